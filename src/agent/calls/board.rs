@@ -1,0 +1,41 @@
+//! One's own status, and what the team shares on the board.
+
+use crate::agent::identity::Call;
+use crate::agent::reply::Reply;
+use crate::agent::wording;
+use crate::team::*;
+use crate::text::one_line;
+
+/// Makes the changes, if any, and answers with the caller's status.
+pub fn status(call: Call<'_>, change: StatusChange) -> Result<Reply> {
+    let agent = call.agent()?;
+    agent.report(&Report { status: Some(change), ..Report::default() })?;
+    let status = agent.me()?.status;
+    let summary = one_line(&status.summary());
+    let text = if summary.is_empty() { "none. `telepathy status --current TEXT` sets it." } else { &summary };
+    Ok(Reply::new(format!("Status: {text}")).with("status", status))
+}
+
+/// With no list, only looks.
+pub fn blockers(call: Call<'_>, texts: Option<Vec<String>>) -> Result<Reply> {
+    let agent = call.agent()?;
+    agent.report(&Report { blockers: texts, ..Report::default() })?;
+    let mut blockers = agent.board()?.blockers;
+    blockers.retain(|blocker| blocker.member.id == agent.id());
+    let next = if blockers.is_empty() { "You have no blockers." } else { "`telepathy blockers --clear` ends them." };
+    let listed = blockers.iter().map(|blocker| format!("- {}", one_line(&blocker.text)));
+    Ok(Reply::new(wording::section("Your blockers", listed)).line(next).with("blockers", blockers))
+}
+
+pub fn decide(call: Call<'_>, deciding: Deciding) -> Result<Reply> {
+    let agent = call.agent()?;
+    let what = deciding.what.clone();
+    agent.report(&Report { decisions: vec![deciding], ..Report::default() })?;
+    let decision = agent.board()?.decisions.into_iter().find(|decision| decision.what == what);
+    Ok(Reply::new(wording::section("Decided", decision.iter().map(wording::decision))).with("decision", decision))
+}
+
+pub fn milestone(call: Call<'_>, milestone: &str) -> Result<Reply> {
+    call.agent()?.report(&Report { milestone: Some(milestone.to_owned()), ..Report::default() })?;
+    Ok(Reply::new(format!("Next milestone: {}", one_line(milestone))).with("milestone", milestone))
+}

@@ -1,0 +1,7 @@
+//! What each call does and says, whichever front end it came through.
+
+pub mod board;
+pub mod mail;
+pub mod members;
+pub mod plans;
+pub mod shutdown;

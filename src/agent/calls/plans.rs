@@ -1,0 +1,80 @@
+//! Submitting plans and hearing the verdict.
+
+use std::time::Duration;
+
+use crate::agent::identity::Call;
+use crate::agent::reply::{Outcome, Receipt, Reply};
+use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::wording;
+use crate::mailbox::Agent;
+use crate::team::*;
+
+const LISTED: usize = 200;
+
+pub fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
+    let agent = call.agent()?;
+    let plan = agent.submit_plan(submission)?;
+    Ok(match wait {
+        Some(timeout) => Wait::new(agent, Awaited::Verdict(plan.id), timeout).into(),
+        None => still_pending(agent, plan.id)?.into(),
+    })
+}
+
+pub fn wait(call: Call<'_>, id: PlanId, timeout: Duration) -> Result<Wait> {
+    Ok(Wait::new(call.agent()?, Awaited::Verdict(id), timeout))
+}
+
+pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
+    let console = agent.is_console_open();
+    let next = format!("Do not start until it is approved. `telepathy plan wait {id}` waits for the answer.");
+    let notes = (!console).then(|| wording::NO_CONSOLE.to_owned()).into_iter().chain([next]);
+    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(notes.collect()))
+}
+
+/// `None` while the plan is pending.
+pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
+    let plan = agent.plan(id)?;
+    let next = match plan.state {
+        PlanState::Pending => return Ok(None),
+        PlanState::Approved => format!("Go ahead. When it is finished: `telepathy plan done {id}`."),
+        PlanState::ChangesRequested => format!("Revise it: `telepathy plan submit --revises {id} --wait -`."),
+        PlanState::Rejected => "Do not carry it out.".to_owned(),
+        PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => "It is not in force. Submit a new plan.".into(),
+    };
+    let outcome = if plan.state == PlanState::Approved { Outcome::Done } else { Outcome::NotApproved };
+    let receipt = Receipt::Answer(agent.id(), plan.request);
+    let feedback = feedback(&plan);
+    Ok(Some(summary(plan).line(feedback).line(next).outcome(outcome).receipt(receipt)))
+}
+
+pub fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
+    call.reader()?;
+    let plan = call.mailbox.plan(id)?;
+    let body = [wording::quote(&plan.text), feedback(&plan)];
+    Ok(summary(plan).lines(body))
+}
+
+pub fn list(call: Call<'_>) -> Result<Reply> {
+    call.reader()?;
+    let plans = call.mailbox.plans(LISTED)?;
+    Ok(Reply::new(if plans.is_empty() { "No plans yet. `telepathy plan submit` submits one." } else { "" })
+        .lines(plans.iter().map(wording::plan))
+        .with("plans", plans))
+}
+
+pub fn withdraw(call: Call<'_>, id: PlanId) -> Result<Reply> {
+    call.agent()?.withdraw_plan(id).map(summary)
+}
+
+pub fn done(call: Call<'_>, id: PlanId) -> Result<Reply> {
+    call.agent()?.finish_plan(id).map(summary)
+}
+
+fn summary(plan: Plan) -> Reply {
+    Reply::new(wording::plan(&plan)).with("plan", plan)
+}
+
+fn feedback(plan: &Plan) -> String {
+    let by = plan.answered_by.as_deref().unwrap_or("the reviewer");
+    wording::section(&format!("From {by}"), plan.feedback.as_deref().map(wording::quote))
+}

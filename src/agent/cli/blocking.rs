@@ -1,0 +1,74 @@
+//! Sleeping on the bell with plain threads, so that the CLI starts no runtime.
+
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use super::output::{Format, print_json, print_line};
+use crate::agent::identity::Call;
+use crate::agent::waiting::Wait;
+use crate::agent::wording;
+use crate::mailbox::{Bell, Hold, Holding, Mailbox};
+use crate::team::Result;
+
+pub struct Sleeper {
+    bell: Bell,
+    rung: Receiver<()>,
+    hold: Option<Hold>,
+}
+
+impl Sleeper {
+    pub fn new(mailbox: &Mailbox, hold: Option<Hold>) -> Self {
+        let (ring, rung) = mpsc::sync_channel(1);
+        let bell = mailbox.listen(move || {
+            // A full channel already says that it rang.
+            let _ = ring.try_send(());
+        });
+        Self { bell, rung, hold }
+    }
+
+    /// Returns after a commit, or when it is time to look anyway.
+    pub fn sleep(&self, at_most: Duration) {
+        let time = at_most.min(self.bell.patience());
+        if self.rung.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Disconnected) {
+            std::thread::sleep(time);
+        }
+        self.hold.iter().for_each(Hold::refresh);
+    }
+}
+
+pub fn wait(mailbox: &Mailbox, wait: &Wait, format: Format) -> Result<ExitCode> {
+    if let Some(reply) = wait.look(mailbox)? {
+        return format.print(reply, Some(mailbox));
+    }
+    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.hold(Holding::Waiting)?));
+    loop {
+        if let Some(reply) = wait.look(mailbox)? {
+            // Printed while the watcher is still open, as closing one takes milliseconds.
+            return format.print(reply, Some(mailbox));
+        }
+        sleeper.sleep(wait.time_left());
+    }
+}
+
+/// Prints each new message that the caller may see, and marks nothing.
+pub fn watch(call: Call<'_>, format: Format) -> Result<ExitCode> {
+    let (mailbox, reader) = (call.mailbox, call.reader()?);
+    let mut last = mailbox.newest_message()?;
+    let hold = reader.map(|reader| mailbox.agent(reader)?.hold(Holding::Attending)).transpose()?;
+    let sleeper = Sleeper::new(mailbox, hold);
+    loop {
+        mailbox.check_in_place()?;
+        let messages = mailbox.messages_after(last)?;
+        for message in messages.iter().filter(|message| message.is_visible_to(reader)) {
+            match format {
+                Format::Plain => print_line(&wording::message(message, reader, usize::MAX))?,
+                Format::Json => print_json(&serde_json::json!(message).to_string())?,
+            }
+        }
+        match messages.last() {
+            Some(message) => last = message.id,
+            None => sleeper.sleep(Duration::MAX),
+        }
+    }
+}

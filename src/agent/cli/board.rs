@@ -1,0 +1,75 @@
+//! Commands that say how the work is going.
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+
+use super::Run;
+use crate::agent::calls::board;
+use crate::team::{Deciding, Result, StatusChange};
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Say what you are doing; an empty text clears a field
+    #[command(after_help = "Example:\n  telepathy status --current 'Rotating tokens' --next 'Run the tests'")]
+    Status {
+        /// What you are doing now
+        #[arg(long, value_name = "TEXT")]
+        current: Option<String>,
+        /// What you were given to do
+        #[arg(long, value_name = "TEXT")]
+        assignment: Option<String>,
+        /// Something you want help with (repeatable; replaces the list)
+        #[arg(long, value_name = "TEXT")]
+        stuck: Option<Vec<String>>,
+        /// What you will do next
+        #[arg(long, value_name = "TEXT")]
+        next: Option<String>,
+        /// Your assignment is finished
+        #[arg(long)]
+        done: bool,
+    },
+    /// Replace your list of outside causes that stop you
+    #[command(after_help = "Example:\n  telepathy blockers 'staging is down' 'PR 41 awaits review'")]
+    Blockers {
+        /// The whole list; give none to see it
+        #[arg(value_name = "TEXT")]
+        texts: Vec<String>,
+        /// Nothing blocks you any more
+        #[arg(long, conflicts_with = "texts")]
+        clear: bool,
+    },
+    /// Record a decision, replacing any earlier one on the same subject
+    #[command(after_help = "Example:\n  telepathy decide zod 4.1.8 --why 'the API client needs it'")]
+    Decide {
+        /// The subject
+        what: String,
+        /// What was decided
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+        /// The reason
+        #[arg(long, value_name = "TEXT")]
+        why: Option<String>,
+    },
+    /// Set the team's next milestone
+    #[command(after_help = "Example:\n  telepathy milestone 'PR 41 merged'")]
+    Milestone {
+        /// The milestone
+        text: String,
+    },
+}
+
+impl Command {
+    pub fn run(self, run: &Run) -> Result<ExitCode> {
+        let call = run.call()?;
+        run.finish(match self {
+            Self::Status { current, assignment, stuck, next, done } => {
+                board::status(call, StatusChange { current, assignment, stuck, next, done })?
+            }
+            Self::Blockers { texts, clear } => board::blockers(call, (clear || !texts.is_empty()).then_some(texts))?,
+            Self::Decide { what, value, why } => board::decide(call, Deciding { what, value, why })?,
+            Self::Milestone { text } => board::milestone(call, &text)?,
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! `join`, `leave`, `list` and `whoami`.
+
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+
+use super::Run;
+use crate::agent::calls::members;
+use crate::team::{Behavior, Joining, Profile, Result};
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Join the team, or take over the member that had this name
+    #[command(after_help = "Example:\n  telepathy join mika --role reviewer --competence Rust")]
+    Join(Box<Join>),
+    /// Leave the team; mail is kept for your return
+    #[command(after_help = "Example:\n  telepathy leave --as mika")]
+    Leave,
+    /// Show who is on the team and what they are doing
+    #[command(after_help = "Example:\n  telepathy list")]
+    List,
+    /// Show which member and mailbox your commands use
+    #[command(after_help = "Example:\n  telepathy whoami")]
+    Whoami,
+}
+
+#[derive(Args)]
+pub struct Join {
+    /// 1 to 32 characters in any script, without spaces
+    name: String,
+    /// leader, member or any word [default: as last time, else member]
+    #[arg(long)]
+    role: Option<String>,
+    /// Take the name even from a live session
+    #[arg(long)]
+    takeover: bool,
+    /// A skill that you prefer to use (repeatable)
+    #[arg(long = "skill", value_name = "NAME", help_heading = "Profile")]
+    skills: Vec<String>,
+    /// Something you can get done (repeatable)
+    #[arg(long, value_name = "TEXT", help_heading = "Profile")]
+    competence: Vec<String>,
+    /// Your character
+    #[arg(long, value_name = "TEXT", help_heading = "Profile")]
+    personality: Option<String>,
+    /// Something you are good at (repeatable)
+    #[arg(long = "strength", value_name = "TEXT", help_heading = "Profile")]
+    strengths: Vec<String>,
+    /// How you work, such as proactive or reactive
+    #[arg(long, alias = "behavior", value_name = "TEXT", help_heading = "Profile")]
+    behaviour: Option<String>,
+}
+
+impl From<Join> for Joining {
+    fn from(join: Join) -> Self {
+        let Join { name, role, takeover, skills, competence, personality, strengths, behaviour } = join;
+        let behavior = Behavior { style: behaviour, ..Behavior::default() };
+        let profile = Profile { competence, personality, strengths, behavior };
+        Self { name, role, takeover, preferred_skills: skills, profile, ..Self::default() }
+    }
+}
+
+impl Command {
+    pub fn run(self, run: &Run) -> Result<ExitCode> {
+        run.finish(match self {
+            Self::Join(join) => {
+                let joining = Joining::from(*join);
+                // A refused join must not leave a new mailbox behind.
+                joining.check()?;
+                members::join(run.call_creating()?, joining)?
+            }
+            Self::Leave => members::leave(run.call()?)?,
+            Self::List => members::list(run.call()?)?,
+            Self::Whoami => members::whoami(run.call()?)?,
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! The `telepathy` command: parses, makes the call, prints, and only then marks mail as read.
+
+mod blocking;
+mod board;
+mod input;
+mod mail;
+mod members;
+mod output;
+mod plans;
+mod shutdown;
+
+use std::cell::OnceCell;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use super::identity::{Call, Caller};
+use super::waiting::Step;
+use crate::mailbox::Mailbox;
+use crate::ops::locate::{self, Location};
+use crate::team::Result;
+use output::Format;
+
+/// Mail, plans and approvals for a team of coding agents. The person uses telepathy-tui.
+#[derive(Parser)]
+#[command(name = "telepathy", version, after_help = OVERVIEW)]
+struct Cli {
+    /// Act as this member [env: TELEPATHY_NAME]
+    #[arg(long = "as", global = true, value_name = "NAME", display_order = 100)]
+    acting_as: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
+    #[command(flatten)]
+    location: Location,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const OVERVIEW: &str = "\
+Example:
+  telepathy join mika
+  telepathy send --as mika --to user 'Ready for work'
+  telepathy wait --as mika
+
+Exit codes: 0 done, 1 system failure, 2 bad input, 3 timed out, 4 not approved, 5 stop working,
+51 version conflict, 52 no such member or item, 54 taken, 55 not allowed.";
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Members(members::Command),
+    #[command(flatten)]
+    Mail(mail::Command),
+    #[command(flatten)]
+    Board(board::Command),
+    #[command(flatten)]
+    Plans(plans::Command),
+    #[command(flatten)]
+    Shutdown(shutdown::Command),
+}
+
+/// One run of the program. The mailbox opens on first use, so bad input is refused without one.
+struct Run {
+    caller: Caller,
+    location: Location,
+    format: Format,
+    mailbox: OnceCell<Mailbox>,
+}
+
+impl Run {
+    fn call(&self) -> Result<Call<'_>> {
+        self.call_with(Mailbox::open)
+    }
+
+    fn call_creating(&self) -> Result<Call<'_>> {
+        self.call_with(Mailbox::open_or_create)
+    }
+
+    fn call_with(&self, open: fn(&std::path::Path) -> Result<Mailbox>) -> Result<Call<'_>> {
+        let mailbox = match self.mailbox.get() {
+            Some(mailbox) => mailbox,
+            None => {
+                let opened = open(&self.location.folder(&self.caller.cwd)?)?;
+                self.mailbox.get_or_init(|| opened)
+            }
+        };
+        Ok(Call { mailbox, caller: &self.caller })
+    }
+
+    /// Waits if the call has to, and prints its reply.
+    fn finish(&self, step: impl Into<Step>) -> Result<ExitCode> {
+        match step.into() {
+            Step::Done(reply) => self.format.print(reply, self.mailbox.get()),
+            Step::Wait(wait) => blocking::wait(self.call()?.mailbox, &wait, self.format),
+        }
+    }
+}
+
+/// Runs the `telepathy` program with this process's arguments.
+pub fn run_cli() -> ExitCode {
+    let Cli { acting_as, json, location, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return output::usage(&error),
+    };
+    let format = if json { Format::Json } else { Format::Plain };
+    let run =
+        Run { caller: Caller { name: acting_as, cwd: locate::cwd() }, location, format, mailbox: OnceCell::new() };
+    let outcome = match command {
+        Command::Members(command) => command.run(&run),
+        Command::Mail(command) => command.run(&run),
+        Command::Board(command) => command.run(&run),
+        Command::Plans(command) => command.run(&run),
+        Command::Shutdown(command) => command.run(&run),
+    };
+    outcome.unwrap_or_else(|error| format.fail(&error))
+}

@@ -1,0 +1,75 @@
+//! Writing to standard output, where a failure matters: unwritten mail has to stay unread.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::agent::reply::{Reply, failure_json, failure_text};
+use crate::mailbox::Mailbox;
+use crate::team::{Code, Doing, Error, Result};
+use crate::text::defuse;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Plain,
+    Json,
+}
+
+impl Format {
+    pub fn print(self, reply: Reply, mailbox: Option<&Mailbox>) -> Result<ExitCode> {
+        match self {
+            Self::Plain => print_line(&reply.text())?,
+            Self::Json => print_json(&format!("{:#}", reply.json()))?,
+        }
+        if let Some(Err(error)) = reply.receipt.zip(mailbox).map(|(receipt, mailbox)| receipt.confirm(mailbox)) {
+            warn(&format!("This mail could not be marked as read, so it will come again: {error}"));
+        }
+        Ok(ExitCode::from(reply.outcome as u8))
+    }
+
+    pub fn fail(self, error: &Error) -> ExitCode {
+        if self == Self::Plain || print_json(&format!("{:#}", failure_json(error))).is_err() {
+            warn(&failure_text(error));
+        }
+        ExitCode::from(error.code.exit())
+    }
+}
+
+pub fn print_line(text: &str) -> Result<()> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    let mut out = io::stdout().lock();
+    out.write_all(format!("{text}\n").as_bytes()).and_then(|()| out.flush()).doing("write the output")
+}
+
+/// JSON lets some control codes through raw, and a terminal would act on them.
+pub fn print_json(json: &str) -> Result<()> {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => escaped.push_str(&format!("\\u{:04x}", u32::from(c))),
+            _ => escaped.push(c),
+        }
+    }
+    print_line(&escaped)
+}
+
+/// Unlike `eprintln!`, survives a closed standard error.
+pub fn warn(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", defuse(text));
+}
+
+/// Prints help, or a mistake in the arguments in the format that they asked for.
+pub fn usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        let _ = error.print();
+        return ExitCode::SUCCESS;
+    }
+    let text = error.render().to_string();
+    if std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") {
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        return Format::Json.fail(&Code::BadInput.error(message, "Add --help to see what the command takes."));
+    }
+    warn(text.trim_end());
+    ExitCode::from(Code::BadInput.exit())
+}

@@ -1,0 +1,98 @@
+//! What a call answers, in words and as JSON, before any of it is written out.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::mailbox::{Mailbox, Parcel};
+use crate::team::{Error, MemberId, RequestId, Result};
+use crate::text::defuse;
+
+/// Ways for a call to succeed. The number is the exit code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    #[default]
+    Done = 0,
+    TimedOut = 3,
+    NotApproved = 4,
+    Stop = 5,
+}
+
+/// What may be marked as read once the reply has been written out.
+pub enum Receipt {
+    Mail(MemberId, Parcel),
+    Answer(MemberId, RequestId),
+}
+
+#[derive(Default)]
+pub struct Reply {
+    lines: Vec<String>,
+    fields: Map<String, Value>,
+    pub outcome: Outcome,
+    pub receipt: Option<Receipt>,
+}
+
+impl Reply {
+    pub fn new(line: impl Into<String>) -> Self {
+        Self::default().line(line)
+    }
+
+    pub fn line(self, line: impl Into<String>) -> Self {
+        self.lines([line.into()])
+    }
+
+    pub fn lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.lines.extend(lines.into_iter().filter(|line| !line.is_empty()));
+        self
+    }
+
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.fields.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// Adds each field of a struct.
+    pub fn with_all(mut self, value: impl Serialize) -> Self {
+        if let Ok(Value::Object(fields)) = serde_json::to_value(value) {
+            self.fields.extend(fields);
+        }
+        self
+    }
+
+    /// Lines that JSON callers need too, as `notes`.
+    pub fn notes(self, notes: Vec<String>) -> Self {
+        self.with("notes", &notes).lines(notes)
+    }
+
+    pub fn outcome(self, outcome: Outcome) -> Self {
+        Self { outcome, ..self }
+    }
+
+    pub fn receipt(self, receipt: Receipt) -> Self {
+        Self { receipt: Some(receipt), ..self }
+    }
+
+    pub fn text(&self) -> String {
+        defuse(&self.lines.join("\n")).into_owned()
+    }
+
+    pub fn json(&self) -> Value {
+        Value::Object([("ok".to_owned(), true.into())].into_iter().chain(self.fields.clone()).collect())
+    }
+}
+
+impl Receipt {
+    pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
+        match self {
+            Self::Mail(member, parcel) => mailbox.agent(member)?.mark_read(parcel),
+            Self::Answer(member, request) => mailbox.agent(member)?.mark_answer_read(request),
+        }
+    }
+}
+
+pub fn failure_json(error: &Error) -> Value {
+    Reply::default().with("ok", false).with_all(error).json()
+}
+
+pub fn failure_text(error: &Error) -> String {
+    format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&error.hint))
+}

@@ -1,0 +1,92 @@
+//! Calls that block. A [`Wait`] says what to look for; each front end does its own sleeping.
+
+use std::time::{Duration, Instant};
+
+use super::calls;
+use super::reply::{Outcome, Reply};
+use super::wording;
+use crate::mailbox::{Agent, Mailbox};
+use crate::team::{Budget, MemberId, PlanId, Result};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    Mail,
+    Verdict(PlanId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Wait {
+    pub member: MemberId,
+    awaited: Awaited,
+    timeout: Duration,
+    began: Instant,
+}
+
+/// A call either has its reply or has to wait for it.
+pub enum Step {
+    Done(Reply),
+    Wait(Wait),
+}
+
+impl From<Reply> for Step {
+    fn from(reply: Reply) -> Self {
+        Self::Done(reply)
+    }
+}
+
+impl From<Wait> for Step {
+    fn from(wait: Wait) -> Self {
+        Self::Wait(wait)
+    }
+}
+
+impl Wait {
+    pub fn new(agent: Agent<'_>, awaited: Awaited, timeout: Duration) -> Self {
+        Self { member: agent.id(), awaited, timeout, began: Instant::now() }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.timeout.saturating_sub(self.began.elapsed())
+    }
+
+    /// The reply, once there is one. Running out of time is one.
+    pub fn look(&self, mailbox: &Mailbox) -> Result<Option<Reply>> {
+        mailbox.check_in_place()?;
+        let agent = mailbox.agent(self.member)?;
+        let reply = match (self.stopped(agent)?, self.awaited) {
+            (Some(reply), _) => Some(reply),
+            (None, Awaited::Mail) => calls::mail::arrived(agent)?,
+            (None, Awaited::Verdict(plan)) => calls::plans::verdict(agent, plan)?,
+        };
+        match reply {
+            // A shutdown can land between the two looks, and what it changed is not an answer.
+            Some(reply) if reply.outcome != Outcome::Stop && agent.stop_order(self.member)?.is_some() => {
+                drop(reply);
+                self.look(mailbox)
+            }
+            Some(reply) => Ok(Some(reply.with("timedOut", false))),
+            None if self.time_left().is_zero() => self.timed_out(agent).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn stopped(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
+        let Some(order) = agent.stop_order(self.member)? else { return Ok(None) };
+        let mail = calls::mail::hand_over(agent, agent.collect(Budget::CALL)?);
+        let reply = match self.awaited {
+            Awaited::Mail => mail,
+            Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
+        };
+        Ok(Some(reply.with("state", order.state).notes(vec![wording::stop_order(&order)]).outcome(Outcome::Stop)))
+    }
+
+    fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
+        let reply = match self.awaited {
+            Awaited::Mail => calls::mail::none_arrived(self.timeout),
+            Awaited::Verdict(plan) => calls::plans::still_pending(agent, plan)?,
+        };
+        Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut))
+    }
+}

@@ -1,0 +1,118 @@
+//! What can be typed after `:`, and the palette's fuzzy list of it.
+
+use super::keymap::{Action, Context, Keymap};
+use super::link::Order;
+use crate::team::*;
+use crate::text::fold;
+
+/// What a command asks for.
+#[derive(Debug, PartialEq)]
+pub enum Intent {
+    Order(Order),
+    Action(Action),
+}
+
+pub struct Command {
+    pub name: &'static str,
+    /// A word for each argument. One in brackets is optional, and the last takes the rest.
+    pub arguments: &'static str,
+    pub help: &'static str,
+    intent: fn(&[&str]) -> Result<Intent>,
+}
+
+const fn command(
+    name: &'static str,
+    arguments: &'static str,
+    help: &'static str,
+    intent: fn(&[&str]) -> Result<Intent>,
+) -> Command {
+    Command { name, arguments, help, intent }
+}
+
+const fn order(order: Order) -> Result<Intent> {
+    Ok(Intent::Order(order))
+}
+
+pub const COMMANDS: &[Command] = &[
+    command("resume", "", "lift a shutdown or an emergency stop", |_| order(Order::Resume)),
+    command("end", "", "END: the work is over, with nothing to confirm", |_| {
+        order(Order::Announce(Announcement::End, None))
+    }),
+    command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
+];
+
+/// `None` unless the line starts with a command's full name.
+pub fn parse(line: &str) -> Option<Result<Intent>> {
+    let (name, rest) = first_word(line);
+    let command = COMMANDS.iter().find(|command| command.name == fold(name))?;
+    let usage = || Code::BadInput.error(format!("usage: :{}", command.usage()), "");
+    Some(command.split(rest).ok_or_else(usage).and_then(|arguments| (command.intent)(&arguments)))
+}
+
+impl Command {
+    pub fn usage(&self) -> String {
+        format!("{} {}", self.name, self.arguments).trim_end().to_owned()
+    }
+
+    /// Exactly one text for each of the command's arguments, empty for an optional one left out.
+    fn split<'a>(&self, mut rest: &'a str) -> Option<Vec<&'a str>> {
+        let mut given = Vec::new();
+        let mut expected = self.arguments.split_whitespace().peekable();
+        while let Some(argument) = expected.next() {
+            let (word, after) = if expected.peek().is_some() { first_word(rest) } else { (rest, "") };
+            (!word.is_empty() || argument.starts_with('[')).then_some(())?;
+            given.push(word);
+            rest = after;
+        }
+        rest.is_empty().then_some(given)
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim_start())
+}
+
+pub enum Choice {
+    Command,
+    Action(Action),
+}
+
+pub struct Suggestion {
+    pub choice: Choice,
+    pub name: String,
+    pub help: &'static str,
+    pub key: String,
+}
+
+/// Every command and every action that works in `contexts`, best match for `typed` first.
+pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Suggestion> {
+    let commands = COMMANDS.iter().map(|command| Suggestion {
+        choice: Choice::Command,
+        name: command.usage(),
+        help: command.help,
+        key: String::new(),
+    });
+    let usable = keymap.bindings().iter().filter(|binding| contexts.contains(&binding.context));
+    let actions = usable.filter(|binding| binding.action != Action::Palette).map(|binding| Suggestion {
+        choice: Choice::Action(binding.action),
+        name: binding.action.to_string(),
+        help: binding.label,
+        key: keymap.key(binding.action),
+    });
+    let typed = fold(first_word(typed).0);
+    let score = |suggestion: &Suggestion| {
+        let by_help = || fold(suggestion.help).find(&typed).map(|at| 1000 + at);
+        let name = first_word(&suggestion.name).0;
+        if name == typed { Some(0) } else { scatter(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
+    };
+    let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each)?, each))).collect();
+    scored.sort_by_key(|(score, _)| *score);
+    scored.into_iter().map(|(_, suggestion)| suggestion).collect()
+}
+
+/// How many characters of `name` are skipped to find all of `typed` in order.
+fn scatter(typed: &str, name: &str) -> Option<usize> {
+    let mut rest = name.chars();
+    typed.chars().map(|wanted| rest.position(|c| c == wanted)).sum()
+}

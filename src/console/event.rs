@@ -1,0 +1,28 @@
+//! What goes into `update`, and what comes out.
+
+use crossterm::event::{KeyEvent, MouseEvent};
+
+use super::link::{Order, Snapshot};
+use super::state::Drawn;
+use crate::team::{Error, Result};
+
+pub enum Event {
+    Key(KeyEvent),
+    Paste(String),
+    Mouse(MouseEvent),
+    /// The terminal's window gained or lost the focus.
+    Attention(bool),
+    /// Time has passed, or the window has a new size.
+    Tick,
+    Drawn(Drawn),
+    Loaded(Box<Snapshot>),
+    LoadFailed(Error),
+    /// An order's outcome: what to tell the person, if anything.
+    Carried(Order, Result<String>),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Order(Order),
+    Quit,
+}

@@ -1,0 +1,86 @@
+//! Loads a snapshot whenever the mailbox, someone's presence or what is wanted has changed.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::{Snapshot, Wanted};
+use crate::console::event::Event;
+use crate::mailbox::{Bell, Hold, Mailbox};
+use crate::team::{MemberId, MemberState, Result};
+
+/// Presence rings no bell, and a death has to show within a second.
+const PRESENCE_CHECK: Duration = Duration::from_millis(700);
+/// Some of a snapshot depends on the time alone.
+const RELOAD: Duration = Duration::from_secs(15);
+
+pub enum Signal {
+    Rang,
+    Want(Wanted),
+}
+
+/// Cheap to read, and different whenever a snapshot would be.
+#[derive(PartialEq)]
+struct Stamp {
+    wanted: Wanted,
+    version: i64,
+    presence: Vec<(MemberId, MemberState)>,
+}
+
+struct Reader {
+    mailbox: Mailbox,
+    wanted: Wanted,
+    signals: Sender<Signal>,
+    bell: Bell,
+    _attending: Hold,
+    loaded: Option<(Stamp, Instant)>,
+}
+
+pub fn start(mailbox: Mailbox, wanted: Wanted, events: UnboundedSender<Event>) -> Result<Sender<Signal>> {
+    let (signals, inbox) = mpsc::channel();
+    let (bell, attending) = attend(&mailbox, &signals)?;
+    let reader = Reader { mailbox, wanted, signals: signals.clone(), bell, _attending: attending, loaded: None };
+    super::spawn("reader", move || reader.run(&inbox, &events))?;
+    Ok(signals)
+}
+
+fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, Hold)> {
+    let signals = signals.clone();
+    Ok((mailbox.listen(move || drop(signals.send(Signal::Rang))), mailbox.as_person().attend()?))
+}
+
+impl Reader {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>) {
+        while !events.is_closed() {
+            match self.load_if_changed() {
+                Ok(None) => {}
+                Ok(Some(snapshot)) => drop(events.send(Event::Loaded(Box::new(snapshot)))),
+                Err(error) => {
+                    self.loaded = None;
+                    let _ = events.send(Event::LoadFailed(error));
+                }
+            }
+            let first = inbox.recv_timeout(self.bell.patience().min(PRESENCE_CHECK));
+            for signal in first.into_iter().chain(inbox.try_iter()) {
+                if let Signal::Want(wanted) = signal {
+                    self.wanted = wanted;
+                }
+            }
+        }
+    }
+
+    fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
+        if self.mailbox.follow_replacement()? {
+            (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
+            self.loaded = None;
+        }
+        let presence = self.mailbox.members()?.iter().map(|member| (member.id, member.presence.state)).collect();
+        let stamp = Stamp { wanted: self.wanted.clone(), version: self.mailbox.version()?, presence };
+        if self.loaded.as_ref().is_some_and(|(loaded, at)| *loaded == stamp && at.elapsed() < RELOAD) {
+            return Ok(None);
+        }
+        self.loaded = Some((stamp, Instant::now()));
+        Snapshot::load(self.mailbox.as_person(), &self.wanted).map(Some)
+    }
+}

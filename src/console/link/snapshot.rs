@@ -1,0 +1,97 @@
+//! Everything the views show, read at one moment.
+
+use std::collections::HashMap;
+
+use crate::mailbox::{Page, Person, Unseen, Window};
+use crate::team::*;
+
+const ANSWERED_SHOWN: usize = 50;
+
+/// The parts of a snapshot that depend on where the person is looking.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wanted {
+    pub window: Window,
+    pub request: Option<RequestId>,
+    pub message: Option<MessageId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    pub members: Vec<Member>,
+    /// Offline for a day, and so left out of `members`.
+    pub folded: usize,
+    pub page: Page,
+    pub newest: Option<MessageId>,
+    pub unseen: HashMap<MemberId, Unseen>,
+    pub oldest_unseen: Option<MessageId>,
+    /// Open ones in the order to take them, then closed ones, newest first.
+    pub requests: Vec<Request>,
+    pub detail: Option<Detail>,
+    pub message: Option<Message>,
+    pub board: Board,
+    pub shutdown: Option<Shutdown>,
+}
+
+/// A request whole, with what the person needs in order to judge it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detail {
+    pub request: Request,
+    pub plan_state: Option<PlanState>,
+    pub earlier: Option<EarlierRevision>,
+}
+
+impl Snapshot {
+    pub fn load(person: Person<'_>, wanted: &Wanted) -> Result<Self> {
+        person.at_one_moment(|| {
+            let now = person.now();
+            let (folded, members): (Vec<_>, _) =
+                person.members()?.into_iter().partition(|member| member.presence.is_folded(now));
+            let mut requests = person.open_requests()?;
+            requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
+            let message = wanted.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
+            Ok(Self {
+                members,
+                folded: folded.len(),
+                page: person.page(wanted.window)?,
+                newest: Some(person.newest_message()?),
+                unseen: person.unseen()?,
+                oldest_unseen: person.oldest_unseen(wanted.window.member)?,
+                requests,
+                detail: unless_gone(wanted.request.map(|id| Detail::load(person, id)))?,
+                message: unless_gone(message)?,
+                board: person.board()?,
+                shutdown: Some(person.shutdown(None)?).filter(|shutdown| shutdown.state != TeamState::Running),
+            })
+        })
+    }
+
+    /// The requests that wait for the person.
+    pub fn waiting(&self) -> impl Iterator<Item = &Request> {
+        self.requests.iter().filter(|request| request.needs_person())
+    }
+
+    pub fn member(&self, id: MemberId) -> Option<&Member> {
+        self.members.iter().find(|member| member.id == id)
+    }
+
+    pub fn unseen_total(&self) -> Unseen {
+        self.unseen.values().copied().sum()
+    }
+}
+
+impl Detail {
+    fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
+        let request = person.request(id)?;
+        let plan = request.subject.filter(|_| request.kind == RequestKind::Plan).map(PlanId);
+        Ok(Self {
+            plan_state: plan.map(|plan| person.plan(plan)).transpose()?.map(|plan| plan.state),
+            earlier: plan.map(|plan| person.last_revision(plan)).transpose()?.flatten(),
+            request,
+        })
+    }
+}
+
+/// What the person was looking at may have been pruned, which is no reason to show nothing.
+fn unless_gone<T>(loaded: Option<Result<T>>) -> Result<Option<T>> {
+    loaded.filter(|loaded| !matches!(loaded, Err(error) if error.code == Code::NoSuchItem)).transpose()
+}

@@ -1,0 +1,71 @@
+//! The person's side: `update(state, event) -> effects`, `view(&state)`, and one loop that runs
+//! the effects. Only the threads in `link` touch the mailbox.
+
+mod commands;
+mod demo;
+mod draft;
+mod event;
+mod keymap;
+mod link;
+mod runtime;
+mod state;
+mod terminal;
+mod theme;
+mod update;
+mod views;
+mod widgets;
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::mailbox::Mailbox;
+use crate::ops::locate::{self, Location};
+use crate::outside::git::Repository;
+use crate::team::{Code, Result};
+use crate::text::defuse;
+
+/// The console from which you lead a team of coding agents. Press ? inside for its keys.
+#[derive(Parser)]
+#[command(name = "telepathy-tui", version, after_help = "Example:\n  telepathy-tui --demo")]
+struct Arguments {
+    /// Try it on a scripted team in a temporary mailbox
+    #[arg(long, conflicts_with_all = ["mailbox", "team"])]
+    demo: bool,
+    #[command(flatten)]
+    location: Location,
+}
+
+/// Runs the `telepathy-tui` program with this process's arguments.
+pub fn run_console() -> ExitCode {
+    match open(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "error: {}\n{}", defuse(&error.message), defuse(&error.hint));
+            ExitCode::from(error.code.exit())
+        }
+    }
+}
+
+fn open(arguments: &Arguments) -> Result<()> {
+    if !(std::io::stdin().is_terminal() && std::io::stdout().is_terminal()) {
+        return Err(Code::BadInput.error(
+            "telepathy-tui needs a terminal",
+            "Run it in one, with no pipe or redirection. Scripts and agents use `telepathy`.",
+        ));
+    }
+    if arguments.demo {
+        let folder = demo::Stage::new()?;
+        let mailbox = Mailbox::open_or_create(folder.path())?;
+        demo::start(Mailbox::open(folder.path())?)?;
+        let copy = folder.clone();
+        return runtime::run(mailbox, "demo".to_owned(), move || drop(copy));
+    }
+    let cwd = locate::cwd();
+    let folder = arguments.location.folder(&cwd)?;
+    let repository = Repository::around(&cwd).filter(|repository| folder.starts_with(&repository.common_dir));
+    let name = repository.and_then(|repository| repository.name());
+    let name = name.or_else(|| Some(folder.file_name()?.to_string_lossy().into_owned())).unwrap_or_default();
+    runtime::run(Mailbox::open_or_create(&folder)?, name, || {})
+}

@@ -1,0 +1,240 @@
+//! All that the console knows. `update` changes it, and the views only read it.
+
+mod composer;
+mod field;
+mod queue;
+mod timeline;
+
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+use ratatui::layout::{Position, Rect};
+
+pub use composer::Composer;
+pub use field::Field;
+pub use queue::Queue;
+pub use timeline::{Anchor, Timeline};
+
+use super::commands::{self, Suggestion};
+use super::keymap::{Context, Keymap};
+use super::link::{Order, Snapshot, Wanted};
+use super::theme::Theme;
+use crate::team::*;
+
+pub struct State {
+    /// The repository's or the team's name.
+    pub name: String,
+    pub now: Time,
+    /// Steady, for timing what is on screen; `now` can jump.
+    pub uptime: Duration,
+    pub zone: TimeZone,
+    pub theme: Theme,
+    pub keymap: Keymap,
+
+    pub snapshot: Snapshot,
+    /// Why the snapshot is out of date.
+    pub trouble: Option<Error>,
+    pub drawn: Drawn,
+    /// False while the terminal says that its window is not in front.
+    pub attended: bool,
+
+    pub view: View,
+    pub pane: Pane,
+    pub timeline: Timeline,
+    pub queue: Queue,
+    pub composer: Composer,
+    pub overlay: Option<Overlay>,
+    pub toast: Option<Toast>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Home,
+    Needs,
+}
+
+/// Each view has a list on the left and what it selects on the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    List,
+    Main,
+}
+
+pub enum Overlay {
+    Prompt(Prompt),
+    Palette { field: Box<Field>, selected: usize },
+    Shutdown,
+    Confirm { question: String, order: Order },
+    Pager { page: Reading, scroll: usize },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Help,
+    Message(MessageId),
+}
+
+/// One question to the person, answered in a text field.
+pub struct Prompt {
+    pub title: String,
+    pub field: Box<Field>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Answer(Revision, Verdict),
+    Emergency,
+}
+
+pub struct Toast {
+    pub text: String,
+    pub is_error: bool,
+    pub until: Duration,
+}
+
+/// What the last frame really showed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawn {
+    pub caret: Option<Position>,
+    /// Messages shown from their first row, top to bottom.
+    pub messages: Vec<MessageId>,
+    pub request: Option<Revision>,
+    /// Of the page that scrolls, if there is one.
+    pub scroll: Extent,
+    /// What a click means where. Later entries lie on top.
+    pub targets: Vec<(Rect, Target)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub visible: usize,
+    pub furthest: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    View(View),
+    Pane(Pane),
+    Member(Option<MemberId>),
+    Message(MessageId),
+    Request(RequestId),
+    Composer,
+}
+
+impl State {
+    pub fn new(name: String, zone: TimeZone, draft: &str) -> Self {
+        Self {
+            name,
+            now: Time::default(),
+            uptime: Duration::ZERO,
+            zone,
+            theme: Theme::default(),
+            keymap: Keymap::default(),
+            snapshot: Snapshot::default(),
+            trouble: None,
+            drawn: Drawn::default(),
+            attended: true,
+            view: View::Home,
+            pane: Pane::Main,
+            timeline: Timeline::default(),
+            queue: Queue::default(),
+            composer: Composer::new(draft),
+            overlay: None,
+            toast: None,
+        }
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        let message = match self.overlay {
+            Some(Overlay::Pager { page: Reading::Message(id), .. }) => Some(id),
+            _ => None,
+        };
+        Wanted { window: self.timeline.window(), request: self.queue.selected, message }
+    }
+
+    /// The uptime at which the screen will change by itself.
+    pub fn next_change(&self) -> Option<Duration> {
+        self.toast.as_ref().map(|toast| toast.until)
+    }
+
+    /// Which keys apply now, in the order to try them.
+    pub const fn contexts(&self) -> &'static [Context] {
+        match &self.overlay {
+            Some(Overlay::Prompt(_) | Overlay::Palette { .. }) => &[Context::Field],
+            Some(Overlay::Shutdown) => &[Context::Shutdown, Context::Anywhere],
+            Some(Overlay::Confirm { .. }) => &[Context::Confirm],
+            Some(Overlay::Pager { .. }) => &[Context::Pager, Context::Anywhere],
+            None if self.composer.active => &[Context::Field],
+            None => self.view.contexts(),
+        }
+    }
+
+    /// The field that typing goes to.
+    pub fn field_mut(&mut self) -> Option<&mut Field> {
+        match &mut self.overlay {
+            Some(Overlay::Prompt(Prompt { field, .. }) | Overlay::Palette { field, .. }) => Some(field),
+            None if self.composer.active => Some(&mut self.composer.field),
+            _ => None,
+        }
+    }
+
+    /// What the palette offers, while it is open.
+    pub fn suggestions(&self) -> Vec<Suggestion> {
+        let Some(Overlay::Palette { field, .. }) = &self.overlay else { return Vec::new() };
+        commands::suggestions(&field.text(), &self.keymap, self.view.contexts())
+    }
+
+    /// The names that the composer could complete.
+    pub fn completions(&self) -> Vec<&str> {
+        let members = self.snapshot.members.iter().map(|member| member.name.as_str());
+        self.composer.completions(members.chain(["all", "leader"]))
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.toast = Some(Toast { text: text.into(), is_error: false, until: self.uptime + Duration::from_secs(4) });
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.toast = Some(Toast { text: text.into(), is_error: true, until: self.uptime + Duration::from_secs(12) });
+    }
+}
+
+impl View {
+    pub const ALL: &[Self] = &[Self::Home, Self::Needs];
+
+    pub const fn contexts(self) -> &'static [Context] {
+        match self {
+            Self::Home => &[Context::Home, Context::Anywhere],
+            Self::Needs => &[Context::Needs, Context::Anywhere],
+        }
+    }
+}
+
+/// A movement through a list or a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    By(isize),
+    Pages(isize),
+    Top,
+    Bottom,
+}
+
+impl Motion {
+    pub fn apply(self, position: usize, Extent { visible, furthest }: Extent) -> usize {
+        let moved = |rows: isize| position.min(furthest).saturating_add_signed(rows).min(furthest);
+        match self {
+            Self::By(rows) => moved(rows),
+            Self::Pages(pages) => moved(pages * visible.saturating_sub(1).max(1).cast_signed()),
+            Self::Top => 0,
+            Self::Bottom => furthest,
+        }
+    }
+
+    /// The item that this motion leads to from `current`, or the first when there is none.
+    pub fn through<T: Copy + PartialEq>(self, items: &[T], current: Option<T>) -> Option<T> {
+        let extent = Extent { visible: 10, furthest: items.len().saturating_sub(1) };
+        let position = items.iter().position(|item| Some(*item) == current);
+        items.get(position.map_or(0, |position| self.apply(position, extent))).copied()
+    }
+}

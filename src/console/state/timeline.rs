@@ -1,0 +1,110 @@
+//! The person's place in the timeline. It is tied to a message, so arrivals do not move it.
+
+use std::collections::BTreeSet;
+
+use super::{Extent, Motion};
+use crate::mailbox::{Page, Window};
+use crate::team::{MemberId, MessageId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Anchor {
+    #[default]
+    Newest,
+    Top(MessageId),
+    Bottom(MessageId),
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    pub member: Option<MemberId>,
+    pub anchor: Anchor,
+    /// `None` while following the newest.
+    pub cursor: Option<MessageId>,
+    /// Unread when they were loaded. The "new" line goes above the first.
+    pub fresh: BTreeSet<MessageId>,
+    /// Reported as seen, so that each is reported once.
+    reported: BTreeSet<MessageId>,
+    /// A key was pressed since the last arrival, so what is on screen is no longer news.
+    pub caught_up: bool,
+}
+
+impl Timeline {
+    pub const fn window(&self) -> Window {
+        Window { member: self.member, around: self.cursor }
+    }
+
+    pub fn filter(&mut self, member: Option<MemberId>) {
+        if member != self.member {
+            *self = Self { member, ..Self::default() };
+        }
+    }
+
+    pub fn follow(&mut self) {
+        (self.anchor, self.cursor) = (Anchor::Newest, None);
+    }
+
+    pub fn jump_to(&mut self, message: MessageId) {
+        (self.anchor, self.cursor) = (Anchor::Top(message), Some(message));
+    }
+
+    pub fn loaded(&mut self, page: &Page) {
+        if page.window.member != self.member {
+            return;
+        }
+        let unseen: BTreeSet<_> =
+            page.entries.iter().filter(|entry| entry.unseen).map(|entry| entry.message.id).collect();
+        if !unseen.is_subset(&self.fresh) && std::mem::take(&mut self.caught_up) {
+            self.fresh.clear();
+        }
+        self.reported.retain(|id| unseen.contains(id));
+        self.fresh.extend(unseen);
+        // A jump may aim at a message that is not there, such as "the very first".
+        if let Some(cursor) = self.cursor.filter(|_| page.window == self.window()) {
+            let mut ids = page.entries.iter().map(|entry| entry.message.id);
+            match ids.clone().find(|id| *id >= cursor).or_else(|| ids.next_back()) {
+                Some(nearest) if nearest != cursor => self.jump_to(nearest),
+                Some(_) => {}
+                None => self.follow(),
+            }
+        }
+    }
+
+    /// Those of `on_screen` that have yet to be marked as seen.
+    pub fn newly_seen(&mut self, page: &Page, on_screen: &[MessageId]) -> Vec<MessageId> {
+        let unseen = page.entries.iter().filter(|entry| entry.unseen).map(|entry| entry.message.id);
+        unseen.filter(|id| on_screen.contains(id) && self.reported.insert(*id)).collect()
+    }
+
+    pub fn travel(&mut self, motion: Motion, page: &Page, on_screen: &[MessageId]) {
+        let ids: Vec<MessageId> = page.entries.iter().map(|entry| entry.message.id).collect();
+        let index_of = |id: Option<&MessageId>| ids.iter().position(|each| Some(each) == id);
+        let extent = Extent { visible: 0, furthest: ids.len().saturating_sub(1) };
+        let at_end = !page.has_newer && self.cursor.as_ref().is_none_or(|cursor| Some(cursor) == ids.last());
+        let (from, step) = match motion {
+            Motion::Top => return self.jump_to(MessageId(0)),
+            Motion::Bottom => return self.follow(),
+            Motion::By(1..) | Motion::Pages(1..) if at_end => return self.follow(),
+            Motion::By(_) if self.cursor.is_none() => (index_of(ids.last()), 0),
+            Motion::By(step) => (index_of(self.cursor.as_ref()), step),
+            Motion::Pages(1..) => (index_of(on_screen.last()), 1),
+            Motion::Pages(_) => (index_of(on_screen.first()), -1),
+        };
+        let Some(&target) = from.and_then(|from| ids.get(Motion::By(step).apply(from, extent))) else { return };
+        match motion {
+            Motion::Pages(1..) => self.jump_to(target),
+            Motion::Pages(_) => (self.anchor, self.cursor) = (Anchor::Bottom(target), Some(target)),
+            _ => self.select(target, on_screen),
+        }
+    }
+
+    /// Moves the cursor, scrolling no further than it takes to show it.
+    pub fn select(&mut self, target: MessageId, on_screen: &[MessageId]) {
+        self.cursor = Some(target);
+        self.anchor = match (on_screen.first(), on_screen.last(), self.anchor) {
+            (Some(first), ..) if target < *first => Anchor::Top(target),
+            (_, Some(last), Anchor::Newest) if target <= *last => Anchor::Bottom(*last),
+            (_, Some(last), anchor) if target <= *last => anchor,
+            _ => Anchor::Bottom(target),
+        };
+    }
+}

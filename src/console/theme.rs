@@ -1,0 +1,129 @@
+//! Styles by role. Views ask for a role, and only this module knows a colour.
+
+#![expect(clippy::disallowed_types, reason = "this is where roles become colours")]
+
+use std::collections::HashMap;
+
+use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::Span;
+use serde::Deserialize;
+
+use crate::team::{MemberId, Who, words};
+use crate::text::defuse;
+
+const BASE: &str = include_str!("../../themes/terminal.toml");
+
+words! {
+    Role {
+        Text = "text",
+        Dim = "dim",
+        Strong = "strong",
+        Border = "border",
+        Focus = "focus",
+        Title = "title",
+        Selected = "selected",
+        Key = "key",
+        Person = "person",
+        Online = "online",
+        Unread = "unread",
+        ForYou = "for-you",
+        Request = "request",
+        Success = "success",
+        Warning = "warning",
+        Blocker = "blocker",
+        Emergency = "emergency",
+        Heading = "heading",
+        Code = "code",
+        Link = "link",
+        Added = "added",
+        Removed = "removed",
+        Found = "found",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Theme {
+    styles: [Style; Role::ALL.len()],
+    members: Vec<Style>,
+}
+
+/// A theme file, which lists only what it changes.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Changes {
+    members: Vec<Written>,
+    styles: HashMap<Role, Written>,
+}
+
+/// A style as a file spells it, such as `bold red on #202020`.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Written(Style);
+
+impl Default for Theme {
+    fn default() -> Self {
+        let blank = Self { styles: [Style::new(); _], members: vec![Style::new()] };
+        blank.changed(toml::from_str(BASE).unwrap_or_default())
+    }
+}
+
+impl Theme {
+    fn changed(mut self, changes: Changes) -> Self {
+        for (role, Written(style)) in changes.styles {
+            self.styles[role as usize] = style;
+        }
+        if !changes.members.is_empty() {
+            self.members = changes.members.into_iter().map(|Written(style)| style).collect();
+        }
+        self
+    }
+
+    pub const fn style(&self, role: Role) -> Style {
+        self.styles[role as usize]
+    }
+
+    /// Text in a role. Everything shown passes through here, so no control code reaches the screen.
+    pub fn ink(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
+        Span::styled(defuse(text.as_ref()).replace(['\n', '\t'], " "), self.style(role))
+    }
+
+    /// A name in the colour that its member keeps.
+    pub fn name(&self, who: &Who) -> Span<'static> {
+        match who.id {
+            MemberId::PERSON => self.ink(Role::Person, "you"),
+            MemberId::TELEPATHY => self.ink(Role::Dim, &who.name),
+            MemberId(id) => {
+                let colour =
+                    self.members[(id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize % self.members.len()];
+                self.ink(Role::Strong, &who.name).patch_style(colour)
+            }
+        }
+    }
+}
+
+impl TryFrom<String> for Written {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let colour = |word: &str| {
+            word.parse::<Color>().map_err(|_| {
+                format!("\"{word}\" is not a colour or a style; write one like \"bold red\" or \"#88c0d0 on 236\"")
+            })
+        };
+        let mut style = Style::new();
+        let mut words = text.split_whitespace();
+        while let Some(word) = words.next() {
+            style = match word {
+                "bold" => style.add_modifier(Modifier::BOLD),
+                "dim" => style.add_modifier(Modifier::DIM),
+                "italic" => style.add_modifier(Modifier::ITALIC),
+                "underlined" => style.add_modifier(Modifier::UNDERLINED),
+                "reversed" => style.add_modifier(Modifier::REVERSED),
+                "crossed" => style.add_modifier(Modifier::CROSSED_OUT),
+                "on" => style.bg(colour(words.next().unwrap_or_default())?),
+                _ => style.fg(colour(word)?),
+            };
+        }
+        Ok(Self(style))
+    }
+}

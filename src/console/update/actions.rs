@@ -1,0 +1,188 @@
+//! What each action does outside a text field.
+
+use super::{Effects, answers, order};
+use crate::console::event::Effect;
+use crate::console::keymap::Action;
+use crate::console::link::Order;
+use crate::console::state::*;
+use crate::team::*;
+
+pub fn act(state: &mut State, action: Action) -> Effects {
+    if let Some(motion) = motion_of(action) {
+        travel(state, state.pane, motion);
+        return Vec::new();
+    }
+    // Any other key that works under a dialog or a pager closes it first.
+    let overlay = state.overlay.take();
+    match action {
+        Action::Quit => return vec![Effect::Quit],
+        Action::Approve => return answers::approve(state),
+        Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
+        Action::ShutDown => return announce(state, Announcement::ShutDown, None),
+        Action::Resume => return order(Order::Resume),
+        Action::MarkAllRead => return state.snapshot.newest.map(Order::MarkAllSeen).map(order).unwrap_or_default(),
+        Action::Yes => {
+            if let Some(Overlay::Confirm { order: confirmed, .. }) = overlay {
+                return order(confirmed);
+            }
+        }
+
+        Action::Home => show(state, View::Home),
+        Action::Needs => show(state, View::Needs),
+        Action::Review => review(state),
+        Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
+        Action::Left => sideways(state, Pane::List, -1),
+        Action::Right => sideways(state, Pane::Main, 1),
+        Action::Open if overlay.is_none() => open(state),
+        Action::Back => back(state),
+        Action::NextUnread => next_unread(state),
+        Action::Write => write(state),
+        Action::Reply => reply(state),
+        Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
+        Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
+        Action::Reject => answers::ask_for_words(state, Verdict::Rejected),
+        Action::Shutdown => state.overlay = Some(Overlay::Shutdown),
+        Action::Emergency => prompt(state, "Emergency stop: give the reason", "", Purpose::Emergency),
+        Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
+        Action::Help => read(state, Reading::Help),
+        _ => {}
+    }
+    Vec::new()
+}
+
+const fn motion_of(action: Action) -> Option<Motion> {
+    Some(match action {
+        Action::Up => Motion::By(-1),
+        Action::Down => Motion::By(1),
+        Action::PageUp => Motion::Pages(-1),
+        Action::PageDown => Motion::Pages(1),
+        Action::Top => Motion::Top,
+        Action::Bottom => Motion::Bottom,
+        _ => return None,
+    })
+}
+
+pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
+    // The lists are short, so paging always means what they select.
+    let pane = if matches!(motion, Motion::Pages(_)) { Pane::Main } else { pane };
+    let State { snapshot, drawn, timeline, queue, .. } = state;
+    match (&mut state.overlay, state.view, pane) {
+        (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
+        (Some(Overlay::Shutdown | Overlay::Confirm { .. }), ..) => {}
+        (_, View::Home, Pane::Main) => timeline.travel(motion, &snapshot.page, &drawn.messages),
+        (_, View::Home, Pane::List) => {
+            let rows: Vec<_> =
+                [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id))).collect();
+            timeline.filter(motion.through(&rows, Some(timeline.member)).flatten());
+        }
+        (_, View::Needs, Pane::Main) => queue.scroll = motion.apply(queue.scroll, drawn.scroll),
+        (_, View::Needs, Pane::List) => {
+            let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
+            queue.select(motion.through(&rows, queue.selected));
+        }
+    }
+}
+
+pub fn show(state: &mut State, view: View) {
+    if view != state.view {
+        state.pane = if view == View::Home { Pane::Main } else { Pane::List };
+    }
+    (state.view, state.composer.active) = (view, false);
+    let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
+    if view == View::Needs && !still_waiting {
+        answers::select_next(state);
+    }
+}
+
+pub fn show_request(state: &mut State, request: RequestId) {
+    show(state, View::Needs);
+    state.queue.select(Some(request));
+}
+
+fn review(state: &mut State) {
+    let first = state.snapshot.waiting().next().map(|request| request.id);
+    match first {
+        Some(request) => show_request(state, request),
+        None => state.tell("Nothing needs you"),
+    }
+}
+
+fn sideways(state: &mut State, pane: Pane, step: isize) {
+    let options =
+        answers::on_screen(state).filter(|request| request.is_open()).map_or(0, |request| request.options.len());
+    if options == 0 {
+        state.pane = pane;
+    } else {
+        state.queue.option = Motion::By(step).apply(state.queue.option, Extent { visible: 1, furthest: options - 1 });
+    }
+}
+
+fn open(state: &mut State) {
+    if (state.view, state.pane) != (View::Home, Pane::Main) {
+        state.pane = Pane::Main;
+    } else if let Some(message) = selected_message(state) {
+        match message.request {
+            Some(request) => show_request(state, request),
+            None => read(state, Reading::Message(message.id)),
+        }
+    }
+}
+
+fn back(state: &mut State) {
+    match (state.view, state.pane) {
+        (View::Home, _) if state.timeline.cursor.is_some() => state.timeline.follow(),
+        (View::Home, _) => {
+            state.timeline.filter(None);
+            state.pane = Pane::Main;
+        }
+        (_, Pane::Main) => state.pane = Pane::List,
+        (_, Pane::List) => show(state, View::Home),
+    }
+}
+
+fn next_unread(state: &mut State) {
+    match state.snapshot.oldest_unseen {
+        Some(message) => {
+            show(state, View::Home);
+            state.pane = Pane::Main;
+            state.timeline.jump_to(message);
+        }
+        None if state.timeline.member.is_some() => state.timeline.filter(None),
+        None => state.tell("Nothing is unread"),
+    }
+}
+
+pub fn write(state: &mut State) {
+    show(state, View::Home);
+    let member = state.timeline.member.and_then(|member| state.snapshot.member(member));
+    if member.is_some() {
+        state.composer.address(member.map(|member| member.name.as_str()));
+    }
+    state.composer.active = true;
+}
+
+fn reply(state: &mut State) {
+    let Some(Message { id, from, to, .. }) = selected_message(state).cloned() else { return };
+    let other = if from.id.is_agent() { Some(&from) } else { to.iter().find(|who| who.id.is_agent()) };
+    state.composer.address(other.map(|who| who.name.as_str()));
+    (state.composer.reply_to, state.composer.active) = (Some(id), true);
+}
+
+/// The message under the cursor, or the newest while following.
+pub fn selected_message(state: &State) -> Option<&Message> {
+    let mut messages = state.snapshot.page.entries.iter().map(|entry| &entry.message);
+    messages.rfind(|message| state.timeline.cursor.is_none_or(|cursor| message.id == cursor))
+}
+
+pub fn announce(state: &mut State, announcement: Announcement, reason: Option<String>) -> Effects {
+    state.overlay = Some(Overlay::Shutdown);
+    order(Order::Announce(announcement, reason))
+}
+
+pub fn prompt(state: &mut State, title: &str, text: &str, purpose: Purpose) {
+    state.overlay = Some(Overlay::Prompt(Prompt { title: title.to_owned(), field: Field::with(text).into(), purpose }));
+}
+
+fn read(state: &mut State, page: Reading) {
+    state.overlay = Some(Overlay::Pager { page, scroll: 0 });
+}

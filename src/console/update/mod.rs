@@ -1,0 +1,98 @@
+//! Turns an event into a new state and a list of effects. There is no I/O here, and no clock.
+
+mod actions;
+mod answers;
+mod mouse;
+mod typing;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::event::{Effect, Event};
+use super::link::{Order, Snapshot};
+use super::state::{Drawn, State, View};
+use crate::team::{Error, Result};
+
+type Effects = Vec<Effect>;
+
+pub fn update(state: &mut State, event: Event) -> Effects {
+    state.toast.take_if(|toast| toast.until <= state.uptime);
+    match event {
+        Event::Key(key) => return press(state, key),
+        Event::Mouse(mouse) => return mouse::handle(state, mouse),
+        Event::Drawn(drawn) => return was_drawn(state, drawn),
+        Event::Paste(text) => typing::paste(state, &text),
+        Event::Attention(attended) => state.attended = attended,
+        Event::Tick => {}
+        Event::Loaded(snapshot) => loaded(state, *snapshot),
+        Event::LoadFailed(error) => state.trouble = Some(error),
+        Event::Carried(order, outcome) => carried(state, order, outcome),
+    }
+    Vec::new()
+}
+
+fn order(order: Order) -> Effects {
+    vec![Effect::Order(order)]
+}
+
+fn press(state: &mut State, key: KeyEvent) -> Effects {
+    (state.attended, state.timeline.caught_up) = (true, true);
+    state.toast.take_if(|toast| toast.is_error);
+    let action = state.keymap.action(state.contexts(), key.into());
+    match (action, key.code) {
+        // Esc and a quick key after it arrive as Alt and that key. Fields keep Alt for word motions.
+        (None, KeyCode::Char(c)) if key.modifiers.contains(KeyModifiers::ALT) && !"bfd".contains(c) => {
+            let mut effects = press(state, KeyCode::Esc.into());
+            effects.extend(press(state, KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..key }));
+            effects
+        }
+        _ if state.field_mut().is_some() => typing::press(state, action, key),
+        (Some(action), _) => actions::act(state, action),
+        (None, KeyCode::Char(c)) if !c.is_ascii() => {
+            state.tell("Your input method is on. Switch to direct input for keys (半角/英数).");
+            Vec::new()
+        }
+        (None, _) => Vec::new(),
+    }
+}
+
+fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
+    state.queue.drawn(drawn.request, state.uptime);
+    let watching = state.attended && state.overlay.is_none();
+    let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
+    state.drawn = drawn;
+    if seen.is_empty() { Vec::new() } else { order(Order::MarkSeen(seen)) }
+}
+
+fn loaded(state: &mut State, snapshot: Snapshot) {
+    let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
+    if revision(&snapshot) != revision(&state.snapshot) {
+        state.queue.scroll = 0;
+    }
+    state.timeline.loaded(&snapshot.page);
+    (state.snapshot, state.trouble) = (snapshot, None);
+    if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
+        state.timeline.filter(None);
+    }
+    if state.view == View::Needs && state.queue.selected.is_none() {
+        answers::select_next(state);
+    }
+}
+
+fn carried(state: &mut State, order: Order, outcome: Result<String>) {
+    match order {
+        Order::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
+        Order::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
+        _ => {}
+    }
+    match outcome {
+        Ok(news) if news.is_empty() => {}
+        Ok(news) => state.tell(news),
+        Err(error) => fail(state, &error),
+    }
+}
+
+fn fail(state: &mut State, error: &Error) {
+    // A hint's last part may be a command for agents, which the person has no use for.
+    let hint = error.hint.split("`telepathy ").next().unwrap_or_default();
+    state.warn(format!("{}. {hint}", error.message));
+}

@@ -1,0 +1,36 @@
+//! Clicks and the wheel, resolved against what the last frame put where.
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::{Effects, actions};
+use crate::console::state::{Motion, Pane, State, Target, View};
+
+pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
+    let at = Position::new(mouse.column, mouse.row);
+    let under: Vec<Target> =
+        state.drawn.targets.iter().filter(|(area, _)| area.contains(at)).map(|(_, target)| *target).collect();
+    let pane = if under.contains(&Target::Pane(Pane::List)) { Pane::List } else { Pane::Main };
+    let rows = if pane == Pane::Main && state.drawn.scroll.furthest > 0 { 3 } else { 1 };
+    match mouse.kind {
+        MouseEventKind::ScrollUp => actions::travel(state, pane, Motion::By(-rows)),
+        MouseEventKind::ScrollDown => actions::travel(state, pane, Motion::By(rows)),
+        MouseEventKind::Down(MouseButton::Left) if state.overlay.is_none() => {
+            under.into_iter().for_each(|target| click(state, target));
+        }
+        _ => {}
+    }
+    Vec::new()
+}
+
+fn click(state: &mut State, target: Target) {
+    match target {
+        Target::View(view) => actions::show(state, view),
+        Target::Pane(pane) => (state.pane, state.composer.active) = (pane, false),
+        Target::Member(member) => state.timeline.filter(member),
+        Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
+        Target::Request(request) => actions::show_request(state, request),
+        Target::Composer if state.view == View::Home => actions::write(state),
+        Target::Composer => {}
+    }
+}

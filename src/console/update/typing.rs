@@ -1,0 +1,163 @@
+//! Keys while a text field has them: the composer, a prompt or the palette.
+
+use crossterm::event::KeyEvent;
+
+use super::{Effects, actions, answers, fail, order};
+use crate::console::commands::{self, Choice, Intent};
+use crate::console::keymap::Action;
+use crate::console::link::Order;
+use crate::console::state::*;
+use crate::team::*;
+use crate::text::fold;
+
+pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {
+    match action {
+        Some(Action::Submit) => return submit(state),
+        Some(Action::Leave) => leave(state),
+        Some(Action::Complete) => complete(state),
+        Some(Action::Previous) => step(state, false),
+        Some(Action::Next) => step(state, true),
+        Some(Action::NewLine) => edit(state, |field| field.paste("\n")),
+        Some(Action::Undo) => edit(state, Field::undo),
+        Some(Action::Redo) => edit(state, Field::redo),
+        _ => edit(state, |field| field.key(key)),
+    }
+    Vec::new()
+}
+
+/// A paste outside a field starts a message, and is never taken for keys.
+pub fn paste(state: &mut State, text: &str) {
+    if text.len() > limits::BODY_BYTES {
+        return fail(state, &limits::too_large("the pasted text"));
+    }
+    if state.overlay.is_none() && !state.composer.active {
+        actions::write(state);
+    }
+    edit(state, |field| field.paste(text));
+}
+
+fn edit(state: &mut State, change: impl FnOnce(&mut Field)) {
+    state.field_mut().map(change);
+    if let Some(Overlay::Palette { selected, .. }) = &mut state.overlay {
+        *selected = 0;
+    }
+}
+
+fn leave(state: &mut State) {
+    match state.overlay.take() {
+        Some(Overlay::Prompt(Prompt { field, purpose: Purpose::Answer(revision, _), .. })) => {
+            state.queue.notes.insert(revision.request, field.text());
+        }
+        Some(_) => {}
+        None => {
+            state.composer.active = false;
+            if state.composer.draft().text.is_empty() {
+                state.composer.address(None);
+                state.composer.reply_to = None;
+            }
+        }
+    }
+}
+
+fn step(state: &mut State, down: bool) {
+    let count = state.suggestions().len();
+    let moved = state.field_mut().is_some_and(|field| field.move_line(down));
+    match &mut state.overlay {
+        Some(Overlay::Palette { selected, .. }) if count > 0 => {
+            *selected = (*selected + if down { 1 } else { count - 1 }) % count;
+        }
+        None if !moved => state.composer.recall(down),
+        _ => {}
+    }
+}
+
+fn complete(state: &mut State) {
+    let (suggestions, name) = (state.suggestions(), state.completions().first().map(|name| (*name).to_owned()));
+    match &mut state.overlay {
+        Some(Overlay::Palette { field, selected }) => {
+            if let Some(suggestion) = suggestions.get(*selected).filter(|_| !field.text().contains(' ')) {
+                field.replace(&format!("{} ", suggestion.name.split(' ').next().unwrap_or_default()));
+                *selected = 0;
+            }
+        }
+        None => name.iter().for_each(|name| state.composer.complete(name)),
+        Some(_) => {}
+    }
+}
+
+fn submit(state: &mut State) -> Effects {
+    match &state.overlay {
+        Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.purpose.clone(), prompt.field.text()),
+        Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),
+        _ => send_message(state),
+    }
+}
+
+fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
+    let may_be_empty = matches!(purpose, Purpose::Answer(_, Verdict::Approved | Verdict::Rejected));
+    if text.trim().is_empty() && !may_be_empty {
+        state.warn("Write something first, or leave with Esc.");
+        return Vec::new();
+    }
+    leave(state);
+    match purpose {
+        Purpose::Answer(revision, verdict) => answers::send(state, revision, Answer::new(verdict, &text)),
+        Purpose::Emergency => actions::announce(state, Announcement::Emergency, Some(text)),
+    }
+}
+
+fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
+    let typed_in_full = commands::parse(line).filter(|_| selected == 0);
+    let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.choice)) {
+        (Some(intent), _) => intent,
+        (None, Some(Choice::Action(action))) => Ok(Intent::Action(*action)),
+        // A command changes the team, so a near miss is spelled out before it can run.
+        (None, Some(Choice::Command)) if !line.contains(' ') => {
+            complete(state);
+            return Vec::new();
+        }
+        (None, _) => {
+            Err(Code::BadInput.error(format!("there is no command :{line}"), "Clear the line to see them all."))
+        }
+    };
+    match intent {
+        Err(error) => {
+            fail(state, &error);
+            Vec::new()
+        }
+        Ok(Intent::Order(given)) => {
+            state.overlay = None;
+            order(given)
+        }
+        Ok(Intent::Action(action)) => {
+            state.overlay = None;
+            actions::act(state, action)
+        }
+    }
+}
+
+fn send_message(state: &mut State) -> Effects {
+    if state.composer.draft().text.trim().is_empty() {
+        return Vec::new();
+    }
+    let draft = state.composer.send();
+    state.timeline.follow();
+    state.timeline.fresh.clear();
+    let selected = state.timeline.member.and_then(|member| state.snapshot.member(member));
+    state.composer.address(selected.map(|member| member.name.as_str()));
+    let is_recipient =
+        |member: &&Member| draft.to.is_empty() || draft.to.iter().any(|name| fold(name) == fold(&member.name));
+    let recipients: Vec<&Member> = state.snapshot.members.iter().filter(is_recipient).collect();
+    let stopped: Vec<&str> =
+        recipients.iter().filter(|member| member.stopped).map(|member| member.name.as_str()).collect();
+    // Yesterday's stopped members are no reason to interrupt a broadcast to today's team.
+    if !stopped.is_empty() && (!draft.to.is_empty() || stopped.len() == recipients.len()) {
+        let question = format!(
+            "Resume the team? Until then, these are stopped and will not act on your message: {}",
+            stopped.join(", ")
+        );
+        state.composer.active = false;
+        state.overlay = Some(Overlay::Confirm { question, order: Order::Resume });
+    }
+    order(Order::Send(draft))
+}

@@ -1,0 +1,198 @@
+//! What every view draws on, with the few strokes that they share.
+
+use jiff::ZonedDateTime;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Margin, Position, Rect};
+use ratatui::text::Span;
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+
+use crate::console::keymap::Action;
+use crate::console::state::{Drawn, Extent, State, Target};
+use crate::console::theme::{Role, Theme};
+use crate::console::widgets::{FieldRows, Row, Typesetter, fit, hang, row_width, spread};
+use crate::team::Time;
+
+pub struct Canvas<'a> {
+    pub state: &'a State,
+    pub theme: &'a Theme,
+    pub buffer: &'a mut Buffer,
+    pub typesetter: &'a mut Typesetter,
+    pub drawn: Drawn,
+}
+
+/// One entry of a list.
+pub struct Item {
+    pub rows: Vec<Row>,
+    pub target: Option<Target>,
+    pub selected: bool,
+}
+
+impl Item {
+    pub const fn plain(rows: Vec<Row>) -> Self {
+        Self { rows, target: None, selected: false }
+    }
+}
+
+pub fn cells(count: usize) -> u16 {
+    count.try_into().unwrap_or(u16::MAX)
+}
+
+pub fn height_of(rows: &[Row]) -> Constraint {
+    Constraint::Length(cells(rows.len()))
+}
+
+impl Canvas<'_> {
+    pub fn ink(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
+        self.theme.ink(role, text)
+    }
+
+    /// Text in one role, wrapped.
+    pub fn wrapped(&self, role: Role, text: &str, cells: usize) -> Vec<Row> {
+        hang(&[], &[], &[self.ink(role, text)], cells)
+    }
+
+    /// `a approve`, with the key that the action has now.
+    pub fn hint(&self, action: Action, label: &str) -> Row {
+        vec![self.ink(Role::Key, self.state.keymap.key(action)), self.ink(Role::Dim, format!(" {label}   "))]
+    }
+
+    pub fn local(&self, time: Time) -> ZonedDateTime {
+        time.timestamp().to_zoned_datetime(self.state.zone.clone())
+    }
+
+    /// In minutes at the finest, so that a quiet screen stays still.
+    pub fn age(&self, time: Time) -> String {
+        let now = self.state.now;
+        if now.since(time).as_secs() < 60 { "<1m".to_owned() } else { now.age_of(time) }
+    }
+
+    pub fn target(&mut self, area: Rect, target: Target) {
+        self.drawn.targets.push((area, target));
+    }
+
+    /// Draws on the first line of `area`.
+    pub fn row(&mut self, area: Rect, row: Row) {
+        let area = area.intersection(self.buffer.area);
+        if area.is_empty() {
+            return;
+        }
+        let mut x = area.x;
+        for span in fit(row, area.width.into()) {
+            (x, _) = self.buffer.set_stringn(x, area.y, &span.content, (area.right() - x).into(), span.style);
+        }
+    }
+
+    pub fn rows(&mut self, area: Rect, rows: impl IntoIterator<Item = Row>) {
+        area.rows().zip(rows).for_each(|(line, row)| self.row(line, row));
+    }
+
+    /// Draws a frame with a title on the left and a note on the right, and returns its inside.
+    pub fn panel(&mut self, area: Rect, title: Row, note: Row, focused: bool) -> Rect {
+        let (role, kind) = if focused { (Role::Focus, BorderType::Thick) } else { (Role::Border, BorderType::Rounded) };
+        Block::bordered().border_type(kind).border_style(self.theme.style(role)).render(area, self.buffer);
+        let edge = Rect { height: area.height.min(1), ..area.inner(Margin::new(1, 0)) };
+        let padded = |row: Row| [vec![Span::raw(" ")], row, vec![Span::raw(" ")]].concat();
+        let room = usize::from(edge.width);
+        let title = padded(fit(title, room.saturating_sub(2)));
+        let note = Some(note).filter(|note| !note.is_empty()).map(padded);
+        if let Some(note) = note.filter(|note| row_width(note) + row_width(&title) < room) {
+            self.label(Rect { x: edge.right() - cells(row_width(&note)), ..edge }, note);
+        }
+        self.label(edge, title);
+        area.inner(Margin::new(if area.width > 20 { 2 } else { 1 }, 1))
+    }
+
+    /// Draws over a border without taking on its style.
+    fn label(&mut self, area: Rect, row: Row) {
+        let area = Rect { width: cells(row_width(&row)).min(area.width), ..area };
+        self.clear(area);
+        self.row(area, row);
+    }
+
+    pub fn titled(&mut self, area: Rect, title: &str, focused: bool) -> Rect {
+        self.panel(area, vec![self.ink(Role::Title, title)], Vec::new(), focused)
+    }
+
+    /// A panel over the middle of `area`. What lies under it no longer counts as shown.
+    pub fn popup(&mut self, area: Rect, title: &str, width: u16, inner_rows: usize) -> Rect {
+        let area = area.centered(Constraint::Max(width), Constraint::Max(cells(inner_rows + 2)));
+        // A wide character that straddles the left edge would be drawn over the border.
+        for y in area.top()..area.bottom() {
+            let cell = area.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)));
+            cell.filter(|cell| crate::text::width(cell.symbol()) > 1).map(|cell| cell.set_symbol(" "));
+        }
+        self.clear(area);
+        self.drawn = Drawn::default();
+        self.titled(area, title, true)
+    }
+
+    pub fn clear(&mut self, area: Rect) {
+        Clear.render(area, self.buffer);
+        self.buffer.set_style(area, self.theme.style(Role::Text));
+    }
+
+    /// Draws a list, scrolled to show its selection. The marker tells it without colour.
+    pub fn list(&mut self, area: Rect, items: Vec<Item>, focused: bool) {
+        let through_selected = items.iter().position(|item| item.selected).map_or(0, |index| index + 1);
+        let needed: usize = items[..through_selected].iter().map(|item| item.rows.len()).sum();
+        let rows = items.into_iter().flat_map(|Item { rows, target, selected }| {
+            rows.into_iter().enumerate().map(move |(index, row)| (row, target, selected && index == 0))
+        });
+        let mut rows = rows.skip(needed.saturating_sub(area.height.into())).peekable();
+        for (line, (mut row, target, marked)) in area.rows().zip(rows.by_ref()) {
+            if marked {
+                self.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, vec![self.ink(Role::Key, "▸")]);
+            }
+            if marked && focused {
+                row = spread(row, Vec::new(), line.width.into());
+                row.iter_mut().for_each(|span| span.style = self.theme.style(Role::Selected));
+            }
+            self.row(line, row);
+            target.into_iter().for_each(|target| self.target(line, target));
+        }
+        if rows.peek().is_some() {
+            self.more_below(area, "▾ more");
+        }
+    }
+
+    /// Draws the parts of a page one after another, from row `scroll`.
+    pub fn page(&mut self, area: Rect, parts: &[&[Row]], scroll: usize) {
+        let (total, visible) = (parts.iter().map(|part| part.len()).sum::<usize>(), usize::from(area.height));
+        let furthest = total.saturating_sub(visible);
+        let scroll = scroll.min(furthest);
+        self.rows(area, parts.iter().copied().flatten().skip(scroll).cloned());
+        self.drawn.scroll = Extent { visible, furthest };
+        if scroll < furthest {
+            let key = self.state.keymap.key(Action::PageDown);
+            self.more_below(area, &format!("▾ {} more lines · {key}", furthest - scroll));
+        }
+    }
+
+    /// A note on the border under `area`.
+    pub fn more_below(&mut self, area: Rect, text: &str) {
+        let note = vec![self.ink(Role::Unread, format!(" {text} "))];
+        let width = cells(row_width(&note)).min(area.width);
+        let edge = Rect { x: area.right() - width, y: area.bottom(), width, height: area.height.min(1) };
+        self.label(edge.intersection(self.buffer.area), note);
+    }
+
+    /// Draws a field's rows, with the terminal's own cursor at the caret so that input methods work.
+    pub fn field(&mut self, area: Rect, laid: &FieldRows, active: bool) {
+        let role = if active { Role::Text } else { Role::Dim };
+        let hidden = (laid.caret_row + 1).saturating_sub(area.height.into());
+        let rows: Vec<Row> = laid.rows.iter().skip(hidden).map(|row| vec![self.ink(role, row)]).collect();
+        self.rows(area, rows);
+        let caret =
+            Position::new(area.x.saturating_add(cells(laid.caret_column)), area.y + cells(laid.caret_row - hidden));
+        if active && area.contains(caret) {
+            self.drawn.caret = Some(caret);
+        }
+    }
+
+    /// A few lines in the middle of an area with nothing else to show.
+    pub fn placeholder(&mut self, area: Rect, rows: Vec<Row>) {
+        let rows: Vec<Row> = rows.iter().flat_map(|row| hang(&[], &[], row, area.width.into())).collect();
+        let widest = rows.iter().map(|row| row_width(row)).max().unwrap_or(0);
+        self.rows(area.centered(Constraint::Max(cells(widest)), Constraint::Max(cells(rows.len()))), rows);
+    }
+}

@@ -1,0 +1,129 @@
+//! What surrounds every view: the header and tabs, a banner for the team's state, and the footer.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, cells};
+use crate::console::keymap::Action;
+use crate::console::state::{Overlay, Pane, Target, View};
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, hang, row_width, spread};
+use crate::team::*;
+
+pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
+    let snapshot = &canvas.state.snapshot;
+    let online = snapshot.members.iter().filter(|member| member.presence.online).count();
+    let (waiting, unseen) = (snapshot.waiting().count(), snapshot.unseen_total());
+    let verb = if waiting == 1 { "needs" } else { "need" };
+    let counts = [
+        snapshot
+            .newest
+            .map(|_| canvas.ink(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online"))),
+        (waiting > 0).then(|| canvas.ink(Role::Request, format!("{waiting} {verb} you"))),
+        (unseen.for_person > 0).then(|| canvas.ink(Role::Request, format!("{} for you", unseen.for_person))),
+        (unseen.talk > 0).then(|| canvas.ink(Role::Unread, format!("{} unread", unseen.talk))),
+    ];
+    let mut right: Row =
+        counts.into_iter().flatten().flat_map(|count| [canvas.ink(Role::Dim, " · "), count]).skip(1).collect();
+    right.push(canvas.ink(Role::Text, " "));
+    let left = vec![canvas.ink(Role::Title, format!(" {}", canvas.state.name))];
+    canvas.row(area, spread(left, right, area.width.into()));
+    if let Some(line) = area.rows().nth(1) {
+        tabs(canvas, line);
+    }
+}
+
+fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
+    let state = canvas.state;
+    let unseen = state.snapshot.unseen_total();
+    for &view in View::ALL {
+        let (action, title, count, role) = match view {
+            View::Home => (Action::Home, "Home", unseen.for_person + unseen.talk, Role::Unread),
+            View::Needs => (Action::Needs, "Needs you", state.snapshot.waiting().count(), Role::Request),
+        };
+        let current = view == state.view;
+        let key = state.keymap.key(action);
+        let title = if current || line.right() >= 70 { title } else { title.split(' ').next().unwrap_or(title) };
+        let mut tab = if current {
+            vec![canvas.ink(Role::Selected, format!("[{key} {title}]"))]
+        } else {
+            vec![canvas.ink(Role::Key, format!(" {key}")), canvas.ink(Role::Text, format!(" {title}"))]
+        };
+        tab.extend((count > 0).then(|| canvas.ink(role, format!(" {count}"))));
+        let gap = if line.right() >= 70 { 2 } else { 0 };
+        let area = Rect { width: cells(row_width(&tab) + gap).min(line.width), ..line };
+        canvas.row(area, tab);
+        canvas.target(area, Target::View(view));
+        line = Rect { x: area.right(), width: line.width - area.width, ..line };
+    }
+}
+
+/// What the person must not overlook, whichever view is open.
+pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
+    let state = canvas.state;
+    if let Some(Error { message, hint, .. }) = &state.trouble {
+        return notice(canvas, Role::Blocker, &format!("✗ {message}. {hint}"), width);
+    }
+    let Some(shutdown) = &state.snapshot.shutdown else { return Vec::new() };
+    let role = if shutdown.state == TeamState::Emergency { Role::Emergency } else { Role::Warning };
+    let reason = shutdown.reason.as_deref().map(|reason| format!(": {}", crate::text::headline(reason)));
+    let left = vec![canvas.ink(role, format!(" ■ {}{} ", shutdown.headline(), reason.unwrap_or_default()))];
+    let progress = format!("{} of {} confirmed · ", shutdown.confirmed(), shutdown.roll_call.len());
+    let right =
+        vec![canvas.ink(Role::Dim, if shutdown.end { "" } else { &progress }), canvas.ink(Role::Key, ":resume ")];
+    vec![spread(left, if width >= 60 { right } else { Vec::new() }, width.into())]
+}
+
+fn notice(canvas: &Canvas<'_>, role: Role, text: &str, width: u16) -> Vec<Row> {
+    let margin = [canvas.ink(Role::Text, " ")];
+    hang(&margin, &margin, &[canvas.ink(role, text)], width.into()).into_iter().take(3).collect()
+}
+
+pub fn footer(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
+    match &canvas.state.toast {
+        Some(toast) if toast.is_error => notice(canvas, Role::Blocker, &format!("✗ {}", toast.text), width),
+        Some(toast) => notice(canvas, Role::Success, &toast.text, width),
+        None => vec![hints(canvas, width.into())],
+    }
+}
+
+/// The keys that work now, as many as fit. The last is the way out or to help, and always stays.
+fn hints(canvas: &Canvas<'_>, width: usize) -> Row {
+    let mut hints: Vec<Row> = offered(canvas).into_iter().map(|(action, label)| canvas.hint(action, label)).collect();
+    while hints.len() > 1 && hints.iter().map(|hint| row_width(hint)).sum::<usize>() >= width {
+        hints.remove(hints.len() - 2);
+    }
+    [canvas.ink(Role::Text, " ")].into_iter().chain(hints.concat()).collect()
+}
+
+fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
+    use Action::*;
+    let state = canvas.state;
+    let only_if = |wanted: bool, hint| wanted.then_some(hint);
+    let hints = match &state.overlay {
+        Some(Overlay::Prompt(_)) => return vec![(Submit, "send"), (NewLine, "new line"), (Leave, "cancel")],
+        Some(Overlay::Palette { .. }) => return vec![(Submit, "run"), (Complete, "complete"), (Leave, "cancel")],
+        Some(Overlay::Shutdown) => return vec![(Close, "close")],
+        Some(Overlay::Confirm { .. }) => return vec![(Yes, "yes"), (Close, "no")],
+        Some(Overlay::Pager { .. }) => return vec![(Down, "down"), (Up, "up"), (PageDown, "page"), (Close, "close")],
+        None if state.composer.active => {
+            let complete = only_if(!state.completions().is_empty(), (Complete, "complete"));
+            return [Some((Submit, "send")), complete, Some((NewLine, "new line")), Some((Leave, "leave"))]
+                .into_iter()
+                .flatten()
+                .collect();
+        }
+        None if state.view == View::Needs => super::needs::hints(state),
+        None => {
+            let on_message = state.pane == Pane::Main && state.timeline.cursor.is_some();
+            vec![
+                only_if(state.snapshot.waiting().next().is_some(), (Review, "review")),
+                Some((Write, "write")),
+                only_if(on_message, (Reply, "reply")),
+                only_if(on_message, (Open, "open")),
+                only_if(state.snapshot.oldest_unseen.is_some(), (NextUnread, "next unread")),
+                Some((NextPane, if state.pane == Pane::Main { "team" } else { "timeline" })),
+            ]
+        }
+    };
+    hints.into_iter().flatten().chain([(Shutdown, "shutdown"), (Palette, "commands"), (Help, "help")]).collect()
+}

@@ -1,0 +1,52 @@
+//! The composer under the timeline. It always says who will receive the message.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{Canvas, cells};
+use crate::console::keymap::Action;
+use crate::console::state::Target;
+use crate::console::theme::Role;
+use crate::console::widgets::{FieldRows, Row};
+use crate::team::name::{self, Reserved};
+use crate::text::fold;
+
+/// Draws at the foot of `area`, and returns what is left above.
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+    let composer = &canvas.state.composer;
+    let unused = !composer.active && composer.field.is_empty();
+    if unused && area.height < 16 {
+        return area;
+    }
+    let most_rows = if composer.active { usize::from(area.height / 3) } else { 1 };
+    let laid = FieldRows::new(&composer.field, area.width.saturating_sub(4).into(), most_rows);
+    let [above, own] =
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(laid.rows.len() + 2))]));
+    let offered = if composer.active { canvas.state.completions() } else { Vec::new() };
+    let note = offered.iter().take(5).map(|name| canvas.ink(Role::Dim, format!(" @{name}"))).collect();
+    let inside = canvas.panel(own, recipients(canvas), note, composer.active);
+    canvas.target(own, Target::Composer);
+    if unused {
+        canvas.row(inside, canvas.hint(Action::Write, "to write; start with @name for a direct message"));
+    } else {
+        canvas.field(inside, &laid, composer.active && canvas.state.overlay.is_none());
+    }
+    above
+}
+
+fn recipients(canvas: &Canvas<'_>) -> Row {
+    let (snapshot, draft) = (&canvas.state.snapshot, canvas.state.composer.draft());
+    let everyone = || canvas.ink(Role::Title, format!("everyone ({})", snapshot.members.len()));
+    let recipient = |typed: &String| {
+        let member = match name::reserved(typed) {
+            Some(Reserved::Everyone) => return everyone(),
+            Some(Reserved::Leader) => snapshot.members.iter().find(|member| member.is_lead()),
+            _ => snapshot.members.iter().find(|member| fold(&member.name) == fold(typed)),
+        };
+        member.map_or_else(|| canvas.ink(Role::Warning, format!("{typed}?")), |member| canvas.theme.name(&member.who()))
+    };
+    let mut row = vec![canvas.ink(Role::Dim, "To ")];
+    row.extend(draft.to.iter().take(20).map(recipient).flat_map(|name| [canvas.ink(Role::Dim, ", "), name]).skip(1));
+    row.extend(draft.to.is_empty().then(everyone));
+    row.extend(draft.reply_to.map(|parent| canvas.ink(Role::Dim, format!(" · reply to {parent}"))));
+    row
+}

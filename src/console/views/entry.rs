@@ -1,0 +1,137 @@
+//! How one message looks in the timeline.
+
+use ratatui::text::Span;
+
+use super::canvas::Canvas;
+use crate::console::keymap::Action;
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, hang, spread};
+use crate::mailbox::Entry;
+use crate::team::*;
+use crate::text::{headline, width};
+
+/// A longer body folds, and opens in the pager.
+const BODY_ROWS: usize = 10;
+const INDENT: &str = "  ";
+
+pub struct Block {
+    pub message: MessageId,
+    /// A new day, or the "new" line.
+    pub dividers: Vec<Row>,
+    pub rows: Vec<Row>,
+}
+
+impl Block {
+    pub fn height(&self) -> usize {
+        self.dividers.len() + self.rows.len()
+    }
+}
+
+/// The page's entry at `index`, for a panel of the given size.
+pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize) -> Block {
+    let (state, entries) = (canvas.state, &canvas.state.snapshot.page.entries);
+    let message = &entries[index].message;
+    let day = canvas.local(message.at).date();
+    let day_before = index.checked_sub(1).map_or(state.now, |before| entries[before].message.at);
+    let mut dividers = Vec::new();
+    if day != canvas.local(day_before).date() {
+        dividers.push(divider(canvas, Role::Dim, &day.strftime("%a %-d %b %Y").to_string(), cells));
+    }
+    if state.timeline.fresh.first() == Some(&message.id) {
+        dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
+    }
+    let rows = match message.kind {
+        Kind::Status | Kind::Plan => event(canvas, message, cells),
+        Kind::Shutdown if message.deliveries.is_empty() && message.from.id.is_agent() => event(canvas, message, cells),
+        _ => speech(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
+    };
+    Block { message: message.id, dividers, rows }
+}
+
+fn divider(canvas: &Canvas<'_>, role: Role, label: &str, cells: usize) -> Row {
+    let rule = cells.saturating_sub(width(label) + 2);
+    vec![canvas.ink(role, format!("{} {label} {}", "─".repeat(rule / 2), "─".repeat(rule - rule / 2)))]
+}
+
+fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
+    canvas.ink(Role::Dim, canvas.local(message.at).strftime("%H:%M ").to_string())
+}
+
+/// Something a member did, as a sentence.
+fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
+    let (mark, role) = if message.kind == Kind::Plan { ("◆ ", Role::Request) } else { ("", Role::Dim) };
+    let body =
+        [canvas.ink(role, mark), canvas.theme.name(&message.from), canvas.ink(role, format!(" {}", message.text))];
+    let mut rows = hang(&[clock(canvas, message)], &[canvas.ink(Role::Text, "      ")], &body, cells);
+    rows.truncate(3);
+    rows
+}
+
+fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize) -> Vec<Row> {
+    let message = &entry.message;
+    let indent = canvas.ink(Role::Text, INDENT);
+    let mut rows = vec![spread(heading(canvas, message), ticks(canvas, message), cells)];
+    if let Some(parent) = message.reply_to {
+        let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
+        let quoted = match loaded.find(|message| message.id == parent) {
+            Some(parent) => format!("{}: {}", canvas.theme.name(&parent.from).content, headline(&parent.text)),
+            None => parent.to_string(),
+        };
+        rows.push(vec![indent.clone(), canvas.ink(Role::Dim, format!("↳ {quoted}"))]);
+    }
+    let body = canvas.typesetter.prose(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
+    let folded = entry.clipped || body.len() > most_rows + 1;
+    let shown = if folded { most_rows.min(body.len()) } else { body.len() };
+    rows.extend(body[..shown].iter().map(|row| [std::slice::from_ref(&indent), row].concat()));
+    if folded {
+        let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
+        rows.push(vec![
+            indent,
+            canvas.ink(Role::Dim, format!("… {rest} · {} opens", canvas.state.keymap.key(Action::Open))),
+        ]);
+    }
+    rows
+}
+
+/// `09:14 mika → ren`, marked by kind.
+pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
+    let mark = match message.kind {
+        Kind::Question => Some((Role::Request, "? ")),
+        Kind::Shutdown => Some((Role::Warning, "■ ")),
+        _ => None,
+    };
+    let mut row = vec![clock(canvas, message)];
+    row.extend(mark.map(|(role, mark)| canvas.ink(role, mark)));
+    row.extend([
+        canvas.theme.name(&message.from),
+        canvas.ink(Role::Dim, if message.to.is_empty() { " → all" } else { " → " }),
+    ]);
+    let names = message.to.iter().map(|who| match who.id {
+        MemberId::PERSON => canvas.ink(Role::ForYou, "you"),
+        _ => canvas.theme.name(who),
+    });
+    row.extend(names.flat_map(|name| [canvas.ink(Role::Dim, ", "), name]).skip(1));
+    if message.to.is_empty() && message.delivery_to(MemberId::PERSON).is_some() {
+        row.extend([canvas.ink(Role::Text, " "), canvas.ink(Role::ForYou, "@you")]);
+    }
+    row
+}
+
+/// One tick for queued and two for read; a word where there is more to say.
+fn ticks(canvas: &Canvas<'_>, message: &Message) -> Row {
+    let states: Vec<Progress> =
+        message.deliveries.iter().filter(|each| each.to.id.is_agent()).map(|each| each.state).collect();
+    let Some(&slowest) = states.iter().min() else { return Vec::new() };
+    let reached = |progress| states.iter().filter(|state| **state >= progress).count();
+    let (role, text) = match slowest {
+        Progress::Held => (Role::Warning, "held".to_owned()),
+        Progress::Queued if reached(Progress::Read) > 0 => {
+            (Role::Dim, format!("✓ {}/{}", reached(Progress::Read), states.len()))
+        }
+        Progress::Queued => (Role::Dim, "✓".to_owned()),
+        Progress::Acknowledged if message.wants_ack => (Role::Success, "✓✓ acked".to_owned()),
+        Progress::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),
+        Progress::Read | Progress::Acknowledged => (Role::Dim, "✓✓".to_owned()),
+    };
+    vec![canvas.ink(role, text)]
+}

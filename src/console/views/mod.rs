@@ -1,0 +1,43 @@
+//! Draws the state. A view changes nothing; it reports what it showed in a [`Drawn`].
+
+mod canvas;
+mod chrome;
+mod composer;
+mod entry;
+mod home;
+mod needs;
+mod overlays;
+mod roster;
+mod shutdown;
+mod timeline;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout};
+
+use super::state::{Drawn, Overlay, State, View};
+use super::theme::Role;
+use super::widgets::Typesetter;
+use canvas::Canvas;
+
+pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> Drawn {
+    typesetter.next_frame();
+    let area = buffer.area;
+    buffer.set_style(area, state.theme.style(Role::Text));
+    let mut canvas = Canvas { state, theme: &state.theme, buffer, typesetter, drawn: Drawn::default() };
+    let (banner, footer) = (chrome::banner(&canvas, area.width), chrome::footer(&canvas, area.width));
+    let rows = [Constraint::Length(2), canvas::height_of(&banner), Constraint::Fill(1), canvas::height_of(&footer)];
+    let [header_area, banner_area, mut body, footer_area] = area.layout(&Layout::vertical(rows));
+    chrome::header(&mut canvas, header_area);
+    canvas.rows(banner_area, banner);
+    canvas.rows(footer_area, footer);
+    // A prompt takes room of its own, so that what it is about stays readable.
+    if let Some(Overlay::Prompt(prompt)) = &state.overlay {
+        body = overlays::prompt(&mut canvas, body, prompt);
+    }
+    match state.view {
+        View::Home => home::draw(&mut canvas, body),
+        View::Needs => needs::draw(&mut canvas, body),
+    }
+    overlays::draw(&mut canvas, body);
+    canvas.drawn
+}

@@ -1,0 +1,183 @@
+//! Needs you: the queue of requests, and the selected one in full.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{Canvas, Item, height_of};
+use crate::console::keymap::Action;
+use crate::console::link::Detail;
+use crate::console::state::{Pane, State, Target};
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, hang, spread};
+use crate::team::*;
+
+const SIDE_BY_SIDE: u16 = 72;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    if state.snapshot.requests.is_empty() {
+        let inside = canvas.titled(area, "Needs you", false);
+        let help = "Plans, questions and emergency requests will wait here.";
+        return canvas.placeholder(
+            inside,
+            vec![vec![canvas.ink(Role::Strong, "Nothing needs you")], vec![canvas.ink(Role::Dim, help)]],
+        );
+    }
+    let list_width = if area.width >= SIDE_BY_SIDE { (area.width / 3).min(48) } else { 0 };
+    let [list, main] = area.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
+    if !list.is_empty() {
+        queue(canvas, list);
+    }
+    canvas.target(main, Target::Pane(Pane::Main));
+    match selected(state) {
+        Some(detail) => request(canvas, main, detail),
+        None => drop(canvas.titled(main, "", false)),
+    }
+}
+
+fn selected(state: &State) -> Option<&Detail> {
+    state.snapshot.detail.as_ref().filter(|detail| Some(detail.request.id) == state.queue.selected)
+}
+
+pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
+    let Some(request) = selected(state).map(|detail| &detail.request).filter(|request| request.is_open()) else {
+        return vec![
+            state.snapshot.waiting().next().map(|_| (Action::Approve, "next request")),
+            Some((Action::Back, "back")),
+        ];
+    };
+    let (yes, words) = match request.kind {
+        RequestKind::Plan => ("approve", "request changes"),
+        RequestKind::Emergency => ("STOP EVERYONE", "reply"),
+    };
+    let has_options = !request.options.is_empty();
+    vec![
+        Some((Action::Approve, yes)),
+        has_options.then_some((Action::Right, "next option")),
+        Some((Action::RequestChanges, words)),
+        Some((Action::Reject, "reject")),
+        (request.kind == RequestKind::Plan).then_some((Action::ApproveWithNote, "approve with a note")),
+    ]
+}
+
+fn queue(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    let focused = state.pane == Pane::List;
+    canvas.target(area, Target::Pane(Pane::List));
+    let inside = canvas.titled(area, "Needs you", focused);
+    let mut items = Vec::new();
+    let mut heading_due = true;
+    for request in &state.snapshot.requests {
+        if !request.is_open() && std::mem::take(&mut heading_due) {
+            let gap =
+                if items.is_empty() { vec![vec![canvas.ink(Role::Dim, "Nothing waits for you")]] } else { Vec::new() };
+            items.push(Item::plain([gap, vec![Vec::new(), vec![canvas.ink(Role::Title, "Earlier")]]].concat()));
+        }
+        items.push(item(canvas, request, inside.width.into(), Some(request.id) == state.queue.selected));
+    }
+    canvas.list(inside, items, focused);
+}
+
+pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool) -> Item {
+    let (role, mark) = match (request.state, request.verdict, request.kind) {
+        (RequestState::Open, _, RequestKind::Emergency) => (Role::Emergency, "!"),
+        (RequestState::Open, _, RequestKind::Plan) => (Role::Request, "◆"),
+        (_, Some(Verdict::Approved), _) => (Role::Success, "✓"),
+        (_, Some(Verdict::Rejected), _) => (Role::Blocker, "✗"),
+        (_, Some(Verdict::Replied), _) => (Role::Dim, "↳"),
+        (_, None, _) => (Role::Dim, "-"),
+    };
+    let text = if request.is_open() { Role::Text } else { Role::Dim };
+    let left = vec![
+        canvas.ink(role, mark),
+        canvas.ink(text, format!(" {} ", name_of(request))),
+        canvas.theme.name(&request.author),
+    ];
+    let age = vec![canvas.ink(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
+    let rows = vec![spread(left, age, width), vec![canvas.ink(text, format!("  {}", request.title))]];
+    Item { rows, target: Some(Target::Request(request.id)), selected }
+}
+
+fn name_of(request: &Request) -> String {
+    match request.kind {
+        RequestKind::Plan => format!("{} r{}", request.label(), request.revision),
+        kind => kind.to_string(),
+    }
+}
+
+fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
+    let (state, request) = (canvas.state, &detail.request);
+    let title = vec![canvas.ink(Role::Title, format!("{} · ", name_of(request))), canvas.theme.name(&request.author)];
+    let place = state.snapshot.waiting().position(|each| each.id == request.id);
+    let note =
+        place.map(|place| canvas.ink(Role::Dim, format!("{} of {}", place + 1, state.snapshot.waiting().count())));
+    let inside = canvas.panel(area, title, note.into_iter().collect(), state.pane == Pane::Main);
+    let width = usize::from(inside.width).min(110);
+    let choices = options(canvas, request, width);
+    let [page, choices_area] = inside.layout(&Layout::vertical([Constraint::Min(1), height_of(&choices)]));
+    let head = head(canvas, detail, width);
+    let body = canvas.typesetter.prose(&request.text, width, canvas.theme);
+    canvas.page(page, &[&head, &body], state.queue.scroll);
+    canvas.rows(choices_area, choices);
+    // In a window too small to show any of it, it cannot be answered.
+    canvas.drawn.request = (page.height >= 1 && page.width >= 10).then(|| request.revision());
+}
+
+fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
+    let request = &detail.request;
+    let mut rows = Vec::new();
+    if request.title != crate::text::headline(&request.text) {
+        rows.extend(canvas.wrapped(Role::Strong, &request.title, width));
+    }
+    rows.extend(hang(&[], &[], &standing(canvas, detail), width));
+    let mut quote = |label: String, text: &str| {
+        let bar = [canvas.ink(Role::Warning, "▎ ")];
+        let text = crate::text::clip_bytes(text, 2000);
+        rows.extend(hang(&bar, &bar, &[canvas.ink(Role::Dim, label), canvas.ink(Role::Text, text)], width));
+    };
+    if let Some(EarlierRevision { number, feedback: Some(feedback), .. }) = &detail.earlier {
+        quote(format!("Feedback on r{number}: "), feedback);
+    }
+    if let Some(answer) = &request.answer {
+        quote("Answer: ".to_owned(), answer);
+    }
+    rows.push(Vec::new());
+    rows
+}
+
+/// Who is held up and for how long, or how the request ended.
+fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) -> Row {
+    if request.is_open() {
+        let author = canvas.state.snapshot.member(request.author.id);
+        let presence = author
+            .filter(|author| !author.presence.online)
+            .map(|author| format!(", and is now {}", author.presence.state));
+        let whom = canvas.theme.name(&request.addressee).content;
+        let waited = format!(
+            "{} has waited {} for {whom}{}",
+            request.author,
+            canvas.age(request.asked_at),
+            presence.unwrap_or_default()
+        );
+        return vec![canvas.ink(Role::Request, waited)];
+    }
+    let word = plan_state.map(PlanState::word).or(request.verdict.map(Verdict::word)).unwrap_or(request.state.word());
+    let by = request
+        .answered_by
+        .as_deref()
+        .map(|name| format!(" · answered by {}", if name == "user" { "you" } else { name }));
+    let when = canvas.local(request.closed_at.unwrap_or(request.asked_at)).strftime(" · %-d %b %H:%M").to_string();
+    let role = if word == "approved" { Role::Success } else { Role::Strong };
+    vec![canvas.ink(role, word.replace('_', " ")), canvas.ink(Role::Dim, by.unwrap_or_default() + &when)]
+}
+
+fn options(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<Row> {
+    const SHOWN: usize = 6;
+    let marked = canvas.state.queue.option;
+    let offered =
+        request.options.iter().enumerate().filter(|_| request.is_open()).skip((marked + 1).saturating_sub(SHOWN));
+    let rows = offered.take(SHOWN).flat_map(|(index, option)| {
+        let (mark, role) = if index == marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
+        hang(&[canvas.ink(role, mark)], &[canvas.ink(role, "    ")], &[canvas.ink(role, option)], width)
+    });
+    rows.collect()
+}

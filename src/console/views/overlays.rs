@@ -1,0 +1,112 @@
+//! What opens over a view: prompts, the palette, confirmations and pagers.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{Canvas, Item, cells};
+use super::{entry, shutdown};
+use crate::console::commands::COMMANDS;
+use crate::console::keymap::{Action, Key};
+use crate::console::state::{Field, Overlay, Prompt, Reading};
+use crate::console::theme::Role;
+use crate::console::widgets::{FieldRows, Row, hang, spread};
+
+const PAGER_WIDTH: u16 = 110;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    match &canvas.state.overlay {
+        None | Some(Overlay::Prompt(_)) => {}
+        Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
+        Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
+        Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
+        Some(Overlay::Pager { page: Reading::Help, scroll }) => help(canvas, area, *scroll),
+        Some(Overlay::Pager { page: Reading::Message(_), scroll }) => message(canvas, area, *scroll),
+    }
+}
+
+/// Draws at the foot of `area`, and returns what is left above.
+pub fn prompt(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) -> Rect {
+    let laid = FieldRows::new(&prompt.field, area.width.saturating_sub(4).into(), (area.height / 3).into());
+    let [above, own] =
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(laid.rows.len() + 2))]));
+    let inside = canvas.titled(own, &prompt.title, true);
+    canvas.field(inside, &laid, true);
+    above
+}
+
+fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {
+    // The palette passes a key on to the request under it, which the person has been reading.
+    let request = canvas.drawn.request;
+    let inside = canvas.popup(area, "Commands", 90, 14);
+    canvas.drawn.request = request;
+    let [line, list] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
+    let [colon, typed] = line.layout(&Layout::horizontal([Constraint::Length(1), Constraint::Fill(1)]));
+    canvas.row(colon, vec![canvas.ink(Role::Key, ":")]);
+    canvas.field(typed, &FieldRows::new(field, typed.width.into(), 1), true);
+    let items = canvas.state.suggestions().into_iter().enumerate().map(|(index, each)| {
+        let left = vec![canvas.ink(Role::Strong, format!("{:26} ", each.name)), canvas.ink(Role::Dim, each.help)];
+        Item {
+            rows: vec![spread(left, vec![canvas.ink(Role::Key, each.key)], list.width.into())],
+            target: None,
+            selected: index == selected,
+        }
+    });
+    canvas.list(list, items.collect(), true);
+}
+
+fn confirm(canvas: &mut Canvas<'_>, area: Rect, question: &str) {
+    const WIDTH: u16 = 64;
+    let mut rows = canvas.wrapped(Role::Text, question, area.width.min(WIDTH).saturating_sub(4).into());
+    rows.extend([
+        Vec::new(),
+        [canvas.hint(Action::Yes, "yes"), vec![canvas.ink(Role::Key, "n"), canvas.ink(Role::Dim, " no")]].concat(),
+    ]);
+    let inside = canvas.popup(area, "Confirm", WIDTH, rows.len());
+    canvas.rows(inside, rows);
+}
+
+fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
+    let inside = canvas.popup(area, "Help", 90, area.height.into());
+    let column = (usize::from(inside.width) / 3).min(28);
+    let entry = |term: String, meaning: &str| {
+        let first = spread(vec![canvas.ink(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
+        hang(
+            &first,
+            &spread(Vec::new(), Vec::new(), column + 1),
+            &[canvas.ink(Role::Text, meaning)],
+            inside.width.into(),
+        )
+    };
+    let heading = |title: &str| [Vec::new(), vec![canvas.ink(Role::Heading, title)]];
+    let mut rows: Vec<Row> = Vec::new();
+    for group in canvas.state.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
+        rows.extend(group.first().into_iter().flat_map(|binding| heading(binding.context.title())));
+        for binding in group {
+            let keys: Vec<String> = binding.keys.iter().take(2).map(Key::to_string).collect();
+            rows.extend(entry(keys.join("  "), binding.label));
+        }
+    }
+    rows.extend(heading("Commands"));
+    rows.extend(COMMANDS.iter().flat_map(|command| entry(format!(":{}", command.usage()), command.help)));
+    canvas.page(inside, &[&rows[1..]], scroll);
+}
+
+fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
+    let Some(message) = &canvas.state.snapshot.message else { return };
+    let width = usize::from(area.width.min(PAGER_WIDTH).saturating_sub(4));
+    let receipts: Vec<String> = message
+        .deliveries
+        .iter()
+        .map(|each| format!("{} {}", canvas.theme.name(&each.to).content, each.state))
+        .collect();
+    let mut head = hang(&[], &[], &entry::heading(canvas, message), width);
+    head.extend(
+        Some(receipts)
+            .filter(|all| !all.is_empty())
+            .into_iter()
+            .flat_map(|all| canvas.wrapped(Role::Dim, &all.join(" · "), width)),
+    );
+    head.push(Vec::new());
+    let body = canvas.typesetter.prose(&message.text, width, canvas.theme);
+    let inside = canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len());
+    canvas.page(inside, &[&head, &body], scroll);
+}

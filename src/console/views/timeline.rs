@@ -1,0 +1,119 @@
+//! Fills the timeline's panel with entries, outwards from the one it is anchored to.
+
+use std::collections::VecDeque;
+
+use ratatui::layout::Rect;
+
+use super::canvas::Canvas;
+use super::entry::{self, Block};
+use crate::console::keymap::Action;
+use crate::console::state::{Anchor, Pane, Target};
+use crate::console::theme::Role;
+use crate::console::widgets::Row;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    let mut title = vec![canvas.ink(Role::Title, "Timeline")];
+    if let Some(member) = state.timeline.member.and_then(|member| state.snapshot.member(member)) {
+        title.extend([canvas.ink(Role::Dim, " · "), canvas.theme.name(&member.who())]);
+    }
+    canvas.target(area, Target::Pane(Pane::Main));
+    let inside = canvas.panel(area, title, Vec::new(), state.pane == Pane::Main && !state.composer.active);
+    let page = &state.snapshot.page;
+    if page.entries.is_empty() {
+        return canvas.placeholder(inside, welcome(canvas));
+    }
+    if inside.is_empty() {
+        return;
+    }
+    let mut rows = lay_out(canvas, inside, state.timeline.anchor);
+    // After a resize the anchor may no longer bring the cursor into view.
+    if let Some(cursor) = state.timeline.cursor.filter(|cursor| !rows.whole.contains(cursor)) {
+        rows = lay_out(canvas, inside, Anchor::Top(cursor));
+    }
+    let newest = page.entries.last().map(|entry| entry.message.id);
+    if page.has_newer || rows.whole.last().copied() != newest {
+        canvas.more_below(inside, &format!("▾ newer · {}", state.keymap.key(Action::Bottom)));
+    }
+    for (line, (message, row)) in inside.rows().zip(rows.visible) {
+        if let Some(message) = message {
+            canvas.target(line, Target::Message(message));
+            if state.timeline.cursor == Some(message) {
+                canvas.row(Rect { x: line.x - 1, width: 1, ..line }, vec![canvas.ink(Role::Key, "▌")]);
+            }
+        }
+        canvas.row(line, row);
+    }
+    // Until the page for a new filter has loaded, what shows is only passing through.
+    if page.window.member == state.timeline.member {
+        canvas.drawn.messages = rows.whole;
+    }
+}
+
+struct Laid {
+    /// Each row, with the message that it is part of.
+    visible: Vec<(Option<crate::team::MessageId>, Row)>,
+    /// The messages that show in full, or as fully as the panel allows.
+    whole: Vec<crate::team::MessageId>,
+}
+
+fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> Laid {
+    let entries = &canvas.state.snapshot.page.entries;
+    let (height, last) = (usize::from(area.height), entries.len() - 1);
+    let index_of = |id| entries.partition_point(|entry| entry.message.id < id).min(last);
+    let (start, downwards_first) = match anchor {
+        Anchor::Newest => (last, false),
+        Anchor::Bottom(id) => (index_of(id), false),
+        Anchor::Top(id) => (index_of(id), true),
+    };
+    let mut block = |index| entry::block(canvas, index, area.width.into(), height);
+    let mut blocks = VecDeque::from([block(start)]);
+    let (mut above, mut below) = ((0..start).rev(), start + 1..=last);
+    let mut hidden_above = 0;
+    for downwards in [downwards_first, !downwards_first] {
+        while blocks.iter().map(Block::height).sum::<usize>() < height {
+            let Some(index) = (if downwards { below.next() } else { above.next() }) else { break };
+            if downwards {
+                blocks.push_back(block(index));
+            } else {
+                blocks.push_front(block(index));
+                hidden_above = blocks.iter().map(Block::height).sum::<usize>().saturating_sub(height);
+            }
+        }
+    }
+    if let (1, Some(only)) = (blocks.len(), blocks.front()) {
+        hidden_above = only.height().saturating_sub(height).min(only.dividers.len());
+    }
+    let (mut laid, mut top) = (Laid { visible: Vec::new(), whole: Vec::new() }, 0);
+    for Block { message, dividers, rows } in blocks {
+        let (first, end) = (top + dividers.len(), top + dividers.len() + rows.len());
+        if first >= hidden_above && (end <= hidden_above + height || first == hidden_above) {
+            laid.whole.push(message);
+        }
+        laid.visible.extend(
+            dividers.into_iter().map(|row| (None, row)).chain(rows.into_iter().map(|row| (Some(message), row))),
+        );
+        top = end;
+    }
+    laid.visible.drain(..hidden_above);
+    laid
+}
+
+fn welcome(canvas: &Canvas<'_>) -> Vec<Row> {
+    let line = |role, text: &str| vec![canvas.ink(role, text)];
+    if canvas.state.snapshot.newest.is_none() {
+        return Vec::new();
+    }
+    if !canvas.state.snapshot.members.is_empty() {
+        return vec![line(Role::Dim, "No messages yet")];
+    }
+    vec![
+        line(Role::Strong, "No agents yet"),
+        Vec::new(),
+        line(Role::Text, "In another terminal in this repository, have an agent run:"),
+        line(Role::Code, "  telepathy join NAME"),
+        Vec::new(),
+        line(Role::Text, "To look around first, with a scripted team:"),
+        line(Role::Code, "  telepathy-tui --demo"),
+    ]
+}

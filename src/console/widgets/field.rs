@@ -1,0 +1,38 @@
+//! Lays out a text field, and finds the cell where the terminal's own cursor belongs.
+
+use crate::console::state::Field;
+use crate::text::{defuse, width, wrap};
+
+/// The rows of a field around its caret.
+pub struct FieldRows {
+    pub rows: Vec<String>,
+    pub caret_row: usize,
+    pub caret_column: usize,
+}
+
+impl FieldRows {
+    pub fn new(field: &Field, cells: usize, max_rows: usize) -> Self {
+        // The last cell is kept free, so the caret has a place at the end of a full row.
+        let (cells, max_rows) = (cells.saturating_sub(1).max(2), max_rows.max(1));
+        let shown = |text: &str| defuse(text).replace('\t', "    ");
+        let (caret_line, before_caret) = field.caret();
+        let mut laid = Self { rows: Vec::new(), caret_row: 0, caret_column: 0 };
+        let nearby = field.lines().iter().enumerate().skip(caret_line.saturating_sub(max_rows)).take(2 * max_rows);
+        for (number, line) in nearby {
+            let line = shown(line);
+            let caret = (number == caret_line).then(|| shown(before_caret).len());
+            for row in wrap(&line, cells) {
+                if let Some(caret) = caret.filter(|caret| *caret >= row.start) {
+                    laid.caret_row = laid.rows.len();
+                    laid.caret_column = width(&line[row.start..caret.min(row.end)]).min(cells);
+                }
+                laid.rows.push(line[row].to_owned());
+            }
+        }
+        let hidden = (laid.caret_row + 1).saturating_sub(max_rows);
+        laid.rows.drain(..hidden);
+        laid.rows.truncate(max_rows);
+        laid.caret_row -= hidden;
+        laid
+    }
+}

@@ -1,0 +1,82 @@
+//! The files in a mailbox's folder.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use super::lock::Lock;
+use crate::team::{Code, Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn new(path: &Path) -> Self {
+        Self(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("mailbox.db")
+    }
+
+    /// The bell has a folder to itself, so that watching it reports nothing else.
+    pub fn belfry(&self) -> PathBuf {
+        self.0.join("bell")
+    }
+
+    pub fn presence(&self) -> PathBuf {
+        self.0.join("presence")
+    }
+
+    pub fn lock_file(&self, name: &str) -> PathBuf {
+        self.0.join("locks").join(name)
+    }
+
+    /// Writers queue here, which is fairer than SQLite's sleep and retry.
+    pub fn lock_for_writing(&self) -> Result<Lock> {
+        Lock::wait(&self.lock_file("write"), "writing to the mailbox")
+    }
+
+    pub fn create(&self) -> Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.0).map_err(|cause| match cause.kind() {
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => self.read_only(),
+            _ => Error::io(format_args!("create the mailbox folder {}", self.0.display()), &cause),
+        })
+    }
+
+    /// Asks before anything is touched. The mode counts too, since root is allowed everything.
+    pub fn check_writable(&self) -> Result<()> {
+        let is_read_only = |path: &Path| {
+            fs::metadata(path).is_ok_and(|metadata| {
+                metadata.permissions().readonly() || rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err()
+            })
+        };
+        if is_read_only(&self.0) || is_read_only(&self.database()) { Err(self.read_only()) } else { Ok(()) }
+    }
+
+    fn read_only(&self) -> Error {
+        Code::MailboxReadOnly.error(
+            format!("the mailbox at {} is read-only", self.0.display()),
+            "Make it writable. In a sandbox, use the telepathy MCP tools or have the user run `telepathy setup`.",
+        )
+    }
+}
+
+/// Opens a small file in one of the mailbox's subfolders, which are made on first use.
+/// The mailbox's own folder never is: a deleted mailbox stays deleted.
+pub fn open_small(path: &Path) -> io::Result<File> {
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+    open().or_else(|cause| match path.parent() {
+        Some(parent) if cause.kind() == ErrorKind::NotFound => {
+            // Another process may make it first; the second open tells.
+            let _ = fs::create_dir(parent);
+            open()
+        }
+        _ => Err(cause),
+    })
+}

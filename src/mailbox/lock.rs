@@ -1,0 +1,61 @@
+//! OS file locks, which the kernel frees when their holder dies.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::folder::open_small;
+use crate::team::{Code, Doing, Result};
+
+/// A holder may be suspended, so nobody waits for a lock for longer than this.
+pub const PATIENCE: Duration = Duration::from_secs(8);
+
+/// Held until dropped.
+#[derive(Debug)]
+pub struct Lock(File);
+
+impl Lock {
+    /// `None` when another process has it.
+    pub fn attempt(path: &Path) -> Result<Option<Self>> {
+        let file = open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(cause).doing(format_args!("lock {}", path.display())),
+        }
+    }
+
+    /// Queues for the lock. `purpose` says what its holder is doing, should it never let go.
+    pub fn wait(path: &Path, purpose: &str) -> Result<Self> {
+        Self::wait_up_to(path, PATIENCE)?.ok_or_else(|| {
+            Code::MailboxBusy.error(
+                format!("another process has been {purpose} for {} seconds", PATIENCE.as_secs()),
+                "Nothing was changed. Try again; if it lasts, resume or end the suspended telepathy process.",
+            )
+        })
+    }
+
+    pub fn wait_up_to(path: &Path, patience: Duration) -> Result<Option<Self>> {
+        if let Some(lock) = Self::attempt(path)? {
+            return Ok(Some(lock));
+        }
+        // flock has no timeout. A thread that is given up on drops the lock as soon as it gets it.
+        let file = open(path)?;
+        let (locked, outcome) = mpsc::sync_channel(0);
+        let queue = move || locked.send(file.lock().map(|()| Self(file)));
+        std::thread::Builder::new().spawn(queue).doing("start a thread")?;
+        outcome.recv_timeout(patience).ok().transpose().doing(format_args!("lock {}", path.display()))
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that another thread forked still shares the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+fn open(path: &Path) -> Result<File> {
+    open_small(path).doing(format_args!("open {}", path.display()))
+}

@@ -1,0 +1,179 @@
+//! The roster: joining, leaving and finding members by name.
+
+use rusqlite::Row;
+
+use super::post::Post;
+use super::sql::{Json, json, who};
+use super::{Agent, Mailbox, Tx};
+use crate::team::name::{self, Reserved};
+use crate::team::*;
+use crate::text::fold;
+
+const MEMBER: &str = "
+    SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
+        (SELECT count(*) FROM deliveries WHERE member = members.id AND state = 'queued')
+    FROM members";
+
+pub struct Joined<'m> {
+    pub agent: Agent<'m>,
+    /// The name had a member already, which this session took over whole.
+    pub returning: bool,
+}
+
+impl Mailbox {
+    /// Every agent that has not been removed, the lead first.
+    pub fn members(&self) -> Result<Vec<Member>> {
+        let (mut signs, now) = (self.signs(None), self.now());
+        let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
+        self.rows(&query, (), |row| read_member(row, signs.remove(&row.get(0)?).unwrap_or_default(), now))
+    }
+
+    /// The members that count today: not those offline for a day.
+    pub fn roster(&self) -> Result<Vec<Member>> {
+        let (mut members, now) = (self.members()?, self.now());
+        members.retain(|member| !member.presence.is_folded(now));
+        Ok(members)
+    }
+
+    pub fn member(&self, id: MemberId) -> Result<Member> {
+        let query = format!("{MEMBER} WHERE id = ? AND folded IS NOT NULL");
+        self.row(&query, [id], |row| read_member(row, self.signs_of(id), self.now()))?.ok_or_else(removed)
+    }
+
+    pub fn agent(&self, id: MemberId) -> Result<Agent<'_>> {
+        let id = self.maybe("SELECT id FROM members WHERE id = ? AND folded IS NOT NULL", [id])?;
+        Ok(Agent { mailbox: self, id: id.ok_or_else(removed)? })
+    }
+
+    pub fn agent_named(&self, name: &str) -> Result<Agent<'_>> {
+        if name::reserved(name).is_some() {
+            return Err(Code::NotAllowed.error(
+                format!("an agent cannot act as \"{name}\""),
+                "Use the name you joined with. The person speaks only through telepathy-tui.",
+            ));
+        }
+        let id = self.find_agent(name).map_err(|error| match error.code {
+            Code::NoSuchMember => Error { hint: format!("{} `telepathy join NAME` joins it.", error.hint), ..error },
+            _ => error,
+        })?;
+        Ok(Agent { mailbox: self, id })
+    }
+
+    pub fn find_agent(&self, name: &str) -> Result<MemberId> {
+        match self.agent_id(name)? {
+            Some(id) => Ok(id),
+            None => {
+                let known: Vec<String> = self.values("SELECT name FROM members WHERE folded IS NOT NULL", ())?;
+                Err(name::unknown(name, known.iter().map(String::as_str).chain(["user", "leader"])))
+            }
+        }
+    }
+
+    /// Like [`Self::find_agent`], and also knows `user`, `leader` and `telepathy`.
+    pub(super) fn find_anyone(&self, name: &str) -> Result<MemberId> {
+        match name::reserved(name) {
+            Some(Reserved::Person) => Ok(MemberId::PERSON),
+            Some(Reserved::Leader) => self.leader(),
+            Some(Reserved::Telepathy) => Ok(MemberId::TELEPATHY),
+            Some(Reserved::Everyone) | None => self.find_agent(name),
+        }
+    }
+
+    /// The lead agent, or else the person.
+    pub fn leader(&self) -> Result<MemberId> {
+        let lead = self.maybe("SELECT id FROM members WHERE role = 'leader' AND left_at IS NULL", ())?;
+        Ok(lead.unwrap_or(MemberId::PERSON))
+    }
+
+    pub fn who(&self, id: MemberId) -> Result<Who> {
+        self.row("SELECT id, name FROM members WHERE id = ?", [id], |row| who(row, 0))?.ok_or_else(removed)
+    }
+
+    pub(super) fn agent_id(&self, name: &str) -> Result<Option<MemberId>> {
+        self.maybe("SELECT id FROM members WHERE folded = ?", [fold(name)])
+    }
+
+    /// `caller` is the member that the calling session already is, which may always join again.
+    pub fn join(&self, joining: &Joining, caller: Option<MemberId>) -> Result<Joined<'_>> {
+        joining.check()?;
+        let (id, returning) = self.write(|tx| {
+            let earlier = tx.agent_id(&joining.name)?.map(|id| tx.member(id)).transpose()?;
+            let id = match &earlier {
+                Some(member) if member.presence.live && caller != Some(member.id) && !joining.takeover => {
+                    return Err(Code::NameTaken.error(
+                        format!("{} is in use by a live session", member.name),
+                        "Join under another name, or add --takeover if you replace that session.",
+                    ));
+                }
+                Some(member) => member.id,
+                None => tx.add_member(&joining.name)?,
+            };
+            tx.introduce(&tx.member(id)?, joining)?;
+            tx.release_from_shutdown(id)?;
+            let verb = if earlier.is_some() { "is back" } else { "joined" };
+            tx.post(Post::status(id, &format!("{verb} as {}", tx.member(id)?.role)))?;
+            // Before the bell, so that whoever it wakes finds the member online.
+            Agent { mailbox: self, id }.show_life();
+            Ok((id, earlier.is_some()))
+        })?;
+        Ok(Joined { agent: Agent { mailbox: self, id }, returning })
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn add_member(&self, name: &str) -> Result<MemberId> {
+        let insert = "INSERT INTO members (name, folded, role, joined_at) VALUES (?, ?, ?, ?)";
+        self.insert(insert, (name, fold(name), MEMBER_ROLE, self.now)).map(MemberId)
+    }
+
+    fn introduce(&self, member: &Member, joining: &Joining) -> Result<()> {
+        let role = joining.role().unwrap_or_else(|| member.role.clone());
+        let skills = Some(&joining.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
+        let profile = joining.profile.clone().over(member.profile.clone());
+        self.run(
+            "UPDATE members SET role = ?, skills = ?, profile = ?, branch = ?, joined_at = ?, left_at = NULL
+             WHERE id = ?",
+            (role, Json(skills), Json(profile), &joining.branch, self.now, member.id),
+        )?;
+        Ok(())
+    }
+}
+
+impl Agent<'_> {
+    pub fn me(&self) -> Result<Member> {
+        self.member(self.id)
+    }
+
+    /// Goes offline at once. Mail keeps coming, for whoever takes the name next.
+    pub fn leave(&self) -> Result<()> {
+        self.write(|tx| {
+            if tx.run("UPDATE members SET left_at = ? WHERE id = ? AND left_at IS NULL", (tx.now, self.id))? > 0 {
+                tx.post(Post::status(self.id, "left"))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Member> {
+    let left_at: Option<Time> = row.get(9)?;
+    // A restored backup has no presence files.
+    let signs = Signs { last_seen: signs.last_seen.max(row.get(8)?), ..signs };
+    Ok(Member {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        role: row.get(2)?,
+        preferred_skills: json(row, 3)?,
+        profile: json(row, 4)?,
+        status: json(row, 5)?,
+        branch: row.get(6)?,
+        stopped: row.get(7)?,
+        presence: Presence::judge(&signs, left_at, now),
+        left: left_at.is_some(),
+        unread: row.get(10)?,
+    })
+}
+
+fn removed() -> Error {
+    Code::NoSuchMember.error("that member is no longer on the team", "`telepathy join NAME` joins it again.")
+}

@@ -1,0 +1,98 @@
+//! Reading messages back. Nothing here marks anything.
+
+use rusqlite::named_params;
+
+use super::Mailbox;
+use super::sql::who;
+use crate::team::*;
+use crate::text::fold;
+
+impl Mailbox {
+    pub(super) fn message(&self, id: MessageId) -> Result<Message> {
+        self.message_head(id, limits::BODY_BYTES * 2)
+    }
+
+    /// A message with at most `chars` characters of its text.
+    pub(super) fn message_head(&self, id: MessageId, chars: usize) -> Result<Message> {
+        let deliveries = self.rows(
+            "SELECT member, name, state, addressed FROM deliveries JOIN members ON id = member WHERE message = ?",
+            [id],
+            |row| Ok(Delivery { to: who(row, 0)?, state: row.get(2)?, addressed: row.get(3)? }),
+        )?;
+        let message = self.row(
+            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2)
+             FROM messages JOIN members ON members.id = sender WHERE messages.id = ?1",
+            (id, chars),
+            |row| {
+                let named = if row.get(3)? { deliveries.as_slice() } else { &[] };
+                Ok(Message {
+                    id,
+                    kind: row.get(0)?,
+                    from: who(row, 1)?,
+                    to: named.iter().map(|delivery| delivery.to.clone()).collect(),
+                    at: row.get(4)?,
+                    reply_to: row.get(5)?,
+                    wants_ack: row.get(6)?,
+                    request: row.get(7)?,
+                    text: row.get(8)?,
+                    deliveries,
+                })
+            },
+        )?;
+        message.ok_or_else(|| no_such_message(id))
+    }
+
+    /// Others' direct messages look absent. Only the console passes the person as `reader`.
+    pub fn message_for(&self, id: MessageId, reader: Option<MemberId>) -> Result<Message> {
+        let message = self.message(id)?;
+        let visible = reader == Some(MemberId::PERSON) || message.is_visible_to(reader);
+        if visible { Ok(message) } else { Err(no_such_message(id)) }
+    }
+
+    /// The newest matches that `reader` may see, oldest first.
+    pub fn history(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<Message>> {
+        self.at_one_moment(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
+    }
+
+    /// Ids of the matches, newest first.
+    pub(super) fn matches(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<MessageId>> {
+        let member = |name: &Option<String>| name.as_deref().map(|name| self.find_anyone(name)).transpose();
+        self.values(
+            "SELECT id FROM messages
+             WHERE id < :before AND at >= :since
+               AND (:from IS NULL OR sender = :from)
+               AND (:kind IS NULL OR kind = :kind)
+               AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
+               AND (NOT direct OR :reader IN (1, sender)
+                    OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader))
+               AND (:text = '' OR instr(fold(text), :text))
+             ORDER BY id DESC LIMIT :limit",
+            named_params! {
+                ":before": query.before.unwrap_or(MessageId(i64::MAX)),
+                ":since": query.since.unwrap_or(Time(i64::MIN)),
+                ":from": member(&query.from)?,
+                ":to": member(&query.to)?,
+                ":kind": query.kind,
+                ":reader": reader,
+                ":text": fold(&query.text),
+                ":limit": query.limit,
+            },
+        )
+    }
+
+    pub fn newest_message(&self) -> Result<MessageId> {
+        self.value("SELECT coalesce(max(id), 0) FROM messages", ())
+    }
+
+    /// The next few messages after `id`, whoever they are for, oldest first.
+    pub fn messages_after(&self, id: MessageId) -> Result<Vec<Message>> {
+        self.at_one_moment(|| {
+            let ids = self.values("SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT 50", [id])?;
+            ids.into_iter().map(|id| self.message(id)).collect()
+        })
+    }
+}
+
+fn no_such_message(id: MessageId) -> Error {
+    Code::NoSuchItem.error(format!("there is no message {id} for you to see"), "`telepathy history` lists messages.")
+}

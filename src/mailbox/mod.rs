@@ -1,0 +1,126 @@
+//! The only shared state: one SQLite file, with a bell, locks and presence files beside it.
+//!
+//! Anyone may look through a [`Mailbox`]. Changing it takes a handle, [`Agent`] or [`Person`],
+//! and each change is one transaction: check the rule, change the state, add the timeline entry.
+
+mod bell;
+mod board;
+mod clock;
+mod delivery;
+mod folder;
+mod lock;
+mod members;
+mod messages;
+mod open;
+mod plans;
+mod post;
+mod presence;
+mod requests;
+mod settings;
+mod shutdown;
+mod sql;
+mod timeline;
+
+use std::ops::Deref;
+use std::path::Path;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+pub use bell::Bell;
+pub use clock::Clock;
+pub use delivery::Parcel;
+use folder::Folder;
+pub use members::Joined;
+pub use post::Sent;
+pub use presence::{Hold, Holding};
+pub use timeline::{Entry, Page, Unseen, Window};
+
+use crate::team::{MemberId, Result, Time};
+
+pub struct Mailbox {
+    sql: Connection,
+    folder: Folder,
+    /// Tells the file that was opened from another at the same path.
+    inode: u64,
+    clock: Clock,
+}
+
+/// What one agent may do.
+#[derive(Clone, Copy)]
+pub struct Agent<'m> {
+    mailbox: &'m Mailbox,
+    id: MemberId,
+}
+
+/// What only the person may do.
+#[derive(Clone, Copy)]
+pub struct Person<'m> {
+    mailbox: &'m Mailbox,
+}
+
+/// A write in progress. The steps that operations share exist only here, so none runs outside one.
+struct Tx<'m> {
+    mailbox: &'m Mailbox,
+    now: Time,
+}
+
+impl Mailbox {
+    /// Clippy keeps this to the console.
+    pub const fn as_person(&self) -> Person<'_> {
+        Person { mailbox: self }
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Changes whenever another connection commits.
+    pub fn version(&self) -> Result<i64> {
+        self.value("PRAGMA data_version", ())
+    }
+
+    /// Runs several queries against one moment of the mailbox.
+    pub fn at_one_moment<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _reading = self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()?;
+        look()
+    }
+
+    fn write<T>(&self, change: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
+        self.check_in_place()?;
+        let lock = self.folder.lock_for_writing()?;
+        let transaction = Transaction::new_unchecked(&self.sql, TransactionBehavior::Immediate)?;
+        // A long-lived process may outlive an upgrade.
+        open::check_not_newer(&self.sql, &self.folder)?;
+        let changes_before = self.sql.total_changes();
+        let result = change(&Tx { mailbox: self, now: self.now() })?;
+        transaction.commit()?;
+        drop(lock);
+        if self.sql.total_changes() != changes_before {
+            bell::ring(&self.folder);
+        }
+        Ok(result)
+    }
+}
+
+impl Agent<'_> {
+    pub const fn id(&self) -> MemberId {
+        self.id
+    }
+}
+
+macro_rules! looks_through_mailbox {
+    ($($handle:ident),+) => {$(
+        impl Deref for $handle<'_> {
+            type Target = Mailbox;
+
+            fn deref(&self) -> &Mailbox {
+                self.mailbox
+            }
+        }
+    )+};
+}
+looks_through_mailbox!(Agent, Person, Tx);

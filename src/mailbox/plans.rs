@@ -1,0 +1,184 @@
+//! Plans and their revisions. An author has at most one in force.
+
+use rusqlite::Row;
+
+use super::post::Post;
+use super::requests::Asking;
+use super::sql::who;
+use super::{Agent, Mailbox, Tx};
+use crate::team::*;
+use crate::text::headline;
+
+const PLAN: &str = "
+    SELECT p.id, revision, title, text, p.author, a.name, p.state, answer, b.name, asked_at, request
+    FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
+    LEFT JOIN members b ON b.id = answered_by";
+
+impl Mailbox {
+    pub fn plan(&self, id: PlanId) -> Result<Plan> {
+        self.row(&format!("{PLAN} WHERE p.id = ?"), [id], read_plan)?.ok_or_else(|| {
+            Code::NoSuchItem.error(format!("there is no plan {id}"), "`telepathy plan list` lists them.")
+        })
+    }
+
+    /// The newest plans, oldest first.
+    pub fn plans(&self, limit: usize) -> Result<Vec<Plan>> {
+        let mut plans = self.rows(&format!("{PLAN} ORDER BY p.id DESC LIMIT ?"), [limit], read_plan)?;
+        plans.reverse();
+        Ok(plans)
+    }
+
+    /// An author's plans that are in force, or on their way to it.
+    pub fn live_plans(&self, author: MemberId) -> Result<Vec<Plan>> {
+        let live = "p.author = ? AND p.state IN ('pending', 'approved', 'changes_requested')";
+        self.rows(&format!("{PLAN} WHERE {live} ORDER BY p.id"), [author], read_plan)
+    }
+
+    pub fn last_revision(&self, plan: PlanId) -> Result<Option<EarlierRevision>> {
+        self.row(
+            "SELECT revision, text, feedback FROM earlier_revisions WHERE plan = ? ORDER BY revision DESC LIMIT 1",
+            [plan],
+            |row| Ok(EarlierRevision { number: row.get(0)?, text: row.get(1)?, feedback: row.get(2)? }),
+        )
+    }
+}
+
+impl Agent<'_> {
+    pub fn submit_plan(&self, submission: &Submission) -> Result<Plan> {
+        self.write(|tx| tx.submit_plan(self.id, submission))
+    }
+
+    pub fn withdraw_plan(&self, id: PlanId) -> Result<Plan> {
+        use PlanState::{Approved, ChangesRequested, Pending, Withdrawn};
+        self.end_own_plan(id, Withdrawn, "withdrawn", &[Pending, Approved, ChangesRequested])
+    }
+
+    pub fn finish_plan(&self, id: PlanId) -> Result<Plan> {
+        self.end_own_plan(id, PlanState::Done, "marked done", &[PlanState::Approved])
+    }
+
+    fn end_own_plan(&self, id: PlanId, state: PlanState, doing: &str, allowed: &[PlanState]) -> Result<Plan> {
+        self.write(|tx| {
+            let plan = tx.own_plan(self.id, id)?;
+            if plan.state != state {
+                plan.check_state(doing, allowed)?;
+                tx.end_plan(&plan, state)?;
+                tx.post(Post::status(self.id, &format!("{id} {state}: {}", plan.title)))?;
+            }
+            tx.plan(id)
+        })
+    }
+
+    /// The verdict is also mail. An author who was just shown it need not get it twice.
+    pub fn mark_answer_read(&self, request: RequestId) -> Result<()> {
+        self.write(|tx| {
+            let answers = tx.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
+            answers.into_iter().try_for_each(|message| tx.mark_read(self.id, message))
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
+        limits::body("the plan", &submission.text)?;
+        submission.title.as_deref().map_or(Ok(()), |title| limits::line("the title", title))?;
+        self.check_not_stopped(author, "new plans are refused")?;
+        let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
+        let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
+        let title = title.unwrap_or_else(|| headline(&submission.text));
+        let asking = Asking::the_person(RequestKind::Plan, author, &title, &submission.text);
+        let id = match &earlier {
+            Some(plan) => self.revise_plan(plan, &asking)?,
+            None => self.add_plan(&asking)?,
+        };
+        let plan = self.plan(id)?;
+        let text = format!("submitted {id} r{}: {title}", plan.revision);
+        self.post(Post::direct(Kind::Plan, author, asking.addressee, &text).about(plan.request))?;
+        Ok(plan)
+    }
+
+    fn add_plan(&self, asking: &Asking<'_>) -> Result<PlanId> {
+        let request = self.ask(asking)?;
+        let id = self
+            .insert("INSERT INTO plans (request, author, state) VALUES (?, ?, 'pending')", (request, asking.author))?;
+        self.run("UPDATE requests SET subject = ? WHERE id = ?", (id, request))?;
+        Ok(PlanId(id))
+    }
+
+    fn revise_plan(&self, plan: &Plan, asking: &Asking<'_>) -> Result<PlanId> {
+        use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
+        plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
+        self.run(
+            "INSERT INTO earlier_revisions (plan, revision, feedback, text) VALUES (?, ?, ?, ?)",
+            (plan.id, plan.revision, &plan.feedback, &plan.text),
+        )?;
+        // An unread "approved" must not reach the author after it has stopped being true.
+        let stale = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [plan.request])?;
+        if plan.state == Approved {
+            stale.into_iter().try_for_each(|message| self.mark_read(plan.author.id, message))?;
+        }
+        self.ask_again(plan.request, asking)?;
+        self.set_plan_state(plan.id, Pending)?;
+        Ok(plan.id)
+    }
+
+    /// Carries out the answer that a plan's request was just given.
+    pub(super) fn settle_plan(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        let id: PlanId = self.value("SELECT id FROM plans WHERE request = ?", [request.id])?;
+        if answer.verdict == Verdict::Approved {
+            self.run("UPDATE plans SET state = 'done' WHERE author = ? AND state = 'approved'", [request.author.id])?;
+        }
+        self.set_plan_state(id, answer.verdict.into())?;
+        let verdict = match answer.verdict {
+            Verdict::Approved => "is approved. Go ahead.",
+            Verdict::Replied => "needs changes.",
+            Verdict::Rejected => "is rejected. Do not carry it out.",
+        };
+        let note = answer.text.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
+        let text = format!("{id} r{} {verdict}{note}", request.revision);
+        self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
+    }
+
+    /// Nothing of this author's stays approved, or can still become so.
+    pub(super) fn end_plans_of(&self, author: MemberId) -> Result<()> {
+        self.live_plans(author)?.iter().try_for_each(|plan| match plan.state {
+            PlanState::Approved => self.end_plan(plan, PlanState::Revoked),
+            PlanState::Pending => self.end_plan(plan, PlanState::Withdrawn),
+            _ => Ok(()),
+        })
+    }
+
+    fn end_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
+        self.close_request(plan.request, RequestState::Withdrawn)?;
+        self.set_plan_state(plan.id, state)
+    }
+
+    fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
+        self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id)).map(drop)
+    }
+
+    fn own_plan(&self, author: MemberId, id: PlanId) -> Result<Plan> {
+        let plan = self.plan(id)?;
+        if plan.author.id != author {
+            return Err(
+                Code::NotAllowed.error(format!("{id} is {}'s plan", plan.author), "Only its author changes it.")
+            );
+        }
+        Ok(plan)
+    }
+}
+
+fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
+    Ok(Plan {
+        id: row.get(0)?,
+        revision: row.get(1)?,
+        title: row.get(2)?,
+        text: row.get(3)?,
+        author: who(row, 4)?,
+        state: row.get(6)?,
+        feedback: row.get(7)?,
+        answered_by: row.get(8)?,
+        submitted_at: row.get(9)?,
+        request: row.get(10)?,
+    })
+}

@@ -1,0 +1,177 @@
+//! Adding to the timeline: who gets a message is settled here, once, when it is sent.
+
+use std::collections::BTreeSet;
+
+use super::{Agent, Person, Tx};
+use crate::team::name::{self, Reserved};
+use crate::team::*;
+use crate::text::fold;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Audience {
+    /// Only the timeline: never unread, and wakes nobody.
+    Nobody,
+    Everyone,
+    Only(BTreeSet<MemberId>),
+}
+
+pub(super) struct Post<'a> {
+    pub kind: Kind,
+    pub from: MemberId,
+    pub to: Audience,
+    pub text: &'a str,
+    pub reply_to: Option<MessageId>,
+    pub wants_ack: bool,
+    pub request: Option<RequestId>,
+    pub key: Option<&'a str>,
+}
+
+impl<'a> Post<'a> {
+    pub const fn new(kind: Kind, from: MemberId, to: Audience, text: &'a str) -> Self {
+        Self { kind, from, to, text, reply_to: None, wants_ack: false, request: None, key: None }
+    }
+
+    pub const fn status(from: MemberId, text: &'a str) -> Self {
+        Self::new(Kind::Status, from, Audience::Nobody, text)
+    }
+
+    pub fn direct(kind: Kind, from: MemberId, to: MemberId, text: &'a str) -> Self {
+        Self::new(kind, from, Audience::Only([to].into()), text)
+    }
+
+    pub fn about(self, request: RequestId) -> Self {
+        Self { request: Some(request), ..self }
+    }
+}
+
+pub struct Sent {
+    pub message: Message,
+    /// The key had been used for this same message, so nothing new was stored.
+    pub replayed: bool,
+}
+
+impl Agent<'_> {
+    pub fn send(&self, draft: &Draft) -> Result<Sent> {
+        self.write(|tx| tx.send(self.id, draft))
+    }
+}
+
+impl Person<'_> {
+    pub fn send(&self, draft: &Draft) -> Result<Sent> {
+        self.write(|tx| tx.send(MemberId::PERSON, draft))
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn send(&self, from: MemberId, draft: &Draft) -> Result<Sent> {
+        limits::body("the message", &draft.text)?;
+        let parent = draft.reply_to.map(|id| self.message_for(id, Some(from))).transpose()?;
+        let to = self.audience(from, &draft.to, parent.as_ref())?;
+        let wants_ack = draft.wants_ack || (from == MemberId::PERSON && to != Audience::Everyone);
+        let chat = Post::new(Kind::Chat, from, to, &draft.text);
+        let post = Post { reply_to: draft.reply_to, wants_ack, key: draft.key.as_deref(), ..chat };
+        if let Some(message) = self.sent_under_key(&post)? {
+            return Ok(Sent { message, replayed: true });
+        }
+        self.acknowledge_by_replying(&post)?;
+        Ok(Sent { message: self.message(self.post(post)?)?, replayed: false })
+    }
+
+    pub(super) fn post(&self, post: Post<'_>) -> Result<MessageId> {
+        let direct = matches!(post.to, Audience::Only(_));
+        let id = MessageId(self.insert(
+            "INSERT INTO messages (kind, sender, direct, at, reply_to, wants_ack, request, key, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (post.kind, post.from, direct, self.now, post.reply_to, post.wants_ack, post.request, post.key, post.text),
+        )?);
+        let recipients = self.recipients(&post)?;
+        for &(member, addressed) in &recipients {
+            let insert = "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, 'queued', ?)";
+            self.run(insert, (id, member, addressed))?;
+        }
+        if post.to != Audience::Nobody && post.from != MemberId::PERSON {
+            let for_person = recipients.contains(&(MemberId::PERSON, true));
+            self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
+        }
+        Ok(id)
+    }
+
+    /// Each recipient, and whether the message names it.
+    fn recipients(&self, post: &Post<'_>) -> Result<Vec<(MemberId, bool)>> {
+        let mut recipients = match &post.to {
+            Audience::Nobody => Vec::new(),
+            Audience::Only(members) => members.iter().map(|member| (*member, true)).collect(),
+            Audience::Everyone => {
+                let text = if post.text.contains(['@', '＠']) { fold(post.text) } else { String::new() };
+                let mentions_any = |names: &[&str]| names.iter().any(|name| name::mentions(&text, name));
+                let leader = mentions_any(&["leader", "tl"]).then(|| self.leader()).transpose()?;
+                let mentions = |id, names: &[&str]| leader == Some(id) || mentions_any(names);
+                let person = mentions(MemberId::PERSON, &["user", "human"]).then_some((MemberId::PERSON, true));
+                let roster = self.roster()?;
+                roster.iter().map(|member| (member.id, mentions(member.id, &[&member.name]))).chain(person).collect()
+            }
+        };
+        recipients.retain(|(member, _)| *member != post.from);
+        Ok(recipients)
+    }
+
+    fn audience(&self, from: MemberId, names: &[String], parent: Option<&Message>) -> Result<Audience> {
+        limits::lines("a recipient", names)?;
+        let mut members = BTreeSet::new();
+        let mut everyone = false;
+        for name in names.iter().map(|name| name.trim().trim_start_matches('@')) {
+            match name::reserved(name) {
+                Some(Reserved::Everyone) => everyone = true,
+                _ => members.extend([self.find_anyone(name)?]),
+            }
+        }
+        // What was said in private is answered in private, unless the sender says otherwise.
+        match parent.filter(|parent| names.is_empty() && !parent.to.is_empty()) {
+            Some(parent) if parent.from.id == from => members.extend(parent.to.iter().map(|who| who.id)),
+            Some(parent) => members.extend([parent.from.id]),
+            None if everyone || names.is_empty() => return Ok(Audience::Everyone),
+            None => {}
+        }
+        members.retain(|member| *member != from && *member != MemberId::TELEPATHY);
+        if members.is_empty() {
+            let hint = "Name another member or `user`, or leave out the recipient to tell everyone.";
+            return Err(Code::BadInput.error("that message would reach nobody but you", hint));
+        }
+        Ok(Audience::Only(members))
+    }
+
+    fn sent_under_key(&self, post: &Post<'_>) -> Result<Option<Message>> {
+        let Some(key) = post.key else { return Ok(None) };
+        limits::chars("the key", key, limits::KEY_CHARS)?;
+        let id = self.maybe("SELECT id FROM messages WHERE sender = ? AND key = ?", (post.from, key))?;
+        let Some(earlier) = id.map(|id| self.message(id)).transpose()? else { return Ok(None) };
+        let audience = match earlier.to.as_slice() {
+            [] => Audience::Everyone,
+            named => Audience::Only(named.iter().map(|who| who.id).collect()),
+        };
+        let content = (earlier.text.as_str(), &audience, earlier.reply_to, earlier.wants_ack);
+        if content != (post.text, &post.to, post.reply_to, post.wants_ack) {
+            let message = format!("the key \"{key}\" was used for message {}, with other content", earlier.id);
+            return Err(Code::KeyTaken.error(message, "Use a new key for a new message."));
+        }
+        Ok(Some(earlier))
+    }
+
+    /// A reply acknowledges its parent. Writing back to someone acknowledges what one has read
+    /// from them, since agents seldom quote ids.
+    fn acknowledge_by_replying(&self, post: &Post<'_>) -> Result<()> {
+        if let Some(parent) = post.reply_to {
+            self.acknowledge(post.from, parent)?;
+        }
+        let Audience::Only(recipients) = &post.to else { return Ok(()) };
+        for recipient in recipients {
+            self.run(
+                "UPDATE deliveries SET state = 'acknowledged' WHERE member = ?1 AND state = 'read' AND message IN (
+                     SELECT id FROM messages WHERE sender = ?2 ORDER BY id DESC LIMIT 20
+                 ) AND (addressed OR (SELECT wants_ack FROM messages WHERE id = message))",
+                (post.from, recipient),
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! Work that both sides need, and that joins the mailbox with the world outside it.
+
+pub mod locate;
+pub mod when;

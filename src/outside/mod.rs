@@ -1,0 +1,3 @@
+//! Other programs, and the files they keep.
+
+pub mod git;

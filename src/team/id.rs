@@ -1,0 +1,84 @@
+//! Ids. None is ever reused, and each kind has its own type.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Code, Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MemberId(pub i64);
+
+impl MemberId {
+    pub const PERSON: Self = Self(1);
+    /// Signs the product's own notices.
+    pub const TELEPATHY: Self = Self(2);
+
+    pub const fn is_agent(self) -> bool {
+        self.0 > Self::TELEPATHY.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MessageId(pub i64);
+
+impl fmt::Display for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+impl FromStr for MessageId {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        number(id, "#", "7").map(Self)
+    }
+}
+
+/// An id that people read and type, such as `pln-004`. The bare number is accepted too.
+macro_rules! labelled_id {
+    ($name:ident, $prefix:literal) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{:03}", $prefix, self.0)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(id: &str) -> Result<Self> {
+                number(id, $prefix, concat!($prefix, "001")).map(Self)
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+labelled_id!(PlanId, "pln-");
+labelled_id!(RequestId, "req-");
+
+fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
+    let folded = crate::text::fold(id.trim());
+    let number = folded.strip_prefix(prefix).unwrap_or(&folded).parse().ok().filter(|number| *number >= 0);
+    number.ok_or_else(|| {
+        let id = crate::text::truncate(id, 40);
+        Code::BadInput.error(format!("\"{id}\" is not an id like {example}"), "Use the id as it was printed.")
+    })
+}

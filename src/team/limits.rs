@@ -1,0 +1,58 @@
+//! How much text each field takes, and the checks that refuse more.
+
+use super::{Code, Error, Result};
+
+/// A message, plan or question.
+pub const BODY_BYTES: usize = 1 << 20;
+/// A field shown on one line: a title, status, blocker, decision or option.
+pub const LINE_CHARS: usize = 1000;
+/// Entries in one list: blockers, options, skills, paths.
+pub const LIST_ENTRIES: usize = 100;
+pub const KEY_CHARS: usize = 128;
+
+pub fn body(what: &str, text: &str) -> Result<()> {
+    if text.len() > BODY_BYTES {
+        return Err(too_large(what));
+    }
+    if text.contains('\0') {
+        return Err(binary(what));
+    }
+    if text.trim().is_empty() {
+        return Err(Code::EmptyText.error(format!("{what} is empty"), "Write something and try again."));
+    }
+    Ok(())
+}
+
+pub fn line(what: &str, text: &str) -> Result<()> {
+    chars(what, text, LINE_CHARS)
+}
+
+pub fn chars(what: &str, text: &str, max: usize) -> Result<()> {
+    if text.chars().nth(max).is_some() {
+        return Err(Code::TooLarge.error(format!("{what} is longer than {max} characters"), "Shorten it."));
+    }
+    body(what, text)
+}
+
+/// Like [`line`], for a field that may be absent, or empty in order to clear it.
+pub fn optional_line(what: &str, text: Option<&str>) -> Result<()> {
+    text.filter(|text| !text.is_empty()).map_or(Ok(()), |text| line(what, text))
+}
+
+pub fn lines(what: &str, texts: &[String]) -> Result<()> {
+    if texts.len() > LIST_ENTRIES {
+        return Err(Code::TooLarge.error(format!("{what} is given more than {LIST_ENTRIES} times"), "Give fewer."));
+    }
+    texts.iter().try_for_each(|text| line(what, text))
+}
+
+pub fn too_large(what: &str) -> Error {
+    Code::TooLarge.error(format!("{what} is over 1 MiB"), "Put it in a file and send the file's path.")
+}
+
+pub fn binary(what: &str) -> Error {
+    Code::BinaryData.error(
+        format!("{what} is binary data, or text that is neither UTF-8 nor UTF-16"),
+        "Convert it to UTF-8, or send the file's path.",
+    )
+}

@@ -1,0 +1,178 @@
+//! A member of the team, and what it says about itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MemberId, Presence, Result, limits};
+
+pub const LEAD_ROLE: &str = "leader";
+pub const MEMBER_ROLE: &str = "member";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    #[serde(skip)]
+    pub id: MemberId,
+    pub name: String,
+    pub role: String,
+    #[serde(flatten)]
+    pub presence: Presence,
+    pub unread: usize,
+    pub status: Status,
+    pub preferred_skills: Vec<String>,
+    pub profile: Profile,
+    pub branch: Option<String>,
+    /// Bound by a shutdown, until it joins again or the person resumes.
+    pub stopped: bool,
+    pub left: bool,
+}
+
+impl Member {
+    pub fn is_lead(&self) -> bool {
+        self.role == LEAD_ROLE
+    }
+
+    pub fn who(&self) -> Who {
+        Who { id: self.id, name: self.name.clone() }
+    }
+}
+
+/// Who wrote or received something. The name is today's label for the id.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Who {
+    #[serde(skip)]
+    pub id: MemberId,
+    pub name: String,
+}
+
+impl std::fmt::Display for Who {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&self.name)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    pub current: Option<String>,
+    pub assignment: Option<String>,
+    /// What the member wants help with. Outside causes are blockers.
+    pub stuck: Vec<String>,
+    pub next: Option<String>,
+    pub done: bool,
+}
+
+/// An absent field is kept, and an empty one is cleared.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StatusChange {
+    pub current: Option<String>,
+    pub assignment: Option<String>,
+    pub stuck: Option<Vec<String>>,
+    pub next: Option<String>,
+    pub done: bool,
+}
+
+impl Status {
+    pub fn changed(&self, change: &StatusChange) -> Result<Self> {
+        let field = |what: &str, old: &Option<String>, new: &Option<String>| -> Result<Option<String>> {
+            limits::optional_line(what, new.as_deref())?;
+            Ok(new.as_ref().or(old.as_ref()).filter(|text| !text.is_empty()).cloned())
+        };
+        let mut stuck = change.stuck.clone().unwrap_or_else(|| if change.done { vec![] } else { self.stuck.clone() });
+        stuck.retain(|text| !text.is_empty());
+        limits::lines("a stuck point", &stuck)?;
+        let takes_up_work = [&change.current, &change.assignment].into_iter().flatten().any(|text| !text.is_empty());
+        Ok(Self {
+            current: field("the current task", if change.done { &None } else { &self.current }, &change.current)?,
+            assignment: field("the assignment", &self.assignment, &change.assignment)?,
+            next: field("the next task", &self.next, &change.next)?,
+            stuck,
+            done: change.done || (self.done && !takes_up_work),
+        })
+    }
+
+    pub fn summary(&self) -> String {
+        let stuck = (!self.stuck.is_empty()).then(|| self.stuck.join("; "));
+        let fields =
+            [("now", &self.current), ("assignment", &self.assignment), ("stuck", &stuck), ("next", &self.next)];
+        let parts = fields.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
+        self.done.then(|| "done".to_owned()).into_iter().chain(parts).collect::<Vec<_>>().join(" · ")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    pub competence: Vec<String>,
+    pub personality: Option<String>,
+    pub strengths: Vec<String>,
+    #[serde(alias = "behaviour")]
+    pub behavior: Behavior,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Behavior {
+    pub style: Option<String>,
+    pub communication: Option<String>,
+    pub focus: Option<String>,
+}
+
+impl Profile {
+    /// This profile with its gaps filled from an earlier one.
+    pub fn over(self, earlier: Self) -> Self {
+        let list = |new: Vec<String>, old| if new.is_empty() { old } else { new };
+        Self {
+            competence: list(self.competence, earlier.competence),
+            personality: self.personality.or(earlier.personality),
+            strengths: list(self.strengths, earlier.strengths),
+            behavior: Behavior {
+                style: self.behavior.style.or(earlier.behavior.style),
+                communication: self.behavior.communication.or(earlier.behavior.communication),
+                focus: self.behavior.focus.or(earlier.behavior.focus),
+            },
+        }
+    }
+
+    /// The filled-in parts, each with its label.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let Behavior { style, communication, focus } = &self.behavior;
+        let behavior: Vec<&str> = [style, communication, focus].into_iter().flatten().map(String::as_str).collect();
+        let facts = [
+            ("Competence", self.competence.join(", ")),
+            ("Personality", self.personality.clone().unwrap_or_default()),
+            ("Strengths", self.strengths.join(", ")),
+            ("Behaviour", behavior.join(", ")),
+        ];
+        facts.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+}
+
+/// What an agent says when it joins. Whatever it leaves out is restored from last time.
+#[derive(Clone, Debug, Default)]
+pub struct Joining {
+    pub name: String,
+    pub role: Option<String>,
+    pub preferred_skills: Vec<String>,
+    pub profile: Profile,
+    pub branch: Option<String>,
+    pub takeover: bool,
+}
+
+impl Joining {
+    pub fn check(&self) -> Result<()> {
+        super::name::check(&self.name)?;
+        if let Some(role) = &self.role {
+            limits::chars("the role", role, 32)?;
+        }
+        limits::lines("a preferred skill", &self.preferred_skills)?;
+        self.profile.facts().iter().try_for_each(|(label, text)| limits::line(label, text))
+    }
+
+    /// The role as stored: every way of saying "leader" is one role.
+    pub fn role(&self) -> Option<String> {
+        let role = self.role.as_deref()?;
+        let leads = matches!(crate::text::fold(role.trim()).as_str(), LEAD_ROLE | "lead" | "tl" | "リーダー");
+        Some(if leads { LEAD_ROLE.to_owned() } else { crate::text::one_line(role) })
+    }
+}

@@ -1,0 +1,121 @@
+//! Entries of the timeline, and mail on its way.
+
+use serde::Serialize;
+
+use super::{MemberId, MessageId, RequestId, Time, Who};
+
+words! {
+    Kind {
+        Chat = "chat",
+        Plan = "plan",
+        Question = "question",
+        Answer = "answer",
+        Status = "status",
+        Shutdown = "shutdown",
+        Notice = "notice",
+    }
+}
+
+words! {
+    /// How far a message has got with one recipient.
+    Progress {
+        Held = "held",
+        Queued = "queued",
+        Read = "read",
+        Acknowledged = "acknowledged",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub id: MessageId,
+    pub kind: Kind,
+    pub from: Who,
+    /// Empty for a broadcast.
+    pub to: Vec<Who>,
+    pub text: String,
+    pub at: Time,
+    pub reply_to: Option<MessageId>,
+    #[serde(rename = "ack")]
+    pub wants_ack: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<RequestId>,
+    pub deliveries: Vec<Delivery>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Delivery {
+    #[serde(rename = "name")]
+    pub to: Who,
+    pub state: Progress,
+    /// Named as a recipient, or mentioned in a broadcast.
+    #[serde(skip)]
+    pub addressed: bool,
+}
+
+impl Message {
+    pub fn delivery_to(&self, member: MemberId) -> Option<&Delivery> {
+        self.deliveries.iter().find(|delivery| delivery.to.id == member)
+    }
+
+    /// A direct message is only for its sender and recipients.
+    pub fn is_visible_to(&self, reader: Option<MemberId>) -> bool {
+        self.to.is_empty() || reader.is_some_and(|reader| self.from.id == reader || self.delivery_to(reader).is_some())
+    }
+
+    /// `ren, mika`, or `all`.
+    pub fn audience(&self) -> String {
+        let names: Vec<&str> = self.to.iter().map(|who| who.name.as_str()).collect();
+        if names.is_empty() { "all".to_owned() } else { names.join(", ") }
+    }
+}
+
+/// A chat message before it is sent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Draft {
+    /// Names of members or groups. None makes a broadcast.
+    pub to: Vec<String>,
+    pub text: String,
+    pub reply_to: Option<MessageId>,
+    pub wants_ack: bool,
+    /// Makes a retry harmless.
+    pub key: Option<String>,
+}
+
+words! {
+    /// Which unread mail to mark without showing it.
+    Discard {
+        Broadcast = "broadcast",
+        Direct = "dm",
+        All = "all",
+    }
+}
+
+/// How much mail one call may return.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub messages: usize,
+    pub bytes: usize,
+}
+
+impl Budget {
+    pub const CALL: Self = Self { messages: 50, bytes: 24_000 };
+
+    pub fn at_most(self, messages: Option<usize>) -> Self {
+        Self { messages: messages.map_or(self.messages, |limit| limit.min(self.messages)), ..self }
+    }
+}
+
+/// Which messages to look for. Every given field must match.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Query {
+    /// Literal text, whatever its case or width.
+    pub text: String,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub kind: Option<Kind>,
+    pub since: Option<Time>,
+    pub before: Option<MessageId>,
+    pub limit: usize,
+}

@@ -1,0 +1,62 @@
+//! The team's plain types and rules. Nothing here does I/O or reads a clock.
+
+/// An enum whose variants are stable words in SQL, JSON and on the command line.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$note])* #[serde(rename = $word)] $variant),+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub const fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.word())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::team::Error;
+
+            fn from_str(word: &str) -> $crate::team::Result<Self> {
+                let known = Self::ALL.iter().copied().find(|known| known.word() == word);
+                known.ok_or_else(|| $crate::team::Error::not_one_of(word, &[$($word),+]))
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+mod board;
+mod error;
+mod id;
+pub mod limits;
+mod member;
+mod message;
+pub mod name;
+mod plan;
+mod presence;
+mod request;
+mod shutdown;
+mod time;
+
+pub use board::*;
+pub use error::*;
+pub use id::*;
+pub use member::*;
+pub use message::*;
+pub use plan::*;
+pub use presence::*;
+pub use request::*;
+pub use shutdown::*;
+pub use time::*;

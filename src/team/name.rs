@@ -1,0 +1,105 @@
+//! What a member may be called, and the names that mean someone else.
+
+use super::{Code, Error, Result};
+use crate::text::{defuse, fold, truncate, width};
+
+const MAX_CHARS: usize = 32;
+
+/// A name that no agent can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reserved {
+    Person,
+    Everyone,
+    Leader,
+    Telepathy,
+}
+
+pub fn reserved(name: &str) -> Option<Reserved> {
+    match fold(name).as_str() {
+        "user" | "human" => Some(Reserved::Person),
+        "all" => Some(Reserved::Everyone),
+        "leader" | "tl" => Some(Reserved::Leader),
+        "telepathy" => Some(Reserved::Telepathy),
+        _ => None,
+    }
+}
+
+/// Checks a name that an agent or a group is about to take.
+pub fn check(name: &str) -> Result<()> {
+    let fault = if name.is_empty() {
+        "is empty"
+    } else if name.chars().nth(MAX_CHARS).is_some() {
+        "is longer than 32 characters"
+    } else if name.chars().chain(fold(name).chars()).any(ends_a_name) || defuse(name) != name {
+        "has a space, a control or invisible code, or one of @,→【】"
+    } else if width(name) == 0 {
+        "is invisible"
+    } else if reserved(name).is_some() {
+        "is reserved"
+    } else {
+        return Ok(());
+    };
+    Err(Code::BadName.error(
+        format!("the name \"{}\" {fault}", truncate(name, 40)),
+        "Use 1 to 32 characters without spaces, and not user, human, all, leader, TL or telepathy.",
+    ))
+}
+
+/// Invisible characters count, or `user` plus one of them would pass for the person.
+pub fn ends_a_name(c: char) -> bool {
+    let invisible = !c.is_alphabetic() && !c.is_ascii() && unicode_width::UnicodeWidthChar::width(c) == Some(0);
+    let joins_letters = matches!(c, '\u{300}'..='\u{36f}' | '\u{900}'..='\u{eff}' | '\u{3099}' | '\u{309a}');
+    let blank_letter = matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{2800}' | '\u{34f}');
+    c.is_whitespace() || c.is_control() || "@,→【】".contains(c) || (invisible && !joins_letters) || blank_letter
+}
+
+/// The error for a name that nobody has, with the nearest of those `known`.
+pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    let name = truncate(name, 40);
+    let folded = fold(&name);
+    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&folded, &fold(known));
+    let nearest = known.into_iter().map(|known| (likeness(known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let guess = nearest.filter(|(likeness, _)| *likeness > 0.3).map(|(_, known)| format!("Did you mean {known}? "));
+    Code::NoSuchMember.error(
+        format!("nobody on the team is called \"{name}\""),
+        format!("{}`telepathy list` shows the team.", guess.unwrap_or_default()),
+    )
+}
+
+/// Whether `text` has `@name`. Japanese runs on without a space, so only ASCII can extend a name.
+pub fn mentions(folded_text: &str, name: &str) -> bool {
+    let mention = format!("@{}", fold(name));
+    let extends = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    folded_text
+        .match_indices(&mention)
+        .any(|(at, _)| !folded_text[..at].ends_with(extends) && !folded_text[at + mention.len()..].starts_with(extends))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_any_script_pass() {
+        for name in ["mika", "ムッタ", "星加", "ﾑｯﾀﾞ", "dev-2", "ก้อง", "Zoe\u{308}", &"長".repeat(32)]
+        {
+            assert_eq!(check(name), Ok(()), "{name}");
+        }
+    }
+
+    #[test]
+    fn names_that_could_mislead_fail() {
+        let long = "x".repeat(33);
+        for name in
+            ["", "a b", "a　b", "a＠b", "a,b", "a→b", "a\x1b", "ＵＳＥＲ", "Tl", "user\u{200b}", "user\u{3164}", &long]
+        {
+            assert_eq!(check(name).unwrap_err().code, Code::BadName, "{name:?}");
+        }
+    }
+
+    #[test]
+    fn a_mention_is_a_whole_name() {
+        assert!(mentions("@renさん、お願いします", "Ren"));
+        assert!(!mentions("@renji and me@ren.example", "ren"));
+    }
+}

@@ -1,0 +1,77 @@
+//! Judges from a member's signs of life whether it is there.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::Time;
+
+/// With no lock held, a command this recent still means online.
+const ONLINE_FOR: Duration = Duration::from_mins(2);
+/// Silent for longer than this, a member is offline and no longer just away.
+const AWAY_FOR: Duration = Duration::from_mins(30);
+/// Offline for this long, a member drops out of the roster, roll calls and broadcasts.
+const FOLDS_AFTER: Duration = Duration::from_hours(24);
+
+words! {
+    MemberState {
+        Working = "working",
+        Waiting = "waiting",
+        Idle = "idle",
+        Prompting = "prompting",
+        Away = "away",
+        Offline = "offline",
+    }
+}
+
+/// What the presence folder shows of one member.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signs {
+    pub last_seen: Time,
+    /// A living process holds a lock for the member.
+    pub held: bool,
+    pub waiting: bool,
+    /// A holder died, and no command has come since.
+    pub died: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Presence {
+    pub online: bool,
+    pub state: MemberState,
+    pub last_seen: Time,
+    /// Some process of the member is known to be running.
+    #[serde(skip)]
+    pub live: bool,
+    #[serde(skip)]
+    pub offline_since: Option<Time>,
+}
+
+impl Presence {
+    pub fn judge(signs: &Signs, left_at: Option<Time>, now: Time) -> Self {
+        let silence = now.since(signs.last_seen);
+        let offline_since = match left_at {
+            Some(at) => Some(at),
+            None if signs.held => None,
+            None if signs.died => Some(signs.last_seen),
+            None => (silence > AWAY_FOR).then(|| signs.last_seen + AWAY_FOR),
+        };
+        let state = match offline_since {
+            Some(_) => MemberState::Offline,
+            None if signs.waiting => MemberState::Waiting,
+            None if signs.held || silence <= ONLINE_FOR => MemberState::Working,
+            None => MemberState::Away,
+        };
+        let online = !matches!(state, MemberState::Away | MemberState::Offline);
+        Self { online, state, last_seen: signs.last_seen, live: signs.held && left_at.is_none(), offline_since }
+    }
+
+    pub fn offline_for(&self, at_least: Duration, now: Time) -> bool {
+        self.offline_since.is_some_and(|since| now.since(since) >= at_least)
+    }
+
+    pub fn is_folded(&self, now: Time) -> bool {
+        self.offline_for(FOLDS_AFTER, now)
+    }
+}

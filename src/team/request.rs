@@ -1,0 +1,108 @@
+//! Whatever waits for an answer is a request, and is answered one way.
+
+use serde::Serialize;
+
+use super::{Code, MemberId, RequestId, Result, Time, Who};
+
+words! {
+    /// Most urgent first: this is the order of the person's queue.
+    RequestKind {
+        Emergency = "emergency",
+        Plan = "plan",
+    }
+}
+
+words! {
+    RequestState {
+        Open = "open",
+        Answered = "answered",
+        Withdrawn = "withdrawn",
+        Expired = "expired",
+    }
+}
+
+words! {
+    Verdict {
+        Approved = "approved",
+        /// Words in place of yes or no: changes to a plan, or the answer to a question.
+        Replied = "replied",
+        Rejected = "rejected",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub id: RequestId,
+    pub kind: RequestKind,
+    pub revision: u32,
+    pub state: RequestState,
+    pub author: Who,
+    pub addressee: Who,
+    pub title: String,
+    pub text: String,
+    pub options: Vec<String>,
+    pub verdict: Option<Verdict>,
+    pub answer: Option<String>,
+    pub answered_by: Option<String>,
+    pub asked_at: Time,
+    pub closed_at: Option<Time>,
+    /// The row it is about, in the table that its kind implies.
+    #[serde(skip)]
+    pub subject: Option<i64>,
+}
+
+/// Exactly what was on screen when the answer was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Revision {
+    pub request: RequestId,
+    pub number: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub verdict: Verdict,
+    pub text: Option<String>,
+}
+
+impl Answer {
+    pub fn new(verdict: Verdict, text: &str) -> Self {
+        Self { verdict, text: Some(text.to_owned()).filter(|text| !text.trim().is_empty()) }
+    }
+}
+
+impl Request {
+    pub const fn revision(&self) -> Revision {
+        Revision { request: self.id, number: self.revision }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == RequestState::Open
+    }
+
+    pub fn needs_person(&self) -> bool {
+        self.is_open() && self.addressee.id == MemberId::PERSON
+    }
+
+    /// The id people know it by: a plan goes by its own.
+    pub fn label(&self) -> String {
+        match (self.kind, self.subject) {
+            (RequestKind::Plan, Some(plan)) => super::PlanId(plan).to_string(),
+            _ => self.id.to_string(),
+        }
+    }
+
+    /// The compare half of answering: this very revision, and only once.
+    pub fn check_answerable(&self, seen: Revision) -> Result<()> {
+        let label = self.label();
+        if seen.number != self.revision {
+            let message = format!("{label} is now at revision {}, not {}", self.revision, seen.number);
+            return Err(Code::VersionConflict.error(message, "Read the new revision, then answer again."));
+        }
+        if !self.is_open() {
+            let by = self.answered_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+            return Err(Code::WrongState.error(format!("{label} is already {}{by}", self.state), "Nothing changed."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Ending the work: what was announced, and who has answered.
+
+use serde::Serialize;
+
+use super::{Time, Who};
+
+words! {
+    TeamState {
+        Running = "running",
+        FinalCheck = "final_check",
+        ShutDown = "shut_down",
+        Emergency = "emergency",
+    }
+}
+
+words! {
+    RollAnswer {
+        Pending = "pending",
+        Seen = "seen",
+        Confirmed = "confirmed",
+        Refused = "refused",
+        Offline = "offline",
+    }
+}
+
+/// What the leader can announce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Announcement {
+    FinalCheck,
+    ShutDown,
+    Emergency,
+    /// A shutdown with nothing to confirm.
+    End,
+}
+
+impl Announcement {
+    pub const fn state(self) -> TeamState {
+        match self {
+            Self::FinalCheck => TeamState::FinalCheck,
+            Self::ShutDown | Self::End => TeamState::ShutDown,
+            Self::Emergency => TeamState::Emergency,
+        }
+    }
+
+    /// The broadcast: what happened, why, and what to do about it.
+    pub fn mail(self, reason: Option<&str>) -> String {
+        let (headline, step) = match self {
+            Self::FinalCheck => (
+                "Final check",
+                "Report what is finished and what is not, then run `telepathy shutdown confirm`, \
+                 or `telepathy shutdown refuse REASON`.",
+            ),
+            Self::ShutDown => {
+                ("Shutting down", "Start nothing new. Send any last report, then run `telepathy shutdown confirm`.")
+            }
+            Self::Emergency => ("EMERGENCY STOP", "Stop at once and change nothing. Run `telepathy shutdown confirm`."),
+            Self::End => ("END", "The work is over and control returns to the user. Leave your wait loop."),
+        };
+        reason.map_or_else(|| format!("{headline}\n{step}"), |reason| format!("{headline}: {reason}\n{step}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shutdown {
+    pub state: TeamState,
+    pub reason: Option<String>,
+    pub by: Option<String>,
+    pub at: Option<Time>,
+    /// END: nobody has to confirm.
+    pub end: bool,
+    pub roll_call: Vec<RollEntry>,
+}
+
+impl Shutdown {
+    pub const RUNNING: Self =
+        Self { state: TeamState::Running, reason: None, by: None, at: None, end: false, roll_call: Vec::new() };
+
+    pub const fn headline(&self) -> &'static str {
+        match self.state {
+            TeamState::Running => "running",
+            TeamState::FinalCheck => "final check",
+            TeamState::ShutDown if self.end => "END",
+            TeamState::ShutDown => "shut down",
+            TeamState::Emergency => "EMERGENCY STOP",
+        }
+    }
+
+    pub fn confirmed(&self) -> usize {
+        self.roll_call.iter().filter(|entry| entry.answer == RollAnswer::Confirmed).count()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RollEntry {
+    #[serde(rename = "name")]
+    pub member: Who,
+    pub answer: RollAnswer,
+    pub reason: Option<String>,
+}

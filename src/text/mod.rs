@@ -1,0 +1,22 @@
+//! Text as people and agents really write it: any script, any encoding, control codes and all.
+
+mod decode;
+mod defuse;
+mod fold;
+mod measure;
+
+pub use decode::decode;
+pub use defuse::{defuse, one_line};
+pub use fold::fold;
+pub use measure::{clip_bytes, truncate, width, wrap};
+
+/// `1 plan`, `2 plans`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first line with words on it, short enough for a heading.
+pub fn headline(text: &str) -> String {
+    let mut lines = text.lines().map(|line| line.trim_start_matches(['#', ' ', '\t']).trim());
+    truncate(clip_bytes(lines.find(|line| !line.is_empty()).unwrap_or_default(), 1000), 80).into_owned()
+}

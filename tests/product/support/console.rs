@@ -1,0 +1,153 @@
+//! The real console in a pseudo-terminal, seen through a terminal emulator.
+
+use std::io::{Read, Write};
+use std::num::NonZero;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use super::{Team, eventually};
+
+/// A little over the time for which a request has to be on screen before it can be answered.
+const TIME_TO_SEE: Duration = Duration::from_millis(400);
+
+pub struct Console {
+    pub child: Box<dyn Child + Send + Sync>,
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Mutex<Box<dyn Write + Send>>,
+    received: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
+}
+
+impl Console {
+    /// Starts `argv` in a new terminal, and returns the terminal's own end of it.
+    pub fn spawn(
+        team: &Team,
+        argv: &[&str],
+        (cols, rows): (u16, u16),
+        env: &[(&str, &str)],
+    ) -> (Box<dyn Child + Send + Sync>, Box<dyn MasterPty + Send>) {
+        let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let mut command = CommandBuilder::from_argv(argv.iter().map(Into::into).collect());
+        command.env_clear();
+        command.cwd(team.home());
+        command.env("TERM", "xterm-256color");
+        team.env().iter().for_each(|(name, value)| command.env(name, value));
+        env.iter().for_each(|(name, value)| command.env(name, value));
+        (pty.slave.spawn_command(command).unwrap(), pty.master)
+    }
+
+    pub fn open(team: &Team, argv: &[&str], (cols, rows): (u16, u16), env: &[(&str, &str)]) -> Self {
+        let (child, master) = Self::spawn(team, argv, (cols, rows), env);
+        let parser = vt100::Parser::new(NonZero::new(rows).unwrap(), NonZero::new(cols).unwrap(), 0);
+        let received = Arc::new(Mutex::new((parser, Vec::new())));
+        let (mut output, shared) = (master.try_clone_reader().unwrap(), Arc::clone(&received));
+        std::thread::spawn(move || {
+            let mut chunk = [0; 65536];
+            while let Ok(count @ 1..) = output.read(&mut chunk) {
+                let (parser, raw) = &mut *shared.lock().unwrap();
+                parser.process(&chunk[..count]);
+                raw.extend(&chunk[..count]);
+            }
+        });
+        Self { child, keyboard: Mutex::new(master.take_writer().unwrap()), master, received }
+    }
+
+    pub fn look<T>(&self, at: impl FnOnce(&vt100::Screen) -> T) -> T {
+        at(self.received.lock().unwrap().0.screen())
+    }
+
+    pub fn screen(&self) -> String {
+        self.look(|screen| screen.rows(0, u16::MAX).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Every byte that the console has written.
+    pub fn raw(&self) -> String {
+        String::from_utf8_lossy(&self.received.lock().unwrap().1).into_owned()
+    }
+
+    #[track_caller]
+    pub fn until(&self, what: &str, check: impl Fn(&str) -> bool) -> &Self {
+        eventually(|| check(&self.screen()), || format!("{what} on this screen:\n{}", self.screen()));
+        self
+    }
+
+    #[track_caller]
+    pub fn sees(&self, text: &str) -> &Self {
+        self.until(&format!("{text:?}"), |screen| screen.contains(text))
+    }
+
+    #[track_caller]
+    pub fn stops_seeing(&self, text: &str) -> &Self {
+        self.until(&format!("no {text:?}"), |screen| !screen.contains(text))
+    }
+
+    /// Waits for a row that has all of `parts`, in order.
+    #[track_caller]
+    pub fn sees_row(&self, parts: &[&str]) -> &Self {
+        let has_all = |row: &str| parts.iter().try_fold(row, |rest, part| Some(rest.split_once(part)?.1)).is_some();
+        self.until(&format!("a row with {parts:?}"), |screen| screen.lines().any(has_all))
+    }
+
+    /// Waits until `text` has stayed on screen for long enough to be answered.
+    #[track_caller]
+    pub fn reads(&self, text: &str) -> &Self {
+        self.sees(text);
+        let since = Instant::now();
+        self.until(&format!("{text:?} to stay"), |screen| screen.contains(text) && since.elapsed() > TIME_TO_SEE)
+    }
+
+    pub fn keys(&self, keys: &str) -> &Self {
+        self.keyboard.lock().unwrap().write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Leaves a field or a dialog, and waits until keys are commands again.
+    #[track_caller]
+    pub fn escape(&self) -> &Self {
+        self.keys("\x1b");
+        eventually(|| self.look(vt100::Screen::hide_cursor), || format!("the field to close:\n{}", self.screen()));
+        self
+    }
+
+    pub fn paste(&self, text: &str) -> &Self {
+        self.keys(&format!("\x1b[200~{text}\x1b[201~"))
+    }
+
+    pub fn command(&self, command: &str) -> &Self {
+        self.keys(&format!(":{command}\r"))
+    }
+
+    /// Opens the next request, which shows `text`, and answers it with `keys`.
+    #[track_caller]
+    pub fn answer(&self, text: &str, keys: &str) -> &Self {
+        self.keys("1").sees("Timeline").sees("need").keys("a").sees("has waited").reads(text).keys(keys)
+    }
+
+    pub fn resize(&self, cols: u16, rows: u16) {
+        let (parser, _) = &mut *self.received.lock().unwrap();
+        parser.screen_mut().set_size(NonZero::new(rows).unwrap(), NonZero::new(cols).unwrap());
+        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+    }
+
+    #[track_caller]
+    pub fn exit_code(&mut self) -> u32 {
+        eventually(|| self.child.try_wait().unwrap().is_some(), || "the console to end".into());
+        self.child.wait().unwrap().exit_code()
+    }
+
+    #[track_caller]
+    pub fn quit(mut self) {
+        self.keys("\x03\x03\x03");
+        assert_eq!(self.exit_code(), 0, "{}", self.screen());
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        if let (Ok(None), Some(pid)) = (self.child.try_wait(), self.child.process_id()) {
+            super::signal(pid, rustix::process::Signal::KILL);
+            let _ = self.child.wait();
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! A scratch team: its own home folder and mailbox, a cleared environment, and a clock to move.
+
+mod console;
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+pub use console::Console;
+pub use serde_json::{Value, json};
+
+pub const CLI: &str = env!("CARGO_BIN_EXE_telepathy");
+pub const TUI: &str = env!("CARGO_BIN_EXE_telepathy-tui");
+const DEADLINE: Duration = Duration::from_secs(30);
+
+/// Polls until `check` passes. `describe` says what was there instead.
+#[track_caller]
+pub fn eventually(mut check: impl FnMut() -> bool, describe: impl FnOnce() -> String) {
+    let began = Instant::now();
+    while !check() {
+        if began.elapsed() > DEADLINE {
+            panic!("timed out: {}", describe());
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Splits a command line at spaces, keeping 'quoted' parts whole.
+pub fn words(line: &str) -> Vec<String> {
+    let parts = line.split('\'').enumerate();
+    let split = parts.flat_map(|(at, part)| {
+        if at % 2 == 1 { vec![part] } else { part.split(' ').filter(|word| !word.is_empty()).collect() }
+    });
+    split.map(str::to_owned).collect()
+}
+
+pub struct Team {
+    home: tempfile::TempDir,
+    skew: AtomicI64,
+}
+
+impl Team {
+    /// A team that these have joined, each given as the arguments of `join`.
+    pub fn of(members: &[&str]) -> Self {
+        let team = Self { home: tempfile::tempdir().unwrap(), skew: AtomicI64::new(0) };
+        for member in members {
+            team.ok(&format!("join {member}"));
+        }
+        team
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    pub fn mailbox(&self) -> PathBuf {
+        self.home().join("mailbox")
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open_with_flags(self.mailbox().join("mailbox.db"), Default::default()).unwrap()
+    }
+
+    /// Moves the clock of every process started from now on.
+    pub fn pass_minutes(&self, minutes: i64) {
+        self.skew.fetch_add(minutes * 60, Ordering::Relaxed);
+    }
+
+    pub fn env(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("HOME", self.home().display().to_string()),
+            ("PATH", format!("{}:{}", self.home().join("bin").display(), std::env::var("PATH").unwrap())),
+            ("TZ", "UTC".into()),
+            ("LANG", "C.UTF-8".into()),
+            ("TELEPATHY_MAILBOX", self.mailbox().display().to_string()),
+            ("TELEPATHY_CLOCK_SKEW", self.skew.load(Ordering::Relaxed).to_string()),
+        ]
+    }
+
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(self.env()).current_dir(self.home());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = self.program(CLI);
+        command.args(words(line));
+        command
+    }
+
+    pub fn start(&self, line: &str) -> Running {
+        Running::start(&mut self.command(line))
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        self.command(line).run()
+    }
+
+    pub fn pipe(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
+        self.command(line).feed(input)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> String {
+        self.run(line).exits(0).out
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        self.run(&format!("--json {line}")).exits(0).json()
+    }
+
+    /// Runs a command that has to fail, and returns its JSON.
+    #[track_caller]
+    pub fn fails(&self, line: &str, exit: i32) -> Value {
+        let failure = self.run(&format!("--json {line}")).exits(exit).json();
+        assert_eq!(failure["ok"], false, "{failure}");
+        assert_ne!(failure["hint"], "", "{failure}");
+        failure
+    }
+
+    #[track_caller]
+    pub fn member(&self, name: &str) -> Value {
+        let roster = self.json("list");
+        let member = roster["members"].as_array().unwrap().iter().find(|member| member["name"] == name);
+        member.unwrap_or_else(|| panic!("no {name} in {roster}")).clone()
+    }
+
+    /// Reads a member's mail, and returns the texts.
+    #[track_caller]
+    pub fn read(&self, name: &str) -> Vec<String> {
+        column(&self.json(&format!("read --as {name}"))["messages"], "text")
+    }
+
+    /// Waits until the JSON of a command has `expected` at `pointer`.
+    #[track_caller]
+    pub fn until(&self, line: &str, pointer: &str, expected: impl Into<Value>) {
+        let expected = expected.into();
+        eventually(
+            || self.json(line).pointer(pointer) == Some(&expected),
+            || format!("{pointer} of {}", self.json(line)),
+        );
+    }
+
+    /// Starts a command that blocks, and returns once `name` shows as waiting.
+    #[track_caller]
+    pub fn block(&self, name: &str, line: &str) -> Running {
+        let running = self.start(&format!("{line} --as {name}"));
+        eventually(|| self.member(name)["state"] == "waiting", || format!("{name} to wait: {}", running.output()));
+        running
+    }
+
+    pub fn console(&self) -> Console {
+        let console = Console::open(self, &[TUI], (140, 40), &[]);
+        console.sees("online");
+        self.until("list", "/consoleOpen", true);
+        console
+    }
+
+    /// Types one palette command into a console of its own, and waits for `news`.
+    #[track_caller]
+    pub fn order(&self, command: &str, news: &str) {
+        let console = self.console();
+        console.command(command);
+        console.sees(news);
+        console.quit();
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    #[track_caller]
+    pub fn git(&self, line: &str) -> String {
+        let mut git = self.program("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(words(line)).run().exits(0).out
+    }
+
+    /// Makes `folder` of the home a repository with one commit on main.
+    pub fn repository(&self, folder: &str) -> PathBuf {
+        self.git(&format!("init -q -b main '{folder}'"));
+        self.git(&format!("-C '{folder}' commit -q --allow-empty -m first"));
+        self.home().join(folder)
+    }
+}
+
+/// One field of each object in a JSON array.
+pub fn column(array: &Value, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    array.as_array().unwrap_or_else(|| panic!("not an array: {array}")).iter().map(|each| text(&each[field])).collect()
+}
+
+pub trait Run {
+    fn run(&mut self) -> Outcome;
+    fn feed(&mut self, input: impl AsRef<[u8]>) -> Outcome;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Outcome {
+        let output = self.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn feed(&mut self, input: impl AsRef<[u8]>) -> Outcome {
+        Running::fed(self, input).finish()
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in:\n{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+}
+
+/// A process that is killed when dropped.
+pub struct Running {
+    pub child: Child,
+    streams: Vec<(Arc<Mutex<Vec<u8>>>, JoinHandle<()>)>,
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let collect = |mut stream: Box<dyn Read + Send>| {
+            let collected = Arc::new(Mutex::new(Vec::new()));
+            let (shared, mut chunk) = (Arc::clone(&collected), [0; 8192]);
+            let reader = std::thread::spawn(move || {
+                while let Ok(count @ 1..) = stream.read(&mut chunk) {
+                    shared.lock().unwrap().extend(&chunk[..count]);
+                }
+            });
+            (collected, reader)
+        };
+        let streams =
+            vec![collect(Box::new(child.stdout.take().unwrap())), collect(Box::new(child.stderr.take().unwrap()))];
+        Self { child, streams }
+    }
+
+    pub fn fed(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
+        let mut running = Self::start(command.stdin(Stdio::piped()));
+        // It may refuse the input without reading it all.
+        let _ = running.child.stdin.take().unwrap().write_all(input.as_ref());
+        running
+    }
+
+    pub fn output(&self) -> String {
+        String::from_utf8_lossy(&self.streams[0].0.lock().unwrap()).into_owned()
+    }
+
+    #[track_caller]
+    pub fn prints(&self, text: &str) {
+        eventually(|| self.output().contains(text), || format!("{text:?} in {}", self.output()));
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
+    #[track_caller]
+    pub fn finish(mut self) -> Outcome {
+        eventually(|| !self.is_running(), || "the process to end".into());
+        let mut texts = self.streams.drain(..).map(|(collected, reader)| {
+            reader.join().unwrap();
+            String::from_utf8_lossy(&collected.lock().unwrap()).into_owned()
+        });
+        Outcome { out: texts.next().unwrap(), err: texts.next().unwrap(), code: self.child.wait().unwrap().code() }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub fn signal(pid: u32, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_raw(pid.cast_signed()).unwrap(), signal).unwrap();
+}
