@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::mailbox::{Agent, Mailbox};
 use crate::ops::locate::env;
-use crate::outside::git::Repository;
-use crate::team::{Code, MemberId, Result};
+use crate::ops::workplace;
+use crate::team::{Code, MemberId, Result, Workplace};
 
 /// Everything a call knows about where it comes from.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn repository(self) -> Option<Repository> {
-        Repository::around(&self.caller.cwd)
+    pub fn workplace(self) -> Workplace {
+        workplace::around(&self.caller.cwd)
     }
 }

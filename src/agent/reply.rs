@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::mailbox::{Mailbox, Parcel};
+use crate::mailbox::{Agent, Mailbox, Parcel};
 use crate::team::{Error, MemberId, RequestId, Result};
 use crate::text::defuse;
 
@@ -59,8 +59,19 @@ impl Reply {
     }
 
     /// Lines that JSON callers need too, as `notes`.
-    pub fn notes(self, notes: Vec<String>) -> Self {
-        self.with("notes", &notes).lines(notes)
+    pub fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        let before = self.lines.len();
+        self = self.lines(notes);
+        if let Value::Array(notes) = self.fields.entry("notes").or_insert_with(|| Value::Array(Vec::new())) {
+            notes.extend(self.lines[before..].iter().cloned().map(Value::from));
+        }
+        self
+    }
+
+    /// Adds Health's hint for the caller, if it has one.
+    pub fn hinted(self, agent: Agent<'_>) -> Self {
+        // What the call did is done, so a failure to look must not fail it.
+        self.notes(agent.hint().ok().flatten().map(|hint| format!("Hint: {hint}")))
     }
 
     pub fn outcome(self, outcome: Outcome) -> Self {

@@ -6,7 +6,7 @@ use super::calls;
 use super::reply::{Outcome, Reply};
 use super::wording;
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::{Budget, MemberId, PlanId, Result};
+use crate::team::{Budget, MemberId, PlanId, RequestId, Result};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 
@@ -14,6 +14,7 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 pub enum Awaited {
     Mail,
     Verdict(PlanId),
+    Answer(RequestId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +60,7 @@ impl Wait {
             (Some(reply), _) => Some(reply),
             (None, Awaited::Mail) => calls::mail::arrived(agent)?,
             (None, Awaited::Verdict(plan)) => calls::plans::verdict(agent, plan)?,
+            (None, Awaited::Answer(question)) => calls::questions::answered(agent, question)?,
         };
         match reply {
             // A shutdown can land between the two looks, and what it changed is not an answer.
@@ -67,8 +69,10 @@ impl Wait {
                 self.look(mailbox)
             }
             Some(reply) => Ok(Some(reply.with("timedOut", false))),
-            None if self.time_left().is_zero() => self.timed_out(agent).map(Some),
-            None => Ok(None),
+            None => {
+                mailbox.tend()?;
+                self.time_left().is_zero().then(|| self.timed_out(agent)).transpose()
+            }
         }
     }
 
@@ -78,13 +82,15 @@ impl Wait {
         let reply = match self.awaited {
             Awaited::Mail => mail,
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
+            Awaited::Answer(question) => mail.with("question", agent.question(question)?),
         };
-        Ok(Some(reply.with("state", order.state).notes(vec![wording::stop_order(&order)]).outcome(Outcome::Stop)))
+        Ok(Some(reply.with("state", order.state).notes([wording::stop_order(&order)]).outcome(Outcome::Stop)))
     }
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
         let reply = match self.awaited {
-            Awaited::Mail => calls::mail::none_arrived(self.timeout),
+            Awaited::Mail => calls::mail::none_arrived(agent, self.timeout)?,
+            Awaited::Answer(question) => calls::questions::still_open(agent, question)?,
             Awaited::Verdict(plan) => calls::plans::still_pending(agent, plan)?,
         };
         Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut))

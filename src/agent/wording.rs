@@ -23,6 +23,11 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize) ->
     let marks = [
         (*kind != Kind::Chat).then(|| kind.to_string()),
         message.reply_to.map(|parent| format!("reply to {parent}")),
+        message.request.filter(|_| delivery.is_some()).and_then(|request| match kind {
+            Kind::Question => Some(format!("`telepathy answer {request} TEXT`")),
+            Kind::Plan => Some("`telepathy plan show ID`, then approve or request-changes".to_owned()),
+            _ => None,
+        }),
         delivery.filter(|delivery| delivery.addressed && message.to.is_empty()).map(|_| "mentions you".to_owned()),
         delivery
             .filter(|delivery| message.wants_ack && delivery.state != Progress::Acknowledged)
@@ -66,6 +71,32 @@ pub fn roster(members: &[Member], now: Time) -> Vec<String> {
     let online = members.iter().filter(|member| member.presence.online).count();
     let heading = format!("Team: {}, {online} online", counted(members.len(), "member"));
     std::iter::once(heading).chain(members.iter().map(|each| member(each, now))).collect()
+}
+
+pub fn profile(member: &Member) -> Vec<String> {
+    let skills =
+        Some(("Preferred skills", member.preferred_skills.join(", "))).filter(|(_, skills)| !skills.is_empty());
+    member
+        .profile
+        .facts()
+        .into_iter()
+        .chain(skills)
+        .map(|(label, text)| one_line(&format!("{label}: {text}")))
+        .collect()
+}
+
+pub fn leader(leader: &Who, reader: MemberId) -> String {
+    match leader.id {
+        MemberId::PERSON => "There is no lead agent: the person (user) leads.".to_owned(),
+        id if id == reader => "You are the lead agent.".to_owned(),
+        _ => format!("{leader} is the lead agent. Questions go there first: `telepathy ask`."),
+    }
+}
+
+pub fn claim(claim: &Claim) -> String {
+    let context: String =
+        [&claim.place.branch, &claim.issue].into_iter().flatten().map(|text| format!(" · {text}")).collect();
+    one_line(&format!("- {}: {}{context}", claim.member, claim.path))
 }
 
 pub fn plan(plan: &Plan) -> String {

@@ -33,10 +33,65 @@ const fn order(order: Order) -> Result<Intent> {
     Ok(Intent::Order(order))
 }
 
+const fn rule(change: RuleChange) -> Result<Intent> {
+    order(Order::ChangeRule(change))
+}
+
+fn switch(word: &str) -> Result<bool> {
+    match word {
+        "on" | "off" => Ok(word == "on"),
+        _ => Err(Error::not_one_of(word, &["on", "off"])),
+    }
+}
+
+fn count(word: &str) -> Result<u32> {
+    let number = word.parse().ok().filter(|number| *number > 0);
+    number.ok_or_else(|| Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more."))
+}
+
+/// Reads `what = value // why`.
+pub fn deciding(text: &str) -> Result<Deciding> {
+    let (text, why) = text.split_once(" //").map_or((text, None), |(text, why)| (text, Some(why.trim().to_owned())));
+    let unclear =
+        || Code::BadInput.error("a decision needs a subject and a value", "Write it like: zod = 4.1.8 // why");
+    let (what, value) = text.split_once(['=', '＝']).ok_or_else(unclear)?;
+    Ok(Deciding { what: what.trim().to_owned(), value: value.trim().to_owned(), why })
+}
+
 pub const COMMANDS: &[Command] = &[
     command("resume", "", "lift a shutdown or an emergency stop", |_| order(Order::Resume)),
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
         order(Order::Announce(Announcement::End, None))
+    }),
+    command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |given| {
+        order(Order::Appoint(given[0].into()))
+    }),
+    command("revoke", "ID", "take back a plan's approval", |given| order(Order::Revoke(given[0].parse()?))),
+    command("approvals", "user|leader", "who may answer plans", |given| rule(RuleChange::Approvals(given[0].parse()?))),
+    command("gate", "on|off", "deny edits by members with no approved plan", |given| {
+        rule(RuleChange::Gate(switch(given[0])?))
+    }),
+    command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |given| {
+        rule(RuleChange::Patience { timeouts: count(given[0])?, minutes: count(given[1])? })
+    }),
+    command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |given| {
+        order(Order::Decide(deciding(given[0])?))
+    }),
+    command("rename", "OLD NEW", "rename a member", |given| order(Order::Rename(given[0].into(), given[1].into()))),
+    command("remove", "NAME", "remove a member", |given| order(Order::Remove(given[0].into()))),
+    command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |given| {
+        let members = given[1].split([' ', ',']).filter(|name| !name.is_empty());
+        order(Order::SetGroup(given[0].into(), members.map(str::to_owned).collect()))
+    }),
+    command("assign", "NAME PATH", "give a claimed path to another member", |given| {
+        order(Order::Reassign(given[1].into(), Some(given[0].into())))
+    }),
+    command("release", "PATH", "end a claim", |given| order(Order::Reassign(given[0].into(), None))),
+    command("pause", "A B", "hold the mail between two agents", |given| {
+        order(Order::SetPaused([given[0].into(), given[1].into()], true))
+    }),
+    command("unpause", "A B", "let their mail continue", |given| {
+        order(Order::SetPaused([given[0].into(), given[1].into()], false))
     }),
     command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
 ];

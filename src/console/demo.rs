@@ -18,6 +18,11 @@ type Scene = fn(Agent<'_>) -> Result<()>;
 const SCRIPT: &[(u64, &str, Scene)] = &[
     (0, "Aoi", |aoi| say(aoi, &[], "Today: refresh tokens. Ren takes rotation, Mika the migration, Sora reviews.")),
     (0, "Aoi", |aoi| working_on(aoi, "coordinating the auth work")),
+    (0, "Aoi", |aoi| {
+        let (name, branch) = (Some("shop-api".into()), Some("feat/auth".into()));
+        aoi.init_project(Project { name, branch, status: Some(ProjectStatus::Implementation), ..Project::default() })
+    }),
+    (0, "Mika", |mika| mika.claim(&Claiming { paths: vec!["migrations".into()], ..Claiming::default() }).map(drop)),
     (0, "Mika", |mika| working_on(mika, "sessions テーブルの移行")),
     (0, "Sora", |sora| working_on(sora, "reviewing PR 41")),
     (0, "Ren", |ren| decide(ren, "token lifetime", "15 min", "limits the damage of a leak")),
@@ -33,6 +38,13 @@ const SCRIPT: &[(u64, &str, Scene)] = &[
             &["user"],
             "PR 41 looks good. One nit:\n```diff\n-if token.expired {\n+if token.expires_at <= now {\n```",
         )
+    }),
+    (9, "Mika", |mika| {
+        let options = vec!["1週間残す".into(), "すぐ削除する".into()];
+        mika.ask(&Question {
+            text: "古い `expires` カラムはどうしますか？".into(), options, escalate: true
+        })
+        .map(drop)
     }),
     (12, "Mika", |mika| {
         set_status(mika, StatusChange { stuck: Some(vec!["ロールバックの型エラー".into()]), ..StatusChange::default() })

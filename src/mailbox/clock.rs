@@ -4,7 +4,7 @@ use crate::team::Time;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
-    skew_millis: i64,
+    pub(super) skew_millis: i64,
 }
 
 impl Clock {

@@ -54,7 +54,10 @@ impl Agent<'_> {
 
     pub fn mark_read(&self, parcel: Parcel) -> Result<()> {
         let Parcel { messages, lock: Some(_lock), .. } = parcel else { return Ok(()) };
-        self.write(|tx| messages.iter().try_for_each(|message| tx.mark_read(self.id, message.id)))
+        self.write(|tx| {
+            messages.iter().try_for_each(|message| tx.mark_read(self.id, message.id))?;
+            tx.got_mail(self.id)
+        })
     }
 
     /// Marks unread mail without showing it, and says how much there was.

@@ -37,6 +37,11 @@ impl Folder {
         self.0.join("locks").join(name)
     }
 
+    /// A lock for something whose name will not do as a file's, such as a path.
+    pub fn lock_file_for(&self, purpose: &str, name: &str) -> PathBuf {
+        self.lock_file(&format!("{purpose}-{:016x}", crate::text::fingerprint(name)))
+    }
+
     /// Writers queue here, which is fairer than SQLite's sleep and retry.
     pub fn lock_for_writing(&self) -> Result<Lock> {
         Lock::wait(&self.lock_file("write"), "writing to the mailbox")

@@ -2,16 +2,16 @@
 
 use rusqlite::Row;
 
-use super::post::Post;
+use super::post::{Audience, Post};
 use super::sql::{Json, json, who};
-use super::{Agent, Mailbox, Tx};
+use super::{Agent, Mailbox, Person, Tx};
 use crate::team::name::{self, Reserved};
 use crate::team::*;
 use crate::text::fold;
 
 const MEMBER: &str = "
     SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
-        (SELECT count(*) FROM deliveries WHERE member = members.id AND state = 'queued')
+        (SELECT count(*) FROM deliveries WHERE member = members.id AND state = 'queued'), work_tree, worked
     FROM members";
 
 pub struct Joined<'m> {
@@ -79,12 +79,6 @@ impl Mailbox {
         }
     }
 
-    /// The lead agent, or else the person.
-    pub fn leader(&self) -> Result<MemberId> {
-        let lead = self.maybe("SELECT id FROM members WHERE role = 'leader' AND left_at IS NULL", ())?;
-        Ok(lead.unwrap_or(MemberId::PERSON))
-    }
-
     pub fn who(&self, id: MemberId) -> Result<Who> {
         self.row("SELECT id, name FROM members WHERE id = ?", [id], |row| who(row, 0))?.ok_or_else(removed)
     }
@@ -106,7 +100,7 @@ impl Mailbox {
                     ));
                 }
                 Some(member) => member.id,
-                None => tx.add_member(&joining.name)?,
+                None => tx.check_name_free(&joining.name).and_then(|()| tx.add_member(&joining.name))?,
             };
             tx.introduce(&tx.member(id)?, joining)?;
             tx.release_from_shutdown(id)?;
@@ -130,12 +124,18 @@ impl Tx<'_> {
         let role = joining.role().unwrap_or_else(|| member.role.clone());
         let skills = Some(&joining.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
         let profile = joining.profile.clone().over(member.profile.clone());
+        if role == LEAD_ROLE {
+            self.vacate_lead_for(member.id)?;
+        }
+        let (status, Workplace { branch, work_tree, .. }) =
+            (Status { done: false, ..member.status.clone() }, &joining.place);
         self.run(
-            "UPDATE members SET role = ?, skills = ?, profile = ?, branch = ?, joined_at = ?, left_at = NULL
+            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, joined_at = ?,
+                 left_at = NULL
              WHERE id = ?",
-            (role, Json(skills), Json(profile), &joining.branch, self.now, member.id),
+            (role, Json(skills), Json(profile), Json(status), branch, work_tree, self.now, member.id),
         )?;
-        Ok(())
+        self.restart_waiting(member.id)
     }
 }
 
@@ -150,7 +150,38 @@ impl Agent<'_> {
             if tx.run("UPDATE members SET left_at = ? WHERE id = ? AND left_at IS NULL", (tx.now, self.id))? > 0 {
                 tx.post(Post::status(self.id, "left"))?;
             }
-            Ok(())
+            tx.end_claims_of(self.id)?;
+            tx.tend()
+        })
+    }
+}
+
+impl Person<'_> {
+    pub fn rename(&self, old: &str, new: &str) -> Result<()> {
+        name::check(new)?;
+        self.write(|tx| {
+            let member = tx.who(tx.find_agent(old)?)?;
+            if fold(old) != fold(new) {
+                tx.check_name_free(new)?;
+            }
+            tx.run("UPDATE members SET name = ?, folded = ? WHERE id = ?", (new, fold(new), member.id))?;
+            let text = format!("{member} is now called {new}.");
+            tx.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
+        })
+    }
+
+    /// Frees the name and ends all that the member had open. What it wrote stays in the timeline.
+    pub fn remove(&self, name: &str) -> Result<()> {
+        self.write(|tx| {
+            let member = tx.who(tx.find_agent(name)?)?;
+            tx.end_plans_of(member.id)?;
+            tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id)?;
+            for table in ["claims", "blockers", "group_members"] {
+                tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
+            }
+            tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
+            tx.post(Post::status(MemberId::PERSON, &format!("removed {member}")))?;
+            tx.tend()
         })
     }
 }
@@ -166,7 +197,12 @@ fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Membe
         preferred_skills: json(row, 3)?,
         profile: json(row, 4)?,
         status: json(row, 5)?,
-        branch: row.get(6)?,
+        place: Workplace {
+            branch: row.get(6)?,
+            work_tree: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
+            ..Workplace::default()
+        },
+        worked: row.get(12)?,
         stopped: row.get(7)?,
         presence: Presence::judge(&signs, left_at, now),
         left: left_at.is_some(),

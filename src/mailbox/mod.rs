@@ -5,9 +5,15 @@
 
 mod bell;
 mod board;
+mod chores;
+mod claims;
 mod clock;
+mod conversations;
 mod delivery;
 mod folder;
+mod groups;
+mod health;
+mod lead;
 mod lock;
 mod members;
 mod messages;
@@ -15,11 +21,15 @@ mod open;
 mod plans;
 mod post;
 mod presence;
+mod questions;
 mod requests;
 mod settings;
 mod shutdown;
 mod sql;
+#[cfg(test)]
+mod tests;
 mod timeline;
+mod waits;
 
 use std::ops::Deref;
 use std::path::Path;

@@ -11,7 +11,7 @@ use super::{Clock, Folder, Mailbox, lock};
 use crate::team::{Code, Doing, Error, Result};
 
 /// The schema version is the number of these that have run. Never edit a released one.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_mail.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/001_mail.sql"), include_str!("migrations/002_protocol.sql")];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;
 

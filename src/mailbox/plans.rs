@@ -2,10 +2,10 @@
 
 use rusqlite::Row;
 
-use super::post::Post;
+use super::post::{Audience, Post};
 use super::requests::Asking;
 use super::sql::who;
-use super::{Agent, Mailbox, Tx};
+use super::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
 use crate::text::headline;
 
@@ -13,6 +13,8 @@ const PLAN: &str = "
     SELECT p.id, revision, title, text, p.author, a.name, p.state, answer, b.name, asked_at, request
     FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
     LEFT JOIN members b ON b.id = answered_by";
+
+const LIVE: &str = "p.state IN ('pending', 'approved', 'changes_requested')";
 
 impl Mailbox {
     pub fn plan(&self, id: PlanId) -> Result<Plan> {
@@ -30,8 +32,16 @@ impl Mailbox {
 
     /// An author's plans that are in force, or on their way to it.
     pub fn live_plans(&self, author: MemberId) -> Result<Vec<Plan>> {
-        let live = "p.author = ? AND p.state IN ('pending', 'approved', 'changes_requested')";
-        self.rows(&format!("{PLAN} WHERE {live} ORDER BY p.id"), [author], read_plan)
+        self.rows(&format!("{PLAN} WHERE p.author = ? AND {LIVE} ORDER BY p.id"), [author], read_plan)
+    }
+
+    /// Everyone's plans that are in force or on their way to it, without their text.
+    pub fn plan_outlines(&self) -> Result<Vec<Plan>> {
+        self.rows(&format!("{} WHERE {LIVE} ORDER BY p.id", PLAN.replace("title, text", "title, ''")), (), read_plan)
+    }
+
+    pub fn plan_in_force(&self, author: MemberId) -> Result<Option<PlanId>> {
+        self.maybe("SELECT id FROM plans WHERE author = ? AND state = 'approved'", [author])
     }
 
     pub fn last_revision(&self, plan: PlanId) -> Result<Option<EarlierRevision>> {
@@ -63,8 +73,29 @@ impl Agent<'_> {
             if plan.state != state {
                 plan.check_state(doing, allowed)?;
                 tx.end_plan(&plan, state)?;
+                tx.account_for_work(self.id)?;
                 tx.post(Post::status(self.id, &format!("{id} {state}: {}", plan.title)))?;
             }
+            tx.plan(id)
+        })
+    }
+
+    /// The lead's answer, where the person allows one. `revision` is the one that it has read.
+    pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Plan> {
+        self.write(|tx| {
+            let plan = tx.plan(id)?;
+            let refusal = if tx.rules()?.approvals != Approvals::Leader {
+                Some("only the person answers plans, until they type :approvals leader")
+            } else if tx.leader()? != self.id {
+                Some("only the lead agent or the person answers plans")
+            } else {
+                (plan.author.id == self.id).then_some("nobody answers their own plan")
+            };
+            if let Some(refusal) = refusal {
+                return Err(Code::NotAllowed.error(refusal, "The person answers it in telepathy-tui."));
+            }
+            let number = revision.map_or_else(|| tx.revision_known_to(self.id, &plan), Ok)?;
+            tx.answer(self.id, Revision { request: plan.request, number }, answer)?;
             tx.plan(id)
         })
     }
@@ -78,7 +109,38 @@ impl Agent<'_> {
     }
 }
 
+impl Person<'_> {
+    pub fn revoke_plan(&self, id: PlanId) -> Result<()> {
+        self.write(|tx| {
+            let plan = tx.plan(id)?;
+            plan.check_state("revoked", &[PlanState::Approved])?;
+            tx.end_plan(&plan, PlanState::Revoked)?;
+            let text = format!("The approval of {id} is revoked. Stop carrying it out.");
+            tx.post(Post::direct(Kind::Answer, MemberId::PERSON, plan.author.id, &text).about(plan.request)).map(drop)
+        })
+    }
+}
+
 impl Tx<'_> {
+    /// The current revision, unless it replaced an unanswered one and `reader` has not heard of it.
+    fn revision_known_to(&self, reader: MemberId, plan: &Plan) -> Result<u32> {
+        let unheard: bool = self.value(
+            "SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued'
+             AND message = (SELECT max(id) FROM messages WHERE request = ? AND kind = 'plan'))",
+            (reader, plan.request),
+        )?;
+        let overtaken = self.last_revision(plan.id)?.filter(|earlier| unheard && earlier.feedback.is_none());
+        Ok(overtaken.map_or(plan.revision, |earlier| earlier.number))
+    }
+
+    pub(super) fn can_overrule(&self, request: &Request) -> Result<bool> {
+        let standing =
+            "SELECT EXISTS (SELECT 1 FROM plans WHERE request = ? AND state IN ('approved', 'changes_requested'))";
+        Ok(request.is_overrulable()
+            && self.value(standing, [request.id])?
+            && self.stop_order(request.author.id)?.is_none())
+    }
+
     pub(super) fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
         limits::body("the plan", &submission.text)?;
         submission.title.as_deref().map_or(Ok(()), |title| limits::line("the title", title))?;
@@ -93,7 +155,12 @@ impl Tx<'_> {
         };
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
-        self.post(Post::direct(Kind::Plan, author, asking.addressee, &text).about(plan.request))?;
+        let reviewers = match self.rules()?.approvals {
+            Approvals::Leader if self.leader()? != author => self.leadership()?,
+            _ => Audience::Only([MemberId::PERSON].into()),
+        };
+        self.post(Post::new(Kind::Plan, author, reviewers, &text).about(plan.request))?;
+        self.account_for_work(author)?;
         Ok(plan)
     }
 
@@ -126,6 +193,7 @@ impl Tx<'_> {
     pub(super) fn settle_plan(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
         let id: PlanId = self.value("SELECT id FROM plans WHERE request = ?", [request.id])?;
         if answer.verdict == Verdict::Approved {
+            self.set_work_begun(true)?;
             self.run("UPDATE plans SET state = 'done' WHERE author = ? AND state = 'approved'", [request.author.id])?;
         }
         self.set_plan_state(id, answer.verdict.into())?;

@@ -86,8 +86,13 @@ impl Tx<'_> {
         )?);
         let recipients = self.recipients(&post)?;
         for &(member, addressed) in &recipients {
-            let insert = "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, 'queued', ?)";
-            self.run(insert, (id, member, addressed))?;
+            let between_agents = direct && post.kind == Kind::Chat && post.from.is_agent() && member.is_agent();
+            let held = between_agents && self.take_turn_to_speak(post.from, member, id)?;
+            let state = if held { Progress::Held } else { Progress::Queued };
+            self.run(
+                "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, ?, ?)",
+                (id, member, state, addressed),
+            )?;
         }
         if post.to != Audience::Nobody && post.from != MemberId::PERSON {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
@@ -122,7 +127,11 @@ impl Tx<'_> {
         for name in names.iter().map(|name| name.trim().trim_start_matches('@')) {
             match name::reserved(name) {
                 Some(Reserved::Everyone) => everyone = true,
-                _ => members.extend([self.find_anyone(name)?]),
+                _ => match self.find_anyone(name) {
+                    Ok(member) => members.extend([member]),
+                    Err(unknown) => members
+                        .extend(Some(self.group_members(name)?).filter(|group| !group.is_empty()).ok_or(unknown)?),
+                },
             }
         }
         // What was said in private is answered in private, unless the sender says otherwise.

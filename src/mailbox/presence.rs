@@ -79,15 +79,13 @@ impl Mailbox {
         for (member, holding, path) in self.presence_files(only) {
             let Ok(file) = File::open(&path) else { continue };
             let signs = all.entry(member).or_default();
-            signs.last_seen = signs.last_seen.max(stamp_of(&file));
-            match holding {
-                Some(holding) if is_locked(&file) => {
-                    signs.held = true;
-                    signs.waiting |= holding == Holding::Waiting;
-                }
+            if let Some(holding) = holding.filter(|_| is_locked(&file)) {
+                signs.held = true;
+                signs.waiting |= holding == Holding::Waiting;
+            } else {
+                signs.last_seen = signs.last_seen.max(stamp_of(&file));
                 // A holder that ends well removes its file before it lets go.
-                Some(_) => signs.died |= path.exists(),
-                None => {}
+                signs.died |= holding.is_some() && path.exists();
             }
         }
         all

@@ -79,7 +79,10 @@ impl Tx<'_> {
 
     /// The caller has checked that `by` may answer.
     pub(super) fn answer(&self, by: MemberId, seen: Revision, answer: &Answer) -> Result<Request> {
-        self.request(seen.request)?.check_answerable(seen)?;
+        let before = self.request(seen.request)?;
+        if !(by == MemberId::PERSON && before.revision() == seen && self.can_overrule(&before)?) {
+            before.check_answerable(seen)?;
+        }
         if answer.verdict == Verdict::Replied || answer.text.is_some() {
             limits::body("the reply", answer.text.as_deref().unwrap_or_default())?;
         }
@@ -92,6 +95,8 @@ impl Tx<'_> {
         self.retire_request_mail(by, request.id)?;
         match request.kind {
             RequestKind::Plan => self.settle_plan(by, &request, answer)?,
+            RequestKind::Question => self.settle_question(by, &request, answer)?,
+            RequestKind::Lead => self.settle_succession(answer)?,
             RequestKind::Emergency => self.settle_emergency_request(by, &request, answer)?,
         }
         Ok(request)

@@ -3,11 +3,29 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::post::Post;
 use super::sql::Json;
-use super::{Mailbox, Tx};
-use crate::team::Result;
+use super::{Mailbox, Person, Tx};
+use crate::team::{MemberId, Result, RuleChange, Rules};
+
+const RULES: &str = "rules";
+
+impl Person<'_> {
+    pub fn change_rule(&self, change: RuleChange) -> Result<()> {
+        self.write(|tx| {
+            let mut rules = tx.rules()?;
+            change.apply(&mut rules);
+            tx.set(RULES, rules)?;
+            tx.post(Post::status(MemberId::PERSON, &format!("set: {}", change.news()))).map(drop)
+        })
+    }
+}
 
 impl Mailbox {
+    pub fn rules(&self) -> Result<Rules> {
+        self.setting(RULES)
+    }
+
     pub(super) fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
         let stored = self.maybe("SELECT value FROM settings WHERE name = ?", [name])?;
         Ok(stored.map(|Json(value)| value).unwrap_or_default())

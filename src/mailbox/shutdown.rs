@@ -33,6 +33,10 @@ impl Mailbox {
         Ok((state == TeamState::Emergency || self.is_stopped(member)?).then_some(Shutdown { state, ..shutdown }))
     }
 
+    pub(super) fn has_ended(&self) -> Result<bool> {
+        Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
+    }
+
     fn is_stopped(&self, member: MemberId) -> Result<bool> {
         self.value("SELECT stopped FROM members WHERE id = ?", [member])
     }
@@ -106,6 +110,9 @@ impl Agent<'_> {
     pub fn confirm_shutdown(&self) -> Result<()> {
         self.write(|tx| {
             let latest = tx.answer_roll_call(self.id, RollAnswer::Confirmed, None)?;
+            if latest.shutdown.state == TeamState::ShutDown {
+                tx.end_claims_of(self.id)?;
+            }
             let text = format!("confirmed: {}", latest.shutdown.headline());
             tx.post(Post::new(Kind::Shutdown, self.id, Audience::Nobody, &text)).map(drop)
         })
@@ -163,6 +170,9 @@ impl Tx<'_> {
                 self.run("UPDATE members SET stopped = 1 WHERE id = ?", [member.id])?;
                 self.end_plans_of(member.id)?;
             }
+            if end || (member.id == by && state == TeamState::ShutDown) {
+                self.end_claims_of(member.id)?;
+            }
         }
         if state == TeamState::Emergency {
             self.close_requests(RequestState::Expired, |request| request.kind == RequestKind::Emergency)?;
@@ -199,7 +209,11 @@ impl Tx<'_> {
             let orders = self.values("SELECT message FROM shutdowns", ())?;
             orders.into_iter().try_for_each(|order| self.mark_read(member, order))?;
         }
-        self.run("UPDATE shutdowns SET superseded = 1 WHERE id = ? AND state = 'shut_down'", [latest.id]).map(drop)
+        if latest.shutdown.state == TeamState::ShutDown && !latest.superseded {
+            self.run("UPDATE shutdowns SET superseded = 1 WHERE id = ?", [latest.id])?;
+            self.set_work_begun(false)?;
+        }
+        Ok(())
     }
 
     pub(super) fn check_not_stopped(&self, member: MemberId, consequence: &str) -> Result<()> {
@@ -209,7 +223,7 @@ impl Tx<'_> {
         })
     }
 
-    fn check_no_emergency(&self) -> Result<()> {
+    pub(super) fn check_no_emergency(&self) -> Result<()> {
         if self.latest()?.is_some_and(|latest| latest.shutdown.state == TeamState::Emergency) {
             let hint = "Only the person lifts it, with :resume in the console.";
             return Err(Code::WrongState.error("an emergency stop is already in force", hint));
@@ -224,10 +238,5 @@ impl Tx<'_> {
         self.run("REPLACE INTO roll_calls VALUES (?, ?, ?, ?)", (latest.id, member, answer, reason))?;
         self.acknowledge(member, latest.message)?;
         Ok(latest)
-    }
-
-    /// The person, and the lead agent if there is one.
-    pub(super) fn leadership(&self) -> Result<Audience> {
-        Ok(Audience::Only([MemberId::PERSON, self.leader()?].into()))
     }
 }

@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -41,4 +42,15 @@ impl Repository {
         let main = if self.common_dir.ends_with(".git") { self.common_dir.parent()? } else { &self.common_dir };
         Some(main.file_name()?.to_string_lossy().into_owned())
     }
+}
+
+/// The files that a commit in `work_tree` would take: the staged ones, or with `all` every change.
+pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
+    let against = if all { "HEAD" } else { "--cached" };
+    let output = Command::new("git")
+        .current_dir(work_tree)
+        .args(["diff", against, "--name-only", "--no-renames", "-z"])
+        .output();
+    let listed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    listed.split_terminator('\0').map(str::to_owned).collect()
 }

@@ -1,11 +1,12 @@
-//! What the team shares beside mail: milestone, blockers and decisions.
+//! What the team shares beside mail: project, milestone, blockers and decisions.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Time, Who};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Board {
+    pub project: Option<Project>,
     pub milestone: Option<String>,
     pub blockers: Vec<Blocker>,
     /// Those in force, newest first.
@@ -49,4 +50,52 @@ pub struct Report {
     pub blockers: Option<Vec<String>>,
     pub decisions: Vec<Deciding>,
     pub milestone: Option<String>,
+}
+
+words! {
+    ProjectStatus {
+        Planning = "planning",
+        Investigation = "investigation",
+        Implementation = "implementation",
+        Review = "review",
+        Retrospective = "retrospective",
+        Blocked = "blocked",
+        OnHold = "on-hold",
+        Completed = "completed",
+    }
+}
+
+/// As a change to the project, each field that is given replaces the old one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Project {
+    pub name: Option<String>,
+    pub branch: Option<String>,
+    pub pr: Option<String>,
+    pub repository: Option<String>,
+    pub status: Option<ProjectStatus>,
+}
+
+impl Project {
+    pub fn over(self, earlier: Self) -> Self {
+        Self {
+            name: self.name.or(earlier.name),
+            branch: self.branch.or(earlier.branch),
+            pr: self.pr.or(earlier.pr),
+            repository: self.repository.or(earlier.repository),
+            status: self.status.or(earlier.status),
+        }
+    }
+
+    /// The filled-in fields, each with its label.
+    pub fn facts(&self) -> Vec<(&'static str, &str)> {
+        let fields =
+            [("name", &self.name), ("branch", &self.branch), ("PR", &self.pr), ("repository", &self.repository)];
+        let given = fields.into_iter().filter_map(|(label, text)| Some((label, text.as_deref()?)));
+        given.chain(self.status.map(|status| ("status", status.word()))).collect()
+    }
+
+    pub fn summary(&self) -> String {
+        self.facts().iter().map(|(label, text)| format!("{label} {text}")).collect::<Vec<_>>().join(" · ")
+    }
 }

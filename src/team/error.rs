@@ -38,6 +38,8 @@ pub enum Code {
 
     NameTaken,
     KeyTaken,
+    LeadTaken,
+    ClaimTaken,
 
     NotAllowed,
     WrongState,
@@ -52,7 +54,7 @@ impl Code {
             BadInput | BadName | EmptyText | TooLarge | BinaryData | NoIdentity => 2,
             VersionConflict => 51,
             NoSuchMember | NoSuchItem => 52,
-            NameTaken | KeyTaken => 54,
+            NameTaken | KeyTaken | LeadTaken | ClaimTaken => 54,
             NotAllowed | WrongState => 55,
         }
     }

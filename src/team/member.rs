@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MemberId, Presence, Result, limits};
+use super::{MemberId, MessageId, Presence, Result, Workplace, limits};
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -20,7 +20,11 @@ pub struct Member {
     pub status: Status,
     pub preferred_skills: Vec<String>,
     pub profile: Profile,
-    pub branch: Option<String>,
+    #[serde(flatten)]
+    pub place: Workplace,
+    /// The newest timeline entry that shows it at work.
+    #[serde(skip)]
+    pub worked: Option<MessageId>,
     /// Bound by a shutdown, until it joins again or the person resumes.
     pub stopped: bool,
     pub left: bool,
@@ -155,7 +159,7 @@ pub struct Joining {
     pub role: Option<String>,
     pub preferred_skills: Vec<String>,
     pub profile: Profile,
-    pub branch: Option<String>,
+    pub place: Workplace,
     pub takeover: bool,
 }
 

@@ -38,7 +38,9 @@ macro_rules! words {
 pub(crate) use words;
 
 mod board;
+mod claim;
 mod error;
+mod health;
 mod id;
 pub mod limits;
 mod member;
@@ -46,17 +48,21 @@ mod message;
 pub mod name;
 mod plan;
 mod presence;
+mod protocol;
 mod request;
 mod shutdown;
 mod time;
 
 pub use board::*;
+pub use claim::*;
 pub use error::*;
+pub use health::*;
 pub use id::*;
 pub use member::*;
 pub use message::*;
 pub use plan::*;
 pub use presence::*;
+pub use protocol::*;
 pub use request::*;
 pub use shutdown::*;
 pub use time::*;

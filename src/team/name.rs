@@ -66,13 +66,16 @@ pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Erro
     )
 }
 
-/// Whether `text` has `@name`. Japanese runs on without a space, so only ASCII can extend a name.
 pub fn mentions(folded_text: &str, name: &str) -> bool {
-    let mention = format!("@{}", fold(name));
+    occurs(folded_text, &format!("@{}", fold(name)))
+}
+
+/// Whether the text has the whole word. Japanese runs on without spaces, so only ASCII extends one.
+pub fn occurs(folded_text: &str, word: &str) -> bool {
     let extends = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     folded_text
-        .match_indices(&mention)
-        .any(|(at, _)| !folded_text[..at].ends_with(extends) && !folded_text[at + mention.len()..].starts_with(extends))
+        .match_indices(word)
+        .any(|(at, _)| !folded_text[..at].ends_with(extends) && !folded_text[at + word.len()..].starts_with(extends))
 }
 
 #[cfg(test)]

@@ -8,6 +8,8 @@ words! {
     /// Most urgent first: this is the order of the person's queue.
     RequestKind {
         Emergency = "emergency",
+        Lead = "lead",
+        Question = "question",
         Plan = "plan",
     }
 }
@@ -84,6 +86,11 @@ impl Request {
         self.is_open() && self.addressee.id == MemberId::PERSON
     }
 
+    /// The person can answer again what the lead agent has answered.
+    pub fn is_overrulable(&self) -> bool {
+        self.kind == RequestKind::Plan && self.answered_by.as_deref().is_some_and(|by| by != "user")
+    }
+
     /// The id people know it by: a plan goes by its own.
     pub fn label(&self) -> String {
         match (self.kind, self.subject) {
@@ -105,4 +112,13 @@ impl Request {
         }
         Ok(())
     }
+}
+
+/// A question before it is asked.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    pub text: String,
+    pub options: Vec<String>,
+    /// For the person, even if there is a lead agent.
+    pub escalate: bool,
 }

@@ -20,3 +20,8 @@ pub fn headline(text: &str) -> String {
     let mut lines = text.lines().map(|line| line.trim_start_matches(['#', ' ', '\t']).trim());
     truncate(clip_bytes(lines.find(|line| !line.is_empty()).unwrap_or_default(), 1000), 80).into_owned()
 }
+
+/// FNV-1a. Unlike the standard hasher it is the same in every release, so it can name files.
+pub fn fingerprint(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}

@@ -40,7 +40,7 @@ fn the_leader_watches_approves_and_shuts_down() {
     team.ok("blockers --as mika 'staging is down'");
     team.ok("decide --as ren zod 4.1.8");
     team.ok("status --as ren --current migrating --stuck 'type error'");
-    console.keys("1").sees("▲ mika staging is down").sees("zod = 4.1.8 · ren").sees("stuck: type error");
+    console.keys("1").sees("▲ mika staging is down").sees("zod = 4.1.8  by ren").sees("stuck: type error");
 
     let waiting = team.block("mika", "wait");
     console.keys("Ss").sees("Roll call, shut down: 0 of 2 confirmed");

@@ -13,7 +13,7 @@ pub fn status(call: Call<'_>, change: StatusChange) -> Result<Reply> {
     let status = agent.me()?.status;
     let summary = one_line(&status.summary());
     let text = if summary.is_empty() { "none. `telepathy status --current TEXT` sets it." } else { &summary };
-    Ok(Reply::new(format!("Status: {text}")).with("status", status))
+    Ok(Reply::new(format!("Status: {text}")).with("status", status).hinted(agent))
 }
 
 /// With no list, only looks.
@@ -38,4 +38,33 @@ pub fn decide(call: Call<'_>, deciding: Deciding) -> Result<Reply> {
 pub fn milestone(call: Call<'_>, milestone: &str) -> Result<Reply> {
     call.agent()?.report(&Report { milestone: Some(milestone.to_owned()), ..Report::default() })?;
     Ok(Reply::new(format!("Next milestone: {}", one_line(milestone))).with("milestone", milestone))
+}
+
+pub fn init_project(call: Call<'_>, project: Project) -> Result<Reply> {
+    call.agent()?.init_project(project)?;
+    project_status(call)
+}
+
+pub fn update_project(call: Call<'_>, change: Project) -> Result<Reply> {
+    call.agent()?.update_project(change)?;
+    project_status(call)
+}
+
+pub fn project_status(call: Call<'_>) -> Result<Reply> {
+    call.reader()?;
+    let (board, now) = (call.mailbox.board()?, call.mailbox.now());
+    let project = board.project.as_ref().map(|project| one_line(&project.summary()));
+    let blockers = board
+        .blockers
+        .iter()
+        .map(|each| format!("- {} ({}): {}", each.member, now.age_of(each.since), one_line(&each.text)));
+    Ok(Reply::new(format!(
+        "Project: {}",
+        project.as_deref().unwrap_or("none. `telepathy project init --branch B` starts one.")
+    ))
+    .lines(board.milestone.as_deref().map(|milestone| format!("Next milestone: {}", one_line(milestone))))
+    .line(wording::section("Blockers", blockers))
+    .line(wording::section("Decisions", board.decisions.iter().map(wording::decision)))
+    .with_all(&board)
+    .with("phase", call.mailbox.phase()?))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::agent::identity::Call;
-use crate::agent::reply::{Receipt, Reply};
+use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Wait};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Parcel, Sent};
@@ -37,20 +37,55 @@ pub fn send(call: Call<'_>, draft: &Draft) -> Result<Reply> {
         .with("message", &message)
         .with("replayed", replayed)
         .with("offline", offline)
-        .notes(notes))
+        .notes(notes)
+        .hinted(agent))
 }
 
-pub fn wait(call: Call<'_>, timeout: Duration) -> Result<Wait> {
-    Ok(Wait::new(call.agent()?, Awaited::Mail, timeout))
+/// Waits for mail, or for the answer to the plan or question `awaited`.
+pub fn wait(call: Call<'_>, awaited: Option<&str>, timeout: Duration) -> Result<Wait> {
+    let awaited = match awaited {
+        None => Awaited::Mail,
+        Some(id) if id.starts_with("pln") => Awaited::Verdict(id.parse()?),
+        Some(id) => Awaited::Answer(id.parse()?),
+    };
+    Ok(Wait::new(call.agent()?, awaited, timeout))
 }
 
+/// What ends a wait for mail before its time: some mail, or the end of the work.
 pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
     let parcel = agent.collect(Budget::CALL)?;
-    Ok((!parcel.messages.is_empty()).then(|| hand_over(agent, parcel)))
+    if !parcel.messages.is_empty() {
+        return guided(agent, hand_over(agent, parcel)).map(Some);
+    }
+    let me = agent.me()?;
+    if me.status.done && !me.is_lead() && agent.phase()? == Phase::After {
+        return Ok(Some(guided(agent, listing(None, &parcel))?.outcome(Outcome::Stop)));
+    }
+    Ok(None)
 }
 
-pub fn none_arrived(timeout: Duration) -> Reply {
-    listing(None, &Parcel::default()).line(format!("No mail in {} s. `telepathy wait` waits again.", timeout.as_secs()))
+pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
+    let step = if timeout.is_zero() { AfterTimeout::WaitAgain } else { agent.count_timeout(timeout)? };
+    let reply = listing(None, &Parcel::default()).line(format!("No mail in {} s.", timeout.as_secs()));
+    let next = match step {
+        AfterTimeout::WaitAgain => "`telepathy wait` waits again.",
+        AfterTimeout::CheckIn => "The leader has been asked for instructions. `telepathy wait` waits again.",
+        AfterTimeout::Escalate => "You have waited long enough, and the person has been told. Leave your wait loop.",
+    };
+    let escalated = step == AfterTimeout::Escalate;
+    Ok(if escalated { reply } else { guided(agent, reply)? }.notes([next.to_owned()]).with("escalated", escalated))
+}
+
+/// Tells the agent what its role attends to now.
+fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
+    let (phase, leads) = (agent.phase()?, agent.leader()? == agent.id());
+    let orphaned = agent.missing_lead()?.filter(|_| !agent.is_console_open()).map(|lead| {
+        format!(
+            "The lead, {}, is gone and no console is open. Ask the user who leads now, or whether to end.",
+            lead.name
+        )
+    });
+    Ok(reply.with("phase", phase).notes([orphaned.unwrap_or_else(|| phase.guidance(leads).to_owned())]).hinted(agent))
 }
 
 pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
@@ -60,7 +95,8 @@ pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
     let stop = agent.stop_order(agent.id())?;
     Ok(hand_over(agent, parcel)
         .line(if nothing { "No unread mail." } else { "" })
-        .notes(stop.iter().map(wording::stop_order).collect()))
+        .notes(stop.iter().map(wording::stop_order))
+        .hinted(agent))
 }
 
 pub fn unread(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {

@@ -1,7 +1,9 @@
 //! What each call does and says, whichever front end it came through.
 
 pub mod board;
+pub mod claims;
 pub mod mail;
 pub mod members;
 pub mod plans;
+pub mod questions;
 pub mod shutdown;

@@ -27,8 +27,10 @@ pub fn wait(call: Call<'_>, id: PlanId, timeout: Duration) -> Result<Wait> {
 pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
     let console = agent.is_console_open();
     let next = format!("Do not start until it is approved. `telepathy plan wait {id}` waits for the answer.");
-    let notes = (!console).then(|| wording::NO_CONSOLE.to_owned()).into_iter().chain([next]);
-    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(notes.collect()))
+    let with_lead =
+        agent.rules()?.approvals == Approvals::Leader && ![MemberId::PERSON, agent.id()].contains(&agent.leader()?);
+    let notes = (!console && !with_lead).then(|| wording::NO_CONSOLE.to_owned()).into_iter().chain([next]);
+    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(notes))
 }
 
 /// `None` while the plan is pending.
@@ -68,6 +70,10 @@ pub fn withdraw(call: Call<'_>, id: PlanId) -> Result<Reply> {
 
 pub fn done(call: Call<'_>, id: PlanId) -> Result<Reply> {
     call.agent()?.finish_plan(id).map(summary)
+}
+
+pub fn review(call: Call<'_>, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Reply> {
+    call.agent()?.review_plan(id, revision, answer).map(summary)
 }
 
 fn summary(plan: Plan) -> Reply {

@@ -39,5 +39,14 @@ pub fn request(call: Call<'_>, reason: &str) -> Result<Reply> {
     Ok(status(call)?
         .line("Asked the leader for an emergency stop. Pause your own work; `telepathy wait` brings the answer.")
         .with("request", request)
-        .notes(notes.into_iter().collect()))
+        .notes(notes))
+}
+
+pub fn announce(call: Call<'_>, announcement: Announcement, reason: Option<&str>) -> Result<Reply> {
+    call.agent()?.announce(announcement, reason)?;
+    let next = match announcement {
+        Announcement::End => "Control returns to the user.",
+        _ => "`telepathy shutdown status` shows who has confirmed.",
+    };
+    Ok(status(call)?.line(next))
 }

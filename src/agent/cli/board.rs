@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 
 use super::Run;
 use crate::agent::calls::board;
-use crate::team::{Deciding, Result, StatusChange};
+use crate::team::{Deciding, Project, ProjectStatus, Result, StatusChange};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -58,6 +58,48 @@ pub enum Command {
         /// The milestone
         text: String,
     },
+    /// The project that the team is working on
+    #[command(subcommand, after_help = "Example:\n  telepathy project status")]
+    Project(ProjectCommand),
+}
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Start a project, in place of any earlier one
+    #[command(after_help = "Example:\n  telepathy project init --branch feat/auth --name 'Refresh tokens'")]
+    #[command(mut_arg("branch", |branch| branch.required(true)))]
+    Init(ProjectFields),
+    /// Change the fields that are given
+    #[command(after_help = "Example:\n  telepathy project update --status review --pr 41")]
+    Update(ProjectFields),
+    /// Show the project, milestone, blockers and decisions
+    #[command(after_help = "Example:\n  telepathy project status")]
+    Status,
+}
+
+#[derive(Args)]
+pub struct ProjectFields {
+    /// The branch that the work goes to
+    #[arg(long)]
+    branch: Option<String>,
+    /// What to call the project
+    #[arg(long)]
+    name: Option<String>,
+    /// The pull request's number or URL
+    #[arg(long)]
+    pr: Option<String>,
+    /// Such as owner/name
+    #[arg(long, alias = "repo")]
+    repository: Option<String>,
+    /// planning, investigation, implementation, review, retrospective, blocked, on-hold or completed
+    #[arg(long)]
+    status: Option<ProjectStatus>,
+}
+
+impl From<ProjectFields> for Project {
+    fn from(ProjectFields { branch, name, pr, repository, status }: ProjectFields) -> Self {
+        Self { name, branch, pr, repository, status }
+    }
 }
 
 impl Command {
@@ -69,6 +111,9 @@ impl Command {
             }
             Self::Blockers { texts, clear } => board::blockers(call, (clear || !texts.is_empty()).then_some(texts))?,
             Self::Decide { what, value, why } => board::decide(call, Deciding { what, value, why })?,
+            Self::Project(ProjectCommand::Init(fields)) => board::init_project(call, fields.into())?,
+            Self::Project(ProjectCommand::Update(fields)) => board::update_project(call, fields.into())?,
+            Self::Project(ProjectCommand::Status) => board::project_status(call)?,
             Self::Milestone { text } => board::milestone(call, &text)?,
         })
     }

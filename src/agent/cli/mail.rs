@@ -32,8 +32,13 @@ pub enum Command {
         text: Text,
     },
     /// Print unread mail, waiting for some if there is none
-    #[command(after_help = "Exits 3 on a timeout and 5 after a shutdown.\n\nExample:\n  telepathy wait --timeout 50")]
+    #[command(
+        after_help = "Exits 3 on a timeout and 5 when the work is over.\n\nExample:\n  telepathy wait --timeout 50"
+    )]
     Wait {
+        /// Wait for the answer to this question or plan instead
+        #[arg(long = "for", value_name = "ID")]
+        awaited: Option<String>,
         #[command(flatten)]
         timeout: Timeout,
     },
@@ -104,7 +109,9 @@ impl Command {
                 let draft = Draft { to, text: text.read("the message")?, reply_to, wants_ack: ack, key };
                 run.finish(mail::send(run.call()?, &draft)?)
             }
-            Self::Wait { timeout } => run.finish(mail::wait(run.call()?, timeout.or_default())?),
+            Self::Wait { awaited, timeout } => {
+                run.finish(mail::wait(run.call()?, awaited.as_deref(), timeout.or_default())?)
+            }
             Self::Read { discard: Some(which), .. } => run.finish(mail::discard(run.call()?, which)?),
             Self::Read { limit, .. } => run.finish(mail::read(run.call()?, limit)?),
             Self::Unread { limit } => run.finish(mail::unread(run.call()?, limit)?),

@@ -1,4 +1,4 @@
-//! `join`, `leave`, `list` and `whoami`.
+//! Commands for the roster and its groups.
 
 use std::process::ExitCode;
 
@@ -23,6 +23,31 @@ pub enum Command {
     /// Show which member and mailbox your commands use
     #[command(after_help = "Example:\n  telepathy whoami")]
     Whoami,
+    /// Named groups to send to; the lead defines them
+    #[command(subcommand, after_help = "Example:\n  telepathy group set backend mika ren")]
+    Group(Group),
+}
+
+#[derive(Subcommand)]
+pub enum Group {
+    /// Define a group, or replace its members
+    #[command(after_help = "Example:\n  telepathy group set backend mika ren")]
+    Set {
+        /// The name to use with --to
+        name: String,
+        /// Its members
+        #[arg(required = true, value_name = "MEMBER", value_delimiter = ',')]
+        members: Vec<String>,
+    },
+    /// Remove a group
+    #[command(after_help = "Example:\n  telepathy group remove backend")]
+    Remove {
+        /// The group's name
+        name: String,
+    },
+    /// List the groups
+    #[command(after_help = "Example:\n  telepathy group list")]
+    List,
 }
 
 #[derive(Args)]
@@ -70,6 +95,9 @@ impl Command {
                 joining.check()?;
                 members::join(run.call_creating()?, joining)?
             }
+            Self::Group(Group::Set { name, members }) => members::set_group(run.call()?, &name, &members)?,
+            Self::Group(Group::Remove { name }) => members::set_group(run.call()?, &name, &[])?,
+            Self::Group(Group::List) => members::groups(run.call()?)?,
             Self::Leave => members::leave(run.call()?)?,
             Self::List => members::list(run.call()?)?,
             Self::Whoami => members::whoami(run.call()?)?,

@@ -2,11 +2,14 @@
 
 mod blocking;
 mod board;
+mod child;
+mod claims;
 mod input;
 mod mail;
 mod members;
 mod output;
 mod plans;
+mod questions;
 mod shutdown;
 
 use std::cell::OnceCell;
@@ -56,6 +59,10 @@ enum Command {
     Board(board::Command),
     #[command(flatten)]
     Plans(plans::Command),
+    #[command(flatten)]
+    Questions(questions::Command),
+    #[command(flatten)]
+    Claims(claims::Command),
     #[command(flatten)]
     Shutdown(shutdown::Command),
 }
@@ -111,6 +118,8 @@ pub fn run_cli() -> ExitCode {
         Command::Mail(command) => command.run(&run),
         Command::Board(command) => command.run(&run),
         Command::Plans(command) => command.run(&run),
+        Command::Questions(command) => command.run(&run),
+        Command::Claims(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };
     outcome.unwrap_or_else(|error| format.fail(&error))

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use super::Run;
 use super::input::{MaybeWait, Text, Timeout};
 use crate::agent::calls::plans;
-use crate::team::{PlanId, Result, Submission};
+use crate::team::{Answer, PlanId, Result, Submission, Verdict};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -53,6 +53,30 @@ pub enum Plan {
     /// Mark your approved plan as carried out
     #[command(after_help = "Example:\n  telepathy plan done pln-001")]
     Done(Which),
+    /// As the lead, if the person allows it: approve a plan
+    #[command(after_help = "Example:\n  telepathy plan approve pln-001 --revision 2")]
+    Approve(Review),
+    /// As the lead, if the person allows it: ask for changes
+    #[command(after_help = "Example:\n  telepathy plan request-changes pln-001 'Add a rollback step'")]
+    RequestChanges(Review),
+}
+
+#[derive(Args)]
+pub struct Review {
+    /// Such as pln-001
+    id: PlanId,
+    /// The revision that you read; exits 51 if there is a newer one
+    #[arg(long, value_name = "N")]
+    revision: Option<u32>,
+    #[command(flatten)]
+    text: Text,
+}
+
+impl Review {
+    fn give(self, run: &Run, verdict: Verdict) -> Result<ExitCode> {
+        let answer = Answer { verdict, text: self.text.read_if_given("the feedback")? };
+        run.finish(plans::review(run.call()?, self.id, self.revision, &answer)?)
+    }
 }
 
 const SUBMIT_HELP: &str = "\
@@ -77,6 +101,8 @@ impl Command {
             }
             Plan::Wait { plan, timeout } => run.finish(plans::wait(run.call()?, plan.id, timeout.or_default())?),
             Plan::Show(plan) => run.finish(plans::show(run.call()?, plan.id)?),
+            Plan::Approve(review) => review.give(run, Verdict::Approved),
+            Plan::RequestChanges(review) => review.give(run, Verdict::Replied),
             Plan::List => run.finish(plans::list(run.call()?)?),
             Plan::Withdraw(plan) => run.finish(plans::withdraw(run.call()?, plan.id)?),
             Plan::Done(plan) => run.finish(plans::done(run.call()?, plan.id)?),

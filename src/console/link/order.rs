@@ -11,6 +11,18 @@ pub enum Order {
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
     Resume,
+    Tend,
+    ChangeRule(RuleChange),
+    Revoke(PlanId),
+    Appoint(String),
+    Rename(String, String),
+    Remove(String),
+    SetGroup(String, Vec<String>),
+    Decide(Deciding),
+    ClearBlocker(i64, String),
+    /// A claimed path, and who gets it.
+    Reassign(String, Option<String>),
+    SetPaused([String; 2], bool),
 }
 
 impl Order {
@@ -23,6 +35,22 @@ impl Order {
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),
+            Self::Tend => person.tend().map(|()| String::new()),
+            Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
+            Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
+            Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
+            Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
+            Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
+            Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
+            Self::Decide(deciding) => person.decide(deciding).map(|()| done("Decided, and everyone is told")),
+            Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
+            Self::Reassign(path, to) => {
+                person.reassign(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
+            }
+            Self::SetPaused([one, other], paused) => {
+                let news = if *paused { "Paused: their mail is held" } else { "Their held mail is on its way" };
+                person.set_paused([one, other], *paused).map(|()| done(news))
+            }
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
         }
     }

@@ -13,7 +13,7 @@ use crate::team::{MemberId, MemberState, Result};
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);
 /// Some of a snapshot depends on the time alone.
-const RELOAD: Duration = Duration::from_secs(15);
+const RELOAD: Duration = Duration::from_secs(10);
 
 pub enum Signal {
     Rang,

@@ -29,6 +29,12 @@ pub struct Snapshot {
     pub detail: Option<Detail>,
     pub message: Option<Message>,
     pub board: Board,
+    pub claims: Vec<Claim>,
+    pub plans: Vec<Plan>,
+    pub groups: Vec<Group>,
+    pub rules: Rules,
+    pub findings: Vec<Finding>,
+    pub has_chores: bool,
     pub shutdown: Option<Shutdown>,
 }
 
@@ -60,6 +66,12 @@ impl Snapshot {
                 detail: unless_gone(wanted.request.map(|id| Detail::load(person, id)))?,
                 message: unless_gone(message)?,
                 board: person.board()?,
+                claims: person.claims()?,
+                plans: person.plan_outlines()?,
+                groups: person.groups()?,
+                rules: person.rules()?,
+                findings: person.findings()?,
+                has_chores: person.has_chores()?,
                 shutdown: Some(person.shutdown(None)?).filter(|shutdown| shutdown.state != TeamState::Running),
             })
         })

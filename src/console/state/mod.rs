@@ -42,6 +42,8 @@ pub struct State {
     pub pane: Pane,
     pub timeline: Timeline,
     pub queue: Queue,
+    /// The place in the open view, when that is neither Home nor Needs you.
+    pub spot: Spot,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
     pub toast: Option<Toast>,
@@ -51,6 +53,8 @@ pub struct State {
 pub enum View {
     Home,
     Needs,
+    Board,
+    Health,
 }
 
 /// Each view has a list on the left and what it selects on the right.
@@ -58,6 +62,20 @@ pub enum View {
 pub enum Pane {
     List,
     Main,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spot {
+    pub row: usize,
+    pub scroll: usize,
+}
+
+/// What can be selected on the Board.
+#[derive(Clone, Copy)]
+pub enum BoardRow<'a> {
+    Blocker(&'a Blocker),
+    Decision(&'a Decision),
+    Claim(&'a Claim),
 }
 
 pub enum Overlay {
@@ -72,6 +90,7 @@ pub enum Overlay {
 pub enum Reading {
     Help,
     Message(MessageId),
+    Member(MemberId),
 }
 
 /// One question to the person, answered in a text field.
@@ -85,6 +104,9 @@ pub struct Prompt {
 pub enum Purpose {
     Answer(Revision, Verdict),
     Emergency,
+    ClearBlocker(i64),
+    Decide,
+    Reassign(String),
 }
 
 pub struct Toast {
@@ -119,6 +141,7 @@ pub enum Target {
     Member(Option<MemberId>),
     Message(MessageId),
     Request(RequestId),
+    Row(usize),
     Composer,
 }
 
@@ -139,6 +162,7 @@ impl State {
             pane: Pane::Main,
             timeline: Timeline::default(),
             queue: Queue::default(),
+            spot: Spot::default(),
             composer: Composer::new(draft),
             overlay: None,
             toast: None,
@@ -188,7 +212,27 @@ impl State {
     /// The names that the composer could complete.
     pub fn completions(&self) -> Vec<&str> {
         let members = self.snapshot.members.iter().map(|member| member.name.as_str());
-        self.composer.completions(members.chain(["all", "leader"]))
+        self.composer.completions(
+            members.chain(self.snapshot.groups.iter().map(|group| group.name.as_str())).chain(["all", "leader"]),
+        )
+    }
+
+    pub fn board_rows(&self) -> Vec<BoardRow<'_>> {
+        let Snapshot { board, claims, .. } = &self.snapshot;
+        let blockers = board.blockers.iter().map(BoardRow::Blocker);
+        blockers
+            .chain(board.decisions.iter().map(BoardRow::Decision))
+            .chain(claims.iter().map(BoardRow::Claim))
+            .collect()
+    }
+
+    /// How many rows `spot` can select in the open view.
+    pub fn row_count(&self) -> usize {
+        match self.view {
+            View::Home | View::Needs => 0,
+            View::Board => self.board_rows().len(),
+            View::Health => self.snapshot.findings.len(),
+        }
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
@@ -201,12 +245,14 @@ impl State {
 }
 
 impl View {
-    pub const ALL: &[Self] = &[Self::Home, Self::Needs];
+    pub const ALL: &[Self] = &[Self::Home, Self::Needs, Self::Board, Self::Health];
 
     pub const fn contexts(self) -> &'static [Context] {
         match self {
             Self::Home => &[Context::Home, Context::Anywhere],
             Self::Needs => &[Context::Needs, Context::Anywhere],
+            Self::Board => &[Context::Board, Context::Anywhere],
+            Self::Health => &[Context::Health, Context::Anywhere],
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What each action does outside a text field.
 
-use super::{Effects, answers, order};
+use super::{Effects, answers, board, order};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::link::Order;
@@ -19,6 +19,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Approve => return answers::approve(state),
         Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
         Action::ShutDown => return announce(state, Announcement::ShutDown, None),
+        Action::Pause => return board::toggle_pause(state),
         Action::Resume => return order(Order::Resume),
         Action::MarkAllRead => return state.snapshot.newest.map(Order::MarkAllSeen).map(order).unwrap_or_default(),
         Action::Yes => {
@@ -29,6 +30,10 @@ pub fn act(state: &mut State, action: Action) -> Effects {
 
         Action::Home => show(state, View::Home),
         Action::Needs => show(state, View::Needs),
+        Action::Board => show(state, View::Board),
+        Action::Health => show(state, View::Health),
+        Action::Change => board::change(state),
+        Action::Decide => board::decide(state, ""),
         Action::Review => review(state),
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
         Action::Left => sideways(state, Pane::List, -1),
@@ -65,7 +70,8 @@ const fn motion_of(action: Action) -> Option<Motion> {
 pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
     // The lists are short, so paging always means what they select.
     let pane = if matches!(motion, Motion::Pages(_)) { Pane::Main } else { pane };
-    let State { snapshot, drawn, timeline, queue, .. } = state;
+    let rows = Extent { visible: 1, furthest: state.row_count().saturating_sub(1) };
+    let State { snapshot, drawn, timeline, queue, spot, .. } = state;
     match (&mut state.overlay, state.view, pane) {
         (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
         (Some(Overlay::Shutdown | Overlay::Confirm { .. }), ..) => {}
@@ -80,12 +86,15 @@ pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
         }
+        (_, _, Pane::Main) => spot.scroll = motion.apply(spot.scroll, drawn.scroll),
+        (_, _, Pane::List) => spot.row = motion.apply(spot.row, rows),
     }
 }
 
 pub fn show(state: &mut State, view: View) {
     if view != state.view {
         state.pane = if view == View::Home { Pane::Main } else { Pane::List };
+        state.spot = Spot::default();
     }
     (state.view, state.composer.active) = (view, false);
     let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
@@ -118,14 +127,24 @@ fn sideways(state: &mut State, pane: Pane, step: isize) {
 }
 
 fn open(state: &mut State) {
-    if (state.view, state.pane) != (View::Home, Pane::Main) {
-        state.pane = Pane::Main;
-    } else if let Some(message) = selected_message(state) {
-        match message.request {
-            Some(request) => show_request(state, request),
-            None => read(state, Reading::Message(message.id)),
-        }
+    match (state.view, state.pane, state.timeline.member) {
+        (View::Home, Pane::Main, _) => match selected_message(state).map(|message| (message.id, message.request)) {
+            Some((_, Some(request))) => show_request(state, request),
+            Some((message, None)) => read(state, Reading::Message(message)),
+            None => {}
+        },
+        (View::Home, Pane::List, Some(member)) => read(state, Reading::Member(member)),
+        (View::Board, ..) => board::change(state),
+        (View::Health, ..) => board::show_evidence(state),
+        _ => state.pane = Pane::Main,
     }
+}
+
+/// Shows a message among its neighbours.
+pub fn show_message(state: &mut State, message: MessageId) {
+    show(state, View::Home);
+    state.pane = Pane::Main;
+    state.timeline.jump_to(message);
 }
 
 fn back(state: &mut State) {
@@ -142,11 +161,7 @@ fn back(state: &mut State) {
 
 fn next_unread(state: &mut State) {
     match state.snapshot.oldest_unseen {
-        Some(message) => {
-            show(state, View::Home);
-            state.pane = Pane::Main;
-            state.timeline.jump_to(message);
-        }
+        Some(message) => show_message(state, message),
         None if state.timeline.member.is_some() => state.timeline.filter(None),
         None => state.tell("Nothing is unread"),
     }
@@ -183,6 +198,6 @@ pub fn prompt(state: &mut State, title: &str, text: &str, purpose: Purpose) {
     state.overlay = Some(Overlay::Prompt(Prompt { title: title.to_owned(), field: Field::with(text).into(), purpose }));
 }
 
-fn read(state: &mut State, page: Reading) {
+pub fn read(state: &mut State, page: Reading) {
     state.overlay = Some(Overlay::Pager { page, scroll: 0 });
 }

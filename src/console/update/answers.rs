@@ -14,23 +14,35 @@ pub fn on_screen(state: &State) -> Option<&Request> {
 fn answerable(state: &State) -> Option<&Request> {
     on_screen(state).filter(|request| {
         let revision = request.revision();
-        request.is_open() && state.queue.has_seen(revision, state.uptime) && state.queue.answering != Some(revision)
+        (request.is_open() || request.is_overrulable())
+            && state.queue.has_seen(revision, state.uptime)
+            && state.queue.answering != Some(revision)
     })
 }
 
 pub fn approve(state: &mut State) -> Effects {
-    if on_screen(state).is_some_and(|request| !request.is_open()) {
+    let can_overrule = |request: &Request| request.is_overrulable() && request.verdict != Some(Verdict::Approved);
+    if on_screen(state).is_some_and(|request| !request.is_open() && !can_overrule(request)) {
         select_next(state);
+        return Vec::new();
     }
     let Some(request) = answerable(state) else { return Vec::new() };
     let option = request.options.get(state.queue.option).cloned();
+    if request.kind == RequestKind::Question && option.is_none() {
+        ask_for_words(state, Verdict::Replied);
+        return Vec::new();
+    }
     send(state, request.revision(), Answer { verdict: Verdict::Approved, text: option })
 }
 
 /// Opens the field for the words that go with a verdict.
 pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     let Some(request) = answerable(state) else { return };
+    // Only words answer a question, whichever key asked for them.
+    let takes_words = matches!(request.kind, RequestKind::Question | RequestKind::Lead);
+    let verdict = if takes_words && verdict == Verdict::Approved { Verdict::Replied } else { verdict };
     let doing = match (verdict, request.kind) {
+        (Verdict::Replied, RequestKind::Lead) => "Name the new lead",
         (Verdict::Approved, _) => "Approve with a note",
         (Verdict::Replied, RequestKind::Plan) => "Request changes",
         (Verdict::Replied, _) => "Reply",

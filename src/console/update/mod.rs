@@ -2,6 +2,7 @@
 
 mod actions;
 mod answers;
+mod board;
 mod mouse;
 mod typing;
 
@@ -23,7 +24,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Paste(text) => typing::paste(state, &text),
         Event::Attention(attended) => state.attended = attended,
         Event::Tick => {}
-        Event::Loaded(snapshot) => loaded(state, *snapshot),
+        Event::Loaded(snapshot) => return loaded(state, *snapshot),
         Event::LoadFailed(error) => state.trouble = Some(error),
         Event::Carried(order, outcome) => carried(state, order, outcome),
     }
@@ -63,7 +64,7 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
     if seen.is_empty() { Vec::new() } else { order(Order::MarkSeen(seen)) }
 }
 
-fn loaded(state: &mut State, snapshot: Snapshot) {
+fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
     if revision(&snapshot) != revision(&state.snapshot) {
         state.queue.scroll = 0;
@@ -76,6 +77,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) {
     if state.view == View::Needs && state.queue.selected.is_none() {
         answers::select_next(state);
     }
+    state.spot.row = state.spot.row.min(state.row_count().saturating_sub(1));
+    if state.snapshot.has_chores { order(Order::Tend) } else { Vec::new() }
 }
 
 fn carried(state: &mut State, order: Order, outcome: Result<String>) {

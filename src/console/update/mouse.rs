@@ -30,6 +30,7 @@ fn click(state: &mut State, target: Target) {
         Target::Member(member) => state.timeline.filter(member),
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),
+        Target::Row(row) => state.spot.row = row,
         Target::Composer if state.view == View::Home => actions::write(state),
         Target::Composer => {}
     }

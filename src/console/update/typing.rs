@@ -94,16 +94,27 @@ fn submit(state: &mut State) -> Effects {
 }
 
 fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
-    let may_be_empty = matches!(purpose, Purpose::Answer(_, Verdict::Approved | Verdict::Rejected));
+    let may_be_empty = matches!(
+        purpose,
+        Purpose::Answer(_, Verdict::Approved | Verdict::Rejected) | Purpose::ClearBlocker(_) | Purpose::Reassign(_)
+    );
     if text.trim().is_empty() && !may_be_empty {
         state.warn("Write something first, or leave with Esc.");
         return Vec::new();
     }
-    leave(state);
-    match purpose {
-        Purpose::Answer(revision, verdict) => answers::send(state, revision, Answer::new(verdict, &text)),
-        Purpose::Emergency => actions::announce(state, Announcement::Emergency, Some(text)),
-    }
+    let given = match purpose {
+        Purpose::Answer(revision, verdict) => {
+            leave(state);
+            return answers::send(state, revision, Answer::new(verdict, &text));
+        }
+        Purpose::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
+        Purpose::ClearBlocker(id) => Ok(Order::ClearBlocker(id, text)),
+        Purpose::Decide => commands::deciding(&text).map(Order::Decide),
+        Purpose::Reassign(path) => {
+            Ok(Order::Reassign(path, Some(text.trim().to_owned()).filter(|name| !name.is_empty())))
+        }
+    };
+    follow(state, given.map(Intent::Order))
 }
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
@@ -120,6 +131,11 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
             Err(Code::BadInput.error(format!("there is no command :{line}"), "Clear the line to see them all."))
         }
     };
+    follow(state, intent)
+}
+
+/// Closes the field and acts, or leaves it open to be corrected.
+fn follow(state: &mut State, intent: Result<Intent>) -> Effects {
     match intent {
         Err(error) => {
             fail(state, &error);

@@ -51,6 +51,12 @@ impl Canvas<'_> {
         hang(&[], &[], &[self.ink(role, text)], cells)
     }
 
+    /// A labelled value, wrapped under itself.
+    pub fn fact(&self, label: &str, role: Role, value: &str, cells: usize) -> Vec<Row> {
+        let label = self.ink(Role::Dim, format!("{label:13}"));
+        hang(&[label], &[self.ink(Role::Text, " ".repeat(13))], &[self.ink(role, value)], cells)
+    }
+
     /// `a approve`, with the key that the action has now.
     pub fn hint(&self, action: Action, label: &str) -> Row {
         vec![self.ink(Role::Key, self.state.keymap.key(action)), self.ink(Role::Dim, format!(" {label}   "))]

@@ -25,7 +25,16 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let mut right: Row =
         counts.into_iter().flatten().flat_map(|count| [canvas.ink(Role::Dim, " · "), count]).skip(1).collect();
     right.push(canvas.ink(Role::Text, " "));
-    let left = vec![canvas.ink(Role::Title, format!(" {}", canvas.state.name))];
+    let project = snapshot.board.project.clone().unwrap_or_default();
+    let (rules, name) = (snapshot.rules, project.name.as_ref().unwrap_or(&canvas.state.name));
+    let context = [
+        project.branch.as_deref(),
+        project.status.map(ProjectStatus::word),
+        rules.gate.then_some("gate on"),
+        (rules.approvals == Approvals::Leader).then_some("lead approves"),
+    ];
+    let mut left = vec![canvas.ink(Role::Title, format!(" {name}"))];
+    left.extend(context.into_iter().flatten().map(|text| canvas.ink(Role::Dim, format!(" · {text}"))));
     canvas.row(area, spread(left, right, area.width.into()));
     if let Some(line) = area.rows().nth(1) {
         tabs(canvas, line);
@@ -39,6 +48,8 @@ fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
         let (action, title, count, role) = match view {
             View::Home => (Action::Home, "Home", unseen.for_person + unseen.talk, Role::Unread),
             View::Needs => (Action::Needs, "Needs you", state.snapshot.waiting().count(), Role::Request),
+            View::Board => (Action::Board, "Board", state.snapshot.board.blockers.len(), Role::Blocker),
+            View::Health => (Action::Health, "Health", state.snapshot.findings.len(), Role::Warning),
         };
         let current = view == state.view;
         let key = state.keymap.key(action);
@@ -113,6 +124,8 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
                 .collect();
         }
         None if state.view == View::Needs => super::needs::hints(state),
+        None if state.view == View::Board => super::board::hints(state),
+        None if state.view == View::Health => super::health::hints(state),
         None => {
             let on_message = state.pane == Pane::Main && state.timeline.cursor.is_some();
             vec![
@@ -120,6 +133,7 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
                 Some((Write, "write")),
                 only_if(on_message, (Reply, "reply")),
                 only_if(on_message, (Open, "open")),
+                only_if(state.pane == Pane::List && state.timeline.member.is_some(), (Open, "card")),
                 only_if(state.snapshot.oldest_unseen.is_some(), (NextUnread, "next unread")),
                 Some((NextPane, if state.pane == Pane::Main { "team" } else { "timeline" })),
             ]

@@ -37,6 +37,10 @@ fn recipients(canvas: &Canvas<'_>) -> Row {
     let (snapshot, draft) = (&canvas.state.snapshot, canvas.state.composer.draft());
     let everyone = || canvas.ink(Role::Title, format!("everyone ({})", snapshot.members.len()));
     let recipient = |typed: &String| {
+        if let Some(group) = snapshot.groups.iter().find(|group| fold(&group.name) == fold(typed)) {
+            let names: Vec<&str> = group.members.iter().map(|who| who.name.as_str()).collect();
+            return canvas.ink(Role::Title, format!("{} ({})", group.name, names.join(", ")));
+        }
         let member = match name::reserved(typed) {
             Some(Reserved::Everyone) => return everyone(),
             Some(Reserved::Leader) => snapshot.members.iter().find(|member| member.is_lead()),

@@ -87,7 +87,7 @@ pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<R
     let body = [
         canvas.ink(Role::Text, format!("{} = ", decision.what)),
         canvas.ink(Role::Strong, &decision.value),
-        canvas.ink(Role::Dim, " · "),
+        canvas.ink(Role::Dim, "  by "),
         canvas.theme.name(&decision.by),
     ];
     hang(&[], &[canvas.ink(Role::Text, "  ")], &body, width)

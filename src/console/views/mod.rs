@@ -1,9 +1,12 @@
 //! Draws the state. A view changes nothing; it reports what it showed in a [`Drawn`].
 
+mod board;
 mod canvas;
+mod card;
 mod chrome;
 mod composer;
 mod entry;
+mod health;
 mod home;
 mod needs;
 mod overlays;
@@ -37,6 +40,8 @@ pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> 
     match state.view {
         View::Home => home::draw(&mut canvas, body),
         View::Needs => needs::draw(&mut canvas, body),
+        View::Board => board::draw(&mut canvas, body),
+        View::Health => health::draw(&mut canvas, body),
     }
     overlays::draw(&mut canvas, body);
     canvas.drawn

@@ -39,7 +39,16 @@ fn selected(state: &State) -> Option<&Detail> {
 }
 
 pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let Some(request) = selected(state).map(|detail| &detail.request).filter(|request| request.is_open()) else {
+    let request = selected(state).map(|detail| &detail.request);
+    if let Some(request) = request.filter(|request| request.is_overrulable()) {
+        let approve = (request.verdict != Some(Verdict::Approved)).then_some((Action::Approve, "overrule: approve"));
+        return vec![
+            approve,
+            Some((Action::RequestChanges, "overrule: changes")),
+            Some((Action::Reject, "overrule: reject")),
+        ];
+    }
+    let Some(request) = request.filter(|request| request.is_open()) else {
         return vec![
             state.snapshot.waiting().next().map(|_| (Action::Approve, "next request")),
             Some((Action::Back, "back")),
@@ -47,6 +56,9 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
     };
     let (yes, words) = match request.kind {
         RequestKind::Plan => ("approve", "request changes"),
+        RequestKind::Question if request.options.is_empty() => ("answer", "reply"),
+        RequestKind::Question => ("pick", "answer in words"),
+        RequestKind::Lead => ("pick", "name a member"),
         RequestKind::Emergency => ("STOP EVERYONE", "reply"),
     };
     let has_options = !request.options.is_empty();
@@ -81,6 +93,7 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     let (role, mark) = match (request.state, request.verdict, request.kind) {
         (RequestState::Open, _, RequestKind::Emergency) => (Role::Emergency, "!"),
         (RequestState::Open, _, RequestKind::Plan) => (Role::Request, "◆"),
+        (RequestState::Open, ..) => (Role::Request, "?"),
         (_, Some(Verdict::Approved), _) => (Role::Success, "✓"),
         (_, Some(Verdict::Rejected), _) => (Role::Blocker, "✗"),
         (_, Some(Verdict::Replied), _) => (Role::Dim, "↳"),

@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
-use super::{entry, shutdown};
+use super::{card, entry, shutdown};
 use crate::console::commands::COMMANDS;
 use crate::console::keymap::{Action, Key};
 use crate::console::state::{Field, Overlay, Prompt, Reading};
@@ -18,6 +18,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
         Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
+        Some(Overlay::Pager { page: Reading::Member(member), scroll }) => card::draw(canvas, area, *member, *scroll),
         Some(Overlay::Pager { page: Reading::Help, scroll }) => help(canvas, area, *scroll),
         Some(Overlay::Pager { page: Reading::Message(_), scroll }) => message(canvas, area, *scroll),
     }

@@ -1,0 +1,48 @@
+//! Asking the leader, and answering as the lead.
+
+use std::time::Duration;
+
+use crate::agent::identity::Call;
+use crate::agent::reply::{Outcome, Receipt, Reply};
+use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::wording;
+use crate::mailbox::Agent;
+use crate::team::*;
+
+pub fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
+    let agent = call.agent()?;
+    let id = agent.ask(question)?.id;
+    Ok(match wait {
+        Some(timeout) => Wait::new(agent, Awaited::Answer(id), timeout).into(),
+        None => still_open(agent, id)?.into(),
+    })
+}
+
+pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
+    let question = agent.question(id)?;
+    let to_person = question.addressee.id == MemberId::PERSON;
+    let whom = if to_person { "the person" } else { &question.addressee.name };
+    let notes = (to_person && !agent.is_console_open()).then(|| wording::NO_CONSOLE.to_owned());
+    Ok(Reply::new(format!("{id} is with {whom}. The answer comes as mail, or `telepathy wait --for {id}`."))
+        .with("question", &question)
+        .notes(notes))
+}
+
+/// `None` while the question is open.
+pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
+    let question = agent.question(id)?;
+    let by = question.answered_by.as_deref().unwrap_or_default();
+    let (heading, outcome) = match (question.state, question.verdict) {
+        (RequestState::Open, _) => return Ok(None),
+        (_, Some(Verdict::Rejected)) => (format!("{by} declined to answer {id}."), Outcome::NotApproved),
+        (_, Some(_)) => (format!("{by} answered {id}:"), Outcome::Done),
+        (state, None) => (format!("{id} is {state}, with no answer."), Outcome::NotApproved),
+    };
+    let reply = Reply::new(heading).lines(question.answer.as_deref().map(wording::quote)).with("question", question);
+    Ok(Some(reply.outcome(outcome).receipt(Receipt::Answer(agent.id(), id))))
+}
+
+pub fn answer(call: Call<'_>, id: RequestId, text: &str) -> Result<Reply> {
+    let question = call.agent()?.answer_question(id, text)?;
+    Ok(Reply::new(format!("Answered {id} from {}.", question.author)).with("question", question))
+}

@@ -1,0 +1,44 @@
+//! Acting on the selected row of Board or Health.
+
+use super::{Effects, actions, order};
+use crate::console::link::Order;
+use crate::console::state::{BoardRow, Purpose, Reading, State};
+use crate::team::{Finding, Symptom};
+
+pub fn change(state: &mut State) {
+    let (title, purpose) = match state.board_rows().get(state.spot.row) {
+        Some(BoardRow::Blocker(blocker)) => {
+            (format!("Clear {}'s blocker, with a reply", blocker.member), Purpose::ClearBlocker(blocker.id))
+        }
+        Some(BoardRow::Claim(claim)) => {
+            (format!("Give {} to (no name frees it)", claim.path), Purpose::Reassign(claim.path.clone()))
+        }
+        Some(BoardRow::Decision(decision)) => return decide(state, &format!("{} = ", decision.what)),
+        None => return,
+    };
+    actions::prompt(state, &title, "", purpose);
+}
+
+pub fn decide(state: &mut State, start: &str) {
+    actions::prompt(state, "Decide: what = value // why", start, Purpose::Decide);
+}
+
+pub fn show_evidence(state: &mut State) {
+    match state.snapshot.findings.get(state.spot.row).map(|finding| (finding.evidence, finding.member.id)) {
+        Some((Some(message), _)) => {
+            state.timeline.filter(None);
+            actions::show_message(state, message);
+        }
+        Some((None, member)) => actions::read(state, Reading::Member(member)),
+        None => {}
+    }
+}
+
+pub fn toggle_pause(state: &State) -> Effects {
+    match state.snapshot.findings.get(state.spot.row) {
+        Some(Finding {
+            symptom: symptom @ (Symptom::Looping | Symptom::Paused), member, other: Some(other), ..
+        }) => order(Order::SetPaused([member.name.clone(), other.name.clone()], *symptom == Symptom::Looping)),
+        _ => Vec::new(),
+    }
+}

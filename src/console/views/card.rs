@@ -1,0 +1,49 @@
+//! Everything about one member.
+
+use ratatui::layout::Rect;
+
+use super::canvas::Canvas;
+use super::roster;
+use crate::console::theme::Role;
+use crate::console::widgets::Row;
+use crate::team::*;
+
+const WIDTH: u16 = 84;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize) {
+    let snapshot = &canvas.state.snapshot;
+    let Some(member) = snapshot.member(member) else { return };
+    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let presence = &member.presence;
+    let mut facts = vec![
+        ("state", format!("{}{}", presence.state, if member.stopped { ", stopped" } else { "" })),
+        ("last active", format!("{} ago", canvas.age(presence.last_seen))),
+        ("unread mail", member.unread.to_string()),
+        ("branch", member.place.branch.clone().unwrap_or_default()),
+        ("work tree", member.place.work_tree.clone()),
+    ];
+    let claims = snapshot.claims.iter().filter(|claim| claim.member.id == member.id);
+    facts.push(("claims", claims.map(|claim| claim.path.as_str()).collect::<Vec<_>>().join(", ")));
+    facts.extend(member.profile.facts());
+    facts.push(("skills", member.preferred_skills.join(", ")));
+    let mut rows = vec![roster::name_row(canvas, member)];
+    rows.extend(work(canvas, member, width));
+    rows.push(Vec::new());
+    let filled = facts.iter().filter(|(_, text)| !text.is_empty());
+    rows.extend(filled.flat_map(|(label, text)| canvas.fact(&label.to_lowercase(), Role::Text, text, width)));
+    let inside = canvas.popup(area, "Member", WIDTH, rows.len());
+    canvas.page(inside, &[&rows], scroll);
+}
+
+/// A member's status and plans.
+pub fn work(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
+    let Status { current, assignment, stuck, next, done } = &member.status;
+    let tasks = [("assignment", assignment), ("now", current), ("next", next)];
+    let mut facts: Vec<_> =
+        tasks.into_iter().filter_map(|(label, text)| Some((label, Role::Text, text.clone()?))).collect();
+    facts.extend(stuck.iter().map(|text| ("stuck", Role::Warning, format!("{text} (wants help)"))));
+    facts.extend(done.then(|| ("status", Role::Success, "done".to_owned())));
+    let plans = canvas.state.snapshot.plans.iter().filter(|plan| plan.author.id == member.id);
+    facts.extend(plans.map(|plan| ("plan", Role::Text, format!("{} {}: {}", plan.id, plan.state, plan.title))));
+    facts.iter().flat_map(|(label, role, text)| canvas.fact(label, *role, text, width)).collect()
+}

@@ -1,0 +1,41 @@
+//! Health: mistakes in coordination, each with its evidence.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Item};
+use crate::console::keymap::Action;
+use crate::console::state::{Pane, State, Target};
+use crate::console::theme::Role;
+use crate::console::widgets::hang;
+use crate::team::Symptom;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    canvas.target(area, Target::Pane(Pane::List));
+    let inside = canvas.titled(area, "Health", true);
+    if state.snapshot.findings.is_empty() {
+        let help = "Unanswered mail, floods, loops and silent members would show here.";
+        return canvas.placeholder(
+            inside,
+            vec![vec![canvas.ink(Role::Success, "✓ The team is healthy")], vec![canvas.ink(Role::Dim, help)]],
+        );
+    }
+    let items = state.snapshot.findings.iter().enumerate().map(|(index, finding)| {
+        let role = if finding.symptom <= Symptom::Unapproved { Role::Blocker } else { Role::Warning };
+        let evidence = finding.evidence.map(|message| format!("  see {message}")).unwrap_or_default();
+        let body = [canvas.ink(Role::Text, finding.summary()), canvas.ink(Role::Dim, evidence)];
+        let rows = hang(&[canvas.ink(role, "▲ ")], &[canvas.ink(role, "  ")], &body, inside.width.into());
+        Item { rows, target: Some(Target::Row(index)), selected: index == state.spot.row }
+    });
+    canvas.list(inside, items.collect(), true);
+}
+
+pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
+    let symptom = state.snapshot.findings.get(state.spot.row).map(|finding| finding.symptom);
+    let pause = match symptom {
+        Some(Symptom::Looping) => Some((Action::Pause, "pause them")),
+        Some(Symptom::Paused) => Some((Action::Pause, "let them continue")),
+        _ => None,
+    };
+    vec![symptom.map(|_| (Action::Open, "show the evidence")), pause]
+}

@@ -1,0 +1,79 @@
+//! Counts round trips between two agents, and holds their mail while they are paused.
+
+use super::post::Post;
+use super::{Mailbox, Person, Tx};
+use crate::team::*;
+
+impl Mailbox {
+    pub(super) fn conversations(&self) -> Result<Vec<Conversation>> {
+        self.rows("SELECT low, high, turns, message, paused FROM conversations", (), |row| {
+            Ok(Conversation {
+                pair: [row.get(0)?, row.get(1)?],
+                turns: row.get(2)?,
+                message: row.get(3)?,
+                paused: row.get(4)?,
+            })
+        })
+    }
+}
+
+impl Person<'_> {
+    pub fn set_paused(&self, names: [&str; 2], paused: bool) -> Result<()> {
+        self.write(|tx| {
+            let pair = [tx.find_agent(names[0])?, tx.find_agent(names[1])?];
+            if pair[0] == pair[1] {
+                return Err(Code::BadInput.error("a pair takes two members", "Name two different ones."));
+            }
+            let verb = if paused { "paused" } else { "let mail continue between" };
+            let message = tx.post(Post::status(MemberId::PERSON, &format!("{verb} {} and {}", names[0], names[1])))?;
+            if paused { tx.pause(pair, message) } else { tx.unpause(pair) }
+        })
+    }
+}
+
+impl Tx<'_> {
+    /// Counts a direct message between agents, and says whether it has to be held.
+    pub(super) fn take_turn_to_speak(&self, from: MemberId, to: MemberId, message: MessageId) -> Result<bool> {
+        self.value(
+            "INSERT INTO conversations (low, high, speaker, turns, message) VALUES (min(?1, ?2), max(?1, ?2), ?1, 1, ?3)
+             ON CONFLICT DO UPDATE SET turns = turns + (speaker != ?1), speaker = ?1, message = ?3 RETURNING paused",
+            (from, to, message),
+        )
+    }
+
+    /// Anything but talk starts the count of a member's round trips again.
+    pub(super) fn made_progress(&self, member: MemberId) -> Result<()> {
+        self.run("DELETE FROM conversations WHERE ? IN (low, high) AND NOT paused", [member]).map(drop)
+    }
+
+    /// Posts a status line that shows the member at work.
+    pub(super) fn worked(&self, member: MemberId, text: &str) -> Result<()> {
+        let message = self.post(Post::status(member, text))?;
+        self.run("UPDATE members SET worked = ? WHERE id = ?", (message, member))?;
+        self.made_progress(member)
+    }
+
+    /// What the member did so far is finished, or covered by a plan.
+    pub(super) fn account_for_work(&self, member: MemberId) -> Result<()> {
+        self.run("UPDATE members SET worked = NULL WHERE id = ?", [member])?;
+        self.made_progress(member)
+    }
+
+    pub(super) fn pause(&self, [one, other]: [MemberId; 2], message: MessageId) -> Result<()> {
+        self.run(
+            "INSERT INTO conversations VALUES (min(?1, ?2), max(?1, ?2), ?1, 0, ?3, 1) ON CONFLICT DO UPDATE SET paused = 1",
+            (one, other, message),
+        )
+        .map(drop)
+    }
+
+    pub(super) fn unpause(&self, [one, other]: [MemberId; 2]) -> Result<()> {
+        self.run("DELETE FROM conversations WHERE low = min(?1, ?2) AND high = max(?1, ?2)", (one, other))?;
+        self.run(
+            "UPDATE deliveries SET state = 'queued' WHERE state = 'held' AND member IN (?1, ?2)
+             AND (SELECT sender FROM messages WHERE id = message) IN (?1, ?2)",
+            (one, other),
+        )
+        .map(drop)
+    }
+}

@@ -1,0 +1,50 @@
+//! Who is working on which files.
+
+use serde::Serialize;
+
+use super::{Time, Who};
+
+/// The path that stands for a whole work tree.
+pub const WHOLE_TREE: &str = ".";
+
+/// Where a member works.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Workplace {
+    /// The same for all worktrees of a repository, and empty outside git.
+    #[serde(skip)]
+    pub repository: String,
+    pub work_tree: String,
+    pub branch: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Claim {
+    /// From the work tree's root, with `/` between its parts.
+    pub path: String,
+    pub member: Who,
+    #[serde(flatten)]
+    pub place: Workplace,
+    pub issue: Option<String>,
+    pub since: Time,
+}
+
+impl Claim {
+    pub fn overlaps(&self, repository: &str, path: &str) -> bool {
+        self.place.repository == repository && (covers(&self.path, path) || covers(path, &self.path))
+    }
+}
+
+/// Whether `path` is `folder` or lies in it.
+pub fn covers(folder: &str, path: &str) -> bool {
+    folder == WHOLE_TREE || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Claiming {
+    pub paths: Vec<String>,
+    pub place: Workplace,
+    pub issue: Option<String>,
+    /// The leader claims for someone else, taking the paths from whoever has them.
+    pub for_member: Option<String>,
+}

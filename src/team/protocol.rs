@@ -1,0 +1,153 @@
+//! The team's settings and phases, and what each role attends to in each.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Member;
+
+/// A lead that has been offline for this long no longer leads, and the person is asked who does.
+pub const LEAD_GRACE: Duration = Duration::from_mins(1);
+/// A question that the lead leaves for this long goes on to the person.
+pub const QUESTION_GRACE: Duration = Duration::from_mins(5);
+/// Claims end once their holder has been offline for this long.
+pub const CLAIM_GRACE: Duration = Duration::from_mins(30);
+/// Every this many timeouts in a row, a member asks the leader for instructions.
+const CHECK_IN_EVERY: u32 = 3;
+
+words! {
+    /// Who may answer plans beside the person.
+    Approvals {
+        Person = "user",
+        Leader = "leader",
+    }
+}
+
+/// Only the person changes these.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Rules {
+    pub approvals: Approvals,
+    /// Work needs a plan in force.
+    pub gate: bool,
+    pub wait_timeouts: u32,
+    pub wait_minutes: u32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { approvals: Approvals::Person, gate: false, wait_timeouts: 60, wait_minutes: 60 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleChange {
+    Approvals(Approvals),
+    Gate(bool),
+    Patience { timeouts: u32, minutes: u32 },
+}
+
+impl RuleChange {
+    pub fn apply(self, rules: &mut Rules) {
+        match self {
+            Self::Approvals(approvals) => rules.approvals = approvals,
+            Self::Gate(gate) => rules.gate = gate,
+            Self::Patience { timeouts, minutes } => (rules.wait_timeouts, rules.wait_minutes) = (timeouts, minutes),
+        }
+    }
+
+    pub fn news(self) -> String {
+        match self {
+            Self::Approvals(Approvals::Person) => "Only the person answers plans".into(),
+            Self::Approvals(Approvals::Leader) => "The lead agent may answer plans too".into(),
+            Self::Gate(true) => "Gate on: edits need an approved plan".into(),
+            Self::Gate(false) => "Gate off: edits need no plan".into(),
+            Self::Patience { timeouts, minutes } => {
+                format!("Waits escalate after {timeouts} timeouts or {minutes} minutes")
+            }
+        }
+    }
+}
+
+/// What follows from one more wait for mail that brought none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AfterTimeout {
+    WaitAgain,
+    CheckIn,
+    Escalate,
+}
+
+impl Rules {
+    pub fn after_timeout(self, in_a_row: u32, in_all: Duration) -> AfterTimeout {
+        if in_a_row >= self.wait_timeouts || in_all >= Duration::from_mins(self.wait_minutes.into()) {
+            AfterTimeout::Escalate
+        } else if in_a_row.is_multiple_of(CHECK_IN_EVERY) {
+            AfterTimeout::CheckIn
+        } else {
+            AfterTimeout::WaitAgain
+        }
+    }
+}
+
+words! {
+    Phase {
+        Before = "before_work",
+        During = "during_work",
+        After = "after_work",
+    }
+}
+
+impl Phase {
+    /// `begun` is whether there has been an assignment or an approved plan.
+    pub fn of(roster: &[Member], begun: bool, ended: bool) -> Self {
+        let mut workers =
+            roster.iter().filter(|member| !member.is_lead() && !member.left && !member.stopped).peekable();
+        if ended || (workers.peek().is_some() && workers.all(|member| member.status.done)) {
+            Self::After
+        } else if begun {
+            Self::During
+        } else {
+            Self::Before
+        }
+    }
+
+    pub const fn guidance(self, leads: bool) -> &'static str {
+        match (self, leads) {
+            (Self::Before, true) => "Before work: attend to the user. Take the task, split it and assign the parts.",
+            (Self::During, true) => "During work: attend to mail. Coordinate, and do not do what you delegated.",
+            (Self::After, true) => "After work: attend to the user. Report the result; `telepathy end` ends the work.",
+            (Self::Before, false) => "Before work: wait for the leader's instructions.",
+            (Self::During, false) => "During work: work, report, then wait. `telepathy status --done` when finished.",
+            (Self::After, false) => "After work: everyone is done. Leave your wait loop and attend to the user.",
+        }
+    }
+}
+
+/// The answers to "the lead is gone", which are stored as the request's options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Succession<'a> {
+    Person,
+    Member(&'a str),
+    End,
+}
+
+impl<'a> Succession<'a> {
+    pub fn option(self) -> String {
+        match self {
+            Self::Person => "Lead it yourself".into(),
+            Self::Member(name) => format!("Make {name} the lead"),
+            Self::End => "End the work".into(),
+        }
+    }
+
+    pub fn from_option(option: &'a str) -> Option<Self> {
+        let member = option.split(' ').nth(1).map(Self::Member);
+        [Self::Person, Self::End].into_iter().chain(member).find(|succession| succession.option() == option)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Group {
+    pub name: String,
+    pub members: Vec<super::Who>,
+}

@@ -1,0 +1,157 @@
+use crate::support::*;
+
+#[test]
+fn a_lead_and_two_members_see_a_job_through_a_failover() {
+    let team = Team::of(&[]);
+    team.run("join ren").says("the person (user) leads").says("Before work: wait for");
+    team.run("join aoi --role leader").says("You are the lead agent").says("attend to the user");
+    team.run("join mika").says("aoi is the lead agent");
+    team.fails("join sora --role leader", 54);
+    let console = team.console();
+    console.command("approvals leader").sees("lead approves");
+
+    team.ok("project init --as aoi --branch feat/auth --name shop-api");
+    team.ok("send --as aoi --to ren,mika --ack 'ren: tokens, mika: schema'");
+    for (name, path) in [("ren", "src/token.rs"), ("mika", "schema")] {
+        team.run(&format!("wait --as {name}")).exits(0).says("telepathy ack");
+        team.ok(&format!("status --as {name} --assignment {path}"));
+        team.ok(&format!("claim --as {name} {path}"));
+    }
+    let planning = team.block("ren", "plan submit --wait 'Rotate tokens'");
+    team.run("wait --as aoi").says("submitted pln-001").says("During work");
+    team.ok("plan approve pln-001 --as aoi");
+    planning.finish().exits(0);
+
+    let asking = team.block("mika", "ask --wait 'Keep the column?'");
+    team.ok("leave --as aoi");
+    console.sees("2 need you").answer("has left", "l").sees("(●) Make ren the lead").keys("a");
+    team.until("list", "/leader", "ren");
+    console.reads("mika has waited").keys("a").sees("Reply").keys("Keep it\r");
+    asking.finish().exits(0).says("Keep it");
+
+    team.read("mika");
+    team.ok("release --as mika --pr https://example.com/pull/41");
+    team.ok("status --as mika --done");
+    team.run("wait --as mika").exits(5).says("Leave your wait loop");
+    team.run("wait --as ren").exits(0).says("pull/41").says("Every member has reported").says("After work");
+    team.fails("end --as mika", 55);
+    team.ok("end --as ren");
+    team.run("wait --as mika").exits(5).says("Control returns to the user");
+    assert_eq!(
+        (&team.json("project status")["phase"], &team.json("claims")["claims"]),
+        (&json!("after_work"), &json!([]))
+    );
+    console.sees("■ END");
+}
+
+#[test]
+fn joining_again_restores_the_profile_that_the_console_shows() {
+    let team =
+        Team::of(&["mika --role reviewer --skill pr-review --competence Rust --personality calm --strength tests"]);
+    team.run("join mika").says("(reviewer)").says("Preferred skills: pr-review").says("Personality: calm");
+    team.console().keys("\tj\r").sees_row(&["competence", "Rust"]).sees_row(&["skills", "pr-review"]);
+}
+
+#[test]
+fn a_lead_is_missed_after_a_minute_offline() {
+    let team = Team::of(&["aoi --role leader", "ren"]);
+    drop(team.block("aoi", "wait"));
+    assert_eq!(team.json("list")["leader"], "aoi");
+    team.pass_minutes(1);
+    team.run("wait --as ren --timeout 0").exits(3).says("Ask the user who leads");
+    let console = team.console();
+    console.sees("The lead, aoi, is offline");
+    team.ok("join aoi");
+    console.stops_seeing("needs you");
+
+    team.ok("leave --as aoi");
+    console.answer("has left", "a").sees("Answered");
+    assert_eq!(team.json("join aoi")["member"]["role"], "member");
+    console.command("lead ren").sees("The lead is now ren");
+    team.ok("leave --as ren");
+    console.answer("The lead, ren", "llla");
+    team.until("shutdown status", "/end", true);
+}
+
+#[test]
+fn the_person_renames_and_removes_members() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as ren --to mika hello");
+    team.ok("claim --as ren src");
+    team.order("rename mika ren", "is called ren");
+    team.order("rename mika ミカ", "Renamed");
+    assert_eq!(team.read("ミカ")[0], "hello");
+    team.order("remove ren", "Removed");
+    team.fails("send --as ren hello", 52);
+    team.ok("claim --as ミカ src");
+    assert_eq!(team.json("join ren")["returning"], false);
+}
+
+#[test]
+fn a_day_offline_folds_a_member_out_until_it_joins_again() {
+    let team = Team::of(&["aoi --role leader", "ren"]);
+    team.ok("leave --as ren");
+    team.pass_minutes(24 * 60);
+    team.ok("send --as aoi 'to everyone'");
+    assert_eq!(column(&team.json("list")["members"], "name"), ["aoi"]);
+    assert_eq!(column(&team.json("shutdown check --as aoi")["rollCall"], "name"), ["aoi"]);
+    assert_eq!(team.json("join ren")["member"]["unread"], 0);
+}
+
+#[test]
+fn the_lead_answers_plans_only_when_allowed_and_the_person_overrules() {
+    let team = Team::of(&["aoi --role leader", "ren", "mika"]);
+    team.ok("plan submit --as ren 'The plan of ren'");
+    team.fails("plan approve 1 --as aoi", 55);
+    team.order("approvals leader", "may answer plans");
+    team.fails("plan approve 1 --as mika", 55);
+    team.fails("plan request-changes 1 --as aoi", 2);
+    team.ok("plan submit --as ren --revises 1 'Swapped unseen'");
+    team.fails("plan approve 1 --as aoi", 51);
+    team.fails("plan approve 1 --as aoi --revision 1", 51);
+    team.ok("plan request-changes 1 --as aoi --revision 2 'Too vague'");
+
+    let console = team.console();
+    console.keys("2").reads("answered by aoi").keys("a").sees("Approved pln-001");
+    team.fails("plan request-changes 1 --as aoi 'Still vague'", 55);
+    console.command("revoke pln-001").sees("Revoked");
+    team.run("plan wait 1 --as ren").exits(4).says("revoked");
+    team.ok("plan submit --as aoi 'My own'");
+    team.fails("plan approve 2 --as aoi", 55);
+}
+
+#[test]
+fn only_the_lead_announces_and_defines_groups() {
+    let team = Team::of(&["aoi --role leader", "ren", "mika"]);
+    for line in ["shutdown check", "shutdown announce", "shutdown emergency why", "group set backend ren"] {
+        team.fails(&format!("{line} --as ren"), 55);
+    }
+    team.ok("group set backend ren,mika --as aoi");
+    team.fails("join backend", 54);
+    team.order("group 設計 aoi ren", "Saved group");
+    assert_eq!(team.json("send --as ren --to backend,設計 hello")["message"]["to"], json!(["aoi", "mika"]));
+    assert_eq!(team.json("shutdown announce --as aoi")["state"], "shut_down");
+    assert_eq!(team.json("shutdown emergency --as aoi why")["state"], "emergency");
+    team.fails("shutdown announce --as aoi", 55);
+}
+
+#[test]
+fn timeouts_ask_the_leader_once_and_then_escalate() {
+    let team = Team::of(&["aoi --role leader", "ren"]);
+    team.order("patience 8 60", "after 8 timeouts");
+    let time_out = || team.run("wait --as ren --timeout 0.01").exits(3);
+    team.run("plan submit --as ren --wait --timeout 0.01 plan").exits(3);
+    team.run("wait --as ren --timeout 0").exits(3);
+    (0..2).for_each(|_| drop(time_out()));
+    assert_eq!(team.member("aoi")["unread"], 0);
+    time_out().says("asked for instructions");
+    (0..3).for_each(|_| drop(time_out()));
+    assert_eq!(team.read("aoi"), ["No mail in 6 waits. Are there instructions for me?"]);
+    assert_eq!(team.ok("history --as aoi").matches("instructions").count(), 1);
+
+    time_out();
+    time_out().says("Leave your wait loop");
+    assert!(!time_out().out.contains("Leave your wait loop"));
+    team.console().answer("stopped waiting", "r").keys("Take the docs\r").sees("Answered");
+    team.run("wait --as ren").exits(0).says("Take the docs");
+}
