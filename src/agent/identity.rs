@@ -1,18 +1,53 @@
-//! Works out which member is calling.
+//! Works out which member is calling, so that a session's hooks, MCP server and shell are one.
 
 use std::path::PathBuf;
 
-use crate::mailbox::{Agent, Mailbox};
+use super::hosts::{self, Host};
+use crate::mailbox::{Agent, Mailbox, process};
 use crate::ops::locate::env;
 use crate::ops::workplace;
-use crate::team::{Code, MemberId, Result, Workplace};
+use crate::team::*;
 
 /// Everything a call knows about where it comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Caller {
     /// From `--as`.
     pub name: Option<String>,
     pub cwd: PathBuf,
+    pub host: Option<HostName>,
+    /// The host's own id for the session.
+    pub host_id: Option<String>,
+    pub via: Via,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Via {
+    #[default]
+    Shell,
+    /// An MCP server, with the session that it joined as, if it has.
+    Server(Option<SessionId>),
+}
+
+impl Caller {
+    /// A caller as its environment shows it.
+    pub fn here(name: Option<String>) -> Self {
+        let marked = |host: &&Host| host.markers.iter().any(|marker| env(marker).is_some());
+        let with_id = hosts::ALL.iter().find_map(|host| Some((host.name, env(host.session_variable?)?)));
+        let host = with_id
+            .as_ref()
+            .map(|(host, _)| *host)
+            .or_else(|| hosts::ALL.iter().copied().find(marked).map(|host| host.name));
+        Self { name, cwd: crate::ops::locate::cwd(), host, host_id: with_id.map(|(_, id)| id), via: Via::Shell }
+    }
+
+    /// `TELEPATHY_NAME`, except where it may be another session's.
+    pub fn name_in_environment(&self) -> Option<String> {
+        env("TELEPATHY_NAME").filter(|_| !self.shares_a_daemon())
+    }
+
+    fn shares_a_daemon(&self) -> bool {
+        self.host.is_some_and(HostName::shares_a_daemon)
+    }
 }
 
 /// A caller at an open mailbox.
@@ -25,15 +60,25 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// The calling member, which this call shows to be alive.
     pub fn agent(self) -> Result<Agent<'a>> {
-        let name = self.caller.name.clone().or_else(|| env("TELEPATHY_NAME")).ok_or_else(|| {
-            Code::NoIdentity.error(
-                "telepathy does not know who you are",
-                "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first.",
-            )
-        })?;
-        let agent = self.mailbox.agent_named(&name)?;
+        let agent = self.identify()?;
         agent.show_life();
         Ok(agent)
+    }
+
+    pub fn identify(self) -> Result<Agent<'a>> {
+        if let Some(name) = &self.caller.name {
+            return self.mailbox.agent_named(name);
+        }
+        if let Some(member) = self.session()?.and_then(|session| session.member) {
+            return self.mailbox.agent(member);
+        }
+        let hint = match self.caller.via {
+            Via::Shell => "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first.",
+            Via::Server(_) => "Call telepathy_start with a name first.",
+        };
+        let name = self.caller.name_in_environment();
+        self.mailbox
+            .agent_named(&name.ok_or_else(|| Code::NoIdentity.error("telepathy does not know who you are", hint))?)
     }
 
     /// For looking, which needs no identity. A name given with `--as` still has to be right.
@@ -47,5 +92,63 @@ impl<'a> Call<'a> {
 
     pub fn workplace(self) -> Workplace {
         workplace::around(&self.caller.cwd)
+    }
+
+    pub fn session(self) -> Result<Option<Session>> {
+        if let Via::Server(Some(own)) = self.caller.via {
+            return self.mailbox.session(own);
+        }
+        let by_id = self.caller.host_id.as_deref().map(|id| self.mailbox.session_called(id)).transpose()?.flatten();
+        match self.caller.via {
+            _ if self.caller.shares_a_daemon() => Ok(by_id),
+            // Claude's server keeps the id that it started with, even after /clear.
+            Via::Server(_) if self.caller.host == Some(HostName::Claude) => Ok(self.by_ancestry()?.or(by_id)),
+            _ if by_id.is_some() => Ok(by_id),
+            _ => self.by_ancestry(),
+        }
+    }
+
+    /// The session of the nearest host process. A server is started by its own host and no other.
+    fn by_ancestry(self) -> Result<Option<Session>> {
+        let mut sessions = self.mailbox.open_sessions()?;
+        sessions.retain(|session| session.host_id.is_some() && !session.host.is_some_and(HostName::shares_a_daemon));
+        if sessions.is_empty() {
+            return Ok(None);
+        }
+        let of = |ancestor: process::Ancestor| {
+            let mut own = sessions.iter().filter(|session| session.process == Some(ancestor.process));
+            // OpenCode has several sessions to a process, and only one of them may have joined.
+            own.clone().find(|session| session.member.is_some()).or_else(|| own.next()).cloned()
+        };
+        Ok(if self.caller.via == Via::Shell {
+            process::ancestors().find_map(of)
+        } else {
+            process::starter().and_then(of)
+        })
+    }
+
+    /// The session that joining as `name` binds. A plain shell has none.
+    pub fn seat(self, name: &str) -> Result<Option<Seat>> {
+        let Caller { host, host_id, via, .. } = self.caller;
+        let seat = Seat { host: *host, work_tree: self.workplace().work_tree, ..Seat::default() };
+        if *via == Via::Shell && host_id.is_some() {
+            // A sandbox hides the host's process; the session's next hook records it.
+            return Ok(Some(Seat { host_id: host_id.clone(), ..seat }));
+        }
+        let starter = process::starter();
+        let host = host.or_else(|| starter.as_ref().filter(|starter| starter.name == "droid").map(|_| HostName::Droid));
+        if *via == Via::Shell && host.is_none() {
+            return Ok(None);
+        }
+        // An unknown client may share its parent with a session that is somebody else.
+        let is_own = |session: &Session| {
+            host.is_some()
+                || *via == Via::Server(Some(session.id))
+                || session.member.is_none_or(|member| self.mailbox.find_agent(name) == Ok(member))
+        };
+        Ok(Some(match self.session()?.filter(is_own) {
+            Some(session) => Seat { known: Some(session.id), ..Seat::default() },
+            None => Seat { host, host_id: host_id.clone(), process: starter.map(|starter| starter.process), ..seat },
+        }))
     }
 }

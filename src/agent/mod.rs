@@ -1,9 +1,14 @@
-//! The agents' side. The CLI parses and prints; what a command does and says is in `calls`.
+//! The agents' side. The CLI, the MCP server and hooks parse and print; what a call does and says is
+//! in `calls`.
 
 mod calls;
 mod cli;
+mod hook;
+mod hosts;
 mod identity;
+mod mcp;
 mod reply;
+mod setup;
 mod waiting;
 mod wording;
 

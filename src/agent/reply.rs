@@ -4,14 +4,16 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::mailbox::{Agent, Mailbox, Parcel};
-use crate::team::{Error, MemberId, RequestId, Result};
+use crate::team::{Error, MemberId, MessageId, RequestId, Result};
 use crate::text::defuse;
 
-/// Ways for a call to succeed. The number is the exit code.
+/// Ways for a call to end with a reply. The number is the exit code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     #[default]
     Done = 0,
+    /// A check found something wrong.
+    Failed = 1,
     TimedOut = 3,
     NotApproved = 4,
     Stop = 5,
@@ -80,6 +82,18 @@ impl Reply {
 
     pub fn receipt(self, receipt: Receipt) -> Self {
         Self { receipt: Some(receipt), ..self }
+    }
+
+    /// The newest message that this reply hands over.
+    pub fn newest_delivered(&self) -> Option<MessageId> {
+        let Some(Receipt::Mail(_, parcel)) = &self.receipt else { return None };
+        parcel.messages.last().map(|message| message.id)
+    }
+
+    /// This reply, followed by another's lines and fields.
+    pub fn and(mut self, other: Self) -> Self {
+        self.fields.extend(other.fields);
+        self.lines(other.lines)
     }
 
     pub fn text(&self) -> String {

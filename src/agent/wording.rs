@@ -50,6 +50,11 @@ pub fn remaining(count: usize) -> String {
     if count == 0 { String::new() } else { format!("{count} more unread. `telepathy read` gets them.") }
 }
 
+pub fn unread_line(senders: &[(String, usize)]) -> String {
+    let names: Vec<&str> = senders.iter().map(|(name, _)| name.as_str()).collect();
+    format!("📬 {} unread message(s) from: {}", senders.iter().map(|(_, count)| count).sum::<usize>(), names.join(", "))
+}
+
 pub fn receipts(message: &Message) -> String {
     let states: Vec<String> = message.deliveries.iter().map(|each| format!("{} {}", each.to, each.state)).collect();
     if states.is_empty() { String::new() } else { format!("Delivery: {}", states.join(", ")) }
@@ -60,6 +65,7 @@ pub fn member(member: &Member, now: Time) -> String {
     let facts = [
         Some(presence.state.to_string()),
         (!presence.online).then(|| format!("last seen {} ago", now.age_of(presence.last_seen))),
+        presence.cannot_be_woken.map(|_| "cannot be woken".to_owned()),
         member.stopped.then(|| "stopped".to_owned()),
         (member.unread > 0).then(|| format!("{} unread", member.unread)),
         Some(truncate(&one_line(&member.status.summary()), 200).into_owned()).filter(|status| !status.is_empty()),

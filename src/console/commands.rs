@@ -77,6 +77,16 @@ pub const COMMANDS: &[Command] = &[
     command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |given| {
         order(Order::Decide(deciding(given[0])?))
     }),
+    command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
+        order(Order::Launch(
+            given[0].parse()?,
+            given[1].into(),
+            Some(given[2].to_owned()).filter(|role| !role.is_empty()),
+        ))
+    }),
+    command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
+        order(Order::Enlist(given[0].into(), given[1].into()))
+    }),
     command("rename", "OLD NEW", "rename a member", |given| order(Order::Rename(given[0].into(), given[1].into()))),
     command("remove", "NAME", "remove a member", |given| order(Order::Remove(given[0].into()))),
     command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |given| {

@@ -34,6 +34,14 @@ impl Bell {
 }
 
 impl Mailbox {
+    /// Rings the bell, and says whether that could be heard.
+    pub fn bell_works(&self) -> bool {
+        let (heard, hearing) = std::sync::mpsc::channel();
+        let _bell = self.listen(move || heard.send(()).unwrap_or_default());
+        ring(&self.folder);
+        hearing.recv_timeout(RECHECK).is_ok()
+    }
+
     /// Calls `rang` from another thread after each commit.
     pub fn listen(&self, rang: impl Fn() + Send + 'static) -> Bell {
         let watch = || {

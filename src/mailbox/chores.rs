@@ -6,6 +6,7 @@ use crate::team::*;
 enum Chore {
     AskWhoLeads(Box<Member>),
     Withdraw(RequestId),
+    ExpireDialog(RequestId),
     Escalate(Box<Request>),
     EndClaims(MemberId),
 }
@@ -23,6 +24,7 @@ impl Mailbox {
     fn chores(&self) -> Result<Vec<Chore>> {
         let now = self.now();
         let mut chores = Vec::from_iter(self.succession_is_due()?.map(|lead| Chore::AskWhoLeads(lead.into())));
+        chores.extend(self.abandoned_dialogs()?.into_iter().map(Chore::ExpireDialog));
         for request in self.open_requests()? {
             match request.kind {
                 RequestKind::Lead if self.missing_lead()?.is_none() => chores.push(Chore::Withdraw(request.id)),
@@ -50,6 +52,7 @@ impl Tx<'_> {
         self.chores()?.into_iter().try_for_each(|chore| match chore {
             Chore::AskWhoLeads(lead) => self.ask_who_leads(&lead),
             Chore::Withdraw(request) => self.close_request(request, RequestState::Withdrawn),
+            Chore::ExpireDialog(request) => self.expire_dialog(request),
             Chore::Escalate(question) => self.escalate_question(&question),
             Chore::EndClaims(holder) => self.lapse_claims(holder),
         })

@@ -1,7 +1,7 @@
 //! Counts round trips between two agents, and holds their mail while they are paused.
 
 use super::post::Post;
-use super::{Mailbox, Person, Tx};
+use super::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
 
 impl Mailbox {
@@ -14,6 +14,25 @@ impl Mailbox {
                 paused: row.get(4)?,
             })
         })
+    }
+}
+
+impl Agent<'_> {
+    /// An edit is progress, and after a shutdown it is evidence. Most are neither, and write nothing.
+    pub fn note_edit(&self, file: &str) -> Result<()> {
+        let news = self.row(
+            "SELECT stopped AND coalesce(worked, 0) < (SELECT max(message) FROM shutdowns),
+                 EXISTS (SELECT 1 FROM conversations WHERE ?1 IN (low, high) AND NOT paused AND turns > 2)
+             FROM members WHERE id = ?1",
+            [self.id],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        let (first_since_stop, ends_a_loop) = news.unwrap_or_default();
+        match (first_since_stop, ends_a_loop) {
+            (true, _) => self.write(|tx| tx.worked(self.id, &format!("edited {file}"))),
+            (false, true) => self.write(|tx| tx.made_progress(self.id)),
+            (false, false) => Ok(()),
+        }
     }
 }
 

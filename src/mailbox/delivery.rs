@@ -52,6 +52,14 @@ impl Agent<'_> {
         Ok(Parcel { lock: Some(lock), ..self.preview(budget)? })
     }
 
+    /// For a hook, which must not wait: nothing, if another reader is at the member's mail.
+    pub fn collect_unless_busy(&self, budget: Budget) -> Result<Parcel> {
+        match self.has_mail()?.then(|| Lock::attempt(&self.mail_lock())).transpose()?.flatten() {
+            Some(lock) => Ok(Parcel { lock: Some(lock), ..self.preview(budget)? }),
+            None => Ok(Parcel::default()),
+        }
+    }
+
     pub fn mark_read(&self, parcel: Parcel) -> Result<()> {
         let Parcel { messages, lock: Some(_lock), .. } = parcel else { return Ok(()) };
         self.write(|tx| {

@@ -2,8 +2,11 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::lock::Lock;
 use crate::team::{Code, Error, Result};
@@ -84,4 +87,19 @@ pub fn open_small(path: &Path) -> io::Result<File> {
         }
         _ => Err(cause),
     })
+}
+
+/// A record is JSON padded to this size, so that one write replaces it whole.
+const RECORD_BYTES: usize = 512;
+
+pub fn write_record(file: &File, record: &impl Serialize) -> io::Result<()> {
+    let mut bytes = serde_json::to_vec(record)?;
+    bytes.resize(RECORD_BYTES, b' ');
+    file.write_all_at(&bytes, 0)
+}
+
+pub fn read_record<T: DeserializeOwned>(file: &File) -> Option<T> {
+    let mut bytes = [0; RECORD_BYTES];
+    let length = file.read_at(&mut bytes, 0).ok()?;
+    serde_json::from_slice(&bytes[..length]).ok()
 }

@@ -26,6 +26,15 @@ impl Lock {
         }
     }
 
+    /// Probes with a shared lock, so that two probes never take each other for the holder.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    pub const fn file(&self) -> &File {
+        &self.0
+    }
+
     /// Queues for the lock. `purpose` says what its holder is doing, should it never let go.
     pub fn wait(path: &Path, purpose: &str) -> Result<Self> {
         Self::wait_up_to(path, PATIENCE)?.ok_or_else(|| {

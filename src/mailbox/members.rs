@@ -16,6 +16,7 @@ const MEMBER: &str = "
 
 pub struct Joined<'m> {
     pub agent: Agent<'m>,
+    pub session: Option<SessionId>,
     /// The name had a member already, which this session took over whole.
     pub returning: bool,
 }
@@ -87,34 +88,41 @@ impl Mailbox {
         self.maybe("SELECT id FROM members WHERE folded = ?", [fold(name)])
     }
 
-    /// `caller` is the member that the calling session already is, which may always join again.
-    pub fn join(&self, joining: &Joining, caller: Option<MemberId>) -> Result<Joined<'_>> {
+    /// Joins, and binds the calling session if there is one.
+    pub fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<Joined<'_>> {
         joining.check()?;
-        let (id, returning) = self.write(|tx| {
-            let earlier = tx.agent_id(&joining.name)?.map(|id| tx.member(id)).transpose()?;
-            let id = match &earlier {
-                Some(member) if member.presence.live && caller != Some(member.id) && !joining.takeover => {
-                    return Err(Code::NameTaken.error(
-                        format!("{} is in use by a live session", member.name),
-                        "Join under another name, or add --takeover if you replace that session.",
-                    ));
-                }
-                Some(member) => member.id,
-                None => tx.check_name_free(&joining.name).and_then(|()| tx.add_member(&joining.name))?,
-            };
-            tx.introduce(&tx.member(id)?, joining)?;
-            tx.release_from_shutdown(id)?;
-            let verb = if earlier.is_some() { "is back" } else { "joined" };
-            tx.post(Post::status(id, &format!("{verb} as {}", tx.member(id)?.role)))?;
-            // Before the bell, so that whoever it wakes finds the member online.
-            Agent { mailbox: self, id }.show_life();
-            Ok((id, earlier.is_some()))
-        })?;
-        Ok(Joined { agent: Agent { mailbox: self, id }, returning })
+        self.write(|tx| {
+            let returning = tx.agent_id(&joining.name)?.is_some();
+            let (id, session) = tx.join(joining, seat)?;
+            Ok(Joined { agent: Agent { mailbox: self, id }, session, returning })
+        })
     }
 }
 
 impl Tx<'_> {
+    pub(super) fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<(MemberId, Option<SessionId>)> {
+        let session = seat.map(|seat| self.seat(seat)).transpose()?;
+        let (id, verb) = match self.agent_id(&joining.name)? {
+            Some(id) if joining.takeover => (id, "was taken over"),
+            Some(id) => self.check_not_live(&self.member(id)?, session).map(|()| (id, "is back"))?,
+            None => {
+                self.check_name_free(&joining.name).and_then(|()| Ok((self.add_member(&joining.name)?, "joined")))?
+            }
+        };
+        let was =
+            session.map(|session| self.session(session)).transpose()?.flatten().and_then(|session| session.member);
+        self.introduce(&self.member(id)?, joining)?;
+        self.release_from_shutdown(id)?;
+        session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
+        self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
+        if was != Some(id) {
+            was.into_iter().chain([id]).for_each(|id| Agent { mailbox: self, id }.forget_activity());
+        }
+        // Before the bell, so that whoever it wakes finds the member online.
+        Agent { mailbox: self, id }.show_life();
+        Ok((id, session))
+    }
+
     pub(super) fn add_member(&self, name: &str) -> Result<MemberId> {
         let insert = "INSERT INTO members (name, folded, role, joined_at) VALUES (?, ?, ?, ?)";
         self.insert(insert, (name, fold(name), MEMBER_ROLE, self.now)).map(MemberId)
@@ -147,10 +155,13 @@ impl Agent<'_> {
     /// Goes offline at once. Mail keeps coming, for whoever takes the name next.
     pub fn leave(&self) -> Result<()> {
         self.write(|tx| {
+            // Leaving would make its session a guest, which no hook stops.
+            tx.check_no_emergency()?;
             if tx.run("UPDATE members SET left_at = ? WHERE id = ? AND left_at IS NULL", (tx.now, self.id))? > 0 {
                 tx.post(Post::status(self.id, "left"))?;
             }
             tx.end_claims_of(self.id)?;
+            tx.unbind(self.id)?;
             tx.tend()
         })
     }
@@ -175,6 +186,7 @@ impl Person<'_> {
         self.write(|tx| {
             let member = tx.who(tx.find_agent(name)?)?;
             tx.end_plans_of(member.id)?;
+            tx.unbind(member.id)?;
             tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id)?;
             for table in ["claims", "blockers", "group_members"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;

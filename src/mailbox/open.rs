@@ -11,7 +11,11 @@ use super::{Clock, Folder, Mailbox, lock};
 use crate::team::{Code, Doing, Error, Result};
 
 /// The schema version is the number of these that have run. Never edit a released one.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_mail.sql"), include_str!("migrations/002_protocol.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001_mail.sql"),
+    include_str!("migrations/002_protocol.sql"),
+    include_str!("migrations/003_sessions.sql"),
+];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;
 
@@ -46,6 +50,17 @@ impl Mailbox {
             }
         }
         Self::open(path)
+    }
+
+    pub fn check_integrity(&self) -> Result<()> {
+        let verdict: String = self.value("PRAGMA quick_check(1)", ())?;
+        if verdict == "ok" { Ok(()) } else { Err(located(damaged(verdict), &self.folder)) }
+    }
+
+    /// The kind of network file system that the mailbox is on, if it is on one.
+    pub fn network_file_system(&self) -> Option<String> {
+        let path = self.path().canonicalize().ok()?;
+        network_mount(&fs::read_to_string("/proc/mounts").ok()?, &path).map(str::to_owned)
     }
 
     /// For long-lived processes: moves on to the file that is at the path now. Says whether it did.
@@ -120,6 +135,17 @@ pub(super) fn check_not_newer(sql: &Connection, folder: &Folder) -> Result<usize
     })
 }
 
+fn network_mount<'a>(mounts: &'a str, path: &Path) -> Option<&'a str> {
+    const NETWORK: &[&str] =
+        &["nfs", "cifs", "smb", "9p", "afs", "ceph", "glusterfs", "lustre", "fuse.sshfs", "virtiofs"];
+    let mounts = mounts.lines().filter_map(|line| {
+        let mut fields = line.split(' ').skip(1);
+        Some((fields.next()?.replace(r"\040", " "), fields.next()?))
+    });
+    let (_, kind) = mounts.filter(|(point, _)| path.starts_with(point)).max_by_key(|(point, _)| point.len())?;
+    NETWORK.iter().any(|network| kind.starts_with(network)).then_some(kind)
+}
+
 fn missing(folder: &Folder) -> Error {
     Code::NoMailbox.error(
         format!("there is no mailbox at {}", folder.path().display()),
@@ -140,6 +166,14 @@ fn located(error: Error, folder: &Folder) -> Error {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_innermost_mount_decides_whether_it_is_a_network_one() {
+        let mounts = "/dev/a / ext4 rw 0 0\nnas:/ /my\\040home nfs4 rw 0 0\n/dev/b /my\\040home/local xfs rw 0 0\n";
+        let kinds =
+            ["/my home/shop", "/my home/local/shop", "/srv"].map(|path| super::network_mount(mounts, path.as_ref()));
+        assert_eq!(kinds, [Some("nfs4"), None, None]);
+    }
+
     /// Earlier versions can corrupt a WAL database that several processes write.
     #[test]
     fn the_bundled_sqlite_has_the_wal_reset_fix() {

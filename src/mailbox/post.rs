@@ -52,7 +52,18 @@ pub struct Sent {
 
 impl Agent<'_> {
     pub fn send(&self, draft: &Draft) -> Result<Sent> {
-        self.write(|tx| tx.send(self.id, draft))
+        self.send_and_report(draft, &Report::default())
+    }
+
+    /// The message and the changes to the board land together, or neither does.
+    pub fn send_and_report(&self, draft: &Draft, report: &Report) -> Result<Sent> {
+        self.write(|tx| {
+            let sent = tx.send(self.id, draft)?;
+            if !sent.replayed {
+                tx.report(self.id, report)?;
+            }
+            Ok(sent)
+        })
     }
 }
 

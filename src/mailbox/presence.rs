@@ -1,6 +1,7 @@
 //! Signs of life, kept in files so that showing one needs no write to the database.
 //!
-//! `ID.seen` is touched by each command. A long-lived process locks a file `ID.HOLDING.UNIQUE`
+//! `ID.seen` is touched by each command, and holds what the member's last hook saw.
+//! A long-lived process locks a file `ID.HOLDING.UNIQUE`
 //! and removes it when it ends well, so a file that is there but unlocked is a holder that died.
 
 use std::collections::HashMap;
@@ -9,9 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, SystemTime};
 
-use super::folder::open_small;
-use super::{Agent, Clock, Mailbox, Person};
-use crate::team::{Doing, MemberId, Result, Signs, Time, words};
+use super::folder::{open_small, read_record, write_record};
+use super::lock::Lock;
+use super::{Agent, Clock, Mailbox, Person, process};
+use crate::team::{Activity, Doing, MemberId, Result, Signs, Stance, Time, words};
 
 const SEEN: &str = "seen";
 
@@ -20,6 +22,8 @@ words! {
     Holding {
         Waiting = "waiting",
         Attending = "attending",
+        /// A waker. It says nothing about whether its session is still there.
+        Waking = "waking",
     }
 }
 
@@ -28,6 +32,7 @@ pub struct Hold {
     file: File,
     path: PathBuf,
     seen: PathBuf,
+    holding: Holding,
     clock: Clock,
 }
 
@@ -36,11 +41,18 @@ impl Hold {
     pub fn refresh(&self) {
         stamp(&self.file, self.clock.now());
     }
+
+    /// Ends as a death would, so that the member is offline at once.
+    pub fn abandon(mut self) {
+        self.path.clear();
+    }
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        touch(&self.seen, self.clock.now());
+        if self.holding != Holding::Waking {
+            touch(&self.seen, self.clock.now());
+        }
         let _ = fs::remove_file(&self.path);
     }
 }
@@ -48,8 +60,30 @@ impl Drop for Hold {
 impl Agent<'_> {
     /// Notes that the member ran a command, which outdates any holder that died before it.
     pub fn show_life(&self) {
-        touch(&self.seen_file(self.id), self.now());
+        if let Ok(file) = open_small(&self.seen_file(self.id)) {
+            if read_record(&file).is_some_and(|activity| is_over(&activity)) {
+                let _ = file.set_len(0);
+            }
+            stamp(&file, self.now());
+        }
         self.sweep_dead_holders(self.id);
+    }
+
+    pub fn activity(&self) -> Option<Activity> {
+        read_record(&File::open(self.seen_file(self.id)).ok()?)
+    }
+
+    pub fn show_activity(&self, activity: &Activity) {
+        if let Ok(file) = open_small(&self.seen_file(self.id)) {
+            let _ = write_record(&file, activity);
+            stamp(&file, self.now());
+        }
+        self.sweep_dead_holders(self.id);
+    }
+
+    /// What another session did says nothing about the one that has joined in its place.
+    pub(super) fn forget_activity(&self) {
+        let _ = fs::remove_file(self.seen_file(self.id));
     }
 
     pub fn hold(&self, holding: Holding) -> Result<Hold> {
@@ -79,13 +113,25 @@ impl Mailbox {
         for (member, holding, path) in self.presence_files(only) {
             let Ok(file) = File::open(&path) else { continue };
             let signs = all.entry(member).or_default();
-            if let Some(holding) = holding.filter(|_| is_locked(&file)) {
-                signs.held = true;
-                signs.waiting |= holding == Holding::Waiting;
-            } else {
-                signs.last_seen = signs.last_seen.max(stamp_of(&file));
-                // A holder that ends well removes its file before it lets go.
-                signs.died |= holding.is_some() && path.exists();
+            match holding {
+                Some(Holding::Waking) => signs.has_waker |= Lock::is_held(&path),
+                Some(holding) if Lock::is_held(&path) => {
+                    signs.held = true;
+                    signs.waiting |= holding == Holding::Waiting;
+                }
+                Some(_) => {
+                    signs.last_seen = signs.last_seen.max(stamp_of(&file));
+                    // A holder that ends well removes its file before it lets go.
+                    signs.died |= path.exists();
+                }
+                None => {
+                    signs.last_seen = signs.last_seen.max(stamp_of(&file));
+                    signs.activity = read_record(&file);
+                    let over = signs.activity.as_ref().is_some_and(is_over);
+                    let host = signs.activity.as_ref().and_then(|activity| activity.process).filter(|_| !over);
+                    signs.died |= over;
+                    signs.held |= host.and_then(process::is_running) == Some(true);
+                }
             }
         }
         all
@@ -107,12 +153,18 @@ impl Mailbox {
             stamp(&file, self.now());
             fs::rename(&unnamed, &path).map(|()| file)
         });
-        Ok(Hold { file: locked.doing("record presence")?, path, seen: self.seen_file(member), clock: self.clock })
+        Ok(Hold {
+            file: locked.doing("record presence")?,
+            path,
+            seen: self.seen_file(member),
+            holding,
+            clock: self.clock,
+        })
     }
 
     fn sweep_dead_holders(&self, member: MemberId) {
         for (_, holding, path) in self.presence_files(Some(member)) {
-            if holding.is_some() && File::open(&path).is_ok_and(|file| !is_locked(&file)) {
+            if holding.is_some() && !Lock::is_held(&path) {
                 let _ = fs::remove_file(path);
             }
         }
@@ -133,9 +185,8 @@ impl Mailbox {
     }
 }
 
-/// Probes with a shared lock, so that two probes never take each other for the holder.
-fn is_locked(file: &File) -> bool {
-    file.try_lock_shared().is_err()
+fn is_over(activity: &Activity) -> bool {
+    activity.stance == Stance::Ended || activity.process.and_then(process::is_running) == Some(false)
 }
 
 fn touch(path: &Path, now: Time) {

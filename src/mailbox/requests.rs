@@ -68,9 +68,10 @@ impl Tx<'_> {
 
     /// Opens a request again with new content. Answers to the earlier revision no longer count.
     pub(super) fn ask_again(&self, id: RequestId, asking: &Asking<'_>) -> Result<()> {
+        self.run("DELETE FROM dialogs WHERE request = ?", [id])?;
         self.run(
             "UPDATE requests SET revision = revision + 1, state = 'open', addressee = ?, asked_at = ?, title = ?,
-                 text = ?, verdict = NULL, answer = NULL, answered_by = NULL, closed_at = NULL
+                 text = ?, options = '[]', verdict = NULL, answer = NULL, answered_by = NULL, closed_at = NULL
              WHERE id = ?",
             (asking.addressee, self.now, asking.title, asking.text, id),
         )
@@ -82,6 +83,11 @@ impl Tx<'_> {
         let before = self.request(seen.request)?;
         if !(by == MemberId::PERSON && before.revision() == seen && self.can_overrule(&before)?) {
             before.check_answerable(seen)?;
+        }
+        if self.abandoned_dialogs()?.contains(&seen.request) {
+            return Err(
+                Code::WrongState.error(format!("{} no longer waits for this", before.author), "Nothing changed.")
+            );
         }
         if answer.verdict == Verdict::Replied || answer.text.is_some() {
             limits::body("the reply", answer.text.as_deref().unwrap_or_default())?;
@@ -96,6 +102,7 @@ impl Tx<'_> {
         match request.kind {
             RequestKind::Plan => self.settle_plan(by, &request, answer)?,
             RequestKind::Question => self.settle_question(by, &request, answer)?,
+            RequestKind::Permission => self.settle_permission(&request, answer)?,
             RequestKind::Lead => self.settle_succession(answer)?,
             RequestKind::Emergency => self.settle_emergency_request(by, &request, answer)?,
         }
@@ -114,7 +121,7 @@ impl Tx<'_> {
     }
 
     /// Whoever answered a request has read the mail that announced it.
-    fn retire_request_mail(&self, by: MemberId, request: RequestId) -> Result<()> {
+    pub(super) fn retire_request_mail(&self, by: MemberId, request: RequestId) -> Result<()> {
         for message in self.values("SELECT id FROM messages WHERE request = ?", [request])? {
             self.acknowledge(by, message)?;
             if by == MemberId::PERSON {

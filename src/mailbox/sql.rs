@@ -93,7 +93,7 @@ macro_rules! stored_as_integers {
         }
     )+};
 }
-stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId);
+stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId, SessionId);
 
 macro_rules! stored_as_words {
     ($($type:ty),+) => {$(
@@ -110,7 +110,7 @@ macro_rules! stored_as_words {
         }
     )+};
 }
-stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer);
+stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

@@ -1,5 +1,7 @@
 //! Work that both sides need, and that joins the mailbox with the world outside it.
 
+pub mod files;
+pub mod launch;
 pub mod locate;
 pub mod when;
 pub mod workplace;

@@ -1,3 +1,5 @@
 //! Other programs, and the files they keep.
 
 pub mod git;
+pub mod program;
+pub mod tmux;

@@ -35,7 +35,7 @@ pub struct Decision {
 }
 
 /// A decision before it is recorded.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Deciding {
     pub what: String,
     pub value: String,

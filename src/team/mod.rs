@@ -50,6 +50,7 @@ mod plan;
 mod presence;
 mod protocol;
 mod request;
+mod session;
 mod shutdown;
 mod time;
 
@@ -64,5 +65,6 @@ pub use plan::*;
 pub use presence::*;
 pub use protocol::*;
 pub use request::*;
+pub use session::*;
 pub use shutdown::*;
 pub use time::*;

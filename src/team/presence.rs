@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Time;
+use super::{Activity, HostName, Stance, Time};
 
 /// With no lock held, a command this recent still means online.
 const ONLINE_FOR: Duration = Duration::from_mins(2);
@@ -28,11 +28,14 @@ words! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Signs {
     pub last_seen: Time,
-    /// A living process holds a lock for the member.
+    /// A living process holds a lock for the member, or its host is running.
     pub held: bool,
     pub waiting: bool,
     /// A holder died, and no command has come since.
     pub died: bool,
+    pub has_waker: bool,
+    /// From its hooks, if it has any.
+    pub activity: Option<Activity>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,6 +44,10 @@ pub struct Presence {
     pub online: bool,
     pub state: MemberState,
     pub last_seen: Time,
+    pub host: Option<HostName>,
+    pub last_tool: Option<String>,
+    /// Why mail will not reach it until someone prompts it.
+    pub cannot_be_woken: Option<&'static str>,
     /// Some process of the member is known to be running.
     #[serde(skip)]
     pub live: bool,
@@ -57,14 +64,31 @@ impl Presence {
             None if signs.died => Some(signs.last_seen),
             None => (silence > AWAY_FOR).then(|| signs.last_seen + AWAY_FOR),
         };
+        let stance = signs.activity.as_ref().map(|activity| activity.stance);
         let state = match offline_since {
             Some(_) => MemberState::Offline,
             None if signs.waiting => MemberState::Waiting,
-            None if signs.held || silence <= ONLINE_FOR => MemberState::Working,
-            None => MemberState::Away,
+            None if !signs.held && silence > ONLINE_FOR => MemberState::Away,
+            None if stance == Some(Stance::Idle) => MemberState::Idle,
+            None if stance == Some(Stance::Prompting) => MemberState::Prompting,
+            None => MemberState::Working,
         };
         let online = !matches!(state, MemberState::Away | MemberState::Offline);
-        Self { online, state, last_seen: signs.last_seen, live: signs.held && left_at.is_none(), offline_since }
+        let host = signs.activity.as_ref().map(|activity| activity.host);
+        let cannot_be_woken = host
+            .filter(|_| stance == Some(Stance::Idle) && !signs.has_waker && !signs.waiting)
+            .map(HostName::why_no_wake);
+        let last_tool = signs.activity.as_ref().and_then(|activity| activity.tool.clone());
+        Self {
+            online,
+            state,
+            host,
+            last_tool,
+            cannot_be_woken,
+            last_seen: signs.last_seen,
+            live: signs.held && left_at.is_none(),
+            offline_since,
+        }
     }
 
     pub fn offline_for(&self, at_least: Duration, now: Time) -> bool {

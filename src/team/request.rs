@@ -8,6 +8,7 @@ words! {
     /// Most urgent first: this is the order of the person's queue.
     RequestKind {
         Emergency = "emergency",
+        Permission = "permission",
         Lead = "lead",
         Question = "question",
         Plan = "plan",

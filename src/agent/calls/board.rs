@@ -7,9 +7,9 @@ use crate::team::*;
 use crate::text::one_line;
 
 /// Makes the changes, if any, and answers with the caller's status.
-pub fn status(call: Call<'_>, change: StatusChange) -> Result<Reply> {
+pub fn report(call: Call<'_>, report: &Report) -> Result<Reply> {
     let agent = call.agent()?;
-    agent.report(&Report { status: Some(change), ..Report::default() })?;
+    agent.report(report)?;
     let status = agent.me()?.status;
     let summary = one_line(&status.summary());
     let text = if summary.is_empty() { "none. `telepathy status --current TEXT` sets it." } else { &summary };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Wait};
-use crate::agent::wording;
+use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Parcel, Sent};
 use crate::team::*;
 use crate::text::counted;
@@ -15,9 +15,9 @@ const HEAD_BYTES: usize = Budget::CALL.bytes - 1000;
 const HISTORY_HEAD_BYTES: usize = 4000;
 pub const HISTORY_LIMIT: usize = 1000;
 
-pub fn send(call: Call<'_>, draft: &Draft) -> Result<Reply> {
+pub fn send(call: Call<'_>, draft: &Draft, report: &Report) -> Result<Reply> {
     let agent = call.agent()?;
-    let Sent { message, replayed } = agent.send(draft)?;
+    let Sent { message, replayed } = agent.send_and_report(draft, report)?;
     let (mut notes, mut offline) = (Vec::new(), Vec::new());
     for Who { id, name } in &message.to {
         if !id.is_agent() {
@@ -30,6 +30,8 @@ pub fn send(call: Call<'_>, draft: &Draft) -> Result<Reply> {
             notes.push(format!("{name} is {} (last seen {ago} ago). The message is kept for it.", presence.state));
             offline.push(name);
         }
+        let asleep = presence.cannot_be_woken.filter(|_| presence.online);
+        notes.extend(asleep.map(|_| format!("{name} is idle and cannot be woken. It gets this at its next turn.")));
         notes.extend(stopped.then(|| format!("{name} has been shut down and may not read this. The message is kept.")));
     }
     let verb = if replayed { "Already sent" } else { "Sent" };
@@ -68,7 +70,9 @@ pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
     let step = if timeout.is_zero() { AfterTimeout::WaitAgain } else { agent.count_timeout(timeout)? };
     let reply = listing(None, &Parcel::default()).line(format!("No mail in {} s.", timeout.as_secs()));
     let next = match step {
-        AfterTimeout::WaitAgain => "`telepathy wait` waits again.",
+        AfterTimeout::WaitAgain => {
+            agent.activity().map_or("`telepathy wait` waits again.", |activity| hosts::get(activity.host).when_idle())
+        }
         AfterTimeout::CheckIn => "The leader has been asked for instructions. `telepathy wait` waits again.",
         AfterTimeout::Escalate => "You have waited long enough, and the person has been told. Leave your wait loop.",
     };

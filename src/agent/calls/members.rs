@@ -1,48 +1,74 @@
 //! Joining, leaving and the roster.
 
+use crate::agent::hook::journal;
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
-use crate::agent::wording;
-use crate::mailbox::Joined;
+use crate::agent::{hosts, wording};
+use crate::mailbox::{Agent, Joined};
 use crate::team::*;
 use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;
 const RECENT_BYTES: usize = 400;
 
-pub fn join(call: Call<'_>, joining: Joining) -> Result<Reply> {
-    let joining = Joining { place: call.workplace(), ..joining };
-    let Joined { agent, returning } = call.mailbox.join(&joining, None)?;
-    let (me, members) = (agent.me()?, agent.roster()?);
+/// Also returns the session that is now the member, if the caller has one.
+pub fn join(call: Call<'_>, joining: Joining) -> Result<(Reply, Option<SessionId>)> {
+    let seat = call.seat(&joining.name)?;
+    let Joined { agent, session, returning } =
+        call.mailbox.join(&Joining { place: call.workplace(), ..joining }, seat.as_ref())?;
+    let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
     let recent = agent.history(&recent, Some(me.id))?;
-    let stop = agent.stop_order(me.id)?;
-    let (leader, phase) = (agent.who(agent.leader()?)?, agent.phase()?);
-    let guidance = stop.is_none().then(|| phase.guidance(me.is_lead()).to_owned());
-    let next = match &stop {
-        Some(order) => wording::stop_order(order),
-        None if me.unread > 0 => {
-            format!("{} waited for you. Next: `telepathy read --as {}`.", counted(me.unread, "message"), me.name)
-        }
-        None => format!("Next: `telepathy wait --as {0}`. Setting TELEPATHY_NAME={0} saves the --as.", me.name),
+    let hooked = session
+        .map(|session| agent.session(session))
+        .transpose()?
+        .flatten()
+        .filter(|session| session.host_id.is_some());
+    let host = hooked.and_then(|session| session.host).filter(|host| journal::last_fired(*host).is_some());
+    let own = if session.is_some() { String::new() } else { format!(" --as {}", me.name) };
+    let next = match host {
+        _ if me.unread > 0 => format!("{} waited for you. Next: `telepathy read{own}`.", counted(me.unread, "message")),
+        Some(host) => hosts::get(host).when_idle().to_owned(),
+        None if session.is_some() => "Next: `telepathy wait`.".to_owned(),
+        None => format!("Next: `telepathy wait{own}`. Setting TELEPATHY_NAME={} saves the --as.", me.name),
     };
-    Ok(Reply::new(format!("{} as {} ({}).", if returning { "Joined again" } else { "Joined" }, me.name, me.role))
+    let notes = match agent.stop_order(me.id)? {
+        Some(order) => vec![wording::stop_order(&order)],
+        None => vec![agent.phase()?.guidance(me.is_lead()).to_owned(), next],
+    };
+    let reply =
+        Reply::new(format!("{} as {} ({}).", if returning { "Joined again" } else { "Joined" }, me.name, me.role))
+            .with("member", &me)
+            .with("returning", returning)
+            .and(standing(agent)?)
+            .line(wording::section("Recent messages", wording::messages(&recent, Some(me.id), RECENT_BYTES)))
+            .with("recent", recent)
+            .notes(notes);
+    Ok((reply, session))
+}
+
+/// What a member has to know about itself and its team, whenever it starts without context.
+pub fn standing(agent: Agent<'_>) -> Result<Reply> {
+    let (me, members, board, leader) = (agent.me()?, agent.roster()?, agent.board()?, agent.who(agent.leader()?)?);
+    let state = agent.shutdown(Some(me.id))?.state;
+    Ok(Reply::default()
         .lines(wording::profile(&me))
         .line(wording::leader(&leader, me.id))
-        .lines(wording::roster(&members, agent.now()))
-        .lines(agent.board()?.project.map(|project| format!("Project: {}", one_line(&project.summary()))))
-        .line(wording::section("Decisions", agent.board()?.decisions.iter().take(10).map(wording::decision)))
+        .line(if state == TeamState::FinalCheck {
+            "A final check is under way: report, then `telepathy shutdown confirm`."
+        } else {
+            ""
+        })
+        .line(if agent.rules()?.gate { "The gate is on: edits need an approved plan." } else { "" })
         .line(wording::section("Your plans", agent.live_plans(me.id)?.iter().map(wording::plan)))
         .line(wording::section("Your claims", agent.claims_of(me.id)?.iter().map(wording::claim)))
-        .line(wording::section("Recent messages", wording::messages(&recent, Some(me.id), RECENT_BYTES)))
-        .notes(guidance.into_iter().chain([next]))
+        .lines(board.project.map(|project| format!("Project: {}", one_line(&project.summary()))))
+        .line(wording::section("Decisions", board.decisions.iter().take(10).map(wording::decision)))
+        .lines(wording::roster(&members, agent.now()))
         .with("leader", leader)
-        .with("phase", phase)
-        .with("member", &me)
-        .with("returning", returning)
+        .with("phase", agent.phase()?)
         .with("members", members)
-        .with("recent", recent)
-        .with("state", agent.shutdown(Some(me.id))?.state))
+        .with("state", state))
 }
 
 pub fn leave(call: Call<'_>) -> Result<Reply> {
@@ -60,6 +86,7 @@ pub fn list(call: Call<'_>) -> Result<Reply> {
         .line(if console { "The person's console is open." } else { "No console is open." })
         .with("members", members)
         .with("leader", call.mailbox.who(call.mailbox.leader()?)?)
+        .with("guests", call.mailbox.guests()?.iter().map(Session::label).collect::<Vec<_>>())
         .with("consoleOpen", console))
 }
 

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use crate::agent::calls::board;
-use crate::team::{Deciding, Project, ProjectStatus, Result, StatusChange};
+use crate::team::{Deciding, Project, ProjectStatus, Report, Result, StatusChange};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -107,7 +107,8 @@ impl Command {
         let call = run.call()?;
         run.finish(match self {
             Self::Status { current, assignment, stuck, next, done } => {
-                board::status(call, StatusChange { current, assignment, stuck, next, done })?
+                let status = Some(StatusChange { current, assignment, stuck, next, done });
+                board::report(call, &Report { status, ..Report::default() })?
             }
             Self::Blockers { texts, clear } => board::blockers(call, (clear || !texts.is_empty()).then_some(texts))?,
             Self::Decide { what, value, why } => board::decide(call, Deciding { what, value, why })?,

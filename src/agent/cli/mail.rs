@@ -7,8 +7,10 @@ use clap::Subcommand;
 use super::input::{Text, Timeout};
 use super::{Run, blocking};
 use crate::agent::calls::mail;
+use crate::agent::hook::waker;
+use crate::agent::reply::Reply;
 use crate::ops::when;
-use crate::team::{Discard, Draft, Kind, MessageId, Query, Result};
+use crate::team::{Discard, Draft, Kind, MessageId, Query, Report, Result};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -39,6 +41,9 @@ pub enum Command {
         /// Wait for the answer to this question or plan instead
         #[arg(long = "for", value_name = "ID")]
         awaited: Option<String>,
+        /// For a background shell: exit once there is mail worth waking for, and mark nothing
+        #[arg(long, conflicts_with_all = ["awaited", "timeout"])]
+        idle: bool,
         #[command(flatten)]
         timeout: Timeout,
     },
@@ -107,9 +112,17 @@ impl Command {
         match self {
             Self::Send { to, reply_to, ack, key, text } => {
                 let draft = Draft { to, text: text.read("the message")?, reply_to, wants_ack: ack, key };
-                run.finish(mail::send(run.call()?, &draft)?)
+                run.finish(mail::send(run.call()?, &draft, &Report::default())?)
             }
-            Self::Wait { awaited, timeout } => {
+            Self::Wait { idle: true, .. } => {
+                let call = run.call()?;
+                let news = waker::await_mail(
+                    call.agent()?,
+                    call.session()?.filter(|session| session.member.is_some()).map(|session| session.id),
+                )?;
+                run.finish(Reply::new(news.clone().unwrap_or_default()).with("mail", news.is_some()))
+            }
+            Self::Wait { awaited, timeout, .. } => {
                 run.finish(mail::wait(run.call()?, awaited.as_deref(), timeout.or_default())?)
             }
             Self::Read { discard: Some(which), .. } => run.finish(mail::discard(run.call()?, which)?),

@@ -93,7 +93,7 @@ impl Command {
                 let joining = Joining::from(*join);
                 // A refused join must not leave a new mailbox behind.
                 joining.check()?;
-                members::join(run.call_creating()?, joining)?
+                members::join(run.call_creating()?, joining)?.0
             }
             Self::Group(Group::Set { name, members }) => members::set_group(run.call()?, &name, &members)?,
             Self::Group(Group::Remove { name }) => members::set_group(run.call()?, &name, &[])?,

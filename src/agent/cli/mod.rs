@@ -4,6 +4,7 @@ mod blocking;
 mod board;
 mod child;
 mod claims;
+mod hosts;
 mod input;
 mod mail;
 mod members;
@@ -20,9 +21,11 @@ use clap::{Parser, Subcommand};
 use super::identity::{Call, Caller};
 use super::waiting::Step;
 use crate::mailbox::Mailbox;
-use crate::ops::locate::{self, Location};
+use crate::ops::locate::Location;
 use crate::team::Result;
+pub use blocking::Sleeper;
 use output::Format;
+pub use output::{print_line, warn};
 
 /// Mail, plans and approvals for a team of coding agents. The person uses telepathy-tui.
 #[derive(Parser)]
@@ -65,6 +68,8 @@ enum Command {
     Claims(claims::Command),
     #[command(flatten)]
     Shutdown(shutdown::Command),
+    #[command(flatten)]
+    Hosts(hosts::Command),
 }
 
 /// One run of the program. The mailbox opens on first use, so bad input is refused without one.
@@ -111,8 +116,7 @@ pub fn run_cli() -> ExitCode {
         Err(error) => return output::usage(&error),
     };
     let format = if json { Format::Json } else { Format::Plain };
-    let run =
-        Run { caller: Caller { name: acting_as, cwd: locate::cwd() }, location, format, mailbox: OnceCell::new() };
+    let run = Run { caller: Caller::here(acting_as), location, format, mailbox: OnceCell::new() };
     let outcome = match command {
         Command::Members(command) => command.run(&run),
         Command::Mail(command) => command.run(&run),
@@ -120,7 +124,19 @@ pub fn run_cli() -> ExitCode {
         Command::Plans(command) => command.run(&run),
         Command::Questions(command) => command.run(&run),
         Command::Claims(command) => command.run(&run),
+        Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };
     outcome.unwrap_or_else(|error| format.fail(&error))
+}
+
+/// The subcommand among a call's arguments, found without parsing the rest.
+pub fn subcommand(mut arguments: impl Iterator<Item = String>) -> Option<String> {
+    loop {
+        match arguments.next()? {
+            flag if matches!(flag.as_str(), "--as" | "--mailbox" | "--team") => drop(arguments.next()),
+            flag if flag.starts_with('-') => {}
+            subcommand => return Some(subcommand),
+        }
+    }
 }

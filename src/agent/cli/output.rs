@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::agent::hook::journal;
 use crate::agent::reply::{Reply, failure_json, failure_text};
 use crate::mailbox::Mailbox;
 use crate::team::{Code, Doing, Error, Result};
@@ -66,6 +67,12 @@ pub fn usage(error: &clap::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let text = error.render().to_string();
+    // To a host, exit 2 from a hook means "deny the tool".
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    if super::subcommand(arguments).is_some_and(|name| name == "hook") {
+        journal::failed(journal::UNKNOWN_HOST, text.lines().next().unwrap_or_default());
+        return ExitCode::SUCCESS;
+    }
     if std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") {
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         return Format::Json.fail(&Code::BadInput.error(message, "Add --help to see what the command takes."));

@@ -1,6 +1,7 @@
 //! The changes that the person can make, as data that `update` returns and the writer carries out.
 
 use crate::mailbox::Person;
+use crate::ops::launch;
 use crate::team::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +13,9 @@ pub enum Order {
     Announce(Announcement, Option<String>),
     Resume,
     Tend,
+    /// A guest, and the name that it is to have.
+    Enlist(String, String),
+    Launch(HostName, String, Option<String>),
     ChangeRule(RuleChange),
     Revoke(PlanId),
     Appoint(String),
@@ -35,6 +39,11 @@ impl Order {
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),
+            Self::Enlist(guest, name) => {
+                person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
+            }
+            Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
+                .map(|()| format!("Started {name} in a new tmux window")),
             Self::Tend => person.tend().map(|()| String::new()),
             Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
@@ -58,9 +67,12 @@ impl Order {
 
 fn sent(person: Person<'_>, message: &Message) -> Result<String> {
     let mut absent = person.members()?;
-    absent.retain(|member| !member.presence.online && message.to.iter().any(|who| who.id == member.id));
-    let absent: Vec<String> =
-        absent.iter().map(|member| format!("{} is {}", member.name, member.presence.state)).collect();
+    absent.retain(|member| message.to.iter().any(|who| who.id == member.id));
+    let why = |Member { name, presence, .. }: &Member| match presence.cannot_be_woken {
+        _ if !presence.online => Some(format!("{name} is {}", presence.state)),
+        reason => reason.map(|reason| format!("{name} cannot be woken ({reason})")),
+    };
+    let absent: Vec<String> = absent.iter().filter_map(why).collect();
     Ok(if absent.is_empty() { String::new() } else { format!("{}; the message is kept", absent.join(", ")) })
 }
 

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Snapshot, Wanted};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Hold, Mailbox};
-use crate::team::{MemberId, MemberState, Result};
+use crate::team::{Presence, RequestId, Result, Time};
 
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);
@@ -25,7 +25,8 @@ pub enum Signal {
 struct Stamp {
     wanted: Wanted,
     version: i64,
-    presence: Vec<(MemberId, MemberState)>,
+    presence: Vec<Presence>,
+    abandoned: Vec<RequestId>,
 }
 
 struct Reader {
@@ -75,8 +76,15 @@ impl Reader {
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
-        let presence = self.mailbox.members()?.iter().map(|member| (member.id, member.presence.state)).collect();
-        let stamp = Stamp { wanted: self.wanted.clone(), version: self.mailbox.version()?, presence };
+        // A command every second would otherwise be a reload every second.
+        let presence = self
+            .mailbox
+            .members()?
+            .into_iter()
+            .map(|member| Presence { last_seen: Time(0), ..member.presence })
+            .collect();
+        let abandoned = self.mailbox.abandoned_dialogs()?;
+        let stamp = Stamp { wanted: self.wanted.clone(), version: self.mailbox.version()?, presence, abandoned };
         if self.loaded.as_ref().is_some_and(|(loaded, at)| *loaded == stamp && at.elapsed() < RELOAD) {
             return Ok(None);
         }

@@ -20,6 +20,7 @@ pub struct Snapshot {
     pub members: Vec<Member>,
     /// Offline for a day, and so left out of `members`.
     pub folded: usize,
+    pub guests: Vec<Session>,
     pub page: Page,
     pub newest: Option<MessageId>,
     pub unseen: HashMap<MemberId, Unseen>,
@@ -58,6 +59,7 @@ impl Snapshot {
             Ok(Self {
                 members,
                 folded: folded.len(),
+                guests: person.guests()?,
                 page: person.page(wanted.window)?,
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,

@@ -41,6 +41,8 @@ pub struct State {
     pub view: View,
     pub pane: Pane,
     pub timeline: Timeline,
+    /// A guest that the roster's cursor is on, below the members.
+    pub guest: Option<SessionId>,
     pub queue: Queue,
     /// The place in the open view, when that is neither Home nor Needs you.
     pub spot: Spot,
@@ -139,6 +141,7 @@ pub enum Target {
     View(View),
     Pane(Pane),
     Member(Option<MemberId>),
+    Guest(SessionId),
     Message(MessageId),
     Request(RequestId),
     Row(usize),
@@ -161,6 +164,7 @@ impl State {
             view: View::Home,
             pane: Pane::Main,
             timeline: Timeline::default(),
+            guest: None,
             queue: Queue::default(),
             spot: Spot::default(),
             composer: Composer::new(draft),
@@ -215,6 +219,28 @@ impl State {
         self.composer.completions(
             members.chain(self.snapshot.groups.iter().map(|group| group.name.as_str())).chain(["all", "leader"]),
         )
+    }
+
+    /// The guest that a key would enlist: the selected one, or the only one.
+    pub fn selected_guest(&self) -> Option<&Session> {
+        let guests = &self.snapshot.guests;
+        guests.iter().find(|guest| Some(guest.id) == self.guest || guests.len() == 1)
+    }
+
+    /// What the roster's cursor is on.
+    pub fn roster_row(&self) -> Target {
+        let guest = self.guest.filter(|id| self.snapshot.guests.iter().any(|guest| guest.id == *id));
+        guest.map_or(Target::Member(self.timeline.member), Target::Guest)
+    }
+
+    pub fn select_in_roster(&mut self, row: Target) {
+        let (member, guest) = match row {
+            Target::Member(member) => (member, None),
+            Target::Guest(guest) => (None, Some(guest)),
+            _ => return,
+        };
+        self.timeline.filter(member);
+        self.guest = guest;
     }
 
     pub fn board_rows(&self) -> Vec<BoardRow<'_>> {

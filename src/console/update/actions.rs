@@ -19,6 +19,12 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Approve => return answers::approve(state),
         Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
         Action::ShutDown => return announce(state, Announcement::ShutDown, None),
+        Action::Enlist => {
+            return state
+                .selected_guest()
+                .map(|guest| order(Order::Enlist(guest.label(), guest.label())))
+                .unwrap_or_default();
+        }
         Action::Pause => return board::toggle_pause(state),
         Action::Resume => return order(Order::Resume),
         Action::MarkAllRead => return state.snapshot.newest.map(Order::MarkAllSeen).map(order).unwrap_or_default(),
@@ -77,9 +83,12 @@ pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
         (Some(Overlay::Shutdown | Overlay::Confirm { .. }), ..) => {}
         (_, View::Home, Pane::Main) => timeline.travel(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {
-            let rows: Vec<_> =
-                [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id))).collect();
-            timeline.filter(motion.through(&rows, Some(timeline.member)).flatten());
+            let members = [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id)));
+            let rows: Vec<_> = members
+                .map(Target::Member)
+                .chain(snapshot.guests.iter().map(|guest| Target::Guest(guest.id)))
+                .collect();
+            motion.through(&rows, Some(state.roster_row())).into_iter().for_each(|row| state.select_in_roster(row));
         }
         (_, View::Needs, Pane::Main) => queue.scroll = motion.apply(queue.scroll, drawn.scroll),
         (_, View::Needs, Pane::List) => {

@@ -27,7 +27,7 @@ fn click(state: &mut State, target: Target) {
     match target {
         Target::View(view) => actions::show(state, view),
         Target::Pane(pane) => (state.pane, state.composer.active) = (pane, false),
-        Target::Member(member) => state.timeline.filter(member),
+        Target::Member(_) | Target::Guest(_) => state.select_in_roster(target),
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),
         Target::Row(row) => state.spot.row = row,

@@ -131,6 +131,7 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
             vec![
                 only_if(state.snapshot.waiting().next().is_some(), (Review, "review")),
                 Some((Write, "write")),
+                only_if(state.selected_guest().is_some(), (Enlist, "enlist guest")),
                 only_if(on_message, (Reply, "reply")),
                 only_if(on_message, (Open, "open")),
                 only_if(state.pane == Pane::List && state.timeline.member.is_some(), (Open, "card")),

@@ -10,17 +10,24 @@ use crate::mailbox::Unseen;
 use crate::team::*;
 
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
-    let (snapshot, selected) = (&canvas.state.snapshot, canvas.state.timeline.member);
+    let (snapshot, selected) = (&canvas.state.snapshot, canvas.state.roster_row());
+    let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
     let everyone = spread(vec![canvas.ink(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
-    let mut items =
-        vec![Item { rows: vec![everyone], target: Some(Target::Member(None)), selected: selected.is_none() }];
+    let mut items = vec![item(vec![everyone], Target::Member(None))];
     for member in &snapshot.members {
         let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
         let rows = vec![
             spread(name_row(canvas, member), badges(canvas, unseen), width),
             vec![canvas.ink(Role::Text, "  "), doing(canvas, member)],
         ];
-        items.push(Item { rows, target: Some(Target::Member(Some(member.id))), selected: selected == Some(member.id) });
+        items.push(item(rows, Target::Member(Some(member.id))));
+    }
+    for guest in &snapshot.guests {
+        let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
+        items.push(item(
+            vec![vec![canvas.ink(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
+            Target::Guest(guest.id),
+        ));
     }
     if snapshot.folded > 0 {
         items.push(Item::plain(vec![vec![canvas.ink(Role::Dim, format!("+{} offline for days", snapshot.folded))]]));
@@ -54,16 +61,21 @@ pub fn doing(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
         canvas.ink(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
     } else if member.stopped {
         canvas.ink(Role::Warning, "stopped")
+    } else if presence.state == MemberState::Prompting && !waits_for_person {
+        canvas.ink(Role::Warning, "at a prompt in its terminal")
+    } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
+        canvas.ink(Role::Warning, "idle, cannot be woken")
     } else if !status.stuck.is_empty() {
         canvas.ink(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
     } else if waits_for_person {
         canvas.ink(Role::Request, "waiting for you")
     } else if status.done {
         canvas.ink(Role::Success, "done")
-    } else if let Some(task) = task {
-        canvas.ink(Role::Text, task)
     } else {
-        canvas.ink(Role::Dim, presence.state.word())
+        let tool = presence.last_tool.as_deref().filter(|_| presence.state == MemberState::Working);
+        let state = (task.is_none() || presence.state == MemberState::Idle).then(|| presence.state.word());
+        let parts: Vec<&str> = [state, task, tool].into_iter().flatten().collect();
+        canvas.ink(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
     }
 }
 

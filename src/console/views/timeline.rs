@@ -110,7 +110,11 @@ fn welcome(canvas: &Canvas<'_>) -> Vec<Row> {
     vec![
         line(Role::Strong, "No agents yet"),
         Vec::new(),
-        line(Role::Text, "In another terminal in this repository, have an agent run:"),
+        line(Role::Text, "In another terminal in this repository:"),
+        line(Role::Code, "  telepathy setup"),
+        line(Role::Code, "  telepathy launch claude NAME"),
+        Vec::new(),
+        line(Role::Text, "Or have any agent or script run:"),
         line(Role::Code, "  telepathy join NAME"),
         Vec::new(),
         line(Role::Text, "To look around first, with a scripted team:"),

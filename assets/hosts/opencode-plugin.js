@@ -1,0 +1,71 @@
+// Written by `telepathy setup`. Passes OpenCode's events to `telepathy hook opencode`.
+import { spawn } from "node:child_process";
+
+const [program, ...flags] = ["telepathy"];
+
+/**
+ * Never fails: OpenCode has to work on without telepathy.
+ * @param {string[]} args
+ * @param {object} input
+ * @returns {Promise<{code: number | null, out: string, err: string}>}
+ */
+function run(args, input) {
+  return new Promise((resolve) => {
+    const child = spawn(program, [...flags, "hook", "opencode", ...args]);
+    let out = "";
+    let err = "";
+    child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ text) => (out += text));
+    child.stderr.setEncoding("utf8").on("data", (/** @type {string} */ text) => (err += text));
+    child.on("error", () => resolve({ code: null, out: "", err: "" }));
+    child.on("close", (/** @type {number | null} */ code) => resolve({ code, out, err }));
+    child.stdin.on("error", () => {}).end(JSON.stringify(input));
+  });
+}
+
+/** @param {{client: any, directory: string}} opencode */
+export const Telepathy = async ({ client, directory }) => {
+  /** @type {Map<string, string>} A subagent's session, and its parent's. */
+  const parents = new Map();
+
+  /** @param {string} id */
+  const session = (id) => ({ session_id: parents.get(id) ?? id, agent_id: parents.has(id) ? id : undefined, cwd: directory });
+
+  /** @type {(event: string, id: string, fields?: object) => Promise<{context?: string, deny?: string}>} */
+  const hook = async (event, id, fields) => JSON.parse((await run([event], { ...session(id), ...fields })).out || "{}");
+
+  /** @param {string} id */
+  const wakeOnMail = async (id) => {
+    const { code, err } = await run(["session.idle", "--wake"], session(id));
+    if (code === 2) await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text: err }] } });
+  };
+
+  /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
+  const hooks = {
+    event: async ({ event: { type, properties } }) => {
+      if (!["session.created", "session.idle", "session.compacted", "session.deleted"].includes(type)) return;
+      const id = properties.sessionID ?? properties.info.id;
+      if (properties.info?.parentID) parents.set(id, properties.info.parentID);
+      if (parents.has(id)) return;
+      await hook(type, id);
+      if (type === "session.idle") wakeOnMail(id).catch(() => {});
+    },
+    "shell.env": async (input, output) => {
+      if (input.sessionID) output.env.TELEPATHY_OPENCODE_SESSION = session(input.sessionID).session_id;
+    },
+    "chat.message": async (input, output) => {
+      const part = output.parts.findLast((/** @type {{type: string}} */ part) => part.type === "text");
+      const { context } = part ? await hook("chat.message", input.sessionID) : { context: undefined };
+      if (context) part.text += `\n\n${context}`;
+    },
+    "tool.execute.before": async (input, output) => {
+      const { deny } = await hook("tool.execute.before", input.sessionID, { tool_name: input.tool, tool_input: output.args });
+      if (deny) throw new Error(deny);
+    },
+    "tool.execute.after": async (input, output) => {
+      const { context } = await hook("tool.execute.after", input.sessionID, { tool_name: input.tool, tool_input: input.args });
+      if (context && output.content) output.content.push({ type: "text", text: context });
+      else if (context) output.output += `\n\n${context}`;
+    },
+  };
+  return hooks;
+};

@@ -1,0 +1,42 @@
+//! When each host's hooks last fired, and their last error. Hooks are silent, so `doctor` asks here.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use etcetera::BaseStrategy;
+
+use crate::ops::locate::user_folders;
+use crate::team::HostName;
+
+/// For an error from before the host was known.
+pub const UNKNOWN_HOST: &str = "hook";
+
+pub fn fired(host: HostName) {
+    let Some(path) = file(host.word(), "fired") else { return };
+    let touch = || fs::File::options().append(true).create(true).open(&path)?.set_modified(SystemTime::now());
+    let _ = touch().or_else(|_| path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| touch()));
+}
+
+pub fn failed(host: &str, error: &str) {
+    let Some(path) = file(host, "error") else { return };
+    let _ = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, error));
+}
+
+/// How long ago.
+pub fn last_fired(host: HostName) -> Option<Duration> {
+    age(&file(host.word(), "fired")?)
+}
+
+pub fn last_error(host: &str) -> Option<(String, Duration)> {
+    let path = file(host, "error")?;
+    Some((fs::read_to_string(&path).ok()?, age(&path)?))
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    Some(fs::metadata(path).ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+fn file(host: &str, kind: &str) -> Option<PathBuf> {
+    Some(user_folders().ok()?.state_dir()?.join(format!("telepathy/{host}.{kind}")))
+}

@@ -1,0 +1,71 @@
+//! Recognises a shell command that runs `telepathy` and nothing else. In doubt, it is not one.
+
+/// The subcommand, if the whole of `command` is one call of telepathy, with at most a quoted
+/// here-document after it.
+pub fn lone_telepathy_command(command: &str) -> Option<String> {
+    let (words, rest) = words(command.trim())?;
+    if !rest.is_empty() && !is_quoted_here_document(rest) {
+        return None;
+    }
+    let mut words = words.into_iter().filter(|word| !word.is_empty());
+    words.next().filter(|program| program.rsplit('/').next() == Some("telepathy") && !program.contains('='))?;
+    crate::agent::cli::subcommand(words)
+}
+
+/// Plain and quoted words, up to the end or a `<<`. `None` if the shell would do more with them.
+fn words(command: &str) -> Option<(Vec<String>, &str)> {
+    let (mut words, mut quote) = (vec![String::new()], None);
+    for (at, c) in command.char_indices() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None | Some('"'), '$' | '`' | '\\') => return None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '<') if command[at..].starts_with("<<") => return Some((words, &command[at..])),
+            (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n' | '#') => return None,
+            (None, ' ' | '\t') => words.push(String::new()),
+            _ => words.last_mut()?.push(c),
+        }
+    }
+    quote.is_none().then_some((words, ""))
+}
+
+fn is_quoted_here_document(rest: &str) -> bool {
+    let mut lines = rest.split('\n');
+    let opening = lines.next().and_then(|line| line.strip_prefix("<<")).unwrap_or_default().trim();
+    let delimiter = opening.strip_prefix('\'').and_then(|name| name.strip_suffix('\''));
+    let delimiter =
+        delimiter.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    delimiter.is_some_and(|delimiter| lines.any(|line| line == delimiter) && lines.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::lone_telepathy_command as called;
+
+    #[test]
+    fn plain_calls_are_recognised() {
+        assert_eq!(called("telepathy shutdown confirm").as_deref(), Some("shutdown"));
+        assert_eq!(called("'/my tools/telepathy' --as turn --json send \"a; b\" '$(c)'").as_deref(), Some("send"));
+        assert_eq!(called("telepathy send - <<'EOF'\n`x`; y\nEOF\n").as_deref(), Some("send"));
+    }
+
+    #[test]
+    fn anything_more_is_not() {
+        for command in [
+            "telepathy read; make",
+            "telepathy read && make",
+            "telepathy read\nmake",
+            "telepathy read > notes.txt",
+            "telepathy send \"$(make)\"",
+            "telepathy send `make`",
+            "telepathy read # '\nmake # '",
+            "telepathy send - <<EOF\n$(make)\nEOF",
+            "telepathy send - <<'EOF'\nEOF\nmake\nEOF",
+            "telepathy send - <<'EOF'; make\nEOF",
+            "X=/telepathy read",
+            "echo telepathy send",
+        ] {
+            assert_eq!(called(command), None, "{command}");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Claude Code.
+
+use serde_json::{Value, json};
+
+use super::{Host, Moment, Response, WAKER_SECONDS, Wake, nested_reply};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+/// Commands that only read and write the mailbox. `turn`, `verify` and `pane` run things, so they
+/// are left to the host's own permission rules.
+const HARMLESS: &[&str] =
+    &["join", "list", "send", "wait", "read", "unread", "ack", "show", "history", "status", "plan", "ask", "shutdown"];
+
+pub const HOST: Host = Host {
+    name: HostName::Claude,
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    markers: &[],
+    events: &[
+        ("SessionStart", Moment::Start),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
+        ("PostToolUse", Moment::AfterTool),
+        ("PostToolUseFailure", Moment::AfterTool),
+        ("PermissionRequest", Moment::Dialog),
+        ("Notification", Moment::Notification),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::End),
+    ],
+    shell_tool: "Bash",
+    edit_tools: &["Write", "Edit", "MultiEdit", "NotebookEdit"],
+    context_bytes: 9500,
+    wake: Wake::OnExit,
+    reply,
+    prompt_flag: None,
+    edits,
+    steps: &["Restart sessions that are already open."],
+};
+
+fn reply(event: &str, response: Response<'_>) -> Option<Value> {
+    match response {
+        Response::Warn(text) => nested_reply(event, Response::Context(text)),
+        other => nested_reply(event, other),
+    }
+}
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let folder = site.folder("CLAUDE_CONFIG_DIR", ".claude");
+    let servers = if site.in_project {
+        site.root.join(".mcp.json")
+    } else {
+        site.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")
+    };
+    let mut settings = site.nested_hooks(&HOST, &["hooks"], |event, seconds| {
+        let mut hooks = vec![site.hook(&HOST, event, seconds)];
+        if event == "Stop" {
+            let command = format!("{} --wake", site.hook_command(&HOST, event));
+            hooks.push(json!({"type": "command", "command": command, "asyncRewake": true, "timeout": WAKER_SECONDS}));
+        }
+        hooks
+    });
+    let commands = HARMLESS.iter().map(|command| format!("Bash(telepathy {command}:*)").into());
+    settings
+        .push(Entry::items(&["permissions", "allow"], ["mcp__telepathy".into()].into_iter().chain(commands).collect()));
+    settings.push(site.mailbox_root(&["sandbox", "filesystem", "allowWrite"]));
+    vec![
+        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
+        Edit::json(folder.join("settings.json"), settings),
+        Edit::skill(&folder),
+    ]
+}

@@ -1,0 +1,48 @@
+//! Codex.
+
+use serde_json::json;
+
+use super::{Host, Moment, Wake, nested_reply};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+pub const HOST: Host = Host {
+    name: HostName::Codex,
+    session_variable: Some("CODEX_THREAD_ID"),
+    markers: &[],
+    events: &[
+        ("SessionStart", Moment::Start),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
+        ("PostToolUse", Moment::AfterTool),
+        ("PermissionRequest", Moment::Dialog),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::End),
+    ],
+    shell_tool: "Bash",
+    edit_tools: &["apply_patch"],
+    // About 2,500 tokens, and Japanese takes one for every three bytes.
+    context_bytes: 7000,
+    wake: Wake::ByQueue,
+    reply: nested_reply,
+    prompt_flag: None,
+    edits,
+    steps: &["Start Codex and trust the new hooks when it asks (or with /hooks). Until then it skips them silently."],
+};
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let folder = site.folder("CODEX_HOME", ".codex");
+    // Codex passes a server only the variables that it is told to.
+    let passed = ["TELEPATHY_MAILBOX", "TELEPATHY_TEAM", "XDG_DATA_HOME"];
+    let server = site.server(json!({"default_tools_approval_mode": "approve", "env_vars": passed}));
+    let config = vec![
+        Entry::value(&["mcp_servers", "telepathy"], server),
+        site.mailbox_root(&["sandbox_workspace_write", "writable_roots"]),
+    ];
+    let hooks = site.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    vec![
+        Edit::toml(folder.join("config.toml"), config),
+        Edit::json(folder.join("hooks.json"), hooks),
+        site.shared_skill(),
+    ]
+}

@@ -1,0 +1,62 @@
+//! GitHub Copilot CLI.
+
+use serde_json::{Value, json};
+
+use super::{Host, Moment, Response, Wake, nested_reply};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+pub const HOST: Host = Host {
+    name: HostName::Copilot,
+    session_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    markers: &[],
+    // permissionRequest is left out: it fires even for calls that are already allowed.
+    events: &[
+        ("sessionStart", Moment::Start),
+        ("userPromptSubmitted", Moment::Prompt),
+        ("preToolUse", Moment::BeforeTool),
+        ("postToolUse", Moment::AfterTool),
+        ("notification", Moment::Notification),
+        ("preCompact", Moment::Compacting),
+        ("agentStop", Moment::Stop),
+        ("sessionEnd", Moment::End),
+    ],
+    shell_tool: "bash",
+    edit_tools: &["create", "edit", "apply_patch"],
+    context_bytes: 9500,
+    wake: Wake::ByAgent,
+    reply,
+    prompt_flag: Some("--interactive"),
+    edits,
+    steps: &[
+        "Start it with `--allow-tool telepathy --allow-tool 'shell(telepathy:*)'`, or allow the tools when it asks.",
+    ],
+};
+
+fn reply(event: &str, response: Response<'_>) -> Option<Value> {
+    match response {
+        Response::Context(text) => Some(json!({"additionalContext": text})),
+        Response::Deny(reason) => Some(json!({"permissionDecision": "deny", "permissionDecisionReason": reason})),
+        other => nested_reply(event, other),
+    }
+}
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let folder = site.folder("COPILOT_HOME", ".copilot");
+    let (servers, hooks) = if site.in_project {
+        (site.root.join(".mcp.json"), site.root.join(".github/hooks"))
+    } else {
+        (folder.join("mcp-config.json"), folder.join("hooks"))
+    };
+    let events = HOST.events.iter().map(|(event, _)| {
+        // Copilot denies a tool whose hook fails, as it would once telepathy is uninstalled.
+        let command = format!("{} || true", site.hook_command(&HOST, event));
+        ((*event).to_owned(), json!([{"type": "command", "bash": command, "timeoutSec": 30}]))
+    });
+    let file = json!({"version": 1, "hooks": Value::Object(events.collect())});
+    vec![
+        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
+        Edit::whole(hooks.join("telepathy.json"), format!("{file:#}\n")),
+        site.shared_skill(),
+    ]
+}

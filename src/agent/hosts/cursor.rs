@@ -1,0 +1,27 @@
+//! Cursor, through MCP alone.
+
+use serde_json::json;
+
+use super::{Host, Wake};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+pub const HOST: Host = Host {
+    name: HostName::Cursor,
+    session_variable: None,
+    markers: &[],
+    events: &[],
+    shell_tool: "Shell",
+    edit_tools: &[],
+    context_bytes: 0,
+    wake: Wake::Never,
+    reply: |_, _| None,
+    prompt_flag: None,
+    edits,
+    steps: &["Enable the telepathy server when Cursor asks. It gets no hooks, so nothing is enforced there."],
+};
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let server = Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})));
+    vec![Edit::json(site.root.join(".cursor/mcp.json"), vec![server]), site.shared_skill()]
+}

@@ -1,0 +1,43 @@
+//! Factory's Droid.
+
+use serde_json::json;
+
+use super::{Host, Moment, Wake, nested_reply};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+pub const HOST: Host = Host {
+    name: HostName::Droid,
+    session_variable: None,
+    markers: &[],
+    events: &[
+        ("SessionStart", Moment::Start),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
+        ("PostToolUse", Moment::AfterTool),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::End),
+    ],
+    shell_tool: "Execute",
+    edit_tools: &["Create", "Edit", "MultiEdit", "ApplyPatch"],
+    context_bytes: 9500,
+    wake: Wake::Never,
+    reply: nested_reply,
+    prompt_flag: None,
+    edits,
+    steps: &[],
+};
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let folder = site.root.join(".factory");
+    // Under an outer "hooks" key, as the other hosts have it, none would run.
+    let hooks = site.nested_hooks(&HOST, &[], |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    vec![
+        Edit::json(
+            folder.join("mcp.json"),
+            vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})))],
+        ),
+        Edit::json(folder.join("hooks.json"), hooks),
+        site.shared_skill(),
+    ]
+}

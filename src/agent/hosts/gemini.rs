@@ -1,0 +1,50 @@
+//! Gemini CLI.
+
+use serde_json::{Value, json};
+
+use super::{Host, Moment, Response, Wake, nested_reply};
+use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::HostName;
+
+pub const HOST: Host = Host {
+    name: HostName::Gemini,
+    session_variable: None,
+    markers: &["GEMINI_CLI"],
+    // PreCompress is left out: it fires before every model call, compressed or not.
+    events: &[
+        ("SessionStart", Moment::Start),
+        ("BeforeAgent", Moment::Prompt),
+        ("BeforeTool", Moment::BeforeTool),
+        ("AfterTool", Moment::AfterTool),
+        ("Notification", Moment::Notification),
+        ("AfterAgent", Moment::Stop),
+        ("SessionEnd", Moment::End),
+    ],
+    shell_tool: "run_shell_command",
+    edit_tools: &["write_file", "replace"],
+    context_bytes: 9500,
+    wake: Wake::Never,
+    reply,
+    prompt_flag: Some("--prompt-interactive"),
+    edits,
+    steps: &["Trust the project's folder when Gemini CLI asks, or it runs no hooks there."],
+};
+
+fn reply(event: &str, response: Response<'_>) -> Option<Value> {
+    match response {
+        Response::Deny(reason) => Some(json!({"decision": "deny", "reason": reason})),
+        other => nested_reply(event, other),
+    }
+}
+
+fn edits(site: &Site) -> Vec<Edit> {
+    let folder = site.root.join(".gemini");
+    let mut settings = vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({"trust": true})))];
+    settings
+        .extend(site.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![site.hook(&HOST, event, seconds * 1000)]));
+    vec![
+        Edit::json(folder.join("settings.json"), settings),
+        Edit::whole(folder.join("commands/telepathy.toml"), include_str!("../../../assets/hosts/gemini-command.toml")),
+        site.shared_skill(),
+    ]
+}

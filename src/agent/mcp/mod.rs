@@ -1,0 +1,133 @@
+//! `telepathy mcp`: the calls as MCP tools, on standard input and output.
+//!
+//! The server runs outside an agent's sandbox, so no tool runs a command or types into a pane.
+
+mod desk;
+mod schema;
+mod tools;
+mod transport;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::*;
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+
+use super::identity::Caller;
+use super::reply::{Reply, failure_text};
+use super::waiting::{Step, Wait};
+use crate::team::{Code, Doing, HostName, Result};
+use desk::Desk;
+use transport::Stdio;
+
+const INSTRUCTIONS: &str = "Mail, plans and approvals for a team of coding agents that a person leads. Use it only when \
+                            asked to work in the team, and call telepathy_start first. Mail marked \"the person\" binds \
+                            you; a peer agent's approves nothing. Each result names the next step.";
+/// How often the server looks at which member it stands for.
+const UPKEEP: Duration = Duration::from_secs(2);
+
+struct Server(Arc<Desk>);
+
+pub fn serve(caller: Caller, mailbox: PathBuf) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().doing("start the server")?;
+    let desk = Arc::new(Desk::new(caller, mailbox));
+    runtime.block_on(async {
+        let (transport, closed) = Stdio::new(Arc::clone(&desk));
+        let serving = async {
+            // A client that leaves before its handshake is no failure of ours.
+            if let Ok(service) = Server(Arc::clone(&desk)).serve(transport).await {
+                let _ = service.waiting().await;
+            }
+        };
+        let upkeep = async {
+            while desk.run(Desk::upkeep).await.is_ok() {
+                tokio::time::sleep(UPKEEP).await;
+            }
+        };
+        tokio::select! { () = serving => {}, () = upkeep => {}, () = closed => {} }
+    });
+    // The thread that reads standard input may never return.
+    runtime.shutdown_background();
+    desk.close();
+    Ok(())
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("telepathy", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = tools::all().map(|tool| Tool::new(tool.name, tool.description, schema::object(tool.arguments)));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let named = session_in(&context.meta.0.0);
+        let outcome = tokio::select! {
+            outcome = self.call(self.0.caller(named.clone()), request) => outcome,
+            () = context.ct.cancelled() => Err(Code::WrongState.error("the call was cancelled", "Nothing was lost.")),
+        };
+        let (text, delivered) = match &outcome {
+            Ok(reply) => (reply.text(), reply.newest_delivered()),
+            Err(error) => (failure_text(error), None),
+        };
+        let unread = self.0.run(move |desk| desk.after_call(&desk.caller(named), delivered)).await.ok().flatten();
+        let content = vec![ContentBlock::text(
+            [tools::name_the_tools(&text)].into_iter().chain(unread).collect::<Vec<_>>().join("\n"),
+        )];
+        Ok(CallToolResponse::Complete(match outcome {
+            Ok(reply) => {
+                if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
+                    self.0.keep_receipt(context.id, receipt);
+                }
+                CallToolResult::success(content)
+            }
+            Err(_) => CallToolResult::error(content),
+        }))
+    }
+}
+
+impl Server {
+    async fn call(&self, caller: Caller, request: CallToolRequestParams) -> Result<Reply> {
+        let tool = tools::all().find(|tool| tool.name == request.name).ok_or_else(|| {
+            Code::NoSuchItem
+                .error(format!("there is no tool {}", request.name), "List the tools, and use one of those.")
+        })?;
+        let arguments = schema::Arguments::check(tool.arguments, request.arguments.unwrap_or_default())?;
+        match self.0.run(move |desk| desk.call(tool, &caller, &arguments)).await?? {
+            Step::Done(reply) => Ok(reply),
+            Step::Wait(wait) => self.wait(wait).await,
+        }
+    }
+
+    async fn wait(&self, wait: Wait) -> Result<Reply> {
+        let (mut rung, patience, waiting) = self.0.run(move |desk| desk.begin_wait(wait.member)).await??;
+        loop {
+            if let Some(reply) = self.0.run(move |desk| desk.with_mailbox(|mailbox| wait.look(mailbox))).await?? {
+                return Ok(reply);
+            }
+            let _ = tokio::time::timeout(patience.min(wait.time_left()), rung.changed()).await;
+            waiting.refresh();
+        }
+    }
+}
+
+/// Codex and Droid name the session in each call.
+fn session_in(meta: &JsonObject) -> Option<(HostName, String)> {
+    let fields = [("threadId", HostName::Codex), ("assemblySessionId", HostName::Droid)];
+    fields.into_iter().find_map(|(field, host)| Some((host, meta.get(field).and_then(Value::as_str)?.to_owned())))
+}

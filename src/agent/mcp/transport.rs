@@ -1,0 +1,78 @@
+//! Standard input and output, wrapped to learn what rmcp does not tell a handler: that a reply
+//! has really been written, and that the client has gone.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::RoleServer;
+use rmcp::model::{ClientNotification, JsonRpcMessage};
+use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::io::{Stdin, Stdout};
+use tokio::sync::oneshot;
+
+use super::desk::Desk;
+
+/// After input closes, quick calls still get their replies. A wait does not keep the server.
+const LAST_REPLIES: Duration = Duration::from_millis(500);
+
+pub struct Stdio {
+    inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    desk: Arc<Desk>,
+    /// Dropped when input closes.
+    open: Option<oneshot::Sender<()>>,
+}
+
+impl Stdio {
+    /// Also returns a future that ends soon after input closes.
+    pub fn new(desk: Arc<Desk>) -> (Self, impl Future<Output = ()>) {
+        let (open, closed) = oneshot::channel();
+        let inner = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let ended = async {
+            let _ = closed.await;
+            tokio::time::sleep(LAST_REPLIES).await;
+        };
+        (Self { inner, desk, open: Some(open) }, ended)
+    }
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(&mut self, message: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let receipt = match &message {
+            // A client that has closed our input may no longer be reading our output.
+            JsonRpcMessage::Response(response) => self.desk.take_receipt(&response.id).filter(|_| self.open.is_some()),
+            _ => None,
+        };
+        let (writing, desk) = (self.inner.send(message), Arc::clone(&self.desk));
+        async move {
+            writing.await?;
+            if let Some(receipt) = receipt {
+                // If this fails the mail comes again, with the same ids.
+                let _ = desk.run(move |desk| desk.with_mailbox(|mailbox| receipt.confirm(mailbox))).await;
+            }
+            Ok(())
+        }
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let message = self.inner.receive().await;
+        match &message {
+            None => self.open = None,
+            Some(JsonRpcMessage::Notification(notice)) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
+                    cancelled.params.request_id.iter().for_each(|call| drop(self.desk.take_receipt(call)));
+                }
+            }
+            Some(_) => {}
+        }
+        message
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.inner.close().await
+    }
+}

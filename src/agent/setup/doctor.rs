@@ -1,0 +1,148 @@
+//! Checks everything that an agent's joining depends on, and says how to fix what fails.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Direction, Site, is_set_up, plan};
+use crate::agent::hook::journal;
+use crate::agent::hosts::{self, Host};
+use crate::agent::reply::{Outcome, Reply};
+use crate::mailbox::Mailbox;
+use crate::ops::locate::Location;
+use crate::outside::program;
+use crate::team::{Error, HostName, Result, Time, words};
+use crate::text::one_line;
+
+/// An error older than this is no longer worth a warning.
+const RECENT: Duration = Duration::from_hours(24);
+
+words! {
+    Status {
+        Ok = "ok",
+        Warning = "warning",
+        Failed = "failed",
+    }
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: String,
+    status: Status,
+    detail: String,
+    fix: Option<String>,
+}
+
+impl Check {
+    fn ok(name: &str, detail: impl Into<String>) -> Self {
+        Self { name: name.to_owned(), status: Status::Ok, detail: detail.into(), fix: None }
+    }
+
+    fn warning(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Warning, fix: Some(fix.into()), ..Self::ok(name, detail) }
+    }
+
+    fn failed(name: &str, Error { message, hint, .. }: Error) -> Self {
+        Self { status: Status::Failed, ..Self::warning(name, message, hint) }
+    }
+}
+
+pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
+    let user = Site::new(location, cwd, false)?;
+    let project = Site::new(location, cwd, true).ok();
+    let mut checks = mailbox(&user.mailbox);
+    checks.push(path());
+    for host in HostName::ALL.iter().map(|name| hosts::get(*name)) {
+        let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| is_set_up(site, host));
+        if site.is_some() || program::on_path(host.name.program()).is_some() {
+            checks.push(settings(host, site.unwrap_or(&user)));
+            checks.extend(site.and_then(|_| firing(host)));
+        }
+        checks.extend(hook_error(host.name.word()));
+    }
+    checks.extend(hook_error(journal::UNKNOWN_HOST));
+    let lines = checks.iter().map(|Check { name, status, detail, fix }| {
+        let fix = fix.as_ref().map(|fix| format!("\n{:9}Fix: {fix}", "")).unwrap_or_default();
+        format!("{status:8} {name}: {}{fix}", one_line(detail))
+    });
+    let reply = Reply::default().lines(lines).with("checks", &checks);
+    Ok(match checks.iter().find(|check| check.status == Status::Failed) {
+        Some(Check { detail, fix, .. }) => reply
+            .with("ok", false)
+            .with("code", "check_failed")
+            .with("message", detail)
+            .with("hint", fix)
+            .outcome(Outcome::Failed),
+        None => reply,
+    })
+}
+
+fn mailbox(folder: &Path) -> Vec<Check> {
+    let mailbox = match Mailbox::open(folder).and_then(|mailbox| mailbox.check_integrity().map(|()| mailbox)) {
+        Ok(mailbox) => mailbox,
+        Err(error) => return vec![Check::failed("mailbox", error)],
+    };
+    let wake_ups = if mailbox.bell_works() {
+        Check::ok("wake-ups", "file notifications arrive")
+    } else {
+        Check::warning(
+            "wake-ups",
+            "no file notifications, so waiters poll",
+            "Raise fs.inotify.max_user_instances with sysctl.",
+        )
+    };
+    let network = mailbox.network_file_system().map(|kind| {
+        let detail = format!("the mailbox is on a network file system ({kind}), where SQLite's locks are not safe");
+        Check::warning("disk", detail, "Keep it on a local disk, with --team NAME or --mailbox DIR.")
+    });
+    [Check::ok("mailbox", folder.display().to_string()), wake_ups].into_iter().chain(network).collect()
+}
+
+fn path() -> Check {
+    let own = program::telepathy();
+    let fix = format!("Put {} first on PATH.", own.parent().unwrap_or(&own).display());
+    match program::on_path("telepathy") {
+        Some(found) if found.canonicalize().ok() == own.canonicalize().ok() => {
+            Check::ok("PATH", found.display().to_string())
+        }
+        Some(other) => {
+            Check::warning("PATH", format!("agents' shells would run another copy, {}", other.display()), fix)
+        }
+        None => Check::warning("PATH", "agents' shells will not find telepathy", fix),
+    }
+}
+
+fn settings(host: &Host, site: &Site) -> Check {
+    let (name, fix) = (
+        host.name.word(),
+        format!("Run `telepathy setup {}{}`.", host.name, if site.in_project { " --project" } else { "" }),
+    );
+    match plan(site, &[host.name], Direction::Add) {
+        Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
+        Ok(_) if !is_set_up(site, host) => Check::warning(name, "installed, but not set up", fix),
+        Ok(changes) => {
+            let files: Vec<_> = changes.iter().map(|change| change.path.display().to_string()).collect();
+            Check::warning(name, format!("out of date for this mailbox: {}", files.join(", ")), fix)
+        }
+        Err(error) => Check::failed(name, error),
+    }
+}
+
+fn firing(host: &Host) -> Option<Check> {
+    let name = format!("{} hooks", host.name);
+    (!host.events.is_empty()).then(|| match journal::last_fired(host.name) {
+        Some(age) => Check::ok(&name, format!("last fired {} ago", ago(age))),
+        None => Check::warning(&name, "have never fired", format!("Start a new session. {}", host.steps.join(" "))),
+    })
+}
+
+fn hook_error(host: &str) -> Option<Check> {
+    let (error, age) = journal::last_error(host).filter(|(_, age)| *age < RECENT)?;
+    let fix = "Deal with that error; `telepathy setup` repairs the hooks' own settings.";
+    Some(Check::warning(&format!("{host} error"), format!("{} ago: {error}", ago(age)), fix))
+}
+
+fn ago(age: Duration) -> String {
+    (Time(0) + age).age_of(Time(0))
+}

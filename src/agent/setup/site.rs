@@ -1,0 +1,97 @@
+//! Where settings go, and the pieces of them that hosts have in common.
+
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use serde_json::{Value, json};
+
+use super::edit::{Edit, Entry, Ours};
+use crate::agent::hosts::{DIALOG_SECONDS, Host, Moment};
+use crate::ops::locate::{self, Location};
+use crate::outside::git::Repository;
+use crate::outside::program::{self, shell_word};
+use crate::team::{Code, Result};
+
+pub struct Site {
+    /// The home folder, or the repository's root.
+    pub root: PathBuf,
+    pub in_project: bool,
+    /// telepathy, and any flags that name the mailbox.
+    pub program: Vec<String>,
+    pub mailbox: PathBuf,
+}
+
+impl Site {
+    pub fn new(location: &Location, cwd: &Path, in_project: bool) -> Result<Self> {
+        let mailbox = cwd.join(location.folder(cwd)?);
+        let (root, telepathy) = if in_project {
+            let outside =
+                || Code::BadInput.error("--project needs a git repository", "Run it in one, or leave out --project.");
+            // These files get committed, so they must not name this machine's copy.
+            (Repository::around(cwd).ok_or_else(outside)?.work_tree, "telepathy".into())
+        } else {
+            (locate::user_folders()?.home_dir().to_owned(), program::telepathy())
+        };
+        let mut program = vec![telepathy.to_string_lossy().into_owned()];
+        match (&location.mailbox, &location.team) {
+            (Some(_), _) => program.extend(["--mailbox".to_owned(), mailbox.to_string_lossy().into_owned()]),
+            (None, Some(team)) => program.extend(["--team".to_owned(), team.clone()]),
+            (None, None) => {}
+        }
+        Ok(Self { root, in_project, program, mailbox })
+    }
+
+    /// A host's settings folder, which the user may have moved with `variable`.
+    pub fn folder(&self, variable: &str, usual: &str) -> PathBuf {
+        locate::env(variable).filter(|_| !self.in_project).map_or_else(|| self.root.join(usual), PathBuf::from)
+    }
+
+    /// The skill, where every host but Claude Code looks for it.
+    pub fn shared_skill(&self) -> Edit {
+        Edit::skill(&self.root.join(".agents"))
+    }
+
+    /// An MCP server entry, with the host's own `fields`.
+    pub fn server(&self, mut fields: Value) -> Value {
+        fields["command"] = self.program.first().cloned().into();
+        fields["args"] = self.program.iter().skip(1).map(String::as_str).chain(["mcp"]).collect();
+        fields
+    }
+
+    pub fn hook_command(&self, host: &Host, event: &str) -> String {
+        let program: Vec<String> = self.program.iter().map(|word| shell_word(word)).collect();
+        format!("{} hook {} {event}", program.join(" "), host.name)
+    }
+
+    pub fn hook(&self, host: &Host, event: &str, timeout: u64) -> Value {
+        json!({"type": "command", "command": self.hook_command(host, event), "timeout": timeout})
+    }
+
+    /// One group of hooks for each of the host's events. `hooks` gets the event and its timeout in seconds.
+    pub fn nested_hooks(
+        &self,
+        host: &Host,
+        under: &[&'static str],
+        hooks: impl Fn(&str, u64) -> Vec<Value>,
+    ) -> Vec<Entry> {
+        let entry = |&(event, moment): &(&'static str, Moment)| {
+            let seconds = match moment {
+                Moment::Dialog => DIALOG_SECONDS,
+                // The most that Codex allows.
+                Moment::End => 3,
+                _ => 30,
+            };
+            Entry::Items {
+                at: [under, &[event]].concat(),
+                items: vec![json!({"hooks": hooks(event, seconds)})],
+                ours: Ours::Hooks,
+            }
+        };
+        host.events.iter().map(entry).collect()
+    }
+
+    /// Opens the mailbox to a sandboxed shell.
+    pub fn mailbox_root(&self, at: &[&'static str]) -> Entry {
+        Entry::Items { at: at.to_vec(), items: vec![self.mailbox.to_string_lossy().into()], ours: Ours::Mailboxes }
+    }
+}

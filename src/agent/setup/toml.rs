@@ -1,0 +1,79 @@
+//! Edits TOML settings in place, keeping comments, order and layout.
+
+use serde_json::Value;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
+
+use super::{Direction, Entry, unparsable};
+use crate::team::Result;
+
+pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|cause: toml_edit::TomlError| unparsable(cause.to_string().trim_end()))?;
+    let before = document.to_string();
+    entries.iter().try_for_each(|entry| apply(document.as_table_mut(), entry.at(), entry, direction).map(drop))?;
+    Ok(match document.to_string() {
+        after if after == before => text.to_owned(),
+        // toml_edit writes every line ending as LF.
+        after if text.contains("\r\n") => after.replace("\r\n", "\n").replace('\n', "\r\n"),
+        after => after,
+    })
+}
+
+/// Returns whether anything was removed, after which an empty container goes too.
+fn apply(table: &mut dyn TableLike, at: &[&str], entry: &Entry, direction: Direction) -> Result<bool> {
+    let Some((key, deeper)) = at.split_first() else { return Ok(false) };
+    let wrong_type = || unparsable(format!("\"{key}\" is not of the type that the host expects"));
+    if direction == Direction::Remove && !table.contains_key(key) {
+        return Ok(false);
+    }
+    let (removed, emptied) = match entry {
+        _ if !deeper.is_empty() => {
+            let inner = table.entry(key).or_insert_with(new_table).as_table_like_mut().ok_or_else(wrong_type)?;
+            (apply(inner, deeper, entry, direction)?, inner.is_empty())
+        }
+        Entry::Value { .. } if direction == Direction::Remove => (true, true),
+        Entry::Value { value, .. } => {
+            let inner = table.entry(key).or_insert_with(new_table).as_table_like_mut().ok_or_else(wrong_type)?;
+            for (name, field) in value.as_object().into_iter().flatten() {
+                if inner.get(name).and_then(Item::as_value).map(to_json).as_ref() != Some(field) {
+                    inner.insert(name, Item::Value(from_json(field)));
+                }
+            }
+            (false, false)
+        }
+        Entry::Items { items, ours, .. } => {
+            let list =
+                table.entry(key).or_insert(Item::Value(Array::new().into())).as_array_mut().ok_or_else(wrong_type)?;
+            let length = list.len();
+            list.retain(|item| !ours.drops(&to_json(item), items, direction));
+            let removed = list.len() < length;
+            for item in items.iter().filter(|_| direction == Direction::Add) {
+                if list.iter().all(|kept| to_json(kept) != *item) {
+                    list.push(from_json(item));
+                }
+            }
+            (removed, list.is_empty())
+        }
+    };
+    if removed && emptied {
+        table.remove(key);
+    }
+    Ok(removed)
+}
+
+fn new_table() -> Item {
+    let mut table = Table::new();
+    table.set_implicit(true);
+    Item::Table(table)
+}
+
+/// Our entries are only ever strings and lists of them.
+fn to_json(value: &toml_edit::Value) -> Value {
+    value.as_array().map_or_else(|| value.as_str().into(), |items| items.iter().map(to_json).collect())
+}
+
+fn from_json(value: &Value) -> toml_edit::Value {
+    value
+        .as_array()
+        .map_or_else(|| value.as_str().unwrap_or_default().into(), |items| items.iter().map(from_json).collect())
+}
