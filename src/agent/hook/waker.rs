@@ -12,6 +12,7 @@ use crate::agent::cli::{Sleeper, warn};
 use crate::agent::hosts::{WAKER_SECONDS, Wake};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Holding, process};
+use crate::ops::locate::env;
 use crate::outside::program;
 use crate::team::*;
 
@@ -30,6 +31,11 @@ pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {
 }
 
 pub(super) fn run(hook: &Hook<'_>) -> Result<ExitCode> {
+    // `claude -p` waits for even a background hook, so a waker would keep it from ever exiting.
+    let headless = env("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"));
+    if headless && hook.host.name == HostName::Claude {
+        return Ok(ExitCode::SUCCESS);
+    }
     let Some(news) = await_mail(hook.agent, Some(hook.session.id))? else { return Ok(ExitCode::SUCCESS) };
     if hook.host.wake != Wake::ByQueue {
         warn(&news);
