@@ -1,0 +1,108 @@
+"""Claude Code in its full-screen interface: waking, plan mode, permission prompts and launching."""
+
+import re
+
+from expect import check
+from hosts import Host
+from streams import Call
+from terminal import Console, Terminal
+from world import World
+
+READY = "❯"
+
+
+def open_claude(world: World, mode: str = "default") -> Terminal:
+    claude = Terminal(world, "claude", "TELEPATHY_NAME=mika", "claude", "--permission-mode", mode)
+    claude.sees(READY)
+    claude.enter("Get to work.")
+    return claude
+
+
+def wake(host: Host) -> None:
+    """Direct mail wakes an idle session, each time."""
+    world = host.world
+    open_claude(world)
+    world.model.turn().end()
+    for text in ("first-knock", "second-knock"):
+        world.until_member("mika", state="idle")
+        check(not world.model.waiting, "no request from an idle session")
+        world.send("mika", text)
+        world.model.turn().hears(text).end()
+        world.until_member("mika", unread=0)
+
+
+def plan(host: Host) -> None:
+    """Leaving plan mode is a plan in the console. Approving it opens the gate and widens no permission."""
+    world = host.world
+    console = Console(world)
+    console.gate_on()
+    claude = open_claude(world, "plan")
+    turn = world.model.turn()
+    plan_file = re.search(rf"{re.escape(str(world.home))}/\.claude/plans/[\w-]+\.md", turn.text)
+    check(plan_file, "plan mode to name its file")
+    assert plan_file
+    turn = turn.call(Call("Write", {"file_path": plan_file[0], "content": "# Add the cart\n\n1. Write cart.txt\n"}))
+    turn.start(Call("ExitPlanMode", {}))
+    console.approve("Write cart.txt")
+    turn = world.model.turn().hears("approved your plan")
+    check(world.telepathy("plan", "show", "pln-001")["plan"]["state"] == "approved", "an approved plan")
+    claude.stops_seeing("plan mode on")
+    turn.start(host.write("cart.txt"))
+    console.approve("cart.txt")
+    world.model.turn().end()
+    check(world.has("cart.txt"), "the edit to be allowed")
+
+
+def permission(host: Host) -> None:
+    """A permission prompt is answered in the console, and leaves it when answered in the host."""
+    world = host.world
+    console = Console(world)
+    claude = open_claude(world)
+    world.model.turn().start(host.shell("touch allowed.txt"))
+    console.sees("1 need")
+    check(not world.has("allowed.txt"), "the command to wait for an answer")
+    console.approve("touch allowed.txt")
+    turn = world.model.turn()
+    check(world.has("allowed.txt"), "the command to run")
+
+    console.stops_seeing("1 need")
+    turn.start(host.shell("touch in-host.txt"))
+    console.sees("1 need")
+    claude.reads("Do you want to proceed?")
+    claude.press("Enter")
+    world.model.turn().end()
+    check(world.has("in-host.txt"), "the command to run")
+    console.stops_seeing("1 need")
+
+
+def clear(host: Host) -> None:
+    """After /clear, the hooks and the server are still the same member."""
+    world = host.world
+    claude = Terminal(world, "claude", "claude")
+    claude.sees(READY)
+    claude.enter("Get to work.")
+    world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    world.until_member("mika", state="idle")
+    claude.enter("/clear")
+    claude.stops_seeing("Get to work.")
+    claude.enter("Carry on.")
+    turn = world.model.turn().never_heard("Get to work.").hears("You are mika")
+    turn.call(host.mcp("telepathy_send", {"content": "still-here"})).end()
+    check(world.author_of("still-here") == "mika", "the message to be from mika")
+    world.until_member("mika", state="idle")
+    world.send("mika", "knock-knock")
+    world.model.turn().hears("knock-knock")
+
+
+def launch(host: Host) -> None:
+    """`telepathy launch` starts a session that is a member with its role, and can take an assignment."""
+    world = host.world
+    Terminal(world, "claude", "telepathy", "launch", "claude", "mika", "--role", "tester")
+    turn = world.model.turn().hears("mika", "tester")
+    turn.call(host.mcp("telepathy_start", {"name": "mika", "role": "tester"})).end()
+    world.until_member("mika", role="tester", state="idle")
+    world.send("mika", "test-the-cart")
+    world.model.turn().hears("test-the-cart")
+
+
+SCENARIOS = (wake, plan, permission, clear, launch)

@@ -1,0 +1,66 @@
+"""Codex in its full-screen interface, where every session runs in one shared daemon."""
+
+from expect import check
+from hosts import Host
+from model import Turn
+from streams import Call
+from terminal import Console, Terminal
+from world import PEER
+
+HOOK_REVIEW = "Hooks need review"
+READY = "GPT-5.5"
+
+
+def join(host: Host, name: str, *options: str, first: bool = True) -> Turn:
+    """Opens a session, which joins as `name`."""
+    codex = Terminal(host.world, name, "codex", *options)
+    if first:
+        codex.reads(HOOK_REVIEW)
+        codex.press("Down", "Enter")
+        codex.stops_seeing(HOOK_REVIEW)
+    codex.reads(READY)
+    prompt = f"Work in the {name} window."
+    codex.enter(prompt)
+    return host.world.model.turn(prompt).call(host.mcp("telepathy_start", {"name": name}))
+
+
+def two_sessions(host: Host) -> None:
+    """Two sessions of one daemon each send as, and hear the mail of, their own member."""
+    world = host.world
+    turns = {"mika": join(host, "mika"), "sora": join(host, "sora", first=False)}
+    for name in turns:
+        world.send(name, f"only-for-{name}")
+    for name, other in (("sora", "mika"), ("mika", "sora")):
+        turn = turns[name].call(host.shell(f"telepathy send --to {PEER} shell-of-{name}"))
+        turn = turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": f"server-of-{name}"}))
+        turn.hears(f"only-for-{name}").never_heard(f"only-for-{other}").end()
+        for route in ("shell", "server"):
+            check(world.author_of(f"{route}-of-{name}") == name, f"the {route} of {name} to send as {name}")
+
+
+def wake(host: Host) -> None:
+    """Direct mail wakes an idle session, each time."""
+    world = host.world
+    join(host, "mika").end()
+    for text in ("first-knock", "second-knock"):
+        world.until_member("mika", state="idle")
+        check(not world.model.waiting, "no request from an idle session")
+        world.send("mika", text)
+        world.model.turn().hears(text).end()
+        world.until_member("mika", unread=0)
+
+
+def permission(host: Host) -> None:
+    """A request to leave the sandbox is answered in the console."""
+    world = host.world
+    console = Console(world)
+    command = {"cmd": "touch allowed.txt", "sandbox_permissions": "require_escalated", "justification": "To test."}
+    join(host, "mika", "--ask-for-approval", "on-request").start(Call("exec_command", command))
+    console.sees("1 need")
+    check(not world.has("allowed.txt"), "the command to wait for an answer")
+    console.approve("touch allowed.txt")
+    world.model.turn().end()
+    check(world.has("allowed.txt"), "the command to run")
+
+
+SCENARIOS = (two_sessions, wake, permission)

@@ -1,0 +1,55 @@
+"""With no argument, lists the scenarios. With a scenario's name, runs it; `run` provides the namespaces for that."""
+
+import shutil
+import socket
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import claude_only
+import codex_only
+import every_host
+import remote
+from expect import Failure
+from hosts import HOSTS, Host
+from world import World
+
+Scenario = Callable[[Host], None]
+
+OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
+    "claude": (*claude_only.SCENARIOS, remote.ssh),
+    "codex": codex_only.SCENARIOS,
+}
+
+SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
+    f"{host.name}-{scenario.__name__.replace('_', '-')}": (host, scenario)
+    for host in HOSTS
+    for scenario in (*every_host.SCENARIOS, *OWN_SCENARIOS.get(host.name, ()))
+}
+
+
+def run(name: str) -> bool:
+    if [interface for _, interface in socket.if_nameindex()] != ["lo"]:
+        sys.exit("Hosts run only in a network namespace with loopback alone. Use tests/hosts/run.")
+    host, scenario = SCENARIOS[name]
+    started = time.monotonic()
+    world = World(Path(tempfile.mkdtemp(prefix="telepathy-")))
+    try:
+        scenario(host(world))
+    except Failure as failure:
+        (world.logs / "failure.log").write_text(traceback.format_exc())
+        print(f"FAIL {name}: {failure} (see {world.logs})")
+        return False
+    print(f"pass {name} ({time.monotonic() - started:.1f} s)")
+    shutil.rmtree(world.root, ignore_errors=True)
+    return True
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        print("\n".join(SCENARIOS))
+    else:
+        sys.exit(0 if run(sys.argv[1]) else 1)

@@ -1,0 +1,92 @@
+"""A model on loopback that holds each request until the scenario answers it."""
+
+import contextlib
+import itertools
+import json
+import queue
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from expect import check, until
+from streams import BY_PATH_ENDING, Call, Json, Reply
+
+
+class Turn:
+    """A request that waits for its reply."""
+
+    def __init__(self, model: "Model", request: Json) -> None:
+        self.model = model
+        # Without the tool list, whose descriptions would satisfy checks that are about the conversation.
+        self.text = json.dumps({key: part for key, part in request.items() if key != "tools"}, ensure_ascii=False)
+        self.reply: queue.Queue[Reply] = queue.Queue()
+        self.marker = ""
+
+    def hears(self, *texts: str) -> "Turn":
+        for text in texts:
+            check(text in self.text, f"the model to hear {text!r}")
+        return self
+
+    def never_heard(self, *texts: str) -> "Turn":
+        for text in texts:
+            check(text not in self.text, f"the model not to hear {text!r}")
+        return self
+
+    def start(self, call: Call) -> None:
+        self.reply.put(call)
+
+    def call(self, call: Call) -> "Turn":
+        """Calls a tool, and returns the same session's next turn, which has the result."""
+        self.start(call)
+        return self.model.turn(self.marker)
+
+    def end(self) -> None:
+        self.reply.put("That is all.")
+
+
+class Model:
+    def __init__(self, logs: Path) -> None:
+        self.waiting: list[Turn] = []
+        self.logs = logs
+        self.numbers = itertools.count(1)
+        model = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                path = self.path.partition("?")[0]
+                stream = next((stream for end, stream in BY_PATH_ENDING.items() if path.endswith(end)), None)
+                if stream is None:
+                    self.send_error(404)
+                    return
+                events = stream(model.answer(json.loads(body))).encode()
+                # A host may have been stopped while its request was held.
+                with contextlib.suppress(ConnectionError):
+                    self.send_response(200)
+                    self.send_header("Content-Type", "text/event-stream")
+                    self.send_header("Content-Length", str(len(events)))
+                    self.end_headers()
+                    self.wfile.write(events)
+
+            def log_message(self, format: str, *args: object) -> None:
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        self.url = f"http://127.0.0.1:{server.server_port}"
+
+    def answer(self, request: Json) -> Reply:
+        # Hosts also ask for titles and summaries, with no tools or with a format for the answer.
+        if not request.get("tools") or request.get("text", {}).get("format"):
+            return "Scripted"
+        (self.logs / f"request-{next(self.numbers):02}.json").write_text(json.dumps(request, indent=1))
+        turn = Turn(self, request)
+        self.waiting.append(turn)
+        return turn.reply.get()
+
+    def turn(self, marker: str = "") -> Turn:
+        """Waits for a request. `marker` is text that only one session's conversation has."""
+        turn = until(lambda: next((turn for turn in self.waiting if marker in turn.text), None), "a model request")
+        self.waiting.remove(turn)
+        turn.marker = marker
+        return turn

@@ -1,0 +1,72 @@
+"""Full-screen programs, in the scratch world's own tmux server."""
+
+import time
+
+from expect import until
+from world import World
+
+# The console takes no answer to a request that has been on screen for less than 300 ms.
+SECONDS_TO_SEE = 0.5
+
+
+class Terminal:
+    def __init__(self, world: World, name: str, *argv: str) -> None:
+        self.world = world
+        self.name = name
+        # The pane outlives its program, so that the log has its last words.
+        keep = ("set-option", "-g", "remain-on-exit", "on", ";")
+        self.tmux(*keep, "new-session", "-d", "-s", name, "-x", "160", "-y", "50", "--", "env", *argv)
+
+    def tmux(self, *arguments: str) -> str:
+        return self.world.run("tmux", "-f", "/dev/null", "-S", str(self.world.root / "tmux"), *arguments)
+
+    def screen(self) -> str:
+        screen = self.tmux("capture-pane", "-p", "-t", f"{self.name}:")
+        (self.world.logs / f"{self.name}.screen").write_text(screen)
+        return screen
+
+    def sees(self, text: str) -> None:
+        until(lambda: text in self.screen(), f"{text!r} on the screen of {self.name}")
+
+    def stops_seeing(self, text: str) -> None:
+        until(lambda: text not in self.screen(), f"{text!r} to leave the screen of {self.name}")
+
+    def reads(self, text: str) -> None:
+        """Waits until `text` has stayed on screen for as long as a person would need to react."""
+        self.sees(text)
+        ready = time.monotonic() + SECONDS_TO_SEE
+        until(lambda: text in self.screen() and time.monotonic() > ready, f"{text!r} to stay on screen")
+
+    def press(self, *keys: str) -> None:
+        self.tmux("send-keys", "-t", f"{self.name}:", *keys)
+
+    def enter(self, line: str) -> None:
+        self.press("-l", line)
+        # Hosts take an Enter that comes right after the text as part of a paste.
+        self.reads(line)
+        self.press("Enter")
+
+
+class Console(Terminal):
+    def __init__(self, world: World) -> None:
+        super().__init__(world, "console", "telepathy-tui")
+        self.sees("Timeline")
+
+    def gate_on(self) -> None:
+        self.press(":")
+        self.enter("gate on")
+        self.sees("Gate on")
+
+    def emergency(self, reason: str) -> None:
+        self.press("S", "e")
+        self.enter(reason)
+        self.sees(f"EMERGENCY STOP: {reason}")
+
+    def approve(self, text: str) -> None:
+        """Opens the next request, which must show `text`, and approves it."""
+        self.press("1")
+        self.sees("1 need")
+        self.press("a")
+        self.sees("has waited")
+        self.reads(text)
+        self.press("a")

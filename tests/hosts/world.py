@@ -1,0 +1,81 @@
+"""A scratch home and repository, and the programs that run in them."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from expect import check, until
+from model import Model
+from streams import Json
+
+PEER = "ren"
+
+
+class World:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.home = root / "home"
+        # The space is for the paths that setup writes.
+        self.repo = root / "the shop"
+        self.logs = root / "logs"
+        for folder in (self.home, self.repo, self.logs, root / "tmp"):
+            folder.mkdir()
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": os.environ["PATH"],
+            "TMPDIR": str(root / "tmp"),
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "TERM": "xterm-256color",
+        }
+        # Codex runs commands in a login shell, which resets PATH.
+        self.write(".profile", f"PATH={shlex.quote(self.env['PATH'])}\n")
+        self.model = Model(self.logs)
+        self.run("git", "init", "--quiet")
+
+    def write(self, path: str, content: Json | str) -> None:
+        """Writes a file under the scratch home."""
+        file = self.home / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+    def run(self, *argv: str) -> str:
+        done = subprocess.run(
+            argv, cwd=self.repo, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
+        check(done.returncode == 0, f"{argv} to succeed, not exit {done.returncode}: {done.stdout}{done.stderr}")
+        return done.stdout
+
+    def spawn(self, *argv: str, **env: str) -> subprocess.Popen[bytes]:
+        with (self.logs / f"{Path(argv[0]).name}.log").open("ab") as log:
+            return subprocess.Popen(
+                argv, cwd=self.repo, env=self.env | env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def telepathy(self, *arguments: str) -> Json:
+        answer: Json = json.loads(self.run("telepathy", "--json", *arguments))
+        return answer
+
+    def send(self, to: str, text: str) -> None:
+        self.telepathy("send", "--as", PEER, "--to", to, text)
+
+    def members(self) -> dict[str, Json]:
+        return {member["name"]: member for member in self.telepathy("list")["members"]}
+
+    def until_member(self, name: str, **fields: object) -> None:
+        def matches() -> bool:
+            member = self.members().get(name)
+            return member is not None and fields.items() <= member.items()
+
+        until(matches, f"a member {name} with {fields}")
+
+    def author_of(self, text: str) -> str:
+        """Who sent `text` to the peer."""
+        found = self.telepathy("history", "--as", PEER, "--search", text)["messages"]
+        check(len(found) == 1, f"one message {text!r}, not {found}")
+        return str(found[0]["from"])
+
+    def has(self, file: str) -> bool:
+        return (self.repo / file).exists()
