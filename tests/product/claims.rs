@@ -84,3 +84,14 @@ fn one_turn_runs_at_a_time_and_a_killed_one_is_free() {
     holder.child.kill().unwrap();
     queued.finish().exits(0).says("ran");
 }
+
+#[test]
+fn a_turn_that_is_told_to_end_takes_its_command_with_it() {
+    let team = Team::of(&["mika"]);
+    let turn = Running::start(
+        team.command("turn --as mika -- sh -c 'echo started; exec cat'").stdin(std::process::Stdio::piped()),
+    );
+    turn.prints("started");
+    signal(turn.child.id(), rustix::process::Signal::TERM);
+    turn.finish().exits(143);
+}

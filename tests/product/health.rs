@@ -72,6 +72,8 @@ fn a_working_member_is_silent_after_fifteen_minutes() {
     health(&team).sees("healthy");
     team.pass_minutes(1);
     assert!(!health(&team).sees("ren has work in hand").screen().contains("idle has"));
+    team.pass_minutes(60);
+    health(&team).sees("ren has work in hand");
 }
 
 #[test]
@@ -103,6 +105,8 @@ fn the_person_pauses_a_loop_and_its_mail_is_held() {
     console.sees("mika and ren are past three").keys("p").sees("are paused");
     team.run("send --as mika --to ren,sora later").says("is held");
     assert_eq!((team.read("ren"), team.read("sora")), (vec![], vec!["later".to_owned()]));
+    team.ok("send --as mika --to ren held");
+    team.ok("history --as ren").lacks("held");
     console.keys("p").sees("healthy");
-    assert_eq!(team.read("ren"), ["later"]);
+    assert_eq!(team.read("ren"), ["later", "held"]);
 }

@@ -80,6 +80,7 @@ fn the_person_renames_and_removes_members() {
     team.ok("claim --as ren src");
     team.order("rename mika ren", "is called ren");
     team.order("rename mika ミカ", "Renamed");
+    assert_eq!(team.json("whoami --as mika")["name"], "ミカ");
     assert_eq!(team.read("ミカ")[0], "hello");
     team.order("remove ren", "Removed");
     team.fails("send --as ren hello", 52);
@@ -109,12 +110,14 @@ fn the_lead_answers_plans_only_when_allowed_and_the_person_overrules() {
     team.ok("plan submit --as ren --revises 1 'Swapped unseen'");
     team.fails("plan approve 1 --as aoi", 51);
     team.fails("plan approve 1 --as aoi --revision 1", 51);
-    team.ok("plan request-changes 1 --as aoi --revision 2 'Too vague'");
+    team.ok("plan show 1 --as aoi");
+    team.ok("plan request-changes 1 --as aoi 'Too vague'");
 
     let console = team.console();
     console.keys("2").reads("answered by aoi").keys("a").sees("Approved pln-001");
     team.fails("plan request-changes 1 --as aoi 'Still vague'", 55);
     console.command("revoke pln-001").sees("Revoked");
+    team.ok("read --as ren").has("is revoked").lacks("Go ahead");
     team.run("plan wait 1 --as ren").exits(4).says("revoked");
     team.ok("plan submit --as aoi 'My own'");
     team.fails("plan approve 2 --as aoi", 55);
@@ -131,6 +134,8 @@ fn only_the_lead_announces_and_defines_groups() {
     team.order("group 設計 aoi ren", "Saved group");
     assert_eq!(team.json("send --as ren --to backend,設計 hello")["message"]["to"], json!(["aoi", "mika"]));
     assert_eq!(team.json("shutdown announce --as aoi")["state"], "shut_down");
+    team.fails("shutdown check --as aoi", 55);
+    team.fails("ask --as ren why", 55);
     assert_eq!(team.json("shutdown emergency --as aoi why")["state"], "emergency");
     team.fails("shutdown announce --as aoi", 55);
 }

@@ -48,7 +48,13 @@ fn a_shutdown_binds_its_roll_call_until_they_join_again() {
     team.run("wait --as ren").exits(5);
 
     let console = team.console();
-    console.sees("stopped").keys("i@ren one more thing\r").sees("Resume the team?").keys("y").sees("Resumed");
+    console
+        .sees("stopped")
+        .sees("ren seen")
+        .keys("i@ren one more thing\r")
+        .sees("Resume the team?")
+        .keys("y")
+        .sees("Resumed");
     team.run("wait --as ren").exits(0).says("one more thing");
 }
 

@@ -121,7 +121,13 @@ impl Console {
     /// Opens the next request, which shows `text`, and answers it with `keys`.
     #[track_caller]
     pub fn answer(&self, text: &str, keys: &str) -> &Self {
-        self.keys("1").sees("Timeline").sees("need").keys("a").sees("has waited").reads(text).keys(keys)
+        self.keys("1")
+            .sees("Timeline")
+            .until("a request", |screen| screen.lines().next().unwrap().contains(" need"))
+            .keys("a")
+            .sees("has waited")
+            .reads(text)
+            .keys(keys)
     }
 
     pub fn resize(&self, cols: u16, rows: u16) {

@@ -1,6 +1,7 @@
 //! A scratch team: its own home folder and mailbox, a cleared environment, and a clock to move.
 
 mod console;
+mod hosts;
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 pub use console::Console;
+pub use hosts::{Mcp, Session, events};
 pub use serde_json::{Value, json};
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_telepathy");
@@ -179,6 +181,13 @@ impl Team {
         path
     }
 
+    /// Puts a shell script first on PATH.
+    pub fn script(&self, name: &str, body: &str) {
+        // Copied by another process: a file that this one has open for writing cannot be run.
+        let source = self.write(&format!("bin/{name}.source"), format!("#!/bin/sh\n{body}\n"));
+        self.program("install").arg(&source).arg(source.with_extension("")).run().exits(0);
+    }
+
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
         let mut git = self.program("git");
@@ -197,6 +206,25 @@ impl Team {
 pub fn column(array: &Value, field: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     array.as_array().unwrap_or_else(|| panic!("not an array: {array}")).iter().map(|each| text(&each[field])).collect()
+}
+
+pub trait Text {
+    fn has(&self, part: &str) -> &Self;
+    fn lacks(&self, part: &str) -> &Self;
+}
+
+impl Text for str {
+    #[track_caller]
+    fn has(&self, part: &str) -> &Self {
+        assert!(self.contains(part), "no {part:?} in:\n{self}");
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, part: &str) -> &Self {
+        assert!(!self.contains(part), "{part:?} in:\n{self}");
+        self
+    }
 }
 
 pub trait Run {

@@ -1,0 +1,136 @@
+use crate::support::*;
+
+#[test]
+fn the_tool_list_is_small_and_has_the_twelve() {
+    let team = Team::of(&[]);
+    let list = Mcp::connect(&team, &[]).request("tools/list", json!({}));
+    assert!(list.to_string().len() < 12_000, "{} bytes", list.to_string().len());
+    let names = column(&list["tools"], "name");
+    for name in
+        "start list send send_to history wait read unread ack project_init project_update project_status".split(' ')
+    {
+        assert!(names.contains(&format!("telepathy_{name}")), "{name}");
+    }
+    assert!(!names.iter().any(|name| ["turn", "verify", "pane"].iter().any(|runs| name.contains(runs))));
+}
+
+#[test]
+fn list_works_before_start_and_other_failures_name_the_next_step() {
+    let team = Team::of(&[]);
+    let mut mika = Mcp::connect(&team, &[]);
+    mika.ok("list", json!({}));
+    assert!(!team.mailbox().exists());
+    team.ok("join ren");
+    mika.ok("list", json!({})).has("ren");
+    mika.fails("send", json!({"content": "hello"})).has("telepathy_start");
+    mika.ok("start", json!({"name": "mika", "role": "leader", "profile": {"competence": ["Rust"], "behavior": {"style": "proactive"}}}));
+    assert_eq!(team.member("mika")["profile"]["behavior"]["style"], "proactive");
+    mika.fails("send_to", json!({"to": "rem", "content": "hello"})).has("Did you mean ren?").has("telepathy_list");
+    mika.fails("send", json!({"to": "ren", "content": "private"})).has("no argument to");
+    mika.fails("wait", json!({"timeout": "soon"})).has("number");
+    mika.fails("nothing", json!({})).has("no tool");
+    assert!(team.read("ren").is_empty());
+}
+
+#[test]
+fn a_send_carries_status_and_team_update_or_nothing() {
+    let team = Team::of(&["ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    mika.ok("project_init", json!({"branch": "feat/auth"}));
+    mika.ok("project_update", json!({"pr": 41, "status": "review"}));
+    let update =
+        json!({"decisions": [{"what": "zod", "value": "4.1.8"}], "blockers": ["CI"], "nextMilestone": "merge"});
+    mika.fails("send", json!({"content": "lost", "myStatus": {"current": "x".repeat(2000)}, "teamUpdate": update}));
+    mika.ok(
+        "send",
+        json!({"content": "news", "myStatus": {"stuck": ["types"], "nextTask": "tests"}, "teamUpdate": update}),
+    );
+    assert_eq!((team.read("ren"), &team.member("mika")["status"]["next"]), (vec!["news".to_owned()], &json!("tests")));
+    mika.ok("project_status", json!({})).has("PR 41").has("zod = 4.1.8").has("CI").has("merge");
+}
+
+#[test]
+fn every_result_ends_with_the_unread_line_while_mail_waits() {
+    let team = Team::of(&["aoi", "ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    team.ok("send --as ren --to mika one");
+    team.ok("send --as aoi two");
+    for text in [mika.ok("list", json!({})), mika.ok("unread", json!({})), mika.fails("ack", json!({}))] {
+        assert!(text.ends_with("\n📬 2 unread message(s) from: ren, aoi"), "{text}");
+    }
+    mika.ok("read", json!({"limit": 1})).has("│ one").has("📬 1 unread message(s) from: aoi");
+    team.until("list", "/members/2/unread", 1);
+    mika.ok("ack", json!({"target": "broadcast"})).lacks("📬");
+    mika.ok("history", json!({"search": "TWO"})).has("│ two");
+}
+
+#[test]
+fn other_calls_go_on_during_a_wait_and_a_cancelled_one_loses_nothing() {
+    let team = Team::of(&["ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    let cancelled = mika.begin_call("wait", json!({}));
+    team.until("list", "/members/1/state", "waiting");
+    mika.ok("list", json!({}));
+    mika.notify("notifications/cancelled", json!({"requestId": cancelled}));
+    team.until("list", "/members/1/state", "working");
+    team.ok("send --as ren kept");
+    mika.ok("wait", json!({})).has("│ kept");
+
+    team.until("list", "/members/1/unread", 0);
+    let waiting = mika.begin_call("wait", json!({"timeout": 600}));
+    team.ok("send --as ren later");
+    mika.result(waiting).to_string().has("later");
+}
+
+#[test]
+fn the_server_holds_presence_and_exits_when_its_input_closes() {
+    let team = Team::of(&[]);
+    let mut mika = Mcp::joined(&team, "mika");
+    Mcp::connect(&team, &[]).fails("start", json!({"name": "MIKA"})).has("live session");
+    team.pass_minutes(60);
+    assert_eq!(team.member("mika")["online"], true);
+    mika.begin_call("wait", json!({}));
+    team.until("list", "/members/0/state", "waiting");
+    drop(mika.server.child.stdin.take());
+    mika.server.finish().exits(0);
+    assert_eq!(team.member("mika")["state"], "offline");
+}
+
+#[test]
+fn a_session_that_was_taken_over_no_longer_speaks_as_the_member() {
+    let team = Team::of(&["ren"]);
+    let mut old = Mcp::joined(&team, "mika");
+    Mcp::connect(&team, &[]).ok("start", json!({"name": "mika", "takeover": true}));
+    old.fails("send", json!({"content": "hello"})).has("telepathy_start");
+}
+
+#[test]
+fn codex_sessions_are_told_apart_by_their_ids_alone() {
+    let team = Team::of(&["ren"]);
+    let mut server = Mcp::connect(&team, &[("TELEPATHY_NAME", "ren")]);
+    server.meta = json!({"threadId": "one"});
+    server.ok("start", json!({"name": "mika"}));
+    server.meta = json!({"threadId": "two"});
+    server.fails("read", json!({}));
+    Session { team: &team, host: "codex", id: "one".into(), name: Some("ren") }.shell("whoami").says("mika (member)");
+    team.pass_minutes(3);
+    assert_eq!(team.member("mika")["state"], "away");
+}
+
+#[test]
+fn plans_questions_claims_and_shutdown_need_no_shell() {
+    let team = Team::of(&[]);
+    let mut mika = Mcp::joined(&team, "mika");
+    let console = team.console();
+    mika.ok("claim", json!({"action": "claim", "paths": ["src"]})).has("mika: src");
+    let planning = mika.begin_call("plan", json!({"action": "submit", "text": "Rotate tokens", "wait": true}));
+    console.answer("Rotate tokens", "a");
+    mika.result(planning).to_string().has("[approved]");
+    mika.ok("ask", json!({"text": "Which port?", "options": ["8080"]})).has("req-002");
+    console.answer("Which port?", "a");
+    mika.ok("wait", json!({"for": "req-002"})).has("8080");
+    console.keys("Ss").sees("Roll call");
+    mika.ok("wait", json!({})).has("Stop working").has("telepathy_shutdown");
+    mika.ok("shutdown", json!({"action": "confirm"}));
+    console.sees("1 of 1 confirmed");
+}

@@ -1,0 +1,166 @@
+//! Stand-ins for an agent host: one that runs hooks, and an MCP client on real pipes.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use super::*;
+
+/// A session of a host. The test process stands for the host's own.
+pub struct Session<'t> {
+    pub team: &'t Team,
+    pub host: &'static str,
+    pub id: String,
+    pub name: Option<&'static str>,
+}
+
+impl<'t> Session<'t> {
+    /// A session that has joined as `name` and has been told so.
+    pub fn joined(team: &'t Team, host: &'static str, name: &'static str) -> Self {
+        if !team.mailbox().exists() {
+            team.ok("setup cursor");
+        }
+        let session = Self { team, host, id: format!("{host}-{name}"), name: Some(name) };
+        if host == "codex" {
+            session.shell(&format!("join {name}")).exits(0);
+        }
+        let [start, prompt] = [0, 1].map(|step| events(host)[step]);
+        session.hook(start, json!({"source": "startup"}));
+        session.hook(prompt, json!({}));
+        session
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = self.team.command(line);
+        command.envs(self.name.map(|name| ("TELEPATHY_NAME", name)));
+        command
+    }
+
+    pub fn start_hook(&self, event: &str, mut input: Value) -> Running {
+        let id = if self.host == "copilot" { "sessionId" } else { "session_id" };
+        input[id] = self.id.clone().into();
+        input.as_object_mut().unwrap().entry("cwd").or_insert(self.team.home().to_str().into());
+        Running::fed(&mut self.command(&format!("hook {} {event}", self.host)), input.to_string())
+    }
+
+    /// Runs a hook, and returns what it printed.
+    #[track_caller]
+    pub fn hook(&self, event: &str, input: Value) -> String {
+        self.start_hook(event, input).finish().exits(0).out
+    }
+
+    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+        match self.host {
+            "copilot" => json!({"toolName": tool, "toolArgs": arguments}),
+            _ => json!({"tool_name": tool, "tool_input": arguments}),
+        }
+    }
+
+    #[track_caller]
+    pub fn before(&self, tool: &str, arguments: Value) -> String {
+        self.hook(events(self.host)[2], self.call(tool, arguments))
+    }
+
+    #[track_caller]
+    pub fn after_a_tool(&self) -> String {
+        self.hook(events(self.host)[3], self.call("Read", json!({})))
+    }
+
+    /// A command in the session's shell.
+    pub fn shell(&self, line: &str) -> Outcome {
+        let variable = if self.host == "codex" { "CODEX_THREAD_ID" } else { "CLAUDE_CODE_SESSION_ID" };
+        self.command(line).env(variable, &self.id).run()
+    }
+}
+
+/// A host's names for start, prompt, before a tool, after a tool, stop and end.
+pub fn events(host: &str) -> [&'static str; 6] {
+    match host {
+        "gemini" => ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"],
+        "copilot" => ["sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "agentStop", "sessionEnd"],
+        "opencode" => [
+            "session.created",
+            "chat.message",
+            "tool.execute.before",
+            "tool.execute.after",
+            "session.idle",
+            "session.deleted",
+        ],
+        _ => ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"],
+    }
+}
+
+pub struct Mcp {
+    pub server: Running,
+    last_id: u64,
+    pub meta: Value,
+}
+
+impl Mcp {
+    pub fn connect(team: &Team, env: &[(&str, &str)]) -> Self {
+        let server = Running::start(team.command("mcp").envs(env.iter().copied()).stdin(Stdio::piped()));
+        let mut client = Self { server, last_id: 0, meta: json!({}) };
+        let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        client.request("initialize", hello);
+        client.notify("notifications/initialized", json!({}));
+        client
+    }
+
+    pub fn joined(team: &Team, name: &str) -> Self {
+        let mut client = Self::connect(team, &[]);
+        client.ok("start", json!({"name": name}));
+        client
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.write(&json!({"jsonrpc": "2.0", "method": method, "params": params}));
+    }
+
+    fn write(&mut self, message: &Value) {
+        writeln!(self.server.child.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn begin(&mut self, method: &str, params: Value) -> u64 {
+        self.last_id += 1;
+        self.write(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
+        self.last_id
+    }
+
+    pub fn begin_call(&mut self, tool: &str, arguments: Value) -> u64 {
+        self.begin(
+            "tools/call",
+            json!({"name": format!("telepathy_{tool}"), "arguments": arguments, "_meta": self.meta}),
+        )
+    }
+
+    #[track_caller]
+    pub fn result(&self, id: u64) -> Value {
+        let find =
+            || self.server.output().lines().flat_map(serde_json::from_str::<Value>).find(|reply| reply["id"] == id);
+        eventually(|| find().is_some(), || format!("reply {id} in {}", self.server.output()));
+        find().unwrap()["result"].take()
+    }
+
+    #[track_caller]
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.begin(method, params);
+        self.result(id)
+    }
+
+    #[track_caller]
+    fn text(&mut self, tool: &str, arguments: Value, is_error: bool) -> String {
+        let id = self.begin_call(tool, arguments);
+        let result = self.result(id);
+        assert_eq!(result["isError"], is_error, "{result}");
+        result["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn ok(&mut self, tool: &str, arguments: Value) -> String {
+        self.text(tool, arguments, false)
+    }
+
+    #[track_caller]
+    pub fn fails(&mut self, tool: &str, arguments: Value) -> String {
+        self.text(tool, arguments, true)
+    }
+}
