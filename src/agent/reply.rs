@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::mailbox::{Agent, Mailbox, Parcel};
-use crate::team::{Error, MemberId, MessageId, RequestId, Result};
+use crate::team::{Error, MemberId, MessageId, Plan, RequestId, Result};
 use crate::text::defuse;
 
 /// Ways for a call to end with a reply. The number is the exit code.
@@ -23,6 +23,7 @@ pub enum Outcome {
 pub enum Receipt {
     Mail(MemberId, Parcel),
     Answer(MemberId, RequestId),
+    Plan(MemberId, Box<Plan>),
 }
 
 #[derive(Default)]
@@ -109,6 +110,7 @@ impl Receipt {
     pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
         match self {
             Self::Mail(member, parcel) => mailbox.agent(member)?.mark_read(parcel),
+            Self::Plan(member, plan) => mailbox.agent(member)?.mark_plan_read(&plan),
             Self::Answer(member, request) => mailbox.agent(member)?.mark_answer_read(request),
         }
     }

@@ -58,6 +58,11 @@ impl Mailbox {
 impl Agent<'_> {
     /// One line on the most serious finding that concerns this member.
     pub fn hint(&self) -> Result<Option<String>> {
+        if self.value("SELECT left_at IS NOT NULL FROM members WHERE id = ?", [self.id])? {
+            return Ok(Some(
+                "You have left the team and show as offline. `telepathy join NAME` brings you back.".into(),
+            ));
+        }
         Ok(self.findings()?.iter().find_map(|finding| finding.hint(self.id)))
     }
 }

@@ -53,10 +53,14 @@ impl Mailbox {
                 "Use the name you joined with. The person speaks only through telepathy-tui.",
             ));
         }
-        let id = self.find_agent(name).map_err(|error| match error.code {
-            Code::NoSuchMember => Error { hint: format!("{} `telepathy join NAME` joins it.", error.hint), ..error },
-            _ => error,
-        })?;
+        let renamed = || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [fold(name)]);
+        let id =
+            self.find_agent(name).or_else(|unknown| renamed()?.ok_or(unknown)).map_err(|error| match error.code {
+                Code::NoSuchMember => {
+                    Error { hint: format!("{} `telepathy join NAME` joins it.", error.hint), ..error }
+                }
+                _ => error,
+            })?;
         Ok(Agent { mailbox: self, id })
     }
 
@@ -175,7 +179,10 @@ impl Person<'_> {
             if fold(old) != fold(new) {
                 tx.check_name_free(new)?;
             }
-            tx.run("UPDATE members SET name = ?, folded = ? WHERE id = ?", (new, fold(new), member.id))?;
+            tx.run(
+                "UPDATE members SET name = ?, former = folded, folded = ? WHERE id = ?",
+                (new, fold(new), member.id),
+            )?;
             let text = format!("{member} is now called {new}.");
             tx.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
         })

@@ -64,7 +64,7 @@ impl Mailbox {
                AND (:kind IS NULL OR kind = :kind)
                AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
                AND (NOT direct OR :reader IN (1, sender)
-                    OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader))
+                    OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader AND state != 'held'))
                AND (:text = '' OR instr(fold(text), :text))
              ORDER BY id DESC LIMIT :limit",
             named_params! {

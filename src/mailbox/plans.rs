@@ -102,10 +102,18 @@ impl Agent<'_> {
 
     /// The verdict is also mail. An author who was just shown it need not get it twice.
     pub fn mark_answer_read(&self, request: RequestId) -> Result<()> {
-        self.write(|tx| {
-            let answers = tx.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
-            answers.into_iter().try_for_each(|message| tx.mark_read(self.id, message))
-        })
+        self.write(|tx| tx.mark_answer_read(self.id, request))
+    }
+
+    /// A reviewer who was just shown a plan has heard of its current revision.
+    pub fn mark_plan_read(&self, plan: &Plan) -> Result<()> {
+        let query = "SELECT id FROM messages JOIN deliveries ON message = id
+                     WHERE request = ? AND kind = 'plan' AND member = ? AND state = 'queued' AND at <= ?";
+        let news = self.values(query, (plan.request, self.id, plan.submitted_at))?;
+        if news.is_empty() {
+            return Ok(());
+        }
+        self.write(|tx| news.into_iter().try_for_each(|message| tx.mark_read(self.id, message)))
     }
 }
 
@@ -122,14 +130,14 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    /// The current revision, unless it replaced an unanswered one and `reader` has not heard of it.
+    /// The current revision, unless `reader` has not heard that it replaced another.
     fn revision_known_to(&self, reader: MemberId, plan: &Plan) -> Result<u32> {
         let unheard: bool = self.value(
             "SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued'
              AND message = (SELECT max(id) FROM messages WHERE request = ? AND kind = 'plan'))",
             (reader, plan.request),
         )?;
-        let overtaken = self.last_revision(plan.id)?.filter(|earlier| unheard && earlier.feedback.is_none());
+        let overtaken = self.last_revision(plan.id)?.filter(|_| unheard);
         Ok(overtaken.map_or(plan.revision, |earlier| earlier.number))
     }
 
@@ -179,11 +187,7 @@ impl Tx<'_> {
             "INSERT INTO earlier_revisions (plan, revision, feedback, text) VALUES (?, ?, ?, ?)",
             (plan.id, plan.revision, &plan.feedback, &plan.text),
         )?;
-        // An unread "approved" must not reach the author after it has stopped being true.
-        let stale = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [plan.request])?;
-        if plan.state == Approved {
-            stale.into_iter().try_for_each(|message| self.mark_read(plan.author.id, message))?;
-        }
+        self.retire_approval(plan)?;
         self.ask_again(plan.request, asking)?;
         self.set_plan_state(plan.id, Pending)?;
         Ok(plan.id)
@@ -194,8 +198,12 @@ impl Tx<'_> {
         let id: PlanId = self.value("SELECT id FROM plans WHERE request = ?", [request.id])?;
         if answer.verdict == Verdict::Approved {
             self.set_work_begun(true)?;
-            self.run("UPDATE plans SET state = 'done' WHERE author = ? AND state = 'approved'", [request.author.id])?;
+            if let Some(earlier) = self.plan_in_force(request.author.id)? {
+                self.end_plan(&self.plan(earlier)?, PlanState::Done)?;
+            }
         }
+        // The person may be overruling an approval that its author has yet to read.
+        self.retire_approval(&self.plan(id)?)?;
         self.set_plan_state(id, answer.verdict.into())?;
         let verdict = match answer.verdict {
             Verdict::Approved => "is approved. Go ahead.",
@@ -218,7 +226,18 @@ impl Tx<'_> {
 
     fn end_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
         self.close_request(plan.request, RequestState::Withdrawn)?;
+        self.retire_approval(plan)?;
         self.set_plan_state(plan.id, state)
+    }
+
+    /// An unread "go ahead" must not reach the author after it has stopped being true.
+    fn retire_approval(&self, plan: &Plan) -> Result<()> {
+        if plan.state == PlanState::Approved { self.mark_answer_read(plan.author.id, plan.request) } else { Ok(()) }
+    }
+
+    fn mark_answer_read(&self, member: MemberId, request: RequestId) -> Result<()> {
+        let answers = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
+        answers.into_iter().try_for_each(|message| self.mark_read(member, message))
     }
 
     fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {

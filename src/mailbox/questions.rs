@@ -18,7 +18,10 @@ impl Agent<'_> {
     pub fn ask(&self, question: &Question) -> Result<Request> {
         limits::body("the question", &question.text)?;
         limits::lines("an option", &question.options)?;
-        self.write(|tx| tx.request(tx.put_question(self.id, question)?))
+        self.write(|tx| {
+            tx.check_not_stopped(self.id, "new questions are refused")?;
+            tx.request(tx.put_question(self.id, question)?)
+        })
     }
 
     /// Only the agent that a question was put to may answer it.

@@ -28,7 +28,7 @@ impl Mailbox {
     /// The shutdown or emergency that `member` has to obey, without its roll call.
     pub fn stop_order(&self, member: MemberId) -> Result<Option<Shutdown>> {
         let Some(Latest { shutdown, .. }) = self.latest()? else { return Ok(None) };
-        // A later final check does not free anyone from an earlier shutdown.
+        // A final check for a new team does not free those that an earlier shutdown binds.
         let state = shutdown.state.max(TeamState::ShutDown);
         Ok((state == TeamState::Emergency || self.is_stopped(member)?).then_some(Shutdown { state, ..shutdown }))
     }
@@ -44,6 +44,21 @@ impl Mailbox {
     fn latest_for(&self, member: Option<MemberId>) -> Result<Option<Latest>> {
         let bound = member.map_or(Ok(false), |member| self.is_stopped(member))?;
         Ok(self.latest()?.filter(|latest| bound || !latest.superseded))
+    }
+
+    /// For the console: also a shutdown that someone has joined since, while it still binds
+    /// members who are here and have not confirmed.
+    pub fn shutdown_to_watch(&self) -> Result<Shutdown> {
+        let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
+        let (mut roll_call, members) = (self.roll_call(&latest)?, self.members()?);
+        if latest.superseded {
+            roll_call.retain(|entry| members.iter().any(|member| member.id == entry.member.id && member.stopped));
+            let settled = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
+            if latest.shutdown.end || roll_call.iter().all(settled) {
+                return Ok(Shutdown::RUNNING);
+            }
+        }
+        Ok(Shutdown { roll_call, ..latest.shutdown })
     }
 
     fn latest(&self) -> Result<Option<Latest>> {
@@ -154,6 +169,11 @@ impl Tx<'_> {
         if state != TeamState::Emergency {
             self.check_no_emergency()?;
         }
+        if state == TeamState::FinalCheck && self.shutdown(None)?.state == TeamState::ShutDown {
+            return Err(
+                Code::WrongState.error("the team is already shut down", "The person can resume it with :resume.")
+            );
+        }
         let end = announcement == Announcement::End;
         let shutdown = Shutdown { state, end, reason: reason.map(str::to_owned), ..Shutdown::RUNNING };
         let id = self.record(by, &shutdown, &announcement.mail(reason))?;
@@ -173,6 +193,11 @@ impl Tx<'_> {
             if end || (member.id == by && state == TeamState::ShutDown) {
                 self.end_claims_of(member.id)?;
             }
+        }
+        if state == TeamState::ShutDown {
+            self.close_requests(RequestState::Expired, |request| {
+                matches!(request.kind, RequestKind::Question | RequestKind::Lead)
+            })?;
         }
         if state == TeamState::Emergency {
             self.close_requests(RequestState::Expired, |request| request.kind == RequestKind::Emergency)?;

@@ -1,11 +1,15 @@
 //! Finding and running other programs, always without a shell and never for ever.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::team::{Code, Doing, Result};
 use crate::text::headline;
@@ -57,6 +61,21 @@ pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<
         return Ok(out);
     }
     Err(Code::System.error(format!("{name} failed: {}", headline(&err)), "Fix that and try again."))
+}
+
+/// Runs a command on our own terminal. A signal that would end us is passed on to it, and we stay
+/// until it has ended, so that whatever we hold for it is not let go too soon.
+pub fn run_to_end(command: &mut Command) -> io::Result<ExitStatus> {
+    let mut signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGTERM])?;
+    let mut child = command.spawn()?;
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        for signal in signals.wait().filter(|signal| *signal != SIGCHLD).filter_map(Signal::from_named_raw) {
+            let _ = kill_process(Pid::from_child(&child), signal);
+        }
+    }
 }
 
 /// One word for a POSIX shell, for the places where a host insists on one.

@@ -138,7 +138,7 @@ impl Record {
 
     fn is_silent(&self, member: &Member) -> bool {
         let at_work = !member.status.done && (member.status.current.is_some() || member.status.assignment.is_some());
-        let expected = matches!(member.presence.state, MemberState::Working | MemberState::Away);
+        let expected = !member.left && !matches!(member.presence.state, MemberState::Waiting | MemberState::Idle);
         let held_up = self.open_requests.iter().any(|request| request.author.id == member.id);
         at_work && expected && !held_up && self.now.since(member.presence.last_seen) >= SILENT_AFTER
     }

@@ -59,9 +59,13 @@ impl Message {
         self.deliveries.iter().find(|delivery| delivery.to.id == member)
     }
 
-    /// A direct message is only for its sender and recipients.
+    /// A direct message is only for its sender and recipients, and not for one while it is held.
     pub fn is_visible_to(&self, reader: Option<MemberId>) -> bool {
-        self.to.is_empty() || reader.is_some_and(|reader| self.from.id == reader || self.delivery_to(reader).is_some())
+        self.to.is_empty()
+            || reader.is_some_and(|reader| {
+                self.from.id == reader
+                    || self.delivery_to(reader).is_some_and(|delivery| delivery.state != Progress::Held)
+            })
     }
 
     /// `ren, mika`, or `all`.

@@ -89,7 +89,14 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
             lead.name
         )
     });
-    Ok(reply.with("phase", phase).notes([orphaned.unwrap_or_else(|| phase.guidance(leads).to_owned())]).hinted(agent))
+    let guidance = match phase {
+        // The mail may be the assignment that changes the phase.
+        Phase::Before | Phase::After if !leads && reply.newest_delivered().is_some() => {
+            "If this gives you work, record it with `telepathy status --assignment TEXT`. If not, wait again."
+        }
+        _ => phase.guidance(leads),
+    };
+    Ok(reply.with("phase", phase).notes([orphaned.unwrap_or_else(|| guidance.to_owned())]).hinted(agent))
 }
 
 pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {

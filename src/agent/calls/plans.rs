@@ -50,10 +50,10 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
 }
 
 pub fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
-    call.reader()?;
-    let plan = call.mailbox.plan(id)?;
-    let body = [wording::quote(&plan.text), feedback(&plan)];
-    Ok(summary(plan).lines(body))
+    let (reader, plan) = (call.reader()?, call.mailbox.plan(id)?);
+    let mut reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
+    reply.receipt = reader.map(|reader| Receipt::Plan(reader, plan.into()));
+    Ok(reply)
 }
 
 pub fn list(call: Call<'_>) -> Result<Reply> {

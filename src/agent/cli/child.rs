@@ -9,6 +9,7 @@ use clap::Args;
 use super::Run;
 use super::output::Format;
 use crate::agent::reply::Reply;
+use crate::outside::program;
 use crate::team::{Code, Result};
 use crate::text::headline;
 
@@ -28,7 +29,7 @@ impl Child {
             // Standard output is for our one object.
             command.stdout(std::io::stderr());
         }
-        let status = command.args(words).status().map_err(|cause| {
+        let status = program::run_to_end(command.args(words)).map_err(|cause| {
             Code::BadInput.error(format!("could not run {}: {cause}", self.summary()), "Check the command after --.")
         })?;
         let code = status.code().or_else(|| Some(128 + status.signal()?));

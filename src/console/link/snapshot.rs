@@ -74,7 +74,7 @@ impl Snapshot {
                 rules: person.rules()?,
                 findings: person.findings()?,
                 has_chores: person.has_chores()?,
-                shutdown: Some(person.shutdown(None)?).filter(|shutdown| shutdown.state != TeamState::Running),
+                shutdown: Some(person.shutdown_to_watch()?).filter(|shutdown| shutdown.state != TeamState::Running),
             })
         })
     }

@@ -52,7 +52,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
         Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
         Action::Reject => answers::ask_for_words(state, Verdict::Rejected),
-        Action::Shutdown => state.overlay = Some(Overlay::Shutdown),
+        Action::Shutdown => (state.overlay, state.spot.scroll) = (Some(Overlay::Shutdown), 0),
         Action::Emergency => prompt(state, "Emergency stop: give the reason", "", Purpose::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
         Action::Help => read(state, Reading::Help),
@@ -80,7 +80,8 @@ pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
     let State { snapshot, drawn, timeline, queue, spot, .. } = state;
     match (&mut state.overlay, state.view, pane) {
         (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
-        (Some(Overlay::Shutdown | Overlay::Confirm { .. }), ..) => {}
+        (Some(Overlay::Shutdown), ..) => spot.scroll = motion.apply(spot.scroll, drawn.scroll),
+        (Some(Overlay::Confirm { .. }), ..) => {}
         (_, View::Home, Pane::Main) => timeline.travel(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {
             let members = [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id)));

@@ -59,7 +59,7 @@ fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
         } else {
             vec![canvas.ink(Role::Key, format!(" {key}")), canvas.ink(Role::Text, format!(" {title}"))]
         };
-        tab.extend((count > 0).then(|| canvas.ink(role, format!(" {count}"))));
+        tab.extend((count > 0).then(|| canvas.ink(role, format!("({count})"))));
         let gap = if line.right() >= 70 { 2 } else { 0 };
         let area = Rect { width: cells(row_width(&tab) + gap).min(line.width), ..line };
         canvas.row(area, tab);

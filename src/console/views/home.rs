@@ -97,7 +97,8 @@ pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<R
 fn stack(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
     const SMALLEST: usize = 3;
     let height = usize::from(area.height);
-    sections.truncate((height / SMALLEST).max(1));
+    // The first section has to show at least two members.
+    sections.truncate((height.saturating_sub(4) / SMALLEST).max(1));
     let wanted: Vec<usize> =
         sections.iter().map(|each| each.items.iter().map(|item| item.rows.len()).sum::<usize>() + 2).collect();
     let mut given = vec![SMALLEST; sections.len()];

@@ -38,7 +38,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend(roll_call(canvas, shutdown));
     }
     let inside = canvas.popup(area, "Shutdown", 70, rows.len());
-    canvas.rows(inside, rows);
+    canvas.page(inside, &[&rows], canvas.state.spot.scroll);
 }
 
 /// Those who refuse come first, and those who have confirmed last.

@@ -1,4 +1,6 @@
 ALTER TABLE members ADD COLUMN work_tree TEXT;
+-- The folded name from before a rename, which the member's own scripts may still use.
+ALTER TABLE members ADD COLUMN former TEXT;
 -- Waits for mail that timed out: how many in a row, and how long in all.
 ALTER TABLE members ADD COLUMN timeouts INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE members ADD COLUMN waited_millis INTEGER NOT NULL DEFAULT 0;
