@@ -23,12 +23,7 @@ def wake(host: Host) -> None:
     world = host.world
     open_claude(world)
     world.model.turn().end()
-    for text in ("first-knock", "second-knock"):
-        world.until_member("mika", state="idle")
-        check(not world.model.waiting, "no request from an idle session")
-        world.send("mika", text)
-        world.model.turn().hears(text).end()
-        world.until_member("mika", unread=0)
+    world.wakes_twice("mika")
 
 
 def plan(host: Host) -> None:

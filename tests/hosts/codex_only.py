@@ -42,12 +42,7 @@ def wake(host: Host) -> None:
     """Direct mail wakes an idle session, each time."""
     world = host.world
     join(host, "mika").end()
-    for text in ("first-knock", "second-knock"):
-        world.until_member("mika", state="idle")
-        check(not world.model.waiting, "no request from an idle session")
-        world.send("mika", text)
-        world.model.turn().hears(text).end()
-        world.until_member("mika", unread=0)
+    world.wakes_twice("mika")
 
 
 def permission(host: Host) -> None:

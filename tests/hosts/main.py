@@ -12,6 +12,7 @@ from pathlib import Path
 import claude_only
 import codex_only
 import every_host
+import other_hosts
 import remote
 from expect import Failure
 from hosts import HOSTS, Host
@@ -22,6 +23,8 @@ Scenario = Callable[[Host], None]
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
     "claude": (*claude_only.SCENARIOS, remote.ssh),
     "codex": codex_only.SCENARIOS,
+    "copilot": (other_hosts.beside_claude,),
+    "opencode": (other_hosts.wake,),
 }
 
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {

@@ -71,6 +71,15 @@ class World:
 
         until(matches, f"a member {name} with {fields}")
 
+    def wakes_twice(self, name: str) -> None:
+        """The second wake shows that the first left a new waker behind."""
+        for text in ("first-knock", "second-knock"):
+            self.until_member(name, state="idle")
+            check(not self.model.waiting, "no request from an idle session")
+            self.send(name, text)
+            self.model.turn().hears(text).end()
+            self.until_member(name, unread=0)
+
     def author_of(self, text: str) -> str:
         """Who sent `text` to the peer."""
         found = self.telepathy("history", "--as", PEER, "--search", text)["messages"]
