@@ -243,3 +243,12 @@ fn a_hook_never_breaks_its_host_and_doctor_shows_why() {
     assert_eq!(team.pipe("hook claude PreToolUse", fine).exits(0).out, "");
     team.run("doctor").exits(1).says("PreToolUse: the mailbox is damaged");
 }
+
+#[test]
+fn headless_claude_gets_no_waker_to_wait_for() {
+    let team = Team::of(&["aoi"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let mut waker = team.command("hook claude Stop --wake");
+    let input = json!({"session_id": mika.id, "cwd": team.home()});
+    Running::fed(waker.env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), input.to_string()).finish().exits(0);
+}
