@@ -19,6 +19,8 @@ mod mailbox;
 mod ops;
 mod outside;
 mod team;
+#[cfg(test)]
+mod testing;
 mod text;
 
 pub use agent::run_cli;

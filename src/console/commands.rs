@@ -10,6 +10,7 @@ use crate::text::fold;
 pub enum Intent {
     Order(Order),
     Action(Action),
+    Theme(String),
 }
 
 pub struct Command {
@@ -102,6 +103,9 @@ pub const COMMANDS: &[Command] = &[
     }),
     command("unpause", "A B", "let their mail continue", |given| {
         order(Order::SetPaused([given[0].into(), given[1].into()], false))
+    }),
+    command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |given| {
+        Ok(Intent::Theme(given[0].into()))
     }),
     command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
 ];

@@ -2,7 +2,8 @@
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
-use super::link::{Order, Snapshot};
+use super::config::Preferences;
+use super::link::{Found, Order, Snapshot};
 use super::state::Drawn;
 use crate::team::{Error, Result};
 
@@ -17,6 +18,12 @@ pub enum Event {
     Drawn(Drawn),
     Loaded(Box<Snapshot>),
     LoadFailed(Error),
+    Found(Found),
+    Configured(Box<Preferences>),
+    /// The text that the person's editor left.
+    Edited(String),
+    /// An effect could not be carried out.
+    Failed(Error),
     /// An order's outcome: what to tell the person, if anything.
     Carried(Order, Result<String>),
 }
@@ -24,5 +31,11 @@ pub enum Event {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Order(Order),
+    Search(String),
+    Alert(String),
+    Copy(String),
+    Edit(String),
+    UseTheme(String),
+    Suspend,
     Quit,
 }

@@ -74,6 +74,11 @@ words! {
         ShutDown = "shut-down",
         Emergency = "emergency",
         Resume = "resume-team",
+        Search = "search",
+        Copy = "copy",
+        Diff = "toggle-diff",
+        Editor = "open-editor",
+        Suspend = "suspend",
         Palette = "palette",
         Help = "help",
         Quit = "quit",
@@ -97,6 +102,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
     &[
         (Anywhere, "a",             A::Review,          "review the next request"),
         (Anywhere, "i",             A::Write,           "write a message"),
+        (Anywhere, "/",             A::Search,          "search all history"),
         (Anywhere, "n",             A::NextUnread,      "go to the next unread message"),
         (Anywhere, "N",             A::MarkAllRead,     "mark everything as read"),
         (Anywhere, "S",             A::Shutdown,        "final check, shutdown or emergency stop"),
@@ -115,6 +121,8 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, "tab backtab",   A::NextPane,        "switch pane"),
         (Anywhere, "enter",         A::Open,            "open the selection"),
         (Anywhere, "esc",           A::Back,            "go back"),
+        (Anywhere, "y",             A::Copy,            "copy the selected message or request"),
+        (Anywhere, "ctrl+z",        A::Suspend,         "suspend"),
         (Anywhere, ":",             A::Palette,         "commands"),
         (Anywhere, "?",             A::Help,            "help"),
         (Anywhere, "q ctrl+c",      A::Quit,            "quit"),
@@ -124,6 +132,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Needs,    "A",             A::ApproveWithNote, "approve with a note"),
         (Needs,    "r",             A::RequestChanges,  "request changes, or reply"),
         (Needs,    "x",             A::Reject,          "reject"),
+        (Needs,    "d",             A::Diff,            "switch between a revision's changes and its text"),
         (Board,    "r",             A::Change,          "clear the blocker, overrule the decision or reassign the claim"),
         (Board,    "d",             A::Decide,          "record a decision"),
         (Health,   "p",             A::Pause,           "pause the pair, or let it continue"),
@@ -134,6 +143,8 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Field,    "down ctrl+n",   A::Next,            "line below, or later entry"),
         (Field,    "ctrl+_",        A::Undo,            "undo"),
         (Field,    "ctrl+r",        A::Redo,            "redo"),
+        (Field,    "ctrl+g",        A::Editor,          "edit in $EDITOR"),
+        (Field,    "ctrl+z",        A::Suspend,         "suspend"),
         (Field,    "esc ctrl+c",    A::Leave,           "leave, keeping the draft"),
         (Shutdown, "f",             A::FinalCheck,      "final check"),
         (Shutdown, "s",             A::ShutDown,        "shut down"),
@@ -179,6 +190,43 @@ impl Keymap {
         let in_context =
             |context: &Context| self.0.iter().find(|each| each.context == *context && each.keys.contains(&key));
         contexts.iter().find_map(in_context).map(|binding| binding.action)
+    }
+
+    pub fn rebind(&mut self, action: Action, keys: &[Key]) {
+        self.0.iter_mut().filter(|binding| binding.action == action).for_each(|binding| binding.keys = keys.to_vec());
+    }
+
+    /// Refuses keys that another action has, or that would keep a letter from being typed.
+    pub fn check(&self, action: Action) -> Result<(), String> {
+        for own in self.0.iter().filter(|binding| binding.action == action) {
+            let is_view =
+                |context| !matches!(context, Context::Field | Context::Shutdown | Context::Confirm | Context::Pager);
+            // Approving takes the place of reviewing, where there is something to approve.
+            let shadows = |other: &Binding| {
+                let meant =
+                    [own.action, other.action].iter().all(|action| matches!(action, Action::Approve | Action::Review));
+                !meant
+                    && is_view(own.context)
+                    && is_view(other.context)
+                    && [own.context, other.context].contains(&Context::Anywhere)
+            };
+            let rivals = self
+                .0
+                .iter()
+                .filter(|other| other.action != action && (other.context == own.context || shadows(other)));
+            for (key, rival) in own.keys.iter().flat_map(|key| rivals.clone().map(move |rival| (key, rival))) {
+                if own.context == Context::Field && matches!(key.code, KeyCode::Char(_)) && key.modifiers.is_empty() {
+                    return Err(format!("{action} works while typing, so {key} will not do; add ctrl+ or alt+"));
+                }
+                if rival.keys.contains(key) {
+                    return Err(format!(
+                        "{key} is already the key of {0}; choose another, or rebind {0} too",
+                        rival.action
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The key to show for an action.
@@ -276,6 +324,6 @@ mod tests {
         for (binding, (_, keys, ..)) in keymap.bindings().iter().zip(TABLE) {
             assert_eq!(binding.keys.len(), keys.split(' ').count(), "{keys}");
         }
-        assert!(Action::ALL.iter().all(|action| !keymap.key(*action).is_empty()));
+        assert!(Action::ALL.iter().all(|action| !keymap.key(*action).is_empty() && keymap.check(*action).is_ok()));
     }
 }

@@ -1,7 +1,9 @@
 //! The person's side: `update(state, event) -> effects`, `view(&state)`, and one loop that runs
 //! the effects. Only the threads in `link` touch the mailbox.
 
+mod alert;
 mod commands;
+mod config;
 mod demo;
 mod draft;
 mod event;
@@ -10,6 +12,8 @@ mod link;
 mod runtime;
 mod state;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod update;
 mod views;
@@ -33,6 +37,12 @@ struct Arguments {
     /// Try it on a scripted team in a temporary mailbox
     #[arg(long, conflicts_with_all = ["mailbox", "team"])]
     demo: bool,
+    /// terminal, dark, light, high-contrast or one of your own
+    #[arg(long, value_name = "NAME")]
+    theme: Option<String>,
+    /// Draw frames and marks in ASCII
+    #[arg(long)]
+    ascii: bool,
     #[command(flatten)]
     location: Location,
 }
@@ -55,17 +65,18 @@ fn open(arguments: &Arguments) -> Result<()> {
             "Run it in one, with no pipe or redirection. Scripts and agents use `telepathy`.",
         ));
     }
+    let config = config::Source::new(arguments.theme.clone(), arguments.ascii);
     if arguments.demo {
         let folder = demo::Stage::new()?;
         let mailbox = Mailbox::open_or_create(folder.path())?;
         demo::start(Mailbox::open(folder.path())?)?;
         let copy = folder.clone();
-        return runtime::run(mailbox, "demo".to_owned(), move || drop(copy));
+        return runtime::run(mailbox, "demo".to_owned(), config, move || drop(copy));
     }
     let cwd = locate::cwd();
     let folder = arguments.location.folder(&cwd)?;
     let repository = Repository::around(&cwd).filter(|repository| folder.starts_with(&repository.common_dir));
     let name = repository.and_then(|repository| repository.name());
     let name = name.or_else(|| Some(folder.file_name()?.to_string_lossy().into_owned())).unwrap_or_default();
-    runtime::run(Mailbox::open_or_create(&folder)?, name, || {})
+    runtime::run(Mailbox::open_or_create(&folder)?, name, config, || {})
 }

@@ -1,14 +1,17 @@
 //! The event loop: feeds `update`, runs its effects, and draws once for each batch of events.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event as Input, EventStream, KeyEventKind};
+use crossterm::event::{Event as Input, EventStream};
 use futures_util::StreamExt;
+use rustix::process::{Signal, kill_current_process_group};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::MissedTickBehavior;
 
+use super::alert;
+use super::config::Source;
 use super::draft::DraftFile;
 use super::event::{Effect, Event};
 use super::link::Link;
@@ -16,94 +19,144 @@ use super::state::State;
 use super::terminal::{self, Screen};
 use super::update::update;
 use crate::mailbox::{Clock, Mailbox};
+use crate::outside::editor;
 use crate::team::{Doing, Result};
 
 /// Ages on screen are in minutes, so this keeps them close enough.
 const TICK: Duration = Duration::from_secs(15);
+const CONFIG_CHECK: Duration = Duration::from_secs(1);
 /// A flood of input, such as an unbracketed paste, still shows progress this often.
 const BATCH: Duration = Duration::from_millis(30);
 
 struct Console {
     state: State,
     screen: Screen,
+    /// `None` while another program has the terminal.
+    inputs: Option<EventStream>,
     link: Link,
     draft: DraftFile,
+    config: Source,
     clock: Clock,
     started: Instant,
+    quitting: bool,
 }
 
 /// Runs the console until the person quits. `on_hangup` stands in for the destructors that a
 /// closing terminal skips.
-pub fn run(mailbox: Mailbox, name: String, on_hangup: impl FnOnce() + Send + 'static) -> Result<()> {
+pub fn run(
+    mailbox: Mailbox,
+    name: String,
+    mut config: Source,
+    on_hangup: impl FnOnce() + Send + 'static,
+) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start the event loop")?;
     let (events, inbox) = mpsc::unbounded_channel();
     let draft = DraftFile::open(mailbox.path());
-    let state = State::new(name, jiff::tz::TimeZone::system(), draft.text());
+    let mut state = State::new(name, jiff::tz::TimeZone::system(), draft.text());
+    state.preferences = config.load();
     let link = Link::start(mailbox, state.wanted(), events)?;
     terminal::exit_on_hangup(on_hangup).doing("start a thread")?;
     let serve = async {
-        let stop = stop_signal()?;
-        let screen = Screen::take_over()?;
-        let console = Console { state, screen, link, draft, clock: Clock::from_env(), started: Instant::now() };
-        console.serve(inbox, stop).await
+        let (stop, screen) = (stop_signal()?, Screen::take_over()?);
+        let (clock, started) = (Clock::from_env(), Instant::now());
+        Console { state, screen, inputs: None, link, draft, config, clock, started, quitting: false }
+            .serve(inbox, stop)
+            .await
     };
     runtime.block_on(serve).doing("use the terminal")
 }
 
 impl Console {
     async fn serve(mut self, mut inbox: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) -> io::Result<()> {
-        let mut inputs = EventStream::new();
         let mut stop = std::pin::pin!(stop);
-        let mut flow = ControlFlow::Continue(());
+        let mut config_check = tokio::time::interval(CONFIG_CHECK);
+        config_check.set_missed_tick_behavior(MissedTickBehavior::Delay);
         // When the oldest event that has not been drawn came in.
         let mut undrawn: Option<Instant> = None;
-        while flow.is_continue() {
-            let tick = self.state.next_change().map_or(TICK, |at| at.saturating_sub(self.started.elapsed()));
+        let mut drawn_at = self.started;
+        while !self.quitting {
+            let tick = self.state.next_change().map_or(drawn_at + TICK, |uptime| self.started + uptime);
             let event = tokio::select! {
                 biased;
                 () = &mut stop => break,
                 () = async {}, if undrawn.is_some_and(|since| since.elapsed() > BATCH) => None,
-                input = inputs.next() => match input.transpose()? {
+                input = self.inputs.get_or_insert_with(EventStream::new).next() => match input.transpose()? {
                     Some(input) => Some(event_of(input)),
                     None => break,
                 },
                 Some(event) = inbox.recv() => Some(event),
                 () = async {}, if undrawn.is_some() => None,
-                () = tokio::time::sleep(tick) => Some(Event::Tick),
+                () = tokio::time::sleep_until(tick.into()) => Some(Event::Tick),
+                _ = config_check.tick() => match self.config.has_changed() {
+                    true => Some(Event::Configured(self.config.load().into())),
+                    false => continue,
+                },
             };
-            flow = match event {
+            match event {
                 Some(event) => {
                     undrawn.get_or_insert_with(Instant::now);
-                    self.handle(event)
+                    self.handle(event);
                 }
                 None => {
-                    undrawn = None;
-                    self.draw()?
+                    (undrawn, drawn_at) = (None, Instant::now());
+                    self.draw()?;
                 }
-            };
+            }
         }
         self.finish(inbox);
         Ok(())
     }
 
-    fn draw(&mut self) -> io::Result<ControlFlow<()>> {
+    fn draw(&mut self) -> io::Result<()> {
         let drawn = self.screen.draw(&self.state)?;
-        let flow = self.handle(Event::Drawn(drawn));
+        self.handle(Event::Drawn(drawn));
         self.link.want(self.state.wanted());
         self.draft.save(self.state.composer.unsent_text());
-        Ok(flow)
+        Ok(())
     }
 
-    fn handle(&mut self, event: Event) -> ControlFlow<()> {
+    fn handle(&mut self, event: Event) {
         self.state.now = self.clock.now();
         self.state.uptime = self.started.elapsed();
         for effect in update(&mut self.state, event) {
-            match effect {
-                Effect::Order(order) => self.link.order(order),
-                Effect::Quit => return ControlFlow::Break(()),
+            if let Err(error) = self.carry_out(effect) {
+                self.handle(Event::Failed(error));
             }
         }
-        ControlFlow::Continue(())
+    }
+
+    fn carry_out(&mut self, effect: Effect) -> Result<()> {
+        match effect {
+            Effect::Order(order) => self.link.order(order),
+            Effect::Search(typed) => self.link.searcher.search(typed),
+            Effect::Alert(text) => {
+                alert::raise(&self.state.preferences.alerts, &text).doing("run the alert command")?
+            }
+            Effect::Copy(text) => terminal::copy(&text).doing("copy")?,
+            Effect::UseTheme(name) => {
+                self.config.theme = Some(name);
+                let preferences = self.config.load();
+                self.handle(Event::Configured(preferences.into()));
+            }
+            Effect::Edit(text) => {
+                let edited = self.away(|| editor::edit(&text))??;
+                self.handle(Event::Edited(edited));
+            }
+            Effect::Suspend => {
+                self.away(|| kill_current_process_group(Signal::TSTP))?.map_err(io::Error::from).doing("suspend")?
+            }
+            Effect::Quit => self.quitting = true,
+        }
+        Ok(())
+    }
+
+    fn away<T>(&mut self, errand: impl FnOnce() -> T) -> Result<T> {
+        // Our reader would take the other program's keys, and a write in progress holds up the team.
+        self.inputs = None;
+        self.link.drain();
+        let result = self.screen.lend(errand).doing("use the terminal");
+        self.handle(Event::Drawn(Default::default()));
+        result
     }
 
     /// An answer given just before quitting still lands, and a message that did not stays a draft.
@@ -118,12 +171,12 @@ impl Console {
 
 fn event_of(input: Input) -> Event {
     match input {
-        Input::Key(key) if key.kind != KeyEventKind::Release => Event::Key(key),
+        Input::Key(key) => Event::Key(key),
         Input::Paste(text) => Event::Paste(text),
         Input::Mouse(mouse) => Event::Mouse(mouse),
         Input::FocusGained => Event::Attention(true),
         Input::FocusLost => Event::Attention(false),
-        Input::Key(_) | Input::Resize(..) => Event::Tick,
+        Input::Resize(..) => Event::Tick,
     }
 }
 

@@ -11,7 +11,17 @@ use serde::Deserialize;
 use crate::team::{MemberId, Who, words};
 use crate::text::defuse;
 
-const BASE: &str = include_str!("../../themes/terminal.toml");
+/// The first is the default, and what the others change.
+const BUILT_IN: [(&str, &str); 4] = [
+    ("terminal", include_str!("../../themes/terminal.toml")),
+    ("dark", include_str!("../../themes/dark.toml")),
+    ("light", include_str!("../../themes/light.toml")),
+    ("high-contrast", include_str!("../../themes/high-contrast.toml")),
+];
+
+pub fn names() -> String {
+    BUILT_IN.map(|(name, _)| name).join(", ")
+}
 
 words! {
     Role {
@@ -50,7 +60,8 @@ pub struct Theme {
 /// A theme file, which lists only what it changes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Changes {
+pub struct Changes {
+    pub base: Option<toml::Spanned<String>>,
     members: Vec<Written>,
     styles: HashMap<Role, Written>,
 }
@@ -63,12 +74,22 @@ struct Written(Style);
 impl Default for Theme {
     fn default() -> Self {
         let blank = Self { styles: [Style::new(); _], members: vec![Style::new()] };
-        blank.changed(toml::from_str(BASE).unwrap_or_default())
+        blank.changed(toml::from_str(BUILT_IN[0].1).unwrap_or_default())
     }
 }
 
 impl Theme {
-    fn changed(mut self, changes: Changes) -> Self {
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (_, text) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
+        Some(Self::default().changed(toml::from_str(text).ok()?))
+    }
+
+    pub fn without_colour(mut self) -> Self {
+        self.styles.iter_mut().chain(&mut self.members).for_each(|style| (style.fg, style.bg) = (None, None));
+        self
+    }
+
+    pub fn changed(mut self, changes: Changes) -> Self {
         for (role, Written(style)) in changes.styles {
             self.styles[role as usize] = style;
         }
@@ -125,5 +146,25 @@ impl TryFrom<String> for Written {
             };
         }
         Ok(Self(style))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_theme_parses_and_the_default_has_every_role() {
+        let parsed = BUILT_IN.map(|(_, text)| toml::from_str::<Changes>(text).unwrap());
+        assert_eq!(parsed[0].styles.len(), Role::ALL.len());
+    }
+
+    #[test]
+    fn the_selection_shows_on_any_background_and_without_colour() {
+        for (name, _) in BUILT_IN {
+            let style = Theme::built_in(name).unwrap().style(Role::Selected);
+            assert!(style.add_modifier.contains(Modifier::REVERSED) || (style.fg.is_some() && style.bg.is_some()));
+        }
+        assert!(Theme::default().without_colour().style(Role::Selected).add_modifier.contains(Modifier::REVERSED));
     }
 }

@@ -1,11 +1,8 @@
 //! Reading messages back. Nothing here marks anything.
 
-use rusqlite::named_params;
-
 use super::Mailbox;
 use super::sql::who;
 use crate::team::*;
-use crate::text::fold;
 
 impl Mailbox {
     pub(super) fn message(&self, id: MessageId) -> Result<Message> {
@@ -52,32 +49,6 @@ impl Mailbox {
     /// The newest matches that `reader` may see, oldest first.
     pub fn history(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<Message>> {
         self.at_one_moment(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
-    }
-
-    /// Ids of the matches, newest first.
-    pub(super) fn matches(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<MessageId>> {
-        let member = |name: &Option<String>| name.as_deref().map(|name| self.find_anyone(name)).transpose();
-        self.values(
-            "SELECT id FROM messages
-             WHERE id < :before AND at >= :since
-               AND (:from IS NULL OR sender = :from)
-               AND (:kind IS NULL OR kind = :kind)
-               AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
-               AND (NOT direct OR :reader IN (1, sender)
-                    OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader AND state != 'held'))
-               AND (:text = '' OR instr(fold(text), :text))
-             ORDER BY id DESC LIMIT :limit",
-            named_params! {
-                ":before": query.before.unwrap_or(MessageId(i64::MAX)),
-                ":since": query.since.unwrap_or(Time(i64::MIN)),
-                ":from": member(&query.from)?,
-                ":to": member(&query.to)?,
-                ":kind": query.kind,
-                ":reader": reader,
-                ":text": fold(&query.text),
-                ":limit": query.limit,
-            },
-        )
     }
 
     pub fn newest_message(&self) -> Result<MessageId> {

@@ -25,6 +25,7 @@ mod presence;
 pub mod process;
 mod questions;
 mod requests;
+mod search;
 mod sessions;
 mod settings;
 mod shutdown;

@@ -109,6 +109,7 @@ impl Tx<'_> {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
+        self.index_if_due(id)?;
         Ok(id)
     }
 

@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::team::*;
@@ -108,7 +107,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Remove => person.remove(name)?,
         Step::Resume => person.resume()?,
         Step::PassTime => {
-            mailbox.clock.skew_millis += 40 * 60 * 1000;
+            mailbox.freeze_clock(mailbox.now() + Duration::from_mins(40));
             mailbox.tend()?;
         }
     }
@@ -116,7 +115,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::testing::seeded(48))]
 
     #[test]
     fn only_an_authorised_answer_approves_and_no_path_has_two_holders(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Person, Tx};
+use super::{Mailbox, Person, Tx};
 use crate::team::*;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
@@ -48,6 +48,16 @@ impl std::iter::Sum for Unseen {
     }
 }
 
+impl Mailbox {
+    /// Counts by sender.
+    pub fn unseen(&self) -> Result<HashMap<MemberId, Unseen>> {
+        let query = "SELECT sender, sum(for_person), sum(NOT for_person) FROM unseen GROUP BY sender";
+        let counts =
+            self.rows(query, (), |row| Ok((row.get(0)?, Unseen { for_person: row.get(1)?, talk: row.get(2)? })))?;
+        Ok(counts.into_iter().collect())
+    }
+}
+
 impl Person<'_> {
     pub fn page(&self, window: Window) -> Result<Page> {
         let pivot = window.around.unwrap_or(MessageId(i64::MAX));
@@ -87,16 +97,45 @@ impl Person<'_> {
         Ok(Entry { message, unseen, clipped })
     }
 
-    /// Counts by sender.
-    pub fn unseen(&self) -> Result<HashMap<MemberId, Unseen>> {
-        let query = "SELECT sender, sum(for_person), sum(NOT for_person) FROM unseen GROUP BY sender";
-        let counts =
-            self.rows(query, (), |row| Ok((row.get(0)?, Unseen { for_person: row.get(1)?, talk: row.get(2)? })))?;
-        Ok(counts.into_iter().collect())
+    /// The matches, newest first, with `excerpt` of each one's text.
+    pub fn search(&self, query: &Query, excerpt: impl Fn(&str) -> String) -> Result<Vec<Message>> {
+        let hit = |id| self.message(id).map(|message| Message { text: excerpt(&message.text), ..message });
+        self.at_one_moment(|| self.matches(query, Some(MemberId::PERSON))?.into_iter().map(hit).collect())
     }
 
-    pub fn oldest_unseen(&self, from: Option<MemberId>) -> Result<Option<MessageId>> {
-        self.maybe("SELECT message FROM unseen WHERE ?1 IS NULL OR sender = ?1 ORDER BY message LIMIT 1", [from])
+    /// The heads of all messages that share a root with this one, oldest first.
+    pub fn thread(&self, message: MessageId) -> Result<Vec<Message>> {
+        let ids = self.values(
+            "WITH RECURSIVE
+                 up (id, parent) AS (SELECT id, reply_to FROM messages WHERE id = ?
+                     UNION SELECT m.id, reply_to FROM messages m JOIN up ON m.id = parent),
+                 down (id) AS (SELECT min(id) FROM up UNION SELECT m.id FROM messages m JOIN down ON reply_to = down.id)
+             SELECT id FROM down WHERE id NOT NULL ORDER BY id LIMIT 100",
+            [message],
+        )?;
+        ids.into_iter().map(|id| self.message_head(id, 300)).collect()
+    }
+
+    /// The head of the newest message that is addressed to the person.
+    pub fn latest_for_person(&self) -> Result<Option<Message>> {
+        let id = self
+            .maybe("SELECT message FROM deliveries WHERE member = 1 AND addressed ORDER BY message DESC LIMIT 1", ())?;
+        id.map(|id| self.message_head(id, 300)).transpose()
+    }
+
+    pub fn unseen_mail(&self) -> Result<usize> {
+        let query = "SELECT count(*) FROM deliveries JOIN messages ON id = message
+                     WHERE member = 1 AND state = 'queued' AND request IS NULL";
+        self.value(query, ())
+    }
+
+    pub fn oldest_unseen(&self, from: Option<MemberId>) -> Result<Option<(MessageId, Time)>> {
+        self.row(
+            "SELECT id, at FROM unseen JOIN messages ON id = message WHERE ?1 IS NULL OR unseen.sender = ?1
+             ORDER BY message LIMIT 1",
+            [from],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
     }
 
     pub fn mark_seen(&self, messages: &[MessageId]) -> Result<()> {

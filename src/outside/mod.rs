@@ -1,5 +1,6 @@
 //! Other programs, and the files they keep.
 
+pub mod editor;
 pub mod git;
 pub mod program;
 pub mod tmux;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Code, PlanId, RequestId, Result, Time, Verdict, Who};
+use super::{Claim, Code, MemberId, PlanId, RequestId, Result, Time, Verdict, Who};
 
 words! {
     PlanState {
@@ -52,6 +52,37 @@ impl Plan {
             format!("{} is {}, so it cannot be {doing}", self.id, self.state),
             "`telepathy plan list` shows every plan's state.",
         ))
+    }
+}
+
+/// What a reviewer should check, as far as the plan's text shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checklist {
+    /// Each topic, and whether the plan has any of the usual words for it.
+    pub topics: [(&'static str, bool); 3],
+    /// Others' claims on paths that the plan names.
+    pub overlaps: Vec<Claim>,
+}
+
+impl Checklist {
+    pub fn of(text: &str, author: MemberId, claims: Vec<Claim>) -> Self {
+        let folded = crate::text::fold(text);
+        let has = |words: &[&str]| words.iter().any(|word| folded.contains(word));
+        let paths: Vec<&str> = text
+            .split(|c: char| c.is_whitespace() || "`'\"()[]|,:;*、。「」（）".contains(c))
+            .filter(|word| word.contains(['/', '.']))
+            .map(|word| word.trim_start_matches("./").trim_end_matches(['.', '/']))
+            .filter(|path| !path.is_empty())
+            .collect();
+        let is_named = |claim: &Claim| paths.iter().any(|path| claim.overlaps(&claim.place.repository, path));
+        Self {
+            topics: [
+                ("requirements", has(&["goal", "requirement", "objective", "要件", "目的", "目標", "ゴール"])),
+                ("dependencies", has(&["depend", "blocked by", "prerequisite", "依存", "前提"])),
+                ("estimate", has(&["estimate", "minutes", "hour", "見積", "所要", "工数"])),
+            ],
+            overlaps: claims.into_iter().filter(|claim| claim.member.id != author && is_named(claim)).collect(),
+        }
     }
 }
 

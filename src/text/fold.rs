@@ -1,6 +1,9 @@
 //! The form in which names and search terms are compared.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
 /// Removes differences of case and width: `ＡＰＩ` and `api` fold alike.
 pub fn fold(text: &str) -> String {
@@ -11,9 +14,30 @@ pub fn fold(text: &str) -> String {
     text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfkc().collect()
 }
 
+/// Where a folded term occurs in text that is not folded, in whole graphemes.
+pub fn find_folded(text: &str, term: &str) -> Vec<Range<usize>> {
+    let mut folded = String::new();
+    // For each byte of the folded text, the grapheme that it came from.
+    let mut origins = Vec::new();
+    for (at, grapheme) in text.grapheme_indices(true).filter(|_| !term.is_empty()) {
+        folded.push_str(&fold(grapheme));
+        origins.resize(folded.len(), at..at + grapheme.len());
+    }
+    let found = folded
+        .match_indices(term)
+        .filter_map(|(at, _)| Some(origins.get(at)?.start..origins.get(at + term.len() - 1)?.end));
+    found.collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_term_is_found_in_any_spelling() {
+        assert_eq!(find_folded("ＡＰＩとapi", "api"), [0..9, 12..15]);
+        assert_eq!(find_folded("aﾃﾞﾊﾞ", "デ").first(), Some(&(1..7)));
+    }
 
     #[test]
     fn case_and_width_do_not_count() {

@@ -7,7 +7,7 @@ mod measure;
 
 pub use decode::decode;
 pub use defuse::{defuse, one_line};
-pub use fold::fold;
+pub use fold::{find_folded, fold};
 pub use measure::{clip_bytes, truncate, width, wrap};
 
 /// `1 plan`, `2 plans`.

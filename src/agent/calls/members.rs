@@ -90,6 +90,22 @@ pub fn list(call: Call<'_>) -> Result<Reply> {
         .with("consoleOpen", console))
 }
 
+/// Only counts: a status line may act on what it is given, so nobody's text goes there.
+pub fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
+    let online = mailbox.members()?.iter().filter(|member| member.presence.online).count();
+    let waiting = mailbox.open_requests()?.iter().filter(|request| request.needs_person()).count();
+    let unread: usize = mailbox.unseen()?.values().map(|unseen| unseen.for_person + unseen.talk).sum();
+    let shutdown = mailbox.shutdown(None)?;
+    let parts = [
+        (shutdown.state != TeamState::Running).then(|| shutdown.headline().to_owned()),
+        Some(format!("{online} online")),
+        (waiting > 0).then(|| format!("{waiting} {} you", if waiting == 1 { "needs" } else { "need" })),
+        (unread > 0).then(|| format!("{unread} unread")),
+    ];
+    let line = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    Ok(Reply::new(line).with("online", online).with("needYou", waiting).with("unread", unread))
+}
+
 pub fn whoami(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     let me = agent.me()?;

@@ -6,7 +6,8 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use crate::agent::calls::members;
-use crate::team::{Behavior, Joining, Profile, Result};
+use crate::agent::reply::Reply;
+use crate::team::{Behavior, Code, Joining, Profile, Result};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -19,7 +20,11 @@ pub enum Command {
     Leave,
     /// Show who is on the team and what they are doing
     #[command(after_help = "Example:\n  telepathy list")]
-    List,
+    List {
+        /// One short line for a tmux or shell status line; empty where there is no mailbox
+        #[arg(long)]
+        oneline: bool,
+    },
     /// Show which member and mailbox your commands use
     #[command(after_help = "Example:\n  telepathy whoami")]
     Whoami,
@@ -99,7 +104,11 @@ impl Command {
             Self::Group(Group::Remove { name }) => members::set_group(run.call()?, &name, &[])?,
             Self::Group(Group::List) => members::groups(run.call()?)?,
             Self::Leave => members::leave(run.call()?)?,
-            Self::List => members::list(run.call()?)?,
+            Self::List { oneline: false } => members::list(run.call()?)?,
+            Self::List { oneline: true } => match run.call() {
+                Err(error) if error.code == Code::NoMailbox => Reply::default(),
+                call => members::one_line_summary(call?)?,
+            },
             Self::Whoami => members::whoami(run.call()?)?,
         })
     }

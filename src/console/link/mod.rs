@@ -1,10 +1,11 @@
-//! The console's threads at the mailbox. One reads and one writes, so a write that waits for a
-//! lock freezes neither the keys nor the timeline.
+//! The console's threads at the mailbox. One reads, one writes and one searches, so a write that
+//! waits for a lock freezes neither the keys nor the timeline.
 
 #![expect(clippy::disallowed_methods, reason = "this is where the console speaks as the person")]
 
 mod order;
 mod reader;
+mod searcher;
 mod snapshot;
 
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -13,6 +14,9 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use order::Order;
+pub use searcher::Found;
+#[cfg(test)]
+pub use searcher::search;
 pub use snapshot::{Detail, Snapshot, Wanted};
 
 use super::event::Event;
@@ -26,6 +30,7 @@ pub struct Link {
     wanted: Wanted,
     reader: Sender<reader::Signal>,
     writer: Sender<Job>,
+    pub searcher: searcher::Searcher,
 }
 
 enum Job {
@@ -39,8 +44,9 @@ impl Link {
         let (writer, jobs) = mpsc::channel();
         let (writing, outcomes) = (Mailbox::open(mailbox.path())?, events.clone());
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
+        let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
         let reader = reader::start(mailbox, wanted.clone(), events)?;
-        Ok(Self { wanted, reader, writer })
+        Ok(Self { wanted, reader, writer, searcher })
     }
 
     pub fn want(&mut self, wanted: Wanted) {

@@ -24,11 +24,16 @@ pub struct Snapshot {
     pub page: Page,
     pub newest: Option<MessageId>,
     pub unseen: HashMap<MemberId, Unseen>,
-    pub oldest_unseen: Option<MessageId>,
+    pub oldest_unseen: Option<(MessageId, Time)>,
+    /// Unseen messages to the person, leaving out those that only announce a request.
+    pub unseen_mail: usize,
+    pub latest_for_person: Option<Message>,
     /// Open ones in the order to take them, then closed ones, newest first.
     pub requests: Vec<Request>,
     pub detail: Option<Detail>,
     pub message: Option<Message>,
+    /// The thread that `message` is part of.
+    pub thread: Vec<Message>,
     pub board: Board,
     pub claims: Vec<Claim>,
     pub plans: Vec<Plan>,
@@ -45,6 +50,7 @@ pub struct Detail {
     pub request: Request,
     pub plan_state: Option<PlanState>,
     pub earlier: Option<EarlierRevision>,
+    pub checklist: Option<Checklist>,
 }
 
 impl Snapshot {
@@ -67,6 +73,9 @@ impl Snapshot {
                 requests,
                 detail: unless_gone(wanted.request.map(|id| Detail::load(person, id)))?,
                 message: unless_gone(message)?,
+                thread: wanted.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
+                unseen_mail: person.unseen_mail()?,
+                latest_for_person: person.latest_for_person()?,
                 board: person.board()?,
                 claims: person.claims()?,
                 plans: person.plan_outlines()?,
@@ -100,6 +109,11 @@ impl Detail {
         Ok(Self {
             plan_state: plan.map(|plan| person.plan(plan)).transpose()?.map(|plan| plan.state),
             earlier: plan.map(|plan| person.last_revision(plan)).transpose()?.flatten(),
+            checklist: plan
+                .filter(|_| request.is_open())
+                .map(|_| person.claims())
+                .transpose()?
+                .map(|claims| Checklist::of(&request.text, request.author.id, claims)),
             request,
         })
     }

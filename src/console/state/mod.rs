@@ -16,9 +16,9 @@ pub use queue::Queue;
 pub use timeline::{Anchor, Timeline};
 
 use super::commands::{self, Suggestion};
-use super::keymap::{Context, Keymap};
-use super::link::{Order, Snapshot, Wanted};
-use super::theme::Theme;
+use super::config::Preferences;
+use super::keymap::Context;
+use super::link::{Found, Order, Snapshot, Wanted};
 use crate::team::*;
 
 pub struct State {
@@ -28,8 +28,7 @@ pub struct State {
     /// Steady, for timing what is on screen; `now` can jump.
     pub uptime: Duration,
     pub zone: TimeZone,
-    pub theme: Theme,
-    pub keymap: Keymap,
+    pub preferences: Preferences,
 
     pub snapshot: Snapshot,
     /// Why the snapshot is out of date.
@@ -37,6 +36,8 @@ pub struct State {
     pub drawn: Drawn,
     /// False while the terminal says that its window is not in front.
     pub attended: bool,
+    pub last_look: Option<LastLook>,
+    pub alerted_at: Option<Duration>,
 
     pub view: View,
     pub pane: Pane,
@@ -48,6 +49,8 @@ pub struct State {
     pub spot: Spot,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
+    /// The last search, whose term stays highlighted after a jump.
+    pub found: Option<Found>,
     pub toast: Option<Toast>,
 }
 
@@ -83,6 +86,7 @@ pub enum BoardRow<'a> {
 pub enum Overlay {
     Prompt(Prompt),
     Palette { field: Box<Field>, selected: usize },
+    Search { field: Box<Field>, selected: usize },
     Shutdown,
     Confirm { question: String, order: Order },
     Pager { page: Reading, scroll: usize },
@@ -109,6 +113,13 @@ pub enum Purpose {
     ClearBlocker(i64),
     Decide,
     Reassign(String),
+}
+
+/// When the person was last known to be here, and how far the timeline had got.
+#[derive(Clone, Copy)]
+pub struct LastLook {
+    pub at: Time,
+    pub newest: MessageId,
 }
 
 pub struct Toast {
@@ -155,12 +166,14 @@ impl State {
             now: Time::default(),
             uptime: Duration::ZERO,
             zone,
-            theme: Theme::default(),
-            keymap: Keymap::default(),
+            preferences: Preferences::default(),
             snapshot: Snapshot::default(),
             trouble: None,
             drawn: Drawn::default(),
             attended: true,
+            last_look: None,
+            alerted_at: None,
+            found: None,
             view: View::Home,
             pane: Pane::Main,
             timeline: Timeline::default(),
@@ -189,7 +202,7 @@ impl State {
     /// Which keys apply now, in the order to try them.
     pub const fn contexts(&self) -> &'static [Context] {
         match &self.overlay {
-            Some(Overlay::Prompt(_) | Overlay::Palette { .. }) => &[Context::Field],
+            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. }) => &[Context::Field],
             Some(Overlay::Shutdown) => &[Context::Shutdown, Context::Anywhere],
             Some(Overlay::Confirm { .. }) => &[Context::Confirm],
             Some(Overlay::Pager { .. }) => &[Context::Pager, Context::Anywhere],
@@ -201,7 +214,9 @@ impl State {
     /// The field that typing goes to.
     pub fn field_mut(&mut self) -> Option<&mut Field> {
         match &mut self.overlay {
-            Some(Overlay::Prompt(Prompt { field, .. }) | Overlay::Palette { field, .. }) => Some(field),
+            Some(
+                Overlay::Prompt(Prompt { field, .. }) | Overlay::Palette { field, .. } | Overlay::Search { field, .. },
+            ) => Some(field),
             None if self.composer.active => Some(&mut self.composer.field),
             _ => None,
         }
@@ -210,7 +225,7 @@ impl State {
     /// What the palette offers, while it is open.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let Some(Overlay::Palette { field, .. }) = &self.overlay else { return Vec::new() };
-        commands::suggestions(&field.text(), &self.keymap, self.view.contexts())
+        commands::suggestions(&field.text(), &self.preferences.keymap, self.view.contexts())
     }
 
     /// The names that the composer could complete.
@@ -259,6 +274,24 @@ impl State {
             View::Board => self.board_rows().len(),
             View::Health => self.snapshot.findings.len(),
         }
+    }
+
+    /// The hits for what is in the search field now.
+    pub fn hits(&self) -> &[Message] {
+        match (&self.overlay, &self.found) {
+            (Some(Overlay::Search { field, .. }), Some(Found { typed, hits: Ok(hits), .. }))
+                if *typed == field.text() =>
+            {
+                hits
+            }
+            _ => &[],
+        }
+    }
+
+    pub fn window_title(&self) -> String {
+        let count = self.snapshot.waiting().count() + self.snapshot.unseen_mail;
+        let count = if count > 0 { format!("({count}) ") } else { String::new() };
+        format!("{count}telepathy: {}", crate::text::one_line(&self.name))
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {

@@ -14,6 +14,8 @@ pub struct Queue {
     pub selected: Option<RequestId>,
     pub scroll: usize,
     pub option: usize,
+    /// A revised plan shows its whole text instead of its changes.
+    pub whole: bool,
     /// An answer that is on its way to the mailbox.
     pub answering: Option<Revision>,
     /// Replies that were typed but not sent.
@@ -24,7 +26,7 @@ pub struct Queue {
 impl Queue {
     pub fn select(&mut self, request: Option<RequestId>) {
         if request != self.selected {
-            (self.selected, self.scroll, self.option, self.shown) = (request, 0, 0, None);
+            (self.selected, self.scroll, self.option, self.whole, self.shown) = (request, 0, 0, false, None);
         }
     }
 
@@ -32,6 +34,10 @@ impl Queue {
         if self.shown.map(|(revision, _)| revision) != on_screen {
             self.shown = on_screen.map(|revision| (revision, uptime));
         }
+    }
+
+    pub fn was_read(&self, uptime: Duration) -> bool {
+        self.shown.is_some_and(|(revision, _)| self.has_seen(revision, uptime))
     }
 
     pub fn has_seen(&self, revision: Revision, uptime: Duration) -> bool {

@@ -5,12 +5,18 @@ use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::link::Order;
 use crate::console::state::*;
+use crate::mailbox::Entry;
 use crate::team::*;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if let Some(motion) = motion_of(action) {
         travel(state, state.pane, motion);
         return Vec::new();
+    }
+    match action {
+        Action::Copy => return copy(state),
+        Action::Suspend => return vec![Effect::Suspend],
+        _ => {}
     }
     // Any other key that works under a dialog or a pager closes it first.
     let overlay = state.overlay.take();
@@ -55,6 +61,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Shutdown => (state.overlay, state.spot.scroll) = (Some(Overlay::Shutdown), 0),
         Action::Emergency => prompt(state, "Emergency stop: give the reason", "", Purpose::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
+        Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
+        Action::Diff => (state.queue.whole, state.queue.scroll) = (!state.queue.whole, 0),
         Action::Help => read(state, Reading::Help),
         _ => {}
     }
@@ -157,7 +165,28 @@ pub fn show_message(state: &mut State, message: MessageId) {
     state.timeline.jump_to(message);
 }
 
+fn copy(state: &mut State) -> Effects {
+    let entry = selected_entry(state).filter(|_| state.view == View::Home);
+    let text = match (&state.overlay, entry) {
+        (Some(Overlay::Pager { page: Reading::Message(_), .. }), _) => {
+            state.snapshot.message.as_ref().map(|message| &message.text)
+        }
+        (_, Some(entry)) if entry.clipped => {
+            read(state, Reading::Message(entry.message.id));
+            state.tell("This one is long. Copy again to take it whole.");
+            return Vec::new();
+        }
+        (_, Some(entry)) => Some(&entry.message.text),
+        (_, None) => answers::on_screen(state).map(|request| &request.text),
+    };
+    // The clipboard may well be pasted into a terminal.
+    let Some(text) = text.map(|text| crate::text::defuse(text).into_owned()) else { return Vec::new() };
+    state.tell("Copied");
+    vec![Effect::Copy(text)]
+}
+
 fn back(state: &mut State) {
+    state.found = None;
     match (state.view, state.pane) {
         (View::Home, _) if state.timeline.cursor.is_some() => state.timeline.follow(),
         (View::Home, _) => {
@@ -171,7 +200,7 @@ fn back(state: &mut State) {
 
 fn next_unread(state: &mut State) {
     match state.snapshot.oldest_unseen {
-        Some(message) => show_message(state, message),
+        Some((message, _)) => show_message(state, message),
         None if state.timeline.member.is_some() => state.timeline.filter(None),
         None => state.tell("Nothing is unread"),
     }
@@ -194,9 +223,17 @@ fn reply(state: &mut State) {
 }
 
 /// The message under the cursor, or the newest while following.
-pub fn selected_message(state: &State) -> Option<&Message> {
-    let mut messages = state.snapshot.page.entries.iter().map(|entry| &entry.message);
-    messages.rfind(|message| state.timeline.cursor.is_none_or(|cursor| message.id == cursor))
+fn selected_entry(state: &State) -> Option<&Entry> {
+    state
+        .snapshot
+        .page
+        .entries
+        .iter()
+        .rfind(|entry| state.timeline.cursor.is_none_or(|cursor| entry.message.id == cursor))
+}
+
+fn selected_message(state: &State) -> Option<&Message> {
+    selected_entry(state).map(|entry| &entry.message)
 }
 
 pub fn announce(state: &mut State, announcement: Announcement, reason: Option<String>) -> Effects {

@@ -4,13 +4,14 @@ mod actions;
 mod answers;
 mod board;
 mod mouse;
+mod noticing;
 mod typing;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
 use super::link::{Order, Snapshot};
-use super::state::{Drawn, State, View};
+use super::state::{Drawn, Overlay, State, View};
 use crate::team::{Error, Result};
 
 type Effects = Vec<Effect>;
@@ -18,10 +19,17 @@ type Effects = Vec<Effect>;
 pub fn update(state: &mut State, event: Event) -> Effects {
     state.toast.take_if(|toast| toast.until <= state.uptime);
     match event {
+        Event::Key(key) if key.kind == KeyEventKind::Release => {}
         Event::Key(key) => return press(state, key),
         Event::Mouse(mouse) => return mouse::handle(state, mouse),
         Event::Drawn(drawn) => return was_drawn(state, drawn),
-        Event::Paste(text) => typing::paste(state, &text),
+        Event::Paste(text) => return typing::paste(state, &text),
+        Event::Found(found) => state.found = Some(found),
+        Event::Configured(preferences) => state.preferences = *preferences,
+        Event::Edited(text) => {
+            state.field_mut().into_iter().for_each(|field| field.replace(text.trim_end_matches('\n')))
+        }
+        Event::Failed(error) => fail(state, &error),
         Event::Attention(attended) => state.attended = attended,
         Event::Tick => {}
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
@@ -36,9 +44,9 @@ fn order(order: Order) -> Effects {
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
-    (state.attended, state.timeline.caught_up) = (true, true);
+    noticing::present(state);
     state.toast.take_if(|toast| toast.is_error);
-    let action = state.keymap.action(state.contexts(), key.into());
+    let action = state.preferences.keymap.action(state.contexts(), key.into());
     match (action, key.code) {
         // Esc and a quick key after it arrive as Alt and that key. Fields keep Alt for word motions.
         (None, KeyCode::Char(c)) if key.modifiers.contains(KeyModifiers::ALT) && !"bfd".contains(c) => {
@@ -57,7 +65,11 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
 }
 
 fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
-    state.queue.drawn(drawn.request, state.uptime);
+    // A request that had been read when the palette opened over it can be answered from there.
+    let from_palette = matches!(state.overlay, Some(Overlay::Palette { .. })) && state.queue.was_read(state.uptime);
+    if !from_palette {
+        state.queue.drawn(drawn.request, state.uptime);
+    }
     let watching = state.attended && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
@@ -67,8 +79,9 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
     if revision(&snapshot) != revision(&state.snapshot) {
-        state.queue.scroll = 0;
+        (state.queue.scroll, state.queue.option, state.queue.whole) = (0, 0, false);
     }
+    let mut effects = noticing::arrivals(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
     (state.snapshot, state.trouble) = (snapshot, None);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
@@ -78,7 +91,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         answers::select_next(state);
     }
     state.spot.row = state.spot.row.min(state.row_count().saturating_sub(1));
-    if state.snapshot.has_chores { order(Order::Tend) } else { Vec::new() }
+    effects.extend(state.snapshot.has_chores.then_some(Effect::Order(Order::Tend)));
+    effects
 }
 
 fn carried(state: &mut State, order: Order, outcome: Result<String>) {

@@ -4,6 +4,7 @@ use crossterm::event::KeyEvent;
 
 use super::{Effects, actions, answers, fail, order};
 use crate::console::commands::{self, Choice, Intent};
+use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::link::Order;
 use crate::console::state::*;
@@ -13,33 +14,40 @@ use crate::text::fold;
 pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {
     match action {
         Some(Action::Submit) => return submit(state),
+        Some(Action::Suspend) => return vec![Effect::Suspend],
+        Some(Action::Editor) => return state.field_mut().map(|field| Effect::Edit(field.text())).into_iter().collect(),
         Some(Action::Leave) => leave(state),
         Some(Action::Complete) => complete(state),
         Some(Action::Previous) => step(state, false),
         Some(Action::Next) => step(state, true),
-        Some(Action::NewLine) => edit(state, |field| field.paste("\n")),
-        Some(Action::Undo) => edit(state, Field::undo),
-        Some(Action::Redo) => edit(state, Field::redo),
-        _ => edit(state, |field| field.key(key)),
+        Some(Action::NewLine) => return edit(state, |field| field.paste("\n")),
+        Some(Action::Undo) => return edit(state, Field::undo),
+        Some(Action::Redo) => return edit(state, Field::redo),
+        _ => return edit(state, |field| field.key(key)),
     }
     Vec::new()
 }
 
 /// A paste outside a field starts a message, and is never taken for keys.
-pub fn paste(state: &mut State, text: &str) {
+pub fn paste(state: &mut State, text: &str) -> Effects {
     if text.len() > limits::BODY_BYTES {
-        return fail(state, &limits::too_large("the pasted text"));
+        fail(state, &limits::too_large("the pasted text"));
+        return Vec::new();
     }
     if state.overlay.is_none() && !state.composer.active {
         actions::write(state);
     }
-    edit(state, |field| field.paste(text));
+    edit(state, |field| field.paste(text))
 }
 
-fn edit(state: &mut State, change: impl FnOnce(&mut Field)) {
+fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
     state.field_mut().map(change);
-    if let Some(Overlay::Palette { selected, .. }) = &mut state.overlay {
+    if let Some(Overlay::Palette { selected, .. } | Overlay::Search { selected, .. }) = &mut state.overlay {
         *selected = 0;
+    }
+    match &state.overlay {
+        Some(Overlay::Search { field, .. }) if !field.is_empty() => vec![Effect::Search(field.text())],
+        _ => Vec::new(),
     }
 }
 
@@ -48,6 +56,7 @@ fn leave(state: &mut State) {
         Some(Overlay::Prompt(Prompt { field, purpose: Purpose::Answer(revision, _), .. })) => {
             state.queue.notes.insert(revision.request, field.text());
         }
+        Some(Overlay::Search { .. }) => state.found = None,
         Some(_) => {}
         None => {
             state.composer.active = false;
@@ -60,10 +69,10 @@ fn leave(state: &mut State) {
 }
 
 fn step(state: &mut State, down: bool) {
-    let count = state.suggestions().len();
+    let count = state.suggestions().len().max(state.hits().len());
     let moved = state.field_mut().is_some_and(|field| field.move_line(down));
     match &mut state.overlay {
-        Some(Overlay::Palette { selected, .. }) if count > 0 => {
+        Some(Overlay::Palette { selected, .. } | Overlay::Search { selected, .. }) if count > 0 => {
             *selected = (*selected + if down { 1 } else { count - 1 }) % count;
         }
         None if !moved => state.composer.recall(down),
@@ -89,6 +98,14 @@ fn submit(state: &mut State) -> Effects {
     match &state.overlay {
         Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.purpose.clone(), prompt.field.text()),
         Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),
+        Some(Overlay::Search { selected, .. }) => {
+            if let Some(hit) = state.hits().get(*selected).map(|hit| hit.id) {
+                state.overlay = None;
+                state.timeline.filter(None);
+                actions::show_message(state, hit);
+            }
+            Vec::new()
+        }
         _ => send_message(state),
     }
 }
@@ -144,6 +161,10 @@ fn follow(state: &mut State, intent: Result<Intent>) -> Effects {
         Ok(Intent::Order(given)) => {
             state.overlay = None;
             order(given)
+        }
+        Ok(Intent::Theme(name)) => {
+            state.overlay = None;
+            vec![Effect::UseTheme(name)]
         }
         Ok(Intent::Action(action)) => {
             state.overlay = None;

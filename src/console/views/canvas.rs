@@ -2,12 +2,12 @@
 
 use jiff::ZonedDateTime;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Margin, Position, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use crate::console::keymap::Action;
-use crate::console::state::{Drawn, Extent, State, Target};
+use crate::console::state::{Drawn, Extent, Field, State, Target};
 use crate::console::theme::{Role, Theme};
 use crate::console::widgets::{FieldRows, Row, Typesetter, fit, hang, row_width, spread};
 use crate::team::Time;
@@ -59,7 +59,10 @@ impl Canvas<'_> {
 
     /// `a approve`, with the key that the action has now.
     pub fn hint(&self, action: Action, label: &str) -> Row {
-        vec![self.ink(Role::Key, self.state.keymap.key(action)), self.ink(Role::Dim, format!(" {label}   "))]
+        vec![
+            self.ink(Role::Key, self.state.preferences.keymap.key(action)),
+            self.ink(Role::Dim, format!(" {label}   ")),
+        ]
     }
 
     pub fn local(&self, time: Time) -> ZonedDateTime {
@@ -169,7 +172,7 @@ impl Canvas<'_> {
         self.rows(area, parts.iter().copied().flatten().skip(scroll).cloned());
         self.drawn.scroll = Extent { visible, furthest };
         if scroll < furthest {
-            let key = self.state.keymap.key(Action::PageDown);
+            let key = self.state.preferences.keymap.key(Action::PageDown);
             self.more_below(area, &format!("▾ {} more lines · {key}", furthest - scroll));
         }
     }
@@ -193,6 +196,13 @@ impl Canvas<'_> {
         if active && area.contains(caret) {
             self.drawn.caret = Some(caret);
         }
+    }
+
+    /// A one-line field after its `sign`.
+    pub fn command_line(&mut self, line: Rect, sign: &str, field: &Field) {
+        let [sign_area, typed] = line.layout(&Layout::horizontal([Constraint::Length(1), Constraint::Fill(1)]));
+        self.row(sign_area, vec![self.ink(Role::Key, sign)]);
+        self.field(typed, &FieldRows::new(field, typed.width.into(), 1), true);
     }
 
     /// A few lines in the middle of an area with nothing else to show.

@@ -4,10 +4,13 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, cells};
 use crate::console::keymap::Action;
-use crate::console::state::{Overlay, Pane, Target, View};
+use crate::console::state::{LastLook, Overlay, Pane, State, Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::*;
+use crate::text::counted;
+
+const AWAY: std::time::Duration = std::time::Duration::from_mins(5);
 
 pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let snapshot = &canvas.state.snapshot;
@@ -52,7 +55,7 @@ fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
             View::Health => (Action::Health, "Health", state.snapshot.findings.len(), Role::Warning),
         };
         let current = view == state.view;
-        let key = state.keymap.key(action);
+        let key = state.preferences.keymap.key(action);
         let title = if current || line.right() >= 70 { title } else { title.split(' ').next().unwrap_or(title) };
         let mut tab = if current {
             vec![canvas.ink(Role::Selected, format!("[{key} {title}]"))]
@@ -74,7 +77,32 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     if let Some(Error { message, hint, .. }) = &state.trouble {
         return notice(canvas, Role::Blocker, &format!("✗ {message}. {hint}"), width);
     }
-    let Some(shutdown) = &state.snapshot.shutdown else { return Vec::new() };
+    let mistake =
+        state.preferences.mistake.iter().map(|mistake| notice(canvas, Role::Warning, &format!("▲ {mistake}"), width));
+    let recap = recap(canvas).map(|text| vec![vec![canvas.ink(Role::Unread, text)]]);
+    let shutdown = state.snapshot.shutdown.iter().map(|shutdown| team_state(canvas, shutdown, width));
+    shutdown.chain(mistake).chain(recap).flatten().collect()
+}
+
+/// One line on what happened while the person was away.
+fn recap(canvas: &Canvas<'_>) -> Option<String> {
+    let State { snapshot, now, last_look, .. } = canvas.state;
+    let LastLook { at, newest } = last_look.filter(|look| now.since(look.at) >= AWAY)?;
+    let entries = usize::try_from(snapshot.newest?.0 - newest.0).ok().filter(|entries| *entries > 0)?;
+    let (board, waiting) = (&snapshot.board, snapshot.waiting().count());
+    let counts = [
+        (entries, "update"),
+        (board.decisions.iter().filter(|decision| decision.at >= at).count(), "decision"),
+        (board.blockers.iter().filter(|blocker| blocker.since >= at).count(), "new blocker"),
+    ];
+    let happened: Vec<String> =
+        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let waits =
+        if waiting == 0 { "Nothing waits".to_owned() } else { format!("Waiting: {}", counted(waiting, "request")) };
+    Some(format!(" While you were away ({}): {}. {waits}.", canvas.age(at), happened.join(", ")))
+}
+
+fn team_state(canvas: &Canvas<'_>, shutdown: &Shutdown, width: u16) -> Vec<Row> {
     let role = if shutdown.state == TeamState::Emergency { Role::Emergency } else { Role::Warning };
     let reason = shutdown.reason.as_deref().map(|reason| format!(": {}", crate::text::headline(reason)));
     let left = vec![canvas.ink(role, format!(" ■ {}{} ", shutdown.headline(), reason.unwrap_or_default()))];
@@ -113,15 +141,22 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
     let hints = match &state.overlay {
         Some(Overlay::Prompt(_)) => return vec![(Submit, "send"), (NewLine, "new line"), (Leave, "cancel")],
         Some(Overlay::Palette { .. }) => return vec![(Submit, "run"), (Complete, "complete"), (Leave, "cancel")],
+        Some(Overlay::Search { .. }) => return vec![(Submit, "go to it"), (Next, "next"), (Leave, "cancel")],
         Some(Overlay::Shutdown) => return vec![(Close, "close")],
         Some(Overlay::Confirm { .. }) => return vec![(Yes, "yes"), (Close, "no")],
         Some(Overlay::Pager { .. }) => return vec![(Down, "down"), (Up, "up"), (PageDown, "page"), (Close, "close")],
         None if state.composer.active => {
             let complete = only_if(!state.completions().is_empty(), (Complete, "complete"));
-            return [Some((Submit, "send")), complete, Some((NewLine, "new line")), Some((Leave, "leave"))]
-                .into_iter()
-                .flatten()
-                .collect();
+            return [
+                Some((Submit, "send")),
+                complete,
+                Some((NewLine, "new line")),
+                Some((Editor, "editor")),
+                Some((Leave, "leave")),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
         }
         None if state.view == View::Needs => super::needs::hints(state),
         None if state.view == View::Board => super::board::hints(state),
@@ -140,5 +175,9 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
             ]
         }
     };
-    hints.into_iter().flatten().chain([(Shutdown, "shutdown"), (Palette, "commands"), (Help, "help")]).collect()
+    hints
+        .into_iter()
+        .flatten()
+        .chain([(Search, "search"), (Shutdown, "shutdown"), (Palette, "commands"), (Help, "help")])
+        .collect()
 }

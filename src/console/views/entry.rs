@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use super::canvas::Canvas;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, spread};
+use crate::console::widgets::{Row, hang, highlight, spread};
 use crate::mailbox::Entry;
 use crate::team::*;
 use crate::text::{headline, width};
@@ -82,12 +82,16 @@ fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize
     let body = canvas.typesetter.prose(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
     let folded = entry.clipped || body.len() > most_rows + 1;
     let shown = if folded { most_rows.min(body.len()) } else { body.len() };
-    rows.extend(body[..shown].iter().map(|row| [std::slice::from_ref(&indent), row].concat()));
+    let term = canvas.state.found.as_ref().map_or("", |found| &found.term);
+    let indented = body[..shown].iter().map(|row| [std::slice::from_ref(&indent), row].concat());
+    rows.extend(
+        indented.map(|row| if term.is_empty() { row } else { highlight(row, term, canvas.theme.style(Role::Found)) }),
+    );
     if folded {
         let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
         rows.push(vec![
             indent,
-            canvas.ink(Role::Dim, format!("… {rest} · {} opens", canvas.state.keymap.key(Action::Open))),
+            canvas.ink(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
         ]);
     }
     rows

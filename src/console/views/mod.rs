@@ -11,6 +11,7 @@ mod home;
 mod needs;
 mod overlays;
 mod roster;
+mod search;
 mod shutdown;
 mod timeline;
 
@@ -19,14 +20,14 @@ use ratatui::layout::{Constraint, Layout};
 
 use super::state::{Drawn, Overlay, State, View};
 use super::theme::Role;
-use super::widgets::Typesetter;
+use super::widgets::{Typesetter, to_ascii};
 use canvas::Canvas;
 
 pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> Drawn {
     typesetter.next_frame();
     let area = buffer.area;
-    buffer.set_style(area, state.theme.style(Role::Text));
-    let mut canvas = Canvas { state, theme: &state.theme, buffer, typesetter, drawn: Drawn::default() };
+    buffer.set_style(area, state.preferences.theme.style(Role::Text));
+    let mut canvas = Canvas { state, theme: &state.preferences.theme, buffer, typesetter, drawn: Drawn::default() };
     let (banner, footer) = (chrome::banner(&canvas, area.width), chrome::footer(&canvas, area.width));
     let rows = [Constraint::Length(2), canvas::height_of(&banner), Constraint::Fill(1), canvas::height_of(&footer)];
     let [header_area, banner_area, mut body, footer_area] = area.layout(&Layout::vertical(rows));
@@ -44,5 +45,8 @@ pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> 
         View::Health => health::draw(&mut canvas, body),
     }
     overlays::draw(&mut canvas, body);
+    if state.preferences.ascii {
+        to_ascii(canvas.buffer);
+    }
     canvas.drawn
 }

@@ -68,6 +68,9 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
         has_options.then_some((Action::Right, "next option")),
         Some((Action::RequestChanges, words)),
         Some((Action::Reject, "reject")),
+        selected(state)
+            .and_then(|detail| detail.earlier.as_ref())
+            .map(|_| (Action::Diff, if state.queue.whole { "changes" } else { "whole plan" })),
         (request.kind == RequestKind::Plan).then_some((Action::ApproveWithNote, "approve with a note")),
     ]
 }
@@ -129,11 +132,32 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let choices = options(canvas, request, width);
     let [page, choices_area] = inside.layout(&Layout::vertical([Constraint::Min(1), height_of(&choices)]));
     let head = head(canvas, detail, width);
-    let body = canvas.typesetter.prose(&request.text, width, canvas.theme);
+    let body = match detail.earlier.as_ref().filter(|_| shows_diff(state, detail)) {
+        Some(earlier) => canvas.typesetter.diff(&earlier.text, &request.text, width, canvas.theme),
+        None => canvas.typesetter.prose(&request.text, width, canvas.theme),
+    };
     canvas.page(page, &[&head, &body], state.queue.scroll);
     canvas.rows(choices_area, choices);
     // In a window too small to show any of it, it cannot be answered.
-    canvas.drawn.request = (page.height >= 1 && page.width >= 10).then(|| request.revision());
+    canvas.drawn.request = (page.height >= 3 && page.width >= 20).then(|| request.revision());
+}
+
+fn shows_diff(state: &State, detail: &Detail) -> bool {
+    !state.queue.whole
+        && detail.earlier.as_ref().is_some_and(|earlier| earlier.text.trim_end() != detail.request.text.trim_end())
+}
+
+fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
+    let mut topics = vec![canvas.ink(Role::Dim, "Check:")];
+    topics.extend(checklist.topics.map(|(topic, named)| match named {
+        true => canvas.ink(Role::Text, format!(" {topic},")),
+        false => canvas.ink(Role::Warning, format!(" {topic} (not mentioned),")),
+    }));
+    topics.push(canvas.ink(Role::Text, " claims"));
+    let overlaps = checklist.overlaps.iter().take(5).flat_map(|claim| {
+        canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {}, claimed by {}", claim.path, claim.member), width)
+    });
+    hang(&[], &[], &topics, width).into_iter().chain(overlaps).collect()
 }
 
 fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
@@ -143,6 +167,7 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         rows.extend(canvas.wrapped(Role::Strong, &request.title, width));
     }
     rows.extend(hang(&[], &[], &standing(canvas, detail), width));
+    rows.extend(detail.checklist.iter().flat_map(|checklist| checks(canvas, checklist, width)));
     let mut quote = |label: String, text: &str| {
         let bar = [canvas.ink(Role::Warning, "▎ ")];
         let text = crate::text::clip_bytes(text, 2000);
@@ -155,6 +180,9 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         quote("Answer: ".to_owned(), answer);
     }
     rows.push(Vec::new());
+    if let Some(earlier) = detail.earlier.as_ref().filter(|_| shows_diff(canvas.state, detail)) {
+        rows.push(vec![canvas.ink(Role::Heading, format!("Changes since r{}", earlier.number))]);
+    }
     rows
 }
 

@@ -3,12 +3,13 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
-use super::{card, entry, shutdown};
+use super::{card, entry, search, shutdown};
 use crate::console::commands::COMMANDS;
 use crate::console::keymap::{Action, Key};
 use crate::console::state::{Field, Overlay, Prompt, Reading};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};
+use crate::text::headline;
 
 const PAGER_WIDTH: u16 = 110;
 
@@ -17,6 +18,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         None | Some(Overlay::Prompt(_)) => {}
         Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
+        Some(Overlay::Search { field, selected }) => search::draw(canvas, area, field, *selected),
         Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
         Some(Overlay::Pager { page: Reading::Member(member), scroll }) => card::draw(canvas, area, *member, *scroll),
         Some(Overlay::Pager { page: Reading::Help, scroll }) => help(canvas, area, *scroll),
@@ -35,14 +37,9 @@ pub fn prompt(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) -> Rect {
 }
 
 fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {
-    // The palette passes a key on to the request under it, which the person has been reading.
-    let request = canvas.drawn.request;
     let inside = canvas.popup(area, "Commands", 90, 14);
-    canvas.drawn.request = request;
     let [line, list] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
-    let [colon, typed] = line.layout(&Layout::horizontal([Constraint::Length(1), Constraint::Fill(1)]));
-    canvas.row(colon, vec![canvas.ink(Role::Key, ":")]);
-    canvas.field(typed, &FieldRows::new(field, typed.width.into(), 1), true);
+    canvas.command_line(line, ":", field);
     let items = canvas.state.suggestions().into_iter().enumerate().map(|(index, each)| {
         let left = vec![canvas.ink(Role::Strong, format!("{:26} ", each.name)), canvas.ink(Role::Dim, each.help)];
         Item {
@@ -79,7 +76,7 @@ fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     };
     let heading = |title: &str| [Vec::new(), vec![canvas.ink(Role::Heading, title)]];
     let mut rows: Vec<Row> = Vec::new();
-    for group in canvas.state.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
+    for group in canvas.state.preferences.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
         rows.extend(group.first().into_iter().flat_map(|binding| heading(binding.context.title())));
         for binding in group {
             let keys: Vec<String> = binding.keys.iter().take(2).map(Key::to_string).collect();
@@ -107,7 +104,19 @@ fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
             .flat_map(|all| canvas.wrapped(Role::Dim, &all.join(" · "), width)),
     );
     head.push(Vec::new());
+    let mut thread = Vec::new();
+    if let replies @ [_, _, ..] = canvas.state.snapshot.thread.as_slice() {
+        thread.extend([Vec::new(), vec![canvas.ink(Role::Heading, "Thread")]]);
+        for reply in replies {
+            let role = if reply.id == message.id { Role::Strong } else { Role::Text };
+            thread.push(
+                [entry::heading(canvas, reply), vec![canvas.ink(role, format!("  {}", headline(&reply.text)))]]
+                    .concat(),
+            );
+        }
+    }
     let body = canvas.typesetter.prose(&message.text, width, canvas.theme);
-    let inside = canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len());
-    canvas.page(inside, &[&head, &body], scroll);
+    let inside =
+        canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len() + thread.len());
+    canvas.page(inside, &[&head, &body, &thread], scroll);
 }

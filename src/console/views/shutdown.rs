@@ -11,7 +11,7 @@ use crate::team::*;
 pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
     let shutdown = canvas.state.snapshot.shutdown.as_ref();
     let choice = |action, name: &str, effect: &str| {
-        let key = canvas.state.keymap.key(action);
+        let key = canvas.state.preferences.keymap.key(action);
         vec![
             canvas.ink(Role::Key, key),
             canvas.ink(Role::Strong, format!("  {name:16}")),

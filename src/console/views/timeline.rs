@@ -33,7 +33,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     let newest = page.entries.last().map(|entry| entry.message.id);
     if page.has_newer || rows.whole.last().copied() != newest {
-        canvas.more_below(inside, &format!("▾ newer · {}", state.keymap.key(Action::Bottom)));
+        canvas.more_below(inside, &format!("▾ newer · {}", state.preferences.keymap.key(Action::Bottom)));
     }
     for (line, (message, row)) in inside.rows().zip(rows.visible) {
         if let Some(message) = message {

@@ -1,8 +1,9 @@
 //! Rows of styled text: measured, cut and wrapped in cells.
 
+use ratatui::style::Style;
 use ratatui::text::Span;
 
-use crate::text::{truncate, width, wrap};
+use crate::text::{find_folded, truncate, width, wrap};
 
 pub type Row = Vec<Span<'static>>;
 
@@ -62,4 +63,20 @@ pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'stati
         rows.push(row);
     }
     rows
+}
+
+/// Gives `style` to each place where the folded `term` occurs.
+pub fn highlight(row: Row, term: &str, style: Style) -> Row {
+    let mut marked = Vec::new();
+    for span in row {
+        let mut done = 0;
+        for found in find_folded(&span.content, term) {
+            let start = found.start.max(done);
+            marked.push(Span::styled(span.content[done..start].to_owned(), span.style));
+            marked.push(Span::styled(span.content[start..found.end].to_owned(), style));
+            done = found.end;
+        }
+        marked.push(Span::styled(span.content[done..].to_owned(), span.style));
+    }
+    marked
 }

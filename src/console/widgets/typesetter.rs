@@ -3,9 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
+use std::time::Duration;
 
-use super::{Row, hang};
+use similar::{ChangeTag, TextDiff};
+
+use super::{Row, hang, markdown};
 use crate::console::theme::{Role, Theme};
+use crate::text::defuse;
+
+const CONTEXT_LINES: usize = 3;
+/// Past this, a coarser diff will do.
+const DIFF_PATIENCE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Typesetter {
@@ -21,8 +29,30 @@ impl Typesetter {
 
     pub fn prose(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
         self.remembered((text, cells, theme), || {
-            let lines = text.trim_end().lines().map(|line| theme.ink(Role::Text, line.replace('\t', "    ")));
-            lines.flat_map(|line| hang(&[], &[], &[line], cells)).collect()
+            // A bare carriage return would end a line for the parser, and should show instead.
+            markdown::render(&defuse(&text.replace("\r\n", "\n")), cells, theme)
+        })
+    }
+
+    /// The changes from `old` to `new`, line by line.
+    pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
+        self.remembered((old, new, cells, theme), || {
+            let [old, new] = [old, new].map(|text| format!("{}\n", defuse(text.trim_end())));
+            let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
+            let mut rows = Vec::new();
+            for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
+                rows.extend((index > 0).then(|| vec![theme.ink(Role::Dim, "…")]));
+                for change in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
+                    let (role, mark) = match change.tag() {
+                        ChangeTag::Insert => (Role::Added, "+ "),
+                        ChangeTag::Delete => (Role::Removed, "- "),
+                        ChangeTag::Equal => (Role::Dim, "  "),
+                    };
+                    let mark = [theme.ink(role, mark)];
+                    rows.extend(hang(&mark, &mark, &[theme.ink(role, change.value().trim_end())], cells));
+                }
+            }
+            rows
         })
     }
 

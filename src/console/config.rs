@@ -1,0 +1,193 @@
+//! The person's config and themes. A mistake in either is reported, and the defaults stand in.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use super::keymap::{Action, Key, Keymap};
+use super::theme::{self, Theme};
+use crate::ops::locate::{env, user_folders};
+use crate::text::decode;
+
+/// Everything that the config and the environment decide.
+#[derive(Clone, Debug)]
+pub struct Preferences {
+    pub theme: Theme,
+    pub keymap: Keymap,
+    pub ascii: bool,
+    pub mouse: bool,
+    pub alerts: Alerts,
+    /// Names the file, the line and the fix.
+    pub mistake: Option<String>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            theme: Theme::default(),
+            keymap: Keymap::default(),
+            ascii: false,
+            mouse: true,
+            alerts: Alerts::default(),
+            mistake: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Alerts {
+    pub bell: bool,
+    pub desktop: bool,
+    /// Runs instead of the other two, with a title and a text as its last arguments.
+    pub command: Vec<String>,
+}
+
+impl Default for Alerts {
+    fn default() -> Self {
+        Self { bell: true, desktop: true, command: Vec::new() }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Config {
+    theme: Option<Spanned<String>>,
+    ascii: bool,
+    mouse: Option<bool>,
+    alerts: Alerts,
+    keys: BTreeMap<Action, Spanned<Keys>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a key such as \"ctrl+a\", or a list of keys")]
+enum Keys {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// Where the preferences come from, and when those files were last read.
+pub struct Source {
+    folder: PathBuf,
+    /// From `--theme` or `:theme`, over the config's.
+    pub theme: Option<String>,
+    ascii: bool,
+    read: Vec<(PathBuf, Option<SystemTime>)>,
+}
+
+struct File {
+    path: PathBuf,
+    text: String,
+}
+
+impl Source {
+    pub fn new(theme: Option<String>, ascii: bool) -> Self {
+        let folder = user_folders().map(|folders| folders.config_dir().join("telepathy")).unwrap_or_default();
+        Self { folder, theme, ascii, read: Vec::new() }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.read.iter().any(|(path, read_at)| modified(path) != *read_at)
+    }
+
+    pub fn load(&mut self) -> Preferences {
+        self.read.clear();
+        let mut preferences =
+            self.try_load().unwrap_or_else(|mistake| Preferences { mistake: Some(mistake), ..Preferences::default() });
+        preferences.ascii |= self.ascii;
+        if env("NO_COLOR").is_some() {
+            preferences.theme = Theme::default().without_colour();
+        }
+        preferences
+    }
+
+    fn try_load(&mut self) -> Result<Preferences, String> {
+        let file = self.open(self.folder.join("config.toml"))?;
+        let config: Config = file.parse()?;
+        let mut keymap = Keymap::default();
+        for (action, keys) in &config.keys {
+            let names = match keys.get_ref() {
+                Keys::One(name) => std::slice::from_ref(name),
+                Keys::Several(names) => names,
+            };
+            let parsed: Result<Vec<Key>, String> = names.iter().map(|name| name.parse()).collect();
+            keymap.rebind(*action, &parsed.map_err(|mistake| file.mistake(keys.span(), &mistake))?);
+        }
+        // Only now, so that two actions can swap their keys.
+        for (action, keys) in &config.keys {
+            keymap.check(*action).map_err(|mistake| file.mistake(keys.span(), &mistake))?;
+        }
+        let theme = match (self.theme.clone(), &config.theme) {
+            (Some(name), _) => self.load_theme(&name)?.ok_or_else(|| self.no_theme(&name)),
+            (None, Some(name)) => self
+                .load_theme(name.get_ref())?
+                .ok_or_else(|| file.mistake(name.span(), &self.no_theme(name.get_ref()))),
+            (None, None) => Ok(Theme::default()),
+        };
+        let (mouse, mistake) = (config.mouse.unwrap_or(true), theme.clone().err());
+        Ok(Preferences {
+            theme: theme.unwrap_or_default(),
+            keymap,
+            ascii: config.ascii,
+            mouse,
+            alerts: config.alerts,
+            mistake,
+        })
+    }
+
+    /// A user's file changes the built-in theme that it names as `base`, or that has its name.
+    fn load_theme(&mut self, name: &str) -> Result<Option<Theme>, String> {
+        let file = self.open(self.theme_file(name))?;
+        if !file.path.exists() {
+            return Ok(Theme::built_in(name));
+        }
+        let changes: theme::Changes = file.parse()?;
+        let base = match &changes.base {
+            Some(base) => Theme::built_in(base.get_ref())
+                .ok_or_else(|| file.mistake(base.span(), &format!("base has to be {}", theme::names())))?,
+            None => Theme::built_in(name).unwrap_or_default(),
+        };
+        Ok(Some(base.changed(changes)))
+    }
+
+    fn theme_file(&self, name: &str) -> PathBuf {
+        self.folder.join("themes").join(format!("{name}.toml"))
+    }
+
+    fn no_theme(&self, name: &str) -> String {
+        format!("there is no theme \"{name}\"; use {}, or write {}", theme::names(), self.theme_file(name).display())
+    }
+
+    /// A file that is not there reads as an empty one, and is watched all the same.
+    fn open(&mut self, path: PathBuf) -> Result<File, String> {
+        self.read.push((path.clone(), modified(&path)));
+        let text = match fs::read(&path) {
+            Ok(bytes) => decode(&bytes).ok_or_else(|| format!("{} is not text; save it as UTF-8", path.display()))?,
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => String::new(),
+            Err(cause) => return Err(format!("could not read {}: {cause}", path.display())),
+        };
+        Ok(File { path, text })
+    }
+}
+
+impl File {
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        toml::from_str(&self.text).map_err(|cause| self.mistake(cause.span().unwrap_or_default(), cause.message()))
+    }
+
+    fn mistake(&self, span: Range<usize>, what: &str) -> String {
+        let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
+        format!("{} line {line}: {what}", self.path.display())
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}

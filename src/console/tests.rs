@@ -1,0 +1,314 @@
+//! The console without its threads or its terminal: whole screens, and random sessions.
+
+#![expect(clippy::disallowed_methods, reason = "these tests play the person")]
+
+use std::time::Duration;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use jiff::tz::{self, TimeZone};
+use proptest::prelude::*;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::event::{Effect, Event};
+use super::link::{self, Order, Snapshot};
+use super::state::State;
+use super::update::update;
+use super::views::view;
+use super::widgets::Typesetter;
+use crate::mailbox::{Agent, Mailbox};
+use crate::team::*;
+use crate::text::width;
+
+/// 09:00 on 25 December 2026 in Tokyo.
+const MORNING: Time = Time(1_798_156_800_000);
+
+struct Rig {
+    mailbox: Mailbox,
+    state: State,
+    typesetter: Typesetter,
+    buffer: Buffer,
+    /// Every answer that the console has given.
+    answers: Vec<Revision>,
+    _folder: tempfile::TempDir,
+}
+
+impl Rig {
+    fn empty(columns: u16, rows: u16) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut mailbox = Mailbox::open_or_create(folder.path()).unwrap();
+        mailbox.freeze_clock(MORNING);
+        let mut state = State::new("shop".into(), TimeZone::fixed(tz::offset(9)), "");
+        state.now = MORNING;
+        let buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
+        Self { mailbox, state, typesetter: Typesetter::default(), buffer, answers: Vec::new(), _folder: folder }
+    }
+
+    /// A team at work, whose words are `words`.
+    fn busy(columns: u16, rows: u16, [lead, member, task, chat, plan, trouble]: [&str; 6]) -> Self {
+        let rig = Self::empty(columns, rows);
+        let (lead, member) = (rig.join(lead, LEAD_ROLE), rig.join(member, MEMBER_ROLE));
+        lead.init_project(Project { branch: Some("feat/auth".into()), ..Project::default() }).unwrap();
+        lead.claim(&Claiming { paths: vec!["src/auth".into()], ..Claiming::default() }).unwrap();
+        let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
+        let decisions = vec![Deciding { what: "zod".into(), value: "4.1.8".into(), why: Some(task.into()) }];
+        member.report(&Report { status, blockers: Some(vec![trouble.into()]), decisions, milestone: None }).unwrap();
+        let first = lead.send(&Draft { text: chat.into(), ..Draft::default() }).unwrap().message.id;
+        member
+            .send(&Draft { to: vec!["user".into()], text: trouble.into(), reply_to: Some(first), ..Draft::default() })
+            .unwrap();
+        member.submit_plan(&Submission { text: plan.into(), ..Submission::default() }).unwrap();
+        for _ in 0..4 {
+            [(lead, member), (member, lead)].iter().for_each(|(from, to)| {
+                from.send(&Draft { to: vec![to.me().unwrap().name], text: "ok".into(), ..Draft::default() }).unwrap();
+            });
+        }
+        rig
+    }
+
+    fn join(&self, name: &str, role: &str) -> Agent<'_> {
+        self.mailbox
+            .join(&Joining { name: name.into(), role: Some(role.into()), ..Joining::default() }, None)
+            .unwrap()
+            .agent
+    }
+
+    fn feed(&mut self, event: Event) {
+        for effect in update(&mut self.state, event) {
+            match effect {
+                Effect::Order(Order::Launch(..)) => {}
+                Effect::Order(order) => {
+                    if let Order::Answer(revision, _) = order {
+                        self.answers.push(revision);
+                    }
+                    let outcome = order.carry_out(self.mailbox.as_person());
+                    self.feed(Event::Carried(order, outcome));
+                }
+                Effect::Search(typed) => self.feed(Event::Found(link::search(self.mailbox.as_person(), typed))),
+                _ => {}
+            }
+        }
+    }
+
+    fn load(&mut self) {
+        self.feed(Event::Loaded(Snapshot::load(self.mailbox.as_person(), &self.state.wanted()).unwrap().into()));
+    }
+
+    fn draw(&mut self) {
+        self.buffer.reset();
+        let drawn = view(&self.state, &mut self.buffer, &mut self.typesetter);
+        self.feed(Event::Drawn(drawn));
+    }
+
+    fn settle(&mut self) {
+        self.load();
+        self.load();
+        self.draw();
+    }
+
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        for c in keys.chars() {
+            self.settle();
+            self.state.uptime += Duration::from_secs(20);
+            self.feed(Event::Key(key(c)));
+        }
+        self
+    }
+
+    fn screen(&mut self) -> String {
+        self.settle();
+        let rows = self.buffer.content.chunks(self.buffer.area.width.into()).map(|cells| {
+            let mut row = String::new();
+            for (column, cell) in cells.iter().enumerate() {
+                // The cell after a wide character is not drawn.
+                if width(&row) <= column {
+                    row.push_str(cell.symbol());
+                }
+            }
+            row.trim_end().to_owned()
+        });
+        rows.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn key(c: char) -> KeyEvent {
+    match c {
+        '\r' => KeyCode::Enter.into(),
+        '\t' => KeyCode::Tab.into(),
+        '\x1b' => KeyCode::Esc.into(),
+        '\n' => KeyEvent::new(KeyCode::Char('j'), KeyModifiers::CONTROL),
+        c => KeyCode::Char(c).into(),
+    }
+}
+
+const ENGLISH: [&str; 6] = [
+    "aoi",
+    "ren",
+    "rotating tokens",
+    "Today: **tokens**.\n\n1. rotate\n2. test `refresh`\n\n```diff\n-old\n+new\n```",
+    include_str!("../../assets/demo/plan.md"),
+    "staging is down",
+];
+const JAPANESE: [&str; 6] = [
+    "葵",
+    "ﾚﾝﾀﾞ",
+    "ﾃﾞﾊﾞｯｸﾞ中の設計レビュー👩‍💻",
+    "次は**「移行」**を行います。認証トークンの期限が切れたら、古いセッションをすべて無効にしてください。⚠️注意",
+    "# 認証の移行\n\n| 対象 | 変更 |\n|---|---|\n| `src/auth/token.rs` | 有効期限の型を変える |\n\n- [ ] 見積もりは40分",
+    "ステージング環境が停止中",
+];
+
+#[test]
+fn every_view_wide_narrow_empty_and_in_japanese() {
+    let views = [
+        ("home", ""),
+        ("needs", "2"),
+        ("board", "3"),
+        ("health", "5"),
+        ("card", "\tjj\r"),
+        ("message", "gjjjjjjj\r"),
+        ("search", "/e"),
+        ("palette", ":re"),
+        ("help", "?"),
+        ("shutdown", "Sf"),
+        ("composer", "i@r"),
+    ];
+    for (name, keys) in views {
+        let rigs = [
+            ("wide", Rig::busy(120, 32, ENGLISH)),
+            ("narrow", Rig::busy(50, 15, ENGLISH)),
+            ("empty", Rig::empty(80, 20)),
+            ("japanese", Rig::busy(80, 24, JAPANESE)),
+        ];
+        let screens = rigs.map(|(case, mut rig)| format!("== {case}\n{}", rig.keys(keys).screen()));
+        insta::assert_snapshot!(name, screens.join("\n"));
+    }
+}
+
+#[test]
+fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
+    let mut rig = Rig::busy(100, 30, ENGLISH);
+    rig.keys("arAdd a rollback\r");
+    let text = ENGLISH[4].replace("40 minutes", "an hour") + "- [ ] Roll back on failure\n";
+    rig.mailbox
+        .agent_named("ren")
+        .unwrap()
+        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None })
+        .unwrap();
+    insta::assert_snapshot!(rig.keys("2").screen());
+    assert!(rig.keys("d").screen().contains("[ ] Roll back on failure"));
+}
+
+#[test]
+fn scrolling_stays_on_its_message_and_pages_through_any_history() {
+    let mut rig = Rig::empty(80, 24);
+    let say = |rig: &Rig, numbers: std::ops::Range<u32>| {
+        let ren = rig.join("ren", MEMBER_ROLE);
+        numbers.for_each(|n| drop(ren.send(&Draft { text: format!("line {n}."), ..Draft::default() })));
+    };
+    say(&rig, 0..250);
+    assert!(rig.keys("g").screen().contains("line 0."));
+    assert!(rig.keys(&"j".repeat(200)).screen().contains("▌  line 199."));
+    say(&rig, 250..400);
+    rig.keys("31").buffer.resize(Rect::new(0, 0, 50, 12));
+    assert!(rig.screen().contains("▌  line 199."));
+    assert!(rig.keys(&" ".repeat(80)).screen().contains("line 399."));
+}
+
+#[test]
+fn dialogs_and_drafts_survive_any_size() {
+    for keys in ["idraft", "S", "Sewhy", ":", "/e", "?", "arnote", "\tj\r", "k\r", "3d"] {
+        let mut rig = Rig::busy(80, 24, JAPANESE);
+        rig.keys(keys).settle();
+        let before = rig.screen();
+        for (columns, rows) in [(1, 1), (2, 40), (40, 2), (0, 0), (5, 5), (80, 24)] {
+            rig.buffer.resize(Rect::new(0, 0, columns, rows));
+            rig.draw();
+        }
+        assert_eq!(rig.screen(), before, "{keys}");
+    }
+}
+
+#[test]
+fn releasing_a_key_does_nothing() {
+    let mut rig = Rig::busy(80, 24, ENGLISH);
+    rig.mailbox
+        .agent_named("aoi")
+        .unwrap()
+        .submit_plan(&Submission { text: "another".into(), ..Submission::default() })
+        .unwrap();
+    rig.keys("aa").settle();
+    rig.state.uptime += Duration::from_secs(1);
+    rig.feed(Event::Key(KeyEvent { kind: KeyEventKind::Release, ..key('a') }));
+    assert_eq!(rig.answers.len(), 1);
+}
+
+#[test]
+fn ascii_mode_leaves_none_of_our_symbols() {
+    for keys in ["", "2", "3", "5", "Sf", "?", "/e", "\tj\r"] {
+        let mut rig = Rig::busy(120, 32, ENGLISH);
+        rig.state.preferences.ascii = true;
+        assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Key(char),
+    Click(u16, u16),
+    Resize(u16, u16),
+    Pass(u64),
+    Plan(Option<i64>),
+    Say(String),
+    Load,
+    Draw,
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let keys: Vec<char> = "aaaaaArx2222\r\r\x1b\x1b\x1b\t\n1345jkgGhl ind/:?yp了".chars().collect();
+    prop_oneof![
+        12 => prop::sample::select(keys).prop_map(Step::Key),
+        1 => (0..100_u16, 0..30_u16).prop_map(|(x, y)| Step::Click(x, y)),
+        1 => (0..140_u16, 0..40_u16).prop_map(|(columns, rows)| Step::Resize(columns, rows)),
+        4 => (0..400_u64).prop_map(Step::Pass),
+        2 => prop::option::of(1..3_i64).prop_map(Step::Plan),
+        1 => "[-#>*`|_\\[\\]a認ﾞ\n \t]{1,60}".prop_map(Step::Say),
+        5 => Just(Step::Load),
+        6 => Just(Step::Draw),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(40))]
+
+    #[test]
+    fn no_session_panics_or_answers_a_request_unseen(steps in prop::collection::vec(step(), 200)) {
+        let mut rig = Rig::busy(100, 30, ENGLISH);
+        // The panel's title names its revision, so the cells show what was really on screen.
+        let (mut showing, mut seen) = (Vec::<(Revision, Duration)>::new(), Vec::new());
+        for step in steps {
+            let ren = rig.mailbox.agent_named("ren").unwrap();
+            match step {
+                Step::Key(c) => rig.feed(Event::Key(key(c))),
+                Step::Click(column, row) => {
+                    rig.feed(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE }));
+                }
+                Step::Resize(columns, rows) => rig.buffer.resize(Rect::new(0, 0, columns, rows)),
+                Step::Pass(millis) => rig.state.uptime += Duration::from_millis(millis),
+                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None })),
+                Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
+                Step::Load => rig.load(),
+                Step::Draw => {
+                    rig.draw();
+                    let cells: String = rig.buffer.content.iter().map(|cell| cell.symbol()).collect();
+                    let requests = &rig.state.snapshot.requests;
+                    let shown = requests.iter().filter(|request| cells.contains(&format!("{} r{} ·", request.label(), request.revision)));
+                    let since = |revision| showing.iter().find(|(shown, _)| *shown == revision).map_or(rig.state.uptime, |(_, since)| *since);
+                    showing = shown.map(|request| (request.revision(), since(request.revision()))).collect();
+                }
+            }
+            seen.extend(showing.iter().filter(|(_, since)| rig.state.uptime >= *since + Duration::from_millis(300)).map(|(revision, _)| *revision));
+            prop_assert!(rig.answers.iter().all(|answer| seen.contains(answer)), "{:?} of {seen:?}", rig.answers);
+        }
+    }
+}

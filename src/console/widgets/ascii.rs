@@ -1,0 +1,28 @@
+//! For terminals and fonts that lack our symbols. Letters of any script are left alone.
+
+use ratatui::buffer::Buffer;
+
+const STAND_INS: &[(&str, &str)] = &[
+    ("─", "-"),
+    ("━", "="),
+    ("│┃▎", "|"),
+    ("╭╮╰╯┏┓┗┛┼", "+"),
+    ("▸▌→↳", ">"),
+    ("▾✓", "v"),
+    ("●•", "*"),
+    ("◉", "+"),
+    ("◐…", "~"),
+    ("○", "o"),
+    ("◌·", "."),
+    ("◆■", "#"),
+    ("▲", "!"),
+    ("✗", "x"),
+];
+
+pub fn to_ascii(buffer: &mut Buffer) {
+    for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+        if let Some((_, stand_in)) = STAND_INS.iter().find(|(symbols, _)| symbols.contains(cell.symbol())) {
+            cell.set_symbol(stand_in);
+        }
+    }
+}

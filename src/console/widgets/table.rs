@@ -1,0 +1,43 @@
+//! A Markdown table, with its cells wrapped to fit.
+
+use ratatui::text::Span;
+
+use super::{Row, hang, row_width, spread};
+use crate::console::theme::{Role, Theme};
+
+const NARROWEST: usize = 6;
+const DIVIDER: &str = " │ ";
+
+/// The first of `table`'s rows is its head.
+pub fn lay_out(table: &[Vec<Row>], cells: usize, theme: &Theme) -> Vec<Row> {
+    let columns = table.first().map_or(0, Vec::len);
+    let room = cells.saturating_sub(3 * columns.saturating_sub(1));
+    let join = |parts: Vec<Row>| parts.join(&theme.ink(Role::Border, DIVIDER));
+    if room < columns * NARROWEST {
+        return table.iter().cloned().map(join).collect();
+    }
+    let widest = |column: usize| table.iter().filter_map(|row| row.get(column)).map(|cell| row_width(cell)).max();
+    let mut widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or(0).min(room)).collect();
+    for _ in room..widths.iter().sum() {
+        widths.iter_mut().max().into_iter().for_each(|width| *width -= 1);
+    }
+    let mut rows = Vec::new();
+    for (index, row) in table.iter().enumerate() {
+        let emphasise = |span: &Span<'static>| {
+            if index == 0 { span.clone().patch_style(theme.style(Role::Strong)) } else { span.clone() }
+        };
+        let wrap = |(cell, width): (&Row, &usize)| hang(&[], &[], &cell.iter().map(emphasise).collect::<Row>(), *width);
+        let wrapped: Vec<Vec<Row>> = row.iter().zip(&widths).map(wrap).collect();
+        for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+            let padded = |(cell, width): (&Vec<Row>, &usize)| {
+                spread(cell.get(line).cloned().unwrap_or_default(), Vec::new(), *width)
+            };
+            rows.push(join(wrapped.iter().zip(&widths).map(padded).collect()));
+        }
+        if index == 0 {
+            let rule: Vec<String> = widths.iter().map(|width| "─".repeat(*width)).collect();
+            rows.push(vec![theme.ink(Role::Border, rule.join("─┼─"))]);
+        }
+    }
+    rows
+}

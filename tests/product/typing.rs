@@ -1,0 +1,83 @@
+use crate::support::*;
+
+const LEFT: &str = "\x1b[D";
+
+/// Waits until the terminal's own cursor is `cells` to the right of where `text` starts.
+#[track_caller]
+fn caret_is(console: &Console, text: &str, cells: u16) {
+    let found = |screen: &vt100::Screen| {
+        let (row, column) = screen.cursor_position();
+        let from = column.checked_sub(cells).and_then(|start| screen.rows(start, u16::MAX - start).nth(row.into()));
+        !screen.hide_cursor() && from.is_some_and(|from| from.starts_with(text))
+    };
+    eventually(|| console.look(found), || format!("the caret {cells} cells into {text}:\n{}", console.screen()));
+}
+
+#[test]
+fn the_real_cursor_sits_at_the_caret_in_every_field() {
+    let team = Team::of(&["mika"]);
+    team.ok("plan submit --as mika 'A plan'");
+    let console = team.console();
+    for opening in ["/", ":", "i"] {
+        caret_is(console.keys(&format!("{opening}了解ok{LEFT}{LEFT}")), "了解ok", 4);
+        console.escape();
+    }
+    console.keys("i\x05\x15");
+    // The field is 71 cells wide here, and keeps its last for the caret.
+    caret_is(console.keys(&"了".repeat(35)), "了了", 70);
+    caret_is(console.keys("解"), "解", 2);
+    console.escape();
+    caret_is(console.answer("A plan", &format!("x了解ok{LEFT}{LEFT}")), "了解ok", 4);
+}
+
+#[test]
+fn a_paste_is_one_draft_and_only_enter_sends() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    console.paste("手順:\r\n1. build\r\n2. test\r\n").sees("2. test").keys("a\nb\x1b\rc").sees("┃ c");
+    assert!(team.read("mika").is_empty());
+    console.keys("\r").sees("you → all");
+    assert_eq!(team.read("mika"), ["手順:\n1. build\n2. test\na\nb\nc"]);
+}
+
+#[test]
+fn the_composer_completes_names_and_has_history_and_undo() {
+    let team = Team::of(&["mika", "ムッタ"]);
+    let console = team.console();
+    console.keys("i@ﾑ\t").sees("To ムッタ").keys("hellox\x1f\r").sees("you → ムッタ");
+    assert_eq!(team.read("ムッタ"), ["hello"]);
+    console.sees("no ack").keys("draft\x1b[A").sees("┃ @ムッタ hello").keys("\x1b[B").sees("┃ draft");
+}
+
+#[test]
+fn the_composer_opens_the_editor() {
+    let team = Team::of(&["mika"]);
+    team.script("edit", r#"echo " $1 $(cat "$2")" >> "$2""#);
+    let console = Console::open(&team, &[TUI], (100, 30), &[("EDITOR", "edit --wait")]);
+    console.sees("online").keys("i$(short)\x07").sees("┃ $(short) --wait $(short)").sees("Timeline").keys("!\r");
+    team.run("wait --as mika").says("--wait $(short)!");
+}
+
+#[test]
+fn full_width_text_in_place_of_a_key_gets_a_hint() {
+    Team::of(&[]).console().keys("あ").sees("input method is on");
+}
+
+#[test]
+fn the_palette_finds_actions_loosely_and_runs_commands_only_in_full() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    console.keys(":hlth").sees_row(&["health", "5"]).keys("\r").sees("The team is healthy");
+    console.keys(":en\r").sees(":end").escape();
+    assert_eq!(team.json("shutdown status")["state"], "running");
+    console.command("gate maybe").sees("not one of: on, off");
+}
+
+#[test]
+fn suspending_gives_the_terminal_to_the_shell_and_takes_it_back() {
+    let team = Team::of(&["mika"]);
+    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
+    shell.keys(&format!("'{TUI}'\r")).sees("Everyone").keys("\x1a").sees("Stopped");
+    team.ok("send --as mika meanwhile");
+    shell.keys("fg\r").sees("Everyone").sees("meanwhile").keys("5").sees("healthy");
+}
