@@ -116,7 +116,7 @@ impl Theme {
             MemberId(id) => {
                 let colour =
                     self.members[(id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize % self.members.len()];
-                self.ink(Role::Strong, &who.name).patch_style(colour)
+                self.ink(Role::Text, &who.name).patch_style(colour)
             }
         }
     }

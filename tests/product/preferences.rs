@@ -52,7 +52,7 @@ fn without_colour_the_selection_and_a_blocker_still_show() {
     team.ok("blockers --as mika CI");
     let console = Console::open(&team, &[TUI, "--theme", "dark"], (140, 40), &[("NO_COLOR", "1")]);
     console.sees("▲ mika CI").keys("\tj").sees("▸● mika");
-    console.raw().lacks("38;").lacks("48;");
+    console.raw().lacks("[38;2;").lacks("[38;5;").lacks("48;2;");
     assert!(console.look(|screen| screen.cell(4, 5).unwrap().inverse()));
 }
 

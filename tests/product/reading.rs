@@ -37,10 +37,9 @@ fn search_finds_literal_text_before_and_after_it_is_indexed_and_jumps_to_it() {
 fn half_width_kana_and_emoji_keep_the_borders_straight() {
     let team = Team::of(&["mika"]);
     let console = team.console();
-    for text in ["ﾃﾞﾊﾞｯｸﾞ", "⚠️注意", "ok"] {
+    for (text, part) in [("ﾃﾞﾊﾞｯｸﾞ", "ｯｸ"), ("⚠️注意", "注意"), ("ok", "ok")] {
         team.ok(&format!("status --as mika --current {text}"));
-        console
-            .until(text, |screen| screen.lines().nth(5).unwrap().contains(text.split('\u{fe0f}').next_back().unwrap()));
+        console.until(text, |screen| screen.lines().nth(5).unwrap().split('│').nth(1).unwrap().contains(part));
         assert_eq!(
             console.look(|screen| screen.cell(5, 29).unwrap().contents().to_owned()),
             "│",
@@ -115,7 +114,7 @@ fn two_consoles_agree_and_only_one_answer_counts() {
     let team = Team::of(&["mika"]);
     team.ok("plan submit --as mika 'Edit src/auth/token.rs'");
     let (one, other) = (team.console(), team.console());
-    other.answer("estimate (not mentioned)", "x").sees("Reject");
+    other.answer("Not mentioned: requirements, dependencies, estimate.", "x").sees("Reject");
     one.answer("Edit src", "A").keys("Mind the index\r").sees("Approved");
     other.stops_seeing("needs you").keys("\r").sees("already answered");
     let plan = team.json("plan show 1")["plan"].take();

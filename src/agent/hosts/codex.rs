@@ -27,7 +27,10 @@ pub const HOST: Host = Host {
     reply: nested_reply,
     prompt_flag: None,
     edits,
-    steps: &["Start Codex and trust the new hooks when it asks (or with /hooks). Until then it skips them silently."],
+    steps: &[
+        "Start Codex and trust the new hooks when it asks (or with /hooks). Until then it skips them silently.",
+        "Codex runs commands in a login shell, so telepathy has to be on that shell's PATH.",
+    ],
 };
 
 fn edits(site: &Site) -> Vec<Edit> {

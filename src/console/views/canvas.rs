@@ -188,7 +188,7 @@ impl Canvas<'_> {
     /// Draws a field's rows, with the terminal's own cursor at the caret so that input methods work.
     pub fn field(&mut self, area: Rect, laid: &FieldRows, active: bool) {
         let role = if active { Role::Text } else { Role::Dim };
-        let hidden = (laid.caret_row + 1).saturating_sub(area.height.into());
+        let hidden = laid.caret_row.saturating_sub(area.height.saturating_sub(1).into());
         let rows: Vec<Row> = laid.rows.iter().skip(hidden).map(|row| vec![self.ink(role, row)]).collect();
         self.rows(area, rows);
         let caret =

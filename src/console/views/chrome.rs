@@ -45,30 +45,35 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
-    let state = canvas.state;
-    let unseen = state.snapshot.unseen_total();
-    for &view in View::ALL {
-        let (action, title, count, role) = match view {
-            View::Home => (Action::Home, "Home", unseen.for_person + unseen.talk, Role::Unread),
-            View::Needs => (Action::Needs, "Needs you", state.snapshot.waiting().count(), Role::Request),
-            View::Board => (Action::Board, "Board", state.snapshot.board.blockers.len(), Role::Blocker),
-            View::Health => (Action::Health, "Health", state.snapshot.findings.len(), Role::Warning),
-        };
-        let current = view == state.view;
-        let key = state.preferences.keymap.key(action);
-        let title = if current || line.right() >= 70 { title } else { title.split(' ').next().unwrap_or(title) };
-        let mut tab = if current {
-            vec![canvas.ink(Role::Selected, format!("[{key} {title}]"))]
-        } else {
-            vec![canvas.ink(Role::Key, format!(" {key}")), canvas.ink(Role::Text, format!(" {title}"))]
-        };
-        tab.extend((count > 0).then(|| canvas.ink(role, format!("({count})"))));
-        let gap = if line.right() >= 70 { 2 } else { 0 };
-        let area = Rect { width: cells(row_width(&tab) + gap).min(line.width), ..line };
+    let all = |titled| View::ALL.iter().map(|view| tab(canvas, *view, titled)).collect::<Vec<_>>();
+    let fits = |tabs: &Vec<Row>| row_width(&tabs.concat()) <= line.width.into();
+    for (view, tab) in View::ALL.iter().zip(Some(all(true)).filter(fits).unwrap_or_else(|| all(false))) {
+        let area = Rect { width: cells(row_width(&tab)).min(line.width), ..line };
         canvas.row(area, tab);
-        canvas.target(area, Target::View(view));
+        canvas.target(area, Target::View(*view));
         line = Rect { x: area.right(), width: line.width - area.width, ..line };
     }
+}
+
+/// The open view keeps its title even where the others have room only for their keys.
+fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
+    let (snapshot, unseen) = (&canvas.state.snapshot, canvas.state.snapshot.unseen_total());
+    let (action, title, count, role) = match view {
+        View::Home => (Action::Home, "Home", unseen.for_person + unseen.talk, Role::Unread),
+        View::Needs => (Action::Needs, "Needs you", snapshot.waiting().count(), Role::Request),
+        View::Board => (Action::Board, "Board", snapshot.board.blockers.len(), Role::Blocker),
+        View::Health => (Action::Health, "Health", snapshot.findings.len(), Role::Warning),
+    };
+    let key = canvas.state.preferences.keymap.key(action);
+    let mut tab = if view == canvas.state.view {
+        vec![canvas.ink(Role::Selected, format!("[{key} {title}]"))]
+    } else {
+        let title = titled.then(|| canvas.ink(Role::Text, format!(" {title}")));
+        [canvas.ink(Role::Key, format!(" {key}"))].into_iter().chain(title).collect()
+    };
+    tab.extend((count > 0).then(|| canvas.ink(role, format!("({count})"))));
+    tab.push(canvas.ink(Role::Text, "  "));
+    tab
 }
 
 /// What the person must not overlook, whichever view is open.

@@ -148,12 +148,13 @@ fn shows_diff(state: &State, detail: &Detail) -> bool {
 }
 
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
-    let mut topics = vec![canvas.ink(Role::Dim, "Check:")];
-    topics.extend(checklist.topics.map(|(topic, named)| match named {
-        true => canvas.ink(Role::Text, format!(" {topic},")),
-        false => canvas.ink(Role::Warning, format!(" {topic} (not mentioned),")),
-    }));
-    topics.push(canvas.ink(Role::Text, " claims"));
+    let listed = |wanted: bool| {
+        let topics = checklist.topics.iter().filter(|(_, named)| *named == wanted);
+        topics.map(|(topic, _)| *topic).collect::<Vec<_>>().join(", ")
+    };
+    let parts = [(Role::Dim, "Check", listed(true)), (Role::Warning, "Not mentioned", listed(false))];
+    let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
+    let topics: Row = given.map(|(role, label, topics)| canvas.ink(*role, format!("{label}: {topics}. "))).collect();
     let overlaps = checklist.overlaps.iter().take(5).flat_map(|claim| {
         canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {}, claimed by {}", claim.path, claim.member), width)
     });

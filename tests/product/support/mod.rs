@@ -270,10 +270,12 @@ impl Outcome {
     }
 }
 
+type Collected = Arc<Mutex<Vec<u8>>>;
+
 /// A process that is killed when dropped.
 pub struct Running {
     pub child: Child,
-    streams: Vec<(Arc<Mutex<Vec<u8>>>, JoinHandle<()>)>,
+    streams: Vec<(Collected, JoinHandle<()>)>,
 }
 
 impl Running {
