@@ -1,7 +1,6 @@
 //! Taking the terminal over, drawing to it, and always giving it back.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
-use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use crossterm::clipboard::CopyToClipboard;
@@ -10,10 +9,9 @@ use crossterm::style::Print;
 use crossterm::terminal::{
     Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
-use crossterm::{cursor, execute};
-use ratatui::Terminal;
-use ratatui::backend::CrosstermBackend;
-use ratatui::buffer::Buffer;
+use crossterm::{cursor, execute, queue};
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::Position;
 
 use super::state::{Drawn, State};
@@ -27,8 +25,7 @@ const SAVE_TITLE: &str = "\x1b[22;2t";
 const RESTORE_TITLE: &str = "\x1b[23;2t";
 
 pub struct Screen {
-    /// Never dropped: ratatui's destructor panics when the terminal has closed.
-    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    backend: CrosstermBackend<BufWriter<Stdout>>,
     shown: Shown,
     typesetter: Typesetter,
 }
@@ -51,27 +48,28 @@ impl Screen {
             std::process::exit(101);
         }));
         // One write per frame, so that no half-drawn screen shows.
-        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
-        let screen =
-            Self { terminal: ManuallyDrop::new(terminal), shown: Shown::default(), typesetter: Typesetter::default() };
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+        let screen = Self { backend, shown: Shown::default(), typesetter: Typesetter::default() };
         enter()?;
         Ok(screen)
     }
 
     /// Writes to the terminal only what has changed.
     pub fn draw(&mut self, state: &State) -> io::Result<Drawn> {
-        let mut picture = Buffer::empty(self.terminal.size()?.into());
+        let mut picture = Buffer::empty(self.backend.size()?.into());
         let drawn = views::view(state, &mut picture, &mut self.typesetter);
-        if (&picture, drawn.caret) != (&self.shown.picture, self.shown.caret) {
-            let frame = self.terminal.draw(|frame| {
-                // The window may have been resized since it was measured; that event follows.
-                if frame.area() == picture.area {
-                    frame.buffer_mut().content.clone_from(&picture.content);
-                    drawn.caret.into_iter().for_each(|caret| frame.set_cursor_position(caret));
-                }
-            })?;
-            self.shown.picture = if frame.area == picture.area { picture } else { Buffer::default() };
-            self.shown.caret = drawn.caret;
+        if picture.area != self.shown.picture.area {
+            queue!(self.backend, Clear(ClearType::All))?;
+            self.shown.picture = Buffer::empty(picture.area);
+        }
+        let changes = changes(&self.shown.picture, &picture);
+        if !changes.is_empty() || drawn.caret != self.shown.caret {
+            self.backend.draw(changes.into_iter())?;
+            match drawn.caret {
+                Some(caret) => execute!(self.backend, cursor::MoveTo(caret.x, caret.y), cursor::Show)?,
+                None => execute!(self.backend, cursor::Hide)?,
+            }
+            (self.shown.picture, self.shown.caret) = (picture, drawn.caret);
         }
         let (title, mouse) = (state.window_title(), state.preferences.mouse);
         if (&title, mouse) != (&self.shown.title, self.shown.mouse) {
@@ -90,8 +88,6 @@ impl Screen {
         restore();
         let result = away();
         enter()?;
-        // Both of ratatui's buffers are blank after this, as the screen is.
-        self.terminal.swap_buffers();
         self.shown = Shown::default();
         Ok(result)
     }
@@ -101,6 +97,25 @@ impl Drop for Screen {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// The cells to write, in order. Terminals disagree on whether `⚠️` or `ﾃﾞ` takes one cell or two,
+/// so a wide symbol's second cell is blanked before it, and the cursor is placed afresh after it.
+fn changes<'a>(before: &Buffer, after: &'a Buffer) -> Vec<(u16, u16, &'a Cell)> {
+    let mut changes = Vec::new();
+    // Cells that a wide symbol hides in the new picture, and hid in the old one.
+    let (mut hidden, mut was_hidden) = (0, 0);
+    for (index, (old, new)) in before.content.iter().zip(&after.content).enumerate() {
+        if hidden == 0 && (was_hidden > 0 || old != new) {
+            let (x, y) = after.pos_of(index);
+            let is_disputed = new.cell_width() > 1 && new.symbol().chars().nth(1).is_some();
+            changes.extend(after.cell((x + 1, y)).filter(|_| is_disputed).map(|blank| (x + 1, y, blank)));
+            changes.push((x, y, new));
+        }
+        let rest = |hidden: u16, cell: &Cell| if hidden > 0 { hidden } else { cell.cell_width().max(1) } - 1;
+        (hidden, was_hidden) = (rest(hidden, new), rest(was_hidden, old));
+    }
+    changes
 }
 
 pub fn copy(text: &str) -> io::Result<()> {

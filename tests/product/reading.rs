@@ -37,7 +37,8 @@ fn search_finds_literal_text_before_and_after_it_is_indexed_and_jumps_to_it() {
 fn half_width_kana_and_emoji_keep_the_borders_straight() {
     let team = Team::of(&["mika"]);
     let console = team.console();
-    for (text, part) in [("ﾃﾞﾊﾞｯｸﾞ", "ｯｸ"), ("⚠️注意", "注意"), ("ok", "ok")] {
+    for (text, part) in [("⚠️注意", "注意"), ("ﾃﾞﾊﾞｯｸﾞ", "ｯｸ"), ("⚠️警告", "警告"), ("ok", "ok")]
+    {
         team.ok(&format!("status --as mika --current {text}"));
         console.until(text, |screen| screen.lines().nth(5).unwrap().split('│').nth(1).unwrap().contains(part));
         assert_eq!(
