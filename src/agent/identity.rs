@@ -18,6 +18,8 @@ pub struct Caller {
     /// The host's own id for the session.
     pub host_id: Option<String>,
     pub via: Via,
+    /// From `--branch`: the branch whose memory is meant.
+    pub branch: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +39,14 @@ impl Caller {
             .as_ref()
             .map(|(host, _)| *host)
             .or_else(|| hosts::ALL.iter().copied().find(marked).map(|host| host.name));
-        Self { name, cwd: crate::ops::locate::cwd(), host, host_id: with_id.map(|(_, id)| id), via: Via::Shell }
+        Self {
+            name,
+            cwd: crate::ops::locate::cwd(),
+            host,
+            host_id: with_id.map(|(_, id)| id),
+            via: Via::Shell,
+            branch: None,
+        }
     }
 
     /// `TELEPATHY_NAME`, except where it may be another session's.
@@ -92,6 +101,19 @@ impl<'a> Call<'a> {
 
     pub fn workplace(self) -> Workplace {
         workplace::around(&self.caller.cwd)
+    }
+
+    pub fn on_branch<T>(self, branch: Option<String>, make: impl FnOnce(Call<'_>) -> Result<T>) -> Result<T> {
+        make(Call { caller: &Caller { branch, ..self.caller.clone() }, ..self })
+    }
+
+    pub fn memory_place(self) -> Result<Workplace> {
+        workplace::for_memory(&self.caller.cwd, self.caller.branch.as_deref())
+    }
+
+    /// Whether nobody is there to answer this caller.
+    pub fn is_unattended(self) -> Result<bool> {
+        Ok(env("TELEPATHY_UNATTENDED").is_some_and(|value| value != "0") || self.mailbox.rules()?.away)
     }
 
     pub fn session(self) -> Result<Option<Session>> {

@@ -17,6 +17,7 @@ pub enum Outcome {
     TimedOut = 3,
     NotApproved = 4,
     Stop = 5,
+    Suggestions = 57,
 }
 
 /// What may be marked as read once the reply has been written out.

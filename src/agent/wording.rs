@@ -31,7 +31,7 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize) ->
         delivery.filter(|delivery| delivery.addressed && message.to.is_empty()).map(|_| "mentions you".to_owned()),
         delivery
             .filter(|delivery| message.wants_ack && delivery.state != Progress::Acknowledged)
-            .map(|_| format!("reply, or `telepathy ack {}`", id.0)),
+            .map(|_| format!("reply with --reply-to {0}, or `telepathy ack {0}`", id.0)),
     ];
     header.extend(marks.into_iter().flatten().map(|mark| format!(" · {mark}")));
     let body = quote(&message.text);
@@ -115,6 +115,24 @@ pub fn decision(decision: &Decision) -> String {
     let replaced = decision.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
     let by = if by.id == MemberId::PERSON { "the person" } else { &by.name };
     one_line(&format!("- by {by}: {what} = {value}{why}{replaced}"))
+}
+
+pub fn item(item: &Item) -> String {
+    let Item { id, kind, state, version, author, content, .. } = item;
+    let facts = content.facts().into_iter().map(|(label, text)| format!("{label} {text}"));
+    let marks = [
+        item.stale.then(|| "stale".to_owned()),
+        item.condition.map(|truth| format!("condition {truth}")),
+        item.closed_reason.clone(),
+    ];
+    let facts: String = facts.chain(marks.into_iter().flatten()).map(|fact| format!(" · {fact}")).collect();
+    let mut lines =
+        vec![one_line(&format!("{id} v{version} {kind} by {author} [{state}]{facts}")), quote(&content.text)];
+    if let Some(words) = &content.quote {
+        lines.push(format!("The person's words, {}:", if item.is_the_persons() { "confirmed" } else { "unverified" }));
+        lines.push(quote(words));
+    }
+    lines.join("\n")
 }
 
 /// Lines under a heading, or nothing when there are none.

@@ -45,6 +45,10 @@ fn switch(word: &str) -> Result<bool> {
     }
 }
 
+fn optional(word: &str) -> Option<String> {
+    Some(word.to_owned()).filter(|word| !word.is_empty())
+}
+
 fn count(word: &str) -> Result<u32> {
     let number = word.parse().ok().filter(|number| *number > 0);
     number.ok_or_else(|| Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more."))
@@ -57,6 +61,21 @@ pub fn deciding(text: &str) -> Result<Deciding> {
         || Code::BadInput.error("a decision needs a subject and a value", "Write it like: zod = 4.1.8 // why");
     let (what, value) = text.split_once(['=', '＝']).ok_or_else(unclear)?;
     Ok(Deciding { what: what.trim().to_owned(), value: value.trim().to_owned(), why })
+}
+
+/// Reads `text // close-when`.
+pub fn content(typed: &str) -> Result<Content> {
+    let (text, condition) =
+        typed.rsplit_once(" // ").map_or((typed, None), |(text, condition)| (text, Some(condition.trim())));
+    Ok(Content::saying(text.trim(), condition.map(str::parse).transpose()?))
+}
+
+/// Reads `kind: text // close-when`. With no kind it is a note.
+pub fn new_item(typed: &str) -> Result<Change> {
+    let named = typed.split_once([':', '：']).and_then(|(kind, rest)| Some((fold(kind.trim()).parse().ok()?, rest)));
+    let (kind, rest) = named.unwrap_or((ItemKind::Note, typed));
+    let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
+    Ok(Change::add(kind, content(rest)?.over(Content::saying("", by_hand))))
 }
 
 pub const COMMANDS: &[Command] = &[
@@ -72,6 +91,15 @@ pub const COMMANDS: &[Command] = &[
     command("gate", "on|off", "deny edits by members with no approved plan", |given| {
         rule(RuleChange::Gate(switch(given[0])?))
     }),
+    command("away", "on|off", "while you are away, nobody blocks on a question", |given| {
+        rule(RuleChange::Away(switch(given[0])?))
+    }),
+    command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |given| {
+        order(Order::SetMode(given[0].parse()?, optional(given[1])))
+    }),
+    command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |given| {
+        order(Order::Handoff(Some(given[0].to_owned()).filter(|name| fold(name) != "all")))
+    }),
     command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |given| {
         rule(RuleChange::Patience { timeouts: count(given[0])?, minutes: count(given[1])? })
     }),
@@ -79,11 +107,7 @@ pub const COMMANDS: &[Command] = &[
         order(Order::Decide(deciding(given[0])?))
     }),
     command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
-        order(Order::Launch(
-            given[0].parse()?,
-            given[1].into(),
-            Some(given[2].to_owned()).filter(|role| !role.is_empty()),
-        ))
+        order(Order::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
     }),
     command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
         order(Order::Enlist(given[0].into(), given[1].into()))

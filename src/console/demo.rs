@@ -27,7 +27,12 @@ const SCRIPT: &[(u64, &str, Scene)] = &[
     (0, "Sora", |sora| working_on(sora, "reviewing PR 41")),
     (0, "Ren", |ren| decide(ren, "token lifetime", "15 min", "limits the damage of a leak")),
     (0, "Mika", |mika| say(mika, &["Ren"], "`expires_at` の型を `TIMESTAMPTZ` に変えます。影響はありますか？")),
+    (0, "Mika", |mika| remember(mika, ItemKind::Now, "sessions テーブルの移行を書いている", None)),
+    (0, "Mika", |mika| {
+        remember(mika, ItemKind::Note, "Staging has rows with a null expiry; backfill them first", None)
+    }),
     (0, "Ren", |ren| ren.submit_plan(&Submission { text: PLAN.to_owned(), ..Submission::default() }).map(drop)),
+    (0, "Ren", |ren| remember(ren, ItemKind::Waiting, "The verdict on rotation", Some(Condition::Plan(PlanId(1))))),
     (2, "Ren", |ren| say(ren, &["Mika"], "問題ありません。こちらは **UTC** で比較しています。")),
     (4, "Mika", |mika| {
         mika.report(&Report { blockers: Some(vec!["staging database is down".into()]), ..Report::default() })
@@ -78,7 +83,10 @@ impl Drop for Stage {
 
 pub fn start(mailbox: Mailbox) -> Result<()> {
     for (name, role) in CAST {
-        mailbox.join(&Joining { name: name.to_owned(), role: Some(role.to_owned()), ..Joining::default() }, None)?;
+        mailbox.join(
+            &Joining { name: name.to_owned(), role: Some(role.to_owned()), place: place(), ..Joining::default() },
+            None,
+        )?;
     }
     // The play ends with the process, or when its mailbox is removed on the way out.
     std::thread::Builder::new().name("demo".into()).spawn(move || play(&mailbox)).map(drop).doing("start the demo")
@@ -118,6 +126,16 @@ fn read_mail(agent: Agent<'_>) -> Result<()> {
             (Kind::Answer, Some(request)) => hear_answer(agent, &agent.request(request)?)?,
             (Kind::Shutdown, _) if agent.shutdown(Some(agent.id()))?.state != TeamState::Running => {
                 agent.confirm_shutdown()?
+            }
+            (Kind::Notice, _) => {
+                for handoff in agent.live_handoffs()?.iter().filter(|handoff| handoff.member.id == agent.id()) {
+                    let next = Content::saying(
+                        format!("Go on with: {}", agent.me()?.status.current.unwrap_or("the plan".into())),
+                        Some(Condition::Manual),
+                    );
+                    agent.propose(handoff.id, &place(), &Change::add(ItemKind::Next, next))?;
+                    agent.finish_handoff(handoff.id, &place())?;
+                }
             }
             (Kind::Chat, _) if !message.to.is_empty() || agent.me()?.is_lead() => {
                 let text = if message.text.is_ascii() {
@@ -162,6 +180,14 @@ fn say(agent: Agent<'_>, to: &[&str], text: &str) -> Result<()> {
             ..Draft::default()
         })
         .map(drop)
+}
+
+fn remember(agent: Agent<'_>, kind: ItemKind, text: &str, close_when: Option<Condition>) -> Result<()> {
+    agent.change_memory(&place(), &Change::add(kind, Content::saying(text, close_when))).map(drop)
+}
+
+fn place() -> Workplace {
+    Workplace { branch: Some("feat/auth".into()), ..Workplace::default() }
 }
 
 fn set_status(agent: Agent<'_>, change: StatusChange) -> Result<()> {

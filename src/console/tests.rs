@@ -52,12 +52,18 @@ impl Rig {
         lead.claim(&Claiming { paths: vec!["src/auth".into()], ..Claiming::default() }).unwrap();
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
         let decisions = vec![Deciding { what: "zod".into(), value: "4.1.8".into(), why: Some(task.into()) }];
-        member.report(&Report { status, blockers: Some(vec![trouble.into()]), decisions, milestone: None }).unwrap();
+        member
+            .report(&Report { status, blockers: Some(vec![trouble.into()]), decisions, ..Report::default() })
+            .unwrap();
         let first = lead.send(&Draft { text: chat.into(), ..Draft::default() }).unwrap().message.id;
         member
             .send(&Draft { to: vec!["user".into()], text: trouble.into(), reply_to: Some(first), ..Draft::default() })
             .unwrap();
         member.submit_plan(&Submission { text: plan.into(), ..Submission::default() }).unwrap();
+        let place = Workplace { branch: Some("feat/auth".into()), ..Workplace::default() };
+        let waiting = Content::saying(trouble, "pr:#41".parse().ok());
+        member.change_memory(&place, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
+        lead.change_memory(&place, &Change::add(ItemKind::Waiting, waiting)).unwrap();
         for _ in 0..4 {
             [(lead, member), (member, lead)].iter().for_each(|(from, to)| {
                 from.send(&Draft { to: vec![to.me().unwrap().name], text: "ok".into(), ..Draft::default() }).unwrap();
@@ -164,6 +170,7 @@ fn every_view_wide_narrow_empty_and_in_japanese() {
         ("home", ""),
         ("needs", "2"),
         ("board", "3"),
+        ("memory", "4"),
         ("health", "5"),
         ("card", "\tjj\r"),
         ("message", "gjjjjjjj\r"),
@@ -245,7 +252,7 @@ fn releasing_a_key_does_nothing() {
 
 #[test]
 fn ascii_mode_leaves_none_of_our_symbols() {
-    for keys in ["", "2", "3", "5", "Sf", "?", "/e", "\tj\r"] {
+    for keys in ["", "2", "3", "4", "5", "Sf", "?", "/e", "\tj\r"] {
         let mut rig = Rig::busy(120, 32, ENGLISH);
         rig.state.preferences.ascii = true;
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());

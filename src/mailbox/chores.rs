@@ -9,6 +9,7 @@ enum Chore {
     ExpireDialog(RequestId),
     Escalate(Box<Request>),
     EndClaims(MemberId),
+    EndHandoff(Handoff),
 }
 
 impl Mailbox {
@@ -25,6 +26,8 @@ impl Mailbox {
         let now = self.now();
         let mut chores = Vec::from_iter(self.succession_is_due()?.map(|lead| Chore::AskWhoLeads(lead.into())));
         chores.extend(self.abandoned_dialogs()?.into_iter().map(Chore::ExpireDialog));
+        chores
+            .extend(self.live_handoffs()?.into_iter().filter(|handoff| now > handoff.deadline).map(Chore::EndHandoff));
         for request in self.open_requests()? {
             match request.kind {
                 RequestKind::Lead if self.missing_lead()?.is_none() => chores.push(Chore::Withdraw(request.id)),
@@ -55,6 +58,7 @@ impl Tx<'_> {
             Chore::ExpireDialog(request) => self.expire_dialog(request),
             Chore::Escalate(question) => self.escalate_question(&question),
             Chore::EndClaims(holder) => self.lapse_claims(holder),
+            Chore::EndHandoff(handoff) => self.end_handoff(&handoff, "ran out of time").map(drop),
         })
     }
 }

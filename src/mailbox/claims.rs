@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::lock::Lock;
 use super::post::{Audience, Post};
-use super::sql::who;
+use super::sql::{place, who};
 use super::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
 
@@ -16,7 +16,7 @@ impl Mailbox {
              FROM claims c JOIN members m ON m.id = member ORDER BY member, path",
             (),
             |row| {
-                let place = Workplace { repository: row.get(3)?, work_tree: row.get(4)?, branch: row.get(5)? };
+                let place = place(row, 3)?;
                 Ok(Claim { path: row.get(0)?, member: who(row, 1)?, place, issue: row.get(6)?, since: row.get(7)? })
             },
         )

@@ -115,7 +115,12 @@ impl Tx<'_> {
         };
         let was =
             session.map(|session| self.session(session)).transpose()?.flatten().and_then(|session| session.member);
-        self.introduce(&self.member(id)?, joining)?;
+        let member = self.member(id)?;
+        if was != Some(id) {
+            self.judge_last_session(&member)?;
+            self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
+        }
+        self.introduce(&member, joining)?;
         self.release_from_shutdown(id)?;
         session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
         self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
@@ -142,10 +147,9 @@ impl Tx<'_> {
         let (status, Workplace { branch, work_tree, .. }) =
             (Status { done: false, ..member.status.clone() }, &joining.place);
         self.run(
-            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, joined_at = ?,
-                 left_at = NULL
+            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, left_at = NULL
              WHERE id = ?",
-            (role, Json(skills), Json(profile), Json(status), branch, work_tree, self.now, member.id),
+            (role, Json(skills), Json(profile), Json(status), branch, work_tree, member.id),
         )?;
         self.restart_waiting(member.id)
     }
@@ -194,7 +198,9 @@ impl Person<'_> {
             let member = tx.who(tx.find_agent(name)?)?;
             tx.end_plans_of(member.id)?;
             tx.unbind(member.id)?;
-            tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id)?;
+            // What it left in memory outlives it.
+            let blocks = |request: &Request| request.kind <= RequestKind::Plan;
+            tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id && blocks(request))?;
             for table in ["claims", "blockers", "group_members"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }

@@ -59,8 +59,13 @@ impl Agent<'_> {
     pub fn send_and_report(&self, draft: &Draft, report: &Report) -> Result<Sent> {
         self.write(|tx| {
             let sent = tx.send(self.id, draft)?;
-            if !sent.replayed {
-                tx.report(self.id, report)?;
+            if sent.replayed {
+                return Ok(sent);
+            }
+            tx.report(self.id, report)?;
+            if let Some((place, text)) = &report.awaiting {
+                let content = Content::saying(text, Some(Condition::Reply(sent.message.id)));
+                tx.change_memory(self.id, place, &Change::add(ItemKind::Waiting, content))?;
             }
             Ok(sent)
         })
@@ -85,7 +90,11 @@ impl Tx<'_> {
             return Ok(Sent { message, replayed: true });
         }
         self.acknowledge_by_replying(&post)?;
-        Ok(Sent { message: self.message(self.post(post)?)?, replayed: false })
+        let id = self.post(post)?;
+        if draft.reply_to.is_some() {
+            self.settle_conditions()?;
+        }
+        Ok(Sent { message: self.message(id)?, replayed: false })
     }
 
     pub(super) fn post(&self, post: Post<'_>) -> Result<MessageId> {

@@ -24,6 +24,17 @@ impl Agent<'_> {
         })
     }
 
+    /// With nobody there to answer: leaves the question for the person, and as a `next` item if memory takes it.
+    pub fn leave_question(&self, question: &Question, place: Option<&Workplace>) -> Result<(Request, Option<Item>)> {
+        let asked = self.ask(&Question { escalate: true, ..question.clone() })?;
+        let message = self.value("SELECT min(id) FROM messages WHERE request = ?", [asked.id])?;
+        let text =
+            format!("Question for the person ({}): {}", asked.id, crate::text::truncate(question.text.trim(), 900));
+        let next = Change::add(ItemKind::Next, Content::saying(text, Some(Condition::Reply(message))));
+        let written = place.and_then(|place| self.change_memory(place, &next).ok());
+        Ok((asked, written.map(|written| written.item)))
+    }
+
     /// Only the agent that a question was put to may answer it.
     pub fn answer_question(&self, id: RequestId, text: &str) -> Result<Request> {
         self.write(|tx| {

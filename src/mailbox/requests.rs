@@ -92,11 +92,7 @@ impl Tx<'_> {
         if answer.verdict == Verdict::Replied || answer.text.is_some() {
             limits::body("the reply", answer.text.as_deref().unwrap_or_default())?;
         }
-        self.run(
-            "UPDATE requests SET state = 'answered', verdict = ?, answer = ?, answered_by = ?, closed_at = ?
-             WHERE id = ?",
-            (answer.verdict, &answer.text, by, self.now, seen.request),
-        )?;
+        self.record_answer(by, seen.request, answer)?;
         let request = self.request(seen.request)?;
         self.retire_request_mail(by, request.id)?;
         match request.kind {
@@ -105,8 +101,20 @@ impl Tx<'_> {
             RequestKind::Permission => self.settle_permission(&request, answer)?,
             RequestKind::Lead => self.settle_succession(answer)?,
             RequestKind::Emergency => self.settle_emergency_request(by, &request, answer)?,
+            RequestKind::Handoff | RequestKind::Proposal => self.settle_proposal(&request, answer)?,
+            RequestKind::Decision | RequestKind::Reflection => self.settle_decision(&request, answer)?,
         }
+        self.settle_conditions()?;
         Ok(request)
+    }
+
+    pub(super) fn record_answer(&self, by: MemberId, request: RequestId, answer: &Answer) -> Result<()> {
+        self.run(
+            "UPDATE requests SET state = 'answered', verdict = ?, answer = ?, answered_by = ?, closed_at = ?
+             WHERE id = ?",
+            (answer.verdict, &answer.text, by, self.now, request),
+        )
+        .map(drop)
     }
 
     /// Ends an open request without an answer.

@@ -58,6 +58,11 @@ pub(super) fn who(row: &Row<'_>, column: usize) -> rusqlite::Result<Who> {
     Ok(Who { id: row.get(column)?, name: row.get(column + 1)? })
 }
 
+/// Reads a repository at `column`, and a work tree and a branch from the next two.
+pub(super) fn place(row: &Row<'_>, column: usize) -> rusqlite::Result<Workplace> {
+    Ok(Workplace { repository: row.get(column)?, work_tree: row.get(column + 1)?, branch: row.get(column + 2)? })
+}
+
 /// A value kept as JSON text.
 pub(super) struct Json<T>(pub T);
 
@@ -93,7 +98,7 @@ macro_rules! stored_as_integers {
         }
     )+};
 }
-stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId, SessionId);
+stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId, SessionId, ItemId, HandoffId);
 
 macro_rules! stored_as_words {
     ($($type:ty),+) => {$(
@@ -111,6 +116,7 @@ macro_rules! stored_as_words {
     )+};
 }
 stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
+stored_as_words!(ItemKind, ItemState, Truth);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

@@ -18,6 +18,9 @@ pub struct Nudges {
     /// The newest mail that a stop was blocked for, and how many stops in a row have been.
     pub blocked_for: i64,
     pub blocks: u32,
+    /// Stands for the memory suggestions that it was last told of.
+    #[serde(default)]
+    pub suggested: u64,
 }
 
 impl Agent<'_> {

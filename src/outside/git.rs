@@ -4,6 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+
+use super::program;
+use crate::team::BranchCondition;
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -31,10 +35,17 @@ impl Repository {
         Some(Self { work_tree: work_tree.to_owned(), git_dir, common_dir })
     }
 
-    /// `None` on a detached head.
+    /// The branch that is checked out or being rebased. `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
-        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+        let named = ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].iter().find_map(|file| {
+            let head = fs::read_to_string(self.git_dir.join(file)).ok()?;
+            Some(head.trim().trim_start_matches("ref: ").strip_prefix("refs/heads/")?.to_owned())
+        });
+        // With reftable storage, HEAD holds only this placeholder.
+        match named.as_deref() {
+            Some(".invalid") => ask(&self.git_dir, &["symbolic-ref", "--short", "HEAD"]),
+            _ => named,
+        }
     }
 
     /// The main checkout's folder name.
@@ -53,4 +64,49 @@ pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
         .output();
     let listed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     listed.split_terminator('\0').map(str::to_owned).collect()
+}
+
+/// Whether a branch is merged or deleted, if that can be told, and its tip while it is not merged.
+/// `unmerged_tip` is such a tip from an earlier look, which outlasts the branch. Nothing is fetched.
+pub fn judge(
+    repository: &Path,
+    condition: &BranchCondition,
+    unmerged_tip: Option<&str>,
+) -> (Option<bool>, Option<String>) {
+    let BranchCondition { name, merged_into, remote } = condition;
+    let git = |arguments: &[&str]| ask(repository, arguments);
+    let judged = || {
+        let folder = if *remote {
+            let remotes = git(&["remote"])?;
+            format!("refs/remotes/{}", remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?)
+        } else {
+            git(&["rev-parse", "--git-dir"]).map(|_| "refs/heads".to_owned())?
+        };
+        let commit = |name: &str| git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]);
+        let (branch, tip) = (format!("{folder}/{name}"), commit(&format!("{folder}/{name}")));
+        let Some(base) = merged_into else {
+            // A failure to look is no deletion, so this asks in a way that succeeds without the branch.
+            let listed = git(&["for-each-ref", "--format=%(refname)", &branch])?;
+            return Some((listed.lines().all(|listed| listed != branch), None));
+        };
+        let base = commit(&format!("{folder}/{base}")).or_else(|| commit(base))?;
+        let is_merged =
+            |tip: &str| git(&["rev-list", "--max-count=1", tip, "--not", &base]).map(|ahead| ahead.is_empty());
+        match tip {
+            Some(tip) if !is_merged(&tip)? => Some((false, Some(tip))),
+            // A branch that has only just been made is part of its base too, and is not what anyone waits for.
+            Some(_) => Some((
+                *remote || unmerged_tip.is_some() || git(&["reflog", "show", &branch])?.lines().count() != 1,
+                None,
+            )),
+            None => is_merged(unmerged_tip?)?.then_some((true, None)),
+        }
+    };
+    judged().map_or((None, None), |(met, tip)| (Some(met), tip))
+}
+
+fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {
+    let output =
+        program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", Duration::from_secs(5));
+    output.ok().map(|text| text.trim().to_owned())
 }

@@ -1,6 +1,7 @@
 //! Other programs, and the files they keep.
 
 pub mod editor;
+pub mod gh;
 pub mod git;
 pub mod program;
 pub mod tmux;

@@ -49,6 +49,8 @@ pub struct Report {
     /// Replaces the member's whole list.
     pub blockers: Option<Vec<String>>,
     pub decisions: Vec<Deciding>,
+    /// A `waiting` item, which the reply to the message that this goes with closes.
+    pub awaiting: Option<(super::Workplace, String)>,
     pub milestone: Option<String>,
 }
 

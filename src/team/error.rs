@@ -10,6 +10,9 @@ pub struct Error {
     pub code: Code,
     pub message: String,
     pub hint: String,
+    /// The memory item as it is now, after a version conflict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<Box<super::Item>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,11 +33,16 @@ pub enum Code {
     TooLarge,
     BinaryData,
     NoIdentity,
+    SecretLike,
+
+    Disabled,
 
     VersionConflict,
 
     NoSuchMember,
     NoSuchItem,
+
+    Ambiguous,
 
     NameTaken,
     KeyTaken,
@@ -43,6 +51,11 @@ pub enum Code {
 
     NotAllowed,
     WrongState,
+    Unattended,
+    RequestClosed,
+    SessionChanged,
+
+    TooManyItems,
 }
 
 impl Code {
@@ -51,17 +64,20 @@ impl Code {
         match self {
             System | NoMailbox | MailboxTooNew | MailboxDamaged | MailboxReadOnly | MailboxReplaced | MailboxBusy
             | DiskFull => 1,
-            BadInput | BadName | EmptyText | TooLarge | BinaryData | NoIdentity => 2,
+            BadInput | BadName | EmptyText | TooLarge | BinaryData | NoIdentity | SecretLike => 2,
+            Disabled => 50,
             VersionConflict => 51,
             NoSuchMember | NoSuchItem => 52,
+            Ambiguous => 53,
             NameTaken | KeyTaken | LeadTaken | ClaimTaken => 54,
-            NotAllowed | WrongState => 55,
+            NotAllowed | WrongState | Unattended | RequestClosed | SessionChanged => 55,
+            TooManyItems => 56,
         }
     }
 
     /// Every error names its next step, so there is no way to make one without a hint.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), hint: hint.into() }
+        Error { code: self, message: message.into(), hint: hint.into(), item: None }
     }
 }
 

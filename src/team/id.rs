@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{Code, Error, Result};
 
@@ -57,22 +57,14 @@ macro_rules! labelled_id {
             }
         }
 
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-            }
-        }
+        json_as_text!($name);
     };
 }
 
 labelled_id!(PlanId, "pln-");
 labelled_id!(RequestId, "req-");
+labelled_id!(ItemId, "mem-");
+labelled_id!(HandoffId, "hnd-");
 
 fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
     let folded = crate::text::fold(id.trim());

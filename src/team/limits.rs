@@ -46,6 +46,14 @@ pub fn lines(what: &str, texts: &[String]) -> Result<()> {
     texts.iter().try_for_each(|text| line(what, text))
 }
 
+/// Names the rule and never the value, so that the refusal does not spread it.
+pub fn no_secret(what: &str, text: &str) -> Result<()> {
+    crate::text::secret_in(text).map_or(Ok(()), |rule| {
+        let hint = "Nothing was stored. Say where the secret is kept instead, and do not paste it again.";
+        Err(Code::SecretLike.error(format!("{what} seems to hold {rule}"), hint))
+    })
+}
+
 pub fn too_large(what: &str) -> Error {
     Code::TooLarge.error(format!("{what} is over 1 MiB"), "Put it in a file and send the file's path.")
 }

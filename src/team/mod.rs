@@ -37,34 +37,61 @@ macro_rules! words {
 }
 pub(crate) use words;
 
+/// Makes a type's JSON the text that it prints and parses.
+macro_rules! json_as_text {
+    ($name:ident) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
 mod board;
 mod claim;
+mod condition;
 mod error;
+mod handoff;
 mod health;
 mod id;
 pub mod limits;
 mod member;
+mod memory;
 mod message;
 pub mod name;
 mod plan;
 mod presence;
 mod protocol;
+mod reference;
 mod request;
 mod session;
 mod shutdown;
+mod suggestion;
 mod time;
 
 pub use board::*;
 pub use claim::*;
+pub use condition::*;
 pub use error::*;
+pub use handoff::*;
 pub use health::*;
 pub use id::*;
 pub use member::*;
+pub use memory::*;
 pub use message::*;
 pub use plan::*;
 pub use presence::*;
 pub use protocol::*;
+pub use reference::*;
 pub use request::*;
 pub use session::*;
 pub use shutdown::*;
+pub use suggestion::*;
 pub use time::*;

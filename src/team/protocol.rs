@@ -30,13 +30,15 @@ pub struct Rules {
     pub approvals: Approvals,
     /// Work needs a plan in force.
     pub gate: bool,
+    /// The person is away, so the whole team is unattended.
+    pub away: bool,
     pub wait_timeouts: u32,
     pub wait_minutes: u32,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { approvals: Approvals::Person, gate: false, wait_timeouts: 60, wait_minutes: 60 }
+        Self { approvals: Approvals::Person, gate: false, away: false, wait_timeouts: 60, wait_minutes: 60 }
     }
 }
 
@@ -44,6 +46,7 @@ impl Default for Rules {
 pub enum RuleChange {
     Approvals(Approvals),
     Gate(bool),
+    Away(bool),
     Patience { timeouts: u32, minutes: u32 },
 }
 
@@ -52,6 +55,7 @@ impl RuleChange {
         match self {
             Self::Approvals(approvals) => rules.approvals = approvals,
             Self::Gate(gate) => rules.gate = gate,
+            Self::Away(away) => rules.away = away,
             Self::Patience { timeouts, minutes } => (rules.wait_timeouts, rules.wait_minutes) = (timeouts, minutes),
         }
     }
@@ -62,6 +66,8 @@ impl RuleChange {
             Self::Approvals(Approvals::Leader) => "The lead agent may answer plans too".into(),
             Self::Gate(true) => "Gate on: edits need an approved plan".into(),
             Self::Gate(false) => "Gate off: edits need no plan".into(),
+            Self::Away(true) => "Away on: questions are left for later, and nobody blocks on them".into(),
+            Self::Away(false) => "Away off: questions wait for their answers".into(),
             Self::Patience { timeouts, minutes } => {
                 format!("Waits escalate after {timeouts} timeouts or {minutes} minutes")
             }

@@ -12,6 +12,12 @@ words! {
         Lead = "lead",
         Question = "question",
         Plan = "plan",
+        /// All of a member's handoff proposals at once.
+        Handoff = "handoff",
+        Proposal = "proposal",
+        Decision = "decision",
+        /// Whether the source of truth has a recorded decision yet.
+        Reflection = "reflection",
     }
 }
 
@@ -92,10 +98,11 @@ impl Request {
         self.kind == RequestKind::Plan && self.answered_by.as_deref().is_some_and(|by| by != "user")
     }
 
-    /// The id people know it by: a plan goes by its own.
+    /// The id people know it by: a plan or a decision goes by its own.
     pub fn label(&self) -> String {
         match (self.kind, self.subject) {
             (RequestKind::Plan, Some(plan)) => super::PlanId(plan).to_string(),
+            (RequestKind::Decision | RequestKind::Reflection, Some(item)) => super::ItemId(item).to_string(),
             _ => self.id.to_string(),
         }
     }

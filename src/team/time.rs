@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::ops::{Add, Sub};
+use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+
+use super::{Code, Error, Result};
 
 /// Milliseconds since the Unix epoch. Shown in UTC, to the second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,8 +66,15 @@ impl fmt::Display for Time {
     }
 }
 
-impl Serialize for Time {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+impl FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse::<Timestamp>().map(Self::from).map_err(|_| {
+            let message = format!("\"{}\" is not an ISO 8601 time with an offset", crate::text::truncate(text, 40));
+            Code::BadInput.error(message, "Write it like 2026-12-25T09:00:00+09:00.")
+        })
     }
 }
+
+json_as_text!(Time);

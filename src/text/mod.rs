@@ -4,11 +4,13 @@ mod decode;
 mod defuse;
 mod fold;
 mod measure;
+mod secrets;
 
 pub use decode::decode;
 pub use defuse::{defuse, one_line};
 pub use fold::{find_folded, fold};
 pub use measure::{clip_bytes, truncate, width, wrap};
+pub use secrets::secret_in;
 
 /// `1 plan`, `2 plans`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -19,6 +21,18 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn headline(text: &str) -> String {
     let mut lines = text.lines().map(|line| line.trim_start_matches(['#', ' ', '\t']).trim());
     truncate(clip_bytes(lines.find(|line| !line.is_empty()).unwrap_or_default(), 1000), 80).into_owned()
+}
+
+/// A Markdown block whose fence is longer than any run of backticks in it, so that it shows exactly as it is.
+pub fn fenced(language: &str, body: &str) -> String {
+    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n", defuse(body.trim_end()))
+}
+
+/// Puts `prefix` before each line.
+pub fn prefixed(prefix: &str, text: &str) -> String {
+    text.lines().map(|line| format!("{prefix}{line}\n")).collect()
 }
 
 /// FNV-1a. Unlike the standard hasher it is the same in every release, so it can name files.

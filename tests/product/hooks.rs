@@ -77,7 +77,7 @@ fn a_guest_is_left_alone_until_one_key_enlists_it() {
 
     team.ok("join aoi --role leader");
     let console = team.console();
-    console.command("gate on").sees("gate on");
+    console.command("gate on").sees("Gate on");
     team.ok("shutdown emergency --as aoi why");
     assert_eq!((edit(&guest, "a.rs"), guest.after_a_tool(), guest.hook("Stop", json!({}))), Default::default());
     console.sees("◌ claude-1 guest").keys("e").sees("Enlisted claude-1");
@@ -158,7 +158,7 @@ fn the_gate_denies_edits_until_a_plan_is_in_force() {
     let team = Team::of(&[]);
     let mika = Session::joined(&team, "claude", "mika");
     let console = team.console();
-    console.command("gate on").sees("gate on");
+    console.command("gate on").sees("Gate on");
     for path in ["src/a.rs", ".claude/plans/../../a.md"] {
         edit(&mika, path).has("deny").has("plan submit");
     }

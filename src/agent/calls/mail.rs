@@ -8,16 +8,29 @@ use crate::agent::waiting::{Awaited, Wait};
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Parcel, Sent};
 use crate::team::*;
-use crate::text::counted;
+use crate::text::{counted, headline};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.
 const HEAD_BYTES: usize = Budget::CALL.bytes - 1000;
 const HISTORY_HEAD_BYTES: usize = 4000;
 pub const HISTORY_LIMIT: usize = 1000;
 
-pub fn send(call: Call<'_>, draft: &Draft, report: &Report) -> Result<Reply> {
+/// With a `note`, also makes a waiting item that says so, or that sums the message up if it is empty.
+pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str>) -> Result<Reply> {
     let agent = call.agent()?;
-    let Sent { message, replayed } = agent.send_and_report(draft, report)?;
+    if let Some(note) = note {
+        let summary = || {
+            format!(
+                "A reply from {} to: {}",
+                if draft.to.is_empty() { "anyone".into() } else { draft.to.join(", ") },
+                headline(&draft.text)
+            )
+        };
+        report.awaiting = Some((call.memory_place()?, if note.is_empty() { summary() } else { note.to_owned() }));
+    }
+    let Sent { message, replayed } =
+        agent.send_and_report(&Draft { wants_ack: draft.wants_ack || note.is_some(), ..draft.clone() }, &report)?;
+    let item = note.map(|_| agent.item_awaiting(message.id)).transpose()?.flatten();
     let (mut notes, mut offline) = (Vec::new(), Vec::new());
     for Who { id, name } in &message.to {
         if !id.is_agent() {
@@ -36,6 +49,10 @@ pub fn send(call: Call<'_>, draft: &Draft, report: &Report) -> Result<Reply> {
     }
     let verb = if replayed { "Already sent" } else { "Sent" };
     Ok(Reply::new(format!("{verb} {} to {}.", message.id, message.audience()))
+        .and(
+            item.map(|item| Reply::new(format!("{} stays open until the reply.", item.id)).with("item", item))
+                .unwrap_or_default(),
+        )
         .with("message", &message)
         .with("replayed", replayed)
         .with("offline", offline)

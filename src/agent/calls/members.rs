@@ -32,6 +32,8 @@ pub fn join(call: Call<'_>, joining: Joining) -> Result<(Reply, Option<SessionId
         None if session.is_some() => "Next: `telepathy wait`.".to_owned(),
         None => format!("Next: `telepathy wait{own}`. Setting TELEPATHY_NAME={} saves the --as.", me.name),
     };
+    let branch = me.place.branch.as_deref();
+    let remembered = agent.memory_mode(branch)? == Mode::On && !agent.items_on(branch)?.is_empty();
     let notes = match agent.stop_order(me.id)? {
         Some(order) => vec![wording::stop_order(&order)],
         None => vec![agent.phase()?.guidance(me.is_lead()).to_owned(), next],
@@ -43,6 +45,10 @@ pub fn join(call: Call<'_>, joining: Joining) -> Result<(Reply, Option<SessionId
             .and(standing(agent)?)
             .line(wording::section("Recent messages", wording::messages(&recent, Some(me.id), RECENT_BYTES)))
             .with("recent", recent)
+            .notes(
+                remembered
+                    .then(|| "This branch has memory. `telepathy brief` has what earlier sessions left.".to_owned()),
+            )
             .notes(notes);
     Ok((reply, session))
 }

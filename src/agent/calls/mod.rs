@@ -1,9 +1,11 @@
 //! What each call does and says, whichever front end it came through.
 
 pub mod board;
+pub mod brief;
 pub mod claims;
 pub mod mail;
 pub mod members;
+pub mod memory;
 pub mod plans;
 pub mod questions;
 pub mod shutdown;

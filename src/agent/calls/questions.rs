@@ -11,6 +11,23 @@ use crate::team::*;
 
 pub fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
+    if call.is_unattended()? {
+        let (asked, item) = agent.leave_question(question, call.memory_place().ok().as_ref())?;
+        let kept = item.as_ref().map(|item| format!(" and in memory as {}", item.id)).unwrap_or_default();
+        let news = format!(
+            "Nobody is here to answer, so {} is left for the person{kept}. Do not wait: go on with other work.",
+            asked.id
+        );
+        // A caller that asked to wait takes exit 0 for an answer.
+        let outcome = if wait.is_some() { Outcome::TimedOut } else { Outcome::Done };
+        return Ok(Reply::default()
+            .notes([news])
+            .with("question", asked)
+            .with("item", item)
+            .with("unattended", true)
+            .outcome(outcome)
+            .into());
+    }
     let id = agent.ask(question)?.id;
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Answer(id), timeout).into(),

@@ -23,6 +23,14 @@ pub struct Text {
 }
 
 impl Text {
+    pub fn or_else(self, other: impl FnOnce() -> Option<String>) -> Self {
+        if self.text.is_some() || self.file.is_some() {
+            self
+        } else {
+            Self { text: other().map(Into::into), file: None }
+        }
+    }
+
     pub fn read(self, what: &str) -> Result<String> {
         self.read_if_given(what)?.ok_or_else(|| {
             Code::EmptyText

@@ -30,6 +30,9 @@ pub enum Command {
         /// Makes a retry harmless: the same key sends only once
         #[arg(long, value_name = "K")]
         key: Option<String>,
+        /// Remember that you wait for the reply, in these words if you give any
+        #[arg(long, value_name = "WHAT", num_args = 0..=1, default_missing_value = "")]
+        note: Option<String>,
         #[command(flatten)]
         text: Text,
     },
@@ -110,9 +113,11 @@ pub enum Command {
 impl Command {
     pub fn run(self, run: &Run) -> Result<ExitCode> {
         match self {
-            Self::Send { to, reply_to, ack, key, text } => {
+            Self::Send { to, reply_to, ack, key, mut note, text } => {
+                // In `send --note TEXT`, the only text is the message.
+                let text = text.or_else(|| note.as_mut().map(std::mem::take));
                 let draft = Draft { to, text: text.read("the message")?, reply_to, wants_ack: ack, key };
-                run.finish(mail::send(run.call()?, &draft, &Report::default())?)
+                run.finish(mail::send(run.call()?, &draft, Report::default(), note.as_deref())?)
             }
             Self::Wait { idle: true, .. } => {
                 let call = run.call()?;

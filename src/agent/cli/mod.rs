@@ -8,6 +8,7 @@ mod hosts;
 mod input;
 mod mail;
 mod members;
+mod memory;
 mod output;
 mod plans;
 mod questions;
@@ -50,7 +51,8 @@ Example:
   telepathy wait --as mika
 
 Exit codes: 0 done, 1 system failure, 2 bad input, 3 timed out, 4 not approved, 5 stop working,
-51 version conflict, 52 no such member or item, 54 taken, 55 not allowed.";
+50 memory is off, 51 version conflict, 52 no such member or item, 53 ambiguous, 54 taken,
+55 not allowed, 56 too many open items, 57 memory has suggestions.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -68,6 +70,8 @@ enum Command {
     Claims(claims::Command),
     #[command(flatten)]
     Shutdown(shutdown::Command),
+    #[command(flatten)]
+    Memory(memory::Command),
     #[command(flatten)]
     Hosts(hosts::Command),
 }
@@ -124,6 +128,7 @@ pub fn run_cli() -> ExitCode {
         Command::Plans(command) => command.run(&run),
         Command::Questions(command) => command.run(&run),
         Command::Claims(command) => command.run(&run),
+        Command::Memory(command) => command.run(&run),
         Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };

@@ -1,10 +1,12 @@
 //! What a hook tells the model: who it is, and its mail.
 
 use super::Hook;
-use crate::agent::calls::members;
+use crate::agent::calls::{brief, members, memory};
 use crate::agent::hosts::{Moment, Response, Wake};
 use crate::agent::wording;
 use crate::mailbox::Parcel;
+use crate::ops::conditions::Reach;
+use crate::ops::workplace;
 use crate::team::*;
 use crate::text::{clip_bytes, defuse};
 
@@ -20,6 +22,9 @@ pub fn give(hook: &Hook<'_>, moment: Moment, warning: Option<String>) -> Result<
     let introduces = own_turn && (moment == Moment::Start || !hook.session.introduced);
     if introduces {
         parts.push(introduction(hook)?);
+    }
+    if introduces || (own_turn && moment == Moment::Prompt) {
+        parts.extend(memory(hook, introduces, moment));
     }
     let parcel = if own_turn { collect(hook, &mut parts)? } else { Parcel::default() };
     if parts.is_empty() {
@@ -64,6 +69,15 @@ fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<Parcel> {
         parts.push(lines.join("\n").trim_end().to_owned());
     }
     Ok(parcel)
+}
+
+/// The brief for a session that has no context, and new suggestions at a prompt.
+fn memory(hook: &Hook<'_>, introduces: bool, moment: Moment) -> Vec<String> {
+    let Ok(place) = workplace::for_memory(&hook.input.cwd, None) else { return Vec::new() };
+    let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
+    let brief = introduces.then(|| brief::compose(hook.agent, place.branch.as_deref(), budget, Reach::Local).ok());
+    let nudge = (moment == Moment::Prompt).then(|| memory::nudge(hook.agent, &place));
+    brief.flatten().map(|brief| brief.text()).into_iter().chain(nudge.flatten()).collect()
 }
 
 fn introduction(hook: &Hook<'_>) -> Result<String> {

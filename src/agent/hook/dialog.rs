@@ -12,7 +12,7 @@ use crate::agent::cli::{Sleeper, print_line};
 use crate::agent::hosts::{DIALOG_SECONDS, for_event};
 use crate::mailbox::process;
 use crate::team::*;
-use crate::text::{defuse, fingerprint, headline};
+use crate::text::{defuse, fenced, fingerprint, headline, prefixed};
 
 const PLAN_TOOL: &str = "ExitPlanMode";
 const ONCE: &str = "Allow once";
@@ -78,9 +78,7 @@ fn describe(hook: &Hook<'_>) -> Dialog {
         let options = vec![KEEP_ASKING.to_owned(), ACCEPT_EDITS.to_owned()];
         return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), options };
     }
-    let marked = |mark: char, name: &str| -> String {
-        input.argument(name).unwrap_or_default().lines().map(|line| format!("{mark}{line}\n")).collect()
-    };
+    let marked = |mark: &str, name: &str| prefixed(mark, input.argument(name).unwrap_or_default());
     let (subject, language, body) = match (input.argument("command"), input.argument("file_path")) {
         (Some(command), _) => {
             (command, if input.tool_name == hook.host.shell_tool { "sh" } else { "diff" }, command.to_owned())
@@ -88,7 +86,7 @@ fn describe(hook: &Hook<'_>) -> Dialog {
         (_, Some(file)) if input.argument("content").or(input.argument("new_string")).is_some() => (
             file,
             "diff",
-            format!("{file}\n{}{}{}", marked('-', "old_string"), marked('+', "new_string"), marked('+', "content")),
+            format!("{file}\n{}{}{}", marked("-", "old_string"), marked("+", "new_string"), marked("+", "content")),
         ),
         _ => ("", "json", format!("{:#}", input.tool_input)),
     };
@@ -105,13 +103,6 @@ fn describe(hook: &Hook<'_>) -> Dialog {
     let can_widen = suggestions.is_some_and(|all| all.iter().any(|suggestion| suggestion["mode"] == "acceptEdits"));
     let options = if can_widen { vec![ONCE.to_owned(), ACCEPT_EDITS.to_owned()] } else { Vec::new() };
     Dialog { call, is_plan: false, title: headline(&format!("{} {subject}", input.tool_name)), text, options }
-}
-
-/// In a fence longer than any run of backticks in it, so that it shows exactly as it is.
-fn fenced(language: &str, body: &str) -> String {
-    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", defuse(body.trim_end()))
 }
 
 fn decision(input: &Input, request: &Request, verdict: Verdict) -> Value {

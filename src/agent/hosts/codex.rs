@@ -36,7 +36,7 @@ pub const HOST: Host = Host {
 fn edits(site: &Site) -> Vec<Edit> {
     let folder = site.folder("CODEX_HOME", ".codex");
     // Codex passes a server only the variables that it is told to.
-    let passed = ["TELEPATHY_MAILBOX", "TELEPATHY_TEAM", "XDG_DATA_HOME"];
+    let passed = ["TELEPATHY_MAILBOX", "TELEPATHY_TEAM", "TELEPATHY_UNATTENDED", "XDG_DATA_HOME"];
     let server = site.server(json!({"default_tools_approval_mode": "approve", "env_vars": passed}));
     let config = vec![
         Entry::value(&["mcp_servers", "telepathy"], server),

@@ -1,8 +1,9 @@
-//! The console's threads at the mailbox. One reads, one writes and one searches, so a write that
-//! waits for a lock freezes neither the keys nor the timeline.
+//! The console's threads at the mailbox. Reading, writing, searching and errands each have their own,
+//! so a write that waits for a lock freezes neither the keys nor the timeline.
 
 #![expect(clippy::disallowed_methods, reason = "this is where the console speaks as the person")]
 
+mod errands;
 mod order;
 mod reader;
 mod searcher;

@@ -1,8 +1,11 @@
 //! The changes that the person can make, as data that `update` returns and the writer carries out.
 
+use std::path::Path;
+
 use crate::mailbox::Person;
-use crate::ops::launch;
+use crate::ops::{launch, locate, workplace};
 use crate::team::*;
+use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Order {
@@ -27,6 +30,14 @@ pub enum Order {
     /// A claimed path, and who gets it.
     Reassign(String, Option<String>),
     SetPaused([String; 2], bool),
+    /// For a branch, or else for the console's own.
+    SetMode(Mode, Option<String>),
+    ChangeMemory(Box<Change>, Option<String>),
+    Purge(ItemId),
+    Promote(ItemId),
+    HandOver(ItemId, String),
+    /// One member, or everyone.
+    Handoff(Option<String>),
 }
 
 impl Order {
@@ -60,9 +71,41 @@ impl Order {
                 let news = if *paused { "Paused: their mail is held" } else { "Their held mail is on its way" };
                 person.set_paused([one, other], *paused).map(|()| done(news))
             }
+            Self::SetMode(mode, branch) => {
+                let branch = memory_place(person, branch.as_deref())?.branch;
+                person
+                    .set_memory_mode(branch.as_deref(), *mode)
+                    .map(|()| format!("Memory is {mode} on {}", scope_name(branch.as_deref())))
+            }
+            Self::ChangeMemory(change, branch) => {
+                let place = change
+                    .item()
+                    .map_or_else(|| memory_place(person, branch.as_deref()), |id| Ok(person.item(id)?.place))?;
+                person.change_memory(&place, change).map(|written| format!("Saved {}", written.item.id))
+            }
+            Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
+            Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
+            Self::HandOver(item, heir) => {
+                person.hand_over(*item, heir).map(|count| format!("Gave {} to {heir}", counted(count, "item")))
+            }
+            Self::Handoff(name) => person.request_handoff(name.as_deref()).map(|asked| {
+                let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
+                format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))
+            }),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
         }
     }
+}
+
+/// The console's own place. Outside git, that is where the members work, if they all agree.
+fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
+    let (cwd, members) = (locate::cwd(), person.roster()?);
+    let shared = members
+        .first()
+        .map(|first| &first.place.work_tree)
+        .filter(|tree| members.iter().all(|member| member.place.work_tree == **tree));
+    let shared = shared.filter(|tree| !tree.is_empty() && workplace::around(&cwd).repository.is_empty());
+    workplace::for_memory(shared.map_or(&cwd, |tree| Path::new(tree)), branch)
 }
 
 fn sent(person: Person<'_>, message: &Message) -> Result<String> {
@@ -80,6 +123,7 @@ fn answered(request: &Request) -> String {
     let verb = match (request.kind, request.verdict) {
         (RequestKind::Plan, Some(Verdict::Replied)) => "Asked for changes to",
         (_, Some(Verdict::Rejected)) => "Rejected",
+        (RequestKind::Decision, Some(Verdict::Approved)) => "Confirmed",
         (_, Some(Verdict::Approved)) if request.options.is_empty() => "Approved",
         _ => "Answered",
     };

@@ -1,6 +1,6 @@
 //! Loads a snapshot whenever the mailbox, someone's presence or what is wanted has changed.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
@@ -42,7 +42,8 @@ pub fn start(mailbox: Mailbox, wanted: Wanted, events: UnboundedSender<Event>) -
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
     let reader = Reader { mailbox, wanted, signals: signals.clone(), bell, _attending: attending, loaded: None };
-    super::spawn("reader", move || reader.run(&inbox, &events))?;
+    let errands = super::errands::start(&reader.mailbox, &events)?;
+    super::spawn("reader", move || reader.run(&inbox, &events, &errands))?;
     Ok(signals)
 }
 
@@ -52,11 +53,15 @@ fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, Hold)> {
 }
 
 impl Reader {
-    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>) {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, errands: &[SyncSender<()>]) {
         while !events.is_closed() {
             match self.load_if_changed() {
                 Ok(None) => {}
-                Ok(Some(snapshot)) => drop(events.send(Event::Loaded(Box::new(snapshot)))),
+                Ok(Some(snapshot)) => {
+                    let _ = events.send(Event::Loaded(Box::new(snapshot)));
+                    // A full channel is a nudge already.
+                    errands.iter().for_each(|errand| errand.try_send(()).unwrap_or_default());
+                }
                 Err(error) => {
                     self.loaded = None;
                     let _ = events.send(Event::LoadFailed(error));

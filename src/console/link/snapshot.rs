@@ -1,6 +1,6 @@
 //! Everything the views show, read at one moment.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::mailbox::{Page, Person, Unseen, Window};
 use crate::team::*;
@@ -13,6 +13,8 @@ pub struct Wanted {
     pub window: Window,
     pub request: Option<RequestId>,
     pub message: Option<MessageId>,
+    /// All of memory, and not just its decisions.
+    pub memory: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,6 +39,10 @@ pub struct Snapshot {
     pub board: Board,
     pub claims: Vec<Claim>,
     pub plans: Vec<Plan>,
+    /// By branch, kind and member.
+    pub items: Vec<Item>,
+    pub modes: BTreeMap<Option<String>, Mode>,
+    pub handoffs: Vec<Handoff>,
     pub groups: Vec<Group>,
     pub rules: Rules,
     pub findings: Vec<Finding>,
@@ -51,6 +57,8 @@ pub struct Detail {
     pub plan_state: Option<PlanState>,
     pub earlier: Option<EarlierRevision>,
     pub checklist: Option<Checklist>,
+    /// Why approving a proposal would fail.
+    pub conflict: Option<Error>,
 }
 
 impl Snapshot {
@@ -62,7 +70,18 @@ impl Snapshot {
             let mut requests = person.open_requests()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = wanted.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
+            let mut items = person.live_items((!wanted.memory).then_some(ItemKind::Decision))?;
+            items.sort_by(|one, other| {
+                (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
+            });
+            let places = items.iter().map(|item| &item.place).chain(members.iter().map(|member| &member.place));
+            let branches: BTreeSet<_> = places.filter(|_| wanted.memory).map(|place| place.branch.clone()).collect();
+            let modes =
+                branches.into_iter().map(|branch| person.memory_mode(branch.as_deref()).map(|mode| (branch, mode)));
             Ok(Self {
+                modes: modes.collect::<Result<_>>()?,
+                items,
+                handoffs: person.live_handoffs()?,
                 members,
                 folded: folded.len(),
                 guests: person.guests()?,
@@ -97,6 +116,10 @@ impl Snapshot {
         self.members.iter().find(|member| member.id == id)
     }
 
+    pub fn remembered_decisions(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().rev().filter(|item| item.kind == ItemKind::Decision)
+    }
+
     pub fn unseen_total(&self) -> Unseen {
         self.unseen.values().copied().sum()
     }
@@ -114,6 +137,7 @@ impl Detail {
                 .map(|_| person.claims())
                 .transpose()?
                 .map(|claims| Checklist::of(&request.text, request.author.id, claims)),
+            conflict: if request.is_open() { person.conflict(&request)? } else { None },
             request,
         })
     }

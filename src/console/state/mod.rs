@@ -49,6 +49,8 @@ pub struct State {
     pub spot: Spot,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
+    /// The last prompt that was sent, to open again if it is refused.
+    pub submitted: Option<Prompt>,
     /// The last search, whose term stays highlighted after a jump.
     pub found: Option<Found>,
     pub toast: Option<Toast>,
@@ -59,6 +61,7 @@ pub enum View {
     Home,
     Needs,
     Board,
+    Memory,
     Health,
 }
 
@@ -79,6 +82,8 @@ pub struct Spot {
 #[derive(Clone, Copy)]
 pub enum BoardRow<'a> {
     Blocker(&'a Blocker),
+    /// One of the person's decisions, as memory has it.
+    Remembered(&'a Item),
     Decision(&'a Decision),
     Claim(&'a Claim),
 }
@@ -113,6 +118,11 @@ pub enum Purpose {
     ClearBlocker(i64),
     Decide,
     Reassign(String),
+    AddItem,
+    /// An item, and its version when it was on screen.
+    EditItem(ItemId, u32),
+    CloseItem(ItemId, u32),
+    HandOver(ItemId),
 }
 
 /// When the person was last known to be here, and how far the timeline had got.
@@ -182,6 +192,7 @@ impl State {
             spot: Spot::default(),
             composer: Composer::new(draft),
             overlay: None,
+            submitted: None,
             toast: None,
         }
     }
@@ -191,7 +202,12 @@ impl State {
             Some(Overlay::Pager { page: Reading::Message(id), .. }) => Some(id),
             _ => None,
         };
-        Wanted { window: self.timeline.window(), request: self.queue.selected, message }
+        Wanted {
+            window: self.timeline.window(),
+            request: self.queue.selected,
+            message,
+            memory: self.view == View::Memory,
+        }
     }
 
     /// The uptime at which the screen will change by itself.
@@ -262,9 +278,14 @@ impl State {
         let Snapshot { board, claims, .. } = &self.snapshot;
         let blockers = board.blockers.iter().map(BoardRow::Blocker);
         blockers
+            .chain(self.snapshot.remembered_decisions().map(BoardRow::Remembered))
             .chain(board.decisions.iter().map(BoardRow::Decision))
             .chain(claims.iter().map(BoardRow::Claim))
             .collect()
+    }
+
+    pub fn selected_item(&self) -> Option<&Item> {
+        self.snapshot.items.get(self.spot.row).filter(|_| self.view == View::Memory)
     }
 
     /// How many rows `spot` can select in the open view.
@@ -272,6 +293,7 @@ impl State {
         match self.view {
             View::Home | View::Needs => 0,
             View::Board => self.board_rows().len(),
+            View::Memory => self.snapshot.items.len(),
             View::Health => self.snapshot.findings.len(),
         }
     }
@@ -304,13 +326,14 @@ impl State {
 }
 
 impl View {
-    pub const ALL: &[Self] = &[Self::Home, Self::Needs, Self::Board, Self::Health];
+    pub const ALL: &[Self] = &[Self::Home, Self::Needs, Self::Board, Self::Memory, Self::Health];
 
     pub const fn contexts(self) -> &'static [Context] {
         match self {
             Self::Home => &[Context::Home, Context::Anywhere],
             Self::Needs => &[Context::Needs, Context::Anywhere],
             Self::Board => &[Context::Board, Context::Anywhere],
+            Self::Memory => &[Context::Memory, Context::Anywhere],
             Self::Health => &[Context::Health, Context::Anywhere],
         }
     }

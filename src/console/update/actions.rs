@@ -1,6 +1,6 @@
 //! What each action does outside a text field.
 
-use super::{Effects, answers, board, order};
+use super::{Effects, answers, board, memory, order};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::link::Order;
@@ -32,6 +32,16 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 .unwrap_or_default();
         }
         Action::Pause => return board::toggle_pause(state),
+        Action::AddItem
+        | Action::EditItem
+        | Action::CloseItem
+        | Action::PurgeItem
+        | Action::Promote
+        | Action::HandOver => return memory::act(state, action),
+        Action::HandoffAll => {
+            state.overlay = overlay;
+            return order(Order::Handoff(None));
+        }
         Action::Resume => return order(Order::Resume),
         Action::MarkAllRead => return state.snapshot.newest.map(Order::MarkAllSeen).map(order).unwrap_or_default(),
         Action::Yes => {
@@ -43,6 +53,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Home => show(state, View::Home),
         Action::Needs => show(state, View::Needs),
         Action::Board => show(state, View::Board),
+        Action::Memory => show(state, View::Memory),
         Action::Health => show(state, View::Health),
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
@@ -105,7 +116,7 @@ pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
             queue.select(motion.through(&rows, queue.selected));
         }
         (_, _, Pane::Main) => spot.scroll = motion.apply(spot.scroll, drawn.scroll),
-        (_, _, Pane::List) => spot.row = motion.apply(spot.row, rows),
+        (_, _, Pane::List) => *spot = Spot { row: motion.apply(spot.row, rows), scroll: 0 },
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Effects, actions, order};
 use crate::console::link::Order;
-use crate::console::state::{BoardRow, Purpose, Reading, State};
-use crate::team::{Finding, Symptom};
+use crate::console::state::{BoardRow, Purpose, Reading, State, View};
+use crate::team::{Finding, ItemId, Symptom};
 
 pub fn change(state: &mut State) {
     let (title, purpose) = match state.board_rows().get(state.spot.row) {
@@ -14,9 +14,23 @@ pub fn change(state: &mut State) {
             (format!("Give {} to (no name frees it)", claim.path), Purpose::Reassign(claim.path.clone()))
         }
         Some(BoardRow::Decision(decision)) => return decide(state, &format!("{} = ", decision.what)),
+        Some(BoardRow::Remembered(item)) => return open(state, item.id),
         None => return,
     };
     actions::prompt(state, &title, "", purpose);
+}
+
+/// Goes to where a remembered decision is acted on: its request if one waits, or else Memory.
+fn open(state: &mut State, item: ItemId) {
+    let request =
+        state.snapshot.waiting().find(|request| request.label() == item.to_string()).map(|request| request.id);
+    match request {
+        Some(request) => actions::show_request(state, request),
+        None => {
+            actions::show(state, View::Memory);
+            state.spot.row = state.snapshot.items.iter().position(|each| each.id == item).unwrap_or_default();
+        }
+    }
 }
 
 pub fn decide(state: &mut State, start: &str) {

@@ -3,6 +3,7 @@
 mod actions;
 mod answers;
 mod board;
+mod memory;
 mod mouse;
 mod noticing;
 mod typing;
@@ -83,6 +84,10 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     }
     let mut effects = noticing::arrivals(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
+    // A new item must not move the selection to another, which a key might then close.
+    let selected =
+        state.selected_item().and_then(|selected| snapshot.items.iter().position(|item| item.id == selected.id));
+    state.spot.row = selected.unwrap_or(state.spot.row);
     (state.snapshot, state.trouble) = (snapshot, None);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
@@ -99,6 +104,10 @@ fn carried(state: &mut State, order: Order, outcome: Result<String>) {
     match order {
         Order::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
         Order::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
+        // What was typed is not lost to a refusal.
+        Order::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
+            state.overlay = state.submitted.take().map(Overlay::Prompt)
+        }
         _ => {}
     }
     match outcome {

@@ -6,7 +6,7 @@ use super::Effects;
 use crate::console::event::Effect;
 use crate::console::link::Snapshot;
 use crate::console::state::{LastLook, State};
-use crate::team::{MessageId, Request};
+use crate::team::{MessageId, Request, RequestKind};
 
 /// What arrives within this time of an alert belongs to the same burst.
 const BURST: Duration = Duration::from_secs(3);
@@ -20,7 +20,10 @@ pub fn arrivals(state: &mut State, next: &Snapshot) -> Effects {
         state.last_look = unseen.or(next.newest.map(|newest| LastLook { at: state.now, newest }));
         return Vec::new();
     };
-    let is_new = |request: &&Request| before.waiting().all(|known| known.revision() != request.revision());
+    // A reflection follows from the person's own key.
+    let is_new = |request: &&Request| {
+        request.kind != RequestKind::Reflection && before.waiting().all(|known| known.revision() != request.revision())
+    };
     let request = next
         .waiting()
         .find(is_new)

@@ -113,12 +113,19 @@ fn submit(state: &mut State) -> Effects {
 fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
     let may_be_empty = matches!(
         purpose,
-        Purpose::Answer(_, Verdict::Approved | Verdict::Rejected) | Purpose::ClearBlocker(_) | Purpose::Reassign(_)
+        Purpose::Answer(_, Verdict::Approved | Verdict::Rejected)
+            | Purpose::ClearBlocker(_)
+            | Purpose::Reassign(_)
+            | Purpose::CloseItem(..)
     );
     if text.trim().is_empty() && !may_be_empty {
         state.warn("Write something first, or leave with Esc.");
         return Vec::new();
     }
+    let words = Some(text.trim().to_owned()).filter(|words| !words.is_empty());
+    let remember = |change: Change| {
+        Order::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
+    };
     let given = match purpose {
         Purpose::Answer(revision, verdict) => {
             leave(state);
@@ -127,9 +134,13 @@ fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
         Purpose::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         Purpose::ClearBlocker(id) => Ok(Order::ClearBlocker(id, text)),
         Purpose::Decide => commands::deciding(&text).map(Order::Decide),
-        Purpose::Reassign(path) => {
-            Ok(Order::Reassign(path, Some(text.trim().to_owned()).filter(|name| !name.is_empty())))
+        Purpose::Reassign(path) => Ok(Order::Reassign(path, words)),
+        Purpose::AddItem => commands::new_item(&text).map(remember),
+        Purpose::EditItem(id, version) => {
+            commands::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
         }
+        Purpose::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
+        Purpose::HandOver(item) => Ok(Order::HandOver(item, words.unwrap_or_default())),
     };
     follow(state, given.map(Intent::Order))
 }
@@ -159,7 +170,9 @@ fn follow(state: &mut State, intent: Result<Intent>) -> Effects {
             Vec::new()
         }
         Ok(Intent::Order(given)) => {
-            state.overlay = None;
+            if let Some(Overlay::Prompt(prompt)) = state.overlay.take() {
+                state.submitted = Some(prompt);
+            }
             order(given)
         }
         Ok(Intent::Theme(name)) => {

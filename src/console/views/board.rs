@@ -28,6 +28,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
     let change = state.board_rows().get(state.spot.row).map(|row| match row {
         BoardRow::Blocker(_) => "clear with a reply",
+        BoardRow::Remembered(_) => "open",
         BoardRow::Decision(_) => "overrule",
         BoardRow::Claim(_) => "reassign",
     });
@@ -48,6 +49,9 @@ fn shared(canvas: &mut Canvas<'_>, area: Rect) {
         let (section, mut rows, note) = match row {
             BoardRow::Blocker(blocker) => {
                 (0, home::blocker(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
+            }
+            BoardRow::Remembered(item) => {
+                (1, home::remembered(canvas, item, width), format!("{} · {}", item.id, super::memory::standing(item)))
             }
             BoardRow::Decision(decision) => (1, home::decision(canvas, decision, width), background(canvas, decision)),
             BoardRow::Claim(claim) => {

@@ -34,6 +34,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         project.branch.as_deref(),
         project.status.map(ProjectStatus::word),
         rules.gate.then_some("gate on"),
+        rules.away.then_some("away"),
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
     ];
     let mut left = vec![canvas.ink(Role::Title, format!(" {name}"))];
@@ -62,6 +63,7 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
         View::Home => (Action::Home, "Home", unseen.for_person + unseen.talk, Role::Unread),
         View::Needs => (Action::Needs, "Needs you", snapshot.waiting().count(), Role::Request),
         View::Board => (Action::Board, "Board", snapshot.board.blockers.len(), Role::Blocker),
+        View::Memory => (Action::Memory, "Memory", 0, Role::Dim),
         View::Health => (Action::Health, "Health", snapshot.findings.len(), Role::Warning),
     };
     let key = canvas.state.preferences.keymap.key(action);
@@ -165,6 +167,7 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
         }
         None if state.view == View::Needs => super::needs::hints(state),
         None if state.view == View::Board => super::board::hints(state),
+        None if state.view == View::Memory => super::memory::hints(state),
         None if state.view == View::Health => super::health::hints(state),
         None => {
             let on_message = state.pane == Pane::Main && state.timeline.cursor.is_some();

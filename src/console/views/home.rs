@@ -68,7 +68,15 @@ fn summaries(canvas: &Canvas<'_>, width: usize, roomy: bool) -> Vec<Section> {
     let roll_call = snapshot.shutdown.as_ref().filter(|shutdown| !shutdown.end);
     let roll_call = roll_call.map(|shutdown| vec![Item::plain(shutdown::roll_call(canvas, shutdown))]);
     let blockers = snapshot.board.blockers.iter().map(|each| brief(blocker(canvas, each, width))).collect();
-    let decisions = snapshot.board.decisions.iter().take(30).map(|each| brief(decision(canvas, each, width))).collect();
+    let confirmed = snapshot
+        .remembered_decisions()
+        .filter(|item| item.is_the_persons())
+        .take(10)
+        .map(|item| remembered(canvas, item, width));
+    let decisions = confirmed
+        .chain(snapshot.board.decisions.iter().take(30).map(|each| decision(canvas, each, width)))
+        .map(brief)
+        .collect();
     let sections = [
         section("Needs you", waiting, "Nothing waits for you"),
         roll_call.and_then(|items| section("Roll call", items, "")),
@@ -91,6 +99,19 @@ pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<R
         canvas.theme.name(&decision.by),
     ];
     hang(&[], &[canvas.ink(Role::Text, "  ")], &body, width)
+}
+
+pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::Item, width: usize) -> Vec<Row> {
+    let whose = match item.is_the_persons() {
+        true => canvas.ink(Role::Person, "yours: "),
+        false => canvas.ink(Role::Warning, format!("unverified, from {}: ", item.author)),
+    };
+    hang(
+        &[],
+        &[canvas.ink(Role::Text, "  ")],
+        &[whose, canvas.ink(Role::Text, crate::text::headline(&item.content.text))],
+        width,
+    )
 }
 
 /// Shares a column's height: a row to each section in turn, and what is left over to the last.

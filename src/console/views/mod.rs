@@ -8,6 +8,7 @@ mod composer;
 mod entry;
 mod health;
 mod home;
+mod memory;
 mod needs;
 mod overlays;
 mod roster;
@@ -42,6 +43,7 @@ pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> 
         View::Home => home::draw(&mut canvas, body),
         View::Needs => needs::draw(&mut canvas, body),
         View::Board => board::draw(&mut canvas, body),
+        View::Memory => memory::draw(&mut canvas, body),
         View::Health => health::draw(&mut canvas, body),
     }
     overlays::draw(&mut canvas, body);

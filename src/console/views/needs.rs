@@ -61,6 +61,10 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
         RequestKind::Permission => ("allow", "deny with a reply"),
         RequestKind::Lead => ("pick", "name a member"),
         RequestKind::Emergency => ("STOP EVERYONE", "reply"),
+        RequestKind::Handoff => ("approve them all", "decline with a reply"),
+        RequestKind::Proposal => ("approve", "decline with a reply"),
+        RequestKind::Decision => ("confirm", "ask for a correction"),
+        RequestKind::Reflection => ("the spec has it", "not yet, with a reply"),
     };
     let has_options = !request.options.is_empty();
     vec![
@@ -117,6 +121,7 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
 fn name_of(request: &Request) -> String {
     match request.kind {
         RequestKind::Plan => format!("{} r{}", request.label(), request.revision),
+        RequestKind::Decision | RequestKind::Reflection => format!("decision {}", request.label()),
         kind => kind.to_string(),
     }
 }
@@ -169,6 +174,12 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     }
     rows.extend(hang(&[], &[], &standing(canvas, detail), width));
     rows.extend(detail.checklist.iter().flat_map(|checklist| checks(canvas, checklist, width)));
+    rows.extend(
+        detail
+            .conflict
+            .iter()
+            .flat_map(|conflict| canvas.wrapped(Role::Blocker, &format!("▲ Conflict: {}", conflict.message), width)),
+    );
     let mut quote = |label: String, text: &str| {
         let bar = [canvas.ink(Role::Warning, "▎ ")];
         let text = crate::text::clip_bytes(text, 2000);

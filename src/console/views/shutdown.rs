@@ -21,11 +21,13 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
     let mut rows = Vec::new();
     if shutdown.is_none_or(|shutdown| shutdown.state != TeamState::Emergency) {
         rows.extend([
+            choice(Action::HandoffAll, "Handoff", "everyone proposes what the next session needs"),
             choice(Action::FinalCheck, "Final check", "everyone reports and confirms; work goes on"),
             choice(Action::ShutDown, "Shut down", "waits end and approvals lapse"),
             choice(Action::Emergency, "Emergency stop", "everyone stops at once, until you resume"),
         ]);
     }
+    rows.extend(super::memory::handoffs(canvas));
     if let Some(shutdown) = shutdown {
         rows.extend([choice(Action::Resume, "Resume", "the team may work again"), Vec::new()]);
         let progress = format!(

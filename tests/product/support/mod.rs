@@ -194,6 +194,32 @@ impl Team {
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(words(line)).run().exits(0).out
     }
 
+    /// A team whose home folder is a repository, on main.
+    pub fn in_repository(members: &[&str]) -> Self {
+        let team = Self::of(&[]);
+        team.repository(".");
+        members.iter().for_each(|member| drop(team.ok(&format!("join {member}"))));
+        team
+    }
+
+    /// A memory item as it is now, even if it is closed.
+    #[track_caller]
+    pub fn item(&self, number: u32) -> Value {
+        let items = self.json("mem list --all")["items"].take();
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|item| item["id"] == format!("mem-{number:03}"))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn item_becomes(&self, number: u32, state: &str) {
+        eventually(|| self.item(number)["state"] == state, || format!("{state}: {}", self.item(number)));
+    }
+
     /// Makes `folder` of the home a repository with one commit on main.
     pub fn repository(&self, folder: &str) -> PathBuf {
         self.git(&format!("init -q -b main '{folder}'"));

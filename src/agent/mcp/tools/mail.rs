@@ -58,6 +58,7 @@ pub const TOOLS: &[Tool] = &[
             REPLY_TO,
             ACK,
             KEY,
+            optional("note", Text, "Remember this until the reply"),
         ],
         commands: &["send"],
         run: send,
@@ -144,7 +145,7 @@ fn send(call: Call<'_>, arguments: &Arguments) -> Result<Step> {
         wants_ack: arguments.flag("ack"),
         key: arguments.text("key"),
     };
-    Ok(mail::send(call, &draft, &report(arguments)?)?.into())
+    Ok(mail::send(call, &draft, report(arguments)?, arguments.text("note").as_deref())?.into())
 }
 
 fn report(arguments: &Arguments) -> Result<Report> {
@@ -157,5 +158,11 @@ fn report(arguments: &Arguments) -> Result<Report> {
         done: mine.flag("done"),
     });
     let decisions = team.get("decisions")?.unwrap_or_default();
-    Ok(Report { status, blockers: team.texts("blockers"), decisions, milestone: team.text("nextMilestone") })
+    Ok(Report {
+        status,
+        blockers: team.texts("blockers"),
+        decisions,
+        milestone: team.text("nextMilestone"),
+        awaiting: None,
+    })
 }

@@ -1,6 +1,7 @@
 //! The tools: for each its description, its arguments and the call that it makes.
 
 mod mail;
+mod memory;
 mod team;
 mod work;
 
@@ -24,7 +25,7 @@ pub struct Tool {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Tool> {
-    [team::TOOLS, mail::TOOLS, work::TOOLS].into_iter().flatten()
+    [team::TOOLS, mail::TOOLS, work::TOOLS, memory::TOOLS].into_iter().flatten()
 }
 
 /// Replies give the next step as a command. This adds the tool that does the same.

@@ -1,0 +1,46 @@
+//! Acting on the selected item of Memory.
+
+use super::{Effects, actions, order};
+use crate::console::keymap::Action;
+use crate::console::link::Order;
+use crate::console::state::{Overlay, Purpose, State};
+use crate::team::{Item, scope_name};
+use crate::text::headline;
+
+pub fn act(state: &mut State, action: Action) -> Effects {
+    if action == Action::AddItem {
+        actions::prompt(state, "Add: kind: text // close-when (a note, if you give no kind)", "", Purpose::AddItem);
+    }
+    let Some(Item { id, version, author, content, place, .. }) = state.selected_item().cloned() else {
+        return Vec::new();
+    };
+    match action {
+        Action::Promote => return order(Order::Promote(id)),
+        Action::EditItem => {
+            let condition = content.close_when.map(|condition| format!(" // {condition}")).unwrap_or_default();
+            actions::prompt(
+                state,
+                &format!("Edit {id}: text // close-when"),
+                &(content.text + &condition),
+                Purpose::EditItem(id, version),
+            );
+        }
+        Action::CloseItem => actions::prompt(
+            state,
+            &format!("Close {id}, with a reason if you like"),
+            "",
+            Purpose::CloseItem(id, version),
+        ),
+        Action::HandOver => {
+            let title = format!("Give {author}'s items on {} to", scope_name(place.branch.as_deref()));
+            actions::prompt(state, &title, "", Purpose::HandOver(id));
+        }
+        Action::PurgeItem => {
+            let question =
+                format!("Erase {id} for good? It cannot be brought back. It says: {}", headline(&content.text));
+            state.overlay = Some(Overlay::Confirm { question, order: Order::Purge(id) });
+        }
+        _ => {}
+    }
+    Vec::new()
+}

@@ -1,0 +1,126 @@
+//! Memory: each branch's items by kind and member, and the selected one in full.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{self, Canvas};
+use crate::console::keymap::Action;
+use crate::console::state::{Pane, State, Target};
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, spread};
+use crate::team::*;
+
+const SIDE_BY_SIDE: u16 = 72;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    match (canvas.state.selected_item(), canvas.state.pane) {
+        (Some(item), _) if area.width >= SIDE_BY_SIDE => {
+            let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
+            list(canvas, left);
+            whole(canvas, right, item);
+        }
+        (Some(item), Pane::Main) => whole(canvas, area, item),
+        _ => list(canvas, area),
+    }
+}
+
+pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
+    let on_item = |hint| state.selected_item().map(|_| hint);
+    vec![
+        state
+            .selected_item()
+            .filter(|item| item.state == ItemState::Recorded)
+            .map(|_| (Action::Promote, "the spec has it")),
+        Some((Action::AddItem, "add")),
+        on_item((Action::EditItem, "edit")),
+        on_item((Action::CloseItem, "close")),
+        on_item((Action::HandOver, "hand over")),
+        on_item((Action::PurgeItem, "purge")),
+    ]
+}
+
+/// Who has yet to finish a handoff.
+pub fn handoffs(canvas: &Canvas<'_>) -> Vec<Row> {
+    let row = |handoff: &Handoff| {
+        let until = canvas.local(handoff.deadline).strftime(" is writing a handoff, until %H:%M").to_string();
+        vec![canvas.ink(Role::Warning, "… "), canvas.theme.name(&handoff.member), canvas.ink(Role::Warning, until)]
+    };
+    canvas.state.snapshot.handoffs.iter().map(row).collect()
+}
+
+pub fn standing(item: &Item) -> &'static str {
+    match (item.kind, item.state) {
+        _ if item.confirmed_as.is_some() => "confirmed, being written out",
+        (_, ItemState::Recorded) => "recorded, not in the spec yet",
+        (ItemKind::Decision, ItemState::Open) => "open, waits for you to confirm",
+        (_, state) => state.word(),
+    }
+}
+
+fn list(canvas: &mut Canvas<'_>, area: Rect) {
+    let (state, focused) = (canvas.state, canvas.state.pane == Pane::List);
+    canvas.target(area, Target::Pane(Pane::List));
+    let inside = canvas.titled(area, "Memory", focused);
+    let mut entries = vec![canvas::Item::plain(handoffs(canvas))];
+    for (branch, mode) in &state.snapshot.modes {
+        let mode = canvas.ink(if *mode == Mode::On { Role::Dim } else { Role::Warning }, format!(" · memory {mode}"));
+        entries.push(canvas::Item::plain(vec![vec![canvas.ink(Role::Heading, scope_name(branch.as_deref())), mode]]));
+        let on_branch = state.snapshot.items.iter().enumerate().filter(|(_, item)| item.place.branch == *branch);
+        entries.extend(on_branch.map(|(index, item)| canvas::Item {
+            rows: summary(canvas, item, inside.width.into()),
+            target: Some(Target::Row(index)),
+            selected: index == state.spot.row,
+        }));
+        entries.push(canvas::Item::plain(vec![Vec::new()]));
+    }
+    if state.snapshot.items.is_empty() {
+        let help = "Nothing is remembered yet. Agents keep their intent, next moves, traps and your decisions here, for the next session.";
+        entries.push(canvas::Item::plain(canvas.wrapped(Role::Dim, help, inside.width.into())));
+    }
+    canvas.list(inside, entries, focused);
+}
+
+fn summary(canvas: &Canvas<'_>, item: &Item, width: usize) -> Vec<Row> {
+    let awaited = item
+        .content
+        .close_when
+        .as_ref()
+        .filter(|condition| !matches!(condition, Condition::Manual | Condition::Replaced));
+    let detail =
+        if item.kind == ItemKind::Decision { Some(item.state.to_string()) } else { awaited.map(Condition::to_string) };
+    let mut left = vec![canvas.ink(Role::Strong, format!("{:9}", item.kind)), canvas.theme.name(&item.author)];
+    left.extend(detail.map(|detail| canvas.ink(Role::Dim, format!(" · {detail}"))));
+    let flag = if item.stale {
+        "stale "
+    } else if item.condition == Some(Truth::Unknown) {
+        "unknown "
+    } else {
+        ""
+    };
+    let right = vec![canvas.ink(Role::Warning, flag), canvas.ink(Role::Dim, canvas.age(item.updated_at))];
+    vec![spread(left, right, width), vec![canvas.ink(Role::Text, format!("  {}", item.content.text))]]
+}
+
+fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
+    canvas.target(area, Target::Pane(Pane::Main));
+    let inside =
+        canvas.titled(area, &format!("{} v{} · {}", item.id, item.version, item.kind), canvas.state.pane == Pane::Main);
+    let width = usize::from(inside.width);
+    let mut rows: Vec<Row> =
+        item.content.text.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
+    rows.push(Vec::new());
+    if let Some(quote) = &item.content.quote {
+        let (label, role) =
+            if item.is_the_persons() { ("your words", Role::Text) } else { ("unverified", Role::Warning) };
+        rows.extend(canvas.fact(label, role, &format!("\"{quote}\""), width));
+    }
+    let mut facts = vec![
+        ("state", standing(item).to_owned()),
+        ("author", canvas.theme.name(&item.author).content.into_owned()),
+        ("branch", scope_name(item.place.branch.as_deref()).to_owned()),
+        ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
+    ];
+    facts.extend(item.content.facts());
+    facts.extend(item.condition.map(|truth| ("condition", truth.word().replace('_', " "))));
+    rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
+    canvas.page(inside, &[&rows], canvas.state.spot.scroll);
+}

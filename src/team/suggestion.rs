@@ -1,0 +1,75 @@
+//! What a member should look at again in its own memory.
+
+use serde::Serialize;
+
+use super::*;
+
+words! {
+    Advice {
+        NowMissing = "now_missing",
+        NowStale = "now_stale",
+        NowConditionMet = "now_condition_met",
+        DecisionUnreflected = "decision_unreflected",
+        DecisionNoDestination = "decision_no_destination",
+        ManualStale = "manual_stale",
+        OpenCount = "open_count",
+        RefUnknown = "ref_unknown",
+        EvidenceMissing = "evidence_missing",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Suggestion {
+    pub code: Advice,
+    pub item: Option<ItemId>,
+    pub message: String,
+}
+
+/// `own` is one member's live items on a branch, and `last_now` its newest `now` in any state.
+pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(&Item) -> bool) -> Vec<Suggestion> {
+    let general = |code, message: String| Suggestion { code, item: None, message };
+    let about = |item: &Item, code, what: &str| Suggestion {
+        code,
+        item: Some(item.id),
+        message: format!("{} {what}", item.id),
+    };
+    let mut found = Vec::new();
+    match last_now {
+        Some(now) if now.state == ItemState::Open => {}
+        Some(now) if now.condition == Some(Truth::Met) => {
+            found.push(about(now, Advice::NowConditionMet, "has ended; say what you do now."))
+        }
+        _ => found.push(general(Advice::NowMissing, "You have no now item. `telepathy mem now TEXT` sets it.".into())),
+    }
+    for item in own {
+        let unconfirmed = item.kind == ItemKind::Decision && item.state == ItemState::Open;
+        let checks = [
+            (item.stale && item.kind == ItemKind::Now, Advice::NowStale, "is old; replace it if you have moved on."),
+            (
+                item.state == ItemState::Recorded,
+                Advice::DecisionUnreflected,
+                "is not in the source of truth yet; hold work that depends on it.",
+            ),
+            (
+                unconfirmed && item.content.promote_to.is_none(),
+                Advice::DecisionNoDestination,
+                "has no destination; add --promote-to.",
+            ),
+            (item.stale && item.kind != ItemKind::Now, Advice::ManualStale, "is due for review; update or close it."),
+            (item.condition == Some(Truth::Unknown), Advice::RefUnknown, "has a condition that could not be checked."),
+            (!has_evidence(item), Advice::EvidenceMissing, "points to a file that is gone."),
+        ];
+        found
+            .extend(checks.into_iter().filter(|(applies, ..)| *applies).map(|(_, code, what)| about(item, code, what)));
+    }
+    for kind in ItemKind::ALL {
+        let open = own.iter().filter(|item| item.kind == *kind && item.state != ItemState::Promoted).count();
+        if open >= kind.rules().warn_at {
+            found.push(general(
+                Advice::OpenCount,
+                format!("You have many open {kind} items; close those that are done."),
+            ));
+        }
+    }
+    found
+}

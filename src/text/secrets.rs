@@ -1,0 +1,72 @@
+//! Spots text that looks like a credential. Word boundaries are ASCII ones, or a secret straight
+//! after Japanese text would be missed.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+/// Each rule's name and pattern.
+const RULES: &[(&str, &str)] = &[
+    ("a private key", r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY"),
+    ("an Authorization header", r"(?i)\bauthorization\s*:\s*(\w+\s+)?[\w.~+/=-]*[\d=+/][\w.~+/=-]{3,}"),
+    ("an Authorization header", r"(?i)\bauthorization\s*:\s*(basic|bearer|token)\s+[\w.~+/=-]{8,}"),
+    ("a bearer token", r"(?i)\bbearer\s+([\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})"),
+    ("a URL with a password", r"\w://[^\s/:@]*:[^\s/@]+@"),
+    ("a GitHub token", r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
+    ("an Anthropic key", r"\bsk-ant-[\w-]{10,}"),
+    ("an OpenAI key", r"\bsk-[\w-]{20,}"),
+    ("an AWS key", r"\b(AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("a Slack token", r"\b(xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    ("a JSON web token", r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]{5,}"),
+    (
+        "a password, token or key with its value",
+        r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*[!-~]{8,}"#,
+    ),
+];
+
+/// The name of the first rule that the text trips.
+pub fn secret_in(text: &str) -> Option<&'static str> {
+    static COMPILED: LazyLock<Vec<(&str, Regex)>> =
+        LazyLock::new(|| RULES.iter().filter_map(|(name, pattern)| Some((*name, Regex::new(pattern).ok()?))).collect());
+    COMPILED.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(name, _)| *name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_finds_its_made_up_sample_straight_after_japanese() {
+        let filler = "A1B2C3D4E5F6G7H8";
+        let samples = [
+            "-----BEGIN RSA PRIVATE KEY".to_owned(),
+            format!("Authorization: {filler}"),
+            "Authorization: Basic abcdefgh".to_owned(),
+            format!("Bearer {filler}"),
+            "postgres://app:hunter@db".to_owned(),
+            format!("ghp_{filler}{filler}"),
+            format!("sk-ant-{filler}"),
+            format!("sk-{filler}{filler}"),
+            format!("AKIA{filler}"),
+            format!("xoxb-{filler}"),
+            format!("eyJ{filler}.{filler}.{filler}"),
+            "DB_PASSWORD = hunter2222".to_owned(),
+        ];
+        assert_eq!(samples.len(), RULES.len());
+        for (sample, (name, _)) in samples.iter().zip(RULES) {
+            assert_eq!(secret_in(&format!("鍵は{sample}です")), Some(*name), "{sample}");
+        }
+    }
+
+    #[test]
+    fn talk_about_secrets_is_not_one() {
+        for text in [
+            "the bearer of the token",
+            "token: 期限が切れたら作り直す",
+            "task-list-for-the-next-release",
+            "https://a.example:8080/x@y",
+        ] {
+            assert_eq!(secret_in(text), None, "{text}");
+        }
+    }
+}
