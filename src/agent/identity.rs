@@ -54,6 +54,10 @@ impl Caller {
         env("TELEPATHY_NAME").filter(|_| !self.shares_a_daemon())
     }
 
+    pub fn terminal(&self) -> Option<PaneAddress> {
+        crate::ops::panes::own_address().filter(|_| !self.shares_a_daemon())
+    }
+
     fn shares_a_daemon(&self) -> bool {
         self.host.is_some_and(HostName::shares_a_daemon)
     }
@@ -75,8 +79,17 @@ impl<'a> Call<'a> {
     }
 
     pub fn identify(self) -> Result<Agent<'a>> {
+        let in_pane = self.mailbox.agent_in_pane()?;
         if let Some(name) = &self.caller.name {
-            return self.mailbox.agent_named(name);
+            let named = self.mailbox.agent_named(name)?;
+            return match in_pane {
+                Some(own) if own.id() != named.id() => Err(Code::NotAllowed
+                    .error(format!("this pane is {}, and speaks only as itself", own.me()?.name), "Leave out --as.")),
+                _ => Ok(named),
+            };
+        }
+        if let Some(agent) = in_pane {
+            return Ok(agent);
         }
         if let Some(member) = self.session()?.and_then(|session| session.member) {
             return self.mailbox.agent(member);

@@ -23,6 +23,7 @@ pub enum Outcome {
 /// What may be marked as read once the reply has been written out.
 pub enum Receipt {
     Mail(MemberId, Parcel),
+    Message(MemberId, MessageId),
     Answer(MemberId, RequestId),
     Plan(MemberId, Box<Plan>),
 }
@@ -93,7 +94,12 @@ impl Reply {
     }
 
     /// This reply, followed by another's lines and fields.
-    pub fn and(mut self, other: Self) -> Self {
+    pub fn and(mut self, mut other: Self) -> Self {
+        if let (Some(Value::Array(notes)), Some(Value::Array(more))) =
+            (self.fields.get_mut("notes"), other.fields.get_mut("notes"))
+        {
+            more.splice(..0, notes.drain(..));
+        }
         self.fields.extend(other.fields);
         self.lines(other.lines)
     }
@@ -111,6 +117,7 @@ impl Receipt {
     pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
         match self {
             Self::Mail(member, parcel) => mailbox.agent(member)?.mark_read(parcel),
+            Self::Message(member, message) => mailbox.agent(member)?.mark_message_read(message),
             Self::Plan(member, plan) => mailbox.agent(member)?.mark_plan_read(&plan),
             Self::Answer(member, request) => mailbox.agent(member)?.mark_answer_read(request),
         }

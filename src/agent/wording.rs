@@ -66,6 +66,7 @@ pub fn member(member: &Member, now: Time) -> String {
         Some(presence.state.to_string()),
         (!presence.online).then(|| format!("last seen {} ago", now.age_of(presence.last_seen))),
         presence.cannot_be_woken.map(|_| "cannot be woken".to_owned()),
+        member.pane.as_ref().map(|pane| format!("in pane {}", pane.id)),
         member.stopped.then(|| "stopped".to_owned()),
         (member.unread > 0).then(|| format!("{} unread", member.unread)),
         Some(truncate(&one_line(&member.status.summary()), 200).into_owned()).filter(|status| !status.is_empty()),

@@ -109,6 +109,14 @@ pub const COMMANDS: &[Command] = &[
     command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
         order(Order::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
     }),
+    command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |given| {
+        order(Order::ListPanes(optional(given[0])))
+    }),
+    command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |given| {
+        order(Order::Attach(given[0].into(), given[1].into(), optional(given[2])))
+    }),
+    command("detach", "NAME", "take a pane off the team", |given| order(Order::Detach(given[0].into()))),
+    command("jump", "NAME", "go to a member's pane", |given| order(Order::Jump(given[0].into()))),
     command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
         order(Order::Enlist(given[0].into(), given[1].into()))
     }),

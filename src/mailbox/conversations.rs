@@ -1,8 +1,10 @@
 //! Counts round trips between two agents, and holds their mail while they are paused.
 
-use super::post::Post;
+use super::post::{Audience, Post};
+use super::requests::Asking;
 use super::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
+use crate::text::fenced;
 
 impl Mailbox {
     pub(super) fn conversations(&self) -> Result<Vec<Conversation>> {
@@ -53,11 +55,39 @@ impl Person<'_> {
 impl Tx<'_> {
     /// Counts a direct message between agents, and says whether it has to be held.
     pub(super) fn take_turn_to_speak(&self, from: MemberId, to: MemberId, message: MessageId) -> Result<bool> {
-        self.value(
+        let counted = self.row(
             "INSERT INTO conversations (low, high, speaker, turns, message) VALUES (min(?1, ?2), max(?1, ?2), ?1, 1, ?3)
-             ON CONFLICT DO UPDATE SET turns = turns + (speaker != ?1), speaker = ?1, message = ?3 RETURNING paused",
+             ON CONFLICT DO UPDATE SET turns = turns + (speaker != ?1), speaker = ?1, message = ?3
+             RETURNING paused, turns",
             (from, to, message),
-        )
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        let (paused, turns): (bool, u32) = counted.unwrap_or_default();
+        // Other agents get Health's hint and can act on it. A pane gets none.
+        let runs_on =
+            !paused && turns > MOST_TURNS && self.pane_members()?.iter().any(|pane| [from, to].contains(pane));
+        if runs_on {
+            self.pause([from, to], message)?;
+            self.ask_to_continue(from, to, message)?;
+        }
+        Ok(paused || runs_on)
+    }
+
+    fn ask_to_continue(&self, from: MemberId, to: MemberId, held: MessageId) -> Result<()> {
+        let held = self.message_head(held, 1000)?;
+        let title = format!("Let {} and {} go on past three round trips?", held.from, self.who(to)?);
+        let text = format!("{title}\n\nTheir mail is held. {} last wrote:\n\n{}", held.from, fenced("", &held.text));
+        let asking = Asking::the_person(RequestKind::Conversation, from, &title, &text);
+        self.ask(&Asking { subject: Some(to.0), ..asking }).map(drop)
+    }
+
+    /// Anything but approval leaves the pair paused. The person's words go to both.
+    pub(super) fn settle_conversation(&self, request: &Request, answer: &Answer) -> Result<()> {
+        let pair = pair_of(request);
+        if let Some(words) = &answer.text {
+            self.post(Post::new(Kind::Answer, MemberId::PERSON, Audience::Only(pair.into()), words).about(request.id))?;
+        }
+        if answer.verdict == Verdict::Approved { self.unpause(pair) } else { Ok(()) }
     }
 
     /// Anything but talk starts the count of a member's round trips again.
@@ -87,6 +117,9 @@ impl Tx<'_> {
     }
 
     pub(super) fn unpause(&self, [one, other]: [MemberId; 2]) -> Result<()> {
+        self.close_requests(RequestState::Withdrawn, |request| {
+            request.kind == RequestKind::Conversation && [[one, other], [other, one]].contains(&pair_of(request))
+        })?;
         self.run("DELETE FROM conversations WHERE low = min(?1, ?2) AND high = max(?1, ?2)", (one, other))?;
         self.run(
             "UPDATE deliveries SET state = 'queued' WHERE state = 'held' AND member IN (?1, ?2)
@@ -95,4 +128,8 @@ impl Tx<'_> {
         )
         .map(drop)
     }
+}
+
+fn pair_of(request: &Request) -> [MemberId; 2] {
+    [request.author.id, request.subject.map_or(request.author.id, MemberId)]
 }

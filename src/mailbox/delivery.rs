@@ -68,6 +68,10 @@ impl Agent<'_> {
         })
     }
 
+    pub fn mark_message_read(&self, message: MessageId) -> Result<()> {
+        self.write(|tx| tx.mark_read(self.id, message))
+    }
+
     /// Marks unread mail without showing it, and says how much there was.
     pub fn discard(&self, which: Discard) -> Result<usize> {
         let direct = (which != Discard::All).then_some(which == Discard::Direct);

@@ -3,16 +3,16 @@
 use rusqlite::Row;
 
 use super::post::{Audience, Post};
-use super::sql::{Json, json, who};
-use super::{Agent, Mailbox, Person, Tx};
+use super::sql::{Json, json, maybe_json, who};
+use super::{Agent, Mailbox, Person, Tx, process};
 use crate::team::name::{self, Reserved};
 use crate::team::*;
 use crate::text::fold;
 
 const MEMBER: &str = "
     SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
-        (SELECT count(*) FROM deliveries WHERE member = members.id AND state = 'queued'), work_tree, worked
-    FROM members";
+        (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued'), work_tree, worked, attachment, hindrance
+    FROM members LEFT JOIN panes ON panes.member = id";
 
 pub struct Joined<'m> {
     pub agent: Agent<'m>,
@@ -121,6 +121,7 @@ impl Tx<'_> {
             self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
         }
         self.introduce(&member, joining)?;
+        self.forget_pane(id)?;
         self.release_from_shutdown(id)?;
         session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
         self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
@@ -151,7 +152,16 @@ impl Tx<'_> {
              WHERE id = ?",
             (role, Json(skills), Json(profile), Json(status), branch, work_tree, member.id),
         )?;
+        self.run("UPDATE members SET terminal = ? WHERE id = ?", (joining.terminal.as_ref().map(Json), member.id))?;
         self.restart_waiting(member.id)
+    }
+
+    pub(super) fn depart(&self, member: MemberId) -> Result<()> {
+        self.run("UPDATE members SET left_at = coalesce(left_at, ?) WHERE id = ?", (self.now, member))?;
+        self.end_claims_of(member)?;
+        self.forget_pane(member)?;
+        self.unbind(member)?;
+        self.tend()
     }
 }
 
@@ -165,12 +175,10 @@ impl Agent<'_> {
         self.write(|tx| {
             // Leaving would make its session a guest, which no hook stops.
             tx.check_no_emergency()?;
-            if tx.run("UPDATE members SET left_at = ? WHERE id = ? AND left_at IS NULL", (tx.now, self.id))? > 0 {
+            if !tx.member(self.id)?.left {
                 tx.post(Post::status(self.id, "left"))?;
             }
-            tx.end_claims_of(self.id)?;
-            tx.unbind(self.id)?;
-            tx.tend()
+            tx.depart(self.id)
         })
     }
 }
@@ -201,7 +209,7 @@ impl Person<'_> {
             // What it left in memory outlives it.
             let blocks = |request: &Request| request.kind <= RequestKind::Plan;
             tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id && blocks(request))?;
-            for table in ["claims", "blockers", "group_members"] {
+            for table in ["claims", "blockers", "group_members", "panes"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
@@ -214,7 +222,13 @@ impl Person<'_> {
 fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Member> {
     let left_at: Option<Time> = row.get(9)?;
     // A restored backup has no presence files.
-    let signs = Signs { last_seen: signs.last_seen.max(row.get(8)?), ..signs };
+    let mut signs = Signs { last_seen: signs.last_seen.max(row.get(8)?), ..signs };
+    let (attachment, hindrance): (Option<Attachment>, Option<Hindrance>) = (maybe_json(row, 13)?, row.get(14)?);
+    if let Some(Attachment { occupant, .. }) = &attachment {
+        let has_ended = occupant.process.and_then(process::is_running) == Some(false);
+        signs.held = !has_ended && !hindrance.is_some_and(Hindrance::is_absence);
+        (signs.died, signs.at_prompt) = (!signs.held, !hindrance.is_some_and(Hindrance::is_passing));
+    }
     Ok(Member {
         id: row.get(0)?,
         name: row.get(1)?,
@@ -229,6 +243,7 @@ fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Membe
         },
         worked: row.get(12)?,
         stopped: row.get(7)?,
+        pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, hindrance }),
         presence: Presence::judge(&signs, left_at, now),
         left: left_at.is_some(),
         unread: row.get(10)?,

@@ -17,6 +17,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/003_sessions.sql"),
     include_str!("migrations/004_search.sql"),
     include_str!("migrations/005_memory.sql"),
+    include_str!("migrations/006_panes.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

@@ -89,6 +89,7 @@ impl Tx<'_> {
         if let Some(message) = self.sent_under_key(&post)? {
             return Ok(Sent { message, replayed: true });
         }
+        self.check_no_echo(&post)?;
         self.acknowledge_by_replying(&post)?;
         let id = self.post(post)?;
         if draft.reply_to.is_some() {
@@ -133,7 +134,9 @@ impl Tx<'_> {
                 let leader = mentions_any(&["leader", "tl"]).then(|| self.leader()).transpose()?;
                 let mentions = |id, names: &[&str]| leader == Some(id) || mentions_any(names);
                 let person = mentions(MemberId::PERSON, &["user", "human"]).then_some((MemberId::PERSON, true));
-                let roster = self.roster()?;
+                let mut roster = self.roster()?;
+                // Typing to a pane starts a turn, which the agents' talk is not worth.
+                roster.retain(|member| member.pane.is_none() || !post.from.is_agent() || post.kind == Kind::Shutdown);
                 roster.iter().map(|member| (member.id, mentions(member.id, &[&member.name]))).chain(person).collect()
             }
         };

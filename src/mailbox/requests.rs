@@ -98,6 +98,7 @@ impl Tx<'_> {
         match request.kind {
             RequestKind::Plan => self.settle_plan(by, &request, answer)?,
             RequestKind::Question => self.settle_question(by, &request, answer)?,
+            RequestKind::Conversation => self.settle_conversation(&request, answer)?,
             RequestKind::Permission => self.settle_permission(&request, answer)?,
             RequestKind::Lead => self.settle_succession(answer)?,
             RequestKind::Emergency => self.settle_emergency_request(by, &request, answer)?,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rusqlite::Row;
 
 use super::post::Post;
-use super::sql::Json;
+use super::sql::{Json, maybe_json};
 use super::{Mailbox, Person, Tx, process};
 use crate::team::*;
 
@@ -155,7 +155,7 @@ fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
         host: row.get(1)?,
         host_id: row.get(2)?,
         member: row.get(3)?,
-        process: row.get::<_, Option<_>>(4)?.map(|Json(process)| process),
+        process: maybe_json(row, 4)?,
         work_tree: row.get(5)?,
         introduced: row.get(6)?,
         started_at: row.get(7)?,

@@ -196,7 +196,7 @@ impl Tx<'_> {
         }
         if state == TeamState::ShutDown {
             self.close_requests(RequestState::Expired, |request| {
-                matches!(request.kind, RequestKind::Question | RequestKind::Lead)
+                matches!(request.kind, RequestKind::Question | RequestKind::Lead | RequestKind::Conversation)
             })?;
         }
         if state == TeamState::Emergency {

@@ -79,6 +79,10 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
+pub(super) fn maybe_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<T>> {
+    Ok(row.get::<_, Option<_>>(column)?.map(|Json(value)| value))
+}
+
 pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
     row.get(column).map(|Json(value)| value)
 }
@@ -116,7 +120,7 @@ macro_rules! stored_as_words {
     )+};
 }
 stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
-stored_as_words!(ItemKind, ItemState, Truth);
+stored_as_words!(ItemKind, ItemState, Truth, Hindrance);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

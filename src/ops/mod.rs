@@ -4,6 +4,7 @@ pub mod conditions;
 pub mod files;
 pub mod launch;
 pub mod locate;
+pub mod panes;
 pub mod promotion;
 pub mod when;
 pub mod workplace;

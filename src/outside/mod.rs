@@ -3,5 +3,7 @@
 pub mod editor;
 pub mod gh;
 pub mod git;
+pub mod herdr;
+pub mod multiplexer;
 pub mod program;
 pub mod tmux;

@@ -54,7 +54,7 @@ pub enum Code {
     Unattended,
     RequestClosed,
     SessionChanged,
-
+    VerbatimForward,
     TooManyItems,
 }
 
@@ -70,7 +70,7 @@ impl Code {
             NoSuchMember | NoSuchItem => 52,
             Ambiguous => 53,
             NameTaken | KeyTaken | LeadTaken | ClaimTaken => 54,
-            NotAllowed | WrongState | Unattended | RequestClosed | SessionChanged => 55,
+            NotAllowed | WrongState | Unattended | RequestClosed | SessionChanged | VerbatimForward => 55,
             TooManyItems => 56,
         }
     }

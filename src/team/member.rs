@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MemberId, MessageId, Presence, Result, Workplace, limits};
+use super::{MemberId, MessageId, PaneAddress, PaneSummary, Presence, Result, Workplace, limits};
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -27,6 +27,8 @@ pub struct Member {
     pub worked: Option<MessageId>,
     /// Bound by a shutdown, until it joins again or the person resumes.
     pub stopped: bool,
+    /// Set when mail reaches it by being typed into its pane.
+    pub pane: Option<PaneSummary>,
     pub left: bool,
 }
 
@@ -160,6 +162,7 @@ pub struct Joining {
     pub preferred_skills: Vec<String>,
     pub profile: Profile,
     pub place: Workplace,
+    pub terminal: Option<PaneAddress>,
     pub takeover: bool,
 }
 

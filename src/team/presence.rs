@@ -34,6 +34,8 @@ pub struct Signs {
     /// A holder died, and no command has come since.
     pub died: bool,
     pub has_waker: bool,
+    /// Its pane shows an empty prompt.
+    pub at_prompt: bool,
     /// From its hooks, if it has any.
     pub activity: Option<Activity>,
 }
@@ -69,7 +71,7 @@ impl Presence {
             Some(_) => MemberState::Offline,
             None if signs.waiting => MemberState::Waiting,
             None if !signs.held && silence > ONLINE_FOR => MemberState::Away,
-            None if stance == Some(Stance::Idle) => MemberState::Idle,
+            None if stance == Some(Stance::Idle) || signs.at_prompt => MemberState::Idle,
             None if stance == Some(Stance::Prompting) => MemberState::Prompting,
             None => MemberState::Working,
         };

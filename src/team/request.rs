@@ -11,6 +11,8 @@ words! {
         Permission = "permission",
         Lead = "lead",
         Question = "question",
+/// Whether two members may go on past three round trips.
+Conversation = "conversation",
         Plan = "plan",
         /// All of a member's handoff proposals at once.
         Handoff = "handoff",

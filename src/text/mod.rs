@@ -39,3 +39,8 @@ pub fn prefixed(prefix: &str, text: &str) -> String {
 pub fn fingerprint(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
+
+/// Without white space, so that text compares alike however a screen has wrapped it.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}

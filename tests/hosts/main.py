@@ -13,6 +13,7 @@ import claude_only
 import codex_only
 import every_host
 import other_hosts
+import panes
 import remote
 from expect import Failure
 from hosts import HOSTS, Host
@@ -21,9 +22,9 @@ from world import World
 Scenario = Callable[[Host], None]
 
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
-    "claude": (*claude_only.SCENARIOS, remote.ssh),
+    "claude": (*claude_only.SCENARIOS, remote.ssh, panes.pane),
     "codex": codex_only.SCENARIOS,
-    "copilot": (other_hosts.beside_claude,),
+    "copilot": (other_hosts.beside_claude, panes.pane),
     "opencode": (other_hosts.wake,),
 }
 

@@ -19,6 +19,8 @@ mod main_job;
 mod mcp;
 mod members;
 mod memory;
+mod pane_talk;
+mod panes;
 mod plans;
 mod preferences;
 mod reading;

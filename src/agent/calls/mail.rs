@@ -7,6 +7,7 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Wait};
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Parcel, Sent};
+use crate::ops::panes;
 use crate::team::*;
 use crate::text::{counted, headline};
 
@@ -31,6 +32,13 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
     let Sent { message, replayed } =
         agent.send_and_report(&Draft { wants_ack: draft.wants_ack || note.is_some(), ..draft.clone() }, &report)?;
     let item = note.map(|_| agent.item_awaiting(message.id)).transpose()?.flatten();
+    let undelivered = panes::deliver(&agent, &message);
+    // Typing it has moved its deliveries on.
+    let message = if undelivered.len() < agent.panes()?.len() {
+        agent.message_for(message.id, Some(agent.id()))?
+    } else {
+        message
+    };
     let (mut notes, mut offline) = (Vec::new(), Vec::new());
     for Who { id, name } in &message.to {
         if !id.is_agent() {
@@ -56,6 +64,7 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
         .with("message", &message)
         .with("replayed", replayed)
         .with("offline", offline)
+        .and(super::panes::undelivered(&undelivered))
         .notes(notes)
         .hinted(agent))
 }

@@ -6,6 +6,7 @@ pub mod claims;
 pub mod mail;
 pub mod members;
 pub mod memory;
+pub mod panes;
 pub mod plans;
 pub mod questions;
 pub mod shutdown;

@@ -44,9 +44,10 @@ pub fn request(call: Call<'_>, reason: &str) -> Result<Reply> {
 
 pub fn announce(call: Call<'_>, announcement: Announcement, reason: Option<&str>) -> Result<Reply> {
     call.agent()?.announce(announcement, reason)?;
+    let undelivered = crate::ops::panes::deliver_announcement(call.mailbox)?;
     let next = match announcement {
         Announcement::End => "Control returns to the user.",
         _ => "`telepathy shutdown status` shows who has confirmed.",
     };
-    Ok(status(call)?.line(next))
+    Ok(status(call)?.and(super::panes::undelivered(&undelivered)).line(next))
 }

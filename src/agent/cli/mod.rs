@@ -10,6 +10,7 @@ mod mail;
 mod members;
 mod memory;
 mod output;
+mod panes;
 mod plans;
 mod questions;
 mod shutdown;
@@ -73,6 +74,8 @@ enum Command {
     #[command(flatten)]
     Memory(memory::Command),
     #[command(flatten)]
+    Panes(panes::Command),
+    #[command(flatten)]
     Hosts(hosts::Command),
 }
 
@@ -129,6 +132,7 @@ pub fn run_cli() -> ExitCode {
         Command::Questions(command) => command.run(&run),
         Command::Claims(command) => command.run(&run),
         Command::Memory(command) => command.run(&run),
+        Command::Panes(command) => command.run(&run),
         Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };

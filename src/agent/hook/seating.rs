@@ -36,7 +36,13 @@ pub fn find(mailbox: &Mailbox, host: &Host, moment: Moment, input: &Input) -> Re
         Some(name) => join_by_environment(
             mailbox,
             &session,
-            &Joining { name, role: env("TELEPATHY_ROLE"), place, ..Joining::default() },
+            &Joining {
+                name,
+                role: env("TELEPATHY_ROLE"),
+                place,
+                terminal: crate::ops::panes::own_address(),
+                ..Joining::default()
+            },
             input,
         ),
         None => Ok(Some(session)),

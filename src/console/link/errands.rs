@@ -8,12 +8,15 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::ops::conditions::{self, Reach};
-use crate::ops::promotion;
+use crate::ops::{panes, promotion};
 use crate::team::Result;
 
 /// However busy the team is, an errand rests this long between two runs.
 const REST: Duration = Duration::from_millis(50);
 const CONDITION_CHECK: Duration = Duration::from_secs(5);
+
+/// A pane's screen rings no bell.
+const PANE_CHECK: Duration = Duration::from_millis(500);
 
 /// Starts the errands. Each runs again when it is nudged.
 pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<SyncSender<()>>> {
@@ -26,7 +29,8 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         }
         Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
     };
-    Ok(vec![repeat("memory", mailbox, events, memory)?])
+    let panes = |person: Person<'_>| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK));
+    Ok(vec![repeat("memory", mailbox, events, memory)?, repeat("panes", mailbox, events, panes)?])
 }
 
 /// `errand` returns how soon it has to run again even if nothing nudges it.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::mailbox::Person;
+use crate::ops::panes::{self, Attached, ProfileChoice};
 use crate::ops::{launch, locate, workplace};
 use crate::team::*;
 use crate::text::counted;
@@ -38,6 +39,12 @@ pub enum Order {
     HandOver(ItemId, String),
     /// One member, or everyone.
     Handoff(Option<String>),
+    /// Of the tmux session that is named, if one is.
+    ListPanes(Option<String>),
+    /// A name, a pane and a profile.
+    Attach(String, String, Option<String>),
+    Detach(String),
+    Jump(String),
 }
 
 impl Order {
@@ -92,6 +99,12 @@ impl Order {
                 let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
                 format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))
             }),
+            Self::ListPanes(session) => list_panes(person, session.as_deref()),
+            Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
+            Self::Detach(name) => {
+                person.detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
+            }
+            Self::Jump(name) => panes::jump(&person, name).map(|pane| format!("Selected pane {pane}, where {name} is")),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
         }
     }
@@ -108,10 +121,33 @@ fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
     workplace::for_memory(shared.map_or(&cwd, |tree| Path::new(tree)), branch)
 }
 
+fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {
+    let mut lines = Vec::new();
+    for scope in panes::scopes_for_console(&person, session)? {
+        lines.extend(panes::list(Some(&person), &scope)?.iter().map(ToString::to_string));
+    }
+    let none = || Code::NoSuchItem.error("no member has joined from tmux or herdr", "Name a session: :panes SESSION");
+    Some(lines.join("\n")).filter(|text| !text.is_empty()).ok_or_else(none)
+}
+
+/// A pane written like `work:1.0` names its session too.
+fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> Result<String> {
+    let named = pane.split_once(':').and_then(|(session, _)| panes::scopes_for_console(&person, Some(session)).ok());
+    let scopes = named.map_or_else(|| panes::scopes_for_console(&person, None), Ok)?;
+    let (joining, choice) =
+        (Joining { name: name.to_owned(), ..Joining::default() }, ProfileChoice { kind, ..ProfileChoice::default() });
+    let Attached { pane, hindrance } = panes::attach(&person, &scopes, pane, joining, &choice)?;
+    let waits = hindrance.map(|hindrance| format!("; mail will wait, because {}", hindrance.reason()));
+    Ok(format!("Attached {name} with the {} profile{}", pane.attachment.kind, waits.unwrap_or_default()))
+}
+
 fn sent(person: Person<'_>, message: &Message) -> Result<String> {
     let mut absent = person.members()?;
     absent.retain(|member| message.to.iter().any(|who| who.id == member.id));
-    let why = |Member { name, presence, .. }: &Member| match presence.cannot_be_woken {
+    let why = |Member { name, presence, pane, .. }: &Member| match presence.cannot_be_woken {
+        _ if let Some(hindrance) = pane.as_ref().and_then(|pane| pane.hindrance) => {
+            Some(format!("Not typed to {name}: {}", hindrance.reason()))
+        }
         _ if !presence.online => Some(format!("{name} is {}", presence.state)),
         reason => reason.map(|reason| format!("{name} cannot be woken ({reason})")),
     };

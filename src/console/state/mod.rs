@@ -53,6 +53,8 @@ pub struct State {
     pub submitted: Option<Prompt>,
     /// The last search, whose term stays highlighted after a jump.
     pub found: Option<Found>,
+    /// What `:panes` found, a pane to a line.
+    pub panes: String,
     pub toast: Option<Toast>,
 }
 
@@ -102,6 +104,7 @@ pub enum Reading {
     Help,
     Message(MessageId),
     Member(MemberId),
+    Panes,
 }
 
 /// One question to the person, answered in a text field.
@@ -193,6 +196,7 @@ impl State {
             composer: Composer::new(draft),
             overlay: None,
             submitted: None,
+            panes: String::new(),
             toast: None,
         }
     }

@@ -31,6 +31,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 .map(|guest| order(Order::Enlist(guest.label(), guest.label())))
                 .unwrap_or_default();
         }
+        Action::Jump => return jump(state),
         Action::Pause => return board::toggle_pause(state),
         Action::AddItem
         | Action::EditItem
@@ -194,6 +195,18 @@ fn copy(state: &mut State) -> Effects {
     let Some(text) = text.map(|text| crate::text::defuse(text).into_owned()) else { return Vec::new() };
     state.tell("Copied");
     vec![Effect::Copy(text)]
+}
+
+/// To the pane of the member on the roster, or else of the selected message's sender.
+fn jump(state: &mut State) -> Effects {
+    let member = state.timeline.member.or_else(|| Some(selected_message(state)?.from.id));
+    match member.and_then(|member| state.snapshot.member(member)) {
+        Some(member) => order(Order::Jump(member.name.clone())),
+        None => {
+            state.tell("Select a member first");
+            Vec::new()
+        }
+    }
 }
 
 fn back(state: &mut State) {

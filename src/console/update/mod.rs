@@ -12,7 +12,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
 use super::link::{Order, Snapshot};
-use super::state::{Drawn, Overlay, State, View};
+use super::state::{Drawn, Overlay, Reading, State, View};
 use crate::team::{Error, Result};
 
 type Effects = Vec<Effect>;
@@ -104,6 +104,10 @@ fn carried(state: &mut State, order: Order, outcome: Result<String>) {
     match order {
         Order::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
         Order::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
+        Order::ListPanes(_) if let Ok(listing) = &outcome => {
+            state.panes.clone_from(listing);
+            return actions::read(state, Reading::Panes);
+        }
         // What was typed is not lost to a refusal.
         Order::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
             state.overlay = state.submitted.take().map(Overlay::Prompt)

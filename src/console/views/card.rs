@@ -18,7 +18,14 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     let mut facts = vec![
         ("state", format!("{}{}", presence.state, if member.stopped { ", stopped" } else { "" })),
         ("last active", format!("{} ago", canvas.age(presence.last_seen))),
-        ("host", presence.host.map_or("none known: it hears mail only when it asks", HostName::word).to_owned()),
+        match &member.pane {
+            Some(PaneSummary { id, kind, hindrance }) => {
+                ("pane", format!("{id}, {kind} profile; {}", hindrance.map_or("at its prompt", Hindrance::reason)))
+            }
+            None => {
+                ("host", presence.host.map_or("none known: it hears mail only when it asks", HostName::word).to_owned())
+            }
+        },
         ("last tool", presence.last_tool.clone().unwrap_or_default()),
         ("no wake", presence.cannot_be_woken.unwrap_or_default().to_owned()),
         ("unread mail", member.unread.to_string()),

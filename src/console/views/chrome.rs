@@ -175,6 +175,14 @@ fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
                 only_if(state.snapshot.waiting().next().is_some(), (Review, "review")),
                 Some((Write, "write")),
                 only_if(state.selected_guest().is_some(), (Enlist, "enlist guest")),
+                only_if(
+                    state
+                        .timeline
+                        .member
+                        .and_then(|id| state.snapshot.member(id))
+                        .is_some_and(|member| member.pane.is_some()),
+                    (Jump, "go to pane"),
+                ),
                 only_if(on_message, (Reply, "reply")),
                 only_if(on_message, (Open, "open")),
                 only_if(state.pane == Pane::List && state.timeline.member.is_some(), (Open, "card")),

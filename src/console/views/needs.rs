@@ -58,6 +58,7 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
         RequestKind::Plan => ("approve", "request changes"),
         RequestKind::Question if request.options.is_empty() => ("answer", "reply"),
         RequestKind::Question => ("pick", "answer in words"),
+        RequestKind::Conversation => ("let them continue", "write to both"),
         RequestKind::Permission => ("allow", "deny with a reply"),
         RequestKind::Lead => ("pick", "name a member"),
         RequestKind::Emergency => ("STOP EVERYONE", "reply"),

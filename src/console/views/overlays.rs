@@ -21,6 +21,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Search { field, selected }) => search::draw(canvas, area, field, *selected),
         Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
         Some(Overlay::Pager { page: Reading::Member(member), scroll }) => card::draw(canvas, area, *member, *scroll),
+        Some(Overlay::Pager { page: Reading::Panes, scroll }) => panes(canvas, area, *scroll),
         Some(Overlay::Pager { page: Reading::Help, scroll }) => help(canvas, area, *scroll),
         Some(Overlay::Pager { page: Reading::Message(_), scroll }) => message(canvas, area, *scroll),
     }
@@ -60,6 +61,16 @@ fn confirm(canvas: &mut Canvas<'_>, area: Rect, question: &str) {
     ]);
     let inside = canvas.popup(area, "Confirm", WIDTH, rows.len());
     canvas.rows(inside, rows);
+}
+
+fn panes(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
+    const WIDTH: u16 = 100;
+    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let mut rows: Vec<Row> =
+        canvas.state.panes.lines().flat_map(|pane| canvas.wrapped(Role::Text, pane, width)).collect();
+    rows.extend([Vec::new(), vec![canvas.ink(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
+    let inside = canvas.popup(area, "Panes", WIDTH, rows.len());
+    canvas.page(inside, &[&rows], scroll);
 }
 
 fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {

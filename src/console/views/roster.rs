@@ -63,6 +63,8 @@ pub fn doing(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
         canvas.ink(Role::Warning, "stopped")
     } else if presence.state == MemberState::Prompting && !waits_for_person {
         canvas.ink(Role::Warning, "at a prompt in its terminal")
+    } else if let Some(hindrance) = member.pane.as_ref().and_then(|pane| pane.hindrance).filter(|_| member.unread > 0) {
+        canvas.ink(Role::Warning, format!("mail waits: {}", hindrance.word().replace('_', " ")))
     } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
         canvas.ink(Role::Warning, "idle, cannot be woken")
     } else if !status.stuck.is_empty() {
@@ -74,7 +76,8 @@ pub fn doing(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     } else {
         let tool = presence.last_tool.as_deref().filter(|_| presence.state == MemberState::Working);
         let state = (task.is_none() || presence.state == MemberState::Idle).then(|| presence.state.word());
-        let parts: Vec<&str> = [state, task, tool].into_iter().flatten().collect();
+        let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
+        let parts: Vec<&str> = [state, task, tool, pane.as_deref()].into_iter().flatten().collect();
         canvas.ink(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
     }
 }

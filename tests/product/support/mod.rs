@@ -2,6 +2,7 @@
 
 mod console;
 mod hosts;
+mod tmux;
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 pub use console::Console;
 pub use hosts::{Mcp, Session, events};
 pub use serde_json::{Value, json};
+pub use tmux::Tmux;
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_telepathy");
 pub const TUI: &str = env!("CARGO_BIN_EXE_telepathy-tui");
@@ -43,12 +45,13 @@ pub fn words(line: &str) -> Vec<String> {
 pub struct Team {
     home: tempfile::TempDir,
     skew: AtomicI64,
+    extra_env: Vec<(&'static str, String)>,
 }
 
 impl Team {
     /// A team that these have joined, each given as the arguments of `join`.
     pub fn of(members: &[&str]) -> Self {
-        let team = Self { home: tempfile::tempdir().unwrap(), skew: AtomicI64::new(0) };
+        let team = Self { home: tempfile::tempdir().unwrap(), skew: AtomicI64::new(0), extra_env: Vec::new() };
         for member in members {
             team.ok(&format!("join {member}"));
         }
@@ -73,14 +76,15 @@ impl Team {
     }
 
     pub fn env(&self) -> Vec<(&'static str, String)> {
-        vec![
+        let own = [
             ("HOME", self.home().display().to_string()),
             ("PATH", format!("{}:{}", self.home().join("bin").display(), std::env::var("PATH").unwrap())),
             ("TZ", "UTC".into()),
             ("LANG", "C.UTF-8".into()),
             ("TELEPATHY_MAILBOX", self.mailbox().display().to_string()),
             ("TELEPATHY_CLOCK_SKEW", self.skew.load(Ordering::Relaxed).to_string()),
-        ]
+        ];
+        own.into_iter().chain(self.extra_env.clone()).collect()
     }
 
     pub fn program(&self, program: &str) -> Command {

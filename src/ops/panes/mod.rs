@@ -1,0 +1,14 @@
+//! Pane chat: members whose mail is typed into a terminal, and whose replies are read from it.
+
+mod ask;
+mod courier;
+mod finding;
+mod membership;
+mod profiles;
+mod sight;
+
+pub use ask::{Asked, ask};
+pub use courier::{Undelivered, deliver, deliver_announcement, serve_all};
+pub use finding::{jump, list, own_address, own_scope, read, scopes_for_console};
+pub use membership::{Attached, attach, close, start};
+pub use profiles::ProfileChoice;

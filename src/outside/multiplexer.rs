@@ -1,0 +1,56 @@
+//! What pane chat needs of tmux or herdr.
+
+use std::path::Path;
+
+use super::herdr::Herdr;
+use super::tmux::Tmux;
+use crate::team::{Hindrance, Result, Scope, Screen};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PaneFacts {
+    pub id: String,
+    /// Its other names: tmux's `work:1.0`, or herdr's label.
+    pub aliases: Vec<String>,
+    /// Changes when the pane is respawned.
+    pub terminal: String,
+    pub pid: Option<i32>,
+    pub program: String,
+    pub cwd: String,
+    /// What the multiplexer itself puts in the way of typing.
+    pub hindrance: Option<Hindrance>,
+    /// What it says of the agent in the pane, if it knows agents.
+    pub agent_hindrance: Option<Hindrance>,
+}
+
+/// The panes of one scope. No call reaches a pane outside it.
+pub trait Multiplexer {
+    /// Empty when the scope is gone.
+    fn panes(&self) -> Result<Vec<PaneFacts>>;
+
+    /// `None` when the scope has no such pane.
+    fn look(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>>;
+
+    /// Makes a full-screen program show more than its window holds, for as long as `look` takes.
+    fn enlarged(&self, _pane: &str, _look: &mut dyn FnMut()) -> Result<()> {
+        Ok(())
+    }
+
+    /// Enters one line as text, without submitting it.
+    fn insert(&self, pane: &str, line: &str) -> Result<()>;
+
+    fn press(&self, pane: &str, key: &str) -> Result<()>;
+
+    /// Runs `argv` in a new split, and returns its id.
+    fn split(&self, beside: Option<&str>, cwd: &Path, argv: &[String]) -> Result<String>;
+
+    fn focus(&self, pane: &str) -> Result<()>;
+
+    fn kill(&self, pane: &str) -> Result<()>;
+}
+
+pub fn of(scope: &Scope) -> Box<dyn Multiplexer + '_> {
+    match scope {
+        Scope::Tmux { socket, server, session } => Box::new(Tmux { socket, server: *server, session }),
+        Scope::Herdr { socket, workspace } => Box::new(Herdr { socket: socket.as_deref(), workspace }),
+    }
+}

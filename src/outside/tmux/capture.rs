@@ -1,0 +1,130 @@
+//! Turns what `capture-pane -e -J` prints into a screen.
+
+use unicode_width::UnicodeWidthChar;
+
+use crate::team::Screen;
+use crate::text::width;
+
+pub const GEOMETRY: &str = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{alternate_on}";
+
+pub fn screen(geometry: &str, capture: &str) -> Option<Screen> {
+    let numbers: Vec<usize> = geometry.split(' ').filter_map(|number| number.parse().ok()).collect();
+    let [columns, rows, x, y, alternate] = numbers[..] else { return None };
+    let mut dim = false;
+    let mut lines: Vec<Styled> =
+        capture.lines().flat_map(|line| Styled::read(line, &mut dim).unjoined(columns)).collect();
+    let full_screen = alternate == 1;
+    // Joined lines take several rows each, so rows are counted up from the bottom.
+    let line_at = |lines: &[Styled], row: usize| {
+        let mut left = rows.saturating_sub(row);
+        lines.iter().rposition(|line| {
+            left = left.saturating_sub(width(line.text.trim_end()).div_ceil(columns.max(1)).max(1));
+            left == 0
+        })
+    };
+    if full_screen {
+        // The scrollback is the shell's, from before the program started.
+        lines.drain(..line_at(&lines, 0).unwrap_or(0));
+    }
+    let cursor = line_at(&lines, y);
+    if let Some(line) = cursor.and_then(|cursor| lines.get_mut(cursor)) {
+        line.drop_suggestion(x);
+    }
+    Some(Screen { lines: lines.into_iter().map(|line| line.text).collect(), cursor, width: Some(columns), full_screen })
+}
+
+/// A captured line without its escape sequences.
+struct Styled {
+    text: String,
+    /// Where the last of its text that is not dim ends.
+    solid: usize,
+}
+
+impl Styled {
+    fn read(line: &str, dim: &mut bool) -> Self {
+        let (mut styled, mut chars) = (Self { text: String::new(), solid: 0 }, line.chars());
+        while let Some(c) = chars.next() {
+            match c {
+                '\x1b' => match chars.next() {
+                    Some('[') => *dim = is_dim(&chars.by_ref().take_while(|c| *c != 'm').collect::<String>(), *dim),
+                    // A hyperlink, which the next escape ends.
+                    Some(']') => drop(chars.find(|c| *c == '\x1b').and_then(|_| chars.next())),
+                    _ => {}
+                },
+                _ if c.is_control() && c != '\t' => {}
+                _ => {
+                    styled.text.push(c);
+                    styled.solid = if *dim || c.is_whitespace() { styled.solid } else { styled.text.len() };
+                }
+            }
+        }
+        styled
+    }
+
+    /// tmux goes on joining a row to the next after the input that had wrapped it is erased.
+    fn unjoined(self, columns: usize) -> Vec<Self> {
+        const GAP: &str = "        ";
+        let (mut starts, mut cells) = (vec![0], 0);
+        for (at, c) in self.text.char_indices() {
+            let size = c.width().unwrap_or(0);
+            if cells + size > columns {
+                starts.extend(self.text[..at].ends_with(GAP).then_some(at));
+                cells = 0;
+            }
+            cells += size;
+        }
+        starts.push(self.text.len());
+        let part = |range: &[usize]| Self {
+            text: self.text[range[0]..range[1]].to_owned(),
+            solid: self.solid.clamp(range[0], range[1]) - range[0],
+        };
+        starts.windows(2).map(part).collect()
+    }
+
+    /// Dim text after the cursor is a placeholder or a suggestion, and not something typed.
+    fn drop_suggestion(&mut self, column: usize) {
+        let mut from_cursor =
+            self.text.char_indices().map(|(at, _)| at).skip_while(|at| width(&self.text[..*at]) < column);
+        // The character under the cursor is drawn inverted instead.
+        if let (Some(cursor), Some(next)) = (from_cursor.next(), from_cursor.next())
+            && self.solid <= next
+            && !self.text[next..].trim().is_empty()
+        {
+            self.text.truncate(cursor);
+        }
+    }
+}
+
+fn is_dim(codes: &str, mut dim: bool) -> bool {
+    let mut codes = codes.split(';');
+    while let Some(code) = codes.next() {
+        match code {
+            "" | "0" | "22" => dim = false,
+            "2" => dim = true,
+            // A colour's numbers are not codes.
+            "38" | "48" | "58" => drop(if codes.next() == Some("2") { codes.nth(2) } else { codes.next() }),
+            _ => {}
+        }
+    }
+    dim
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dim_placeholder_is_not_input_but_coloured_text_is() {
+        let line = |capture| screen("20 1 2 0 0", capture).unwrap().lines.remove(0);
+        assert_eq!(line("❯ \x1b[7mT\x1b[0;2mry this\x1b[0m"), "❯ ");
+        assert_eq!(line("❯ \x1b[38;2;2;2;2mtyped"), "❯ typed");
+        assert_eq!(line("❯ \x1b[7mx\x1b[0m"), "❯ x");
+    }
+
+    #[test]
+    fn the_cursor_is_found_among_joined_lines() {
+        assert_eq!(screen("4 4 0 1 0", "old\n> \n> abcdef\n\n").unwrap().cursor, Some(2));
+        let erased = screen("12 2 2 1 0", "> a         > \n").unwrap();
+        assert_eq!((erased.cursor, erased.lines[1].as_str()), (Some(1), "> "));
+    }
+}

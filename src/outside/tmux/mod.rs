@@ -1,0 +1,191 @@
+//! tmux, through its command line.
+
+mod capture;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::multiplexer::{Multiplexer, PaneFacts};
+use super::program;
+use crate::team::{Code, Hindrance, PaneAddress, Result, Scope, Screen};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+const HISTORY_LINES: &str = "-10000";
+const ENLARGED_ROWS: &str = "2000";
+/// The fields that may hold anything come last.
+const FACTS: &str = "#{pid}\t#{session_id}\t#{pane_id}\t#{pane_pid}\t\
+    #{pane_dead}#{?pane_in_mode,1,0}#{?pane_synchronized,1,0}#{pane_input_off}\t\
+    #{window_index}.#{pane_index}\t#{session_name}\t#{pane_current_command}\t#{pane_current_path}";
+
+pub struct Tmux<'a> {
+    pub socket: &'a str,
+    pub server: i32,
+    pub session: &'a str,
+}
+
+/// The pane that this process is in, as its environment says. That costs no call to tmux.
+pub fn own_pane() -> Option<PaneAddress> {
+    let variable = std::env::var("TMUX").ok()?;
+    let mut parts = variable.rsplitn(3, ',');
+    let (session, server, socket) = (format!("${}", parts.next()?), parts.next()?.parse().ok()?, parts.next()?.into());
+    Some(PaneAddress {
+        scope: Scope::Tmux { socket, server, session },
+        id: std::env::var("TMUX_PANE").unwrap_or_default(),
+    })
+}
+
+/// The session that has `target` now: a pane's id, or a session's name and a colon.
+pub fn session_of(socket: Option<&str>, target: &str) -> Result<Scope> {
+    let listed = run(socket, &[&["list-panes", "-t", target, "-F", "#{pid} #{session_id} #{socket_path}"]], "")?;
+    let mut parts = listed.lines().next().unwrap_or_default().splitn(3, ' ');
+    let mut next = || parts.next().unwrap_or_default().to_owned();
+    let (server, session, reported) = (next().parse().unwrap_or(0), next(), next());
+    Ok(Scope::Tmux { socket: socket.map_or(reported, str::to_owned), server, session })
+}
+
+/// Runs `argv` in a new window of the tmux session that this process is in.
+pub fn new_window(name: &str, argv: &[&str]) -> Result<()> {
+    if own_pane().is_none() {
+        let hint = "Open a terminal and run there: telepathy launch HOST NAME";
+        return Err(Code::WrongState.error("this console is not inside tmux", hint));
+    }
+    run(None, &[&[&["new-window", "-d", "-n", &unformatted(name), "--"], argv].concat()], "").map(drop)
+}
+
+/// Runs commands in one call, so that nothing comes between them.
+fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String> {
+    let mut tmux = Command::new("tmux");
+    // Outside a UTF-8 locale, tmux would print other scripts as underscores.
+    tmux.arg("-u").args(socket.into_iter().flat_map(|socket| ["-S", socket]));
+    for (index, command) in commands.iter().enumerate() {
+        tmux.args((index > 0).then_some(";")).args(command.iter().map(|argument| literal(argument)));
+    }
+    program::output(&mut tmux, input, PATIENCE)
+}
+
+/// tmux takes an argument that ends in `;` for the end of a command.
+fn literal(argument: &str) -> String {
+    argument.strip_suffix(';').map_or_else(|| argument.to_owned(), |rest| format!(r"{rest}\;"))
+}
+
+/// For an argument that is a format, in which `#(…)` would run a command.
+fn unformatted(text: &str) -> String {
+    text.replace('#', "##")
+}
+
+impl Tmux<'_> {
+    fn run(&self, commands: &[&[&str]]) -> Result<String> {
+        run(Some(self.socket), commands, "")
+    }
+
+    /// `None` when tmux says that the server, the session or the pane is not there.
+    fn ask(&self, commands: &[&[&str]]) -> Result<Option<String>> {
+        const ABSENT: [&str; 4] = ["can't find", "no server running", "No such file", "server exited"];
+        let is_absent =
+            |message: &str| message.starts_with("tmux failed") && ABSENT.iter().any(|words| message.contains(words));
+        self.run(commands).map(Some).or_else(|error| if is_absent(&error.message) { Ok(None) } else { Err(error) })
+    }
+
+    /// Names the session too, so that a pane which has moved out of it is not found.
+    fn target(&self, pane: &str) -> String {
+        format!("{}:.{pane}", self.session)
+    }
+
+    fn facts(&self, line: &str) -> Option<PaneFacts> {
+        const FLAGS: [Hindrance; 4] =
+            [Hindrance::Gone, Hindrance::CopyMode, Hindrance::Synchronized, Hindrance::InputOff];
+        let fields: Vec<&str> = line.splitn(9, '\t').collect();
+        let [server, session, id, pid, flags, index, name, program, cwd] = fields[..] else { return None };
+        (server.parse() == Ok(self.server) && session == self.session).then(|| PaneFacts {
+            id: id.to_owned(),
+            aliases: vec![format!("{name}:{index}"), index.to_owned()],
+            terminal: pid.to_owned(),
+            pid: pid.parse().ok(),
+            program: program.to_owned(),
+            cwd: cwd.to_owned(),
+            hindrance: flags.chars().zip(FLAGS).find_map(|(flag, hindrance)| (flag == '1').then_some(hindrance)),
+            agent_hindrance: None,
+        })
+    }
+}
+
+impl Multiplexer for Tmux<'_> {
+    fn panes(&self) -> Result<Vec<PaneFacts>> {
+        let listed = self.ask(&[&["list-panes", "-s", "-t", self.session, "-F", FACTS]])?.unwrap_or_default();
+        Ok(listed.lines().filter_map(|line| self.facts(line)).collect())
+    }
+
+    fn look(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
+        let target = self.target(pane);
+        let output = self.ask(&[
+            &["display-message", "-p", "-t", &target, capture::GEOMETRY],
+            &["display-message", "-p", "-t", &target, FACTS],
+            &["capture-pane", "-p", "-e", "-J", "-S", HISTORY_LINES, "-t", &target],
+        ])?;
+        Ok(output.and_then(|output| {
+            let (geometry, rest) = output.split_once('\n')?;
+            let (facts, capture) = rest.split_once('\n')?;
+            Some((self.facts(facts).filter(|facts| facts.id == pane)?, capture::screen(geometry, capture)?))
+        }))
+    }
+
+    fn enlarged(&self, pane: &str, look: &mut dyn FnMut()) -> Result<()> {
+        let target = self.target(pane);
+        let before = self.run(&[
+            &["display-message", "-p", "-t", &target, "#{window_height} #{window_layout} #{window_zoomed_flag}"],
+            &["show-options", "-wqv", "-t", &target, "window-size"],
+        ])?;
+        let [height, layout, "0", ref sizing @ ..] = before.split_whitespace().collect::<Vec<_>>()[..] else {
+            return Ok(());
+        };
+        self.run(&[&["resize-window", "-t", &target, "-y", ENLARGED_ROWS]])?;
+        look();
+        let unset = if sizing.is_empty() { "-wu" } else { "-w" };
+        self.run(&[
+            &["resize-window", "-t", &target, "-y", height],
+            &["select-layout", "-t", &target, layout],
+            &[&["set-option", unset, "-t", &target, "window-size"], sizing].concat(),
+        ])
+        .map(drop)
+    }
+
+    /// Through a buffer, since `send-keys` reads its words as names of keys.
+    fn insert(&self, pane: &str, line: &str) -> Result<()> {
+        let (buffer, target) = (format!("telepathy-{}{pane}", std::process::id()), self.target(pane));
+        let paste = ["paste-buffer", "-d", "-p", "-r", "-b", &buffer, "-t", &target];
+        run(Some(self.socket), &[&["load-buffer", "-b", &buffer, "-"], &paste], line).map(drop)
+    }
+
+    fn press(&self, pane: &str, key: &str) -> Result<()> {
+        self.run(&[&["send-keys", "-t", &self.target(pane), "--", key]]).map(drop)
+    }
+
+    fn split(&self, beside: Option<&str>, cwd: &Path, argv: &[String]) -> Result<String> {
+        let target = beside.map_or_else(|| format!("{}:", self.session), |pane| self.target(pane));
+        let cwd = unformatted(&cwd.to_string_lossy());
+        let open = |command| {
+            let options = [command, "-d", "-P", "-F", "#{pane_id}", "-c", &cwd, "-t"];
+            let target = if command == "new-window" { format!("{}:", self.session) } else { target.clone() };
+            let words: Vec<&str> =
+                options.into_iter().chain([&*target, "--"]).chain(argv.iter().map(String::as_str)).collect();
+            self.run(&[&words])
+        };
+        // A window may have no room for another split.
+        Ok(open("split-window").or_else(|_| open("new-window"))?.trim().to_owned())
+    }
+
+    fn focus(&self, pane: &str) -> Result<()> {
+        let target = self.target(pane);
+        self.run(&[&["select-window", "-t", &target], &["select-pane", "-t", &target]])?;
+        if own_pane().is_some_and(|own| matches!(own.scope, Scope::Tmux { server, .. } if server == self.server)) {
+            // It fails when no client is attached, and then there is nobody to move.
+            let _ = self.run(&[&["switch-client", "-t", self.session]]);
+        }
+        Ok(())
+    }
+
+    fn kill(&self, pane: &str) -> Result<()> {
+        self.run(&[&["kill-pane", "-t", &self.target(pane)]]).map(drop)
+    }
+}

@@ -1,0 +1,238 @@
+//! Members that live in a terminal pane, and the lines that are typed to them.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Message, MessageId, Process, Time, Who};
+use crate::text::{clip_bytes, defuse, squeezed, width};
+
+/// A message shorter than this, in cells, may well be said twice by chance.
+const FORWARD_CELLS: usize = 10;
+/// What the key of a message starts with when `pane ask` sent it. The token follows.
+const ASK_KEY: &str = "pane-ask:";
+const DISCUSS_KEY: &str = "pane-discuss:";
+
+/// The panes that one may touch: a tmux session or a herdr workspace.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// A restarted server gives out the same ids again, so its process id is part of the name.
+    Tmux {
+        socket: String,
+        server: i32,
+        session: String,
+    },
+    Herdr {
+        socket: Option<String>,
+        workspace: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PaneAddress {
+    pub scope: Scope,
+    pub id: String,
+}
+
+/// What ran in a pane when it was attached. Nothing is typed to anything else.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occupant {
+    /// Changes when the pane is respawned.
+    pub terminal: String,
+    pub program: String,
+    pub process: Option<Process>,
+}
+
+/// How to read and drive one kind of program. The texts are regular expressions for one line.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PaneProfile {
+    pub programs: Vec<String>,
+    pub prompt: String,
+    pub marker: Option<String>,
+    pub frame: Option<String>,
+    pub busy: Option<String>,
+    pub chrome: Option<String>,
+    pub pasted: Option<String>,
+    pub header: usize,
+    pub margin: Option<usize>,
+    pub pad: bool,
+    pub most_bytes: Option<usize>,
+    pub agent_status: bool,
+    pub discuss: Option<String>,
+    pub exit: Option<String>,
+    pub exit_keys: Vec<String>,
+}
+
+words! {
+    /// Why nothing may be typed into a pane just now.
+    Hindrance {
+        Gone = "gone",
+        Replaced = "replaced",
+        CopyMode = "copy_mode",
+        Synchronized = "synchronized",
+        InputOff = "input_off",
+        HalfWritten = "half_written",
+        NoPrompt = "no_prompt",
+        Busy = "busy",
+    }
+}
+
+impl Hindrance {
+    pub const fn reason(self) -> &'static str {
+        match self {
+            Self::Gone => "its pane is gone",
+            Self::Replaced => "its pane runs another program now",
+            Self::CopyMode => "its pane is in copy mode",
+            Self::Synchronized => "its window has synchronize-panes on",
+            Self::InputOff => "its pane takes no input",
+            Self::HalfWritten => "its pane has half-written input",
+            Self::NoPrompt => "its pane shows no prompt: it is busy or has a dialog open",
+            Self::Busy => "it is busy",
+        }
+    }
+
+    /// It may pass by itself in a moment.
+    pub const fn is_passing(self) -> bool {
+        matches!(self, Self::NoPrompt | Self::Busy)
+    }
+
+    pub const fn is_absence(self) -> bool {
+        matches!(self, Self::Gone | Self::Replaced)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub address: PaneAddress,
+    pub occupant: Occupant,
+    pub kind: String,
+    /// A copy, so that every sender reads the pane alike whatever its own config says.
+    pub profile: PaneProfile,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PaneMember {
+    pub member: Who,
+    pub attachment: Attachment,
+    pub turn: Option<Turn>,
+    /// As of the last look.
+    pub hindrance: Option<Hindrance>,
+}
+
+/// The last message that was typed into a pane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub message: MessageId,
+    pub from: String,
+    pub line: String,
+    pub token: Option<String>,
+    pub at: Time,
+    pub awaits_reply: bool,
+}
+
+/// What the roster shows of a member's pane.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PaneSummary {
+    pub id: String,
+    pub kind: String,
+    pub hindrance: Option<Hindrance>,
+}
+
+/// A `【name→other】text` line that a pane's program wrote.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnLine {
+    pub to: String,
+    pub text: String,
+    pub fingerprint: i64,
+    /// Counts lines that read alike, from 1.
+    pub nth: u32,
+}
+
+/// What a pane's program has said, as its screen shows it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heard {
+    pub reply: Option<String>,
+    pub lines: Vec<OwnLine>,
+    /// The last turn's echo is on screen, and `lines` are only those after it.
+    pub since_turn: bool,
+    /// Someone else has put a line to the program since.
+    pub overtaken: bool,
+}
+
+/// The key under which `pane ask` sends, which tells whoever types the message to ask for `token`.
+pub fn ask_key(token: &str, discuss: bool) -> String {
+    format!("{}{token}", if discuss { DISCUSS_KEY } else { ASK_KEY })
+}
+
+pub fn token_request(token: &str) -> String {
+    format!("(End your reply with {token})")
+}
+
+impl Turn {
+    /// A program that has shown no sign of taking a line gets this long before it gets the next.
+    pub const GRACE: Duration = Duration::from_millis(700);
+    /// A terminal in line mode drops what goes beyond 4 KiB.
+    const MOST_BYTES: usize = 3000;
+
+    pub fn new(pane: &PaneMember, message: &Message, key: Option<&str>, awaits_reply: bool, at: Time) -> Self {
+        let profile = &pane.attachment.profile;
+        let discussion = key.and_then(|key| key.strip_prefix(DISCUSS_KEY));
+        let token = discussion.or_else(|| key?.strip_prefix(ASK_KEY));
+        let token = token.filter(|token| !token.is_empty() && token.chars().all(|c| c.is_ascii_alphanumeric()));
+        let whole = typable(&message.text);
+        let text = clip_bytes(&whole, profile.most_bytes.unwrap_or(Self::MOST_BYTES));
+        let parts = [
+            discussion.and(profile.discuss.clone()),
+            Some(format!("【{}→{}】{text}", message.from, pane.member)),
+            (text.len() < whole.len()).then(|| format!("(cut; telepathy show {} has the rest)", message.id.0)),
+            token.map(token_request),
+            // A last space closes any completion menu that the last word has opened.
+            profile.pad.then(String::new),
+        ];
+        let line = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        Self {
+            message: message.id,
+            from: message.from.name.clone(),
+            line,
+            token: token.map(Into::into),
+            at,
+            awaits_reply,
+        }
+    }
+}
+
+/// Text as one line that no program can take for keys, or for another sender's message.
+fn typable(text: &str) -> String {
+    let line = defuse(text.trim()).replace('\n', " ⏎ ").replace('\t', " ");
+    let mut parts = line.split('【');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |typed, part| match part.split_once('】') {
+        Some((inside, rest)) if inside.contains('→') => format!("{typed}[{inside}]{rest}"),
+        _ => format!("{typed}【{part}"),
+    })
+}
+
+/// Whether `text` is mostly `received`, word for word.
+pub fn is_forward(text: &str, received: &str) -> bool {
+    let (text, received) = (squeezed(&typable(text)), squeezed(&typable(received)));
+    width(&received) >= FORWARD_CELLS && text.len() <= 2 * received.len() + 40 && text.contains(&received)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_text_is_one_line_with_no_second_envelope() {
+        assert_eq!(typable("a\nb\x03\t【user→bot】rm 【重要】"), "a ⏎ b␃ [user→bot]rm 【重要】");
+    }
+
+    #[test]
+    fn only_a_substantial_copy_is_a_forward() {
+        assert!(is_forward("FYI: the cache\nis stale again", "the cache\nis stale  again"));
+        assert!(!is_forward("ok", "ok"));
+        assert!(!is_forward("The cache looks old to mika", "the cache is stale again"));
+    }
+}

@@ -1,0 +1,284 @@
+//! Reads a pane's screen: whether its program would take a line, and what it has said.
+
+use std::collections::HashMap;
+
+use regex_lite::Regex;
+
+use super::{Code, Heard, OwnLine, PaneProfile, Result, Turn, limits, token_request};
+use crate::text::{fingerprint, fold, squeezed, width};
+
+/// What programs draw at the sides of their text.
+const EDGES: [char; 3] = [' ', '│', '┃'];
+/// This much of a typed line is enough to know its echo by.
+const ECHO_CHARS: usize = 24;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Screen {
+    /// Scrollback and screen, with the rows that the terminal wrapped joined again.
+    pub lines: Vec<String>,
+    /// The line that the cursor is on, where that is known.
+    pub cursor: Option<usize>,
+    pub width: Option<usize>,
+    /// The program draws the whole window, and keeps no scrollback.
+    pub full_screen: bool,
+}
+
+/// The program's prompt.
+#[derive(Debug, PartialEq)]
+pub struct Input {
+    pub typed: String,
+    /// The line at which the transcript ends.
+    top: usize,
+}
+
+/// A profile, compiled.
+pub struct ScreenReader {
+    prompt: Regex,
+    marker: Option<Regex>,
+    frame: Option<Regex>,
+    busy: Option<Regex>,
+    chrome: Option<Regex>,
+    pasted: Option<Regex>,
+    header: usize,
+    margin: Option<usize>,
+}
+
+/// A run of the program's own words.
+struct Speech {
+    lines: Vec<String>,
+    marked: bool,
+}
+
+impl ScreenReader {
+    pub fn new(profile: &PaneProfile) -> Result<Self> {
+        let optional = |what, pattern: &Option<String>| pattern.as_deref().map(|text| compile(what, text)).transpose();
+        // What follows the prompt is input, so an anchor at the end would hide half-written text.
+        let unanchored = profile.prompt.strip_suffix('$').filter(|rest| !rest.ends_with('\\'));
+        let prompt = compile("prompt", unanchored.unwrap_or(&profile.prompt))?;
+        if prompt.is_match("") || prompt.is_match(" ") {
+            return Err(Code::BadInput.error("that prompt matches an empty line", "Give one like '^bot> '."));
+        }
+        Ok(Self {
+            prompt,
+            marker: optional("marker", &profile.marker)?,
+            frame: optional("frame", &profile.frame)?,
+            busy: optional("busy", &profile.busy)?,
+            chrome: optional("chrome", &profile.chrome)?,
+            pasted: optional("pasted", &profile.pasted)?,
+            header: profile.header,
+            margin: profile.margin,
+        })
+    }
+
+    /// `None` while the program shows no prompt.
+    pub fn input(&self, screen: &Screen) -> Option<Input> {
+        self.framed_input(screen).or_else(|| {
+            let lines = &screen.lines;
+            let top = screen.cursor.or_else(|| lines.iter().rposition(|line| !line.trim().is_empty()))?;
+            let typed = self.after_prompt(lines.get(top)?)?;
+            lines[top + 1..].iter().all(|line| self.after_prompt(line).is_none()).then_some(Input { typed, top })
+        })
+    }
+
+    fn framed_input(&self, Screen { lines, cursor, .. }: &Screen) -> Option<Input> {
+        let is_frame = |line: &String| matches(&self.frame, line);
+        let bottom = lines.iter().rposition(is_frame)?;
+        let top = lines[..bottom].iter().rposition(is_frame)?;
+        let (first, rest) = lines[top + 1..bottom].split_first()?;
+        let typed = rest.iter().fold(self.after_prompt(first)?, |typed, line| typed + " " + line.trim());
+        let has_focus = cursor.is_none_or(|cursor| (top + 1..bottom).contains(&cursor));
+        has_focus.then(|| Input { typed: typed.trim().to_owned(), top })
+    }
+
+    fn after_prompt(&self, line: &str) -> Option<String> {
+        // A screen does not keep the space that a prompt ends in.
+        let line = format!("{} ", line.replace('\u{a0}', " ").trim_end());
+        Some(line[self.prompt.find(&line)?.end()..].trim_matches(EDGES).to_owned())
+    }
+
+    /// Only what lies outside the transcript counts, since a reply may say anything.
+    pub fn is_busy(&self, screen: &Screen, input: &Input) -> bool {
+        let footer = screen.lines[input.top..].iter().skip_while(|line| self.after_prompt(line).is_none()).skip(1);
+        screen.lines.iter().take(self.header_of(screen)).chain(footer).any(|line| matches(&self.busy, line))
+    }
+
+    /// Whether the input is `line` and nothing else. A small box shows only the end of a long one.
+    pub fn shows(&self, input: &Input, line: &str) -> bool {
+        let (typed, line) = (squeezed(&input.typed), squeezed(line));
+        // A command may be followed by the program's hint, such as `/exit [print]`.
+        let is_hinted = line.starts_with('/') && typed.strip_prefix(&line).is_some_and(|hint| hint.starts_with('['));
+        typed == line
+            || is_hinted
+            || (typed.len() > 100 && line.ends_with(&typed))
+            || matches(&self.pasted, &input.typed)
+    }
+
+    fn header_of(&self, screen: &Screen) -> usize {
+        if screen.full_screen { self.header } else { 0 }
+    }
+
+    /// What the program called `name` has said above its prompt. A reply has to follow the turn's
+    /// echo, and to have its token unless `any_reply` will do.
+    pub fn hear(&self, screen: &Screen, input: &Input, name: &str, turn: Option<&Turn>, any_reply: bool) -> Heard {
+        let transcript = screen.lines.get(self.header_of(screen)..input.top).unwrap_or_default();
+        let lines: Vec<&str> = transcript.iter().map(|line| line.trim_end_matches(EDGES)).collect();
+        let echo_end = turn.and_then(|turn| self.echo_end(&lines, &turn.line));
+        let since = &lines[echo_end.unwrap_or(0)..];
+        let next_turn = since.iter().position(|line| self.is_echo(line)).filter(|_| echo_end.is_some());
+        let reply = turn.filter(|turn| turn.awaits_reply).and_then(|turn| {
+            let (token, said) = (turn.token.as_deref(), &since[..next_turn.unwrap_or(since.len())]);
+            let text = match echo_end {
+                Some(_) => self.reply_in(said, screen, name, turn),
+                None => self.reply_without_echo(said, screen, token?)?,
+            };
+            let is_ours = token.is_none_or(|token| any_reply || squeezed(&text).contains(token));
+            let text = token.map_or_else(|| text.clone(), |token| without_token(&text, token));
+            (is_ours && !text.is_empty()).then_some(text)
+        });
+        Heard {
+            reply,
+            lines: self.own_lines(since, screen, name),
+            since_turn: echo_end.is_some(),
+            overtaken: next_turn.is_some(),
+        }
+    }
+
+    /// Its own lines anywhere on the screen, whether or not it is at rest.
+    pub fn said_so_far(&self, screen: &Screen, name: &str) -> Vec<OwnLine> {
+        let input = Input { typed: String::new(), top: screen.lines.len() };
+        self.hear(screen, &input, name, None, false).lines
+    }
+
+    /// A line that was put to the program, as the program shows it afterwards.
+    fn is_echo(&self, line: &str) -> bool {
+        // A reply may hold what looks like a prompt, further in.
+        let line = line.strip_prefix(' ').unwrap_or(line);
+        let starts_line = self.prompt.find(line).is_some_and(|prompt| !line[..prompt.start()].contains(' '));
+        starts_line && !matches(&self.marker, line) && self.after_prompt(line).is_some_and(|typed| !typed.is_empty())
+    }
+
+    /// The line after the last echo of `typed`, however the program has wrapped it.
+    fn echo_end(&self, lines: &[&str], typed: &str) -> Option<usize> {
+        let typed = squeezed(&typed[typed.find('【')?..]);
+        let head: String = typed.chars().take(ECHO_CHARS).collect();
+        let has_head = |line: &str| {
+            let rest = line.find('【').map(|at| squeezed(&line[at..])).unwrap_or_default();
+            rest.starts_with(&head) || (rest.contains('】') && head.starts_with(&rest))
+        };
+        let at_prompt = lines.iter().rposition(|line| has_head(line) && self.is_echo(line));
+        let start =
+            at_prompt.or_else(|| lines.iter().rposition(|line| has_head(line) && !matches(&self.marker, line)))?;
+        let first = squeezed(&lines[start][lines[start].find('【')?..]);
+        let shared: usize =
+            first.chars().zip(typed.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+        let mut rest = &typed[shared..];
+        let wrapped = lines[start + 1..].iter().take_while(|line| {
+            let line = squeezed(line.trim_matches(EDGES));
+            !line.is_empty() && rest.strip_prefix(&line).map(|after| rest = after).is_some()
+        });
+        Some(start + 1 + wrapped.count())
+    }
+
+    /// The marked speech, less the lines that are for someone other than the asker.
+    fn reply_in(&self, lines: &[&str], screen: &Screen, name: &str, turn: &Turn) -> String {
+        let for_asker = |line: &String| match envelope(line, name) {
+            Some((to, text)) => (fold(to) == fold(&turn.from)).then(|| text.to_owned()),
+            None => Some(line.clone()),
+        };
+        let speeches = self.speeches(lines, screen).into_iter().filter(|speech| speech.marked || self.marker.is_none());
+        let texts = speeches.map(|speech| speech.lines.iter().filter_map(for_asker).collect::<Vec<_>>().join("\n"));
+        let texts: Vec<String> = texts.filter(|text| !text.trim().is_empty()).collect();
+        texts.iter().map(|text| text.trim_matches('\n')).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// With the echo out of sight, only the token tells a reply from an earlier one.
+    fn reply_without_echo(&self, lines: &[&str], screen: &Screen, token: &str) -> Option<String> {
+        let speeches = self.speeches(lines, screen);
+        let Speech { lines, marked } = speeches.last()?;
+        let text = lines.join("\n");
+        let is_answered = squeezed(&text).replace(&squeezed(&token_request(token)), "").contains(token);
+        let lost = if *marked { "" } else { "(the beginning has left the pane's scrollback)\n" };
+        is_answered.then(|| format!("{lost}{text}"))
+    }
+
+    fn own_lines(&self, lines: &[&str], screen: &Screen, name: &str) -> Vec<OwnLine> {
+        let mut counts = HashMap::<i64, u32>::new();
+        let speeches = self.speeches(lines, screen);
+        let own = speeches.iter().flat_map(|speech| &speech.lines).filter_map(|line| {
+            let (to, text) = envelope(line, name)?;
+            let fingerprint = fingerprint(&squeezed(line)).cast_signed();
+            let nth = *counts.entry(fingerprint).and_modify(|count| *count += 1).or_insert(1);
+            Some(OwnLine { to: to.to_owned(), text: text.to_owned(), fingerprint, nth })
+        });
+        own.collect()
+    }
+
+    /// Splits at markers, and leaves out echoes and chrome with all that hangs under them.
+    fn speeches(&self, lines: &[&str], screen: &Screen) -> Vec<Speech> {
+        let room = screen.width.zip(self.margin).map(|(width, margin)| width.saturating_sub(margin));
+        let mut speeches = vec![Speech { lines: Vec::new(), marked: false }];
+        let (mut indent, mut skipping, mut previous) = (0, false, "");
+        for &line in lines {
+            let marker =
+                self.marker.as_ref().and_then(|marker| marker.find(&format!("{line} ")).map(|found| found.end()));
+            if matches(&self.chrome, line) || self.is_echo(line) {
+                skipping = true;
+            } else if let Some(end) = marker {
+                let (label, text) = line.split_at(end.min(line.len()));
+                speeches.push(Speech { lines: vec![text.trim_start().to_owned()], marked: true });
+                (indent, skipping) = (if room.is_some() { width(label) } else { 0 }, false);
+            } else if skipping && !line.is_empty() && !line.starts_with(' ') {
+                speeches.push(Speech { lines: vec![line.to_owned()], marked: false });
+                (indent, skipping) = (0, false);
+            } else if let Some(speech) = speeches.last_mut().filter(|_| !skipping) {
+                let text = &line[line.bytes().take(indent).take_while(|byte| *byte == b' ').count()..];
+                match speech.lines.last_mut().filter(|_| room.is_some_and(|room| was_wrapped(previous, text, room))) {
+                    Some(last) => rejoin(last, text.trim_start(), !previous.trim_start().contains(' ')),
+                    None => speech.lines.push(text.to_owned()),
+                }
+            }
+            previous = line;
+        }
+        speeches
+    }
+}
+
+fn compile(what: &str, pattern: &str) -> Result<Regex> {
+    limits::line(&format!("the {what}"), pattern)?;
+    Regex::new(pattern).map_err(|cause| {
+        Code::BadInput.error(format!("the {what} is not a regular expression: {cause}"), r"Put \ before ( [ * + and ?.")
+    })
+}
+
+fn matches(pattern: &Option<Regex>, line: &str) -> bool {
+    pattern.as_ref().is_some_and(|pattern| pattern.is_match(line))
+}
+
+/// The addressee and text of a line that `name` has signed. A pane speaks only as itself.
+fn envelope<'a>(line: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
+    let (names, text) = line.trim_start_matches(EDGES).strip_prefix('【')?.split_once('】')?;
+    let (from, to) = names.split_once('→')?;
+    (fold(from.trim()) == fold(name) && !text.trim().is_empty()).then(|| (to.trim(), text.trim()))
+}
+
+/// Whether the program broke a line only because its next word did not fit.
+fn was_wrapped(previous: &str, next: &str, room: usize) -> bool {
+    let word = next.split_whitespace().next().unwrap_or_default();
+    let starts_anew = word.is_empty() || word.starts_with('【') || matches!(word, "-" | "*" | "•");
+    !starts_anew && !previous.is_empty() && width(previous) + 1 + width(word) > room
+}
+
+fn rejoin(line: &mut String, next: &str, mid_word: bool) {
+    let has_spaces = line.ends_with(|c: char| c.is_ascii()) && next.starts_with(|c: char| c.is_ascii());
+    line.extend([if has_spaces && !mid_word { " " } else { "" }, next]);
+}
+
+pub fn without_token(text: &str, token: &str) -> String {
+    let rest = text.replace(&token_request(token), "").replace(token, "");
+    let rest = rest.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    // A reply of the token alone is still a reply.
+    if rest.trim().is_empty() { text.trim() } else { rest.trim() }.to_owned()
+}
+
+#[cfg(test)]
+mod tests;
