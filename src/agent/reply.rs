@@ -131,3 +131,15 @@ pub fn failure_json(error: &Error) -> Value {
 pub fn failure_text(error: &Error) -> String {
     format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&error.hint))
 }
+
+/// JSON lets some control codes through raw, and a terminal would act on them.
+pub fn terminal_safe(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => escaped.push_str(&format!("\\u{:04x}", u32::from(c))),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}

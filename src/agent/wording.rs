@@ -14,6 +14,7 @@ pub fn quote(text: &str) -> String {
 pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize) -> String {
     let Message { id, from, kind, at, .. } = message;
     let origin = match from.id {
+        _ if message.imported => "imported, binds nobody",
         MemberId::PERSON => "the person",
         MemberId::TELEPATHY => "automatic",
         _ => "peer agent",

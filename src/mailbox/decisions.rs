@@ -34,7 +34,10 @@ impl Person<'_> {
                     tx.run("UPDATE memory SET confirmed_as = NULL WHERE id = ?", [item.id])?;
                     tx.ask_to_confirm(&tx.item(item.id)?)
                 })?;
-                Err(Error { message: format!("{} is open again, since {}", item.id, failure.message), ..failure })
+                Err(Error {
+                    message: format!("{} was not published, and is open again: {}", item.id, failure.message),
+                    ..failure
+                })
             }
         })
     }
@@ -103,7 +106,11 @@ impl Tx<'_> {
             let hint = "Only a recorded decision is promoted. Confirm an open one in Needs you.";
             return Err(Code::WrongState.error(format!("{} is {}", item.id, item.state), hint));
         }
-        self.withdraw_requests_about(item.id)?;
+        let is_about_it =
+            |request: &&Request| request.kind == RequestKind::Reflection && request.subject == Some(item.id.0);
+        for reflection in self.open_requests()?.iter().filter(is_about_it) {
+            self.record_answer(MemberId::PERSON, reflection.id, &Answer::new(Verdict::Approved, ""))?;
+        }
         self.advance(item, ItemState::Promoted)
     }
 

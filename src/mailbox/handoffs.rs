@@ -69,17 +69,18 @@ impl Person<'_> {
     /// Asks one member, or all who are there. Asking again gives more time.
     pub fn request_handoff(&self, name: Option<&str>) -> Result<Vec<Handoff>> {
         self.write(|tx| {
+            let has_memory = |member: &Member| tx.check_memory_mode(member.place.branch.as_deref(), &[Mode::On]);
+            let can_answer = |member: &&Member| {
+                member.presence.offline_since.is_none() && member.pane.is_none() && has_memory(member).is_ok()
+            };
             let members: Vec<MemberId> = match name {
-                Some(name) => vec![tx.find_agent(name)?],
-                None => tx
-                    .roster()?
-                    .iter()
-                    .filter(|member| member.presence.offline_since.is_none())
-                    .map(|member| member.id)
-                    .collect(),
+                Some(name) => {
+                    tx.member(tx.find_agent(name)?).and_then(|member| has_memory(&member).map(|_| vec![member.id]))?
+                }
+                None => tx.roster()?.iter().filter(can_answer).map(|member| member.id).collect(),
             };
             if members.is_empty() {
-                return Err(Code::NoSuchMember.error("nobody is here to hand off", "Nothing was sent."));
+                return Err(Code::NoSuchMember.error("nobody with memory on is here to hand off", "Nothing was sent."));
             }
             members.into_iter().map(|member| tx.request_handoff(member)).collect()
         })
@@ -170,7 +171,8 @@ impl Tx<'_> {
                 _ => self.record_answer(MemberId::PERSON, proposal.id, answer)?,
             }
         }
-        if let Some(words) = &answer.text {
+        if answer.text.is_some() || answer.verdict == Verdict::Rejected {
+            let words = answer.text.as_deref().unwrap_or(&request.title);
             let text = format!("On your handoff proposal ({}):\n{words}", answer.verdict);
             self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text))?;
         }

@@ -29,7 +29,8 @@ impl Mailbox {
     }
 
     fn recent_chat(&self) -> Result<Vec<Said>> {
-        let oldest = self.newest_message()?.0 - RECENT_MESSAGES as i64;
+        let oldest =
+            (self.newest_message()?.0 - RECENT_MESSAGES as i64).max(self.setting(super::import::IMPORTED_UP_TO)?);
         let mut chat = self.rows(
             "SELECT id, sender, at, direct, wants_ack, octet_length(text) < 2000 AND text GLOB '*[?？]*' FROM messages
              WHERE id > ? AND kind = 'chat' AND at > ? ORDER BY id DESC",

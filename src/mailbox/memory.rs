@@ -27,8 +27,8 @@ impl Mailbox {
     pub fn check_memory_mode(&self, branch: Option<&str>, allowed: &[Mode]) -> Result<Mode> {
         let mode = self.memory_mode(branch)?;
         allowed.contains(&mode).then_some(mode).ok_or_else(|| {
-            let hint = "Nothing was stored. Go on without memory; only the person changes its mode.";
-            Code::Disabled.error(format!("memory is {mode} on {}", scope_name(branch)), hint)
+            let hint = "Go on without memory; only the person changes its mode.";
+            Code::Disabled.error(format!("memory is {mode} for {}", scope_name(branch)), hint)
         })
     }
 
@@ -54,6 +54,11 @@ impl Mailbox {
             "i.branch IS ? AND state = 'closed' ORDER BY updated_at DESC, i.id DESC LIMIT ?",
             (branch, limit),
         )
+    }
+
+    /// The person's decisions on every branch, including closed ones.
+    pub fn all_decision_items(&self) -> Result<Vec<Item>> {
+        self.items_where("kind = ?", [ItemKind::Decision])
     }
 
     pub(super) fn items_where(&self, condition: &str, params: impl Params) -> Result<Vec<Item>> {
@@ -94,7 +99,7 @@ impl Person<'_> {
     pub fn set_memory_mode(&self, branch: Option<&str>, mode: Mode) -> Result<()> {
         self.write(|tx| {
             tx.set(&mode_setting(branch), mode)?;
-            tx.post(Post::status(MemberId::PERSON, &format!("set: memory is {mode} on {}", scope_name(branch))))
+            tx.post(Post::status(MemberId::PERSON, &format!("set: memory is {mode} for {}", scope_name(branch))))
                 .map(drop)
         })
     }

@@ -17,7 +17,8 @@ impl Mailbox {
             |row| Ok(Delivery { to: who(row, 0)?, state: row.get(2)?, addressed: row.get(3)? }),
         )?;
         let message = self.row(
-            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2)
+            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2),
+                    messages.id <= coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0)
              FROM messages JOIN members ON members.id = sender WHERE messages.id = ?1",
             (id, chars),
             |row| {
@@ -32,6 +33,7 @@ impl Mailbox {
                     wants_ack: row.get(6)?,
                     request: row.get(7)?,
                     text: row.get(8)?,
+imported: row.get(9)?,
                     deliveries,
                 })
             },

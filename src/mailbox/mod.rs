@@ -3,6 +3,7 @@
 //! Anyone may look through a [`Mailbox`]. Changing it takes a handle, [`Agent`] or [`Person`],
 //! and each change is one transaction: check the rule, change the state, add the timeline entry.
 
+mod backup;
 mod bell;
 mod board;
 mod chores;
@@ -17,6 +18,7 @@ mod folder;
 mod groups;
 mod handoffs;
 mod health;
+mod import;
 mod lead;
 mod lock;
 mod members;
@@ -29,6 +31,7 @@ mod plans;
 mod post;
 mod presence;
 pub mod process;
+mod prune;
 mod questions;
 mod requests;
 mod search;

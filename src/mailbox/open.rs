@@ -87,7 +87,7 @@ impl Mailbox {
     }
 }
 
-fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
+pub(super) fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | extra;
     let sql = Connection::open_with_flags(database, flags)?;
     sql.busy_timeout(lock::PATIENCE)?;
@@ -106,6 +106,8 @@ fn create(folder: &Folder) -> Result<()> {
         let _ = fs::remove_file(folder.path().join(leftover));
     }
     let sql = connect(&unfinished, OpenFlags::SQLITE_OPEN_CREATE)?;
+    // So that pruning can give space back.
+    sql.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
     migrate(&sql, folder)?;
     sql.execute_batch("PRAGMA journal_mode = WAL")?;
     sql.close().map_err(|(_, cause)| cause)?;

@@ -42,6 +42,11 @@ impl Mailbox {
         Ok(open)
     }
 
+    /// Every request but the plans, oldest first, with its text.
+    pub fn requests_besides_plans(&self) -> Result<Vec<Request>> {
+        self.rows(&format!("{REQUEST} WHERE kind != 'plan' ORDER BY r.id"), [i32::MAX], read_request)
+    }
+
     /// The most recently closed first, without their text.
     pub fn closed_requests(&self, limit: usize) -> Result<Vec<Request>> {
         let query = format!("{REQUEST} WHERE closed_at IS NOT NULL ORDER BY closed_at DESC LIMIT ?2");

@@ -94,11 +94,15 @@ pub fn judge(
             |tip: &str| git(&["rev-list", "--max-count=1", tip, "--not", &base]).map(|ahead| ahead.is_empty());
         match tip {
             Some(tip) if !is_merged(&tip)? => Some((false, Some(tip))),
-            // A branch that has only just been made is part of its base too, and is not what anyone waits for.
-            Some(_) => Some((
-                *remote || unmerged_tip.is_some() || git(&["reflog", "show", &branch])?.lines().count() != 1,
-                None,
-            )),
+            // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
+            Some(_) => {
+                let moves = git(&["reflog", "show", "--format=%gs", &format!("refs/heads/{name}")]).unwrap_or_default();
+                let is_work =
+                    |line: &str| ["commit", "cherry-pick", "revert", "am"].iter().any(|verb| line.starts_with(verb));
+                // With no local record, as for someone else's branch, being part of the base is all there is to go by.
+                let was_fetched = moves.is_empty() || moves.lines().any(|line| line.ends_with(&format!("/{name}")));
+                Some((unmerged_tip.is_some() || was_fetched || moves.lines().any(is_work), None))
+            }
             None => is_merged(unmerged_tip?)?.then_some((true, None)),
         }
     };

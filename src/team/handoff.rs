@@ -29,7 +29,8 @@ impl Handoff {
              Propose only what the next session cannot read back from files, git or issues, one call each:\n\
              `telepathy handoff propose --request {id} add --kind next --text TEXT --close-when manual`\n\
              (or `update ID` or `close ID`, with --base-version from `telepathy mem list`).\n\
-             Then run `telepathy handoff done --request {id}`. Nothing changes until the person approves."
+             Then run `telepathy handoff done --request {id}`. Nothing changes until the person approves.\n\
+             The telepathy_mem tool does both too."
         )
     }
 

@@ -42,6 +42,9 @@ pub struct Message {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<RequestId>,
     pub deliveries: Vec<Delivery>,
+    /// It came from a file, so nothing vouches for its sender and it binds nobody.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -54,6 +54,7 @@ macro_rules! json_as_text {
     };
 }
 
+mod archive;
 mod board;
 mod claim;
 mod condition;
@@ -78,6 +79,7 @@ mod shutdown;
 mod suggestion;
 mod time;
 
+pub use archive::*;
 pub use board::*;
 pub use claim::*;
 pub use condition::*;

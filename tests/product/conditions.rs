@@ -44,6 +44,19 @@ fn a_branch_closes_items_when_it_is_merged_or_deleted() {
 }
 
 #[test]
+fn a_branch_with_no_commits_of_its_own_is_not_merged() {
+    let team = Team::in_repository(&["mika"]);
+    for line in ["init -q --bare origin.git", "remote add origin origin.git", "branch fresh"] {
+        team.git(line);
+    }
+    commit_on(&team, "main");
+    team.git("fetch -q . main:fresh");
+    team.git("push -q origin main fresh");
+    wait_for(&team, &["branch:fresh?merged=main", "branch:fresh?merged=main&scope=remote"]);
+    assert_eq!(truths(&team), ["not_met", "not_met"]);
+}
+
+#[test]
 fn a_remote_branch_is_judged_by_the_last_fetch() {
     let team = Team::in_repository(&["mika"]);
     wait_for(&team, &["branch:side?deleted&scope=remote"]);

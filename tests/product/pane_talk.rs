@@ -34,7 +34,7 @@ fn four_parties_talk_as_equals() {
     for name in ["claude", "copilot", "quorum"] {
         tmux.gets(name, &format!("【user→{name}】to everyone"));
     }
-    console.escape().keys("S").sees("final check").keys("s");
+    console.escape().keys("S").sees("Final check").keys("s");
     eventually(|| tmux.log("quorum").len() == 3, || format!("the shutdown in {:?}", tmux.log("quorum")));
     tmux.log("quorum").concat().lacks("forged").lacks("among agents").has("shut");
     assert_eq!(chat(&tmux, "copilot", "claude"), ["レビューをお願いします"]);

@@ -15,7 +15,7 @@ pub fn mode(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let branch = call.memory_place()?.branch;
     let mode = call.mailbox.memory_mode(branch.as_deref())?;
-    Ok(Reply::new(format!("Memory is {mode} on {}.", scope_name(branch.as_deref())))
+    Ok(Reply::new(format!("Memory is {mode} for {}.", scope_name(branch.as_deref())))
         .with("mode", mode)
         .with("branch", branch))
 }
@@ -23,14 +23,21 @@ pub fn mode(call: Call<'_>) -> Result<Reply> {
 pub fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Reply> {
     let (reply, place, mut items) = (mode(call)?, call.memory_place()?, Vec::new());
     let branch = place.branch.as_deref();
-    if call.mailbox.memory_mode(branch)? == Mode::On {
+    let is_on = call.mailbox.memory_mode(branch)? == Mode::On;
+    if is_on {
         conditions::settle(call.mailbox, Reach::Network)?;
         items = call.mailbox.items_on(branch)?;
         items.extend(call.mailbox.closed_items(branch, if with_closed { CLOSED_LISTED } else { 0 })?);
         items.retain(|item| kind.is_none_or(|kind| item.kind == kind));
     }
     Ok(reply
-        .line(if items.is_empty() { "No items." } else { "" })
+        .line(if !is_on {
+            "Items are listed only while it is on."
+        } else if items.is_empty() {
+            "No items."
+        } else {
+            ""
+        })
         .lines(items.iter().map(wording::item))
         .with("items", items))
 }

@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod brief;
+pub mod care;
 pub mod claims;
 pub mod mail;
 pub mod members;
@@ -9,4 +10,5 @@ pub mod memory;
 pub mod panes;
 pub mod plans;
 pub mod questions;
+pub mod report;
 pub mod shutdown;

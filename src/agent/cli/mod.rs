@@ -2,6 +2,7 @@
 
 mod blocking;
 mod board;
+mod care;
 mod child;
 mod claims;
 mod hosts;
@@ -12,6 +13,7 @@ mod memory;
 mod output;
 mod panes;
 mod plans;
+mod progress;
 mod questions;
 mod shutdown;
 
@@ -77,6 +79,8 @@ enum Command {
     Panes(panes::Command),
     #[command(flatten)]
     Hosts(hosts::Command),
+    #[command(flatten)]
+    Care(care::Command),
 }
 
 /// One run of the program. The mailbox opens on first use, so bad input is refused without one.
@@ -133,6 +137,7 @@ pub fn run_cli() -> ExitCode {
         Command::Claims(command) => command.run(&run),
         Command::Memory(command) => command.run(&run),
         Command::Panes(command) => command.run(&run),
+        Command::Care(command) => command.run(&run),
         Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::agent::hook::journal;
-use crate::agent::reply::{Reply, failure_json, failure_text};
+use crate::agent::reply::{Reply, failure_json, failure_text, terminal_safe};
 use crate::mailbox::Mailbox;
 use crate::team::{Code, Doing, Error, Result};
 use crate::text::defuse;
@@ -43,16 +43,8 @@ pub fn print_line(text: &str) -> Result<()> {
     out.write_all(format!("{text}\n").as_bytes()).and_then(|()| out.flush()).doing("write the output")
 }
 
-/// JSON lets some control codes through raw, and a terminal would act on them.
 pub fn print_json(json: &str) -> Result<()> {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => escaped.push_str(&format!("\\u{:04x}", u32::from(c))),
-            _ => escaped.push(c),
-        }
-    }
-    print_line(&escaped)
+    print_line(&terminal_safe(json))
 }
 
 /// Unlike `eprintln!`, survives a closed standard error.

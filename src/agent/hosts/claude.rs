@@ -8,8 +8,10 @@ use crate::team::HostName;
 
 /// Commands that only read and write the mailbox. `turn`, `verify` and `pane` run things, so they
 /// are left to the host's own permission rules.
-const HARMLESS: &[&str] =
-    &["join", "list", "send", "wait", "read", "unread", "ack", "show", "history", "status", "plan", "ask", "shutdown"];
+const HARMLESS: &[&str] = &[
+    "join", "list", "send", "wait", "read", "unread", "ack", "show", "history", "status", "plan", "ask", "answer",
+    "shutdown", "whoami", "blockers", "decide", "claim", "claims", "release", "mem", "brief", "handoff",
+];
 
 pub const HOST: Host = Host {
     name: HostName::Claude,
@@ -33,7 +35,7 @@ pub const HOST: Host = Host {
     reply,
     prompt_flag: None,
     edits,
-    steps: &["Restart sessions that are already open."],
+    steps: &["Sessions that are already open need a restart."],
 };
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

@@ -133,7 +133,9 @@ fn firing(host: &Host) -> Option<Check> {
     let name = format!("{} hooks", host.name);
     (!host.events.is_empty()).then(|| match journal::last_fired(host.name) {
         Some(age) => Check::ok(&name, format!("last fired {} ago", ago(age))),
-        None => Check::warning(&name, "have never fired", format!("Start a new session. {}", host.steps.join(" "))),
+        None => {
+            Check::warning(&name, "have never fired", format!("They fire in a new session. {}", host.steps.join(" ")))
+        }
     })
 }
 

@@ -53,7 +53,7 @@ impl Order {
         let done = |news: &str| news.to_owned();
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
-            Self::Answer(seen, answer) => person.answer(*seen, answer).map(|request| answered(&request)),
+            Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),
@@ -82,7 +82,7 @@ impl Order {
                 let branch = memory_place(person, branch.as_deref())?.branch;
                 person
                     .set_memory_mode(branch.as_deref(), *mode)
-                    .map(|()| format!("Memory is {mode} on {}", scope_name(branch.as_deref())))
+                    .map(|()| format!("Memory is {mode} for {}", scope_name(branch.as_deref())))
             }
             Self::ChangeMemory(change, branch) => {
                 let place = change
@@ -155,7 +155,7 @@ fn sent(person: Person<'_>, message: &Message) -> Result<String> {
     Ok(if absent.is_empty() { String::new() } else { format!("{}; the message is kept", absent.join(", ")) })
 }
 
-fn answered(request: &Request) -> String {
+fn answered(person: Person<'_>, request: &Request) -> Result<String> {
     let verb = match (request.kind, request.verdict) {
         (RequestKind::Plan, Some(Verdict::Replied)) => "Asked for changes to",
         (_, Some(Verdict::Rejected)) => "Rejected",
@@ -163,5 +163,12 @@ fn answered(request: &Request) -> String {
         (_, Some(Verdict::Approved)) if request.options.is_empty() => "Approved",
         _ => "Answered",
     };
-    format!("{verb} {} from {}", request.label(), request.author)
+    if request.kind != RequestKind::Handoff {
+        return Ok(format!("{verb} {} from {}", request.label(), request.author));
+    }
+    let is_left = |open: &&Request| open.kind == RequestKind::Proposal && open.subject == request.subject;
+    Ok(match person.open_requests()?.iter().filter(is_left).count() {
+        0 => format!("{verb} the proposals from {}", request.author),
+        left => format!("{verb} the proposals from {}, except {left} in conflict", request.author),
+    })
 }

@@ -40,7 +40,7 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     if state.timeline.fresh.first() == Some(&message.id) {
         dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
     }
-    let rows = match message.kind {
+    let rows = match if message.imported { Kind::Chat } else { message.kind } {
         Kind::Status | Kind::Plan => event(canvas, message, cells),
         Kind::Shutdown if message.deliveries.is_empty() && message.from.id.is_agent() => event(canvas, message, cells),
         _ => speech(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
@@ -70,7 +70,8 @@ fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
 fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let indent = canvas.ink(Role::Text, INDENT);
-    let mut rows = vec![spread(heading(canvas, message), ticks(canvas, message), cells)];
+    let marks = if message.imported { vec![canvas.ink(Role::Dim, "imported")] } else { ticks(canvas, message) };
+    let mut rows = vec![spread(heading(canvas, message), marks, cells)];
     if let Some(parent) = message.reply_to {
         let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
         let quoted = match loaded.find(|message| message.id == parent) {

@@ -122,7 +122,8 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
 fn name_of(request: &Request) -> String {
     match request.kind {
         RequestKind::Plan => format!("{} r{}", request.label(), request.revision),
-        RequestKind::Decision | RequestKind::Reflection => format!("decision {}", request.label()),
+        RequestKind::Decision => format!("decision {}", request.label()),
+        RequestKind::Reflection => format!("spec {}", request.label()),
         kind => kind.to_string(),
     }
 }
