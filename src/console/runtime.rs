@@ -1,6 +1,6 @@
 //! The event loop: feeds `update`, runs its effects, and draws once for each batch of events.
 
-use std::io;
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event as Input, EventStream};
@@ -111,7 +111,7 @@ impl Console {
         let drawn = self.screen.draw(&self.state)?;
         self.handle(Event::Drawn(drawn));
         self.link.want(self.state.wanted());
-        self.draft.save(self.state.composer.unsent_text());
+        self.draft.save(&self.state.composer.unsent_text());
         Ok(())
     }
 
@@ -165,7 +165,12 @@ impl Console {
         while let Ok(event) = inbox.try_recv() {
             update(&mut self.state, event);
         }
-        self.draft.save(self.state.composer.unsent_text());
+        let text = self.state.composer.unsent_text();
+        if !self.draft.save(&text) && !text.is_empty() {
+            drop(self.screen);
+            let _ =
+                writeln!(io::stderr(), "Your draft could not be saved. Here it is:\n{}", crate::text::defuse(&text));
+        }
     }
 }
 

@@ -55,14 +55,15 @@ impl Person<'_> {
 impl Tx<'_> {
     /// Counts a direct message between agents, and says whether it has to be held.
     pub(super) fn take_turn_to_speak(&self, from: MemberId, to: MemberId, message: MessageId) -> Result<bool> {
-        let counted = self.row(
-            "INSERT INTO conversations (low, high, speaker, turns, message) VALUES (min(?1, ?2), max(?1, ?2), ?1, 1, ?3)
-             ON CONFLICT DO UPDATE SET turns = turns + (speaker != ?1), speaker = ?1, message = ?3
-             RETURNING paused, turns",
-            (from, to, message),
-            |row| Ok((row.get(0)?, row.get(1)?)),
+        // Two statements, since RETURNING would cost every send a temporary table.
+        let pair = (from.min(to), from.max(to));
+        let query = "SELECT paused, turns + (speaker != ?3) FROM conversations WHERE low = ?1 AND high = ?2";
+        let counted = self.row(query, (pair.0, pair.1, from), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (paused, turns): (bool, u32) = counted.unwrap_or((false, 1));
+        self.run(
+            "REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?)",
+            (pair.0, pair.1, from, turns, message, paused),
         )?;
-        let (paused, turns): (bool, u32) = counted.unwrap_or_default();
         // Other agents get Health's hint and can act on it. A pane gets none.
         let runs_on =
             !paused && turns > MOST_TURNS && self.pane_members()?.iter().any(|pane| [from, to].contains(pane));

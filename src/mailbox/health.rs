@@ -32,25 +32,24 @@ impl Mailbox {
         let oldest =
             (self.newest_message()?.0 - RECENT_MESSAGES as i64).max(self.setting(super::import::IMPORTED_UP_TO)?);
         let mut chat = self.rows(
-            "SELECT id, sender, at, direct, wants_ack, octet_length(text) < 2000 AND text GLOB '*[?？]*' FROM messages
-             WHERE id > ? AND kind = 'chat' AND at > ? ORDER BY id DESC",
+            "SELECT id, sender, at, direct, wants_ack, octet_length(text) < 2000 AND (instr(text, '?') OR instr(text, '？'))
+             FROM messages WHERE id > ? AND kind = 'chat' AND at > ? ORDER BY id DESC",
             (oldest, self.now() - RECENT),
             |row| {
                 let (id, from, at) = (row.get(0)?, row.get(1)?, row.get(2)?);
-                Ok(Said {
-                    id,
-                    from,
-                    at,
-                    direct: row.get(3)?,
-                    wants_ack: row.get(4)?,
-                    asks: row.get(5)?,
-                    open: Vec::new(),
-                })
+                Ok(Said { id, from, at, direct: row.get(3)?, wants_ack: row.get(4)?, asks: row.get(5)?, open: Vec::new() })
             },
         )?;
-        for said in chat.iter_mut().filter(|said| said.direct || said.wants_ack) {
-            let open = "SELECT member, state FROM deliveries WHERE message = ? AND state IN ('queued', 'read')";
-            said.open = self.rows(open, [said.id], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let open: Vec<(MessageId, MemberId, Progress)> = self.rows(
+            "SELECT id, member, state FROM messages CROSS JOIN deliveries ON message = id
+             WHERE id > ? AND (direct OR wants_ack) AND state IN ('queued', 'read')",
+            [oldest],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )?;
+        for (message, member, progress) in open {
+            if let Ok(index) = chat.binary_search_by(|said| message.cmp(&said.id)) {
+                chat[index].open.push((member, progress));
+            }
         }
         Ok(chat)
     }
@@ -59,11 +58,33 @@ impl Mailbox {
 impl Agent<'_> {
     /// One line on the most serious finding that concerns this member.
     pub fn hint(&self) -> Result<Option<String>> {
-        if self.value("SELECT left_at IS NOT NULL FROM members WHERE id = ?", [self.id])? {
+        if !self.may_have_finding()? {
+            return Ok(None);
+        }
+        if self.me()?.left {
             return Ok(Some(
                 "You have left the team and show as offline. `telepathy join NAME` brings you back.".into(),
             ));
         }
         Ok(self.findings()?.iter().find_map(|finding| finding.hint(self.id)))
+    }
+
+    /// Every send and wait asks, and the whole record would double what they cost. Each symptom
+    /// leaves one of these traces, except silence, which the call itself has just ended.
+    fn may_have_finding(&self) -> Result<bool> {
+        self.value(
+            "SELECT stopped OR left_at NOT NULL
+                 OR (worked NOT NULL AND ?2)
+                 OR EXISTS (SELECT 1 FROM conversations WHERE ?1 IN (low, high) AND (paused OR turns > ?3))
+                 OR EXISTS (SELECT 1 FROM blockers WHERE member = ?1)
+                 OR EXISTS (SELECT 1 FROM requests WHERE state = 'open' AND author = ?1 AND addressee > 2)
+                 OR (SELECT total(sender = ?1 AND NOT direct) >= ?4
+                         OR total(iif(sender = ?1, wants_ack OR instr(text, '?') OR instr(text, '？'), at <= ?5
+                             AND (SELECT state = 'queued' OR (state = 'read' AND (wants_ack OR instr(text, '?') OR instr(text, '？')))
+                                  FROM deliveries WHERE message = messages.id AND member = ?1)))
+                     FROM messages WHERE id > (SELECT max(id) FROM messages) - ?6 AND kind = 'chat')
+             FROM members WHERE id = ?1",
+            (self.id, self.rules()?.gate, MOST_TURNS, FLOOD_BROADCASTS, self.now() - UNANSWERED_AFTER, RECENT_MESSAGES),
+        )
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
-use super::{Clock, Folder, Mailbox, lock};
+use super::{Clock, Folder, Lock, Mailbox, lock};
 use crate::team::{Code, Doing, Error, Result};
 
 /// The schema version is the number of these that have run. Never edit a released one.
@@ -53,6 +53,15 @@ impl Mailbox {
             }
         }
         Self::open(path)
+    }
+
+    /// The first commit to an empty log syncs twice. A process with time to spare can pay for that.
+    pub fn start_log(&self) -> Result<()> {
+        let is_empty = fs::metadata(self.path().join("mailbox.db-wal")).is_ok_and(|log| log.len() == 0);
+        if is_empty && let Some(_lock) = Lock::attempt(&self.folder.lock_file("write"))? {
+            self.sql.pragma_update(None, "application_id", APPLICATION_ID)?;
+        }
+        Ok(())
     }
 
     pub fn check_integrity(&self) -> Result<()> {

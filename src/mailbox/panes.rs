@@ -13,7 +13,8 @@ const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes 
 
 impl Mailbox {
     pub fn panes(&self) -> Result<Vec<PaneMember>> {
-        self.rows(PANE, (), read_pane)
+        // Every command asks, and most teams have none, which the short query tells sooner.
+        if self.pane_members()?.is_empty() { Ok(Vec::new()) } else { self.rows(PANE, (), read_pane) }
     }
 
     pub fn pane(&self, member: MemberId) -> Result<Option<PaneMember>> {
@@ -27,7 +28,7 @@ impl Mailbox {
         })
     }
 
-    pub(super) fn pane_members(&self) -> Result<Vec<MemberId>> {
+    pub fn pane_members(&self) -> Result<Vec<MemberId>> {
         self.values("SELECT member FROM panes", ())
     }
 

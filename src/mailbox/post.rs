@@ -198,12 +198,18 @@ impl Tx<'_> {
         }
         let Audience::Only(recipients) = &post.to else { return Ok(()) };
         for recipient in recipients {
-            self.run(
-                "UPDATE deliveries SET state = 'acknowledged' WHERE member = ?1 AND state = 'read' AND message IN (
-                     SELECT id FROM messages WHERE sender = ?2 ORDER BY id DESC LIMIT 20
-                 ) AND (addressed OR (SELECT wants_ack FROM messages WHERE id = message))",
-                (post.from, recipient),
+            let latest: Vec<(MessageId, bool)> = self.rows(
+                "SELECT id, wants_ack FROM messages WHERE sender = ? ORDER BY id DESC LIMIT 20",
+                [recipient],
+                |row| Ok((row.get(0)?, row.get(1)?)),
             )?;
+            for (message, wants_ack) in latest {
+                self.run(
+                    "UPDATE deliveries SET state = 'acknowledged'
+                     WHERE message = ? AND member = ? AND state = 'read' AND (addressed OR ?)",
+                    (message, post.from, wants_ack),
+                )?;
+            }
         }
         Ok(())
     }

@@ -124,9 +124,14 @@ stored_as_words!(ItemKind, ItemState, Truth, Hindrance);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
+        // On a full disk, the first thing to fail may be making room for the log's index.
+        let cannot_grow_index =
+            cause.sqlite_error().is_some_and(|error| error.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE);
         let (code, hint) = match cause.sqlite_error_code() {
             Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => return super::open::damaged(cause),
-            Some(ErrorCode::DiskFull) => (Code::DiskFull, "Nothing was written. Free some disk space and try again."),
+            code if code == Some(ErrorCode::DiskFull) || cannot_grow_index => {
+                (Code::DiskFull, "Nothing was written. Free some disk space and try again.")
+            }
             Some(ErrorCode::ReadOnly) => (Code::MailboxReadOnly, "Make the mailbox's folder and files writable."),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => (
                 Code::MailboxBusy,

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::*;
 use crate::text::fold;
 
-const UNANSWERED_AFTER: Duration = Duration::from_mins(5);
+pub const UNANSWERED_AFTER: Duration = Duration::from_mins(5);
 const FLOOD_WINDOW: Duration = Duration::from_mins(5);
-const FLOOD_BROADCASTS: usize = 6;
+pub const FLOOD_BROADCASTS: usize = 6;
 const SILENT_AFTER: Duration = Duration::from_mins(15);
 /// Last words after a shutdown are expected. More than this many are activity.
 const LAST_WORDS: usize = 3;

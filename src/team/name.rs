@@ -80,7 +80,23 @@ pub fn occurs(folded_text: &str, word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn an_accepted_name_is_one_visible_word_that_can_be_mentioned(name in ".{0,6}|(user|ＡＬＬ|tl).{0,1}") {
+            if check(&name).is_ok() {
+                prop_assert!(reserved(&name).is_none() && width(&name) > 0);
+                prop_assert!(!fold(&name).contains([' ', '\n', '@', ',', '→', '】']));
+                let greeting = fold(&format!("hello @{name} there"));
+                prop_assert!(mentions(&greeting, &name));
+            }
+        }
+    }
 
     #[test]
     fn names_in_any_script_pass() {

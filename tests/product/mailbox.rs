@@ -5,19 +5,19 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::*;
 
 #[test]
-fn parallel_senders_from_no_mailbox_all_succeed() {
+fn sixty_four_writers_from_no_mailbox_all_succeed() {
     let team = Team::of(&[]);
     std::thread::scope(|scope| {
-        for sender in 0..16 {
+        for sender in 0..64 {
             let team = &team;
             scope.spawn(move || {
                 team.ok(&format!("join w{sender}"));
-                (0..25).for_each(|n| drop(team.ok(&format!("send --as w{sender} {sender}-{n}"))));
+                (0..4).for_each(|n| drop(team.ok(&format!("send --as w{sender} {sender}-{n}"))));
             });
         }
     });
     let texts = column(&team.json("history --kind chat --limit 1000")["messages"], "text");
-    assert_eq!((texts.len(), texts.iter().collect::<BTreeSet<_>>().len()), (400, 400));
+    assert_eq!((texts.len(), texts.iter().collect::<BTreeSet<_>>().len()), (256, 256));
 }
 
 #[test]

@@ -4,11 +4,14 @@
 
 mod asking;
 mod board;
+mod care;
 mod claims;
 mod conditions;
 mod console;
 mod decisions;
 mod dialogs;
+mod faults;
+mod formats;
 mod handoffs;
 mod health;
 mod hooks;
@@ -26,6 +29,7 @@ mod preferences;
 mod reading;
 mod roles;
 mod setup;
+mod shipping;
 mod shutdown;
 mod support;
 mod typing;

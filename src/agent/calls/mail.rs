@@ -34,7 +34,7 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
     let item = note.map(|_| agent.item_awaiting(message.id)).transpose()?.flatten();
     let undelivered = panes::deliver(&agent, &message);
     // Typing it has moved its deliveries on.
-    let message = if undelivered.len() < agent.panes()?.len() {
+    let message = if undelivered.len() < agent.pane_members()?.len() {
         agent.message_for(message.id, Some(agent.id()))?
     } else {
         message
@@ -90,6 +90,14 @@ pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
         return Ok(Some(guided(agent, listing(None, &parcel))?.outcome(Outcome::Stop)));
     }
     Ok(None)
+}
+
+/// Words a delivery and throws it away, so that the real one finds its statements prepared.
+pub fn rehearse(agent: Agent<'_>) -> Result<()> {
+    let parcel = agent.preview(Budget::CALL)?;
+    let newest = agent.message_for(agent.newest_message()?, Some(agent.id())).ok();
+    let sample = wording::messages(newest.as_slice(), Some(agent.id()), HEAD_BYTES);
+    guided(agent, listing(None, &parcel).lines(sample).with("message", newest)).map(drop)
 }
 
 pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use super::output::{Format, print_json, print_line};
+use crate::agent::calls::mail;
 use crate::agent::identity::Call;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;
@@ -42,6 +43,8 @@ pub fn wait(mailbox: &Mailbox, wait: &Wait, format: Format) -> Result<ExitCode> 
         return format.print(reply, Some(mailbox));
     }
     let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.hold(Holding::Waiting)?));
+    // Both only save time later.
+    let _ = mailbox.start_log().and_then(|()| mail::rehearse(mailbox.agent(wait.member)?));
     loop {
         if let Some(reply) = wait.look(mailbox)? {
             // Printed while the watcher is still open, as closing one takes milliseconds.

@@ -106,7 +106,7 @@ impl Command {
             Self::Completions { shell } => {
                 // Into memory first, since the generator panics on a closed pipe.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "telepathy", &mut script);
+                clap_complete::generate(shell, &mut <Cli>::command(), "telepathy", &mut script);
                 return print_line(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
             }
         };

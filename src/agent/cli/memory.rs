@@ -119,7 +119,7 @@ pub enum Mem {
         quiet: bool,
     },
     /// Refused: only the person purges, in the console
-    #[command(after_help = "Example:\n  telepathy mem close mem-003")]
+    #[command(after_help = "Example:\n  telepathy mem close mem-003   # what an agent does instead of purge")]
     Purge {
         #[arg(hide = true, allow_hyphen_values = true)]
         anything: Vec<String>,

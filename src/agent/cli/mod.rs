@@ -34,7 +34,7 @@ pub use output::{print_line, warn};
 /// Mail, plans and approvals for a team of coding agents. The person uses telepathy-tui.
 #[derive(Parser)]
 #[command(name = "telepathy", version, after_help = OVERVIEW)]
-struct Cli {
+struct Cli<C: Subcommand = Command> {
     /// Act as this member [env: TELEPATHY_NAME]
     #[arg(long = "as", global = true, value_name = "NAME", display_order = 100)]
     acting_as: Option<String>,
@@ -44,7 +44,7 @@ struct Cli {
     #[command(flatten)]
     location: Location,
     #[command(subcommand)]
-    command: Command,
+    command: C,
 }
 
 const OVERVIEW: &str = "\
@@ -122,7 +122,7 @@ impl Run {
 
 /// Runs the `telepathy` program with this process's arguments.
 pub fn run_cli() -> ExitCode {
-    let Cli { acting_as, json, location, command } = match Cli::try_parse() {
+    let Cli { acting_as, json, location, command } = match parse() {
         Ok(cli) => cli,
         Err(error) => return output::usage(&error),
     };
@@ -144,11 +144,29 @@ pub fn run_cli() -> ExitCode {
     outcome.unwrap_or_else(|error| format.fail(&error))
 }
 
+/// Describing every command takes a tenth of a send's time, so the frequent ones go without the others.
+fn parse() -> Result<Cli, clap::Error> {
+    fn among<C: Subcommand>(widen: fn(C) -> Command) -> Result<Cli, clap::Error> {
+        let Cli { acting_as, json, location, command } = Cli::try_parse()?;
+        Ok(Cli { acting_as, json, location, command: widen(command) })
+    }
+    match own_subcommand().unwrap_or_default() {
+        name if mail::Command::has_subcommand(&name) => among(Command::Mail),
+        name if hosts::Command::has_subcommand(&name) => among(Command::Hosts),
+        _ => Cli::try_parse(),
+    }
+}
+
+fn own_subcommand() -> Option<String> {
+    subcommand(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()))
+}
+
 /// The subcommand among a call's arguments, found without parsing the rest.
 pub fn subcommand(mut arguments: impl Iterator<Item = String>) -> Option<String> {
     loop {
         match arguments.next()? {
             flag if matches!(flag.as_str(), "--as" | "--mailbox" | "--team") => drop(arguments.next()),
+            flag if matches!(flag.as_str(), "-h" | "--help") => return None,
             flag if flag.starts_with('-') => {}
             subcommand => return Some(subcommand),
         }

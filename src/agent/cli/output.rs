@@ -60,8 +60,7 @@ pub fn usage(error: &clap::Error) -> ExitCode {
     }
     let text = error.render().to_string();
     // To a host, exit 2 from a hook means "deny the tool".
-    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
-    if super::subcommand(arguments).is_some_and(|name| name == "hook") {
+    if super::own_subcommand().is_some_and(|name| name == "hook") {
         journal::failed(journal::UNKNOWN_HOST, text.lines().next().unwrap_or_default());
         return ExitCode::SUCCESS;
     }

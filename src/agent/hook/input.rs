@@ -94,3 +94,49 @@ impl Input {
         Some(named.chain(patched).map(|path| self.cwd.join(path)).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::agent::hook::shell::lone_telepathy_command;
+    use crate::agent::hosts;
+
+    const FIELDS: &[&str] =
+        &["session_id", "cwd", "tool_name", "tool_input", "toolArgs", "command", "file_path", "agent_id"];
+    const TEXTS: &[&str] =
+        &["s1", "Bash", "Edit", "apply_patch", "*** Add File: ", "telepathy send <<'", "{\"command\": 1}"];
+
+    fn json() -> impl Strategy<Value = Value> {
+        let text =
+            (prop::sample::select(TEXTS), ".{0,4}").prop_map(|(known, more)| Value::from(format!("{known}{more}")));
+        let leaf =
+            prop_oneof![text, prop::sample::select(TEXTS).prop_map(Value::from), any::<i64>().prop_map(Value::from)];
+        leaf.prop_recursive(3, 24, 6, |inner| {
+            prop_oneof![
+                1 => prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                4 => prop::collection::vec((prop::sample::select(FIELDS), inner), 0..8).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn any_input_has_a_session_or_is_refused(json in json(), noise in prop::option::weighted(0.1, any::<Vec<u8>>())) {
+            match Input::parse(&noise.unwrap_or_else(|| json.to_string().into_bytes())) {
+                Err(error) => prop_assert_eq!(error.code, Code::BadInput),
+                Ok(input) => {
+                    prop_assert!(!input.session_id.is_empty() && input.cwd.is_absolute());
+                    for host in hosts::ALL {
+                        prop_assert!(input.edited_files(host).unwrap_or_default().iter().all(|file| file.is_absolute()));
+                        let own = input.shell_command(host).filter(|command| lone_telepathy_command(command).is_some());
+                        prop_assert!(own.is_none_or(|command| command.contains("telepathy")));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -36,6 +36,8 @@ pub struct Link {
 
 enum Job {
     Carry(Order),
+    /// The screen has moved on to a mailbox that replaced this one.
+    Follow,
     /// Dropped when the jobs before it are done.
     Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
 }
@@ -46,7 +48,7 @@ impl Link {
         let (writing, outcomes) = (Mailbox::open(mailbox.path())?, events.clone());
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
-        let reader = reader::start(mailbox, wanted.clone(), events)?;
+        let reader = reader::start(mailbox, wanted.clone(), events, writer.clone())?;
         Ok(Self { wanted, reader, writer, searcher })
     }
 
@@ -70,11 +72,14 @@ impl Link {
 
 fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Event>) {
     for job in jobs {
-        if let Job::Carry(order) = job {
-            // An order was given about the mailbox on screen, so it is not carried over to another.
-            let outcome = order.carry_out(mailbox.as_person());
-            let _ = mailbox.follow_replacement();
-            let _ = events.send(Event::Carried(order, outcome));
+        match job {
+            Job::Marker(_) => {}
+            Job::Follow => drop(mailbox.follow_replacement()),
+            Job::Carry(order) => {
+                // An order was given about the mailbox on screen, so it is not carried over to another.
+                let outcome = order.carry_out(mailbox.as_person());
+                let _ = events.send(Event::Carried(order, outcome));
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Snapshot, Wanted};
+use super::{Job, Snapshot, Wanted};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Hold, Mailbox};
 use crate::team::{Presence, RequestId, Result, Time};
@@ -33,15 +33,22 @@ struct Reader {
     mailbox: Mailbox,
     wanted: Wanted,
     signals: Sender<Signal>,
+    writer: Sender<Job>,
     bell: Bell,
     _attending: Hold,
     loaded: Option<(Stamp, Instant)>,
 }
 
-pub fn start(mailbox: Mailbox, wanted: Wanted, events: UnboundedSender<Event>) -> Result<Sender<Signal>> {
+pub fn start(
+    mailbox: Mailbox,
+    wanted: Wanted,
+    events: UnboundedSender<Event>,
+    writer: Sender<Job>,
+) -> Result<Sender<Signal>> {
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
-    let reader = Reader { mailbox, wanted, signals: signals.clone(), bell, _attending: attending, loaded: None };
+    let reader =
+        Reader { mailbox, wanted, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
     let errands = super::errands::start(&reader.mailbox, &events)?;
     super::spawn("reader", move || reader.run(&inbox, &events, &errands))?;
     Ok(signals)
@@ -78,6 +85,7 @@ impl Reader {
 
     fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
         if self.mailbox.follow_replacement()? {
+            let _ = self.writer.send(Job::Follow);
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }

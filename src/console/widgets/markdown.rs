@@ -12,6 +12,9 @@ use crate::console::theme::{Role, Theme};
 
 /// Deeper quotes and lists are not indented further.
 const DEEPEST: usize = 8;
+/// Beyond either, a text is shown as its source.
+const MOST_BYTES: usize = 64 << 10;
+const LONGEST_OPENING: usize = 400;
 /// A noncharacter that counts as a letter, put between `*` and CJK punctuation while parsing.
 const JOINER: char = '\u{fdd0}';
 
@@ -38,6 +41,10 @@ struct Writer<'a> {
 }
 
 pub fn render(text: &str, cells: usize, theme: &Theme) -> Vec<Row> {
+    if is_too_costly(text) {
+        let lines = text.lines().map(|line| theme.ink(Role::Text, line));
+        return lines.flat_map(|line| hang(&[], &[], &[line], cells)).collect();
+    }
     let source = join_emphasis(text);
     let parser =
         Parser::new_ext(&source, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH);
@@ -66,6 +73,12 @@ pub fn render(text: &str, cells: usize, theme: &Theme) -> Vec<Row> {
     }
     writer.end_line();
     writer.rows
+}
+
+/// Parsing takes time by the square of the nesting, and the screen waits for it.
+fn is_too_costly(text: &str) -> bool {
+    let opening = |line: &str| line.bytes().take_while(|byte| b" \t>-+*.)0123456789".contains(byte)).count();
+    text.len() > MOST_BYTES || text.lines().any(|line| opening(line) > LONGEST_OPENING)
 }
 
 /// CommonMark refuses emphasis between a letter and punctuation, which breaks `は**「移行」**を`.

@@ -45,7 +45,7 @@ pub fn words(line: &str) -> Vec<String> {
 pub struct Team {
     home: tempfile::TempDir,
     skew: AtomicI64,
-    extra_env: Vec<(&'static str, String)>,
+    pub extra_env: Vec<(&'static str, String)>,
 }
 
 impl Team {

@@ -1,0 +1,99 @@
+//! The real console in a pseudo-terminal. Its output is timed as it arrives, before it is parsed.
+
+use std::io::{Read, Write};
+use std::num::NonZero;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::stage::{Stage, program};
+
+const ROWS: NonZero<u16> = NonZero::new(40).unwrap();
+const COLUMNS: NonZero<u16> = NonZero::new(140).unwrap();
+
+pub struct Console {
+    child: Box<dyn Child + Send + Sync>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<(Instant, Vec<u8>)>,
+    parser: vt100::Parser,
+    _terminal: Box<dyn MasterPty + Send>,
+}
+
+impl Console {
+    pub fn open(stage: &Stage) -> Self {
+        let pty = native_pty_system()
+            .openpty(PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() })
+            .unwrap();
+        let mut command = CommandBuilder::new(program("telepathy-tui"));
+        command.env_clear();
+        command.cwd(stage.home());
+        stage.env().iter().for_each(|(name, value)| command.env(name, value));
+        let (mut screen, (arrived, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut chunk = vec![0; 1 << 16];
+            while let Ok(count @ 1..) = screen.read(&mut chunk) {
+                let _ = arrived.send((Instant::now(), chunk[..count].to_vec()));
+            }
+        });
+        let (child, keyboard) = (pty.slave.spawn_command(command).unwrap(), pty.master.take_writer().unwrap());
+        Self { child, keyboard, output, parser: vt100::Parser::new(ROWS, COLUMNS, 0), _terminal: pty.master }
+    }
+
+    /// When the bytes arrived that put `text` on screen.
+    pub fn shows(&mut self, text: &str) -> Instant {
+        let mut at = Instant::now();
+        while !self.parser.screen().contents().contains(text) {
+            let (arrived, chunk) = self
+                .output
+                .recv_timeout(Duration::from_secs(20))
+                .unwrap_or_else(|_| panic!("no {text:?} on:\n{}", self.parser.screen().contents()));
+            self.parser.process(&chunk);
+            at = arrived;
+        }
+        at
+    }
+
+    pub fn rest(&mut self, millis: u64) {
+        std::thread::sleep(Duration::from_millis(millis));
+        self.output.try_iter().for_each(|(_, chunk)| self.parser.process(&chunk));
+    }
+
+    pub fn press(&mut self, keys: &str) -> Instant {
+        let at = Instant::now();
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        at
+    }
+
+    /// Types into the field that `opener` opens, and returns how long each letter took to show.
+    pub fn keystrokes(&mut self, opener: &str, letters: &str) -> Vec<Duration> {
+        self.press(opener);
+        self.rest(200);
+        let times = (1..=letters.len()).map(|typed| {
+            let pressed = self.press(&letters[typed - 1..typed]);
+            let shown = self.shows(&letters[..typed]);
+            self.rest(40);
+            shown - pressed
+        });
+        let times = times.collect();
+        self.press(&"\x7f".repeat(letters.len()));
+        self.rest(50);
+        self.press("\x1b");
+        self.rest(100);
+        times
+    }
+
+    pub fn resident_megabytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id().unwrap())).unwrap();
+        let kilobytes =
+            status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().trim().trim_end_matches(" kB");
+        kilobytes.parse::<f64>().unwrap() / 1024.0
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,93 @@
+//! A scratch mailbox of a given size, and the real programs run against it.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+/// Each occurs once, in the oldest message, which is the worst case for a search.
+pub const RARE: [&str; 2] = ["zeppelin", "麒麟"];
+const WORDS: [&str; 12] =
+    ["parser", "tests", "merge", "branch", "review", "schema", "cache", "retry", "認証", "移行", "確認", "設計"];
+const UNREAD: usize = 50;
+
+pub struct Stage {
+    home: tempfile::TempDir,
+    members: usize,
+}
+
+/// The build's own program, unless `TELEPATHY_BIN` names another folder.
+pub fn program(name: &str) -> PathBuf {
+    let built = || Path::new(env!("CARGO_BIN_EXE_telepathy")).with_file_name("");
+    std::env::var_os("TELEPATHY_BIN").map_or_else(built, PathBuf::from).join(name)
+}
+
+impl Stage {
+    pub fn with_history(messages: usize) -> Self {
+        let stage = Self { home: tempfile::tempdir().unwrap(), members: 0 };
+        let mut history = BufWriter::new(File::create(stage.home().join("history.jsonl")).unwrap());
+        let mut seed = 1_u64;
+        let mut word = || {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            WORDS[(seed >> 33) as usize % WORDS.len()]
+        };
+        for number in 0..messages {
+            let words = if number == 0 { RARE.to_vec() } else { std::iter::repeat_with(&mut word).take(16).collect() };
+            let (from, to) = (format!("m{}", number % 10), format!("m{}", (number + 1) % 10));
+            let text = format!("n{number} {}", words.join(" "));
+            writeln!(history, "{}", json!({"from": from, "to": [to], "text": text, "at": "2026-01-01T00:00:00Z"}))
+                .unwrap();
+        }
+        drop(history);
+        stage.run(&["import", "history.jsonl"]);
+        stage
+    }
+
+    /// Brings the team up to `members`, each with the same number of unread messages.
+    pub fn grow(&mut self, members: usize) {
+        for member in 0..members {
+            let name = format!("m{member}");
+            if member < self.members {
+                self.run(&["read", "--discard", "all", "--as", &name]);
+            } else {
+                self.run(&["join", &name]);
+            }
+        }
+        self.members = members;
+        for number in 0..UNREAD {
+            self.run(&[
+                "send",
+                "--as",
+                &format!("m{}", 2 + number % (members - 2)),
+                &format!("unread {number} of {members}"),
+            ]);
+        }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    pub fn env(&self) -> [(&'static str, PathBuf); 2] {
+        [("HOME", self.home().into()), ("TELEPATHY_MAILBOX", self.home().join("mailbox"))]
+    }
+
+    pub fn command(&self, program: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).env_clear().envs(self.env()).current_dir(self.home());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn cli(&self, arguments: &[&str]) -> Command {
+        self.command(&program("telepathy"), arguments)
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> String {
+        let output = self.cli(arguments).output().unwrap();
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+}

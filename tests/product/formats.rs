@@ -1,0 +1,89 @@
+//! Every released format of the mailbox has a fixture, which today's programs must open whole.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::*;
+
+/// A little of everything. Later releases may add to it, but the checks below hold for every fixture.
+fn fill(team: &mut Team) {
+    let pane = r#"{"result":{"panes":[{"pane_id":"w1:p1","terminal_id":"t1","workspace_id":"w1"}]}}"#;
+    team.script("herdr", &format!("case $2 in list) echo '{pane}' ;; read) echo 'solo> ' ;; esac"));
+    team.extra_env.push(("HERDR_WORKSPACE_ID", "w1".into()));
+    team.write("old.jsonl", json!({"from": "mika", "text": "昔の話", "at": "2026-01-01T00:00:00Z"}).to_string());
+    team.ok("import old.jsonl");
+    let _session = Session::joined(team, "claude", "sora");
+    let commands = [
+        "join mika --role leader --competence Rust",
+        "join 蓮",
+        "pane attach bot w1:p1 --kind quorum",
+        "send --as 蓮 --to bot hello",
+        "group set backend mika 蓮 --as mika",
+        "project init --branch feat/auth --as mika",
+        "send --as mika --to 蓮 --key k1 --note -- 認証を確認して",
+        "status --as 蓮 --current migrating",
+        "blockers 'staging is down' --as 蓮",
+        "decide zod 4.1.8 --as mika",
+        "claim src/a.rs --as 蓮",
+        "verify --as 蓮 -- true",
+        "mem add --kind next --text 'Drop the column' --close-when manual --as 蓮",
+        "plan submit --as 蓮 'Rotate tokens'",
+    ];
+    commands.iter().for_each(|line| drop(team.ok(line)));
+    let console = team.console();
+    console.answer("Rotate tokens", "rAdd tests\r").sees("Asked for");
+    team.ok("plan submit --as 蓮 --revises pln-001 'Rotate tokens, with tests'");
+    console.answer("with tests", "a").sees("Approved").command("handoff 蓮").sees("Asked 蓮");
+    team.ok("handoff propose --as 蓮 --request hnd-001 add --kind note --text 'Mind the cache'");
+    team.ok("ask --as mika --option Yes --option No 'Keep the column?'");
+    team.ok("mem add --as mika --kind decision --text 'Use TTL' --quote TTLで --quote-at 2026-01-01T00:00:00Z --promote-to path:spec.md");
+    team.ok("shutdown check --as mika");
+}
+
+fn assert_whole(team: &Team) {
+    assert_eq!(column(&team.json("list")["members"], "name"), ["mika", "sora", "蓮", "bot"]);
+    assert_eq!(team.member("bot")["pane"]["kind"], "quorum");
+    team.ok("whoami --as mika").has("Rust");
+    team.ok("unread --as 蓮").has("認証を確認して");
+    team.ok("history --search 昔の").has("imported");
+    team.ok("send --as mika --to 蓮 --key k1 --note -- 認証を確認して").has("Already sent");
+    team.ok("project status").has("feat/auth").has("staging is down").has("zod = 4.1.8");
+    team.ok("claims").has("src/a.rs");
+    team.ok("group list").has("backend");
+    team.ok("mem list").has("Drop the column").has("TTLで").has("A reply from 蓮");
+    team.ok("export --markdown").has("Mind the cache");
+    let plan = team.json("plan show pln-001")["plan"].take();
+    assert_eq!((&plan["state"], &plan["revision"]), (&json!("approved"), &json!(2)));
+    assert_eq!(team.json("shutdown status")["state"], "final_check");
+    team.console().answer("Keep the column?", "a").sees("Answered");
+    assert_eq!(team.database().query_row("PRAGMA integrity_check", (), |row| row.get::<_, String>(0)).unwrap(), "ok");
+}
+
+/// With `TELEPATHY_NEW_FIXTURE=1`, this also writes the fixture for a new format.
+#[test]
+fn todays_format_has_a_fixture() {
+    let mut team = Team::of(&[]);
+    fill(&mut team);
+    let format: i64 = team.database().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}.db"));
+    if std::env::var_os("TELEPATHY_NEW_FIXTURE").is_some() {
+        team.command("backup").arg(&fixture).run().exits(0);
+    }
+    assert!(fixture.exists(), "run this test with TELEPATHY_NEW_FIXTURE=1, and commit {}", fixture.display());
+    assert_whole(&team);
+}
+
+#[test]
+fn every_fixture_opens_whole() {
+    let fixtures: Vec<_> =
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")).unwrap().collect();
+    assert!(!fixtures.is_empty());
+    for fixture in fixtures {
+        let team = Team::of(&[]);
+        team.write("mailbox/mailbox.db", fs::read(fixture.unwrap().path()).unwrap());
+        // Back to the moment when it was written, so that nothing in it has lapsed.
+        let query = "SELECT (max(at) / 1000 - unixepoch()) / 60 FROM messages";
+        team.pass_minutes(team.database().query_row(query, (), |row| row.get(0)).unwrap());
+        assert_whole(&team);
+    }
+}
