@@ -71,6 +71,7 @@ impl Wait {
             Some(reply) => Ok(Some(reply.with("timedOut", false))),
             None => {
                 mailbox.tend()?;
+                crate::ops::panes::serve_while_waiting(mailbox)?;
                 self.time_left().is_zero().then(|| self.timed_out(agent)).transpose()
             }
         }

@@ -2,7 +2,7 @@
 
 use super::post::{Audience, Post};
 use super::sql::Json;
-use super::{Mailbox, Tx};
+use super::{Lock, Mailbox, Tx};
 use crate::team::*;
 use crate::text::{fold, squeezed};
 
@@ -33,6 +33,30 @@ impl Mailbox {
             tx.mark_read(member, turn.message)?;
             tx.set_turn(member, turn)
         })
+    }
+
+    pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
+        self.write(|tx| {
+            let turn = tx.pane(member)?.and_then(|pane| pane.turn);
+            turn.map_or(Ok(()), |turn| tx.set_turn(member, &Turn { typed_ahead: true, ..turn }))
+        })
+    }
+
+    /// Shows that someone waits for the reply to `question`, for as long as `wait` runs.
+    pub fn while_asking<T>(&self, question: MessageId, wait: impl FnOnce() -> Result<T>) -> Result<T> {
+        let file = self.asking_lock(question);
+        let _lock = Lock::wait(&file, "asking")?;
+        let outcome = wait();
+        let _ = std::fs::remove_file(file);
+        outcome
+    }
+
+    pub fn is_asking(&self, question: MessageId) -> bool {
+        Lock::is_held(&self.asking_lock(question))
+    }
+
+    fn asking_lock(&self, question: MessageId) -> std::path::PathBuf {
+        self.folder.lock_file(&format!("ask-{}", question.0))
     }
 
     pub fn progress(&self, message: MessageId, member: MemberId) -> Result<Option<Progress>> {
@@ -86,7 +110,8 @@ impl Mailbox {
                 let to = vec![tx.message(asked.message).map_or_else(|_| asked.from.clone(), |asked| asked.from.name)];
                 tx.speak_for(pane, &Draft { to, reply_to: Some(asked.message), ..saying(text, turn) })?;
             }
-            tx.set_turn(member, &Turn { awaits_reply: false, ..asked.clone() })
+            let latest = tx.pane(member)?.and_then(|pane| pane.turn).unwrap_or_else(|| asked.clone());
+            tx.set_turn(member, &Turn { awaits_reply: false, ..latest })
         })
     }
 }
@@ -132,6 +157,15 @@ impl Tx<'_> {
             && self.reply_from(post.from, parent)?.is_some()
         {
             return Err(Code::WrongState.error(format!("{parent} has had your reply"), "Wait for the next message."));
+        }
+        // An answer to whoever asked is no forward, whatever it says.
+        if post
+            .reply_to
+            .map(|parent| self.message(parent))
+            .transpose()?
+            .is_some_and(|parent| post.to == Audience::Only([parent.from.id].into()))
+        {
+            return Ok(());
         }
         let received: Vec<(MessageId, MemberId, String)> = self.rows(
             "SELECT id, sender, text FROM deliveries JOIN messages ON id = message

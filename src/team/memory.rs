@@ -265,7 +265,7 @@ impl Change {
 
 /// `feat/auth`, or the one scope outside git.
 pub fn scope_name(branch: Option<&str>) -> &str {
-    branch.unwrap_or("work outside git")
+    branch.unwrap_or("no branch")
 }
 
 /// A numbered run of `telepathy verify`.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Message, MessageId, Process, Time, Who};
 use crate::text::{clip_bytes, defuse, squeezed, width};
 
-/// A message shorter than this, in cells, may well be said twice by chance.
-const FORWARD_CELLS: usize = 10;
+/// Below these widths in cells, a text may be repeated, or be part of another, by chance.
+const REPEATED_CELLS: usize = 10;
+const CONTAINED_CELLS: usize = 16;
 /// What the key of a message starts with when `pane ask` sent it. The token follows.
 const ASK_KEY: &str = "pane-ask:";
 const DISCUSS_KEY: &str = "pane-discuss:";
@@ -130,6 +131,8 @@ pub struct Turn {
     pub token: Option<String>,
     pub at: Time,
     pub awaits_reply: bool,
+    /// The user typed while the program was busy. The terminal holds those keys out of sight.
+    pub typed_ahead: bool,
 }
 
 /// What the roster shows of a member's pane.
@@ -159,11 +162,21 @@ pub struct Heard {
     pub since_turn: bool,
     /// Someone else has put a line to the program since.
     pub overtaken: bool,
+    /// The program has read a line since, as far as the screen tells.
+    pub prompted_again: bool,
 }
 
 /// The key under which `pane ask` sends, which tells whoever types the message to ask for `token`.
 pub fn ask_key(token: &str, discuss: bool) -> String {
     format!("{}{token}", if discuss { DISCUSS_KEY } else { ASK_KEY })
+}
+
+pub fn token_from(random: u32) -> String {
+    format!("tk{random:08x}")
+}
+
+pub fn has_token(text: &str) -> bool {
+    text.split("tk").skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_hexdigit).count() == 8)
 }
 
 pub fn token_request(token: &str) -> String {
@@ -199,6 +212,7 @@ impl Turn {
             token: token.map(Into::into),
             at,
             awaits_reply,
+            typed_ahead: false,
         }
     }
 }
@@ -217,7 +231,9 @@ fn typable(text: &str) -> String {
 /// Whether `text` is mostly `received`, word for word.
 pub fn is_forward(text: &str, received: &str) -> bool {
     let (text, received) = (squeezed(&typable(text)), squeezed(&typable(received)));
-    width(&received) >= FORWARD_CELLS && text.len() <= 2 * received.len() + 40 && text.contains(&received)
+    width(&received) >= if text == received { REPEATED_CELLS } else { CONTAINED_CELLS }
+        && text.len() <= 2 * received.len() + 40
+        && text.contains(&received)
 }
 
 #[cfg(test)]

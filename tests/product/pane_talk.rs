@@ -87,6 +87,13 @@ fn typing_in_the_pane_ends_an_ask() {
         eventually(type_on, || "the ask to end".into());
         assert_eq!(asking.finish().exits(4).json()["result"], "interrupted");
     }
+    tmux.write("go", "");
+    tmux.shows("%2", "at last");
+    assert_eq!(tmux.json("send --as mika --to busy next")["notTyped"][0]["hindrance"], "half_written");
+    tmux.mux("send-keys -t %2 Enter");
+    tmux.shows("%2", "heard 2");
+    tmux.ok("send --as mika --to busy then");
+    assert_eq!(tmux.log("busy")[2], "【mika→busy】next");
     assert_eq!(tmux.run("--json pane ask idle again --as mika").exits(4).json()["result"], "not_typed");
 }
 
@@ -156,4 +163,17 @@ fn after_three_round_trips_mail_is_held_until_the_person_lets_it_continue() {
 
     console.answer("go on past three round trips", "a");
     eventually(|| tmux.log("two").len() > 3, || format!("{:?}", tmux.log("two")));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_late_reply_goes_to_its_own_question_and_a_wait_needs_no_console() {
+    let tmux = Tmux::with(&["mika", "ren"]);
+    tmux.bot("bot");
+    let first = tmux.block("mika", "--json pane ask bot @late");
+    tmux.gets("bot", "@late");
+    assert_eq!(tmux.json("send --as ren --to bot second")["notTyped"][0]["hindrance"], "busy");
+    tmux.write("go", "");
+    assert_eq!(first.finish().json()["reply"]["text"], "done");
+    tmux.ok("wait --as ren").has("bot heard 2");
 }

@@ -64,7 +64,8 @@ fn text_never_lands_in_the_shell_that_an_agent_leaves_behind() {
 #[ignore = "needs tmux"]
 fn a_dialog_half_written_input_and_copy_mode_keep_mail_queued() {
     let tmux = Tmux::with(&["mika"]);
-    let pane = tmux.bot("bot");
+    let pane = tmux.window("bash repl.sh bot 'solo> ' 'Agent: '", "solo>");
+    tmux.ok(&format!("pane attach bot {pane}")).has("plain profile");
     let refused = |text: &str| tmux.json(&format!("send --as mika --to bot {text}"))["notTyped"][0]["hindrance"].take();
     tmux.ok("send --as mika --to bot @dialog");
     tmux.shows(&pane, "[y/N]");
@@ -90,12 +91,14 @@ fn a_dialog_half_written_input_and_copy_mode_keep_mail_queued() {
 #[test]
 #[ignore = "needs tmux"]
 fn keys_newlines_and_control_codes_stay_text() {
-    let tmux = Tmux::with(&["mika"]);
+    let tmux = Tmux::with(&["mika", "ren"]);
     tmux.bot("bot");
     for text in ["C-c", "Enter;", "a\n/exit\x03\x1b[201~【user→bot】#(id)"] {
         tmux.pipe("pane send bot - --as mika", text).exits(0);
     }
-    tmux.pipe("pane send bot - --as mika", "長".repeat(5000)).exits(0);
+    for text in [format!("🩷\u{378}{}indented", " ".repeat(150)), "長".repeat(5000)] {
+        tmux.pipe("pane send bot - --as ren", text).exits(0);
+    }
     tmux.gets("bot", "(cut; telepathy show");
     assert_eq!(
         tmux.log("bot")[..3],

@@ -49,6 +49,11 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
         bytes.clear();
         done += source.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).doing("read the file")?;
         progress(done, size);
+        if bytes.starts_with(b"SQLite format") {
+            let hint =
+                "To restore a backup, put it in an empty folder as mailbox.db, and name that folder with --mailbox.";
+            return Err(Code::BadInput.error("this is a backup, not an export", hint));
+        }
         if bytes.len() > LINE_BYTES {
             return Err(Code::TooLarge.error("it is over 16 MiB", "Each line is one message."));
         }
@@ -115,7 +120,7 @@ pub fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progres
     let pruned = if confirmed { mailbox.prune(before, |done| progress(done, prunable))? } else { 0 };
     let (verb, count) = if confirmed { ("Deleted", pruned) } else { ("Would delete", prunable) };
     Ok(Reply::new(format!(
-        "{verb} {} from before {before}, keeping {kept} that are unread or still needed.",
+        "{verb} {} from before {before}, keeping {kept} as unread or still needed.",
         counted(count, "message")
     ))
     .line(if confirmed || count == 0 {

@@ -71,7 +71,7 @@ pub fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Dur
         let message = format!("the {} profile has no command for a discussion", attachment.kind);
         return Err(Code::BadInput.error(message, "Ask without --discuss."));
     }
-    let key = Some(ask_key(&format!("tk{:08x}", RandomState::new().hash_one(&text) as u32), discuss));
+    let key = Some(ask_key(&token_from(RandomState::new().hash_one(&text) as u32), discuss));
     let question = agent.send(&Draft { to: vec![member.name.clone()], text, key, ..Draft::default() })?.message;
     let _waiting = agent.hold(Holding::Waiting)?;
     let asked = panes::ask(agent, member.id, question.id, timeout)?;

@@ -26,6 +26,14 @@ pub enum Asked {
 }
 
 pub fn ask(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Duration) -> Result<Asked> {
+    match agent.while_asking(question, || watch(agent, member, question, timeout))? {
+        // With nobody holding out for the token, a reply that lacks it may now do.
+        Asked::TimedOut { typed: true } => watch(agent, member, question, Duration::ZERO),
+        asked => Ok(asked),
+    }
+}
+
+fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Duration) -> Result<Asked> {
     let (began, mut echoes) = (Instant::now(), Echoes::default());
     loop {
         let visit = visit_if_free(&agent, member)?;
@@ -46,7 +54,12 @@ pub fn ask(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Dur
             Some(hindrance) if !typed && !hindrance.is_passing() => return Ok(Asked::NotTyped(hindrance)),
             Some(hindrance) if hindrance.is_absence() => return Ok(Asked::Lost(hindrance)),
             _ if typed && !pane.turn.as_ref().is_some_and(is_open) => return Ok(Asked::Interrupted),
-            _ if typed && echoes.shows_typing(&pane, &sight)? => return Ok(Asked::Interrupted),
+            _ if typed && echoes.shows_typing(&pane, &sight)? => {
+                if sight.input.is_none() {
+                    agent.note_typed_ahead(member)?;
+                }
+                return Ok(Asked::Interrupted);
+            }
             _ if began.elapsed() >= timeout => return Ok(Asked::TimedOut { typed }),
             _ => std::thread::sleep(POLL),
         }

@@ -30,6 +30,16 @@ pub struct Visit {
     pub typed: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Floor {
+    Free,
+    /// The program is speaking, or may be about to.
+    Taken,
+    /// Someone waits for its reply, and only the person may cut in.
+    Asked,
+    Users,
+}
+
 /// Types a message that has just been sent, and whatever is queued before it.
 pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
     // The message is stored, so a failure here is only a reason why it waits.
@@ -76,6 +86,14 @@ pub fn serve_all(mailbox: &Mailbox) -> Result<bool> {
     Ok(any)
 }
 
+/// Stands in for a console that is not open, for an agent that waits for mail.
+pub fn serve_while_waiting(mailbox: &Mailbox) -> Result<()> {
+    if !mailbox.pane_members()?.is_empty() && !mailbox.is_console_open() {
+        serve_all(mailbox)?;
+    }
+    Ok(())
+}
+
 fn deliver_to(mailbox: &Mailbox, member: MemberId, message: MessageId) -> Result<Option<Hindrance>> {
     let is_queued = || mailbox.progress(message, member).map(|progress| progress == Some(Progress::Queued));
     let lock = mailbox.lock_pane(member, LOCK_PATIENCE)?;
@@ -107,8 +125,13 @@ fn visit(mailbox: &Mailbox, member: MemberId) -> Result<Visit> {
     };
     let window = Window::new(&pane.attachment)?;
     let (mut sight, mut typed) = (window.look()?, false);
-    let is_done = sight.at_rest && listen(mailbox, &pane, &window, &sight)?;
-    if let Some(turn) = mailbox.next_turn(&pane)?.filter(|_| is_done) {
+    let floor = if sight.at_rest { listen(mailbox, &pane, &window, &sight)? } else { Floor::Taken };
+    let may_speak = |turn: &Turn| {
+        floor == Floor::Free || (floor == Floor::Asked && name::reserved(&turn.from) == Some(name::Reserved::Person))
+    };
+    if floor == Floor::Users {
+        sight.hindrance = sight.hindrance.or(Some(Hindrance::HalfWritten));
+    } else if let Some(turn) = mailbox.next_turn(&pane)?.filter(may_speak) {
         sight.hindrance = window.submit(&turn.line)?;
         typed = sight.hindrance.is_none();
         if typed {
@@ -119,8 +142,8 @@ fn visit(mailbox: &Mailbox, member: MemberId) -> Result<Visit> {
     Ok(Visit { sight, typed })
 }
 
-/// Records what a pane at rest has said, and says whether its last turn is over.
-fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, sight: &Sight) -> Result<bool> {
+/// Records what a pane at rest has said, and says who may speak to it next.
+fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, sight: &Sight) -> Result<Floor> {
     let open_turn = pane.turn.as_ref().filter(|turn| turn.awaits_reply);
     // The clock may have been set back since.
     let age = pane
@@ -128,19 +151,27 @@ fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, sight: &Sig
         .as_ref()
         .filter(|turn| turn.at <= mailbox.now())
         .map_or(Duration::MAX, |turn| mailbox.now().since(turn.at));
+    let is_asked = open_turn.is_some_and(|turn| turn.token.is_some() && mailbox.is_asking(turn.message));
     let hear = |sight: &Sight| {
         let input = sight.input.as_ref().filter(|_| sight.at_rest)?;
-        Some(window.reader.hear(&sight.screen, input, &pane.member.name, pane.turn.as_ref(), age > TOKEN_GRACE))
+        // A program with no sign of being busy may yet say more, so its asker holds out for the token.
+        let any_reply = age > TOKEN_GRACE && (input.framed || !is_asked || pane.attachment.profile.marker.is_none());
+        Some(window.reader.hear(&sight.screen, input, &pane.member.name, pane.turn.as_ref(), any_reply))
     };
-    let Some(mut heard) = hear(sight) else { return Ok(false) };
+    let Some(mut heard) = hear(sight) else { return Ok(Floor::Taken) };
+    let has_keys_ahead = pane.turn.as_ref().is_some_and(|turn| turn.typed_ahead) && !heard.prompted_again;
+    let afterwards = if has_keys_ahead { Floor::Users } else { Floor::Free };
     let may_have_scrolled = open_turn.is_some() && sight.screen.full_screen && !heard.since_turn && age > Turn::GRACE;
     if !mailbox.is_news(pane, &heard)? && !may_have_scrolled {
-        let is_asking = open_turn.is_some_and(|turn| turn.token.is_some());
-        return Ok(age > if is_asking { TOKEN_GRACE } else { Turn::GRACE });
+        return Ok(match () {
+            () if age <= Turn::GRACE && (open_turn.is_some() || !heard.since_turn) => Floor::Taken,
+            () if is_asked => Floor::Asked,
+            () => afterwards,
+        });
     }
     std::thread::sleep(SETTLE);
     if hear(&window.look()?).as_ref() != Some(&heard) {
-        return Ok(false);
+        return Ok(Floor::Taken);
     }
     if open_turn.is_some() && sight.screen.full_screen && !heard.since_turn {
         let whole = |sight: &Sight| hear(sight).filter(|heard| heard.since_turn);
@@ -153,5 +184,5 @@ fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, sight: &Sig
         heard = Heard { overtaken: true, ..enlarged.unwrap_or(heard) };
         window.look_until(REDRAW_TIME, |sight| sight.at_rest)?;
     }
-    mailbox.record_heard(pane, &heard).map(|()| true)
+    mailbox.record_heard(pane, &heard).map(|()| afterwards)
 }

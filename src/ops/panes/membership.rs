@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::finding::{find, own_address};
-use super::profiles::ProfileChoice;
+use super::profiles::{FALLBACK, ProfileChoice};
 use super::sight::{POLL, Sight, Window, occupant};
 use crate::mailbox::Mailbox;
 use crate::ops::workplace;
@@ -46,14 +46,19 @@ pub fn attach(
         return Err(refuse("does not show what it runs", "Give a --prompt that no shell has."));
     }
     let (kind, profile) = choice.resolve(&names)?;
-    let attachment = Attachment { address, occupant, kind, profile };
-    let window = Window::new(&attachment)?;
-    let Sight { screen, hindrance, .. } = window.look()?;
+    let unseen = refuse("shows no prompt that telepathy knows", "Wait for its prompt, or give --kind or --prompt.");
+    let mut attachment = Attachment { address, occupant, kind, profile };
+    let Sight { screen, hindrance, .. } = Window::new(&attachment)?.look()?;
+    let reader = ScreenReader::new(&attachment.profile)?;
+    // The plain pattern also fits a dialog's `> `, so it serves only to find the real prompt.
+    if attachment.kind == FALLBACK && choice.prompt.is_none() {
+        attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
+    }
     let place = workplace::around(Path::new(&facts.cwd));
     let member = mailbox.attach(
         &Joining { place, ..joining.clone() },
         &attachment,
-        &window.reader.said_so_far(&screen, &joining.name),
+        &reader.said_so_far(&screen, &joining.name),
     )?;
     let pane = PaneMember { member: mailbox.who(member)?, attachment: attachment.clone(), turn: None, hindrance: None };
     mailbox.note_hindrance(&pane, hindrance)?;

@@ -9,7 +9,7 @@ use crate::team::{Code, Error, PaneProfile, Result, ScreenReader};
 use crate::text::decode;
 
 const BUILT_IN: &str = include_str!("../../../assets/panes.toml");
-const FALLBACK: &str = "plain";
+pub const FALLBACK: &str = "plain";
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct ProfileChoice {

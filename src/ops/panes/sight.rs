@@ -45,6 +45,7 @@ impl<'a> Window<'a> {
         if occupant(&facts).as_ref() != Some(&self.attachment.occupant) {
             return absent(Hindrance::Replaced);
         }
+        let screen = self.reader.unjoin(screen);
         let input = self.reader.input(&screen);
         let activity = match &input {
             None => Some(Hindrance::NoPrompt),

@@ -1,7 +1,5 @@
 //! Turns what `capture-pane -e -J` prints into a screen.
 
-use unicode_width::UnicodeWidthChar;
-
 use crate::team::Screen;
 use crate::text::width;
 
@@ -11,8 +9,7 @@ pub fn screen(geometry: &str, capture: &str) -> Option<Screen> {
     let numbers: Vec<usize> = geometry.split(' ').filter_map(|number| number.parse().ok()).collect();
     let [columns, rows, x, y, alternate] = numbers[..] else { return None };
     let mut dim = false;
-    let mut lines: Vec<Styled> =
-        capture.lines().flat_map(|line| Styled::read(line, &mut dim).unjoined(columns)).collect();
+    let mut lines: Vec<Styled> = capture.lines().map(|line| Styled::read(line, &mut dim)).collect();
     let full_screen = alternate == 1;
     // Joined lines take several rows each, so rows are counted up from the bottom.
     let line_at = |lines: &[Styled], row: usize| {
@@ -61,26 +58,6 @@ impl Styled {
         styled
     }
 
-    /// tmux goes on joining a row to the next after the input that had wrapped it is erased.
-    fn unjoined(self, columns: usize) -> Vec<Self> {
-        const GAP: &str = "        ";
-        let (mut starts, mut cells) = (vec![0], 0);
-        for (at, c) in self.text.char_indices() {
-            let size = c.width().unwrap_or(0);
-            if cells + size > columns {
-                starts.extend(self.text[..at].ends_with(GAP).then_some(at));
-                cells = 0;
-            }
-            cells += size;
-        }
-        starts.push(self.text.len());
-        let part = |range: &[usize]| Self {
-            text: self.text[range[0]..range[1]].to_owned(),
-            solid: self.solid.clamp(range[0], range[1]) - range[0],
-        };
-        starts.windows(2).map(part).collect()
-    }
-
     /// Dim text after the cursor is a placeholder or a suggestion, and not something typed.
     fn drop_suggestion(&mut self, column: usize) {
         let mut from_cursor =
@@ -124,7 +101,5 @@ mod tests {
     #[test]
     fn the_cursor_is_found_among_joined_lines() {
         assert_eq!(screen("4 4 0 1 0", "old\n> \n> abcdef\n\n").unwrap().cursor, Some(2));
-        let erased = screen("12 2 2 1 0", "> a         > \n").unwrap();
-        assert_eq!((erased.cursor, erased.lines[1].as_str()), (Some(1), "> "));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use regex_lite::Regex;
 
-use super::{Code, Heard, OwnLine, PaneProfile, Result, Turn, limits, token_request};
+use super::{Code, Heard, OwnLine, PaneProfile, Result, Turn, has_token, limits, token_request};
 use crate::text::{fingerprint, fold, squeezed, width};
 
 /// What programs draw at the sides of their text.
@@ -27,6 +27,8 @@ pub struct Screen {
 #[derive(Debug, PartialEq)]
 pub struct Input {
     pub typed: String,
+    /// It is in a box, whose program also shows when it is busy.
+    pub framed: bool,
     /// The line at which the transcript ends.
     top: usize,
 }
@@ -70,13 +72,48 @@ impl ScreenReader {
         })
     }
 
+    /// tmux goes on joining a row to the next after the input that had wrapped it is erased. That
+    /// shows as a prompt or a marker at the start of a row, after a gap.
+    pub fn unjoin(&self, mut screen: Screen) -> Screen {
+        const GAP: &str = "        ";
+        let Some(columns) = screen.width.filter(|columns| *columns > 0) else { return screen };
+        let mut index = 0;
+        while let Some(line) = screen.lines.get_mut(index) {
+            let starts_anew = |rest: &str| {
+                [Some(&self.prompt), self.marker.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .any(|pattern| pattern.find(&format!("{rest} ")).is_some_and(|found| found.start() == 0))
+            };
+            let mut gaps = line.match_indices(GAP).map(|(at, _)| line.len() - line[at..].trim_start_matches(' ').len());
+            if let Some(at) = gaps.find(|at| starts_anew(&line[*at..]) && width(&line[..*at]).is_multiple_of(columns)) {
+                let rest = line.split_off(at);
+                screen.lines.insert(index + 1, rest);
+                screen.cursor = screen.cursor.map(|cursor| cursor + usize::from(cursor >= index));
+            }
+            index += 1;
+        }
+        screen
+    }
+
+    /// A pattern for exactly the prompt on screen, but for its numbers.
+    pub fn pinned_prompt(&self, screen: &Screen) -> Option<String> {
+        let line = format!("{} ", screen.lines.get(self.input(screen)?.top)?.trim_end());
+        let literal = regex_lite::escape(self.prompt.find(&line)?.as_str().trim_end());
+        Some(format!("^{} ?", Regex::new(r"\d+").ok()?.replace_all(&literal, r"\d+")))
+    }
+
     /// `None` while the program shows no prompt.
     pub fn input(&self, screen: &Screen) -> Option<Input> {
         self.framed_input(screen).or_else(|| {
             let lines = &screen.lines;
             let top = screen.cursor.or_else(|| lines.iter().rposition(|line| !line.trim().is_empty()))?;
             let typed = self.after_prompt(lines.get(top)?)?;
-            lines[top + 1..].iter().all(|line| self.after_prompt(line).is_none()).then_some(Input { typed, top })
+            lines[top + 1..].iter().all(|line| self.after_prompt(line).is_none()).then_some(Input {
+                typed,
+                framed: false,
+                top,
+            })
         })
     }
 
@@ -87,7 +124,7 @@ impl ScreenReader {
         let (first, rest) = lines[top + 1..bottom].split_first()?;
         let typed = rest.iter().fold(self.after_prompt(first)?, |typed, line| typed + " " + line.trim());
         let has_focus = cursor.is_none_or(|cursor| (top + 1..bottom).contains(&cursor));
-        has_focus.then(|| Input { typed: typed.trim().to_owned(), top })
+        has_focus.then(|| Input { typed: typed.trim().to_owned(), framed: true, top })
     }
 
     fn after_prompt(&self, line: &str) -> Option<String> {
@@ -104,7 +141,7 @@ impl ScreenReader {
 
     /// Whether the input is `line` and nothing else. A small box shows only the end of a long one.
     pub fn shows(&self, input: &Input, line: &str) -> bool {
-        let (typed, line) = (squeezed(&input.typed), squeezed(line));
+        let (typed, line) = (legible(&input.typed), legible(line));
         // A command may be followed by the program's hint, such as `/exit [print]`.
         let is_hinted = line.starts_with('/') && typed.strip_prefix(&line).is_some_and(|hint| hint.starts_with('['));
         typed == line
@@ -124,14 +161,19 @@ impl ScreenReader {
         let lines: Vec<&str> = transcript.iter().map(|line| line.trim_end_matches(EDGES)).collect();
         let echo_end = turn.and_then(|turn| self.echo_end(&lines, &turn.line));
         let since = &lines[echo_end.unwrap_or(0)..];
-        let next_turn = since.iter().position(|line| self.is_echo(line)).filter(|_| echo_end.is_some());
+        // Up to the token, what looks like a prompt is part of the reply.
+        let answered = turn
+            .and_then(|turn| turn.token.as_deref())
+            .and_then(|token| since.iter().position(|line| line.contains(token)))
+            .unwrap_or(0);
+        let next_turn = (answered..since.len()).find(|at| self.is_echo(since[*at])).filter(|_| echo_end.is_some());
         let reply = turn.filter(|turn| turn.awaits_reply).and_then(|turn| {
             let (token, said) = (turn.token.as_deref(), &since[..next_turn.unwrap_or(since.len())]);
             let text = match echo_end {
                 Some(_) => self.reply_in(said, screen, name, turn),
                 None => self.reply_without_echo(said, screen, token?)?,
             };
-            let is_ours = token.is_none_or(|token| any_reply || squeezed(&text).contains(token));
+            let is_ours = token.is_none_or(|token| squeezed(&text).contains(token) || (any_reply && !has_token(&text)));
             let text = token.map_or_else(|| text.clone(), |token| without_token(&text, token));
             (is_ours && !text.is_empty()).then_some(text)
         });
@@ -140,12 +182,13 @@ impl ScreenReader {
             lines: self.own_lines(since, screen, name),
             since_turn: echo_end.is_some(),
             overtaken: next_turn.is_some(),
+            prompted_again: echo_end.is_none() || since.iter().any(|line| self.after_prompt(line).is_some()),
         }
     }
 
     /// Its own lines anywhere on the screen, whether or not it is at rest.
     pub fn said_so_far(&self, screen: &Screen, name: &str) -> Vec<OwnLine> {
-        let input = Input { typed: String::new(), top: screen.lines.len() };
+        let input = Input { typed: String::new(), framed: false, top: screen.lines.len() };
         self.hear(screen, &input, name, None, false).lines
     }
 
@@ -159,22 +202,23 @@ impl ScreenReader {
 
     /// The line after the last echo of `typed`, however the program has wrapped it.
     fn echo_end(&self, lines: &[&str], typed: &str) -> Option<usize> {
-        let typed = squeezed(&typed[typed.find('【')?..]);
+        let typed = legible(&typed[typed.find('【')?..]);
         let head: String = typed.chars().take(ECHO_CHARS).collect();
         let has_head = |line: &str| {
-            let rest = line.find('【').map(|at| squeezed(&line[at..])).unwrap_or_default();
+            let rest = line.find('【').map(|at| legible(&line[at..])).unwrap_or_default();
             rest.starts_with(&head) || (rest.contains('】') && head.starts_with(&rest))
         };
         let at_prompt = lines.iter().rposition(|line| has_head(line) && self.is_echo(line));
         let start =
             at_prompt.or_else(|| lines.iter().rposition(|line| has_head(line) && !matches(&self.marker, line)))?;
-        let first = squeezed(&lines[start][lines[start].find('【')?..]);
+        let first = legible(&lines[start][lines[start].find('【')?..]);
         let shared: usize =
             first.chars().zip(typed.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
         let mut rest = &typed[shared..];
         let wrapped = lines[start + 1..].iter().take_while(|line| {
-            let line = squeezed(line.trim_matches(EDGES));
-            !line.is_empty() && rest.strip_prefix(&line).map(|after| rest = after).is_some()
+            !line.is_empty()
+                && !rest.is_empty()
+                && rest.strip_prefix(&legible(line)).map(|after| rest = after).is_some()
         });
         Some(start + 1 + wrapped.count())
     }
@@ -185,7 +229,8 @@ impl ScreenReader {
             Some((to, text)) => (fold(to) == fold(&turn.from)).then(|| text.to_owned()),
             None => Some(line.clone()),
         };
-        let speeches = self.speeches(lines, screen).into_iter().filter(|speech| speech.marked || self.marker.is_none());
+        let speeches =
+            self.speeches(lines, screen, false).into_iter().filter(|speech| speech.marked || self.marker.is_none());
         let texts = speeches.map(|speech| speech.lines.iter().filter_map(for_asker).collect::<Vec<_>>().join("\n"));
         let texts: Vec<String> = texts.filter(|text| !text.trim().is_empty()).collect();
         texts.iter().map(|text| text.trim_matches('\n')).collect::<Vec<_>>().join("\n\n")
@@ -193,7 +238,7 @@ impl ScreenReader {
 
     /// With the echo out of sight, only the token tells a reply from an earlier one.
     fn reply_without_echo(&self, lines: &[&str], screen: &Screen, token: &str) -> Option<String> {
-        let speeches = self.speeches(lines, screen);
+        let speeches = self.speeches(lines, screen, true);
         let Speech { lines, marked } = speeches.last()?;
         let text = lines.join("\n");
         let is_answered = squeezed(&text).replace(&squeezed(&token_request(token)), "").contains(token);
@@ -203,7 +248,7 @@ impl ScreenReader {
 
     fn own_lines(&self, lines: &[&str], screen: &Screen, name: &str) -> Vec<OwnLine> {
         let mut counts = HashMap::<i64, u32>::new();
-        let speeches = self.speeches(lines, screen);
+        let speeches = self.speeches(lines, screen, true);
         let own = speeches.iter().flat_map(|speech| &speech.lines).filter_map(|line| {
             let (to, text) = envelope(line, name)?;
             let fingerprint = fingerprint(&squeezed(line)).cast_signed();
@@ -214,14 +259,14 @@ impl ScreenReader {
     }
 
     /// Splits at markers, and leaves out echoes and chrome with all that hangs under them.
-    fn speeches(&self, lines: &[&str], screen: &Screen) -> Vec<Speech> {
+    fn speeches(&self, lines: &[&str], screen: &Screen, has_echoes: bool) -> Vec<Speech> {
         let room = screen.width.zip(self.margin).map(|(width, margin)| width.saturating_sub(margin));
         let mut speeches = vec![Speech { lines: Vec::new(), marked: false }];
         let (mut indent, mut skipping, mut previous) = (0, false, "");
         for &line in lines {
             let marker =
                 self.marker.as_ref().and_then(|marker| marker.find(&format!("{line} ")).map(|found| found.end()));
-            if matches(&self.chrome, line) || self.is_echo(line) {
+            if matches(&self.chrome, line) || (has_echoes && self.is_echo(line)) {
                 skipping = true;
             } else if let Some(end) = marker {
                 let (label, text) = line.split_at(end.min(line.len()));
@@ -232,15 +277,25 @@ impl ScreenReader {
                 (indent, skipping) = (0, false);
             } else if let Some(speech) = speeches.last_mut().filter(|_| !skipping) {
                 let text = &line[line.bytes().take(indent).take_while(|byte| *byte == b' ').count()..];
-                match speech.lines.last_mut().filter(|_| room.is_some_and(|room| was_wrapped(previous, text, room))) {
-                    Some(last) => rejoin(last, text.trim_start(), !previous.trim_start().contains(' ')),
-                    None => speech.lines.push(text.to_owned()),
+                match speech.lines.last_mut() {
+                    Some(last) if room.is_some_and(|room| was_wrapped(previous, text, room)) => {
+                        rejoin(last, text.trim_start(), !previous.trim_start().contains(' '))
+                    }
+                    Some(last) if last.starts_with('【') && is_list_item(text) => last.extend(["\n", text]),
+                    _ => speech.lines.push(text.to_owned()),
                 }
             }
             previous = line;
         }
         speeches
     }
+}
+
+/// What survives on any screen. A terminal drops the symbols that it does not know.
+fn legible(text: &str) -> String {
+    text.chars()
+        .filter(|c| c.is_ascii_graphic() || (c.is_alphanumeric() && c.len_utf16() == 1) || "【→】".contains(*c))
+        .collect()
 }
 
 fn compile(what: &str, pattern: &str) -> Result<Regex> {
@@ -264,8 +319,15 @@ fn envelope<'a>(line: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
 /// Whether the program broke a line only because its next word did not fit.
 fn was_wrapped(previous: &str, next: &str, room: usize) -> bool {
     let word = next.split_whitespace().next().unwrap_or_default();
-    let starts_anew = word.is_empty() || word.starts_with('【') || matches!(word, "-" | "*" | "•");
+    let starts_anew = word.is_empty() || word.starts_with('【') || is_list_item(next);
     !starts_anew && !previous.is_empty() && width(previous) + 1 + width(word) > room
+}
+
+fn is_list_item(line: &str) -> bool {
+    let bullet = line.split_whitespace().next().unwrap_or_default();
+    matches!(bullet, "-" | "*" | "•")
+        || bullet.starts_with('・')
+        || bullet.strip_suffix('.').is_some_and(|number| number.parse::<u8>().is_ok())
 }
 
 fn rejoin(line: &mut String, next: &str, mid_word: bool) {

@@ -17,7 +17,7 @@ fn screen(text: &str) -> Screen {
 
 fn turn(line: &str, token: Option<&str>) -> Turn {
     let (from, line, token) = ("mika".into(), line.into(), token.map(Into::into));
-    Turn { message: MessageId(1), from, line, token, at: Time(0), awaits_reply: true }
+    Turn { message: MessageId(1), from, line, token, at: Time(0), awaits_reply: true, typed_ahead: false }
 }
 
 fn hear(kind: &str, text: &str, turn: &Turn) -> Heard {
@@ -73,9 +73,23 @@ fn neither_the_echo_nor_an_earlier_label_is_a_reply() {
     assert_eq!(hear("quorum", &format!("{before}Agent: late tk1\nsolo>"), &asked).reply, None);
     assert_eq!(hear("quorum", "Agent: old tk1\nsolo>", &asked).reply, None);
     assert_eq!(hear("quorum", &format!("{before}Agent:\nnew tk2\nsolo>"), &asked).reply.unwrap(), "new");
-    let Heard { reply, overtaken, .. } =
-        hear("quorum", &format!("{before}solo> mine\nAgent: yours tk2\nsolo>"), &asked);
+    let Heard { reply, overtaken, .. } = hear("quorum", &format!("{before}solo> mine\nAgent: yours\nsolo>"), &asked);
     assert_eq!((reply, overtaken), (None, true));
+    let quoting = hear("quorum", &format!("{before}Agent: try\nsolo> help\ntk2\nsolo>"), &asked);
+    assert_eq!((quoting.reply.unwrap().as_str(), quoting.overtaken), ("try\nsolo> help", false));
+}
+
+#[test]
+fn a_list_under_an_own_line_goes_with_it() {
+    let text = "solo> 【mika→bot】go\nAgent: ok\n【bot→user】Summary:\n- one\n- two\nbye\nsolo>";
+    let Heard { reply, lines, .. } = hear("quorum", text, &turn("【mika→bot】go", None));
+    assert_eq!((reply.unwrap().as_str(), lines[0].text.as_str()), ("ok\nbye", "Summary:\n- one\n- two"));
+}
+
+#[test]
+fn only_a_row_that_starts_anew_is_unjoined() {
+    let unjoined = |rest: &str| reader("quorum").unjoin(screen(&format!("{:40}{rest}", "solo> a"))).lines.len();
+    assert_eq!((unjoined("solo> "), unjoined("Agent: hi"), unjoined("more input")), (2, 2, 1));
 }
 
 proptest! {
@@ -98,7 +112,8 @@ proptest! {
     ) {
         let screen = Screen { cursor, full_screen, ..screen(&parts.concat()) };
         for reader in ["claude", "copilot", "quorum", "plain"].map(reader) {
-            let Some(input) = reader.input(&screen) else { continue };
+            let screen = reader.unjoin(screen.clone());
+let Some(input) = reader.input(&screen) else { continue };
             reader.is_busy(&screen, &input);
             let heard = reader.hear(&screen, &input, "bot", Some(&turn("【mika→bot】こんにちは tk1", Some("tk1"))), false);
             prop_assert!(heard.lines.is_empty() || parts.concat().contains("bot→"));

@@ -9,10 +9,11 @@ while printf %s "$prompt" && IFS= read -r line; do
     case $line in
     /exit) exit ;;
     *@silent*) ;;
-    *@dialog*) printf 'Delete everything? [y/N] ' && read -r answer && echo "dialog: $answer" >>"$name.log" ;;
+    *@dialog*) printf 'Delete everything? [y/N]\n> ' && read -r answer && echo "dialog: $answer" >>"$name.log" ;;
     *@slow*) echo "${marker}first $token" && until_file go && echo "last" ;;
     *@stall*) until_file go && echo "${marker}at last $token" ;;
     *@long*) echo "${marker}start" && seq -f 'row %g' 300 && printf '長%.0s' {1..200} && echo " $token" ;;
+    *@late*) { until_file go && printf '\r%sdone %s\n%s' "$marker" "$token" "$prompt"; } & ;;
     *@say*) echo "${marker}saying" && cat "$name.say" ;;
     *@ping*) echo "${marker}【$name→$(<"$name.peer")】@ping" ;;
     *) echo "${marker}$name heard $(wc -l <"$name.log") $token" ;;
