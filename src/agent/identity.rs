@@ -79,20 +79,22 @@ impl<'a> Call<'a> {
     }
 
     pub fn identify(self) -> Result<Agent<'a>> {
-        let in_pane = self.mailbox.agent_in_pane()?;
+        let joined = || Ok::<_, Error>(self.session()?.and_then(|session| session.member));
         if let Some(name) = &self.caller.name {
             let named = self.mailbox.agent_named(name)?;
-            return match in_pane {
-                Some(own) if own.id() != named.id() => Err(Code::NotAllowed
-                    .error(format!("this pane is {}, and speaks only as itself", own.me()?.name), "Leave out --as.")),
+            return match self.mailbox.agent_in_pane()? {
+                Some(own) if own.id() != named.id() && joined()? != Some(named.id()) => {
+                    let message = format!("this pane is {}, and speaks only as itself", own.me()?.name);
+                    Err(Code::NotAllowed.error(message, "Leave out --as."))
+                }
                 _ => Ok(named),
             };
         }
-        if let Some(agent) = in_pane {
-            return Ok(agent);
-        }
-        if let Some(member) = self.session()?.and_then(|session| session.member) {
+        if let Some(member) = joined()? {
             return self.mailbox.agent(member);
+        }
+        if let Some(agent) = self.mailbox.agent_in_pane()? {
+            return Ok(agent);
         }
         let hint = match self.caller.via {
             Via::Shell => "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first.",

@@ -27,8 +27,9 @@ const RESTORE_TITLE: &str = "\x1b[23;2t";
 pub struct Screen {
     backend: CrosstermBackend<BufWriter<Stdout>>,
     shown: Shown,
-    typesetter: Typesetter,
-}
+    /// Fresh memory for each frame would cost more than drawing it.
+spare: Buffer,
+typesetter: Typesetter, }
 
 #[derive(Default)]
 struct Shown {
@@ -49,14 +50,16 @@ impl Screen {
         }));
         // One write per frame, so that no half-drawn screen shows.
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen = Self { backend, shown: Shown::default(), typesetter: Typesetter::default() };
+        let screen = Self { backend, shown: Shown::default(), spare: Buffer::default(), typesetter: Typesetter::default() };
         enter()?;
         Ok(screen)
     }
 
     /// Writes to the terminal only what has changed.
     pub fn draw(&mut self, state: &State) -> io::Result<Drawn> {
-        let mut picture = Buffer::empty(self.backend.size()?.into());
+        let mut picture = std::mem::take(&mut self.spare);
+picture.resize(self.backend.size()?.into());
+picture.reset();
         let drawn = views::view(state, &mut picture, &mut self.typesetter);
         if picture.area != self.shown.picture.area {
             queue!(self.backend, Clear(ClearType::All))?;
@@ -69,8 +72,10 @@ impl Screen {
                 Some(caret) => execute!(self.backend, cursor::MoveTo(caret.x, caret.y), cursor::Show)?,
                 None => execute!(self.backend, cursor::Hide)?,
             }
-            (self.shown.picture, self.shown.caret) = (picture, drawn.caret);
-        }
+            std::mem::swap(&mut self.shown.picture, &mut picture);
+self.shown.caret = drawn.caret;
+}
+self.spare = picture;
         let (title, mouse) = (state.window_title(), state.preferences.mouse);
         if (&title, mouse) != (&self.shown.title, self.shown.mouse) {
             execute!(
@@ -102,18 +107,20 @@ impl Drop for Screen {
 /// The cells to write, in order. Terminals disagree on whether `⚠️` or `ﾃﾞ` takes one cell or two,
 /// so a wide symbol's second cell is blanked before it, and the cursor is placed afresh after it.
 fn changes<'a>(before: &Buffer, after: &'a Buffer) -> Vec<(u16, u16, &'a Cell)> {
-    let mut changes = Vec::new();
-    // Cells that a wide symbol hides in the new picture, and hid in the old one.
-    let (mut hidden, mut was_hidden) = (0, 0);
-    for (index, (old, new)) in before.content.iter().zip(&after.content).enumerate() {
-        if hidden == 0 && (was_hidden > 0 || old != new) {
-            let (x, y) = after.pos_of(index);
-            let is_disputed = new.cell_width() > 1 && new.symbol().chars().nth(1).is_some();
-            changes.extend(after.cell((x + 1, y)).filter(|_| is_disputed).map(|blank| (x + 1, y, blank)));
-            changes.push((x, y, new));
+    let (mut changes, columns) = (Vec::new(), usize::from(after.area.width.max(1)));
+    let rows = before.content.chunks(columns).zip(after.content.chunks(columns));
+    for (y, (old_row, new_row)) in (0..).zip(rows).filter(|(_, (old, new))| old != new) {
+        // Cells that a wide symbol hides in the new picture, and hid in the old one.
+        let (mut hidden, mut was_hidden) = (0, 0);
+        for (x, (old, new)) in (0..).zip(old_row.iter().zip(new_row)) {
+            if hidden == 0 && (was_hidden > 0 || old != new) {
+                let is_disputed = new.cell_width() > 1 && new.symbol().chars().nth(1).is_some();
+                changes.extend(after.cell((x + 1, y)).filter(|_| is_disputed).map(|blank| (x + 1, y, blank)));
+                changes.push((x, y, new));
+            }
+            let rest = |hidden: u16, cell: &Cell| if hidden > 0 { hidden } else { cell.cell_width().max(1) } - 1;
+            (hidden, was_hidden) = (rest(hidden, new), rest(was_hidden, old));
         }
-        let rest = |hidden: u16, cell: &Cell| if hidden > 0 { hidden } else { cell.cell_width().max(1) } - 1;
-        (hidden, was_hidden) = (rest(hidden, new), rest(was_hidden, old));
     }
     changes
 }
