@@ -28,8 +28,9 @@ pub struct Screen {
     backend: CrosstermBackend<BufWriter<Stdout>>,
     shown: Shown,
     /// Fresh memory for each frame would cost more than drawing it.
-spare: Buffer,
-typesetter: Typesetter, }
+    spare: Buffer,
+    typesetter: Typesetter,
+}
 
 #[derive(Default)]
 struct Shown {
@@ -50,7 +51,8 @@ impl Screen {
         }));
         // One write per frame, so that no half-drawn screen shows.
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen = Self { backend, shown: Shown::default(), spare: Buffer::default(), typesetter: Typesetter::default() };
+        let screen =
+            Self { backend, shown: Shown::default(), spare: Buffer::default(), typesetter: Typesetter::default() };
         enter()?;
         Ok(screen)
     }
@@ -58,8 +60,8 @@ impl Screen {
     /// Writes to the terminal only what has changed.
     pub fn draw(&mut self, state: &State) -> io::Result<Drawn> {
         let mut picture = std::mem::take(&mut self.spare);
-picture.resize(self.backend.size()?.into());
-picture.reset();
+        picture.resize(self.backend.size()?.into());
+        picture.reset();
         let drawn = views::view(state, &mut picture, &mut self.typesetter);
         if picture.area != self.shown.picture.area {
             queue!(self.backend, Clear(ClearType::All))?;
@@ -73,9 +75,9 @@ picture.reset();
                 None => execute!(self.backend, cursor::Hide)?,
             }
             std::mem::swap(&mut self.shown.picture, &mut picture);
-self.shown.caret = drawn.caret;
-}
-self.spare = picture;
+            self.shown.caret = drawn.caret;
+        }
+        self.spare = picture;
         let (title, mouse) = (state.window_title(), state.preferences.mouse);
         if (&title, mouse) != (&self.shown.title, self.shown.mouse) {
             execute!(

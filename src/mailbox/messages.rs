@@ -11,9 +11,15 @@ impl Mailbox {
 
     /// A message with at most `chars` characters of its text.
     pub(super) fn message_head(&self, id: MessageId, chars: usize) -> Result<Message> {
+        self.message_with(id, chars, true)
+    }
+
+    /// A message whose deliveries are only those that name their recipient, unless `with_all`.
+    pub(super) fn message_with(&self, id: MessageId, chars: usize, with_all: bool) -> Result<Message> {
         let deliveries = self.rows(
-            "SELECT member, name, state, addressed FROM deliveries JOIN members ON id = member WHERE message = ?",
-            [id],
+            "SELECT member, name, state, addressed FROM deliveries CROSS JOIN members ON id = member
+             WHERE message = ? AND (addressed OR ?)",
+            (id, with_all),
             |row| Ok(Delivery { to: who(row, 0)?, state: row.get(2)?, addressed: row.get(3)? }),
         )?;
         let message = self.row(

@@ -55,6 +55,14 @@ impl Mailbox {
         Self::open(path)
     }
 
+    /// For a process that is about to end. Only the last connection has work to do in closing, and
+    /// while a console is open this is not the last.
+    pub fn close_for_exit(self) {
+        if self.is_console_open() {
+            std::mem::forget(self);
+        }
+    }
+
     /// The first commit to an empty log syncs twice. A process with time to spare can pay for that.
     pub fn start_log(&self) -> Result<()> {
         let is_empty = fs::metadata(self.path().join("mailbox.db-wal")).is_ok_and(|log| log.len() == 0);

@@ -14,12 +14,7 @@ impl Person<'_> {
     pub fn change_rule(&self, change: RuleChange) -> Result<()> {
         self.write(|tx| {
             let mut rules = tx.rules()?;
-            let had_gate = rules.gate;
             change.apply(&mut rules);
-            if rules.gate && !had_gate {
-                // Work from before the gate broke no rule.
-                tx.run("UPDATE members SET worked = NULL WHERE NOT stopped", ())?;
-            }
             tx.set(RULES, rules)?;
             tx.post(Post::status(MemberId::PERSON, &format!("set: {}", change.news()))).map(drop)
         })

@@ -29,7 +29,10 @@ pub struct Page {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
+    /// Its deliveries leave out those of a broadcast that do not name their recipient.
     pub message: Message,
+    /// How far it has got with each agent.
+    pub states: Vec<Progress>,
     pub unseen: bool,
     /// The text is only the head of the message.
     pub clipped: bool,
@@ -91,10 +94,13 @@ impl Person<'_> {
     }
 
     pub(super) fn entry(&self, id: MessageId) -> Result<Entry> {
-        let message = self.message_head(id, HEAD_CHARS)?;
+        // With a large team, naming every recipient of each broadcast would be most of a page's cost.
+        let message = self.message_with(id, HEAD_CHARS, false)?;
+        let states =
+            self.rows("SELECT state FROM deliveries WHERE message = ? AND member > 2", [id], |row| row.get(0))?;
         let unseen = self.value("SELECT EXISTS (SELECT 1 FROM unseen WHERE message = ?)", [id])?;
         let clipped = message.text.len() >= HEAD_CHARS && message.text.chars().count() == HEAD_CHARS;
-        Ok(Entry { message, unseen, clipped })
+        Ok(Entry { message, states, unseen, clipped })
     }
 
     /// The matches, newest first, with `excerpt` of each one's text.

@@ -106,7 +106,7 @@ fn only_the_person_sets_a_branchs_mode() {
     team.ok(&format!("{NOTE} written"));
     team.ok("claim --as mika src");
     team.run("mem mode off").exits(2);
-    team.order("mem derived", "Memory is derived on main");
+    team.order("mem derived", "Memory is derived for main");
     assert_eq!(team.fails("mem now --as mika x", 50)["code"], "disabled");
     team.ok("brief --as mika").has("mode=derived").has("kind=claim").lacks("written");
     team.order("mem off", "Memory is off");

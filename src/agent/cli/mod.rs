@@ -141,6 +141,7 @@ pub fn run_cli() -> ExitCode {
         Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };
+    run.mailbox.into_inner().into_iter().for_each(Mailbox::close_for_exit);
     outcome.unwrap_or_else(|error| format.fail(&error))
 }
 

@@ -42,7 +42,11 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     }
     let rows = match if message.imported { Kind::Chat } else { message.kind } {
         Kind::Status | Kind::Plan => event(canvas, message, cells),
-        Kind::Shutdown if message.deliveries.is_empty() && message.from.id.is_agent() => event(canvas, message, cells),
+        Kind::Shutdown
+            if message.deliveries.is_empty() && entries[index].states.is_empty() && message.from.id.is_agent() =>
+        {
+            event(canvas, message, cells)
+        }
         _ => speech(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
     };
     Block { message: message.id, dividers, rows }
@@ -70,7 +74,7 @@ fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
 fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let indent = canvas.ink(Role::Text, INDENT);
-    let marks = if message.imported { vec![canvas.ink(Role::Dim, "imported")] } else { ticks(canvas, message) };
+    let marks = if message.imported { vec![canvas.ink(Role::Dim, "imported")] } else { ticks(canvas, entry) };
     let mut rows = vec![spread(heading(canvas, message), marks, cells)];
     if let Some(parent) = message.reply_to {
         let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
@@ -123,9 +127,7 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
 }
 
 /// One tick for queued and two for read; a word where there is more to say.
-fn ticks(canvas: &Canvas<'_>, message: &Message) -> Row {
-    let states: Vec<Progress> =
-        message.deliveries.iter().filter(|each| each.to.id.is_agent()).map(|each| each.state).collect();
+fn ticks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
     let Some(&slowest) = states.iter().min() else { return Vec::new() };
     let reached = |progress| states.iter().filter(|state| **state >= progress).count();
     let (role, text) = match slowest {
