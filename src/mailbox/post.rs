@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Agent, Person, Tx};
+use super::{Agent, Mailbox, Person, Tx};
 use crate::team::name::{self, Reserved};
 use crate::team::*;
 use crate::text::fold;
@@ -57,29 +57,42 @@ impl Agent<'_> {
 
     /// The message and the changes to the board land together, or neither does.
     pub fn send_and_report(&self, draft: &Draft, report: &Report) -> Result<Sent> {
-        self.write(|tx| {
-            let sent = tx.send(self.id, draft)?;
-            if sent.replayed {
-                return Ok(sent);
+        let stored = self.write(|tx| {
+            let stored = tx.send(self.id, draft)?;
+            if stored.replayed {
+                return Ok(stored);
             }
             tx.report(self.id, report)?;
             if let Some((place, text)) = &report.awaiting {
-                let content = Content::saying(text, Some(Condition::Reply(sent.message.id)));
+                let content = Content::saying(text, Some(Condition::Reply(stored.id)));
                 tx.change_memory(self.id, place, &Change::add(ItemKind::Waiting, content))?;
             }
-            Ok(sent)
-        })
+            Ok(stored)
+        })?;
+        stored.read_back(self)
     }
 }
 
 impl Person<'_> {
     pub fn send(&self, draft: &Draft) -> Result<Sent> {
-        self.write(|tx| tx.send(MemberId::PERSON, draft))
+        self.write(|tx| tx.send(MemberId::PERSON, draft))?.read_back(self)
+    }
+}
+
+pub(super) struct Stored {
+    id: MessageId,
+    replayed: bool,
+}
+
+impl Stored {
+    /// After the commit, so that the recipient does not wait for it.
+    fn read_back(self, mailbox: &Mailbox) -> Result<Sent> {
+        Ok(Sent { message: mailbox.message(self.id)?, replayed: self.replayed })
     }
 }
 
 impl Tx<'_> {
-    pub(super) fn send(&self, from: MemberId, draft: &Draft) -> Result<Sent> {
+    pub(super) fn send(&self, from: MemberId, draft: &Draft) -> Result<Stored> {
         limits::body("the message", &draft.text)?;
         let parent = draft.reply_to.map(|id| self.message_for(id, Some(from))).transpose()?;
         let to = self.audience(from, &draft.to, parent.as_ref())?;
@@ -87,7 +100,7 @@ impl Tx<'_> {
         let chat = Post::new(Kind::Chat, from, to, &draft.text);
         let post = Post { reply_to: draft.reply_to, wants_ack, key: draft.key.as_deref(), ..chat };
         if let Some(message) = self.sent_under_key(&post)? {
-            return Ok(Sent { message, replayed: true });
+            return Ok(Stored { id: message.id, replayed: true });
         }
         self.check_no_echo(&post)?;
         self.acknowledge_by_replying(&post)?;
@@ -95,7 +108,7 @@ impl Tx<'_> {
         if draft.reply_to.is_some() {
             self.settle_conditions()?;
         }
-        Ok(Sent { message: self.message(id)?, replayed: false })
+        Ok(Stored { id, replayed: false })
     }
 
     pub(super) fn post(&self, post: Post<'_>) -> Result<MessageId> {

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Job, Snapshot, Wanted};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Hold, Mailbox};
-use crate::team::{Presence, RequestId, Result, Time};
+use crate::team::{Member, Presence, RequestId, Result, Time};
 
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);
@@ -21,7 +21,6 @@ pub enum Signal {
 }
 
 /// Cheap to read, and different whenever a snapshot would be.
-#[derive(PartialEq)]
 struct Stamp {
     wanted: Wanted,
     version: i64,
@@ -89,19 +88,22 @@ impl Reader {
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
-        // A command every second would otherwise be a reload every second.
-        let presence = self
-            .mailbox
-            .members()?
-            .into_iter()
-            .map(|member| Presence { last_seen: Time(0), ..member.presence })
-            .collect();
-        let abandoned = self.mailbox.abandoned_dialogs()?;
-        let stamp = Stamp { wanted: self.wanted.clone(), version: self.mailbox.version()?, presence, abandoned };
-        if self.loaded.as_ref().is_some_and(|(loaded, at)| *loaded == stamp && at.elapsed() < RELOAD) {
+        let (version, abandoned) = (self.mailbox.version()?, self.mailbox.abandoned_dialogs()?);
+        if let Some((loaded, at)) = &self.loaded
+            && (&loaded.wanted, loaded.version, &loaded.abandoned) == (&self.wanted, version, &abandoned)
+            && at.elapsed() < RELOAD
+            && loaded.presence == presence_of(&self.mailbox.roster()?)
+        {
             return Ok(None);
         }
-        self.loaded = Some((stamp, Instant::now()));
-        Snapshot::load(self.mailbox.as_person(), &self.wanted).map(Some)
+        let snapshot = Snapshot::load(self.mailbox.as_person(), &self.wanted)?;
+        let presence = presence_of(&snapshot.members);
+        self.loaded = Some((Stamp { wanted: self.wanted.clone(), version, presence, abandoned }, Instant::now()));
+        Ok(Some(snapshot))
     }
+}
+
+/// Without the time last seen, or a command every second would be a reload every second.
+fn presence_of(members: &[Member]) -> Vec<Presence> {
+    members.iter().map(|member| Presence { last_seen: Time(0), ..member.presence.clone() }).collect()
 }
