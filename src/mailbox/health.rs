@@ -10,13 +10,13 @@ const RECENT_MESSAGES: usize = 200;
 const RECENT: Duration = Duration::from_hours(24);
 
 impl Mailbox {
-    pub fn findings(&self) -> Result<Vec<Finding>> {
+    pub fn findings(&self, roster: Vec<Member>) -> Result<Vec<Finding>> {
         self.at_one_moment(|| {
             let unplanned =
                 "SELECT id FROM members WHERE id NOT IN (SELECT author FROM plans WHERE state = 'approved')";
             let record = Record {
                 now: self.now(),
-                roster: self.roster()?,
+                roster,
                 chat: self.recent_chat()?,
                 conversations: self.conversations()?,
                 blockers: self.blockers()?,
@@ -66,7 +66,7 @@ impl Agent<'_> {
                 "You have left the team and show as offline. `telepathy join NAME` brings you back.".into(),
             ));
         }
-        Ok(self.findings()?.iter().find_map(|finding| finding.hint(self.id)))
+        Ok(self.findings(self.roster()?)?.iter().find_map(|finding| finding.hint(self.id)))
     }
 
     /// Every send and wait asks, and the whole record would double what they cost. Each symptom

@@ -9,6 +9,8 @@ use std::time::Duration;
 use super::program;
 use crate::team::BranchCondition;
 
+const PATIENCE: Duration = Duration::from_secs(5);
+
 #[derive(Clone, Debug)]
 pub struct Repository {
     pub work_tree: PathBuf,
@@ -58,11 +60,9 @@ impl Repository {
 /// The files that a commit in `work_tree` would take: the staged ones, or with `all` every change.
 pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
     let against = if all { "HEAD" } else { "--cached" };
-    let output = Command::new("git")
-        .current_dir(work_tree)
-        .args(["diff", against, "--name-only", "--no-renames", "-z"])
-        .output();
-    let listed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let arguments = ["diff", against, "--name-only", "--no-renames", "-z"];
+    let listed =
+        program::output(Command::new("git").current_dir(work_tree).args(arguments), "", PATIENCE).unwrap_or_default();
     listed.split_terminator('\0').map(str::to_owned).collect()
 }
 
@@ -110,7 +110,6 @@ pub fn judge(
 }
 
 fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {
-    let output =
-        program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", Duration::from_secs(5));
+    let output = program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", PATIENCE);
     output.ok().map(|text| text.trim().to_owned())
 }

@@ -106,7 +106,8 @@ impl Record {
         let mut findings: Vec<_> =
             evidence.into_iter().filter_map(|(symptom, id)| Some(finding(symptom, Some(id?)))).collect();
         findings.extend(self.is_silent(member).then(|| finding(Symptom::Silent, member.worked)));
-        let partners = self.roster.iter().filter(|other| other.id > member.id && !other.stopped);
+        let may_wait = is_resting(member) || self.blockers.iter().any(|blocker| blocker.member.id == member.id);
+        let partners = self.roster.iter().filter(|other| may_wait && other.id > member.id && !other.stopped);
         findings.extend(partners.filter(|other| self.waits_on(member, other) && self.waits_on(other, member)).map(
             |other| {
                 let evidence = self.said_by(member).next().map(|said| said.id).or(member.worked);
@@ -138,7 +139,7 @@ impl Record {
 
     fn is_silent(&self, member: &Member) -> bool {
         let at_work = !member.status.done && (member.status.current.is_some() || member.status.assignment.is_some());
-        let expected = !member.left && !matches!(member.presence.state, MemberState::Waiting | MemberState::Idle);
+        let expected = !member.left && !is_resting(member);
         let held_up = self.open_requests.iter().any(|request| request.author.id == member.id);
         at_work && expected && !held_up && self.now.since(member.presence.last_seen) >= SILENT_AFTER
     }
@@ -150,7 +151,7 @@ impl Record {
         }
         let asked = |request: &Request| request.author.id == member.id && request.addressee.id == other.id;
         let last_word = self.said_by(member).next().filter(|said| said.direct && (said.wants_ack || said.asks));
-        matches!(member.presence.state, MemberState::Waiting | MemberState::Idle)
+        is_resting(member)
             && member.unread == 0
             && (self.open_requests.iter().any(asked) || last_word.is_some_and(|said| said.awaits(other.id)))
     }
@@ -162,6 +163,10 @@ impl Record {
             Finding { symptom, member: member?.who(), other: Some(other?.who()), evidence: Some(conversation.message) };
         (conversation.paused || (conversation.turns > MOST_TURNS && !member?.stopped)).then_some(finding)
     }
+}
+
+const fn is_resting(member: &Member) -> bool {
+    matches!(member.presence.state, MemberState::Waiting | MemberState::Idle)
 }
 
 impl Finding {

@@ -82,6 +82,7 @@ impl Snapshot {
                 modes: modes.collect::<Result<_>>()?,
                 items,
                 handoffs: person.live_handoffs()?,
+                findings: person.findings(members.clone())?,
                 members,
                 folded: folded.len(),
                 guests: person.guests()?,
@@ -100,7 +101,6 @@ impl Snapshot {
                 plans: person.plan_outlines()?,
                 groups: person.groups()?,
                 rules: person.rules()?,
-                findings: person.findings()?,
                 has_chores: person.has_chores()?,
                 shutdown: Some(person.shutdown_to_watch()?).filter(|shutdown| shutdown.state != TeamState::Running),
             })
