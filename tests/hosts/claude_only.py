@@ -100,4 +100,21 @@ def launch(host: Host) -> None:
     world.model.turn().hears("test-the-cart")
 
 
-SCENARIOS = (wake, plan, permission, clear, launch)
+def readme(host: Host) -> None:
+    """The README's steps, from launching an agent to approving its plan."""
+    world = host.world
+    console = Console(world)
+    Terminal(world, "claude", "telepathy", "launch", "claude", "mika")
+    world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    world.until_member("mika", state="idle")
+    console.press("i")
+    console.enter("@mika plan a /health endpoint")
+    console.press("Escape")
+    console.sees("i write")
+    turn = world.model.turn().hears("plan a /health endpoint")
+    turn.start(host.shell("telepathy plan submit --wait 'Add GET /health'"))
+    console.approve("Add GET /health")
+    world.model.turn().hears("approved").end()
+
+
+SCENARIOS = (wake, plan, permission, clear, launch, readme)
