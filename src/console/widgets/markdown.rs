@@ -333,7 +333,12 @@ mod tests {
 
     #[test]
     fn deep_nesting_keeps_to_the_width() {
-        for source in [">".repeat(50_000) + " deep", "- ".repeat(20_000) + "deep"] {
+        for source in [
+            ">".repeat(50_000) + " deep",
+            "- ".repeat(20_000) + "deep",
+            ">".repeat(300) + " deep",
+            "- ".repeat(150) + "deep",
+        ] {
             let rows = render(&source, 40, &Theme::default());
             assert!(rows.iter().all(|row| row_width(row) <= 40) && plain(&source).contains("deep"));
         }
