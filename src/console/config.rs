@@ -6,14 +6,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use etcetera::BaseStrategy;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::keymap::{Action, Key, Keymap};
 use super::theme::{self, Theme};
-use crate::ops::locate::{env, user_folders};
+use crate::ops::locate::{config_folder, env};
 use crate::text::decode;
 
 /// Everything that the config and the environment decide.
@@ -89,8 +88,7 @@ struct File {
 
 impl Source {
     pub fn new(theme: Option<String>, ascii: bool) -> Self {
-        let folder = user_folders().map(|folders| folders.config_dir().join("telepathy")).unwrap_or_default();
-        Self { folder, theme, ascii, read: Vec::new() }
+        Self { folder: config_folder(), theme, ascii, read: Vec::new() }
     }
 
     pub fn has_changed(&self) -> bool {

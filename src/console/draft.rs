@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use etcetera::BaseStrategy;
-
-use crate::ops::locate::user_folders;
+use crate::ops::locate::state_file;
 use crate::text::fingerprint;
 
 pub struct DraftFile {
@@ -17,9 +15,8 @@ pub struct DraftFile {
 
 impl DraftFile {
     pub fn open(mailbox: &Path) -> Self {
-        let name = format!("telepathy/draft-{:016x}.txt", fingerprint(&mailbox.to_string_lossy()));
-        let (path, spare) =
-            (mailbox.join("draft.txt"), user_folders().ok().and_then(|folders| Some(folders.state_dir()?.join(name))));
+        let name = format!("draft-{:016x}.txt", fingerprint(&mailbox.to_string_lossy()));
+        let (path, spare) = (mailbox.join("draft.txt"), state_file(&name));
         let saved = spare.iter().chain([&path]).find_map(|path| fs::read_to_string(path).ok()).unwrap_or_default();
         Self { path, spare, saved }
     }

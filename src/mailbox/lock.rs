@@ -46,8 +46,9 @@ impl Lock {
     }
 
     pub fn wait_up_to(path: &Path, patience: Duration) -> Result<Option<Self>> {
-        if let Some(lock) = Self::attempt(path)? {
-            return Ok(Some(lock));
+        let lock = Self::attempt(path)?;
+        if lock.is_some() || patience.is_zero() {
+            return Ok(lock);
         }
         // flock has no timeout. A thread that is given up on drops the lock as soon as it gets it.
         let file = open(path)?;

@@ -83,8 +83,7 @@ impl Mailbox {
 
     /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
     pub fn lock_pane(&self, member: MemberId, patience: Duration) -> Result<Option<Lock>> {
-        let path = self.folder.lock_file(&format!("pane-{}", member.0));
-        if patience.is_zero() { Lock::attempt(&path) } else { Lock::wait_up_to(&path, patience) }
+        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), patience)
     }
 
     pub fn note_hindrance(&self, pane: &PaneMember, hindrance: Option<Hindrance>) -> Result<()> {

@@ -51,6 +51,16 @@ pub fn user_folders() -> Result<impl BaseStrategy> {
         .map_err(|_| Code::System.error("there is no home folder", "Set HOME, or name a folder with --mailbox."))
 }
 
+/// Where the person's config, themes and pane profiles are.
+pub fn config_folder() -> PathBuf {
+    user_folders().map(|folders| folders.config_dir().join("telepathy")).unwrap_or_default()
+}
+
+/// A file of ours that belongs to no mailbox.
+pub fn state_file(name: &str) -> Option<PathBuf> {
+    Some(user_folders().ok()?.state_dir()?.join("telepathy").join(name))
+}
+
 fn team_folder(team: &str) -> Result<PathBuf> {
     let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     if team.is_empty() || team.len() > 128 || team.starts_with('.') || !team.chars().all(is_plain) {

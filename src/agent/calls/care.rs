@@ -1,7 +1,7 @@
 //! Care of the data: export, import, backup and prune. Each reports how far it has got.
 
 use std::io::{BufRead, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::report;
 use crate::agent::reply::{Reply, terminal_safe};
@@ -80,8 +80,7 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
 
 /// The copy appears under its name only once it is whole.
 pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_>) -> Result<Reply> {
-    check_target(mailbox, file, force)?;
-    let target = resolved(&std::path::absolute(file).doing("find the working folder")?);
+    let target = check_target(mailbox, file, force)?;
     let doing = format!("write {}", file.display());
     let folder = target.parent().unwrap_or(&target);
     let fresh = std::fs::create_dir_all(folder)
@@ -99,8 +98,8 @@ pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_
         .with("file", file.to_string_lossy()))
 }
 
-/// Refuses to write over a file by mistake, and ever to write among the mailbox's own.
-pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<()> {
+/// Refuses to write over a file by mistake, and ever to write among the mailbox's own. Returns where it leads.
+pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> {
     let target = resolved(&std::path::absolute(file).doing("find the working folder")?);
     let is_database = target.file_name().is_some_and(|name| name.to_string_lossy().starts_with("mailbox.db"));
     let (fault, hint) = if is_database && target.parent() == Some(&resolved(mailbox.path())) {
@@ -110,7 +109,7 @@ pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<()> {
     } else if target.exists() && !force {
         ("exists", "Name a new file, or add --force to replace it.")
     } else {
-        return Ok(());
+        return Ok(target);
     };
     Err(Code::BadInput.error(format!("{} {fault}", file.display()), hint))
 }

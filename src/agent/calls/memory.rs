@@ -12,25 +12,30 @@ use crate::text::{counted, fingerprint};
 const CLOSED_LISTED: usize = 200;
 
 pub fn mode(call: Call<'_>) -> Result<Reply> {
+    scope(call).map(|(branch, mode)| mode_reply(branch.as_deref(), mode))
+}
+
+/// The caller's branch, and its mode.
+fn scope(call: Call<'_>) -> Result<(Option<String>, Mode)> {
     call.reader()?;
     let branch = call.memory_place()?.branch;
-    let mode = call.mailbox.memory_mode(branch.as_deref())?;
-    Ok(Reply::new(format!("Memory is {mode} for {}.", scope_name(branch.as_deref())))
-        .with("mode", mode)
-        .with("branch", branch))
+    call.mailbox.memory_mode(branch.as_deref()).map(|mode| (branch, mode))
+}
+
+fn mode_reply(branch: Option<&str>, mode: Mode) -> Reply {
+    Reply::new(format!("Memory is {mode} for {}.", scope_name(branch))).with("mode", mode).with("branch", branch)
 }
 
 pub fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Reply> {
-    let (reply, place, mut items) = (mode(call)?, call.memory_place()?, Vec::new());
-    let branch = place.branch.as_deref();
-    let is_on = call.mailbox.memory_mode(branch)? == Mode::On;
+    let (branch, mode) = scope(call)?;
+    let (branch, is_on, mut items) = (branch.as_deref(), mode == Mode::On, Vec::new());
     if is_on {
         conditions::settle(call.mailbox, Reach::Network)?;
         items = call.mailbox.items_on(branch)?;
         items.extend(call.mailbox.closed_items(branch, if with_closed { CLOSED_LISTED } else { 0 })?);
         items.retain(|item| kind.is_none_or(|kind| item.kind == kind));
     }
-    Ok(reply
+    Ok(mode_reply(branch, mode)
         .line(if !is_on {
             "Items are listed only while it is on."
         } else if items.is_empty() {

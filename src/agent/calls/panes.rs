@@ -9,7 +9,7 @@ use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::wording;
 use crate::mailbox::{Holding, Mailbox};
-use crate::ops::panes::{self, Asked, Attached, Undelivered};
+use crate::ops::panes::{self, Asked, Undelivered};
 use crate::team::*;
 
 pub fn list(mailbox: Option<&Mailbox>) -> Result<Reply> {
@@ -20,10 +20,10 @@ pub fn list(mailbox: Option<&Mailbox>) -> Result<Reply> {
         .with("panes", listed))
 }
 
-pub fn attached(call: Call<'_>, Attached { pane, hindrance }: Attached) -> Result<Reply> {
+pub fn attached(call: Call<'_>, pane: PaneMember) -> Result<Reply> {
     let (name, Attachment { address, kind, .. }) = (&pane.member, &pane.attachment);
     let member = call.mailbox.member(name.id)?;
-    let next = match hindrance {
+    let next = match pane.hindrance {
         Some(hindrance) => {
             format!("Mail will wait, because {}. `telepathy pane read {name}` shows it.", hindrance.reason())
         }
@@ -78,7 +78,7 @@ pub fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Dur
     let later = "An open console or the next send records a later reply, which then comes as mail.";
     let (result, outcome, note) = match &asked {
         Asked::Replied(_) => ("replied", Outcome::Done, String::new()),
-        Asked::ReplyHeld | Asked::Held => {
+        Asked::Held => {
             let note =
                 format!("You and {member} are past three round trips. Mail is held until the person lets it continue.");
             ("held", Outcome::NotApproved, note)

@@ -4,9 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use etcetera::BaseStrategy;
-
-use crate::ops::locate::user_folders;
+use crate::ops::locate::state_file;
 use crate::team::HostName;
 
 /// For an error from before the host was known.
@@ -38,5 +36,5 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 fn file(host: &str, kind: &str) -> Option<PathBuf> {
-    Some(user_folders().ok()?.state_dir()?.join(format!("telepathy/{host}.{kind}")))
+    state_file(&format!("{host}.{kind}"))
 }

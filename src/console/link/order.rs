@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::mailbox::Person;
-use crate::ops::panes::{self, Attached, ProfileChoice};
+use crate::ops::panes::{self, ProfileChoice};
 use crate::ops::{launch, locate, workplace};
 use crate::team::*;
 use crate::text::counted;
@@ -136,8 +136,8 @@ fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> R
     let scopes = named.map_or_else(|| panes::scopes_for_console(&person, None), Ok)?;
     let (joining, choice) =
         (Joining { name: name.to_owned(), ..Joining::default() }, ProfileChoice { kind, ..ProfileChoice::default() });
-    let Attached { pane, hindrance } = panes::attach(&person, &scopes, pane, joining, &choice)?;
-    let waits = hindrance.map(|hindrance| format!("; mail will wait, because {}", hindrance.reason()));
+    let pane = panes::attach(&person, &scopes, pane, joining, &choice)?;
+    let waits = pane.hindrance.map(|hindrance| format!("; mail will wait, because {}", hindrance.reason()));
     Ok(format!("Attached {name} with the {} profile{}", pane.attachment.kind, waits.unwrap_or_default()))
 }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::courier::{Visit, visit_if_free};
-use super::sight::{Sight, Window};
+use super::sight::Sight;
 use crate::mailbox::{Agent, process};
 use crate::team::*;
 
@@ -11,10 +11,10 @@ const POLL: Duration = Duration::from_millis(100);
 
 pub enum Asked {
     Replied(Box<Message>),
-    /// The reply is in the timeline, and held like all else between the two.
-    ReplyHeld,
+
     /// The question is still queued.
     NotTyped(Hindrance),
+    /// The question or its reply waits for the person to let the two continue.
     Held,
     /// Someone typed in the pane, or it was given something else to do.
     Interrupted,
@@ -42,7 +42,7 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
         })?;
         if let Some(reply) = reply {
             let is_held = !reply.is_visible_to(Some(agent.id()));
-            return Ok(if is_held { Asked::ReplyHeld } else { Asked::Replied(reply.into()) });
+            return Ok(if is_held { Asked::Held } else { Asked::Replied(reply.into()) });
         }
         let Some(pane) = pane else { return Ok(Asked::Lost(Hindrance::Gone)) };
         let typed = progress != Some(Progress::Queued);
@@ -72,7 +72,8 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
 struct Echoes {
     written: Option<u64>,
     quiet_looks: u32,
-    screen: Screen,
+    /// The screen at the last look, without its white space.
+    text: String,
     half_written_looks: u32,
 }
 
@@ -82,18 +83,18 @@ impl Echoes {
             return Ok(false);
         }
         // Without a cursor to go by, our own line looks like input until the program prints more.
-        let reader = Window::new(&pane.attachment)?.reader;
-        let is_ours = |input: &Input| pane.turn.as_ref().is_some_and(|turn| reader.shows(input, &turn.line));
-        let half_written = sight.input.as_ref().is_some_and(|input| !input.typed.is_empty() && !is_ours(input));
+        let half_written = match (sight.input.as_ref().filter(|input| !input.typed.is_empty()), &pane.turn) {
+            (Some(input), Some(turn)) => !ScreenReader::new(&pane.attachment.profile)?.shows(input, &turn.line),
+            (input, _) => input.is_some(),
+        };
         // A reply that was whole before the typing began is recorded by the next visit.
         self.half_written_looks = if half_written { self.half_written_looks + 1 } else { 0 };
 
         let written = pane.attachment.occupant.process.and_then(|program| process::bytes_written(program.pid));
         self.quiet_looks = if written.is_some() && written == self.written { self.quiet_looks + 1 } else { 0 };
-        let text = |screen: &Screen| crate::text::squeezed(&screen.lines.concat());
-        let (before, now) = (text(&self.screen), text(&sight.screen));
-        let echoed = self.quiet_looks >= 2 && now.len() > before.len() && now.starts_with(&before);
-        (self.written, self.screen) = (written, sight.screen.clone());
+        let text = crate::text::squeezed(&sight.screen.lines.concat());
+        let echoed = self.quiet_looks >= 2 && text.len() > self.text.len() && text.starts_with(&self.text);
+        (self.written, self.text) = (written, text);
         Ok(self.half_written_looks >= 2 || (echoed && !sight.screen.full_screen))
     }
 }

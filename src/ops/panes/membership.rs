@@ -19,19 +19,13 @@ const KEY_TIME: Duration = Duration::from_secs(2);
 const RELAYS: &[&str] =
     &["ssh", "mosh-client", "docker", "podman", "kubectl", "sudo", "su", "tmux", "screen", "script"];
 
-pub struct Attached {
-    pub pane: PaneMember,
-    /// Why mail would wait just now.
-    pub hindrance: Option<Hindrance>,
-}
-
 pub fn attach(
     mailbox: &Mailbox,
     scopes: &[Scope],
     pane: &str,
     joining: Joining,
     choice: &ProfileChoice,
-) -> Result<Attached> {
+) -> Result<PaneMember> {
     joining.check()?;
     let (address, facts) = find(scopes, pane)?;
     let refuse = |what: &str, hint| Code::NotAllowed.error(format!("pane {} {what}", address.id), hint);
@@ -48,8 +42,10 @@ pub fn attach(
     let (kind, profile) = choice.resolve(&names)?;
     let unseen = refuse("shows no prompt that telepathy knows", "Wait for its prompt, or give --kind or --prompt.");
     let mut attachment = Attachment { address, occupant, kind, profile };
-    let Sight { screen, hindrance, .. } = Window::new(&attachment)?.look()?;
-    let reader = ScreenReader::new(&attachment.profile)?;
+    let (Sight { screen, hindrance, .. }, reader) = {
+        let window = Window::new(&attachment)?;
+        (window.look()?, window.reader)
+    };
     // The plain pattern also fits a dialog's `> `, so it serves only to find the real prompt.
     if attachment.kind == FALLBACK && choice.prompt.is_none() {
         attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
@@ -60,9 +56,9 @@ pub fn attach(
         &attachment,
         &reader.said_so_far(&screen, &joining.name),
     )?;
-    let pane = PaneMember { member: mailbox.who(member)?, attachment: attachment.clone(), turn: None, hindrance: None };
+    let pane = PaneMember { member: mailbox.who(member)?, attachment, turn: None, hindrance: None };
     mailbox.note_hindrance(&pane, hindrance)?;
-    Ok(Attached { pane, hindrance })
+    Ok(PaneMember { hindrance, ..pane })
 }
 
 pub fn start(
@@ -72,7 +68,7 @@ pub fn start(
     argv: &[String],
     joining: Joining,
     choice: &ProfileChoice,
-) -> Result<Attached> {
+) -> Result<PaneMember> {
     joining.check().and_then(|()| mailbox.check_name_attachable(&joining.name))?;
     let command = argv.first().map_or("", String::as_str);
     let found = if command.contains('/') {

@@ -10,5 +10,5 @@ mod sight;
 pub use ask::{Asked, ask};
 pub use courier::{Undelivered, deliver, deliver_announcement, serve_all, serve_while_waiting};
 pub use finding::{jump, list, own_address, own_scope, read, scopes_for_console};
-pub use membership::{Attached, attach, close, start};
+pub use membership::{attach, close, start};
 pub use profiles::ProfileChoice;

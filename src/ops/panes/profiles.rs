@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etcetera::BaseStrategy;
-
-use crate::ops::locate::user_folders;
+use crate::ops::locate::config_folder;
 use crate::team::{Code, Error, PaneProfile, Result, ScreenReader};
 use crate::text::decode;
 
@@ -41,7 +39,7 @@ impl ProfileChoice {
 }
 
 fn load() -> Result<BTreeMap<String, PaneProfile>> {
-    let path = user_folders().map(|folders| folders.config_dir().join("telepathy/panes.toml")).unwrap_or_default();
+    let path = config_folder().join("panes.toml");
     let mistake = |what: &dyn std::fmt::Display| {
         Code::BadInput.error(format!("{}: {}", path.display(), what.to_string().trim()), "Correct that file.")
     };

@@ -162,17 +162,16 @@ impl Multiplexer for Tmux<'_> {
     }
 
     fn split(&self, beside: Option<&str>, cwd: &Path, argv: &[String]) -> Result<String> {
-        let target = beside.map_or_else(|| format!("{}:", self.session), |pane| self.target(pane));
+        let session = format!("{}:", self.session);
+        let beside = beside.map_or_else(|| session.clone(), |pane| self.target(pane));
         let cwd = unformatted(&cwd.to_string_lossy());
-        let open = |command| {
-            let options = [command, "-d", "-P", "-F", "#{pane_id}", "-c", &cwd, "-t"];
-            let target = if command == "new-window" { format!("{}:", self.session) } else { target.clone() };
-            let words: Vec<&str> =
-                options.into_iter().chain([&*target, "--"]).chain(argv.iter().map(String::as_str)).collect();
+        let open = |command: &str, target: &str| {
+            let options = [command, "-d", "-P", "-F", "#{pane_id}", "-c", &cwd, "-t", target, "--"];
+            let words: Vec<&str> = options.into_iter().chain(argv.iter().map(String::as_str)).collect();
             self.run(&[&words])
         };
         // A window may have no room for another split.
-        Ok(open("split-window").or_else(|_| open("new-window"))?.trim().to_owned())
+        Ok(open("split-window", &beside).or_else(|_| open("new-window", &session))?.trim().to_owned())
     }
 
     fn focus(&self, pane: &str) -> Result<()> {
