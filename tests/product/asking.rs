@@ -59,3 +59,12 @@ fn the_persons_direct_message_wants_an_acknowledgement_and_a_reply_stays_private
     assert_eq!(team.json(&format!("send --as ren --reply-to {} Yes", message["id"]))["message"]["to"], json!(["user"]));
     console.sees("✓✓ acked").sees("↳ you: Are you there?");
 }
+
+#[test]
+fn options_do_not_hide_that_a_request_has_more_to_read() {
+    let team = Team::of(&["mika"]);
+    team.pipe("ask --as mika --option Keep --option Drop -", "A line of context.\n".repeat(80)).exits(0);
+    let console = team.console();
+    console.sees("1 need").keys("a").sees("(●) Keep").sees("PgDn");
+    console.screen().lines().find(|row| row.contains("(●) Keep")).unwrap().lacks("PgDn");
+}

@@ -137,7 +137,9 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let inside = canvas.panel(area, title, note.into_iter().collect(), state.pane == Pane::Main);
     let width = usize::from(inside.width).min(110);
     let choices = options(canvas, request, width);
-    let [page, choices_area] = inside.layout(&Layout::vertical([Constraint::Min(1), height_of(&choices)]));
+    // The row under a page says when there is more of it, so the options start below that.
+    let parts = Layout::vertical([Constraint::Min(1), height_of(&choices)]).spacing(u16::from(!choices.is_empty()));
+    let [page, choices_area] = inside.layout(&parts);
     let head = head(canvas, detail, width);
     let body = match detail.earlier.as_ref().filter(|_| shows_diff(state, detail)) {
         Some(earlier) => canvas.typesetter.diff(&earlier.text, &request.text, width, canvas.theme),
