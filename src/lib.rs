@@ -1,23 +1,23 @@
 //! Lead a team of coding agents from one console, over a shared SQLite file.
 //!
 //! The library is the two programs' entry points and nothing else. Imports point down the
-//! list below; `console` and `agent` never import each other, nor do `mailbox` and `outside`.
+//! list below; `console` and `agent` never import each other.
 //!
 //! | Module | Owns |
 //! |---|---|
 //! | `console` | the person's side |
 //! | `agent` | the agents' side: CLI, MCP server and hooks |
-//! | `ops` | work that joins the mailbox with other programs |
+//! | `services` | work that joins the mailbox with other programs |
 //! | `mailbox` | all SQL, the bell, locks and presence |
-//! | `outside` | other programs: git, gh, tmux, herdr |
+//! | `system` | the operating system and other programs: processes, git, gh, tmux, herdr |
 //! | `team` | plain types and rules, with no I/O and no clock |
 //! | `text` | wrapping, cutting and defusing text |
 
 mod agent;
 mod console;
 mod mailbox;
-mod ops;
-mod outside;
+mod services;
+mod system;
 mod team;
 #[cfg(test)]
 mod testing;

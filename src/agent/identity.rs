@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::hosts::{self, Host};
-use crate::mailbox::{Agent, Mailbox, process};
-use crate::ops::locate::env;
-use crate::ops::workplace;
+use crate::mailbox::{Agent, Mailbox};
+use crate::services::locate::env;
+use crate::services::workplace;
+use crate::system::process;
 use crate::team::*;
 
 /// Everything a call knows about where it comes from.
@@ -41,7 +42,7 @@ impl Caller {
             .or_else(|| hosts::ALL.iter().copied().find(marked).map(|host| host.name));
         Self {
             name,
-            cwd: crate::ops::locate::cwd(),
+            cwd: crate::services::locate::cwd(),
             host,
             host_id: with_id.map(|(_, id)| id),
             via: Via::Shell,
@@ -55,7 +56,7 @@ impl Caller {
     }
 
     pub fn terminal(&self) -> Option<PaneAddress> {
-        crate::ops::panes::own_address().filter(|_| !self.shares_a_daemon())
+        crate::services::panes::own_address().filter(|_| !self.shares_a_daemon())
     }
 
     fn shares_a_daemon(&self) -> bool {

@@ -1,8 +1,8 @@
 //! The agents' side. The CLI, the MCP server and hooks parse and print; what a call does and says is
-//! in `calls`.
+//! in `commands`.
 
-mod calls;
 mod cli;
+mod commands;
 mod hook;
 mod hosts;
 mod identity;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::calls;
+use super::commands;
 use super::reply::{Outcome, Reply};
 use super::wording;
 use crate::mailbox::{Agent, Mailbox};
@@ -58,9 +58,9 @@ impl Wait {
         let agent = mailbox.agent(self.member)?;
         let reply = match (self.stopped(agent)?, self.awaited) {
             (Some(reply), _) => Some(reply),
-            (None, Awaited::Mail) => calls::mail::arrived(agent)?,
-            (None, Awaited::Verdict(plan)) => calls::plans::verdict(agent, plan)?,
-            (None, Awaited::Answer(question)) => calls::questions::answered(agent, question)?,
+            (None, Awaited::Mail) => commands::mail::arrived(agent)?,
+            (None, Awaited::Verdict(plan)) => commands::plans::verdict(agent, plan)?,
+            (None, Awaited::Answer(question)) => commands::questions::answered(agent, question)?,
         };
         match reply {
             // A shutdown can land between the two looks, and what it changed is not an answer.
@@ -71,7 +71,7 @@ impl Wait {
             Some(reply) => Ok(Some(reply.with("timedOut", false))),
             None => {
                 mailbox.tend()?;
-                crate::ops::panes::serve_while_waiting(mailbox)?;
+                crate::services::panes::serve_while_waiting(mailbox)?;
                 self.time_left().is_zero().then(|| self.timed_out(agent)).transpose()
             }
         }
@@ -79,7 +79,7 @@ impl Wait {
 
     fn stopped(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
         let Some(order) = agent.stop_order(self.member)? else { return Ok(None) };
-        let mail = calls::mail::hand_over(agent, agent.collect(Budget::CALL)?);
+        let mail = commands::mail::hand_over(agent, agent.collect(Budget::CALL)?);
         let reply = match self.awaited {
             Awaited::Mail => mail,
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
@@ -90,9 +90,9 @@ impl Wait {
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
         let reply = match self.awaited {
-            Awaited::Mail => calls::mail::none_arrived(agent, self.timeout)?,
-            Awaited::Answer(question) => calls::questions::still_open(agent, question)?,
-            Awaited::Verdict(plan) => calls::plans::still_pending(agent, plan)?,
+            Awaited::Mail => commands::mail::none_arrived(agent, self.timeout)?,
+            Awaited::Answer(question) => commands::questions::still_open(agent, question)?,
+            Awaited::Verdict(plan) => commands::plans::still_pending(agent, plan)?,
         };
         Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut))
     }

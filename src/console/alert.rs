@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
 use super::config::Alerts;
-use crate::ops::locate::env;
+use crate::services::locate::env;
 use crate::text::{one_line, truncate};
 
 const TITLE: &str = "telepathy";

@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use super::keymap::{Action, Key, Keymap};
 use super::theme::{self, Theme};
-use crate::ops::locate::{config_folder, env};
+use crate::services::locate::{config_folder, env};
 use crate::text::decode;
 
 /// Everything that the config and the environment decide.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::ops::locate::state_file;
+use crate::services::locate::state_file;
 use crate::text::fingerprint;
 
 pub struct DraftFile {

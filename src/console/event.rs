@@ -3,8 +3,8 @@
 use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::config::Preferences;
-use super::link::{Found, Order, Snapshot};
 use super::state::Drawn;
+use super::workers::{Found, Order, Snapshot};
 use crate::team::{Error, Result};
 
 pub enum Event {

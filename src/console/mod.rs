@@ -2,13 +2,12 @@
 //! the effects. Only the threads in `link` touch the mailbox.
 
 mod alert;
-mod commands;
 mod config;
 mod demo;
 mod draft;
 mod event;
 mod keymap;
-mod link;
+mod palette;
 mod runtime;
 mod state;
 mod terminal;
@@ -18,6 +17,7 @@ mod theme;
 mod update;
 mod views;
 mod widgets;
+mod workers;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -25,8 +25,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::mailbox::Mailbox;
-use crate::ops::locate::{self, Location};
-use crate::outside::git::Repository;
+use crate::services::locate::{self, Location};
+use crate::system::git::Repository;
 use crate::team::{Code, Result};
 use crate::text::defuse;
 

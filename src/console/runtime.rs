@@ -14,12 +14,12 @@ use super::alert;
 use super::config::Source;
 use super::draft::DraftFile;
 use super::event::{Effect, Event};
-use super::link::Link;
 use super::state::State;
 use super::terminal::{self, Screen};
 use super::update::update;
+use super::workers::Link;
 use crate::mailbox::{Clock, Mailbox};
-use crate::outside::editor;
+use crate::system::editor;
 use crate::team::{Doing, Result};
 
 /// Ages on screen are in minutes, so this keeps them close enough.

@@ -11,11 +11,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::event::{Effect, Event};
-use super::link::{self, Order, Snapshot};
 use super::state::State;
 use super::update::update;
 use super::views::view;
 use super::widgets::Typesetter;
+use super::workers::{self, Order, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::*;
 use crate::text::width;
@@ -90,7 +90,7 @@ impl Rig {
                     let outcome = order.carry_out(self.mailbox.as_person());
                     self.feed(Event::Carried(order, outcome));
                 }
-                Effect::Search(typed) => self.feed(Event::Found(link::search(self.mailbox.as_person(), typed))),
+                Effect::Search(typed) => self.feed(Event::Found(workers::search(self.mailbox.as_person(), typed))),
                 _ => {}
             }
         }

@@ -3,64 +3,34 @@
 //! Anyone may look through a [`Mailbox`]. Changing it takes a handle, [`Agent`] or [`Person`],
 //! and each change is one transaction: check the rule, change the state, add the timeline entry.
 
-mod backup;
-mod bell;
-mod board;
-mod chores;
-mod claims;
-mod clock;
-mod conditions;
-mod conversations;
-mod decisions;
-mod delivery;
-mod dialogs;
-mod folder;
-mod groups;
-mod handoffs;
-mod health;
-mod import;
-mod lead;
-mod lock;
+mod mail;
 mod members;
 mod memory;
-mod messages;
-mod open;
-mod pane_mail;
 mod panes;
-mod plans;
-mod post;
-mod presence;
-pub mod process;
-mod prune;
-mod questions;
 mod requests;
-mod search;
-mod sessions;
-mod settings;
-mod shutdown;
-mod sql;
+mod store;
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod waits;
-mod waking;
+mod timers;
+mod work;
 
 use std::ops::Deref;
 use std::path::Path;
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-pub use bell::Bell;
-pub use clock::Clock;
-pub use conditions::Look;
-pub use delivery::Parcel;
-use folder::Folder;
-pub use lock::Lock;
-pub use members::Joined;
-pub use memory::Written;
-pub use post::Sent;
-pub use presence::{Hold, Holding};
-pub use timeline::{Entry, Page, Unseen, Window};
+pub use mail::delivery::Parcel;
+pub use mail::post::Sent;
+pub use mail::timeline::{Entry, Page, Unseen, Window};
+pub use members::presence::{Hold, Holding};
+pub use members::roster::Joined;
+pub use memory::conditions::Look;
+pub use memory::items::Written;
+pub use store::bell::Bell;
+pub use store::clock::Clock;
+use store::folder::Folder;
+pub use store::lock::Lock;
+use store::{bell, open};
 
 use crate::team::{MemberId, Result, Time};
 

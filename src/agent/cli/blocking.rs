@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use super::output::{Format, print_json, print_line};
-use crate::agent::calls::mail;
+use crate::agent::commands::mail;
 use crate::agent::identity::Call;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 
 use super::Run;
-use crate::agent::calls::board;
+use crate::agent::commands::board;
 use crate::team::{Deciding, Project, ProjectStatus, Report, Result, StatusChange};
 
 #[derive(Subcommand)]

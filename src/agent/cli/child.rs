@@ -9,7 +9,7 @@ use clap::Args;
 use super::Run;
 use super::output::Format;
 use crate::agent::reply::Reply;
-use crate::outside::program;
+use crate::system::program;
 use crate::team::{Code, Result};
 use crate::text::headline;
 

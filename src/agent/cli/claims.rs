@@ -11,9 +11,9 @@ use super::Run;
 use super::child::{self, Child};
 use super::input::Timeout;
 use super::output::warn;
-use crate::agent::calls::claims;
+use crate::agent::commands::claims;
 use crate::agent::reply::{Outcome, Reply};
-use crate::outside::git;
+use crate::system::git;
 use crate::team::Result;
 use crate::text::one_line;
 

@@ -9,7 +9,7 @@ use clap::Subcommand;
 use super::Run;
 use crate::agent::setup::{self, Direction, Site};
 use crate::agent::{hook, hosts, mcp};
-use crate::ops::launch;
+use crate::services::launch;
 use crate::team::{Error, HostName, Result};
 
 #[derive(Subcommand)]

@@ -6,10 +6,10 @@ use clap::Subcommand;
 
 use super::input::{Text, Timeout};
 use super::{Run, blocking};
-use crate::agent::calls::mail;
+use crate::agent::commands::mail;
 use crate::agent::hook::waker;
 use crate::agent::reply::Reply;
-use crate::ops::when;
+use crate::services::when;
 use crate::team::{Discard, Draft, Kind, MessageId, Query, Report, Result};
 
 #[derive(Subcommand)]

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 
 use super::Run;
-use crate::agent::calls::members;
+use crate::agent::commands::members;
 use crate::agent::reply::Reply;
 use crate::team::{Behavior, Code, Joining, Profile, Result};
 

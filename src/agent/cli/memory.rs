@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use super::Run;
 use super::child::{self, Child};
 use super::output::warn;
-use crate::agent::calls::{brief, memory};
+use crate::agent::commands::{brief, memory};
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::team::{Change, Content, HandoffId, ItemId, ItemKind, Result};

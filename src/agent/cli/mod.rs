@@ -2,12 +2,12 @@
 
 mod blocking;
 mod board;
-mod care;
 mod child;
 mod claims;
 mod hosts;
 mod input;
 mod mail;
+mod maintenance;
 mod members;
 mod memory;
 mod output;
@@ -25,7 +25,7 @@ use clap::{Parser, Subcommand};
 use super::identity::{Call, Caller};
 use super::waiting::Step;
 use crate::mailbox::Mailbox;
-use crate::ops::locate::Location;
+use crate::services::locate::Location;
 use crate::team::Result;
 pub use blocking::Sleeper;
 use output::Format;
@@ -80,7 +80,7 @@ enum Command {
     #[command(flatten)]
     Hosts(hosts::Command),
     #[command(flatten)]
-    Care(care::Command),
+    Maintenance(maintenance::Command),
 }
 
 /// One run of the program. The mailbox opens on first use, so bad input is refused without one.
@@ -137,7 +137,7 @@ pub fn run_cli() -> ExitCode {
         Command::Claims(command) => command.run(&run),
         Command::Memory(command) => command.run(&run),
         Command::Panes(command) => command.run(&run),
-        Command::Care(command) => command.run(&run),
+        Command::Maintenance(command) => command.run(&run),
         Command::Hosts(command) => command.run(&run),
         Command::Shutdown(command) => command.run(&run),
     };

@@ -6,8 +6,8 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use super::input::{Text, Timeout};
-use crate::agent::calls::{mail, panes};
-use crate::ops::panes::{ProfileChoice, attach, own_scope, start};
+use crate::agent::commands::{mail, panes};
+use crate::services::panes::{ProfileChoice, attach, own_scope, start};
 use crate::team::{Code, Draft, Joining, Report, Result};
 
 #[derive(Subcommand)]

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use super::input::{MaybeWait, Text, Timeout};
-use crate::agent::calls::plans;
+use crate::agent::commands::plans;
 use crate::team::{Answer, PlanId, Result, Submission, Verdict};
 
 #[derive(Subcommand)]

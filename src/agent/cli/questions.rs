@@ -6,7 +6,7 @@ use clap::Subcommand;
 
 use super::Run;
 use super::input::{MaybeWait, Text};
-use crate::agent::calls::questions;
+use crate::agent::commands::questions;
 use crate::team::{Question, RequestId, Result};
 
 #[derive(Subcommand)]

@@ -6,7 +6,7 @@ use clap::Subcommand;
 
 use super::Run;
 use super::input::Text;
-use crate::agent::calls::shutdown;
+use crate::agent::commands::shutdown;
 use crate::team::{Announcement, Result};
 
 #[derive(Subcommand)]

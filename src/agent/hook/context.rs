@@ -1,12 +1,12 @@
 //! What a hook tells the model: who it is, and its mail.
 
 use super::Hook;
-use crate::agent::calls::{brief, members, memory};
+use crate::agent::commands::{brief, members, memory};
 use crate::agent::hosts::{Moment, Response, Wake};
 use crate::agent::wording;
 use crate::mailbox::Parcel;
-use crate::ops::conditions::Reach;
-use crate::ops::workplace;
+use crate::services::conditions::Reach;
+use crate::services::workplace;
 use crate::team::*;
 use crate::text::{clip_bytes, defuse};
 

@@ -10,7 +10,7 @@ use super::Hook;
 use super::input::Input;
 use crate::agent::cli::{Sleeper, print_line};
 use crate::agent::hosts::{DIALOG_SECONDS, for_event};
-use crate::mailbox::process;
+use crate::system::process;
 use crate::team::*;
 use crate::text::{defuse, fenced, fingerprint, headline, prefixed};
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Hook, shell};
 use crate::agent::hosts::Response;
-use crate::ops::locate::env;
-use crate::ops::workplace;
+use crate::services::locate::env;
+use crate::services::workplace;
 use crate::team::*;
 use crate::text::{headline, one_line};
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::agent::hosts::Host;
-use crate::ops::locate;
+use crate::services::locate;
 use crate::team::{Code, Doing, HostName, Result};
 
 /// A tool's input and output can hold whole files.

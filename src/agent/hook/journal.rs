@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::ops::locate::state_file;
+use crate::services::locate::state_file;
 use crate::team::HostName;
 
 /// For an error from before the host was known.

@@ -8,7 +8,7 @@ mod dialog;
 mod guard;
 mod input;
 pub mod journal;
-mod seating;
+mod session;
 mod shell;
 pub mod waker;
 
@@ -19,7 +19,7 @@ use clap::Args;
 use super::cli::print_line;
 use super::hosts::{self, Host, Moment, Response};
 use crate::mailbox::{Agent, Mailbox};
-use crate::ops::locate::Location;
+use crate::services::locate::Location;
 use crate::team::*;
 use crate::text::{clip_bytes, one_line};
 use input::Input;
@@ -67,7 +67,7 @@ fn handle(Arguments { host, event, wake }: &Arguments, location: &Location) -> R
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
     };
-    let Some(session) = seating::find(&mailbox, host, moment, &input)? else { return Ok(ExitCode::SUCCESS) };
+    let Some(session) = session::find(&mailbox, host, moment, &input)? else { return Ok(ExitCode::SUCCESS) };
     // /clear and /resume end one conversation and start the next in the same session.
     let ending = moment == Moment::End && !matches!(input.reason.as_str(), "clear" | "resume");
     if ending {

@@ -11,9 +11,10 @@ use super::Hook;
 use crate::agent::cli::{Sleeper, warn};
 use crate::agent::hosts::{WAKER_SECONDS, Wake};
 use crate::agent::wording;
-use crate::mailbox::{Agent, Holding, process};
-use crate::ops::locate::env;
-use crate::outside::program;
+use crate::mailbox::{Agent, Holding};
+use crate::services::locate::env;
+use crate::system::process;
+use crate::system::program;
 use crate::team::*;
 
 /// Starts a waker, for a host that does not run one itself.

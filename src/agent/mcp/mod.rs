@@ -2,8 +2,8 @@
 //!
 //! The server runs outside an agent's sandbox, so no tool runs a command or types into a pane.
 
-mod desk;
 mod schema;
+mod state;
 mod tools;
 mod transport;
 
@@ -20,7 +20,7 @@ use super::identity::Caller;
 use super::reply::{Reply, failure_text};
 use super::waiting::{Step, Wait};
 use crate::team::{Code, Doing, HostName, Result};
-use desk::Desk;
+use state::Desk;
 use transport::Stdio;
 
 const INSTRUCTIONS: &str = "Mail, plans and approvals for a team of coding agents that a person leads. Use it only when \

@@ -13,7 +13,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{Stdin, Stdout};
 use tokio::sync::oneshot;
 
-use super::desk::Desk;
+use super::state::Desk;
 
 /// After input closes, quick calls still get their replies. A wait does not keep the server.
 const LAST_REPLIES: Duration = Duration::from_millis(500);

@@ -10,8 +10,8 @@ use crate::agent::hook::journal;
 use crate::agent::hosts::{self, Host};
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
-use crate::ops::locate::Location;
-use crate::outside::program;
+use crate::services::locate::Location;
+use crate::system::program;
 use crate::team::{Error, HostName, Result, Time, words};
 use crate::text::one_line;
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Direction, json, toml, unparsable};
-use crate::ops::files;
+use crate::services::files;
 use crate::team::{Doing, Error, Result};
 
 const SKILL: &str = include_str!("../../../assets/skill/SKILL.md");

@@ -11,7 +11,7 @@ pub use site::Site;
 
 use super::hosts::{self, Host};
 use super::reply::Reply;
-use crate::outside::program;
+use crate::system::program;
 use crate::team::{Code, Error, HostName, Result};
 use edit::Change;
 

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::edit::{Edit, Entry, Ours};
 use crate::agent::hosts::{DIALOG_SECONDS, Host, Moment};
-use crate::ops::locate::{self, Location};
-use crate::outside::git::Repository;
-use crate::outside::program::{self, shell_word};
+use crate::services::locate::{self, Location};
+use crate::system::git::Repository;
+use crate::system::program::{self, shell_word};
 use crate::team::{Code, Result};
 
 pub struct Site {

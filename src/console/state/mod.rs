@@ -15,10 +15,10 @@ pub use field::Field;
 pub use queue::Queue;
 pub use timeline::{Anchor, Timeline};
 
-use super::commands::{self, Suggestion};
 use super::config::Preferences;
 use super::keymap::Context;
-use super::link::{Found, Order, Snapshot, Wanted};
+use super::palette::{self, Suggestion};
+use super::workers::{Found, Order, Snapshot, Wanted};
 use crate::team::*;
 
 pub struct State {
@@ -245,7 +245,7 @@ impl State {
     /// What the palette offers, while it is open.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let Some(Overlay::Palette { field, .. }) = &self.overlay else { return Vec::new() };
-        commands::suggestions(&field.text(), &self.preferences.keymap, self.view.contexts())
+        palette::suggestions(&field.text(), &self.preferences.keymap, self.view.contexts())
     }
 
     /// The names that the composer could complete.

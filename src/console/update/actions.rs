@@ -3,8 +3,8 @@
 use super::{Effects, answers, board, memory, order};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::link::Order;
 use crate::console::state::*;
+use crate::console::workers::Order;
 use crate::mailbox::Entry;
 use crate::team::*;
 

@@ -1,8 +1,8 @@
 //! Answering requests. An answer goes only to a revision that the person has had time to see.
 
 use super::{Effects, actions, order};
-use crate::console::link::Order;
 use crate::console::state::{Purpose, State, View};
+use crate::console::workers::Order;
 use crate::team::*;
 
 /// The selected request, once it has loaded.

@@ -1,8 +1,8 @@
 //! Acting on the selected row of Board or Health.
 
 use super::{Effects, actions, order};
-use crate::console::link::Order;
 use crate::console::state::{BoardRow, Purpose, Reading, State, View};
+use crate::console::workers::Order;
 use crate::team::{Finding, ItemId, Symptom};
 
 pub fn change(state: &mut State) {

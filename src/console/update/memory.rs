@@ -2,8 +2,8 @@
 
 use super::{Effects, actions, order};
 use crate::console::keymap::Action;
-use crate::console::link::Order;
 use crate::console::state::{Overlay, Purpose, State};
+use crate::console::workers::Order;
 use crate::team::{Item, scope_name};
 use crate::text::headline;
 

@@ -1,18 +1,18 @@
 //! Turns an event into a new state and a list of effects. There is no I/O here, and no clock.
 
 mod actions;
+mod alerts;
 mod answers;
 mod board;
 mod memory;
 mod mouse;
-mod noticing;
 mod typing;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
-use super::link::{Order, Snapshot};
 use super::state::{Drawn, Overlay, Reading, State, View};
+use super::workers::{Order, Snapshot};
 use crate::team::{Error, Result};
 
 type Effects = Vec<Effect>;
@@ -45,7 +45,7 @@ fn order(order: Order) -> Effects {
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
-    noticing::present(state);
+    alerts::present(state);
     state.toast.take_if(|toast| toast.is_error);
     let action = state.preferences.keymap.action(state.contexts(), key.into());
     match (action, key.code) {
@@ -82,7 +82,7 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     if revision(&snapshot) != revision(&state.snapshot) {
         (state.queue.scroll, state.queue.option, state.queue.whole) = (0, 0, false);
     }
-    let mut effects = noticing::arrivals(state, &snapshot);
+    let mut effects = alerts::arrivals(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
     // A new item must not move the selection to another, which a key might then close.
     let selected =

@@ -3,11 +3,11 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{Effects, actions, noticing};
+use super::{Effects, actions, alerts};
 use crate::console::state::{Motion, Pane, State, Target, View};
 
 pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
-    noticing::present(state);
+    alerts::present(state);
     let at = Position::new(mouse.column, mouse.row);
     let under: Vec<Target> =
         state.drawn.targets.iter().filter(|(area, _)| area.contains(at)).map(|(_, target)| *target).collect();

@@ -3,11 +3,11 @@
 use crossterm::event::KeyEvent;
 
 use super::{Effects, actions, answers, fail, order};
-use crate::console::commands::{self, Choice, Intent};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::link::Order;
+use crate::console::palette::{self, Choice, Intent};
 use crate::console::state::*;
+use crate::console::workers::Order;
 use crate::team::*;
 use crate::text::fold;
 
@@ -133,11 +133,11 @@ fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
         }
         Purpose::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         Purpose::ClearBlocker(id) => Ok(Order::ClearBlocker(id, text)),
-        Purpose::Decide => commands::deciding(&text).map(Order::Decide),
+        Purpose::Decide => palette::deciding(&text).map(Order::Decide),
         Purpose::Reassign(path) => Ok(Order::Reassign(path, words)),
-        Purpose::AddItem => commands::new_item(&text).map(remember),
+        Purpose::AddItem => palette::new_item(&text).map(remember),
         Purpose::EditItem(id, version) => {
-            commands::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
+            palette::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
         }
         Purpose::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
         Purpose::HandOver(item) => Ok(Order::HandOver(item, words.unwrap_or_default())),
@@ -146,7 +146,7 @@ fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
 }
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
-    let typed_in_full = commands::parse(line).filter(|_| selected == 0);
+    let typed_in_full = palette::parse(line).filter(|_| selected == 0);
     let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.choice)) {
         (Some(intent), _) => intent,
         (None, Some(Choice::Action(action))) => Ok(Intent::Action(*action)),

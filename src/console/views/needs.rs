@@ -4,10 +4,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, height_of};
 use crate::console::keymap::Action;
-use crate::console::link::Detail;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, spread};
+use crate::console::workers::Detail;
 use crate::team::*;
 
 const SIDE_BY_SIDE: u16 = 72;

@@ -4,8 +4,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
 use super::{card, entry, search, shutdown};
-use crate::console::commands::COMMANDS;
 use crate::console::keymap::{Action, Key};
+use crate::console::palette::COMMANDS;
 use crate::console::state::{Field, Overlay, Prompt, Reading};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};

@@ -4,10 +4,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item};
 use super::entry;
-use crate::console::link::Found;
 use crate::console::state::Field;
 use crate::console::theme::Role;
 use crate::console::widgets::{highlight, spread};
+use crate::console::workers::Found;
 use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {

@@ -1,12 +1,12 @@
 //! Tools for mail and status.
 
 use super::Tool;
-use crate::agent::calls::{board, mail};
+use crate::agent::commands::{board, mail};
 use crate::agent::identity::Call;
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, Arguments, TEXTS, optional, required};
 use crate::agent::waiting::Step;
-use crate::ops::when;
+use crate::services::when;
 use crate::team::*;
 
 const CONTENT: Argument = required("content", Text, "");

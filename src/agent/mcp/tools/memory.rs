@@ -1,7 +1,7 @@
 //! Tools for memory, briefs and handoffs.
 
 use super::Tool;
-use crate::agent::calls::{brief, memory};
+use crate::agent::commands::{brief, memory};
 use crate::agent::identity::Call;
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Arguments, TEXTS, optional, required};

@@ -1,7 +1,7 @@
 //! Tools for the roster, the project and ending the work.
 
 use super::{LIST, START, Tool};
-use crate::agent::calls::{board, members, shutdown};
+use crate::agent::commands::{board, members, shutdown};
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, Arguments, TEXTS, optional, required};
 use crate::team::*;

@@ -1,7 +1,7 @@
 //! Tools for plans, questions and claims.
 
 use super::Tool;
-use crate::agent::calls::{claims, plans, questions};
+use crate::agent::commands::{claims, plans, questions};
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, TEXTS, optional, required};
 use crate::team::*;

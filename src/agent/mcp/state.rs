@@ -1,0 +1,172 @@
+//! What the server keeps between calls: connections, the member's presence, and mail that has
+//! been handed to the transport but not yet written.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rmcp::model::RequestId as CallId;
+use tokio::sync::watch;
+
+use super::schema::Arguments;
+use super::tools::{self, Tool};
+use crate::agent::commands::members;
+use crate::agent::identity::{Call, Caller, Via};
+use crate::agent::reply::{Receipt, Reply};
+use crate::agent::waiting::Step;
+use crate::agent::wording;
+use crate::mailbox::{Bell, Hold, Holding, Mailbox};
+use crate::team::*;
+
+/// A reply that is not written in this time never will be, and must not keep the member's lock.
+const UNWRITTEN: Duration = Duration::from_secs(4);
+
+pub struct Desk {
+    caller: Caller,
+    folder: PathBuf,
+    state: Mutex<State>,
+    rung: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Each running call takes one, so a wait holds up no other call.
+    idle: Vec<Mailbox>,
+    bell: Option<Bell>,
+    joined: Option<SessionId>,
+    presence: Option<(MemberId, Hold)>,
+    unwritten: HashMap<CallId, (Receipt, Instant)>,
+}
+
+impl Desk {
+    pub fn new(caller: Caller, folder: PathBuf) -> Self {
+        Self { caller, folder, state: Mutex::default(), rung: watch::Sender::new(()) }
+    }
+
+    /// Runs work that may block on a thread of its own.
+    pub async fn run<T: Send + 'static>(self: &Arc<Self>, work: impl FnOnce(&Self) -> T + Send + 'static) -> Result<T> {
+        let desk = Arc::clone(self);
+        let outcome = tokio::task::spawn_blocking(move || work(&desk)).await;
+        outcome.map_err(|cause| Code::System.error(format!("the call failed: {cause}"), "Try again."))
+    }
+
+    pub fn caller(&self, named: Option<(HostName, String)>) -> Caller {
+        match named {
+            Some((host, id)) => {
+                Caller { host: Some(host), host_id: Some(id), via: Via::Server(None), ..self.caller.clone() }
+            }
+            None => Caller { via: Via::Server(self.state().joined), ..self.caller.clone() },
+        }
+    }
+
+    pub fn call(&self, tool: &Tool, caller: &Caller, arguments: &Arguments) -> Result<Step> {
+        if tool.name == tools::START {
+            let joining = tools::joining(arguments)?;
+            Mailbox::open_or_create(&self.folder)?;
+            return self.with_mailbox(|mailbox| self.join(Call { mailbox, caller }, joining).map(Step::from));
+        }
+        let outcome = self.with_mailbox(|mailbox| {
+            let call = Call { mailbox, caller };
+            // A host with no hooks has nothing else to act on TELEPATHY_NAME.
+            let newcomer = caller.name.clone().or_else(|| caller.name_in_environment());
+            if let Some(name) =
+                newcomer.filter(|_| call.identify().is_err_and(|error| error.code == Code::NoSuchMember))
+            {
+                self.join(call, Joining { name, ..Joining::default() })?;
+            }
+            (tool.run)(call, arguments)
+        });
+        match outcome {
+            Err(error) if error.code == Code::NoMailbox && tool.name == tools::LIST => {
+                Ok(Reply::new("Nobody has joined yet. telepathy_start joins, and starts the team.").into())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn join(&self, call: Call<'_>, joining: Joining) -> Result<Reply> {
+        let (reply, session) = members::join(call, joining)?;
+        self.state().joined = session;
+        Ok(reply)
+    }
+
+    /// Takes up the member's presence, and returns the line about mail beyond what was `delivered`.
+    pub fn after_call(&self, caller: &Caller, delivered: Option<MessageId>) -> Option<String> {
+        let senders = self.with_mailbox(|mailbox| {
+            let call = Call { mailbox, caller };
+            self.attend(call);
+            call.identify()?.unread_senders(delivered)
+        });
+        senders.ok().filter(|senders| !senders.is_empty()).map(|senders| wording::unread_line(&senders))
+    }
+
+    pub fn upkeep(&self) {
+        self.state().unwritten.retain(|_, (_, since)| since.elapsed() < UNWRITTEN);
+        let caller = self.caller(None);
+        let _ = self.with_mailbox(|mailbox| {
+            self.attend(Call { mailbox, caller: &caller });
+            Ok(())
+        });
+    }
+
+    /// A name alone holds nothing: the session may yet have to join under it. Codex's server
+    /// outlives its session, so it holds nothing either.
+    fn attend(&self, call: Call<'_>) {
+        let session =
+            call.session().ok().flatten().filter(|session| !session.host.is_some_and(HostName::shares_a_daemon));
+        let member = session.and_then(|session| session.member);
+        let mut state = self.state();
+        match &state.presence {
+            Some((held, hold)) if Some(*held) == member => hold.refresh(),
+            _ => {
+                state.presence =
+                    member.and_then(|id| Some((id, call.mailbox.agent(id).ok()?.hold(Holding::Attending).ok()?)))
+            }
+        }
+    }
+
+    /// What a wait needs: the bell, how long to trust it, and the sign that the member waits.
+    pub fn begin_wait(&self, member: MemberId) -> Result<(watch::Receiver<()>, Duration, Hold)> {
+        self.with_mailbox(|mailbox| {
+            let rung = self.rung.clone();
+            let patience =
+                self.state().bell.get_or_insert_with(|| mailbox.listen(move || rung.send_replace(()))).patience();
+            Ok((self.rung.subscribe(), patience, mailbox.agent(member)?.hold(Holding::Waiting)?))
+        })
+    }
+
+    pub fn keep_receipt(&self, call: CallId, receipt: Receipt) {
+        self.state().unwritten.insert(call, (receipt, Instant::now()));
+    }
+
+    pub fn take_receipt(&self, call: &CallId) -> Option<Receipt> {
+        self.state().unwritten.remove(call).map(|(receipt, _)| receipt)
+    }
+
+    /// The session is over, so its member shows as offline at once.
+    pub fn close(&self) {
+        let presence = self.state().presence.take();
+        presence.into_iter().for_each(|(_, hold)| hold.abandon());
+    }
+
+    pub fn with_mailbox<T>(&self, work: impl FnOnce(&Mailbox) -> Result<T>) -> Result<T> {
+        let pooled = self.state().idle.pop();
+        let mailbox = match pooled {
+            Some(mailbox) if mailbox.check_in_place().is_ok() => mailbox,
+            Some(_) => {
+                // Ids mean nothing in the mailbox that has taken this one's place.
+                *self.state() = State::default();
+                Mailbox::open(&self.folder)?
+            }
+            None => Mailbox::open(&self.folder)?,
+        };
+        let outcome = work(&mailbox);
+        self.state().idle.push(mailbox);
+        outcome
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

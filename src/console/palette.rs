@@ -1,0 +1,219 @@
+//! What can be typed after `:`, and the palette's fuzzy list of it.
+
+use super::keymap::{Action, Context, Keymap};
+use super::workers::Order;
+use crate::team::*;
+use crate::text::fold;
+
+/// What a command asks for.
+#[derive(Debug, PartialEq)]
+pub enum Intent {
+    Order(Order),
+    Action(Action),
+    Theme(String),
+}
+
+pub struct Command {
+    pub name: &'static str,
+    /// A word for each argument. One in brackets is optional, and the last takes the rest.
+    pub arguments: &'static str,
+    pub help: &'static str,
+    intent: fn(&[&str]) -> Result<Intent>,
+}
+
+const fn command(
+    name: &'static str,
+    arguments: &'static str,
+    help: &'static str,
+    intent: fn(&[&str]) -> Result<Intent>,
+) -> Command {
+    Command { name, arguments, help, intent }
+}
+
+const fn order(order: Order) -> Result<Intent> {
+    Ok(Intent::Order(order))
+}
+
+const fn rule(change: RuleChange) -> Result<Intent> {
+    order(Order::ChangeRule(change))
+}
+
+fn switch(word: &str) -> Result<bool> {
+    match word {
+        "on" | "off" => Ok(word == "on"),
+        _ => Err(Error::not_one_of(word, &["on", "off"])),
+    }
+}
+
+fn optional(word: &str) -> Option<String> {
+    Some(word.to_owned()).filter(|word| !word.is_empty())
+}
+
+fn count(word: &str) -> Result<u32> {
+    let number = word.parse().ok().filter(|number| *number > 0);
+    number.ok_or_else(|| Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more."))
+}
+
+/// Reads `what = value // why`.
+pub fn deciding(text: &str) -> Result<Deciding> {
+    let (text, why) = text.split_once(" //").map_or((text, None), |(text, why)| (text, Some(why.trim().to_owned())));
+    let unclear =
+        || Code::BadInput.error("a decision needs a subject and a value", "Write it like: zod = 4.1.8 // why");
+    let (what, value) = text.split_once(['=', '＝']).ok_or_else(unclear)?;
+    Ok(Deciding { what: what.trim().to_owned(), value: value.trim().to_owned(), why })
+}
+
+/// Reads `text // close-when`.
+pub fn content(typed: &str) -> Result<Content> {
+    let (text, condition) =
+        typed.rsplit_once(" // ").map_or((typed, None), |(text, condition)| (text, Some(condition.trim())));
+    Ok(Content::saying(text.trim(), condition.map(str::parse).transpose()?))
+}
+
+/// Reads `kind: text // close-when`. With no kind it is a note.
+pub fn new_item(typed: &str) -> Result<Change> {
+    let named = typed.split_once([':', '：']).and_then(|(kind, rest)| Some((fold(kind.trim()).parse().ok()?, rest)));
+    let (kind, rest) = named.unwrap_or((ItemKind::Note, typed));
+    let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
+    Ok(Change::add(kind, content(rest)?.over(Content::saying("", by_hand))))
+}
+
+pub const COMMANDS: &[Command] = &[
+    command("resume", "", "lift a shutdown or an emergency stop", |_| order(Order::Resume)),
+    command("end", "", "END: the work is over, with nothing to confirm", |_| {
+        order(Order::Announce(Announcement::End, None))
+    }),
+    command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |given| {
+        order(Order::Appoint(given[0].into()))
+    }),
+    command("revoke", "ID", "take back a plan's approval", |given| order(Order::Revoke(given[0].parse()?))),
+    command("approvals", "user|leader", "who may answer plans", |given| rule(RuleChange::Approvals(given[0].parse()?))),
+    command("gate", "on|off", "deny edits by members with no approved plan", |given| {
+        rule(RuleChange::Gate(switch(given[0])?))
+    }),
+    command("away", "on|off", "while you are away, nobody blocks on a question", |given| {
+        rule(RuleChange::Away(switch(given[0])?))
+    }),
+    command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |given| {
+        order(Order::SetMode(given[0].parse()?, optional(given[1])))
+    }),
+    command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |given| {
+        order(Order::Handoff(Some(given[0].to_owned()).filter(|name| fold(name) != "all")))
+    }),
+    command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |given| {
+        rule(RuleChange::Patience { timeouts: count(given[0])?, minutes: count(given[1])? })
+    }),
+    command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |given| {
+        order(Order::Decide(deciding(given[0])?))
+    }),
+    command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
+        order(Order::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
+    }),
+    command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |given| {
+        order(Order::ListPanes(optional(given[0])))
+    }),
+    command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |given| {
+        order(Order::Attach(given[0].into(), given[1].into(), optional(given[2])))
+    }),
+    command("detach", "NAME", "take a pane off the team", |given| order(Order::Detach(given[0].into()))),
+    command("jump", "NAME", "go to a member's pane", |given| order(Order::Jump(given[0].into()))),
+    command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
+        order(Order::Enlist(given[0].into(), given[1].into()))
+    }),
+    command("rename", "OLD NEW", "rename a member", |given| order(Order::Rename(given[0].into(), given[1].into()))),
+    command("remove", "NAME", "remove a member", |given| order(Order::Remove(given[0].into()))),
+    command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |given| {
+        let members = given[1].split([' ', ',']).filter(|name| !name.is_empty());
+        order(Order::SetGroup(given[0].into(), members.map(str::to_owned).collect()))
+    }),
+    command("assign", "NAME PATH", "give a claimed path to another member", |given| {
+        order(Order::Reassign(given[1].into(), Some(given[0].into())))
+    }),
+    command("release", "PATH", "end a claim", |given| order(Order::Reassign(given[0].into(), None))),
+    command("pause", "A B", "hold the mail between two agents", |given| {
+        order(Order::SetPaused([given[0].into(), given[1].into()], true))
+    }),
+    command("unpause", "A B", "let their mail continue", |given| {
+        order(Order::SetPaused([given[0].into(), given[1].into()], false))
+    }),
+    command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |given| {
+        Ok(Intent::Theme(given[0].into()))
+    }),
+    command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
+];
+
+/// `None` unless the line starts with a command's full name.
+pub fn parse(line: &str) -> Option<Result<Intent>> {
+    let (name, rest) = first_word(line);
+    let command = COMMANDS.iter().find(|command| command.name == fold(name))?;
+    let usage = || Code::BadInput.error(format!("usage: :{}", command.usage()), "");
+    Some(command.split(rest).ok_or_else(usage).and_then(|arguments| (command.intent)(&arguments)))
+}
+
+impl Command {
+    pub fn usage(&self) -> String {
+        format!("{} {}", self.name, self.arguments).trim_end().to_owned()
+    }
+
+    /// Exactly one text for each of the command's arguments, empty for an optional one left out.
+    fn split<'a>(&self, mut rest: &'a str) -> Option<Vec<&'a str>> {
+        let mut given = Vec::new();
+        let mut expected = self.arguments.split_whitespace().peekable();
+        while let Some(argument) = expected.next() {
+            let (word, after) = if expected.peek().is_some() { first_word(rest) } else { (rest, "") };
+            (!word.is_empty() || argument.starts_with('[')).then_some(())?;
+            given.push(word);
+            rest = after;
+        }
+        rest.is_empty().then_some(given)
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim_start())
+}
+
+pub enum Choice {
+    Command,
+    Action(Action),
+}
+
+pub struct Suggestion {
+    pub choice: Choice,
+    pub name: String,
+    pub help: &'static str,
+    pub key: String,
+}
+
+/// Every command and every action that works in `contexts`, best match for `typed` first.
+pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Suggestion> {
+    let commands = COMMANDS.iter().map(|command| Suggestion {
+        choice: Choice::Command,
+        name: command.usage(),
+        help: command.help,
+        key: String::new(),
+    });
+    let usable = keymap.bindings().iter().filter(|binding| contexts.contains(&binding.context));
+    let actions = usable.filter(|binding| binding.action != Action::Palette).map(|binding| Suggestion {
+        choice: Choice::Action(binding.action),
+        name: binding.action.to_string(),
+        help: binding.label,
+        key: keymap.key(binding.action),
+    });
+    let typed = fold(first_word(typed).0);
+    let score = |suggestion: &Suggestion| {
+        let by_help = || fold(suggestion.help).find(&typed).map(|at| 1000 + at);
+        let name = first_word(&suggestion.name).0;
+        if name == typed { Some(0) } else { scatter(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
+    };
+    let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each)?, each))).collect();
+    scored.sort_by_key(|(score, _)| *score);
+    scored.into_iter().map(|(_, suggestion)| suggestion).collect()
+}
+
+/// How many characters of `name` are skipped to find all of `typed` in order.
+fn scatter(typed: &str, name: &str) -> Option<usize> {
+    let mut rest = name.chars();
+    typed.chars().map(|wanted| rest.position(|c| c == wanted)).sum()
+}

@@ -1,0 +1,47 @@
+//! Decides when the person is alerted, and keeps track of how long they have been away.
+
+use std::time::Duration;
+
+use super::Effects;
+use crate::console::event::Effect;
+use crate::console::state::{LastLook, State};
+use crate::console::workers::Snapshot;
+use crate::team::{MessageId, Request, RequestKind};
+
+/// What arrives within this time of an alert belongs to the same burst.
+const BURST: Duration = Duration::from_secs(3);
+
+/// Compares the snapshot on screen with the one about to replace it.
+pub fn arrivals(state: &mut State, next: &Snapshot) -> Effects {
+    let before = &state.snapshot;
+    let Some(newest) = before.newest else {
+        // What was already waiting is not news, but it is what the person has missed.
+        let unseen = next.oldest_unseen.map(|(id, at)| LastLook { at, newest: MessageId(id.0 - 1) });
+        state.last_look = unseen.or(next.newest.map(|newest| LastLook { at: state.now, newest }));
+        return Vec::new();
+    };
+    // A reflection follows from the person's own key.
+    let is_new = |request: &&Request| {
+        request.kind != RequestKind::Reflection && before.waiting().all(|known| known.revision() != request.revision())
+    };
+    let request = next
+        .waiting()
+        .find(is_new)
+        .map(|request| format!("From {}, {}: {}", request.author, request.kind, request.title));
+    let message = next.latest_for_person.as_ref().filter(|message| message.id > newest);
+    let Some(text) = request.or_else(|| message.map(|message| format!("From {}: {}", message.from, message.text)))
+    else {
+        return Vec::new();
+    };
+    if state.alerted_at.is_some_and(|alerted| state.uptime < alerted + BURST) {
+        return Vec::new();
+    }
+    state.alerted_at = Some(state.uptime);
+    vec![Effect::Alert(text)]
+}
+
+/// A key or a click shows that the person is here.
+pub fn present(state: &mut State) {
+    (state.attended, state.timeline.caught_up) = (true, true);
+    state.last_look = state.snapshot.newest.map(|newest| LastLook { at: state.now, newest });
+}

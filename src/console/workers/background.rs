@@ -1,0 +1,58 @@
+//! Work that waits for other programs, each kind on a thread of its own so that none holds up an order.
+
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::console::event::Event;
+use crate::mailbox::{Mailbox, Person};
+use crate::services::conditions::{self, Reach};
+use crate::services::{panes, promotion};
+use crate::team::Result;
+
+/// However busy the team is, an errand rests this long between two runs.
+const REST: Duration = Duration::from_millis(50);
+const CONDITION_CHECK: Duration = Duration::from_secs(5);
+
+/// A pane's screen rings no bell.
+const PANE_CHECK: Duration = Duration::from_millis(500);
+
+/// Starts the errands. Each runs again when it is nudged.
+pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<SyncSender<()>>> {
+    let mut checked: Option<Instant> = None;
+    let memory = move |person: Person<'_>| {
+        person.publish_decisions(promotion::publish)?;
+        if checked.is_none_or(|at| at.elapsed() >= CONDITION_CHECK) {
+            checked = Some(Instant::now());
+            conditions::settle(&person, Reach::Network)?;
+        }
+        Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
+    };
+    let panes = |person: Person<'_>| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK));
+    Ok(vec![repeat("memory", mailbox, events, memory)?, repeat("panes", mailbox, events, panes)?])
+}
+
+/// `errand` returns how soon it has to run again even if nothing nudges it.
+fn repeat(
+    name: &str,
+    mailbox: &Mailbox,
+    events: &UnboundedSender<Event>,
+    mut errand: impl FnMut(Person<'_>) -> Result<Option<Duration>> + Send + 'static,
+) -> Result<SyncSender<()>> {
+    let (mut mailbox, events, (nudge, nudged)) =
+        (Mailbox::open(mailbox.path())?, events.clone(), mpsc::sync_channel(1));
+    let mut again = None;
+    crate::console::workers::spawn(name, move || {
+        while nudged.recv_timeout(again.unwrap_or(Duration::MAX)) != Err(RecvTimeoutError::Disconnected) {
+            // The reader reports a mailbox that is gone.
+            let outcome = mailbox.follow_replacement().map_or(Ok(None), |_| errand(mailbox.as_person()));
+            again = outcome.unwrap_or_else(|error| {
+                let _ = events.send(Event::Failed(error));
+                None
+            });
+            std::thread::sleep(REST);
+        }
+    })?;
+    Ok(nudge)
+}

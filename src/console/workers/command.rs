@@ -1,0 +1,174 @@
+//! The changes that the person can make, as data that `update` returns and the writer carries out.
+
+use std::path::Path;
+
+use crate::mailbox::Person;
+use crate::services::panes::{self, ProfileChoice};
+use crate::services::{launch, locate, workplace};
+use crate::team::*;
+use crate::text::counted;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Order {
+    Send(Draft),
+    Answer(Revision, Answer),
+    MarkSeen(Vec<MessageId>),
+    MarkAllSeen(MessageId),
+    Announce(Announcement, Option<String>),
+    Resume,
+    Tend,
+    /// A guest, and the name that it is to have.
+    Enlist(String, String),
+    Launch(HostName, String, Option<String>),
+    ChangeRule(RuleChange),
+    Revoke(PlanId),
+    Appoint(String),
+    Rename(String, String),
+    Remove(String),
+    SetGroup(String, Vec<String>),
+    Decide(Deciding),
+    ClearBlocker(i64, String),
+    /// A claimed path, and who gets it.
+    Reassign(String, Option<String>),
+    SetPaused([String; 2], bool),
+    /// For a branch, or else for the console's own.
+    SetMode(Mode, Option<String>),
+    ChangeMemory(Box<Change>, Option<String>),
+    Purge(ItemId),
+    Promote(ItemId),
+    HandOver(ItemId, String),
+    /// One member, or everyone.
+    Handoff(Option<String>),
+    /// Of the tmux session that is named, if one is.
+    ListPanes(Option<String>),
+    /// A name, a pane and a profile.
+    Attach(String, String, Option<String>),
+    Detach(String),
+    Jump(String),
+}
+
+impl Order {
+    /// Returns what to tell the person, which is empty when the screen will say enough.
+    pub fn carry_out(&self, person: Person<'_>) -> Result<String> {
+        let done = |news: &str| news.to_owned();
+        match self {
+            Self::Send(draft) => sent(person, &person.send(draft)?.message),
+            Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
+            Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
+            Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
+            Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),
+            Self::Enlist(guest, name) => {
+                person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
+            }
+            Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
+                .map(|()| format!("Started {name} in a new tmux window")),
+            Self::Tend => person.tend().map(|()| String::new()),
+            Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
+            Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
+            Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
+            Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
+            Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
+            Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
+            Self::Decide(deciding) => person.decide(deciding).map(|()| done("Decided, and everyone is told")),
+            Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
+            Self::Reassign(path, to) => {
+                person.reassign(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
+            }
+            Self::SetPaused([one, other], paused) => {
+                let news = if *paused { "Paused: their mail is held" } else { "Their held mail is on its way" };
+                person.set_paused([one, other], *paused).map(|()| done(news))
+            }
+            Self::SetMode(mode, branch) => {
+                let branch = memory_place(person, branch.as_deref())?.branch;
+                person
+                    .set_memory_mode(branch.as_deref(), *mode)
+                    .map(|()| format!("Memory is {mode} for {}", scope_name(branch.as_deref())))
+            }
+            Self::ChangeMemory(change, branch) => {
+                let place = change
+                    .item()
+                    .map_or_else(|| memory_place(person, branch.as_deref()), |id| Ok(person.item(id)?.place))?;
+                person.change_memory(&place, change).map(|written| format!("Saved {}", written.item.id))
+            }
+            Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
+            Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
+            Self::HandOver(item, heir) => {
+                person.hand_over(*item, heir).map(|count| format!("Gave {} to {heir}", counted(count, "item")))
+            }
+            Self::Handoff(name) => person.request_handoff(name.as_deref()).map(|asked| {
+                let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
+                format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))
+            }),
+            Self::ListPanes(session) => list_panes(person, session.as_deref()),
+            Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
+            Self::Detach(name) => {
+                person.detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
+            }
+            Self::Jump(name) => panes::jump(&person, name).map(|pane| format!("Selected pane {pane}, where {name} is")),
+            Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
+        }
+    }
+}
+
+/// The console's own place. Outside git, that is where the members work, if they all agree.
+fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
+    let (cwd, members) = (locate::cwd(), person.roster()?);
+    let shared = members
+        .first()
+        .map(|first| &first.place.work_tree)
+        .filter(|tree| members.iter().all(|member| member.place.work_tree == **tree));
+    let shared = shared.filter(|tree| !tree.is_empty() && workplace::around(&cwd).repository.is_empty());
+    workplace::for_memory(shared.map_or(&cwd, |tree| Path::new(tree)), branch)
+}
+
+fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {
+    let mut lines = Vec::new();
+    for scope in panes::scopes_for_console(&person, session)? {
+        lines.extend(panes::list(Some(&person), &scope)?.iter().map(ToString::to_string));
+    }
+    let none = || Code::NoSuchItem.error("no member has joined from tmux or herdr", "Name a session: :panes SESSION");
+    Some(lines.join("\n")).filter(|text| !text.is_empty()).ok_or_else(none)
+}
+
+/// A pane written like `work:1.0` names its session too.
+fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> Result<String> {
+    let named = pane.split_once(':').and_then(|(session, _)| panes::scopes_for_console(&person, Some(session)).ok());
+    let scopes = named.map_or_else(|| panes::scopes_for_console(&person, None), Ok)?;
+    let (joining, choice) =
+        (Joining { name: name.to_owned(), ..Joining::default() }, ProfileChoice { kind, ..ProfileChoice::default() });
+    let pane = panes::attach(&person, &scopes, pane, joining, &choice)?;
+    let waits = pane.hindrance.map(|hindrance| format!("; mail will wait, because {}", hindrance.reason()));
+    Ok(format!("Attached {name} with the {} profile{}", pane.attachment.kind, waits.unwrap_or_default()))
+}
+
+fn sent(person: Person<'_>, message: &Message) -> Result<String> {
+    let mut absent = person.members()?;
+    absent.retain(|member| message.to.iter().any(|who| who.id == member.id));
+    let why = |Member { name, presence, pane, .. }: &Member| match presence.cannot_be_woken {
+        _ if let Some(hindrance) = pane.as_ref().and_then(|pane| pane.hindrance) => {
+            Some(format!("Not typed to {name}: {}", hindrance.reason()))
+        }
+        _ if !presence.online => Some(format!("{name} is {}", presence.state)),
+        reason => reason.map(|reason| format!("{name} cannot be woken ({reason})")),
+    };
+    let absent: Vec<String> = absent.iter().filter_map(why).collect();
+    Ok(if absent.is_empty() { String::new() } else { format!("{}; the message is kept", absent.join(", ")) })
+}
+
+fn answered(person: Person<'_>, request: &Request) -> Result<String> {
+    let verb = match (request.kind, request.verdict) {
+        (RequestKind::Plan, Some(Verdict::Replied)) => "Asked for changes to",
+        (_, Some(Verdict::Rejected)) => "Rejected",
+        (RequestKind::Decision, Some(Verdict::Approved)) => "Confirmed",
+        (_, Some(Verdict::Approved)) if request.options.is_empty() => "Approved",
+        _ => "Answered",
+    };
+    if request.kind != RequestKind::Handoff {
+        return Ok(format!("{verb} {} from {}", request.label(), request.author));
+    }
+    let is_left = |open: &&Request| open.kind == RequestKind::Proposal && open.subject == request.subject;
+    Ok(match person.open_requests()?.iter().filter(is_left).count() {
+        0 => format!("{verb} the proposals from {}", request.author),
+        left => format!("{verb} the proposals from {}, except {left} in conflict", request.author),
+    })
+}

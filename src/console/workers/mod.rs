@@ -1,0 +1,89 @@
+//! The console's threads at the mailbox. Reading, writing, searching and errands each have their own,
+//! so a write that waits for a lock freezes neither the keys nor the timeline.
+
+#![expect(clippy::disallowed_methods, reason = "this is where the console speaks as the person")]
+
+mod background;
+mod command;
+mod reader;
+mod searcher;
+mod snapshot;
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+pub use command::Order;
+pub use searcher::Found;
+#[cfg(test)]
+pub use searcher::search;
+pub use snapshot::{Detail, Snapshot, Wanted};
+
+use super::event::Event;
+use crate::mailbox::Mailbox;
+use crate::team::{Doing, Result};
+
+/// How long quitting waits for orders that are still on their way.
+const LAST_ORDERS: Duration = Duration::from_secs(1);
+
+pub struct Link {
+    wanted: Wanted,
+    reader: Sender<reader::Signal>,
+    writer: Sender<Job>,
+    pub searcher: searcher::Searcher,
+}
+
+enum Job {
+    Carry(Order),
+    /// The screen has moved on to a mailbox that replaced this one.
+    Follow,
+    /// Dropped when the jobs before it are done.
+    Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
+}
+
+impl Link {
+    pub fn start(mailbox: Mailbox, wanted: Wanted, events: UnboundedSender<Event>) -> Result<Self> {
+        let (writer, jobs) = mpsc::channel();
+        let (writing, outcomes) = (Mailbox::open(mailbox.path())?, events.clone());
+        spawn("writer", move || write(writing, &jobs, &outcomes))?;
+        let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
+        let reader = reader::start(mailbox, wanted.clone(), events, writer.clone())?;
+        Ok(Self { wanted, reader, writer, searcher })
+    }
+
+    pub fn want(&mut self, wanted: Wanted) {
+        if wanted != self.wanted {
+            self.wanted = wanted.clone();
+            let _ = self.reader.send(reader::Signal::Want(wanted));
+        }
+    }
+
+    pub fn order(&self, order: Order) {
+        let _ = self.writer.send(Job::Carry(order));
+    }
+
+    pub fn drain(&self) {
+        let (marker, reached) = mpsc::channel();
+        let _ = self.writer.send(Job::Marker(marker));
+        let _ = reached.recv_timeout(LAST_ORDERS);
+    }
+}
+
+fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Event>) {
+    for job in jobs {
+        match job {
+            Job::Marker(_) => {}
+            Job::Follow => drop(mailbox.follow_replacement()),
+            Job::Carry(order) => {
+                // An order was given about the mailbox on screen, so it is not carried over to another.
+                let outcome = order.carry_out(mailbox.as_person());
+                let _ = events.send(Event::Carried(order, outcome));
+            }
+        }
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).doing("start a thread")
+}

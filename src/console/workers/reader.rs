@@ -1,0 +1,109 @@
+//! Loads a snapshot whenever the mailbox, someone's presence or what is wanted has changed.
+
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::{Job, Snapshot, Wanted};
+use crate::console::event::Event;
+use crate::mailbox::{Bell, Hold, Mailbox};
+use crate::team::{Member, Presence, RequestId, Result, Time};
+
+/// Presence rings no bell, and a death has to show within a second.
+const PRESENCE_CHECK: Duration = Duration::from_millis(700);
+/// Some of a snapshot depends on the time alone.
+const RELOAD: Duration = Duration::from_secs(10);
+
+pub enum Signal {
+    Rang,
+    Want(Wanted),
+}
+
+/// Cheap to read, and different whenever a snapshot would be.
+struct Stamp {
+    wanted: Wanted,
+    version: i64,
+    presence: Vec<Presence>,
+    abandoned: Vec<RequestId>,
+}
+
+struct Reader {
+    mailbox: Mailbox,
+    wanted: Wanted,
+    signals: Sender<Signal>,
+    writer: Sender<Job>,
+    bell: Bell,
+    _attending: Hold,
+    loaded: Option<(Stamp, Instant)>,
+}
+
+pub fn start(
+    mailbox: Mailbox,
+    wanted: Wanted,
+    events: UnboundedSender<Event>,
+    writer: Sender<Job>,
+) -> Result<Sender<Signal>> {
+    let (signals, inbox) = mpsc::channel();
+    let (bell, attending) = attend(&mailbox, &signals)?;
+    let reader =
+        Reader { mailbox, wanted, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
+    let errands = crate::console::workers::background::start(&reader.mailbox, &events)?;
+    crate::console::workers::spawn("reader", move || reader.run(&inbox, &events, &errands))?;
+    Ok(signals)
+}
+
+fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, Hold)> {
+    let signals = signals.clone();
+    Ok((mailbox.listen(move || drop(signals.send(Signal::Rang))), mailbox.as_person().attend()?))
+}
+
+impl Reader {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, errands: &[SyncSender<()>]) {
+        while !events.is_closed() {
+            match self.load_if_changed() {
+                Ok(None) => {}
+                Ok(Some(snapshot)) => {
+                    let _ = events.send(Event::Loaded(Box::new(snapshot)));
+                    // A full channel is a nudge already.
+                    errands.iter().for_each(|errand| errand.try_send(()).unwrap_or_default());
+                }
+                Err(error) => {
+                    self.loaded = None;
+                    let _ = events.send(Event::LoadFailed(error));
+                }
+            }
+            let first = inbox.recv_timeout(self.bell.patience().min(PRESENCE_CHECK));
+            for signal in first.into_iter().chain(inbox.try_iter()) {
+                if let Signal::Want(wanted) = signal {
+                    self.wanted = wanted;
+                }
+            }
+        }
+    }
+
+    fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
+        if self.mailbox.follow_replacement()? {
+            let _ = self.writer.send(Job::Follow);
+            (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
+            self.loaded = None;
+        }
+        let (version, abandoned) = (self.mailbox.version()?, self.mailbox.abandoned_dialogs()?);
+        if let Some((loaded, at)) = &self.loaded
+            && (&loaded.wanted, loaded.version, &loaded.abandoned) == (&self.wanted, version, &abandoned)
+            && at.elapsed() < RELOAD
+            && loaded.presence == presence_of(&self.mailbox.roster()?)
+        {
+            return Ok(None);
+        }
+        let snapshot = Snapshot::load(self.mailbox.as_person(), &self.wanted)?;
+        let presence = presence_of(&snapshot.members);
+        self.loaded = Some((Stamp { wanted: self.wanted.clone(), version, presence, abandoned }, Instant::now()));
+        Ok(Some(snapshot))
+    }
+}
+
+/// Without the time last seen, or a command every second would be a reload every second.
+fn presence_of(members: &[Member]) -> Vec<Presence> {
+    members.iter().map(|member| Presence { last_seen: Time(0), ..member.presence.clone() }).collect()
+}

@@ -1,0 +1,105 @@
+//! Searches on a thread of its own. Each key typed cancels the search before it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::console::event::Event;
+use crate::mailbox::{Mailbox, Person};
+use crate::services::when;
+use crate::team::{Message, Query, Result, Time};
+use crate::text::{find_folded, fold};
+
+const MOST_HITS: usize = 200;
+/// How much of a hit's line shows before the match.
+const LEAD_IN_CHARS: usize = 16;
+
+/// The outcome of searching for what was `typed`.
+pub struct Found {
+    pub typed: String,
+    /// The folded text to highlight.
+    pub term: String,
+    /// Newest first. Each one's text is only the part around the match.
+    pub hits: Result<Vec<Message>>,
+}
+
+pub struct Searcher {
+    searches: Sender<String>,
+    outdated: Arc<AtomicBool>,
+}
+
+impl Searcher {
+    pub fn start(mut mailbox: Mailbox, events: UnboundedSender<Event>) -> Result<Self> {
+        let (searches, inbox) = mpsc::channel::<String>();
+        let outdated = Arc::new(AtomicBool::new(false));
+        let shared = Arc::clone(&outdated);
+        crate::console::workers::spawn("searcher", move || {
+            while let Ok(typed) = inbox.recv() {
+                shared.store(false, Ordering::SeqCst);
+                let (typed, flag) = (inbox.try_iter().last().unwrap_or(typed), Arc::clone(&shared));
+                let _ =
+                    mailbox.follow_replacement().and_then(|_| mailbox.cancel_when(move || flag.load(Ordering::SeqCst)));
+                let _ = events.send(Event::Found(search(mailbox.as_person(), typed)));
+            }
+        })?;
+        Ok(Self { searches, outdated })
+    }
+
+    pub fn search(&self, typed: String) {
+        self.outdated.store(true, Ordering::SeqCst);
+        let _ = self.searches.send(typed);
+    }
+}
+
+pub fn search(person: Person<'_>, typed: String) -> Found {
+    let query = parse(&typed, person.now());
+    let term = query.as_ref().map(|query| fold(&query.text)).unwrap_or_default();
+    let hits = query.and_then(|query| person.search(&query, |text| around(text, &term)));
+    Found { typed, term, hits }
+}
+
+/// Takes out the filters. The rest is literal text.
+fn parse(typed: &str, now: Time) -> Result<Query> {
+    let mut query = Query { limit: MOST_HITS, ..Query::default() };
+    for word in typed.split_inclusive(char::is_whitespace) {
+        let folded = fold(word.trim_end());
+        let name = |value: &str| Some(if value == "you" { "user" } else { value.trim_start_matches('@') }.to_owned());
+        match folded.split_once(':') {
+            Some(("from" | "to" | "kind" | "since", "")) => {}
+            Some(("from", value)) => query.from = name(value),
+            Some(("to", value)) => query.to = name(value),
+            Some(("kind", value)) => query.kind = Some(value.parse()?),
+            Some(("since", value)) => query.since = Some(when::parse(value, now)?),
+            _ => query.text.push_str(word),
+        }
+    }
+    Ok(Query { text: query.text.trim().to_owned(), ..query })
+}
+
+fn around(text: &str, term: &str) -> String {
+    let line = text.lines().find(|line| !line.trim().is_empty() && fold(line).contains(term)).unwrap_or(text).trim();
+    let at = find_folded(line, term).first().map_or(0, |found| found.start);
+    let start = line[..at].char_indices().rev().nth(LEAD_IN_CHARS).map_or(0, |(start, _)| start);
+    format!("{}{}", if start > 0 { "…" } else { "" }, crate::text::clip_bytes(&line[start..], 600))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn any_search_parses_or_is_refused(typed in "((from|kind|since|to):|\\PC{0,3}| |9{1,20}d){0,8}", text in "\\PC{0,60}") {
+            match parse(&typed, Time(0)) {
+                Ok(query) => prop_assert!(around(&text, &fold(&query.text)).len() <= text.len() + '…'.len_utf8()),
+                Err(error) => prop_assert_eq!(error.code.exit(), 2),
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading messages back. Nothing here marks anything.
+
+use crate::mailbox::Mailbox;
+use crate::mailbox::store::sql::who;
+use crate::team::*;
+
+impl Mailbox {
+    pub(in crate::mailbox) fn message(&self, id: MessageId) -> Result<Message> {
+        self.message_head(id, limits::BODY_BYTES * 2)
+    }
+
+    /// A message with at most `chars` characters of its text.
+    pub(in crate::mailbox) fn message_head(&self, id: MessageId, chars: usize) -> Result<Message> {
+        self.message_with(id, chars, true)
+    }
+
+    /// A message whose deliveries are only those that name their recipient, unless `with_all`.
+    pub(in crate::mailbox) fn message_with(&self, id: MessageId, chars: usize, with_all: bool) -> Result<Message> {
+        let deliveries = self.rows(
+            "SELECT member, name, state, addressed FROM deliveries CROSS JOIN members ON id = member
+             WHERE message = ? AND (addressed OR ?)",
+            (id, with_all),
+            |row| Ok(Delivery { to: who(row, 0)?, state: row.get(2)?, addressed: row.get(3)? }),
+        )?;
+        let message = self.row(
+            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2),
+                    messages.id <= coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0)
+             FROM messages JOIN members ON members.id = sender WHERE messages.id = ?1",
+            (id, chars),
+            |row| {
+                let named = if row.get(3)? { deliveries.as_slice() } else { &[] };
+                Ok(Message {
+                    id,
+                    kind: row.get(0)?,
+                    from: who(row, 1)?,
+                    to: named.iter().map(|delivery| delivery.to.clone()).collect(),
+                    at: row.get(4)?,
+                    reply_to: row.get(5)?,
+                    wants_ack: row.get(6)?,
+                    request: row.get(7)?,
+                    text: row.get(8)?,
+imported: row.get(9)?,
+                    deliveries,
+                })
+            },
+        )?;
+        message.ok_or_else(|| no_such_message(id))
+    }
+
+    /// Others' direct messages look absent. Only the console passes the person as `reader`.
+    pub fn message_for(&self, id: MessageId, reader: Option<MemberId>) -> Result<Message> {
+        let message = self.message(id)?;
+        let visible = reader == Some(MemberId::PERSON) || message.is_visible_to(reader);
+        if visible { Ok(message) } else { Err(no_such_message(id)) }
+    }
+
+    /// The newest matches that `reader` may see, oldest first.
+    pub fn history(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<Message>> {
+        self.at_one_moment(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
+    }
+
+    pub fn newest_message(&self) -> Result<MessageId> {
+        self.value("SELECT coalesce(max(id), 0) FROM messages", ())
+    }
+
+    /// The next few messages after `id`, whoever they are for, oldest first.
+    pub fn messages_after(&self, id: MessageId) -> Result<Vec<Message>> {
+        self.at_one_moment(|| {
+            let ids = self.values("SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT 50", [id])?;
+            ids.into_iter().map(|id| self.message(id)).collect()
+        })
+    }
+}
+
+fn no_such_message(id: MessageId) -> Error {
+    Code::NoSuchItem.error(format!("there is no message {id} for you to see"), "`telepathy history` lists messages.")
+}

@@ -1,0 +1,10 @@
+//! Messages: sending, delivery, waking and looking back.
+
+pub mod conversations;
+pub mod delivery;
+pub mod messages;
+pub mod post;
+pub mod search;
+pub mod timeline;
+pub mod waits;
+pub mod waking;

@@ -1,0 +1,229 @@
+//! Adding to the timeline: who gets a message is settled here, once, when it is sent.
+
+use std::collections::BTreeSet;
+
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::name::{self, Reserved};
+use crate::team::*;
+use crate::text::fold;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Audience {
+    /// Only the timeline: never unread, and wakes nobody.
+    Nobody,
+    Everyone,
+    Only(BTreeSet<MemberId>),
+}
+
+pub struct Post<'a> {
+    pub kind: Kind,
+    pub from: MemberId,
+    pub to: Audience,
+    pub text: &'a str,
+    pub reply_to: Option<MessageId>,
+    pub wants_ack: bool,
+    pub request: Option<RequestId>,
+    pub key: Option<&'a str>,
+}
+
+impl<'a> Post<'a> {
+    pub const fn new(kind: Kind, from: MemberId, to: Audience, text: &'a str) -> Self {
+        Self { kind, from, to, text, reply_to: None, wants_ack: false, request: None, key: None }
+    }
+
+    pub const fn status(from: MemberId, text: &'a str) -> Self {
+        Self::new(Kind::Status, from, Audience::Nobody, text)
+    }
+
+    pub fn direct(kind: Kind, from: MemberId, to: MemberId, text: &'a str) -> Self {
+        Self::new(kind, from, Audience::Only([to].into()), text)
+    }
+
+    pub fn about(self, request: RequestId) -> Self {
+        Self { request: Some(request), ..self }
+    }
+}
+
+pub struct Sent {
+    pub message: Message,
+    /// The key had been used for this same message, so nothing new was stored.
+    pub replayed: bool,
+}
+
+impl Agent<'_> {
+    pub fn send(&self, draft: &Draft) -> Result<Sent> {
+        self.send_and_report(draft, &Report::default())
+    }
+
+    /// The message and the changes to the board land together, or neither does.
+    pub fn send_and_report(&self, draft: &Draft, report: &Report) -> Result<Sent> {
+        let stored = self.write(|tx| {
+            let stored = tx.send(self.id, draft)?;
+            if stored.replayed {
+                return Ok(stored);
+            }
+            tx.report(self.id, report)?;
+            if let Some((place, text)) = &report.awaiting {
+                let content = Content::saying(text, Some(Condition::Reply(stored.id)));
+                tx.change_memory(self.id, place, &Change::add(ItemKind::Waiting, content))?;
+            }
+            Ok(stored)
+        })?;
+        stored.read_back(self)
+    }
+}
+
+impl Person<'_> {
+    pub fn send(&self, draft: &Draft) -> Result<Sent> {
+        self.write(|tx| tx.send(MemberId::PERSON, draft))?.read_back(self)
+    }
+}
+
+pub struct Stored {
+    id: MessageId,
+    replayed: bool,
+}
+
+impl Stored {
+    /// After the commit, so that the recipient does not wait for it.
+    fn read_back(self, mailbox: &Mailbox) -> Result<Sent> {
+        Ok(Sent { message: mailbox.message(self.id)?, replayed: self.replayed })
+    }
+}
+
+impl Tx<'_> {
+    pub fn send(&self, from: MemberId, draft: &Draft) -> Result<Stored> {
+        limits::body("the message", &draft.text)?;
+        let parent = draft.reply_to.map(|id| self.message_for(id, Some(from))).transpose()?;
+        let to = self.audience(from, &draft.to, parent.as_ref())?;
+        let wants_ack = draft.wants_ack || (from == MemberId::PERSON && to != Audience::Everyone);
+        let chat = Post::new(Kind::Chat, from, to, &draft.text);
+        let post = Post { reply_to: draft.reply_to, wants_ack, key: draft.key.as_deref(), ..chat };
+        if let Some(message) = self.sent_under_key(&post)? {
+            return Ok(Stored { id: message.id, replayed: true });
+        }
+        self.check_no_echo(&post)?;
+        self.acknowledge_by_replying(&post)?;
+        let id = self.post(post)?;
+        if draft.reply_to.is_some() {
+            self.settle_conditions()?;
+        }
+        Ok(Stored { id, replayed: false })
+    }
+
+    pub fn post(&self, post: Post<'_>) -> Result<MessageId> {
+        let direct = matches!(post.to, Audience::Only(_));
+        let id = MessageId(self.insert(
+            "INSERT INTO messages (kind, sender, direct, at, reply_to, wants_ack, request, key, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (post.kind, post.from, direct, self.now, post.reply_to, post.wants_ack, post.request, post.key, post.text),
+        )?);
+        let recipients = self.recipients(&post)?;
+        for &(member, addressed) in &recipients {
+            let between_agents = direct && post.kind == Kind::Chat && post.from.is_agent() && member.is_agent();
+            let held = between_agents && self.take_turn_to_speak(post.from, member, id)?;
+            let state = if held { Progress::Held } else { Progress::Queued };
+            self.run(
+                "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, ?, ?)",
+                (id, member, state, addressed),
+            )?;
+        }
+        if post.to != Audience::Nobody && post.from != MemberId::PERSON {
+            let for_person = recipients.contains(&(MemberId::PERSON, true));
+            self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
+        }
+        self.index_if_due(id)?;
+        Ok(id)
+    }
+
+    /// Each recipient, and whether the message names it.
+    fn recipients(&self, post: &Post<'_>) -> Result<Vec<(MemberId, bool)>> {
+        let mut recipients = match &post.to {
+            Audience::Nobody => Vec::new(),
+            Audience::Only(members) => members.iter().map(|member| (*member, true)).collect(),
+            Audience::Everyone => {
+                let text = if post.text.contains(['@', '＠']) { fold(post.text) } else { String::new() };
+                let mentions_any = |names: &[&str]| names.iter().any(|name| name::mentions(&text, name));
+                let leader = mentions_any(&["leader", "tl"]).then(|| self.leader()).transpose()?;
+                let mentions = |id, names: &[&str]| leader == Some(id) || mentions_any(names);
+                let person = mentions(MemberId::PERSON, &["user", "human"]).then_some((MemberId::PERSON, true));
+                let mut roster = self.roster()?;
+                // Typing to a pane starts a turn, which the agents' talk is not worth.
+                roster.retain(|member| member.pane.is_none() || !post.from.is_agent() || post.kind == Kind::Shutdown);
+                roster.iter().map(|member| (member.id, mentions(member.id, &[&member.name]))).chain(person).collect()
+            }
+        };
+        recipients.retain(|(member, _)| *member != post.from);
+        Ok(recipients)
+    }
+
+    fn audience(&self, from: MemberId, names: &[String], parent: Option<&Message>) -> Result<Audience> {
+        limits::lines("a recipient", names)?;
+        let mut members = BTreeSet::new();
+        let mut everyone = false;
+        for name in names.iter().map(|name| name.trim().trim_start_matches('@')) {
+            match name::reserved(name) {
+                Some(Reserved::Everyone) => everyone = true,
+                _ => match self.find_anyone(name) {
+                    Ok(member) => members.extend([member]),
+                    Err(unknown) => members
+                        .extend(Some(self.group_members(name)?).filter(|group| !group.is_empty()).ok_or(unknown)?),
+                },
+            }
+        }
+        // What was said in private is answered in private, unless the sender says otherwise.
+        match parent.filter(|parent| names.is_empty() && !parent.to.is_empty()) {
+            Some(parent) if parent.from.id == from => members.extend(parent.to.iter().map(|who| who.id)),
+            Some(parent) => members.extend([parent.from.id]),
+            None if everyone || names.is_empty() => return Ok(Audience::Everyone),
+            None => {}
+        }
+        members.retain(|member| *member != from && *member != MemberId::TELEPATHY);
+        if members.is_empty() {
+            let hint = "Name another member or `user`, or leave out the recipient to tell everyone.";
+            return Err(Code::BadInput.error("that message would reach nobody but you", hint));
+        }
+        Ok(Audience::Only(members))
+    }
+
+    fn sent_under_key(&self, post: &Post<'_>) -> Result<Option<Message>> {
+        let Some(key) = post.key else { return Ok(None) };
+        limits::chars("the key", key, limits::KEY_CHARS)?;
+        let id = self.maybe("SELECT id FROM messages WHERE sender = ? AND key = ?", (post.from, key))?;
+        let Some(earlier) = id.map(|id| self.message(id)).transpose()? else { return Ok(None) };
+        let audience = match earlier.to.as_slice() {
+            [] => Audience::Everyone,
+            named => Audience::Only(named.iter().map(|who| who.id).collect()),
+        };
+        let content = (earlier.text.as_str(), &audience, earlier.reply_to, earlier.wants_ack);
+        if content != (post.text, &post.to, post.reply_to, post.wants_ack) {
+            let message = format!("the key \"{key}\" was used for message {}, with other content", earlier.id);
+            return Err(Code::KeyTaken.error(message, "Use a new key for a new message."));
+        }
+        Ok(Some(earlier))
+    }
+
+    /// A reply acknowledges its parent. Writing back to someone acknowledges what one has read
+    /// from them, since agents seldom quote ids.
+    fn acknowledge_by_replying(&self, post: &Post<'_>) -> Result<()> {
+        if let Some(parent) = post.reply_to {
+            self.acknowledge(post.from, parent)?;
+        }
+        let Audience::Only(recipients) = &post.to else { return Ok(()) };
+        for recipient in recipients {
+            let latest: Vec<(MessageId, bool)> = self.rows(
+                "SELECT id, wants_ack FROM messages WHERE sender = ? ORDER BY id DESC LIMIT 20",
+                [recipient],
+                |row| Ok((row.get(0)?, row.get(1)?)),
+            )?;
+            for (message, wants_ack) in latest {
+                self.run(
+                    "UPDATE deliveries SET state = 'acknowledged'
+                     WHERE message = ? AND member = ? AND state = 'read' AND (addressed OR ?)",
+                    (message, post.from, wants_ack),
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

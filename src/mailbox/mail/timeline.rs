@@ -1,0 +1,166 @@
+//! The person's view of everything, a page at a time, and what they have yet to see.
+
+use std::collections::HashMap;
+
+use crate::mailbox::{Mailbox, Person, Tx};
+use crate::team::*;
+
+/// Messages loaded on each side of the place being read: more than a screen holds.
+const REACH: usize = 80;
+/// The timeline folds long messages, so it never needs more of one than this.
+const HEAD_CHARS: usize = 3000;
+
+/// Which part of the timeline to load.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Window {
+    /// Only what this member wrote or was written.
+    pub member: Option<MemberId>,
+    /// `None` is the newest.
+    pub around: Option<MessageId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Page {
+    pub window: Window,
+    pub entries: Vec<Entry>,
+    pub has_older: bool,
+    pub has_newer: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// Its deliveries leave out those of a broadcast that do not name their recipient.
+    pub message: Message,
+    /// How far it has got with each agent.
+    pub states: Vec<Progress>,
+    pub unseen: bool,
+    /// The text is only the head of the message.
+    pub clipped: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Unseen {
+    pub for_person: usize,
+    /// The agents' talk among themselves.
+    pub talk: usize,
+}
+
+impl std::iter::Sum for Unseen {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |a, b| Self { for_person: a.for_person + b.for_person, talk: a.talk + b.talk })
+    }
+}
+
+impl Mailbox {
+    /// Counts by sender.
+    pub fn unseen(&self) -> Result<HashMap<MemberId, Unseen>> {
+        let query = "SELECT sender, sum(for_person), sum(NOT for_person) FROM unseen GROUP BY sender";
+        let counts =
+            self.rows(query, (), |row| Ok((row.get(0)?, Unseen { for_person: row.get(1)?, talk: row.get(2)? })))?;
+        Ok(counts.into_iter().collect())
+    }
+}
+
+impl Person<'_> {
+    pub fn page(&self, window: Window) -> Result<Page> {
+        let pivot = window.around.unwrap_or(MessageId(i64::MAX));
+        let mut older = self.timeline_ids(window.member, pivot, "<=", "DESC")?;
+        let mut newer = self.timeline_ids(window.member, pivot, ">", "ASC")?;
+        let (has_older, has_newer) = (older.len() > REACH, newer.len() > REACH);
+        older.truncate(REACH);
+        newer.truncate(REACH);
+        let entries = older.into_iter().rev().chain(newer).map(|id| self.entry(id)).collect::<Result<_>>()?;
+        Ok(Page { window, entries, has_older, has_newer })
+    }
+
+    fn timeline_ids(
+        &self,
+        member: Option<MemberId>,
+        pivot: MessageId,
+        side: &str,
+        order: &str,
+    ) -> Result<Vec<MessageId>> {
+        let limit = format!("ORDER BY 1 {order} LIMIT {}", REACH + 1);
+        match member {
+            None => self.values(&format!("SELECT id FROM messages WHERE id {side} ? {limit}"), [pivot]),
+            Some(member) => self.values(
+                &format!(
+                    "SELECT id FROM messages WHERE sender = ?2 AND id {side} ?1
+                     UNION SELECT message FROM deliveries WHERE member = ?2 AND addressed AND message {side} ?1 {limit}"
+                ),
+                (pivot, member),
+            ),
+        }
+    }
+
+    pub(in crate::mailbox) fn entry(&self, id: MessageId) -> Result<Entry> {
+        // With a large team, naming every recipient of each broadcast would be most of a page's cost.
+        let message = self.message_with(id, HEAD_CHARS, false)?;
+        let states =
+            self.rows("SELECT state FROM deliveries WHERE message = ? AND member > 2", [id], |row| row.get(0))?;
+        let unseen = self.value("SELECT EXISTS (SELECT 1 FROM unseen WHERE message = ?)", [id])?;
+        let clipped = message.text.len() >= HEAD_CHARS && message.text.chars().count() == HEAD_CHARS;
+        Ok(Entry { message, states, unseen, clipped })
+    }
+
+    /// The matches, newest first, with `excerpt` of each one's text.
+    pub fn search(&self, query: &Query, excerpt: impl Fn(&str) -> String) -> Result<Vec<Message>> {
+        let hit = |id| self.message(id).map(|message| Message { text: excerpt(&message.text), ..message });
+        self.at_one_moment(|| self.matches(query, Some(MemberId::PERSON))?.into_iter().map(hit).collect())
+    }
+
+    /// The heads of all messages that share a root with this one, oldest first.
+    pub fn thread(&self, message: MessageId) -> Result<Vec<Message>> {
+        let ids = self.values(
+            "WITH RECURSIVE
+                 up (id, parent) AS (SELECT id, reply_to FROM messages WHERE id = ?
+                     UNION SELECT m.id, reply_to FROM messages m JOIN up ON m.id = parent),
+                 down (id) AS (SELECT min(id) FROM up UNION SELECT m.id FROM messages m JOIN down ON reply_to = down.id)
+             SELECT id FROM down WHERE id NOT NULL ORDER BY id LIMIT 100",
+            [message],
+        )?;
+        ids.into_iter().map(|id| self.message_head(id, 300)).collect()
+    }
+
+    /// The head of the newest message that is addressed to the person.
+    pub fn latest_for_person(&self) -> Result<Option<Message>> {
+        let id = self
+            .maybe("SELECT message FROM deliveries WHERE member = 1 AND addressed ORDER BY message DESC LIMIT 1", ())?;
+        id.map(|id| self.message_head(id, 300)).transpose()
+    }
+
+    pub fn unseen_mail(&self) -> Result<usize> {
+        let query = "SELECT count(*) FROM deliveries JOIN messages ON id = message
+                     WHERE member = 1 AND state = 'queued' AND request IS NULL";
+        self.value(query, ())
+    }
+
+    pub fn oldest_unseen(&self, from: Option<MemberId>) -> Result<Option<(MessageId, Time)>> {
+        self.row(
+            "SELECT id, at FROM unseen JOIN messages ON id = message WHERE ?1 IS NULL OR unseen.sender = ?1
+             ORDER BY message LIMIT 1",
+            [from],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
+    }
+
+    pub fn mark_seen(&self, messages: &[MessageId]) -> Result<()> {
+        self.write(|tx| messages.iter().try_for_each(|message| tx.mark_seen(*message)))
+    }
+
+    /// Only up to what the console has heard of: a message that arrives meanwhile stays unread.
+    pub fn mark_all_seen(&self, up_to: MessageId) -> Result<()> {
+        self.write(|tx| {
+            tx.run("DELETE FROM unseen WHERE message <= ?", [up_to])?;
+            let update = "UPDATE deliveries SET state = 'read' WHERE member = 1 AND state = 'queued' AND message <= ?";
+            tx.run(update, [up_to]).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn mark_seen(&self, message: MessageId) -> Result<()> {
+        self.run("DELETE FROM unseen WHERE message = ?", [message])?;
+        self.mark_read(MemberId::PERSON, message)
+    }
+}

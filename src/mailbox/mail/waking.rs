@@ -1,0 +1,58 @@
+//! Which mail is worth waking an idle agent for, and keeping each wake to one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::mailbox::Agent;
+use crate::mailbox::store::folder::{read_record, write_record};
+use crate::mailbox::store::lock::Lock;
+use crate::team::*;
+
+/// What has been done to get a member's attention. It is a file, so that it holds even when the
+/// database cannot be written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Nudges {
+    /// The newest waker's process id. An older one that finds another here steps down.
+    pub waker: u32,
+    /// The newest mail that a wake has announced.
+    pub woken_for: i64,
+    /// The newest mail that a stop was blocked for, and how many stops in a row have been.
+    pub blocked_for: i64,
+    pub blocks: u32,
+    /// Stands for the memory suggestions that it was last told of.
+    #[serde(default)]
+    pub suggested: u64,
+}
+
+impl Agent<'_> {
+    /// The newest unread message that should wake the member: one addressed to it, a shutdown,
+    /// or a broadcast by the person or the lead.
+    pub fn waking_mail(&self) -> Result<Option<MessageId>> {
+        self.value(
+            "SELECT max(message) FROM deliveries JOIN messages ON id = message WHERE member = ? AND state = 'queued'
+             AND (addressed OR kind = 'shutdown' OR sender IN (SELECT id FROM members WHERE id = 1 OR role = 'leader'))",
+            [self.id],
+        )
+    }
+
+    /// Who the unread mail after `after` is from, and how much of it there is.
+    pub fn unread_senders(&self, after: Option<MessageId>) -> Result<Vec<(String, usize)>> {
+        self.rows(
+            "SELECT name, count(*) FROM deliveries JOIN messages ON messages.id = message JOIN members ON members.id = sender
+             WHERE member = ? AND state = 'queued' AND message > ? GROUP BY sender ORDER BY min(message)",
+            (self.id, after.unwrap_or(MessageId(0))),
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
+    }
+
+    pub fn with_nudges<T>(&self, change: impl FnOnce(&mut Nudges) -> T) -> Result<T> {
+        // Among the presence files, which a new mailbox starts without.
+        let lock = Lock::wait(&self.folder.presence().join(format!("nudges.{}", self.id.0)), "waking this member")?;
+        let before: Nudges = read_record(lock.file()).unwrap_or_default();
+        let mut nudges = before.clone();
+        let result = change(&mut nudges);
+        if nudges != before {
+            write_record(lock.file(), &nudges).doing("record a wake")?;
+        }
+        Ok(result)
+    }
+}

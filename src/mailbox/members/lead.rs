@@ -1,0 +1,117 @@
+//! Who leads, and what follows when the lead agent is gone.
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+
+impl Mailbox {
+    /// The lead agent, or the person when there is none or it is gone.
+    pub fn leader(&self) -> Result<MemberId> {
+        Ok(self.lead()?.filter(|lead| !self.is_gone(lead)).map_or(MemberId::PERSON, |lead| lead.id))
+    }
+
+    /// A lead that went away in the middle of the work.
+    pub fn missing_lead(&self) -> Result<Option<Member>> {
+        Ok(self.lead()?.filter(|lead| self.is_gone(lead) && !lead.stopped))
+    }
+
+    fn lead(&self) -> Result<Option<Member>> {
+        self.maybe("SELECT id FROM members WHERE role = 'leader'", ())?.map(|id| self.member(id)).transpose()
+    }
+
+    fn is_gone(&self, lead: &Member) -> bool {
+        lead.left || lead.presence.offline_for(LEAD_GRACE, self.now())
+    }
+
+    /// The person is asked once for each time that the lead goes.
+    pub(in crate::mailbox) fn succession_is_due(&self) -> Result<Option<Member>> {
+        let Some(lead) = self.missing_lead()? else { return Ok(None) };
+        let asked: bool = self.value(
+            "SELECT EXISTS (SELECT 1 FROM requests WHERE kind = 'lead' AND subject = ?
+                            AND (state = 'open' OR asked_at >= ?))",
+            (lead.id, lead.presence.offline_since),
+        )?;
+        Ok((!asked).then_some(lead))
+    }
+}
+
+impl Person<'_> {
+    /// `user` makes the person lead.
+    pub fn appoint(&self, name: &str) -> Result<()> {
+        self.write(|tx| tx.appoint(tx.find_anyone(name)?))
+    }
+}
+
+impl Agent<'_> {
+    pub fn announce(&self, announcement: Announcement, reason: Option<&str>) -> Result<()> {
+        self.write(|tx| {
+            tx.check_leads(self.id, "end the work", "Ask the leader, or run `telepathy shutdown request REASON`.")?;
+            tx.announce(self.id, announcement, reason)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn check_leads(&self, member: MemberId, doing: &str, hint: &str) -> Result<()> {
+        if member == MemberId::PERSON || self.leader()? == member {
+            return Ok(());
+        }
+        Err(Code::NotAllowed.error(format!("only the lead agent or the person can {doing}"), hint))
+    }
+
+    /// Makes room for `member` to join as the lead.
+    pub fn vacate_lead_for(&self, member: MemberId) -> Result<()> {
+        let leader = self.leader()?;
+        if leader.is_agent() && leader != member {
+            let message = format!("{} is already the lead agent", self.who(leader)?);
+            return Err(Code::LeadTaken.error(message, "Join with --role member. The person can change the lead."));
+        }
+        self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
+        self.close_requests(RequestState::Withdrawn, |request| request.kind == RequestKind::Lead)
+    }
+
+    fn appoint(&self, member: MemberId) -> Result<()> {
+        let text = if member.is_agent() {
+            let successor = self.member(member)?;
+            if self.is_gone(&successor) {
+                return Err(Code::WrongState.error(format!("{} is offline", successor.name), "Name one who is here."));
+            }
+            format!("{} is now the lead agent.", successor.name)
+        } else {
+            "The person now leads the team directly.".to_owned()
+        };
+        self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
+        self.run("UPDATE members SET role = 'leader' WHERE id = ? AND folded IS NOT NULL", [member])?;
+        self.close_requests(RequestState::Withdrawn, |request| request.kind == RequestKind::Lead)?;
+        self.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
+    }
+
+    pub fn ask_who_leads(&self, lead: &Member) -> Result<()> {
+        let mut candidates = self.roster()?;
+        candidates.retain(|member| member.presence.offline_since.is_none() && !member.stopped);
+        let members = candidates.iter().map(|member| Succession::Member(&member.name));
+        let options: Vec<String> =
+            [Succession::Person].into_iter().chain(members).chain([Succession::End]).map(Succession::option).collect();
+        let title = format!("The lead, {}, {}", lead.name, if lead.left { "has left" } else { "is offline" });
+        let text = "Who leads now? Until you choose, what was meant for the lead comes to you. Reject to wait for it.";
+        let asking = Asking::the_person(RequestKind::Lead, MemberId::TELEPATHY, &title, text);
+        let request = self.ask(&Asking { options: &options, subject: Some(lead.id.0), ..asking })?;
+        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
+    }
+
+    pub fn settle_succession(&self, answer: &Answer) -> Result<()> {
+        let typed = answer.text.as_deref().unwrap_or_default().trim();
+        match (answer.verdict, Succession::from_option(typed).unwrap_or(Succession::Member(typed))) {
+            (Verdict::Rejected, _) => Ok(()),
+            (_, Succession::Person) => self.appoint(MemberId::PERSON),
+            (_, Succession::Member(name)) => self.appoint(self.find_anyone(name)?),
+            (_, Succession::End) => self.announce(MemberId::PERSON, Announcement::End, None),
+        }
+    }
+
+    /// The person, and the lead agent if there is one.
+    pub fn leadership(&self) -> Result<Audience> {
+        Ok(Audience::Only([MemberId::PERSON, self.leader()?].into()))
+    }
+}

@@ -1,0 +1,9 @@
+//! Who is on the team, whether they are there, and who leads.
+
+pub mod groups;
+pub mod health;
+pub mod lead;
+pub mod presence;
+pub mod roster;
+pub mod sessions;
+pub mod shutdown;

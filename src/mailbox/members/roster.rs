@@ -1,0 +1,256 @@
+//! The roster: joining, leaving and finding members by name.
+
+use rusqlite::Row;
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::sql::{Json, json, maybe_json, who};
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::system::process;
+use crate::team::name::{self, Reserved};
+use crate::team::*;
+use crate::text::fold;
+
+const MEMBER: &str = "
+    SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
+        (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued'), work_tree, worked, attachment, hindrance
+    FROM members LEFT JOIN panes ON panes.member = id";
+
+pub struct Joined<'m> {
+    pub agent: Agent<'m>,
+    pub session: Option<SessionId>,
+    /// The name had a member already, which this session took over whole.
+    pub returning: bool,
+}
+
+impl Mailbox {
+    /// Every agent that has not been removed, the lead first.
+    pub fn members(&self) -> Result<Vec<Member>> {
+        let (mut signs, now) = (self.signs(None), self.now());
+        let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
+        self.rows(&query, (), |row| read_member(row, signs.remove(&row.get(0)?).unwrap_or_default(), now))
+    }
+
+    /// The members that count today: not those offline for a day.
+    pub fn roster(&self) -> Result<Vec<Member>> {
+        let (mut members, now) = (self.members()?, self.now());
+        members.retain(|member| !member.presence.is_folded(now));
+        Ok(members)
+    }
+
+    pub fn member(&self, id: MemberId) -> Result<Member> {
+        let query = format!("{MEMBER} WHERE id = ? AND folded IS NOT NULL");
+        self.row(&query, [id], |row| read_member(row, self.signs_of(id), self.now()))?.ok_or_else(removed)
+    }
+
+    pub fn agent(&self, id: MemberId) -> Result<Agent<'_>> {
+        let id = self.maybe("SELECT id FROM members WHERE id = ? AND folded IS NOT NULL", [id])?;
+        Ok(Agent { mailbox: self, id: id.ok_or_else(removed)? })
+    }
+
+    pub fn agent_named(&self, name: &str) -> Result<Agent<'_>> {
+        if name::reserved(name).is_some() {
+            return Err(Code::NotAllowed.error(
+                format!("an agent cannot act as \"{name}\""),
+                "Use the name you joined with. The person speaks only through telepathy-tui.",
+            ));
+        }
+        let renamed = || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [fold(name)]);
+        let id =
+            self.find_agent(name).or_else(|unknown| renamed()?.ok_or(unknown)).map_err(|error| match error.code {
+                Code::NoSuchMember => {
+                    Error { hint: format!("{} `telepathy join NAME` joins it.", error.hint), ..error }
+                }
+                _ => error,
+            })?;
+        Ok(Agent { mailbox: self, id })
+    }
+
+    pub fn find_agent(&self, name: &str) -> Result<MemberId> {
+        match self.agent_id(name)? {
+            Some(id) => Ok(id),
+            None => {
+                let known: Vec<String> = self.values("SELECT name FROM members WHERE folded IS NOT NULL", ())?;
+                Err(name::unknown(name, known.iter().map(String::as_str).chain(["user", "leader"])))
+            }
+        }
+    }
+
+    /// Like [`Self::find_agent`], and also knows `user`, `leader` and `telepathy`.
+    pub(in crate::mailbox) fn find_anyone(&self, name: &str) -> Result<MemberId> {
+        match name::reserved(name) {
+            Some(Reserved::Person) => Ok(MemberId::PERSON),
+            Some(Reserved::Leader) => self.leader(),
+            Some(Reserved::Telepathy) => Ok(MemberId::TELEPATHY),
+            Some(Reserved::Everyone) | None => self.find_agent(name),
+        }
+    }
+
+    pub fn who(&self, id: MemberId) -> Result<Who> {
+        self.row("SELECT id, name FROM members WHERE id = ?", [id], |row| who(row, 0))?.ok_or_else(removed)
+    }
+
+    pub(in crate::mailbox) fn agent_id(&self, name: &str) -> Result<Option<MemberId>> {
+        self.maybe("SELECT id FROM members WHERE folded = ?", [fold(name)])
+    }
+
+    /// Joins, and binds the calling session if there is one.
+    pub fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<Joined<'_>> {
+        joining.check()?;
+        self.write(|tx| {
+            let returning = tx.agent_id(&joining.name)?.is_some();
+            let (id, session) = tx.join(joining, seat)?;
+            Ok(Joined { agent: Agent { mailbox: self, id }, session, returning })
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<(MemberId, Option<SessionId>)> {
+        let session = seat.map(|seat| self.seat(seat)).transpose()?;
+        let (id, verb) = match self.agent_id(&joining.name)? {
+            Some(id) if joining.takeover => (id, "was taken over"),
+            Some(id) => self.check_not_live(&self.member(id)?, session).map(|()| (id, "is back"))?,
+            None => {
+                self.check_name_free(&joining.name).and_then(|()| Ok((self.add_member(&joining.name)?, "joined")))?
+            }
+        };
+        let was =
+            session.map(|session| self.session(session)).transpose()?.flatten().and_then(|session| session.member);
+        let member = self.member(id)?;
+        if was != Some(id) {
+            self.judge_last_session(&member)?;
+            self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
+        }
+        self.introduce(&member, joining)?;
+        self.forget_pane(id)?;
+        self.release_from_shutdown(id)?;
+        session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
+        self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
+        if was != Some(id) {
+            was.into_iter().chain([id]).for_each(|id| Agent { mailbox: self, id }.forget_activity());
+        }
+        // Before the bell, so that whoever it wakes finds the member online.
+        Agent { mailbox: self, id }.show_life();
+        Ok((id, session))
+    }
+
+    pub fn add_member(&self, name: &str) -> Result<MemberId> {
+        let insert = "INSERT INTO members (name, folded, role, joined_at) VALUES (?, ?, ?, ?)";
+        self.insert(insert, (name, fold(name), MEMBER_ROLE, self.now)).map(MemberId)
+    }
+
+    fn introduce(&self, member: &Member, joining: &Joining) -> Result<()> {
+        let role = joining.role().unwrap_or_else(|| member.role.clone());
+        let skills = Some(&joining.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
+        let profile = joining.profile.clone().over(member.profile.clone());
+        if role == LEAD_ROLE {
+            self.vacate_lead_for(member.id)?;
+        }
+        let (status, Workplace { branch, work_tree, .. }) =
+            (Status { done: false, ..member.status.clone() }, &joining.place);
+        self.run(
+            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, left_at = NULL
+             WHERE id = ?",
+            (role, Json(skills), Json(profile), Json(status), branch, work_tree, member.id),
+        )?;
+        self.run("UPDATE members SET terminal = ? WHERE id = ?", (joining.terminal.as_ref().map(Json), member.id))?;
+        self.restart_waiting(member.id)
+    }
+
+    pub fn depart(&self, member: MemberId) -> Result<()> {
+        self.run("UPDATE members SET left_at = coalesce(left_at, ?) WHERE id = ?", (self.now, member))?;
+        self.end_claims_of(member)?;
+        self.forget_pane(member)?;
+        self.unbind(member)?;
+        self.tend()
+    }
+}
+
+impl Agent<'_> {
+    pub fn me(&self) -> Result<Member> {
+        self.member(self.id)
+    }
+
+    /// Goes offline at once. Mail keeps coming, for whoever takes the name next.
+    pub fn leave(&self) -> Result<()> {
+        self.write(|tx| {
+            // Leaving would make its session a guest, which no hook stops.
+            tx.check_no_emergency()?;
+            if !tx.member(self.id)?.left {
+                tx.post(Post::status(self.id, "left"))?;
+            }
+            tx.depart(self.id)
+        })
+    }
+}
+
+impl Person<'_> {
+    pub fn rename(&self, old: &str, new: &str) -> Result<()> {
+        name::check(new)?;
+        self.write(|tx| {
+            let member = tx.who(tx.find_agent(old)?)?;
+            if fold(old) != fold(new) {
+                tx.check_name_free(new)?;
+            }
+            tx.run(
+                "UPDATE members SET name = ?, former = folded, folded = ? WHERE id = ?",
+                (new, fold(new), member.id),
+            )?;
+            let text = format!("{member} is now called {new}.");
+            tx.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
+        })
+    }
+
+    /// Frees the name and ends all that the member had open. What it wrote stays in the timeline.
+    pub fn remove(&self, name: &str) -> Result<()> {
+        self.write(|tx| {
+            let member = tx.who(tx.find_agent(name)?)?;
+            tx.end_plans_of(member.id)?;
+            tx.unbind(member.id)?;
+            // What it left in memory outlives it.
+            let blocks = |request: &Request| request.kind <= RequestKind::Plan;
+            tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id && blocks(request))?;
+            for table in ["claims", "blockers", "group_members", "panes"] {
+                tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
+            }
+            tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
+            tx.post(Post::status(MemberId::PERSON, &format!("removed {member}")))?;
+            tx.tend()
+        })
+    }
+}
+
+fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Member> {
+    let left_at: Option<Time> = row.get(9)?;
+    // A restored backup has no presence files.
+    let mut signs = Signs { last_seen: signs.last_seen.max(row.get(8)?), ..signs };
+    let (attachment, hindrance): (Option<Attachment>, Option<Hindrance>) = (maybe_json(row, 13)?, row.get(14)?);
+    if let Some(Attachment { occupant, .. }) = &attachment {
+        let has_ended = occupant.process.and_then(process::is_running) == Some(false);
+        signs.held = !has_ended && !hindrance.is_some_and(Hindrance::is_absence);
+        (signs.died, signs.at_prompt) = (!signs.held, !hindrance.is_some_and(Hindrance::is_passing));
+    }
+    Ok(Member {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        role: row.get(2)?,
+        preferred_skills: json(row, 3)?,
+        profile: json(row, 4)?,
+        status: json(row, 5)?,
+        place: Workplace {
+            branch: row.get(6)?,
+            work_tree: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
+            ..Workplace::default()
+        },
+        worked: row.get(12)?,
+        stopped: row.get(7)?,
+        pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, hindrance }),
+        presence: Presence::judge(&signs, left_at, now),
+        left: left_at.is_some(),
+        unread: row.get(10)?,
+    })
+}
+
+fn removed() -> Error {
+    Code::NoSuchMember.error("that member is no longer on the team", "`telepathy join NAME` joins it again.")
+}

@@ -1,0 +1,165 @@
+//! Host sessions, and which member each one is.
+
+use std::time::Duration;
+
+use rusqlite::Row;
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::store::sql::{Json, maybe_json};
+use crate::mailbox::{Mailbox, Person, Tx};
+use crate::system::process;
+use crate::team::*;
+
+const SESSION: &str =
+    "SELECT id, host, host_id, member, process, work_tree, introduced, started_at, ended FROM sessions";
+/// A guest whose process says nothing about it is shown for this long.
+const GUEST_STAY: Duration = Duration::from_hours(1);
+
+impl Mailbox {
+    pub fn session(&self, id: SessionId) -> Result<Option<Session>> {
+        self.row(&format!("{SESSION} WHERE id = ?"), [id], read_session)
+    }
+
+    pub fn session_called(&self, host_id: &str) -> Result<Option<Session>> {
+        self.row(&format!("{SESSION} WHERE host_id = ?"), [host_id], read_session)
+    }
+
+    /// Newest first.
+    pub fn open_sessions(&self) -> Result<Vec<Session>> {
+        self.rows(&format!("{SESSION} WHERE NOT ended ORDER BY id DESC"), (), read_session)
+    }
+
+    /// Running sessions that have not joined.
+    pub fn guests(&self) -> Result<Vec<Session>> {
+        let mut guests = self.open_sessions()?;
+        guests.retain(|session| {
+            let recent = self.now().since(session.started_at) < GUEST_STAY;
+            let lasting = recent || session.host.is_some_and(|host| !host.shares_a_daemon());
+            let running = session.process.and_then(process::is_running).unwrap_or(recent);
+            session.member.is_none() && session.host_id.is_some() && running && lasting
+        });
+        guests.reverse();
+        Ok(guests)
+    }
+
+    /// Records a session that a hook has heard from. One that is known keeps its member.
+    pub fn seat(&self, seat: &Seat) -> Result<Session> {
+        self.write(|tx| {
+            for gone in
+                tx.open_sessions()?.iter().filter(|each| each.process.and_then(process::is_running) == Some(false))
+            {
+                tx.end_session(gone.id)?;
+            }
+            tx.known_session(tx.seat(seat)?)
+        })
+    }
+
+    /// Binds a session to a member that is not live, without joining: a shutdown stays in force.
+    pub fn reseat(&self, session: SessionId, name: &str) -> Result<()> {
+        self.write(|tx| {
+            let member = tx.member(tx.find_agent(name)?)?;
+            tx.check_not_live(&member, Some(session))?;
+            tx.bind(session, member.id)
+        })
+    }
+
+    pub fn set_introduced(&self, session: SessionId, introduced: bool) -> Result<()> {
+        self.write(|tx| tx.run("UPDATE sessions SET introduced = ? WHERE id = ?", (introduced, session)).map(drop))
+    }
+
+    /// It keeps its member, in case it is resumed.
+    pub fn end_session(&self, session: SessionId) -> Result<()> {
+        self.write(|tx| tx.end_session(session))
+    }
+}
+
+impl Person<'_> {
+    /// Brings a guest into the team. Its next hook tells it.
+    pub fn enlist(&self, guest: &str, name: &str) -> Result<()> {
+        let joining = Joining { name: name.to_owned(), ..Joining::default() };
+        joining.check()?;
+        self.write(|tx| {
+            let session = tx.guests()?.into_iter().find(|session| session.label() == guest);
+            let session = session.ok_or_else(|| {
+                Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
+            })?;
+            let place = Workplace { work_tree: session.work_tree, ..Workplace::default() };
+            let seat = Seat { known: Some(session.id), ..Seat::default() };
+            let (member, _) = tx.join(&Joining { place, ..joining.clone() }, Some(&seat))?;
+            tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
+            if let Some(host) = session.host {
+                let process = session.process.filter(|_| !host.shares_a_daemon());
+                tx.agent(member)?.show_activity(&Activity { host, stance: Stance::Idle, tool: None, process });
+            }
+            let text = format!("The person has brought you into the team as {name}.");
+            tx.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &text)).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn seat(&self, seat: &Seat) -> Result<SessionId> {
+        let Seat { known, host, host_id, process, work_tree } = seat;
+        // Two hooks of a new session may race to record it.
+        let by_host_id = host_id.as_deref().map(|id| self.session_called(id)).transpose()?.flatten();
+        let Some(id) = by_host_id.map(|session| session.id).or(*known) else {
+            let insert = "INSERT INTO sessions (host, host_id, process, work_tree, started_at) VALUES (?, ?, ?, ?, ?)";
+            return self.insert(insert, (host, host_id, process.map(Json), work_tree, self.now)).map(SessionId);
+        };
+        self.run(
+            "UPDATE sessions SET host = coalesce(?, host), host_id = coalesce(?, host_id), process = coalesce(?, process),
+                 ended = 0
+             WHERE id = ?",
+            (host, host_id, process.map(Json), id),
+        )?;
+        Ok(id)
+    }
+
+    /// A member has one session, so any other that it had becomes a guest.
+    pub fn bind(&self, session: SessionId, member: MemberId) -> Result<()> {
+        self.unbind(member)?;
+        self.run("UPDATE sessions SET member = ? WHERE id = ?", (member, session)).map(drop)
+    }
+
+    pub fn unbind(&self, member: MemberId) -> Result<()> {
+        self.run("UPDATE sessions SET member = NULL WHERE member = ?", [member]).map(drop)
+    }
+
+    /// Refuses a name that a session other than `own` is using. With no process to look at, as
+    /// with Codex, recent activity is what shows a session to be live.
+    pub fn check_not_live(&self, member: &Member, own: Option<SessionId>) -> Result<()> {
+        let sessions: Vec<SessionId> =
+            self.values("SELECT id FROM sessions WHERE member = ? AND NOT ended", [member.id])?;
+        let live = member.presence.live || (member.presence.online && !sessions.is_empty());
+        if live && own.is_none_or(|own| !sessions.contains(&own)) {
+            return Err(Code::NameTaken.error(
+                format!("{} is in use by a live session", member.name),
+                "Join under another name, or add --takeover if you replace that session.",
+            ));
+        }
+        Ok(())
+    }
+
+    fn end_session(&self, session: SessionId) -> Result<()> {
+        self.close_dialogs(session, None)?;
+        self.run("UPDATE sessions SET ended = 1 WHERE id = ?", [session]).map(drop)
+    }
+
+    fn known_session(&self, id: SessionId) -> Result<Session> {
+        self.session(id)?.ok_or_else(|| Code::NoSuchItem.error("that session is not known", "Join again."))
+    }
+}
+
+fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
+    Ok(Session {
+        id: row.get(0)?,
+        host: row.get(1)?,
+        host_id: row.get(2)?,
+        member: row.get(3)?,
+        process: maybe_json(row, 4)?,
+        work_tree: row.get(5)?,
+        introduced: row.get(6)?,
+        started_at: row.get(7)?,
+        ended: row.get(8)?,
+    })
+}

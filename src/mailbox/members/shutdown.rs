@@ -1,0 +1,267 @@
+//! Final checks, shutdowns and emergency stops, with their roll calls.
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::store::sql::who;
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+use crate::text::headline;
+
+/// The newest announcement.
+struct Latest {
+    id: i64,
+    message: MessageId,
+    superseded: bool,
+    shutdown: Shutdown,
+}
+
+impl Mailbox {
+    /// The team's state, as it applies to `member`. Once someone has joined after a shutdown,
+    /// only those still bound by it see it.
+    pub fn shutdown(&self, member: Option<MemberId>) -> Result<Shutdown> {
+        self.at_one_moment(|| match self.latest_for(member)? {
+            Some(latest) => Ok(Shutdown { roll_call: self.roll_call(&latest)?, ..latest.shutdown }),
+            None => Ok(Shutdown::RUNNING),
+        })
+    }
+
+    /// The shutdown or emergency that `member` has to obey, without its roll call.
+    pub fn stop_order(&self, member: MemberId) -> Result<Option<Shutdown>> {
+        let Some(Latest { shutdown, .. }) = self.latest()? else { return Ok(None) };
+        // A final check for a new team does not free those that an earlier shutdown binds.
+        let state = shutdown.state.max(TeamState::ShutDown);
+        Ok((state == TeamState::Emergency || self.is_stopped(member)?).then_some(Shutdown { state, ..shutdown }))
+    }
+
+    pub(in crate::mailbox) fn has_ended(&self) -> Result<bool> {
+        Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
+    }
+
+    fn is_stopped(&self, member: MemberId) -> Result<bool> {
+        self.value("SELECT stopped FROM members WHERE id = ?", [member])
+    }
+
+    fn latest_for(&self, member: Option<MemberId>) -> Result<Option<Latest>> {
+        let bound = member.map_or(Ok(false), |member| self.is_stopped(member))?;
+        Ok(self.latest()?.filter(|latest| bound || !latest.superseded))
+    }
+
+    /// For the console: also a shutdown that someone has joined since, while it still binds
+    /// members who are here and have not confirmed.
+    pub fn shutdown_to_watch(&self) -> Result<Shutdown> {
+        let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
+        let (mut roll_call, members) = (self.roll_call(&latest)?, self.members()?);
+        if latest.superseded {
+            roll_call.retain(|entry| members.iter().any(|member| member.id == entry.member.id && member.stopped));
+            let settled = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
+            if latest.shutdown.end || roll_call.iter().all(settled) {
+                return Ok(Shutdown::RUNNING);
+            }
+        }
+        Ok(Shutdown { roll_call, ..latest.shutdown })
+    }
+
+    fn latest(&self) -> Result<Option<Latest>> {
+        let latest = self.row(
+            "SELECT s.id, message, superseded, state, reason, name, at, is_end
+             FROM shutdowns s JOIN members m ON m.id = by ORDER BY s.id DESC LIMIT 1",
+            (),
+            |row| {
+                let shutdown = Shutdown {
+                    state: row.get(3)?,
+                    reason: row.get(4)?,
+                    by: row.get(5)?,
+                    at: row.get(6)?,
+                    end: row.get(7)?,
+                    roll_call: Vec::new(),
+                };
+                Ok(Latest { id: row.get(0)?, message: row.get(1)?, superseded: row.get(2)?, shutdown })
+            },
+        )?;
+        Ok(latest.filter(|latest| latest.shutdown.state != TeamState::Running))
+    }
+
+    fn roll_call(&self, latest: &Latest) -> Result<Vec<RollEntry>> {
+        let members = self.members()?;
+        let is_offline = |id| members.iter().any(|member| member.id == id && member.presence.offline_since.is_some());
+        self.rows(
+            "SELECT r.member, name, answer, reason, coalesce(d.state != 'queued', 0)
+             FROM roll_calls r JOIN members m ON m.id = r.member
+             LEFT JOIN deliveries d ON d.message = ?2 AND d.member = r.member
+             WHERE shutdown = ?1 AND folded IS NOT NULL",
+            (latest.id, latest.message),
+            |row| {
+                let member = who(row, 0)?;
+                let answer = match row.get(2)? {
+                    RollAnswer::Pending if is_offline(member.id) => RollAnswer::Offline,
+                    RollAnswer::Pending if row.get(4)? => RollAnswer::Seen,
+                    answer => answer,
+                };
+                Ok(RollEntry { member, answer, reason: row.get(3)? })
+            },
+        )
+    }
+}
+
+impl Person<'_> {
+    pub fn announce(&self, announcement: Announcement, reason: Option<&str>) -> Result<()> {
+        self.write(|tx| tx.announce(MemberId::PERSON, announcement, reason))
+    }
+
+    /// Lifts whatever was announced, for everyone.
+    pub fn resume(&self) -> Result<()> {
+        self.write(|tx| {
+            if tx.latest()?.is_none() {
+                return Err(Code::WrongState.error("the team is already running", "Nothing changed."));
+            }
+            tx.run("UPDATE members SET stopped = 0", ())?;
+            let text = "Resumed. Work may go on; a plan approved before a stop needs a new approval.";
+            tx.record(MemberId::PERSON, &Shutdown::RUNNING, text).map(drop)
+        })
+    }
+}
+
+impl Agent<'_> {
+    pub fn confirm_shutdown(&self) -> Result<()> {
+        self.write(|tx| {
+            let latest = tx.answer_roll_call(self.id, RollAnswer::Confirmed, None)?;
+            if latest.shutdown.state == TeamState::ShutDown {
+                tx.end_claims_of(self.id)?;
+            }
+            let text = format!("confirmed: {}", latest.shutdown.headline());
+            tx.post(Post::new(Kind::Shutdown, self.id, Audience::Nobody, &text)).map(drop)
+        })
+    }
+
+    pub fn refuse_shutdown(&self, reason: &str) -> Result<()> {
+        limits::body("the reason", reason)?;
+        self.write(|tx| {
+            let latest = tx.answer_roll_call(self.id, RollAnswer::Refused, Some(&headline(reason)))?;
+            if latest.shutdown.state == TeamState::Emergency {
+                let hint = "Stop now and run `telepathy shutdown confirm`. You can still send a message.";
+                return Err(Code::NotAllowed.error("an emergency stop cannot be refused", hint));
+            }
+            let text = format!("refuses ({}): {reason}", latest.shutdown.headline());
+            tx.post(Post::new(Kind::Shutdown, self.id, tx.leadership()?, &text)).map(drop)
+        })
+    }
+
+    /// Asks the leader for an emergency stop.
+    pub fn request_emergency(&self, reason: &str) -> Result<RequestId> {
+        limits::body("the reason", reason)?;
+        self.write(|tx| {
+            tx.check_no_emergency()?;
+            let request = tx.ask(&Asking::the_person(RequestKind::Emergency, self.id, &headline(reason), reason))?;
+            let text = format!("asks for an emergency stop: {reason}");
+            tx.post(Post::new(Kind::Shutdown, self.id, tx.leadership()?, &text).about(request))?;
+            Ok(request)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn announce(&self, by: MemberId, announcement: Announcement, reason: Option<&str>) -> Result<()> {
+        let reason = reason.filter(|reason| !reason.trim().is_empty());
+        let state = announcement.state();
+        if state == TeamState::Emergency || reason.is_some() {
+            limits::body("the reason", reason.unwrap_or_default())?;
+        }
+        if state != TeamState::Emergency {
+            self.check_no_emergency()?;
+        }
+        if state == TeamState::FinalCheck && self.shutdown(None)?.state == TeamState::ShutDown {
+            return Err(
+                Code::WrongState.error("the team is already shut down", "The person can resume it with :resume.")
+            );
+        }
+        let end = announcement == Announcement::End;
+        let shutdown = Shutdown { state, end, reason: reason.map(str::to_owned), ..Shutdown::RUNNING };
+        let id = self.record(by, &shutdown, &announcement.mail(reason))?;
+        let called = if state == TeamState::Emergency { self.members()? } else { self.roster()? };
+        for member in called {
+            if !member.presence.is_folded(self.now) {
+                let answer = if member.id == by { RollAnswer::Confirmed } else { RollAnswer::Pending };
+                self.run(
+                    "INSERT INTO roll_calls (shutdown, member, answer) VALUES (?, ?, ?)",
+                    (id, member.id, answer),
+                )?;
+            }
+            if state != TeamState::FinalCheck {
+                self.run("UPDATE members SET stopped = 1 WHERE id = ?", [member.id])?;
+                self.end_plans_of(member.id)?;
+            }
+            if end || (member.id == by && state == TeamState::ShutDown) {
+                self.end_claims_of(member.id)?;
+            }
+        }
+        if state == TeamState::ShutDown {
+            self.close_requests(RequestState::Expired, |request| {
+                matches!(request.kind, RequestKind::Question | RequestKind::Lead | RequestKind::Conversation)
+            })?;
+        }
+        if state == TeamState::Emergency {
+            self.close_requests(RequestState::Expired, |request| request.kind == RequestKind::Emergency)?;
+        }
+        Ok(())
+    }
+
+    fn record(&self, by: MemberId, shutdown: &Shutdown, mail: &str) -> Result<i64> {
+        let message = self.post(Post::new(Kind::Shutdown, by, Audience::Everyone, mail))?;
+        self.insert(
+            "INSERT INTO shutdowns (state, is_end, reason, by, at, message) VALUES (?, ?, ?, ?, ?, ?)",
+            (shutdown.state, shutdown.end, &shutdown.reason, by, self.now, message),
+        )
+    }
+
+    pub fn settle_emergency_request(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        if answer.verdict == Verdict::Approved {
+            return self.announce(by, Announcement::Emergency, Some(&request.text));
+        }
+        let note = answer.text.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
+        let text = format!("There will be no emergency stop.{note}");
+        self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
+    }
+
+    /// Joining frees a member from a shutdown, but not from an emergency.
+    pub fn release_from_shutdown(&self, member: MemberId) -> Result<()> {
+        let Some(latest) = self.latest()? else { return Ok(()) };
+        if latest.shutdown.state == TeamState::Emergency {
+            let enrol = "INSERT OR IGNORE INTO roll_calls (shutdown, member) VALUES (?, ?)";
+            return self.run(enrol, (latest.id, member)).map(drop);
+        }
+        if self.run("UPDATE members SET stopped = 0 WHERE id = ? AND stopped", [member])? > 0 {
+            // An unread order to stop would mislead the session that has just been freed from it.
+            let orders = self.values("SELECT message FROM shutdowns", ())?;
+            orders.into_iter().try_for_each(|order| self.mark_read(member, order))?;
+        }
+        if latest.shutdown.state == TeamState::ShutDown && !latest.superseded {
+            self.run("UPDATE shutdowns SET superseded = 1 WHERE id = ?", [latest.id])?;
+            self.set_work_begun(false)?;
+        }
+        Ok(())
+    }
+
+    pub fn check_not_stopped(&self, member: MemberId, consequence: &str) -> Result<()> {
+        self.stop_order(member)?.map_or(Ok(()), |order| {
+            let hint = "Stop working. Only the person can resume the team; messages still go through.";
+            Err(Code::WrongState.error(format!("the team's state is {}, so {consequence}", order.headline()), hint))
+        })
+    }
+
+    pub fn check_no_emergency(&self) -> Result<()> {
+        if self.latest()?.is_some_and(|latest| latest.shutdown.state == TeamState::Emergency) {
+            let hint = "Only the person lifts it, with :resume in the console.";
+            return Err(Code::WrongState.error("an emergency stop is already in force", hint));
+        }
+        Ok(())
+    }
+
+    fn answer_roll_call(&self, member: MemberId, answer: RollAnswer, reason: Option<&str>) -> Result<Latest> {
+        let latest = self.latest_for(Some(member))?.ok_or_else(|| {
+            Code::WrongState.error("there is no shutdown or final check to answer", "Go on with your work.")
+        })?;
+        self.run("REPLACE INTO roll_calls VALUES (?, ?, ?, ?)", (latest.id, member, answer, reason))?;
+        self.acknowledge(member, latest.message)?;
+        Ok(latest)
+    }
+}

@@ -1,0 +1,134 @@
+//! Closing items whose conditions are met, and the runs of `telepathy verify` that some wait for.
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::store::lock::Lock;
+use crate::mailbox::store::sql::who;
+use crate::mailbox::{Agent, Mailbox, Tx};
+use crate::team::*;
+
+/// What was found out about one item's condition.
+pub struct Look {
+    pub item: Item,
+    pub truth: Truth,
+    pub unmerged_tip: Option<String>,
+}
+
+impl Mailbox {
+    /// Items that a condition could close now. A branch whose memory is not on is left as it is.
+    pub fn awaiting_items(&self) -> Result<Vec<Item>> {
+        let mut awaiting = Vec::new();
+        for item in self.live_items(None)?.into_iter().filter(|item| item.awaited().is_some()) {
+            if self.memory_mode(item.place.branch.as_deref())? == Mode::On {
+                awaiting.push(item);
+            }
+        }
+        Ok(awaiting)
+    }
+
+    /// What has changed among the conditions that the mailbox itself can judge.
+    pub fn own_looks(&self) -> Result<Vec<Look>> {
+        let mut looks = Vec::new();
+        for item in self.awaiting_items()? {
+            let truth = Truth::from(match item.awaited() {
+                Some(Condition::Verify(number)) => Some(self.verification_has_ended(*number)?),
+                Some(Condition::Plan(plan)) => self.maybe(
+                    "SELECT verdict NOT NULL FROM plans p JOIN requests r ON r.id = request WHERE p.id = ?",
+                    [plan],
+                )?,
+                Some(Condition::Reply(message)) => self.maybe(
+                    "SELECT EXISTS (SELECT 1 FROM messages WHERE reply_to = m.id AND sender != m.sender)
+                         OR EXISTS (SELECT 1 FROM requests WHERE id = m.request AND state = 'answered')
+                     FROM messages m WHERE id = ?",
+                    [message],
+                )?,
+                _ => continue,
+            });
+            looks.extend((item.condition != Some(truth)).then_some(Look { item, truth, unmerged_tip: None }));
+        }
+        Ok(looks)
+    }
+
+    /// Writes nothing, and takes no lock, when there are none.
+    pub fn record_looks(&self, looks: &[Look]) -> Result<()> {
+        if looks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_looks(looks)) }
+    }
+
+    /// Newest first.
+    pub fn verifications(&self, limit: usize) -> Result<Vec<Verification>> {
+        self.rows(
+            "SELECT v.id, member, name, command, exit_code, at FROM verifications v JOIN members m ON m.id = member
+             ORDER BY v.id DESC LIMIT ?",
+            [limit],
+            |row| {
+                Ok(Verification {
+                    number: row.get(0)?,
+                    member: who(row, 1)?,
+                    command: row.get(3)?,
+                    exit_code: row.get(4)?,
+                    at: row.get(5)?,
+                })
+            },
+        )
+    }
+
+    /// A run that was killed has ended too.
+    fn verification_has_ended(&self, number: u32) -> Result<bool> {
+        let finished: Option<bool> =
+            self.maybe("SELECT exit_code NOT NULL FROM verifications WHERE id = ?", [number])?;
+        Ok(finished.is_some_and(|finished| finished || !Lock::is_held(&self.verification_lock(number))))
+    }
+
+    fn verification_lock(&self, number: u32) -> std::path::PathBuf {
+        self.folder.lock_file(&format!("verify-{number}"))
+    }
+}
+
+impl Agent<'_> {
+    /// Numbers a run, which counts as under way for as long as the lock is held.
+    pub fn begin_verification(&self, command: &str) -> Result<(Verification, Option<Lock>)> {
+        self.write(|tx| {
+            tx.check_no_emergency()?;
+            let insert = "INSERT INTO verifications (member, at, command) VALUES (?, ?, ?) RETURNING id";
+            let number = tx.value(insert, (self.id, tx.now, command))?;
+            let run = Verification {
+                number,
+                member: tx.who(self.id)?,
+                command: command.to_owned(),
+                exit_code: None,
+                at: tx.now,
+            };
+            Ok((run, Lock::attempt(&tx.verification_lock(number))?))
+        })
+    }
+
+    pub fn end_verification(&self, run: Verification, exit_code: u8) -> Result<Verification> {
+        self.write(|tx| {
+            tx.run("UPDATE verifications SET exit_code = ? WHERE id = ?", (exit_code, run.number))?;
+            let ended = Verification { exit_code: Some(exit_code), ..run };
+            tx.post(Post::status(self.id, &ended.summary()))?;
+            tx.made_progress(self.id)?;
+            let _ = std::fs::remove_file(tx.verification_lock(ended.number));
+            tx.settle_conditions().map(|()| ended)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn settle_conditions(&self) -> Result<()> {
+        self.record_looks(&self.own_looks()?)
+    }
+
+    fn record_looks(&self, looks: &[Look]) -> Result<()> {
+        for Look { item, truth, unmerged_tip } in looks {
+            // The item may have changed while git or gh was being asked.
+            let current = self.run(
+                "UPDATE memory SET truth = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
+                (truth, self.now, unmerged_tip, item.id, item.version),
+            )? > 0;
+            if let Some(condition) = item.awaited().filter(|_| current && *truth == Truth::Met) {
+                self.close_item(item.id, &format!("{condition} was met"))?;
+            }
+        }
+        Ok(())
+    }
+}

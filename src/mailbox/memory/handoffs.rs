@@ -1,0 +1,228 @@
+//! Handoffs and their proposals. Each proposal is a request, and once the member is done one more
+//! stands for them all.
+
+use rusqlite::Params;
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::store::sql::{Json, json, place, who};
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+use crate::text::counted;
+
+const MOST_PROPOSALS: usize = 50;
+
+impl Mailbox {
+    /// Those that a member has yet to finish.
+    pub fn live_handoffs(&self) -> Result<Vec<Handoff>> {
+        self.handoffs_where("NOT ended", ())
+    }
+
+    /// Why a proposal could not be approved as things stand.
+    pub fn conflict(&self, proposal: &Request) -> Result<Option<Error>> {
+        Ok(match self.proposal(proposal.id)? {
+            Some((_, Change::Update { id, version, .. } | Change::Close { id, version, .. })) => {
+                self.item(id).and_then(|item| item.check_changeable(proposal.author.id, version)).err()
+            }
+            _ => None,
+        })
+    }
+
+    fn handoff(&self, id: HandoffId) -> Result<Handoff> {
+        let missing =
+            || Code::NoSuchItem.error(format!("there is no handoff {id}"), "Use the request= of the person's message.");
+        self.handoffs_where("h.id = ?", [id])?.pop().ok_or_else(missing)
+    }
+
+    fn handoffs_where(&self, condition: &str, params: impl Params) -> Result<Vec<Handoff>> {
+        let query = format!(
+            "SELECT h.id, member, name, deadline, ended, session FROM handoffs h JOIN members m ON m.id = member WHERE {condition}"
+        );
+        self.rows(&query, params, |row| {
+            Ok(Handoff {
+                id: row.get(0)?,
+                member: who(row, 1)?,
+                deadline: row.get(3)?,
+                ended: row.get(4)?,
+                session: row.get(5)?,
+            })
+        })
+    }
+
+    fn proposal(&self, request: RequestId) -> Result<Option<(Workplace, Change)>> {
+        let query = "SELECT repository, work_tree, branch, change FROM proposals WHERE request = ?";
+        self.row(query, [request], |row| Ok((place(row, 0)?, json(row, 3)?)))
+    }
+
+    fn open_proposals(&self, handoff: HandoffId) -> Result<Vec<Request>> {
+        let query =
+            "SELECT id FROM proposals JOIN requests ON id = request WHERE handoff = ? AND state = 'open' ORDER BY id";
+        self.values(query, [handoff])?.into_iter().map(|id| self.request(id)).collect()
+    }
+
+    fn session_of(&self, member: MemberId) -> Result<Time> {
+        self.value("SELECT joined_at FROM members WHERE id = ?", [member])
+    }
+}
+
+impl Person<'_> {
+    /// Asks one member, or all who are there. Asking again gives more time.
+    pub fn request_handoff(&self, name: Option<&str>) -> Result<Vec<Handoff>> {
+        self.write(|tx| {
+            let has_memory = |member: &Member| tx.check_memory_mode(member.place.branch.as_deref(), &[Mode::On]);
+            let can_answer = |member: &&Member| {
+                member.presence.offline_since.is_none() && member.pane.is_none() && has_memory(member).is_ok()
+            };
+            let members: Vec<MemberId> = match name {
+                Some(name) => {
+                    tx.member(tx.find_agent(name)?).and_then(|member| has_memory(&member).map(|_| vec![member.id]))?
+                }
+                None => tx.roster()?.iter().filter(can_answer).map(|member| member.id).collect(),
+            };
+            if members.is_empty() {
+                return Err(Code::NoSuchMember.error("nobody with memory on is here to hand off", "Nothing was sent."));
+            }
+            members.into_iter().map(|member| tx.request_handoff(member)).collect()
+        })
+    }
+}
+
+impl Agent<'_> {
+    pub fn propose(&self, handoff: HandoffId, place: &Workplace, change: &Change) -> Result<Request> {
+        self.write(|tx| {
+            tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
+            let before = change.item().map(|id| tx.item(id)).transpose()?;
+            let rewords_a_decision = matches!((change, &before), (Change::Update { .. }, Some(item)) if item.kind == ItemKind::Decision);
+            if rewords_a_decision || matches!(change, Change::Add { kind: ItemKind::Decision, .. }) {
+                return Err(Code::BadInput.error("a decision cannot be proposed", "Tell the person in one line that it is not recorded."));
+            }
+            tx.handoff(handoff)?.check_open_to(self.id, tx.session_of(self.id)?, tx.now)?;
+            if matches!(change, Change::Update { version: None, .. } | Change::Close { version: None, .. }) {
+                return Err(Code::BadInput.error("the proposal names no version", "Give the one that you read."));
+            }
+            tx.check_change(self.id, place, change)?;
+            let ((title, text), open) = (describe(change, before.as_ref()), tx.open_proposals(handoff)?);
+            if let Some(repeated) = open.iter().find(|proposal| proposal.text == text) {
+                return Ok(repeated.clone());
+            }
+            if open.len() >= MOST_PROPOSALS {
+                return Err(Code::TooManyItems.error(format!("{handoff} has {MOST_PROPOSALS} proposals already"), "Finish with `telepathy handoff done`."));
+            }
+            let request = tx.ask(&Asking { subject: Some(handoff.0), ..Asking::the_person(RequestKind::Proposal, self.id, &title, &text) })?;
+            tx.run(
+                "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (request, handoff, change.item(), &place.branch, &place.work_tree, &place.repository, Json(change)),
+            )?;
+            tx.request(request)
+        })
+    }
+
+    /// Returns how many proposals wait for the person.
+    pub fn finish_handoff(&self, id: HandoffId, place: &Workplace) -> Result<usize> {
+        self.write(|tx| {
+            tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
+            let handoff = tx.handoff(id)?;
+            handoff.check_open_to(self.id, tx.session_of(self.id)?, tx.now)?;
+            tx.run("UPDATE handoffs SET done = 1 WHERE id = ?", [id])?;
+            tx.end_handoff(&handoff, "is done")
+        })
+    }
+}
+
+impl Tx<'_> {
+    fn request_handoff(&self, member: MemberId) -> Result<Handoff> {
+        let session = self.session_of(member)?;
+        let id =
+            match self.handoffs_where("NOT ended AND member = ?", [member])?.pop() {
+                Some(live) if live.session == session => live.id,
+                earlier => {
+                    earlier.map(|earlier| self.end_handoff(&earlier, "was cut short by a restart")).transpose()?;
+                    HandoffId(self.insert(
+                        "INSERT INTO handoffs (member, session, deadline) VALUES (?, ?, 0)",
+                        (member, session),
+                    )?)
+                }
+            };
+        let more = Time(0) + HANDOFF_TIME;
+        self.run("UPDATE handoffs SET deadline = max(deadline, ?) + ? WHERE id = ?", (self.now, more, id))?;
+        let handoff = self.handoff(id)?;
+        self.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &handoff.mail()))?;
+        Ok(handoff)
+    }
+
+    pub fn end_handoff(&self, handoff: &Handoff, how: &str) -> Result<usize> {
+        self.run("UPDATE handoffs SET ended = 1 WHERE id = ?", [handoff.id])?;
+        let waiting = self.sum_up(handoff.id)?;
+        let news = format!("{}'s handoff {how}. {} left for you.", handoff.member, counted(waiting, "proposal"));
+        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &news))?;
+        Ok(waiting)
+    }
+
+    pub fn settle_proposal(&self, request: &Request, answer: &Answer) -> Result<()> {
+        let handoff = HandoffId(request.subject.unwrap_or_default());
+        if request.kind == RequestKind::Proposal && answer.verdict == Verdict::Approved {
+            self.apply_proposal(request)?;
+        }
+        for proposal in self.open_proposals(handoff)?.iter().filter(|_| request.kind == RequestKind::Handoff) {
+            // One that no longer fits stays open, to be looked at by itself.
+            match (answer.verdict == Verdict::Approved).then(|| self.apply_proposal(proposal)) {
+                Some(Err(failure)) if failure.code.exit() == 1 => return Err(failure),
+                Some(Err(_)) => {}
+                _ => self.record_answer(MemberId::PERSON, proposal.id, answer)?,
+            }
+        }
+        if answer.text.is_some() || answer.verdict == Verdict::Rejected {
+            let words = answer.text.as_deref().unwrap_or(&request.title);
+            let text = format!("On your handoff proposal ({}):\n{words}", answer.verdict);
+            self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text))?;
+        }
+        if request.kind == RequestKind::Proposal && self.handoff(handoff)?.ended {
+            self.sum_up(handoff)?;
+        }
+        Ok(())
+    }
+
+    /// Changes nothing unless the whole change fits.
+    fn apply_proposal(&self, request: &Request) -> Result<()> {
+        let Some((place, change)) = self.proposal(request.id)? else { return Ok(()) };
+        let written = self.change_memory(request.author.id, &place, &change)?;
+        self.run("UPDATE proposals SET item = ? WHERE request = ?", (written.item.id, request.id)).map(drop)
+    }
+
+    /// Keeps the request for all of a handoff's proposals true to those that are open, and counts them.
+    fn sum_up(&self, handoff: HandoffId) -> Result<usize> {
+        self.close_requests(RequestState::Withdrawn, |request| {
+            request.kind == RequestKind::Handoff && request.subject == Some(handoff.0)
+        })?;
+        let open = self.open_proposals(handoff)?;
+        if let [first, _, ..] = open.as_slice() {
+            let title = format!("All {} proposals at once", open.len());
+            let text: String = open.iter().map(|proposal| proposal.text.as_str()).collect();
+            self.ask(&Asking {
+                subject: Some(handoff.0),
+                ..Asking::the_person(RequestKind::Handoff, first.author.id, &title, &text)
+            })?;
+        }
+        Ok(open.len())
+    }
+
+    /// Forgets the proposals about an item, and returns the requests that showed them.
+    pub fn erase_proposals_about(&self, item: ItemId) -> Result<Vec<RequestId>> {
+        let erased: Vec<(RequestId, HandoffId)> =
+            self.rows("DELETE FROM proposals WHERE item = ? RETURNING request, handoff", [item], |row| {
+                Ok((row.get(0)?, row.get(1)?))
+            })?;
+        let mut requests = Vec::new();
+        for (request, handoff) in erased {
+            self.close_request(request, RequestState::Withdrawn)?;
+            requests.extend(
+                self.values::<RequestId>("SELECT id FROM requests WHERE kind = 'handoff' AND subject = ?", [handoff])?,
+            );
+            requests.push(request);
+            if self.handoff(handoff)?.ended {
+                self.sum_up(handoff)?;
+            }
+        }
+        Ok(requests)
+    }
+}

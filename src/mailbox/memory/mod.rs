@@ -1,0 +1,6 @@
+//! What outlives a session: items, their conditions, decisions and handoffs.
+
+pub mod conditions;
+pub mod decisions;
+pub mod handoffs;
+pub mod items;

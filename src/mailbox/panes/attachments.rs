@@ -1,0 +1,123 @@
+//! Which members live in panes, and which terminals the others joined from.
+
+use std::time::Duration;
+
+use rusqlite::Row;
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::store::sql::{Json, json, maybe_json, who};
+use crate::mailbox::{Agent, Lock, Mailbox, Tx};
+use crate::system::process;
+use crate::team::*;
+
+const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes JOIN members ON id = member";
+
+impl Mailbox {
+    pub fn panes(&self) -> Result<Vec<PaneMember>> {
+        // Every command asks, and most teams have none, which the short query tells sooner.
+        if self.pane_members()?.is_empty() { Ok(Vec::new()) } else { self.rows(PANE, (), read_pane) }
+    }
+
+    pub fn pane(&self, member: MemberId) -> Result<Option<PaneMember>> {
+        self.row(&format!("{PANE} WHERE member = ?"), [member], read_pane)
+    }
+
+    pub fn pane_named(&self, name: &str) -> Result<PaneMember> {
+        self.pane(self.find_agent(name)?)?.ok_or_else(|| {
+            let hint = "`telepathy pane attach NAME PANE` attaches one; other members get `telepathy send`.";
+            Code::NoSuchItem.error(format!("{name} is not attached to a pane"), hint)
+        })
+    }
+
+    pub fn pane_members(&self) -> Result<Vec<MemberId>> {
+        self.values("SELECT member FROM panes", ())
+    }
+
+    /// Where each member that is on the team was last known to sit.
+    pub fn terminals(&self) -> Result<Vec<(Who, PaneAddress)>> {
+        let query =
+            "SELECT id, name, terminal FROM members WHERE terminal NOT NULL AND folded NOT NULL ORDER BY joined_at";
+        self.rows(query, (), |row| Ok((who(row, 0)?, json(row, 2)?)))
+    }
+
+    /// Refuses what [`Self::attach`] would, before a program is started for it.
+    pub fn check_name_attachable(&self, name: &str) -> Result<()> {
+        name::check(name)?;
+        match self.agent_id(name)?.map(|id| self.member(id)).transpose()? {
+            Some(member) if member.presence.live => {
+                Err(Code::NameTaken
+                    .error(format!("{name} is in use"), "Choose another name, or detach that one first."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `on_screen` is what the program said before, which is not to be sent now.
+    pub fn attach(&self, joining: &Joining, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
+        joining.check()?;
+        self.write(|tx| {
+            let is_same = |pane: &PaneMember| {
+                (&pane.attachment.address, &pane.attachment.occupant) == (&attachment.address, &attachment.occupant)
+            };
+            let again = tx.panes()?.into_iter().find(is_same);
+            if let Some(PaneMember { member, .. }) = &again
+                && tx.agent_id(&joining.name)? != Some(member.id)
+            {
+                let message = format!("pane {} is already {member}", attachment.address.id);
+                return Err(Code::NameTaken.error(message, "Detach that member first."));
+            }
+            let (terminal, takeover) = (Some(attachment.address.clone()), joining.takeover || again.is_some());
+            let (member, _) = tx.join(&Joining { terminal, takeover, ..joining.clone() }, None)?;
+            tx.run("INSERT INTO panes (member, attachment) VALUES (?, ?)", (member, Json(attachment)))?;
+            on_screen.iter().try_for_each(|line| tx.count_line(member, line, None))?;
+            Ok(member)
+        })
+    }
+
+    /// Its mail is kept, as for any member that leaves.
+    pub fn detach(&self, member: MemberId) -> Result<()> {
+        self.write(|tx| {
+            tx.post(Post::status(member, "left its pane"))?;
+            tx.depart(member)
+        })
+    }
+
+    /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
+    pub fn lock_pane(&self, member: MemberId, patience: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), patience)
+    }
+
+    pub fn note_hindrance(&self, pane: &PaneMember, hindrance: Option<Hindrance>) -> Result<()> {
+        if hindrance == pane.hindrance {
+            return Ok(());
+        }
+        self.write(|tx| {
+            tx.run("UPDATE panes SET hindrance = ? WHERE member = ?", (hindrance, pane.member.id)).map(drop)
+        })
+    }
+
+    /// The member whose pane this process was started from.
+    pub fn agent_in_pane(&self) -> Result<Option<Agent<'_>>> {
+        let panes = self.panes()?;
+        let pane_of = |process::Ancestor { process, .. }| {
+            panes.iter().find(|pane| pane.attachment.occupant.process == Some(process))
+        };
+        let own = if panes.is_empty() { None } else { process::ancestors().find_map(pane_of) };
+        own.map(|pane| self.agent(pane.member.id)).transpose()
+    }
+}
+
+impl Tx<'_> {
+    pub fn forget_pane(&self, member: MemberId) -> Result<()> {
+        self.run("DELETE FROM panes WHERE member = ?", [member]).map(drop)
+    }
+}
+
+fn read_pane(row: &Row<'_>) -> rusqlite::Result<PaneMember> {
+    Ok(PaneMember {
+        member: who(row, 0)?,
+        attachment: json(row, 2)?,
+        turn: maybe_json(row, 3)?,
+        hindrance: row.get(4)?,
+    })
+}

@@ -1,0 +1,186 @@
+//! Mail into and out of panes, and the rules that keep programs from talking in circles.
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::sql::Json;
+use crate::mailbox::{Lock, Mailbox, Tx};
+use crate::team::*;
+use crate::text::{fold, squeezed};
+
+/// How many of the messages that a sender has received are checked for a forward.
+const RECENTLY_RECEIVED: usize = 20;
+
+impl Mailbox {
+    /// What to type next. The person comes first, and a stopped member hears from nobody else.
+    pub fn next_turn(&self, pane: &PaneMember) -> Result<Option<Turn>> {
+        let next: Option<(MessageId, Option<String>)> = self.row(
+            "SELECT id, key FROM deliveries JOIN messages ON id = message
+             WHERE member = ?1 AND state = 'queued'
+               AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped FROM members WHERE id = ?1)))
+             ORDER BY sender != 1 AND kind != 'shutdown', id LIMIT 1",
+            [pane.member.id],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        let Some((id, key)) = next else { return Ok(None) };
+        let message = self.message(id)?;
+        // Two panes would otherwise thank each other until the person is asked.
+        let is_panes_reply = message.reply_to.is_some() && self.pane_members()?.contains(&message.from.id);
+        let awaits_reply = !is_panes_reply && message.from.id != MemberId::TELEPATHY;
+        Ok(Some(Turn::new(pane, &message, key.as_deref(), awaits_reply, self.now())))
+    }
+
+    pub fn mark_typed(&self, member: MemberId, turn: &Turn) -> Result<()> {
+        self.write(|tx| {
+            tx.mark_read(member, turn.message)?;
+            tx.set_turn(member, turn)
+        })
+    }
+
+    pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
+        self.write(|tx| {
+            let turn = tx.pane(member)?.and_then(|pane| pane.turn);
+            turn.map_or(Ok(()), |turn| tx.set_turn(member, &Turn { typed_ahead: true, ..turn }))
+        })
+    }
+
+    /// Shows that someone waits for the reply to `question`, for as long as `wait` runs.
+    pub fn while_asking<T>(&self, question: MessageId, wait: impl FnOnce() -> Result<T>) -> Result<T> {
+        let file = self.asking_lock(question);
+        let _lock = Lock::wait(&file, "asking")?;
+        let outcome = wait();
+        let _ = std::fs::remove_file(file);
+        outcome
+    }
+
+    pub fn is_asking(&self, question: MessageId) -> bool {
+        Lock::is_held(&self.asking_lock(question))
+    }
+
+    fn asking_lock(&self, question: MessageId) -> std::path::PathBuf {
+        self.folder.lock_file(&format!("ask-{}", question.0))
+    }
+
+    pub fn progress(&self, message: MessageId, member: MemberId) -> Result<Option<Progress>> {
+        self.maybe("SELECT state FROM deliveries WHERE message = ? AND member = ?", (message, member))
+    }
+
+    pub fn reply_from(&self, member: MemberId, to: MessageId) -> Result<Option<Message>> {
+        let id = self.maybe("SELECT id FROM messages WHERE reply_to = ? AND sender = ?", (to, member))?;
+        id.map(|id| self.message(id)).transpose()
+    }
+
+    /// Whether recording this would change anything.
+    pub fn is_news(&self, pane: &PaneMember, heard: &Heard) -> Result<bool> {
+        let ends_turn = pane.turn.as_ref().is_some_and(|turn| turn.awaits_reply) && heard.overtaken;
+        Ok(heard.reply.is_some() || ends_turn || !self.new_lines(pane, heard)?.is_empty())
+    }
+
+    fn new_lines<'a>(&self, pane: &PaneMember, heard: &'a Heard) -> Result<Vec<&'a OwnLine>> {
+        // After the echo of a new turn, the same words are a new line.
+        let since = pane.turn.as_ref().filter(|_| heard.since_turn).map(|turn| turn.message);
+        let mut new = Vec::new();
+        for line in &heard.lines {
+            let taken = self.maybe(
+                "SELECT count FROM pane_lines WHERE member = ?1 AND fingerprint = ?2 AND (?3 IS NULL OR turn = ?3)",
+                (pane.member.id, line.fingerprint, since),
+            )?;
+            new.extend((Some(line.nth) > taken).then_some(line));
+        }
+        Ok(new)
+    }
+
+    /// Posts a pane's reply and its own lines, each once.
+    pub fn record_heard(&self, pane: &PaneMember, heard: &Heard) -> Result<()> {
+        self.write(|tx| {
+            let (member, turn) = (pane.member.id, pane.turn.as_ref());
+            let mut reply = heard.reply.as_deref();
+            let lines = tx.new_lines(pane, heard)?;
+            let asked = turn.filter(|turn| turn.awaits_reply);
+            let is_to_asker = |line: &OwnLine| asked.is_some_and(|turn| fold(&line.to) == fold(&turn.from));
+            for line in lines {
+                tx.count_line(member, line, turn.map(|turn| turn.message))?;
+                match reply {
+                    Some(_) if is_to_asker(line) => {}
+                    None if is_to_asker(line) && heard.since_turn => reply = Some(&line.text),
+                    _ => tx.speak_for(pane, &Draft { to: vec![line.to.clone()], ..saying(&line.text, turn) })?,
+                }
+            }
+            let Some(asked) = asked.filter(|_| reply.is_some() || heard.overtaken) else { return Ok(()) };
+            // It may have replied by itself, with the CLI.
+            if let (Some(text), None) = (reply, tx.reply_from(member, asked.message)?) {
+                let to = vec![tx.message(asked.message).map_or_else(|_| asked.from.clone(), |asked| asked.from.name)];
+                tx.speak_for(pane, &Draft { to, reply_to: Some(asked.message), ..saying(text, turn) })?;
+            }
+            let latest = tx.pane(member)?.and_then(|pane| pane.turn).unwrap_or_else(|| asked.clone());
+            tx.set_turn(member, &Turn { awaits_reply: false, ..latest })
+        })
+    }
+}
+
+fn saying(text: &str, turn: Option<&Turn>) -> Draft {
+    let token = turn.and_then(|turn| turn.token.as_deref());
+    let text = token.map_or_else(|| text.to_owned(), |token| without_token(text, token));
+    Draft { text: crate::text::clip_bytes(&text, limits::BODY_BYTES).to_owned(), ..Draft::default() }
+}
+
+impl Tx<'_> {
+    fn set_turn(&self, member: MemberId, turn: &Turn) -> Result<()> {
+        self.run("UPDATE panes SET turn = ? WHERE member = ?", (Json(turn), member)).map(drop)
+    }
+
+    pub fn count_line(&self, member: MemberId, line: &OwnLine, turn: Option<MessageId>) -> Result<()> {
+        self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, turn, line.nth)).map(drop)
+    }
+
+    /// A pane cannot be handed an error, so a refusal is typed to it as a notice.
+    fn speak_for(&self, pane: &PaneMember, draft: &Draft) -> Result<()> {
+        let refusal = match self.send(pane.member.id, draft) {
+            Err(refusal) if refusal.code.exit() != 1 => refusal,
+            sent => return sent.map(drop),
+        };
+        let text = format!("Not sent: {}. {}", refusal.message, refusal.hint);
+        // Refusing its answer to a refusal in the same way would be a loop of our own.
+        let was_told =
+            pane.turn.as_ref().is_some_and(|turn| name::reserved(&turn.from) == Some(name::Reserved::Telepathy));
+        let notice = Post::direct(Kind::Notice, MemberId::TELEPATHY, pane.member.id, &text);
+        self.post(if was_told { Post::status(pane.member.id, &text) } else { notice }).map(drop)
+    }
+
+    /// Refuses a second reply from a pane, and a verbatim forward to or from one.
+    pub fn check_no_echo(&self, post: &Post<'_>) -> Result<()> {
+        let panes = self.pane_members()?;
+        let is_from_pane = panes.contains(&post.from);
+        let is_for = |member: &MemberId| matches!(&post.to, Audience::Only(recipients) if recipients.contains(member));
+        if post.from == MemberId::PERSON || !(is_from_pane || panes.iter().any(is_for)) {
+            return Ok(());
+        }
+        if let Some(parent) = post.reply_to.filter(|_| is_from_pane)
+            && self.reply_from(post.from, parent)?.is_some()
+        {
+            return Err(Code::WrongState.error(format!("{parent} has had your reply"), "Wait for the next message."));
+        }
+        // An answer to whoever asked is no forward, whatever it says.
+        if post
+            .reply_to
+            .map(|parent| self.message(parent))
+            .transpose()?
+            .is_some_and(|parent| post.to == Audience::Only([parent.from.id].into()))
+        {
+            return Ok(());
+        }
+        let received: Vec<(MessageId, MemberId, String)> = self.rows(
+            "SELECT id, sender, text FROM deliveries JOIN messages ON id = message
+             WHERE member = ? AND addressed AND state IN ('read', 'acknowledged') ORDER BY message DESC LIMIT ?",
+            (post.from, RECENTLY_RECEIVED),
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )?;
+        // Quoting a sender back to itself passes nothing on.
+        let is_quoted_back = |text: &str| {
+            received.iter().any(|(_, sender, theirs)| is_for(sender) && squeezed(theirs) == squeezed(text))
+        };
+        match received.iter().find(|(_, _, text)| is_forward(post.text, text) && !is_quoted_back(text)) {
+            Some((id, ..)) => Err(Code::VerbatimForward
+                .error(format!("that forwards message {id} word for word"), "Summarise it in your own words.")),
+            None => Ok(()),
+        }
+    }
+}

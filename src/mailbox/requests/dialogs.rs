@@ -1,0 +1,123 @@
+//! A host's own dialogs as requests, so that the person has one place to answer.
+//!
+//! No event reports an answer given in the host, so such a request ends when its hook dies, its
+//! tool call completes or its session moves on.
+
+use super::queue::Asking;
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::store::lock::Lock;
+use crate::mailbox::{Agent, Mailbox, Tx};
+use crate::team::*;
+
+const OPEN_DIALOGS: &str = "SELECT request FROM requests r JOIN dialogs ON request = r.id WHERE state = 'open'";
+
+impl Mailbox {
+    /// Open requests whose hook no longer waits.
+    pub fn abandoned_dialogs(&self) -> Result<Vec<RequestId>> {
+        let mut open = self.values(OPEN_DIALOGS, ())?;
+        open.retain(|request| !Lock::is_held(&self.dialog_lock(*request)));
+        Ok(open)
+    }
+
+    /// Ends a session's requests: the one for `call`, or all. Writes only if there is one.
+    pub fn close_dialogs(&self, session: SessionId, call: Option<&str>) -> Result<()> {
+        if self.dialogs_of(session, call)?.is_empty() {
+            Ok(())
+        } else {
+            self.write(|tx| tx.close_dialogs(session, call))
+        }
+    }
+
+    fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
+        self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
+    }
+
+    fn dialog_lock(&self, request: RequestId) -> std::path::PathBuf {
+        self.folder.lock_file(&request.to_string())
+    }
+}
+
+impl Agent<'_> {
+    /// The request stays open for as long as the lock is held.
+    pub fn open_dialog(&self, session: SessionId, dialog: &Dialog) -> Result<(Revision, Option<Lock>)> {
+        self.write(|tx| {
+            tx.close_dialogs(session, Some(&dialog.call))?;
+            let request = if dialog.is_plan {
+                tx.submit_host_plan(self.id, session, &dialog.text)?.request
+            } else {
+                limits::body("the tool call", &dialog.text)?;
+                let request =
+                    tx.ask(&Asking::the_person(RequestKind::Permission, self.id, &dialog.title, &dialog.text))?;
+                let text = format!("asks permission: {}", dialog.title);
+                tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
+                request
+            };
+            tx.run(
+                "UPDATE requests SET options = ? WHERE id = ?",
+                (crate::mailbox::store::sql::Json(&dialog.options), request),
+            )?;
+            tx.run("REPLACE INTO dialogs VALUES (?, ?, ?)", (request, session, &dialog.call))?;
+            Ok((tx.request(request)?.revision(), Lock::attempt(&tx.dialog_lock(request))?))
+        })
+    }
+
+    /// Records that the person approved a plan in the host's own dialog. It is signed by
+    /// telepathy, since no hook speaks as the person.
+    pub fn approved_in_host(&self, session: SessionId, text: &str) -> Result<()> {
+        self.write(|tx| {
+            let plan = match tx.last_host_plan(session)?.filter(|plan| plan.text.trim() == text.trim()) {
+                Some(plan) if plan.state == PlanState::Approved => return Ok(()),
+                Some(plan) if plan.state == PlanState::Pending => plan,
+                _ => tx.submit_host_plan(self.id, session, text)?,
+            };
+            // Its hook may be gone, and the answer counts all the same.
+            tx.run("DELETE FROM dialogs WHERE request = ?", [plan.request])?;
+            let seen = Revision { request: plan.request, number: plan.revision };
+            tx.answer(
+                MemberId::TELEPATHY,
+                seen,
+                &Answer::new(Verdict::Approved, "Approved in the host's own dialog."),
+            )?;
+            tx.retire_request_mail(MemberId::PERSON, plan.request)?;
+            tx.retire_request_mail(self.id, plan.request)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn close_dialogs(&self, session: SessionId, call: Option<&str>) -> Result<()> {
+        self.dialogs_of(session, call)?.into_iter().try_for_each(|request| self.expire_dialog(request))
+    }
+
+    pub fn expire_dialog(&self, request: RequestId) -> Result<()> {
+        self.run("UPDATE plans SET state = 'withdrawn' WHERE request = ? AND state = 'pending'", [request])?;
+        self.retire_request_mail(MemberId::PERSON, request)?;
+        let _ = std::fs::remove_file(self.dialog_lock(request));
+        self.close_request(request, RequestState::Expired)
+    }
+
+    /// The hook carries the verdict. Only a note with a permission has no other way to the agent.
+    pub fn settle_permission(&self, request: &Request, answer: &Answer) -> Result<()> {
+        match &answer.text {
+            Some(note) if answer.verdict == Verdict::Approved && !request.options.contains(note) => {
+                self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, note)).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A session's next try after feedback is a revision, so the person sees what changed.
+    fn submit_host_plan(&self, author: MemberId, session: SessionId, text: &str) -> Result<Plan> {
+        let unsettled =
+            |plan: &Plan| matches!(plan.state, PlanState::Pending | PlanState::ChangesRequested | PlanState::Withdrawn);
+        let earlier = self.last_host_plan(session)?.filter(|plan| plan.author.id == author && unsettled(plan));
+        let title = Some(crate::text::headline(text)).filter(|title| !title.is_empty());
+        self.submit_plan(author, &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id) })
+    }
+
+    fn last_host_plan(&self, session: SessionId) -> Result<Option<Plan>> {
+        let query =
+            "SELECT p.id FROM plans p JOIN dialogs USING (request) WHERE session = ? ORDER BY p.id DESC LIMIT 1";
+        self.maybe(query, [session])?.map(|id| self.plan(id)).transpose()
+    }
+}

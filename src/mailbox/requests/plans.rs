@@ -1,0 +1,271 @@
+//! Plans and their revisions. An author has at most one in force.
+
+use rusqlite::Row;
+
+use super::queue::Asking;
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::sql::who;
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+use crate::text::headline;
+
+const PLAN: &str = "
+    SELECT p.id, revision, title, text, p.author, a.name, p.state, answer, b.name, asked_at, request
+    FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
+    LEFT JOIN members b ON b.id = answered_by";
+
+const LIVE: &str = "p.state IN ('pending', 'approved', 'changes_requested')";
+
+impl Mailbox {
+    pub fn plan(&self, id: PlanId) -> Result<Plan> {
+        self.row(&format!("{PLAN} WHERE p.id = ?"), [id], read_plan)?.ok_or_else(|| {
+            Code::NoSuchItem.error(format!("there is no plan {id}"), "`telepathy plan list` lists them.")
+        })
+    }
+
+    /// The newest plans, oldest first.
+    pub fn plans(&self, limit: usize) -> Result<Vec<Plan>> {
+        let mut plans = self.rows(&format!("{PLAN} ORDER BY p.id DESC LIMIT ?"), [limit], read_plan)?;
+        plans.reverse();
+        Ok(plans)
+    }
+
+    /// An author's plans that are in force, or on their way to it.
+    pub fn live_plans(&self, author: MemberId) -> Result<Vec<Plan>> {
+        self.rows(&format!("{PLAN} WHERE p.author = ? AND {LIVE} ORDER BY p.id"), [author], read_plan)
+    }
+
+    /// Everyone's plans that are in force or on their way to it, without their text.
+    pub fn plan_outlines(&self) -> Result<Vec<Plan>> {
+        self.rows(&format!("{} WHERE {LIVE} ORDER BY p.id", PLAN.replace("title, text", "title, ''")), (), read_plan)
+    }
+
+    pub fn plan_in_force(&self, author: MemberId) -> Result<Option<PlanId>> {
+        self.maybe("SELECT id FROM plans WHERE author = ? AND state = 'approved'", [author])
+    }
+
+    pub fn last_revision(&self, plan: PlanId) -> Result<Option<EarlierRevision>> {
+        self.row(
+            "SELECT revision, text, feedback FROM earlier_revisions WHERE plan = ? ORDER BY revision DESC LIMIT 1",
+            [plan],
+            |row| Ok(EarlierRevision { number: row.get(0)?, text: row.get(1)?, feedback: row.get(2)? }),
+        )
+    }
+}
+
+impl Agent<'_> {
+    pub fn submit_plan(&self, submission: &Submission) -> Result<Plan> {
+        self.write(|tx| tx.submit_plan(self.id, submission))
+    }
+
+    pub fn withdraw_plan(&self, id: PlanId) -> Result<Plan> {
+        use PlanState::{Approved, ChangesRequested, Pending, Withdrawn};
+        self.end_own_plan(id, Withdrawn, "withdrawn", &[Pending, Approved, ChangesRequested])
+    }
+
+    pub fn finish_plan(&self, id: PlanId) -> Result<Plan> {
+        self.end_own_plan(id, PlanState::Done, "marked done", &[PlanState::Approved])
+    }
+
+    fn end_own_plan(&self, id: PlanId, state: PlanState, doing: &str, allowed: &[PlanState]) -> Result<Plan> {
+        self.write(|tx| {
+            let plan = tx.own_plan(self.id, id)?;
+            if plan.state != state {
+                plan.check_state(doing, allowed)?;
+                tx.end_plan(&plan, state)?;
+                tx.account_for_work(self.id)?;
+                tx.post(Post::status(self.id, &format!("{id} {state}: {}", plan.title)))?;
+            }
+            tx.plan(id)
+        })
+    }
+
+    /// The lead's answer, where the person allows one. `revision` is the one that it has read.
+    pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Plan> {
+        self.write(|tx| {
+            let plan = tx.plan(id)?;
+            let refusal = if tx.rules()?.approvals != Approvals::Leader {
+                Some("only the person answers plans, until they type :approvals leader")
+            } else if tx.leader()? != self.id {
+                Some("only the lead agent or the person answers plans")
+            } else {
+                (plan.author.id == self.id).then_some("nobody answers their own plan")
+            };
+            if let Some(refusal) = refusal {
+                return Err(Code::NotAllowed.error(refusal, "The person answers it in telepathy-tui."));
+            }
+            let number = revision.map_or_else(|| tx.revision_known_to(self.id, &plan), Ok)?;
+            tx.answer(self.id, Revision { request: plan.request, number }, answer)?;
+            tx.plan(id)
+        })
+    }
+
+    /// The verdict is also mail. An author who was just shown it need not get it twice.
+    pub fn mark_answer_read(&self, request: RequestId) -> Result<()> {
+        self.write(|tx| tx.mark_answer_read(self.id, request))
+    }
+
+    /// A reviewer who was just shown a plan has heard of its current revision.
+    pub fn mark_plan_read(&self, plan: &Plan) -> Result<()> {
+        let query = "SELECT id FROM messages JOIN deliveries ON message = id
+                     WHERE request = ? AND kind = 'plan' AND member = ? AND state = 'queued' AND at <= ?";
+        let news = self.values(query, (plan.request, self.id, plan.submitted_at))?;
+        if news.is_empty() {
+            return Ok(());
+        }
+        self.write(|tx| news.into_iter().try_for_each(|message| tx.mark_read(self.id, message)))
+    }
+}
+
+impl Person<'_> {
+    pub fn revoke_plan(&self, id: PlanId) -> Result<()> {
+        self.write(|tx| {
+            let plan = tx.plan(id)?;
+            plan.check_state("revoked", &[PlanState::Approved])?;
+            tx.end_plan(&plan, PlanState::Revoked)?;
+            let text = format!("The approval of {id} is revoked. Stop carrying it out.");
+            tx.post(Post::direct(Kind::Answer, MemberId::PERSON, plan.author.id, &text).about(plan.request)).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    /// The current revision, unless `reader` has not heard that it replaced another.
+    fn revision_known_to(&self, reader: MemberId, plan: &Plan) -> Result<u32> {
+        let unheard: bool = self.value(
+            "SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued'
+             AND message = (SELECT max(id) FROM messages WHERE request = ? AND kind = 'plan'))",
+            (reader, plan.request),
+        )?;
+        let overtaken = self.last_revision(plan.id)?.filter(|_| unheard);
+        Ok(overtaken.map_or(plan.revision, |earlier| earlier.number))
+    }
+
+    pub fn can_overrule(&self, request: &Request) -> Result<bool> {
+        let standing =
+            "SELECT EXISTS (SELECT 1 FROM plans WHERE request = ? AND state IN ('approved', 'changes_requested'))";
+        Ok(request.is_overrulable()
+            && self.value(standing, [request.id])?
+            && self.stop_order(request.author.id)?.is_none())
+    }
+
+    pub fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
+        limits::body("the plan", &submission.text)?;
+        submission.title.as_deref().map_or(Ok(()), |title| limits::line("the title", title))?;
+        self.check_not_stopped(author, "new plans are refused")?;
+        let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
+        let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
+        let title = title.unwrap_or_else(|| headline(&submission.text));
+        let asking = Asking::the_person(RequestKind::Plan, author, &title, &submission.text);
+        let id = match &earlier {
+            Some(plan) => self.revise_plan(plan, &asking)?,
+            None => self.add_plan(&asking)?,
+        };
+        let plan = self.plan(id)?;
+        let text = format!("submitted {id} r{}: {title}", plan.revision);
+        let reviewers = match self.rules()?.approvals {
+            Approvals::Leader if self.leader()? != author => self.leadership()?,
+            _ => Audience::Only([MemberId::PERSON].into()),
+        };
+        self.post(Post::new(Kind::Plan, author, reviewers, &text).about(plan.request))?;
+        self.account_for_work(author)?;
+        Ok(plan)
+    }
+
+    fn add_plan(&self, asking: &Asking<'_>) -> Result<PlanId> {
+        let request = self.ask(asking)?;
+        let id = self
+            .insert("INSERT INTO plans (request, author, state) VALUES (?, ?, 'pending')", (request, asking.author))?;
+        self.run("UPDATE requests SET subject = ? WHERE id = ?", (id, request))?;
+        Ok(PlanId(id))
+    }
+
+    fn revise_plan(&self, plan: &Plan, asking: &Asking<'_>) -> Result<PlanId> {
+        use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
+        plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
+        self.run(
+            "INSERT INTO earlier_revisions (plan, revision, feedback, text) VALUES (?, ?, ?, ?)",
+            (plan.id, plan.revision, &plan.feedback, &plan.text),
+        )?;
+        self.retire_approval(plan)?;
+        self.ask_again(plan.request, asking)?;
+        self.set_plan_state(plan.id, Pending)?;
+        Ok(plan.id)
+    }
+
+    /// Carries out the answer that a plan's request was just given.
+    pub fn settle_plan(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        let id: PlanId = self.value("SELECT id FROM plans WHERE request = ?", [request.id])?;
+        if answer.verdict == Verdict::Approved {
+            self.set_work_begun(true)?;
+            if let Some(earlier) = self.plan_in_force(request.author.id)? {
+                self.end_plan(&self.plan(earlier)?, PlanState::Done)?;
+            }
+        }
+        // The person may be overruling an approval that its author has yet to read.
+        self.retire_approval(&self.plan(id)?)?;
+        self.set_plan_state(id, answer.verdict.into())?;
+        let verdict = match answer.verdict {
+            Verdict::Approved => "is approved. Go ahead.",
+            Verdict::Replied => "needs changes.",
+            Verdict::Rejected => "is rejected. Do not carry it out.",
+        };
+        let note = answer.text.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
+        let text = format!("{id} r{} {verdict}{note}", request.revision);
+        self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
+    }
+
+    /// Nothing of this author's stays approved, or can still become so.
+    pub fn end_plans_of(&self, author: MemberId) -> Result<()> {
+        self.live_plans(author)?.iter().try_for_each(|plan| match plan.state {
+            PlanState::Approved => self.end_plan(plan, PlanState::Revoked),
+            PlanState::Pending => self.end_plan(plan, PlanState::Withdrawn),
+            _ => Ok(()),
+        })
+    }
+
+    fn end_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
+        self.close_request(plan.request, RequestState::Withdrawn)?;
+        self.retire_approval(plan)?;
+        self.set_plan_state(plan.id, state)
+    }
+
+    /// An unread "go ahead" must not reach the author after it has stopped being true.
+    fn retire_approval(&self, plan: &Plan) -> Result<()> {
+        if plan.state == PlanState::Approved { self.mark_answer_read(plan.author.id, plan.request) } else { Ok(()) }
+    }
+
+    fn mark_answer_read(&self, member: MemberId, request: RequestId) -> Result<()> {
+        let answers = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
+        answers.into_iter().try_for_each(|message| self.mark_read(member, message))
+    }
+
+    fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
+        self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id)).map(drop)
+    }
+
+    fn own_plan(&self, author: MemberId, id: PlanId) -> Result<Plan> {
+        let plan = self.plan(id)?;
+        if plan.author.id != author {
+            return Err(
+                Code::NotAllowed.error(format!("{id} is {}'s plan", plan.author), "Only its author changes it.")
+            );
+        }
+        Ok(plan)
+    }
+}
+
+fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
+    Ok(Plan {
+        id: row.get(0)?,
+        revision: row.get(1)?,
+        title: row.get(2)?,
+        text: row.get(3)?,
+        author: who(row, 4)?,
+        state: row.get(6)?,
+        feedback: row.get(7)?,
+        answered_by: row.get(8)?,
+        submitted_at: row.get(9)?,
+        request: row.get(10)?,
+    })
+}

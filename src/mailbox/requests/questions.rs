@@ -1,0 +1,83 @@
+//! Questions, which go to the leader and on to the person.
+
+use super::queue::Asking;
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::{Agent, Mailbox, Tx};
+use crate::team::*;
+use crate::text::{headline, one_line};
+
+impl Mailbox {
+    pub fn question(&self, id: RequestId) -> Result<Request> {
+        Some(self.request(id)?).filter(|request| request.kind == RequestKind::Question).ok_or_else(|| {
+            Code::NoSuchItem.error(format!("{id} is not a question"), "Use the id that `telepathy ask` printed.")
+        })
+    }
+}
+
+impl Agent<'_> {
+    pub fn ask(&self, question: &Question) -> Result<Request> {
+        limits::body("the question", &question.text)?;
+        limits::lines("an option", &question.options)?;
+        self.write(|tx| {
+            tx.check_not_stopped(self.id, "new questions are refused")?;
+            tx.request(tx.put_question(self.id, question)?)
+        })
+    }
+
+    /// With nobody there to answer: leaves the question for the person, and as a `next` item if memory takes it.
+    pub fn leave_question(&self, question: &Question, place: Option<&Workplace>) -> Result<(Request, Option<Item>)> {
+        let asked = self.ask(&Question { escalate: true, ..question.clone() })?;
+        let message = self.value("SELECT min(id) FROM messages WHERE request = ?", [asked.id])?;
+        let text =
+            format!("Question for the person ({}): {}", asked.id, crate::text::truncate(question.text.trim(), 900));
+        let next = Change::add(ItemKind::Next, Content::saying(text, Some(Condition::Reply(message))));
+        let written = place.and_then(|place| self.change_memory(place, &next).ok());
+        Ok((asked, written.map(|written| written.item)))
+    }
+
+    /// Only the agent that a question was put to may answer it.
+    pub fn answer_question(&self, id: RequestId, text: &str) -> Result<Request> {
+        self.write(|tx| {
+            let question = tx.question(id)?;
+            let was_asked: bool = tx.value(
+                "SELECT EXISTS (SELECT 1 FROM messages JOIN deliveries ON message = id
+                 WHERE request = ? AND kind = 'question' AND member = ?)",
+                (id, self.id),
+            )?;
+            if !was_asked || tx.leader()? != self.id {
+                let message = format!("{id} was put to {}, not to you", question.addressee);
+                return Err(Code::NotAllowed.error(message, "You can still write to its author with `telepathy send`."));
+            }
+            tx.answer(self.id, question.revision(), &Answer::new(Verdict::Replied, text))
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn put_question(&self, author: MemberId, question: &Question) -> Result<RequestId> {
+        let leader = self.leader()?;
+        let addressee = if question.escalate || leader == author { MemberId::PERSON } else { leader };
+        let title = headline(&question.text);
+        let asking = Asking::the_person(RequestKind::Question, author, &title, &question.text);
+        let id = self.ask(&Asking { addressee, options: &question.options, ..asking })?;
+        let options: String = question.options.iter().map(|option| format!("\n- {}", one_line(option))).collect();
+        let text = format!("{}{options}", question.text.trim_end());
+        self.post(Post::direct(Kind::Question, author, addressee, &text).about(id))?;
+        Ok(id)
+    }
+
+    pub fn escalate_question(&self, question: &Request) -> Result<()> {
+        self.run("UPDATE requests SET addressee = ? WHERE id = ?", (MemberId::PERSON, question.id))?;
+        let text = format!("{} has not answered {}: {}", question.addressee, question.author, question.title);
+        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &text).about(question.id)).map(drop)
+    }
+
+    pub fn settle_question(&self, by: MemberId, question: &Request, answer: &Answer) -> Result<()> {
+        let (id, title, words) = (question.id, &question.title, answer.text.as_deref());
+        let text = match answer.verdict {
+            Verdict::Rejected => format!("Declined to answer {id} ({title})\n{}", words.unwrap_or_default()),
+            _ => format!("Answer to {id} ({title})\n{}", words.unwrap_or_default()),
+        };
+        self.post(Post::direct(Kind::Answer, by, question.author.id, text.trim_end()).about(id)).map(drop)
+    }
+}

@@ -1,0 +1,58 @@
+//! Wakes other processes after a commit.
+//!
+//! The database's own files change before a commit is visible, so watching them wakes readers
+//! too early and then never again. The bell is a file written after the commit.
+
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::folder::{Folder, open_small};
+use crate::mailbox::Mailbox;
+
+/// A sender can die between its commit and the bell, so listeners also look this often.
+const RECHECK: Duration = Duration::from_secs(1);
+/// How often to look when the system has no watcher left to give.
+const POLL: Duration = Duration::from_millis(50);
+
+/// A failure is no reason to fail a write that is already on disk: listeners recheck.
+pub fn ring(folder: &Folder) {
+    let _ = open_small(&folder.belfry().join("bell")).and_then(|bell| bell.write_at(b"!", 0));
+}
+
+/// Listens until dropped. Start listening, then query, then block.
+pub struct Bell {
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl Bell {
+    /// The longest a listener may block before it looks for itself.
+    pub const fn patience(&self) -> Duration {
+        if self.watcher.is_some() { RECHECK } else { POLL }
+    }
+}
+
+impl Mailbox {
+    /// Rings the bell, and says whether that could be heard.
+    pub fn bell_works(&self) -> bool {
+        let (heard, hearing) = std::sync::mpsc::channel();
+        let _bell = self.listen(move || heard.send(()).unwrap_or_default());
+        ring(&self.folder);
+        hearing.recv_timeout(RECHECK).is_ok()
+    }
+
+    /// Calls `rang` from another thread after each commit.
+    pub fn listen(&self, rang: impl Fn() + Send + 'static) -> Bell {
+        let watch = || {
+            let belfry = self.folder.belfry();
+            let _ = std::fs::create_dir(&belfry);
+            // The default mask also reports opens, which listeners would cause themselves.
+            let config = Config::default().with_event_kinds(EventKindMask::CORE);
+            let mut watcher = RecommendedWatcher::new(move |_| rang(), config).ok()?;
+            watcher.watch(&belfry, RecursiveMode::NonRecursive).ok()?;
+            Some(watcher)
+        };
+        Bell { watcher: std::env::var_os("TELEPATHY_POLL").is_none().then(watch).flatten() }
+    }
+}

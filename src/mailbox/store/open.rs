@@ -1,0 +1,205 @@
+//! Opening, creating and migrating the database. A file that is not ours to change is left alone.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use rusqlite::functions::FunctionFlags;
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+
+use super::lock;
+use crate::mailbox::{Clock, Folder, Lock, Mailbox};
+use crate::team::{Code, Doing, Error, Result};
+
+/// The schema version is the number of these that have run. Never edit a released one.
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001_mail.sql"),
+    include_str!("migrations/002_protocol.sql"),
+    include_str!("migrations/003_sessions.sql"),
+    include_str!("migrations/004_search.sql"),
+    include_str!("migrations/005_memory.sql"),
+    include_str!("migrations/006_panes.sql"),
+];
+/// "TLPY", in the file's header.
+const APPLICATION_ID: i32 = 0x544c_5059;
+
+impl Mailbox {
+    pub fn open(path: &Path) -> Result<Self> {
+        let folder = Folder::new(path);
+        let inode = match fs::metadata(folder.database()) {
+            Ok(metadata) => metadata.ino(),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Err(missing(&folder)),
+            Err(cause) => return Err(Error::io(format_args!("open {}", folder.database().display()), &cause)),
+        };
+        folder.check_writable()?;
+        let sql = connect(&folder.database(), OpenFlags::empty()).map_err(|error| located(error, &folder))?;
+        if sql.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID {
+            return Err(located(damaged("it is not a telepathy mailbox"), &folder));
+        }
+        if check_not_newer(&sql, &folder)? < MIGRATIONS.len() {
+            let _lock = folder.lock_for_writing()?;
+            migrate(&sql, &folder)?;
+        }
+        Ok(Self { sql, folder, inode, clock: Clock::from_env() })
+    }
+
+    pub fn open_or_create(path: &Path) -> Result<Self> {
+        let folder = Folder::new(path);
+        if !folder.database().exists() {
+            folder.create()?;
+            folder.check_writable()?;
+            let _lock = folder.lock_for_writing()?;
+            if !folder.database().exists() {
+                create(&folder)?;
+            }
+        }
+        Self::open(path)
+    }
+
+    /// For a process that is about to end. Only the last connection has work to do in closing, and
+    /// while a console is open this is not the last.
+    pub fn close_for_exit(self) {
+        if self.is_console_open() {
+            std::mem::forget(self);
+        }
+    }
+
+    /// The first commit to an empty log syncs twice. A process with time to spare can pay for that.
+    pub fn start_log(&self) -> Result<()> {
+        let is_empty = fs::metadata(self.path().join("mailbox.db-wal")).is_ok_and(|log| log.len() == 0);
+        if is_empty && let Some(_lock) = Lock::attempt(&self.folder.lock_file("write"))? {
+            self.sql.pragma_update(None, "application_id", APPLICATION_ID)?;
+        }
+        Ok(())
+    }
+
+    pub fn check_integrity(&self) -> Result<()> {
+        let verdict: String = self.value("PRAGMA quick_check(1)", ())?;
+        if verdict == "ok" { Ok(()) } else { Err(located(damaged(verdict), &self.folder)) }
+    }
+
+    /// The kind of network file system that the mailbox is on, if it is on one.
+    pub fn network_file_system(&self) -> Option<String> {
+        let path = self.path().canonicalize().ok()?;
+        network_mount(&fs::read_to_string("/proc/mounts").ok()?, &path).map(str::to_owned)
+    }
+
+    /// For long-lived processes: moves on to the file that is at the path now. Says whether it did.
+    pub fn follow_replacement(&mut self) -> Result<bool> {
+        let replaced = self.check_in_place().is_err();
+        if replaced {
+            *self = Self::open(self.path())?;
+        }
+        Ok(replaced)
+    }
+
+    /// SQLite would go on using a deleted file, and everything written to it would be lost.
+    pub fn check_in_place(&self) -> Result<()> {
+        if fs::metadata(self.folder.database()).is_ok_and(|metadata| metadata.ino() == self.inode) {
+            return Ok(());
+        }
+        Err(Code::MailboxReplaced.error(
+            format!("the mailbox at {} was deleted or replaced while in use", self.path().display()),
+            "Nothing was written. Run the command again, or `telepathy join NAME` if the mailbox is gone.",
+        ))
+    }
+}
+
+pub fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | extra;
+    let sql = Connection::open_with_flags(database, flags)?;
+    sql.busy_timeout(lock::PATIENCE)?;
+    sql.set_prepared_statement_cache_capacity(64);
+    sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+    let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    sql.create_scalar_function("fold", 1, pure, |call| Ok(crate::text::fold(call.get_raw(0).as_str()?)))?;
+    Ok(sql)
+}
+
+/// Builds the file under another name, so that `mailbox.db` is either whole or absent.
+fn create(folder: &Folder) -> Result<()> {
+    let unfinished = folder.path().join("new.db");
+    // The log of a deleted database would otherwise be replayed into this one.
+    for leftover in ["new.db", "new.db-journal", "new.db-wal", "new.db-shm", "mailbox.db-wal", "mailbox.db-shm"] {
+        let _ = fs::remove_file(folder.path().join(leftover));
+    }
+    let sql = connect(&unfinished, OpenFlags::SQLITE_OPEN_CREATE)?;
+    // So that pruning can give space back.
+    sql.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
+    migrate(&sql, folder)?;
+    sql.execute_batch("PRAGMA journal_mode = WAL")?;
+    sql.close().map_err(|(_, cause)| cause)?;
+    // Presence goes by member id, and this mailbox's ids start afresh.
+    let _ = fs::remove_dir_all(folder.presence());
+    fs::rename(&unfinished, folder.database()).doing("create the mailbox")?;
+    fs::File::open(folder.path()).and_then(|folder| folder.sync_all()).doing("create the mailbox")
+}
+
+fn migrate(sql: &Connection, folder: &Folder) -> Result<()> {
+    let transaction = Transaction::new_unchecked(sql, TransactionBehavior::Immediate)?;
+    // Read again under the lock: another process may have migrated meanwhile.
+    for migration in &MIGRATIONS[check_not_newer(sql, folder)?..] {
+        sql.execute_batch(migration)?;
+    }
+    sql.pragma_update(None, "application_id", APPLICATION_ID)?;
+    sql.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
+    Ok(transaction.commit()?)
+}
+
+/// The file's schema version, if this program knows it.
+pub fn check_not_newer(sql: &Connection, folder: &Folder) -> Result<usize> {
+    let version: i64 = sql.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    usize::try_from(version).ok().filter(|version| *version <= MIGRATIONS.len()).ok_or_else(|| {
+        let (path, known) = (folder.path().display(), MIGRATIONS.len());
+        Code::MailboxTooNew.error(
+            format!("the mailbox at {path} is from a newer telepathy (format {version}; this one knows {known})"),
+            "It was left untouched. Upgrade telepathy, then restart this program.",
+        )
+    })
+}
+
+fn network_mount<'a>(mounts: &'a str, path: &Path) -> Option<&'a str> {
+    const NETWORK: &[&str] =
+        &["nfs", "cifs", "smb", "9p", "afs", "ceph", "glusterfs", "lustre", "fuse.sshfs", "virtiofs"];
+    let mounts = mounts.lines().filter_map(|line| {
+        let mut fields = line.split(' ').skip(1);
+        Some((fields.next()?.replace(r"\040", " "), fields.next()?))
+    });
+    let (_, kind) = mounts.filter(|(point, _)| path.starts_with(point)).max_by_key(|(point, _)| point.len())?;
+    NETWORK.iter().any(|network| kind.starts_with(network)).then_some(kind)
+}
+
+fn missing(folder: &Folder) -> Error {
+    Code::NoMailbox.error(
+        format!("there is no mailbox at {}", folder.path().display()),
+        "Create it with `telepathy join NAME` or by opening telepathy-tui, or name another with --mailbox.",
+    )
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    Code::MailboxDamaged.error(
+        format!("the mailbox is damaged: {cause}"),
+        "It was left untouched. Restore mailbox.db from a backup, or move the folder away to start afresh.",
+    )
+}
+
+fn located(error: Error, folder: &Folder) -> Error {
+    Error { message: format!("{} ({})", error.message, folder.database().display()), ..error }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_innermost_mount_decides_whether_it_is_a_network_one() {
+        let mounts = "/dev/a / ext4 rw 0 0\nnas:/ /my\\040home nfs4 rw 0 0\n/dev/b /my\\040home/local xfs rw 0 0\n";
+        let kinds =
+            ["/my home/shop", "/my home/local/shop", "/srv"].map(|path| super::network_mount(mounts, path.as_ref()));
+        assert_eq!(kinds, [Some("nfs4"), None, None]);
+    }
+
+    /// Earlier versions can corrupt a WAL database that several processes write.
+    #[test]
+    fn the_bundled_sqlite_has_the_wal_reset_fix() {
+        assert!(rusqlite::version_number() >= 3_053_000);
+    }
+}

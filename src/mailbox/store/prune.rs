@@ -1,0 +1,78 @@
+//! Deleting old messages. Plans, answers, decisions and memory have their own tables, and stay.
+
+use super::sql::Json;
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::{Mailbox, Tx};
+use crate::team::*;
+use crate::text::counted;
+
+/// One transaction's worth, so that the team is never held up for long.
+const BATCH: usize = 1000;
+
+/// Messages from before `?1` that nothing needs. `?2` lists those that memory waits on.
+const UNNEEDED: &str = "
+    FROM messages WHERE at < ?1
+    AND NOT EXISTS (
+        SELECT 1 FROM deliveries JOIN members ON members.id = member
+        WHERE message = messages.id AND state IN ('queued', 'held') AND (folded NOT NULL OR member = 1)
+    )
+    AND NOT EXISTS (SELECT 1 FROM requests WHERE requests.id = request AND state = 'open')
+    AND id NOT IN (SELECT value FROM json_each(?2))
+    AND id NOT IN (SELECT message FROM shutdowns ORDER BY id DESC LIMIT 1)";
+
+impl Mailbox {
+    /// How many messages from before `before` would go, and how many would be kept.
+    pub fn prunable(&self, before: Time) -> Result<(usize, usize)> {
+        self.at_one_moment(|| {
+            let unneeded =
+                self.value(&format!("SELECT count(*) {UNNEEDED}"), (before, Json(self.awaited_messages()?)))?;
+            Ok((unneeded, self.value::<usize>("SELECT count(*) FROM messages WHERE at < ?", [before])? - unneeded))
+        })
+    }
+
+    /// Returns how many went, and tells `progress` the count as it grows.
+    pub fn prune(&self, before: Time, mut progress: impl FnMut(usize)) -> Result<usize> {
+        // Messages that come meanwhile are left alone, even if `before` is in the future.
+        let (mut pruned, mut after, newest) = (0, MessageId(0), self.newest_message()?);
+        while let [.., last] =
+            self.write(|tx| tx.prune_batch(before, after, newest).inspect(|gone| pruned += gone.len()))?[..]
+        {
+            after = last;
+            progress(pruned);
+        }
+        if pruned > 0 {
+            let news = format!("pruned {} from before {before}", counted(pruned, "message"));
+            self.write(|tx| tx.post(Post::status(MemberId::TELEPATHY, &news)))?;
+        }
+        Ok(pruned)
+    }
+
+    fn awaited_messages(&self) -> Result<Vec<MessageId>> {
+        let awaited = |item: &Item| match item.awaited() {
+            Some(Condition::Reply(message)) => Some(*message),
+            _ => None,
+        };
+        let turns = self.panes()?.into_iter().filter_map(|pane| pane.turn.filter(|turn| turn.awaits_reply));
+        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(turns.map(|turn| turn.message)).collect())
+    }
+}
+
+impl Tx<'_> {
+    fn prune_batch(&self, before: Time, after: MessageId, newest: MessageId) -> Result<Vec<MessageId>> {
+        let batch = format!("SELECT id {UNNEEDED} AND id > ?3 AND id <= ?4 ORDER BY id LIMIT {BATCH}");
+        let ids: Vec<MessageId> = self.values(&batch, (before, Json(self.awaited_messages()?), after, newest))?;
+        let places = [
+            ("messages", "id"),
+            ("deliveries", "message"),
+            ("unseen", "message"),
+            ("trigrams", "rowid"),
+            ("bigrams", "rowid"),
+        ];
+        for (table, column) in places {
+            self.run(&format!("DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"), [Json(&ids)])?;
+        }
+        // It frees a page for each row that is read from it.
+        self.rows("PRAGMA incremental_vacuum", (), |_| Ok(()))?;
+        Ok(ids)
+    }
+}

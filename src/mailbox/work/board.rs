@@ -1,0 +1,192 @@
+//! Project, status, blockers, decisions and the milestone. An agent's changes wake nobody.
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::sql::{Json, who};
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+use crate::text::fold;
+
+const PROJECT: &str = "project";
+const MILESTONE: &str = "milestone";
+
+impl Mailbox {
+    pub fn board(&self) -> Result<Board> {
+        self.at_one_moment(|| {
+            Ok(Board {
+                project: self.setting(PROJECT)?,
+                milestone: self.setting(MILESTONE)?,
+                blockers: self.blockers()?,
+                decisions: self.decisions()?,
+            })
+        })
+    }
+
+    pub(in crate::mailbox) fn blockers(&self) -> Result<Vec<Blocker>> {
+        self.rows(
+            "SELECT b.id, member, name, text, since FROM blockers b JOIN members m ON m.id = member ORDER BY b.id",
+            (),
+            |row| Ok(Blocker { id: row.get(0)?, member: who(row, 1)?, text: row.get(3)?, since: row.get(4)? }),
+        )
+    }
+
+    fn decisions(&self) -> Result<Vec<Decision>> {
+        self.rows(
+            "SELECT what, value, why, by, name, at, replaced FROM decisions d JOIN members m ON m.id = by
+             WHERE in_force ORDER BY d.id DESC",
+            (),
+            |row| {
+                let (what, value, why) = (row.get(0)?, row.get(1)?, row.get(2)?);
+                Ok(Decision { what, value, why, by: who(row, 3)?, at: row.get(5)?, replaced: row.get(6)? })
+            },
+        )
+    }
+}
+
+impl Agent<'_> {
+    pub fn report(&self, report: &Report) -> Result<()> {
+        self.write(|tx| tx.report(self.id, report))
+    }
+
+    pub fn init_project(&self, project: Project) -> Result<()> {
+        limits::line("the branch", project.branch.as_deref().unwrap_or_default())?;
+        let blank = Project { status: Some(ProjectStatus::Planning), ..Project::default() };
+        self.write(|tx| tx.change_project(self.id, project, blank))
+    }
+
+    pub fn update_project(&self, change: Project) -> Result<()> {
+        if change == Project::default() {
+            return Err(
+                Code::BadInput.error("nothing to update was given", "Give a status, PR, branch, name or repository.")
+            );
+        }
+        self.write(|tx| {
+            let missing =
+                || Code::NoSuchItem.error("there is no project", "`telepathy project init --branch B` starts one.");
+            tx.change_project(self.id, change, tx.setting::<Option<_>>(PROJECT)?.ok_or_else(missing)?)
+        })
+    }
+}
+
+impl Person<'_> {
+    /// Records or overrules a decision. It binds everyone, so everyone is told.
+    pub fn decide(&self, deciding: &Deciding) -> Result<()> {
+        self.write(|tx| tx.decide(MemberId::PERSON, deciding))
+    }
+
+    pub fn clear_blocker(&self, id: i64, reply: &str) -> Result<()> {
+        self.write(|tx| {
+            let blocker = tx.blockers()?.into_iter().find(|blocker| blocker.id == id);
+            let blocker =
+                blocker.ok_or_else(|| Code::NoSuchItem.error("that blocker is already gone", "Nothing was sent."))?;
+            tx.run("DELETE FROM blockers WHERE id = ?", [id])?;
+            let text = format!("Cleared your blocker ({})\n{reply}", blocker.text);
+            limits::body("the reply", &text)?;
+            tx.post(Post::direct(Kind::Answer, MemberId::PERSON, blocker.member.id, text.trim_end())).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub fn report(&self, member: MemberId, report: &Report) -> Result<()> {
+        if let Some(change) = &report.status {
+            self.change_status(member, change)?;
+        }
+        if let Some(blockers) = &report.blockers {
+            self.replace_blockers(member, blockers)?;
+        }
+        report.decisions.iter().try_for_each(|deciding| self.decide(member, deciding))?;
+        if let Some(milestone) = &report.milestone {
+            limits::line("the milestone", milestone)?;
+            self.set(MILESTONE, milestone)?;
+            self.post(Post::status(member, &format!("milestone: {milestone}")))?;
+        }
+        Ok(())
+    }
+
+    fn change_project(&self, by: MemberId, change: Project, earlier: Project) -> Result<()> {
+        change.facts().iter().try_for_each(|(label, text)| limits::line(label, text))?;
+        self.post(Post::status(by, &format!("project: {}", change.summary())))?;
+        self.set(PROJECT, change.over(earlier))
+    }
+
+    fn change_status(&self, member: MemberId, change: &StatusChange) -> Result<()> {
+        let before = self.member(member)?.status;
+        let status = before.changed(change)?;
+        if status == before {
+            return Ok(());
+        }
+        let phase_before = self.phase()?;
+        self.run("UPDATE members SET status = ? WHERE id = ?", (Json(&status), member))?;
+        let summary =
+            Some(status.summary()).filter(|summary| !summary.is_empty()).unwrap_or("cleared its status".into());
+        if status.current.is_some() && status.current != before.current && !status.done {
+            self.worked(member, &summary)?;
+        } else {
+            self.post(Post::status(member, &summary))?;
+        }
+        if status.done {
+            self.account_for_work(member)?;
+        } else if status.assignment.is_some() {
+            self.set_work_begun(true)?;
+        }
+        if phase_before != Phase::After && self.phase()? == Phase::After {
+            let text = "Every member has reported that its work is done.";
+            self.post(Post::new(Kind::Notice, MemberId::TELEPATHY, self.leadership()?, text))?;
+        }
+        Ok(())
+    }
+
+    /// A blocker that stays on the list keeps its age.
+    fn replace_blockers(&self, member: MemberId, texts: &[String]) -> Result<()> {
+        limits::lines("a blocker", texts)?;
+        let mut changes = self.run(
+            "DELETE FROM blockers WHERE member = ? AND text NOT IN (SELECT value FROM json_each(?))",
+            (member, Json(texts)),
+        )?;
+        for text in texts {
+            changes += self.run(
+                "INSERT INTO blockers (member, since, text) SELECT ?1, ?2, ?3
+                 WHERE NOT EXISTS (SELECT 1 FROM blockers WHERE member = ?1 AND text = ?3)",
+                (member, self.now, text),
+            )?;
+        }
+        if changes > 0 {
+            let news =
+                if texts.is_empty() { "no longer blocked".into() } else { format!("blocked: {}", texts.join("; ")) };
+            self.post(Post::status(member, &news))?;
+        }
+        Ok(())
+    }
+
+    fn decide(&self, by: MemberId, deciding: &Deciding) -> Result<()> {
+        let Deciding { what, value, why } = deciding;
+        limits::line("the subject of the decision", what)?;
+        limits::line("the decided value", value)?;
+        limits::optional_line("the reason", why.as_deref())?;
+        let topic = fold(what.trim());
+        let persons = "SELECT value FROM decisions WHERE topic = ? AND in_force AND by = 1";
+        match self.maybe::<String>(persons, [&topic])?.filter(|_| by.is_agent()) {
+            Some(binding) if binding == *value => return Ok(()),
+            Some(binding) => {
+                let message = format!("the person decided {what} = {binding}");
+                return Err(Code::NotAllowed.error(message, "Only they can change it: `telepathy ask --escalate`."));
+            }
+            None => self.made_progress(by)?,
+        }
+        let replaced: Option<String> =
+            self.maybe("UPDATE decisions SET in_force = 0 WHERE topic = ? AND in_force RETURNING value", [&topic])?;
+        self.run(
+            "INSERT INTO decisions (topic, by, at, what, value, why, replaced) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (topic, by, self.now, what, value, why, replaced.as_ref().filter(|old| *old != value)),
+        )?;
+        let why = why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+        let was = replaced.filter(|old| old != value).map(|old| format!(", in place of {old}")).unwrap_or_default();
+        let text = format!("decided {what} = {value}{why}{was}");
+        let post = if by.is_agent() {
+            Post::status(by, &text)
+        } else {
+            Post::new(Kind::Notice, by, Audience::Everyone, &text)
+        };
+        self.post(post).map(drop)
+    }
+}

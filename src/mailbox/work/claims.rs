@@ -1,0 +1,178 @@
+//! Claims on files and folders, and the turn to commit.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::lock::Lock;
+use crate::mailbox::store::sql::{place, who};
+use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::*;
+
+impl Mailbox {
+    pub fn claims(&self) -> Result<Vec<Claim>> {
+        self.rows(
+            "SELECT path, member, name, repository, c.work_tree, c.branch, issue, since
+             FROM claims c JOIN members m ON m.id = member ORDER BY member, path",
+            (),
+            |row| {
+                let place = place(row, 3)?;
+                Ok(Claim { path: row.get(0)?, member: who(row, 1)?, place, issue: row.get(6)?, since: row.get(7)? })
+            },
+        )
+    }
+
+    pub fn claims_of(&self, member: MemberId) -> Result<Vec<Claim>> {
+        Ok(self.claims()?.into_iter().filter(|claim| claim.member.id == member).collect())
+    }
+}
+
+impl Agent<'_> {
+    /// Returns the member that now holds the paths.
+    pub fn claim(&self, claiming: &Claiming) -> Result<MemberId> {
+        self.write(|tx| tx.claim(self.id, claiming))
+    }
+
+    /// Ends the claims on or under `paths`, or all with none, and returns those that ended.
+    pub fn release(&self, paths: &[String], pr: Option<&str>) -> Result<Vec<Claim>> {
+        pr.map_or(Ok(()), |pr| limits::line("the PR", pr))?;
+        self.write(|tx| {
+            let mut claims = tx.claims_of(self.id)?;
+            if let Some(stray) = paths.iter().find(|path| !claims.iter().any(|claim| covers(path, &claim.path))) {
+                return Err(
+                    Code::NoSuchItem.error(format!("you have no claim on {stray}"), "`telepathy claims` lists them.")
+                );
+            }
+            claims.retain(|claim| paths.is_empty() || paths.iter().any(|path| covers(path, &claim.path)));
+            claims.iter().try_for_each(|claim| tx.end_claim(claim))?;
+            let listed = claims.iter().map(|claim| claim.path.as_str()).collect::<Vec<_>>().join(", ");
+            if let Some(pr) = pr {
+                let issue = claims.iter().find_map(|claim| claim.issue.as_ref()).map(|issue| format!(" {issue}"));
+                let text = format!("Finished{}: {pr}\n{listed}", issue.unwrap_or_default());
+                tx.post(Post::new(Kind::Notice, self.id, Audience::Everyone, text.trim_end()))?;
+            } else if !claims.is_empty() {
+                tx.post(Post::status(self.id, &format!("released {listed}")))?;
+            }
+            tx.made_progress(self.id)?;
+            Ok(claims)
+        })
+    }
+
+    /// Waits for the turn to commit in a work tree. It is free again once dropped, or on death.
+    pub fn take_turn(&self, work_tree: &str, patience: Duration) -> Result<Option<Lock>> {
+        let lock = Lock::wait_up_to(&self.folder.lock_file_for("turn", work_tree), patience)?;
+        if lock.is_some() {
+            self.write(|tx| {
+                tx.check_no_emergency()?;
+                tx.worked(self.id, "has the turn to commit")
+            })?;
+        }
+        Ok(lock)
+    }
+
+    /// Mail for those who share the work tree, and a line of the timeline for everyone else.
+    pub fn report_turn(&self, work_tree: &str, text: &str) -> Result<()> {
+        self.write(|tx| {
+            let query = "SELECT id FROM members WHERE work_tree = ? AND id != ? AND left_at IS NULL AND NOT stopped";
+            let mut sharing = BTreeSet::from_iter(tx.values(query, (work_tree, self.id))?);
+            let roster = tx.roster()?;
+            sharing.retain(|id| roster.iter().any(|member| member.id == *id));
+            let notice = Post::new(Kind::Notice, self.id, Audience::Only(sharing.clone()), text);
+            tx.post(if sharing.is_empty() { Post::status(self.id, text) } else { notice }).map(drop)
+        })
+    }
+}
+
+impl Person<'_> {
+    /// Gives a claimed path to another member, or with none ends the claim.
+    pub fn reassign(&self, path: &str, to: Option<&str>) -> Result<()> {
+        self.write(|tx| {
+            let claim = tx.claims()?.into_iter().find(|claim| claim.path == path.trim_end_matches('/'));
+            let claim = claim.ok_or_else(|| {
+                Code::NoSuchItem.error(format!("nobody has claimed {path}"), "Board lists the claims.")
+            })?;
+            let Some(to) = to else { return tx.take_claim(MemberId::PERSON, &claim, "it is free") };
+            let claiming = Claiming {
+                paths: vec![claim.path],
+                place: claim.place,
+                issue: claim.issue,
+                for_member: Some(to.into()),
+            };
+            tx.claim(MemberId::PERSON, &claiming).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    fn claim(&self, by: MemberId, claiming: &Claiming) -> Result<MemberId> {
+        let Claiming { paths, place, issue, for_member } = claiming;
+        limits::lines("a path", paths)?;
+        limits::optional_line("the issue", issue.as_deref())?;
+        self.tend()?;
+        if for_member.is_some() {
+            self.check_leads(by, "claim for another member", "Claim for yourself, or ask the leader.")?;
+        }
+        let holder = self.member(for_member.as_deref().map_or(Ok(by), |name| self.find_agent(name))?)?;
+        self.check_not_stopped(holder.id, "new claims are refused")?;
+        if holder.left {
+            return Err(
+                Code::WrongState.error(format!("{} has left", holder.name), "`telepathy join NAME` comes first.")
+            );
+        }
+        // Where the holder works is where its claim counts, whoever made it.
+        let own_place = Some(holder.place.clone()).filter(|own| holder.id != by && !own.work_tree.is_empty());
+        let Workplace { work_tree, branch, .. } = own_place.unwrap_or_else(|| place.clone());
+        for path in paths {
+            for claim in self.claims()?.iter().filter(|claim| claim.overlaps(&place.repository, path)) {
+                match for_member {
+                    _ if claim.member.id == holder.id => {}
+                    Some(_) => self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?,
+                    None => return Err(taken(path, claim)),
+                }
+            }
+            self.run(
+                "REPLACE INTO claims (repository, path, member, work_tree, branch, issue, since) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (&place.repository, path, holder.id, &work_tree, &branch, issue, self.now),
+            )?;
+        }
+        let listed =
+            format!("{}{}", paths.join(", "), issue.as_ref().map(|issue| format!(" for {issue}")).unwrap_or_default());
+        if holder.id == by {
+            self.worked(by, &format!("claimed {listed}"))?;
+        } else {
+            self.post(Post::direct(Kind::Notice, by, holder.id, &format!("You now hold the claim on {listed}.")))?;
+        }
+        Ok(holder.id)
+    }
+
+    fn take_claim(&self, by: MemberId, claim: &Claim, because: &str) -> Result<()> {
+        self.end_claim(claim)?;
+        let text = format!("Your claim on {} has ended: {because}.", claim.path);
+        if claim.member.id != by {
+            self.post(Post::direct(Kind::Notice, by, claim.member.id, &text))?;
+        }
+        Ok(())
+    }
+
+    pub fn lapse_claims(&self, holder: MemberId) -> Result<()> {
+        let because = "you were offline for 30 minutes";
+        self.claims_of(holder)?.iter().try_for_each(|claim| self.take_claim(MemberId::TELEPATHY, claim, because))
+    }
+
+    pub fn end_claims_of(&self, member: MemberId) -> Result<()> {
+        self.run("DELETE FROM claims WHERE member = ?", [member]).map(drop)
+    }
+
+    fn end_claim(&self, claim: &Claim) -> Result<()> {
+        self.run("DELETE FROM claims WHERE repository = ? AND path = ?", (&claim.place.repository, &claim.path))
+            .map(drop)
+    }
+}
+
+fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim) -> Error {
+    let branch = place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+    Code::ClaimTaken.error(
+        format!("{path} overlaps {held}, which {member} claimed first{branch}"),
+        format!("Nothing was claimed. Work elsewhere, or ask {member} or the leader with `telepathy send`."),
+    )
+}

@@ -1,0 +1,4 @@
+//! What the team is working on.
+
+pub mod board;
+pub mod claims;

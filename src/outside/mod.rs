@@ -1,9 +1,0 @@
-//! Other programs, and the files they keep.
-
-pub mod editor;
-pub mod gh;
-pub mod git;
-pub mod herdr;
-pub mod multiplexer;
-pub mod program;
-pub mod tmux;

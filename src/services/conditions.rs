@@ -1,0 +1,52 @@
+//! Asks git and gh about the conditions of memory items, and closes those that are met.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::workplace;
+use crate::mailbox::{Look, Mailbox};
+use crate::system::{gh, git};
+use crate::team::*;
+
+/// An answer from gh, or its failure, stands for this long.
+const CACHED_FOR: Duration = Duration::from_mins(1);
+/// After this long, the tickets that are left wait for the next look.
+const NETWORK_TIME: Duration = Duration::from_secs(4);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// For hooks, which must not wait for a network.
+    Local,
+    Network,
+}
+
+pub fn settle(mailbox: &Mailbox, reach: Reach) -> Result<()> {
+    let (mut looks, mut states, began) = (mailbox.own_looks()?, HashMap::new(), Instant::now());
+    let mut items = mailbox.awaiting_items()?;
+    items.sort_by_key(|item| item.checked_at);
+    for item in items {
+        let is_fresh = item.checked_at.is_some_and(|at| at <= mailbox.now() && mailbox.now().since(at) < CACHED_FOR);
+        let (met, unmerged_tip) = match item.awaited() {
+            Some(Condition::Branch(branch)) => {
+                let (met, tip) = git::judge(Path::new(&item.place.repository), branch, item.unmerged_tip.as_deref());
+                if item.condition == Some(met.into()) && (tip.is_none() || tip == item.unmerged_tip) {
+                    continue;
+                }
+                (met, tip)
+            }
+            Some(condition @ (Condition::Closed(ticket) | Condition::Merged(ticket)))
+                if reach == Reach::Network && !is_fresh && began.elapsed() < NETWORK_TIME =>
+            {
+                let key = (item.place.repository.clone(), ticket.clone());
+                let state =
+                    *states.entry(key).or_insert_with(|| gh::state(workplace::folder(&item.place), ticket).ok());
+                let any_end = matches!(condition, Condition::Closed(_));
+                (state.map(|state| state == gh::State::Merged || (any_end && state == gh::State::Closed)), None)
+            }
+            _ => continue,
+        };
+        looks.push(Look { item, truth: met.into(), unmerged_tip });
+    }
+    mailbox.record_looks(&looks)
+}

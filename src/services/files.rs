@@ -1,0 +1,24 @@
+//! Writing other people's files without ever leaving half of one.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::team::{Doing, Result};
+
+/// Replaces a file in one step. A link stays a link, and the file keeps its mode.
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let target = crate::services::workplace::resolved(path);
+    let attempt = || {
+        let folder = target.parent().unwrap_or(&target);
+        fs::create_dir_all(folder)?;
+        let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
+        let mode = fs::metadata(&target).map_or_else(|_| Permissions::from_mode(0o644), |file| file.permissions());
+        fresh.as_file().set_permissions(mode)?;
+        write(fresh.as_file_mut())?;
+        fresh.as_file().sync_all()?;
+        fresh.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().doing(format_args!("write {}", path.display()))
+}

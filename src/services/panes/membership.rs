@@ -1,0 +1,142 @@
+//! Making a pane a member, starting a program in one, and ending it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::discovery::{find, own_address};
+use super::profiles::{FALLBACK, ProfileChoice};
+use super::state::{POLL, Sight, Window, occupant};
+use crate::mailbox::Mailbox;
+use crate::services::workplace;
+use crate::system::{multiplexer, program};
+use crate::team::*;
+
+const START_TIME: Duration = Duration::from_secs(15);
+const EXIT_TIME: Duration = Duration::from_secs(8);
+/// How long one exit key gets to work before the next is pressed.
+const KEY_TIME: Duration = Duration::from_secs(2);
+/// What they pass keys on to can change without a sign, so only the prompt tells what is there.
+const RELAYS: &[&str] =
+    &["ssh", "mosh-client", "docker", "podman", "kubectl", "sudo", "su", "tmux", "screen", "script"];
+
+pub fn attach(
+    mailbox: &Mailbox,
+    scopes: &[Scope],
+    pane: &str,
+    joining: Joining,
+    choice: &ProfileChoice,
+) -> Result<PaneMember> {
+    joining.check()?;
+    let (address, facts) = find(scopes, pane)?;
+    let refuse = |what: &str, hint| Code::NotAllowed.error(format!("pane {} {what}", address.id), hint);
+    let occupant = occupant(&facts).filter(|_| facts.hindrance != Some(Hindrance::Gone));
+    let occupant = occupant.ok_or_else(|| refuse("runs a shell, or nothing", "Start the agent in it first."))?;
+    let names = [facts.program.as_str(), file_name(&occupant.program)];
+    if names.contains(&"telepathy-tui") {
+        return Err(refuse("runs the person's console", "Only the person types there."));
+    }
+    let is_unknown = occupant.program.is_empty() && choice.kind.is_none();
+    if choice.prompt.is_none() && (is_unknown || names.iter().any(|name| RELAYS.contains(name))) {
+        return Err(refuse("does not show what it runs", "Give a --prompt that no shell has."));
+    }
+    let (kind, profile) = choice.resolve(&names)?;
+    let unseen = refuse("shows no prompt that telepathy knows", "Wait for its prompt, or give --kind or --prompt.");
+    let mut attachment = Attachment { address, occupant, kind, profile };
+    let (Sight { screen, hindrance, .. }, reader) = {
+        let window = Window::new(&attachment)?;
+        (window.look()?, window.reader)
+    };
+    // The plain pattern also fits a dialog's `> `, so it serves only to find the real prompt.
+    if attachment.kind == FALLBACK && choice.prompt.is_none() {
+        attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
+    }
+    let place = workplace::around(Path::new(&facts.cwd));
+    let member = mailbox.attach(
+        &Joining { place, ..joining.clone() },
+        &attachment,
+        &reader.said_so_far(&screen, &joining.name),
+    )?;
+    let pane = PaneMember { member: mailbox.who(member)?, attachment, turn: None, hindrance: None };
+    mailbox.note_hindrance(&pane, hindrance)?;
+    Ok(PaneMember { hindrance, ..pane })
+}
+
+pub fn start(
+    mailbox: &Mailbox,
+    scope: &Scope,
+    cwd: &Path,
+    argv: &[String],
+    joining: Joining,
+    choice: &ProfileChoice,
+) -> Result<PaneMember> {
+    joining.check().and_then(|()| mailbox.check_name_attachable(&joining.name))?;
+    let command = argv.first().map_or("", String::as_str);
+    let found = if command.contains('/') {
+        Some(cwd.join(command)).filter(|path| path.is_file())
+    } else {
+        program::on_path(command)
+    };
+    let found = found.ok_or_else(|| {
+        Code::BadInput.error(
+            format!("there is no program \"{command}\""),
+            "After --, give it and its arguments as separate words.",
+        )
+    })?;
+    let (kind, profile) = choice.resolve(&[file_name(command)])?;
+    // The program is known by its pane, and must not inherit a name from the multiplexer.
+    let mailbox_variable = format!("TELEPATHY_MAILBOX={}", mailbox.path().display());
+    let launcher = ["env", "-u", "TELEPATHY_NAME", &mailbox_variable, &found.to_string_lossy()].map(str::to_owned);
+    let (multiplexer, own) = (multiplexer::of(scope), own_address().map(|own| own.id).filter(|id| !id.is_empty()));
+    let id = multiplexer.split(own.as_deref(), cwd, &[&launcher, &argv[1..]].concat())?;
+
+    // Until it shows its prompt, it may yet turn into another program.
+    let (reader, began) = (ScreenReader::new(&profile)?, Instant::now());
+    loop {
+        match multiplexer.look(&id)?.filter(|(facts, _)| facts.hindrance != Some(Hindrance::Gone)) {
+            None => return Err(Code::BadInput.error(format!("{command} ended at once"), "Run it by hand to see why.")),
+            Some((_, screen)) if reader.input(&screen).is_some() || began.elapsed() > START_TIME => break,
+            Some(_) => std::thread::sleep(POLL),
+        }
+    }
+    let choice = ProfileChoice { kind: Some(kind), ..choice.clone() };
+    attach(mailbox, std::slice::from_ref(scope), &id, joining, &choice).inspect_err(|_| drop(multiplexer.kill(&id)))
+}
+
+/// Ends the program in its own way and detaches it. With `force`, kills its pane instead.
+pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
+    let (window, name) = (Window::new(&pane.attachment)?, &pane.member);
+    let refuse = |why: &str| {
+        Code::WrongState
+            .error(format!("{name} was not closed: {why}"), "Try again later, or kill its pane with --force.")
+    };
+    let _lock = mailbox.lock_pane(pane.member.id, EXIT_TIME)?.ok_or_else(|| refuse("someone is typing to it"))?;
+    let sight = window.look_until(KEY_TIME, |sight| force || !sight.hindrance.is_some_and(Hindrance::is_passing))?;
+    let PaneProfile { exit, exit_keys, .. } = &pane.attachment.profile;
+    match sight.hindrance {
+        // Whatever runs there now is not ours to end.
+        _ if sight.is_absent() => {}
+        _ if force => window.multiplexer.kill(window.id())?,
+        Some(hindrance) => return Err(refuse(hindrance.reason())),
+        None => {
+            if let Some(hindrance) = exit.as_deref().map(|line| window.submit(line)).transpose()?.flatten() {
+                return Err(refuse(hindrance.reason()));
+            }
+            let mut has_ended = exit.is_some() && window.look_until(EXIT_TIME, |_| false)?.is_absent();
+            for key in exit_keys {
+                if !has_ended {
+                    window.multiplexer.press(window.id(), key)?;
+                    has_ended = window.look_until(KEY_TIME, |_| false)?.is_absent();
+                }
+            }
+            // herdr cannot tell that a program which it does not know has ended, but its prompt goes.
+            if !has_ended && (pane.attachment.occupant.process.is_some() || window.look()?.input.is_some()) {
+                return Err(refuse("it is still running"));
+            }
+        }
+    }
+    mailbox.detach(pane.member.id)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

@@ -1,0 +1,89 @@
+//! Where a process works, and its paths as the team knows them.
+
+use std::path::{Component, Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::system::git::Repository;
+use crate::team::{Code, Content, Reference, Result, WHOLE_TREE, Workplace, limits};
+
+/// Outside git, the folder itself stands for the work tree.
+pub fn around(cwd: &Path) -> Workplace {
+    let text = |path: &Path| resolved(path).to_string_lossy().into_owned();
+    match Repository::around(cwd) {
+        Some(repository) => Workplace {
+            repository: text(&repository.common_dir),
+            work_tree: text(&repository.work_tree),
+            branch: repository.branch(),
+        },
+        None => Workplace { work_tree: text(cwd), ..Workplace::default() },
+    }
+}
+
+/// `path`, as given in `cwd`, from the root of the work tree. Every spelling of a file gives one result.
+pub fn inside(place: &Workplace, cwd: &Path, path: &str) -> Result<String> {
+    limits::line("a path", path)?;
+    let whole = resolved(&cwd.join(path));
+    let relative = whole.strip_prefix(&place.work_tree).map_err(|_| {
+        Code::BadInput.error(format!("{path} is outside the work tree {}", place.work_tree), "Name a path inside it.")
+    })?;
+    let relative: String = relative.to_string_lossy().nfc().collect();
+    Ok(if relative.is_empty() { WHOLE_TREE.to_owned() } else { relative })
+}
+
+/// Where memory is kept for a process in `cwd`, or for the branch that it names.
+pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Workplace> {
+    branch.map_or(Ok(()), |branch| limits::chars("the branch", branch, 300))?;
+    let place = around(cwd);
+    let branch = branch.map(str::to_owned).or(place.branch);
+    if branch.is_none() && !place.repository.is_empty() {
+        let hint = "Check out a branch, or name one with --branch.";
+        return Err(Code::Ambiguous.error("HEAD is detached, so it is not clear which branch's memory is meant", hint));
+    }
+    Ok(Workplace { branch, ..place })
+}
+
+/// A folder in which to ask about a place. A worktree is often removed before what it waited for.
+pub fn folder(place: &Workplace) -> &Path {
+    Some(Path::new(&place.work_tree)).filter(|tree| tree.exists()).unwrap_or(Path::new(&place.repository))
+}
+
+/// A file of the work tree, which need not exist. A link could lead anywhere, so none is crossed.
+pub fn file(place: &Workplace, relative: &str) -> Result<PathBuf> {
+    let root = Path::new(&place.work_tree);
+    let file = root.join(relative);
+    let fault = if !root.is_dir() {
+        "is in a work tree that is gone"
+    } else if file.ancestors().take_while(|part| *part != root).any(Path::is_symlink) {
+        "crosses a symbolic link"
+    } else {
+        return Ok(file);
+    };
+    Err(Code::BadInput.error(format!("path:{relative} {fault}"), "Name a real file of the work tree."))
+}
+
+/// Checks the paths that an item names: its evidence has to exist, and its destination may yet be made.
+pub fn check_paths(place: &Workplace, content: &Content) -> Result<()> {
+    for path in content.evidence.iter().filter_map(Reference::path) {
+        if !file(place, path)?.exists() {
+            return Err(
+                Code::BadInput.error(format!("path:{path} does not exist"), "Give it from the work tree's root.")
+            );
+        }
+    }
+    content.promote_to.iter().filter_map(Reference::path).try_for_each(|path| file(place, path).map(drop))
+}
+
+/// Follows links as far as the path exists, since a file may be claimed before it is made.
+pub fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        path.components().fold(PathBuf::new(), |mut so_far, part| {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(so_far.pop()),
+                _ => so_far.push(part),
+            }
+            so_far.canonicalize().unwrap_or(so_far)
+        })
+    })
+}

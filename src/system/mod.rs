@@ -1,0 +1,10 @@
+//! The operating system, other programs, and the files they keep.
+
+pub mod editor;
+pub mod gh;
+pub mod git;
+pub mod herdr;
+pub mod multiplexer;
+pub mod process;
+pub mod program;
+pub mod tmux;
