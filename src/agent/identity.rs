@@ -166,12 +166,12 @@ impl<'a> Call<'a> {
     }
 
     /// The session that joining as `name` binds. A plain shell has none.
-    pub fn seat(self, name: &str) -> Result<Option<Seat>> {
+    pub fn session_spec(self, name: &str) -> Result<Option<SessionSpec>> {
         let Caller { host, host_id, via, .. } = self.caller;
-        let seat = Seat { host: *host, work_tree: self.workplace().work_tree, ..Seat::default() };
+        let spec = SessionSpec { host: *host, work_tree: self.workplace().work_tree, ..SessionSpec::default() };
         if *via == Via::Shell && host_id.is_some() {
             // A sandbox hides the host's process; the session's next hook records it.
-            return Ok(Some(Seat { host_id: host_id.clone(), ..seat }));
+            return Ok(Some(SessionSpec { host_id: host_id.clone(), ..spec }));
         }
         let starter = process::starter();
         let host = host.or_else(|| starter.as_ref().filter(|starter| starter.name == "droid").map(|_| HostName::Droid));
@@ -185,8 +185,10 @@ impl<'a> Call<'a> {
                 || session.member.is_none_or(|member| self.mailbox.find_agent(name) == Ok(member))
         };
         Ok(Some(match self.session()?.filter(is_own) {
-            Some(session) => Seat { known: Some(session.id), ..Seat::default() },
-            None => Seat { host, host_id: host_id.clone(), process: starter.map(|starter| starter.process), ..seat },
+            Some(session) => SessionSpec { known: Some(session.id), ..SessionSpec::default() },
+            None => {
+                SessionSpec { host, host_id: host_id.clone(), process: starter.map(|starter| starter.process), ..spec }
+            }
         }))
     }
 }

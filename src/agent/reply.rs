@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::mailbox::{Agent, Mailbox, Parcel};
+use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::team::{Error, MemberId, MessageId, Plan, RequestId, Result};
 use crate::text::defuse;
 
@@ -22,7 +22,7 @@ pub enum Outcome {
 
 /// What may be marked as read once the reply has been written out.
 pub enum Receipt {
-    Mail(MemberId, Parcel),
+    Mail(MemberId, UnreadBatch),
     Message(MemberId, MessageId),
     Answer(MemberId, RequestId),
     Plan(MemberId, Box<Plan>),
@@ -89,8 +89,8 @@ impl Reply {
 
     /// The newest message that this reply hands over.
     pub fn newest_delivered(&self) -> Option<MessageId> {
-        let Some(Receipt::Mail(_, parcel)) = &self.receipt else { return None };
-        parcel.messages.last().map(|message| message.id)
+        let Some(Receipt::Mail(_, batch)) = &self.receipt else { return None };
+        batch.messages.last().map(|message| message.id)
     }
 
     /// This reply, followed by another's lines and fields.
@@ -116,7 +116,7 @@ impl Reply {
 impl Receipt {
     pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
         match self {
-            Self::Mail(member, parcel) => mailbox.agent(member)?.mark_read(parcel),
+            Self::Mail(member, batch) => mailbox.agent(member)?.mark_read(batch),
             Self::Message(member, message) => mailbox.agent(member)?.mark_message_read(message),
             Self::Plan(member, plan) => mailbox.agent(member)?.mark_plan_read(&plan),
             Self::Answer(member, request) => mailbox.agent(member)?.mark_answer_read(request),

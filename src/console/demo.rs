@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use crate::mailbox::{Agent, Holding, Mailbox};
+use crate::mailbox::{Agent, Mailbox, PresenceKind};
 use crate::team::*;
 
 const CAST: [(&str, &str); 4] = [("Aoi", LEAD_ROLE), ("Ren", MEMBER_ROLE), ("Mika", MEMBER_ROLE), ("Sora", "reviewer")];
@@ -22,7 +22,7 @@ const SCRIPT: &[(u64, &str, Scene)] = &[
         let (name, branch) = (Some("shop-api".into()), Some("feat/auth".into()));
         aoi.init_project(Project { name, branch, status: Some(ProjectStatus::Implementation), ..Project::default() })
     }),
-    (0, "Mika", |mika| mika.claim(&Claiming { paths: vec!["migrations".into()], ..Claiming::default() }).map(drop)),
+    (0, "Mika", |mika| mika.claim(&NewClaim { paths: vec!["migrations".into()], ..NewClaim::default() }).map(drop)),
     (0, "Mika", |mika| working_on(mika, "sessions テーブルの移行")),
     (0, "Sora", |sora| working_on(sora, "reviewing PR 41")),
     (0, "Ren", |ren| decide(ren, "token lifetime", "15 min", "limits the damage of a leak")),
@@ -64,7 +64,7 @@ pub struct Stage(PathBuf);
 
 impl Stage {
     pub fn new() -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("telepathy-demo-").tempdir().doing("make a temporary folder")?;
+        let folder = tempfile::Builder::new().prefix("telepathy-demo-").tempdir().context("make a temporary folder")?;
         Ok(Self(folder.keep()))
     }
 
@@ -84,17 +84,17 @@ impl Drop for Stage {
 pub fn start(mailbox: Mailbox) -> Result<()> {
     for (name, role) in CAST {
         mailbox.join(
-            &Joining { name: name.to_owned(), role: Some(role.to_owned()), place: place(), ..Joining::default() },
+            &JoinParams { name: name.to_owned(), role: Some(role.to_owned()), place: place(), ..JoinParams::default() },
             None,
         )?;
     }
     // The play ends with the process, or when its mailbox is removed on the way out.
-    std::thread::Builder::new().name("demo".into()).spawn(move || play(&mailbox)).map(drop).doing("start the demo")
+    std::thread::Builder::new().name("demo".into()).spawn(move || play(&mailbox)).map(drop).context("start the demo")
 }
 
 fn play(mailbox: &Mailbox) -> Result<()> {
     let cast = mailbox.members()?.iter().map(|member| mailbox.agent(member.id)).collect::<Result<Vec<_>>>()?;
-    let _present = cast.iter().map(|agent| agent.hold(Holding::Attending)).collect::<Result<Vec<_>>>()?;
+    let _present = cast.iter().map(|agent| agent.hold(PresenceKind::Attending)).collect::<Result<Vec<_>>>()?;
     let (ring, rung) = mpsc::sync_channel(1);
     let bell = mailbox.listen(move || {
         let _ = ring.try_send(());
@@ -111,14 +111,14 @@ fn play(mailbox: &Mailbox) -> Result<()> {
             }
         }
         cast.iter().for_each(|agent| drop(read_mail(*agent)));
-        let _ = rung.recv_timeout(bell.patience());
+        let _ = rung.recv_timeout(bell.poll_interval());
     }
 }
 
 fn read_mail(agent: Agent<'_>) -> Result<()> {
-    let parcel = agent.collect(Budget::CALL)?;
-    let messages = parcel.messages.clone();
-    agent.mark_read(parcel)?;
+    let batch = agent.collect(Budget::CALL)?;
+    let messages = batch.messages.clone();
+    agent.mark_read(batch)?;
     for message in messages.iter().filter(|message| message.from.id == MemberId::PERSON) {
         // Long enough to watch the ticks and the roll call change.
         std::thread::sleep(Duration::from_millis(450));
@@ -199,6 +199,6 @@ fn working_on(agent: Agent<'_>, task: &str) -> Result<()> {
 }
 
 fn decide(agent: Agent<'_>, what: &str, value: &str, why: &str) -> Result<()> {
-    let deciding = Deciding { what: what.to_owned(), value: value.to_owned(), why: Some(why.to_owned()) };
-    agent.report(&Report { decisions: vec![deciding], ..Report::default() })
+    let new_decision = NewDecision { what: what.to_owned(), value: value.to_owned(), why: Some(why.to_owned()) };
+    agent.report(&Report { decisions: vec![new_decision], ..Report::default() })
 }

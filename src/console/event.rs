@@ -4,7 +4,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::config::Preferences;
 use super::state::Drawn;
-use super::workers::{Found, Order, Snapshot};
+use super::workers::{Command, Found, Snapshot};
 use crate::team::{Error, Result};
 
 pub enum Event {
@@ -25,12 +25,12 @@ pub enum Event {
     /// An effect could not be carried out.
     Failed(Error),
     /// An order's outcome: what to tell the person, if anything.
-    Carried(Order, Result<String>),
+    Carried(Command, Result<String>),
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
-    Order(Order),
+    Command(Command),
     Search(String),
     Alert(String),
     Copy(String),

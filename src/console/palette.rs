@@ -1,19 +1,19 @@
 //! What can be typed after `:`, and the palette's fuzzy list of it.
 
 use super::keymap::{Action, Context, Keymap};
-use super::workers::Order;
+use super::workers::Command;
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 /// What a command asks for.
 #[derive(Debug, PartialEq)]
 pub enum Intent {
-    Order(Order),
+    Command(Command),
     Action(Action),
     Theme(String),
 }
 
-pub struct Command {
+pub struct PaletteCommand {
     pub name: &'static str,
     /// A word for each argument. One in brackets is optional, and the last takes the rest.
     pub arguments: &'static str,
@@ -26,16 +26,16 @@ const fn command(
     arguments: &'static str,
     help: &'static str,
     intent: fn(&[&str]) -> Result<Intent>,
-) -> Command {
-    Command { name, arguments, help, intent }
+) -> PaletteCommand {
+    PaletteCommand { name, arguments, help, intent }
 }
 
-const fn order(order: Order) -> Result<Intent> {
-    Ok(Intent::Order(order))
+const fn run(run: Command) -> Result<Intent> {
+    Ok(Intent::Command(run))
 }
 
 const fn rule(change: RuleChange) -> Result<Intent> {
-    order(Order::ChangeRule(change))
+    run(Command::ChangeRule(change))
 }
 
 fn switch(word: &str) -> Result<bool> {
@@ -55,12 +55,12 @@ fn count(word: &str) -> Result<u32> {
 }
 
 /// Reads `what = value // why`.
-pub fn deciding(text: &str) -> Result<Deciding> {
+pub fn new_decision(text: &str) -> Result<NewDecision> {
     let (text, why) = text.split_once(" //").map_or((text, None), |(text, why)| (text, Some(why.trim().to_owned())));
     let unclear =
         || Code::BadInput.error("a decision needs a subject and a value", "Write it like: zod = 4.1.8 // why");
     let (what, value) = text.split_once(['=', '＝']).ok_or_else(unclear)?;
-    Ok(Deciding { what: what.trim().to_owned(), value: value.trim().to_owned(), why })
+    Ok(NewDecision { what: what.trim().to_owned(), value: value.trim().to_owned(), why })
 }
 
 /// Reads `text // close-when`.
@@ -72,21 +72,22 @@ pub fn content(typed: &str) -> Result<Content> {
 
 /// Reads `kind: text // close-when`. With no kind it is a note.
 pub fn new_item(typed: &str) -> Result<Change> {
-    let named = typed.split_once([':', '：']).and_then(|(kind, rest)| Some((fold(kind.trim()).parse().ok()?, rest)));
+    let named =
+        typed.split_once([':', '：']).and_then(|(kind, rest)| Some((normalize(kind.trim()).parse().ok()?, rest)));
     let (kind, rest) = named.unwrap_or((ItemKind::Note, typed));
     let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
     Ok(Change::add(kind, content(rest)?.over(Content::saying("", by_hand))))
 }
 
-pub const COMMANDS: &[Command] = &[
-    command("resume", "", "lift a shutdown or an emergency stop", |_| order(Order::Resume)),
+pub const COMMANDS: &[PaletteCommand] = &[
+    command("resume", "", "lift a shutdown or an emergency stop", |_| run(Command::Resume)),
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
-        order(Order::Announce(Announcement::End, None))
+        run(Command::Announce(Announcement::End, None))
     }),
     command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |given| {
-        order(Order::Appoint(given[0].into()))
+        run(Command::Appoint(given[0].into()))
     }),
-    command("revoke", "ID", "take back a plan's approval", |given| order(Order::Revoke(given[0].parse()?))),
+    command("revoke", "ID", "take back a plan's approval", |given| run(Command::Revoke(given[0].parse()?))),
     command("approvals", "user|leader", "who may answer plans", |given| rule(RuleChange::Approvals(given[0].parse()?))),
     command("gate", "on|off", "deny edits by members with no approved plan", |given| {
         rule(RuleChange::Gate(switch(given[0])?))
@@ -95,46 +96,46 @@ pub const COMMANDS: &[Command] = &[
         rule(RuleChange::Away(switch(given[0])?))
     }),
     command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |given| {
-        order(Order::SetMode(given[0].parse()?, optional(given[1])))
+        run(Command::SetMode(given[0].parse()?, optional(given[1])))
     }),
     command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |given| {
-        order(Order::Handoff(Some(given[0].to_owned()).filter(|name| fold(name) != "all")))
+        run(Command::Handoff(Some(given[0].to_owned()).filter(|name| normalize(name) != "all")))
     }),
     command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |given| {
         rule(RuleChange::Patience { timeouts: count(given[0])?, minutes: count(given[1])? })
     }),
     command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |given| {
-        order(Order::Decide(deciding(given[0])?))
+        run(Command::Decide(new_decision(given[0])?))
     }),
     command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
-        order(Order::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
+        run(Command::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
     }),
     command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |given| {
-        order(Order::ListPanes(optional(given[0])))
+        run(Command::ListPanes(optional(given[0])))
     }),
     command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |given| {
-        order(Order::Attach(given[0].into(), given[1].into(), optional(given[2])))
+        run(Command::Attach(given[0].into(), given[1].into(), optional(given[2])))
     }),
-    command("detach", "NAME", "take a pane off the team", |given| order(Order::Detach(given[0].into()))),
-    command("jump", "NAME", "go to a member's pane", |given| order(Order::Jump(given[0].into()))),
+    command("detach", "NAME", "take a pane off the team", |given| run(Command::Detach(given[0].into()))),
+    command("jump", "NAME", "go to a member's pane", |given| run(Command::Jump(given[0].into()))),
     command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
-        order(Order::Enlist(given[0].into(), given[1].into()))
+        run(Command::Enlist(given[0].into(), given[1].into()))
     }),
-    command("rename", "OLD NEW", "rename a member", |given| order(Order::Rename(given[0].into(), given[1].into()))),
-    command("remove", "NAME", "remove a member", |given| order(Order::Remove(given[0].into()))),
+    command("rename", "OLD NEW", "rename a member", |given| run(Command::Rename(given[0].into(), given[1].into()))),
+    command("remove", "NAME", "remove a member", |given| run(Command::Remove(given[0].into()))),
     command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |given| {
         let members = given[1].split([' ', ',']).filter(|name| !name.is_empty());
-        order(Order::SetGroup(given[0].into(), members.map(str::to_owned).collect()))
+        run(Command::SetGroup(given[0].into(), members.map(str::to_owned).collect()))
     }),
     command("assign", "NAME PATH", "give a claimed path to another member", |given| {
-        order(Order::Reassign(given[1].into(), Some(given[0].into())))
+        run(Command::Reassign(given[1].into(), Some(given[0].into())))
     }),
-    command("release", "PATH", "end a claim", |given| order(Order::Reassign(given[0].into(), None))),
+    command("release", "PATH", "end a claim", |given| run(Command::Reassign(given[0].into(), None))),
     command("pause", "A B", "hold the mail between two agents", |given| {
-        order(Order::SetPaused([given[0].into(), given[1].into()], true))
+        run(Command::SetPaused([given[0].into(), given[1].into()], true))
     }),
     command("unpause", "A B", "let their mail continue", |given| {
-        order(Order::SetPaused([given[0].into(), given[1].into()], false))
+        run(Command::SetPaused([given[0].into(), given[1].into()], false))
     }),
     command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |given| {
         Ok(Intent::Theme(given[0].into()))
@@ -145,12 +146,12 @@ pub const COMMANDS: &[Command] = &[
 /// `None` unless the line starts with a command's full name.
 pub fn parse(line: &str) -> Option<Result<Intent>> {
     let (name, rest) = first_word(line);
-    let command = COMMANDS.iter().find(|command| command.name == fold(name))?;
+    let command = COMMANDS.iter().find(|command| command.name == normalize(name))?;
     let usage = || Code::BadInput.error(format!("usage: :{}", command.usage()), "");
     Some(command.split(rest).ok_or_else(usage).and_then(|arguments| (command.intent)(&arguments)))
 }
 
-impl Command {
+impl PaletteCommand {
     pub fn usage(&self) -> String {
         format!("{} {}", self.name, self.arguments).trim_end().to_owned()
     }
@@ -201,9 +202,9 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
         help: binding.label,
         key: keymap.key(binding.action),
     });
-    let typed = fold(first_word(typed).0);
+    let typed = normalize(first_word(typed).0);
     let score = |suggestion: &Suggestion| {
-        let by_help = || fold(suggestion.help).find(&typed).map(|at| 1000 + at);
+        let by_help = || normalize(suggestion.help).find(&typed).map(|at| 1000 + at);
         let name = first_word(&suggestion.name).0;
         if name == typed { Some(0) } else { scatter(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
     };

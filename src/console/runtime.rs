@@ -17,10 +17,10 @@ use super::event::{Effect, Event};
 use super::state::State;
 use super::terminal::{self, Screen};
 use super::update::update;
-use super::workers::Link;
+use super::workers::Workers;
 use crate::mailbox::{Clock, Mailbox};
 use crate::system::editor;
-use crate::team::{Doing, Result};
+use crate::team::{Context, Result};
 
 /// Ages on screen are in minutes, so this keeps them close enough.
 const TICK: Duration = Duration::from_secs(15);
@@ -33,7 +33,7 @@ struct Console {
     screen: Screen,
     /// `None` while another program has the terminal.
     inputs: Option<EventStream>,
-    link: Link,
+    workers: Workers,
     draft: DraftFile,
     config: Source,
     clock: Clock,
@@ -49,21 +49,21 @@ pub fn run(
     mut config: Source,
     on_hangup: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start the event loop")?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
     let (events, inbox) = mpsc::unbounded_channel();
     let draft = DraftFile::open(mailbox.path());
     let mut state = State::new(name, jiff::tz::TimeZone::system(), draft.text());
     state.preferences = config.load();
-    let link = Link::start(mailbox, state.wanted(), events)?;
-    terminal::exit_on_hangup(on_hangup).doing("start a thread")?;
+    let workers = Workers::start(mailbox, state.query(), events)?;
+    terminal::exit_on_hangup(on_hangup).context("start a thread")?;
     let serve = async {
         let (stop, screen) = (stop_signal()?, Screen::take_over()?);
         let (clock, started) = (Clock::from_env(), Instant::now());
-        Console { state, screen, inputs: None, link, draft, config, clock, started, quitting: false }
+        Console { state, screen, inputs: None, workers, draft, config, clock, started, quitting: false }
             .serve(inbox, stop)
             .await
     };
-    runtime.block_on(serve).doing("use the terminal")
+    runtime.block_on(serve).context("use the terminal")
 }
 
 impl Console {
@@ -110,7 +110,7 @@ impl Console {
     fn draw(&mut self) -> io::Result<()> {
         let drawn = self.screen.draw(&self.state)?;
         self.handle(Event::Drawn(drawn));
-        self.link.want(self.state.wanted());
+        self.workers.want(self.state.query());
         self.draft.save(&self.state.composer.unsent_text());
         Ok(())
     }
@@ -127,12 +127,12 @@ impl Console {
 
     fn carry_out(&mut self, effect: Effect) -> Result<()> {
         match effect {
-            Effect::Order(order) => self.link.order(order),
-            Effect::Search(typed) => self.link.searcher.search(typed),
+            Effect::Command(command) => self.workers.command(command),
+            Effect::Search(typed) => self.workers.searcher.search(typed),
             Effect::Alert(text) => {
-                alert::raise(&self.state.preferences.alerts, &text).doing("run the alert command")?
+                alert::raise(&self.state.preferences.alerts, &text).context("run the alert command")?
             }
-            Effect::Copy(text) => terminal::copy(&text).doing("copy")?,
+            Effect::Copy(text) => terminal::copy(&text).context("copy")?,
             Effect::UseTheme(name) => {
                 self.config.theme = Some(name);
                 let preferences = self.config.load();
@@ -143,25 +143,25 @@ impl Console {
                 self.handle(Event::Edited(edited));
             }
             Effect::Suspend => {
-                self.away(|| kill_current_process_group(Signal::TSTP))?.map_err(io::Error::from).doing("suspend")?
+                self.away(|| kill_current_process_group(Signal::TSTP))?.map_err(io::Error::from).context("suspend")?
             }
             Effect::Quit => self.quitting = true,
         }
         Ok(())
     }
 
-    fn away<T>(&mut self, errand: impl FnOnce() -> T) -> Result<T> {
+    fn away<T>(&mut self, job: impl FnOnce() -> T) -> Result<T> {
         // Our reader would take the other program's keys, and a write in progress holds up the team.
         self.inputs = None;
-        self.link.drain();
-        let result = self.screen.lend(errand).doing("use the terminal");
+        self.workers.drain();
+        let result = self.screen.lend(job).context("use the terminal");
         self.handle(Event::Drawn(Default::default()));
         result
     }
 
     /// An answer given just before quitting still lands, and a message that did not stays a draft.
     fn finish(mut self, mut inbox: UnboundedReceiver<Event>) {
-        self.link.drain();
+        self.workers.drain();
         while let Ok(event) = inbox.try_recv() {
             update(&mut self.state, event);
         }

@@ -15,7 +15,7 @@ use super::state::State;
 use super::update::update;
 use super::views::view;
 use super::widgets::Typesetter;
-use super::workers::{self, Order, Snapshot};
+use super::workers::{self, Command, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::*;
 use crate::text::width;
@@ -49,9 +49,9 @@ impl Rig {
         let rig = Self::empty(columns, rows);
         let (lead, member) = (rig.join(lead, LEAD_ROLE), rig.join(member, MEMBER_ROLE));
         lead.init_project(Project { branch: Some("feat/auth".into()), ..Project::default() }).unwrap();
-        lead.claim(&Claiming { paths: vec!["src/auth".into()], ..Claiming::default() }).unwrap();
+        lead.claim(&NewClaim { paths: vec!["src/auth".into()], ..NewClaim::default() }).unwrap();
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
-        let decisions = vec![Deciding { what: "zod".into(), value: "4.1.8".into(), why: Some(task.into()) }];
+        let decisions = vec![NewDecision { what: "zod".into(), value: "4.1.8".into(), why: Some(task.into()) }];
         member
             .report(&Report { status, blockers: Some(vec![trouble.into()]), decisions, ..Report::default() })
             .unwrap();
@@ -74,7 +74,7 @@ impl Rig {
 
     fn join(&self, name: &str, role: &str) -> Agent<'_> {
         self.mailbox
-            .join(&Joining { name: name.into(), role: Some(role.into()), ..Joining::default() }, None)
+            .join(&JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() }, None)
             .unwrap()
             .agent
     }
@@ -82,13 +82,13 @@ impl Rig {
     fn feed(&mut self, event: Event) {
         for effect in update(&mut self.state, event) {
             match effect {
-                Effect::Order(Order::Launch(..)) => {}
-                Effect::Order(order) => {
-                    if let Order::Answer(revision, _) = order {
+                Effect::Command(Command::Launch(..)) => {}
+                Effect::Command(command) => {
+                    if let Command::Answer(revision, _) = command {
                         self.answers.push(revision);
                     }
-                    let outcome = order.carry_out(self.mailbox.as_person());
-                    self.feed(Event::Carried(order, outcome));
+                    let outcome = command.carry_out(self.mailbox.as_person());
+                    self.feed(Event::Carried(command, outcome));
                 }
                 Effect::Search(typed) => self.feed(Event::Found(workers::search(self.mailbox.as_person(), typed))),
                 _ => {}
@@ -97,7 +97,7 @@ impl Rig {
     }
 
     fn load(&mut self) {
-        self.feed(Event::Loaded(Snapshot::load(self.mailbox.as_person(), &self.state.wanted()).unwrap().into()));
+        self.feed(Event::Loaded(Snapshot::load(self.mailbox.as_person(), &self.state.query()).unwrap().into()));
     }
 
     fn draw(&mut self) {

@@ -104,19 +104,19 @@ impl Theme {
     }
 
     /// Text in a role. Everything shown passes through here, so no control code reaches the screen.
-    pub fn ink(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
+    pub fn span(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
         Span::styled(defuse(text.as_ref()).replace(['\n', '\t'], " "), self.style(role))
     }
 
     /// A name in the colour that its member keeps.
     pub fn name(&self, who: &Who) -> Span<'static> {
         match who.id {
-            MemberId::PERSON => self.ink(Role::Person, "you"),
-            MemberId::TELEPATHY => self.ink(Role::Dim, &who.name),
+            MemberId::PERSON => self.span(Role::Person, "you"),
+            MemberId::TELEPATHY => self.span(Role::Dim, &who.name),
             MemberId(id) => {
                 let colour =
                     self.members[(id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize % self.members.len()];
-                self.ink(Role::Text, &who.name).patch_style(colour)
+                self.span(Role::Text, &who.name).patch_style(colour)
             }
         }
     }

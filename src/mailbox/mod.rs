@@ -19,12 +19,12 @@ use std::path::Path;
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-pub use mail::delivery::Parcel;
+pub use mail::delivery::UnreadBatch;
 pub use mail::post::Sent;
 pub use mail::timeline::{Entry, Page, Unseen, Window};
-pub use members::presence::{Hold, Holding};
+pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;
-pub use memory::conditions::Look;
+pub use memory::conditions::ConditionCheck;
 pub use memory::items::Written;
 pub use store::bell::Bell;
 pub use store::clock::Clock;
@@ -81,7 +81,7 @@ impl Mailbox {
     }
 
     /// Runs several queries against one moment of the mailbox.
-    pub fn at_one_moment<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn read_transaction<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
         let _reading = self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()?;
         look()
     }

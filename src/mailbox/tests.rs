@@ -64,8 +64,8 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn join<'m>(mailbox: &'m Mailbox, name: &str, role: &str) -> Result<Agent<'m>> {
-    let joining = Joining { name: name.into(), role: Some(role.into()), ..Joining::default() };
-    Ok(mailbox.join(&joining, None)?.agent)
+    let params = JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() };
+    Ok(mailbox.join(&params, None)?.agent)
 }
 
 /// Takes one step as `name`, and returns the revision that it was entitled to approve, if any.
@@ -91,7 +91,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::AnswerAsQuestion(request) => drop(agent?.answer_question(RequestId(request), "approved")?),
         Step::Claim { path, for_member } => {
             let for_member = for_member.map(|member| NAMES[member].into());
-            agent?.claim(&Claiming { paths: vec![PATHS[path].into()], for_member, ..Claiming::default() })?;
+            agent?.claim(&NewClaim { paths: vec![PATHS[path].into()], for_member, ..NewClaim::default() })?;
         }
         Step::Release => drop(agent?.release(&[], None)?),
         Step::Announce(announcement) => agent?.announce(announcement, Some("reason"))?,
@@ -108,7 +108,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Resume => person.resume()?,
         Step::PassTime => {
             mailbox.freeze_clock(mailbox.now() + Duration::from_mins(40));
-            mailbox.tend()?;
+            mailbox.run_due_timers()?;
         }
     }
     Ok(None)

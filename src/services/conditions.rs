@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::workplace;
-use crate::mailbox::{Look, Mailbox};
+use crate::mailbox::{ConditionCheck, Mailbox};
 use crate::system::{gh, git};
 use crate::team::*;
 
@@ -15,14 +15,14 @@ const CACHED_FOR: Duration = Duration::from_mins(1);
 const NETWORK_TIME: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum NetworkPolicy {
     /// For hooks, which must not wait for a network.
     Local,
     Network,
 }
 
-pub fn settle(mailbox: &Mailbox, reach: Reach) -> Result<()> {
-    let (mut looks, mut states, began) = (mailbox.own_looks()?, HashMap::new(), Instant::now());
+pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
+    let (mut checks, mut states, began) = (mailbox.own_looks()?, HashMap::new(), Instant::now());
     let mut items = mailbox.awaiting_items()?;
     items.sort_by_key(|item| item.checked_at);
     for item in items {
@@ -36,7 +36,7 @@ pub fn settle(mailbox: &Mailbox, reach: Reach) -> Result<()> {
                 (met, tip)
             }
             Some(condition @ (Condition::Closed(ticket) | Condition::Merged(ticket)))
-                if reach == Reach::Network && !is_fresh && began.elapsed() < NETWORK_TIME =>
+                if network == NetworkPolicy::Network && !is_fresh && began.elapsed() < NETWORK_TIME =>
             {
                 let key = (item.place.repository.clone(), ticket.clone());
                 let state =
@@ -46,7 +46,7 @@ pub fn settle(mailbox: &Mailbox, reach: Reach) -> Result<()> {
             }
             _ => continue,
         };
-        looks.push(Look { item, truth: met.into(), unmerged_tip });
+        checks.push(ConditionCheck { item, condition_state: met.into(), unmerged_tip });
     }
-    mailbox.record_looks(&looks)
+    mailbox.record_looks(&checks)
 }

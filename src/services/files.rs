@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::team::{Doing, Result};
+use crate::team::{Context, Result};
 
 /// Replaces a file in one step. A link stays a link, and the file keeps its mode.
 pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
@@ -20,5 +20,5 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> 
         fresh.as_file().sync_all()?;
         fresh.persist(&target).map(drop).map_err(|failure| failure.error)
     };
-    attempt().doing(format_args!("write {}", path.display()))
+    attempt().context(format_args!("write {}", path.display()))
 }

@@ -25,7 +25,7 @@ pub fn publish(decision: &Item) -> Result<()> {
 fn append(path: &Path, record: &str, marker: &str) -> Result<()> {
     let document = match fs::read_to_string(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => String::new(),
-        read => read.doing(format_args!("read {}", path.display()))?,
+        read => read.context(format_args!("read {}", path.display()))?,
     };
     if document.contains(marker) {
         return Ok(());

@@ -3,19 +3,20 @@
 use std::fs;
 use std::process::Command;
 
-use crate::team::{Code, Doing, Result, limits};
+use crate::team::{Code, Context, Result, limits};
 use crate::text::decode;
 
 pub fn edit(text: &str) -> Result<String> {
-    let file = tempfile::Builder::new().prefix("telepathy-").suffix(".md").tempfile().doing("make a temporary file")?;
-    fs::write(file.path(), text).doing("write a temporary file")?;
+    let file =
+        tempfile::Builder::new().prefix("telepathy-").suffix(".md").tempfile().context("make a temporary file")?;
+    fs::write(file.path(), text).context("write a temporary file")?;
     // The variable may hold arguments, so the shell splits it. The text is only ever in the file.
     let script = r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$1"'"#;
-    let status = Command::new("sh").args(["-c", script, "sh"]).arg(file.path()).status().doing("start the editor")?;
+    let status = Command::new("sh").args(["-c", script, "sh"]).arg(file.path()).status().context("start the editor")?;
     if !status.success() {
         return Err(
             Code::System.error(format!("the editor failed ({status})"), "The draft is unchanged. Check $EDITOR.")
         );
     }
-    decode(&fs::read(file.path()).doing("read the edited text")?).ok_or_else(|| limits::binary("the edited text"))
+    decode(&fs::read(file.path()).context("read the edited text")?).ok_or_else(|| limits::binary("the edited text"))
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::program;
 use crate::team::BranchCondition;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -62,7 +62,7 @@ pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
     let against = if all { "HEAD" } else { "--cached" };
     let arguments = ["diff", against, "--name-only", "--no-renames", "-z"];
     let listed =
-        program::output(Command::new("git").current_dir(work_tree).args(arguments), "", PATIENCE).unwrap_or_default();
+        program::output(Command::new("git").current_dir(work_tree).args(arguments), "", TIMEOUT).unwrap_or_default();
     listed.split_terminator('\0').map(str::to_owned).collect()
 }
 
@@ -110,6 +110,6 @@ pub fn judge(
 }
 
 fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {
-    let output = program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", PATIENCE);
+    let output = program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", TIMEOUT);
     output.ok().map(|text| text.trim().to_owned())
 }

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program::{self, shell_word};
-use crate::team::{Code, Hindrance, PaneAddress, Result, Scope, Screen};
+use crate::team::{BlockReason, Code, PaneAddress, Result, Scope, Screen};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const HISTORY_LINES: &str = "5000";
 
 pub struct Herdr<'a> {
@@ -29,7 +29,7 @@ impl Herdr<'_> {
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let mut command = Command::new(std::env::var_os("HERDR_BIN_PATH").unwrap_or_else(|| "herdr".into()));
         command.envs(self.socket.map(|socket| ("HERDR_SOCKET_PATH", socket)));
-        program::output(command.args(arguments), "", PATIENCE)
+        program::output(command.args(arguments), "", TIMEOUT)
     }
 
     fn result(&self, arguments: &[&str]) -> Result<Value> {
@@ -90,9 +90,9 @@ fn facts(pane: &Value) -> PaneFacts {
         terminal: text("terminal_id"),
         program: text("agent"),
         cwd: text("cwd"),
-        agent_hindrance: match pane["agent_status"].as_str() {
-            Some("working") => Some(Hindrance::Busy),
-            Some("blocked") => Some(Hindrance::NoPrompt),
+        agent_block_reason: match pane["agent_status"].as_str() {
+            Some("working") => Some(BlockReason::Busy),
+            Some("blocked") => Some(BlockReason::NoPrompt),
             _ => None,
         },
         ..PaneFacts::default()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::herdr::Herdr;
 use super::tmux::Tmux;
-use crate::team::{Hindrance, Result, Scope, Screen};
+use crate::team::{BlockReason, Result, Scope, Screen};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PaneFacts {
@@ -17,9 +17,9 @@ pub struct PaneFacts {
     pub program: String,
     pub cwd: String,
     /// What the multiplexer itself puts in the way of typing.
-    pub hindrance: Option<Hindrance>,
+    pub block_reason: Option<BlockReason>,
     /// What it says of the agent in the pane, if it knows agents.
-    pub agent_hindrance: Option<Hindrance>,
+    pub agent_block_reason: Option<BlockReason>,
 }
 
 /// The panes of one scope. No call reaches a pane outside it.

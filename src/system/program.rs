@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::team::{Code, Doing, Result};
+use crate::team::{Code, Context, Result};
 use crate::text::headline;
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
@@ -27,7 +27,7 @@ pub fn telepathy() -> PathBuf {
 }
 
 /// Runs a command with `input`, and returns its output if it succeeds within `patience`.
-pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<String> {
+pub fn output(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().map_err(|cause| {
@@ -45,19 +45,19 @@ pub fn output(command: &mut Command, input: &str, patience: Duration) -> Result<
     };
     std::thread::Builder::new()
         .spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())))
-        .doing("start a thread")?;
-    collect(0, child.stdout.take().map(|stream| Box::new(stream) as _)).doing("start a thread")?;
-    collect(1, child.stderr.take().map(|stream| Box::new(stream) as _)).doing("start a thread")?;
+        .context("start a thread")?;
+    collect(0, child.stdout.take().map(|stream| Box::new(stream) as _)).context("start a thread")?;
+    collect(1, child.stderr.take().map(|stream| Box::new(stream) as _)).context("start a thread")?;
     let mut texts = [String::new(), String::new()];
     for _ in 0..texts.len() {
-        let Ok((index, text)) = outputs.recv_timeout(patience) else {
+        let Ok((index, text)) = outputs.recv_timeout(timeout) else {
             let _ = child.kill().and_then(|()| child.wait());
-            return Err(Code::System.error(format!("{name} gave no answer in {} s", patience.as_secs()), "Try again."));
+            return Err(Code::System.error(format!("{name} gave no answer in {} s", timeout.as_secs()), "Try again."));
         };
         texts[index] = text;
     }
     let [out, err] = texts;
-    if child.wait().doing(format_args!("wait for {name}"))?.success() {
+    if child.wait().context(format_args!("wait for {name}"))?.success() {
         return Ok(out);
     }
     Err(Code::System.error(format!("{name} failed: {}", headline(&err)), "Fix that and try again."))

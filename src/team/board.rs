@@ -36,7 +36,7 @@ pub struct Decision {
 
 /// A decision before it is recorded.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Deciding {
+pub struct NewDecision {
     pub what: String,
     pub value: String,
     pub why: Option<String>,
@@ -48,7 +48,7 @@ pub struct Report {
     pub status: Option<super::StatusChange>,
     /// Replaces the member's whole list.
     pub blockers: Option<Vec<String>>,
-    pub decisions: Vec<Deciding>,
+    pub decisions: Vec<NewDecision>,
     /// A `waiting` item, which the reply to the message that this goes with closes.
     pub awaiting: Option<(super::Workplace, String)>,
     pub milestone: Option<String>,

@@ -41,7 +41,7 @@ pub fn covers(folder: &str, path: &str) -> bool {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Claiming {
+pub struct NewClaim {
     pub paths: Vec<String>,
     pub place: Workplace,
     pub issue: Option<String>,

@@ -34,7 +34,7 @@ pub struct BranchCondition {
 }
 
 words! {
-    Truth {
+    ConditionState {
         Met = "met",
         NotMet = "not_met",
         /// Closes nothing.
@@ -42,7 +42,7 @@ words! {
     }
 }
 
-impl From<Option<bool>> for Truth {
+impl From<Option<bool>> for ConditionState {
     fn from(met: Option<bool>) -> Self {
         met.map_or(Self::Unknown, |met| if met { Self::Met } else { Self::NotMet })
     }

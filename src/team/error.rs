@@ -100,12 +100,12 @@ impl Error {
 }
 
 /// Says what an I/O call was for when it fails.
-pub trait Doing<T> {
-    fn doing(self, what: impl std::fmt::Display) -> Result<T>;
+pub trait Context<T> {
+    fn context(self, what: impl std::fmt::Display) -> Result<T>;
 }
 
-impl<T> Doing<T> for std::io::Result<T> {
-    fn doing(self, what: impl std::fmt::Display) -> Result<T> {
+impl<T> Context<T> for std::io::Result<T> {
+    fn context(self, what: impl std::fmt::Display) -> Result<T> {
         self.map_err(|cause| Error::io(what, &cause))
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 pub const UNANSWERED_AFTER: Duration = Duration::from_mins(5);
 const FLOOD_WINDOW: Duration = Duration::from_mins(5);
@@ -14,7 +14,7 @@ const SILENT_AFTER: Duration = Duration::from_mins(15);
 /// Last words after a shutdown are expected. More than this many are activity.
 const LAST_WORDS: usize = 3;
 /// Three round trips.
-pub const MOST_TURNS: u32 = 6;
+pub const MOST_EXCHANGES: u32 = 6;
 
 words! {
     Symptom {
@@ -66,7 +66,7 @@ pub struct Said {
 
 pub struct Conversation {
     pub pair: [MemberId; 2],
-    pub turns: u32,
+    pub exchanges: u32,
     pub message: MessageId,
     pub paused: bool,
 }
@@ -146,7 +146,7 @@ impl Record {
 
     fn waits_on(&self, member: &Member, other: &Member) -> bool {
         let mut blockers = self.blockers.iter().filter(|blocker| blocker.member.id == member.id);
-        if blockers.any(|blocker| name::occurs(&fold(&blocker.text), &fold(&other.name))) {
+        if blockers.any(|blocker| name::occurs(&normalize(&blocker.text), &normalize(&other.name))) {
             return true;
         }
         let asked = |request: &Request| request.author.id == member.id && request.addressee.id == other.id;
@@ -161,7 +161,7 @@ impl Record {
         let symptom = if conversation.paused { Symptom::Paused } else { Symptom::Looping };
         let finding =
             Finding { symptom, member: member?.who(), other: Some(other?.who()), evidence: Some(conversation.message) };
-        (conversation.paused || (conversation.turns > MOST_TURNS && !member?.stopped)).then_some(finding)
+        (conversation.paused || (conversation.exchanges > MOST_EXCHANGES && !member?.stopped)).then_some(finding)
     }
 }
 

@@ -156,7 +156,7 @@ impl Profile {
 
 /// What an agent says when it joins. Whatever it leaves out is restored from last time.
 #[derive(Clone, Debug, Default)]
-pub struct Joining {
+pub struct JoinParams {
     pub name: String,
     pub role: Option<String>,
     pub preferred_skills: Vec<String>,
@@ -166,7 +166,7 @@ pub struct Joining {
     pub takeover: bool,
 }
 
-impl Joining {
+impl JoinParams {
     pub fn check(&self) -> Result<()> {
         super::name::check(&self.name)?;
         if let Some(role) = &self.role {
@@ -179,7 +179,7 @@ impl Joining {
     /// The role as stored: every way of saying "leader" is one role.
     pub fn role(&self) -> Option<String> {
         let role = self.role.as_deref()?;
-        let leads = matches!(crate::text::fold(role.trim()).as_str(), LEAD_ROLE | "lead" | "tl" | "リーダー");
+        let leads = matches!(crate::text::normalize(role.trim()).as_str(), LEAD_ROLE | "lead" | "tl" | "リーダー");
         Some(if leads { LEAD_ROLE.to_owned() } else { crate::text::one_line(role) })
     }
 }

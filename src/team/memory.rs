@@ -163,7 +163,7 @@ pub struct Item {
     pub place: Workplace,
     pub key: Option<String>,
     /// Of an automatic condition, when it was last looked at.
-    pub condition: Option<Truth>,
+    pub condition: Option<ConditionState>,
     pub stale: bool,
     pub created_at: Time,
     pub updated_at: Time,

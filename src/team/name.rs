@@ -1,7 +1,7 @@
 //! What a member may be called, and the names that mean someone else.
 
 use super::{Code, Error, Result};
-use crate::text::{defuse, fold, truncate, width};
+use crate::text::{defuse, normalize, truncate, width};
 
 const MAX_CHARS: usize = 32;
 
@@ -15,7 +15,7 @@ pub enum Reserved {
 }
 
 pub fn reserved(name: &str) -> Option<Reserved> {
-    match fold(name).as_str() {
+    match normalize(name).as_str() {
         "user" | "human" => Some(Reserved::Person),
         "all" => Some(Reserved::Everyone),
         "leader" | "tl" => Some(Reserved::Leader),
@@ -30,7 +30,7 @@ pub fn check(name: &str) -> Result<()> {
         "is empty"
     } else if name.chars().nth(MAX_CHARS).is_some() {
         "is longer than 32 characters"
-    } else if name.chars().chain(fold(name).chars()).any(ends_a_name) || defuse(name) != name {
+    } else if name.chars().chain(normalize(name).chars()).any(ends_a_name) || defuse(name) != name {
         "has a space, a control or invisible code, or one of @,→【】"
     } else if width(name) == 0 {
         "is invisible"
@@ -56,8 +56,8 @@ pub fn ends_a_name(c: char) -> bool {
 /// The error for a name that nobody has, with the nearest of those `known`.
 pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     let name = truncate(name, 40);
-    let folded = fold(&name);
-    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&folded, &fold(known));
+    let normalized = normalize(&name);
+    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&normalized, &normalize(known));
     let nearest = known.into_iter().map(|known| (likeness(known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
     let guess = nearest.filter(|(likeness, _)| *likeness > 0.3).map(|(_, known)| format!("Did you mean {known}? "));
     Code::NoSuchMember.error(
@@ -66,16 +66,16 @@ pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Erro
     )
 }
 
-pub fn mentions(folded_text: &str, name: &str) -> bool {
-    occurs(folded_text, &format!("@{}", fold(name)))
+pub fn mentions(normalized_text: &str, name: &str) -> bool {
+    occurs(normalized_text, &format!("@{}", normalize(name)))
 }
 
 /// Whether the text has the whole word. Japanese runs on without spaces, so only ASCII extends one.
-pub fn occurs(folded_text: &str, word: &str) -> bool {
+pub fn occurs(normalized_text: &str, word: &str) -> bool {
     let extends = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    folded_text
-        .match_indices(word)
-        .any(|(at, _)| !folded_text[..at].ends_with(extends) && !folded_text[at + word.len()..].starts_with(extends))
+    normalized_text.match_indices(word).any(|(at, _)| {
+        !normalized_text[..at].ends_with(extends) && !normalized_text[at + word.len()..].starts_with(extends)
+    })
 }
 
 #[cfg(test)]
@@ -91,8 +91,8 @@ mod tests {
         fn an_accepted_name_is_one_visible_word_that_can_be_mentioned(name in ".{0,6}|(user|ＡＬＬ|tl).{0,1}") {
             if check(&name).is_ok() {
                 prop_assert!(reserved(&name).is_none() && width(&name) > 0);
-                prop_assert!(!fold(&name).contains([' ', '\n', '@', ',', '→', '】']));
-                let greeting = fold(&format!("hello @{name} there"));
+                prop_assert!(!normalize(&name).contains([' ', '\n', '@', ',', '→', '】']));
+                let greeting = normalize(&format!("hello @{name} there"));
                 prop_assert!(mentions(&greeting, &name));
             }
         }

@@ -68,7 +68,7 @@ pub struct PaneProfile {
 
 words! {
     /// Why nothing may be typed into a pane just now.
-    Hindrance {
+    BlockReason {
         Gone = "gone",
         Replaced = "replaced",
         CopyMode = "copy_mode",
@@ -80,7 +80,7 @@ words! {
     }
 }
 
-impl Hindrance {
+impl BlockReason {
     pub const fn reason(self) -> &'static str {
         match self {
             Self::Gone => "its pane is gone",
@@ -117,14 +117,14 @@ pub struct Attachment {
 pub struct PaneMember {
     pub member: Who,
     pub attachment: Attachment,
-    pub turn: Option<Turn>,
+    pub pane_message: Option<PaneMessage>,
     /// As of the last look.
-    pub hindrance: Option<Hindrance>,
+    pub block_reason: Option<BlockReason>,
 }
 
 /// The last message that was typed into a pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Turn {
+pub struct PaneMessage {
     pub message: MessageId,
     pub from: String,
     pub line: String,
@@ -140,7 +140,8 @@ pub struct Turn {
 pub struct PaneSummary {
     pub id: String,
     pub kind: String,
-    pub hindrance: Option<Hindrance>,
+    #[serde(rename = "hindrance")]
+    pub block_reason: Option<BlockReason>,
 }
 
 /// A `【name→other】text` line that a pane's program wrote.
@@ -155,11 +156,11 @@ pub struct OwnLine {
 
 /// What a pane's program has said, as its screen shows it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Heard {
+pub struct ParsedOutput {
     pub reply: Option<String>,
     pub lines: Vec<OwnLine>,
     /// The last turn's echo is on screen, and `lines` are only those after it.
-    pub since_turn: bool,
+    pub since_message: bool,
     /// Someone else has put a line to the program since.
     pub overtaken: bool,
     /// The program has read a line since, as far as the screen tells.
@@ -183,7 +184,7 @@ pub fn token_request(token: &str) -> String {
     format!("(End your reply with {token})")
 }
 
-impl Turn {
+impl PaneMessage {
     /// A program that has shown no sign of taking a line gets this long before it gets the next.
     pub const GRACE: Duration = Duration::from_millis(700);
     /// A terminal in line mode drops what goes beyond 4 KiB.

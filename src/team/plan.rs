@@ -66,8 +66,8 @@ pub struct Checklist {
 
 impl Checklist {
     pub fn of(text: &str, author: MemberId, claims: Vec<Claim>) -> Self {
-        let folded = crate::text::fold(text);
-        let has = |words: &[&str]| words.iter().any(|word| folded.contains(word));
+        let normalized = crate::text::normalize(text);
+        let has = |words: &[&str]| words.iter().any(|word| normalized.contains(word));
         let paths: Vec<&str> = text
             .split(|c: char| c.is_whitespace() || "`'\"()[]|,:;*、。「」（）".contains(c))
             .filter(|word| word.contains(['/', '.']))

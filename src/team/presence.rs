@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Activity, HostName, Stance, Time};
+use super::{Activity, HostName, SessionState, Time};
 
 /// With no lock held, a command this recent still means online.
 const ONLINE_FOR: Duration = Duration::from_mins(2);
 /// Silent for longer than this, a member is offline and no longer just away.
 const AWAY_FOR: Duration = Duration::from_mins(30);
 /// Offline for this long, a member drops out of the roster, roll calls and broadcasts.
-const FOLDS_AFTER: Duration = Duration::from_hours(24);
+const RETIRES_AFTER: Duration = Duration::from_hours(24);
 
 words! {
     MemberState {
@@ -26,7 +26,7 @@ words! {
 
 /// What the presence folder shows of one member.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Signs {
+pub struct PresenceSignals {
     pub last_seen: Time,
     /// A living process holds a lock for the member, or its host is running.
     pub held: bool,
@@ -58,37 +58,37 @@ pub struct Presence {
 }
 
 impl Presence {
-    pub fn judge(signs: &Signs, left_at: Option<Time>, now: Time) -> Self {
-        let silence = now.since(signs.last_seen);
+    pub fn judge(signals: &PresenceSignals, left_at: Option<Time>, now: Time) -> Self {
+        let silence = now.since(signals.last_seen);
         let offline_since = match left_at {
             Some(at) => Some(at),
-            None if signs.held => None,
-            None if signs.died => Some(signs.last_seen),
-            None => (silence > AWAY_FOR).then(|| signs.last_seen + AWAY_FOR),
+            None if signals.held => None,
+            None if signals.died => Some(signals.last_seen),
+            None => (silence > AWAY_FOR).then(|| signals.last_seen + AWAY_FOR),
         };
-        let stance = signs.activity.as_ref().map(|activity| activity.stance);
+        let reported = signals.activity.as_ref().map(|activity| activity.state);
         let state = match offline_since {
             Some(_) => MemberState::Offline,
-            None if signs.waiting => MemberState::Waiting,
-            None if !signs.held && silence > ONLINE_FOR => MemberState::Away,
-            None if stance == Some(Stance::Idle) || signs.at_prompt => MemberState::Idle,
-            None if stance == Some(Stance::Prompting) => MemberState::Prompting,
+            None if signals.waiting => MemberState::Waiting,
+            None if !signals.held && silence > ONLINE_FOR => MemberState::Away,
+            None if reported == Some(SessionState::Idle) || signals.at_prompt => MemberState::Idle,
+            None if reported == Some(SessionState::Prompting) => MemberState::Prompting,
             None => MemberState::Working,
         };
         let online = !matches!(state, MemberState::Away | MemberState::Offline);
-        let host = signs.activity.as_ref().map(|activity| activity.host);
+        let host = signals.activity.as_ref().map(|activity| activity.host);
         let cannot_be_woken = host
-            .filter(|_| stance == Some(Stance::Idle) && !signs.has_waker && !signs.waiting)
+            .filter(|_| reported == Some(SessionState::Idle) && !signals.has_waker && !signals.waiting)
             .map(HostName::why_no_wake);
-        let last_tool = signs.activity.as_ref().and_then(|activity| activity.tool.clone());
+        let last_tool = signals.activity.as_ref().and_then(|activity| activity.tool.clone());
         Self {
             online,
             state,
             host,
             last_tool,
             cannot_be_woken,
-            last_seen: signs.last_seen,
-            live: signs.held && left_at.is_none(),
+            last_seen: signals.last_seen,
+            live: signals.held && left_at.is_none(),
             offline_since,
         }
     }
@@ -97,7 +97,7 @@ impl Presence {
         self.offline_since.is_some_and(|since| now.since(since) >= at_least)
     }
 
-    pub fn is_folded(&self, now: Time) -> bool {
-        self.offline_for(FOLDS_AFTER, now)
+    pub fn is_retired(&self, now: Time) -> bool {
+        self.offline_for(RETIRES_AFTER, now)
     }
 }

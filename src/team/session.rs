@@ -73,7 +73,7 @@ impl Session {
 
 /// A session as its caller describes it, whether or not the mailbox knows it yet.
 #[derive(Clone, Debug, Default)]
-pub struct Seat {
+pub struct SessionSpec {
     pub known: Option<SessionId>,
     pub host: Option<HostName>,
     pub host_id: Option<String>,
@@ -83,7 +83,7 @@ pub struct Seat {
 
 words! {
     /// What a session's last hook found it doing.
-    Stance {
+    SessionState {
         Working = "working",
         Idle = "idle",
         Prompting = "prompting",
@@ -94,7 +94,8 @@ words! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     pub host: HostName,
-    pub stance: Stance,
+    #[serde(rename = "stance")]
+    pub state: SessionState,
     pub tool: Option<String>,
     /// The member is there for as long as this runs.
     pub process: Option<Process>,

@@ -36,7 +36,7 @@ pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(
     let mut found = Vec::new();
     match last_now {
         Some(now) if now.state == ItemState::Open => {}
-        Some(now) if now.condition == Some(Truth::Met) => {
+        Some(now) if now.condition == Some(ConditionState::Met) => {
             found.push(about(now, Advice::NowConditionMet, "has ended; say what you do now."))
         }
         _ => found.push(general(Advice::NowMissing, "You have no now item. `telepathy mem now TEXT` sets it.".into())),
@@ -56,7 +56,11 @@ pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(
                 "has no destination; add --promote-to.",
             ),
             (item.stale && item.kind != ItemKind::Now, Advice::ManualStale, "is due for review; update or close it."),
-            (item.condition == Some(Truth::Unknown), Advice::RefUnknown, "has a condition that could not be checked."),
+            (
+                item.condition == Some(ConditionState::Unknown),
+                Advice::RefUnknown,
+                "has a condition that could not be checked.",
+            ),
             (!has_evidence(item), Advice::EvidenceMissing, "points to a file that is gone."),
         ];
         found

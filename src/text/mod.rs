@@ -2,14 +2,14 @@
 
 mod decode;
 mod defuse;
-mod fold;
 mod measure;
+mod normalize;
 mod secrets;
 
 pub use decode::decode;
 pub use defuse::{defuse, one_line};
-pub use fold::{find_folded, fold};
 pub use measure::{clip_bytes, truncate, width, wrap};
+pub use normalize::{find_normalized, normalize};
 pub use secrets::secret_in;
 
 /// `1 plan`, `2 plans`.

@@ -9,17 +9,17 @@ use crate::agent::commands::mail;
 use crate::agent::identity::Call;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;
-use crate::mailbox::{Bell, Hold, Holding, Mailbox};
+use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
 use crate::team::Result;
 
 pub struct Sleeper {
     bell: Bell,
     rung: Receiver<()>,
-    hold: Option<Hold>,
+    hold: Option<PresenceGuard>,
 }
 
 impl Sleeper {
-    pub fn new(mailbox: &Mailbox, hold: Option<Hold>) -> Self {
+    pub fn new(mailbox: &Mailbox, hold: Option<PresenceGuard>) -> Self {
         let (ring, rung) = mpsc::sync_channel(1);
         let bell = mailbox.listen(move || {
             // A full channel already says that it rang.
@@ -30,11 +30,11 @@ impl Sleeper {
 
     /// Returns after a commit, or when it is time to look anyway.
     pub fn sleep(&self, at_most: Duration) {
-        let time = at_most.min(self.bell.patience());
+        let time = at_most.min(self.bell.poll_interval());
         if self.rung.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Disconnected) {
             std::thread::sleep(time);
         }
-        self.hold.iter().for_each(Hold::refresh);
+        self.hold.iter().for_each(PresenceGuard::refresh);
     }
 }
 
@@ -42,7 +42,7 @@ pub fn wait(mailbox: &Mailbox, wait: &Wait, format: Format) -> Result<ExitCode> 
     if let Some(reply) = wait.look(mailbox)? {
         return format.print(reply, Some(mailbox));
     }
-    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.hold(Holding::Waiting)?));
+    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.hold(PresenceKind::Waiting)?));
     // Both only save time later.
     let _ = mailbox.start_log().and_then(|()| mail::rehearse(mailbox.agent(wait.member)?));
     loop {
@@ -58,7 +58,7 @@ pub fn wait(mailbox: &Mailbox, wait: &Wait, format: Format) -> Result<ExitCode> 
 pub fn watch(call: Call<'_>, format: Format) -> Result<ExitCode> {
     let (mailbox, reader) = (call.mailbox, call.reader()?);
     let mut last = mailbox.newest_message()?;
-    let hold = reader.map(|reader| mailbox.agent(reader)?.hold(Holding::Attending)).transpose()?;
+    let hold = reader.map(|reader| mailbox.agent(reader)?.hold(PresenceKind::Attending)).transpose()?;
     let sleeper = Sleeper::new(mailbox, hold);
     loop {
         mailbox.check_in_place()?;

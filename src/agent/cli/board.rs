@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use crate::agent::commands::board;
-use crate::team::{Deciding, Project, ProjectStatus, Report, Result, StatusChange};
+use crate::team::{NewDecision, Project, ProjectStatus, Report, Result, StatusChange};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -111,7 +111,7 @@ impl Command {
                 board::report(call, &Report { status, ..Report::default() })?
             }
             Self::Blockers { texts, clear } => board::blockers(call, (clear || !texts.is_empty()).then_some(texts))?,
-            Self::Decide { what, value, why } => board::decide(call, Deciding { what, value, why })?,
+            Self::Decide { what, value, why } => board::decide(call, NewDecision { what, value, why })?,
             Self::Project(ProjectCommand::Init(fields)) => board::init_project(call, fields.into())?,
             Self::Project(ProjectCommand::Update(fields)) => board::update_project(call, fields.into())?,
             Self::Project(ProjectCommand::Status) => board::project_status(call)?,

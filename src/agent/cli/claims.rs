@@ -68,10 +68,10 @@ impl Command {
     }
 }
 
-fn turn(run: &Run, child: &Child, patience: Duration) -> Result<ExitCode> {
+fn turn(run: &Run, child: &Child, timeout: Duration) -> Result<ExitCode> {
     let call = run.call()?;
     let (agent, place) = (call.agent()?, call.workplace());
-    let Some(turn) = agent.take_turn(&place.work_tree, patience)? else {
+    let Some(turn) = agent.lock_commits(&place.work_tree, timeout)? else {
         let reply = Reply::new("Another member still has the turn, so nothing was run. Try again.");
         return run.finish(reply.with("timedOut", true).outcome(Outcome::TimedOut));
     };
@@ -89,7 +89,7 @@ fn turn(run: &Run, child: &Child, patience: Duration) -> Result<ExitCode> {
     drop(turn);
     let text = format!("finished its turn: `{}` exited {code}", child.summary());
     // The commit is made, so its exit code matters more than a failure to say so.
-    if let Err(error) = agent.report_turn(&place.work_tree, &text) {
+    if let Err(error) = agent.report_commit(&place.work_tree, &text) {
         warn(&format!("The team could not be told: {error}"));
     }
     child::finish(run, Reply::default().with("warnings", warnings), code)

@@ -14,7 +14,7 @@ use crate::agent::commands::maintenance::{self, ExportFormat};
 use crate::agent::reply::Reply;
 use crate::mailbox::Mailbox;
 use crate::services::{files, when};
-use crate::team::{Code, Doing, Result, limits};
+use crate::team::{Code, Context, Result, limits};
 use crate::text::{counted, decode};
 
 #[derive(Subcommand)]
@@ -119,7 +119,7 @@ impl Command {
 fn export(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {
     let (mut out, mut meter) = (BufWriter::new(out), Meter::new("Exporting"));
     let count = maintenance::export(mailbox, format, &mut out, &mut |done, total| meter.show(done, total))?;
-    out.flush().doing("write the export").map(|()| count)
+    out.flush().context("write the export").map(|()| count)
 }
 
 /// A file as UTF-8, and its size if that is known. UTF-16, which is rare, is converted in memory.

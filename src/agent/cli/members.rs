@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use super::Run;
 use crate::agent::commands::members;
 use crate::agent::reply::Reply;
-use crate::team::{Behavior, Code, Joining, Profile, Result};
+use crate::team::{Behavior, Code, JoinParams, Profile, Result};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -82,7 +82,7 @@ pub struct Join {
     behaviour: Option<String>,
 }
 
-impl From<Join> for Joining {
+impl From<Join> for JoinParams {
     fn from(join: Join) -> Self {
         let Join { name, role, takeover, skills, competence, personality, strengths, behaviour } = join;
         let behavior = Behavior { style: behaviour, ..Behavior::default() };
@@ -95,10 +95,10 @@ impl Command {
     pub fn run(self, run: &Run) -> Result<ExitCode> {
         run.finish(match self {
             Self::Join(join) => {
-                let joining = Joining::from(*join);
+                let params = JoinParams::from(*join);
                 // A refused join must not leave a new mailbox behind.
-                joining.check()?;
-                members::join(run.call_creating()?, joining)?.0
+                params.check()?;
+                members::join(run.call_creating()?, params)?.0
             }
             Self::Group(Group::Set { name, members }) => members::set_group(run.call()?, &name, &members)?,
             Self::Group(Group::Remove { name }) => members::set_group(run.call()?, &name, &[])?,

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use crate::agent::hook::journal;
 use crate::agent::reply::{Reply, failure_json, failure_text, terminal_safe};
 use crate::mailbox::Mailbox;
-use crate::team::{Code, Doing, Error, Result};
+use crate::team::{Code, Context, Error, Result};
 use crate::text::defuse;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub fn print_line(text: &str) -> Result<()> {
         return Ok(());
     }
     let mut out = io::stdout().lock();
-    out.write_all(format!("{text}\n").as_bytes()).and_then(|()| out.flush()).doing("write the output")
+    out.write_all(format!("{text}\n").as_bytes()).and_then(|()| out.flush()).context("write the output")
 }
 
 pub fn print_json(json: &str) -> Result<()> {

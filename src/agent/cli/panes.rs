@@ -8,7 +8,7 @@ use super::Run;
 use super::input::{Text, Timeout};
 use crate::agent::commands::{mail, panes};
 use crate::services::panes::{ProfileChoice, attach, own_scope, start};
-use crate::team::{Code, Draft, Joining, Report, Result};
+use crate::team::{Code, Draft, JoinParams, Report, Result};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -106,8 +106,8 @@ pub struct Newcomer {
 }
 
 impl Newcomer {
-    fn joining(&self) -> Joining {
-        Joining { name: self.name.clone(), role: self.role.clone(), ..Joining::default() }
+    fn params(&self) -> JoinParams {
+        JoinParams { name: self.name.clone(), role: self.role.clone(), ..JoinParams::default() }
     }
 }
 
@@ -120,14 +120,14 @@ impl Command {
                 call => panes::list(Some(call?.mailbox))?,
             },
             Pane::Attach { newcomer, pane, takeover } => {
-                let (call, joining) = (run.call()?, Joining { takeover, ..newcomer.joining() });
-                panes::attached(call, attach(call.mailbox, &[own_scope()?], &pane, joining, &newcomer.choice)?)?
+                let (call, params) = (run.call()?, JoinParams { takeover, ..newcomer.params() });
+                panes::attached(call, attach(call.mailbox, &[own_scope()?], &pane, params, &newcomer.choice)?)?
             }
             Pane::Start { newcomer, argv } => {
                 let (call, scope) = (run.call()?, own_scope()?);
                 panes::attached(
                     call,
-                    start(call.mailbox, &scope, &run.caller.cwd, &argv, newcomer.joining(), &newcomer.choice)?,
+                    start(call.mailbox, &scope, &run.caller.cwd, &argv, newcomer.params(), &newcomer.choice)?,
                 )?
             }
             Pane::Detach { name } => panes::detach(run.call()?, &name)?,

@@ -27,10 +27,10 @@ pub fn blockers(call: Call<'_>, texts: Option<Vec<String>>) -> Result<Reply> {
     Ok(Reply::new(wording::section("Your blockers", listed)).line(next).with("blockers", blockers))
 }
 
-pub fn decide(call: Call<'_>, deciding: Deciding) -> Result<Reply> {
+pub fn decide(call: Call<'_>, new_decision: NewDecision) -> Result<Reply> {
     let agent = call.agent()?;
-    let what = deciding.what.clone();
-    agent.report(&Report { decisions: vec![deciding], ..Report::default() })?;
+    let what = new_decision.what.clone();
+    agent.report(&Report { decisions: vec![new_decision], ..Report::default() })?;
     let decision = agent.board()?.decisions.into_iter().find(|decision| decision.what == what);
     Ok(Reply::new(wording::section("Decided", decision.iter().map(wording::decision))).with("decision", decision))
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::mailbox::Agent;
-use crate::services::conditions::{self, Reach};
+use crate::services::conditions::{self, NetworkPolicy};
 use crate::team::*;
 use crate::text::{defuse, fingerprint, headline, one_line};
 
@@ -53,14 +53,14 @@ pub fn brief(call: Call<'_>, budget: Option<usize>) -> Result<Reply> {
     if let Some(budget) = budget.filter(|budget| !BUDGETS.contains(budget)) {
         return Err(Code::BadInput.error(format!("a budget of {budget} bytes is out of range"), "Give 1024 to 49152."));
     }
-    compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget.unwrap_or(usize::MAX), Reach::Network)
+    compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget.unwrap_or(usize::MAX), NetworkPolicy::Network)
 }
 
-pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, reach: Reach) -> Result<Reply> {
+pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: NetworkPolicy) -> Result<Reply> {
     let (mode, me) = (agent.check_memory_mode(branch, &[Mode::On, Mode::Derived])?, agent.me()?);
     let mut entries = derived(agent, &me)?;
     if mode == Mode::On {
-        conditions::settle(&agent, reach)?;
+        conditions::settle(&agent, network)?;
         let mut ended = agent.closed_items(branch, MOST_ENDED)?;
         ended.retain(|item| {
             agent.now().since(item.updated_at) < JUST_ENDED && item.closed_reason.as_deref() != Some("replaced")

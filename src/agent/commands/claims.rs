@@ -15,7 +15,7 @@ pub fn claim(call: Call<'_>, paths: &[String], issue: Option<String>, for_member
         return Err(Code::BadInput.error(format!("{pattern} is a pattern"), "Name files or folders."));
     }
     let (agent, place) = (call.agent()?, call.workplace());
-    let holder = agent.claim(&Claiming { paths: in_work_tree(call, &place, paths)?, place, issue, for_member })?;
+    let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, paths)?, place, issue, for_member })?;
     let claims = agent.claims_of(holder)?;
     Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
         .line("When finished: `telepathy release`.")
@@ -31,7 +31,7 @@ pub fn release(call: Call<'_>, paths: &[String], pr: Option<&str>) -> Result<Rep
 
 pub fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
-    call.mailbox.tend()?;
+    call.mailbox.run_due_timers()?;
     let claims = call.mailbox.claims()?;
     Ok(Reply::new(if claims.is_empty() { "Nothing is claimed. `telepathy claim PATH` claims." } else { "" })
         .lines(claims.iter().map(wording::claim))

@@ -6,7 +6,7 @@ use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Wait};
 use crate::agent::{hosts, wording};
-use crate::mailbox::{Agent, Parcel, Sent};
+use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
 use crate::team::*;
 use crate::text::{counted, headline};
@@ -81,28 +81,28 @@ pub fn wait(call: Call<'_>, awaited: Option<&str>, timeout: Duration) -> Result<
 
 /// What ends a wait for mail before its time: some mail, or the end of the work.
 pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
-    let parcel = agent.collect(Budget::CALL)?;
-    if !parcel.messages.is_empty() {
-        return guided(agent, hand_over(agent, parcel)).map(Some);
+    let batch = agent.collect(Budget::CALL)?;
+    if !batch.messages.is_empty() {
+        return guided(agent, hand_over(agent, batch)).map(Some);
     }
     let me = agent.me()?;
     if me.status.done && !me.is_lead() && agent.phase()? == Phase::After {
-        return Ok(Some(guided(agent, listing(None, &parcel))?.outcome(Outcome::Stop)));
+        return Ok(Some(guided(agent, listing(None, &batch))?.outcome(Outcome::Stop)));
     }
     Ok(None)
 }
 
 /// Words a delivery and throws it away, so that the real one finds its statements prepared.
 pub fn rehearse(agent: Agent<'_>) -> Result<()> {
-    let parcel = agent.preview(Budget::CALL)?;
+    let batch = agent.preview(Budget::CALL)?;
     let newest = agent.message_for(agent.newest_message()?, Some(agent.id())).ok();
     let sample = wording::messages(newest.as_slice(), Some(agent.id()), HEAD_BYTES);
-    guided(agent, listing(None, &parcel).lines(sample).with("message", newest)).map(drop)
+    guided(agent, listing(None, &batch).lines(sample).with("message", newest)).map(drop)
 }
 
 pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
     let step = if timeout.is_zero() { AfterTimeout::WaitAgain } else { agent.count_timeout(timeout)? };
-    let reply = listing(None, &Parcel::default()).line(format!("No mail in {} s.", timeout.as_secs()));
+    let reply = listing(None, &UnreadBatch::default()).line(format!("No mail in {} s.", timeout.as_secs()));
     let next = match step {
         AfterTimeout::WaitAgain => {
             agent.activity().map_or("`telepathy wait` waits again.", |activity| hosts::get(activity.host).when_idle())
@@ -135,10 +135,10 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
 
 pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
     let agent = call.agent()?;
-    let parcel = agent.collect(Budget::CALL.at_most(limit))?;
-    let nothing = parcel.messages.is_empty() && parcel.remaining == 0;
+    let batch = agent.collect(Budget::CALL.at_most(limit))?;
+    let nothing = batch.messages.is_empty() && batch.remaining == 0;
     let stop = agent.stop_order(agent.id())?;
-    Ok(hand_over(agent, parcel)
+    Ok(hand_over(agent, batch)
         .line(if nothing { "No unread mail." } else { "" })
         .notes(stop.iter().map(wording::stop_order))
         .hinted(agent))
@@ -146,23 +146,23 @@ pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
 
 pub fn unread(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
     let agent = call.agent()?;
-    let parcel = agent.preview(Budget::CALL.at_most(limit))?;
-    let total = parcel.messages.len() + parcel.remaining;
+    let batch = agent.preview(Budget::CALL.at_most(limit))?;
+    let total = batch.messages.len() + batch.remaining;
     let next = if total == 0 { "No unread mail." } else { "This was a preview. `telepathy read` marks mail as read." };
-    Ok(listing(Some(agent.id()), &parcel).line(next))
+    Ok(listing(Some(agent.id()), &batch).line(next))
 }
 
 /// Mail in a reply that marks it as read once written out.
-pub fn hand_over(agent: Agent<'_>, parcel: Parcel) -> Reply {
-    listing(Some(agent.id()), &parcel).receipt(Receipt::Mail(agent.id(), parcel))
+pub fn hand_over(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
+    listing(Some(agent.id()), &batch).receipt(Receipt::Mail(agent.id(), batch))
 }
 
-fn listing(reader: Option<MemberId>, parcel: &Parcel) -> Reply {
+fn listing(reader: Option<MemberId>, batch: &UnreadBatch) -> Reply {
     Reply::default()
-        .lines(wording::messages(&parcel.messages, reader, HEAD_BYTES))
-        .line(wording::remaining(parcel.remaining))
-        .with("messages", &parcel.messages)
-        .with("remaining", parcel.remaining)
+        .lines(wording::messages(&batch.messages, reader, HEAD_BYTES))
+        .line(wording::remaining(batch.remaining))
+        .with("messages", &batch.messages)
+        .with("remaining", batch.remaining)
 }
 
 pub fn discard(call: Call<'_>, which: Discard) -> Result<Reply> {

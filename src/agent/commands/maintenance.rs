@@ -22,8 +22,8 @@ pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
 
 /// Writes every message, direct ones too, as they all were at one moment. Returns how many.
 pub fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress: Progress<'_>) -> Result<usize> {
-    let mut write = |text: String| writeln!(out, "{text}").doing("write the export");
-    mailbox.at_one_moment(|| {
+    let mut write = |text: String| writeln!(out, "{text}").context("write the export");
+    mailbox.read_transaction(|| {
         if format == ExportFormat::Markdown {
             write(report::opening(mailbox)?)?;
         }
@@ -47,7 +47,7 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
     let (mut bytes, mut done) = (Vec::new(), 0);
     let mut next_line = || {
         bytes.clear();
-        done += source.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).doing("read the file")?;
+        done += source.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).context("read the file")?;
         progress(done, size);
         if bytes.starts_with(b"SQLite format") {
             let hint =
@@ -85,14 +85,14 @@ pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_
     let folder = target.parent().unwrap_or(&target);
     let fresh = std::fs::create_dir_all(folder)
         .and_then(|()| tempfile::NamedTempFile::new_in(folder))
-        .doing(&doing)?
+        .context(&doing)?
         .into_temp_path();
     mailbox.copy_to(&fresh, progress)?;
     fresh
         .persist(&target)
         .map_err(|failure| failure.error)
         .and_then(|()| std::fs::File::open(folder)?.sync_all())
-        .doing(&doing)?;
+        .context(&doing)?;
     Ok(Reply::new(format!("Copied the mailbox to {}.", file.display()))
         .line("To restore it, put it in an empty folder as mailbox.db, and name that folder with --mailbox.")
         .with("file", file.to_string_lossy()))
@@ -100,7 +100,7 @@ pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_
 
 /// Refuses to write over a file by mistake, and ever to write among the mailbox's own. Returns where it leads.
 pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> {
-    let target = resolved(&std::path::absolute(file).doing("find the working folder")?);
+    let target = resolved(&std::path::absolute(file).context("find the working folder")?);
     let is_database = target.file_name().is_some_and(|name| name.to_string_lossy().starts_with("mailbox.db"));
     let (fault, hint) = if is_database && target.parent() == Some(&resolved(mailbox.path())) {
         ("is part of the mailbox", "Name a file elsewhere.")

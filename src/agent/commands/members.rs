@@ -12,11 +12,11 @@ const RECENT_MESSAGES: usize = 8;
 const RECENT_BYTES: usize = 400;
 
 /// Also returns the session that is now the member, if the caller has one.
-pub fn join(call: Call<'_>, joining: Joining) -> Result<(Reply, Option<SessionId>)> {
-    let seat = call.seat(&joining.name)?;
+pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
+    let spec = call.session_spec(&params.name)?;
     let Joined { agent, session, returning } = call
         .mailbox
-        .join(&Joining { place: call.workplace(), terminal: call.caller.terminal(), ..joining }, seat.as_ref())?;
+        .join(&JoinParams { place: call.workplace(), terminal: call.caller.terminal(), ..params }, spec.as_ref())?;
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
     let recent = agent.history(&recent, Some(me.id))?;

@@ -4,7 +4,7 @@ use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
-use crate::services::conditions::{self, Reach};
+use crate::services::conditions::{self, NetworkPolicy};
 use crate::services::workplace;
 use crate::team::*;
 use crate::text::{counted, fingerprint};
@@ -30,7 +30,7 @@ pub fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result
     let (branch, mode) = scope(call)?;
     let (branch, is_on, mut items) = (branch.as_deref(), mode == Mode::On, Vec::new());
     if is_on {
-        conditions::settle(call.mailbox, Reach::Network)?;
+        conditions::settle(call.mailbox, NetworkPolicy::Network)?;
         items = call.mailbox.items_on(branch)?;
         items.extend(call.mailbox.closed_items(branch, if with_closed { CLOSED_LISTED } else { 0 })?);
         items.retain(|item| kind.is_none_or(|kind| item.kind == kind));
@@ -57,7 +57,7 @@ pub fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
     let Written { item, replayed } = agent.change_memory(&place, change)?;
     // Seeing a branch now is what lets its merge be recognised after it is deleted.
     if matches!(item.awaited(), Some(Condition::Branch(_))) {
-        conditions::settle(&agent, Reach::Local)?;
+        conditions::settle(&agent, NetworkPolicy::Local)?;
     }
     let item = agent.item(item.id)?;
     let unconfirmed = (item.kind == ItemKind::Decision && item.state == ItemState::Open).then(|| {
@@ -78,7 +78,7 @@ pub fn purge() -> Error {
 
 pub fn check(call: Call<'_>) -> Result<Reply> {
     let (agent, place) = (call.agent()?, call.memory_place()?);
-    let found = review(agent, &place, Reach::Network)?;
+    let found = review(agent, &place, NetworkPolicy::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
         .lines(found.iter().map(|each| format!("- {}: {}", each.code, each.message)))
         .outcome(if found.is_empty() { Outcome::Done } else { Outcome::Suggestions })
@@ -87,9 +87,9 @@ pub fn check(call: Call<'_>) -> Result<Reply> {
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
 pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<String> {
-    let found = review(agent, place, Reach::Local).ok()?;
+    let found = review(agent, place, NetworkPolicy::Local).ok()?;
     let state = fingerprint(&format!("{:?}{found:?}", place.branch));
-    let is_new = agent.with_nudges(|nudges| std::mem::replace(&mut nudges.suggested, state) != state).ok()?;
+    let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
     let mut codes: Vec<&str> = found.iter().map(|each| each.code.word()).collect();
     codes.sort_unstable();
     codes.dedup();
@@ -98,10 +98,10 @@ pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<String> {
         .then(|| format!("Memory has {count} ({}). At a break: `telepathy mem check --suggest`.", codes.join(", ")))
 }
 
-fn review(agent: Agent<'_>, place: &Workplace, reach: Reach) -> Result<Vec<Suggestion>> {
+fn review(agent: Agent<'_>, place: &Workplace, network: NetworkPolicy) -> Result<Vec<Suggestion>> {
     let branch = place.branch.as_deref();
     agent.check_memory_mode(branch, &[Mode::On])?;
-    conditions::settle(&agent, reach)?;
+    conditions::settle(&agent, network)?;
     let mut own = agent.items_on(branch)?;
     own.retain(|item| item.author.id == agent.id());
     let has_evidence = |item: &Item| workplace::check_paths(place, &item.content).is_ok();

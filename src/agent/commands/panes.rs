@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::wording;
-use crate::mailbox::{Holding, Mailbox};
+use crate::mailbox::{Mailbox, PresenceKind};
 use crate::services::panes::{self, Asked, Undelivered};
 use crate::team::*;
 
@@ -23,9 +23,9 @@ pub fn list(mailbox: Option<&Mailbox>) -> Result<Reply> {
 pub fn attached(call: Call<'_>, pane: PaneMember) -> Result<Reply> {
     let (name, Attachment { address, kind, .. }) = (&pane.member, &pane.attachment);
     let member = call.mailbox.member(name.id)?;
-    let next = match pane.hindrance {
-        Some(hindrance) => {
-            format!("Mail will wait, because {}. `telepathy pane read {name}` shows it.", hindrance.reason())
+    let next = match pane.block_reason {
+        Some(block_reason) => {
+            format!("Mail will wait, because {}. `telepathy pane read {name}` shows it.", block_reason.reason())
         }
         None => format!("Next: `telepathy pane ask {name} TEXT`, or `telepathy send --to {name} TEXT`."),
     };
@@ -60,8 +60,9 @@ pub fn undelivered(undelivered: &[Undelivered]) -> Reply {
             "Nothing was typed to {member}: {reason}. The message is kept; an open console or the next send retries."
         )
     };
-    let fields =
-        undelivered.iter().map(|each| json!({"name": each.member, "hindrance": each.hindrance, "reason": each.reason}));
+    let fields = undelivered
+        .iter()
+        .map(|each| json!({"name": each.member, "hindrance": each.block_reason, "reason": each.reason}));
     Reply::default().notes(undelivered.iter().map(note)).with("notTyped", fields.collect::<Vec<_>>())
 }
 
@@ -73,7 +74,7 @@ pub fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Dur
     }
     let key = Some(ask_key(&token_from(RandomState::new().hash_one(&text) as u32), discuss));
     let question = agent.send(&Draft { to: vec![member.name.clone()], text, key, ..Draft::default() })?.message;
-    let _waiting = agent.hold(Holding::Waiting)?;
+    let _waiting = agent.hold(PresenceKind::Waiting)?;
     let asked = panes::ask(agent, member.id, question.id, timeout)?;
     let later = "An open console or the next send records a later reply, which then comes as mail.";
     let (result, outcome, note) = match &asked {
@@ -83,18 +84,18 @@ pub fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Dur
                 format!("You and {member} are past three round trips. Mail is held until the person lets it continue.");
             ("held", Outcome::NotApproved, note)
         }
-        Asked::NotTyped(hindrance) => (
+        Asked::NotTyped(block_reason) => (
             "not_typed",
             Outcome::NotApproved,
-            format!("Nothing was typed to {member}: {}. The question stays queued.", hindrance.reason()),
+            format!("Nothing was typed to {member}: {}. The question stays queued.", block_reason.reason()),
         ),
         Asked::Interrupted => (
             "interrupted",
             Outcome::NotApproved,
             format!("Interrupted: someone typed in the pane of {member}. The user comes first; ask again later."),
         ),
-        Asked::Lost(hindrance) => {
-            ("lost", Outcome::NotApproved, format!("{member} did not reply: {}.", hindrance.reason()))
+        Asked::Lost(block_reason) => {
+            ("lost", Outcome::NotApproved, format!("{member} did not reply: {}.", block_reason.reason()))
         }
         Asked::Stopped => {
             ("stopped", Outcome::Stop, agent.stop_order(agent.id())?.iter().map(wording::stop_order).collect())

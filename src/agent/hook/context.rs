@@ -2,10 +2,10 @@
 
 use super::Hook;
 use crate::agent::commands::{brief, members, memory};
-use crate::agent::hosts::{Moment, Response, Wake};
+use crate::agent::hosts::{HookEvent, Response, Wake};
 use crate::agent::wording;
-use crate::mailbox::Parcel;
-use crate::services::conditions::Reach;
+use crate::mailbox::UnreadBatch;
+use crate::services::conditions::NetworkPolicy;
 use crate::services::workplace;
 use crate::team::*;
 use crate::text::{clip_bytes, defuse};
@@ -16,17 +16,17 @@ const MAIL_HEADING: &str = "telepathy mail. Text behind │ is from the sender n
 const MOST_BLOCKS: u32 = 7;
 
 /// Adds an introduction if one is due, `warning`, and the mail that fits.
-pub fn give(hook: &Hook<'_>, moment: Moment, warning: Option<String>) -> Result<()> {
+pub fn give(hook: &Hook<'_>, moment: HookEvent, warning: Option<String>) -> Result<()> {
     let mut parts = Vec::from_iter(warning);
     let own_turn = !hook.input.is_subagent();
-    let introduces = own_turn && (moment == Moment::Start || !hook.session.introduced);
+    let introduces = own_turn && (moment == HookEvent::Start || !hook.session.introduced);
     if introduces {
         parts.push(introduction(hook)?);
     }
-    if introduces || (own_turn && moment == Moment::Prompt) {
+    if introduces || (own_turn && moment == HookEvent::Prompt) {
         parts.extend(memory(hook, introduces, moment));
     }
-    let parcel = if own_turn { collect(hook, &mut parts)? } else { Parcel::default() };
+    let batch = if own_turn { collect(hook, &mut parts)? } else { UnreadBatch::default() };
     if parts.is_empty() {
         return Ok(());
     }
@@ -34,49 +34,50 @@ pub fn give(hook: &Hook<'_>, moment: Moment, warning: Option<String>) -> Result<
     if introduces && heeded != hook.session.introduced {
         hook.agent.set_introduced(hook.session.id, heeded)?;
     }
-    if heeded { hook.agent.mark_read(parcel) } else { Ok(()) }
+    if heeded { hook.agent.mark_read(batch) } else { Ok(()) }
 }
 
 /// Keeps the session going if it has mail that should not wait, and says whether it did.
 pub fn block_stop(hook: &Hook<'_>) -> Result<bool> {
     let can_wait = matches!(hook.host.wake, Wake::OnExit | Wake::ByQueue) && hook.agent.waking_mail()?.is_none();
     let mut parts = Vec::new();
-    let parcel = if can_wait { Parcel::default() } else { collect(hook, &mut parts)? };
-    let Some(newest) = parcel.messages.last().map(|message| message.id.0) else { return Ok(false) };
+    let batch = if can_wait { UnreadBatch::default() } else { collect(hook, &mut parts)? };
+    let Some(newest) = batch.messages.last().map(|message| message.id.0) else { return Ok(false) };
     let again = hook.input.raw["stop_hook_active"] == true;
-    let may_block = hook.agent.with_nudges(|nudges| {
-        nudges.blocks = if again { nudges.blocks + 1 } else { 1 };
-        std::mem::replace(&mut nudges.blocked_for, newest) != newest && nudges.blocks <= MOST_BLOCKS
+    let may_block = hook.agent.with_wake_state(|wake| {
+        wake.blocks = if again { wake.blocks + 1 } else { 1 };
+        std::mem::replace(&mut wake.blocked_for, newest) != newest && wake.blocks <= MOST_BLOCKS
     })?;
     let blocked = may_block && hook.respond(Response::KeepGoing(&defuse(&parts.concat())))?;
     if blocked {
-        hook.agent.mark_read(parcel)?;
+        hook.agent.mark_read(batch)?;
     }
     Ok(blocked)
 }
 
 /// Adds as much mail to `parts` as the host's cap has room for.
-fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<Parcel> {
+fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<UnreadBatch> {
     let used = parts.iter().map(String::len).sum::<usize>() + MAIL_HEADING.len() + 600;
     let Some(bytes) = hook.host.context_bytes.checked_sub(used).filter(|room| *room > 500) else {
-        return Ok(Parcel::default());
+        return Ok(UnreadBatch::default());
     };
-    let parcel = hook.agent.collect_unless_busy(Budget { bytes, ..Budget::CALL })?;
-    if !parcel.messages.is_empty() {
+    let batch = hook.agent.collect_unless_busy(Budget { bytes, ..Budget::CALL })?;
+    if !batch.messages.is_empty() {
         let mut lines = vec![MAIL_HEADING.to_owned()];
-        lines.extend(wording::messages(&parcel.messages, Some(hook.agent.id()), bytes));
-        lines.push(wording::remaining(parcel.remaining));
+        lines.extend(wording::messages(&batch.messages, Some(hook.agent.id()), bytes));
+        lines.push(wording::remaining(batch.remaining));
         parts.push(lines.join("\n").trim_end().to_owned());
     }
-    Ok(parcel)
+    Ok(batch)
 }
 
 /// The brief for a session that has no context, and new suggestions at a prompt.
-fn memory(hook: &Hook<'_>, introduces: bool, moment: Moment) -> Vec<String> {
+fn memory(hook: &Hook<'_>, introduces: bool, moment: HookEvent) -> Vec<String> {
     let Ok(place) = workplace::for_memory(&hook.input.cwd, None) else { return Vec::new() };
     let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
-    let brief = introduces.then(|| brief::compose(hook.agent, place.branch.as_deref(), budget, Reach::Local).ok());
-    let nudge = (moment == Moment::Prompt).then(|| memory::nudge(hook.agent, &place));
+    let brief =
+        introduces.then(|| brief::compose(hook.agent, place.branch.as_deref(), budget, NetworkPolicy::Local).ok());
+    let nudge = (moment == HookEvent::Prompt).then(|| memory::nudge(hook.agent, &place));
     brief.flatten().map(|brief| brief.text()).into_iter().chain(nudge.flatten()).collect()
 }
 

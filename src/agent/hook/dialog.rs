@@ -44,13 +44,13 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         };
         if let Some(decision) = decision {
             print_line(&for_event(hook.event, json!({"decision": decision})).to_string())?;
-            hook.show(Stance::Working);
+            hook.show(SessionState::Working);
             if request.verdict != Some(Verdict::Approved) {
                 hook.agent.mark_answer_read(request.id)?;
             }
         }
         drop(waiting);
-        return hook.agent.tend();
+        return hook.agent.run_due_timers();
     }
 }
 

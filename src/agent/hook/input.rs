@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::agent::hosts::Host;
 use crate::services::locate;
-use crate::team::{Code, Doing, HostName, Result};
+use crate::team::{Code, Context, HostName, Result};
 
 /// A tool's input and output can hold whole files.
 const MOST_BYTES: u64 = 64 << 20;
@@ -30,7 +30,7 @@ pub struct Input {
 impl Input {
     pub fn read() -> Result<Self> {
         let mut bytes = Vec::new();
-        std::io::stdin().lock().take(MOST_BYTES).read_to_end(&mut bytes).doing("read the hook's input")?;
+        std::io::stdin().lock().take(MOST_BYTES).read_to_end(&mut bytes).context("read the hook's input")?;
         Self::parse(&bytes)
     }
 

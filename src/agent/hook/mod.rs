@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::cli::print_line;
-use super::hosts::{self, Host, Moment, Response};
+use super::hosts::{self, HookEvent, Host, Response};
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
 use crate::team::*;
@@ -69,7 +69,7 @@ fn handle(Arguments { host, event, wake }: &Arguments, location: &Location) -> R
     };
     let Some(session) = session::find(&mailbox, host, moment, &input)? else { return Ok(ExitCode::SUCCESS) };
     // /clear and /resume end one conversation and start the next in the same session.
-    let ending = moment == Moment::End && !matches!(input.reason.as_str(), "clear" | "resume");
+    let ending = moment == HookEvent::End && !matches!(input.reason.as_str(), "clear" | "resume");
     if ending {
         mailbox.end_session(session.id)?;
     }
@@ -77,68 +77,68 @@ fn handle(Arguments { host, event, wake }: &Arguments, location: &Location) -> R
     let hook = Hook { host, event, input: &input, session, agent: mailbox.agent(member)? };
     match moment {
         _ if *wake => return waker::run(&hook),
-        Moment::End if ending => hook.show(Stance::Ended),
+        HookEvent::End if ending => hook.show(SessionState::Ended),
         moment => hook.handle(moment)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 impl Hook<'_> {
-    fn handle(&self, moment: Moment) -> Result<()> {
+    fn handle(&self, moment: HookEvent) -> Result<()> {
         match moment {
-            Moment::Start | Moment::Prompt => {
-                let at_rest = moment == Moment::Start && self.input.source != "compact";
-                self.show(if at_rest { Stance::Idle } else { Stance::Working });
+            HookEvent::Start | HookEvent::Prompt => {
+                let at_rest = moment == HookEvent::Start && self.input.source != "compact";
+                self.show(if at_rest { SessionState::Idle } else { SessionState::Working });
                 self.agent.close_dialogs(self.session.id, None)?;
                 context::give(self, moment, None)
             }
-            Moment::BeforeTool => {
-                self.show(Stance::Working);
+            HookEvent::BeforeTool => {
+                self.show(SessionState::Working);
                 guard::before_tool(self)
             }
-            Moment::AfterTool => {
-                self.show(Stance::Working);
+            HookEvent::AfterTool => {
+                self.show(SessionState::Working);
                 dialog::completed(self)?;
                 context::give(self, moment, guard::after_tool(self)?)
             }
-            Moment::Dialog => {
-                self.show(Stance::Prompting);
+            HookEvent::Dialog => {
+                self.show(SessionState::Prompting);
                 dialog::forward(self)
             }
-            Moment::Notification => {
+            HookEvent::Notification => {
                 match self.input.notification_type.to_lowercase() {
-                    kind if kind.contains("permission") => self.show(Stance::Prompting),
-                    kind if kind.contains("idle") => self.show(Stance::Idle),
+                    kind if kind.contains("permission") => self.show(SessionState::Prompting),
+                    kind if kind.contains("idle") => self.show(SessionState::Idle),
                     _ => {}
                 }
                 Ok(())
             }
-            Moment::Compacting => self.agent.set_introduced(self.session.id, false),
-            Moment::Stop if self.input.is_subagent() => Ok(()),
-            Moment::Stop => {
+            HookEvent::Compacting => self.agent.set_introduced(self.session.id, false),
+            HookEvent::Stop if self.input.is_subagent() => Ok(()),
+            HookEvent::Stop => {
                 self.agent.close_dialogs(self.session.id, None)?;
                 if !context::block_stop(self)? {
-                    self.show(Stance::Idle);
+                    self.show(SessionState::Idle);
                     waker::start_if_ours(self)?;
                 }
                 Ok(())
             }
-            Moment::End => Ok(()),
+            HookEvent::End => Ok(()),
         }
     }
 
     /// Shows on the roster what the session is doing.
-    fn show(&self, stance: Stance) {
+    fn show(&self, state: SessionState) {
         let earlier = self.agent.activity();
         // A subagent in the background says nothing about whether its parent can be woken.
         let parent = earlier
             .as_ref()
-            .map(|activity| activity.stance)
-            .filter(|stance| *stance == Stance::Idle && self.input.is_subagent());
+            .map(|activity| activity.state)
+            .filter(|state| *state == SessionState::Idle && self.input.is_subagent());
         let tool = Some(clip_bytes(&one_line(&self.input.tool_name), 64).to_owned()).filter(|tool| !tool.is_empty());
         self.agent.show_activity(&Activity {
             host: self.host.name,
-            stance: parent.unwrap_or(stance),
+            state: parent.unwrap_or(state),
             tool: tool.or_else(|| earlier?.tool),
             process: self.session.process.filter(|_| !self.host.name.shares_a_daemon()),
         });

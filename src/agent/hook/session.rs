@@ -1,7 +1,7 @@
 //! Finds the session that a hook belongs to, and records a new one as a guest.
 
 use super::input::Input;
-use crate::agent::hosts::{Host, Moment};
+use crate::agent::hosts::{HookEvent, Host};
 use crate::mailbox::Mailbox;
 use crate::services::locate::env;
 use crate::services::workplace;
@@ -9,24 +9,24 @@ use crate::system::process;
 use crate::team::*;
 
 /// `None` for the end of a session that was never heard of.
-pub fn find(mailbox: &Mailbox, host: &Host, moment: Moment, input: &Input) -> Result<Option<Session>> {
+pub fn find(mailbox: &Mailbox, host: &Host, moment: HookEvent, input: &Input) -> Result<Option<Session>> {
     let known = mailbox.session_called(&input.session_id)?;
-    let running = moment != Moment::Start && known.as_ref().is_some_and(|session| !session.ended);
-    if moment == Moment::End || (running && known.as_ref().is_some_and(|session| session.process.is_some())) {
+    let running = moment != HookEvent::Start && known.as_ref().is_some_and(|session| !session.ended);
+    if moment == HookEvent::End || (running && known.as_ref().is_some_and(|session| session.process.is_some())) {
         return Ok(known);
     }
     let process = process::starter().map(|starter| starter.process);
     if running && process.is_none() {
         return Ok(known);
     }
-    let is_news = known.is_none() || moment == Moment::Start;
+    let is_news = known.is_none() || moment == HookEvent::Start;
     let known = match known {
         Some(session) => Some(session),
         None => predecessor(mailbox, host, input, process)?,
     };
     let place = workplace::around(&input.cwd);
     let (host_id, work_tree) = (Some(input.session_id.clone()), place.work_tree.clone());
-    let session = mailbox.seat(&Seat {
+    let session = mailbox.record_session(&SessionSpec {
         known: known.map(|session| session.id),
         host: Some(host.name),
         host_id,
@@ -37,12 +37,12 @@ pub fn find(mailbox: &Mailbox, host: &Host, moment: Moment, input: &Input) -> Re
         Some(name) => join_by_environment(
             mailbox,
             &session,
-            &Joining {
+            &JoinParams {
                 name,
                 role: env("TELEPATHY_ROLE"),
                 place,
                 terminal: crate::services::panes::own_address(),
-                ..Joining::default()
+                ..JoinParams::default()
             },
             input,
         ),
@@ -66,14 +66,14 @@ fn continues(input: &Input) -> bool {
 fn join_by_environment(
     mailbox: &Mailbox,
     session: &Session,
-    joining: &Joining,
+    params: &JoinParams,
     input: &Input,
 ) -> Result<Option<Session>> {
     // Only a fresh start is a join. Anything else must not undo a shutdown.
-    if continues(input) && mailbox.find_agent(&joining.name).is_ok() {
-        mailbox.reseat(session.id, &joining.name)?;
+    if continues(input) && mailbox.find_agent(&params.name).is_ok() {
+        mailbox.rebind(session.id, &params.name)?;
     } else {
-        mailbox.join(joining, Some(&Seat { known: Some(session.id), ..Seat::default() }))?;
+        mailbox.join(params, Some(&SessionSpec { known: Some(session.id), ..SessionSpec::default() }))?;
     }
     mailbox.session(session.id)
 }

@@ -11,7 +11,7 @@ use super::Hook;
 use crate::agent::cli::{Sleeper, warn};
 use crate::agent::hosts::{WAKER_SECONDS, Wake};
 use crate::agent::wording;
-use crate::mailbox::{Agent, Holding};
+use crate::mailbox::{Agent, PresenceKind};
 use crate::services::locate::env;
 use crate::system::process;
 use crate::system::program;
@@ -27,8 +27,8 @@ pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {
     // The host waits for our output to close, and may end our process group.
     waker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
     let input = json!({"session_id": hook.input.session_id, "cwd": hook.input.cwd.to_string_lossy()}).to_string();
-    let stdin = waker.spawn().doing("start a waker")?.stdin;
-    stdin.map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes())).doing("start a waker")
+    let stdin = waker.spawn().context("start a waker")?.stdin;
+    stdin.map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes())).context("start a waker")
 }
 
 pub(super) fn run(hook: &Hook<'_>) -> Result<ExitCode> {
@@ -51,18 +51,18 @@ pub(super) fn run(hook: &Hook<'_>) -> Result<ExitCode> {
 /// it with. `None` when a newer waker has taken over, or the session is over.
 pub fn await_mail(agent: Agent<'_>, session: Option<SessionId>) -> Result<Option<String>> {
     let own = std::process::id();
-    agent.with_nudges(|nudges| nudges.waker = own)?;
-    let sleeper = Sleeper::new(&agent, Some(agent.hold(Holding::Waking)?));
+    agent.with_wake_state(|wake| wake.waker = own)?;
+    let sleeper = Sleeper::new(&agent, Some(agent.hold(PresenceKind::Waking)?));
     let deadline = Instant::now() + Duration::from_secs(WAKER_SECONDS - 30);
-    while Instant::now() < deadline && agent.check_in_place().is_ok() && is_seated(agent, session)? {
-        let idle = agent.activity().is_none_or(|activity| activity.stance == Stance::Idle);
+    while Instant::now() < deadline && agent.check_in_place().is_ok() && is_bound(agent, session)? {
+        let idle = agent.activity().is_none_or(|activity| activity.state == SessionState::Idle);
         let mail = agent.waking_mail()?.filter(|_| idle).map_or(0, |newest| newest.0);
-        let (superseded, due) = agent.with_nudges(|nudges| {
-            let due = nudges.waker == own && mail > nudges.woken_for;
+        let (superseded, due) = agent.with_wake_state(|wake| {
+            let due = wake.waker == own && mail > wake.woken_for;
             if due {
-                nudges.woken_for = mail;
+                wake.woken_for = mail;
             }
-            (nudges.waker != own, due)
+            (wake.waker != own, due)
         })?;
         if superseded {
             break;
@@ -78,7 +78,7 @@ pub fn await_mail(agent: Agent<'_>, session: Option<SessionId>) -> Result<Option
     Ok(None)
 }
 
-fn is_seated(agent: Agent<'_>, session: Option<SessionId>) -> Result<bool> {
+fn is_bound(agent: Agent<'_>, session: Option<SessionId>) -> Result<bool> {
     let Some(session) = session else { return Ok(true) };
     Ok(agent.session(session)?.is_some_and(|session| {
         !session.ended

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Host, Moment, Response, WAKER_SECONDS, Wake, nested_reply};
+use super::{HookEvent, Host, Response, WAKER_SECONDS, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -18,15 +18,15 @@ pub const HOST: Host = Host {
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     markers: &[],
     events: &[
-        ("SessionStart", Moment::Start),
-        ("UserPromptSubmit", Moment::Prompt),
-        ("PreToolUse", Moment::BeforeTool),
-        ("PostToolUse", Moment::AfterTool),
-        ("PostToolUseFailure", Moment::AfterTool),
-        ("PermissionRequest", Moment::Dialog),
-        ("Notification", Moment::Notification),
-        ("Stop", Moment::Stop),
-        ("SessionEnd", Moment::End),
+        ("SessionStart", HookEvent::Start),
+        ("UserPromptSubmit", HookEvent::Prompt),
+        ("PreToolUse", HookEvent::BeforeTool),
+        ("PostToolUse", HookEvent::AfterTool),
+        ("PostToolUseFailure", HookEvent::AfterTool),
+        ("PermissionRequest", HookEvent::Dialog),
+        ("Notification", HookEvent::Notification),
+        ("Stop", HookEvent::Stop),
+        ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "Bash",
     edit_tools: &["Write", "Edit", "MultiEdit", "NotebookEdit"],

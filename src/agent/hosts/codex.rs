@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Host, Moment, Wake, nested_reply};
+use super::{HookEvent, Host, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -11,13 +11,13 @@ pub const HOST: Host = Host {
     session_variable: Some("CODEX_THREAD_ID"),
     markers: &[],
     events: &[
-        ("SessionStart", Moment::Start),
-        ("UserPromptSubmit", Moment::Prompt),
-        ("PreToolUse", Moment::BeforeTool),
-        ("PostToolUse", Moment::AfterTool),
-        ("PermissionRequest", Moment::Dialog),
-        ("Stop", Moment::Stop),
-        ("SessionEnd", Moment::End),
+        ("SessionStart", HookEvent::Start),
+        ("UserPromptSubmit", HookEvent::Prompt),
+        ("PreToolUse", HookEvent::BeforeTool),
+        ("PostToolUse", HookEvent::AfterTool),
+        ("PermissionRequest", HookEvent::Dialog),
+        ("Stop", HookEvent::Stop),
+        ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "Bash",
     edit_tools: &["apply_patch"],

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Host, Moment, Response, Wake, nested_reply};
+use super::{HookEvent, Host, Response, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -12,14 +12,14 @@ pub const HOST: Host = Host {
     markers: &[],
     // permissionRequest is left out: it fires even for calls that are already allowed.
     events: &[
-        ("sessionStart", Moment::Start),
-        ("userPromptSubmitted", Moment::Prompt),
-        ("preToolUse", Moment::BeforeTool),
-        ("postToolUse", Moment::AfterTool),
-        ("notification", Moment::Notification),
-        ("preCompact", Moment::Compacting),
-        ("agentStop", Moment::Stop),
-        ("sessionEnd", Moment::End),
+        ("sessionStart", HookEvent::Start),
+        ("userPromptSubmitted", HookEvent::Prompt),
+        ("preToolUse", HookEvent::BeforeTool),
+        ("postToolUse", HookEvent::AfterTool),
+        ("notification", HookEvent::Notification),
+        ("preCompact", HookEvent::Compacting),
+        ("agentStop", HookEvent::Stop),
+        ("sessionEnd", HookEvent::End),
     ],
     shell_tool: "bash",
     edit_tools: &["create", "edit", "apply_patch"],

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Host, Moment, Wake, nested_reply};
+use super::{HookEvent, Host, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -11,12 +11,12 @@ pub const HOST: Host = Host {
     session_variable: None,
     markers: &[],
     events: &[
-        ("SessionStart", Moment::Start),
-        ("UserPromptSubmit", Moment::Prompt),
-        ("PreToolUse", Moment::BeforeTool),
-        ("PostToolUse", Moment::AfterTool),
-        ("Stop", Moment::Stop),
-        ("SessionEnd", Moment::End),
+        ("SessionStart", HookEvent::Start),
+        ("UserPromptSubmit", HookEvent::Prompt),
+        ("PreToolUse", HookEvent::BeforeTool),
+        ("PostToolUse", HookEvent::AfterTool),
+        ("Stop", HookEvent::Stop),
+        ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "Execute",
     edit_tools: &["Create", "Edit", "MultiEdit", "ApplyPatch"],

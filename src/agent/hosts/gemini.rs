@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Host, Moment, Response, Wake, nested_reply};
+use super::{HookEvent, Host, Response, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -12,13 +12,13 @@ pub const HOST: Host = Host {
     markers: &["GEMINI_CLI"],
     // PreCompress is left out: it fires before every model call, compressed or not.
     events: &[
-        ("SessionStart", Moment::Start),
-        ("BeforeAgent", Moment::Prompt),
-        ("BeforeTool", Moment::BeforeTool),
-        ("AfterTool", Moment::AfterTool),
-        ("Notification", Moment::Notification),
-        ("AfterAgent", Moment::Stop),
-        ("SessionEnd", Moment::End),
+        ("SessionStart", HookEvent::Start),
+        ("BeforeAgent", HookEvent::Prompt),
+        ("BeforeTool", HookEvent::BeforeTool),
+        ("AfterTool", HookEvent::AfterTool),
+        ("Notification", HookEvent::Notification),
+        ("AfterAgent", HookEvent::Stop),
+        ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "run_shell_command",
     edit_tools: &["write_file", "replace"],

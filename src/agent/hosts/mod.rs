@@ -28,7 +28,7 @@ pub struct Host {
     /// Variables that show the host, where it gives no id.
     pub markers: &'static [&'static str],
     /// The host's own event names.
-    pub events: &'static [(&'static str, Moment)],
+    pub events: &'static [(&'static str, HookEvent)],
     pub shell_tool: &'static str,
     pub edit_tools: &'static [&'static str],
     /// How much context one reply may add before the host cuts it.
@@ -45,7 +45,7 @@ pub struct Host {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum HookEvent {
     Start,
     Prompt,
     BeforeTool,
@@ -94,7 +94,7 @@ pub const fn get(name: HostName) -> &'static Host {
 }
 
 impl Host {
-    pub fn moment(&self, event: &str) -> Option<Moment> {
+    pub fn moment(&self, event: &str) -> Option<HookEvent> {
         self.events.iter().find(|(name, _)| *name == event).map(|(_, moment)| *moment)
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Host, Moment, Response, Wake};
+use super::{HookEvent, Host, Response, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::HostName;
 
@@ -14,13 +14,13 @@ pub const HOST: Host = Host {
     session_variable: Some("TELEPATHY_OPENCODE_SESSION"),
     markers: &["OPENCODE_PID"],
     events: &[
-        ("session.created", Moment::Start),
-        ("chat.message", Moment::Prompt),
-        ("tool.execute.before", Moment::BeforeTool),
-        ("tool.execute.after", Moment::AfterTool),
-        ("session.compacted", Moment::Compacting),
-        ("session.idle", Moment::Stop),
-        ("session.deleted", Moment::End),
+        ("session.created", HookEvent::Start),
+        ("chat.message", HookEvent::Prompt),
+        ("tool.execute.before", HookEvent::BeforeTool),
+        ("tool.execute.after", HookEvent::AfterTool),
+        ("session.compacted", HookEvent::Compacting),
+        ("session.idle", HookEvent::Stop),
+        ("session.deleted", HookEvent::End),
     ],
     shell_tool: "bash",
     edit_tools: &["write", "edit", "multiedit", "patch", "apply_patch"],

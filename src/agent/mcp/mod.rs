@@ -19,8 +19,8 @@ use serde_json::Value;
 use super::identity::Caller;
 use super::reply::{Reply, failure_text};
 use super::waiting::{Step, Wait};
-use crate::team::{Code, Doing, HostName, Result};
-use state::Desk;
+use crate::team::{Code, Context, HostName, Result};
+use state::ServerState;
 use transport::Stdio;
 
 const INSTRUCTIONS: &str = "Mail, plans and approvals for a team of coding agents that a person leads. Use it only when \
@@ -29,21 +29,21 @@ const INSTRUCTIONS: &str = "Mail, plans and approvals for a team of coding agent
 /// How often the server looks at which member it stands for.
 const UPKEEP: Duration = Duration::from_secs(2);
 
-struct Server(Arc<Desk>);
+struct Server(Arc<ServerState>);
 
 pub fn serve(caller: Caller, mailbox: PathBuf) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().doing("start the server")?;
-    let desk = Arc::new(Desk::new(caller, mailbox));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("start the server")?;
+    let server = Arc::new(ServerState::new(caller, mailbox));
     runtime.block_on(async {
-        let (transport, closed) = Stdio::new(Arc::clone(&desk));
+        let (transport, closed) = Stdio::new(Arc::clone(&server));
         let serving = async {
             // A client that leaves before its handshake is no failure of ours.
-            if let Ok(service) = Server(Arc::clone(&desk)).serve(transport).await {
+            if let Ok(service) = Server(Arc::clone(&server)).serve(transport).await {
                 let _ = service.waiting().await;
             }
         };
         let upkeep = async {
-            while desk.run(Desk::upkeep).await.is_ok() {
+            while server.run(ServerState::upkeep).await.is_ok() {
                 tokio::time::sleep(UPKEEP).await;
             }
         };
@@ -51,7 +51,7 @@ pub fn serve(caller: Caller, mailbox: PathBuf) -> Result<()> {
     });
     // The thread that reads standard input may never return.
     runtime.shutdown_background();
-    desk.close();
+    server.close();
     Ok(())
 }
 
@@ -85,7 +85,7 @@ impl ServerHandler for Server {
             Ok(reply) => (reply.text(), reply.newest_delivered()),
             Err(error) => (failure_text(error), None),
         };
-        let unread = self.0.run(move |desk| desk.after_call(&desk.caller(named), delivered)).await.ok().flatten();
+        let unread = self.0.run(move |server| server.after_call(&server.caller(named), delivered)).await.ok().flatten();
         let content = vec![ContentBlock::text(
             [tools::name_the_tools(&text)].into_iter().chain(unread).collect::<Vec<_>>().join("\n"),
         )];
@@ -108,19 +108,19 @@ impl Server {
                 .error(format!("there is no tool {}", request.name), "List the tools, and use one of those.")
         })?;
         let arguments = schema::Arguments::check(tool.arguments, request.arguments.unwrap_or_default())?;
-        match self.0.run(move |desk| desk.call(tool, &caller, &arguments)).await?? {
+        match self.0.run(move |server| server.call(tool, &caller, &arguments)).await?? {
             Step::Done(reply) => Ok(reply),
             Step::Wait(wait) => self.wait(wait).await,
         }
     }
 
     async fn wait(&self, wait: Wait) -> Result<Reply> {
-        let (mut rung, patience, waiting) = self.0.run(move |desk| desk.begin_wait(wait.member)).await??;
+        let (mut rung, timeout, waiting) = self.0.run(move |server| server.begin_wait(wait.member)).await??;
         loop {
-            if let Some(reply) = self.0.run(move |desk| desk.with_mailbox(|mailbox| wait.look(mailbox))).await?? {
+            if let Some(reply) = self.0.run(move |server| server.with_mailbox(|mailbox| wait.look(mailbox))).await?? {
                 return Ok(reply);
             }
-            let _ = tokio::time::timeout(patience.min(wait.time_left()), rung.changed()).await;
+            let _ = tokio::time::timeout(timeout.min(wait.time_left()), rung.changed()).await;
             waiting.refresh();
         }
     }

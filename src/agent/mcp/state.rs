@@ -16,13 +16,13 @@ use crate::agent::identity::{Call, Caller, Via};
 use crate::agent::reply::{Receipt, Reply};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
-use crate::mailbox::{Bell, Hold, Holding, Mailbox};
+use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
 use crate::team::*;
 
 /// A reply that is not written in this time never will be, and must not keep the member's lock.
 const UNWRITTEN: Duration = Duration::from_secs(4);
 
-pub struct Desk {
+pub struct ServerState {
     caller: Caller,
     folder: PathBuf,
     state: Mutex<State>,
@@ -35,19 +35,19 @@ struct State {
     idle: Vec<Mailbox>,
     bell: Option<Bell>,
     joined: Option<SessionId>,
-    presence: Option<(MemberId, Hold)>,
+    presence: Option<(MemberId, PresenceGuard)>,
     unwritten: HashMap<CallId, (Receipt, Instant)>,
 }
 
-impl Desk {
+impl ServerState {
     pub fn new(caller: Caller, folder: PathBuf) -> Self {
         Self { caller, folder, state: Mutex::default(), rung: watch::Sender::new(()) }
     }
 
     /// Runs work that may block on a thread of its own.
     pub async fn run<T: Send + 'static>(self: &Arc<Self>, work: impl FnOnce(&Self) -> T + Send + 'static) -> Result<T> {
-        let desk = Arc::clone(self);
-        let outcome = tokio::task::spawn_blocking(move || work(&desk)).await;
+        let server = Arc::clone(self);
+        let outcome = tokio::task::spawn_blocking(move || work(&server)).await;
         outcome.map_err(|cause| Code::System.error(format!("the call failed: {cause}"), "Try again."))
     }
 
@@ -62,9 +62,9 @@ impl Desk {
 
     pub fn call(&self, tool: &Tool, caller: &Caller, arguments: &Arguments) -> Result<Step> {
         if tool.name == tools::START {
-            let joining = tools::joining(arguments)?;
+            let params = tools::params(arguments)?;
             Mailbox::open_or_create(&self.folder)?;
-            return self.with_mailbox(|mailbox| self.join(Call { mailbox, caller }, joining).map(Step::from));
+            return self.with_mailbox(|mailbox| self.join(Call { mailbox, caller }, params).map(Step::from));
         }
         let outcome = self.with_mailbox(|mailbox| {
             let call = Call { mailbox, caller };
@@ -73,7 +73,7 @@ impl Desk {
             if let Some(name) =
                 newcomer.filter(|_| call.identify().is_err_and(|error| error.code == Code::NoSuchMember))
             {
-                self.join(call, Joining { name, ..Joining::default() })?;
+                self.join(call, JoinParams { name, ..JoinParams::default() })?;
             }
             (tool.run)(call, arguments)
         });
@@ -85,8 +85,8 @@ impl Desk {
         }
     }
 
-    fn join(&self, call: Call<'_>, joining: Joining) -> Result<Reply> {
-        let (reply, session) = members::join(call, joining)?;
+    fn join(&self, call: Call<'_>, params: JoinParams) -> Result<Reply> {
+        let (reply, session) = members::join(call, params)?;
         self.state().joined = session;
         Ok(reply)
     }
@@ -121,18 +121,18 @@ impl Desk {
             Some((held, hold)) if Some(*held) == member => hold.refresh(),
             _ => {
                 state.presence =
-                    member.and_then(|id| Some((id, call.mailbox.agent(id).ok()?.hold(Holding::Attending).ok()?)))
+                    member.and_then(|id| Some((id, call.mailbox.agent(id).ok()?.hold(PresenceKind::Attending).ok()?)))
             }
         }
     }
 
     /// What a wait needs: the bell, how long to trust it, and the sign that the member waits.
-    pub fn begin_wait(&self, member: MemberId) -> Result<(watch::Receiver<()>, Duration, Hold)> {
+    pub fn begin_wait(&self, member: MemberId) -> Result<(watch::Receiver<()>, Duration, PresenceGuard)> {
         self.with_mailbox(|mailbox| {
             let rung = self.rung.clone();
-            let patience =
-                self.state().bell.get_or_insert_with(|| mailbox.listen(move || rung.send_replace(()))).patience();
-            Ok((self.rung.subscribe(), patience, mailbox.agent(member)?.hold(Holding::Waiting)?))
+            let timeout =
+                self.state().bell.get_or_insert_with(|| mailbox.listen(move || rung.send_replace(()))).poll_interval();
+            Ok((self.rung.subscribe(), timeout, mailbox.agent(member)?.hold(PresenceKind::Waiting)?))
         })
     }
 

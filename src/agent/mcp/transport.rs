@@ -13,28 +13,28 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{Stdin, Stdout};
 use tokio::sync::oneshot;
 
-use super::state::Desk;
+use super::state::ServerState;
 
 /// After input closes, quick calls still get their replies. A wait does not keep the server.
 const LAST_REPLIES: Duration = Duration::from_millis(500);
 
 pub struct Stdio {
     inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
-    desk: Arc<Desk>,
+    server: Arc<ServerState>,
     /// Dropped when input closes.
     open: Option<oneshot::Sender<()>>,
 }
 
 impl Stdio {
     /// Also returns a future that ends soon after input closes.
-    pub fn new(desk: Arc<Desk>) -> (Self, impl Future<Output = ()>) {
+    pub fn new(server: Arc<ServerState>) -> (Self, impl Future<Output = ()>) {
         let (open, closed) = oneshot::channel();
         let inner = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
         let ended = async {
             let _ = closed.await;
             tokio::time::sleep(LAST_REPLIES).await;
         };
-        (Self { inner, desk, open: Some(open) }, ended)
+        (Self { inner, server, open: Some(open) }, ended)
     }
 }
 
@@ -44,15 +44,17 @@ impl Transport<RoleServer> for Stdio {
     fn send(&mut self, message: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let receipt = match &message {
             // A client that has closed our input may no longer be reading our output.
-            JsonRpcMessage::Response(response) => self.desk.take_receipt(&response.id).filter(|_| self.open.is_some()),
+            JsonRpcMessage::Response(response) => {
+                self.server.take_receipt(&response.id).filter(|_| self.open.is_some())
+            }
             _ => None,
         };
-        let (writing, desk) = (self.inner.send(message), Arc::clone(&self.desk));
+        let (writing, server) = (self.inner.send(message), Arc::clone(&self.server));
         async move {
             writing.await?;
             if let Some(receipt) = receipt {
                 // If this fails the mail comes again, with the same ids.
-                let _ = desk.run(move |desk| desk.with_mailbox(|mailbox| receipt.confirm(mailbox))).await;
+                let _ = server.run(move |server| server.with_mailbox(|mailbox| receipt.confirm(mailbox))).await;
             }
             Ok(())
         }
@@ -64,7 +66,7 @@ impl Transport<RoleServer> for Stdio {
             None => self.open = None,
             Some(JsonRpcMessage::Notification(notice)) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    cancelled.params.request_id.iter().for_each(|call| drop(self.desk.take_receipt(call)));
+                    cancelled.params.request_id.iter().for_each(|call| drop(self.server.take_receipt(call)));
                 }
             }
             Some(_) => {}

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Direction, json, toml, unparsable};
 use crate::services::files;
-use crate::team::{Doing, Error, Result};
+use crate::team::{Context, Error, Result};
 
 const SKILL: &str = include_str!("../../../assets/skill/SKILL.md");
 
@@ -139,7 +139,7 @@ impl Change {
     pub fn apply(&self) -> Result<()> {
         match &self.text {
             Some(text) => files::replace(&self.path, |file| file.write_all(text.as_bytes())),
-            None => fs::remove_file(&self.path).doing(format_args!("remove {}", self.path.display())),
+            None => fs::remove_file(&self.path).context(format_args!("remove {}", self.path.display())),
         }
     }
 }

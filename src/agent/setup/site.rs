@@ -6,7 +6,7 @@ use etcetera::BaseStrategy;
 use serde_json::{Value, json};
 
 use super::edit::{Edit, Entry, Ours};
-use crate::agent::hosts::{DIALOG_SECONDS, Host, Moment};
+use crate::agent::hosts::{DIALOG_SECONDS, HookEvent, Host};
 use crate::services::locate::{self, Location};
 use crate::system::git::Repository;
 use crate::system::program::{self, shell_word};
@@ -74,11 +74,11 @@ impl Site {
         under: &[&'static str],
         hooks: impl Fn(&str, u64) -> Vec<Value>,
     ) -> Vec<Entry> {
-        let entry = |&(event, moment): &(&'static str, Moment)| {
+        let entry = |&(event, moment): &(&'static str, HookEvent)| {
             let seconds = match moment {
-                Moment::Dialog => DIALOG_SECONDS,
+                HookEvent::Dialog => DIALOG_SECONDS,
                 // The most that Codex allows.
-                Moment::End => 3,
+                HookEvent::End => 3,
                 _ => 30,
             };
             Entry::Items {

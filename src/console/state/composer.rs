@@ -2,7 +2,7 @@
 
 use super::Field;
 use crate::team::{Draft, MessageId};
-use crate::text::fold;
+use crate::text::normalize;
 
 const AT: [char; 2] = ['@', '＠'];
 
@@ -81,8 +81,8 @@ impl Composer {
 
     /// The `names` that the `@word` at the caret could become.
     pub fn completions<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-        let Some(typed) = self.mention_at_caret().map(fold) else { return Vec::new() };
-        names.filter(|name| fold(name).starts_with(&typed)).collect()
+        let Some(typed) = self.mention_at_caret().map(normalize) else { return Vec::new() };
+        names.filter(|name| normalize(name).starts_with(&typed)).collect()
     }
 
     pub fn complete(&mut self, name: &str) {

@@ -18,7 +18,7 @@ pub use timeline::{Anchor, Timeline};
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
-use super::workers::{Found, Order, Snapshot, Wanted};
+use super::workers::{Command, Found, Snapshot, SnapshotQuery};
 use crate::team::*;
 
 pub struct State {
@@ -95,7 +95,7 @@ pub enum Overlay {
     Palette { field: Box<Field>, selected: usize },
     Search { field: Box<Field>, selected: usize },
     Shutdown,
-    Confirm { question: String, order: Order },
+    Confirm { question: String, command: Command },
     Pager { page: Reading, scroll: usize },
 }
 
@@ -201,12 +201,12 @@ impl State {
         }
     }
 
-    pub fn wanted(&self) -> Wanted {
+    pub fn query(&self) -> SnapshotQuery {
         let message = match self.overlay {
             Some(Overlay::Pager { page: Reading::Message(id), .. }) => Some(id),
             _ => None,
         };
-        Wanted {
+        SnapshotQuery {
             window: self.timeline.window(),
             request: self.queue.selected,
             message,

@@ -1,10 +1,10 @@
 //! What each action does outside a text field.
 
-use super::{Effects, answers, board, memory, order};
+use super::{Effects, answers, board, command, memory};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::state::*;
-use crate::console::workers::Order;
+use crate::console::workers::Command;
 use crate::mailbox::Entry;
 use crate::team::*;
 
@@ -28,7 +28,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Enlist => {
             return state
                 .selected_guest()
-                .map(|guest| order(Order::Enlist(guest.label(), guest.label())))
+                .map(|guest| command(Command::Enlist(guest.label(), guest.label())))
                 .unwrap_or_default();
         }
         Action::Jump => return jump(state),
@@ -41,13 +41,13 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         | Action::HandOver => return memory::act(state, action),
         Action::HandoffAll => {
             state.overlay = overlay;
-            return order(Order::Handoff(None));
+            return command(Command::Handoff(None));
         }
-        Action::Resume => return order(Order::Resume),
-        Action::MarkAllRead => return state.snapshot.newest.map(Order::MarkAllSeen).map(order).unwrap_or_default(),
+        Action::Resume => return command(Command::Resume),
+        Action::MarkAllRead => return state.snapshot.newest.map(Command::MarkAllSeen).map(command).unwrap_or_default(),
         Action::Yes => {
-            if let Some(Overlay::Confirm { order: confirmed, .. }) = overlay {
-                return order(confirmed);
+            if let Some(Overlay::Confirm { command: confirmed, .. }) = overlay {
+                return command(confirmed);
             }
         }
 
@@ -201,7 +201,7 @@ fn copy(state: &mut State) -> Effects {
 fn jump(state: &mut State) -> Effects {
     let member = state.timeline.member.or_else(|| Some(selected_message(state)?.from.id));
     match member.and_then(|member| state.snapshot.member(member)) {
-        Some(member) => order(Order::Jump(member.name.clone())),
+        Some(member) => command(Command::Jump(member.name.clone())),
         None => {
             state.tell("Select a member first");
             Vec::new()
@@ -262,7 +262,7 @@ fn selected_message(state: &State) -> Option<&Message> {
 
 pub fn announce(state: &mut State, announcement: Announcement, reason: Option<String>) -> Effects {
     state.overlay = Some(Overlay::Shutdown);
-    order(Order::Announce(announcement, reason))
+    command(Command::Announce(announcement, reason))
 }
 
 pub fn prompt(state: &mut State, title: &str, text: &str, purpose: Purpose) {

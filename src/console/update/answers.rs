@@ -1,8 +1,8 @@
 //! Answering requests. An answer goes only to a revision that the person has had time to see.
 
-use super::{Effects, actions, order};
+use super::{Effects, actions, command};
 use crate::console::state::{Purpose, State, View};
-use crate::console::workers::Order;
+use crate::console::workers::Command;
 use crate::team::*;
 
 /// The selected request, once it has loaded.
@@ -55,7 +55,7 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
 
 pub fn send(state: &mut State, revision: Revision, answer: Answer) -> Effects {
     state.queue.answering = Some(revision);
-    order(Order::Answer(revision, answer))
+    command(Command::Answer(revision, answer))
 }
 
 pub fn landed(state: &mut State, revision: Revision, counted: bool) {

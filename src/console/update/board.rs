@@ -1,8 +1,8 @@
 //! Acting on the selected row of Board or Health.
 
-use super::{Effects, actions, order};
+use super::{Effects, actions, command};
 use crate::console::state::{BoardRow, Purpose, Reading, State, View};
-use crate::console::workers::Order;
+use crate::console::workers::Command;
 use crate::team::{Finding, ItemId, Symptom};
 
 pub fn change(state: &mut State) {
@@ -52,7 +52,7 @@ pub fn toggle_pause(state: &State) -> Effects {
     match state.snapshot.findings.get(state.spot.row) {
         Some(Finding {
             symptom: symptom @ (Symptom::Looping | Symptom::Paused), member, other: Some(other), ..
-        }) => order(Order::SetPaused([member.name.clone(), other.name.clone()], *symptom == Symptom::Looping)),
+        }) => command(Command::SetPaused([member.name.clone(), other.name.clone()], *symptom == Symptom::Looping)),
         _ => Vec::new(),
     }
 }

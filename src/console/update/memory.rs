@@ -1,9 +1,9 @@
 //! Acting on the selected item of Memory.
 
-use super::{Effects, actions, order};
+use super::{Effects, actions, command};
 use crate::console::keymap::Action;
 use crate::console::state::{Overlay, Purpose, State};
-use crate::console::workers::Order;
+use crate::console::workers::Command;
 use crate::team::{Item, scope_name};
 use crate::text::headline;
 
@@ -15,7 +15,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         return Vec::new();
     };
     match action {
-        Action::Promote => return order(Order::Promote(id)),
+        Action::Promote => return command(Command::Promote(id)),
         Action::EditItem => {
             let condition = content.close_when.map(|condition| format!(" // {condition}")).unwrap_or_default();
             actions::prompt(
@@ -38,7 +38,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::PurgeItem => {
             let question =
                 format!("Erase {id} for good? It cannot be brought back. It says: {}", headline(&content.text));
-            state.overlay = Some(Overlay::Confirm { question, order: Order::Purge(id) });
+            state.overlay = Some(Overlay::Confirm { question, command: Command::Purge(id) });
         }
         _ => {}
     }

@@ -12,7 +12,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
 use super::state::{Drawn, Overlay, Reading, State, View};
-use super::workers::{Order, Snapshot};
+use super::workers::{Command, Snapshot};
 use crate::team::{Error, Result};
 
 type Effects = Vec<Effect>;
@@ -35,13 +35,13 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Tick => {}
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
         Event::LoadFailed(error) => state.trouble = Some(error),
-        Event::Carried(order, outcome) => carried(state, order, outcome),
+        Event::Carried(command, outcome) => carried(state, command, outcome),
     }
     Vec::new()
 }
 
-fn order(order: Order) -> Effects {
-    vec![Effect::Order(order)]
+fn command(command: Command) -> Effects {
+    vec![Effect::Command(command)]
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
@@ -74,7 +74,7 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
     let watching = state.attended && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
-    if seen.is_empty() { Vec::new() } else { order(Order::MarkSeen(seen)) }
+    if seen.is_empty() { Vec::new() } else { command(Command::MarkSeen(seen)) }
 }
 
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
@@ -96,20 +96,20 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         answers::select_next(state);
     }
     state.spot.row = state.spot.row.min(state.row_count().saturating_sub(1));
-    effects.extend(state.snapshot.has_chores.then_some(Effect::Order(Order::Tend)));
+    effects.extend(state.snapshot.has_due_timers.then_some(Effect::Command(Command::RunDueTimers)));
     effects
 }
 
-fn carried(state: &mut State, order: Order, outcome: Result<String>) {
-    match order {
-        Order::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
-        Order::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
-        Order::ListPanes(_) if let Ok(listing) = &outcome => {
+fn carried(state: &mut State, command: Command, outcome: Result<String>) {
+    match command {
+        Command::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
+        Command::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
+        Command::ListPanes(_) if let Ok(listing) = &outcome => {
             state.panes.clone_from(listing);
             return actions::read(state, Reading::Panes);
         }
         // What was typed is not lost to a refusal.
-        Order::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
+        Command::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
             state.overlay = state.submitted.take().map(Overlay::Prompt)
         }
         _ => {}

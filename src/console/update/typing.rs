@@ -2,14 +2,14 @@
 
 use crossterm::event::KeyEvent;
 
-use super::{Effects, actions, answers, fail, order};
+use super::{Effects, actions, answers, command, fail};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Choice, Intent};
 use crate::console::state::*;
-use crate::console::workers::Order;
+use crate::console::workers::Command;
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {
     match action {
@@ -124,7 +124,7 @@ fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
     }
     let words = Some(text.trim().to_owned()).filter(|words| !words.is_empty());
     let remember = |change: Change| {
-        Order::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
+        Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
     };
     let given = match purpose {
         Purpose::Answer(revision, verdict) => {
@@ -132,17 +132,17 @@ fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
             return answers::send(state, revision, Answer::new(verdict, &text));
         }
         Purpose::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
-        Purpose::ClearBlocker(id) => Ok(Order::ClearBlocker(id, text)),
-        Purpose::Decide => palette::deciding(&text).map(Order::Decide),
-        Purpose::Reassign(path) => Ok(Order::Reassign(path, words)),
+        Purpose::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
+        Purpose::Decide => palette::new_decision(&text).map(Command::Decide),
+        Purpose::Reassign(path) => Ok(Command::Reassign(path, words)),
         Purpose::AddItem => palette::new_item(&text).map(remember),
         Purpose::EditItem(id, version) => {
             palette::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
         }
         Purpose::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
-        Purpose::HandOver(item) => Ok(Order::HandOver(item, words.unwrap_or_default())),
+        Purpose::HandOver(item) => Ok(Command::HandOver(item, words.unwrap_or_default())),
     };
-    follow(state, given.map(Intent::Order))
+    follow(state, given.map(Intent::Command))
 }
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
@@ -169,11 +169,11 @@ fn follow(state: &mut State, intent: Result<Intent>) -> Effects {
             fail(state, &error);
             Vec::new()
         }
-        Ok(Intent::Order(given)) => {
+        Ok(Intent::Command(given)) => {
             if let Some(Overlay::Prompt(prompt)) = state.overlay.take() {
                 state.submitted = Some(prompt);
             }
-            order(given)
+            command(given)
         }
         Ok(Intent::Theme(name)) => {
             state.overlay = None;
@@ -195,8 +195,9 @@ fn send_message(state: &mut State) -> Effects {
     state.timeline.fresh.clear();
     let selected = state.timeline.member.and_then(|member| state.snapshot.member(member));
     state.composer.address(selected.map(|member| member.name.as_str()));
-    let is_recipient =
-        |member: &&Member| draft.to.is_empty() || draft.to.iter().any(|name| fold(name) == fold(&member.name));
+    let is_recipient = |member: &&Member| {
+        draft.to.is_empty() || draft.to.iter().any(|name| normalize(name) == normalize(&member.name))
+    };
     let recipients: Vec<&Member> = state.snapshot.members.iter().filter(is_recipient).collect();
     let stopped: Vec<&str> =
         recipients.iter().filter(|member| member.stopped).map(|member| member.name.as_str()).collect();
@@ -207,7 +208,7 @@ fn send_message(state: &mut State) -> Effects {
             stopped.join(", ")
         );
         state.composer.active = false;
-        state.overlay = Some(Overlay::Confirm { question, order: Order::Resume });
+        state.overlay = Some(Overlay::Confirm { question, command: Command::Resume });
     }
-    order(Order::Send(draft))
+    command(Command::Send(draft))
 }

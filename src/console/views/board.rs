@@ -55,18 +55,18 @@ fn shared(canvas: &mut Canvas<'_>, area: Rect) {
             }
             BoardRow::Decision(decision) => (1, home::decision(canvas, decision, width), background(canvas, decision)),
             BoardRow::Claim(claim) => {
-                let row = vec![canvas.theme.name(&claim.member), canvas.ink(Role::Code, format!(" {}", claim.path))];
+                let row = vec![canvas.theme.name(&claim.member), canvas.span(Role::Code, format!(" {}", claim.path))];
                 let context = [claim.place.branch.clone(), claim.issue.clone(), Some(canvas.age(claim.since))];
                 (2, vec![row], context.into_iter().flatten().collect::<Vec<_>>().join(" · "))
             }
         };
-        let indent = [canvas.ink(Role::Text, "  ")];
-        rows.extend(hang(&indent, &indent, &[canvas.ink(Role::Dim, note)], width));
+        let indent = [canvas.span(Role::Text, "  ")];
+        rows.extend(hang(&indent, &indent, &[canvas.span(Role::Dim, note)], width));
         sections[section].1.push(Item { rows, target: Some(Target::Row(index)), selected: index == state.spot.row });
     }
     let items = sections.into_iter().flat_map(|(title, items)| {
-        let none = items.is_empty().then(|| vec![canvas.ink(Role::Dim, "None")]);
-        let heading = Item::plain([vec![canvas.ink(Role::Heading, title)]].into_iter().chain(none).collect());
+        let none = items.is_empty().then(|| vec![canvas.span(Role::Dim, "None")]);
+        let heading = Item::plain([vec![canvas.span(Role::Heading, title)]].into_iter().chain(none).collect());
         [heading].into_iter().chain(items).chain([Item::plain(vec![Vec::new()])])
     });
     let items = items.collect();

@@ -42,26 +42,26 @@ pub fn height_of(rows: &[Row]) -> Constraint {
 }
 
 impl Canvas<'_> {
-    pub fn ink(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
-        self.theme.ink(role, text)
+    pub fn span(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
+        self.theme.span(role, text)
     }
 
     /// Text in one role, wrapped.
     pub fn wrapped(&self, role: Role, text: &str, cells: usize) -> Vec<Row> {
-        hang(&[], &[], &[self.ink(role, text)], cells)
+        hang(&[], &[], &[self.span(role, text)], cells)
     }
 
     /// A labelled value, wrapped under itself.
     pub fn fact(&self, label: &str, role: Role, value: &str, cells: usize) -> Vec<Row> {
-        let label = self.ink(Role::Dim, format!("{label:13}"));
-        hang(&[label], &[self.ink(Role::Text, " ".repeat(13))], &[self.ink(role, value)], cells)
+        let label = self.span(Role::Dim, format!("{label:13}"));
+        hang(&[label], &[self.span(Role::Text, " ".repeat(13))], &[self.span(role, value)], cells)
     }
 
     /// `a approve`, with the key that the action has now.
     pub fn hint(&self, action: Action, label: &str) -> Row {
         vec![
-            self.ink(Role::Key, self.state.preferences.keymap.key(action)),
-            self.ink(Role::Dim, format!(" {label}   ")),
+            self.span(Role::Key, self.state.preferences.keymap.key(action)),
+            self.span(Role::Dim, format!(" {label}   ")),
         ]
     }
 
@@ -119,7 +119,7 @@ impl Canvas<'_> {
     }
 
     pub fn titled(&mut self, area: Rect, title: &str, focused: bool) -> Rect {
-        self.panel(area, vec![self.ink(Role::Title, title)], Vec::new(), focused)
+        self.panel(area, vec![self.span(Role::Title, title)], Vec::new(), focused)
     }
 
     /// A panel over the middle of `area`. What lies under it no longer counts as shown.
@@ -150,7 +150,7 @@ impl Canvas<'_> {
         let mut rows = rows.skip(needed.saturating_sub(area.height.into())).peekable();
         for (line, (mut row, target, marked)) in area.rows().zip(rows.by_ref()) {
             if marked {
-                self.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, vec![self.ink(Role::Key, "▸")]);
+                self.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, vec![self.span(Role::Key, "▸")]);
             }
             if marked && focused {
                 row = spread(row, Vec::new(), line.width.into());
@@ -179,7 +179,7 @@ impl Canvas<'_> {
 
     /// A note on the border under `area`.
     pub fn more_below(&mut self, area: Rect, text: &str) {
-        let note = vec![self.ink(Role::Unread, format!(" {text} "))];
+        let note = vec![self.span(Role::Unread, format!(" {text} "))];
         let width = cells(row_width(&note)).min(area.width);
         let edge = Rect { x: area.right() - width, y: area.bottom(), width, height: area.height.min(1) };
         self.label(edge.intersection(self.buffer.area), note);
@@ -189,7 +189,7 @@ impl Canvas<'_> {
     pub fn field(&mut self, area: Rect, laid: &FieldRows, active: bool) {
         let role = if active { Role::Text } else { Role::Dim };
         let hidden = laid.caret_row.saturating_sub(area.height.saturating_sub(1).into());
-        let rows: Vec<Row> = laid.rows.iter().skip(hidden).map(|row| vec![self.ink(role, row)]).collect();
+        let rows: Vec<Row> = laid.rows.iter().skip(hidden).map(|row| vec![self.span(role, row)]).collect();
         self.rows(area, rows);
         let caret =
             Position::new(area.x.saturating_add(cells(laid.caret_column)), area.y + cells(laid.caret_row - hidden));
@@ -201,7 +201,7 @@ impl Canvas<'_> {
     /// A one-line field after its `sign`.
     pub fn command_line(&mut self, line: Rect, sign: &str, field: &Field) {
         let [sign_area, typed] = line.layout(&Layout::horizontal([Constraint::Length(1), Constraint::Fill(1)]));
-        self.row(sign_area, vec![self.ink(Role::Key, sign)]);
+        self.row(sign_area, vec![self.span(Role::Key, sign)]);
         self.field(typed, &FieldRows::new(field, typed.width.into(), 1), true);
     }
 

@@ -19,8 +19,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
         ("state", format!("{}{}", presence.state, if member.stopped { ", stopped" } else { "" })),
         ("last active", format!("{} ago", canvas.age(presence.last_seen))),
         match &member.pane {
-            Some(PaneSummary { id, kind, hindrance }) => {
-                ("pane", format!("{id}, {kind} profile; {}", hindrance.map_or("at its prompt", Hindrance::reason)))
+            Some(PaneSummary { id, kind, block_reason }) => {
+                ("pane", format!("{id}, {kind} profile; {}", block_reason.map_or("at its prompt", BlockReason::reason)))
             }
             None => {
                 ("host", presence.host.map_or("none known: it hears mail only when it asks", HostName::word).to_owned())

@@ -20,14 +20,14 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let counts = [
         snapshot
             .newest
-            .map(|_| canvas.ink(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online"))),
-        (waiting > 0).then(|| canvas.ink(Role::Request, format!("{waiting} {verb} you"))),
-        (unseen.for_person > 0).then(|| canvas.ink(Role::Request, format!("{} for you", unseen.for_person))),
-        (unseen.talk > 0).then(|| canvas.ink(Role::Unread, format!("{} unread", unseen.talk))),
+            .map(|_| canvas.span(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online"))),
+        (waiting > 0).then(|| canvas.span(Role::Request, format!("{waiting} {verb} you"))),
+        (unseen.for_person > 0).then(|| canvas.span(Role::Request, format!("{} for you", unseen.for_person))),
+        (unseen.talk > 0).then(|| canvas.span(Role::Unread, format!("{} unread", unseen.talk))),
     ];
     let mut right: Row =
-        counts.into_iter().flatten().flat_map(|count| [canvas.ink(Role::Dim, " · "), count]).skip(1).collect();
-    right.push(canvas.ink(Role::Text, " "));
+        counts.into_iter().flatten().flat_map(|count| [canvas.span(Role::Dim, " · "), count]).skip(1).collect();
+    right.push(canvas.span(Role::Text, " "));
     let project = snapshot.board.project.clone().unwrap_or_default();
     let (rules, name) = (snapshot.rules, project.name.as_ref().unwrap_or(&canvas.state.name));
     let context = [
@@ -37,8 +37,8 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         rules.away.then_some("away"),
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
     ];
-    let mut left = vec![canvas.ink(Role::Title, format!(" {name}"))];
-    left.extend(context.into_iter().flatten().map(|text| canvas.ink(Role::Dim, format!(" · {text}"))));
+    let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
+    left.extend(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, format!(" · {text}"))));
     canvas.row(area, spread(left, right, area.width.into()));
     if let Some(line) = area.rows().nth(1) {
         tabs(canvas, line);
@@ -68,13 +68,13 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
     };
     let key = canvas.state.preferences.keymap.key(action);
     let mut tab = if view == canvas.state.view {
-        vec![canvas.ink(Role::Selected, format!("[{key} {title}]"))]
+        vec![canvas.span(Role::Selected, format!("[{key} {title}]"))]
     } else {
-        let title = titled.then(|| canvas.ink(Role::Text, format!(" {title}")));
-        [canvas.ink(Role::Key, format!(" {key}"))].into_iter().chain(title).collect()
+        let title = titled.then(|| canvas.span(Role::Text, format!(" {title}")));
+        [canvas.span(Role::Key, format!(" {key}"))].into_iter().chain(title).collect()
     };
-    tab.extend((count > 0).then(|| canvas.ink(role, format!("({count})"))));
-    tab.push(canvas.ink(Role::Text, "  "));
+    tab.extend((count > 0).then(|| canvas.span(role, format!("({count})"))));
+    tab.push(canvas.span(Role::Text, "  "));
     tab
 }
 
@@ -86,7 +86,7 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     }
     let mistake =
         state.preferences.mistake.iter().map(|mistake| notice(canvas, Role::Warning, &format!("▲ {mistake}"), width));
-    let recap = recap(canvas).map(|text| vec![vec![canvas.ink(Role::Unread, text)]]);
+    let recap = recap(canvas).map(|text| vec![vec![canvas.span(Role::Unread, text)]]);
     let shutdown = state.snapshot.shutdown.iter().map(|shutdown| team_state(canvas, shutdown, width));
     shutdown.chain(mistake).chain(recap).flatten().collect()
 }
@@ -112,16 +112,16 @@ fn recap(canvas: &Canvas<'_>) -> Option<String> {
 fn team_state(canvas: &Canvas<'_>, shutdown: &Shutdown, width: u16) -> Vec<Row> {
     let role = if shutdown.state == TeamState::Emergency { Role::Emergency } else { Role::Warning };
     let reason = shutdown.reason.as_deref().map(|reason| format!(": {}", crate::text::headline(reason)));
-    let left = vec![canvas.ink(role, format!(" ■ {}{} ", shutdown.headline(), reason.unwrap_or_default()))];
+    let left = vec![canvas.span(role, format!(" ■ {}{} ", shutdown.headline(), reason.unwrap_or_default()))];
     let progress = format!("{} of {} confirmed · ", shutdown.confirmed(), shutdown.roll_call.len());
     let right =
-        vec![canvas.ink(Role::Dim, if shutdown.end { "" } else { &progress }), canvas.ink(Role::Key, ":resume ")];
+        vec![canvas.span(Role::Dim, if shutdown.end { "" } else { &progress }), canvas.span(Role::Key, ":resume ")];
     vec![spread(left, if width >= 60 { right } else { Vec::new() }, width.into())]
 }
 
 fn notice(canvas: &Canvas<'_>, role: Role, text: &str, width: u16) -> Vec<Row> {
-    let margin = [canvas.ink(Role::Text, " ")];
-    hang(&margin, &margin, &[canvas.ink(role, text)], width.into()).into_iter().take(3).collect()
+    let margin = [canvas.span(Role::Text, " ")];
+    hang(&margin, &margin, &[canvas.span(role, text)], width.into()).into_iter().take(3).collect()
 }
 
 pub fn footer(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
@@ -138,13 +138,13 @@ fn hints(canvas: &Canvas<'_>, width: usize) -> Row {
     while hints.len() > 1 && hints.iter().map(|hint| row_width(hint)).sum::<usize>() >= width {
         hints.remove(hints.len() - 2);
     }
-    [canvas.ink(Role::Text, " ")].into_iter().chain(hints.concat()).collect()
+    [canvas.span(Role::Text, " ")].into_iter().chain(hints.concat()).collect()
 }
 
 fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
     use Action::*;
     let state = canvas.state;
-    let only_if = |wanted: bool, hint| wanted.then_some(hint);
+    let only_if = |query: bool, hint| query.then_some(hint);
     let hints = match &state.overlay {
         Some(Overlay::Prompt(_)) => return vec![(Submit, "send"), (NewLine, "new line"), (Leave, "cancel")],
         Some(Overlay::Palette { .. }) => return vec![(Submit, "run"), (Complete, "complete"), (Leave, "cancel")],

@@ -8,7 +8,7 @@ use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row};
 use crate::team::name::{self, Reserved};
-use crate::text::fold;
+use crate::text::normalize;
 
 /// Draws at the foot of `area`, and returns what is left above.
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
@@ -22,7 +22,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
     let [above, own] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(laid.rows.len() + 2))]));
     let offered = if composer.active { canvas.state.completions() } else { Vec::new() };
-    let note = offered.iter().take(5).map(|name| canvas.ink(Role::Dim, format!(" @{name}"))).collect();
+    let note = offered.iter().take(5).map(|name| canvas.span(Role::Dim, format!(" @{name}"))).collect();
     let inside = canvas.panel(own, recipients(canvas), note, composer.active);
     canvas.target(own, Target::Composer);
     if unused {
@@ -35,22 +35,23 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
 
 fn recipients(canvas: &Canvas<'_>) -> Row {
     let (snapshot, draft) = (&canvas.state.snapshot, canvas.state.composer.draft());
-    let everyone = || canvas.ink(Role::Title, format!("everyone ({})", snapshot.members.len()));
+    let everyone = || canvas.span(Role::Title, format!("everyone ({})", snapshot.members.len()));
     let recipient = |typed: &String| {
-        if let Some(group) = snapshot.groups.iter().find(|group| fold(&group.name) == fold(typed)) {
+        if let Some(group) = snapshot.groups.iter().find(|group| normalize(&group.name) == normalize(typed)) {
             let names: Vec<&str> = group.members.iter().map(|who| who.name.as_str()).collect();
-            return canvas.ink(Role::Title, format!("{} ({})", group.name, names.join(", ")));
+            return canvas.span(Role::Title, format!("{} ({})", group.name, names.join(", ")));
         }
         let member = match name::reserved(typed) {
             Some(Reserved::Everyone) => return everyone(),
             Some(Reserved::Leader) => snapshot.members.iter().find(|member| member.is_lead()),
-            _ => snapshot.members.iter().find(|member| fold(&member.name) == fold(typed)),
+            _ => snapshot.members.iter().find(|member| normalize(&member.name) == normalize(typed)),
         };
-        member.map_or_else(|| canvas.ink(Role::Warning, format!("{typed}?")), |member| canvas.theme.name(&member.who()))
+        member
+            .map_or_else(|| canvas.span(Role::Warning, format!("{typed}?")), |member| canvas.theme.name(&member.who()))
     };
-    let mut row = vec![canvas.ink(Role::Dim, "To ")];
-    row.extend(draft.to.iter().take(20).map(recipient).flat_map(|name| [canvas.ink(Role::Dim, ", "), name]).skip(1));
+    let mut row = vec![canvas.span(Role::Dim, "To ")];
+    row.extend(draft.to.iter().take(20).map(recipient).flat_map(|name| [canvas.span(Role::Dim, ", "), name]).skip(1));
     row.extend(draft.to.is_empty().then(everyone));
-    row.extend(draft.reply_to.map(|parent| canvas.ink(Role::Dim, format!(" · reply to {parent}"))));
+    row.extend(draft.reply_to.map(|parent| canvas.span(Role::Dim, format!(" · reply to {parent}"))));
     row
 }

@@ -54,27 +54,27 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
 
 fn divider(canvas: &Canvas<'_>, role: Role, label: &str, cells: usize) -> Row {
     let rule = cells.saturating_sub(width(label) + 2);
-    vec![canvas.ink(role, format!("{} {label} {}", "─".repeat(rule / 2), "─".repeat(rule - rule / 2)))]
+    vec![canvas.span(role, format!("{} {label} {}", "─".repeat(rule / 2), "─".repeat(rule - rule / 2)))]
 }
 
 fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
-    canvas.ink(Role::Dim, canvas.local(message.at).strftime("%H:%M ").to_string())
+    canvas.span(Role::Dim, canvas.local(message.at).strftime("%H:%M ").to_string())
 }
 
 /// Something a member did, as a sentence.
 fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
     let (mark, role) = if message.kind == Kind::Plan { ("◆ ", Role::Request) } else { ("", Role::Dim) };
     let body =
-        [canvas.ink(role, mark), canvas.theme.name(&message.from), canvas.ink(role, format!(" {}", message.text))];
-    let mut rows = hang(&[clock(canvas, message)], &[canvas.ink(Role::Text, "      ")], &body, cells);
+        [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {}", message.text))];
+    let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
     rows.truncate(3);
     rows
 }
 
 fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize) -> Vec<Row> {
     let message = &entry.message;
-    let indent = canvas.ink(Role::Text, INDENT);
-    let marks = if message.imported { vec![canvas.ink(Role::Dim, "imported")] } else { ticks(canvas, entry) };
+    let indent = canvas.span(Role::Text, INDENT);
+    let marks = if message.imported { vec![canvas.span(Role::Dim, "imported")] } else { ticks(canvas, entry) };
     let mut rows = vec![spread(heading(canvas, message), marks, cells)];
     if let Some(parent) = message.reply_to {
         let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
@@ -82,7 +82,7 @@ fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize
             Some(parent) => format!("{}: {}", canvas.theme.name(&parent.from).content, headline(&parent.text)),
             None => parent.to_string(),
         };
-        rows.push(vec![indent.clone(), canvas.ink(Role::Dim, format!("↳ {quoted}"))]);
+        rows.push(vec![indent.clone(), canvas.span(Role::Dim, format!("↳ {quoted}"))]);
     }
     let body = canvas.typesetter.prose(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
     let folded = entry.clipped || body.len() > most_rows + 1;
@@ -96,7 +96,7 @@ fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize
         let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
         rows.push(vec![
             indent,
-            canvas.ink(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
+            canvas.span(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
         ]);
     }
     rows
@@ -110,18 +110,18 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
         _ => None,
     };
     let mut row = vec![clock(canvas, message)];
-    row.extend(mark.map(|(role, mark)| canvas.ink(role, mark)));
+    row.extend(mark.map(|(role, mark)| canvas.span(role, mark)));
     row.extend([
         canvas.theme.name(&message.from),
-        canvas.ink(Role::Dim, if message.to.is_empty() { " → all" } else { " → " }),
+        canvas.span(Role::Dim, if message.to.is_empty() { " → all" } else { " → " }),
     ]);
     let names = message.to.iter().map(|who| match who.id {
-        MemberId::PERSON => canvas.ink(Role::ForYou, "you"),
+        MemberId::PERSON => canvas.span(Role::ForYou, "you"),
         _ => canvas.theme.name(who),
     });
-    row.extend(names.flat_map(|name| [canvas.ink(Role::Dim, ", "), name]).skip(1));
+    row.extend(names.flat_map(|name| [canvas.span(Role::Dim, ", "), name]).skip(1));
     if message.to.is_empty() && message.delivery_to(MemberId::PERSON).is_some() {
-        row.extend([canvas.ink(Role::Text, " "), canvas.ink(Role::ForYou, "@you")]);
+        row.extend([canvas.span(Role::Text, " "), canvas.span(Role::ForYou, "@you")]);
     }
     row
 }
@@ -140,5 +140,5 @@ fn ticks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
         Progress::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),
         Progress::Read | Progress::Acknowledged => (Role::Dim, "✓✓".to_owned()),
     };
-    vec![canvas.ink(role, text)]
+    vec![canvas.span(role, text)]
 }

@@ -17,14 +17,14 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let help = "Unanswered mail, floods, loops and silent members would show here.";
         return canvas.placeholder(
             inside,
-            vec![vec![canvas.ink(Role::Success, "✓ The team is healthy")], vec![canvas.ink(Role::Dim, help)]],
+            vec![vec![canvas.span(Role::Success, "✓ The team is healthy")], vec![canvas.span(Role::Dim, help)]],
         );
     }
     let items = state.snapshot.findings.iter().enumerate().map(|(index, finding)| {
         let role = if finding.symptom <= Symptom::Unapproved { Role::Blocker } else { Role::Warning };
         let evidence = finding.evidence.map(|message| format!("  see {message}")).unwrap_or_default();
-        let body = [canvas.ink(Role::Text, finding.summary()), canvas.ink(Role::Dim, evidence)];
-        let rows = hang(&[canvas.ink(role, "▲ ")], &[canvas.ink(role, "  ")], &body, inside.width.into());
+        let body = [canvas.span(Role::Text, finding.summary()), canvas.span(Role::Dim, evidence)];
+        let rows = hang(&[canvas.span(role, "▲ ")], &[canvas.span(role, "  ")], &body, inside.width.into());
         Item { rows, target: Some(Target::Row(index)), selected: index == state.spot.row }
     });
     canvas.list(inside, items.collect(), true);

@@ -56,7 +56,7 @@ fn summaries(canvas: &Canvas<'_>, width: usize, roomy: bool) -> Vec<Section> {
     let snapshot = &canvas.state.snapshot;
     let section = |title, mut items: Vec<Item>, nothing: &str| {
         if items.is_empty() && roomy {
-            items.push(Item::plain(vec![vec![canvas.ink(Role::Dim, nothing)]]));
+            items.push(Item::plain(vec![vec![canvas.span(Role::Dim, nothing)]]));
         }
         (!items.is_empty()).then_some(Section { title, items, is_roster: false })
     };
@@ -87,29 +87,29 @@ fn summaries(canvas: &Canvas<'_>, width: usize, roomy: bool) -> Vec<Section> {
 }
 
 pub fn blocker(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {
-    let body = [canvas.theme.name(&blocker.member), canvas.ink(Role::Text, format!(" {}", blocker.text))];
-    hang(&[canvas.ink(Role::Blocker, "▲ ")], &[canvas.ink(Role::Text, "  ")], &body, width)
+    let body = [canvas.theme.name(&blocker.member), canvas.span(Role::Text, format!(" {}", blocker.text))];
+    hang(&[canvas.span(Role::Blocker, "▲ ")], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
 pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<Row> {
     let body = [
-        canvas.ink(Role::Text, format!("{} = ", decision.what)),
-        canvas.ink(Role::Strong, &decision.value),
-        canvas.ink(Role::Dim, "  by "),
+        canvas.span(Role::Text, format!("{} = ", decision.what)),
+        canvas.span(Role::Strong, &decision.value),
+        canvas.span(Role::Dim, "  by "),
         canvas.theme.name(&decision.by),
     ];
-    hang(&[], &[canvas.ink(Role::Text, "  ")], &body, width)
+    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
 pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::Item, width: usize) -> Vec<Row> {
     let whose = match item.is_the_persons() {
-        true => canvas.ink(Role::Person, "yours: "),
-        false => canvas.ink(Role::Warning, format!("unverified, from {}: ", item.author)),
+        true => canvas.span(Role::Person, "yours: "),
+        false => canvas.span(Role::Warning, format!("unverified, from {}: ", item.author)),
     };
     hang(
         &[],
-        &[canvas.ink(Role::Text, "  ")],
-        &[whose, canvas.ink(Role::Text, crate::text::headline(&item.content.text))],
+        &[canvas.span(Role::Text, "  ")],
+        &[whose, canvas.span(Role::Text, crate::text::headline(&item.content.text))],
         width,
     )
 }
@@ -120,14 +120,14 @@ fn stack(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
     let height = usize::from(area.height);
     // The first section has to show at least two members.
     sections.truncate((height.saturating_sub(4) / SMALLEST).max(1));
-    let wanted: Vec<usize> =
+    let query: Vec<usize> =
         sections.iter().map(|each| each.items.iter().map(|item| item.rows.len()).sum::<usize>() + 2).collect();
     let mut given = vec![SMALLEST; sections.len()];
     while given.iter().sum::<usize>() < height {
-        let short = (0..given.len()).filter(|&index| given[index] < wanted[index]);
+        let short = (0..given.len()).filter(|&index| given[index] < query[index]);
         // The roster has two rows to a member, so it gets two for everyone else's one.
         let next = short.min_by_key(|&index| given[index] / (1 + usize::from(sections[index].is_roster)));
-        let Some(rows) = given.get_mut(next.unwrap_or(wanted.len().saturating_sub(1))) else { return };
+        let Some(rows) = given.get_mut(next.unwrap_or(query.len().saturating_sub(1))) else { return };
         *rows += 1;
     }
     let areas = Layout::vertical(given.into_iter().map(|rows| Constraint::Length(cells(rows)))).split(area);

@@ -42,7 +42,7 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
 pub fn handoffs(canvas: &Canvas<'_>) -> Vec<Row> {
     let row = |handoff: &Handoff| {
         let until = canvas.local(handoff.deadline).strftime(" is writing a handoff, until %H:%M").to_string();
-        vec![canvas.ink(Role::Warning, "… "), canvas.theme.name(&handoff.member), canvas.ink(Role::Warning, until)]
+        vec![canvas.span(Role::Warning, "… "), canvas.theme.name(&handoff.member), canvas.span(Role::Warning, until)]
     };
     canvas.state.snapshot.handoffs.iter().map(row).collect()
 }
@@ -62,8 +62,8 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
     let inside = canvas.titled(area, "Memory", focused);
     let mut entries = vec![canvas::Item::plain(handoffs(canvas))];
     for (branch, mode) in &state.snapshot.modes {
-        let mode = canvas.ink(if *mode == Mode::On { Role::Dim } else { Role::Warning }, format!(" · memory {mode}"));
-        entries.push(canvas::Item::plain(vec![vec![canvas.ink(Role::Heading, scope_name(branch.as_deref())), mode]]));
+        let mode = canvas.span(if *mode == Mode::On { Role::Dim } else { Role::Warning }, format!(" · memory {mode}"));
+        entries.push(canvas::Item::plain(vec![vec![canvas.span(Role::Heading, scope_name(branch.as_deref())), mode]]));
         let on_branch = state.snapshot.items.iter().enumerate().filter(|(_, item)| item.place.branch == *branch);
         entries.extend(on_branch.map(|(index, item)| canvas::Item {
             rows: summary(canvas, item, inside.width.into()),
@@ -87,17 +87,17 @@ fn summary(canvas: &Canvas<'_>, item: &Item, width: usize) -> Vec<Row> {
         .filter(|condition| !matches!(condition, Condition::Manual | Condition::Replaced));
     let detail =
         if item.kind == ItemKind::Decision { Some(item.state.to_string()) } else { awaited.map(Condition::to_string) };
-    let mut left = vec![canvas.ink(Role::Strong, format!("{:9}", item.kind)), canvas.theme.name(&item.author)];
-    left.extend(detail.map(|detail| canvas.ink(Role::Dim, format!(" · {detail}"))));
+    let mut left = vec![canvas.span(Role::Strong, format!("{:9}", item.kind)), canvas.theme.name(&item.author)];
+    left.extend(detail.map(|detail| canvas.span(Role::Dim, format!(" · {detail}"))));
     let flag = if item.stale {
         "stale "
-    } else if item.condition == Some(Truth::Unknown) {
+    } else if item.condition == Some(ConditionState::Unknown) {
         "unknown "
     } else {
         ""
     };
-    let right = vec![canvas.ink(Role::Warning, flag), canvas.ink(Role::Dim, canvas.age(item.updated_at))];
-    vec![spread(left, right, width), vec![canvas.ink(Role::Text, format!("  {}", item.content.text))]]
+    let right = vec![canvas.span(Role::Warning, flag), canvas.span(Role::Dim, canvas.age(item.updated_at))];
+    vec![spread(left, right, width), vec![canvas.span(Role::Text, format!("  {}", item.content.text))]]
 }
 
 fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
@@ -120,7 +120,7 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
         ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
     ];
     facts.extend(item.content.facts());
-    facts.extend(item.condition.map(|truth| ("condition", truth.word().replace('_', " "))));
+    facts.extend(item.condition.map(|condition_state| ("condition", condition_state.word().replace('_', " "))));
     rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
     canvas.page(inside, &[&rows], canvas.state.spot.scroll);
 }

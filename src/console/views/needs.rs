@@ -19,7 +19,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let help = "Plans, questions and emergency requests will wait here.";
         return canvas.placeholder(
             inside,
-            vec![vec![canvas.ink(Role::Strong, "Nothing needs you")], vec![canvas.ink(Role::Dim, help)]],
+            vec![vec![canvas.span(Role::Strong, "Nothing needs you")], vec![canvas.span(Role::Dim, help)]],
         );
     }
     let list_width = if area.width >= SIDE_BY_SIDE { (area.width / 3).min(48) } else { 0 };
@@ -90,8 +90,8 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
     for request in &state.snapshot.requests {
         if !request.is_open() && std::mem::take(&mut heading_due) {
             let gap =
-                if items.is_empty() { vec![vec![canvas.ink(Role::Dim, "Nothing waits for you")]] } else { Vec::new() };
-            items.push(Item::plain([gap, vec![Vec::new(), vec![canvas.ink(Role::Title, "Earlier")]]].concat()));
+                if items.is_empty() { vec![vec![canvas.span(Role::Dim, "Nothing waits for you")]] } else { Vec::new() };
+            items.push(Item::plain([gap, vec![Vec::new(), vec![canvas.span(Role::Title, "Earlier")]]].concat()));
         }
         items.push(item(canvas, request, inside.width.into(), Some(request.id) == state.queue.selected));
     }
@@ -110,12 +110,12 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     };
     let text = if request.is_open() { Role::Text } else { Role::Dim };
     let left = vec![
-        canvas.ink(role, mark),
-        canvas.ink(text, format!(" {} ", name_of(request))),
+        canvas.span(role, mark),
+        canvas.span(text, format!(" {} ", name_of(request))),
         canvas.theme.name(&request.author),
     ];
-    let age = vec![canvas.ink(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
-    let rows = vec![spread(left, age, width), vec![canvas.ink(text, format!("  {}", request.title))]];
+    let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
+    let rows = vec![spread(left, age, width), vec![canvas.span(text, format!("  {}", request.title))]];
     Item { rows, target: Some(Target::Request(request.id)), selected }
 }
 
@@ -130,10 +130,10 @@ fn name_of(request: &Request) -> String {
 
 fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let (state, request) = (canvas.state, &detail.request);
-    let title = vec![canvas.ink(Role::Title, format!("{} · ", name_of(request))), canvas.theme.name(&request.author)];
+    let title = vec![canvas.span(Role::Title, format!("{} · ", name_of(request))), canvas.theme.name(&request.author)];
     let place = state.snapshot.waiting().position(|each| each.id == request.id);
     let note =
-        place.map(|place| canvas.ink(Role::Dim, format!("{} of {}", place + 1, state.snapshot.waiting().count())));
+        place.map(|place| canvas.span(Role::Dim, format!("{} of {}", place + 1, state.snapshot.waiting().count())));
     let inside = canvas.panel(area, title, note.into_iter().collect(), state.pane == Pane::Main);
     let width = usize::from(inside.width).min(110);
     let choices = options(canvas, request, width);
@@ -157,13 +157,13 @@ fn shows_diff(state: &State, detail: &Detail) -> bool {
 }
 
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
-    let listed = |wanted: bool| {
-        let topics = checklist.topics.iter().filter(|(_, named)| *named == wanted);
+    let listed = |query: bool| {
+        let topics = checklist.topics.iter().filter(|(_, named)| *named == query);
         topics.map(|(topic, _)| *topic).collect::<Vec<_>>().join(", ")
     };
     let parts = [(Role::Dim, "Check", listed(true)), (Role::Warning, "Not mentioned", listed(false))];
     let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
-    let topics: Row = given.map(|(role, label, topics)| canvas.ink(*role, format!("{label}: {topics}. "))).collect();
+    let topics: Row = given.map(|(role, label, topics)| canvas.span(*role, format!("{label}: {topics}. "))).collect();
     let overlaps = checklist.overlaps.iter().take(5).flat_map(|claim| {
         canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {}, claimed by {}", claim.path, claim.member), width)
     });
@@ -185,9 +185,9 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
             .flat_map(|conflict| canvas.wrapped(Role::Blocker, &format!("▲ Conflict: {}", conflict.message), width)),
     );
     let mut quote = |label: String, text: &str| {
-        let bar = [canvas.ink(Role::Warning, "▎ ")];
+        let bar = [canvas.span(Role::Warning, "▎ ")];
         let text = crate::text::clip_bytes(text, 2000);
-        rows.extend(hang(&bar, &bar, &[canvas.ink(Role::Dim, label), canvas.ink(Role::Text, text)], width));
+        rows.extend(hang(&bar, &bar, &[canvas.span(Role::Dim, label), canvas.span(Role::Text, text)], width));
     };
     if let Some(EarlierRevision { number, feedback: Some(feedback), .. }) = &detail.earlier {
         quote(format!("Feedback on r{number}: "), feedback);
@@ -197,7 +197,7 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     }
     rows.push(Vec::new());
     if let Some(earlier) = detail.earlier.as_ref().filter(|_| shows_diff(canvas.state, detail)) {
-        rows.push(vec![canvas.ink(Role::Heading, format!("Changes since r{}", earlier.number))]);
+        rows.push(vec![canvas.span(Role::Heading, format!("Changes since r{}", earlier.number))]);
     }
     rows
 }
@@ -216,7 +216,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) ->
             canvas.age(request.asked_at),
             presence.unwrap_or_default()
         );
-        return vec![canvas.ink(Role::Request, waited)];
+        return vec![canvas.span(Role::Request, waited)];
     }
     let word = plan_state.map(PlanState::word).or(request.verdict.map(Verdict::word)).unwrap_or(request.state.word());
     let by = request
@@ -225,7 +225,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) ->
         .map(|name| format!(" · answered by {}", if name == "user" { "you" } else { name }));
     let when = canvas.local(request.closed_at.unwrap_or(request.asked_at)).strftime(" · %-d %b %H:%M").to_string();
     let role = if word == "approved" { Role::Success } else { Role::Strong };
-    vec![canvas.ink(role, word.replace('_', " ")), canvas.ink(Role::Dim, by.unwrap_or_default() + &when)]
+    vec![canvas.span(role, word.replace('_', " ")), canvas.span(Role::Dim, by.unwrap_or_default() + &when)]
 }
 
 fn options(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<Row> {
@@ -235,7 +235,7 @@ fn options(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<Row> {
         request.options.iter().enumerate().filter(|_| request.is_open()).skip((marked + 1).saturating_sub(SHOWN));
     let rows = offered.take(SHOWN).flat_map(|(index, option)| {
         let (mark, role) = if index == marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
-        hang(&[canvas.ink(role, mark)], &[canvas.ink(role, "    ")], &[canvas.ink(role, option)], width)
+        hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, option)], width)
     });
     rows.collect()
 }

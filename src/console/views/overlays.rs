@@ -42,9 +42,9 @@ fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) 
     let [line, list] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
     canvas.command_line(line, ":", field);
     let items = canvas.state.suggestions().into_iter().enumerate().map(|(index, each)| {
-        let left = vec![canvas.ink(Role::Strong, format!("{:26} ", each.name)), canvas.ink(Role::Dim, each.help)];
+        let left = vec![canvas.span(Role::Strong, format!("{:26} ", each.name)), canvas.span(Role::Dim, each.help)];
         Item {
-            rows: vec![spread(left, vec![canvas.ink(Role::Key, each.key)], list.width.into())],
+            rows: vec![spread(left, vec![canvas.span(Role::Key, each.key)], list.width.into())],
             target: None,
             selected: index == selected,
         }
@@ -57,7 +57,7 @@ fn confirm(canvas: &mut Canvas<'_>, area: Rect, question: &str) {
     let mut rows = canvas.wrapped(Role::Text, question, area.width.min(WIDTH).saturating_sub(4).into());
     rows.extend([
         Vec::new(),
-        [canvas.hint(Action::Yes, "yes"), vec![canvas.ink(Role::Key, "n"), canvas.ink(Role::Dim, " no")]].concat(),
+        [canvas.hint(Action::Yes, "yes"), vec![canvas.span(Role::Key, "n"), canvas.span(Role::Dim, " no")]].concat(),
     ]);
     let inside = canvas.popup(area, "Confirm", WIDTH, rows.len());
     canvas.rows(inside, rows);
@@ -68,7 +68,7 @@ fn panes(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
     let mut rows: Vec<Row> =
         canvas.state.panes.lines().flat_map(|pane| canvas.wrapped(Role::Text, pane, width)).collect();
-    rows.extend([Vec::new(), vec![canvas.ink(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
+    rows.extend([Vec::new(), vec![canvas.span(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
     let inside = canvas.popup(area, "Panes", WIDTH, rows.len());
     canvas.page(inside, &[&rows], scroll);
 }
@@ -77,15 +77,15 @@ fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     let inside = canvas.popup(area, "Help", 90, area.height.into());
     let column = (usize::from(inside.width) / 3).min(28);
     let entry = |term: String, meaning: &str| {
-        let first = spread(vec![canvas.ink(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
+        let first = spread(vec![canvas.span(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
         hang(
             &first,
             &spread(Vec::new(), Vec::new(), column + 1),
-            &[canvas.ink(Role::Text, meaning)],
+            &[canvas.span(Role::Text, meaning)],
             inside.width.into(),
         )
     };
-    let heading = |title: &str| [Vec::new(), vec![canvas.ink(Role::Heading, title)]];
+    let heading = |title: &str| [Vec::new(), vec![canvas.span(Role::Heading, title)]];
     let mut rows: Vec<Row> = Vec::new();
     for group in canvas.state.preferences.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
         rows.extend(group.first().into_iter().flat_map(|binding| heading(binding.context.title())));
@@ -117,11 +117,11 @@ fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     head.push(Vec::new());
     let mut thread = Vec::new();
     if let replies @ [_, _, ..] = canvas.state.snapshot.thread.as_slice() {
-        thread.extend([Vec::new(), vec![canvas.ink(Role::Heading, "Thread")]]);
+        thread.extend([Vec::new(), vec![canvas.span(Role::Heading, "Thread")]]);
         for reply in replies {
             let role = if reply.id == message.id { Role::Strong } else { Role::Text };
             thread.push(
-                [entry::heading(canvas, reply), vec![canvas.ink(role, format!("  {}", headline(&reply.text)))]]
+                [entry::heading(canvas, reply), vec![canvas.span(role, format!("  {}", headline(&reply.text)))]]
                     .concat(),
             );
         }

@@ -12,25 +12,25 @@ use crate::team::*;
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     let (snapshot, selected) = (&canvas.state.snapshot, canvas.state.roster_row());
     let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
-    let everyone = spread(vec![canvas.ink(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
+    let everyone = spread(vec![canvas.span(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
     let mut items = vec![item(vec![everyone], Target::Member(None))];
     for member in &snapshot.members {
         let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
         let rows = vec![
             spread(name_row(canvas, member), badges(canvas, unseen), width),
-            vec![canvas.ink(Role::Text, "  "), doing(canvas, member)],
+            vec![canvas.span(Role::Text, "  "), doing(canvas, member)],
         ];
         items.push(item(rows, Target::Member(Some(member.id))));
     }
     for guest in &snapshot.guests {
         let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
         items.push(item(
-            vec![vec![canvas.ink(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
+            vec![vec![canvas.span(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
             Target::Guest(guest.id),
         ));
     }
-    if snapshot.folded > 0 {
-        items.push(Item::plain(vec![vec![canvas.ink(Role::Dim, format!("+{} offline for days", snapshot.folded))]]));
+    if snapshot.retired > 0 {
+        items.push(Item::plain(vec![vec![canvas.span(Role::Dim, format!("+{} offline for days", snapshot.retired))]]));
     }
     items
 }
@@ -48,7 +48,7 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
         LEAD_ROLE => " lead".to_owned(),
         other => format!(" {other}"),
     };
-    vec![canvas.ink(role, mark), canvas.theme.name(&member.who()), canvas.ink(Role::Dim, title)]
+    vec![canvas.span(role, mark), canvas.theme.name(&member.who()), canvas.span(Role::Dim, title)]
 }
 
 /// The one thing most worth knowing about a member just now.
@@ -58,33 +58,35 @@ pub fn doing(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let task = status.current.as_deref().or(status.assignment.as_deref());
     if !presence.online {
         let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
-        canvas.ink(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
+        canvas.span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
     } else if member.stopped {
-        canvas.ink(Role::Warning, "stopped")
+        canvas.span(Role::Warning, "stopped")
     } else if presence.state == MemberState::Prompting && !waits_for_person {
-        canvas.ink(Role::Warning, "at a prompt in its terminal")
-    } else if let Some(hindrance) = member.pane.as_ref().and_then(|pane| pane.hindrance).filter(|_| member.unread > 0) {
-        canvas.ink(Role::Warning, format!("mail waits: {}", hindrance.word().replace('_', " ")))
+        canvas.span(Role::Warning, "at a prompt in its terminal")
+    } else if let Some(block_reason) =
+        member.pane.as_ref().and_then(|pane| pane.block_reason).filter(|_| member.unread > 0)
+    {
+        canvas.span(Role::Warning, format!("mail waits: {}", block_reason.word().replace('_', " ")))
     } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
-        canvas.ink(Role::Warning, "idle, cannot be woken")
+        canvas.span(Role::Warning, "idle, cannot be woken")
     } else if !status.stuck.is_empty() {
-        canvas.ink(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
+        canvas.span(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
     } else if waits_for_person {
-        canvas.ink(Role::Request, "waiting for you")
+        canvas.span(Role::Request, "waiting for you")
     } else if status.done {
-        canvas.ink(Role::Success, "done")
+        canvas.span(Role::Success, "done")
     } else {
         let tool = presence.last_tool.as_deref().filter(|_| presence.state == MemberState::Working);
         let state = (task.is_none() || presence.state == MemberState::Idle).then(|| presence.state.word());
         let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
         let parts: Vec<&str> = [state, task, tool, pane.as_deref()].into_iter().flatten().collect();
-        canvas.ink(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
+        canvas.span(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
     }
 }
 
 /// Mail to the person, marked `@`, apart from the agents' talk.
 fn badges(canvas: &Canvas<'_>, unseen: Unseen) -> Row {
-    let for_person = (unseen.for_person > 0).then(|| canvas.ink(Role::ForYou, format!("@{}", unseen.for_person)));
-    let talk = (unseen.talk > 0).then(|| canvas.ink(Role::Unread, format!(" {}", unseen.talk)));
+    let for_person = (unseen.for_person > 0).then(|| canvas.span(Role::ForYou, format!("@{}", unseen.for_person)));
+    let talk = (unseen.talk > 0).then(|| canvas.span(Role::Unread, format!(" {}", unseen.talk)));
     for_person.into_iter().chain(talk).collect()
 }

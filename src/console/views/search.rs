@@ -17,20 +17,20 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     canvas.command_line(line, "/", field);
     let found = canvas.state.found.as_ref();
     let note = match found {
-        _ if field.is_empty() => canvas.ink(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h"),
+        _ if field.is_empty() => canvas.span(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h"),
         Some(Found { typed, hits, .. }) if *typed == field.text() => match hits {
-            Ok(hits) => canvas.ink(Role::Dim, format!("{}, newest first", counted(hits.len(), "hit"))),
-            Err(error) => canvas.ink(Role::Warning, &error.message),
+            Ok(hits) => canvas.span(Role::Dim, format!("{}, newest first", counted(hits.len(), "hit"))),
+            Err(error) => canvas.span(Role::Warning, &error.message),
         },
-        _ => canvas.ink(Role::Dim, "searching…"),
+        _ => canvas.span(Role::Dim, "searching…"),
     };
     canvas.row(status, vec![note]);
     let Some(Found { term, hits: Ok(hits), .. }) = found.filter(|_| !field.is_empty()) else { return };
     // Only those that can show, since this runs at every key.
     let items = hits.iter().enumerate().take(selected + usize::from(list.height)).map(|(index, hit)| {
-        let day = vec![canvas.ink(Role::Dim, canvas.local(hit.at).strftime("%-d %b").to_string())];
+        let day = vec![canvas.span(Role::Dim, canvas.local(hit.at).strftime("%-d %b").to_string())];
         let text =
-            highlight(vec![canvas.ink(Role::Text, format!("  {}", hit.text))], term, canvas.theme.style(Role::Found));
+            highlight(vec![canvas.span(Role::Text, format!("  {}", hit.text))], term, canvas.theme.style(Role::Found));
         Item {
             rows: vec![spread(entry::heading(canvas, hit), day, list.width.into()), text],
             target: None,

@@ -13,9 +13,9 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
     let choice = |action, name: &str, effect: &str| {
         let key = canvas.state.preferences.keymap.key(action);
         vec![
-            canvas.ink(Role::Key, key),
-            canvas.ink(Role::Strong, format!("  {name:16}")),
-            canvas.ink(Role::Dim, effect),
+            canvas.span(Role::Key, key),
+            canvas.span(Role::Strong, format!("  {name:16}")),
+            canvas.span(Role::Dim, effect),
         ]
     };
     let mut rows = Vec::new();
@@ -36,7 +36,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
             shutdown.confirmed(),
             shutdown.roll_call.len()
         );
-        rows.push(vec![canvas.ink(Role::Title, progress)]);
+        rows.push(vec![canvas.span(Role::Title, progress)]);
         rows.extend(roll_call(canvas, shutdown));
     }
     let inside = canvas.popup(area, "Shutdown", 70, rows.len());
@@ -56,7 +56,7 @@ pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown) -> Vec<Row> {
             RollAnswer::Offline => (Role::Dim, "○ "),
         };
         let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        vec![canvas.ink(role, mark), canvas.theme.name(member), canvas.ink(role, format!(" {answer}{reason}"))]
+        vec![canvas.span(role, mark), canvas.theme.name(member), canvas.span(role, format!(" {answer}{reason}"))]
     };
     entries.into_iter().map(row).collect()
 }

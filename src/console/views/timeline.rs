@@ -13,9 +13,9 @@ use crate::console::widgets::Row;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
-    let mut title = vec![canvas.ink(Role::Title, "Timeline")];
+    let mut title = vec![canvas.span(Role::Title, "Timeline")];
     if let Some(member) = state.timeline.member.and_then(|member| state.snapshot.member(member)) {
-        title.extend([canvas.ink(Role::Dim, " · "), canvas.theme.name(&member.who())]);
+        title.extend([canvas.span(Role::Dim, " · "), canvas.theme.name(&member.who())]);
     }
     canvas.target(area, Target::Pane(Pane::Main));
     let inside = canvas.panel(area, title, Vec::new(), state.pane == Pane::Main && !state.composer.active);
@@ -39,7 +39,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         if let Some(message) = message {
             canvas.target(line, Target::Message(message));
             if state.timeline.cursor == Some(message) {
-                canvas.row(Rect { x: line.x - 1, width: 1, ..line }, vec![canvas.ink(Role::Key, "▌")]);
+                canvas.row(Rect { x: line.x - 1, width: 1, ..line }, vec![canvas.span(Role::Key, "▌")]);
             }
         }
         canvas.row(line, row);
@@ -100,7 +100,7 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> Laid {
 }
 
 fn welcome(canvas: &Canvas<'_>) -> Vec<Row> {
-    let line = |role, text: &str| vec![canvas.ink(role, text)];
+    let line = |role, text: &str| vec![canvas.span(role, text)];
     if canvas.state.snapshot.newest.is_none() {
         return Vec::new();
     }

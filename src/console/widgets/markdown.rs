@@ -42,7 +42,7 @@ struct Writer<'a> {
 
 pub fn render(text: &str, cells: usize, theme: &Theme) -> Vec<Row> {
     if is_too_costly(text) {
-        let lines = text.lines().map(|line| theme.ink(Role::Text, line));
+        let lines = text.lines().map(|line| theme.span(Role::Text, line));
         return lines.flat_map(|line| hang(&[], &[], &[line], cells)).collect();
     }
     let source = join_emphasis(text);
@@ -121,7 +121,7 @@ impl Writer<'_> {
             }
             Event::TaskListMarker(done) => {
                 let mark =
-                    if done { self.theme.ink(Role::Success, "[✓] ") } else { self.theme.ink(Role::Dim, "[ ] ") };
+                    if done { self.theme.span(Role::Success, "[✓] ") } else { self.theme.span(Role::Dim, "[ ] ") };
                 if let Some(item) = self.indents.last_mut() {
                     *item = Indent { first: Some(mark), rest: Span::raw("    ") };
                 }
@@ -151,7 +151,7 @@ impl Writer<'_> {
             Tag::BlockQuote(_) => {
                 self.end_line();
                 self.add_gap();
-                self.indents.push(Indent { first: None, rest: self.theme.ink(Role::Dim, "▎ ") });
+                self.indents.push(Indent { first: None, rest: self.theme.span(Role::Dim, "▎ ") });
             }
             Tag::List(first) => {
                 self.end_line();
@@ -164,7 +164,7 @@ impl Writer<'_> {
                 let mark = number.map_or_else(|| "• ".to_owned(), |number| format!("{number}. "));
                 self.indents.push(Indent {
                     rest: Span::raw(" ".repeat(crate::text::width(&mark))),
-                    first: Some(self.theme.ink(Role::Dim, mark)),
+                    first: Some(self.theme.span(Role::Dim, mark)),
                 });
             }
             Tag::CodeBlock(kind) => {
@@ -223,7 +223,7 @@ impl Writer<'_> {
     fn code_block(&mut self) {
         let (is_diff, code) = self.code.take().unwrap_or_default();
         self.add_gap();
-        self.indents.push(Indent { first: None, rest: self.theme.ink(Role::Border, "│ ") });
+        self.indents.push(Indent { first: None, rest: self.theme.span(Role::Border, "│ ") });
         for line in code.lines() {
             self.push(if is_diff { diff_role(line) } else { Role::Code }, &line.replace('\t', "    "));
             self.end_line();
@@ -251,7 +251,9 @@ impl Writer<'_> {
 
     fn push(&mut self, role: Role, text: &str) {
         self.line.push(
-            self.theme.ink(role, text.replace(JOINER, "")).patch_style(self.styles.last().copied().unwrap_or_default()),
+            self.theme
+                .span(role, text.replace(JOINER, ""))
+                .patch_style(self.styles.last().copied().unwrap_or_default()),
         );
     }
 

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use crate::text::{find_folded, truncate, width, wrap};
+use crate::text::{find_normalized, truncate, width, wrap};
 
 pub type Row = Vec<Span<'static>>;
 
@@ -70,7 +70,7 @@ pub fn highlight(row: Row, term: &str, style: Style) -> Row {
     let mut marked = Vec::new();
     for span in row {
         let mut done = 0;
-        for found in find_folded(&span.content, term) {
+        for found in find_normalized(&span.content, term) {
             let start = found.start.max(done);
             marked.push(Span::styled(span.content[done..start].to_owned(), span.style));
             marked.push(Span::styled(span.content[start..found.end].to_owned(), style));

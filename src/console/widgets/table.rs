@@ -12,7 +12,7 @@ const DIVIDER: &str = " │ ";
 pub fn lay_out(table: &[Vec<Row>], cells: usize, theme: &Theme) -> Vec<Row> {
     let columns = table.first().map_or(0, Vec::len);
     let room = cells.saturating_sub(3 * columns.saturating_sub(1));
-    let join = |parts: Vec<Row>| parts.join(&theme.ink(Role::Border, DIVIDER));
+    let join = |parts: Vec<Row>| parts.join(&theme.span(Role::Border, DIVIDER));
     if room < columns * NARROWEST {
         return table.iter().cloned().map(join).collect();
     }
@@ -36,7 +36,7 @@ pub fn lay_out(table: &[Vec<Row>], cells: usize, theme: &Theme) -> Vec<Row> {
         }
         if index == 0 {
             let rule: Vec<String> = widths.iter().map(|width| "─".repeat(*width)).collect();
-            rows.push(vec![theme.ink(Role::Border, rule.join("─┼─"))]);
+            rows.push(vec![theme.span(Role::Border, rule.join("─┼─"))]);
         }
     }
     rows

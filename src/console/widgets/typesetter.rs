@@ -13,7 +13,7 @@ use crate::text::defuse;
 
 const CONTEXT_LINES: usize = 3;
 /// Past this, a coarser diff will do.
-const DIFF_PATIENCE: Duration = Duration::from_millis(100);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Typesetter {
@@ -38,18 +38,18 @@ impl Typesetter {
     pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
         self.remembered((old, new, cells, theme), || {
             let [old, new] = [old, new].map(|text| format!("{}\n", defuse(text.trim_end())));
-            let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
+            let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
             let mut rows = Vec::new();
             for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-                rows.extend((index > 0).then(|| vec![theme.ink(Role::Dim, "…")]));
+                rows.extend((index > 0).then(|| vec![theme.span(Role::Dim, "…")]));
                 for change in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
                     let (role, mark) = match change.tag() {
                         ChangeTag::Insert => (Role::Added, "+ "),
                         ChangeTag::Delete => (Role::Removed, "- "),
                         ChangeTag::Equal => (Role::Dim, "  "),
                     };
-                    let mark = [theme.ink(role, mark)];
-                    rows.extend(hang(&mark, &mark, &[theme.ink(role, change.value().trim_end())], cells));
+                    let mark = [theme.span(role, mark)];
+                    rows.extend(hang(&mark, &mark, &[theme.span(role, change.value().trim_end())], cells));
                 }
             }
             rows

@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
-use crate::services::conditions::{self, Reach};
+use crate::services::conditions::{self, NetworkPolicy};
 use crate::services::{panes, promotion};
 use crate::team::Result;
 
@@ -25,7 +25,7 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         person.publish_decisions(promotion::publish)?;
         if checked.is_none_or(|at| at.elapsed() >= CONDITION_CHECK) {
             checked = Some(Instant::now());
-            conditions::settle(&person, Reach::Network)?;
+            conditions::settle(&person, NetworkPolicy::Network)?;
         }
         Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
     };
@@ -38,7 +38,7 @@ fn repeat(
     name: &str,
     mailbox: &Mailbox,
     events: &UnboundedSender<Event>,
-    mut errand: impl FnMut(Person<'_>) -> Result<Option<Duration>> + Send + 'static,
+    mut job: impl FnMut(Person<'_>) -> Result<Option<Duration>> + Send + 'static,
 ) -> Result<SyncSender<()>> {
     let (mut mailbox, events, (nudge, nudged)) =
         (Mailbox::open(mailbox.path())?, events.clone(), mpsc::sync_channel(1));
@@ -46,7 +46,7 @@ fn repeat(
     crate::console::workers::spawn(name, move || {
         while nudged.recv_timeout(again.unwrap_or(Duration::MAX)) != Err(RecvTimeoutError::Disconnected) {
             // The reader reports a mailbox that is gone.
-            let outcome = mailbox.follow_replacement().map_or(Ok(None), |_| errand(mailbox.as_person()));
+            let outcome = mailbox.follow_replacement().map_or(Ok(None), |_| job(mailbox.as_person()));
             again = outcome.unwrap_or_else(|error| {
                 let _ = events.send(Event::Failed(error));
                 None

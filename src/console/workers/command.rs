@@ -9,14 +9,14 @@ use crate::team::*;
 use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Order {
+pub enum Command {
     Send(Draft),
     Answer(Revision, Answer),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
     Resume,
-    Tend,
+    RunDueTimers,
     /// A guest, and the name that it is to have.
     Enlist(String, String),
     Launch(HostName, String, Option<String>),
@@ -26,7 +26,7 @@ pub enum Order {
     Rename(String, String),
     Remove(String),
     SetGroup(String, Vec<String>),
-    Decide(Deciding),
+    Decide(NewDecision),
     ClearBlocker(i64, String),
     /// A claimed path, and who gets it.
     Reassign(String, Option<String>),
@@ -47,7 +47,7 @@ pub enum Order {
     Jump(String),
 }
 
-impl Order {
+impl Command {
     /// Returns what to tell the person, which is empty when the screen will say enough.
     pub fn carry_out(&self, person: Person<'_>) -> Result<String> {
         let done = |news: &str| news.to_owned();
@@ -62,14 +62,14 @@ impl Order {
             }
             Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
                 .map(|()| format!("Started {name} in a new tmux window")),
-            Self::Tend => person.tend().map(|()| String::new()),
+            Self::RunDueTimers => person.run_due_timers().map(|()| String::new()),
             Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
             Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
             Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
             Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
             Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
-            Self::Decide(deciding) => person.decide(deciding).map(|()| done("Decided, and everyone is told")),
+            Self::Decide(new_decision) => person.decide(new_decision).map(|()| done("Decided, and everyone is told")),
             Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
             Self::Reassign(path, to) => {
                 person.reassign(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
@@ -134,10 +134,12 @@ fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {
 fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> Result<String> {
     let named = pane.split_once(':').and_then(|(session, _)| panes::scopes_for_console(&person, Some(session)).ok());
     let scopes = named.map_or_else(|| panes::scopes_for_console(&person, None), Ok)?;
-    let (joining, choice) =
-        (Joining { name: name.to_owned(), ..Joining::default() }, ProfileChoice { kind, ..ProfileChoice::default() });
-    let pane = panes::attach(&person, &scopes, pane, joining, &choice)?;
-    let waits = pane.hindrance.map(|hindrance| format!("; mail will wait, because {}", hindrance.reason()));
+    let (params, choice) = (
+        JoinParams { name: name.to_owned(), ..JoinParams::default() },
+        ProfileChoice { kind, ..ProfileChoice::default() },
+    );
+    let pane = panes::attach(&person, &scopes, pane, params, &choice)?;
+    let waits = pane.block_reason.map(|block_reason| format!("; mail will wait, because {}", block_reason.reason()));
     Ok(format!("Attached {name} with the {} profile{}", pane.attachment.kind, waits.unwrap_or_default()))
 }
 
@@ -145,8 +147,8 @@ fn sent(person: Person<'_>, message: &Message) -> Result<String> {
     let mut absent = person.members()?;
     absent.retain(|member| message.to.iter().any(|who| who.id == member.id));
     let why = |Member { name, presence, pane, .. }: &Member| match presence.cannot_be_woken {
-        _ if let Some(hindrance) = pane.as_ref().and_then(|pane| pane.hindrance) => {
-            Some(format!("Not typed to {name}: {}", hindrance.reason()))
+        _ if let Some(block_reason) = pane.as_ref().and_then(|pane| pane.block_reason) => {
+            Some(format!("Not typed to {name}: {}", block_reason.reason()))
         }
         _ if !presence.online => Some(format!("{name} is {}", presence.state)),
         reason => reason.map(|reason| format!("{name} cannot be woken ({reason})")),

@@ -14,53 +14,53 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-pub use command::Order;
+pub use command::Command;
 pub use searcher::Found;
 #[cfg(test)]
 pub use searcher::search;
-pub use snapshot::{Detail, Snapshot, Wanted};
+pub use snapshot::{Detail, Snapshot, SnapshotQuery};
 
 use super::event::Event;
 use crate::mailbox::Mailbox;
-use crate::team::{Doing, Result};
+use crate::team::{Context, Result};
 
 /// How long quitting waits for orders that are still on their way.
 const LAST_ORDERS: Duration = Duration::from_secs(1);
 
-pub struct Link {
-    wanted: Wanted,
+pub struct Workers {
+    query: SnapshotQuery,
     reader: Sender<reader::Signal>,
     writer: Sender<Job>,
     pub searcher: searcher::Searcher,
 }
 
 enum Job {
-    Carry(Order),
+    Carry(Command),
     /// The screen has moved on to a mailbox that replaced this one.
     Follow,
     /// Dropped when the jobs before it are done.
     Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
 }
 
-impl Link {
-    pub fn start(mailbox: Mailbox, wanted: Wanted, events: UnboundedSender<Event>) -> Result<Self> {
+impl Workers {
+    pub fn start(mailbox: Mailbox, query: SnapshotQuery, events: UnboundedSender<Event>) -> Result<Self> {
         let (writer, jobs) = mpsc::channel();
         let (writing, outcomes) = (Mailbox::open(mailbox.path())?, events.clone());
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
-        let reader = reader::start(mailbox, wanted.clone(), events, writer.clone())?;
-        Ok(Self { wanted, reader, writer, searcher })
+        let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
+        Ok(Self { query, reader, writer, searcher })
     }
 
-    pub fn want(&mut self, wanted: Wanted) {
-        if wanted != self.wanted {
-            self.wanted = wanted.clone();
-            let _ = self.reader.send(reader::Signal::Want(wanted));
+    pub fn want(&mut self, query: SnapshotQuery) {
+        if query != self.query {
+            self.query = query.clone();
+            let _ = self.reader.send(reader::Signal::Want(query));
         }
     }
 
-    pub fn order(&self, order: Order) {
-        let _ = self.writer.send(Job::Carry(order));
+    pub fn command(&self, command: Command) {
+        let _ = self.writer.send(Job::Carry(command));
     }
 
     pub fn drain(&self) {
@@ -75,15 +75,15 @@ fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Ev
         match job {
             Job::Marker(_) => {}
             Job::Follow => drop(mailbox.follow_replacement()),
-            Job::Carry(order) => {
+            Job::Carry(command) => {
                 // An order was given about the mailbox on screen, so it is not carried over to another.
-                let outcome = order.carry_out(mailbox.as_person());
-                let _ = events.send(Event::Carried(order, outcome));
+                let outcome = command.carry_out(mailbox.as_person());
+                let _ = events.send(Event::Carried(command, outcome));
             }
         }
     }
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).doing("start a thread")
+    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).context("start a thread")
 }

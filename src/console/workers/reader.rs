@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Job, Snapshot, Wanted};
+use super::{Job, Snapshot, SnapshotQuery};
 use crate::console::event::Event;
-use crate::mailbox::{Bell, Hold, Mailbox};
+use crate::mailbox::{Bell, Mailbox, PresenceGuard};
 use crate::team::{Member, Presence, RequestId, Result, Time};
 
 /// Presence rings no bell, and a death has to show within a second.
@@ -17,12 +17,12 @@ const RELOAD: Duration = Duration::from_secs(10);
 
 pub enum Signal {
     Rang,
-    Want(Wanted),
+    Want(SnapshotQuery),
 }
 
 /// Cheap to read, and different whenever a snapshot would be.
 struct Stamp {
-    wanted: Wanted,
+    query: SnapshotQuery,
     version: i64,
     presence: Vec<Presence>,
     abandoned: Vec<RequestId>,
@@ -30,30 +30,29 @@ struct Stamp {
 
 struct Reader {
     mailbox: Mailbox,
-    wanted: Wanted,
+    query: SnapshotQuery,
     signals: Sender<Signal>,
     writer: Sender<Job>,
     bell: Bell,
-    _attending: Hold,
+    _attending: PresenceGuard,
     loaded: Option<(Stamp, Instant)>,
 }
 
 pub fn start(
     mailbox: Mailbox,
-    wanted: Wanted,
+    query: SnapshotQuery,
     events: UnboundedSender<Event>,
     writer: Sender<Job>,
 ) -> Result<Sender<Signal>> {
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
-    let reader =
-        Reader { mailbox, wanted, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
+    let reader = Reader { mailbox, query, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
     let errands = crate::console::workers::background::start(&reader.mailbox, &events)?;
     crate::console::workers::spawn("reader", move || reader.run(&inbox, &events, &errands))?;
     Ok(signals)
 }
 
-fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, Hold)> {
+fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, PresenceGuard)> {
     let signals = signals.clone();
     Ok((mailbox.listen(move || drop(signals.send(Signal::Rang))), mailbox.as_person().attend()?))
 }
@@ -66,17 +65,17 @@ impl Reader {
                 Ok(Some(snapshot)) => {
                     let _ = events.send(Event::Loaded(Box::new(snapshot)));
                     // A full channel is a nudge already.
-                    errands.iter().for_each(|errand| errand.try_send(()).unwrap_or_default());
+                    errands.iter().for_each(|job| job.try_send(()).unwrap_or_default());
                 }
                 Err(error) => {
                     self.loaded = None;
                     let _ = events.send(Event::LoadFailed(error));
                 }
             }
-            let first = inbox.recv_timeout(self.bell.patience().min(PRESENCE_CHECK));
+            let first = inbox.recv_timeout(self.bell.poll_interval().min(PRESENCE_CHECK));
             for signal in first.into_iter().chain(inbox.try_iter()) {
-                if let Signal::Want(wanted) = signal {
-                    self.wanted = wanted;
+                if let Signal::Want(query) = signal {
+                    self.query = query;
                 }
             }
         }
@@ -90,15 +89,15 @@ impl Reader {
         }
         let (version, abandoned) = (self.mailbox.version()?, self.mailbox.abandoned_dialogs()?);
         if let Some((loaded, at)) = &self.loaded
-            && (&loaded.wanted, loaded.version, &loaded.abandoned) == (&self.wanted, version, &abandoned)
+            && (&loaded.query, loaded.version, &loaded.abandoned) == (&self.query, version, &abandoned)
             && at.elapsed() < RELOAD
             && loaded.presence == presence_of(&self.mailbox.roster()?)
         {
             return Ok(None);
         }
-        let snapshot = Snapshot::load(self.mailbox.as_person(), &self.wanted)?;
+        let snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
         let presence = presence_of(&snapshot.members);
-        self.loaded = Some((Stamp { wanted: self.wanted.clone(), version, presence, abandoned }, Instant::now()));
+        self.loaded = Some((Stamp { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
         Ok(Some(snapshot))
     }
 }

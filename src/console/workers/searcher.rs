@@ -10,7 +10,7 @@ use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
 use crate::team::{Message, Query, Result, Time};
-use crate::text::{find_folded, fold};
+use crate::text::{find_normalized, normalize};
 
 const MOST_HITS: usize = 200;
 /// How much of a hit's line shows before the match.
@@ -55,7 +55,7 @@ impl Searcher {
 
 pub fn search(person: Person<'_>, typed: String) -> Found {
     let query = parse(&typed, person.now());
-    let term = query.as_ref().map(|query| fold(&query.text)).unwrap_or_default();
+    let term = query.as_ref().map(|query| normalize(&query.text)).unwrap_or_default();
     let hits = query.and_then(|query| person.search(&query, |text| around(text, &term)));
     Found { typed, term, hits }
 }
@@ -64,9 +64,9 @@ pub fn search(person: Person<'_>, typed: String) -> Found {
 fn parse(typed: &str, now: Time) -> Result<Query> {
     let mut query = Query { limit: MOST_HITS, ..Query::default() };
     for word in typed.split_inclusive(char::is_whitespace) {
-        let folded = fold(word.trim_end());
+        let normalized = normalize(word.trim_end());
         let name = |value: &str| Some(if value == "you" { "user" } else { value.trim_start_matches('@') }.to_owned());
-        match folded.split_once(':') {
+        match normalized.split_once(':') {
             Some(("from" | "to" | "kind" | "since", "")) => {}
             Some(("from", value)) => query.from = name(value),
             Some(("to", value)) => query.to = name(value),
@@ -79,8 +79,9 @@ fn parse(typed: &str, now: Time) -> Result<Query> {
 }
 
 fn around(text: &str, term: &str) -> String {
-    let line = text.lines().find(|line| !line.trim().is_empty() && fold(line).contains(term)).unwrap_or(text).trim();
-    let at = find_folded(line, term).first().map_or(0, |found| found.start);
+    let line =
+        text.lines().find(|line| !line.trim().is_empty() && normalize(line).contains(term)).unwrap_or(text).trim();
+    let at = find_normalized(line, term).first().map_or(0, |found| found.start);
     let start = line[..at].char_indices().rev().nth(LEAD_IN_CHARS).map_or(0, |(start, _)| start);
     format!("{}{}", if start > 0 { "…" } else { "" }, crate::text::clip_bytes(&line[start..], 600))
 }
@@ -97,7 +98,7 @@ mod tests {
         #[test]
         fn any_search_parses_or_is_refused(typed in "((from|kind|since|to):|\\PC{0,3}| |9{1,20}d){0,8}", text in "\\PC{0,60}") {
             match parse(&typed, Time(0)) {
-                Ok(query) => prop_assert!(around(&text, &fold(&query.text)).len() <= text.len() + '…'.len_utf8()),
+                Ok(query) => prop_assert!(around(&text, &normalize(&query.text)).len() <= text.len() + '…'.len_utf8()),
                 Err(error) => prop_assert_eq!(error.code.exit(), 2),
             }
         }

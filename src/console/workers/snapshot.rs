@@ -9,7 +9,7 @@ const ANSWERED_SHOWN: usize = 50;
 
 /// The parts of a snapshot that depend on where the person is looking.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Wanted {
+pub struct SnapshotQuery {
     pub window: Window,
     pub request: Option<RequestId>,
     pub message: Option<MessageId>,
@@ -21,7 +21,7 @@ pub struct Wanted {
 pub struct Snapshot {
     pub members: Vec<Member>,
     /// Offline for a day, and so left out of `members`.
-    pub folded: usize,
+    pub retired: usize,
     pub guests: Vec<Session>,
     pub page: Page,
     pub newest: Option<MessageId>,
@@ -46,7 +46,7 @@ pub struct Snapshot {
     pub groups: Vec<Group>,
     pub rules: Rules,
     pub findings: Vec<Finding>,
-    pub has_chores: bool,
+    pub has_due_timers: bool,
     pub shutdown: Option<Shutdown>,
 }
 
@@ -62,20 +62,20 @@ pub struct Detail {
 }
 
 impl Snapshot {
-    pub fn load(person: Person<'_>, wanted: &Wanted) -> Result<Self> {
-        person.at_one_moment(|| {
+    pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
+        person.read_transaction(|| {
             let now = person.now();
-            let (folded, members): (Vec<_>, _) =
-                person.members()?.into_iter().partition(|member| member.presence.is_folded(now));
+            let (retired, members): (Vec<_>, _) =
+                person.members()?.into_iter().partition(|member| member.presence.is_retired(now));
             let mut requests = person.open_requests()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
-            let message = wanted.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
-            let mut items = person.live_items((!wanted.memory).then_some(ItemKind::Decision))?;
+            let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
+            let mut items = person.live_items((!query.memory).then_some(ItemKind::Decision))?;
             items.sort_by(|one, other| {
                 (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
             });
             let places = items.iter().map(|item| &item.place).chain(members.iter().map(|member| &member.place));
-            let branches: BTreeSet<_> = places.filter(|_| wanted.memory).map(|place| place.branch.clone()).collect();
+            let branches: BTreeSet<_> = places.filter(|_| query.memory).map(|place| place.branch.clone()).collect();
             let modes =
                 branches.into_iter().map(|branch| person.memory_mode(branch.as_deref()).map(|mode| (branch, mode)));
             Ok(Self {
@@ -84,16 +84,16 @@ impl Snapshot {
                 handoffs: person.live_handoffs()?,
                 findings: person.findings(members.clone())?,
                 members,
-                folded: folded.len(),
+                retired: retired.len(),
                 guests: person.guests()?,
-                page: person.page(wanted.window)?,
+                page: person.page(query.window)?,
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,
-                oldest_unseen: person.oldest_unseen(wanted.window.member)?,
+                oldest_unseen: person.oldest_unseen(query.window.member)?,
                 requests,
-                detail: unless_gone(wanted.request.map(|id| Detail::load(person, id)))?,
+                detail: unless_gone(query.request.map(|id| Detail::load(person, id)))?,
                 message: unless_gone(message)?,
-                thread: wanted.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
+                thread: query.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
                 unseen_mail: person.unseen_mail()?,
                 latest_for_person: person.latest_for_person()?,
                 board: person.board()?,
@@ -101,7 +101,7 @@ impl Snapshot {
                 plans: person.plan_outlines()?,
                 groups: person.groups()?,
                 rules: person.rules()?,
-                has_chores: person.has_chores()?,
+                has_due_timers: person.has_due_timers()?,
                 shutdown: Some(person.shutdown_to_watch()?).filter(|shutdown| shutdown.state != TeamState::Running),
             })
         })

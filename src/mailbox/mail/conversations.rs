@@ -1,7 +1,7 @@
 //! Counts round trips between two agents, and holds their mail while they are paused.
 
 use super::post::{Audience, Post};
-use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
 use crate::text::fenced;
@@ -11,7 +11,7 @@ impl Mailbox {
         self.rows("SELECT low, high, turns, message, paused FROM conversations", (), |row| {
             Ok(Conversation {
                 pair: [row.get(0)?, row.get(1)?],
-                turns: row.get(2)?,
+                exchanges: row.get(2)?,
                 message: row.get(3)?,
                 paused: row.get(4)?,
             })
@@ -54,19 +54,19 @@ impl Person<'_> {
 
 impl Tx<'_> {
     /// Counts a direct message between agents, and says whether it has to be held.
-    pub fn take_turn_to_speak(&self, from: MemberId, to: MemberId, message: MessageId) -> Result<bool> {
+    pub fn count_exchange(&self, from: MemberId, to: MemberId, message: MessageId) -> Result<bool> {
         // Two statements, since RETURNING would cost every send a temporary table.
         let pair = (from.min(to), from.max(to));
         let query = "SELECT paused, turns + (speaker != ?3) FROM conversations WHERE low = ?1 AND high = ?2";
         let counted = self.row(query, (pair.0, pair.1, from), |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let (paused, turns): (bool, u32) = counted.unwrap_or((false, 1));
+        let (paused, exchanges): (bool, u32) = counted.unwrap_or((false, 1));
         self.run(
             "REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?)",
-            (pair.0, pair.1, from, turns, message, paused),
+            (pair.0, pair.1, from, exchanges, message, paused),
         )?;
         // Other agents get Health's hint and can act on it. A pane gets none.
         let runs_on =
-            !paused && turns > MOST_TURNS && self.pane_members()?.iter().any(|pane| [from, to].contains(pane));
+            !paused && exchanges > MOST_EXCHANGES && self.pane_members()?.iter().any(|pane| [from, to].contains(pane));
         if runs_on {
             self.pause([from, to], message)?;
             self.ask_to_continue(from, to, message)?;
@@ -78,8 +78,8 @@ impl Tx<'_> {
         let held = self.message_head(held, 1000)?;
         let title = format!("Let {} and {} go on past three round trips?", held.from, self.who(to)?);
         let text = format!("{title}\n\nTheir mail is held. {} last wrote:\n\n{}", held.from, fenced("", &held.text));
-        let asking = Asking::the_person(RequestKind::Conversation, from, &title, &text);
-        self.ask(&Asking { subject: Some(to.0), ..asking }).map(drop)
+        let new_request = NewRequest::the_person(RequestKind::Conversation, from, &title, &text);
+        self.ask(&NewRequest { subject: Some(to.0), ..new_request }).map(drop)
     }
 
     /// Anything but approval leaves the pair paused. The person's words go to both.

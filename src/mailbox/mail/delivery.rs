@@ -10,7 +10,7 @@ const RECEIPT_BYTES: usize = 75;
 
 /// Unread mail, oldest first.
 #[derive(Default)]
-pub struct Parcel {
+pub struct UnreadBatch {
     pub messages: Vec<Message>,
     pub remaining: usize,
     /// Keeps other readers out until this one has marked the mail, or died.
@@ -23,8 +23,8 @@ impl Agent<'_> {
     }
 
     /// Unread mail that stays unread.
-    pub fn preview(&self, budget: Budget) -> Result<Parcel> {
-        self.at_one_moment(|| {
+    pub fn preview(&self, budget: Budget) -> Result<UnreadBatch> {
+        self.read_transaction(|| {
             let unread = "FROM deliveries WHERE member = ?1 AND state = 'queued'";
             let total: usize = self.value(&format!("SELECT count(*) {unread}"), [self.id])?;
             let ids =
@@ -39,29 +39,29 @@ impl Agent<'_> {
                 }
                 messages.push(message);
             }
-            Ok(Parcel { remaining: total - messages.len(), messages, lock: None })
+            Ok(UnreadBatch { remaining: total - messages.len(), messages, lock: None })
         })
     }
 
     /// Unread mail to write out and then pass to [`Self::mark_read`].
-    pub fn collect(&self, budget: Budget) -> Result<Parcel> {
+    pub fn collect(&self, budget: Budget) -> Result<UnreadBatch> {
         if !self.has_mail()? {
-            return Ok(Parcel::default());
+            return Ok(UnreadBatch::default());
         }
         let lock = Lock::wait(&self.mail_lock(), "reading this member's mail")?;
-        Ok(Parcel { lock: Some(lock), ..self.preview(budget)? })
+        Ok(UnreadBatch { lock: Some(lock), ..self.preview(budget)? })
     }
 
     /// For a hook, which must not wait: nothing, if another reader is at the member's mail.
-    pub fn collect_unless_busy(&self, budget: Budget) -> Result<Parcel> {
+    pub fn collect_unless_busy(&self, budget: Budget) -> Result<UnreadBatch> {
         match self.has_mail()?.then(|| Lock::attempt(&self.mail_lock())).transpose()?.flatten() {
-            Some(lock) => Ok(Parcel { lock: Some(lock), ..self.preview(budget)? }),
-            None => Ok(Parcel::default()),
+            Some(lock) => Ok(UnreadBatch { lock: Some(lock), ..self.preview(budget)? }),
+            None => Ok(UnreadBatch::default()),
         }
     }
 
-    pub fn mark_read(&self, parcel: Parcel) -> Result<()> {
-        let Parcel { messages, lock: Some(_lock), .. } = parcel else { return Ok(()) };
+    pub fn mark_read(&self, batch: UnreadBatch) -> Result<()> {
+        let UnreadBatch { messages, lock: Some(_lock), .. } = batch else { return Ok(()) };
         self.write(|tx| {
             messages.iter().try_for_each(|message| tx.mark_read(self.id, message.id))?;
             tx.got_mail(self.id)

@@ -56,7 +56,7 @@ imported: row.get(9)?,
 
     /// The newest matches that `reader` may see, oldest first.
     pub fn history(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<Message>> {
-        self.at_one_moment(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
+        self.read_transaction(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
     }
 
     pub fn newest_message(&self) -> Result<MessageId> {
@@ -65,7 +65,7 @@ imported: row.get(9)?,
 
     /// The next few messages after `id`, whoever they are for, oldest first.
     pub fn messages_after(&self, id: MessageId) -> Result<Vec<Message>> {
-        self.at_one_moment(|| {
+        self.read_transaction(|| {
             let ids = self.values("SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT 50", [id])?;
             ids.into_iter().map(|id| self.message(id)).collect()
         })

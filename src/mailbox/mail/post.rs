@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::name::{self, Reserved};
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Audience {
@@ -121,7 +121,7 @@ impl Tx<'_> {
         let recipients = self.recipients(&post)?;
         for &(member, addressed) in &recipients {
             let between_agents = direct && post.kind == Kind::Chat && post.from.is_agent() && member.is_agent();
-            let held = between_agents && self.take_turn_to_speak(post.from, member, id)?;
+            let held = between_agents && self.count_exchange(post.from, member, id)?;
             let state = if held { Progress::Held } else { Progress::Queued };
             self.run(
                 "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, ?, ?)",
@@ -142,7 +142,7 @@ impl Tx<'_> {
             Audience::Nobody => Vec::new(),
             Audience::Only(members) => members.iter().map(|member| (*member, true)).collect(),
             Audience::Everyone => {
-                let text = if post.text.contains(['@', '＠']) { fold(post.text) } else { String::new() };
+                let text = if post.text.contains(['@', '＠']) { normalize(post.text) } else { String::new() };
                 let mentions_any = |names: &[&str]| names.iter().any(|name| name::mentions(&text, name));
                 let leader = mentions_any(&["leader", "tl"]).then(|| self.leader()).transpose()?;
                 let mentions = |id, names: &[&str]| leader == Some(id) || mentions_any(names);

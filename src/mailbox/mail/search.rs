@@ -5,7 +5,7 @@ use rusqlite::named_params;
 
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 const INDEXED_UP_TO: &str = "indexed_up_to";
 const BATCH: i64 = 64;
@@ -16,7 +16,7 @@ impl Mailbox {
     /// Ids of the matches that `reader` may see, newest first.
     pub(in crate::mailbox) fn matches(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<MessageId>> {
         limits::optional_line("the search", Some(query.text.trim()))?;
-        let term = fold(&query.text);
+        let term = normalize(&query.text);
         let Some((index, tokens)) = lookup(&term) else {
             return self.matches_in("messages", "id", query, &term, "", reader);
         };
@@ -53,7 +53,7 @@ impl Mailbox {
                AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
                AND (NOT direct OR :reader IN (1, sender)
                     OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader AND state != 'held'))
-               AND (:term = '' OR instr(fold(messages.text), :term))
+               AND (:term = '' OR instr(normalize(messages.text), :term))
              ORDER BY {id} DESC LIMIT :limit"
         );
         self.values(
@@ -86,8 +86,8 @@ impl Tx<'_> {
     pub fn index_up_to(&self, newest: MessageId) -> Result<()> {
         let indexed: i64 = self.setting(INDEXED_UP_TO)?;
         let mut batch = self.sql.prepare_cached("SELECT id, text FROM messages WHERE id > ? AND id <= ?")?;
-        for row in
-            batch.query_map((indexed, newest), |row| Ok((row.get::<_, i64>(0)?, fold(row.get_ref(1)?.as_str()?))))?
+        for row in batch
+            .query_map((indexed, newest), |row| Ok((row.get::<_, i64>(0)?, normalize(row.get_ref(1)?.as_str()?))))?
         {
             let (id, text) = row?;
             self.run("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (id, &text))?;
@@ -110,8 +110,9 @@ fn lookup(term: &str) -> Option<(&'static str, String)> {
     }
 }
 
-fn bigrams(folded: &str) -> String {
-    let pairs = folded.chars().zip(folded.chars().skip(1)).filter(|(one, other)| is_cjk(*one) && is_cjk(*other));
+fn bigrams(normalized: &str) -> String {
+    let pairs =
+        normalized.chars().zip(normalized.chars().skip(1)).filter(|(one, other)| is_cjk(*one) && is_cjk(*other));
     pairs.flat_map(|(one, other)| [one, other, ' ']).collect()
 }
 

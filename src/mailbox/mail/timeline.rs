@@ -106,7 +106,7 @@ impl Person<'_> {
     /// The matches, newest first, with `excerpt` of each one's text.
     pub fn search(&self, query: &Query, excerpt: impl Fn(&str) -> String) -> Result<Vec<Message>> {
         let hit = |id| self.message(id).map(|message| Message { text: excerpt(&message.text), ..message });
-        self.at_one_moment(|| self.matches(query, Some(MemberId::PERSON))?.into_iter().map(hit).collect())
+        self.read_transaction(|| self.matches(query, Some(MemberId::PERSON))?.into_iter().map(hit).collect())
     }
 
     /// The heads of all messages that share a root with this one, oldest first.

@@ -10,7 +10,7 @@ use crate::team::*;
 /// What has been done to get a member's attention. It is a file, so that it holds even when the
 /// database cannot be written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Nudges {
+pub struct WakeState {
     /// The newest waker's process id. An older one that finds another here steps down.
     pub waker: u32,
     /// The newest mail that a wake has announced.
@@ -44,14 +44,14 @@ impl Agent<'_> {
         )
     }
 
-    pub fn with_nudges<T>(&self, change: impl FnOnce(&mut Nudges) -> T) -> Result<T> {
+    pub fn with_wake_state<T>(&self, change: impl FnOnce(&mut WakeState) -> T) -> Result<T> {
         // Among the presence files, which a new mailbox starts without.
         let lock = Lock::wait(&self.folder.presence().join(format!("nudges.{}", self.id.0)), "waking this member")?;
-        let before: Nudges = read_record(lock.file()).unwrap_or_default();
-        let mut nudges = before.clone();
-        let result = change(&mut nudges);
-        if nudges != before {
-            write_record(lock.file(), &nudges).doing("record a wake")?;
+        let before: WakeState = read_record(lock.file()).unwrap_or_default();
+        let mut wake = before.clone();
+        let result = change(&mut wake);
+        if wake != before {
+            write_record(lock.file(), &wake).context("record a wake")?;
         }
         Ok(result)
     }

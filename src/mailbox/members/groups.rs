@@ -4,7 +4,7 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 impl Mailbox {
     pub fn groups(&self) -> Result<Vec<Group>> {
@@ -20,7 +20,7 @@ impl Mailbox {
     }
 
     pub(in crate::mailbox) fn group_members(&self, name: &str) -> Result<Vec<MemberId>> {
-        self.values("SELECT member FROM group_members WHERE folded = ?", [fold(name)])
+        self.values("SELECT member FROM group_members WHERE folded = ?", [normalize(name)])
     }
 }
 
@@ -42,7 +42,7 @@ impl Tx<'_> {
         self.check_leads(by, "define groups", "Name the recipients with --to A,B.")?;
         name::check(name)?;
         limits::lines("a member", members)?;
-        let existed = self.run("DELETE FROM group_members WHERE folded = ?", [fold(name)])? > 0;
+        let existed = self.run("DELETE FROM group_members WHERE folded = ?", [normalize(name)])? > 0;
         if members.is_empty() && !existed {
             return Err(
                 Code::NoSuchItem.error(format!("there is no group {name}"), "`telepathy group list` lists them.")
@@ -52,7 +52,7 @@ impl Tx<'_> {
         for member in members {
             self.run(
                 "INSERT OR IGNORE INTO group_members VALUES (?, ?, ?)",
-                (fold(name), self.find_agent(member)?, name),
+                (normalize(name), self.find_agent(member)?, name),
             )?;
         }
         let news = if members.is_empty() { "removed".to_owned() } else { members.join(", ") };

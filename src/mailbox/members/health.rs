@@ -11,7 +11,7 @@ const RECENT: Duration = Duration::from_hours(24);
 
 impl Mailbox {
     pub fn findings(&self, roster: Vec<Member>) -> Result<Vec<Finding>> {
-        self.at_one_moment(|| {
+        self.read_transaction(|| {
             let unplanned =
                 "SELECT id FROM members WHERE id NOT IN (SELECT author FROM plans WHERE state = 'approved')";
             let record = Record {
@@ -84,7 +84,7 @@ impl Agent<'_> {
                                   FROM deliveries WHERE message = messages.id AND member = ?1)))
                      FROM messages WHERE id > (SELECT max(id) FROM messages) - ?6 AND kind = 'chat')
              FROM members WHERE id = ?1",
-            (self.id, self.rules()?.gate, MOST_TURNS, FLOOD_BROADCASTS, self.now() - UNANSWERED_AFTER, RECENT_MESSAGES),
+            (self.id, self.rules()?.gate, MOST_EXCHANGES, FLOOD_BROADCASTS, self.now() - UNANSWERED_AFTER, RECENT_MESSAGES),
         )
     }
 }

@@ -1,7 +1,7 @@
 //! Who leads, and what follows when the lead agent is gone.
 
 use crate::mailbox::mail::post::{Audience, Post};
-use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
 
@@ -95,8 +95,8 @@ impl Tx<'_> {
             [Succession::Person].into_iter().chain(members).chain([Succession::End]).map(Succession::option).collect();
         let title = format!("The lead, {}, {}", lead.name, if lead.left { "has left" } else { "is offline" });
         let text = "Who leads now? Until you choose, what was meant for the lead comes to you. Reject to wait for it.";
-        let asking = Asking::the_person(RequestKind::Lead, MemberId::TELEPATHY, &title, text);
-        let request = self.ask(&Asking { options: &options, subject: Some(lead.id.0), ..asking })?;
+        let new_request = NewRequest::the_person(RequestKind::Lead, MemberId::TELEPATHY, &title, text);
+        let request = self.ask(&NewRequest { options: &options, subject: Some(lead.id.0), ..new_request })?;
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
     }
 

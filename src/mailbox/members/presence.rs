@@ -14,13 +14,13 @@ use crate::mailbox::store::folder::{open_small, read_record, write_record};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Clock, Mailbox, Person};
 use crate::system::process;
-use crate::team::{Activity, Doing, MemberId, Result, Signs, Stance, Time, words};
+use crate::team::{Activity, Context, MemberId, PresenceSignals, Result, SessionState, Time, words};
 
 const SEEN: &str = "seen";
 
 words! {
     /// What a long-lived process is doing for its member.
-    Holding {
+    PresenceKind {
         Waiting = "waiting",
         Attending = "attending",
         /// A waker. It says nothing about whether its session is still there.
@@ -29,15 +29,15 @@ words! {
 }
 
 /// Shows a member as present until it is dropped or its process dies.
-pub struct Hold {
+pub struct PresenceGuard {
     file: File,
     path: PathBuf,
     seen: PathBuf,
-    holding: Holding,
+    kind: PresenceKind,
     clock: Clock,
 }
 
-impl Hold {
+impl PresenceGuard {
     /// Keeps the last-seen time close to the truth, should this process be killed.
     pub fn refresh(&self) {
         stamp(&self.file, self.clock.now());
@@ -49,9 +49,9 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for PresenceGuard {
     fn drop(&mut self) {
-        if self.holding != Holding::Waking {
+        if self.kind != PresenceKind::Waking {
             touch(&self.seen, self.clock.now());
         }
         let _ = fs::remove_file(&self.path);
@@ -87,51 +87,51 @@ impl Agent<'_> {
         let _ = fs::remove_file(self.seen_file(self.id));
     }
 
-    pub fn hold(&self, holding: Holding) -> Result<Hold> {
-        self.hold_for(self.id, holding)
+    pub fn hold(&self, kind: PresenceKind) -> Result<PresenceGuard> {
+        self.hold_for(self.id, kind)
     }
 }
 
 impl Person<'_> {
-    pub fn attend(&self) -> Result<Hold> {
+    pub fn attend(&self) -> Result<PresenceGuard> {
         self.sweep_dead_holders(MemberId::PERSON);
-        self.hold_for(MemberId::PERSON, Holding::Attending)
+        self.hold_for(MemberId::PERSON, PresenceKind::Attending)
     }
 }
 
 impl Mailbox {
     pub fn is_console_open(&self) -> bool {
-        self.signs_of(MemberId::PERSON).held
+        self.signals_of(MemberId::PERSON).held
     }
 
-    pub(in crate::mailbox) fn signs_of(&self, member: MemberId) -> Signs {
-        self.signs(Some(member)).remove(&member).unwrap_or_default()
+    pub(in crate::mailbox) fn signals_of(&self, member: MemberId) -> PresenceSignals {
+        self.signals(Some(member)).remove(&member).unwrap_or_default()
     }
 
     /// The signs of one member, or of all.
-    pub(in crate::mailbox) fn signs(&self, only: Option<MemberId>) -> HashMap<MemberId, Signs> {
-        let mut all = HashMap::<MemberId, Signs>::new();
-        for (member, holding, path) in self.presence_files(only) {
+    pub(in crate::mailbox) fn signals(&self, only: Option<MemberId>) -> HashMap<MemberId, PresenceSignals> {
+        let mut all = HashMap::<MemberId, PresenceSignals>::new();
+        for (member, kind, path) in self.presence_files(only) {
             let Ok(file) = File::open(&path) else { continue };
-            let signs = all.entry(member).or_default();
-            match holding {
-                Some(Holding::Waking) => signs.has_waker |= Lock::is_held(&path),
-                Some(holding) if Lock::is_held(&path) => {
-                    signs.held = true;
-                    signs.waiting |= holding == Holding::Waiting;
+            let signals = all.entry(member).or_default();
+            match kind {
+                Some(PresenceKind::Waking) => signals.has_waker |= Lock::is_held(&path),
+                Some(kind) if Lock::is_held(&path) => {
+                    signals.held = true;
+                    signals.waiting |= kind == PresenceKind::Waiting;
                 }
                 Some(_) => {
-                    signs.last_seen = signs.last_seen.max(stamp_of(&file));
+                    signals.last_seen = signals.last_seen.max(stamp_of(&file));
                     // A holder that ends well removes its file before it lets go.
-                    signs.died |= path.exists();
+                    signals.died |= path.exists();
                 }
                 None => {
-                    signs.last_seen = signs.last_seen.max(stamp_of(&file));
-                    signs.activity = read_record(&file);
-                    let over = signs.activity.as_ref().is_some_and(is_over);
-                    let host = signs.activity.as_ref().and_then(|activity| activity.process).filter(|_| !over);
-                    signs.died |= over;
-                    signs.held |= host.and_then(process::is_running) == Some(true);
+                    signals.last_seen = signals.last_seen.max(stamp_of(&file));
+                    signals.activity = read_record(&file);
+                    let over = signals.activity.as_ref().is_some_and(is_over);
+                    let host = signals.activity.as_ref().and_then(|activity| activity.process).filter(|_| !over);
+                    signals.died |= over;
+                    signals.held |= host.and_then(process::is_running) == Some(true);
                 }
             }
         }
@@ -142,11 +142,11 @@ impl Mailbox {
         self.folder.presence().join(format!("{}.{SEEN}", member.0))
     }
 
-    fn hold_for(&self, member: MemberId, holding: Holding) -> Result<Hold> {
+    fn hold_for(&self, member: MemberId, kind: PresenceKind) -> Result<PresenceGuard> {
         static SERIAL: AtomicU32 = AtomicU32::new(0);
         // Sandboxes hide process ids from each other, so the time is part of what makes it unique.
         let unique = format!("{}-{}-{}", std::process::id(), self.now().0, SERIAL.fetch_add(1, Ordering::Relaxed));
-        let path = self.folder.presence().join(format!("{}.{holding}.{unique}", member.0));
+        let path = self.folder.presence().join(format!("{}.{kind}.{unique}", member.0));
         // Locked before it has its name, or it would look like a dead holder for a moment.
         let unnamed = self.folder.presence().join(format!("new.{unique}"));
         let locked = open_small(&unnamed).and_then(|file| {
@@ -154,40 +154,43 @@ impl Mailbox {
             stamp(&file, self.now());
             fs::rename(&unnamed, &path).map(|()| file)
         });
-        Ok(Hold {
-            file: locked.doing("record presence")?,
+        Ok(PresenceGuard {
+            file: locked.context("record presence")?,
             path,
             seen: self.seen_file(member),
-            holding,
+            kind,
             clock: self.clock,
         })
     }
 
     fn sweep_dead_holders(&self, member: MemberId) {
-        for (_, holding, path) in self.presence_files(Some(member)) {
-            if holding.is_some() && !Lock::is_held(&path) {
+        for (_, kind, path) in self.presence_files(Some(member)) {
+            if kind.is_some() && !Lock::is_held(&path) {
                 let _ = fs::remove_file(path);
             }
         }
     }
 
-    fn presence_files(&self, only: Option<MemberId>) -> impl Iterator<Item = (MemberId, Option<Holding>, PathBuf)> {
+    fn presence_files(
+        &self,
+        only: Option<MemberId>,
+    ) -> impl Iterator<Item = (MemberId, Option<PresenceKind>, PathBuf)> {
         fs::read_dir(self.folder.presence()).into_iter().flatten().flatten().filter_map(move |entry| {
             let name = entry.file_name();
             let mut parts = name.to_str()?.split('.');
             let member = MemberId(parts.next()?.parse().ok()?);
             only.is_none_or(|only| only == member).then_some(())?;
-            let holding = match parts.next()? {
+            let kind = match parts.next()? {
                 SEEN => None,
                 word => Some(word.parse().ok()?),
             };
-            Some((member, holding, entry.path()))
+            Some((member, kind, entry.path()))
         })
     }
 }
 
 fn is_over(activity: &Activity) -> bool {
-    activity.stance == Stance::Ended || activity.process.and_then(process::is_running) == Some(false)
+    activity.state == SessionState::Ended || activity.process.and_then(process::is_running) == Some(false)
 }
 
 fn touch(path: &Path, now: Time) {

@@ -8,7 +8,7 @@ use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::system::process;
 use crate::team::name::{self, Reserved};
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 const MEMBER: &str = "
     SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
@@ -25,21 +25,21 @@ pub struct Joined<'m> {
 impl Mailbox {
     /// Every agent that has not been removed, the lead first.
     pub fn members(&self) -> Result<Vec<Member>> {
-        let (mut signs, now) = (self.signs(None), self.now());
+        let (mut signals, now) = (self.signals(None), self.now());
         let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
-        self.rows(&query, (), |row| read_member(row, signs.remove(&row.get(0)?).unwrap_or_default(), now))
+        self.rows(&query, (), |row| read_member(row, signals.remove(&row.get(0)?).unwrap_or_default(), now))
     }
 
     /// The members that count today: not those offline for a day.
     pub fn roster(&self) -> Result<Vec<Member>> {
         let (mut members, now) = (self.members()?, self.now());
-        members.retain(|member| !member.presence.is_folded(now));
+        members.retain(|member| !member.presence.is_retired(now));
         Ok(members)
     }
 
     pub fn member(&self, id: MemberId) -> Result<Member> {
         let query = format!("{MEMBER} WHERE id = ? AND folded IS NOT NULL");
-        self.row(&query, [id], |row| read_member(row, self.signs_of(id), self.now()))?.ok_or_else(removed)
+        self.row(&query, [id], |row| read_member(row, self.signals_of(id), self.now()))?.ok_or_else(removed)
     }
 
     pub fn agent(&self, id: MemberId) -> Result<Agent<'_>> {
@@ -54,7 +54,8 @@ impl Mailbox {
                 "Use the name you joined with. The person speaks only through telepathy-tui.",
             ));
         }
-        let renamed = || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [fold(name)]);
+        let renamed =
+            || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [normalize(name)]);
         let id =
             self.find_agent(name).or_else(|unknown| renamed()?.ok_or(unknown)).map_err(|error| match error.code {
                 Code::NoSuchMember => {
@@ -90,29 +91,27 @@ impl Mailbox {
     }
 
     pub(in crate::mailbox) fn agent_id(&self, name: &str) -> Result<Option<MemberId>> {
-        self.maybe("SELECT id FROM members WHERE folded = ?", [fold(name)])
+        self.maybe("SELECT id FROM members WHERE folded = ?", [normalize(name)])
     }
 
     /// Joins, and binds the calling session if there is one.
-    pub fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<Joined<'_>> {
-        joining.check()?;
+    pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<Joined<'_>> {
+        params.check()?;
         self.write(|tx| {
-            let returning = tx.agent_id(&joining.name)?.is_some();
-            let (id, session) = tx.join(joining, seat)?;
+            let returning = tx.agent_id(&params.name)?.is_some();
+            let (id, session) = tx.join(params, spec)?;
             Ok(Joined { agent: Agent { mailbox: self, id }, session, returning })
         })
     }
 }
 
 impl Tx<'_> {
-    pub fn join(&self, joining: &Joining, seat: Option<&Seat>) -> Result<(MemberId, Option<SessionId>)> {
-        let session = seat.map(|seat| self.seat(seat)).transpose()?;
-        let (id, verb) = match self.agent_id(&joining.name)? {
-            Some(id) if joining.takeover => (id, "was taken over"),
+    pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<(MemberId, Option<SessionId>)> {
+        let session = spec.map(|spec| self.record_session(spec)).transpose()?;
+        let (id, verb) = match self.agent_id(&params.name)? {
+            Some(id) if params.takeover => (id, "was taken over"),
             Some(id) => self.check_not_live(&self.member(id)?, session).map(|()| (id, "is back"))?,
-            None => {
-                self.check_name_free(&joining.name).and_then(|()| Ok((self.add_member(&joining.name)?, "joined")))?
-            }
+            None => self.check_name_free(&params.name).and_then(|()| Ok((self.add_member(&params.name)?, "joined")))?,
         };
         let was =
             session.map(|session| self.session(session)).transpose()?.flatten().and_then(|session| session.member);
@@ -121,7 +120,7 @@ impl Tx<'_> {
             self.judge_last_session(&member)?;
             self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
         }
-        self.introduce(&member, joining)?;
+        self.introduce(&member, params)?;
         self.forget_pane(id)?;
         self.release_from_shutdown(id)?;
         session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
@@ -136,24 +135,24 @@ impl Tx<'_> {
 
     pub fn add_member(&self, name: &str) -> Result<MemberId> {
         let insert = "INSERT INTO members (name, folded, role, joined_at) VALUES (?, ?, ?, ?)";
-        self.insert(insert, (name, fold(name), MEMBER_ROLE, self.now)).map(MemberId)
+        self.insert(insert, (name, normalize(name), MEMBER_ROLE, self.now)).map(MemberId)
     }
 
-    fn introduce(&self, member: &Member, joining: &Joining) -> Result<()> {
-        let role = joining.role().unwrap_or_else(|| member.role.clone());
-        let skills = Some(&joining.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
-        let profile = joining.profile.clone().over(member.profile.clone());
+    fn introduce(&self, member: &Member, params: &JoinParams) -> Result<()> {
+        let role = params.role().unwrap_or_else(|| member.role.clone());
+        let skills = Some(&params.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
+        let profile = params.profile.clone().over(member.profile.clone());
         if role == LEAD_ROLE {
             self.vacate_lead_for(member.id)?;
         }
         let (status, Workplace { branch, work_tree, .. }) =
-            (Status { done: false, ..member.status.clone() }, &joining.place);
+            (Status { done: false, ..member.status.clone() }, &params.place);
         self.run(
             "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, left_at = NULL
              WHERE id = ?",
             (role, Json(skills), Json(profile), Json(status), branch, work_tree, member.id),
         )?;
-        self.run("UPDATE members SET terminal = ? WHERE id = ?", (joining.terminal.as_ref().map(Json), member.id))?;
+        self.run("UPDATE members SET terminal = ? WHERE id = ?", (params.terminal.as_ref().map(Json), member.id))?;
         self.restart_waiting(member.id)
     }
 
@@ -162,7 +161,7 @@ impl Tx<'_> {
         self.end_claims_of(member)?;
         self.forget_pane(member)?;
         self.unbind(member)?;
-        self.tend()
+        self.run_due_timers()
     }
 }
 
@@ -189,12 +188,12 @@ impl Person<'_> {
         name::check(new)?;
         self.write(|tx| {
             let member = tx.who(tx.find_agent(old)?)?;
-            if fold(old) != fold(new) {
+            if normalize(old) != normalize(new) {
                 tx.check_name_free(new)?;
             }
             tx.run(
                 "UPDATE members SET name = ?, former = folded, folded = ? WHERE id = ?",
-                (new, fold(new), member.id),
+                (new, normalize(new), member.id),
             )?;
             let text = format!("{member} is now called {new}.");
             tx.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
@@ -215,20 +214,20 @@ impl Person<'_> {
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
             tx.post(Post::status(MemberId::PERSON, &format!("removed {member}")))?;
-            tx.tend()
+            tx.run_due_timers()
         })
     }
 }
 
-fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Member> {
+fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::Result<Member> {
     let left_at: Option<Time> = row.get(9)?;
     // A restored backup has no presence files.
-    let mut signs = Signs { last_seen: signs.last_seen.max(row.get(8)?), ..signs };
-    let (attachment, hindrance): (Option<Attachment>, Option<Hindrance>) = (maybe_json(row, 13)?, row.get(14)?);
+    let mut signals = PresenceSignals { last_seen: signals.last_seen.max(row.get(8)?), ..signals };
+    let (attachment, block_reason): (Option<Attachment>, Option<BlockReason>) = (maybe_json(row, 13)?, row.get(14)?);
     if let Some(Attachment { occupant, .. }) = &attachment {
         let has_ended = occupant.process.and_then(process::is_running) == Some(false);
-        signs.held = !has_ended && !hindrance.is_some_and(Hindrance::is_absence);
-        (signs.died, signs.at_prompt) = (!signs.held, !hindrance.is_some_and(Hindrance::is_passing));
+        signals.held = !has_ended && !block_reason.is_some_and(BlockReason::is_absence);
+        (signals.died, signals.at_prompt) = (!signals.held, !block_reason.is_some_and(BlockReason::is_passing));
     }
     Ok(Member {
         id: row.get(0)?,
@@ -244,8 +243,8 @@ fn read_member(row: &Row<'_>, signs: Signs, now: Time) -> rusqlite::Result<Membe
         },
         worked: row.get(12)?,
         stopped: row.get(7)?,
-        pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, hindrance }),
-        presence: Presence::judge(&signs, left_at, now),
+        pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
+        presence: Presence::judge(&signals, left_at, now),
         left: left_at.is_some(),
         unread: row.get(10)?,
     })

@@ -43,19 +43,19 @@ impl Mailbox {
     }
 
     /// Records a session that a hook has heard from. One that is known keeps its member.
-    pub fn seat(&self, seat: &Seat) -> Result<Session> {
+    pub fn record_session(&self, spec: &SessionSpec) -> Result<Session> {
         self.write(|tx| {
             for gone in
                 tx.open_sessions()?.iter().filter(|each| each.process.and_then(process::is_running) == Some(false))
             {
                 tx.end_session(gone.id)?;
             }
-            tx.known_session(tx.seat(seat)?)
+            tx.known_session(tx.record_session(spec)?)
         })
     }
 
     /// Binds a session to a member that is not live, without joining: a shutdown stays in force.
-    pub fn reseat(&self, session: SessionId, name: &str) -> Result<()> {
+    pub fn rebind(&self, session: SessionId, name: &str) -> Result<()> {
         self.write(|tx| {
             let member = tx.member(tx.find_agent(name)?)?;
             tx.check_not_live(&member, Some(session))?;
@@ -76,20 +76,20 @@ impl Mailbox {
 impl Person<'_> {
     /// Brings a guest into the team. Its next hook tells it.
     pub fn enlist(&self, guest: &str, name: &str) -> Result<()> {
-        let joining = Joining { name: name.to_owned(), ..Joining::default() };
-        joining.check()?;
+        let params = JoinParams { name: name.to_owned(), ..JoinParams::default() };
+        params.check()?;
         self.write(|tx| {
             let session = tx.guests()?.into_iter().find(|session| session.label() == guest);
             let session = session.ok_or_else(|| {
                 Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
             })?;
             let place = Workplace { work_tree: session.work_tree, ..Workplace::default() };
-            let seat = Seat { known: Some(session.id), ..Seat::default() };
-            let (member, _) = tx.join(&Joining { place, ..joining.clone() }, Some(&seat))?;
+            let spec = SessionSpec { known: Some(session.id), ..SessionSpec::default() };
+            let (member, _) = tx.join(&JoinParams { place, ..params.clone() }, Some(&spec))?;
             tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
             if let Some(host) = session.host {
                 let process = session.process.filter(|_| !host.shares_a_daemon());
-                tx.agent(member)?.show_activity(&Activity { host, stance: Stance::Idle, tool: None, process });
+                tx.agent(member)?.show_activity(&Activity { host, state: SessionState::Idle, tool: None, process });
             }
             let text = format!("The person has brought you into the team as {name}.");
             tx.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &text)).map(drop)
@@ -98,8 +98,8 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    pub fn seat(&self, seat: &Seat) -> Result<SessionId> {
-        let Seat { known, host, host_id, process, work_tree } = seat;
+    pub fn record_session(&self, spec: &SessionSpec) -> Result<SessionId> {
+        let SessionSpec { known, host, host_id, process, work_tree } = spec;
         // Two hooks of a new session may race to record it.
         let by_host_id = host_id.as_deref().map(|id| self.session_called(id)).transpose()?.flatten();
         let Some(id) = by_host_id.map(|session| session.id).or(*known) else {

@@ -1,7 +1,7 @@
 //! Final checks, shutdowns and emergency stops, with their roll calls.
 
 use crate::mailbox::mail::post::{Audience, Post};
-use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
@@ -19,7 +19,7 @@ impl Mailbox {
     /// The team's state, as it applies to `member`. Once someone has joined after a shutdown,
     /// only those still bound by it see it.
     pub fn shutdown(&self, member: Option<MemberId>) -> Result<Shutdown> {
-        self.at_one_moment(|| match self.latest_for(member)? {
+        self.read_transaction(|| match self.latest_for(member)? {
             Some(latest) => Ok(Shutdown { roll_call: self.roll_call(&latest)?, ..latest.shutdown }),
             None => Ok(Shutdown::RUNNING),
         })
@@ -151,7 +151,8 @@ impl Agent<'_> {
         limits::body("the reason", reason)?;
         self.write(|tx| {
             tx.check_no_emergency()?;
-            let request = tx.ask(&Asking::the_person(RequestKind::Emergency, self.id, &headline(reason), reason))?;
+            let request =
+                tx.ask(&NewRequest::the_person(RequestKind::Emergency, self.id, &headline(reason), reason))?;
             let text = format!("asks for an emergency stop: {reason}");
             tx.post(Post::new(Kind::Shutdown, self.id, tx.leadership()?, &text).about(request))?;
             Ok(request)
@@ -179,7 +180,7 @@ impl Tx<'_> {
         let id = self.record(by, &shutdown, &announcement.mail(reason))?;
         let called = if state == TeamState::Emergency { self.members()? } else { self.roster()? };
         for member in called {
-            if !member.presence.is_folded(self.now) {
+            if !member.presence.is_retired(self.now) {
                 let answer = if member.id == by { RollAnswer::Confirmed } else { RollAnswer::Pending };
                 self.run(
                     "INSERT INTO roll_calls (shutdown, member, answer) VALUES (?, ?, ?)",

@@ -7,9 +7,9 @@ use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::*;
 
 /// What was found out about one item's condition.
-pub struct Look {
+pub struct ConditionCheck {
     pub item: Item,
-    pub truth: Truth,
+    pub condition_state: ConditionState,
     pub unmerged_tip: Option<String>,
 }
 
@@ -26,10 +26,10 @@ impl Mailbox {
     }
 
     /// What has changed among the conditions that the mailbox itself can judge.
-    pub fn own_looks(&self) -> Result<Vec<Look>> {
-        let mut looks = Vec::new();
+    pub fn own_looks(&self) -> Result<Vec<ConditionCheck>> {
+        let mut checks = Vec::new();
         for item in self.awaiting_items()? {
-            let truth = Truth::from(match item.awaited() {
+            let condition_state = ConditionState::from(match item.awaited() {
                 Some(Condition::Verify(number)) => Some(self.verification_has_ended(*number)?),
                 Some(Condition::Plan(plan)) => self.maybe(
                     "SELECT verdict NOT NULL FROM plans p JOIN requests r ON r.id = request WHERE p.id = ?",
@@ -43,14 +43,18 @@ impl Mailbox {
                 )?,
                 _ => continue,
             });
-            looks.extend((item.condition != Some(truth)).then_some(Look { item, truth, unmerged_tip: None }));
+            checks.extend((item.condition != Some(condition_state)).then_some(ConditionCheck {
+                item,
+                condition_state,
+                unmerged_tip: None,
+            }));
         }
-        Ok(looks)
+        Ok(checks)
     }
 
     /// Writes nothing, and takes no lock, when there are none.
-    pub fn record_looks(&self, looks: &[Look]) -> Result<()> {
-        if looks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_looks(looks)) }
+    pub fn record_looks(&self, checks: &[ConditionCheck]) -> Result<()> {
+        if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_looks(checks)) }
     }
 
     /// Newest first.
@@ -118,14 +122,14 @@ impl Tx<'_> {
         self.record_looks(&self.own_looks()?)
     }
 
-    fn record_looks(&self, looks: &[Look]) -> Result<()> {
-        for Look { item, truth, unmerged_tip } in looks {
+    fn record_looks(&self, checks: &[ConditionCheck]) -> Result<()> {
+        for ConditionCheck { item, condition_state, unmerged_tip } in checks {
             // The item may have changed while git or gh was being asked.
             let current = self.run(
                 "UPDATE memory SET truth = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
-                (truth, self.now, unmerged_tip, item.id, item.version),
+                (condition_state, self.now, unmerged_tip, item.id, item.version),
             )? > 0;
-            if let Some(condition) = item.awaited().filter(|_| current && *truth == Truth::Met) {
+            if let Some(condition) = item.awaited().filter(|_| current && *condition_state == ConditionState::Met) {
                 self.close_item(item.id, &format!("{condition} was met"))?;
             }
         }

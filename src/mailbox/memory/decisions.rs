@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Person, Tx};
@@ -55,14 +55,14 @@ impl Tx<'_> {
             return Ok(());
         }
         let (title, text) = (headline(&item.content.text), confirmation(item));
-        let asking = Asking {
+        let new_request = NewRequest {
             subject: Some(item.id.0),
-            ..Asking::the_person(RequestKind::Decision, item.author.id, &title, &text)
+            ..NewRequest::the_person(RequestKind::Decision, item.author.id, &title, &text)
         };
         let request = match self.maybe("SELECT id FROM requests WHERE kind = 'decision' AND subject = ?", [item.id])? {
-            Some(request) => self.ask_again(request, &asking).map(|()| request)?,
+            Some(request) => self.ask_again(request, &new_request).map(|()| request)?,
             None => {
-                let request = self.ask(&asking)?;
+                let request = self.ask(&new_request)?;
                 let news = format!("recorded {} as your decision, for you to confirm", item.id);
                 self.post(Post::direct(Kind::Notice, item.author.id, MemberId::PERSON, &news).about(request))?;
                 request
@@ -125,9 +125,9 @@ impl Tx<'_> {
              document) says the same. Approve once it does.\n{}",
             fenced("", &item.content.text)
         );
-        self.ask(&Asking {
+        self.ask(&NewRequest {
             subject: Some(item.id.0),
-            ..Asking::the_person(RequestKind::Reflection, item.author.id, &title, &text)
+            ..NewRequest::the_person(RequestKind::Reflection, item.author.id, &title, &text)
         })?;
         self.tell_author(item, "is confirmed, but not in the source of truth yet. Hold work that depends on it.")
     }

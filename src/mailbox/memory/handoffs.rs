@@ -4,7 +4,7 @@
 use rusqlite::Params;
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::Asking;
+use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::{Json, json, place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
@@ -108,7 +108,7 @@ impl Agent<'_> {
             if open.len() >= MOST_PROPOSALS {
                 return Err(Code::TooManyItems.error(format!("{handoff} has {MOST_PROPOSALS} proposals already"), "Finish with `telepathy handoff done`."));
             }
-            let request = tx.ask(&Asking { subject: Some(handoff.0), ..Asking::the_person(RequestKind::Proposal, self.id, &title, &text) })?;
+            let request = tx.ask(&NewRequest { subject: Some(handoff.0), ..NewRequest::the_person(RequestKind::Proposal, self.id, &title, &text) })?;
             tx.run(
                 "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (request, handoff, change.item(), &place.branch, &place.work_tree, &place.repository, Json(change)),
@@ -198,9 +198,9 @@ impl Tx<'_> {
         if let [first, _, ..] = open.as_slice() {
             let title = format!("All {} proposals at once", open.len());
             let text: String = open.iter().map(|proposal| proposal.text.as_str()).collect();
-            self.ask(&Asking {
+            self.ask(&NewRequest {
                 subject: Some(handoff.0),
-                ..Asking::the_person(RequestKind::Handoff, first.author.id, &title, &text)
+                ..NewRequest::the_person(RequestKind::Handoff, first.author.id, &title, &text)
             })?;
         }
         Ok(open.len())

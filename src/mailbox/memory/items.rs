@@ -274,7 +274,7 @@ impl Tx<'_> {
     /// Notes, as a new session takes a member over, whether the last one left its memory in order.
     pub fn judge_last_session(&self, member: &Member) -> Result<()> {
         const JUST_BEFORE: std::time::Duration = std::time::Duration::from_mins(10);
-        let ended = self.signs_of(member.id).activity.is_some_and(|activity| activity.stance == Stance::Ended);
+        let ended = self.signals_of(member.id).activity.is_some_and(|activity| activity.state == SessionState::Ended);
         self.run(
             "UPDATE members SET cut_short = NOT (
                  EXISTS (SELECT 1 FROM handoffs WHERE member = ?1 AND session = joined_at AND done)

@@ -53,21 +53,21 @@ impl Mailbox {
     }
 
     /// `on_screen` is what the program said before, which is not to be sent now.
-    pub fn attach(&self, joining: &Joining, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
-        joining.check()?;
+    pub fn attach(&self, params: &JoinParams, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
+        params.check()?;
         self.write(|tx| {
             let is_same = |pane: &PaneMember| {
                 (&pane.attachment.address, &pane.attachment.occupant) == (&attachment.address, &attachment.occupant)
             };
             let again = tx.panes()?.into_iter().find(is_same);
             if let Some(PaneMember { member, .. }) = &again
-                && tx.agent_id(&joining.name)? != Some(member.id)
+                && tx.agent_id(&params.name)? != Some(member.id)
             {
                 let message = format!("pane {} is already {member}", attachment.address.id);
                 return Err(Code::NameTaken.error(message, "Detach that member first."));
             }
-            let (terminal, takeover) = (Some(attachment.address.clone()), joining.takeover || again.is_some());
-            let (member, _) = tx.join(&Joining { terminal, takeover, ..joining.clone() }, None)?;
+            let (terminal, takeover) = (Some(attachment.address.clone()), params.takeover || again.is_some());
+            let (member, _) = tx.join(&JoinParams { terminal, takeover, ..params.clone() }, None)?;
             tx.run("INSERT INTO panes (member, attachment) VALUES (?, ?)", (member, Json(attachment)))?;
             on_screen.iter().try_for_each(|line| tx.count_line(member, line, None))?;
             Ok(member)
@@ -83,16 +83,16 @@ impl Mailbox {
     }
 
     /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
-    pub fn lock_pane(&self, member: MemberId, patience: Duration) -> Result<Option<Lock>> {
-        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), patience)
+    pub fn lock_pane(&self, member: MemberId, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), timeout)
     }
 
-    pub fn note_hindrance(&self, pane: &PaneMember, hindrance: Option<Hindrance>) -> Result<()> {
-        if hindrance == pane.hindrance {
+    pub fn record_block_reason(&self, pane: &PaneMember, block_reason: Option<BlockReason>) -> Result<()> {
+        if block_reason == pane.block_reason {
             return Ok(());
         }
         self.write(|tx| {
-            tx.run("UPDATE panes SET hindrance = ? WHERE member = ?", (hindrance, pane.member.id)).map(drop)
+            tx.run("UPDATE panes SET hindrance = ? WHERE member = ?", (block_reason, pane.member.id)).map(drop)
         })
     }
 
@@ -117,7 +117,7 @@ fn read_pane(row: &Row<'_>) -> rusqlite::Result<PaneMember> {
     Ok(PaneMember {
         member: who(row, 0)?,
         attachment: json(row, 2)?,
-        turn: maybe_json(row, 3)?,
-        hindrance: row.get(4)?,
+        pane_message: maybe_json(row, 3)?,
+        block_reason: row.get(4)?,
     })
 }

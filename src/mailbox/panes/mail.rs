@@ -4,14 +4,14 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Lock, Mailbox, Tx};
 use crate::team::*;
-use crate::text::{fold, squeezed};
+use crate::text::{normalize, squeezed};
 
 /// How many of the messages that a sender has received are checked for a forward.
 const RECENTLY_RECEIVED: usize = 20;
 
 impl Mailbox {
     /// What to type next. The person comes first, and a stopped member hears from nobody else.
-    pub fn next_turn(&self, pane: &PaneMember) -> Result<Option<Turn>> {
+    pub fn next_pane_message(&self, pane: &PaneMember) -> Result<Option<PaneMessage>> {
         let next: Option<(MessageId, Option<String>)> = self.row(
             "SELECT id, key FROM deliveries JOIN messages ON id = message
              WHERE member = ?1 AND state = 'queued'
@@ -25,20 +25,22 @@ impl Mailbox {
         // Two panes would otherwise thank each other until the person is asked.
         let is_panes_reply = message.reply_to.is_some() && self.pane_members()?.contains(&message.from.id);
         let awaits_reply = !is_panes_reply && message.from.id != MemberId::TELEPATHY;
-        Ok(Some(Turn::new(pane, &message, key.as_deref(), awaits_reply, self.now())))
+        Ok(Some(PaneMessage::new(pane, &message, key.as_deref(), awaits_reply, self.now())))
     }
 
-    pub fn mark_typed(&self, member: MemberId, turn: &Turn) -> Result<()> {
+    pub fn mark_typed(&self, member: MemberId, pane_message: &PaneMessage) -> Result<()> {
         self.write(|tx| {
-            tx.mark_read(member, turn.message)?;
-            tx.set_turn(member, turn)
+            tx.mark_read(member, pane_message.message)?;
+            tx.set_pane_message(member, pane_message)
         })
     }
 
     pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
         self.write(|tx| {
-            let turn = tx.pane(member)?.and_then(|pane| pane.turn);
-            turn.map_or(Ok(()), |turn| tx.set_turn(member, &Turn { typed_ahead: true, ..turn }))
+            let pane_message = tx.pane(member)?.and_then(|pane| pane.pane_message);
+            pane_message.map_or(Ok(()), |pane_message| {
+                tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..pane_message })
+            })
         })
     }
 
@@ -69,16 +71,18 @@ impl Mailbox {
     }
 
     /// Whether recording this would change anything.
-    pub fn is_news(&self, pane: &PaneMember, heard: &Heard) -> Result<bool> {
-        let ends_turn = pane.turn.as_ref().is_some_and(|turn| turn.awaits_reply) && heard.overtaken;
-        Ok(heard.reply.is_some() || ends_turn || !self.new_lines(pane, heard)?.is_empty())
+    pub fn is_news(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<bool> {
+        let ends_exchange =
+            pane.pane_message.as_ref().is_some_and(|pane_message| pane_message.awaits_reply) && output.overtaken;
+        Ok(output.reply.is_some() || ends_exchange || !self.new_lines(pane, output)?.is_empty())
     }
 
-    fn new_lines<'a>(&self, pane: &PaneMember, heard: &'a Heard) -> Result<Vec<&'a OwnLine>> {
+    fn new_lines<'a>(&self, pane: &PaneMember, output: &'a ParsedOutput) -> Result<Vec<&'a OwnLine>> {
         // After the echo of a new turn, the same words are a new line.
-        let since = pane.turn.as_ref().filter(|_| heard.since_turn).map(|turn| turn.message);
+        let since =
+            pane.pane_message.as_ref().filter(|_| output.since_message).map(|pane_message| pane_message.message);
         let mut new = Vec::new();
-        for line in &heard.lines {
+        for line in &output.lines {
             let taken = self.maybe(
                 "SELECT count FROM pane_lines WHERE member = ?1 AND fingerprint = ?2 AND (?3 IS NULL OR turn = ?3)",
                 (pane.member.id, line.fingerprint, since),
@@ -89,46 +93,50 @@ impl Mailbox {
     }
 
     /// Posts a pane's reply and its own lines, each once.
-    pub fn record_heard(&self, pane: &PaneMember, heard: &Heard) -> Result<()> {
+    pub fn record_output(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<()> {
         self.write(|tx| {
-            let (member, turn) = (pane.member.id, pane.turn.as_ref());
-            let mut reply = heard.reply.as_deref();
-            let lines = tx.new_lines(pane, heard)?;
-            let asked = turn.filter(|turn| turn.awaits_reply);
-            let is_to_asker = |line: &OwnLine| asked.is_some_and(|turn| fold(&line.to) == fold(&turn.from));
+            let (member, pane_message) = (pane.member.id, pane.pane_message.as_ref());
+            let mut reply = output.reply.as_deref();
+            let lines = tx.new_lines(pane, output)?;
+            let asked = pane_message.filter(|pane_message| pane_message.awaits_reply);
+            let is_to_asker =
+                |line: &OwnLine| asked.is_some_and(|pane_message| normalize(&line.to) == normalize(&pane_message.from));
             for line in lines {
-                tx.count_line(member, line, turn.map(|turn| turn.message))?;
+                tx.count_line(member, line, pane_message.map(|pane_message| pane_message.message))?;
                 match reply {
                     Some(_) if is_to_asker(line) => {}
-                    None if is_to_asker(line) && heard.since_turn => reply = Some(&line.text),
-                    _ => tx.speak_for(pane, &Draft { to: vec![line.to.clone()], ..saying(&line.text, turn) })?,
+                    None if is_to_asker(line) && output.since_message => reply = Some(&line.text),
+                    _ => {
+                        tx.speak_for(pane, &Draft { to: vec![line.to.clone()], ..saying(&line.text, pane_message) })?
+                    }
                 }
             }
-            let Some(asked) = asked.filter(|_| reply.is_some() || heard.overtaken) else { return Ok(()) };
+            let Some(asked) = asked.filter(|_| reply.is_some() || output.overtaken) else { return Ok(()) };
             // It may have replied by itself, with the CLI.
             if let (Some(text), None) = (reply, tx.reply_from(member, asked.message)?) {
                 let to = vec![tx.message(asked.message).map_or_else(|_| asked.from.clone(), |asked| asked.from.name)];
-                tx.speak_for(pane, &Draft { to, reply_to: Some(asked.message), ..saying(text, turn) })?;
+                tx.speak_for(pane, &Draft { to, reply_to: Some(asked.message), ..saying(text, pane_message) })?;
             }
-            let latest = tx.pane(member)?.and_then(|pane| pane.turn).unwrap_or_else(|| asked.clone());
-            tx.set_turn(member, &Turn { awaits_reply: false, ..latest })
+            let latest = tx.pane(member)?.and_then(|pane| pane.pane_message).unwrap_or_else(|| asked.clone());
+            tx.set_pane_message(member, &PaneMessage { awaits_reply: false, ..latest })
         })
     }
 }
 
-fn saying(text: &str, turn: Option<&Turn>) -> Draft {
-    let token = turn.and_then(|turn| turn.token.as_deref());
+fn saying(text: &str, pane_message: Option<&PaneMessage>) -> Draft {
+    let token = pane_message.and_then(|pane_message| pane_message.token.as_deref());
     let text = token.map_or_else(|| text.to_owned(), |token| without_token(text, token));
     Draft { text: crate::text::clip_bytes(&text, limits::BODY_BYTES).to_owned(), ..Draft::default() }
 }
 
 impl Tx<'_> {
-    fn set_turn(&self, member: MemberId, turn: &Turn) -> Result<()> {
-        self.run("UPDATE panes SET turn = ? WHERE member = ?", (Json(turn), member)).map(drop)
+    fn set_pane_message(&self, member: MemberId, pane_message: &PaneMessage) -> Result<()> {
+        self.run("UPDATE panes SET turn = ? WHERE member = ?", (Json(pane_message), member)).map(drop)
     }
 
-    pub fn count_line(&self, member: MemberId, line: &OwnLine, turn: Option<MessageId>) -> Result<()> {
-        self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, turn, line.nth)).map(drop)
+    pub fn count_line(&self, member: MemberId, line: &OwnLine, pane_message: Option<MessageId>) -> Result<()> {
+        self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, pane_message, line.nth))
+            .map(drop)
     }
 
     /// A pane cannot be handed an error, so a refusal is typed to it as a notice.
@@ -139,8 +147,10 @@ impl Tx<'_> {
         };
         let text = format!("Not sent: {}. {}", refusal.message, refusal.hint);
         // Refusing its answer to a refusal in the same way would be a loop of our own.
-        let was_told =
-            pane.turn.as_ref().is_some_and(|turn| name::reserved(&turn.from) == Some(name::Reserved::Telepathy));
+        let was_told = pane
+            .pane_message
+            .as_ref()
+            .is_some_and(|pane_message| name::reserved(&pane_message.from) == Some(name::Reserved::Telepathy));
         let notice = Post::direct(Kind::Notice, MemberId::TELEPATHY, pane.member.id, &text);
         self.post(if was_told { Post::status(pane.member.id, &text) } else { notice }).map(drop)
     }

@@ -3,7 +3,7 @@
 //! No event reports an answer given in the host, so such a request ends when its hook dies, its
 //! tool call completes or its session moves on.
 
-use super::queue::Asking;
+use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, Tx};
@@ -47,7 +47,7 @@ impl Agent<'_> {
             } else {
                 limits::body("the tool call", &dialog.text)?;
                 let request =
-                    tx.ask(&Asking::the_person(RequestKind::Permission, self.id, &dialog.title, &dialog.text))?;
+                    tx.ask(&NewRequest::the_person(RequestKind::Permission, self.id, &dialog.title, &dialog.text))?;
                 let text = format!("asks permission: {}", dialog.title);
                 tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
                 request

@@ -2,7 +2,7 @@
 
 use rusqlite::Row;
 
-use super::queue::Asking;
+use super::queue::NewRequest;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
@@ -156,10 +156,10 @@ impl Tx<'_> {
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
         let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
         let title = title.unwrap_or_else(|| headline(&submission.text));
-        let asking = Asking::the_person(RequestKind::Plan, author, &title, &submission.text);
+        let new_request = NewRequest::the_person(RequestKind::Plan, author, &title, &submission.text);
         let id = match &earlier {
-            Some(plan) => self.revise_plan(plan, &asking)?,
-            None => self.add_plan(&asking)?,
+            Some(plan) => self.revise_plan(plan, &new_request)?,
+            None => self.add_plan(&new_request)?,
         };
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
@@ -172,15 +172,17 @@ impl Tx<'_> {
         Ok(plan)
     }
 
-    fn add_plan(&self, asking: &Asking<'_>) -> Result<PlanId> {
-        let request = self.ask(asking)?;
-        let id = self
-            .insert("INSERT INTO plans (request, author, state) VALUES (?, ?, 'pending')", (request, asking.author))?;
+    fn add_plan(&self, new_request: &NewRequest<'_>) -> Result<PlanId> {
+        let request = self.ask(new_request)?;
+        let id = self.insert(
+            "INSERT INTO plans (request, author, state) VALUES (?, ?, 'pending')",
+            (request, new_request.author),
+        )?;
         self.run("UPDATE requests SET subject = ? WHERE id = ?", (id, request))?;
         Ok(PlanId(id))
     }
 
-    fn revise_plan(&self, plan: &Plan, asking: &Asking<'_>) -> Result<PlanId> {
+    fn revise_plan(&self, plan: &Plan, new_request: &NewRequest<'_>) -> Result<PlanId> {
         use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
         plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
         self.run(
@@ -188,7 +190,7 @@ impl Tx<'_> {
             (plan.id, plan.revision, &plan.feedback, &plan.text),
         )?;
         self.retire_approval(plan)?;
-        self.ask_again(plan.request, asking)?;
+        self.ask_again(plan.request, new_request)?;
         self.set_plan_state(plan.id, Pending)?;
         Ok(plan.id)
     }

@@ -1,6 +1,6 @@
 //! Questions, which go to the leader and on to the person.
 
-use super::queue::Asking;
+use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::*;
@@ -58,8 +58,8 @@ impl Tx<'_> {
         let leader = self.leader()?;
         let addressee = if question.escalate || leader == author { MemberId::PERSON } else { leader };
         let title = headline(&question.text);
-        let asking = Asking::the_person(RequestKind::Question, author, &title, &question.text);
-        let id = self.ask(&Asking { addressee, options: &question.options, ..asking })?;
+        let new_request = NewRequest::the_person(RequestKind::Question, author, &title, &question.text);
+        let id = self.ask(&NewRequest { addressee, options: &question.options, ..new_request })?;
         let options: String = question.options.iter().map(|option| format!("\n- {}", one_line(option))).collect();
         let text = format!("{}{options}", question.text.trim_end());
         self.post(Post::direct(Kind::Question, author, addressee, &text).about(id))?;

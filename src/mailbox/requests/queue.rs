@@ -13,7 +13,7 @@ const REQUEST: &str = "
     FROM requests r JOIN members a ON a.id = author JOIN members b ON b.id = addressee
     LEFT JOIN members c ON c.id = answered_by";
 
-pub struct Asking<'a> {
+pub struct NewRequest<'a> {
     pub kind: RequestKind,
     pub author: MemberId,
     pub addressee: MemberId,
@@ -23,7 +23,7 @@ pub struct Asking<'a> {
     pub subject: Option<i64>,
 }
 
-impl<'a> Asking<'a> {
+impl<'a> NewRequest<'a> {
     pub const fn the_person(kind: RequestKind, author: MemberId, title: &'a str, text: &'a str) -> Self {
         Self { kind, author, addressee: MemberId::PERSON, title, text, options: &[], subject: None }
     }
@@ -61,8 +61,8 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    pub fn ask(&self, asking: &Asking<'_>) -> Result<RequestId> {
-        let Asking { kind, author, addressee, title, text, options, subject } = *asking;
+    pub fn ask(&self, new_request: &NewRequest<'_>) -> Result<RequestId> {
+        let NewRequest { kind, author, addressee, title, text, options, subject } = *new_request;
         self.insert(
             "INSERT INTO requests (kind, author, addressee, subject, asked_at, title, options, text)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -72,13 +72,13 @@ impl Tx<'_> {
     }
 
     /// Opens a request again with new content. Answers to the earlier revision no longer count.
-    pub fn ask_again(&self, id: RequestId, asking: &Asking<'_>) -> Result<()> {
+    pub fn ask_again(&self, id: RequestId, new_request: &NewRequest<'_>) -> Result<()> {
         self.run("DELETE FROM dialogs WHERE request = ?", [id])?;
         self.run(
             "UPDATE requests SET revision = revision + 1, state = 'open', addressee = ?, asked_at = ?, title = ?,
                  text = ?, options = '[]', verdict = NULL, answer = NULL, answered_by = NULL, closed_at = NULL
              WHERE id = ?",
-            (asking.addressee, self.now, asking.title, asking.text, id),
+            (new_request.addressee, self.now, new_request.title, new_request.text, id),
         )
         .map(drop)
     }

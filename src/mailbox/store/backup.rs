@@ -16,7 +16,7 @@ impl Mailbox {
     pub fn copy_to(&self, target: &Path, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         let mut copy = open::connect(target, OpenFlags::empty())?;
         // Without one moment held throughout, each commit by another process would start it again.
-        self.at_one_moment(|| {
+        self.read_transaction(|| {
             self.newest_message()?;
             let backup = Backup::new(&self.sql, &mut copy)?;
             while backup.step(PAGES_PER_STEP)? != StepResult::Done {

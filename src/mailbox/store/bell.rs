@@ -18,7 +18,7 @@ const POLL: Duration = Duration::from_millis(50);
 
 /// A failure is no reason to fail a write that is already on disk: listeners recheck.
 pub fn ring(folder: &Folder) {
-    let _ = open_small(&folder.belfry().join("bell")).and_then(|bell| bell.write_at(b"!", 0));
+    let _ = open_small(&folder.bell_dir().join("bell")).and_then(|bell| bell.write_at(b"!", 0));
 }
 
 /// Listens until dropped. Start listening, then query, then block.
@@ -28,7 +28,7 @@ pub struct Bell {
 
 impl Bell {
     /// The longest a listener may block before it looks for itself.
-    pub const fn patience(&self) -> Duration {
+    pub const fn poll_interval(&self) -> Duration {
         if self.watcher.is_some() { RECHECK } else { POLL }
     }
 }
@@ -45,12 +45,12 @@ impl Mailbox {
     /// Calls `rang` from another thread after each commit.
     pub fn listen(&self, rang: impl Fn() + Send + 'static) -> Bell {
         let watch = || {
-            let belfry = self.folder.belfry();
-            let _ = std::fs::create_dir(&belfry);
+            let bell_dir = self.folder.bell_dir();
+            let _ = std::fs::create_dir(&bell_dir);
             // The default mask also reports opens, which listeners would cause themselves.
             let config = Config::default().with_event_kinds(EventKindMask::CORE);
             let mut watcher = RecommendedWatcher::new(move |_| rang(), config).ok()?;
-            watcher.watch(&belfry, RecursiveMode::NonRecursive).ok()?;
+            watcher.watch(&bell_dir, RecursiveMode::NonRecursive).ok()?;
             Some(watcher)
         };
         Bell { watcher: std::env::var_os("TELEPATHY_POLL").is_none().then(watch).flatten() }

@@ -28,7 +28,7 @@ impl Folder {
     }
 
     /// The bell has a folder to itself, so that watching it reports nothing else.
-    pub fn belfry(&self) -> PathBuf {
+    pub fn bell_dir(&self) -> PathBuf {
         self.0.join("bell")
     }
 

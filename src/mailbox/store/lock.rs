@@ -6,10 +6,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::folder::open_small;
-use crate::team::{Code, Doing, Result};
+use crate::team::{Code, Context, Result};
 
 /// A holder may be suspended, so nobody waits for a lock for longer than this.
-pub const PATIENCE: Duration = Duration::from_secs(8);
+pub const TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Held until dropped.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ impl Lock {
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(cause).doing(format_args!("lock {}", path.display())),
+            Err(TryLockError::Error(cause)) => Err(cause).context(format_args!("lock {}", path.display())),
         }
     }
 
@@ -37,25 +37,25 @@ impl Lock {
 
     /// Queues for the lock. `purpose` says what its holder is doing, should it never let go.
     pub fn wait(path: &Path, purpose: &str) -> Result<Self> {
-        Self::wait_up_to(path, PATIENCE)?.ok_or_else(|| {
+        Self::wait_up_to(path, TIMEOUT)?.ok_or_else(|| {
             Code::MailboxBusy.error(
-                format!("another process has been {purpose} for {} seconds", PATIENCE.as_secs()),
+                format!("another process has been {purpose} for {} seconds", TIMEOUT.as_secs()),
                 "Nothing was changed. Try again; if it lasts, resume or end the suspended telepathy process.",
             )
         })
     }
 
-    pub fn wait_up_to(path: &Path, patience: Duration) -> Result<Option<Self>> {
+    pub fn wait_up_to(path: &Path, timeout: Duration) -> Result<Option<Self>> {
         let lock = Self::attempt(path)?;
-        if lock.is_some() || patience.is_zero() {
+        if lock.is_some() || timeout.is_zero() {
             return Ok(lock);
         }
         // flock has no timeout. A thread that is given up on drops the lock as soon as it gets it.
         let file = open(path)?;
         let (locked, outcome) = mpsc::sync_channel(0);
         let queue = move || locked.send(file.lock().map(|()| Self(file)));
-        std::thread::Builder::new().spawn(queue).doing("start a thread")?;
-        outcome.recv_timeout(patience).ok().transpose().doing(format_args!("lock {}", path.display()))
+        std::thread::Builder::new().spawn(queue).context("start a thread")?;
+        outcome.recv_timeout(timeout).ok().transpose().context(format_args!("lock {}", path.display()))
     }
 }
 
@@ -67,5 +67,5 @@ impl Drop for Lock {
 }
 
 fn open(path: &Path) -> Result<File> {
-    open_small(path).doing(format_args!("open {}", path.display()))
+    open_small(path).context(format_args!("open {}", path.display()))
 }

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::lock;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
-use crate::team::{Code, Doing, Error, Result};
+use crate::team::{Code, Context, Error, Result};
 
 /// The schema version is the number of these that have run. Never edit a released one.
 const MIGRATIONS: &[&str] = &[
@@ -108,11 +108,11 @@ impl Mailbox {
 pub fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | extra;
     let sql = Connection::open_with_flags(database, flags)?;
-    sql.busy_timeout(lock::PATIENCE)?;
+    sql.busy_timeout(lock::TIMEOUT)?;
     sql.set_prepared_statement_cache_capacity(64);
     sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
-    sql.create_scalar_function("fold", 1, pure, |call| Ok(crate::text::fold(call.get_raw(0).as_str()?)))?;
+    sql.create_scalar_function("normalize", 1, pure, |call| Ok(crate::text::normalize(call.get_raw(0).as_str()?)))?;
     Ok(sql)
 }
 
@@ -131,8 +131,8 @@ fn create(folder: &Folder) -> Result<()> {
     sql.close().map_err(|(_, cause)| cause)?;
     // Presence goes by member id, and this mailbox's ids start afresh.
     let _ = fs::remove_dir_all(folder.presence());
-    fs::rename(&unfinished, folder.database()).doing("create the mailbox")?;
-    fs::File::open(folder.path()).and_then(|folder| folder.sync_all()).doing("create the mailbox")
+    fs::rename(&unfinished, folder.database()).context("create the mailbox")?;
+    fs::File::open(folder.path()).and_then(|folder| folder.sync_all()).context("create the mailbox")
 }
 
 fn migrate(sql: &Connection, folder: &Folder) -> Result<()> {

@@ -23,7 +23,7 @@ const UNNEEDED: &str = "
 impl Mailbox {
     /// How many messages from before `before` would go, and how many would be kept.
     pub fn prunable(&self, before: Time) -> Result<(usize, usize)> {
-        self.at_one_moment(|| {
+        self.read_transaction(|| {
             let unneeded =
                 self.value(&format!("SELECT count(*) {UNNEEDED}"), (before, Json(self.awaited_messages()?)))?;
             Ok((unneeded, self.value::<usize>("SELECT count(*) FROM messages WHERE at < ?", [before])? - unneeded))
@@ -52,8 +52,8 @@ impl Mailbox {
             Some(Condition::Reply(message)) => Some(*message),
             _ => None,
         };
-        let turns = self.panes()?.into_iter().filter_map(|pane| pane.turn.filter(|turn| turn.awaits_reply));
-        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(turns.map(|turn| turn.message)).collect())
+        let exchanges = self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|turn| turn.awaits_reply));
+        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(exchanges.map(|turn| turn.message)).collect())
     }
 }
 

@@ -120,7 +120,7 @@ macro_rules! stored_as_words {
     )+};
 }
 stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
-stored_as_words!(ItemKind, ItemState, Truth, Hindrance);
+stored_as_words!(ItemKind, ItemState, ConditionState, BlockReason);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

@@ -4,14 +4,14 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::*;
-use crate::text::fold;
+use crate::text::normalize;
 
 const PROJECT: &str = "project";
 const MILESTONE: &str = "milestone";
 
 impl Mailbox {
     pub fn board(&self) -> Result<Board> {
-        self.at_one_moment(|| {
+        self.read_transaction(|| {
             Ok(Board {
                 project: self.setting(PROJECT)?,
                 milestone: self.setting(MILESTONE)?,
@@ -69,8 +69,8 @@ impl Agent<'_> {
 
 impl Person<'_> {
     /// Records or overrules a decision. It binds everyone, so everyone is told.
-    pub fn decide(&self, deciding: &Deciding) -> Result<()> {
-        self.write(|tx| tx.decide(MemberId::PERSON, deciding))
+    pub fn decide(&self, new_decision: &NewDecision) -> Result<()> {
+        self.write(|tx| tx.decide(MemberId::PERSON, new_decision))
     }
 
     pub fn clear_blocker(&self, id: i64, reply: &str) -> Result<()> {
@@ -94,7 +94,7 @@ impl Tx<'_> {
         if let Some(blockers) = &report.blockers {
             self.replace_blockers(member, blockers)?;
         }
-        report.decisions.iter().try_for_each(|deciding| self.decide(member, deciding))?;
+        report.decisions.iter().try_for_each(|new_decision| self.decide(member, new_decision))?;
         if let Some(milestone) = &report.milestone {
             limits::line("the milestone", milestone)?;
             self.set(MILESTONE, milestone)?;
@@ -158,12 +158,12 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn decide(&self, by: MemberId, deciding: &Deciding) -> Result<()> {
-        let Deciding { what, value, why } = deciding;
+    fn decide(&self, by: MemberId, new_decision: &NewDecision) -> Result<()> {
+        let NewDecision { what, value, why } = new_decision;
         limits::line("the subject of the decision", what)?;
         limits::line("the decided value", value)?;
         limits::optional_line("the reason", why.as_deref())?;
-        let topic = fold(what.trim());
+        let topic = normalize(what.trim());
         let persons = "SELECT value FROM decisions WHERE topic = ? AND in_force AND by = 1";
         match self.maybe::<String>(persons, [&topic])?.filter(|_| by.is_agent()) {
             Some(binding) if binding == *value => return Ok(()),

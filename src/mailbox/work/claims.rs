@@ -29,8 +29,8 @@ impl Mailbox {
 
 impl Agent<'_> {
     /// Returns the member that now holds the paths.
-    pub fn claim(&self, claiming: &Claiming) -> Result<MemberId> {
-        self.write(|tx| tx.claim(self.id, claiming))
+    pub fn claim(&self, new_claim: &NewClaim) -> Result<MemberId> {
+        self.write(|tx| tx.claim(self.id, new_claim))
     }
 
     /// Ends the claims on or under `paths`, or all with none, and returns those that ended.
@@ -59,8 +59,8 @@ impl Agent<'_> {
     }
 
     /// Waits for the turn to commit in a work tree. It is free again once dropped, or on death.
-    pub fn take_turn(&self, work_tree: &str, patience: Duration) -> Result<Option<Lock>> {
-        let lock = Lock::wait_up_to(&self.folder.lock_file_for("turn", work_tree), patience)?;
+    pub fn lock_commits(&self, work_tree: &str, timeout: Duration) -> Result<Option<Lock>> {
+        let lock = Lock::wait_up_to(&self.folder.lock_file_for("turn", work_tree), timeout)?;
         if lock.is_some() {
             self.write(|tx| {
                 tx.check_no_emergency()?;
@@ -71,7 +71,7 @@ impl Agent<'_> {
     }
 
     /// Mail for those who share the work tree, and a line of the timeline for everyone else.
-    pub fn report_turn(&self, work_tree: &str, text: &str) -> Result<()> {
+    pub fn report_commit(&self, work_tree: &str, text: &str) -> Result<()> {
         self.write(|tx| {
             let query = "SELECT id FROM members WHERE work_tree = ? AND id != ? AND left_at IS NULL AND NOT stopped";
             let mut sharing = BTreeSet::from_iter(tx.values(query, (work_tree, self.id))?);
@@ -92,23 +92,23 @@ impl Person<'_> {
                 Code::NoSuchItem.error(format!("nobody has claimed {path}"), "Board lists the claims.")
             })?;
             let Some(to) = to else { return tx.take_claim(MemberId::PERSON, &claim, "it is free") };
-            let claiming = Claiming {
+            let new_claim = NewClaim {
                 paths: vec![claim.path],
                 place: claim.place,
                 issue: claim.issue,
                 for_member: Some(to.into()),
             };
-            tx.claim(MemberId::PERSON, &claiming).map(drop)
+            tx.claim(MemberId::PERSON, &new_claim).map(drop)
         })
     }
 }
 
 impl Tx<'_> {
-    fn claim(&self, by: MemberId, claiming: &Claiming) -> Result<MemberId> {
-        let Claiming { paths, place, issue, for_member } = claiming;
+    fn claim(&self, by: MemberId, new_claim: &NewClaim) -> Result<MemberId> {
+        let NewClaim { paths, place, issue, for_member } = new_claim;
         limits::lines("a path", paths)?;
         limits::optional_line("the issue", issue.as_deref())?;
-        self.tend()?;
+        self.run_due_timers()?;
         if for_member.is_some() {
             self.check_leads(by, "claim for another member", "Claim for yourself, or ask the leader.")?;
         }

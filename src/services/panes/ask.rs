@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::delivery::{Visit, visit_if_free};
-use super::state::Sight;
+use super::state::PaneState;
 use crate::mailbox::Agent;
 use crate::system::process;
 use crate::team::*;
@@ -14,12 +14,12 @@ pub enum Asked {
     Replied(Box<Message>),
 
     /// The question is still queued.
-    NotTyped(Hindrance),
+    NotTyped(BlockReason),
     /// The question or its reply waits for the person to let the two continue.
     Held,
     /// Someone typed in the pane, or it was given something else to do.
     Interrupted,
-    Lost(Hindrance),
+    Lost(BlockReason),
     Stopped,
     TimedOut {
         typed: bool,
@@ -38,25 +38,25 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
     let (began, mut echoes) = (Instant::now(), Echoes::default());
     loop {
         let visit = visit_if_free(&agent, member)?;
-        let (pane, progress, reply) = agent.at_one_moment(|| {
+        let (pane, progress, reply) = agent.read_transaction(|| {
             Ok((agent.pane(member)?, agent.progress(question, member)?, agent.reply_from(member, question)?))
         })?;
         if let Some(reply) = reply {
             let is_held = !reply.is_visible_to(Some(agent.id()));
             return Ok(if is_held { Asked::Held } else { Asked::Replied(reply.into()) });
         }
-        let Some(pane) = pane else { return Ok(Asked::Lost(Hindrance::Gone)) };
+        let Some(pane) = pane else { return Ok(Asked::Lost(BlockReason::Gone)) };
         let typed = progress != Some(Progress::Queued);
-        let is_open = |turn: &Turn| turn.message == question && turn.awaits_reply;
-        let sight = visit.map(|Visit { sight, .. }| sight).unwrap_or_default();
-        match sight.hindrance {
+        let is_open = |pane_message: &PaneMessage| pane_message.message == question && pane_message.awaits_reply;
+        let state = visit.map(|Visit { state, .. }| state).unwrap_or_default();
+        match state.block_reason {
             _ if progress == Some(Progress::Held) => return Ok(Asked::Held),
             _ if agent.stop_order(agent.id())?.is_some() => return Ok(Asked::Stopped),
-            Some(hindrance) if !typed && !hindrance.is_passing() => return Ok(Asked::NotTyped(hindrance)),
-            Some(hindrance) if hindrance.is_absence() => return Ok(Asked::Lost(hindrance)),
-            _ if typed && !pane.turn.as_ref().is_some_and(is_open) => return Ok(Asked::Interrupted),
-            _ if typed && echoes.shows_typing(&pane, &sight)? => {
-                if sight.input.is_none() {
+            Some(block_reason) if !typed && !block_reason.is_passing() => return Ok(Asked::NotTyped(block_reason)),
+            Some(block_reason) if block_reason.is_absence() => return Ok(Asked::Lost(block_reason)),
+            _ if typed && !pane.pane_message.as_ref().is_some_and(is_open) => return Ok(Asked::Interrupted),
+            _ if typed && echoes.shows_typing(&pane, &state)? => {
+                if state.input.is_none() {
                     agent.note_typed_ahead(member)?;
                 }
                 return Ok(Asked::Interrupted);
@@ -79,13 +79,15 @@ struct Echoes {
 }
 
 impl Echoes {
-    fn shows_typing(&mut self, pane: &PaneMember, sight: &Sight) -> Result<bool> {
-        if sight.screen.lines.is_empty() {
+    fn shows_typing(&mut self, pane: &PaneMember, state: &PaneState) -> Result<bool> {
+        if state.screen.lines.is_empty() {
             return Ok(false);
         }
         // Without a cursor to go by, our own line looks like input until the program prints more.
-        let half_written = match (sight.input.as_ref().filter(|input| !input.typed.is_empty()), &pane.turn) {
-            (Some(input), Some(turn)) => !ScreenReader::new(&pane.attachment.profile)?.shows(input, &turn.line),
+        let half_written = match (state.input.as_ref().filter(|input| !input.typed.is_empty()), &pane.pane_message) {
+            (Some(input), Some(pane_message)) => {
+                !ScreenReader::new(&pane.attachment.profile)?.shows(input, &pane_message.line)
+            }
             (input, _) => input.is_some(),
         };
         // A reply that was whole before the typing began is recorded by the next visit.
@@ -93,9 +95,9 @@ impl Echoes {
 
         let written = pane.attachment.occupant.process.and_then(|program| process::bytes_written(program.pid));
         self.quiet_looks = if written.is_some() && written == self.written { self.quiet_looks + 1 } else { 0 };
-        let text = crate::text::squeezed(&sight.screen.lines.concat());
+        let text = crate::text::squeezed(&state.screen.lines.concat());
         let echoed = self.quiet_looks >= 2 && text.len() > self.text.len() && text.starts_with(&self.text);
         (self.written, self.text) = (written, text);
-        Ok(self.half_written_looks >= 2 || (echoed && !sight.screen.full_screen))
+        Ok(self.half_written_looks >= 2 || (echoed && !state.screen.full_screen))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::state::{POLL, Sight, Window};
+use super::state::{POLL, PaneState, Window};
 use crate::mailbox::Mailbox;
 use crate::team::*;
 
@@ -11,22 +11,22 @@ const SETTLE: Duration = Duration::from_millis(250);
 /// Models forget the token now and then. After this long, any marked reply to the echo will do.
 const TOKEN_GRACE: Duration = Duration::from_secs(8);
 /// How long a sender stays for a pane that is busy.
-const BUSY_PATIENCE: Duration = Duration::from_millis(2500);
+const BUSY_TIMEOUT: Duration = Duration::from_millis(2500);
 /// Other senders give the lock up after their own message, so this covers a long line of them.
-const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a full-screen program may take to fill a larger window.
 const REDRAW_TIME: Duration = Duration::from_secs(3);
 
 /// Mail that stays queued for a pane, and why.
 pub struct Undelivered {
     pub member: Who,
-    pub hindrance: Option<Hindrance>,
+    pub block_reason: Option<BlockReason>,
     pub reason: String,
 }
 
 /// What one visit to a pane came to.
 pub struct Visit {
-    pub sight: Sight,
+    pub state: PaneState,
     pub typed: bool,
 }
 
@@ -45,13 +45,13 @@ pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
     // The message is stored, so a failure here is only a reason why it waits.
     let panes = mailbox.panes().unwrap_or_default();
     let undelivered = panes.into_iter().filter_map(|PaneMember { member, .. }| {
-        let (hindrance, reason) = match message.delivery_to(member.id).map(|delivery| delivery.state) {
+        let (block_reason, reason) = match message.delivery_to(member.id).map(|delivery| delivery.state) {
             Some(Progress::Queued) => match deliver_to(mailbox, member.id, message.id) {
                 Ok(None) => return None,
                 Ok(Some(_)) if mailbox.member(member.id).is_ok_and(|member| member.stopped) => {
                     (None, "it is shut down".into())
                 }
-                Ok(Some(hindrance)) => (Some(hindrance), hindrance.reason().to_owned()),
+                Ok(Some(block_reason)) => (Some(block_reason), block_reason.reason().to_owned()),
                 Err(error) => (None, error.message),
             },
             Some(Progress::Held) => (None, "your mail to it is held until the person lets it continue".into()),
@@ -64,7 +64,7 @@ pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
                 return None;
             }
         };
-        Some(Undelivered { member, hindrance, reason })
+        Some(Undelivered { member, block_reason, reason })
     });
     undelivered.collect()
 }
@@ -78,7 +78,7 @@ pub fn deliver_announcement(mailbox: &Mailbox) -> Result<Vec<Undelivered>> {
 /// Visits each pane that nobody else is at, and says whether any is worth another visit.
 pub fn serve_all(mailbox: &Mailbox) -> Result<bool> {
     let mut any = false;
-    for pane in mailbox.panes()?.iter().filter(|pane| pane.hindrance != Some(Hindrance::Gone)) {
+    for pane in mailbox.panes()?.iter().filter(|pane| pane.block_reason != Some(BlockReason::Gone)) {
         // A pane that cannot be reached must not keep the others from their mail.
         let _ = visit_if_free(mailbox, pane.member.id);
         any = true;
@@ -94,21 +94,21 @@ pub fn serve_while_waiting(mailbox: &Mailbox) -> Result<()> {
     Ok(())
 }
 
-fn deliver_to(mailbox: &Mailbox, member: MemberId, message: MessageId) -> Result<Option<Hindrance>> {
+fn deliver_to(mailbox: &Mailbox, member: MemberId, message: MessageId) -> Result<Option<BlockReason>> {
     let is_queued = || mailbox.progress(message, member).map(|progress| progress == Some(Progress::Queued));
-    let lock = mailbox.lock_pane(member, LOCK_PATIENCE)?;
+    let lock = mailbox.lock_pane(member, LOCK_TIMEOUT)?;
     let mut progressed = Instant::now();
     while is_queued()? {
-        let Some(Visit { sight, typed }) = lock.as_ref().map(|_| visit(mailbox, member)).transpose()? else {
-            return Ok(Some(Hindrance::Busy));
+        let Some(Visit { state, typed }) = lock.as_ref().map(|_| visit(mailbox, member)).transpose()? else {
+            return Ok(Some(BlockReason::Busy));
         };
-        let hindrance = sight.hindrance.unwrap_or(Hindrance::Busy);
+        let block_reason = state.block_reason.unwrap_or(BlockReason::Busy);
         if typed {
             progressed = Instant::now();
-        } else if hindrance.is_passing() && progressed.elapsed() < BUSY_PATIENCE {
+        } else if block_reason.is_passing() && progressed.elapsed() < BUSY_TIMEOUT {
             std::thread::sleep(POLL);
         } else {
-            return Ok(Some(hindrance));
+            return Ok(Some(block_reason));
         }
     }
     Ok(None)
@@ -121,68 +121,75 @@ pub fn visit_if_free(mailbox: &Mailbox, member: MemberId) -> Result<Option<Visit
 /// Records what the pane has said, then types its next message. The caller holds its lock.
 fn visit(mailbox: &Mailbox, member: MemberId) -> Result<Visit> {
     let Some(pane) = mailbox.pane(member)? else {
-        return Ok(Visit { sight: Sight { hindrance: Some(Hindrance::Gone), ..Sight::default() }, typed: false });
+        return Ok(Visit {
+            state: PaneState { block_reason: Some(BlockReason::Gone), ..PaneState::default() },
+            typed: false,
+        });
     };
     let window = Window::new(&pane.attachment)?;
-    let (mut sight, mut typed) = (window.look()?, false);
-    let floor = if sight.at_rest { listen(mailbox, &pane, &window, &sight)? } else { Floor::Taken };
-    let may_speak = |turn: &Turn| {
-        floor == Floor::Free || (floor == Floor::Asked && name::reserved(&turn.from) == Some(name::Reserved::Person))
+    let (mut state, mut typed) = (window.look()?, false);
+    let floor = if state.at_rest { listen(mailbox, &pane, &window, &state)? } else { Floor::Taken };
+    let may_speak = |pane_message: &PaneMessage| {
+        floor == Floor::Free
+            || (floor == Floor::Asked && name::reserved(&pane_message.from) == Some(name::Reserved::Person))
     };
     if floor == Floor::Users {
-        sight.hindrance = sight.hindrance.or(Some(Hindrance::HalfWritten));
-    } else if let Some(turn) = mailbox.next_turn(&pane)?.filter(may_speak) {
-        sight.hindrance = window.submit(&turn.line)?;
-        typed = sight.hindrance.is_none();
+        state.block_reason = state.block_reason.or(Some(BlockReason::HalfWritten));
+    } else if let Some(pane_message) = mailbox.next_pane_message(&pane)?.filter(may_speak) {
+        state.block_reason = window.submit(&pane_message.line)?;
+        typed = state.block_reason.is_none();
         if typed {
-            mailbox.mark_typed(member, &Turn { at: mailbox.now(), ..turn })?;
+            mailbox.mark_typed(member, &PaneMessage { at: mailbox.now(), ..pane_message })?;
         }
     }
-    mailbox.note_hindrance(&pane, sight.hindrance)?;
-    Ok(Visit { sight, typed })
+    mailbox.record_block_reason(&pane, state.block_reason)?;
+    Ok(Visit { state, typed })
 }
 
 /// Records what a pane at rest has said, and says who may speak to it next.
-fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, sight: &Sight) -> Result<Floor> {
-    let open_turn = pane.turn.as_ref().filter(|turn| turn.awaits_reply);
+fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, state: &PaneState) -> Result<Floor> {
+    let open_pane_message = pane.pane_message.as_ref().filter(|pane_message| pane_message.awaits_reply);
     // The clock may have been set back since.
     let age = pane
-        .turn
+        .pane_message
         .as_ref()
-        .filter(|turn| turn.at <= mailbox.now())
-        .map_or(Duration::MAX, |turn| mailbox.now().since(turn.at));
-    let is_asked = open_turn.is_some_and(|turn| turn.token.is_some() && mailbox.is_asking(turn.message));
-    let hear = |sight: &Sight| {
-        let input = sight.input.as_ref().filter(|_| sight.at_rest)?;
+        .filter(|pane_message| pane_message.at <= mailbox.now())
+        .map_or(Duration::MAX, |pane_message| mailbox.now().since(pane_message.at));
+    let is_asked = open_pane_message
+        .is_some_and(|pane_message| pane_message.token.is_some() && mailbox.is_asking(pane_message.message));
+    let hear = |state: &PaneState| {
+        let input = state.input.as_ref().filter(|_| state.at_rest)?;
         // A program with no sign of being busy may yet say more, so its asker holds out for the token.
         let any_reply = age > TOKEN_GRACE && (input.framed || !is_asked || pane.attachment.profile.marker.is_none());
-        Some(window.reader.hear(&sight.screen, input, &pane.member.name, pane.turn.as_ref(), any_reply))
+        Some(window.reader.hear(&state.screen, input, &pane.member.name, pane.pane_message.as_ref(), any_reply))
     };
-    let Some(mut heard) = hear(sight) else { return Ok(Floor::Taken) };
-    let has_keys_ahead = pane.turn.as_ref().is_some_and(|turn| turn.typed_ahead) && !heard.prompted_again;
+    let Some(mut output) = hear(state) else { return Ok(Floor::Taken) };
+    let has_keys_ahead =
+        pane.pane_message.as_ref().is_some_and(|pane_message| pane_message.typed_ahead) && !output.prompted_again;
     let afterwards = if has_keys_ahead { Floor::Users } else { Floor::Free };
-    let may_have_scrolled = open_turn.is_some() && sight.screen.full_screen && !heard.since_turn && age > Turn::GRACE;
-    if !mailbox.is_news(pane, &heard)? && !may_have_scrolled {
+    let may_have_scrolled =
+        open_pane_message.is_some() && state.screen.full_screen && !output.since_message && age > PaneMessage::GRACE;
+    if !mailbox.is_news(pane, &output)? && !may_have_scrolled {
         return Ok(match () {
-            () if age <= Turn::GRACE && (open_turn.is_some() || !heard.since_turn) => Floor::Taken,
+            () if age <= PaneMessage::GRACE && (open_pane_message.is_some() || !output.since_message) => Floor::Taken,
             () if is_asked => Floor::Asked,
             () => afterwards,
         });
     }
     std::thread::sleep(SETTLE);
-    if hear(&window.look()?).as_ref() != Some(&heard) {
+    if hear(&window.look()?).as_ref() != Some(&output) {
         return Ok(Floor::Taken);
     }
-    if open_turn.is_some() && sight.screen.full_screen && !heard.since_turn {
-        let whole = |sight: &Sight| hear(sight).filter(|heard| heard.since_turn);
+    if open_pane_message.is_some() && state.screen.full_screen && !output.since_message {
+        let whole = |state: &PaneState| hear(state).filter(|output| output.since_message);
         let mut enlarged = None;
         window.multiplexer.enlarged(window.id(), &mut || {
-            let found = window.look_until(REDRAW_TIME, |sight| whole(sight).is_some());
+            let found = window.look_until(REDRAW_TIME, |state| whole(state).is_some());
             enlarged = found.ok().as_ref().and_then(whole);
         })?;
         // The turn ends either way, or the window would jump at every visit.
-        heard = Heard { overtaken: true, ..enlarged.unwrap_or(heard) };
-        window.look_until(REDRAW_TIME, |sight| sight.at_rest)?;
+        output = ParsedOutput { overtaken: true, ..enlarged.unwrap_or(output) };
+        window.look_until(REDRAW_TIME, |state| state.at_rest)?;
     }
-    mailbox.record_heard(pane, &heard).map(|()| afterwards)
+    mailbox.record_output(pane, &output).map(|()| afterwards)
 }

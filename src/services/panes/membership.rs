@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::discovery::{find, own_address};
 use super::profiles::{FALLBACK, ProfileChoice};
-use super::state::{POLL, Sight, Window, occupant};
+use super::state::{POLL, PaneState, Window, occupant};
 use crate::mailbox::Mailbox;
 use crate::services::workplace;
 use crate::system::{multiplexer, program};
@@ -23,13 +23,13 @@ pub fn attach(
     mailbox: &Mailbox,
     scopes: &[Scope],
     pane: &str,
-    joining: Joining,
+    params: JoinParams,
     choice: &ProfileChoice,
 ) -> Result<PaneMember> {
-    joining.check()?;
+    params.check()?;
     let (address, facts) = find(scopes, pane)?;
     let refuse = |what: &str, hint| Code::NotAllowed.error(format!("pane {} {what}", address.id), hint);
-    let occupant = occupant(&facts).filter(|_| facts.hindrance != Some(Hindrance::Gone));
+    let occupant = occupant(&facts).filter(|_| facts.block_reason != Some(BlockReason::Gone));
     let occupant = occupant.ok_or_else(|| refuse("runs a shell, or nothing", "Start the agent in it first."))?;
     let names = [facts.program.as_str(), file_name(&occupant.program)];
     if names.contains(&"telepathy-tui") {
@@ -42,7 +42,7 @@ pub fn attach(
     let (kind, profile) = choice.resolve(&names)?;
     let unseen = refuse("shows no prompt that telepathy knows", "Wait for its prompt, or give --kind or --prompt.");
     let mut attachment = Attachment { address, occupant, kind, profile };
-    let (Sight { screen, hindrance, .. }, reader) = {
+    let (PaneState { screen, block_reason, .. }, reader) = {
         let window = Window::new(&attachment)?;
         (window.look()?, window.reader)
     };
@@ -52,13 +52,13 @@ pub fn attach(
     }
     let place = workplace::around(Path::new(&facts.cwd));
     let member = mailbox.attach(
-        &Joining { place, ..joining.clone() },
+        &JoinParams { place, ..params.clone() },
         &attachment,
-        &reader.said_so_far(&screen, &joining.name),
+        &reader.said_so_far(&screen, &params.name),
     )?;
-    let pane = PaneMember { member: mailbox.who(member)?, attachment, turn: None, hindrance: None };
-    mailbox.note_hindrance(&pane, hindrance)?;
-    Ok(PaneMember { hindrance, ..pane })
+    let pane = PaneMember { member: mailbox.who(member)?, attachment, pane_message: None, block_reason: None };
+    mailbox.record_block_reason(&pane, block_reason)?;
+    Ok(PaneMember { block_reason, ..pane })
 }
 
 pub fn start(
@@ -66,10 +66,10 @@ pub fn start(
     scope: &Scope,
     cwd: &Path,
     argv: &[String],
-    joining: Joining,
+    params: JoinParams,
     choice: &ProfileChoice,
 ) -> Result<PaneMember> {
-    joining.check().and_then(|()| mailbox.check_name_attachable(&joining.name))?;
+    params.check().and_then(|()| mailbox.check_name_attachable(&params.name))?;
     let command = argv.first().map_or("", String::as_str);
     let found = if command.contains('/') {
         Some(cwd.join(command)).filter(|path| path.is_file())
@@ -92,14 +92,14 @@ pub fn start(
     // Until it shows its prompt, it may yet turn into another program.
     let (reader, began) = (ScreenReader::new(&profile)?, Instant::now());
     loop {
-        match multiplexer.look(&id)?.filter(|(facts, _)| facts.hindrance != Some(Hindrance::Gone)) {
+        match multiplexer.look(&id)?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone)) {
             None => return Err(Code::BadInput.error(format!("{command} ended at once"), "Run it by hand to see why.")),
             Some((_, screen)) if reader.input(&screen).is_some() || began.elapsed() > START_TIME => break,
             Some(_) => std::thread::sleep(POLL),
         }
     }
     let choice = ProfileChoice { kind: Some(kind), ..choice.clone() };
-    attach(mailbox, std::slice::from_ref(scope), &id, joining, &choice).inspect_err(|_| drop(multiplexer.kill(&id)))
+    attach(mailbox, std::slice::from_ref(scope), &id, params, &choice).inspect_err(|_| drop(multiplexer.kill(&id)))
 }
 
 /// Ends the program in its own way and detaches it. With `force`, kills its pane instead.
@@ -110,16 +110,17 @@ pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
             .error(format!("{name} was not closed: {why}"), "Try again later, or kill its pane with --force.")
     };
     let _lock = mailbox.lock_pane(pane.member.id, EXIT_TIME)?.ok_or_else(|| refuse("someone is typing to it"))?;
-    let sight = window.look_until(KEY_TIME, |sight| force || !sight.hindrance.is_some_and(Hindrance::is_passing))?;
+    let state =
+        window.look_until(KEY_TIME, |state| force || !state.block_reason.is_some_and(BlockReason::is_passing))?;
     let PaneProfile { exit, exit_keys, .. } = &pane.attachment.profile;
-    match sight.hindrance {
+    match state.block_reason {
         // Whatever runs there now is not ours to end.
-        _ if sight.is_absent() => {}
+        _ if state.is_absent() => {}
         _ if force => window.multiplexer.kill(window.id())?,
-        Some(hindrance) => return Err(refuse(hindrance.reason())),
+        Some(block_reason) => return Err(refuse(block_reason.reason())),
         None => {
-            if let Some(hindrance) = exit.as_deref().map(|line| window.submit(line)).transpose()?.flatten() {
-                return Err(refuse(hindrance.reason()));
+            if let Some(block_reason) = exit.as_deref().map(|line| window.submit(line)).transpose()?.flatten() {
+                return Err(refuse(block_reason.reason()));
             }
             let mut has_ended = exit.is_some() && window.look_until(EXIT_TIME, |_| false)?.is_absent();
             for key in exit_keys {

@@ -18,13 +18,13 @@ pub struct Window<'a> {
 }
 
 #[derive(Default)]
-pub struct Sight {
+pub struct PaneState {
     pub screen: Screen,
     /// The prompt, if the attached program shows one.
     pub input: Option<Input>,
     /// The program is not in the middle of saying something.
     pub at_rest: bool,
-    pub hindrance: Option<Hindrance>,
+    pub block_reason: Option<BlockReason>,
 }
 
 impl<'a> Window<'a> {
@@ -38,23 +38,23 @@ impl<'a> Window<'a> {
         &self.attachment.address.id
     }
 
-    pub fn look(&self) -> Result<Sight> {
-        let absent = |hindrance| Ok(Sight { hindrance: Some(hindrance), ..Sight::default() });
-        let seen = self.multiplexer.look(self.id())?.filter(|(facts, _)| facts.hindrance != Some(Hindrance::Gone));
-        let Some((facts, screen)) = seen else { return absent(Hindrance::Gone) };
+    pub fn look(&self) -> Result<PaneState> {
+        let absent = |block_reason| Ok(PaneState { block_reason: Some(block_reason), ..PaneState::default() });
+        let seen = self.multiplexer.look(self.id())?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone));
+        let Some((facts, screen)) = seen else { return absent(BlockReason::Gone) };
         if occupant(&facts).as_ref() != Some(&self.attachment.occupant) {
-            return absent(Hindrance::Replaced);
+            return absent(BlockReason::Replaced);
         }
         let screen = self.reader.unjoin(screen);
         let input = self.reader.input(&screen);
         let activity = match &input {
-            None => Some(Hindrance::NoPrompt),
-            Some(input) if self.reader.is_busy(&screen, input) => Some(Hindrance::Busy),
-            Some(_) => facts.agent_hindrance.filter(|_| self.attachment.profile.agent_status),
+            None => Some(BlockReason::NoPrompt),
+            Some(input) if self.reader.is_busy(&screen, input) => Some(BlockReason::Busy),
+            Some(_) => facts.agent_block_reason.filter(|_| self.attachment.profile.agent_status),
         };
-        let half_written = input.as_ref().filter(|input| !input.typed.is_empty()).map(|_| Hindrance::HalfWritten);
-        Ok(Sight {
-            hindrance: facts.hindrance.or(half_written).or(activity),
+        let half_written = input.as_ref().filter(|input| !input.typed.is_empty()).map(|_| BlockReason::HalfWritten);
+        Ok(PaneState {
+            block_reason: facts.block_reason.or(half_written).or(activity),
             at_rest: activity.is_none(),
             screen,
             input,
@@ -62,45 +62,45 @@ impl<'a> Window<'a> {
     }
 
     /// Types a line and submits it, unless something is in the way at either step.
-    pub fn submit(&self, line: &str) -> Result<Option<Hindrance>> {
-        let is_entered = |sight: &Sight| {
-            let shown = sight.input.as_ref().is_some_and(|input| self.reader.shows(input, line));
-            shown && sight.hindrance == Some(Hindrance::HalfWritten)
+    pub fn submit(&self, line: &str) -> Result<Option<BlockReason>> {
+        let is_entered = |state: &PaneState| {
+            let shown = state.input.as_ref().is_some_and(|input| self.reader.shows(input, line));
+            shown && state.block_reason == Some(BlockReason::HalfWritten)
         };
-        let mut sight = self.look()?;
+        let mut state = self.look()?;
         // A sender that died between the two steps has left its line there.
-        let is_left_over = is_entered(&sight) && sight.input.as_ref().is_some_and(|input| input.typed.contains('【'));
+        let is_left_over = is_entered(&state) && state.input.as_ref().is_some_and(|input| input.typed.contains('【'));
         if !is_left_over {
-            if sight.hindrance.is_some() {
-                return Ok(sight.hindrance);
+            if state.block_reason.is_some() {
+                return Ok(state.block_reason);
             }
             self.multiplexer.insert(self.id(), line)?;
-            sight = self.look_until(ECHO_TIME, is_entered)?;
+            state = self.look_until(ECHO_TIME, is_entered)?;
         }
         // A program that shows no input at all still has its empty prompt.
-        if !is_entered(&sight) && sight.hindrance.is_some() {
-            return Ok(sight.hindrance);
+        if !is_entered(&state) && state.block_reason.is_some() {
+            return Ok(state.block_reason);
         }
         self.multiplexer.press(self.id(), "Enter")?;
-        self.look_until(ECHO_TIME, |sight| !is_entered(sight)).map(|_| None).or(Ok(None))
+        self.look_until(ECHO_TIME, |state| !is_entered(state)).map(|_| None).or(Ok(None))
     }
 
     /// The first sight that is `wanted`, or the last one.
-    pub fn look_until(&self, patience: Duration, wanted: impl Fn(&Sight) -> bool) -> Result<Sight> {
+    pub fn look_until(&self, timeout: Duration, wanted: impl Fn(&PaneState) -> bool) -> Result<PaneState> {
         let began = Instant::now();
         loop {
-            let sight = self.look()?;
-            if wanted(&sight) || sight.is_absent() || began.elapsed() >= patience {
-                return Ok(sight);
+            let state = self.look()?;
+            if wanted(&state) || state.is_absent() || began.elapsed() >= timeout {
+                return Ok(state);
             }
             std::thread::sleep(POLL.min(began.elapsed()));
         }
     }
 }
 
-impl Sight {
+impl PaneState {
     pub fn is_absent(&self) -> bool {
-        self.hindrance.is_some_and(Hindrance::is_absence)
+        self.block_reason.is_some_and(BlockReason::is_absence)
     }
 }
 

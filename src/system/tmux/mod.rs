@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program;
-use crate::team::{Code, Hindrance, PaneAddress, Result, Scope, Screen};
+use crate::team::{BlockReason, Code, PaneAddress, Result, Scope, Screen};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const HISTORY_LINES: &str = "-10000";
 const ENLARGED_ROWS: &str = "2000";
 /// The fields that may hold anything come last.
@@ -61,7 +61,7 @@ fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String
     for (index, command) in commands.iter().enumerate() {
         tmux.args((index > 0).then_some(";")).args(command.iter().map(|argument| literal(argument)));
     }
-    program::output(&mut tmux, input, PATIENCE)
+    program::output(&mut tmux, input, TIMEOUT)
 }
 
 /// tmux takes an argument that ends in `;` for the end of a command.
@@ -93,8 +93,8 @@ impl Tmux<'_> {
     }
 
     fn facts(&self, line: &str) -> Option<PaneFacts> {
-        const FLAGS: [Hindrance; 4] =
-            [Hindrance::Gone, Hindrance::CopyMode, Hindrance::Synchronized, Hindrance::InputOff];
+        const FLAGS: [BlockReason; 4] =
+            [BlockReason::Gone, BlockReason::CopyMode, BlockReason::Synchronized, BlockReason::InputOff];
         let fields: Vec<&str> = line.splitn(9, '\t').collect();
         let [server, session, id, pid, flags, index, name, program, cwd] = fields[..] else { return None };
         (server.parse() == Ok(self.server) && session == self.session).then(|| PaneFacts {
@@ -104,8 +104,11 @@ impl Tmux<'_> {
             pid: pid.parse().ok(),
             program: program.to_owned(),
             cwd: cwd.to_owned(),
-            hindrance: flags.chars().zip(FLAGS).find_map(|(flag, hindrance)| (flag == '1').then_some(hindrance)),
-            agent_hindrance: None,
+            block_reason: flags
+                .chars()
+                .zip(FLAGS)
+                .find_map(|(flag, block_reason)| (flag == '1').then_some(block_reason)),
+            agent_block_reason: None,
         })
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use regex_lite::Regex;
 
-use super::{Code, Heard, OwnLine, PaneProfile, Result, Turn, has_token, limits, token_request};
-use crate::text::{fingerprint, fold, squeezed, width};
+use super::{Code, OwnLine, PaneMessage, PaneProfile, ParsedOutput, Result, has_token, limits, token_request};
+use crate::text::{fingerprint, normalize, squeezed, width};
 
 /// What programs draw at the sides of their text.
 const EDGES: [char; 3] = [' ', '│', '┃'];
@@ -156,32 +156,40 @@ impl ScreenReader {
 
     /// What the program called `name` has said above its prompt. A reply has to follow the turn's
     /// echo, and to have its token unless `any_reply` will do.
-    pub fn hear(&self, screen: &Screen, input: &Input, name: &str, turn: Option<&Turn>, any_reply: bool) -> Heard {
+    pub fn hear(
+        &self,
+        screen: &Screen,
+        input: &Input,
+        name: &str,
+        pane_message: Option<&PaneMessage>,
+        any_reply: bool,
+    ) -> ParsedOutput {
         let transcript = screen.lines.get(self.header_of(screen)..input.top).unwrap_or_default();
         let lines: Vec<&str> = transcript.iter().map(|line| line.trim_end_matches(EDGES)).collect();
-        let echo_end = turn.and_then(|turn| self.echo_end(&lines, &turn.line));
+        let echo_end = pane_message.and_then(|pane_message| self.echo_end(&lines, &pane_message.line));
         let since = &lines[echo_end.unwrap_or(0)..];
         // Up to the token, what looks like a prompt is part of the reply.
-        let answered = turn
-            .and_then(|turn| turn.token.as_deref())
+        let answered = pane_message
+            .and_then(|pane_message| pane_message.token.as_deref())
             .and_then(|token| since.iter().position(|line| line.contains(token)))
             .unwrap_or(0);
-        let next_turn = (answered..since.len()).find(|at| self.is_echo(since[*at])).filter(|_| echo_end.is_some());
-        let reply = turn.filter(|turn| turn.awaits_reply).and_then(|turn| {
-            let (token, said) = (turn.token.as_deref(), &since[..next_turn.unwrap_or(since.len())]);
+        let next_pane_message =
+            (answered..since.len()).find(|at| self.is_echo(since[*at])).filter(|_| echo_end.is_some());
+        let reply = pane_message.filter(|pane_message| pane_message.awaits_reply).and_then(|pane_message| {
+            let (token, said) = (pane_message.token.as_deref(), &since[..next_pane_message.unwrap_or(since.len())]);
             let text = match echo_end {
-                Some(_) => self.reply_in(said, screen, name, turn),
+                Some(_) => self.reply_in(said, screen, name, pane_message),
                 None => self.reply_without_echo(said, screen, token?)?,
             };
             let is_ours = token.is_none_or(|token| squeezed(&text).contains(token) || (any_reply && !has_token(&text)));
             let text = token.map_or_else(|| text.clone(), |token| without_token(&text, token));
             (is_ours && !text.is_empty()).then_some(text)
         });
-        Heard {
+        ParsedOutput {
             reply,
             lines: self.own_lines(since, screen, name),
-            since_turn: echo_end.is_some(),
-            overtaken: next_turn.is_some(),
+            since_message: echo_end.is_some(),
+            overtaken: next_pane_message.is_some(),
             prompted_again: echo_end.is_none() || since.iter().any(|line| self.after_prompt(line).is_some()),
         }
     }
@@ -224,9 +232,9 @@ impl ScreenReader {
     }
 
     /// The marked speech, less the lines that are for someone other than the asker.
-    fn reply_in(&self, lines: &[&str], screen: &Screen, name: &str, turn: &Turn) -> String {
+    fn reply_in(&self, lines: &[&str], screen: &Screen, name: &str, pane_message: &PaneMessage) -> String {
         let for_asker = |line: &String| match envelope(line, name) {
-            Some((to, text)) => (fold(to) == fold(&turn.from)).then(|| text.to_owned()),
+            Some((to, text)) => (normalize(to) == normalize(&pane_message.from)).then(|| text.to_owned()),
             None => Some(line.clone()),
         };
         let speeches =
@@ -313,7 +321,7 @@ fn matches(pattern: &Option<Regex>, line: &str) -> bool {
 fn envelope<'a>(line: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
     let (names, text) = line.trim_start_matches(EDGES).strip_prefix('【')?.split_once('】')?;
     let (from, to) = names.split_once('→')?;
-    (fold(from.trim()) == fold(name) && !text.trim().is_empty()).then(|| (to.trim(), text.trim()))
+    (normalize(from.trim()) == normalize(name) && !text.trim().is_empty()).then(|| (to.trim(), text.trim()))
 }
 
 /// Whether the program broke a line only because its next word did not fit.

@@ -10,7 +10,7 @@ use crate::agent::identity::Call;
 use crate::agent::waiting::Step;
 use crate::team::Result;
 
-pub use team::joining;
+pub use team::params;
 
 pub const START: &str = "telepathy_start";
 pub const LIST: &str = "telepathy_list";

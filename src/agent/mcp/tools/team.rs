@@ -31,7 +31,7 @@ pub const TOOLS: &[Tool] = &[
             optional("takeover", Flag, "Replace a live session"),
         ],
         commands: &["join"],
-        run: |call, arguments| Ok(members::join(call, joining(arguments)?)?.0.into()),
+        run: |call, arguments| Ok(members::join(call, params(arguments)?)?.0.into()),
     },
     Tool {
         name: LIST,
@@ -114,16 +114,16 @@ pub const TOOLS: &[Tool] = &[
     },
 ];
 
-pub fn joining(arguments: &Arguments) -> Result<Joining> {
-    let joining = Joining {
+pub fn params(arguments: &Arguments) -> Result<JoinParams> {
+    let params = JoinParams {
         name: arguments.needed("name")?,
         role: arguments.text("role"),
         preferred_skills: arguments.texts("preferredSkills").unwrap_or_default(),
         profile: arguments.get("profile")?.unwrap_or_default(),
         takeover: arguments.flag("takeover"),
-        ..Joining::default()
+        ..JoinParams::default()
     };
-    joining.check().map(|()| joining)
+    params.check().map(|()| params)
 }
 
 fn project(arguments: &Arguments) -> Result<Project> {

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// Removes differences of case and width: `ＡＰＩ` and `api` fold alike.
-pub fn fold(text: &str) -> String {
+pub fn normalize(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
@@ -15,15 +15,15 @@ pub fn fold(text: &str) -> String {
 }
 
 /// Where a folded term occurs in text that is not folded, in whole graphemes.
-pub fn find_folded(text: &str, term: &str) -> Vec<Range<usize>> {
-    let mut folded = String::new();
+pub fn find_normalized(text: &str, term: &str) -> Vec<Range<usize>> {
+    let mut normalized = String::new();
     // For each byte of the folded text, the grapheme that it came from.
     let mut origins = Vec::new();
     for (at, grapheme) in text.grapheme_indices(true).filter(|_| !term.is_empty()) {
-        folded.push_str(&fold(grapheme));
-        origins.resize(folded.len(), at..at + grapheme.len());
+        normalized.push_str(&normalize(grapheme));
+        origins.resize(normalized.len(), at..at + grapheme.len());
     }
-    let found = folded
+    let found = normalized
         .match_indices(term)
         .filter_map(|(at, _)| Some(origins.get(at)?.start..origins.get(at + term.len() - 1)?.end));
     found.collect()
@@ -35,15 +35,15 @@ mod tests {
 
     #[test]
     fn a_term_is_found_in_any_spelling() {
-        assert_eq!(find_folded("ＡＰＩとapi", "api"), [0..9, 12..15]);
-        assert_eq!(find_folded("aﾃﾞﾊﾞ", "デ").first(), Some(&(1..7)));
+        assert_eq!(find_normalized("ＡＰＩとapi", "api"), [0..9, 12..15]);
+        assert_eq!(find_normalized("aﾃﾞﾊﾞ", "デ").first(), Some(&(1..7)));
     }
 
     #[test]
     fn case_and_width_do_not_count() {
         for (one, other) in [("ＡＰＩ", "api"), ("ﾃﾞﾊﾞｯｸﾞ", "デバッグ"), ("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος")]
         {
-            assert_eq!(fold(one), fold(other));
+            assert_eq!(normalize(one), normalize(other));
         }
     }
 }
