@@ -7,7 +7,11 @@ use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::env;
 use crate::services::workplace;
 use crate::system::process;
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
+use crate::team::pane::PaneAddress;
+use crate::team::session::{HostName, Session, SessionId, SessionSpec};
 
 /// Everything a call knows about where it comes from.
 #[derive(Clone, Debug, Default)]

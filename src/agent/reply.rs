@@ -4,7 +4,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
-use crate::team::{Error, MemberId, MessageId, Plan, RequestId, Result};
+use crate::team::error::{Error, Result};
+use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::plan::Plan;
 use crate::text::defuse;
 
 /// Ways for a call to end with a reply. The number is the exit code.

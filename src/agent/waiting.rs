@@ -6,7 +6,9 @@ use super::commands;
 use super::reply::{Outcome, Reply};
 use super::wording;
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::{Budget, MemberId, PlanId, RequestId, Result};
+use crate::team::error::Result;
+use crate::team::id::{MemberId, PlanId, RequestId};
+use crate::team::message::Budget;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 

@@ -3,7 +3,15 @@
 //! Only our own lines start at the margin. Anyone's text is either quoted behind a bar or kept
 //! to one line, so none of it can pass for another sender's.
 
-use crate::team::*;
+use crate::team::board::Decision;
+use crate::team::claim::Claim;
+use crate::team::id::MemberId;
+use crate::team::member::{Member, Who};
+use crate::team::memory::Item;
+use crate::team::message::{Kind, Message, Progress};
+use crate::team::plan::Plan;
+use crate::team::shutdown::{Shutdown, TeamState};
+use crate::team::time::Time;
 use crate::text::{clip_bytes, counted, defuse, one_line, truncate};
 
 pub fn quote(text: &str) -> String {

@@ -6,7 +6,17 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::mailbox::{Agent, Mailbox, PresenceKind};
-use crate::team::*;
+use crate::team::board::{NewDecision, Project, ProjectStatus, Report};
+use crate::team::claim::{NewClaim, Workplace};
+use crate::team::condition::Condition;
+use crate::team::error::{Context, Result};
+use crate::team::id::{MemberId, PlanId};
+use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
+use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::message::{Budget, Draft, Kind};
+use crate::team::plan::Submission;
+use crate::team::request::{Question, Request, RequestKind, Verdict};
+use crate::team::shutdown::TeamState;
 
 const CAST: [(&str, &str); 4] = [("Aoi", LEAD_ROLE), ("Ren", MEMBER_ROLE), ("Mika", MEMBER_ROLE), ("Sora", "reviewer")];
 

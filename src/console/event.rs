@@ -5,7 +5,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use super::config::Preferences;
 use super::state::Drawn;
 use super::workers::{Command, Found, Snapshot};
-use crate::team::{Error, Result};
+use crate::team::error::{Error, Result};
 
 pub enum Event {
     Key(KeyEvent),

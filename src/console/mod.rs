@@ -27,7 +27,7 @@ use clap::Parser;
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
 use crate::system::git::Repository;
-use crate::team::{Code, Result};
+use crate::team::error::{Code, Result};
 use crate::text::defuse;
 
 /// The console from which you lead a team of coding agents. Press ? inside for its keys.

@@ -2,7 +2,12 @@
 
 use super::keymap::{Action, Context, Keymap};
 use super::workers::Command;
-use crate::team::*;
+use crate::team::board::NewDecision;
+use crate::team::condition::Condition;
+use crate::team::error::{Code, Error, Result};
+use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::protocol::RuleChange;
+use crate::team::shutdown::Announcement;
 use crate::text::normalize;
 
 /// What a command asks for.

@@ -20,7 +20,7 @@ use super::update::update;
 use super::workers::Workers;
 use crate::mailbox::{Clock, Mailbox};
 use crate::system::editor;
-use crate::team::{Context, Result};
+use crate::team::error::{Context, Result};
 
 /// Ages on screen are in minutes, so this keeps them close enough.
 const TICK: Duration = Duration::from_secs(15);

@@ -17,7 +17,15 @@ use super::views::view;
 use super::widgets::Typesetter;
 use super::workers::{self, Command, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::*;
+use crate::team::board::{NewDecision, Project, Report};
+use crate::team::claim::{NewClaim, Workplace};
+use crate::team::id::PlanId;
+use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
+use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::message::Draft;
+use crate::team::plan::Submission;
+use crate::team::request::Revision;
+use crate::team::time::Time;
 use crate::text::width;
 
 /// 09:00 on 25 December 2026 in Tokyo.

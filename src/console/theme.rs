@@ -8,7 +8,9 @@ use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 use serde::Deserialize;
 
-use crate::team::{MemberId, Who, words};
+use crate::team::id::MemberId;
+use crate::team::member::Who;
+use crate::team::words;
 use crate::text::defuse;
 
 /// The first is the default, and what the others change.

@@ -32,7 +32,9 @@ use store::folder::Folder;
 pub use store::lock::Lock;
 use store::{bell, open};
 
-use crate::team::{MemberId, Result, Time};
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::time::Time;
 
 pub struct Mailbox {
     sql: Connection,

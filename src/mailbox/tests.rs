@@ -8,7 +8,15 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::team::*;
+use crate::team::claim::{NewClaim, covers};
+use crate::team::error::Result;
+use crate::team::id::{PlanId, RequestId};
+use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
+use crate::team::message::{Budget, Draft};
+use crate::team::plan::{PlanState, Submission};
+use crate::team::protocol::{AfterTimeout, Approvals, RuleChange};
+use crate::team::request::{Answer, Revision, Verdict};
+use crate::team::shutdown::Announcement;
 
 const NAMES: [&str; 3] = ["aoi", "ren", "mika"];
 const PATHS: [&str; 6] = [".", "src", "src/a.rs", "src/b", "src/b/c.rs", "srcs"];

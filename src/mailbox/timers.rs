@@ -1,7 +1,12 @@
 //! Rules that come due with time. There is no daemon, so whoever is running carries them out.
 
 use super::{Mailbox, Tx};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::handoff::Handoff;
+use crate::team::id::{MemberId, RequestId};
+use crate::team::member::Member;
+use crate::team::protocol::{CLAIM_GRACE, QUESTION_GRACE};
+use crate::team::request::{Request, RequestKind, RequestState};
 
 enum Timer {
     AskWhoLeads(Box<Member>),

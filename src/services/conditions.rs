@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::workplace;
 use crate::mailbox::{ConditionCheck, Mailbox};
 use crate::system::{gh, git};
-use crate::team::*;
+use crate::team::condition::Condition;
+use crate::team::error::Result;
 
 /// An answer from gh, or its failure, stands for this long.
 const CACHED_FOR: Duration = Duration::from_mins(1);

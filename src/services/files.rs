@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::team::{Context, Result};
+use crate::team::error::{Context, Result};
 
 /// Replaces a file in one step. A link stays a link, and the file keeps its mode.
 pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use crate::system::{program, tmux};
-use crate::team::{Code, HostName, Result, name};
+use crate::team::error::{Code, Result};
+use crate::team::name;
+use crate::team::session::HostName;
 
 pub fn check(host: HostName, member: &str) -> Result<()> {
     name::check(member)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 use crate::system::git::Repository;
-use crate::team::{Code, Result};
+use crate::team::error::{Code, Result};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Location {

@@ -7,7 +7,9 @@ use std::path::Path;
 
 use super::{files, workplace};
 use crate::system::gh;
-use crate::team::*;
+use crate::team::error::{Context, Result};
+use crate::team::memory::Item;
+use crate::team::reference::Reference;
 
 pub fn publish(decision: &Item) -> Result<()> {
     let record = decision.record();

@@ -3,7 +3,8 @@
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp, civil};
 
-use crate::team::{Code, Result, Time};
+use crate::team::error::{Code, Result};
+use crate::team::time::Time;
 
 /// An ISO 8601 time, a local date or time, or a length of time before `now` such as `2h`.
 pub fn parse(text: &str, now: Time) -> Result<Time> {

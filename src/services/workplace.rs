@@ -5,7 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::system::git::Repository;
-use crate::team::{Code, Content, Reference, Result, WHOLE_TREE, Workplace, limits};
+use crate::team::claim::{WHOLE_TREE, Workplace};
+use crate::team::error::{Code, Result};
+use crate::team::limits;
+use crate::team::memory::Content;
+use crate::team::reference::Reference;
 
 /// Outside git, the folder itself stands for the work tree.
 pub fn around(cwd: &Path) -> Workplace {

@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use crate::team::{Code, Context, Result, limits};
+use crate::team::error::{Code, Context, Result};
+use crate::team::limits;
 use crate::text::decode;
 
 pub fn edit(text: &str) -> Result<String> {

@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::program;
-use crate::team::{Code, Result, Ticket};
+use crate::team::error::{Code, Result};
+use crate::team::reference::Ticket;
 
 const TO_LOOK: Duration = Duration::from_secs(5);
 const TO_POST: Duration = Duration::from_secs(20);

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::program;
-use crate::team::BranchCondition;
+use crate::team::condition::BranchCondition;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 

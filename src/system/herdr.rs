@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program::{self, shell_word};
-use crate::team::{BlockReason, Code, PaneAddress, Result, Scope, Screen};
+use crate::team::error::{Code, Result};
+use crate::team::pane::{BlockReason, PaneAddress, Scope};
+use crate::team::screen::Screen;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const HISTORY_LINES: &str = "5000";
@@ -99,7 +101,7 @@ fn facts(pane: &Value) -> PaneFacts {
     }
 }
 
-fn unreadable() -> crate::team::Error {
+fn unreadable() -> crate::team::error::Error {
     Code::System
         .error("herdr's answer is not the JSON that telepathy knows", "Check that herdr runs, and is 0.7.5 or later.")
 }

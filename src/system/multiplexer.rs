@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::herdr::Herdr;
 use super::tmux::Tmux;
-use crate::team::{BlockReason, Result, Scope, Screen};
+use crate::team::error::Result;
+use crate::team::pane::{BlockReason, Scope};
+use crate::team::screen::Screen;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PaneFacts {

@@ -5,7 +5,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use crate::team::Process;
+use crate::team::session::Process;
 
 /// Programs that only stand between a host and what it runs.
 const GO_BETWEENS: &[&str] = &["env", "timeout", "telepathy"];

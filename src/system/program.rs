@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::team::{Code, Context, Result};
+use crate::team::error::{Code, Context, Result};
 use crate::text::headline;
 
 pub fn on_path(program: &str) -> Option<PathBuf> {

@@ -2,8 +2,11 @@
 
 use serde::Deserialize;
 
+use super::error::{Code, Result};
+use super::limits;
+use super::message::Kind;
 use super::name::{self, Reserved};
-use super::{Code, Kind, Result, Time, limits};
+use super::time::Time;
 
 /// JSON may spend six bytes on each byte of a text.
 pub const LINE_BYTES: usize = 16 * limits::BODY_BYTES;

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Time, Who};
+use super::member::Who;
+use super::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Board {
@@ -45,12 +46,12 @@ pub struct NewDecision {
 /// Changes to the board and to one's own status. They land together or not at all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
-    pub status: Option<super::StatusChange>,
+    pub status: Option<super::member::StatusChange>,
     /// Replaces the member's whole list.
     pub blockers: Option<Vec<String>>,
     pub decisions: Vec<NewDecision>,
     /// A `waiting` item, which the reply to the message that this goes with closes.
-    pub awaiting: Option<(super::Workplace, String)>,
+    pub awaiting: Option<(super::claim::Workplace, String)>,
     pub milestone: Option<String>,
 }
 

@@ -3,8 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::error::{Code, Error, Result};
+use super::id::{MessageId, PlanId};
+use super::limits;
 use super::reference::positive;
-use super::{Code, Error, MessageId, PlanId, Result, Ticket, TicketKind, Time, limits};
+use super::reference::{Ticket, TicketKind};
+use super::time::Time;
 use crate::text::truncate;
 
 const GRAMMAR: &str = "Use manual, replaced, issue:#N, pr:#N[?state=merged|closed], branch:NAME?merged=REF, \
@@ -139,7 +143,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::team::Reference;
+    use crate::team::reference::Reference;
 
     #[test]
     fn every_form_of_the_grammar_reads_back_as_it_was_written() {

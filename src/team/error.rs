@@ -12,7 +12,7 @@ pub struct Error {
     pub hint: String,
     /// The memory item as it is now, after a version conflict.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub item: Option<Box<super::Item>>,
+    pub item: Option<Box<super::memory::Item>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

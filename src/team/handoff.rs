@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::*;
+use super::error::{Code, Result};
+use super::id::{HandoffId, MemberId};
+use super::member::Who;
+use super::memory::{Change, Content, Item};
+use super::time::Time;
 use crate::text::{fenced, headline, prefixed};
 
 pub const HANDOFF_TIME: Duration = Duration::from_mins(5);

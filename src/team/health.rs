@@ -4,7 +4,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::*;
+use super::board::Blocker;
+use super::id::{MemberId, MessageId};
+use super::member::{Member, Who};
+use super::message::Progress;
+use super::name;
+use super::presence::MemberState;
+use super::request::Request;
+use super::time::Time;
 use crate::text::normalize;
 
 pub const UNANSWERED_AFTER: Duration = Duration::from_mins(5);

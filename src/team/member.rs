@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MemberId, MessageId, PaneAddress, PaneSummary, Presence, Result, Workplace, limits};
+use super::claim::Workplace;
+use super::error::Result;
+use super::id::{MemberId, MessageId};
+use super::limits;
+use super::pane::{PaneAddress, PaneSummary};
+use super::presence::Presence;
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";

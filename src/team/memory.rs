@@ -4,7 +4,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::*;
+use super::claim::Workplace;
+use super::condition::{Condition, ConditionState};
+use super::error::{Code, Error, Result};
+use super::id::{ItemId, MemberId};
+use super::limits;
+use super::member::Who;
+use super::reference::Reference;
+use super::time::Time;
 use crate::text::{fingerprint, prefixed};
 
 const MOST_EVIDENCE: usize = 5;

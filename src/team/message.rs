@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{MemberId, MessageId, RequestId, Time, Who};
+use super::id::{MemberId, MessageId, RequestId};
+use super::member::Who;
+use super::time::Time;
 
 words! {
     Kind {

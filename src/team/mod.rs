@@ -26,11 +26,11 @@ macro_rules! words {
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::team::Error;
+            type Err = $crate::team::error::Error;
 
-            fn from_str(word: &str) -> $crate::team::Result<Self> {
+            fn from_str(word: &str) -> $crate::team::error::Result<Self> {
                 let known = Self::ALL.iter().copied().find(|known| known.word() == word);
-                known.ok_or_else(|| $crate::team::Error::not_one_of(word, &[$($word),+]))
+                known.ok_or_else(|| $crate::team::error::Error::not_one_of(word, &[$($word),+]))
             }
         }
     };
@@ -54,50 +54,27 @@ macro_rules! json_as_text {
     };
 }
 
-mod archive;
-mod board;
-mod claim;
-mod condition;
-mod error;
-mod handoff;
-mod health;
-mod id;
+pub mod archive;
+pub mod board;
+pub mod claim;
+pub mod condition;
+pub mod error;
+pub mod handoff;
+pub mod health;
+pub mod id;
 pub mod limits;
-mod member;
-mod memory;
-mod message;
+pub mod member;
+pub mod memory;
+pub mod message;
 pub mod name;
-mod pane;
-mod plan;
-mod presence;
-mod protocol;
-mod reference;
-mod request;
-mod screen;
-mod session;
-mod shutdown;
-mod suggestion;
-mod time;
-
-pub use archive::*;
-pub use board::*;
-pub use claim::*;
-pub use condition::*;
-pub use error::*;
-pub use handoff::*;
-pub use health::*;
-pub use id::*;
-pub use member::*;
-pub use memory::*;
-pub use message::*;
-pub use pane::*;
-pub use plan::*;
-pub use presence::*;
-pub use protocol::*;
-pub use reference::*;
-pub use request::*;
-pub use screen::*;
-pub use session::*;
-pub use shutdown::*;
-pub use suggestion::*;
-pub use time::*;
+pub mod pane;
+pub mod plan;
+pub mod presence;
+pub mod protocol;
+pub mod reference;
+pub mod request;
+pub mod screen;
+pub mod session;
+pub mod shutdown;
+pub mod suggestion;
+pub mod time;

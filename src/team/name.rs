@@ -1,6 +1,6 @@
 //! What a member may be called, and the names that mean someone else.
 
-use super::{Code, Error, Result};
+use super::error::{Code, Error, Result};
 use crate::text::{defuse, normalize, truncate, width};
 
 const MAX_CHARS: usize = 32;

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Message, MessageId, Process, Time, Who};
+use super::id::MessageId;
+use super::member::Who;
+use super::message::Message;
+use super::session::Process;
+use super::time::Time;
 use crate::text::{clip_bytes, defuse, squeezed, width};
 
 /// Below these widths in cells, a text may be repeated, or be part of another, by chance.

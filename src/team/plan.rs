@@ -2,7 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Claim, Code, MemberId, PlanId, RequestId, Result, Time, Verdict, Who};
+use super::claim::Claim;
+use super::error::{Code, Result};
+use super::id::{MemberId, PlanId, RequestId};
+use super::member::Who;
+use super::request::Verdict;
+use super::time::Time;
 
 words! {
     PlanState {

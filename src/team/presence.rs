@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Activity, HostName, SessionState, Time};
+use super::session::{Activity, HostName, SessionState};
+use super::time::Time;
 
 /// With no lock held, a command this recent still means online.
 const ONLINE_FOR: Duration = Duration::from_mins(2);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Member;
+use super::member::Member;
 
 /// A lead that has been offline for this long no longer leads, and the person is asked who does.
 pub const LEAD_GRACE: Duration = Duration::from_mins(1);
@@ -155,5 +155,5 @@ impl<'a> Succession<'a> {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
     pub name: String,
-    pub members: Vec<super::Who>,
+    pub members: Vec<super::member::Who>,
 }

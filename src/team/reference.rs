@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Code, Error, Result, limits};
+use super::error::{Code, Error, Result};
+use super::limits;
 use crate::text::truncate;
 
 const MOST_CHARS: usize = 300;

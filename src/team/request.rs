@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Code, MemberId, RequestId, Result, Time, Who};
+use super::error::{Code, Result};
+use super::id::{MemberId, RequestId};
+use super::member::Who;
+use super::time::Time;
 
 words! {
     /// Most urgent first: this is the order of the person's queue.
@@ -103,8 +106,8 @@ impl Request {
     /// The id people know it by: a plan or a decision goes by its own.
     pub fn label(&self) -> String {
         match (self.kind, self.subject) {
-            (RequestKind::Plan, Some(plan)) => super::PlanId(plan).to_string(),
-            (RequestKind::Decision | RequestKind::Reflection, Some(item)) => super::ItemId(item).to_string(),
+            (RequestKind::Plan, Some(plan)) => super::id::PlanId(plan).to_string(),
+            (RequestKind::Decision | RequestKind::Reflection, Some(item)) => super::id::ItemId(item).to_string(),
             _ => self.id.to_string(),
         }
     }

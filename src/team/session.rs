@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MemberId, Time};
+use super::id::MemberId;
+use super::time::Time;
 
 words! {
     HostName {

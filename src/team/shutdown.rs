@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Time, Who};
+use super::member::Who;
+use super::time::Time;
 
 words! {
     TeamState {

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::*;
+use super::condition::ConditionState;
+use super::id::ItemId;
+use super::memory::{Item, ItemKind, ItemState};
 
 words! {
     Advice {

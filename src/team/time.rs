@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Code, Error, Result};
+use super::error::{Code, Error, Result};
 
 /// Milliseconds since the Unix epoch. Shown in UTC, to the second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

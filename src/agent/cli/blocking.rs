@@ -10,7 +10,7 @@ use crate::agent::identity::Call;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
-use crate::team::Result;
+use crate::team::error::Result;
 
 pub struct Sleeper {
     bell: Bell,

@@ -6,7 +6,9 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use crate::agent::commands::board;
-use crate::team::{NewDecision, Project, ProjectStatus, Report, Result, StatusChange};
+use crate::team::board::{NewDecision, Project, ProjectStatus, Report};
+use crate::team::error::Result;
+use crate::team::member::StatusChange;
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -10,7 +10,7 @@ use super::Run;
 use super::output::Format;
 use crate::agent::reply::Reply;
 use crate::system::program;
-use crate::team::{Code, Result};
+use crate::team::error::{Code, Result};
 use crate::text::headline;
 
 #[derive(Args)]

@@ -14,7 +14,7 @@ use super::output::warn;
 use crate::agent::commands::claims;
 use crate::agent::reply::{Outcome, Reply};
 use crate::system::git;
-use crate::team::Result;
+use crate::team::error::Result;
 use crate::text::one_line;
 
 #[derive(Subcommand)]

@@ -10,7 +10,8 @@ use super::Run;
 use crate::agent::setup::{self, Direction, Site};
 use crate::agent::{hook, hosts, mcp};
 use crate::services::launch;
-use crate::team::{Error, HostName, Result};
+use crate::team::error::{Error, Result};
+use crate::team::session::HostName;
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -9,7 +9,8 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::agent::waiting::DEFAULT_TIMEOUT;
-use crate::team::{Code, Result, limits};
+use crate::team::error::{Code, Result};
+use crate::team::limits;
 use crate::text::decode;
 
 #[derive(Args)]

@@ -10,7 +10,10 @@ use crate::agent::commands::mail;
 use crate::agent::hook::waker;
 use crate::agent::reply::Reply;
 use crate::services::when;
-use crate::team::{Discard, Draft, Kind, MessageId, Query, Report, Result};
+use crate::team::board::Report;
+use crate::team::error::Result;
+use crate::team::id::MessageId;
+use crate::team::message::{Discard, Draft, Kind, Query};
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -14,7 +14,8 @@ use crate::agent::commands::maintenance::{self, ExportFormat};
 use crate::agent::reply::Reply;
 use crate::mailbox::Mailbox;
 use crate::services::{files, when};
-use crate::team::{Code, Context, Result, limits};
+use crate::team::error::{Code, Context, Result};
+use crate::team::limits;
 use crate::text::{counted, decode};
 
 #[derive(Subcommand)]

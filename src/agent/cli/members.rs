@@ -7,7 +7,8 @@ use clap::{Args, Subcommand};
 use super::Run;
 use crate::agent::commands::members;
 use crate::agent::reply::Reply;
-use crate::team::{Behavior, Code, JoinParams, Profile, Result};
+use crate::team::error::{Code, Result};
+use crate::team::member::{Behavior, JoinParams, Profile};
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -10,7 +10,9 @@ use super::output::warn;
 use crate::agent::commands::{brief, memory};
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
-use crate::team::{Change, Content, HandoffId, ItemId, ItemKind, Result};
+use crate::team::error::Result;
+use crate::team::id::{HandoffId, ItemId};
+use crate::team::memory::{Change, Content, ItemKind};
 use crate::text::secret_in;
 
 #[derive(Subcommand)]

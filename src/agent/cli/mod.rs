@@ -26,7 +26,7 @@ use super::identity::{Call, Caller};
 use super::waiting::Step;
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
-use crate::team::Result;
+use crate::team::error::Result;
 pub use blocking::Sleeper;
 use output::Format;
 pub use output::{print_line, warn};

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use crate::agent::hook::journal;
 use crate::agent::reply::{Reply, failure_json, failure_text, terminal_safe};
 use crate::mailbox::Mailbox;
-use crate::team::{Code, Context, Error, Result};
+use crate::team::error::{Code, Context, Error, Result};
 use crate::text::defuse;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,10 @@ use super::Run;
 use super::input::{Text, Timeout};
 use crate::agent::commands::{mail, panes};
 use crate::services::panes::{ProfileChoice, attach, own_scope, start};
-use crate::team::{Code, Draft, JoinParams, Report, Result};
+use crate::team::board::Report;
+use crate::team::error::{Code, Result};
+use crate::team::member::JoinParams;
+use crate::team::message::Draft;
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -7,7 +7,10 @@ use clap::{Args, Subcommand};
 use super::Run;
 use super::input::{MaybeWait, Text, Timeout};
 use crate::agent::commands::plans;
-use crate::team::{Answer, PlanId, Result, Submission, Verdict};
+use crate::team::error::Result;
+use crate::team::id::PlanId;
+use crate::team::plan::Submission;
+use crate::team::request::{Answer, Verdict};
 
 #[derive(Subcommand)]
 #[command(defer = true)]

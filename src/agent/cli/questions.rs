@@ -7,7 +7,9 @@ use clap::Subcommand;
 use super::Run;
 use super::input::{MaybeWait, Text};
 use crate::agent::commands::questions;
-use crate::team::{Question, RequestId, Result};
+use crate::team::error::Result;
+use crate::team::id::RequestId;
+use crate::team::request::Question;
 
 #[derive(Subcommand)]
 #[command(defer = true)]

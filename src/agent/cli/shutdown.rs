@@ -7,7 +7,8 @@ use clap::Subcommand;
 use super::Run;
 use super::input::Text;
 use crate::agent::commands::shutdown;
-use crate::team::{Announcement, Result};
+use crate::team::error::Result;
+use crate::team::shutdown::Announcement;
 
 #[derive(Subcommand)]
 #[command(defer = true)]

@@ -3,7 +3,8 @@
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::agent::wording;
-use crate::team::*;
+use crate::team::board::{NewDecision, Project, Report};
+use crate::team::error::Result;
 use crate::text::one_line;
 
 /// Makes the changes, if any, and answers with the caller's status.

@@ -10,7 +10,14 @@ use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::mailbox::Agent;
 use crate::services::conditions::{self, NetworkPolicy};
-use crate::team::*;
+use crate::team::board::Decision;
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::member::Member;
+use crate::team::memory::{Item, ItemKind, ItemState, Mode};
+use crate::team::message::{Kind, Progress, Query};
+use crate::team::request::RequestKind;
+use crate::team::time::Time;
 use crate::text::{defuse, fingerprint, headline, one_line};
 
 pub const DEFAULT_BUDGET: usize = 4096;

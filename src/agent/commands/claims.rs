@@ -4,7 +4,9 @@ use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::agent::wording;
 use crate::services::workplace;
-use crate::team::*;
+use crate::team::claim::{NewClaim, Workplace};
+use crate::team::error::{Code, Result};
+use crate::team::limits;
 use crate::text::counted;
 
 pub fn claim(call: Call<'_>, paths: &[String], issue: Option<String>, for_member: Option<String>) -> Result<Reply> {

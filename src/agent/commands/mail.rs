@@ -8,7 +8,12 @@ use crate::agent::waiting::{Awaited, Wait};
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
-use crate::team::*;
+use crate::team::board::Report;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::member::{Member, Who};
+use crate::team::message::{Budget, Discard, Draft, Query};
+use crate::team::protocol::{AfterTimeout, Phase};
 use crate::text::{counted, headline};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.

@@ -7,7 +7,11 @@ use super::report;
 use crate::agent::reply::{Reply, terminal_safe};
 use crate::mailbox::Mailbox;
 use crate::services::workplace::resolved;
-use crate::team::*;
+use crate::team::archive::{Archived, LINE_BYTES};
+use crate::team::error::{Code, Context, Error, Result};
+use crate::team::id::MessageId;
+use crate::team::time::Time;
+use crate::team::{limits, words};
 use crate::text::counted;
 
 words! {

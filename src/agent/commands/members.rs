@@ -5,7 +5,13 @@ use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::member::{JoinParams, Who};
+use crate::team::memory::Mode;
+use crate::team::message::{Kind, Query};
+use crate::team::protocol::Group;
+use crate::team::session::{Session, SessionId};
+use crate::team::shutdown::TeamState;
 use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;

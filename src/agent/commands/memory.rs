@@ -6,7 +6,12 @@ use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
 use crate::services::conditions::{self, NetworkPolicy};
 use crate::services::workplace;
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::condition::Condition;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::HandoffId;
+use crate::team::memory::{Change, Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::suggestion::{Suggestion, suggestions};
 use crate::text::{counted, fingerprint};
 
 const CLOSED_LISTED: usize = 200;

@@ -10,7 +10,9 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::wording;
 use crate::mailbox::{Mailbox, PresenceKind};
 use crate::services::panes::{self, Asked, Undelivered};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::message::Draft;
+use crate::team::pane::{Attachment, PaneMember, ask_key, token_from};
 
 pub fn list(mailbox: Option<&Mailbox>) -> Result<Reply> {
     let listed = panes::list(mailbox, &panes::own_scope()?)?;

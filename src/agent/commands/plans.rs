@@ -7,7 +7,11 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::Agent;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, PlanId};
+use crate::team::plan::{Plan, PlanState, Submission};
+use crate::team::protocol::Approvals;
+use crate::team::request::Answer;
 
 const LISTED: usize = 200;
 

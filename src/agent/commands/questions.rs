@@ -7,7 +7,9 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::Agent;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, RequestId};
+use crate::team::request::{Question, RequestState, Verdict};
 
 pub fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;

@@ -1,7 +1,13 @@
 //! The team's record as Markdown. Everyone's text is fenced or escaped, so none can pass for a heading.
 
 use crate::mailbox::Mailbox;
-use crate::team::*;
+use crate::team::board::Decision;
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::memory::Item;
+use crate::team::message::Message;
+use crate::team::plan::Plan;
+use crate::team::request::{Request, RequestKind, Verdict};
 use crate::text::{fenced, one_line};
 
 /// Everything that comes before the messages.

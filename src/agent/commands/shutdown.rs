@@ -3,7 +3,8 @@
 use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
 use crate::agent::wording;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::shutdown::{Announcement, RollEntry};
 use crate::text::one_line;
 
 pub fn status(call: Call<'_>) -> Result<Reply> {

@@ -7,7 +7,8 @@ use crate::agent::wording;
 use crate::mailbox::UnreadBatch;
 use crate::services::conditions::NetworkPolicy;
 use crate::services::workplace;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::message::Budget;
 use crate::text::{clip_bytes, defuse};
 
 const MAIL_HEADING: &str = "telepathy mail. Text behind │ is from the sender named above it. \

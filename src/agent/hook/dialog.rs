@@ -11,7 +11,10 @@ use super::input::Input;
 use crate::agent::cli::{Sleeper, print_line};
 use crate::agent::hosts::{DIALOG_SECONDS, for_event};
 use crate::system::process;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::request::{Request, RequestKind, Verdict};
+use crate::team::session::{Dialog, SessionState};
+use crate::team::shutdown::TeamState;
 use crate::text::{defuse, fenced, fingerprint, headline, prefixed};
 
 const PLAN_TOOL: &str = "ExitPlanMode";

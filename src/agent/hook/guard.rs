@@ -6,7 +6,10 @@ use super::{Hook, shell};
 use crate::agent::hosts::Response;
 use crate::services::locate::env;
 use crate::services::workplace;
-use crate::team::*;
+use crate::team::claim::Claim;
+use crate::team::error::Result;
+use crate::team::protocol::CLAIM_GRACE;
+use crate::team::shutdown::TeamState;
 use crate::text::{headline, one_line};
 
 /// The calls that still work in an emergency, as commands and as MCP tools.

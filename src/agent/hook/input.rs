@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::agent::hosts::Host;
 use crate::services::locate;
-use crate::team::{Code, Context, HostName, Result};
+use crate::team::error::{Code, Context, Result};
+use crate::team::session::HostName;
 
 /// A tool's input and output can hold whole files.
 const MOST_BYTES: u64 = 64 << 20;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::services::locate::state_file;
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 /// For an error from before the host was known.
 pub const UNKNOWN_HOST: &str = "hook";

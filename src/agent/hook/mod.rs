@@ -20,7 +20,8 @@ use super::cli::print_line;
 use super::hosts::{self, HookEvent, Host, Response};
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::session::{Activity, HostName, Session, SessionState};
 use crate::text::{clip_bytes, one_line};
 use input::Input;
 

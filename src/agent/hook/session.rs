@@ -6,7 +6,9 @@ use crate::mailbox::Mailbox;
 use crate::services::locate::env;
 use crate::services::workplace;
 use crate::system::process;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::member::JoinParams;
+use crate::team::session::{Process, Session, SessionSpec};
 
 /// `None` for the end of a session that was never heard of.
 pub fn find(mailbox: &Mailbox, host: &Host, moment: HookEvent, input: &Input) -> Result<Option<Session>> {

@@ -15,7 +15,8 @@ use crate::mailbox::{Agent, PresenceKind};
 use crate::services::locate::env;
 use crate::system::process;
 use crate::system::program;
-use crate::team::*;
+use crate::team::error::{Context, Result};
+use crate::team::session::{HostName, SessionId, SessionState};
 
 /// Starts a waker, for a host that does not run one itself.
 pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {

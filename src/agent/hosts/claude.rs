@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Response, WAKER_SECONDS, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 /// Commands that only read and write the mailbox. `turn`, `verify` and `pane` run things, so they
 /// are left to the host's own permission rules.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Host, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Cursor,

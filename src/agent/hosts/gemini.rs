@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Response, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Gemini,

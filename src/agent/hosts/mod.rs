@@ -11,7 +11,7 @@ mod opencode;
 use serde_json::{Value, json};
 
 use super::setup::{Edit, Site};
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
 pub const ALL: &[&Host] =

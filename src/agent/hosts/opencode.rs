@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Response, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
-use crate::team::HostName;
+use crate::team::session::HostName;
 
 const PLUGIN: &str = include_str!("../../../assets/hosts/opencode-plugin.js");
 

@@ -19,7 +19,8 @@ use serde_json::Value;
 use super::identity::Caller;
 use super::reply::{Reply, failure_text};
 use super::waiting::{Step, Wait};
-use crate::team::{Code, Context, HostName, Result};
+use crate::team::error::{Code, Context, Result};
+use crate::team::session::HostName;
 use state::ServerState;
 use transport::Stdio;
 

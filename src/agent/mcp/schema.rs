@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::agent::waiting::DEFAULT_TIMEOUT;
-use crate::team::{Code, Error, Result};
+use crate::team::error::{Code, Error, Result};
 
 /// Hosts give up on a call after a minute.
 const LONGEST_WAIT: Duration = Duration::from_secs(55);

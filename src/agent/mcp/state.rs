@@ -17,7 +17,10 @@ use crate::agent::reply::{Receipt, Reply};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::member::JoinParams;
+use crate::team::session::{HostName, SessionId};
 
 /// A reply that is not written in this time never will be, and must not keep the member's lock.
 const UNWRITTEN: Duration = Duration::from_secs(4);

@@ -12,7 +12,10 @@ use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
 use crate::system::program;
-use crate::team::{Error, HostName, Result, Time, words};
+use crate::team::error::{Error, Result};
+use crate::team::session::HostName;
+use crate::team::time::Time;
+use crate::team::words;
 use crate::text::one_line;
 
 /// An error older than this is no longer worth a warning.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Direction, json, toml, unparsable};
 use crate::services::files;
-use crate::team::{Context, Error, Result};
+use crate::team::error::{Context, Error, Result};
 
 const SKILL: &str = include_str!("../../../assets/skill/SKILL.md");
 

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
 use super::{Direction, Entry, unparsable};
-use crate::team::Result;
+use crate::team::error::Result;
 
 pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<String> {
     // Comments and trailing commas are what hosts take. Anything looser is a mistake.

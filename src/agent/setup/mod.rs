@@ -12,7 +12,8 @@ pub use site::Site;
 use super::hosts::{self, Host};
 use super::reply::Reply;
 use crate::system::program;
-use crate::team::{Code, Error, HostName, Result};
+use crate::team::error::{Code, Error, Result};
+use crate::team::session::HostName;
 use edit::Change;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

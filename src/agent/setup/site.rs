@@ -10,7 +10,7 @@ use crate::agent::hosts::{DIALOG_SECONDS, HookEvent, Host};
 use crate::services::locate::{self, Location};
 use crate::system::git::Repository;
 use crate::system::program::{self, shell_word};
-use crate::team::{Code, Result};
+use crate::team::error::{Code, Result};
 
 pub struct Site {
     /// The home folder, or the repository's root.

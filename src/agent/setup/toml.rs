@@ -4,7 +4,7 @@ use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
 use super::{Direction, Entry, unparsable};
-use crate::team::Result;
+use crate::team::error::Result;
 
 pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<String> {
     let mut document: DocumentMut =

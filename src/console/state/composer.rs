@@ -1,7 +1,8 @@
 //! The message being written, and who it is for.
 
 use super::Field;
-use crate::team::{Draft, MessageId};
+use crate::team::id::MessageId;
+use crate::team::message::Draft;
 use crate::text::normalize;
 
 const AT: [char; 2] = ['@', '＠'];

@@ -19,7 +19,15 @@ use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
 use super::workers::{Command, Found, Snapshot, SnapshotQuery};
-use crate::team::*;
+use crate::team::board::{Blocker, Decision};
+use crate::team::claim::Claim;
+use crate::team::error::Error;
+use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
+use crate::team::memory::Item;
+use crate::team::message::Message;
+use crate::team::request::{Revision, Verdict};
+use crate::team::session::{Session, SessionId};
+use crate::team::time::Time;
 
 pub struct State {
     /// The repository's or the team's name.

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::team::{RequestId, Revision};
+use crate::team::id::RequestId;
+use crate::team::request::Revision;
 
 /// A key pressed sooner than this after a request appeared was meant for something else.
 const TIME_TO_SEE: Duration = Duration::from_millis(300);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Extent, Motion};
 use crate::mailbox::{Page, Window};
-use crate::team::{MemberId, MessageId};
+use crate::team::id::{MemberId, MessageId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Anchor {

@@ -6,7 +6,10 @@ use crate::console::keymap::Action;
 use crate::console::state::*;
 use crate::console::workers::Command;
 use crate::mailbox::Entry;
-use crate::team::*;
+use crate::team::id::{MessageId, RequestId};
+use crate::team::message::Message;
+use crate::team::request::Verdict;
+use crate::team::shutdown::Announcement;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if let Some(motion) = motion_of(action) {

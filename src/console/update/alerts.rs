@@ -6,7 +6,8 @@ use super::Effects;
 use crate::console::event::Effect;
 use crate::console::state::{LastLook, State};
 use crate::console::workers::Snapshot;
-use crate::team::{MessageId, Request, RequestKind};
+use crate::team::id::MessageId;
+use crate::team::request::{Request, RequestKind};
 
 /// What arrives within this time of an alert belongs to the same burst.
 const BURST: Duration = Duration::from_secs(3);

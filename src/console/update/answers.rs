@@ -3,7 +3,7 @@
 use super::{Effects, actions, command};
 use crate::console::state::{Purpose, State, View};
 use crate::console::workers::Command;
-use crate::team::*;
+use crate::team::request::{Answer, Request, RequestKind, Revision, Verdict};
 
 /// The selected request, once it has loaded.
 pub fn on_screen(state: &State) -> Option<&Request> {

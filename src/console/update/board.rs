@@ -3,7 +3,8 @@
 use super::{Effects, actions, command};
 use crate::console::state::{BoardRow, Purpose, Reading, State, View};
 use crate::console::workers::Command;
-use crate::team::{Finding, ItemId, Symptom};
+use crate::team::health::{Finding, Symptom};
+use crate::team::id::ItemId;
 
 pub fn change(state: &mut State) {
     let (title, purpose) = match state.board_rows().get(state.spot.row) {

@@ -13,7 +13,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::event::{Effect, Event};
 use super::state::{Drawn, Overlay, Reading, State, View};
 use super::workers::{Command, Snapshot};
-use crate::team::{Error, Result};
+use crate::team::error::{Error, Result};
 
 type Effects = Vec<Effect>;
 

@@ -8,7 +8,12 @@ use crate::console::keymap::Action;
 use crate::console::palette::{self, Choice, Intent};
 use crate::console::state::*;
 use crate::console::workers::Command;
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::limits;
+use crate::team::member::Member;
+use crate::team::memory::Change;
+use crate::team::request::{Answer, Verdict};
+use crate::team::shutdown::Announcement;
 use crate::text::normalize;
 
 pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {

@@ -8,10 +8,9 @@ use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
-use crate::team::*;
+use crate::team::board::{Decision, Project};
 
 const SIDE_BY_SIDE: u16 = 72;
-
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let halves = [Constraint::Fill(1); 2];
     match canvas.state.pane {

@@ -10,7 +10,7 @@ use crate::console::keymap::Action;
 use crate::console::state::{Drawn, Extent, Field, State, Target};
 use crate::console::theme::{Role, Theme};
 use crate::console::widgets::{FieldRows, Row, Typesetter, fit, hang, row_width, spread};
-use crate::team::Time;
+use crate::team::time::Time;
 
 pub struct Canvas<'a> {
     pub state: &'a State,

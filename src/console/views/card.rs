@@ -6,7 +6,10 @@ use super::canvas::Canvas;
 use super::roster;
 use crate::console::theme::Role;
 use crate::console::widgets::Row;
-use crate::team::*;
+use crate::team::id::MemberId;
+use crate::team::member::{Member, Status};
+use crate::team::pane::{BlockReason, PaneSummary};
+use crate::team::session::HostName;
 
 const WIDTH: u16 = 84;
 

@@ -7,7 +7,10 @@ use crate::console::keymap::Action;
 use crate::console::state::{LastLook, Overlay, Pane, State, Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
-use crate::team::*;
+use crate::team::board::ProjectStatus;
+use crate::team::error::Error;
+use crate::team::protocol::Approvals;
+use crate::team::shutdown::{Shutdown, TeamState};
 use crate::text::counted;
 
 const AWAY: std::time::Duration = std::time::Duration::from_mins(5);

@@ -7,7 +7,8 @@ use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, highlight, spread};
 use crate::mailbox::Entry;
-use crate::team::*;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::{Kind, Message, Progress};
 use crate::text::{headline, width};
 
 /// A longer body folds, and opens in the pager.

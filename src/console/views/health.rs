@@ -7,7 +7,7 @@ use crate::console::keymap::Action;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::hang;
-use crate::team::Symptom;
+use crate::team::health::Symptom;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;

@@ -7,7 +7,7 @@ use super::{composer, needs, roster, shutdown, timeline};
 use crate::console::state::Pane;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
-use crate::team::*;
+use crate::team::board::{Blocker, Decision};
 
 const THREE_COLUMNS: u16 = 110;
 const TWO_COLUMNS: u16 = 72;
@@ -101,7 +101,7 @@ pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<R
     hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
-pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::Item, width: usize) -> Vec<Row> {
+pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::memory::Item, width: usize) -> Vec<Row> {
     let whose = match item.is_the_persons() {
         true => canvas.span(Role::Person, "yours: "),
         false => canvas.span(Role::Warning, format!("unverified, from {}: ", item.author)),

@@ -8,7 +8,8 @@ use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, spread};
 use crate::console::workers::Detail;
-use crate::team::*;
+use crate::team::plan::{Checklist, EarlierRevision, PlanState};
+use crate::team::request::{Request, RequestKind, RequestState, Verdict};
 
 const SIDE_BY_SIDE: u16 = 72;
 

@@ -7,7 +7,8 @@ use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, spread};
 use crate::mailbox::Unseen;
-use crate::team::*;
+use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, Member};
+use crate::team::presence::MemberState;
 
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     let (snapshot, selected) = (&canvas.state.snapshot, canvas.state.roster_row());

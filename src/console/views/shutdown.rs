@@ -6,7 +6,7 @@ use super::canvas::Canvas;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::widgets::Row;
-use crate::team::*;
+use crate::team::shutdown::{RollAnswer, RollEntry, Shutdown, TeamState};
 
 pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
     let shutdown = canvas.state.snapshot.shutdown.as_ref();

@@ -52,9 +52,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 struct Laid {
     /// Each row, with the message that it is part of.
-    visible: Vec<(Option<crate::team::MessageId>, Row)>,
+    visible: Vec<(Option<crate::team::id::MessageId>, Row)>,
     /// The messages that show in full, or as fully as the panel allows.
-    whole: Vec<crate::team::MessageId>,
+    whole: Vec<crate::team::id::MessageId>,
 }
 
 fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> Laid {

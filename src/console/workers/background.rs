@@ -9,7 +9,7 @@ use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::conditions::{self, NetworkPolicy};
 use crate::services::{panes, promotion};
-use crate::team::Result;
+use crate::team::error::Result;
 
 /// However busy the team is, an errand rests this long between two runs.
 const REST: Duration = Duration::from_millis(50);

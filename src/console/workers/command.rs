@@ -5,7 +5,17 @@ use std::path::Path;
 use crate::mailbox::Person;
 use crate::services::panes::{self, ProfileChoice};
 use crate::services::{launch, locate, workplace};
-use crate::team::*;
+use crate::team::board::NewDecision;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Result};
+use crate::team::id::{ItemId, MessageId, PlanId};
+use crate::team::member::{JoinParams, Member};
+use crate::team::memory::{Change, Mode, scope_name};
+use crate::team::message::{Draft, Message};
+use crate::team::protocol::RuleChange;
+use crate::team::request::{Answer, Request, RequestKind, Revision, Verdict};
+use crate::team::session::HostName;
+use crate::team::shutdown::Announcement;
 use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq)]

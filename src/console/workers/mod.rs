@@ -22,7 +22,7 @@ pub use snapshot::{Detail, Snapshot, SnapshotQuery};
 
 use super::event::Event;
 use crate::mailbox::Mailbox;
-use crate::team::{Context, Result};
+use crate::team::error::{Context, Result};
 
 /// How long quitting waits for orders that are still on their way.
 const LAST_ORDERS: Duration = Duration::from_secs(1);

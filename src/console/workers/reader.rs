@@ -8,7 +8,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Job, Snapshot, SnapshotQuery};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard};
-use crate::team::{Member, Presence, RequestId, Result, Time};
+use crate::team::error::Result;
+use crate::team::id::RequestId;
+use crate::team::member::Member;
+use crate::team::presence::Presence;
+use crate::team::time::Time;
 
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);

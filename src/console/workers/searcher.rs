@@ -9,7 +9,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
-use crate::team::{Message, Query, Result, Time};
+use crate::team::error::Result;
+use crate::team::message::{Message, Query};
+use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
 
 const MOST_HITS: usize = 200;

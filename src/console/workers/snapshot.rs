@@ -3,7 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::mailbox::{Page, Person, Unseen, Window};
-use crate::team::*;
+use crate::team::board::Board;
+use crate::team::claim::Claim;
+use crate::team::error::{Code, Error, Result};
+use crate::team::handoff::Handoff;
+use crate::team::health::Finding;
+use crate::team::id::{MemberId, MessageId, PlanId, RequestId};
+use crate::team::member::Member;
+use crate::team::memory::{Item, ItemKind, Mode};
+use crate::team::message::Message;
+use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
+use crate::team::protocol::{Group, Rules};
+use crate::team::request::{Request, RequestKind};
+use crate::team::session::Session;
+use crate::team::shutdown::{Shutdown, TeamState};
+use crate::team::time::Time;
 
 const ANSWERED_SHOWN: usize = 50;
 

@@ -3,7 +3,11 @@
 use super::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::health::{Conversation, MOST_EXCHANGES};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
 use crate::text::fenced;
 
 impl Mailbox {

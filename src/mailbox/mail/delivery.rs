@@ -2,7 +2,9 @@
 
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::{Budget, Discard, Message};
 
 /// What a message costs beside its text, whichever way it is written out.
 const ENVELOPE_BYTES: usize = 250;

@@ -2,7 +2,10 @@
 
 use crate::mailbox::Mailbox;
 use crate::mailbox::store::sql::who;
-use crate::team::*;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::limits;
+use crate::team::message::{Delivery, Message, Query};
 
 impl Mailbox {
     pub(in crate::mailbox) fn message(&self, id: MessageId) -> Result<Message> {

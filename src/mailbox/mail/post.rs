@@ -3,8 +3,14 @@
 use std::collections::BTreeSet;
 
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::board::Report;
+use crate::team::condition::Condition;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::limits;
+use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::message::{Draft, Kind, Message, Progress};
 use crate::team::name::{self, Reserved};
-use crate::team::*;
 use crate::text::normalize;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,11 @@
 use rusqlite::named_params;
 
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::limits;
+use crate::team::message::Query;
+use crate::team::time::Time;
 use crate::text::normalize;
 
 const INDEXED_UP_TO: &str = "indexed_up_to";

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use crate::mailbox::{Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::{Message, Progress, Query};
+use crate::team::time::Time;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
 const REACH: usize = 80;

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use super::post::Post;
 use crate::mailbox::{Agent, Mailbox, Tx};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::Kind;
+use crate::team::protocol::{AfterTimeout, Phase};
+use crate::team::request::Question;
 
 const BEGUN: &str = "work_begun";
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::mailbox::Agent;
 use crate::mailbox::store::folder::{read_record, write_record};
 use crate::mailbox::store::lock::Lock;
-use crate::team::*;
+use crate::team::error::{Context, Result};
+use crate::team::id::MessageId;
 
 /// What has been done to get a member's attention. It is a file, so that it holds even when the
 /// database cannot be written.

@@ -3,7 +3,11 @@
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::member::Who;
+use crate::team::protocol::Group;
+use crate::team::{limits, name};
 use crate::text::normalize;
 
 impl Mailbox {

@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::health::{FLOOD_BROADCASTS, Finding, MOST_EXCHANGES, Record, Said, UNANSWERED_AFTER};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::member::Member;
+use crate::team::message::Progress;
 
 /// Health looks back this far and no further, so that its cost does not grow with the mailbox.
 const RECENT_MESSAGES: usize = 200;

@@ -3,7 +3,13 @@
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::member::Member;
+use crate::team::message::Kind;
+use crate::team::protocol::{LEAD_GRACE, Succession};
+use crate::team::request::{Answer, RequestKind, RequestState, Verdict};
+use crate::team::shutdown::Announcement;
 
 impl Mailbox {
     /// The lead agent, or the person when there is none or it is gone.

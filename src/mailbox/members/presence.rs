@@ -14,7 +14,12 @@ use crate::mailbox::store::folder::{open_small, read_record, write_record};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Clock, Mailbox, Person};
 use crate::system::process;
-use crate::team::{Activity, Context, MemberId, PresenceSignals, Result, SessionState, Time, words};
+use crate::team::error::{Context, Result};
+use crate::team::id::MemberId;
+use crate::team::presence::PresenceSignals;
+use crate::team::session::{Activity, SessionState};
+use crate::team::time::Time;
+use crate::team::words;
 
 const SEEN: &str = "seen";
 

@@ -6,8 +6,17 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::system::process;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
+use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
+use crate::team::message::Kind;
 use crate::team::name::{self, Reserved};
-use crate::team::*;
+use crate::team::pane::{Attachment, BlockReason, PaneSummary};
+use crate::team::presence::{Presence, PresenceSignals};
+use crate::team::request::{Request, RequestKind, RequestState};
+use crate::team::session::{SessionId, SessionSpec};
+use crate::team::time::Time;
 use crate::text::normalize;
 
 const MEMBER: &str = "

@@ -8,7 +8,12 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, maybe_json};
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::system::process;
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::member::{JoinParams, Member};
+use crate::team::message::Kind;
+use crate::team::session::{Activity, Session, SessionId, SessionSpec, SessionState};
 
 const SESSION: &str =
     "SELECT id, host, host_id, member, process, work_tree, introduced, started_at, ended FROM sessions";

@@ -4,7 +4,12 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::limits;
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
 use crate::text::headline;
 
 /// The newest announcement.

@@ -4,7 +4,9 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Tx};
-use crate::team::*;
+use crate::team::condition::{Condition, ConditionState};
+use crate::team::error::Result;
+use crate::team::memory::{Item, Mode, Verification};
 
 /// What was found out about one item's condition.
 pub struct ConditionCheck {

@@ -10,7 +10,11 @@ use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::{ItemId, MemberId};
+use crate::team::memory::{Content, Item, ItemKind, ItemState};
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
 use crate::text::{fenced, headline};
 
 const CHANGES_SPEC: &str = "Confirm. It changes the spec, so work on it waits until I have updated that";

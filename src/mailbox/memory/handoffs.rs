@@ -7,7 +7,15 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::{Json, json, place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Error, Result};
+use crate::team::handoff::{HANDOFF_TIME, Handoff, describe};
+use crate::team::id::{HandoffId, ItemId, MemberId, RequestId};
+use crate::team::member::Member;
+use crate::team::memory::{Change, ItemKind, Mode};
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::time::Time;
 use crate::text::counted;
 
 const MOST_PROPOSALS: usize = 50;

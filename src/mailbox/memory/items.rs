@@ -5,7 +5,16 @@ use rusqlite::{Params, Row};
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json, place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::condition::Condition;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
+use crate::team::limits;
+use crate::team::member::Member;
+use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
+use crate::team::message::Kind;
+use crate::team::session::SessionState;
+use crate::team::time::Time;
 use crate::text::fingerprint;
 
 const ITEM: &str = "

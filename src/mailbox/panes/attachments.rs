@@ -8,7 +8,11 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
 use crate::mailbox::{Agent, Lock, Mailbox, Tx};
 use crate::system::process;
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::member::{JoinParams, Who};
+use crate::team::name;
+use crate::team::pane::{Attachment, BlockReason, OwnLine, PaneAddress, PaneMember};
 
 const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes JOIN members ON id = member";
 

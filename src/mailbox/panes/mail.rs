@@ -3,7 +3,12 @@
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Lock, Mailbox, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::{Draft, Kind, Message, Progress};
+use crate::team::pane::{OwnLine, PaneMember, PaneMessage, ParsedOutput, is_forward};
+use crate::team::screen::without_token;
+use crate::team::{limits, name};
 use crate::text::{normalize, squeezed};
 
 /// How many of the messages that a sender has received are checked for a forward.

@@ -7,7 +7,13 @@ use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, Tx};
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, RequestId};
+use crate::team::limits;
+use crate::team::message::Kind;
+use crate::team::plan::{Plan, PlanState, Submission};
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
+use crate::team::session::{Dialog, SessionId};
 
 const OPEN_DIALOGS: &str = "SELECT request FROM requests r JOIN dialogs ON request = r.id WHERE state = 'open'";
 

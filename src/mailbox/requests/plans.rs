@@ -6,7 +6,13 @@ use super::queue::NewRequest;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, PlanId, RequestId};
+use crate::team::limits;
+use crate::team::message::Kind;
+use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
+use crate::team::protocol::Approvals;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
 use crate::text::headline;
 
 const PLAN: &str = "

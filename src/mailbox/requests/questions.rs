@@ -3,7 +3,14 @@
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Agent, Mailbox, Tx};
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::condition::Condition;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, RequestId};
+use crate::team::limits;
+use crate::team::memory::{Change, Content, Item, ItemKind};
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Question, Request, RequestKind, Verdict};
 use crate::text::{headline, one_line};
 
 impl Mailbox {

@@ -4,7 +4,10 @@ use rusqlite::Row;
 
 use crate::mailbox::store::sql::{Json, json, who};
 use crate::mailbox::{Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, RequestId};
+use crate::team::limits;
+use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
 
 /// `?1` is how many characters of the text to read.
 const REQUEST: &str = "

@@ -7,7 +7,7 @@ use rusqlite::backup::{Backup, StepResult};
 
 use super::open;
 use crate::mailbox::Mailbox;
-use crate::team::Result;
+use crate::team::error::Result;
 
 const PAGES_PER_STEP: i32 = 2048;
 

@@ -1,6 +1,6 @@
 //! The one place that asks what time it is.
 
-use crate::team::Time;
+use crate::team::time::Time;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Clock {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::lock::Lock;
-use crate::team::{Code, Error, Result};
+use crate::team::error::{Code, Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);

@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::*;
+use crate::team::archive::Archived;
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::Kind;
+use crate::team::name;
 
 /// Only an empty mailbox takes an import, so one id marks them all.
 pub const IMPORTED_UP_TO: &str = "imported_up_to";

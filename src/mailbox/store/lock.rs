@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::folder::open_small;
-use crate::team::{Code, Context, Result};
+use crate::team::error::{Code, Context, Result};
 
 /// A holder may be suspended, so nobody waits for a lock for longer than this.
 pub const TIMEOUT: Duration = Duration::from_secs(8);

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::lock;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
-use crate::team::{Code, Context, Error, Result};
+use crate::team::error::{Code, Context, Error, Result};
 
 /// The schema version is the number of these that have run. Never edit a released one.
 const MIGRATIONS: &[&str] = &[

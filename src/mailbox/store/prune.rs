@@ -3,7 +3,11 @@
 use super::sql::Json;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::*;
+use crate::team::condition::Condition;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::memory::Item;
+use crate::team::time::Time;
 use crate::text::counted;
 
 /// One transaction's worth, so that the team is never held up for long.

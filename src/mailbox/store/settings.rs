@@ -6,7 +6,9 @@ use serde::de::DeserializeOwned;
 use super::sql::Json;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Person, Tx};
-use crate::team::{MemberId, Result, RuleChange, Rules};
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::protocol::{RuleChange, Rules};
 
 const RULES: &str = "rules";
 

@@ -6,7 +6,19 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::*;
+use crate::team::claim::Workplace;
+use crate::team::condition::ConditionState;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::{HandoffId, ItemId, MemberId, MessageId, PlanId, RequestId};
+use crate::team::member::Who;
+use crate::team::memory::{ItemKind, ItemState};
+use crate::team::message::{Kind, Progress};
+use crate::team::pane::BlockReason;
+use crate::team::plan::PlanState;
+use crate::team::request::{RequestKind, RequestState, Verdict};
+use crate::team::session::{HostName, SessionId};
+use crate::team::shutdown::{RollAnswer, TeamState};
+use crate::team::time::Time;
 
 impl Mailbox {
     pub(in crate::mailbox) fn rows<T>(

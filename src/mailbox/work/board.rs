@@ -3,7 +3,13 @@
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::board::{Blocker, Board, Decision, NewDecision, Project, ProjectStatus, Report};
+use crate::team::error::{Code, Result};
+use crate::team::id::MemberId;
+use crate::team::limits;
+use crate::team::member::StatusChange;
+use crate::team::message::Kind;
+use crate::team::protocol::Phase;
 use crate::text::normalize;
 
 const PROJECT: &str = "project";

@@ -7,7 +7,11 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::{place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::*;
+use crate::team::claim::{Claim, NewClaim, Workplace, covers};
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
+use crate::team::limits;
+use crate::team::message::Kind;
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {

@@ -6,7 +6,11 @@ use super::delivery::{Visit, visit_if_free};
 use super::state::PaneState;
 use crate::mailbox::Agent;
 use crate::system::process;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::message::{Message, Progress};
+use crate::team::pane::{BlockReason, PaneMember, PaneMessage};
+use crate::team::screen::ScreenReader;
 
 const POLL: Duration = Duration::from_millis(100);
 

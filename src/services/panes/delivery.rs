@@ -4,7 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::state::{POLL, PaneState, Window};
 use crate::mailbox::Mailbox;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, MessageId};
+use crate::team::member::Who;
+use crate::team::message::{Kind, Message, Progress, Query};
+use crate::team::name;
+use crate::team::pane::{BlockReason, PaneMember, PaneMessage, ParsedOutput};
 
 /// A program has finished speaking when its screen has said the same for this long.
 const SETTLE: Duration = Duration::from_millis(250);

@@ -6,7 +6,8 @@ use crate::mailbox::Mailbox;
 use crate::system::multiplexer::{self, PaneFacts};
 use crate::system::process;
 use crate::system::{herdr, tmux};
-use crate::team::*;
+use crate::team::error::{Code, Error, Result};
+use crate::team::pane::{PaneAddress, Scope};
 
 #[derive(Serialize)]
 pub struct Listed {

@@ -9,7 +9,10 @@ use super::state::{POLL, PaneState, Window, occupant};
 use crate::mailbox::Mailbox;
 use crate::services::workplace;
 use crate::system::{multiplexer, program};
-use crate::team::*;
+use crate::team::error::{Code, Result};
+use crate::team::member::JoinParams;
+use crate::team::pane::{Attachment, BlockReason, PaneMember, PaneProfile, Scope};
+use crate::team::screen::ScreenReader;
 
 const START_TIME: Duration = Duration::from_secs(15);
 const EXIT_TIME: Duration = Duration::from_secs(8);

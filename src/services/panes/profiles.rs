@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::services::locate::config_folder;
-use crate::team::{Code, Error, PaneProfile, Result, ScreenReader};
+use crate::team::error::{Code, Error, Result};
+use crate::team::pane::PaneProfile;
+use crate::team::screen::ScreenReader;
 use crate::text::decode;
 
 const BUILT_IN: &str = include_str!("../../../assets/panes.toml");

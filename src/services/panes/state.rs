@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use crate::system::multiplexer::{self, Multiplexer, PaneFacts};
 use crate::system::process;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::pane::{Attachment, BlockReason, Occupant};
+use crate::team::screen::{Input, Screen, ScreenReader};
 
 pub const POLL: Duration = Duration::from_millis(50);
 /// How long a program may take to show what was entered.

@@ -1,6 +1,6 @@
 //! Turns what `capture-pane -e -J` prints into a screen.
 
-use crate::team::Screen;
+use crate::team::screen::Screen;
 use crate::text::width;
 
 pub const GEOMETRY: &str = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{alternate_on}";

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program;
-use crate::team::{BlockReason, Code, PaneAddress, Result, Scope, Screen};
+use crate::team::error::{Code, Result};
+use crate::team::pane::{BlockReason, PaneAddress, Scope};
+use crate::team::screen::Screen;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const HISTORY_LINES: &str = "-10000";

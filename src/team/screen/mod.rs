@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use regex_lite::Regex;
 
-use super::{Code, OwnLine, PaneMessage, PaneProfile, ParsedOutput, Result, has_token, limits, token_request};
+use super::error::{Code, Result};
+use super::limits;
+use super::pane::{OwnLine, PaneMessage, PaneProfile, ParsedOutput, has_token, token_request};
 use crate::text::{fingerprint, normalize, squeezed, width};
 
 /// What programs draw at the sides of their text.

@@ -3,7 +3,8 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::*;
-use crate::team::{MessageId, Time};
+use crate::team::id::MessageId;
+use crate::team::time::Time;
 
 fn reader(kind: &str) -> ScreenReader {
     let profiles: BTreeMap<String, PaneProfile> = toml::from_str(include_str!("../../../assets/panes.toml")).unwrap();

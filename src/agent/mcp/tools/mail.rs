@@ -7,7 +7,10 @@ use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, Arguments, TEXTS, optional, required};
 use crate::agent::waiting::Step;
 use crate::services::when;
-use crate::team::*;
+use crate::team::board::Report;
+use crate::team::error::Result;
+use crate::team::member::StatusChange;
+use crate::team::message::{Draft, Query};
 
 const CONTENT: Argument = required("content", Text, "");
 const REPLY_TO: Argument = optional("replyTo", Text, "Message id");

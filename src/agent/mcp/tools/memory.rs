@@ -6,7 +6,8 @@ use crate::agent::identity::Call;
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Arguments, TEXTS, optional, required};
 use crate::agent::waiting::Step;
-use crate::team::*;
+use crate::team::error::Result;
+use crate::team::memory::{Change, Content, ItemKind};
 
 pub const TOOLS: &[Tool] = &[
     Tool {

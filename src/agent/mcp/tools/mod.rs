@@ -8,7 +8,7 @@ mod work;
 use super::schema::{Argument, Arguments};
 use crate::agent::identity::Call;
 use crate::agent::waiting::Step;
-use crate::team::Result;
+use crate::team::error::Result;
 
 pub use team::params;
 

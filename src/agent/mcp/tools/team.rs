@@ -4,7 +4,10 @@ use super::{LIST, START, Tool};
 use crate::agent::commands::{board, members, shutdown};
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, Arguments, TEXTS, optional, required};
-use crate::team::*;
+use crate::team::board::Project;
+use crate::team::error::Result;
+use crate::team::member::JoinParams;
+use crate::team::shutdown::Announcement;
 
 const PROFILE: &[Argument] = &[
     optional("competence", TEXTS, ""),

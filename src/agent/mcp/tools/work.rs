@@ -4,7 +4,8 @@ use super::Tool;
 use crate::agent::commands::{claims, plans, questions};
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, TEXTS, optional, required};
-use crate::team::*;
+use crate::team::plan::Submission;
+use crate::team::request::{Answer, Question, Verdict};
 
 const WAIT: Argument = optional("wait", Flag, "Block until it is answered");
 const TIMEOUT: Argument = optional("timeout", Number, "");
