@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::output::{Format, print_json, print_line};
 use crate::agent::commands::mail;
-use crate::agent::identity::Call;
+use crate::agent::session::Call;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};

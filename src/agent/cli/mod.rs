@@ -22,7 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use super::identity::{Call, Caller};
+use super::session::{Call, Caller};
 use super::waiting::Step;
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;

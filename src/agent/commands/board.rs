@@ -1,7 +1,7 @@
 //! One's own status, and what the team shares on the board.
 
-use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
+use crate::agent::session::Call;
 use crate::agent::wording;
 use crate::team::board::{NewDecision, Project, Report};
 use crate::team::error::Result;

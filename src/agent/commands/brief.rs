@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
+use crate::agent::session::Call;
 use crate::mailbox::Agent;
 use crate::services::conditions::{self, NetworkPolicy};
 use crate::team::board::Decision;

@@ -1,7 +1,7 @@
 //! Claiming and releasing files.
 
-use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
+use crate::agent::session::Call;
 use crate::agent::wording;
 use crate::services::workplace;
 use crate::team::claim::{NewClaim, Workplace};

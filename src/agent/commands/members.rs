@@ -1,8 +1,8 @@
 //! Joining, leaving and the roster.
 
 use crate::agent::hook::journal;
-use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
+use crate::agent::session::Call;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
 use crate::team::error::Result;

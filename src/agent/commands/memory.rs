@@ -1,7 +1,7 @@
 //! Reading and writing memory, and proposing changes to it in a handoff.
 
-use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Reply};
+use crate::agent::session::Call;
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
 use crate::services::conditions::{self, NetworkPolicy};

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
+use crate::agent::session::Call;
 use crate::agent::wording;
 use crate::mailbox::{Mailbox, PresenceKind};
 use crate::services::panes::{self, Asked, Undelivered};

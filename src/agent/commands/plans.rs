@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::agent::identity::Call;
 use crate::agent::reply::{Outcome, Receipt, Reply};
+use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::Agent;

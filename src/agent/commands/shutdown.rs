@@ -1,7 +1,7 @@
 //! An agent's part in ending the work.
 
-use crate::agent::identity::Call;
 use crate::agent::reply::Reply;
+use crate::agent::session::Call;
 use crate::agent::wording;
 use crate::team::error::Result;
 use crate::team::shutdown::{Announcement, RollEntry};

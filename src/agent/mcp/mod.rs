@@ -16,8 +16,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
-use super::identity::Caller;
 use super::reply::{Reply, failure_text};
+use super::session::Caller;
 use super::waiting::{Step, Wait};
 use crate::team::error::{Code, Context, Result};
 use crate::team::session::HostName;

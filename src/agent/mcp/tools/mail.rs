@@ -2,9 +2,9 @@
 
 use super::Tool;
 use crate::agent::commands::{board, mail};
-use crate::agent::identity::Call;
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, Arguments, TEXTS, optional, required};
+use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::services::when;
 use crate::team::board::Report;

@@ -2,9 +2,9 @@
 
 use super::Tool;
 use crate::agent::commands::{brief, memory};
-use crate::agent::identity::Call;
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Arguments, TEXTS, optional, required};
+use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::team::error::Result;
 use crate::team::memory::{Change, Content, ItemKind};

@@ -6,7 +6,7 @@ mod team;
 mod work;
 
 use super::schema::{Argument, Arguments};
-use crate::agent::identity::Call;
+use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::team::error::Result;
 
