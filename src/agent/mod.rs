@@ -5,11 +5,15 @@ mod cli;
 mod commands;
 mod hook;
 mod hosts;
+mod journal;
 mod mcp;
 mod reply;
 mod session;
 mod setup;
+mod sleeper;
+mod stdio;
 mod waiting;
+mod waking;
 mod wording;
 
 pub use cli::run_cli;

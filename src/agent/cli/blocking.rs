@@ -1,42 +1,17 @@
 //! Sleeping on the bell with plain threads, so that the CLI starts no runtime.
 
 use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use super::output::{Format, print_json, print_line};
+use super::output::{Format, print_json};
 use crate::agent::commands::mail;
 use crate::agent::session::Call;
+use crate::agent::sleeper::Sleeper;
+use crate::agent::stdio::print_line;
 use crate::agent::waiting::Wait;
 use crate::agent::wording;
-use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
+use crate::mailbox::{Mailbox, PresenceKind};
 use crate::team::error::Result;
-
-pub struct Sleeper {
-    bell: Bell,
-    rung: Receiver<()>,
-    hold: Option<PresenceGuard>,
-}
-
-impl Sleeper {
-    pub fn new(mailbox: &Mailbox, hold: Option<PresenceGuard>) -> Self {
-        let (ring, rung) = mpsc::sync_channel(1);
-        let bell = mailbox.listen(move || {
-            // A full channel already says that it rang.
-            let _ = ring.try_send(());
-        });
-        Self { bell, rung, hold }
-    }
-
-    /// Returns after a commit, or when it is time to look anyway.
-    pub fn sleep(&self, at_most: Duration) {
-        let time = at_most.min(self.bell.poll_interval());
-        if self.rung.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Disconnected) {
-            std::thread::sleep(time);
-        }
-        self.hold.iter().for_each(PresenceGuard::refresh);
-    }
-}
 
 pub fn wait(mailbox: &Mailbox, wait: &Wait, format: Format) -> Result<ExitCode> {
     if let Some(reply) = wait.look(mailbox)? {

@@ -7,8 +7,8 @@ use clap::Subcommand;
 use super::input::{Text, Timeout};
 use super::{Run, blocking};
 use crate::agent::commands::mail;
-use crate::agent::hook::waker;
 use crate::agent::reply::Reply;
+use crate::agent::waking;
 use crate::services::when;
 use crate::team::board::Report;
 use crate::team::error::Result;
@@ -124,7 +124,7 @@ impl Command {
             }
             Self::Wait { idle: true, .. } => {
                 let call = run.call()?;
-                let news = waker::await_mail(
+                let news = waking::await_mail(
                     call.agent()?,
                     call.session()?.filter(|session| session.member.is_some()).map(|session| session.id),
                 )?;

@@ -6,10 +6,10 @@ use clap::{Args, Subcommand};
 
 use super::Run;
 use super::child::{self, Child};
-use super::output::warn;
 use crate::agent::commands::{brief, memory};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
+use crate::agent::stdio::warn;
 use crate::team::error::Result;
 use crate::team::id::{HandoffId, ItemId};
 use crate::team::memory::{Change, Content, ItemKind};

@@ -22,14 +22,14 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use super::commands::subcommand;
 use super::session::{Call, Caller};
+use super::stdio::print_line;
 use super::waiting::Step;
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
 use crate::team::error::Result;
-pub use blocking::Sleeper;
 use output::Format;
-pub use output::{print_line, warn};
 
 /// Mail, plans and approvals for a team of coding agents. The person uses telepathy-tui.
 #[derive(Parser)]
@@ -160,16 +160,4 @@ fn parse() -> Result<Cli, clap::Error> {
 
 fn own_subcommand() -> Option<String> {
     subcommand(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()))
-}
-
-/// The subcommand among a call's arguments, found without parsing the rest.
-pub fn subcommand(mut arguments: impl Iterator<Item = String>) -> Option<String> {
-    loop {
-        match arguments.next()? {
-            flag if matches!(flag.as_str(), "--as" | "--mailbox" | "--team") => drop(arguments.next()),
-            flag if matches!(flag.as_str(), "-h" | "--help") => return None,
-            flag if flag.starts_with('-') => {}
-            subcommand => return Some(subcommand),
-        }
-    }
 }

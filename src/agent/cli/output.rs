@@ -1,13 +1,12 @@
-//! Writing to standard output, where a failure matters: unwritten mail has to stay unread.
+//! Printing replies and failures, as text or as JSON.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::agent::hook::journal;
+use crate::agent::journal;
 use crate::agent::reply::{Reply, failure_json, failure_text, terminal_safe};
+use crate::agent::stdio::{print_line, warn};
 use crate::mailbox::Mailbox;
-use crate::team::error::{Code, Context, Error, Result};
-use crate::text::defuse;
+use crate::team::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -35,21 +34,8 @@ impl Format {
     }
 }
 
-pub fn print_line(text: &str) -> Result<()> {
-    if text.is_empty() {
-        return Ok(());
-    }
-    let mut out = io::stdout().lock();
-    out.write_all(format!("{text}\n").as_bytes()).and_then(|()| out.flush()).context("write the output")
-}
-
 pub fn print_json(json: &str) -> Result<()> {
     print_line(&terminal_safe(json))
-}
-
-/// Unlike `eprintln!`, survives a closed standard error.
-pub fn warn(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", defuse(text));
 }
 
 /// Prints help, or a mistake in the arguments in the format that they asked for.

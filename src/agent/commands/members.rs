@@ -1,6 +1,6 @@
 //! Joining, leaving and the roster.
 
-use crate::agent::hook::journal;
+use crate::agent::journal;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::{hosts, wording};

@@ -12,3 +12,15 @@ pub mod plans;
 pub mod questions;
 pub mod report;
 pub mod shutdown;
+
+/// The subcommand among a call's arguments, found without parsing the rest.
+pub fn subcommand(mut arguments: impl Iterator<Item = String>) -> Option<String> {
+    loop {
+        match arguments.next()? {
+            flag if matches!(flag.as_str(), "--as" | "--mailbox" | "--team") => drop(arguments.next()),
+            flag if matches!(flag.as_str(), "-h" | "--help") => return None,
+            flag if flag.starts_with('-') => {}
+            subcommand => return Some(subcommand),
+        }
+    }
+}

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::Hook;
 use super::input::Input;
-use crate::agent::cli::{Sleeper, print_line};
 use crate::agent::hosts::{DIALOG_SECONDS, for_event};
+use crate::agent::sleeper::Sleeper;
+use crate::agent::stdio::print_line;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::request::{Request, RequestKind, Verdict};

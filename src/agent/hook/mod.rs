@@ -7,17 +7,17 @@ mod context;
 mod dialog;
 mod guard;
 mod input;
-pub mod journal;
 mod session;
 mod shell;
-pub mod waker;
+mod waker;
 
 use std::process::ExitCode;
 
 use clap::Args;
 
-use super::cli::print_line;
 use super::hosts::{self, HookEvent, Host, Response};
+use super::journal;
+use super::stdio::print_line;
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
 use crate::team::error::{Code, Result};

@@ -9,7 +9,7 @@ pub fn lone_telepathy_command(command: &str) -> Option<String> {
     }
     let mut words = words.into_iter().filter(|word| !word.is_empty());
     words.next().filter(|program| program.rsplit('/').next() == Some("telepathy") && !program.contains('='))?;
-    crate::agent::cli::subcommand(words)
+    crate::agent::commands::subcommand(words)
 }
 
 /// Plain and quoted words, up to the end or a `<<`. `None` if the shell would do more with them.

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{Direction, Site, is_set_up, plan};
-use crate::agent::hook::journal;
 use crate::agent::hosts::{self, Host};
+use crate::agent::journal;
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
