@@ -24,7 +24,7 @@ pub struct Preferences {
     pub mouse: bool,
     pub alerts: Alerts,
     /// Names the file, the line and the fix.
-    pub mistake: Option<String>,
+    pub error: Option<String>,
 }
 
 impl Default for Preferences {
@@ -35,7 +35,7 @@ impl Default for Preferences {
             ascii: false,
             mouse: true,
             alerts: Alerts::default(),
-            mistake: None,
+            error: None,
         }
     }
 }
@@ -73,7 +73,7 @@ enum Keys {
 }
 
 /// Where the preferences come from, and when those files were last read.
-pub struct Source {
+pub struct ConfigLoader {
     folder: PathBuf,
     /// From `--theme` or `:theme`, over the config's.
     pub theme: Option<String>,
@@ -86,7 +86,7 @@ struct File {
     text: String,
 }
 
-impl Source {
+impl ConfigLoader {
     pub fn new(theme: Option<String>, ascii: bool) -> Self {
         Self { folder: config_folder(), theme, ascii, read: Vec::new() }
     }
@@ -98,7 +98,7 @@ impl Source {
     pub fn load(&mut self) -> Preferences {
         self.read.clear();
         let mut preferences =
-            self.try_load().unwrap_or_else(|mistake| Preferences { mistake: Some(mistake), ..Preferences::default() });
+            self.try_load().unwrap_or_else(|error| Preferences { error: Some(error), ..Preferences::default() });
         preferences.ascii |= self.ascii;
         if env("NO_COLOR").is_some() {
             preferences.theme = Theme::default().without_colour();
@@ -116,27 +116,27 @@ impl Source {
                 Keys::Several(names) => names,
             };
             let parsed: Result<Vec<Key>, String> = names.iter().map(|name| name.parse()).collect();
-            keymap.rebind(*action, &parsed.map_err(|mistake| file.mistake(keys.span(), &mistake))?);
+            keymap.rebind(*action, &parsed.map_err(|error| file.error(keys.span(), &error))?);
         }
         // Only now, so that two actions can swap their keys.
         for (action, keys) in &config.keys {
-            keymap.check(*action).map_err(|mistake| file.mistake(keys.span(), &mistake))?;
+            keymap.check(*action).map_err(|error| file.error(keys.span(), &error))?;
         }
         let theme = match (self.theme.clone(), &config.theme) {
             (Some(name), _) => self.load_theme(&name)?.ok_or_else(|| self.no_theme(&name)),
-            (None, Some(name)) => self
-                .load_theme(name.get_ref())?
-                .ok_or_else(|| file.mistake(name.span(), &self.no_theme(name.get_ref()))),
+            (None, Some(name)) => {
+                self.load_theme(name.get_ref())?.ok_or_else(|| file.error(name.span(), &self.no_theme(name.get_ref())))
+            }
             (None, None) => Ok(Theme::default()),
         };
-        let (mouse, mistake) = (config.mouse.unwrap_or(true), theme.clone().err());
+        let (mouse, error) = (config.mouse.unwrap_or(true), theme.clone().err());
         Ok(Preferences {
             theme: theme.unwrap_or_default(),
             keymap,
             ascii: config.ascii,
             mouse,
             alerts: config.alerts,
-            mistake,
+            error,
         })
     }
 
@@ -146,10 +146,10 @@ impl Source {
         if !file.path.exists() {
             return Ok(Theme::built_in(name));
         }
-        let changes: theme::Changes = file.parse()?;
+        let changes: theme::ThemeFile = file.parse()?;
         let base = match &changes.base {
             Some(base) => Theme::built_in(base.get_ref())
-                .ok_or_else(|| file.mistake(base.span(), &format!("base has to be {}", theme::names())))?,
+                .ok_or_else(|| file.error(base.span(), &format!("base has to be {}", theme::names())))?,
             None => Theme::built_in(name).unwrap_or_default(),
         };
         Ok(Some(base.changed(changes)))
@@ -177,10 +177,10 @@ impl Source {
 
 impl File {
     fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
-        toml::from_str(&self.text).map_err(|cause| self.mistake(cause.span().unwrap_or_default(), cause.message()))
+        toml::from_str(&self.text).map_err(|cause| self.error(cause.span().unwrap_or_default(), cause.message()))
     }
 
-    fn mistake(&self, span: Range<usize>, what: &str) -> String {
+    fn error(&self, span: Range<usize>, what: &str) -> String {
         let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
         format!("{} line {line}: {what}", self.path.display())
     }

@@ -70,9 +70,9 @@ const SCRIPT: &[(u64, &str, Scene)] = &[
 
 /// The demo's temporary folder, removed when any copy of this is dropped.
 #[derive(Clone)]
-pub struct Stage(PathBuf);
+pub struct TempFolder(PathBuf);
 
-impl Stage {
+impl TempFolder {
     pub fn new() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("telepathy-demo-").tempdir().context("make a temporary folder")?;
         Ok(Self(folder.keep()))
@@ -83,7 +83,7 @@ impl Stage {
     }
 }
 
-impl Drop for Stage {
+impl Drop for TempFolder {
     /// Moved aside first, so that threads which are still running cannot add to it.
     fn drop(&mut self) {
         let aside = self.0.with_extension("gone");

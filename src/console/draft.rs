@@ -9,16 +9,16 @@ use crate::text::fingerprint;
 pub struct DraftFile {
     path: PathBuf,
     /// Among the user's own files, for when the mailbox is gone or its disk is full.
-    spare: Option<PathBuf>,
+    fallback: Option<PathBuf>,
     saved: String,
 }
 
 impl DraftFile {
     pub fn open(mailbox: &Path) -> Self {
         let name = format!("draft-{:016x}.txt", fingerprint(&mailbox.to_string_lossy()));
-        let (path, spare) = (mailbox.join("draft.txt"), state_file(&name));
-        let saved = spare.iter().chain([&path]).find_map(|path| fs::read_to_string(path).ok()).unwrap_or_default();
-        Self { path, spare, saved }
+        let (path, fallback) = (mailbox.join("draft.txt"), state_file(&name));
+        let saved = fallback.iter().chain([&path]).find_map(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+        Self { path, fallback, saved }
     }
 
     pub fn text(&self) -> &str {
@@ -27,14 +27,14 @@ impl DraftFile {
 
     /// Says whether the text is on disk. A failure leaves the last good copy, and the next call tries again.
     pub fn save(&mut self, text: &str) -> bool {
-        let is_kept = || text.is_empty() || self.spare.iter().chain([&self.path]).any(|path| path.exists());
+        let is_kept = || text.is_empty() || self.fallback.iter().chain([&self.path]).any(|path| path.exists());
         if text == self.saved && is_kept() {
             return true;
         }
-        let is_written = match (write(&self.path, text), &self.spare) {
-            (true, Some(spare)) => !spare.exists() || fs::remove_file(spare).is_ok(),
-            (false, Some(spare)) => {
-                spare.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok()) && write(spare, text)
+        let is_written = match (write(&self.path, text), &self.fallback) {
+            (true, Some(fallback)) => !fallback.exists() || fs::remove_file(fallback).is_ok(),
+            (false, Some(fallback)) => {
+                fallback.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok()) && write(fallback, text)
             }
             (is_written, None) => is_written,
         };
@@ -46,9 +46,9 @@ impl DraftFile {
 }
 
 fn write(path: &Path, text: &str) -> bool {
-    let fresh = path.with_extension(std::process::id().to_string());
-    fs::write(&fresh, text)
-        .and_then(|()| fs::rename(&fresh, path))
-        .inspect_err(|_| drop(fs::remove_file(&fresh)))
+    let temporary = path.with_extension(std::process::id().to_string());
+    fs::write(&temporary, text)
+        .and_then(|()| fs::rename(&temporary, path))
+        .inspect_err(|_| drop(fs::remove_file(&temporary)))
         .is_ok()
 }

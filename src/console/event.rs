@@ -4,7 +4,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::config::Preferences;
 use super::state::Drawn;
-use super::workers::{Command, Found, Snapshot};
+use super::workers::{Command, SearchResult, Snapshot};
 use crate::team::error::{Error, Result};
 
 pub enum Event {
@@ -12,20 +12,20 @@ pub enum Event {
     Paste(String),
     Mouse(MouseEvent),
     /// The terminal's window gained or lost the focus.
-    Attention(bool),
+    WindowFocus(bool),
     /// Time has passed, or the window has a new size.
     Tick,
     Drawn(Drawn),
     Loaded(Box<Snapshot>),
     LoadFailed(Error),
-    Found(Found),
+    Searched(SearchResult),
     Configured(Box<Preferences>),
     /// The text that the person's editor left.
     Edited(String),
     /// An effect could not be carried out.
     Failed(Error),
     /// An order's outcome: what to tell the person, if anything.
-    Carried(Command, Result<String>),
+    CommandFinished(Command, Result<String>),
 }
 
 #[derive(Debug, PartialEq)]

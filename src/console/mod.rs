@@ -65,9 +65,9 @@ fn open(arguments: &Arguments) -> Result<()> {
             "Run it in one, with no pipe or redirection. Scripts and agents use `telepathy`.",
         ));
     }
-    let config = config::Source::new(arguments.theme.clone(), arguments.ascii);
+    let config = config::ConfigLoader::new(arguments.theme.clone(), arguments.ascii);
     if arguments.demo {
-        let folder = demo::Stage::new()?;
+        let folder = demo::TempFolder::new()?;
         let mailbox = Mailbox::open_or_create(folder.path())?;
         demo::start(Mailbox::open(folder.path())?)?;
         let copy = folder.clone();

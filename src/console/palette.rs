@@ -43,7 +43,7 @@ const fn rule(change: RuleChange) -> Result<Intent> {
     run(Command::ChangeRule(change))
 }
 
-fn switch(word: &str) -> Result<bool> {
+fn on_off(word: &str) -> Result<bool> {
     match word {
         "on" | "off" => Ok(word == "on"),
         _ => Err(Error::not_one_of(word, &["on", "off"])),
@@ -89,61 +89,61 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
         run(Command::Announce(Announcement::End, None))
     }),
-    command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |given| {
-        run(Command::Appoint(given[0].into()))
+    command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |args| {
+        run(Command::Appoint(args[0].into()))
     }),
-    command("revoke", "ID", "take back a plan's approval", |given| run(Command::Revoke(given[0].parse()?))),
-    command("approvals", "user|leader", "who may answer plans", |given| rule(RuleChange::Approvals(given[0].parse()?))),
-    command("gate", "on|off", "deny edits by members with no approved plan", |given| {
-        rule(RuleChange::Gate(switch(given[0])?))
+    command("revoke", "ID", "take back a plan's approval", |args| run(Command::Revoke(args[0].parse()?))),
+    command("approvals", "user|leader", "who may answer plans", |args| rule(RuleChange::Approvals(args[0].parse()?))),
+    command("gate", "on|off", "deny edits by members with no approved plan", |args| {
+        rule(RuleChange::Gate(on_off(args[0])?))
     }),
-    command("away", "on|off", "while you are away, nobody blocks on a question", |given| {
-        rule(RuleChange::Away(switch(given[0])?))
+    command("away", "on|off", "while you are away, nobody blocks on a question", |args| {
+        rule(RuleChange::Away(on_off(args[0])?))
     }),
-    command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |given| {
-        run(Command::SetMode(given[0].parse()?, optional(given[1])))
+    command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |args| {
+        run(Command::SetMode(args[0].parse()?, optional(args[1])))
     }),
-    command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |given| {
-        run(Command::Handoff(Some(given[0].to_owned()).filter(|name| normalize(name) != "all")))
+    command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |args| {
+        run(Command::Handoff(Some(args[0].to_owned()).filter(|name| normalize(name) != "all")))
     }),
-    command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |given| {
-        rule(RuleChange::Patience { timeouts: count(given[0])?, minutes: count(given[1])? })
+    command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |args| {
+        rule(RuleChange::Patience { timeouts: count(args[0])?, minutes: count(args[1])? })
     }),
-    command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |given| {
-        run(Command::Decide(new_decision(given[0])?))
+    command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |args| {
+        run(Command::Decide(new_decision(args[0])?))
     }),
-    command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |given| {
-        run(Command::Launch(given[0].parse()?, given[1].into(), optional(given[2])))
+    command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |args| {
+        run(Command::Launch(args[0].parse()?, args[1].into(), optional(args[2])))
     }),
-    command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |given| {
-        run(Command::ListPanes(optional(given[0])))
+    command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |args| {
+        run(Command::ListPanes(optional(args[0])))
     }),
-    command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |given| {
-        run(Command::Attach(given[0].into(), given[1].into(), optional(given[2])))
+    command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |args| {
+        run(Command::Attach(args[0].into(), args[1].into(), optional(args[2])))
     }),
-    command("detach", "NAME", "take a pane off the team", |given| run(Command::Detach(given[0].into()))),
-    command("jump", "NAME", "go to a member's pane", |given| run(Command::Jump(given[0].into()))),
-    command("enlist", "GUEST NAME", "bring a guest session into the team", |given| {
-        run(Command::Enlist(given[0].into(), given[1].into()))
+    command("detach", "NAME", "take a pane off the team", |args| run(Command::Detach(args[0].into()))),
+    command("jump", "NAME", "go to a member's pane", |args| run(Command::Jump(args[0].into()))),
+    command("enlist", "GUEST NAME", "bring a guest session into the team", |args| {
+        run(Command::Enlist(args[0].into(), args[1].into()))
     }),
-    command("rename", "OLD NEW", "rename a member", |given| run(Command::Rename(given[0].into(), given[1].into()))),
-    command("remove", "NAME", "remove a member", |given| run(Command::Remove(given[0].into()))),
-    command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |given| {
-        let members = given[1].split([' ', ',']).filter(|name| !name.is_empty());
-        run(Command::SetGroup(given[0].into(), members.map(str::to_owned).collect()))
+    command("rename", "OLD NEW", "rename a member", |args| run(Command::Rename(args[0].into(), args[1].into()))),
+    command("remove", "NAME", "remove a member", |args| run(Command::Remove(args[0].into()))),
+    command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |args| {
+        let members = args[1].split([' ', ',']).filter(|name| !name.is_empty());
+        run(Command::SetGroup(args[0].into(), members.map(str::to_owned).collect()))
     }),
-    command("assign", "NAME PATH", "give a claimed path to another member", |given| {
-        run(Command::Reassign(given[1].into(), Some(given[0].into())))
+    command("assign", "NAME PATH", "give a claimed path to another member", |args| {
+        run(Command::Reassign(args[1].into(), Some(args[0].into())))
     }),
-    command("release", "PATH", "end a claim", |given| run(Command::Reassign(given[0].into(), None))),
-    command("pause", "A B", "hold the mail between two agents", |given| {
-        run(Command::SetPaused([given[0].into(), given[1].into()], true))
+    command("release", "PATH", "end a claim", |args| run(Command::Reassign(args[0].into(), None))),
+    command("pause", "A B", "hold the mail between two agents", |args| {
+        run(Command::SetPaused([args[0].into(), args[1].into()], true))
     }),
-    command("unpause", "A B", "let their mail continue", |given| {
-        run(Command::SetPaused([given[0].into(), given[1].into()], false))
+    command("unpause", "A B", "let their mail continue", |args| {
+        run(Command::SetPaused([args[0].into(), args[1].into()], false))
     }),
-    command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |given| {
-        Ok(Intent::Theme(given[0].into()))
+    command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |args| {
+        Ok(Intent::Theme(args[0].into()))
     }),
     command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
 ];
@@ -163,15 +163,15 @@ impl PaletteCommand {
 
     /// Exactly one text for each of the command's arguments, empty for an optional one left out.
     fn split<'a>(&self, mut rest: &'a str) -> Option<Vec<&'a str>> {
-        let mut given = Vec::new();
+        let mut args = Vec::new();
         let mut expected = self.arguments.split_whitespace().peekable();
         while let Some(argument) = expected.next() {
             let (word, after) = if expected.peek().is_some() { first_word(rest) } else { (rest, "") };
             (!word.is_empty() || argument.starts_with('[')).then_some(())?;
-            given.push(word);
+            args.push(word);
             rest = after;
         }
-        rest.is_empty().then_some(given)
+        rest.is_empty().then_some(args)
     }
 }
 
@@ -180,13 +180,13 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-pub enum Choice {
+pub enum SuggestionKind {
     Command,
     Action(Action),
 }
 
 pub struct Suggestion {
-    pub choice: Choice,
+    pub kind: SuggestionKind,
     pub name: String,
     pub help: &'static str,
     pub key: String,
@@ -195,14 +195,14 @@ pub struct Suggestion {
 /// Every command and every action that works in `contexts`, best match for `typed` first.
 pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Suggestion> {
     let commands = COMMANDS.iter().map(|command| Suggestion {
-        choice: Choice::Command,
+        kind: SuggestionKind::Command,
         name: command.usage(),
         help: command.help,
         key: String::new(),
     });
     let usable = keymap.bindings().iter().filter(|binding| contexts.contains(&binding.context));
     let actions = usable.filter(|binding| binding.action != Action::Palette).map(|binding| Suggestion {
-        choice: Choice::Action(binding.action),
+        kind: SuggestionKind::Action(binding.action),
         name: binding.action.to_string(),
         help: binding.label,
         key: keymap.key(binding.action),
@@ -211,7 +211,7 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
     let score = |suggestion: &Suggestion| {
         let by_help = || normalize(suggestion.help).find(&typed).map(|at| 1000 + at);
         let name = first_word(&suggestion.name).0;
-        if name == typed { Some(0) } else { scatter(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
+        if name == typed { Some(0) } else { fuzzy_gaps(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
     };
     let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each)?, each))).collect();
     scored.sort_by_key(|(score, _)| *score);
@@ -219,7 +219,7 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
 }
 
 /// How many characters of `name` are skipped to find all of `typed` in order.
-fn scatter(typed: &str, name: &str) -> Option<usize> {
+fn fuzzy_gaps(typed: &str, name: &str) -> Option<usize> {
     let mut rest = name.chars();
     typed.chars().map(|wanted| rest.position(|c| c == wanted)).sum()
 }

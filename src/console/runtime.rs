@@ -11,7 +11,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::MissedTickBehavior;
 
 use super::alert;
-use super::config::Source;
+use super::config::ConfigLoader;
 use super::draft::DraftFile;
 use super::event::{Effect, Event};
 use super::state::State;
@@ -35,7 +35,7 @@ struct Console {
     inputs: Option<EventStream>,
     workers: Workers,
     draft: DraftFile,
-    config: Source,
+    config: ConfigLoader,
     clock: Clock,
     started: Instant,
     quitting: bool,
@@ -46,7 +46,7 @@ struct Console {
 pub fn run(
     mailbox: Mailbox,
     name: String,
-    mut config: Source,
+    mut config: ConfigLoader,
     on_hangup: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
@@ -110,7 +110,7 @@ impl Console {
     fn draw(&mut self) -> io::Result<()> {
         let drawn = self.screen.draw(&self.state)?;
         self.handle(Event::Drawn(drawn));
-        self.workers.want(self.state.query());
+        self.workers.set_query(self.state.query());
         self.draft.save(&self.state.composer.unsent_text());
         Ok(())
     }
@@ -119,13 +119,13 @@ impl Console {
         self.state.now = self.clock.now();
         self.state.uptime = self.started.elapsed();
         for effect in update(&mut self.state, event) {
-            if let Err(error) = self.carry_out(effect) {
+            if let Err(error) = self.run_effect(effect) {
                 self.handle(Event::Failed(error));
             }
         }
     }
 
-    fn carry_out(&mut self, effect: Effect) -> Result<()> {
+    fn run_effect(&mut self, effect: Effect) -> Result<()> {
         match effect {
             Effect::Command(command) => self.workers.command(command),
             Effect::Search(typed) => self.workers.searcher.search(typed),
@@ -139,22 +139,23 @@ impl Console {
                 self.handle(Event::Configured(preferences.into()));
             }
             Effect::Edit(text) => {
-                let edited = self.away(|| editor::edit(&text))??;
+                let edited = self.with_terminal_released(|| editor::edit(&text))??;
                 self.handle(Event::Edited(edited));
             }
-            Effect::Suspend => {
-                self.away(|| kill_current_process_group(Signal::TSTP))?.map_err(io::Error::from).context("suspend")?
-            }
+            Effect::Suspend => self
+                .with_terminal_released(|| kill_current_process_group(Signal::TSTP))?
+                .map_err(io::Error::from)
+                .context("suspend")?,
             Effect::Quit => self.quitting = true,
         }
         Ok(())
     }
 
-    fn away<T>(&mut self, job: impl FnOnce() -> T) -> Result<T> {
+    fn with_terminal_released<T>(&mut self, job: impl FnOnce() -> T) -> Result<T> {
         // Our reader would take the other program's keys, and a write in progress holds up the team.
         self.inputs = None;
         self.workers.drain();
-        let result = self.screen.lend(job).context("use the terminal");
+        let result = self.screen.release_during(job).context("use the terminal");
         self.handle(Event::Drawn(Default::default()));
         result
     }
@@ -179,8 +180,8 @@ fn event_of(input: Input) -> Event {
         Input::Key(key) => Event::Key(key),
         Input::Paste(text) => Event::Paste(text),
         Input::Mouse(mouse) => Event::Mouse(mouse),
-        Input::FocusGained => Event::Attention(true),
-        Input::FocusLost => Event::Attention(false),
+        Input::FocusGained => Event::WindowFocus(true),
+        Input::FocusLost => Event::WindowFocus(false),
         Input::Resize(..) => Event::Tick,
     }
 }

@@ -16,7 +16,7 @@ use ratatui::layout::Position;
 
 use super::state::{Drawn, State};
 use super::views;
-use super::widgets::Typesetter;
+use super::widgets::LayoutCache;
 
 /// Clicks and the wheel, without the flood of events that motion would bring.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
@@ -28,13 +28,13 @@ pub struct Screen {
     backend: CrosstermBackend<BufWriter<Stdout>>,
     shown: Shown,
     /// Fresh memory for each frame would cost more than drawing it.
-    spare: Buffer,
-    typesetter: Typesetter,
+    spare_buffer: Buffer,
+    layout_cache: LayoutCache,
 }
 
 #[derive(Default)]
 struct Shown {
-    picture: Buffer,
+    buffer: Buffer,
     caret: Option<Position>,
     title: String,
     mouse: bool,
@@ -51,33 +51,37 @@ impl Screen {
         }));
         // One write per frame, so that no half-drawn screen shows.
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen =
-            Self { backend, shown: Shown::default(), spare: Buffer::default(), typesetter: Typesetter::default() };
+        let screen = Self {
+            backend,
+            shown: Shown::default(),
+            spare_buffer: Buffer::default(),
+            layout_cache: LayoutCache::default(),
+        };
         enter()?;
         Ok(screen)
     }
 
     /// Writes to the terminal only what has changed.
     pub fn draw(&mut self, state: &State) -> io::Result<Drawn> {
-        let mut picture = std::mem::take(&mut self.spare);
-        picture.resize(self.backend.size()?.into());
-        picture.reset();
-        let drawn = views::view(state, &mut picture, &mut self.typesetter);
-        if picture.area != self.shown.picture.area {
+        let mut buffer = std::mem::take(&mut self.spare_buffer);
+        buffer.resize(self.backend.size()?.into());
+        buffer.reset();
+        let drawn = views::view(state, &mut buffer, &mut self.layout_cache);
+        if buffer.area != self.shown.buffer.area {
             queue!(self.backend, Clear(ClearType::All))?;
-            self.shown.picture = Buffer::empty(picture.area);
+            self.shown.buffer = Buffer::empty(buffer.area);
         }
-        let changes = changes(&self.shown.picture, &picture);
+        let changes = changes(&self.shown.buffer, &buffer);
         if !changes.is_empty() || drawn.caret != self.shown.caret {
             self.backend.draw(changes.into_iter())?;
             match drawn.caret {
                 Some(caret) => execute!(self.backend, cursor::MoveTo(caret.x, caret.y), cursor::Show)?,
                 None => execute!(self.backend, cursor::Hide)?,
             }
-            std::mem::swap(&mut self.shown.picture, &mut picture);
+            std::mem::swap(&mut self.shown.buffer, &mut buffer);
             self.shown.caret = drawn.caret;
         }
-        self.spare = picture;
+        self.spare_buffer = buffer;
         let (title, mouse) = (state.window_title(), state.preferences.mouse);
         if (&title, mouse) != (&self.shown.title, self.shown.mouse) {
             execute!(
@@ -91,9 +95,9 @@ impl Screen {
     }
 
     /// Gives the terminal back for as long as `away` takes.
-    pub fn lend<T>(&mut self, away: impl FnOnce() -> T) -> io::Result<T> {
+    pub fn release_during<T>(&mut self, job: impl FnOnce() -> T) -> io::Result<T> {
         restore();
-        let result = away();
+        let result = job();
         enter()?;
         self.shown = Shown::default();
         Ok(result)

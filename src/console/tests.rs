@@ -14,7 +14,7 @@ use super::event::{Effect, Event};
 use super::state::State;
 use super::update::update;
 use super::views::view;
-use super::widgets::Typesetter;
+use super::widgets::LayoutCache;
 use super::workers::{self, Command, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::board::{NewDecision, Project, Report};
@@ -31,17 +31,17 @@ use crate::text::width;
 /// 09:00 on 25 December 2026 in Tokyo.
 const MORNING: Time = Time(1_798_156_800_000);
 
-struct Rig {
+struct Harness {
     mailbox: Mailbox,
     state: State,
-    typesetter: Typesetter,
+    layout_cache: LayoutCache,
     buffer: Buffer,
     /// Every answer that the console has given.
     answers: Vec<Revision>,
     _folder: tempfile::TempDir,
 }
 
-impl Rig {
+impl Harness {
     fn empty(columns: u16, rows: u16) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut mailbox = Mailbox::open_or_create(folder.path()).unwrap();
@@ -49,13 +49,13 @@ impl Rig {
         let mut state = State::new("shop".into(), TimeZone::fixed(tz::offset(9)), "");
         state.now = MORNING;
         let buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-        Self { mailbox, state, typesetter: Typesetter::default(), buffer, answers: Vec::new(), _folder: folder }
+        Self { mailbox, state, layout_cache: LayoutCache::default(), buffer, answers: Vec::new(), _folder: folder }
     }
 
     /// A team at work, whose words are `words`.
     fn busy(columns: u16, rows: u16, [lead, member, task, chat, plan, trouble]: [&str; 6]) -> Self {
-        let rig = Self::empty(columns, rows);
-        let (lead, member) = (rig.join(lead, LEAD_ROLE), rig.join(member, MEMBER_ROLE));
+        let harness = Self::empty(columns, rows);
+        let (lead, member) = (harness.join(lead, LEAD_ROLE), harness.join(member, MEMBER_ROLE));
         lead.init_project(Project { branch: Some("feat/auth".into()), ..Project::default() }).unwrap();
         lead.claim(&NewClaim { paths: vec!["src/auth".into()], ..NewClaim::default() }).unwrap();
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
@@ -77,7 +77,7 @@ impl Rig {
                 from.send(&Draft { to: vec![to.me().unwrap().name], text: "ok".into(), ..Draft::default() }).unwrap();
             });
         }
-        rig
+        harness
     }
 
     fn join(&self, name: &str, role: &str) -> Agent<'_> {
@@ -95,10 +95,10 @@ impl Rig {
                     if let Command::Answer(revision, _) = command {
                         self.answers.push(revision);
                     }
-                    let outcome = command.carry_out(self.mailbox.as_person());
-                    self.feed(Event::Carried(command, outcome));
+                    let outcome = command.execute(self.mailbox.as_person());
+                    self.feed(Event::CommandFinished(command, outcome));
                 }
-                Effect::Search(typed) => self.feed(Event::Found(workers::search(self.mailbox.as_person(), typed))),
+                Effect::Search(typed) => self.feed(Event::Searched(workers::search(self.mailbox.as_person(), typed))),
                 _ => {}
             }
         }
@@ -110,7 +110,7 @@ impl Rig {
 
     fn draw(&mut self) {
         self.buffer.reset();
-        let drawn = view(&self.state, &mut self.buffer, &mut self.typesetter);
+        let drawn = view(&self.state, &mut self.buffer, &mut self.layout_cache);
         self.feed(Event::Drawn(drawn));
     }
 
@@ -189,81 +189,83 @@ fn every_view_wide_narrow_empty_and_in_japanese() {
         ("composer", "i@r"),
     ];
     for (name, keys) in views {
-        let rigs = [
-            ("wide", Rig::busy(120, 32, ENGLISH)),
-            ("narrow", Rig::busy(50, 15, ENGLISH)),
-            ("empty", Rig::empty(80, 20)),
-            ("japanese", Rig::busy(80, 24, JAPANESE)),
+        let harnesses = [
+            ("wide", Harness::busy(120, 32, ENGLISH)),
+            ("narrow", Harness::busy(50, 15, ENGLISH)),
+            ("empty", Harness::empty(80, 20)),
+            ("japanese", Harness::busy(80, 24, JAPANESE)),
         ];
-        let screens = rigs.map(|(case, mut rig)| format!("== {case}\n{}", rig.keys(keys).screen()));
+        let screens = harnesses.map(|(case, mut harness)| format!("== {case}\n{}", harness.keys(keys).screen()));
         insta::assert_snapshot!(name, screens.join("\n"));
     }
 }
 
 #[test]
 fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
-    let mut rig = Rig::busy(100, 30, ENGLISH);
-    rig.keys("arAdd a rollback\r");
+    let mut harness = Harness::busy(100, 30, ENGLISH);
+    harness.keys("arAdd a rollback\r");
     let text = ENGLISH[4].replace("40 minutes", "an hour") + "- [ ] Roll back on failure\n";
-    rig.mailbox
+    harness
+        .mailbox
         .agent_named("ren")
         .unwrap()
         .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None })
         .unwrap();
-    insta::assert_snapshot!(rig.keys("2").screen());
-    assert!(rig.keys("d").screen().contains("[ ] Roll back on failure"));
+    insta::assert_snapshot!(harness.keys("2").screen());
+    assert!(harness.keys("d").screen().contains("[ ] Roll back on failure"));
 }
 
 #[test]
 fn scrolling_stays_on_its_message_and_pages_through_any_history() {
-    let mut rig = Rig::empty(80, 24);
-    let say = |rig: &Rig, numbers: std::ops::Range<u32>| {
-        let ren = rig.join("ren", MEMBER_ROLE);
+    let mut harness = Harness::empty(80, 24);
+    let say = |harness: &Harness, numbers: std::ops::Range<u32>| {
+        let ren = harness.join("ren", MEMBER_ROLE);
         numbers.for_each(|n| drop(ren.send(&Draft { text: format!("line {n}."), ..Draft::default() })));
     };
-    say(&rig, 0..250);
-    assert!(rig.keys("g").screen().contains("line 0."));
-    assert!(rig.keys(&"j".repeat(200)).screen().contains("▌  line 199."));
-    say(&rig, 250..400);
-    rig.keys("31").buffer.resize(Rect::new(0, 0, 50, 12));
-    assert!(rig.screen().contains("▌  line 199."));
-    assert!(rig.keys(&" ".repeat(80)).screen().contains("line 399."));
+    say(&harness, 0..250);
+    assert!(harness.keys("g").screen().contains("line 0."));
+    assert!(harness.keys(&"j".repeat(200)).screen().contains("▌  line 199."));
+    say(&harness, 250..400);
+    harness.keys("31").buffer.resize(Rect::new(0, 0, 50, 12));
+    assert!(harness.screen().contains("▌  line 199."));
+    assert!(harness.keys(&" ".repeat(80)).screen().contains("line 399."));
 }
 
 #[test]
 fn dialogs_and_drafts_survive_any_size() {
     for keys in ["idraft", "S", "Sewhy", ":", "/e", "?", "arnote", "\tj\r", "k\r", "3d"] {
-        let mut rig = Rig::busy(80, 24, JAPANESE);
-        rig.keys(keys).settle();
-        let before = rig.screen();
+        let mut harness = Harness::busy(80, 24, JAPANESE);
+        harness.keys(keys).settle();
+        let before = harness.screen();
         for (columns, rows) in [(1, 1), (2, 40), (40, 2), (0, 0), (5, 5), (80, 24)] {
-            rig.buffer.resize(Rect::new(0, 0, columns, rows));
-            rig.draw();
+            harness.buffer.resize(Rect::new(0, 0, columns, rows));
+            harness.draw();
         }
-        assert_eq!(rig.screen(), before, "{keys}");
+        assert_eq!(harness.screen(), before, "{keys}");
     }
 }
 
 #[test]
 fn releasing_a_key_does_nothing() {
-    let mut rig = Rig::busy(80, 24, ENGLISH);
-    rig.mailbox
+    let mut harness = Harness::busy(80, 24, ENGLISH);
+    harness
+        .mailbox
         .agent_named("aoi")
         .unwrap()
         .submit_plan(&Submission { text: "another".into(), ..Submission::default() })
         .unwrap();
-    rig.keys("aa").settle();
-    rig.state.uptime += Duration::from_secs(1);
-    rig.feed(Event::Key(KeyEvent { kind: KeyEventKind::Release, ..key('a') }));
-    assert_eq!(rig.answers.len(), 1);
+    harness.keys("aa").settle();
+    harness.state.uptime += Duration::from_secs(1);
+    harness.feed(Event::Key(KeyEvent { kind: KeyEventKind::Release, ..key('a') }));
+    assert_eq!(harness.answers.len(), 1);
 }
 
 #[test]
 fn ascii_mode_leaves_none_of_our_symbols() {
     for keys in ["", "2", "3", "4", "5", "Sf", "?", "/e", "\tj\r"] {
-        let mut rig = Rig::busy(120, 32, ENGLISH);
-        rig.state.preferences.ascii = true;
-        assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
+        let mut harness = Harness::busy(120, 32, ENGLISH);
+        harness.state.preferences.ascii = true;
+        assert!(harness.keys(keys).screen().is_ascii(), "{}", harness.screen());
     }
 }
 
@@ -298,32 +300,32 @@ proptest! {
 
     #[test]
     fn no_session_panics_or_answers_a_request_unseen(steps in prop::collection::vec(step(), 200)) {
-        let mut rig = Rig::busy(100, 30, ENGLISH);
+        let mut harness = Harness::busy(100, 30, ENGLISH);
         // The panel's title names its revision, so the cells show what was really on screen.
         let (mut showing, mut seen) = (Vec::<(Revision, Duration)>::new(), Vec::new());
         for step in steps {
-            let ren = rig.mailbox.agent_named("ren").unwrap();
+            let ren = harness.mailbox.agent_named("ren").unwrap();
             match step {
-                Step::Key(c) => rig.feed(Event::Key(key(c))),
+                Step::Key(c) => harness.feed(Event::Key(key(c))),
                 Step::Click(column, row) => {
-                    rig.feed(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE }));
+                    harness.feed(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE }));
                 }
-                Step::Resize(columns, rows) => rig.buffer.resize(Rect::new(0, 0, columns, rows)),
-                Step::Pass(millis) => rig.state.uptime += Duration::from_millis(millis),
+                Step::Resize(columns, rows) => harness.buffer.resize(Rect::new(0, 0, columns, rows)),
+                Step::Pass(millis) => harness.state.uptime += Duration::from_millis(millis),
                 Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None })),
                 Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
-                Step::Load => rig.load(),
+                Step::Load => harness.load(),
                 Step::Draw => {
-                    rig.draw();
-                    let cells: String = rig.buffer.content.iter().map(|cell| cell.symbol()).collect();
-                    let requests = &rig.state.snapshot.requests;
+                    harness.draw();
+                    let cells: String = harness.buffer.content.iter().map(|cell| cell.symbol()).collect();
+                    let requests = &harness.state.snapshot.requests;
                     let shown = requests.iter().filter(|request| cells.contains(&format!("{} r{} ·", request.label(), request.revision)));
-                    let since = |revision| showing.iter().find(|(shown, _)| *shown == revision).map_or(rig.state.uptime, |(_, since)| *since);
+                    let since = |revision| showing.iter().find(|(shown, _)| *shown == revision).map_or(harness.state.uptime, |(_, since)| *since);
                     showing = shown.map(|request| (request.revision(), since(request.revision()))).collect();
                 }
             }
-            seen.extend(showing.iter().filter(|(_, since)| rig.state.uptime >= *since + Duration::from_millis(300)).map(|(revision, _)| *revision));
-            prop_assert!(rig.answers.iter().all(|answer| seen.contains(answer)), "{:?} of {seen:?}", rig.answers);
+            seen.extend(showing.iter().filter(|(_, since)| harness.state.uptime >= *since + Duration::from_millis(300)).map(|(revision, _)| *revision));
+            prop_assert!(harness.answers.iter().all(|answer| seen.contains(answer)), "{:?} of {seen:?}", harness.answers);
         }
     }
 }

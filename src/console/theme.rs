@@ -62,16 +62,16 @@ pub struct Theme {
 /// A theme file, which lists only what it changes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Changes {
+pub struct ThemeFile {
     pub base: Option<toml::Spanned<String>>,
-    members: Vec<Written>,
-    styles: HashMap<Role, Written>,
+    members: Vec<StyleSpec>,
+    styles: HashMap<Role, StyleSpec>,
 }
 
 /// A style as a file spells it, such as `bold red on #202020`.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-struct Written(Style);
+struct StyleSpec(Style);
 
 impl Default for Theme {
     fn default() -> Self {
@@ -91,12 +91,12 @@ impl Theme {
         self
     }
 
-    pub fn changed(mut self, changes: Changes) -> Self {
-        for (role, Written(style)) in changes.styles {
+    pub fn changed(mut self, changes: ThemeFile) -> Self {
+        for (role, StyleSpec(style)) in changes.styles {
             self.styles[role as usize] = style;
         }
         if !changes.members.is_empty() {
-            self.members = changes.members.into_iter().map(|Written(style)| style).collect();
+            self.members = changes.members.into_iter().map(|StyleSpec(style)| style).collect();
         }
         self
     }
@@ -124,7 +124,7 @@ impl Theme {
     }
 }
 
-impl TryFrom<String> for Written {
+impl TryFrom<String> for StyleSpec {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn every_built_in_theme_parses_and_the_default_has_every_role() {
-        let parsed = BUILT_IN.map(|(_, text)| toml::from_str::<Changes>(text).unwrap());
+        let parsed = BUILT_IN.map(|(_, text)| toml::from_str::<ThemeFile>(text).unwrap());
         assert_eq!(parsed[0].styles.len(), Role::ALL.len());
     }
 

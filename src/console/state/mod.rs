@@ -18,7 +18,7 @@ pub use timeline::{Anchor, Timeline};
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
-use super::workers::{Command, Found, Snapshot, SnapshotQuery};
+use super::workers::{Command, SearchResult, Snapshot, SnapshotQuery};
 use crate::team::board::{Blocker, Decision};
 use crate::team::claim::Claim;
 use crate::team::error::Error;
@@ -40,11 +40,11 @@ pub struct State {
 
     pub snapshot: Snapshot,
     /// Why the snapshot is out of date.
-    pub trouble: Option<Error>,
+    pub load_error: Option<Error>,
     pub drawn: Drawn,
     /// False while the terminal says that its window is not in front.
-    pub attended: bool,
-    pub last_look: Option<LastLook>,
+    pub window_focused: bool,
+    pub last_activity: Option<LastActivity>,
     pub alerted_at: Option<Duration>,
 
     pub view: View,
@@ -54,13 +54,13 @@ pub struct State {
     pub guest: Option<SessionId>,
     pub queue: Queue,
     /// The place in the open view, when that is neither Home nor Needs you.
-    pub spot: Spot,
+    pub selection: Selection,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
     /// The last prompt that was sent, to open again if it is refused.
     pub submitted: Option<Prompt>,
     /// The last search, whose term stays highlighted after a jump.
-    pub found: Option<Found>,
+    pub search_result: Option<SearchResult>,
     /// What `:panes` found, a pane to a line.
     pub panes: String,
     pub toast: Option<Toast>,
@@ -83,7 +83,7 @@ pub enum Pane {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Spot {
+pub struct Selection {
     pub row: usize,
     pub scroll: usize,
 }
@@ -104,11 +104,11 @@ pub enum Overlay {
     Search { field: Box<Field>, selected: usize },
     Shutdown,
     Confirm { question: String, command: Command },
-    Pager { page: Reading, scroll: usize },
+    Pager { content: PagerContent, scroll: usize },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum PagerContent {
     Help,
     Message(MessageId),
     Member(MemberId),
@@ -119,11 +119,11 @@ pub enum Reading {
 pub struct Prompt {
     pub title: String,
     pub field: Box<Field>,
-    pub purpose: Purpose,
+    pub kind: PromptKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Purpose {
+pub enum PromptKind {
     Answer(Revision, Verdict),
     Emergency,
     ClearBlocker(i64),
@@ -138,7 +138,7 @@ pub enum Purpose {
 
 /// When the person was last known to be here, and how far the timeline had got.
 #[derive(Clone, Copy)]
-pub struct LastLook {
+pub struct LastActivity {
     pub at: Time,
     pub newest: MessageId,
 }
@@ -157,15 +157,15 @@ pub struct Drawn {
     pub messages: Vec<MessageId>,
     pub request: Option<Revision>,
     /// Of the page that scrolls, if there is one.
-    pub scroll: Extent,
+    pub scroll: ScrollBounds,
     /// What a click means where. Later entries lie on top.
     pub targets: Vec<(Rect, Target)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Extent {
+pub struct ScrollBounds {
     pub visible: usize,
-    pub furthest: usize,
+    pub max_offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,18 +189,18 @@ impl State {
             zone,
             preferences: Preferences::default(),
             snapshot: Snapshot::default(),
-            trouble: None,
+            load_error: None,
             drawn: Drawn::default(),
-            attended: true,
-            last_look: None,
+            window_focused: true,
+            last_activity: None,
             alerted_at: None,
-            found: None,
+            search_result: None,
             view: View::Home,
             pane: Pane::Main,
             timeline: Timeline::default(),
             guest: None,
             queue: Queue::default(),
-            spot: Spot::default(),
+            selection: Selection::default(),
             composer: Composer::new(draft),
             overlay: None,
             submitted: None,
@@ -211,7 +211,7 @@ impl State {
 
     pub fn query(&self) -> SnapshotQuery {
         let message = match self.overlay {
-            Some(Overlay::Pager { page: Reading::Message(id), .. }) => Some(id),
+            Some(Overlay::Pager { content: PagerContent::Message(id), .. }) => Some(id),
             _ => None,
         };
         SnapshotQuery {
@@ -297,7 +297,7 @@ impl State {
     }
 
     pub fn selected_item(&self) -> Option<&Item> {
-        self.snapshot.items.get(self.spot.row).filter(|_| self.view == View::Memory)
+        self.snapshot.items.get(self.selection.row).filter(|_| self.view == View::Memory)
     }
 
     /// How many rows `spot` can select in the open view.
@@ -312,8 +312,8 @@ impl State {
 
     /// The hits for what is in the search field now.
     pub fn hits(&self) -> &[Message] {
-        match (&self.overlay, &self.found) {
-            (Some(Overlay::Search { field, .. }), Some(Found { typed, hits: Ok(hits), .. }))
+        match (&self.overlay, &self.search_result) {
+            (Some(Overlay::Search { field, .. }), Some(SearchResult { typed, hits: Ok(hits), .. }))
                 if *typed == field.text() =>
             {
                 hits
@@ -328,11 +328,11 @@ impl State {
         format!("{count}telepathy: {}", crate::text::one_line(&self.name))
     }
 
-    pub fn tell(&mut self, text: impl Into<String>) {
+    pub fn toast_info(&mut self, text: impl Into<String>) {
         self.toast = Some(Toast { text: text.into(), is_error: false, until: self.uptime + Duration::from_secs(4) });
     }
 
-    pub fn warn(&mut self, text: impl Into<String>) {
+    pub fn toast_error(&mut self, text: impl Into<String>) {
         self.toast = Some(Toast { text: text.into(), is_error: true, until: self.uptime + Duration::from_secs(12) });
     }
 }
@@ -361,20 +361,20 @@ pub enum Motion {
 }
 
 impl Motion {
-    pub fn apply(self, position: usize, Extent { visible, furthest }: Extent) -> usize {
-        let moved = |rows: isize| position.min(furthest).saturating_add_signed(rows).min(furthest);
+    pub fn apply(self, position: usize, ScrollBounds { visible, max_offset }: ScrollBounds) -> usize {
+        let moved = |rows: isize| position.min(max_offset).saturating_add_signed(rows).min(max_offset);
         match self {
             Self::By(rows) => moved(rows),
             Self::Pages(pages) => moved(pages * visible.saturating_sub(1).max(1).cast_signed()),
             Self::Top => 0,
-            Self::Bottom => furthest,
+            Self::Bottom => max_offset,
         }
     }
 
     /// The item that this motion leads to from `current`, or the first when there is none.
     pub fn through<T: Copy + PartialEq>(self, items: &[T], current: Option<T>) -> Option<T> {
-        let extent = Extent { visible: 10, furthest: items.len().saturating_sub(1) };
+        let bounds = ScrollBounds { visible: 10, max_offset: items.len().saturating_sub(1) };
         let position = items.iter().position(|item| Some(*item) == current);
-        items.get(position.map_or(0, |position| self.apply(position, extent))).copied()
+        items.get(position.map_or(0, |position| self.apply(position, bounds))).copied()
     }
 }

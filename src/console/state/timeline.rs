@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Extent, Motion};
+use super::{Motion, ScrollBounds};
 use crate::mailbox::{Page, Window};
 use crate::team::id::{MemberId, MessageId};
 
@@ -75,10 +75,10 @@ impl Timeline {
         unseen.filter(|id| on_screen.contains(id) && self.reported.insert(*id)).collect()
     }
 
-    pub fn travel(&mut self, motion: Motion, page: &Page, on_screen: &[MessageId]) {
+    pub fn navigate(&mut self, motion: Motion, page: &Page, on_screen: &[MessageId]) {
         let ids: Vec<MessageId> = page.entries.iter().map(|entry| entry.message.id).collect();
         let index_of = |id: Option<&MessageId>| ids.iter().position(|each| Some(each) == id);
-        let extent = Extent { visible: 0, furthest: ids.len().saturating_sub(1) };
+        let bounds = ScrollBounds { visible: 0, max_offset: ids.len().saturating_sub(1) };
         let at_end = !page.has_newer && self.cursor.as_ref().is_none_or(|cursor| Some(cursor) == ids.last());
         let (from, step) = match motion {
             Motion::Top => return self.jump_to(MessageId(0)),
@@ -89,7 +89,7 @@ impl Timeline {
             Motion::Pages(1..) => (index_of(on_screen.last()), 1),
             Motion::Pages(_) => (index_of(on_screen.first()), -1),
         };
-        let Some(&target) = from.and_then(|from| ids.get(Motion::By(step).apply(from, extent))) else { return };
+        let Some(&target) = from.and_then(|from| ids.get(Motion::By(step).apply(from, bounds))) else { return };
         match motion {
             Motion::Pages(1..) => self.jump_to(target),
             Motion::Pages(_) => (self.anchor, self.cursor) = (Anchor::Bottom(target), Some(target)),

@@ -13,7 +13,7 @@ use crate::team::shutdown::Announcement;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if let Some(motion) = motion_of(action) {
-        travel(state, state.pane, motion);
+        navigate(state, state.pane, motion);
         return Vec::new();
     }
     match action {
@@ -63,8 +63,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Decide => board::decide(state, ""),
         Action::Review => review(state),
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
-        Action::Left => sideways(state, Pane::List, -1),
-        Action::Right => sideways(state, Pane::Main, 1),
+        Action::Left => move_sideways(state, Pane::List, -1),
+        Action::Right => move_sideways(state, Pane::Main, 1),
         Action::Open if overlay.is_none() => open(state),
         Action::Back => back(state),
         Action::NextUnread => next_unread(state),
@@ -73,12 +73,12 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
         Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
         Action::Reject => answers::ask_for_words(state, Verdict::Rejected),
-        Action::Shutdown => (state.overlay, state.spot.scroll) = (Some(Overlay::Shutdown), 0),
-        Action::Emergency => prompt(state, "Emergency stop: give the reason", "", Purpose::Emergency),
+        Action::Shutdown => (state.overlay, state.selection.scroll) = (Some(Overlay::Shutdown), 0),
+        Action::Emergency => prompt(state, "Emergency stop: give the reason", "", PromptKind::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
         Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
         Action::Diff => (state.queue.whole, state.queue.scroll) = (!state.queue.whole, 0),
-        Action::Help => read(state, Reading::Help),
+        Action::Help => open_pager(state, PagerContent::Help),
         _ => {}
     }
     Vec::new()
@@ -96,16 +96,16 @@ const fn motion_of(action: Action) -> Option<Motion> {
     })
 }
 
-pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
+pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
     // The lists are short, so paging always means what they select.
     let pane = if matches!(motion, Motion::Pages(_)) { Pane::Main } else { pane };
-    let rows = Extent { visible: 1, furthest: state.row_count().saturating_sub(1) };
-    let State { snapshot, drawn, timeline, queue, spot, .. } = state;
+    let rows = ScrollBounds { visible: 1, max_offset: state.row_count().saturating_sub(1) };
+    let State { snapshot, drawn, timeline, queue, selection, .. } = state;
     match (&mut state.overlay, state.view, pane) {
         (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
-        (Some(Overlay::Shutdown), ..) => spot.scroll = motion.apply(spot.scroll, drawn.scroll),
+        (Some(Overlay::Shutdown), ..) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
         (Some(Overlay::Confirm { .. }), ..) => {}
-        (_, View::Home, Pane::Main) => timeline.travel(motion, &snapshot.page, &drawn.messages),
+        (_, View::Home, Pane::Main) => timeline.navigate(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {
             let members = [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id)));
             let rows: Vec<_> = members
@@ -119,15 +119,15 @@ pub fn travel(state: &mut State, pane: Pane, motion: Motion) {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
         }
-        (_, _, Pane::Main) => spot.scroll = motion.apply(spot.scroll, drawn.scroll),
-        (_, _, Pane::List) => *spot = Spot { row: motion.apply(spot.row, rows), scroll: 0 },
+        (_, _, Pane::Main) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
+        (_, _, Pane::List) => *selection = Selection { row: motion.apply(selection.row, rows), scroll: 0 },
     }
 }
 
 pub fn show(state: &mut State, view: View) {
     if view != state.view {
         state.pane = if view == View::Home { Pane::Main } else { Pane::List };
-        state.spot = Spot::default();
+        state.selection = Selection::default();
     }
     (state.view, state.composer.active) = (view, false);
     let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
@@ -145,17 +145,18 @@ fn review(state: &mut State) {
     let first = state.snapshot.waiting().next().map(|request| request.id);
     match first {
         Some(request) => show_request(state, request),
-        None => state.tell("Nothing needs you"),
+        None => state.toast_info("Nothing needs you"),
     }
 }
 
-fn sideways(state: &mut State, pane: Pane, step: isize) {
+fn move_sideways(state: &mut State, pane: Pane, step: isize) {
     let options =
         answers::on_screen(state).filter(|request| request.is_open()).map_or(0, |request| request.options.len());
     if options == 0 {
         state.pane = pane;
     } else {
-        state.queue.option = Motion::By(step).apply(state.queue.option, Extent { visible: 1, furthest: options - 1 });
+        state.queue.option =
+            Motion::By(step).apply(state.queue.option, ScrollBounds { visible: 1, max_offset: options - 1 });
     }
 }
 
@@ -163,10 +164,10 @@ fn open(state: &mut State) {
     match (state.view, state.pane, state.timeline.member) {
         (View::Home, Pane::Main, _) => match selected_message(state).map(|message| (message.id, message.request)) {
             Some((_, Some(request))) => show_request(state, request),
-            Some((message, None)) => read(state, Reading::Message(message)),
+            Some((message, None)) => open_pager(state, PagerContent::Message(message)),
             None => {}
         },
-        (View::Home, Pane::List, Some(member)) => read(state, Reading::Member(member)),
+        (View::Home, Pane::List, Some(member)) => open_pager(state, PagerContent::Member(member)),
         (View::Board, ..) => board::change(state),
         (View::Health, ..) => board::show_evidence(state),
         _ => state.pane = Pane::Main,
@@ -183,12 +184,12 @@ pub fn show_message(state: &mut State, message: MessageId) {
 fn copy(state: &mut State) -> Effects {
     let entry = selected_entry(state).filter(|_| state.view == View::Home);
     let text = match (&state.overlay, entry) {
-        (Some(Overlay::Pager { page: Reading::Message(_), .. }), _) => {
+        (Some(Overlay::Pager { content: PagerContent::Message(_), .. }), _) => {
             state.snapshot.message.as_ref().map(|message| &message.text)
         }
         (_, Some(entry)) if entry.clipped => {
-            read(state, Reading::Message(entry.message.id));
-            state.tell("This one is long. Copy again to take it whole.");
+            open_pager(state, PagerContent::Message(entry.message.id));
+            state.toast_info("This one is long. Copy again to take it whole.");
             return Vec::new();
         }
         (_, Some(entry)) => Some(&entry.message.text),
@@ -196,7 +197,7 @@ fn copy(state: &mut State) -> Effects {
     };
     // The clipboard may well be pasted into a terminal.
     let Some(text) = text.map(|text| crate::text::defuse(text).into_owned()) else { return Vec::new() };
-    state.tell("Copied");
+    state.toast_info("Copied");
     vec![Effect::Copy(text)]
 }
 
@@ -206,14 +207,14 @@ fn jump(state: &mut State) -> Effects {
     match member.and_then(|member| state.snapshot.member(member)) {
         Some(member) => command(Command::Jump(member.name.clone())),
         None => {
-            state.tell("Select a member first");
+            state.toast_info("Select a member first");
             Vec::new()
         }
     }
 }
 
 fn back(state: &mut State) {
-    state.found = None;
+    state.search_result = None;
     match (state.view, state.pane) {
         (View::Home, _) if state.timeline.cursor.is_some() => state.timeline.follow(),
         (View::Home, _) => {
@@ -229,7 +230,7 @@ fn next_unread(state: &mut State) {
     match state.snapshot.oldest_unseen {
         Some((message, _)) => show_message(state, message),
         None if state.timeline.member.is_some() => state.timeline.filter(None),
-        None => state.tell("Nothing is unread"),
+        None => state.toast_info("Nothing is unread"),
     }
 }
 
@@ -268,10 +269,10 @@ pub fn announce(state: &mut State, announcement: Announcement, reason: Option<St
     command(Command::Announce(announcement, reason))
 }
 
-pub fn prompt(state: &mut State, title: &str, text: &str, purpose: Purpose) {
-    state.overlay = Some(Overlay::Prompt(Prompt { title: title.to_owned(), field: Field::with(text).into(), purpose }));
+pub fn prompt(state: &mut State, title: &str, text: &str, kind: PromptKind) {
+    state.overlay = Some(Overlay::Prompt(Prompt { title: title.to_owned(), field: Field::with(text).into(), kind }));
 }
 
-pub fn read(state: &mut State, page: Reading) {
-    state.overlay = Some(Overlay::Pager { page, scroll: 0 });
+pub fn open_pager(state: &mut State, content: PagerContent) {
+    state.overlay = Some(Overlay::Pager { content, scroll: 0 });
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Effects;
 use crate::console::event::Effect;
-use crate::console::state::{LastLook, State};
+use crate::console::state::{LastActivity, State};
 use crate::console::workers::Snapshot;
 use crate::team::id::MessageId;
 use crate::team::request::{Request, RequestKind};
@@ -13,12 +13,12 @@ use crate::team::request::{Request, RequestKind};
 const BURST: Duration = Duration::from_secs(3);
 
 /// Compares the snapshot on screen with the one about to replace it.
-pub fn arrivals(state: &mut State, next: &Snapshot) -> Effects {
+pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
     let before = &state.snapshot;
     let Some(newest) = before.newest else {
         // What was already waiting is not news, but it is what the person has missed.
-        let unseen = next.oldest_unseen.map(|(id, at)| LastLook { at, newest: MessageId(id.0 - 1) });
-        state.last_look = unseen.or(next.newest.map(|newest| LastLook { at: state.now, newest }));
+        let unseen = next.oldest_unseen.map(|(id, at)| LastActivity { at, newest: MessageId(id.0 - 1) });
+        state.last_activity = unseen.or(next.newest.map(|newest| LastActivity { at: state.now, newest }));
         return Vec::new();
     };
     // A reflection follows from the person's own key.
@@ -42,7 +42,7 @@ pub fn arrivals(state: &mut State, next: &Snapshot) -> Effects {
 }
 
 /// A key or a click shows that the person is here.
-pub fn present(state: &mut State) {
-    (state.attended, state.timeline.caught_up) = (true, true);
-    state.last_look = state.snapshot.newest.map(|newest| LastLook { at: state.now, newest });
+pub fn record_activity(state: &mut State) {
+    (state.window_focused, state.timeline.caught_up) = (true, true);
+    state.last_activity = state.snapshot.newest.map(|newest| LastActivity { at: state.now, newest });
 }

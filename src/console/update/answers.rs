@@ -1,7 +1,7 @@
 //! Answering requests. An answer goes only to a revision that the person has had time to see.
 
 use super::{Effects, actions, command};
-use crate::console::state::{Purpose, State, View};
+use crate::console::state::{PromptKind, State, View};
 use crate::console::workers::Command;
 use crate::team::request::{Answer, Request, RequestKind, Revision, Verdict};
 
@@ -50,7 +50,7 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     };
     let title = format!("{doing} · {} r{}", request.label(), request.revision);
     let typed = state.queue.notes.get(&request.id).cloned().unwrap_or_default();
-    actions::prompt(state, &title, &typed, Purpose::Answer(request.revision(), verdict));
+    actions::prompt(state, &title, &typed, PromptKind::Answer(request.revision(), verdict));
 }
 
 pub fn send(state: &mut State, revision: Revision, answer: Answer) -> Effects {

@@ -1,24 +1,24 @@
 //! Acting on the selected row of Board or Health.
 
 use super::{Effects, actions, command};
-use crate::console::state::{BoardRow, Purpose, Reading, State, View};
+use crate::console::state::{BoardRow, PagerContent, PromptKind, State, View};
 use crate::console::workers::Command;
 use crate::team::health::{Finding, Symptom};
 use crate::team::id::ItemId;
 
 pub fn change(state: &mut State) {
-    let (title, purpose) = match state.board_rows().get(state.spot.row) {
+    let (title, kind) = match state.board_rows().get(state.selection.row) {
         Some(BoardRow::Blocker(blocker)) => {
-            (format!("Clear {}'s blocker, with a reply", blocker.member), Purpose::ClearBlocker(blocker.id))
+            (format!("Clear {}'s blocker, with a reply", blocker.member), PromptKind::ClearBlocker(blocker.id))
         }
         Some(BoardRow::Claim(claim)) => {
-            (format!("Give {} to (no name frees it)", claim.path), Purpose::Reassign(claim.path.clone()))
+            (format!("Give {} to (no name frees it)", claim.path), PromptKind::Reassign(claim.path.clone()))
         }
         Some(BoardRow::Decision(decision)) => return decide(state, &format!("{} = ", decision.what)),
         Some(BoardRow::Remembered(item)) => return open(state, item.id),
         None => return,
     };
-    actions::prompt(state, &title, "", purpose);
+    actions::prompt(state, &title, "", kind);
 }
 
 /// Goes to where a remembered decision is acted on: its request if one waits, or else Memory.
@@ -29,28 +29,28 @@ fn open(state: &mut State, item: ItemId) {
         Some(request) => actions::show_request(state, request),
         None => {
             actions::show(state, View::Memory);
-            state.spot.row = state.snapshot.items.iter().position(|each| each.id == item).unwrap_or_default();
+            state.selection.row = state.snapshot.items.iter().position(|each| each.id == item).unwrap_or_default();
         }
     }
 }
 
 pub fn decide(state: &mut State, start: &str) {
-    actions::prompt(state, "Decide: what = value // why", start, Purpose::Decide);
+    actions::prompt(state, "Decide: what = value // why", start, PromptKind::Decide);
 }
 
 pub fn show_evidence(state: &mut State) {
-    match state.snapshot.findings.get(state.spot.row).map(|finding| (finding.evidence, finding.member.id)) {
+    match state.snapshot.findings.get(state.selection.row).map(|finding| (finding.evidence, finding.member.id)) {
         Some((Some(message), _)) => {
             state.timeline.filter(None);
             actions::show_message(state, message);
         }
-        Some((None, member)) => actions::read(state, Reading::Member(member)),
+        Some((None, member)) => actions::open_pager(state, PagerContent::Member(member)),
         None => {}
     }
 }
 
 pub fn toggle_pause(state: &State) -> Effects {
-    match state.snapshot.findings.get(state.spot.row) {
+    match state.snapshot.findings.get(state.selection.row) {
         Some(Finding {
             symptom: symptom @ (Symptom::Looping | Symptom::Paused), member, other: Some(other), ..
         }) => command(Command::SetPaused([member.name.clone(), other.name.clone()], *symptom == Symptom::Looping)),

@@ -2,14 +2,14 @@
 
 use super::{Effects, actions, command};
 use crate::console::keymap::Action;
-use crate::console::state::{Overlay, Purpose, State};
+use crate::console::state::{Overlay, PromptKind, State};
 use crate::console::workers::Command;
 use crate::team::memory::{Item, scope_name};
 use crate::text::headline;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if action == Action::AddItem {
-        actions::prompt(state, "Add: kind: text // close-when (a note, if you give no kind)", "", Purpose::AddItem);
+        actions::prompt(state, "Add: kind: text // close-when (a note, if you give no kind)", "", PromptKind::AddItem);
     }
     let Some(Item { id, version, author, content, place, .. }) = state.selected_item().cloned() else {
         return Vec::new();
@@ -22,18 +22,18 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 state,
                 &format!("Edit {id}: text // close-when"),
                 &(content.text + &condition),
-                Purpose::EditItem(id, version),
+                PromptKind::EditItem(id, version),
             );
         }
         Action::CloseItem => actions::prompt(
             state,
             &format!("Close {id}, with a reason if you like"),
             "",
-            Purpose::CloseItem(id, version),
+            PromptKind::CloseItem(id, version),
         ),
         Action::HandOver => {
             let title = format!("Give {author}'s items on {} to", scope_name(place.branch.as_deref()));
-            actions::prompt(state, &title, "", Purpose::HandOver(id));
+            actions::prompt(state, &title, "", PromptKind::HandOver(id));
         }
         Action::PurgeItem => {
             let question =

@@ -11,7 +11,7 @@ mod typing;
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
-use super::state::{Drawn, Overlay, Reading, State, View};
+use super::state::{Drawn, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot};
 use crate::team::error::{Error, Result};
 
@@ -25,17 +25,17 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Mouse(mouse) => return mouse::handle(state, mouse),
         Event::Drawn(drawn) => return was_drawn(state, drawn),
         Event::Paste(text) => return typing::paste(state, &text),
-        Event::Found(found) => state.found = Some(found),
+        Event::Searched(found) => state.search_result = Some(found),
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
             state.field_mut().into_iter().for_each(|field| field.replace(text.trim_end_matches('\n')))
         }
         Event::Failed(error) => fail(state, &error),
-        Event::Attention(attended) => state.attended = attended,
+        Event::WindowFocus(window_focused) => state.window_focused = window_focused,
         Event::Tick => {}
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
-        Event::LoadFailed(error) => state.trouble = Some(error),
-        Event::Carried(command, outcome) => carried(state, command, outcome),
+        Event::LoadFailed(error) => state.load_error = Some(error),
+        Event::CommandFinished(command, outcome) => command_finished(state, command, outcome),
     }
     Vec::new()
 }
@@ -45,7 +45,7 @@ fn command(command: Command) -> Effects {
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
-    alerts::present(state);
+    alerts::record_activity(state);
     state.toast.take_if(|toast| toast.is_error);
     let action = state.preferences.keymap.action(state.contexts(), key.into());
     match (action, key.code) {
@@ -58,7 +58,7 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
         _ if state.field_mut().is_some() => typing::press(state, action, key),
         (Some(action), _) => actions::act(state, action),
         (None, KeyCode::Char(c)) if !c.is_ascii() => {
-            state.tell("Your input method is on. Switch to direct input for keys (半角/英数).");
+            state.toast_info("Your input method is on. Switch to direct input for keys (半角/英数).");
             Vec::new()
         }
         (None, _) => Vec::new(),
@@ -71,7 +71,7 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
     if !from_palette {
         state.queue.drawn(drawn.request, state.uptime);
     }
-    let watching = state.attended && state.overlay.is_none();
+    let watching = state.window_focused && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
     if seen.is_empty() { Vec::new() } else { command(Command::MarkSeen(seen)) }
@@ -82,31 +82,31 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     if revision(&snapshot) != revision(&state.snapshot) {
         (state.queue.scroll, state.queue.option, state.queue.whole) = (0, 0, false);
     }
-    let mut effects = alerts::arrivals(state, &snapshot);
+    let mut effects = alerts::alert_on_arrival(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
     // A new item must not move the selection to another, which a key might then close.
     let selected =
         state.selected_item().and_then(|selected| snapshot.items.iter().position(|item| item.id == selected.id));
-    state.spot.row = selected.unwrap_or(state.spot.row);
-    (state.snapshot, state.trouble) = (snapshot, None);
+    state.selection.row = selected.unwrap_or(state.selection.row);
+    (state.snapshot, state.load_error) = (snapshot, None);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
     }
     if state.view == View::Needs && state.queue.selected.is_none() {
         answers::select_next(state);
     }
-    state.spot.row = state.spot.row.min(state.row_count().saturating_sub(1));
+    state.selection.row = state.selection.row.min(state.row_count().saturating_sub(1));
     effects.extend(state.snapshot.has_due_timers.then_some(Effect::Command(Command::RunDueTimers)));
     effects
 }
 
-fn carried(state: &mut State, command: Command, outcome: Result<String>) {
+fn command_finished(state: &mut State, command: Command, outcome: Result<String>) {
     match command {
         Command::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
         Command::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
         Command::ListPanes(_) if let Ok(listing) = &outcome => {
             state.panes.clone_from(listing);
-            return actions::read(state, Reading::Panes);
+            return actions::open_pager(state, PagerContent::Panes);
         }
         // What was typed is not lost to a refusal.
         Command::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
@@ -116,7 +116,7 @@ fn carried(state: &mut State, command: Command, outcome: Result<String>) {
     }
     match outcome {
         Ok(news) if news.is_empty() => {}
-        Ok(news) => state.tell(news),
+        Ok(news) => state.toast_info(news),
         Err(error) => fail(state, &error),
     }
 }
@@ -124,5 +124,5 @@ fn carried(state: &mut State, command: Command, outcome: Result<String>) {
 fn fail(state: &mut State, error: &Error) {
     // A hint's last part may be a command for agents, which the person has no use for.
     let hint = error.hint.split("`telepathy ").next().unwrap_or_default();
-    state.warn(format!("{}. {hint}", error.message));
+    state.toast_error(format!("{}. {hint}", error.message));
 }

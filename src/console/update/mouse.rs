@@ -7,15 +7,15 @@ use super::{Effects, actions, alerts};
 use crate::console::state::{Motion, Pane, State, Target, View};
 
 pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
-    alerts::present(state);
+    alerts::record_activity(state);
     let at = Position::new(mouse.column, mouse.row);
     let under: Vec<Target> =
         state.drawn.targets.iter().filter(|(area, _)| area.contains(at)).map(|(_, target)| *target).collect();
     let pane = if under.contains(&Target::Pane(Pane::List)) { Pane::List } else { Pane::Main };
-    let rows = if pane == Pane::Main && state.drawn.scroll.furthest > 0 { 3 } else { 1 };
+    let rows = if pane == Pane::Main && state.drawn.scroll.max_offset > 0 { 3 } else { 1 };
     match mouse.kind {
-        MouseEventKind::ScrollUp => actions::travel(state, pane, Motion::By(-rows)),
-        MouseEventKind::ScrollDown => actions::travel(state, pane, Motion::By(rows)),
+        MouseEventKind::ScrollUp => actions::navigate(state, pane, Motion::By(-rows)),
+        MouseEventKind::ScrollDown => actions::navigate(state, pane, Motion::By(rows)),
         MouseEventKind::Down(MouseButton::Left) if state.overlay.is_none() => {
             under.into_iter().for_each(|target| click(state, target));
         }
@@ -31,7 +31,7 @@ fn click(state: &mut State, target: Target) {
         Target::Member(_) | Target::Guest(_) => state.select_in_roster(target),
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),
-        Target::Row(row) => state.spot.row = row,
+        Target::Row(row) => state.selection.row = row,
         Target::Composer if state.view == View::Home => actions::write(state),
         Target::Composer => {}
     }

@@ -5,7 +5,7 @@ use crossterm::event::KeyEvent;
 use super::{Effects, actions, answers, command, fail};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::palette::{self, Choice, Intent};
+use crate::console::palette::{self, Intent, SuggestionKind};
 use crate::console::state::*;
 use crate::console::workers::Command;
 use crate::team::error::{Code, Result};
@@ -58,10 +58,10 @@ fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
 
 fn leave(state: &mut State) {
     match state.overlay.take() {
-        Some(Overlay::Prompt(Prompt { field, purpose: Purpose::Answer(revision, _), .. })) => {
+        Some(Overlay::Prompt(Prompt { field, kind: PromptKind::Answer(revision, _), .. })) => {
             state.queue.notes.insert(revision.request, field.text());
         }
-        Some(Overlay::Search { .. }) => state.found = None,
+        Some(Overlay::Search { .. }) => state.search_result = None,
         Some(_) => {}
         None => {
             state.composer.active = false;
@@ -101,7 +101,7 @@ fn complete(state: &mut State) {
 
 fn submit(state: &mut State) -> Effects {
     match &state.overlay {
-        Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.purpose.clone(), prompt.field.text()),
+        Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.kind.clone(), prompt.field.text()),
         Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),
         Some(Overlay::Search { selected, .. }) => {
             if let Some(hit) = state.hits().get(*selected).map(|hit| hit.id) {
@@ -115,48 +115,48 @@ fn submit(state: &mut State) -> Effects {
     }
 }
 
-fn answer_prompt(state: &mut State, purpose: Purpose, text: String) -> Effects {
+fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
     let may_be_empty = matches!(
-        purpose,
-        Purpose::Answer(_, Verdict::Approved | Verdict::Rejected)
-            | Purpose::ClearBlocker(_)
-            | Purpose::Reassign(_)
-            | Purpose::CloseItem(..)
+        kind,
+        PromptKind::Answer(_, Verdict::Approved | Verdict::Rejected)
+            | PromptKind::ClearBlocker(_)
+            | PromptKind::Reassign(_)
+            | PromptKind::CloseItem(..)
     );
     if text.trim().is_empty() && !may_be_empty {
-        state.warn("Write something first, or leave with Esc.");
+        state.toast_error("Write something first, or leave with Esc.");
         return Vec::new();
     }
     let words = Some(text.trim().to_owned()).filter(|words| !words.is_empty());
     let remember = |change: Change| {
         Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
     };
-    let given = match purpose {
-        Purpose::Answer(revision, verdict) => {
+    let submitted = match kind {
+        PromptKind::Answer(revision, verdict) => {
             leave(state);
             return answers::send(state, revision, Answer::new(verdict, &text));
         }
-        Purpose::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
-        Purpose::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
-        Purpose::Decide => palette::new_decision(&text).map(Command::Decide),
-        Purpose::Reassign(path) => Ok(Command::Reassign(path, words)),
-        Purpose::AddItem => palette::new_item(&text).map(remember),
-        Purpose::EditItem(id, version) => {
+        PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
+        PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
+        PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),
+        PromptKind::Reassign(path) => Ok(Command::Reassign(path, words)),
+        PromptKind::AddItem => palette::new_item(&text).map(remember),
+        PromptKind::EditItem(id, version) => {
             palette::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
         }
-        Purpose::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
-        Purpose::HandOver(item) => Ok(Command::HandOver(item, words.unwrap_or_default())),
+        PromptKind::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
+        PromptKind::HandOver(item) => Ok(Command::HandOver(item, words.unwrap_or_default())),
     };
-    follow(state, given.map(Intent::Command))
+    apply_intent(state, submitted.map(Intent::Command))
 }
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
     let typed_in_full = palette::parse(line).filter(|_| selected == 0);
-    let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.choice)) {
+    let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.kind)) {
         (Some(intent), _) => intent,
-        (None, Some(Choice::Action(action))) => Ok(Intent::Action(*action)),
+        (None, Some(SuggestionKind::Action(action))) => Ok(Intent::Action(*action)),
         // A command changes the team, so a near miss is spelled out before it can run.
-        (None, Some(Choice::Command)) if !line.contains(' ') => {
+        (None, Some(SuggestionKind::Command)) if !line.contains(' ') => {
             complete(state);
             return Vec::new();
         }
@@ -164,21 +164,21 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
             Err(Code::BadInput.error(format!("there is no command :{line}"), "Clear the line to see them all."))
         }
     };
-    follow(state, intent)
+    apply_intent(state, intent)
 }
 
 /// Closes the field and acts, or leaves it open to be corrected.
-fn follow(state: &mut State, intent: Result<Intent>) -> Effects {
+fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
     match intent {
         Err(error) => {
             fail(state, &error);
             Vec::new()
         }
-        Ok(Intent::Command(given)) => {
+        Ok(Intent::Command(submitted)) => {
             if let Some(Overlay::Prompt(prompt)) = state.overlay.take() {
                 state.submitted = Some(prompt);
             }
-            command(given)
+            command(submitted)
         }
         Ok(Intent::Theme(name)) => {
             state.overlay = None;

@@ -16,16 +16,16 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     match canvas.state.pane {
         _ if area.width >= SIDE_BY_SIDE => {
             let [list, work] = area.layout(&Layout::horizontal(halves));
-            shared(canvas, list);
-            overview(canvas, work);
+            list_panel(canvas, list);
+            project_panel(canvas, work);
         }
-        Pane::List => shared(canvas, area),
-        Pane::Main => overview(canvas, area),
+        Pane::List => list_panel(canvas, area),
+        Pane::Main => project_panel(canvas, area),
     }
 }
 
 pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let change = state.board_rows().get(state.spot.row).map(|row| match row {
+    let change = state.board_rows().get(state.selection.row).map(|row| match row {
         BoardRow::Blocker(_) => "clear with a reply",
         BoardRow::Remembered(_) => "open",
         BoardRow::Decision(_) => "overrule",
@@ -38,7 +38,7 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
     ]
 }
 
-fn shared(canvas: &mut Canvas<'_>, area: Rect) {
+fn list_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let (state, focused) = (canvas.state, canvas.state.pane == Pane::List);
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Board", focused);
@@ -49,10 +49,14 @@ fn shared(canvas: &mut Canvas<'_>, area: Rect) {
             BoardRow::Blocker(blocker) => {
                 (0, home::blocker(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
             }
-            BoardRow::Remembered(item) => {
-                (1, home::remembered(canvas, item, width), format!("{} · {}", item.id, super::memory::standing(item)))
+            BoardRow::Remembered(item) => (
+                1,
+                home::remembered(canvas, item, width),
+                format!("{} · {}", item.id, super::memory::state_label(item)),
+            ),
+            BoardRow::Decision(decision) => {
+                (1, home::decision(canvas, decision, width), decision_note(canvas, decision))
             }
-            BoardRow::Decision(decision) => (1, home::decision(canvas, decision, width), background(canvas, decision)),
             BoardRow::Claim(claim) => {
                 let row = vec![canvas.theme.name(&claim.member), canvas.span(Role::Code, format!(" {}", claim.path))];
                 let context = [claim.place.branch.clone(), claim.issue.clone(), Some(canvas.age(claim.since))];
@@ -61,7 +65,11 @@ fn shared(canvas: &mut Canvas<'_>, area: Rect) {
         };
         let indent = [canvas.span(Role::Text, "  ")];
         rows.extend(hang(&indent, &indent, &[canvas.span(Role::Dim, note)], width));
-        sections[section].1.push(Item { rows, target: Some(Target::Row(index)), selected: index == state.spot.row });
+        sections[section].1.push(Item {
+            rows,
+            target: Some(Target::Row(index)),
+            selected: index == state.selection.row,
+        });
     }
     let items = sections.into_iter().flat_map(|(title, items)| {
         let none = items.is_empty().then(|| vec![canvas.span(Role::Dim, "None")]);
@@ -72,7 +80,7 @@ fn shared(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.list(inside, items, focused);
 }
 
-fn background(canvas: &Canvas<'_>, decision: &Decision) -> String {
+fn decision_note(canvas: &Canvas<'_>, decision: &Decision) -> String {
     let replaced = decision.replaced.as_ref().map(|old| format!("was {old}"));
     [decision.why.clone(), replaced, Some(format!("{} ago", canvas.age(decision.at)))]
         .into_iter()
@@ -81,7 +89,7 @@ fn background(canvas: &Canvas<'_>, decision: &Decision) -> String {
         .join(" · ")
 }
 
-fn overview(canvas: &mut Canvas<'_>, area: Rect) {
+fn project_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
     canvas.target(area, Target::Pane(Pane::Main));
     let inside = canvas.titled(area, "Project", state.pane == Pane::Main);
@@ -96,5 +104,5 @@ fn overview(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend([Vec::new(), roster::name_row(canvas, member)]);
         rows.extend(card::work(canvas, member, width));
     }
-    canvas.page(inside, &[&rows], state.spot.scroll);
+    canvas.page(inside, &[&rows], state.selection.scroll);
 }

@@ -7,16 +7,16 @@ use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use crate::console::keymap::Action;
-use crate::console::state::{Drawn, Extent, Field, State, Target};
+use crate::console::state::{Drawn, Field, ScrollBounds, State, Target};
 use crate::console::theme::{Role, Theme};
-use crate::console::widgets::{FieldRows, Row, Typesetter, fit, hang, row_width, spread};
+use crate::console::widgets::{FieldRows, LayoutCache, Row, fit, hang, row_width, spread};
 use crate::team::time::Time;
 
 pub struct Canvas<'a> {
     pub state: &'a State,
     pub theme: &'a Theme,
     pub buffer: &'a mut Buffer,
-    pub typesetter: &'a mut Typesetter,
+    pub layout_cache: &'a mut LayoutCache,
     pub drawn: Drawn,
 }
 
@@ -167,13 +167,13 @@ impl Canvas<'_> {
     /// Draws the parts of a page one after another, from row `scroll`.
     pub fn page(&mut self, area: Rect, parts: &[&[Row]], scroll: usize) {
         let (total, visible) = (parts.iter().map(|part| part.len()).sum::<usize>(), usize::from(area.height));
-        let furthest = total.saturating_sub(visible);
-        let scroll = scroll.min(furthest);
+        let max_offset = total.saturating_sub(visible);
+        let scroll = scroll.min(max_offset);
         self.rows(area, parts.iter().copied().flatten().skip(scroll).cloned());
-        self.drawn.scroll = Extent { visible, furthest };
-        if scroll < furthest {
+        self.drawn.scroll = ScrollBounds { visible, max_offset };
+        if scroll < max_offset {
             let key = self.state.preferences.keymap.key(Action::PageDown);
-            self.more_below(area, &format!("▾ {} more lines · {key}", furthest - scroll));
+            self.more_below(area, &format!("▾ {} more lines · {key}", max_offset - scroll));
         }
     }
 
@@ -186,13 +186,13 @@ impl Canvas<'_> {
     }
 
     /// Draws a field's rows, with the terminal's own cursor at the caret so that input methods work.
-    pub fn field(&mut self, area: Rect, laid: &FieldRows, active: bool) {
+    pub fn field(&mut self, area: Rect, layout: &FieldRows, active: bool) {
         let role = if active { Role::Text } else { Role::Dim };
-        let hidden = laid.caret_row.saturating_sub(area.height.saturating_sub(1).into());
-        let rows: Vec<Row> = laid.rows.iter().skip(hidden).map(|row| vec![self.span(role, row)]).collect();
+        let hidden = layout.caret_row.saturating_sub(area.height.saturating_sub(1).into());
+        let rows: Vec<Row> = layout.rows.iter().skip(hidden).map(|row| vec![self.span(role, row)]).collect();
         self.rows(area, rows);
         let caret =
-            Position::new(area.x.saturating_add(cells(laid.caret_column)), area.y + cells(laid.caret_row - hidden));
+            Position::new(area.x.saturating_add(cells(layout.caret_column)), area.y + cells(layout.caret_row - hidden));
         if active && area.contains(caret) {
             self.drawn.caret = Some(caret);
         }

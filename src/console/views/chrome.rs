@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, cells};
 use crate::console::keymap::Action;
-use crate::console::state::{LastLook, Overlay, Pane, State, Target, View};
+use crate::console::state::{LastActivity, Overlay, Pane, State, Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::board::ProjectStatus;
@@ -84,20 +84,19 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
 /// What the person must not overlook, whichever view is open.
 pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     let state = canvas.state;
-    if let Some(Error { message, hint, .. }) = &state.trouble {
+    if let Some(Error { message, hint, .. }) = &state.load_error {
         return notice(canvas, Role::Blocker, &format!("✗ {message}. {hint}"), width);
     }
-    let mistake =
-        state.preferences.mistake.iter().map(|mistake| notice(canvas, Role::Warning, &format!("▲ {mistake}"), width));
+    let error = state.preferences.error.iter().map(|error| notice(canvas, Role::Warning, &format!("▲ {error}"), width));
     let recap = recap(canvas).map(|text| vec![vec![canvas.span(Role::Unread, text)]]);
     let shutdown = state.snapshot.shutdown.iter().map(|shutdown| team_state(canvas, shutdown, width));
-    shutdown.chain(mistake).chain(recap).flatten().collect()
+    shutdown.chain(error).chain(recap).flatten().collect()
 }
 
 /// One line on what happened while the person was away.
 fn recap(canvas: &Canvas<'_>) -> Option<String> {
-    let State { snapshot, now, last_look, .. } = canvas.state;
-    let LastLook { at, newest } = last_look.filter(|look| now.since(look.at) >= AWAY)?;
+    let State { snapshot, now, last_activity, .. } = canvas.state;
+    let LastActivity { at, newest } = last_activity.filter(|look| now.since(look.at) >= AWAY)?;
     let entries = usize::try_from(snapshot.newest?.0 - newest.0).ok().filter(|entries| *entries > 0)?;
     let (board, waiting) = (&snapshot.board, snapshot.waiting().count());
     let counts = [
@@ -137,17 +136,18 @@ pub fn footer(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
 
 /// The keys that work now, as many as fit. The last is the way out or to help, and always stays.
 fn hints(canvas: &Canvas<'_>, width: usize) -> Row {
-    let mut hints: Vec<Row> = offered(canvas).into_iter().map(|(action, label)| canvas.hint(action, label)).collect();
+    let mut hints: Vec<Row> =
+        available_hints(canvas).into_iter().map(|(action, label)| canvas.hint(action, label)).collect();
     while hints.len() > 1 && hints.iter().map(|hint| row_width(hint)).sum::<usize>() >= width {
         hints.remove(hints.len() - 2);
     }
     [canvas.span(Role::Text, " ")].into_iter().chain(hints.concat()).collect()
 }
 
-fn offered(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
+fn available_hints(canvas: &Canvas<'_>) -> Vec<(Action, &'static str)> {
     use Action::*;
     let state = canvas.state;
-    let only_if = |query: bool, hint| query.then_some(hint);
+    let only_if = |condition: bool, hint| condition.then_some(hint);
     let hints = match &state.overlay {
         Some(Overlay::Prompt(_)) => return vec![(Submit, "send"), (NewLine, "new line"), (Leave, "cancel")],
         Some(Overlay::Palette { .. }) => return vec![(Submit, "run"), (Complete, "complete"), (Leave, "cancel")],

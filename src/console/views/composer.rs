@@ -17,10 +17,10 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
     if unused && area.height < 16 {
         return area;
     }
-    let most_rows = if composer.active { usize::from(area.height / 3) } else { 1 };
-    let laid = FieldRows::new(&composer.field, area.width.saturating_sub(4).into(), most_rows);
+    let max_rows = if composer.active { usize::from(area.height / 3) } else { 1 };
+    let layout = FieldRows::new(&composer.field, area.width.saturating_sub(4).into(), max_rows);
     let [above, own] =
-        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(laid.rows.len() + 2))]));
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(layout.rows.len() + 2))]));
     let offered = if composer.active { canvas.state.completions() } else { Vec::new() };
     let note = offered.iter().take(5).map(|name| canvas.span(Role::Dim, format!(" @{name}"))).collect();
     let inside = canvas.panel(own, recipients(canvas), note, composer.active);
@@ -28,7 +28,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
     if unused {
         canvas.row(inside, canvas.hint(Action::Write, "to write; start with @name for a direct message"));
     } else {
-        canvas.field(inside, &laid, composer.active && canvas.state.overlay.is_none());
+        canvas.field(inside, &layout, composer.active && canvas.state.overlay.is_none());
     }
     above
 }

@@ -42,13 +42,13 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
         dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
     }
     let rows = match if message.imported { Kind::Chat } else { message.kind } {
-        Kind::Status | Kind::Plan => event(canvas, message, cells),
+        Kind::Status | Kind::Plan => event_rows(canvas, message, cells),
         Kind::Shutdown
             if message.deliveries.is_empty() && entries[index].states.is_empty() && message.from.id.is_agent() =>
         {
-            event(canvas, message, cells)
+            event_rows(canvas, message, cells)
         }
-        _ => speech(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
+        _ => chat_rows(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
     };
     Block { message: message.id, dividers, rows }
 }
@@ -63,7 +63,7 @@ fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
 }
 
 /// Something a member did, as a sentence.
-fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
+fn event_rows(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
     let (mark, role) = if message.kind == Kind::Plan { ("◆ ", Role::Request) } else { ("", Role::Dim) };
     let body =
         [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {}", message.text))];
@@ -72,10 +72,10 @@ fn event(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
     rows
 }
 
-fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize) -> Vec<Row> {
+fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let indent = canvas.span(Role::Text, INDENT);
-    let marks = if message.imported { vec![canvas.span(Role::Dim, "imported")] } else { ticks(canvas, entry) };
+    let marks = if message.imported { vec![canvas.span(Role::Dim, "imported")] } else { receipt_marks(canvas, entry) };
     let mut rows = vec![spread(heading(canvas, message), marks, cells)];
     if let Some(parent) = message.reply_to {
         let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
@@ -85,15 +85,15 @@ fn speech(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, most_rows: usize
         };
         rows.push(vec![indent.clone(), canvas.span(Role::Dim, format!("↳ {quoted}"))]);
     }
-    let body = canvas.typesetter.prose(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
-    let folded = entry.clipped || body.len() > most_rows + 1;
-    let shown = if folded { most_rows.min(body.len()) } else { body.len() };
-    let term = canvas.state.found.as_ref().map_or("", |found| &found.term);
+    let body = canvas.layout_cache.markdown(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
+    let collapsed = entry.clipped || body.len() > max_rows + 1;
+    let shown = if collapsed { max_rows.min(body.len()) } else { body.len() };
+    let term = canvas.state.search_result.as_ref().map_or("", |found| &found.term);
     let indented = body[..shown].iter().map(|row| [std::slice::from_ref(&indent), row].concat());
     rows.extend(
         indented.map(|row| if term.is_empty() { row } else { highlight(row, term, canvas.theme.style(Role::Found)) }),
     );
-    if folded {
+    if collapsed {
         let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
         rows.push(vec![
             indent,
@@ -128,7 +128,7 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
 }
 
 /// One tick for queued and two for read; a word where there is more to say.
-fn ticks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
+fn receipt_marks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
     let Some(&slowest) = states.iter().min() else { return Vec::new() };
     let reached = |progress| states.iter().filter(|state| **state >= progress).count();
     let (role, text) = match slowest {

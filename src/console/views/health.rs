@@ -25,13 +25,13 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let evidence = finding.evidence.map(|message| format!("  see {message}")).unwrap_or_default();
         let body = [canvas.span(Role::Text, finding.summary()), canvas.span(Role::Dim, evidence)];
         let rows = hang(&[canvas.span(role, "▲ ")], &[canvas.span(role, "  ")], &body, inside.width.into());
-        Item { rows, target: Some(Target::Row(index)), selected: index == state.spot.row }
+        Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row }
     });
     canvas.list(inside, items.collect(), true);
 }
 
 pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let symptom = state.snapshot.findings.get(state.spot.row).map(|finding| finding.symptom);
+    let symptom = state.snapshot.findings.get(state.selection.row).map(|finding| finding.symptom);
     let pause = match symptom {
         Some(Symptom::Looping) => Some((Action::Pause, "pause them")),
         Some(Symptom::Paused) => Some((Action::Pause, "let them continue")),

@@ -120,17 +120,17 @@ fn stack(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
     let height = usize::from(area.height);
     // The first section has to show at least two members.
     sections.truncate((height.saturating_sub(4) / SMALLEST).max(1));
-    let query: Vec<usize> =
+    let needed: Vec<usize> =
         sections.iter().map(|each| each.items.iter().map(|item| item.rows.len()).sum::<usize>() + 2).collect();
-    let mut given = vec![SMALLEST; sections.len()];
-    while given.iter().sum::<usize>() < height {
-        let short = (0..given.len()).filter(|&index| given[index] < query[index]);
+    let mut heights = vec![SMALLEST; sections.len()];
+    while heights.iter().sum::<usize>() < height {
+        let short = (0..heights.len()).filter(|&index| heights[index] < needed[index]);
         // The roster has two rows to a member, so it gets two for everyone else's one.
-        let next = short.min_by_key(|&index| given[index] / (1 + usize::from(sections[index].is_roster)));
-        let Some(rows) = given.get_mut(next.unwrap_or(query.len().saturating_sub(1))) else { return };
+        let next = short.min_by_key(|&index| heights[index] / (1 + usize::from(sections[index].is_roster)));
+        let Some(rows) = heights.get_mut(next.unwrap_or(needed.len().saturating_sub(1))) else { return };
         *rows += 1;
     }
-    let areas = Layout::vertical(given.into_iter().map(|rows| Constraint::Length(cells(rows)))).split(area);
+    let areas = Layout::vertical(heights.into_iter().map(|rows| Constraint::Length(cells(rows)))).split(area);
     for (section, &area) in sections.into_iter().zip(areas.iter()) {
         let focused = section.is_roster && canvas.state.pane == Pane::List && !canvas.state.composer.active;
         if section.is_roster {

@@ -18,9 +18,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         (Some(item), _) if area.width >= SIDE_BY_SIDE => {
             let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
             list(canvas, left);
-            whole(canvas, right, item);
+            detail_panel(canvas, right, item);
         }
-        (Some(item), Pane::Main) => whole(canvas, area, item),
+        (Some(item), Pane::Main) => detail_panel(canvas, area, item),
         _ => list(canvas, area),
     }
 }
@@ -49,7 +49,7 @@ pub fn handoffs(canvas: &Canvas<'_>) -> Vec<Row> {
     canvas.state.snapshot.handoffs.iter().map(row).collect()
 }
 
-pub fn standing(item: &Item) -> &'static str {
+pub fn state_label(item: &Item) -> &'static str {
     match (item.kind, item.state) {
         _ if item.confirmed_as.is_some() => "confirmed, being written out",
         (_, ItemState::Recorded) => "recorded, not in the spec yet",
@@ -70,7 +70,7 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
         entries.extend(on_branch.map(|(index, item)| canvas::Item {
             rows: summary(canvas, item, inside.width.into()),
             target: Some(Target::Row(index)),
-            selected: index == state.spot.row,
+            selected: index == state.selection.row,
         }));
         entries.push(canvas::Item::plain(vec![Vec::new()]));
     }
@@ -102,7 +102,7 @@ fn summary(canvas: &Canvas<'_>, item: &Item, width: usize) -> Vec<Row> {
     vec![spread(left, right, width), vec![canvas.span(Role::Text, format!("  {}", item.content.text))]]
 }
 
-fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
+fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
     canvas.target(area, Target::Pane(Pane::Main));
     let inside =
         canvas.titled(area, &format!("{} v{} · {}", item.id, item.version, item.kind), canvas.state.pane == Pane::Main);
@@ -116,7 +116,7 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
         rows.extend(canvas.fact(label, role, &format!("\"{quote}\""), width));
     }
     let mut facts = vec![
-        ("state", standing(item).to_owned()),
+        ("state", state_label(item).to_owned()),
         ("author", canvas.theme.name(&item.author).content.into_owned()),
         ("branch", scope_name(item.place.branch.as_deref()).to_owned()),
         ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
@@ -124,5 +124,5 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
     facts.extend(item.content.facts());
     facts.extend(item.condition.map(|condition_state| ("condition", condition_state.word().replace('_', " "))));
     rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
-    canvas.page(inside, &[&rows], canvas.state.spot.scroll);
+    canvas.page(inside, &[&rows], canvas.state.selection.scroll);
 }

@@ -21,14 +21,14 @@ use ratatui::layout::{Constraint, Layout};
 
 use super::state::{Drawn, Overlay, State, View};
 use super::theme::Role;
-use super::widgets::{Typesetter, to_ascii};
+use super::widgets::{LayoutCache, to_ascii};
 use canvas::Canvas;
 
-pub fn view(state: &State, buffer: &mut Buffer, typesetter: &mut Typesetter) -> Drawn {
-    typesetter.next_frame();
+pub fn view(state: &State, buffer: &mut Buffer, layout_cache: &mut LayoutCache) -> Drawn {
+    layout_cache.next_frame();
     let area = buffer.area;
     buffer.set_style(area, state.preferences.theme.style(Role::Text));
-    let mut canvas = Canvas { state, theme: &state.preferences.theme, buffer, typesetter, drawn: Drawn::default() };
+    let mut canvas = Canvas { state, theme: &state.preferences.theme, buffer, layout_cache, drawn: Drawn::default() };
     let (banner, footer) = (chrome::banner(&canvas, area.width), chrome::footer(&canvas, area.width));
     let rows = [Constraint::Length(2), canvas::height_of(&banner), Constraint::Fill(1), canvas::height_of(&footer)];
     let [header_area, banner_area, mut body, footer_area] = area.layout(&Layout::vertical(rows));

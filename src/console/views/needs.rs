@@ -143,8 +143,8 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let [page, choices_area] = inside.layout(&parts);
     let head = head(canvas, detail, width);
     let body = match detail.earlier.as_ref().filter(|_| shows_diff(state, detail)) {
-        Some(earlier) => canvas.typesetter.diff(&earlier.text, &request.text, width, canvas.theme),
-        None => canvas.typesetter.prose(&request.text, width, canvas.theme),
+        Some(earlier) => canvas.layout_cache.diff(&earlier.text, &request.text, width, canvas.theme),
+        None => canvas.layout_cache.markdown(&request.text, width, canvas.theme),
     };
     canvas.page(page, &[&head, &body], state.queue.scroll);
     canvas.rows(choices_area, choices);
@@ -158,8 +158,8 @@ fn shows_diff(state: &State, detail: &Detail) -> bool {
 }
 
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
-    let listed = |query: bool| {
-        let topics = checklist.topics.iter().filter(|(_, named)| *named == query);
+    let listed = |mentioned: bool| {
+        let topics = checklist.topics.iter().filter(|(_, named)| *named == mentioned);
         topics.map(|(topic, _)| *topic).collect::<Vec<_>>().join(", ")
     };
     let parts = [(Role::Dim, "Check", listed(true)), (Role::Warning, "Not mentioned", listed(false))];

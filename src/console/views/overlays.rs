@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Item, cells};
 use super::{card, entry, search, shutdown};
 use crate::console::keymap::{Action, Key};
 use crate::console::palette::COMMANDS;
-use crate::console::state::{Field, Overlay, Prompt, Reading};
+use crate::console::state::{Field, Overlay, PagerContent, Prompt};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};
 use crate::text::headline;
@@ -20,20 +20,22 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
         Some(Overlay::Search { field, selected }) => search::draw(canvas, area, field, *selected),
         Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
-        Some(Overlay::Pager { page: Reading::Member(member), scroll }) => card::draw(canvas, area, *member, *scroll),
-        Some(Overlay::Pager { page: Reading::Panes, scroll }) => panes(canvas, area, *scroll),
-        Some(Overlay::Pager { page: Reading::Help, scroll }) => help(canvas, area, *scroll),
-        Some(Overlay::Pager { page: Reading::Message(_), scroll }) => message(canvas, area, *scroll),
+        Some(Overlay::Pager { content: PagerContent::Member(member), scroll }) => {
+            card::draw(canvas, area, *member, *scroll)
+        }
+        Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
+        Some(Overlay::Pager { content: PagerContent::Help, scroll }) => help(canvas, area, *scroll),
+        Some(Overlay::Pager { content: PagerContent::Message(_), scroll }) => message(canvas, area, *scroll),
     }
 }
 
 /// Draws at the foot of `area`, and returns what is left above.
 pub fn prompt(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) -> Rect {
-    let laid = FieldRows::new(&prompt.field, area.width.saturating_sub(4).into(), (area.height / 3).into());
+    let layout = FieldRows::new(&prompt.field, area.width.saturating_sub(4).into(), (area.height / 3).into());
     let [above, own] =
-        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(laid.rows.len() + 2))]));
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(layout.rows.len() + 2))]));
     let inside = canvas.titled(own, &prompt.title, true);
-    canvas.field(inside, &laid, true);
+    canvas.field(inside, &layout, true);
     above
 }
 
@@ -126,7 +128,7 @@ fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
             );
         }
     }
-    let body = canvas.typesetter.prose(&message.text, width, canvas.theme);
+    let body = canvas.layout_cache.markdown(&message.text, width, canvas.theme);
     let inside =
         canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len() + thread.len());
     canvas.page(inside, &[&head, &body, &thread], scroll);

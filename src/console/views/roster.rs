@@ -19,7 +19,7 @@ pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
         let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
         let rows = vec![
             spread(name_row(canvas, member), badges(canvas, unseen), width),
-            vec![canvas.span(Role::Text, "  "), doing(canvas, member)],
+            vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
         ];
         items.push(item(rows, Target::Member(Some(member.id))));
     }
@@ -53,7 +53,7 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
 }
 
 /// The one thing most worth knowing about a member just now.
-pub fn doing(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let Member { presence, status, .. } = member;
     let waits_for_person = canvas.state.snapshot.waiting().any(|request| request.author.id == member.id);
     let task = status.current.as_deref().or(status.assignment.as_deref());

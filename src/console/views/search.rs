@@ -7,7 +7,7 @@ use super::entry;
 use crate::console::state::Field;
 use crate::console::theme::Role;
 use crate::console::widgets::{highlight, spread};
-use crate::console::workers::Found;
+use crate::console::workers::SearchResult;
 use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {
@@ -15,17 +15,17 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     let [line, status, list] =
         inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Length(1), Constraint::Fill(1)]));
     canvas.command_line(line, "/", field);
-    let found = canvas.state.found.as_ref();
+    let found = canvas.state.search_result.as_ref();
     let note = match found {
         _ if field.is_empty() => canvas.span(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h"),
-        Some(Found { typed, hits, .. }) if *typed == field.text() => match hits {
+        Some(SearchResult { typed, hits, .. }) if *typed == field.text() => match hits {
             Ok(hits) => canvas.span(Role::Dim, format!("{}, newest first", counted(hits.len(), "hit"))),
             Err(error) => canvas.span(Role::Warning, &error.message),
         },
         _ => canvas.span(Role::Dim, "searching…"),
     };
     canvas.row(status, vec![note]);
-    let Some(Found { term, hits: Ok(hits), .. }) = found.filter(|_| !field.is_empty()) else { return };
+    let Some(SearchResult { term, hits: Ok(hits), .. }) = found.filter(|_| !field.is_empty()) else { return };
     // Only those that can show, since this runs at every key.
     let items = hits.iter().enumerate().take(selected + usize::from(list.height)).map(|(index, hit)| {
         let day = vec![canvas.span(Role::Dim, canvas.local(hit.at).strftime("%-d %b").to_string())];

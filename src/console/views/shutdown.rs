@@ -40,7 +40,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend(roll_call(canvas, shutdown));
     }
     let inside = canvas.popup(area, "Shutdown", 70, rows.len());
-    canvas.page(inside, &[&rows], canvas.state.spot.scroll);
+    canvas.page(inside, &[&rows], canvas.state.selection.scroll);
 }
 
 /// Those who refuse come first, and those who have confirmed last.

@@ -28,11 +28,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     let mut rows = lay_out(canvas, inside, state.timeline.anchor);
     // After a resize the anchor may no longer bring the cursor into view.
-    if let Some(cursor) = state.timeline.cursor.filter(|cursor| !rows.whole.contains(cursor)) {
+    if let Some(cursor) = state.timeline.cursor.filter(|cursor| !rows.fully_shown.contains(cursor)) {
         rows = lay_out(canvas, inside, Anchor::Top(cursor));
     }
     let newest = page.entries.last().map(|entry| entry.message.id);
-    if page.has_newer || rows.whole.last().copied() != newest {
+    if page.has_newer || rows.fully_shown.last().copied() != newest {
         canvas.more_below(inside, &format!("▾ newer · {}", state.preferences.keymap.key(Action::Bottom)));
     }
     for (line, (message, row)) in inside.rows().zip(rows.visible) {
@@ -46,18 +46,18 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     // Until the page for a new filter has loaded, what shows is only passing through.
     if page.window.member == state.timeline.member {
-        canvas.drawn.messages = rows.whole;
+        canvas.drawn.messages = rows.fully_shown;
     }
 }
 
-struct Laid {
+struct TimelineLayout {
     /// Each row, with the message that it is part of.
     visible: Vec<(Option<crate::team::id::MessageId>, Row)>,
     /// The messages that show in full, or as fully as the panel allows.
-    whole: Vec<crate::team::id::MessageId>,
+    fully_shown: Vec<crate::team::id::MessageId>,
 }
 
-fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> Laid {
+fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayout {
     let entries = &canvas.state.snapshot.page.entries;
     let (height, last) = (usize::from(area.height), entries.len() - 1);
     let index_of = |id| entries.partition_point(|entry| entry.message.id < id).min(last);
@@ -84,19 +84,19 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> Laid {
     if let (1, Some(only)) = (blocks.len(), blocks.front()) {
         hidden_above = only.height().saturating_sub(height).min(only.dividers.len());
     }
-    let (mut laid, mut top) = (Laid { visible: Vec::new(), whole: Vec::new() }, 0);
+    let (mut layout, mut top) = (TimelineLayout { visible: Vec::new(), fully_shown: Vec::new() }, 0);
     for Block { message, dividers, rows } in blocks {
         let (first, end) = (top + dividers.len(), top + dividers.len() + rows.len());
         if first >= hidden_above && (end <= hidden_above + height || first == hidden_above) {
-            laid.whole.push(message);
+            layout.fully_shown.push(message);
         }
-        laid.visible.extend(
+        layout.visible.extend(
             dividers.into_iter().map(|row| (None, row)).chain(rows.into_iter().map(|row| (Some(message), row))),
         );
         top = end;
     }
-    laid.visible.drain(..hidden_above);
-    laid
+    layout.visible.drain(..hidden_above);
+    layout
 }
 
 fn welcome(canvas: &Canvas<'_>) -> Vec<Row> {

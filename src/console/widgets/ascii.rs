@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 
-const STAND_INS: &[(&str, &str)] = &[
+const REPLACEMENTS: &[(&str, &str)] = &[
     ("─", "-"),
     ("━", "="),
     ("│┃▎", "|"),
@@ -21,8 +21,8 @@ const STAND_INS: &[(&str, &str)] = &[
 
 pub fn to_ascii(buffer: &mut Buffer) {
     for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
-        if let Some((_, stand_in)) = STAND_INS.iter().find(|(symbols, _)| symbols.contains(cell.symbol())) {
-            cell.set_symbol(stand_in);
+        if let Some((_, replacement)) = REPLACEMENTS.iter().find(|(symbols, _)| symbols.contains(cell.symbol())) {
+            cell.set_symbol(replacement);
         }
     }
 }

@@ -16,23 +16,23 @@ impl FieldRows {
         let (cells, max_rows) = (cells.saturating_sub(1).max(2), max_rows.max(1));
         let shown = |text: &str| defuse(text).replace('\t', "    ");
         let (caret_line, before_caret) = field.caret();
-        let mut laid = Self { rows: Vec::new(), caret_row: 0, caret_column: 0 };
+        let mut layout = Self { rows: Vec::new(), caret_row: 0, caret_column: 0 };
         let nearby = field.lines().iter().enumerate().skip(caret_line.saturating_sub(max_rows)).take(2 * max_rows);
         for (number, line) in nearby {
             let line = shown(line);
             let caret = (number == caret_line).then(|| shown(before_caret).len());
             for row in wrap(&line, cells) {
                 if let Some(caret) = caret.filter(|caret| *caret >= row.start) {
-                    laid.caret_row = laid.rows.len();
-                    laid.caret_column = width(&line[row.start..caret.min(row.end)]).min(cells);
+                    layout.caret_row = layout.rows.len();
+                    layout.caret_column = width(&line[row.start..caret.min(row.end)]).min(cells);
                 }
-                laid.rows.push(line[row].to_owned());
+                layout.rows.push(line[row].to_owned());
             }
         }
-        let hidden = (laid.caret_row + 1).saturating_sub(max_rows);
-        laid.rows.drain(..hidden);
-        laid.rows.truncate(max_rows);
-        laid.caret_row -= hidden;
-        laid
+        let hidden = (layout.caret_row + 1).saturating_sub(max_rows);
+        layout.rows.drain(..hidden);
+        layout.rows.truncate(max_rows);
+        layout.caret_row -= hidden;
+        layout
     }
 }

@@ -11,10 +11,10 @@ use super::{Row, hang, row_width, table};
 use crate::console::theme::{Role, Theme};
 
 /// Deeper quotes and lists are not indented further.
-const DEEPEST: usize = 8;
+const MAX_INDENTS: usize = 8;
 /// Beyond either, a text is shown as its source.
-const MOST_BYTES: usize = 64 << 10;
-const LONGEST_OPENING: usize = 400;
+const MAX_BYTES: usize = 64 << 10;
+const MAX_LINE_PREFIX: usize = 400;
 /// A noncharacter that counts as a letter, put between `*` and CJK punctuation while parsing.
 const JOINER: char = '\u{fdd0}';
 
@@ -78,7 +78,7 @@ pub fn render(text: &str, cells: usize, theme: &Theme) -> Vec<Row> {
 /// Parsing takes time by the square of the nesting, and the screen waits for it.
 fn is_too_costly(text: &str) -> bool {
     let opening = |line: &str| line.bytes().take_while(|byte| b" \t>-+*.)0123456789".contains(byte)).count();
-    text.len() > MOST_BYTES || text.lines().any(|line| opening(line) > LONGEST_OPENING)
+    text.len() > MAX_BYTES || text.lines().any(|line| opening(line) > MAX_LINE_PREFIX)
 }
 
 /// CommonMark refuses emphasis between a letter and punctuation, which breaks `は**「移行」**を`.
@@ -259,7 +259,7 @@ impl Writer<'_> {
 
     /// The innermost indents, as many as leave room for text.
     fn shown_indents(&self) -> usize {
-        self.indents.len().min(DEEPEST).min(self.cells / 8 + 1)
+        self.indents.len().min(MAX_INDENTS).min(self.cells / 8 + 1)
     }
 
     fn margin(&self) -> Row {

@@ -2,12 +2,12 @@
 
 mod ascii;
 mod field;
+mod layout_cache;
 mod markdown;
 mod rows;
 mod table;
-mod typesetter;
 
 pub use ascii::to_ascii;
 pub use field::FieldRows;
+pub use layout_cache::LayoutCache;
 pub use rows::{Row, fit, hang, highlight, row_width, spread};
-pub use typesetter::Typesetter;

@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use super::{Row, hang, row_width, spread};
 use crate::console::theme::{Role, Theme};
 
-const NARROWEST: usize = 6;
+const MIN_COLUMN_WIDTH: usize = 6;
 const DIVIDER: &str = " │ ";
 
 /// The first of `table`'s rows is its head.
@@ -13,7 +13,7 @@ pub fn lay_out(table: &[Vec<Row>], cells: usize, theme: &Theme) -> Vec<Row> {
     let columns = table.first().map_or(0, Vec::len);
     let room = cells.saturating_sub(3 * columns.saturating_sub(1));
     let join = |parts: Vec<Row>| parts.join(&theme.span(Role::Border, DIVIDER));
-    if room < columns * NARROWEST {
+    if room < columns * MIN_COLUMN_WIDTH {
         return table.iter().cloned().map(join).collect();
     }
     let widest = |column: usize| table.iter().filter_map(|row| row.get(column)).map(|cell| row_width(cell)).max();

@@ -12,7 +12,7 @@ use crate::services::{panes, promotion};
 use crate::team::error::Result;
 
 /// However busy the team is, an errand rests this long between two runs.
-const REST: Duration = Duration::from_millis(50);
+const MIN_INTERVAL: Duration = Duration::from_millis(50);
 const CONDITION_CHECK: Duration = Duration::from_secs(5);
 
 /// A pane's screen rings no bell.
@@ -51,7 +51,7 @@ fn repeat(
                 let _ = events.send(Event::Failed(error));
                 None
             });
-            std::thread::sleep(REST);
+            std::thread::sleep(MIN_INTERVAL);
         }
     })?;
     Ok(nudge)

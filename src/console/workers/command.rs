@@ -59,7 +59,7 @@ pub enum Command {
 
 impl Command {
     /// Returns what to tell the person, which is empty when the screen will say enough.
-    pub fn carry_out(&self, person: Person<'_>) -> Result<String> {
+    pub fn execute(&self, person: Person<'_>) -> Result<String> {
         let done = |news: &str| news.to_owned();
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),

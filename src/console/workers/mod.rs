@@ -15,7 +15,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use command::Command;
-pub use searcher::Found;
+pub use searcher::SearchResult;
 #[cfg(test)]
 pub use searcher::search;
 pub use snapshot::{Detail, Snapshot, SnapshotQuery};
@@ -25,7 +25,7 @@ use crate::mailbox::Mailbox;
 use crate::team::error::{Context, Result};
 
 /// How long quitting waits for orders that are still on their way.
-const LAST_ORDERS: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Workers {
     query: SnapshotQuery,
@@ -35,9 +35,9 @@ pub struct Workers {
 }
 
 enum Job {
-    Carry(Command),
+    Execute(Command),
     /// The screen has moved on to a mailbox that replaced this one.
-    Follow,
+    Reopen,
     /// Dropped when the jobs before it are done.
     Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
 }
@@ -52,21 +52,21 @@ impl Workers {
         Ok(Self { query, reader, writer, searcher })
     }
 
-    pub fn want(&mut self, query: SnapshotQuery) {
+    pub fn set_query(&mut self, query: SnapshotQuery) {
         if query != self.query {
             self.query = query.clone();
-            let _ = self.reader.send(reader::Signal::Want(query));
+            let _ = self.reader.send(reader::Signal::Query(query));
         }
     }
 
     pub fn command(&self, command: Command) {
-        let _ = self.writer.send(Job::Carry(command));
+        let _ = self.writer.send(Job::Execute(command));
     }
 
     pub fn drain(&self) {
         let (marker, reached) = mpsc::channel();
         let _ = self.writer.send(Job::Marker(marker));
-        let _ = reached.recv_timeout(LAST_ORDERS);
+        let _ = reached.recv_timeout(DRAIN_TIMEOUT);
     }
 }
 
@@ -74,11 +74,11 @@ fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Ev
     for job in jobs {
         match job {
             Job::Marker(_) => {}
-            Job::Follow => drop(mailbox.follow_replacement()),
-            Job::Carry(command) => {
+            Job::Reopen => drop(mailbox.follow_replacement()),
+            Job::Execute(command) => {
                 // An order was given about the mailbox on screen, so it is not carried over to another.
-                let outcome = command.carry_out(mailbox.as_person());
-                let _ = events.send(Event::Carried(command, outcome));
+                let outcome = command.execute(mailbox.as_person());
+                let _ = events.send(Event::CommandFinished(command, outcome));
             }
         }
     }

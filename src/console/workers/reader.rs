@@ -20,12 +20,12 @@ const PRESENCE_CHECK: Duration = Duration::from_millis(700);
 const RELOAD: Duration = Duration::from_secs(10);
 
 pub enum Signal {
-    Rang,
-    Want(SnapshotQuery),
+    Bell,
+    Query(SnapshotQuery),
 }
 
 /// Cheap to read, and different whenever a snapshot would be.
-struct Stamp {
+struct Fingerprint {
     query: SnapshotQuery,
     version: i64,
     presence: Vec<Presence>,
@@ -39,7 +39,7 @@ struct Reader {
     writer: Sender<Job>,
     bell: Bell,
     _attending: PresenceGuard,
-    loaded: Option<(Stamp, Instant)>,
+    loaded: Option<(Fingerprint, Instant)>,
 }
 
 pub fn start(
@@ -51,25 +51,25 @@ pub fn start(
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
     let reader = Reader { mailbox, query, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
-    let errands = crate::console::workers::background::start(&reader.mailbox, &events)?;
-    crate::console::workers::spawn("reader", move || reader.run(&inbox, &events, &errands))?;
+    let background = crate::console::workers::background::start(&reader.mailbox, &events)?;
+    crate::console::workers::spawn("reader", move || reader.run(&inbox, &events, &background))?;
     Ok(signals)
 }
 
 fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, PresenceGuard)> {
     let signals = signals.clone();
-    Ok((mailbox.listen(move || drop(signals.send(Signal::Rang))), mailbox.as_person().attend()?))
+    Ok((mailbox.listen(move || drop(signals.send(Signal::Bell))), mailbox.as_person().attend()?))
 }
 
 impl Reader {
-    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, errands: &[SyncSender<()>]) {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, background: &[SyncSender<()>]) {
         while !events.is_closed() {
             match self.load_if_changed() {
                 Ok(None) => {}
                 Ok(Some(snapshot)) => {
                     let _ = events.send(Event::Loaded(Box::new(snapshot)));
                     // A full channel is a nudge already.
-                    errands.iter().for_each(|job| job.try_send(()).unwrap_or_default());
+                    background.iter().for_each(|job| job.try_send(()).unwrap_or_default());
                 }
                 Err(error) => {
                     self.loaded = None;
@@ -78,7 +78,7 @@ impl Reader {
             }
             let first = inbox.recv_timeout(self.bell.poll_interval().min(PRESENCE_CHECK));
             for signal in first.into_iter().chain(inbox.try_iter()) {
-                if let Signal::Want(query) = signal {
+                if let Signal::Query(query) = signal {
                     self.query = query;
                 }
             }
@@ -87,7 +87,7 @@ impl Reader {
 
     fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
         if self.mailbox.follow_replacement()? {
-            let _ = self.writer.send(Job::Follow);
+            let _ = self.writer.send(Job::Reopen);
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
@@ -101,7 +101,7 @@ impl Reader {
         }
         let snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
         let presence = presence_of(&snapshot.members);
-        self.loaded = Some((Stamp { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
+        self.loaded = Some((Fingerprint { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
         Ok(Some(snapshot))
     }
 }

@@ -14,12 +14,12 @@ use crate::team::message::{Message, Query};
 use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
 
-const MOST_HITS: usize = 200;
+const MAX_HITS: usize = 200;
 /// How much of a hit's line shows before the match.
 const LEAD_IN_CHARS: usize = 16;
 
 /// The outcome of searching for what was `typed`.
-pub struct Found {
+pub struct SearchResult {
     pub typed: String,
     /// The folded text to highlight.
     pub term: String,
@@ -43,7 +43,7 @@ impl Searcher {
                 let (typed, flag) = (inbox.try_iter().last().unwrap_or(typed), Arc::clone(&shared));
                 let _ =
                     mailbox.follow_replacement().and_then(|_| mailbox.cancel_when(move || flag.load(Ordering::SeqCst)));
-                let _ = events.send(Event::Found(search(mailbox.as_person(), typed)));
+                let _ = events.send(Event::Searched(search(mailbox.as_person(), typed)));
             }
         })?;
         Ok(Self { searches, outdated })
@@ -55,16 +55,16 @@ impl Searcher {
     }
 }
 
-pub fn search(person: Person<'_>, typed: String) -> Found {
+pub fn search(person: Person<'_>, typed: String) -> SearchResult {
     let query = parse(&typed, person.now());
     let term = query.as_ref().map(|query| normalize(&query.text)).unwrap_or_default();
-    let hits = query.and_then(|query| person.search(&query, |text| around(text, &term)));
-    Found { typed, term, hits }
+    let hits = query.and_then(|query| person.search(&query, |text| excerpt(text, &term)));
+    SearchResult { typed, term, hits }
 }
 
 /// Takes out the filters. The rest is literal text.
 fn parse(typed: &str, now: Time) -> Result<Query> {
-    let mut query = Query { limit: MOST_HITS, ..Query::default() };
+    let mut query = Query { limit: MAX_HITS, ..Query::default() };
     for word in typed.split_inclusive(char::is_whitespace) {
         let normalized = normalize(word.trim_end());
         let name = |value: &str| Some(if value == "you" { "user" } else { value.trim_start_matches('@') }.to_owned());
@@ -80,7 +80,7 @@ fn parse(typed: &str, now: Time) -> Result<Query> {
     Ok(Query { text: query.text.trim().to_owned(), ..query })
 }
 
-fn around(text: &str, term: &str) -> String {
+fn excerpt(text: &str, term: &str) -> String {
     let line =
         text.lines().find(|line| !line.trim().is_empty() && normalize(line).contains(term)).unwrap_or(text).trim();
     let at = find_normalized(line, term).first().map_or(0, |found| found.start);
@@ -100,7 +100,7 @@ mod tests {
         #[test]
         fn any_search_parses_or_is_refused(typed in "((from|kind|since|to):|\\PC{0,3}| |9{1,20}d){0,8}", text in "\\PC{0,60}") {
             match parse(&typed, Time(0)) {
-                Ok(query) => prop_assert!(around(&text, &normalize(&query.text)).len() <= text.len() + '…'.len_utf8()),
+                Ok(query) => prop_assert!(excerpt(&text, &normalize(&query.text)).len() <= text.len() + '…'.len_utf8()),
                 Err(error) => prop_assert_eq!(error.code.exit(), 2),
             }
         }

@@ -16,19 +16,19 @@ const CONTEXT_LINES: usize = 3;
 const DIFF_TIMEOUT: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub struct Typesetter {
+pub struct LayoutCache {
     this_frame: HashMap<u64, Rc<[Row]>>,
     last_frame: HashMap<u64, Rc<[Row]>>,
     hasher: std::hash::RandomState,
 }
 
-impl Typesetter {
+impl LayoutCache {
     pub fn next_frame(&mut self) {
         self.last_frame = std::mem::take(&mut self.this_frame);
     }
 
-    pub fn prose(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
-        self.remembered((text, cells, theme), || {
+    pub fn markdown(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
+        self.cached((text, cells, theme), || {
             // A bare carriage return would end a line for the parser, and should show instead.
             markdown::render(&defuse(&text.replace("\r\n", "\n")), cells, theme)
         })
@@ -36,7 +36,7 @@ impl Typesetter {
 
     /// The changes from `old` to `new`, line by line.
     pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
-        self.remembered((old, new, cells, theme), || {
+        self.cached((old, new, cells, theme), || {
             let [old, new] = [old, new].map(|text| format!("{}\n", defuse(text.trim_end())));
             let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
             let mut rows = Vec::new();
@@ -56,7 +56,7 @@ impl Typesetter {
         })
     }
 
-    fn remembered(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Row>) -> Rc<[Row]> {
+    fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Row>) -> Rc<[Row]> {
         let key = self.hasher.hash_one(inputs);
         let rows = self
             .this_frame
