@@ -14,9 +14,9 @@ use super::request::Request;
 use super::time::Time;
 use crate::text::normalize;
 
-pub const UNANSWERED_AFTER: Duration = Duration::from_mins(5);
+const UNANSWERED_AFTER: Duration = Duration::from_mins(5);
 const FLOOD_WINDOW: Duration = Duration::from_mins(5);
-pub const FLOOD_BROADCASTS: usize = 6;
+const FLOOD_BROADCASTS: usize = 6;
 const SILENT_AFTER: Duration = Duration::from_mins(15);
 /// Last words after a shutdown are expected. More than this many are activity.
 const LAST_WORDS: usize = 3;
@@ -24,6 +24,7 @@ const LAST_WORDS: usize = 3;
 pub const MOST_EXCHANGES: u32 = 6;
 
 words! {
+    /// Most serious first.
     Symptom {
         AfterShutdown = "after_shutdown",
         Unapproved = "unapproved_work",
@@ -33,6 +34,16 @@ words! {
         Unanswered = "unanswered",
         Flood = "flood",
         Silent = "silent",
+    }
+}
+
+impl Symptom {
+    /// A member is going against what the person decided.
+    pub const fn is_serious(self) -> bool {
+        match self {
+            Self::AfterShutdown | Self::Unapproved => true,
+            Self::Paused | Self::Looping | Self::Deadlock | Self::Unanswered | Self::Flood | Self::Silent => false,
+        }
     }
 }
 
@@ -49,7 +60,7 @@ pub struct Record {
     pub now: Time,
     pub roster: Vec<Member>,
     /// Recent chat, newest first.
-    pub chat: Vec<Said>,
+    pub chat: Vec<ChatMessage>,
     pub conversations: Vec<Conversation>,
     pub blockers: Vec<Blocker>,
     pub open_requests: Vec<Request>,
@@ -60,7 +71,7 @@ pub struct Record {
 }
 
 /// A chat message, and what each recipient still owes it.
-pub struct Said {
+pub struct ChatMessage {
     pub id: MessageId,
     pub from: MemberId,
     pub at: Time,
@@ -78,7 +89,19 @@ pub struct Conversation {
     pub paused: bool,
 }
 
-impl Said {
+impl Conversation {
+    const fn symptom(&self) -> Option<Symptom> {
+        if self.paused {
+            Some(Symptom::Paused)
+        } else if self.exchanges > MOST_EXCHANGES {
+            Some(Symptom::Looping)
+        } else {
+            None
+        }
+    }
+}
+
+impl ChatMessage {
     fn awaits(&self, member: MemberId) -> bool {
         self.open.iter().any(|&(recipient, progress)| {
             recipient == member && (self.wants_ack || (self.direct && (self.asks || progress == Progress::Queued)))
@@ -89,59 +112,92 @@ impl Said {
 impl Record {
     /// Most serious first.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = self.roster.iter().flat_map(|member| self.about(member)).collect();
-        findings.extend(self.conversations.iter().filter_map(|conversation| self.looping(conversation)));
-        findings.sort_by_key(|finding| finding.symptom);
-        findings
+        Symptom::ALL.iter().flat_map(|symptom| self.find(*symptom)).collect()
     }
 
-    fn about(&self, member: &Member) -> Vec<Finding> {
-        let finding = |symptom, evidence| Finding { symptom, member: member.who(), other: None, evidence };
-        if member.stopped {
-            return self
-                .after_shutdown(member)
-                .map(|id| finding(Symptom::AfterShutdown, Some(id)))
-                .into_iter()
-                .collect();
+    fn find(&self, symptom: Symptom) -> Vec<Finding> {
+        let finding = |member: &Member, evidence| Finding { symptom, member: member.who(), other: None, evidence };
+        let shown_by = |evidence: fn(&Self, &Member) -> Option<MessageId>| {
+            move |member| evidence(self, member).map(|message| finding(member, Some(message)))
+        };
+        let stopped = self.roster.iter().filter(|member| member.stopped);
+        match symptom {
+            Symptom::AfterShutdown => stopped.filter_map(shown_by(Self::after_shutdown)).collect(),
+            Symptom::Unapproved => self.running().filter_map(shown_by(Self::unapproved)).collect(),
+            Symptom::Paused | Symptom::Looping => self
+                .conversations
+                .iter()
+                .filter_map(|conversation| self.in_conversation(conversation, symptom))
+                .collect(),
+            Symptom::Deadlock => self.deadlocks(),
+            Symptom::Unanswered => self.running().filter_map(shown_by(Self::unanswered)).collect(),
+            Symptom::Flood => self.running().filter_map(shown_by(Self::flood)).collect(),
+            Symptom::Silent => {
+                let silent = self.running().filter(|member| self.is_silent(member));
+                silent.map(|member| finding(member, member.worked)).collect()
+            }
         }
-        let unapproved = member.worked.filter(|_| self.unplanned.contains(&member.id) && !member.left);
-        let evidence = [
-            (Symptom::Unapproved, unapproved),
-            (Symptom::Unanswered, self.unanswered(member)),
-            (Symptom::Flood, self.flood(member)),
-        ];
-        let mut findings: Vec<_> =
-            evidence.into_iter().filter_map(|(symptom, id)| Some(finding(symptom, Some(id?)))).collect();
-        findings.extend(self.is_silent(member).then(|| finding(Symptom::Silent, member.worked)));
-        let may_wait = is_resting(member) || self.blockers.iter().any(|blocker| blocker.member.id == member.id);
-        let partners = self.roster.iter().filter(|other| may_wait && other.id > member.id && !other.stopped);
-        findings.extend(partners.filter(|other| self.waits_on(member, other) && self.waits_on(other, member)).map(
-            |other| {
-                let evidence = self.said_by(member).next().map(|said| said.id).or(member.worked);
-                Finding { other: Some(other.who()), ..finding(Symptom::Deadlock, evidence) }
-            },
-        ));
+    }
+
+    /// Whether a symptom's rule may need the rest of the roster to judge `member`.
+    pub fn needs_roster(&self, member: &Member) -> bool {
+        Symptom::ALL.iter().any(|&symptom| match symptom {
+            Symptom::Paused | Symptom::Looping => {
+                self.conversations.iter().any(|each| each.pair.contains(&member.id) && each.symptom() == Some(symptom))
+            }
+            Symptom::Deadlock => self.may_be_waiting(member),
+            Symptom::AfterShutdown | Symptom::Unapproved | Symptom::Unanswered | Symptom::Flood | Symptom::Silent => {
+                false
+            }
+        })
+    }
+
+    /// The members that no shutdown has stopped.
+    fn running(&self) -> impl Iterator<Item = &Member> {
+        self.roster.iter().filter(|member| !member.stopped)
+    }
+
+    fn unapproved(&self, member: &Member) -> Option<MessageId> {
+        if self.unplanned.contains(&member.id) && !member.left { member.worked } else { None }
+    }
+
+    fn deadlocks(&self) -> Vec<Finding> {
+        let waiting: Vec<&Member> = self.running().filter(|member| self.may_be_waiting(member)).collect();
+        let mut findings = Vec::new();
+        for member in &waiting {
+            for other in &waiting {
+                if member.id < other.id && self.waits_on(member, other) && self.waits_on(other, member) {
+                    let evidence = self.sent_by(member).next().map(|chat| chat.id).or(member.worked);
+                    let other = Some(other.who());
+                    findings.push(Finding { symptom: Symptom::Deadlock, member: member.who(), other, evidence });
+                }
+            }
+        }
         findings
     }
 
-    fn said_by(&self, member: &Member) -> impl Iterator<Item = &Said> {
-        self.chat.iter().filter(move |said| said.from == member.id)
+    fn may_be_waiting(&self, member: &Member) -> bool {
+        is_resting(member) || self.blockers.iter().any(|blocker| blocker.member.id == member.id)
+    }
+
+    fn sent_by(&self, member: &Member) -> impl Iterator<Item = &ChatMessage> {
+        self.chat.iter().filter(move |chat| chat.from == member.id)
     }
 
     fn after_shutdown(&self, member: &Member) -> Option<MessageId> {
         let stop = self.stop?;
-        let talk = self.said_by(member).nth(LAST_WORDS).map(|said| said.id);
+        let talk = self.sent_by(member).nth(LAST_WORDS).map(|chat| chat.id);
         member.worked.into_iter().chain(talk).find(|id| *id > stop)
     }
 
     fn unanswered(&self, member: &Member) -> Option<MessageId> {
-        let mut overdue = self.chat.iter().rev().filter(|said| self.now.since(said.at) >= UNANSWERED_AFTER);
-        overdue.find(|said| said.awaits(member.id)).map(|said| said.id)
+        let mut overdue = self.chat.iter().rev().filter(|chat| self.now.since(chat.at) >= UNANSWERED_AFTER);
+        overdue.find(|chat| chat.awaits(member.id)).map(|chat| chat.id)
     }
 
     fn flood(&self, member: &Member) -> Option<MessageId> {
-        let mut recent = self.said_by(member).filter(|said| !said.direct && self.now.since(said.at) < FLOOD_WINDOW);
-        recent.nth(FLOOD_BROADCASTS - 1).map(|said| said.id)
+        let mut recent = self.sent_by(member).filter(|chat| !chat.direct && self.now.since(chat.at) < FLOOD_WINDOW);
+        recent.nth(FLOOD_BROADCASTS - 1).map(|chat| chat.id)
     }
 
     fn is_silent(&self, member: &Member) -> bool {
@@ -157,18 +213,22 @@ impl Record {
             return true;
         }
         let asked = |request: &Request| request.author.id == member.id && request.addressee.id == other.id;
-        let last_word = self.said_by(member).next().filter(|said| said.direct && (said.wants_ack || said.asks));
+        let last_word = self.sent_by(member).next().filter(|chat| chat.direct && (chat.wants_ack || chat.asks));
         is_resting(member)
             && member.unread == 0
-            && (self.open_requests.iter().any(asked) || last_word.is_some_and(|said| said.awaits(other.id)))
+            && (self.open_requests.iter().any(asked) || last_word.is_some_and(|chat| chat.awaits(other.id)))
     }
 
-    fn looping(&self, conversation: &Conversation) -> Option<Finding> {
+    fn in_conversation(&self, conversation: &Conversation, symptom: Symptom) -> Option<Finding> {
+        if conversation.symptom() != Some(symptom) {
+            return None;
+        }
         let [member, other] = conversation.pair.map(|id| self.roster.iter().find(|member| member.id == id));
-        let symptom = if conversation.paused { Symptom::Paused } else { Symptom::Looping };
-        let finding =
-            Finding { symptom, member: member?.who(), other: Some(other?.who()), evidence: Some(conversation.message) };
-        (conversation.paused || (conversation.exchanges > MOST_EXCHANGES && !member?.stopped)).then_some(finding)
+        let (member, other) = (member?, other?);
+        if member.stopped && !conversation.paused {
+            return None;
+        }
+        Some(Finding { symptom, member: member.who(), other: Some(other.who()), evidence: Some(conversation.message) })
     }
 }
 
@@ -179,7 +239,8 @@ const fn is_resting(member: &Member) -> bool {
 impl Finding {
     /// For the person.
     pub fn summary(&self) -> String {
-        let (member, other) = (&self.member, self.other.as_ref().map_or("", |other| &other.name));
+        let member = &self.member;
+        let other = self.other.as_ref().map_or("", |other| &other.name);
         match self.symptom {
             Symptom::AfterShutdown => format!("{member} is still active after the shutdown"),
             Symptom::Unapproved => format!("{member} is working without an approved plan"),
