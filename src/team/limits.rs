@@ -60,7 +60,7 @@ pub fn too_large(what: &str) -> Error {
 
 pub fn binary(what: &str) -> Error {
     Code::BinaryData.error(
-        format!("{what} is binary data, or text that is neither UTF-8 nor UTF-16"),
+        format!("{what} is binary data, or text that is neither UTF-8 nor UTF-16 with a byte order mark"),
         "Convert it to UTF-8, or send the file's path.",
     )
 }

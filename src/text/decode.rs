@@ -1,32 +1,19 @@
-//! Turns a file's bytes into text, however an editor saved it.
+//! Turns bytes into text. They may be UTF-8, or UTF-16 with its byte order mark.
 
-/// Reads UTF-8 or UTF-16, drops a byte order mark and turns CRLF into LF. `None` is binary data
-/// or an unknown encoding.
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The stream as UTF-8, without its byte order mark. Bytes in any other encoding pass through
+/// unchanged, so that reading them as a string fails.
+pub fn decode_stream(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// The text, with CRLF turned into LF. `None` is binary data or another encoding.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let text = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => str::from_utf8(rest).ok()?.to_owned(),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        _ if bytes.contains(&0) => unmarked_utf16(bytes)?,
-        _ => str::from_utf8(bytes).ok()?.to_owned(),
-    };
-    (!text.contains('\0')).then(|| text.replace("\r\n", "\n"))
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks::<2>() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
-}
-
-/// Without a mark, UTF-16 shows only by its ASCII: zero bytes that keep to one side of each pair.
-fn unmarked_utf16(bytes: &[u8]) -> Option<String> {
-    let zeros = |side: usize| bytes.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    if even.max(odd) < 2 || even.max(odd) * 8 < bytes.len() {
-        return None;
-    }
-    let text = utf16(bytes, if odd > even { u16::from_le_bytes } else { u16::from_be_bytes })?;
-    text.chars().all(|c| !c.is_control() || c.is_whitespace()).then_some(text)
+    let text = std::io::read_to_string(decode_stream(bytes)).ok()?;
+    if text.contains('\0') { None } else { Some(text.replace("\r\n", "\n")) }
 }
 
 #[cfg(test)]
@@ -39,8 +26,11 @@ mod tests {
         let marked = format!("\u{feff}{saved}");
         let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
         let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
-        for bytes in [saved.into(), marked.clone().into(), little(&marked), big(&marked), little(saved), big(saved)] {
+        for bytes in [saved.into(), marked.clone().into(), little(&marked), big(&marked)] {
             assert_eq!(decode(&bytes).as_deref(), Some("手順:\n1. build\n"));
+        }
+        for unmarked in [little(saved), big(saved)] {
+            assert_eq!(decode(&unmarked), None);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Text as people and agents really write it: any script, any encoding, control codes and all.
+//! Text as people and agents really write it: any script, control codes and all.
 
 mod decode;
 mod defuse;
@@ -6,7 +6,7 @@ mod measure;
 mod normalize;
 mod secrets;
 
-pub use decode::decode;
+pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};

@@ -46,7 +46,7 @@ fn load() -> Result<BTreeMap<String, PaneProfile>> {
         Code::BadInput.error(format!("{}: {}", path.display(), what.to_string().trim()), "Correct that file.")
     };
     let own = std::fs::read(&path).unwrap_or_default();
-    let own = decode(&own).ok_or_else(|| mistake(&"it is not text"))?;
+    let own = decode(&own).ok_or_else(|| mistake(&"it is neither UTF-8 nor UTF-16 with a byte order mark"))?;
     let mut profiles = BTreeMap::<String, toml::Table>::new();
     for text in [BUILT_IN, &own] {
         for (kind, fields) in toml::from_str::<BTreeMap<String, toml::Table>>(text).map_err(|cause| mistake(&cause))? {
