@@ -1,12 +1,11 @@
-//! Finding and running other programs, always without a shell and never for ever.
+//! Finding and running other programs, without a shell.
 
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
 use std::time::Duration;
 
+use process_control::{ChildExt, Control};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -15,9 +14,7 @@ use crate::team::error::{Code, Context, Result};
 use crate::text::headline;
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    let is_executable =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(is_executable)
+    which::which(program).ok()
 }
 
 /// The `telepathy` that belongs with the running program.
@@ -26,41 +23,29 @@ pub fn telepathy() -> PathBuf {
     beside.unwrap_or_else(|| "telepathy".into())
 }
 
-/// Runs a command with `input`, and returns its output if it succeeds within `patience`.
+/// Runs a command with `input`, and returns its output if it succeeds within `timeout`.
 pub fn output(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().map_err(|cause| {
         Code::System.error(format!("could not run {name}: {cause}"), format!("Install {name}, or put it on PATH."))
     })?;
-    let (stdin, input) = (child.stdin.take(), input.to_owned());
-    let (done, outputs) = mpsc::channel();
-    let collect = |index: usize, stream: Option<Box<dyn Read + Send>>| {
-        let done = done.clone();
-        std::thread::Builder::new().spawn(move || {
-            let mut bytes = Vec::new();
-            let _ = stream.map(|mut stream| stream.read_to_end(&mut bytes));
-            done.send((index, String::from_utf8_lossy(&bytes).into_owned()))
-        })
+    if let Some(mut stdin) = child.stdin.take()
+        && !input.is_empty()
+    {
+        // From a thread, since a program that does not read would block the write past the timeout.
+        let input = input.to_owned();
+        std::thread::Builder::new().spawn(move || stdin.write_all(input.as_bytes())).context("start a thread")?;
+    }
+    let ended = child.controlled_with_output().time_limit(timeout).terminate_for_timeout().wait();
+    let Some(output) = ended.context(format_args!("wait for {name}"))? else {
+        return Err(Code::System.error(format!("{name} gave no answer in {} s", timeout.as_secs()), "Try again."));
     };
-    std::thread::Builder::new()
-        .spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())))
-        .context("start a thread")?;
-    collect(0, child.stdout.take().map(|stream| Box::new(stream) as _)).context("start a thread")?;
-    collect(1, child.stderr.take().map(|stream| Box::new(stream) as _)).context("start a thread")?;
-    let mut texts = [String::new(), String::new()];
-    for _ in 0..texts.len() {
-        let Ok((index, text)) = outputs.recv_timeout(timeout) else {
-            let _ = child.kill().and_then(|()| child.wait());
-            return Err(Code::System.error(format!("{name} gave no answer in {} s", timeout.as_secs()), "Try again."));
-        };
-        texts[index] = text;
+    if !output.status.success() {
+        let cause = headline(&String::from_utf8_lossy(&output.stderr));
+        return Err(Code::System.error(format!("{name} failed: {cause}"), "Fix that and try again."));
     }
-    let [out, err] = texts;
-    if child.wait().context(format_args!("wait for {name}"))?.success() {
-        return Ok(out);
-    }
-    Err(Code::System.error(format!("{name} failed: {}", headline(&err)), "Fix that and try again."))
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Runs a command on our own terminal. A signal that would end us is passed on to it, and we stay
@@ -78,7 +63,8 @@ pub fn run_to_end(command: &mut Command) -> io::Result<ExitStatus> {
     }
 }
 
-/// One word for a POSIX shell, for the places where a host insists on one.
+/// Quotes one word for a POSIX shell. The commands in hosts' settings are compared as text, so the
+/// quoting has to stay the same from release to release.
 pub fn shell_word(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-+:=,@".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {

@@ -44,9 +44,20 @@ impl HostName {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: i32,
+    /// In ticks, rounded down to a whole second.
+    #[serde(deserialize_with = "Process::deserialize_start")]
     pub start: u64,
     /// Ids mean nothing in another namespace, such as a sandbox's.
     pub namespace: u64,
+}
+
+impl Process {
+    pub const TICKS_PER_SECOND: u64 = 100;
+
+    /// Format 6 stored the exact tick, which is more than can be read portably.
+    fn deserialize_start<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        u64::deserialize(deserializer).map(|ticks| ticks - ticks % Self::TICKS_PER_SECOND)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,41 +1,51 @@
 //! Processes as signs of presence: which ones a caller descends from, and whether one still runs.
-//!
-//! Linux tells this in `/proc`. Elsewhere nothing is known, and session ids have to do.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+mod platform;
+mod table;
 
+use std::process::Command;
+use std::time::Duration;
+
+pub use platform::bytes_written;
+
+use super::program;
 use crate::team::session::Process;
 
 /// Programs that only stand between a host and what it runs.
-const GO_BETWEENS: &[&str] = &["env", "timeout", "telepathy"];
+const WRAPPERS: &[&str] = &["env", "timeout", "telepathy"];
 pub const SHELLS: &[&str] =
     &["sh", "ash", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"];
+const PS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Ancestor {
     pub process: Process,
     pub name: String,
-    parent: i32,
-    /// The process group that has its terminal.
-    foreground: i32,
+    parent: Option<i32>,
 }
 
 /// This process's ancestors, nearest first.
 pub fn ancestors() -> impl Iterator<Item = Ancestor> {
-    let namespace = own_namespace();
-    let parent = read(std::os::unix::process::parent_id().cast_signed(), namespace);
-    std::iter::successors(parent, move |child| read(child.parent, namespace))
+    let mut next = Some(std::os::unix::process::parent_id().cast_signed());
+    std::iter::from_fn(move || {
+        let ancestor = table::find(next?)?;
+        next = ancestor.parent;
+        Some(ancestor)
+    })
 }
 
 /// The program that started this one, looking past shells.
 pub fn starter() -> Option<Ancestor> {
-    ancestors().find(|ancestor| !GO_BETWEENS.iter().chain(SHELLS).any(|name| *name == ancestor.name))
+    ancestors().find(|ancestor| !WRAPPERS.iter().chain(SHELLS).any(|name| *name == ancestor.name))
 }
 
-/// `None` when there is no telling from here.
+/// `None` for a process of another pid namespace, where its id means something else.
 pub fn is_running(process: Process) -> Option<bool> {
-    let namespace = own_namespace();
-    (namespace == process.namespace).then(|| read(process.pid, namespace).is_some_and(|now| now.process == process))
+    if process.namespace != platform::own_namespace() {
+        return None;
+    }
+    Some(table::find(process.pid).is_some_and(|found| found.process == process))
 }
 
 /// The program that reads a terminal.
@@ -48,62 +58,77 @@ pub struct Foreground {
 
 /// What reads the terminal that `pid` is on, looking past `sh -c`.
 pub fn foreground(pid: i32) -> Option<Foreground> {
-    let namespace = own_namespace();
-    let mut pid = read(pid, namespace)?.foreground;
+    let mut pid = foreground_group(pid)?;
     loop {
-        let executable = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
-        let executable = executable.to_string_lossy().trim_end_matches(" (deleted)").to_owned();
+        let (executable, arguments) = table::command_line(pid)?;
         let is_shell = SHELLS.contains(&executable.rsplit('/').next()?);
-        let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-        let line = String::from_utf8_lossy(&line);
-        let arguments: Vec<&str> = line.split_terminator('\0').skip(1).collect();
-        let has_flag =
-            |flag| arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(flag));
-        // A script that reads the terminal itself is the program, whatever it runs meanwhile.
-        let only_starts = is_shell && has_flag('c') && !arguments.iter().any(|word| word.contains("read "));
-        match children(pid)[..] {
-            [child] if only_starts => pid = child,
-            _ => {
-                let has_script = arguments.iter().any(|word| !word.starts_with('-'));
-                let takes_commands = !has_script
-                    || has_flag('i')
-                    || arguments.contains(&"--rcfile")
-                    || arguments.contains(&"--init-file");
-                return Some(Foreground {
-                    process: read(pid, namespace)?.process,
-                    executable,
-                    is_shell: is_shell && takes_commands,
-                });
-            }
+        if is_shell
+            && only_starts_a_program(&arguments)
+            && let [child] = table::children(pid)[..]
+        {
+            pid = child;
+            continue;
         }
+        let process = table::find(pid)?.process;
+        return Some(Foreground { process, executable, is_shell: is_shell && is_interactive(&arguments) });
     }
 }
 
-/// How many bytes a process and its descendants have written so far.
-pub fn bytes_written(pid: i32) -> Option<u64> {
-    let counters = fs::read_to_string(format!("/proc/{pid}/io")).ok()?;
-    let own: u64 = counters.lines().find_map(|line| line.strip_prefix("wchar: "))?.parse().ok()?;
-    children(pid).into_iter().try_fold(own, |sum, child| Some(sum + bytes_written(child)?))
+/// sysinfo does not report this, and `tcgetpgrp` answers only for the caller's own terminal.
+fn foreground_group(pid: i32) -> Option<i32> {
+    let arguments = ["-o", "tpgid=", "-p", &pid.to_string()];
+    program::output(Command::new("ps").args(arguments), "", PS_TIMEOUT).ok()?.trim().parse().ok()
 }
 
-fn children(pid: i32) -> Vec<i32> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
+/// A `-c` script that reads the terminal itself is the program, whatever it runs meanwhile.
+fn only_starts_a_program(shell_arguments: &[String]) -> bool {
+    has_flag(shell_arguments, 'c') && !shell_arguments.iter().any(|word| word.contains("read "))
 }
 
-fn own_namespace() -> u64 {
-    fs::metadata("/proc/self/ns/pid").map_or(0, |namespace| namespace.ino())
+fn is_interactive(shell_arguments: &[String]) -> bool {
+    let has_script = shell_arguments.iter().any(|word| !word.starts_with('-'));
+    let has_startup_file = shell_arguments.iter().any(|word| word == "--rcfile" || word == "--init-file");
+    !has_script || has_startup_file || has_flag(shell_arguments, 'i')
 }
 
-fn read(pid: i32, namespace: u64) -> Option<Ancestor> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    // The name is in brackets, and may have brackets and spaces of its own.
-    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-    let mut fields = rest.split_whitespace();
-    fields.next().filter(|state| *state != "Z")?;
-    let (parent, foreground) = (fields.next()?.parse().ok()?, fields.nth(3)?.parse().ok()?);
-    let start = fields.nth(13)?.parse().ok()?;
-    Some(Ancestor { process: Process { pid, start, namespace }, name: name.to_owned(), parent, foreground })
+fn has_flag(arguments: &[String], flag: char) -> bool {
+    arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(flag))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Stdio;
+
+    use super::*;
+
+    fn own_process() -> Process {
+        table::find(std::process::id().cast_signed()).unwrap().process
+    }
+
+    #[test]
+    fn a_process_runs_until_it_ends() {
+        let mut child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let process = table::find(child.id().cast_signed()).unwrap().process;
+        assert_eq!(is_running(process), Some(true));
+        child.wait().unwrap();
+        assert_eq!(is_running(process), Some(false));
+    }
+
+    #[test]
+    fn a_reused_id_is_another_process_and_another_namespace_is_not_judged() {
+        let own = own_process();
+        assert_eq!(is_running(Process { start: own.start + 100, ..own }), Some(false));
+        assert_eq!(is_running(Process { namespace: own.namespace + 1, ..own }), None);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_process_that_format_6_recorded_in_clock_ticks_is_recognised() {
+        let own = own_process();
+        let ticks = procfs::process::Process::myself().unwrap().stat().unwrap().starttime;
+        let stored = serde_json::json!({ "pid": own.pid, "start": ticks, "namespace": own.namespace });
+        let recorded: Process = serde_json::from_value(stored).unwrap();
+        assert_eq!(recorded, own);
+        assert_eq!(is_running(recorded), Some(true));
+    }
 }

@@ -1,0 +1,35 @@
+//! The file system that a path is on.
+
+use std::path::Path;
+
+use sysinfo::{DiskRefreshKind, Disks};
+
+/// How the names of network file systems start.
+const NETWORK: &[&str] = &["nfs", "cifs", "smb", "9p", "afs", "ceph", "glusterfs", "lustre", "fuse.sshfs", "virtiofs"];
+
+/// The kind of network file system that `path` is on, if it is on one.
+pub fn network_file_system(path: &Path) -> Option<String> {
+    let disks = Disks::new_with_refreshed_list_specifics(DiskRefreshKind::nothing()).ok()?;
+    let mounts = disks.iter().filter_map(|disk| Some((disk.mount_point(), disk.file_system().to_str()?)));
+    network_mount(mounts, &path.canonicalize().ok()?).map(str::to_owned)
+}
+
+fn network_mount<'a>(mounts: impl Iterator<Item = (&'a Path, &'a str)>, path: &Path) -> Option<&'a str> {
+    let enclosing = mounts.filter(|(point, _)| path.starts_with(point));
+    let (_, kind) = enclosing.max_by_key(|(point, _)| point.as_os_str().len())?;
+    NETWORK.iter().any(|network| kind.starts_with(network)).then_some(kind)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_innermost_mount_decides_whether_it_is_a_network_one() {
+        let mounts = [("/", "ext4"), ("/my home", "nfs4"), ("/my home/local", "xfs")];
+        let mounts = mounts.map(|(point, kind)| (Path::new(point), kind));
+        let kinds = ["/my home/shop", "/my home/local/shop", "/srv"]
+            .map(|path| network_mount(mounts.into_iter(), path.as_ref()));
+        assert_eq!(kinds, [Some("nfs4"), None, None]);
+    }
+}

@@ -1,0 +1,32 @@
+//! What only Linux has, and sysinfo therefore leaves out.
+
+use std::ffi::OsStr;
+use std::sync::LazyLock;
+
+use procfs::process::Process;
+
+/// Identifies this process's pid namespace. A sandbox has its own.
+pub fn own_namespace() -> u64 {
+    static OWN: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let namespaces = Process::myself().ok()?.namespaces().ok()?;
+        Some(namespaces.0.get(OsStr::new("pid"))?.identifier)
+    });
+    OWN.unwrap_or(0)
+}
+
+/// Linux counts start times from boot. As dates, they would move whenever the clock is set.
+pub fn start_epoch() -> u64 {
+    sysinfo::System::boot_time().unwrap_or(0)
+}
+
+/// How many bytes a process and its descendants have written so far, to a terminal or anywhere else.
+pub fn bytes_written(pid: i32) -> Option<u64> {
+    let process = Process::new(pid).ok()?;
+    let mut total = process.io().ok()?.wchar;
+    for thread in process.tasks().ok()?.flatten() {
+        for child in thread.children().unwrap_or_default() {
+            total += bytes_written(child.cast_signed())?;
+        }
+    }
+    Some(total)
+}

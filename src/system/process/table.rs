@@ -1,0 +1,62 @@
+//! The system's process table, read through sysinfo.
+
+use std::sync::{LazyLock, Mutex};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use super::{Ancestor, platform};
+use crate::team::session::Process;
+
+struct Table {
+    system: System,
+    /// What start times count from. It is read together with `system`, so that both saw the same clock.
+    epoch: u64,
+}
+
+/// Shared, since opening it costs more than reading a process.
+static TABLE: LazyLock<Option<Mutex<Table>>> =
+    LazyLock::new(|| Some(Mutex::new(Table { system: System::new().ok()?, epoch: platform::start_epoch() })));
+
+/// `None` once it has ended, even if its parent has not yet waited for it.
+pub fn find(pid: i32) -> Option<Ancestor> {
+    read(pid, ProcessRefreshKind::nothing(), |entry, epoch| {
+        if entry.status() == ProcessStatus::Zombie {
+            return None;
+        }
+        let start = entry.start_time().saturating_sub(epoch) * Process::TICKS_PER_SECOND;
+        Some(Ancestor {
+            process: Process { pid, start, namespace: platform::own_namespace() },
+            name: entry.name().to_string_lossy().into_owned(),
+            parent: entry.parent().map(|parent| parent.as_u32().cast_signed()),
+        })
+    })
+}
+
+/// The path of its executable, and its arguments.
+pub fn command_line(pid: i32) -> Option<(String, Vec<String>)> {
+    let details = ProcessRefreshKind::nothing().with_exe(UpdateKind::Always).with_cmd(UpdateKind::Always);
+    read(pid, details, |entry, _| {
+        let arguments = entry.cmd().iter().skip(1).map(|word| word.to_string_lossy().into_owned());
+        Some((entry.exe()?.to_string_lossy().into_owned(), arguments.collect()))
+    })
+}
+
+/// Unlike the rest, this reads every process. Only a pane that runs `sh -c` needs it.
+pub fn children(pid: i32) -> Vec<i32> {
+    let Ok(mut system) = System::new() else { return Vec::new() };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let parent = Some(Pid::from_u32(pid.cast_unsigned()));
+    let children = system.processes().values().filter(|entry| entry.parent() == parent);
+    children.map(|child| child.pid().as_u32().cast_signed()).collect()
+}
+
+fn read<T>(
+    pid: i32,
+    details: ProcessRefreshKind,
+    extract: impl FnOnce(&sysinfo::Process, u64) -> Option<T>,
+) -> Option<T> {
+    let pid = Pid::from_u32(pid.try_into().ok()?);
+    let mut table = TABLE.as_ref()?.lock().ok()?;
+    table.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, details.without_tasks());
+    extract(table.system.process(pid)?, table.epoch)
+}
