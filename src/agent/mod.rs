@@ -7,6 +7,7 @@ mod hook;
 mod hosts;
 mod journal;
 mod mcp;
+mod next_step;
 mod reply;
 mod session;
 mod setup;

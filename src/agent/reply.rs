@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::next_step;
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
@@ -127,11 +128,19 @@ impl Receipt {
 }
 
 pub fn failure_json(error: &Error) -> Value {
-    Reply::default().with("ok", false).with_all(error).json()
+    let reply = Reply::default()
+        .with("ok", false)
+        .with("code", error.code)
+        .with("message", &error.message)
+        .with("hint", next_step::hint(error));
+    match &error.item {
+        Some(item) => reply.with("item", item).json(),
+        None => reply.json(),
+    }
 }
 
 pub fn failure_text(error: &Error) -> String {
-    format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&error.hint))
+    format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&next_step::hint(error)))
 }
 
 /// JSON lets some control codes through raw, and a terminal would act on them.

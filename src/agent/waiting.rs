@@ -72,7 +72,7 @@ impl Wait {
             }
             Some(reply) => Ok(Some(reply.with("timedOut", false))),
             None => {
-                mailbox.run_due_timers()?;
+                mailbox.upkeep().run_due_timers()?;
                 crate::services::panes::serve_while_waiting(mailbox)?;
                 self.time_left().is_zero().then(|| self.timed_out(agent)).transpose()
             }

@@ -93,7 +93,7 @@ impl Drop for TempFolder {
 
 pub fn start(mailbox: Mailbox) -> Result<()> {
     for (name, role) in CAST {
-        mailbox.join(
+        mailbox.upkeep().join(
             &JoinParams { name: name.to_owned(), role: Some(role.to_owned()), place: place(), ..JoinParams::default() },
             None,
         )?;

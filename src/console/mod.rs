@@ -7,6 +7,7 @@ mod demo;
 mod draft;
 mod event;
 mod keymap;
+mod next_step;
 mod palette;
 mod runtime;
 mod state;
@@ -52,7 +53,8 @@ pub fn run_console() -> ExitCode {
     match open(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = writeln!(std::io::stderr(), "error: {}\n{}", defuse(&error.message), defuse(&error.hint));
+            let _ =
+                writeln!(std::io::stderr(), "error: {}\n{}", defuse(&error.message), defuse(&next_step::hint(&error)));
             ExitCode::from(error.code.exit())
         }
     }

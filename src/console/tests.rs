@@ -82,6 +82,7 @@ impl Harness {
 
     fn join(&self, name: &str, role: &str) -> Agent<'_> {
         self.mailbox
+            .upkeep()
             .join(&JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() }, None)
             .unwrap()
             .agent

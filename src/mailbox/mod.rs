@@ -1,7 +1,8 @@
 //! The only shared state: one SQLite file, with a bell, locks and presence files beside it.
 //!
-//! Anyone may look through a [`Mailbox`]. Changing it takes a handle, [`Agent`] or [`Person`],
-//! and each change is one transaction: check the rule, change the state, add the timeline entry.
+//! Anyone may read through a [`Mailbox`]. Changing it takes a handle: [`Agent`], [`Person`] or [`Upkeep`].
+//! A transaction checks the rule, changes the state and adds the timeline entry. Work that takes several,
+//! such as pruning or publishing a decision, can be cut off between any two and carried on later.
 
 mod mail;
 mod members;
@@ -57,6 +58,12 @@ pub struct Person<'m> {
     mailbox: &'m Mailbox,
 }
 
+/// What any process may do, member or not: join, record what hosts and panes show, and run timers.
+#[derive(Clone, Copy)]
+pub struct Upkeep<'m> {
+    mailbox: &'m Mailbox,
+}
+
 /// A write in progress. The steps that operations share exist only here, so none runs outside one.
 struct Tx<'m> {
     mailbox: &'m Mailbox,
@@ -67,6 +74,10 @@ impl Mailbox {
     /// Clippy keeps this to the console.
     pub const fn as_person(&self) -> Person<'_> {
         Person { mailbox: self }
+    }
+
+    pub const fn upkeep(&self) -> Upkeep<'_> {
+        Upkeep { mailbox: self }
     }
 
     pub fn now(&self) -> Time {
@@ -83,9 +94,9 @@ impl Mailbox {
     }
 
     /// Runs several queries against one moment of the mailbox.
-    pub fn read_transaction<T>(&self, look: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn read_transaction<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let _reading = self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()?;
-        look()
+        read()
     }
 
     fn write<T>(&self, change: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
@@ -111,7 +122,7 @@ impl Agent<'_> {
     }
 }
 
-macro_rules! looks_through_mailbox {
+macro_rules! reads_through_mailbox {
     ($($handle:ident),+) => {$(
         impl Deref for $handle<'_> {
             type Target = Mailbox;
@@ -122,4 +133,4 @@ macro_rules! looks_through_mailbox {
         }
     )+};
 }
-looks_through_mailbox!(Agent, Person, Tx);
+reads_through_mailbox!(Agent, Person, Upkeep, Tx);

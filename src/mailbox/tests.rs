@@ -73,7 +73,7 @@ fn step() -> impl Strategy<Value = Step> {
 
 fn join<'m>(mailbox: &'m Mailbox, name: &str, role: &str) -> Result<Agent<'m>> {
     let params = JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() };
-    Ok(mailbox.join(&params, None)?.agent)
+    Ok(mailbox.upkeep().join(&params, None)?.agent)
 }
 
 /// Takes one step as `name`, and returns the revision that it was entitled to approve, if any.
@@ -116,7 +116,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Resume => person.resume()?,
         Step::PassTime => {
             mailbox.freeze_clock(mailbox.now() + Duration::from_mins(40));
-            mailbox.run_due_timers()?;
+            mailbox.upkeep().run_due_timers()?;
         }
     }
     Ok(None)

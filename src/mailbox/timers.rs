@@ -1,6 +1,6 @@
 //! Rules that come due with time. There is no daemon, so whoever is running carries them out.
 
-use super::{Mailbox, Tx};
+use super::{Mailbox, Tx, Upkeep};
 use crate::team::error::Result;
 use crate::team::handoff::Handoff;
 use crate::team::id::{MemberId, RequestId};
@@ -20,11 +20,6 @@ enum Timer {
 impl Mailbox {
     pub fn has_due_timers(&self) -> Result<bool> {
         Ok(!self.timers()?.is_empty())
-    }
-
-    /// Writes nothing, and takes no lock, unless something is due.
-    pub fn run_due_timers(&self) -> Result<()> {
-        if self.has_due_timers()? { self.write(|tx| tx.run_due_timers()) } else { Ok(()) }
     }
 
     fn timers(&self) -> Result<Vec<Timer>> {
@@ -52,6 +47,13 @@ impl Mailbox {
             }
         }
         Ok(timers)
+    }
+}
+
+impl Upkeep<'_> {
+    /// Writes nothing, and takes no lock, unless something is due.
+    pub fn run_due_timers(&self) -> Result<()> {
+        if self.has_due_timers()? { self.write(|tx| tx.run_due_timers()) } else { Ok(()) }
     }
 }
 

@@ -49,5 +49,5 @@ pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
         };
         checks.push(ConditionCheck { item, condition_state: met.into(), unmerged_tip });
     }
-    mailbox.record_looks(&checks)
+    mailbox.upkeep().record_checks(&checks)
 }

@@ -28,7 +28,7 @@ pub struct Archived {
 
 impl Archived {
     pub fn parse(line: &str) -> Result<Self> {
-        let bad = |what: String| Code::BadInput.error(what, "Each line is a message as `telepathy export` writes it.");
+        let bad = |what: String| Code::BadInput.error(what, "Each line is a message as an export has it.");
         let mut message: Self = serde_json::from_str(line).map_err(|cause| {
             // Its own count of lines starts again at each of ours.
             let cause = cause.to_string();

@@ -2,16 +2,19 @@
 
 use serde::Serialize;
 
+use super::next_step::NextStep;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// Advice that holds for every front end, so it names no command, tool or key.
     pub hint: String,
+    pub next: Option<NextStep>,
     /// The memory item as it is now, after a version conflict.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub item: Option<Box<super::memory::Item>>,
 }
 
@@ -75,13 +78,26 @@ impl Code {
         }
     }
 
-    /// Every error names its next step, so there is no way to make one without a hint.
+    /// Every error says what to do, so there is no way to make one without a hint or a next step.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), hint: hint.into(), item: None }
+        Error { code: self, message: message.into(), hint: hint.into(), next: None, item: None }
+    }
+
+    pub fn with_step(self, message: impl Into<String>, next: NextStep) -> Error {
+        self.error(message, "").then(next)
     }
 }
 
 impl Error {
+    pub fn then(self, next: NextStep) -> Self {
+        Self { next: Some(next), ..self }
+    }
+
+    /// The hint, followed by a front end's words for the next step.
+    pub fn hint_with(&self, step: Option<&str>) -> String {
+        format!("{} {}", self.hint, step.unwrap_or_default()).trim().to_owned()
+    }
+
     pub fn not_one_of(word: &str, known: &[&str]) -> Self {
         let word = crate::text::truncate(word, 40);
         Code::BadInput.error(format!("\"{word}\" is not one of: {}", known.join(", ")), "Use one of those words.")

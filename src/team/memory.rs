@@ -122,7 +122,7 @@ impl Content {
         check_words("the text", &self.text, rules.most_chars)?;
         self.quote.iter().try_for_each(|quote| check_words("the quote", quote, 500))?;
         self.promote_to.iter().try_for_each(Reference::check_as_destination)?;
-        let allowed = format!("Give --close-when as one of: {}.", rules.conditions.join(", "));
+        let allowed = format!("It closes when one of these holds: {}.", rules.conditions.join(", "));
         match &self.close_when {
             None if rules.needs_condition => bad(format!("a {kind} item needs a condition"), &allowed),
             Some(given) if !rules.conditions.contains(&given.word()) => {
@@ -132,13 +132,13 @@ impl Content {
                 bad(format!("there are more than {MOST_EVIDENCE} references"), "Give fewer.")
             }
             _ if self.quote.is_some() != self.quote_at.is_some() => {
-                bad("a quote and its time come together".into(), "Give --quote and --quote-at.")
+                bad("a quote and its time come together".into(), "Give both.")
             }
             _ if self.quote_at.is_some_and(|at| at > now + QUOTE_LEEWAY) => {
                 bad("the quote's time is in the future".into(), "Check its offset.")
             }
             _ if kind != ItemKind::Decision && (self.quote.is_some() || self.promote_to.is_some()) => {
-                bad("only a decision has a quote or a destination".into(), "Leave them out, or use --kind decision.")
+                bad("only a decision has a quote or a destination".into(), "Leave them out, or make it a decision.")
             }
             _ => Ok(()),
         }

@@ -67,6 +67,7 @@ pub mod member;
 pub mod memory;
 pub mod message;
 pub mod name;
+pub mod next_step;
 pub mod pane;
 pub mod plan;
 pub mod presence;

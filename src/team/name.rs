@@ -1,6 +1,7 @@
 //! What a member may be called, and the names that mean someone else.
 
 use super::error::{Code, Error, Result};
+use super::next_step::NextStep;
 use crate::text::{defuse, normalize, truncate, width};
 
 const MAX_CHARS: usize = 32;
@@ -59,11 +60,10 @@ pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Erro
     let normalized = normalize(&name);
     let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&normalized, &normalize(known));
     let nearest = known.into_iter().map(|known| (likeness(known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let guess = nearest.filter(|(likeness, _)| *likeness > 0.3).map(|(_, known)| format!("Did you mean {known}? "));
-    Code::NoSuchMember.error(
-        format!("nobody on the team is called \"{name}\""),
-        format!("{}`telepathy list` shows the team.", guess.unwrap_or_default()),
-    )
+    let guess = nearest.filter(|(likeness, _)| *likeness > 0.3).map(|(_, known)| format!("Did you mean {known}?"));
+    Code::NoSuchMember
+        .error(format!("nobody on the team is called \"{name}\""), guess.unwrap_or_default())
+        .then(NextStep::ListMembers)
 }
 
 pub fn mentions(normalized_text: &str, name: &str) -> bool {

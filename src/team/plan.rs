@@ -6,6 +6,7 @@ use super::claim::Claim;
 use super::error::{Code, Result};
 use super::id::{MemberId, PlanId, RequestId};
 use super::member::Who;
+use super::next_step::NextStep;
 use super::request::Verdict;
 use super::time::Time;
 
@@ -53,10 +54,8 @@ impl Plan {
         if allowed.contains(&self.state) {
             return Ok(());
         }
-        Err(Code::WrongState.error(
-            format!("{} is {}, so it cannot be {doing}", self.id, self.state),
-            "`telepathy plan list` shows every plan's state.",
-        ))
+        Err(Code::WrongState
+            .with_step(format!("{} is {}, so it cannot be {doing}", self.id, self.state), NextStep::ListPlans))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn release(call: Call<'_>, paths: &[String], pr: Option<&str>) -> Result<Rep
 
 pub fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
-    call.mailbox.run_due_timers()?;
+    call.mailbox.upkeep().run_due_timers()?;
     let claims = call.mailbox.claims()?;
     Ok(Reply::new(if claims.is_empty() { "Nothing is claimed. `telepathy claim PATH` claims." } else { "" })
         .lines(claims.iter().map(wording::claim))

@@ -73,7 +73,7 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
         };
         next_line().map_err(named).transpose()
     });
-    let (messages, members) = mailbox.import(lines.filter_map(Result::transpose))?;
+    let (messages, members) = mailbox.upkeep().import(lines.filter_map(Result::transpose))?;
     let news = format!(
         "Imported {} and {}. They count as read, and bind nobody.",
         counted(messages, "message"),
@@ -120,7 +120,7 @@ pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathB
 
 pub fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
     let (prunable, kept) = mailbox.prunable(before)?;
-    let pruned = if confirmed { mailbox.prune(before, |done| progress(done, prunable))? } else { 0 };
+    let pruned = if confirmed { mailbox.upkeep().prune(before, |done| progress(done, prunable))? } else { 0 };
     let (verb, count) = if confirmed { ("Deleted", pruned) } else { ("Would delete", prunable) };
     Ok(Reply::new(format!(
         "{verb} {} from before {before}, keeping {kept} as unread or still needed.",

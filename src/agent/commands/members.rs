@@ -22,6 +22,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     let spec = call.session_spec(&params.name)?;
     let Joined { agent, session, returning } = call
         .mailbox
+        .upkeep()
         .join(&JoinParams { place: call.workplace(), terminal: call.caller.terminal(), ..params }, spec.as_ref())?;
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };

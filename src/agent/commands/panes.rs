@@ -39,7 +39,7 @@ pub fn attached(call: Call<'_>, pane: PaneMember) -> Result<Reply> {
 
 pub fn detach(call: Call<'_>, name: &str) -> Result<Reply> {
     let PaneMember { member, .. } = call.mailbox.pane_named(name)?;
-    call.mailbox.detach(member.id)?;
+    call.mailbox.upkeep().detach(member.id)?;
     Ok(Reply::new(format!("Detached {member}. Its program runs on, and its mail is kept."))
         .with("member", call.mailbox.member(member.id)?))
 }

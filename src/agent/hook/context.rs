@@ -33,7 +33,7 @@ pub fn give(hook: &Hook<'_>, moment: HookEvent, warning: Option<String>) -> Resu
     }
     let heeded = hook.respond(Response::Context(&defuse(&parts.join("\n\n"))))?;
     if introduces && heeded != hook.session.introduced {
-        hook.agent.set_introduced(hook.session.id, heeded)?;
+        hook.agent.upkeep().set_introduced(hook.session.id, heeded)?;
     }
     if heeded { hook.agent.mark_read(batch) } else { Ok(()) }
 }

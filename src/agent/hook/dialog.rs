@@ -54,7 +54,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             }
         }
         drop(waiting);
-        return hook.agent.run_due_timers();
+        return hook.agent.upkeep().run_due_timers();
     }
 }
 
@@ -63,7 +63,7 @@ pub fn completed(hook: &Hook<'_>) -> Result<()> {
     let plan = hook.input.raw["tool_response"]["plan"].as_str().filter(|_| hook.input.tool_name == PLAN_TOOL);
     match plan.filter(|_| !hook.input.is_subagent()) {
         Some(plan) => hook.agent.approved_in_host(hook.session.id, plan),
-        None => hook.agent.close_dialogs(hook.session.id, Some(&call(hook.input))),
+        None => hook.agent.upkeep().close_dialogs(hook.session.id, Some(&call(hook.input))),
     }
 }
 

@@ -72,7 +72,7 @@ fn handle(Arguments { host, event, wake }: &Arguments, location: &Location) -> R
     // /clear and /resume end one conversation and start the next in the same session.
     let ending = moment == HookEvent::End && !matches!(input.reason.as_str(), "clear" | "resume");
     if ending {
-        mailbox.end_session(session.id)?;
+        mailbox.upkeep().end_session(session.id)?;
     }
     let Some(member) = session.member else { return Ok(ExitCode::SUCCESS) };
     let hook = Hook { host, event, input: &input, session, agent: mailbox.agent(member)? };
@@ -90,7 +90,7 @@ impl Hook<'_> {
             HookEvent::Start | HookEvent::Prompt => {
                 let at_rest = moment == HookEvent::Start && self.input.source != "compact";
                 self.show(if at_rest { SessionState::Idle } else { SessionState::Working });
-                self.agent.close_dialogs(self.session.id, None)?;
+                self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 context::give(self, moment, None)
             }
             HookEvent::BeforeTool => {
@@ -114,10 +114,10 @@ impl Hook<'_> {
                 }
                 Ok(())
             }
-            HookEvent::Compacting => self.agent.set_introduced(self.session.id, false),
+            HookEvent::Compacting => self.agent.upkeep().set_introduced(self.session.id, false),
             HookEvent::Stop if self.input.is_subagent() => Ok(()),
             HookEvent::Stop => {
-                self.agent.close_dialogs(self.session.id, None)?;
+                self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 if !context::block_stop(self)? {
                     self.show(SessionState::Idle);
                     waker::start_if_ours(self)?;

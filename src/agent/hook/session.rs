@@ -28,7 +28,7 @@ pub fn find(mailbox: &Mailbox, host: &Host, moment: HookEvent, input: &Input) ->
     };
     let place = workplace::around(&input.cwd);
     let (host_id, work_tree) = (Some(input.session_id.clone()), place.work_tree.clone());
-    let session = mailbox.record_session(&SessionSpec {
+    let session = mailbox.upkeep().record_session(&SessionSpec {
         known: known.map(|session| session.id),
         host: Some(host.name),
         host_id,
@@ -73,9 +73,9 @@ fn join_by_environment(
 ) -> Result<Option<Session>> {
     // Only a fresh start is a join. Anything else must not undo a shutdown.
     if continues(input) && mailbox.find_agent(&params.name).is_ok() {
-        mailbox.rebind(session.id, &params.name)?;
+        mailbox.upkeep().rebind(session.id, &params.name)?;
     } else {
-        mailbox.join(params, Some(&SessionSpec { known: Some(session.id), ..SessionSpec::default() }))?;
+        mailbox.upkeep().join(params, Some(&SessionSpec { known: Some(session.id), ..SessionSpec::default() }))?;
     }
     mailbox.session(session.id)
 }

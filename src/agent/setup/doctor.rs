@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Direction, Site, is_set_up, plan};
 use crate::agent::hosts::{self, Host};
 use crate::agent::journal;
+use crate::agent::next_step;
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
@@ -46,8 +47,8 @@ impl Check {
         Self { status: Status::Warning, fix: Some(fix.into()), ..Self::ok(name, detail) }
     }
 
-    fn failed(name: &str, Error { message, hint, .. }: Error) -> Self {
-        Self { status: Status::Failed, ..Self::warning(name, message, hint) }
+    fn failed(name: &str, error: Error) -> Self {
+        Self { status: Status::Failed, ..Self::warning(name, &error.message, next_step::hint(&error)) }
     }
 }
 

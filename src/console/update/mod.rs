@@ -11,6 +11,7 @@ mod typing;
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
+use super::next_step;
 use super::state::{Drawn, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot};
 use crate::team::error::{Error, Result};
@@ -122,7 +123,5 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
 }
 
 fn fail(state: &mut State, error: &Error) {
-    // A hint's last part may be a command for agents, which the person has no use for.
-    let hint = error.hint.split("`telepathy ").next().unwrap_or_default();
-    state.toast_error(format!("{}. {hint}", error.message));
+    state.toast_error(format!("{}. {}", error.message, next_step::hint(error)));
 }

@@ -4,11 +4,11 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, cells};
 use crate::console::keymap::Action;
+use crate::console::next_step;
 use crate::console::state::{LastActivity, Overlay, Pane, State, Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::board::ProjectStatus;
-use crate::team::error::Error;
 use crate::team::protocol::Approvals;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::text::counted;
@@ -84,8 +84,8 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
 /// What the person must not overlook, whichever view is open.
 pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     let state = canvas.state;
-    if let Some(Error { message, hint, .. }) = &state.load_error {
-        return notice(canvas, Role::Blocker, &format!("✗ {message}. {hint}"), width);
+    if let Some(error) = &state.load_error {
+        return notice(canvas, Role::Blocker, &format!("✗ {}. {}", error.message, next_step::hint(error)), width);
     }
     let error = state.preferences.error.iter().map(|error| notice(canvas, Role::Warning, &format!("▲ {error}"), width));
     let recap = recap(canvas).map(|text| vec![vec![canvas.span(Role::Unread, text)]]);

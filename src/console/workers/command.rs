@@ -72,7 +72,7 @@ impl Command {
             }
             Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
                 .map(|()| format!("Started {name} in a new tmux window")),
-            Self::RunDueTimers => person.run_due_timers().map(|()| String::new()),
+            Self::RunDueTimers => person.upkeep().run_due_timers().map(|()| String::new()),
             Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
             Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
@@ -112,7 +112,7 @@ impl Command {
             Self::ListPanes(session) => list_panes(person, session.as_deref()),
             Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
             Self::Detach(name) => {
-                person.detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
+                person.upkeep().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
             }
             Self::Jump(name) => panes::jump(&person, name).map(|pane| format!("Selected pane {pane}, where {name} is")),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),

@@ -6,6 +6,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
 use crate::team::message::{Delivery, Message, Query};
+use crate::team::next_step::NextStep;
 
 impl Mailbox {
     pub(in crate::mailbox) fn message(&self, id: MessageId) -> Result<Message> {
@@ -76,5 +77,5 @@ imported: row.get(9)?,
 }
 
 fn no_such_message(id: MessageId) -> Error {
-    Code::NoSuchItem.error(format!("there is no message {id} for you to see"), "`telepathy history` lists messages.")
+    Code::NoSuchItem.with_step(format!("there is no message {id} for you to see"), NextStep::ListMessages)
 }

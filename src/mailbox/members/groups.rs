@@ -6,6 +6,7 @@ use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::Who;
+use crate::team::next_step::NextStep;
 use crate::team::protocol::Group;
 use crate::team::{limits, name};
 use crate::text::normalize;
@@ -43,14 +44,12 @@ impl Person<'_> {
 impl Tx<'_> {
     /// No members removes the group.
     fn set_group(&self, by: MemberId, name: &str, members: &[String]) -> Result<()> {
-        self.check_leads(by, "define groups", "Name the recipients with --to A,B.")?;
+        self.check_leads(by, "define groups", NextStep::Send)?;
         name::check(name)?;
         limits::lines("a member", members)?;
         let existed = self.run("DELETE FROM group_members WHERE folded = ?", [normalize(name)])? > 0;
         if members.is_empty() && !existed {
-            return Err(
-                Code::NoSuchItem.error(format!("there is no group {name}"), "`telepathy group list` lists them.")
-            );
+            return Err(Code::NoSuchItem.with_step(format!("there is no group {name}"), NextStep::ListGroups));
         }
         self.check_name_free(name)?;
         for member in members {

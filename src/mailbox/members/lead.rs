@@ -7,6 +7,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::Member;
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::protocol::{LEAD_GRACE, Succession};
 use crate::team::request::{Answer, RequestKind, RequestState, Verdict};
 use crate::team::shutdown::Announcement;
@@ -52,18 +53,20 @@ impl Person<'_> {
 impl Agent<'_> {
     pub fn announce(&self, announcement: Announcement, reason: Option<&str>) -> Result<()> {
         self.write(|tx| {
-            tx.check_leads(self.id, "end the work", "Ask the leader, or run `telepathy shutdown request REASON`.")?;
+            tx.check_leads(self.id, "end the work", NextStep::RequestEmergency)?;
             tx.announce(self.id, announcement, reason)
         })
     }
 }
 
 impl Tx<'_> {
-    pub fn check_leads(&self, member: MemberId, doing: &str, hint: &str) -> Result<()> {
+    pub fn check_leads(&self, member: MemberId, doing: &str, instead: NextStep) -> Result<()> {
         if member == MemberId::PERSON || self.leader()? == member {
             return Ok(());
         }
-        Err(Code::NotAllowed.error(format!("only the lead agent or the person can {doing}"), hint))
+        Err(Code::NotAllowed
+            .error(format!("only the lead agent or the person can {doing}"), "Ask the leader.")
+            .then(instead))
     }
 
     /// Makes room for `member` to join as the lead.
@@ -71,7 +74,7 @@ impl Tx<'_> {
         let leader = self.leader()?;
         if leader.is_agent() && leader != member {
             let message = format!("{} is already the lead agent", self.who(leader)?);
-            return Err(Code::LeadTaken.error(message, "Join with --role member. The person can change the lead."));
+            return Err(Code::LeadTaken.error(message, "The person can change the lead.").then(NextStep::JoinAsMember));
         }
         self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
         self.close_requests(RequestState::Withdrawn, |request| request.kind == RequestKind::Lead)

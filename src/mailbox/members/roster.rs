@@ -4,7 +4,7 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
-use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::mailbox::{Agent, Mailbox, Person, Tx, Upkeep};
 use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
@@ -12,6 +12,7 @@ use crate::team::id::MemberId;
 use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
 use crate::team::message::Kind;
 use crate::team::name::{self, Reserved};
+use crate::team::next_step::NextStep;
 use crate::team::pane::{Attachment, BlockReason, PaneSummary};
 use crate::team::presence::{Presence, PresenceSignals};
 use crate::team::request::{Request, RequestKind, RequestState};
@@ -67,9 +68,7 @@ impl Mailbox {
             || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [normalize(name)]);
         let id =
             self.find_agent(name).or_else(|unknown| renamed()?.ok_or(unknown)).map_err(|error| match error.code {
-                Code::NoSuchMember => {
-                    Error { hint: format!("{} `telepathy join NAME` joins it.", error.hint), ..error }
-                }
+                Code::NoSuchMember => error.then(NextStep::Join),
                 _ => error,
             })?;
         Ok(Agent { mailbox: self, id })
@@ -102,14 +101,16 @@ impl Mailbox {
     pub(in crate::mailbox) fn agent_id(&self, name: &str) -> Result<Option<MemberId>> {
         self.maybe("SELECT id FROM members WHERE folded = ?", [normalize(name)])
     }
+}
 
+impl<'m> Upkeep<'m> {
     /// Joins, and binds the calling session if there is one.
-    pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<Joined<'_>> {
+    pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<Joined<'m>> {
         params.check()?;
         self.write(|tx| {
             let returning = tx.agent_id(&params.name)?.is_some();
             let (id, session) = tx.join(params, spec)?;
-            Ok(Joined { agent: Agent { mailbox: self, id }, session, returning })
+            Ok(Joined { agent: Agent { mailbox: self.mailbox, id }, session, returning })
         })
     }
 }
@@ -260,5 +261,5 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
 }
 
 fn removed() -> Error {
-    Code::NoSuchMember.error("that member is no longer on the team", "`telepathy join NAME` joins it again.")
+    Code::NoSuchMember.with_step("that member is no longer on the team", NextStep::Join)
 }

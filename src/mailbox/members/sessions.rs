@@ -6,13 +6,14 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, maybe_json};
-use crate::mailbox::{Mailbox, Person, Tx};
+use crate::mailbox::{Mailbox, Person, Tx, Upkeep};
 use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::{JoinParams, Member};
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::session::{Activity, Session, SessionId, SessionSpec, SessionState};
 
 const SESSION: &str =
@@ -46,7 +47,9 @@ impl Mailbox {
         guests.reverse();
         Ok(guests)
     }
+}
 
+impl Upkeep<'_> {
     /// Records a session that a hook has heard from. One that is known keeps its member.
     pub fn record_session(&self, spec: &SessionSpec) -> Result<Session> {
         self.write(|tx| {
@@ -137,10 +140,9 @@ impl Tx<'_> {
             self.values("SELECT id FROM sessions WHERE member = ? AND NOT ended", [member.id])?;
         let live = member.presence.live || (member.presence.online && !sessions.is_empty());
         if live && own.is_none_or(|own| !sessions.contains(&own)) {
-            return Err(Code::NameTaken.error(
-                format!("{} is in use by a live session", member.name),
-                "Join under another name, or add --takeover if you replace that session.",
-            ));
+            return Err(Code::NameTaken
+                .error(format!("{} is in use by a live session", member.name), "Join under another name.")
+                .then(NextStep::TakeOver));
         }
         Ok(())
     }

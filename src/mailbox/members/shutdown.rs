@@ -8,6 +8,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
 use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
 use crate::text::headline;
@@ -143,8 +144,10 @@ impl Agent<'_> {
         self.write(|tx| {
             let latest = tx.answer_roll_call(self.id, RollAnswer::Refused, Some(&headline(reason)))?;
             if latest.shutdown.state == TeamState::Emergency {
-                let hint = "Stop now and run `telepathy shutdown confirm`. You can still send a message.";
-                return Err(Code::NotAllowed.error("an emergency stop cannot be refused", hint));
+                let hint = "Stop now. You can still send a message.";
+                return Err(Code::NotAllowed
+                    .error("an emergency stop cannot be refused", hint)
+                    .then(NextStep::ConfirmShutdown));
             }
             let text = format!("refuses ({}): {reason}", latest.shutdown.headline());
             tx.post(Post::new(Kind::Shutdown, self.id, tx.leadership()?, &text)).map(drop)
@@ -176,9 +179,7 @@ impl Tx<'_> {
             self.check_no_emergency()?;
         }
         if state == TeamState::FinalCheck && self.shutdown(None)?.state == TeamState::ShutDown {
-            return Err(
-                Code::WrongState.error("the team is already shut down", "The person can resume it with :resume.")
-            );
+            return Err(Code::WrongState.with_step("the team is already shut down", NextStep::Resume));
         }
         let end = announcement == Announcement::End;
         let shutdown = Shutdown { state, end, reason: reason.map(str::to_owned), ..Shutdown::RUNNING };
@@ -256,8 +257,7 @@ impl Tx<'_> {
 
     pub fn check_no_emergency(&self) -> Result<()> {
         if self.latest()?.is_some_and(|latest| latest.shutdown.state == TeamState::Emergency) {
-            let hint = "Only the person lifts it, with :resume in the console.";
-            return Err(Code::WrongState.error("an emergency stop is already in force", hint));
+            return Err(Code::WrongState.with_step("an emergency stop is already in force", NextStep::Resume));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::who;
-use crate::mailbox::{Agent, Mailbox, Tx};
+use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
 use crate::team::condition::{Condition, ConditionState};
 use crate::team::error::Result;
 use crate::team::memory::{Item, Mode, Verification};
@@ -54,11 +54,6 @@ impl Mailbox {
         Ok(checks)
     }
 
-    /// Writes nothing, and takes no lock, when there are none.
-    pub fn record_looks(&self, checks: &[ConditionCheck]) -> Result<()> {
-        if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_looks(checks)) }
-    }
-
     /// Newest first.
     pub fn verifications(&self, limit: usize) -> Result<Vec<Verification>> {
         self.rows(
@@ -86,6 +81,13 @@ impl Mailbox {
 
     fn verification_lock(&self, number: u32) -> std::path::PathBuf {
         self.folder.lock_file(&format!("verify-{number}"))
+    }
+}
+
+impl Upkeep<'_> {
+    /// Writes nothing, and takes no lock, when there are none.
+    pub fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
+        if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_checks(checks)) }
     }
 }
 
@@ -121,10 +123,10 @@ impl Agent<'_> {
 
 impl Tx<'_> {
     pub fn settle_conditions(&self) -> Result<()> {
-        self.record_looks(&self.own_looks()?)
+        self.record_checks(&self.own_looks()?)
     }
 
-    fn record_looks(&self, checks: &[ConditionCheck]) -> Result<()> {
+    fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
         for ConditionCheck { item, condition_state, unmerged_tip } in checks {
             // The item may have changed while git or gh was being asked.
             let current = self.run(

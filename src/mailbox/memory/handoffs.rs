@@ -14,6 +14,7 @@ use crate::team::id::{HandoffId, ItemId, MemberId, RequestId};
 use crate::team::member::Member;
 use crate::team::memory::{Change, ItemKind, Mode};
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
 use crate::team::time::Time;
 use crate::text::counted;
@@ -114,7 +115,7 @@ impl Agent<'_> {
                 return Ok(repeated.clone());
             }
             if open.len() >= MOST_PROPOSALS {
-                return Err(Code::TooManyItems.error(format!("{handoff} has {MOST_PROPOSALS} proposals already"), "Finish with `telepathy handoff done`."));
+                return Err(Code::TooManyItems.with_step(format!("{handoff} has {MOST_PROPOSALS} proposals already"), NextStep::FinishHandoff));
             }
             let request = tx.ask(&NewRequest { subject: Some(handoff.0), ..NewRequest::the_person(RequestKind::Proposal, self.id, &title, &text) })?;
             tx.run(

@@ -13,6 +13,7 @@ use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::session::SessionState;
 use crate::team::time::Time;
 use crate::text::fingerprint;
@@ -42,7 +43,7 @@ impl Mailbox {
     }
 
     pub fn item(&self, id: ItemId) -> Result<Item> {
-        let missing = || Code::NoSuchItem.error(format!("there is no item {id}"), "`telepathy mem list` lists them.");
+        let missing = || Code::NoSuchItem.with_step(format!("there is no item {id}"), NextStep::ListMemory);
         self.items_where("i.id = ?", [id])?.pop().ok_or_else(missing)
     }
 

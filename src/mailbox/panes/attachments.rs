@@ -6,12 +6,13 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
-use crate::mailbox::{Agent, Lock, Mailbox, Tx};
+use crate::mailbox::{Agent, Lock, Mailbox, Tx, Upkeep};
 use crate::system::process;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::{JoinParams, Who};
 use crate::team::name;
+use crate::team::next_step::NextStep;
 use crate::team::pane::{Attachment, BlockReason, OwnLine, PaneAddress, PaneMember};
 
 const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes JOIN members ON id = member";
@@ -28,8 +29,9 @@ impl Mailbox {
 
     pub fn pane_named(&self, name: &str) -> Result<PaneMember> {
         self.pane(self.find_agent(name)?)?.ok_or_else(|| {
-            let hint = "`telepathy pane attach NAME PANE` attaches one; other members get `telepathy send`.";
-            Code::NoSuchItem.error(format!("{name} is not attached to a pane"), hint)
+            Code::NoSuchItem
+                .error(format!("{name} is not attached to a pane"), "It gets ordinary mail.")
+                .then(NextStep::AttachPane)
         })
     }
 
@@ -56,6 +58,23 @@ impl Mailbox {
         }
     }
 
+    /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
+    pub fn lock_pane(&self, member: MemberId, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), timeout)
+    }
+
+    /// The member whose pane this process was started from.
+    pub fn agent_in_pane(&self) -> Result<Option<Agent<'_>>> {
+        let panes = self.panes()?;
+        let pane_of = |process::Ancestor { process, .. }| {
+            panes.iter().find(|pane| pane.attachment.occupant.process == Some(process))
+        };
+        let own = if panes.is_empty() { None } else { process::ancestors().find_map(pane_of) };
+        own.map(|pane| self.agent(pane.member.id)).transpose()
+    }
+}
+
+impl Upkeep<'_> {
     /// `on_screen` is what the program said before, which is not to be sent now.
     pub fn attach(&self, params: &JoinParams, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
         params.check()?;
@@ -86,11 +105,6 @@ impl Mailbox {
         })
     }
 
-    /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
-    pub fn lock_pane(&self, member: MemberId, timeout: Duration) -> Result<Option<Lock>> {
-        Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), timeout)
-    }
-
     pub fn record_block_reason(&self, pane: &PaneMember, block_reason: Option<BlockReason>) -> Result<()> {
         if block_reason == pane.block_reason {
             return Ok(());
@@ -98,16 +112,6 @@ impl Mailbox {
         self.write(|tx| {
             tx.run("UPDATE panes SET hindrance = ? WHERE member = ?", (block_reason, pane.member.id)).map(drop)
         })
-    }
-
-    /// The member whose pane this process was started from.
-    pub fn agent_in_pane(&self) -> Result<Option<Agent<'_>>> {
-        let panes = self.panes()?;
-        let pane_of = |process::Ancestor { process, .. }| {
-            panes.iter().find(|pane| pane.attachment.occupant.process == Some(process))
-        };
-        let own = if panes.is_empty() { None } else { process::ancestors().find_map(pane_of) };
-        own.map(|pane| self.agent(pane.member.id)).transpose()
     }
 }
 

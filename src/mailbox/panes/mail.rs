@@ -2,7 +2,7 @@
 
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
-use crate::mailbox::{Lock, Mailbox, Tx};
+use crate::mailbox::{Lock, Mailbox, Tx, Upkeep};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Draft, Kind, Message, Progress};
@@ -31,22 +31,6 @@ impl Mailbox {
         let is_panes_reply = message.reply_to.is_some() && self.pane_members()?.contains(&message.from.id);
         let awaits_reply = !is_panes_reply && message.from.id != MemberId::TELEPATHY;
         Ok(Some(PaneMessage::new(pane, &message, key.as_deref(), awaits_reply, self.now())))
-    }
-
-    pub fn mark_typed(&self, member: MemberId, pane_message: &PaneMessage) -> Result<()> {
-        self.write(|tx| {
-            tx.mark_read(member, pane_message.message)?;
-            tx.set_pane_message(member, pane_message)
-        })
-    }
-
-    pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
-        self.write(|tx| {
-            let pane_message = tx.pane(member)?.and_then(|pane| pane.pane_message);
-            pane_message.map_or(Ok(()), |pane_message| {
-                tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..pane_message })
-            })
-        })
     }
 
     /// Shows that someone waits for the reply to `question`, for as long as `wait` runs.
@@ -95,6 +79,24 @@ impl Mailbox {
             new.extend((Some(line.nth) > taken).then_some(line));
         }
         Ok(new)
+    }
+}
+
+impl Upkeep<'_> {
+    pub fn mark_typed(&self, member: MemberId, pane_message: &PaneMessage) -> Result<()> {
+        self.write(|tx| {
+            tx.mark_read(member, pane_message.message)?;
+            tx.set_pane_message(member, pane_message)
+        })
+    }
+
+    pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
+        self.write(|tx| {
+            let pane_message = tx.pane(member)?.and_then(|pane| pane.pane_message);
+            pane_message.map_or(Ok(()), |pane_message| {
+                tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..pane_message })
+            })
+        })
     }
 
     /// Posts a pane's reply and its own lines, each once.

@@ -6,7 +6,7 @@
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::{Agent, Mailbox, Tx};
+use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
@@ -25,6 +25,16 @@ impl Mailbox {
         Ok(open)
     }
 
+    fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
+        self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
+    }
+
+    fn dialog_lock(&self, request: RequestId) -> std::path::PathBuf {
+        self.folder.lock_file(&request.to_string())
+    }
+}
+
+impl Upkeep<'_> {
     /// Ends a session's requests: the one for `call`, or all. Writes only if there is one.
     pub fn close_dialogs(&self, session: SessionId, call: Option<&str>) -> Result<()> {
         if self.dialogs_of(session, call)?.is_empty() {
@@ -32,14 +42,6 @@ impl Mailbox {
         } else {
             self.write(|tx| tx.close_dialogs(session, call))
         }
-    }
-
-    fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
-        self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
-    }
-
-    fn dialog_lock(&self, request: RequestId) -> std::path::PathBuf {
-        self.folder.lock_file(&request.to_string())
     }
 }
 

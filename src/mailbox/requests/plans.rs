@@ -10,6 +10,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
 use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
@@ -24,9 +25,8 @@ const LIVE: &str = "p.state IN ('pending', 'approved', 'changes_requested')";
 
 impl Mailbox {
     pub fn plan(&self, id: PlanId) -> Result<Plan> {
-        self.row(&format!("{PLAN} WHERE p.id = ?"), [id], read_plan)?.ok_or_else(|| {
-            Code::NoSuchItem.error(format!("there is no plan {id}"), "`telepathy plan list` lists them.")
-        })
+        self.row(&format!("{PLAN} WHERE p.id = ?"), [id], read_plan)?
+            .ok_or_else(|| Code::NoSuchItem.with_step(format!("there is no plan {id}"), NextStep::ListPlans))
     }
 
     /// The newest plans, oldest first.
@@ -90,16 +90,7 @@ impl Agent<'_> {
     pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Plan> {
         self.write(|tx| {
             let plan = tx.plan(id)?;
-            let refusal = if tx.rules()?.approvals != Approvals::Leader {
-                Some("only the person answers plans, until they type :approvals leader")
-            } else if tx.leader()? != self.id {
-                Some("only the lead agent or the person answers plans")
-            } else {
-                (plan.author.id == self.id).then_some("nobody answers their own plan")
-            };
-            if let Some(refusal) = refusal {
-                return Err(Code::NotAllowed.error(refusal, "The person answers it in telepathy-tui."));
-            }
+            tx.check_may_review(self.id, &plan)?;
             let number = revision.map_or_else(|| tx.revision_known_to(self.id, &plan), Ok)?;
             tx.answer(self.id, Revision { request: plan.request, number }, answer)?;
             tx.plan(id)
@@ -136,6 +127,20 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
+    fn check_may_review(&self, reviewer: MemberId, plan: &Plan) -> Result<()> {
+        let refusal = |message| Code::NotAllowed.error(message, "The person answers it in the console.");
+        if self.rules()?.approvals != Approvals::Leader {
+            return Err(refusal("only the person answers plans").then(NextStep::LetLeadApprove));
+        }
+        if self.leader()? != reviewer {
+            return Err(refusal("only the lead agent or the person answers plans"));
+        }
+        if plan.author.id == reviewer {
+            return Err(refusal("nobody answers their own plan"));
+        }
+        Ok(())
+    }
+
     /// The current revision, unless `reader` has not heard that it replaced another.
     fn revision_known_to(&self, reader: MemberId, plan: &Plan) -> Result<u32> {
         let unheard: bool = self.value(

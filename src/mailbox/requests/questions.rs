@@ -10,13 +10,14 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::memory::{Change, Content, Item, ItemKind};
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::request::{Answer, Question, Request, RequestKind, Verdict};
 use crate::text::{headline, one_line};
 
 impl Mailbox {
     pub fn question(&self, id: RequestId) -> Result<Request> {
         Some(self.request(id)?).filter(|request| request.kind == RequestKind::Question).ok_or_else(|| {
-            Code::NoSuchItem.error(format!("{id} is not a question"), "Use the id that `telepathy ask` printed.")
+            Code::NoSuchItem.error(format!("{id} is not a question"), "Use the id that the question was given.")
         })
     }
 }
@@ -53,7 +54,7 @@ impl Agent<'_> {
             )?;
             if !was_asked || tx.leader()? != self.id {
                 let message = format!("{id} was put to {}, not to you", question.addressee);
-                return Err(Code::NotAllowed.error(message, "You can still write to its author with `telepathy send`."));
+                return Err(Code::NotAllowed.error(message, "You can still write to its author.").then(NextStep::Send));
             }
             tx.answer(self.id, question.revision(), &Answer::new(Verdict::Replied, text))
         })

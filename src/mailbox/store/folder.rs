@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::lock::Lock;
 use crate::team::error::{Code, Error, Result};
+use crate::team::next_step::NextStep;
 
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
@@ -68,10 +69,9 @@ impl Folder {
     }
 
     fn read_only(&self) -> Error {
-        Code::MailboxReadOnly.error(
-            format!("the mailbox at {} is read-only", self.0.display()),
-            "Make it writable. In a sandbox, use the telepathy MCP tools or have the user run `telepathy setup`.",
-        )
+        Code::MailboxReadOnly
+            .error(format!("the mailbox at {} is read-only", self.0.display()), "Make it writable.")
+            .then(NextStep::SetUp)
     }
 }
 

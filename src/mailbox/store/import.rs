@@ -2,24 +2,26 @@
 
 use std::collections::HashMap;
 
-use crate::mailbox::{Mailbox, Tx};
+use crate::mailbox::{Tx, Upkeep};
 use crate::team::archive::Archived;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::Kind;
 use crate::team::name;
+use crate::team::next_step::NextStep;
 
 /// Only an empty mailbox takes an import, so one id marks them all.
 pub const IMPORTED_UP_TO: &str = "imported_up_to";
 const INDEX_BATCH: usize = 4096;
 
-impl Mailbox {
+impl Upkeep<'_> {
     /// All or nothing. Returns how many messages there were, and how many members they named.
     pub fn import(&self, messages: impl Iterator<Item = Result<Archived>>) -> Result<(usize, usize)> {
         self.write(|tx| {
             if tx.value("SELECT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'messages')", ())? {
-                let hint = "Nothing was imported. Name a new one with --mailbox DIR or --team NAME.";
-                return Err(Code::WrongState.error("this mailbox is not empty", hint));
+                return Err(Code::WrongState
+                    .error("this mailbox is not empty", "Nothing was imported.")
+                    .then(NextStep::NameMailbox));
             }
             let (mut members, mut renumbered) = (HashMap::new(), HashMap::new());
             let (mut count, mut newest) = (0, 0);

@@ -10,6 +10,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use super::lock;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
 use crate::team::error::{Code, Context, Error, Result};
+use crate::team::next_step::NextStep;
 
 /// The schema version is the number of these that have run. Never edit a released one.
 const MIGRATIONS: &[&str] = &[
@@ -98,10 +99,12 @@ impl Mailbox {
         if fs::metadata(self.folder.database()).is_ok_and(|metadata| metadata.ino() == self.inode) {
             return Ok(());
         }
-        Err(Code::MailboxReplaced.error(
-            format!("the mailbox at {} was deleted or replaced while in use", self.path().display()),
-            "Nothing was written. Run the command again, or `telepathy join NAME` if the mailbox is gone.",
-        ))
+        Err(Code::MailboxReplaced
+            .error(
+                format!("the mailbox at {} was deleted or replaced while in use", self.path().display()),
+                "Nothing was written. Try again; if the mailbox is gone, join again.",
+            )
+            .then(NextStep::Join))
     }
 }
 
@@ -170,10 +173,7 @@ fn network_mount<'a>(mounts: &'a str, path: &Path) -> Option<&'a str> {
 }
 
 fn missing(folder: &Folder) -> Error {
-    Code::NoMailbox.error(
-        format!("there is no mailbox at {}", folder.path().display()),
-        "Create it with `telepathy join NAME` or by opening telepathy-tui, or name another with --mailbox.",
-    )
+    Code::NoMailbox.with_step(format!("there is no mailbox at {}", folder.path().display()), NextStep::CreateMailbox)
 }
 
 pub fn damaged(cause: impl std::fmt::Display) -> Error {

@@ -2,7 +2,7 @@
 
 use super::sql::Json;
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::{Mailbox, Tx};
+use crate::mailbox::{Mailbox, Tx, Upkeep};
 use crate::team::condition::Condition;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
@@ -34,6 +34,17 @@ impl Mailbox {
         })
     }
 
+    fn awaited_messages(&self) -> Result<Vec<MessageId>> {
+        let awaited = |item: &Item| match item.awaited() {
+            Some(Condition::Reply(message)) => Some(*message),
+            _ => None,
+        };
+        let exchanges = self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|turn| turn.awaits_reply));
+        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(exchanges.map(|turn| turn.message)).collect())
+    }
+}
+
+impl Upkeep<'_> {
     /// Returns how many went, and tells `progress` the count as it grows.
     pub fn prune(&self, before: Time, mut progress: impl FnMut(usize)) -> Result<usize> {
         // Messages that come meanwhile are left alone, even if `before` is in the future.
@@ -49,15 +60,6 @@ impl Mailbox {
             self.write(|tx| tx.post(Post::status(MemberId::TELEPATHY, &news)))?;
         }
         Ok(pruned)
-    }
-
-    fn awaited_messages(&self) -> Result<Vec<MessageId>> {
-        let awaited = |item: &Item| match item.awaited() {
-            Some(Condition::Reply(message)) => Some(*message),
-            _ => None,
-        };
-        let exchanges = self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|turn| turn.awaits_reply));
-        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(exchanges.map(|turn| turn.message)).collect())
     }
 }
 

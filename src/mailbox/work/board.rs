@@ -9,6 +9,7 @@ use crate::team::id::MemberId;
 use crate::team::limits;
 use crate::team::member::StatusChange;
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 use crate::team::protocol::Phase;
 use crate::text::normalize;
 
@@ -66,8 +67,7 @@ impl Agent<'_> {
             );
         }
         self.write(|tx| {
-            let missing =
-                || Code::NoSuchItem.error("there is no project", "`telepathy project init --branch B` starts one.");
+            let missing = || Code::NoSuchItem.with_step("there is no project", NextStep::StartProject);
             tx.change_project(self.id, change, tx.setting::<Option<_>>(PROJECT)?.ok_or_else(missing)?)
         })
     }
@@ -175,7 +175,7 @@ impl Tx<'_> {
             Some(binding) if binding == *value => return Ok(()),
             Some(binding) => {
                 let message = format!("the person decided {what} = {binding}");
-                return Err(Code::NotAllowed.error(message, "Only they can change it: `telepathy ask --escalate`."));
+                return Err(Code::NotAllowed.error(message, "Only they can change it.").then(NextStep::AskPerson));
             }
             None => self.made_progress(by)?,
         }

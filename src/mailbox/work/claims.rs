@@ -12,6 +12,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
 use crate::team::message::Kind;
+use crate::team::next_step::NextStep;
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {
@@ -43,9 +44,7 @@ impl Agent<'_> {
         self.write(|tx| {
             let mut claims = tx.claims_of(self.id)?;
             if let Some(stray) = paths.iter().find(|path| !claims.iter().any(|claim| covers(path, &claim.path))) {
-                return Err(
-                    Code::NoSuchItem.error(format!("you have no claim on {stray}"), "`telepathy claims` lists them.")
-                );
+                return Err(Code::NoSuchItem.with_step(format!("you have no claim on {stray}"), NextStep::ListClaims));
             }
             claims.retain(|claim| paths.is_empty() || paths.iter().any(|path| covers(path, &claim.path)));
             claims.iter().try_for_each(|claim| tx.end_claim(claim))?;
@@ -114,14 +113,12 @@ impl Tx<'_> {
         limits::optional_line("the issue", issue.as_deref())?;
         self.run_due_timers()?;
         if for_member.is_some() {
-            self.check_leads(by, "claim for another member", "Claim for yourself, or ask the leader.")?;
+            self.check_leads(by, "claim for another member", NextStep::Send)?;
         }
         let holder = self.member(for_member.as_deref().map_or(Ok(by), |name| self.find_agent(name))?)?;
         self.check_not_stopped(holder.id, "new claims are refused")?;
         if holder.left {
-            return Err(
-                Code::WrongState.error(format!("{} has left", holder.name), "`telepathy join NAME` comes first.")
-            );
+            return Err(Code::WrongState.with_step(format!("{} has left", holder.name), NextStep::Join));
         }
         // Where the holder works is where its claim counts, whoever made it.
         let own_place = Some(holder.place.clone()).filter(|own| holder.id != by && !own.work_tree.is_empty());
@@ -175,8 +172,10 @@ impl Tx<'_> {
 
 fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim) -> Error {
     let branch = place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
-    Code::ClaimTaken.error(
-        format!("{path} overlaps {held}, which {member} claimed first{branch}"),
-        format!("Nothing was claimed. Work elsewhere, or ask {member} or the leader with `telepathy send`."),
-    )
+    Code::ClaimTaken
+        .error(
+            format!("{path} overlaps {held}, which {member} claimed first{branch}"),
+            format!("Nothing was claimed. Work elsewhere, or ask {member} or the leader."),
+        )
+        .then(NextStep::Send)
 }

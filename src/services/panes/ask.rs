@@ -61,7 +61,7 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
             _ if typed && !pane.pane_message.as_ref().is_some_and(is_open) => return Ok(Asked::Interrupted),
             _ if typed && echoes.shows_typing(&pane, &state)? => {
                 if state.input.is_none() {
-                    agent.note_typed_ahead(member)?;
+                    agent.upkeep().note_typed_ahead(member)?;
                 }
                 return Ok(Asked::Interrupted);
             }

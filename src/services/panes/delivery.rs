@@ -144,10 +144,10 @@ fn visit(mailbox: &Mailbox, member: MemberId) -> Result<Visit> {
         state.block_reason = window.submit(&pane_message.line)?;
         typed = state.block_reason.is_none();
         if typed {
-            mailbox.mark_typed(member, &PaneMessage { at: mailbox.now(), ..pane_message })?;
+            mailbox.upkeep().mark_typed(member, &PaneMessage { at: mailbox.now(), ..pane_message })?;
         }
     }
-    mailbox.record_block_reason(&pane, state.block_reason)?;
+    mailbox.upkeep().record_block_reason(&pane, state.block_reason)?;
     Ok(Visit { state, typed })
 }
 
@@ -196,5 +196,5 @@ fn listen(mailbox: &Mailbox, pane: &PaneMember, window: &Window<'_>, state: &Pan
         output = ParsedOutput { overtaken: true, ..enlarged.unwrap_or(output) };
         window.look_until(REDRAW_TIME, |state| state.at_rest)?;
     }
-    mailbox.record_output(pane, &output).map(|()| afterwards)
+    mailbox.upkeep().record_output(pane, &output).map(|()| afterwards)
 }

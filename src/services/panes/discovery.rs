@@ -7,6 +7,7 @@ use crate::system::multiplexer::{self, PaneFacts};
 use crate::system::process;
 use crate::system::{herdr, tmux};
 use crate::team::error::{Code, Error, Result};
+use crate::team::next_step::NextStep;
 use crate::team::pane::{PaneAddress, Scope};
 
 #[derive(Serialize)]
@@ -120,7 +121,7 @@ pub fn find(scopes: &[Scope], pane: &str) -> Result<(PaneAddress, PaneFacts)> {
     }
     found.pop().ok_or_else(|| {
         let message = format!("there is no pane {} in this session or workspace", crate::text::truncate(pane, 40));
-        Code::NoSuchItem.error(message, "Panes elsewhere are left alone. `telepathy pane list` shows those here.")
+        Code::NoSuchItem.error(message, "Panes elsewhere are left alone.").then(NextStep::ListPanes)
     })
 }
 

@@ -54,13 +54,13 @@ pub fn attach(
         attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
     }
     let place = workplace::around(Path::new(&facts.cwd));
-    let member = mailbox.attach(
+    let member = mailbox.upkeep().attach(
         &JoinParams { place, ..params.clone() },
         &attachment,
         &reader.said_so_far(&screen, &params.name),
     )?;
     let pane = PaneMember { member: mailbox.who(member)?, attachment, pane_message: None, block_reason: None };
-    mailbox.record_block_reason(&pane, block_reason)?;
+    mailbox.upkeep().record_block_reason(&pane, block_reason)?;
     Ok(PaneMember { block_reason, ..pane })
 }
 
@@ -138,7 +138,7 @@ pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
             }
         }
     }
-    mailbox.detach(pane.member.id)
+    mailbox.upkeep().detach(pane.member.id)
 }
 
 fn file_name(path: &str) -> &str {
