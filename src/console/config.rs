@@ -118,7 +118,7 @@ impl ConfigLoader {
             let parsed: Result<Vec<Key>, String> = names.iter().map(|name| name.parse()).collect();
             keymap.rebind(*action, &parsed.map_err(|error| file.error(keys.span(), &error))?);
         }
-        // Only now, so that two actions can swap their keys.
+        // Checked after all are rebound, so that two actions can swap their keys.
         for (action, keys) in &config.keys {
             keymap.check(*action).map_err(|error| file.error(keys.span(), &error))?;
         }
@@ -129,7 +129,8 @@ impl ConfigLoader {
             }
             (None, None) => Ok(Theme::default()),
         };
-        let (mouse, error) = (config.mouse.unwrap_or(true), theme.clone().err());
+        let mouse = config.mouse.unwrap_or(true);
+        let error = theme.clone().err();
         Ok(Preferences {
             theme: theme.unwrap_or_default(),
             keymap,

@@ -16,7 +16,8 @@ pub struct DraftFile {
 impl DraftFile {
     pub fn open(mailbox: &Path) -> Self {
         let name = format!("draft-{:016x}.txt", fingerprint(&mailbox.to_string_lossy()));
-        let (path, fallback) = (mailbox.join("draft.txt"), state_file(&name));
+        let path = mailbox.join("draft.txt");
+        let fallback = state_file(&name);
         let saved = fallback.iter().chain([&path]).find_map(|path| fs::read_to_string(path).ok()).unwrap_or_default();
         Self { path, fallback, saved }
     }
@@ -47,8 +48,9 @@ impl DraftFile {
 
 fn write(path: &Path, text: &str) -> bool {
     let temporary = path.with_extension(std::process::id().to_string());
-    fs::write(&temporary, text)
-        .and_then(|()| fs::rename(&temporary, path))
-        .inspect_err(|_| drop(fs::remove_file(&temporary)))
-        .is_ok()
+    let is_written = fs::write(&temporary, text).is_ok() && fs::rename(&temporary, path).is_ok();
+    if !is_written {
+        let _ = fs::remove_file(&temporary);
+    }
+    is_written
 }

@@ -24,7 +24,7 @@ pub enum Event {
     Edited(String),
     /// An effect could not be carried out.
     Failed(Error),
-    /// An order's outcome: what to tell the person, if anything.
+    /// A command's outcome: what to tell the person, if anything.
     CommandFinished(Command, Result<String>),
 }
 

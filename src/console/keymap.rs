@@ -5,17 +5,14 @@ use std::str::FromStr;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::state::View;
 use crate::team::words;
 
 /// Where a key applies. A view's own keys come before those of `Anywhere`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Context {
     Anywhere,
-    Home,
-    Needs,
-    Board,
-    Memory,
-    Health,
+    View(View),
     /// A text field, which takes every key not listed for it.
     Field,
     Shutdown,
@@ -28,16 +25,17 @@ impl Context {
     pub const fn title(self) -> &'static str {
         match self {
             Self::Anywhere => "Anywhere",
-            Self::Home => "Home",
-            Self::Needs => "Needs you",
-            Self::Board => "Board",
-            Self::Memory => "Memory",
-            Self::Health => "Health",
+            Self::View(view) => view.title(),
             Self::Field => "While typing",
             Self::Shutdown => "Shutdown dialog",
             Self::Confirm => "Confirming",
             Self::Pager => "Reading",
         }
+    }
+
+    /// Whether the keys of `Anywhere` are meant to work here too.
+    const fn shares_global_keys(self) -> bool {
+        matches!(self, Self::Anywhere | Self::View(_))
     }
 }
 
@@ -106,10 +104,16 @@ words! {
     }
 }
 
-/// Context, keys, action, and what help calls it.
+/// Context, keys, action, and what help calls it. The keys that show a view come from [`View::ALL`].
 #[rustfmt::skip]
 const TABLE: &[(Context, &str, Action, &str)] = {
-    use {Action as A, Context::*};
+    use Action as A;
+    use Context::{Anywhere, Confirm, Field, Pager, Shutdown};
+    const HOME: Context = Context::View(View::Home);
+    const NEEDS: Context = Context::View(View::Needs);
+    const BOARD: Context = Context::View(View::Board);
+    const MEMORY: Context = Context::View(View::Memory);
+    const HEALTH: Context = Context::View(View::Health);
     &[
         (Anywhere, "a",             A::Review,          "review the next request"),
         (Anywhere, "i",             A::Write,           "write a message"),
@@ -117,11 +121,6 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, "n",             A::NextUnread,      "go to the next unread message"),
         (Anywhere, "N",             A::MarkAllRead,     "mark everything as read"),
         (Anywhere, "S",             A::Shutdown,        "final check, shutdown or emergency stop"),
-        (Anywhere, "1",             A::Home,            "show Home"),
-        (Anywhere, "2",             A::Needs,           "show Needs you"),
-        (Anywhere, "3",             A::Board,           "show Board"),
-        (Anywhere, "4",             A::Memory,          "show Memory"),
-        (Anywhere, "5",             A::Health,          "show Health"),
         (Anywhere, "k up",          A::Up,              "move up"),
         (Anywhere, "j down",        A::Down,            "move down"),
         (Anywhere, "h left",        A::Left,            "left pane, or previous option"),
@@ -138,23 +137,23 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, ":",             A::Palette,         "commands"),
         (Anywhere, "?",             A::Help,            "help"),
         (Anywhere, "q ctrl+c",      A::Quit,            "quit"),
-        (Home,     "r",             A::Reply,           "reply to the selected message"),
-        (Home,     "e",             A::Enlist,          "bring the selected guest into the team"),
-        (Home,     "o",             A::Jump,            "go to the selected member's pane"),
-        (Needs,    "a",             A::Approve,         "approve, or pick the marked option"),
-        (Needs,    "A",             A::ApproveWithNote, "approve with a note"),
-        (Needs,    "r",             A::RequestChanges,  "request changes, or reply"),
-        (Needs,    "x",             A::Reject,          "reject"),
-        (Needs,    "d",             A::Diff,            "switch between a revision's changes and its text"),
-        (Board,    "r",             A::Change,          "clear the blocker, overrule the decision or reassign the claim"),
-        (Board,    "d",             A::Decide,          "record a decision"),
-        (Memory,   "A",             A::AddItem,         "add an item"),
-        (Memory,   "r",             A::EditItem,        "edit the item"),
-        (Memory,   "x",             A::CloseItem,       "close the item"),
-        (Memory,   "X",             A::PurgeItem,       "erase the item for good"),
-        (Memory,   "p",             A::Promote,         "say that the source of truth has the decision"),
-        (Memory,   "H",             A::HandOver,        "give its author's items on the branch to another member"),
-        (Health,   "p",             A::Pause,           "pause the pair, or let it continue"),
+        (HOME,     "r",             A::Reply,           "reply to the selected message"),
+        (HOME,     "e",             A::Enlist,          "bring the selected guest into the team"),
+        (HOME,     "o",             A::Jump,            "go to the selected member's pane"),
+        (NEEDS,    "a",             A::Approve,         "approve, or pick the marked option"),
+        (NEEDS,    "A",             A::ApproveWithNote, "approve with a note"),
+        (NEEDS,    "r",             A::RequestChanges,  "request changes, or reply"),
+        (NEEDS,    "x",             A::Reject,          "reject"),
+        (NEEDS,    "d",             A::Diff,            "switch between a revision's changes and its text"),
+        (BOARD,    "r",             A::Change,          "clear the blocker, overrule the decision or reassign the claim"),
+        (BOARD,    "d",             A::Decide,          "record a decision"),
+        (MEMORY,   "A",             A::AddItem,         "add an item"),
+        (MEMORY,   "r",             A::EditItem,        "edit the item"),
+        (MEMORY,   "x",             A::CloseItem,       "close the item"),
+        (MEMORY,   "X",             A::PurgeItem,       "erase the item for good"),
+        (MEMORY,   "p",             A::Promote,         "say that the source of truth has the decision"),
+        (MEMORY,   "H",             A::HandOver,        "give its author's items on the branch to another member"),
+        (HEALTH,   "p",             A::Pause,           "pause the pair, or let it continue"),
         (Field,    "enter",         A::Submit,          "send"),
         (Field,    "ctrl+j alt+enter shift+enter", A::NewLine, "new line"),
         (Field,    "tab",           A::Complete,        "complete"),
@@ -182,7 +181,30 @@ pub struct Binding {
     pub context: Context,
     pub keys: Vec<Key>,
     pub action: Action,
-    pub label: &'static str,
+    pub label: String,
+}
+
+impl Binding {
+    fn new(context: Context, keys: &str, action: Action, label: &str) -> Self {
+        Self { context, keys: keys.split(' ').flat_map(str::parse).collect(), action, label: label.to_owned() }
+    }
+
+    /// Whether a key that both had would leave one of them out of reach.
+    fn competes_with(&self, other: &Self) -> bool {
+        if self.action == other.action {
+            return false;
+        }
+        if self.context == other.context {
+            return true;
+        }
+        // Approving takes the place of reviewing on purpose, where there is something to approve.
+        if matches!((self.action, other.action), (Action::Approve, Action::Review) | (Action::Review, Action::Approve))
+        {
+            return false;
+        }
+        let one_is_global = self.context == Context::Anywhere || other.context == Context::Anywhere;
+        one_is_global && self.context.shares_global_keys() && other.context.shares_global_keys()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -190,13 +212,15 @@ pub struct Keymap(Vec<Binding>);
 
 impl Default for Keymap {
     fn default() -> Self {
-        let binding = |&(context, keys, action, label): &(Context, &str, Action, &'static str)| Binding {
-            context,
-            keys: keys.split(' ').flat_map(str::parse).collect(),
-            action,
-            label,
-        };
-        Self(TABLE.iter().map(binding).collect())
+        let mut bindings: Vec<Binding> =
+            TABLE.iter().map(|&(context, keys, action, label)| Binding::new(context, keys, action, label)).collect();
+        let views = View::ALL.iter().zip(1..).map(|(view, number)| {
+            Binding::new(Context::Anywhere, &number.to_string(), view.action(), &format!("show {}", view.title()))
+        });
+        // Help lists bindings in this order, and the views belong with the other ways to move.
+        let motions = bindings.iter().take_while(|binding| binding.action != Action::Up).count();
+        bindings.splice(motions..motions, views);
+        Self(bindings)
     }
 }
 
@@ -213,36 +237,21 @@ impl Keymap {
     }
 
     pub fn rebind(&mut self, action: Action, keys: &[Key]) {
-        self.0.iter_mut().filter(|binding| binding.action == action).for_each(|binding| binding.keys = keys.to_vec());
+        for binding in self.0.iter_mut().filter(|binding| binding.action == action) {
+            binding.keys = keys.to_vec();
+        }
     }
 
     /// Refuses keys that another action has, or that would keep a letter from being typed.
     pub fn check(&self, action: Action) -> Result<(), String> {
         for own in self.0.iter().filter(|binding| binding.action == action) {
-            let is_view =
-                |context| !matches!(context, Context::Field | Context::Shutdown | Context::Confirm | Context::Pager);
-            // Approving takes the place of reviewing, where there is something to approve.
-            let shadows = |other: &Binding| {
-                let meant =
-                    [own.action, other.action].iter().all(|action| matches!(action, Action::Approve | Action::Review));
-                !meant
-                    && is_view(own.context)
-                    && is_view(other.context)
-                    && [own.context, other.context].contains(&Context::Anywhere)
-            };
-            let rivals = self
-                .0
-                .iter()
-                .filter(|other| other.action != action && (other.context == own.context || shadows(other)));
-            for (key, rival) in own.keys.iter().flat_map(|key| rivals.clone().map(move |rival| (key, rival))) {
+            for key in &own.keys {
                 if own.context == Context::Field && matches!(key.code, KeyCode::Char(_)) && key.modifiers.is_empty() {
                     return Err(format!("{action} works while typing, so {key} will not do; add ctrl+ or alt+"));
                 }
-                if rival.keys.contains(key) {
-                    return Err(format!(
-                        "{key} is already the key of {0}; choose another, or rebind {0} too",
-                        rival.action
-                    ));
+                if let Some(other) = self.0.iter().find(|other| own.competes_with(other) && other.keys.contains(key)) {
+                    let other = other.action;
+                    return Err(format!("{key} is already the key of {other}; choose another, or rebind {other} too"));
                 }
             }
         }
@@ -298,17 +307,17 @@ impl FromStr for Key {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (mut rest, mut modifiers) = (text, KeyModifiers::NONE);
+        let mut rest = text;
+        let mut modifiers = KeyModifiers::NONE;
         for (prefix, modifier) in MODIFIERS {
-            if let Some((_, after)) =
-                rest.split_at_checked(prefix.len()).filter(|(head, _)| head.eq_ignore_ascii_case(prefix))
+            if let Some((head, after)) = rest.split_at_checked(prefix.len())
+                && head.eq_ignore_ascii_case(prefix)
             {
-                (rest, modifiers) = (after, modifiers | *modifier);
+                rest = after;
+                modifiers |= *modifier;
             }
         }
-        let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(rest)).map(|(_, code)| *code);
-        let function = || Some(KeyCode::F(rest.strip_prefix(['f', 'F'])?.parse().ok()?));
-        let code = match named.or_else(function).or_else(|| rest.parse().ok().map(KeyCode::Char)) {
+        let code = match key_code(rest) {
             Some(KeyCode::Char(c)) if modifiers.contains(KeyModifiers::SHIFT) => KeyCode::Char(c.to_ascii_uppercase()),
             Some(KeyCode::Char(c)) if modifiers.contains(KeyModifiers::CONTROL) => {
                 KeyCode::Char(c.to_ascii_lowercase())
@@ -320,10 +329,26 @@ impl FromStr for Key {
     }
 }
 
+/// A named key, a function key or one character.
+fn key_code(text: &str) -> Option<KeyCode> {
+    if let Some((_, code)) = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
+        return Some(*code);
+    }
+    if let Some(digits) = text.strip_prefix(['f', 'F'])
+        && let Ok(number) = digits.parse()
+    {
+        return Some(KeyCode::F(number));
+    }
+    text.parse().ok().map(KeyCode::Char)
+}
+
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut held = MODIFIERS.iter().filter(|(_, modifier)| self.modifiers.contains(*modifier));
-        held.try_for_each(|(prefix, _)| f.write_str(prefix))?;
+        for (prefix, modifier) in MODIFIERS {
+            if self.modifiers.contains(*modifier) {
+                f.write_str(prefix)?;
+            }
+        }
         match (NAMED.iter().find(|(_, code)| *code == self.code), self.code) {
             (Some((name, _)), _) => f.write_str(name),
             (None, KeyCode::Char(c)) if self.modifiers == KeyModifiers::CONTROL => {
@@ -336,12 +361,13 @@ impl fmt::Display for Key {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Action, Binding, Keymap, TABLE};
 
     #[test]
     fn every_action_has_keys_that_all_parse() {
         let keymap = Keymap::default();
-        for (binding, (_, keys, ..)) in keymap.bindings().iter().zip(TABLE) {
+        for &(context, keys, action, label) in TABLE {
+            let binding = Binding::new(context, keys, action, label);
             assert_eq!(binding.keys.len(), keys.split(' ').count(), "{keys}");
         }
         assert!(Action::ALL.iter().all(|action| !keymap.key(*action).is_empty() && keymap.check(*action).is_ok()));

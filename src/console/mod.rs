@@ -1,5 +1,5 @@
 //! The person's side: `update(state, event) -> effects`, `view(&state)`, and one loop that runs
-//! the effects. Only the threads in `link` touch the mailbox.
+//! the effects. Only the threads in `workers` touch the mailbox.
 
 mod alert;
 mod config;
@@ -21,6 +21,7 @@ mod widgets;
 mod workers;
 
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -77,8 +78,16 @@ fn open(arguments: &Arguments) -> Result<()> {
     }
     let cwd = locate::cwd();
     let folder = arguments.location.folder(&cwd)?;
-    let repository = Repository::around(&cwd).filter(|repository| folder.starts_with(&repository.common_dir));
-    let name = repository.and_then(|repository| repository.name());
-    let name = name.or_else(|| Some(folder.file_name()?.to_string_lossy().into_owned())).unwrap_or_default();
-    runtime::run(Mailbox::open_or_create(&folder)?, name, config, || {})
+    runtime::run(Mailbox::open_or_create(&folder)?, team_name(&cwd, &folder), config, || {})
+}
+
+/// The repository's name if the mailbox is that repository's own, and else the folder's.
+fn team_name(cwd: &Path, folder: &Path) -> String {
+    if let Some(repository) = Repository::around(cwd)
+        && folder.starts_with(&repository.common_dir)
+        && let Some(name) = repository.name()
+    {
+        return name;
+    }
+    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

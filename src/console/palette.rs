@@ -35,8 +35,8 @@ const fn command(
     PaletteCommand { name, arguments, help, intent }
 }
 
-const fn run(run: Command) -> Result<Intent> {
-    Ok(Intent::Command(run))
+const fn run(command: Command) -> Result<Intent> {
+    Ok(Intent::Command(command))
 }
 
 const fn rule(change: RuleChange) -> Result<Intent> {
@@ -50,18 +50,23 @@ fn on_off(word: &str) -> Result<bool> {
     }
 }
 
-fn optional(word: &str) -> Option<String> {
-    Some(word.to_owned()).filter(|word| !word.is_empty())
+pub fn optional(text: &str) -> Option<String> {
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
 fn count(word: &str) -> Result<u32> {
-    let number = word.parse().ok().filter(|number| *number > 0);
-    number.ok_or_else(|| Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more."))
+    match word.parse() {
+        Ok(number @ 1..) => Ok(number),
+        _ => Err(Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more.")),
+    }
 }
 
 /// Reads `what = value // why`.
 pub fn new_decision(text: &str) -> Result<NewDecision> {
-    let (text, why) = text.split_once(" //").map_or((text, None), |(text, why)| (text, Some(why.trim().to_owned())));
+    let (text, why) = match text.split_once(" //") {
+        Some((text, why)) => (text, Some(why.trim().to_owned())),
+        None => (text, None),
+    };
     let unclear =
         || Code::BadInput.error("a decision needs a subject and a value", "Write it like: zod = 4.1.8 // why");
     let (what, value) = text.split_once(['=', '＝']).ok_or_else(unclear)?;
@@ -70,16 +75,21 @@ pub fn new_decision(text: &str) -> Result<NewDecision> {
 
 /// Reads `text // close-when`.
 pub fn content(typed: &str) -> Result<Content> {
-    let (text, condition) =
-        typed.rsplit_once(" // ").map_or((typed, None), |(text, condition)| (text, Some(condition.trim())));
-    Ok(Content::saying(text.trim(), condition.map(str::parse).transpose()?))
+    match typed.rsplit_once(" // ") {
+        Some((text, condition)) => Ok(Content::saying(text.trim(), Some(condition.trim().parse()?))),
+        None => Ok(Content::saying(typed.trim(), None)),
+    }
 }
 
 /// Reads `kind: text // close-when`. With no kind it is a note.
 pub fn new_item(typed: &str) -> Result<Change> {
-    let named =
-        typed.split_once([':', '：']).and_then(|(kind, rest)| Some((normalize(kind.trim()).parse().ok()?, rest)));
-    let (kind, rest) = named.unwrap_or((ItemKind::Note, typed));
+    let (kind, rest) = if let Some((word, rest)) = typed.split_once([':', '：'])
+        && let Ok(kind) = normalize(word.trim()).parse()
+    {
+        (kind, rest)
+    } else {
+        (ItemKind::Note, typed)
+    };
     let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
     Ok(Change::add(kind, content(rest)?.over(Content::saying("", by_hand))))
 }
@@ -104,7 +114,8 @@ pub const COMMANDS: &[PaletteCommand] = &[
         run(Command::SetMode(args[0].parse()?, optional(args[1])))
     }),
     command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |args| {
-        run(Command::Handoff(Some(args[0].to_owned()).filter(|name| normalize(name) != "all")))
+        let member = if normalize(args[0]) == "all" { None } else { Some(args[0].to_owned()) };
+        run(Command::Handoff(member))
     }),
     command("patience", "TIMEOUTS MINUTES", "how long a member waits for mail before you are asked", |args| {
         rule(RuleChange::Patience { timeouts: count(args[0])?, minutes: count(args[1])? })
@@ -152,8 +163,10 @@ pub const COMMANDS: &[PaletteCommand] = &[
 pub fn parse(line: &str) -> Option<Result<Intent>> {
     let (name, rest) = first_word(line);
     let command = COMMANDS.iter().find(|command| command.name == normalize(name))?;
-    let usage = || Code::BadInput.error(format!("usage: :{}", command.usage()), "");
-    Some(command.split(rest).ok_or_else(usage).and_then(|arguments| (command.intent)(&arguments)))
+    let Some(arguments) = command.split(rest) else {
+        return Some(Err(Code::BadInput.error(format!("usage: :{}", command.usage()), "")));
+    };
+    Some((command.intent)(&arguments))
 }
 
 impl PaletteCommand {
@@ -167,7 +180,9 @@ impl PaletteCommand {
         let mut expected = self.arguments.split_whitespace().peekable();
         while let Some(argument) = expected.next() {
             let (word, after) = if expected.peek().is_some() { first_word(rest) } else { (rest, "") };
-            (!word.is_empty() || argument.starts_with('[')).then_some(())?;
+            if word.is_empty() && !argument.starts_with('[') {
+                return None;
+            }
             args.push(word);
             rest = after;
         }
@@ -188,7 +203,7 @@ pub enum SuggestionKind {
 pub struct Suggestion {
     pub kind: SuggestionKind,
     pub name: String,
-    pub help: &'static str,
+    pub help: String,
     pub key: String,
 }
 
@@ -197,29 +212,37 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
     let commands = COMMANDS.iter().map(|command| Suggestion {
         kind: SuggestionKind::Command,
         name: command.usage(),
-        help: command.help,
+        help: command.help.to_owned(),
         key: String::new(),
     });
     let usable = keymap.bindings().iter().filter(|binding| contexts.contains(&binding.context));
     let actions = usable.filter(|binding| binding.action != Action::Palette).map(|binding| Suggestion {
         kind: SuggestionKind::Action(binding.action),
         name: binding.action.to_string(),
-        help: binding.label,
+        help: binding.label.clone(),
         key: keymap.key(binding.action),
     });
     let typed = normalize(first_word(typed).0);
-    let score = |suggestion: &Suggestion| {
-        let by_help = || normalize(suggestion.help).find(&typed).map(|at| 1000 + at);
-        let name = first_word(&suggestion.name).0;
-        if name == typed { Some(0) } else { fuzzy_gaps(&typed, name).map(|gaps| gaps + 1).or_else(by_help) }
-    };
-    let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each)?, each))).collect();
+    let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each, &typed)?, each))).collect();
     scored.sort_by_key(|(score, _)| *score);
     scored.into_iter().map(|(_, suggestion)| suggestion).collect()
+}
+
+/// Lower is better: the exact name, then a fuzzy match of the name, then a match in the help.
+fn score(suggestion: &Suggestion, typed: &str) -> Option<usize> {
+    const IN_HELP: usize = 1000;
+    let (name, _) = first_word(&suggestion.name);
+    if name == typed {
+        return Some(0);
+    }
+    if let Some(gaps) = fuzzy_gaps(typed, name) {
+        return Some(gaps + 1);
+    }
+    normalize(&suggestion.help).find(typed).map(|at| IN_HELP + at)
 }
 
 /// How many characters of `name` are skipped to find all of `typed` in order.
 fn fuzzy_gaps(typed: &str, name: &str) -> Option<usize> {
     let mut rest = name.chars();
-    typed.chars().map(|wanted| rest.position(|c| c == wanted)).sum()
+    typed.chars().map(|typed| rest.position(|c| c == typed)).sum()
 }

@@ -57,8 +57,10 @@ pub fn run(
     let workers = Workers::start(mailbox, state.query(), events)?;
     terminal::exit_on_hangup(on_hangup).context("start a thread")?;
     let serve = async {
-        let (stop, screen) = (stop_signal()?, Screen::take_over()?);
-        let (clock, started) = (Clock::from_env(), Instant::now());
+        let stop = stop_signal()?;
+        let screen = Screen::take_over()?;
+        let clock = Clock::from_env();
+        let started = Instant::now();
         Console { state, screen, inputs: None, workers, draft, config, clock, started, quitting: false }
             .serve(inbox, stop)
             .await
@@ -98,7 +100,8 @@ impl Console {
                     self.handle(event);
                 }
                 None => {
-                    (undrawn, drawn_at) = (None, Instant::now());
+                    undrawn = None;
+                    drawn_at = Instant::now();
                     self.draw()?;
                 }
             }

@@ -27,7 +27,7 @@ const RESTORE_TITLE: &str = "\x1b[23;2t";
 pub struct Screen {
     backend: CrosstermBackend<BufWriter<Stdout>>,
     shown: Shown,
-    /// Fresh memory for each frame would cost more than drawing it.
+    /// Reused, since allocating a buffer costs more than drawing a frame.
     spare_buffer: Buffer,
     layout_cache: LayoutCache,
 }
@@ -82,19 +82,21 @@ impl Screen {
             self.shown.caret = drawn.caret;
         }
         self.spare_buffer = buffer;
-        let (title, mouse) = (state.window_title(), state.preferences.mouse);
-        if (&title, mouse) != (&self.shown.title, self.shown.mouse) {
+        let title = state.window_title();
+        let mouse = state.preferences.mouse;
+        if title != self.shown.title || mouse != self.shown.mouse {
             execute!(
                 io::stdout(),
                 Print(format_args!("\x1b]2;{title}\x1b\\")),
                 Print(if mouse { MOUSE_ON } else { MOUSE_OFF })
             )?;
-            (self.shown.title, self.shown.mouse) = (title, mouse);
+            self.shown.title = title;
+            self.shown.mouse = mouse;
         }
         Ok(drawn)
     }
 
-    /// Gives the terminal back for as long as `away` takes.
+    /// Gives the terminal back for as long as `job` takes.
     pub fn release_during<T>(&mut self, job: impl FnOnce() -> T) -> io::Result<T> {
         restore();
         let result = job();
@@ -113,22 +115,30 @@ impl Drop for Screen {
 /// The cells to write, in order. Terminals disagree on whether `⚠️` or `ﾃﾞ` takes one cell or two,
 /// so a wide symbol's second cell is blanked before it, and the cursor is placed afresh after it.
 fn changes<'a>(before: &Buffer, after: &'a Buffer) -> Vec<(u16, u16, &'a Cell)> {
-    let (mut changes, columns) = (Vec::new(), usize::from(after.area.width.max(1)));
+    let mut changes = Vec::new();
+    let columns = usize::from(after.area.width.max(1));
     let rows = before.content.chunks(columns).zip(after.content.chunks(columns));
     for (y, (old_row, new_row)) in (0..).zip(rows).filter(|(_, (old, new))| old != new) {
-        // Cells that a wide symbol hides in the new picture, and hid in the old one.
+        // Cells that a wide symbol hides in the new frame, and hid in the old one.
         let (mut hidden, mut was_hidden) = (0, 0);
         for (x, (old, new)) in (0..).zip(old_row.iter().zip(new_row)) {
             if hidden == 0 && (was_hidden > 0 || old != new) {
-                let is_disputed = new.cell_width() > 1 && new.symbol().chars().nth(1).is_some();
-                changes.extend(after.cell((x + 1, y)).filter(|_| is_disputed).map(|blank| (x + 1, y, blank)));
+                let has_ambiguous_width = new.cell_width() > 1 && new.symbol().chars().nth(1).is_some();
+                if has_ambiguous_width && let Some(blank) = after.cell((x + 1, y)) {
+                    changes.push((x + 1, y, blank));
+                }
                 changes.push((x, y, new));
             }
-            let rest = |hidden: u16, cell: &Cell| if hidden > 0 { hidden } else { cell.cell_width().max(1) } - 1;
-            (hidden, was_hidden) = (rest(hidden, new), rest(was_hidden, old));
+            hidden = hidden_after(new, hidden);
+            was_hidden = hidden_after(old, was_hidden);
         }
     }
     changes
+}
+
+/// How many cells after `cell` a wide symbol hides, given how many it hid from `cell` on.
+fn hidden_after(cell: &Cell, hidden: u16) -> u16 {
+    if hidden > 0 { hidden - 1 } else { cell.cell_width().saturating_sub(1) }
 }
 
 pub fn copy(text: &str) -> io::Result<()> {

@@ -87,7 +87,10 @@ impl Theme {
     }
 
     pub fn without_colour(mut self) -> Self {
-        self.styles.iter_mut().chain(&mut self.members).for_each(|style| (style.fg, style.bg) = (None, None));
+        for style in self.styles.iter_mut().chain(&mut self.members) {
+            style.fg = None;
+            style.bg = None;
+        }
         self
     }
 
@@ -116,8 +119,8 @@ impl Theme {
             MemberId::PERSON => self.span(Role::Person, "you"),
             MemberId::TELEPATHY => self.span(Role::Dim, &who.name),
             MemberId(id) => {
-                let colour =
-                    self.members[(id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize % self.members.len()];
+                let join_order = (id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize;
+                let colour = self.members[join_order % self.members.len()];
                 self.span(Role::Text, &who.name).patch_style(colour)
             }
         }
@@ -153,7 +156,7 @@ impl TryFrom<String> for StyleSpec {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{BUILT_IN, Modifier, Role, Theme, ThemeFile};
 
     #[test]
     fn every_built_in_theme_parses_and_the_default_has_every_role() {

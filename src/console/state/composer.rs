@@ -27,7 +27,8 @@ impl Composer {
     /// Leading `@name` words are the recipients.
     pub fn draft(&self) -> Draft {
         let text = self.field.text();
-        let (mut to, mut rest) = (Vec::new(), text.as_str());
+        let mut to = Vec::new();
+        let mut rest = text.as_str();
         while let Some(names) = rest.trim_start().strip_prefix(AT) {
             let (names, after) = names.split_once(char::is_whitespace).unwrap_or((names, ""));
             let names = names.split([',', '、']).map(|name| name.trim_start_matches(AT));
@@ -37,7 +38,7 @@ impl Composer {
         Draft { to, text: rest.to_owned(), reply_to: self.reply_to, ..Draft::default() }
     }
 
-    /// Readies an empty draft for `name`. One with words in it is left as it is.
+    /// Addresses the draft to `name`, unless it already has a body.
     pub fn address(&mut self, name: Option<&str>) {
         if self.draft().text.trim().is_empty() {
             self.field = Field::with(&name.map(|name| format!("@{name} ")).unwrap_or_default());
@@ -47,17 +48,23 @@ impl Composer {
     pub fn send(&mut self) -> Draft {
         let draft = self.draft();
         self.in_flight.push(self.field.text());
-        (self.field, self.reply_to, self.recalled) = (Field::with(""), None, None);
+        self.field = Field::with("");
+        self.reply_to = None;
+        self.recalled = None;
         draft
     }
 
-    /// The oldest message in flight has landed, or has not and is a draft again.
+    /// Moves the oldest message in flight to the history, or back into the field if it was not stored.
     pub fn landed(&mut self, draft: &Draft, stored: bool) {
-        let Some(text) = (!self.in_flight.is_empty()).then(|| self.in_flight.remove(0)) else { return };
+        if self.in_flight.is_empty() {
+            return;
+        }
+        let text = self.in_flight.remove(0);
         if stored {
             self.history.push(text);
         } else if self.draft().text.is_empty() {
-            (self.field, self.reply_to) = (Field::with(&text), draft.reply_to);
+            self.field = Field::with(&text);
+            self.reply_to = draft.reply_to;
         } else {
             self.field = Field::with(&format!("{text}\n{}", self.field.text()));
         }
@@ -65,16 +72,23 @@ impl Composer {
 
     /// All that would be lost if the console ended now.
     pub fn unsent_text(&self) -> String {
-        let typed =
-            self.recalled.as_ref().map(|(_, displaced)| displaced.clone()).into_iter().chain([self.field.text()]);
-        self.in_flight.iter().cloned().chain(typed).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+        let mut texts = self.in_flight.clone();
+        if let Some((_, displaced)) = &self.recalled {
+            texts.push(displaced.clone());
+        }
+        texts.push(self.field.text());
+        texts.retain(|text| !text.is_empty());
+        texts.join("\n")
     }
 
     pub fn recall(&mut self, later: bool) {
         let (at, displaced) = self.recalled.take().unwrap_or_else(|| (self.history.len(), self.field.text()));
         let next = if later { at + 1 } else { at.saturating_sub(1) };
         match self.history.get(next) {
-            Some(text) => (self.field, self.recalled) = (Field::with(text), Some((next, displaced))),
+            Some(text) => {
+                self.field = Field::with(text);
+                self.recalled = Some((next, displaced));
+            }
             None if at < self.history.len() => self.field = Field::with(&displaced),
             None => {}
         }
@@ -93,11 +107,8 @@ impl Composer {
     }
 
     fn mention_at_caret(&self) -> Option<&str> {
-        self.field
-            .caret()
-            .1
-            .rsplit_once(AT)
-            .map(|(_, typed)| typed)
-            .filter(|typed| !typed.contains(char::is_whitespace))
+        let (_, before_caret) = self.field.caret();
+        let (_, typed) = before_caret.rsplit_once(AT)?;
+        if typed.contains(char::is_whitespace) { None } else { Some(typed) }
     }
 }

@@ -4,6 +4,7 @@ mod composer;
 mod field;
 mod queue;
 mod timeline;
+mod view;
 
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ pub use composer::Composer;
 pub use field::Field;
 pub use queue::Queue;
 pub use timeline::{Anchor, Timeline};
+pub use view::View;
 
 use super::config::Preferences;
 use super::keymap::Context;
@@ -23,6 +25,7 @@ use crate::team::board::{Blocker, Decision};
 use crate::team::claim::Claim;
 use crate::team::error::Error;
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
+use crate::team::member::Member;
 use crate::team::memory::Item;
 use crate::team::message::Message;
 use crate::team::request::{Revision, Verdict};
@@ -33,7 +36,7 @@ pub struct State {
     /// The repository's or the team's name.
     pub name: String,
     pub now: Time,
-    /// Steady, for timing what is on screen; `now` can jump.
+    /// Monotonic, for timing what is on screen; `now` can jump.
     pub uptime: Duration,
     pub zone: TimeZone,
     pub preferences: Preferences,
@@ -53,7 +56,7 @@ pub struct State {
     /// A guest that the roster's cursor is on, below the members.
     pub guest: Option<SessionId>,
     pub queue: Queue,
-    /// The place in the open view, when that is neither Home nor Needs you.
+    /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
@@ -64,15 +67,6 @@ pub struct State {
     /// What `:panes` found, a pane to a line.
     pub panes: String,
     pub toast: Option<Toast>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
-    Home,
-    Needs,
-    Board,
-    Memory,
-    Health,
 }
 
 /// Each view has a list on the left and what it selects on the right.
@@ -156,7 +150,7 @@ pub struct Drawn {
     /// Messages shown from their first row, top to bottom.
     pub messages: Vec<MessageId>,
     pub request: Option<Revision>,
-    /// Of the page that scrolls, if there is one.
+    /// How far the page on screen can scroll.
     pub scroll: ScrollBounds,
     /// What a click means where. Later entries lie on top.
     pub targets: Vec<(Rect, Target)>,
@@ -228,14 +222,14 @@ impl State {
     }
 
     /// Which keys apply now, in the order to try them.
-    pub const fn contexts(&self) -> &'static [Context] {
+    pub fn contexts(&self) -> Vec<Context> {
         match &self.overlay {
-            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. }) => &[Context::Field],
-            Some(Overlay::Shutdown) => &[Context::Shutdown, Context::Anywhere],
-            Some(Overlay::Confirm { .. }) => &[Context::Confirm],
-            Some(Overlay::Pager { .. }) => &[Context::Pager, Context::Anywhere],
-            None if self.composer.active => &[Context::Field],
-            None => self.view.contexts(),
+            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. }) => vec![Context::Field],
+            Some(Overlay::Shutdown) => vec![Context::Shutdown, Context::Anywhere],
+            Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
+            Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
+            None if self.composer.active => vec![Context::Field],
+            None => self.view.contexts().to_vec(),
         }
     }
 
@@ -253,15 +247,14 @@ impl State {
     /// What the palette offers, while it is open.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let Some(Overlay::Palette { field, .. }) = &self.overlay else { return Vec::new() };
-        palette::suggestions(&field.text(), &self.preferences.keymap, self.view.contexts())
+        palette::suggestions(&field.text(), &self.preferences.keymap, &self.view.contexts())
     }
 
     /// The names that the composer could complete.
     pub fn completions(&self) -> Vec<&str> {
         let members = self.snapshot.members.iter().map(|member| member.name.as_str());
-        self.composer.completions(
-            members.chain(self.snapshot.groups.iter().map(|group| group.name.as_str())).chain(["all", "leader"]),
-        )
+        let groups = self.snapshot.groups.iter().map(|group| group.name.as_str());
+        self.composer.completions(members.chain(groups).chain(["all", "leader"]))
     }
 
     /// The guest that a key would enlist: the selected one, or the only one.
@@ -270,10 +263,17 @@ impl State {
         guests.iter().find(|guest| Some(guest.id) == self.guest || guests.len() == 1)
     }
 
+    /// The member whose messages the timeline is narrowed to.
+    pub fn selected_member(&self) -> Option<&Member> {
+        self.snapshot.member(self.timeline.member?)
+    }
+
     /// What the roster's cursor is on.
     pub fn roster_row(&self) -> Target {
-        let guest = self.guest.filter(|id| self.snapshot.guests.iter().any(|guest| guest.id == *id));
-        guest.map_or(Target::Member(self.timeline.member), Target::Guest)
+        match self.guest {
+            Some(id) if self.snapshot.guests.iter().any(|guest| guest.id == id) => Target::Guest(id),
+            _ => Target::Member(self.timeline.member),
+        }
     }
 
     pub fn select_in_roster(&mut self, row: Target) {
@@ -297,10 +297,13 @@ impl State {
     }
 
     pub fn selected_item(&self) -> Option<&Item> {
-        self.snapshot.items.get(self.selection.row).filter(|_| self.view == View::Memory)
+        if self.view != View::Memory {
+            return None;
+        }
+        self.snapshot.items.get(self.selection.row)
     }
 
-    /// How many rows `spot` can select in the open view.
+    /// How many rows `selection` can select in the open view.
     pub fn row_count(&self) -> usize {
         match self.view {
             View::Home | View::Needs => 0,
@@ -312,14 +315,13 @@ impl State {
 
     /// The hits for what is in the search field now.
     pub fn hits(&self) -> &[Message] {
-        match (&self.overlay, &self.search_result) {
-            (Some(Overlay::Search { field, .. }), Some(SearchResult { typed, hits: Ok(hits), .. }))
-                if *typed == field.text() =>
-            {
-                hits
-            }
-            _ => &[],
+        if let Some(Overlay::Search { field, .. }) = &self.overlay
+            && let Some(SearchResult { typed, hits: Ok(hits), .. }) = &self.search_result
+            && *typed == field.text()
+        {
+            return hits;
         }
+        &[]
     }
 
     pub fn window_title(&self) -> String {
@@ -334,20 +336,6 @@ impl State {
 
     pub fn toast_error(&mut self, text: impl Into<String>) {
         self.toast = Some(Toast { text: text.into(), is_error: true, until: self.uptime + Duration::from_secs(12) });
-    }
-}
-
-impl View {
-    pub const ALL: &[Self] = &[Self::Home, Self::Needs, Self::Board, Self::Memory, Self::Health];
-
-    pub const fn contexts(self) -> &'static [Context] {
-        match self {
-            Self::Home => &[Context::Home, Context::Anywhere],
-            Self::Needs => &[Context::Needs, Context::Anywhere],
-            Self::Board => &[Context::Board, Context::Anywhere],
-            Self::Memory => &[Context::Memory, Context::Anywhere],
-            Self::Health => &[Context::Health, Context::Anywhere],
-        }
     }
 }
 
@@ -374,7 +362,10 @@ impl Motion {
     /// The item that this motion leads to from `current`, or the first when there is none.
     pub fn through<T: Copy + PartialEq>(self, items: &[T], current: Option<T>) -> Option<T> {
         let bounds = ScrollBounds { visible: 10, max_offset: items.len().saturating_sub(1) };
-        let position = items.iter().position(|item| Some(*item) == current);
-        items.get(position.map_or(0, |position| self.apply(position, bounds))).copied()
+        let index = match items.iter().position(|item| Some(*item) == current) {
+            Some(position) => self.apply(position, bounds),
+            None => 0,
+        };
+        items.get(index).copied()
     }
 }

@@ -40,11 +40,13 @@ impl Timeline {
     }
 
     pub fn follow(&mut self) {
-        (self.anchor, self.cursor) = (Anchor::Newest, None);
+        self.anchor = Anchor::Newest;
+        self.cursor = None;
     }
 
     pub fn jump_to(&mut self, message: MessageId) {
-        (self.anchor, self.cursor) = (Anchor::Top(message), Some(message));
+        self.anchor = Anchor::Top(message);
+        self.cursor = Some(message);
     }
 
     pub fn loaded(&mut self, page: &Page) {
@@ -53,13 +55,16 @@ impl Timeline {
         }
         let unseen: BTreeSet<_> =
             page.entries.iter().filter(|entry| entry.unseen).map(|entry| entry.message.id).collect();
-        if !unseen.is_subset(&self.fresh) && std::mem::take(&mut self.caught_up) {
+        if !unseen.is_subset(&self.fresh) && self.caught_up {
+            self.caught_up = false;
             self.fresh.clear();
         }
         self.reported.retain(|id| unseen.contains(id));
         self.fresh.extend(unseen);
         // A jump may aim at a message that is not there, such as "the very first".
-        if let Some(cursor) = self.cursor.filter(|_| page.window == self.window()) {
+        if let Some(cursor) = self.cursor
+            && page.window == self.window()
+        {
             let mut ids = page.entries.iter().map(|entry| entry.message.id);
             match ids.clone().find(|id| *id >= cursor).or_else(|| ids.next_back()) {
                 Some(nearest) if nearest != cursor => self.jump_to(nearest),
@@ -92,7 +97,10 @@ impl Timeline {
         let Some(&target) = from.and_then(|from| ids.get(Motion::By(step).apply(from, bounds))) else { return };
         match motion {
             Motion::Pages(1..) => self.jump_to(target),
-            Motion::Pages(_) => (self.anchor, self.cursor) = (Anchor::Bottom(target), Some(target)),
+            Motion::Pages(_) => {
+                self.anchor = Anchor::Bottom(target);
+                self.cursor = Some(target);
+            }
             _ => self.select(target, on_screen),
         }
     }

@@ -3,7 +3,9 @@
 use super::{Effects, answers, board, command, memory};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::state::*;
+use crate::console::state::{
+    Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
+};
 use crate::console::workers::Command;
 use crate::mailbox::Entry;
 use crate::team::id::{MessageId, RequestId};
@@ -23,16 +25,19 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     }
     // Any other key that works under a dialog or a pager closes it first.
     let overlay = state.overlay.take();
+    if let Some(view) = View::shown_by(action) {
+        show(state, view);
+        return Vec::new();
+    }
     match action {
         Action::Quit => return vec![Effect::Quit],
         Action::Approve => return answers::approve(state),
         Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
         Action::ShutDown => return announce(state, Announcement::ShutDown, None),
         Action::Enlist => {
-            return state
-                .selected_guest()
-                .map(|guest| command(Command::Enlist(guest.label(), guest.label())))
-                .unwrap_or_default();
+            if let Some(guest) = state.selected_guest() {
+                return command(Command::Enlist(guest.label(), guest.label()));
+            }
         }
         Action::Jump => return jump(state),
         Action::Pause => return board::toggle_pause(state),
@@ -47,18 +52,17 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             return command(Command::Handoff(None));
         }
         Action::Resume => return command(Command::Resume),
-        Action::MarkAllRead => return state.snapshot.newest.map(Command::MarkAllSeen).map(command).unwrap_or_default(),
+        Action::MarkAllRead => {
+            if let Some(newest) = state.snapshot.newest {
+                return command(Command::MarkAllSeen(newest));
+            }
+        }
         Action::Yes => {
             if let Some(Overlay::Confirm { command: confirmed, .. }) = overlay {
                 return command(confirmed);
             }
         }
 
-        Action::Home => show(state, View::Home),
-        Action::Needs => show(state, View::Needs),
-        Action::Board => show(state, View::Board),
-        Action::Memory => show(state, View::Memory),
-        Action::Health => show(state, View::Health),
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
         Action::Review => review(state),
@@ -73,11 +77,17 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
         Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
         Action::Reject => answers::ask_for_words(state, Verdict::Rejected),
-        Action::Shutdown => (state.overlay, state.selection.scroll) = (Some(Overlay::Shutdown), 0),
+        Action::Shutdown => {
+            state.overlay = Some(Overlay::Shutdown);
+            state.selection.scroll = 0;
+        }
         Action::Emergency => prompt(state, "Emergency stop: give the reason", "", PromptKind::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
         Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
-        Action::Diff => (state.queue.whole, state.queue.scroll) = (!state.queue.whole, 0),
+        Action::Diff => {
+            state.queue.whole = !state.queue.whole;
+            state.queue.scroll = 0;
+        }
         Action::Help => open_pager(state, PagerContent::Help),
         _ => {}
     }
@@ -107,29 +117,34 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
         (Some(Overlay::Confirm { .. }), ..) => {}
         (_, View::Home, Pane::Main) => timeline.navigate(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {
-            let members = [None].into_iter().chain(snapshot.members.iter().map(|member| Some(member.id)));
-            let rows: Vec<_> = members
-                .map(Target::Member)
-                .chain(snapshot.guests.iter().map(|guest| Target::Guest(guest.id)))
-                .collect();
-            motion.through(&rows, Some(state.roster_row())).into_iter().for_each(|row| state.select_in_roster(row));
+            let mut rows = vec![Target::Member(None)];
+            rows.extend(snapshot.members.iter().map(|member| Target::Member(Some(member.id))));
+            rows.extend(snapshot.guests.iter().map(|guest| Target::Guest(guest.id)));
+            if let Some(row) = motion.through(&rows, Some(state.roster_row())) {
+                state.select_in_roster(row);
+            }
         }
         (_, View::Needs, Pane::Main) => queue.scroll = motion.apply(queue.scroll, drawn.scroll),
         (_, View::Needs, Pane::List) => {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
         }
-        (_, _, Pane::Main) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
-        (_, _, Pane::List) => *selection = Selection { row: motion.apply(selection.row, rows), scroll: 0 },
+        (_, View::Board | View::Memory | View::Health, Pane::Main) => {
+            selection.scroll = motion.apply(selection.scroll, drawn.scroll)
+        }
+        (_, View::Board | View::Memory | View::Health, Pane::List) => {
+            *selection = Selection { row: motion.apply(selection.row, rows), scroll: 0 }
+        }
     }
 }
 
 pub fn show(state: &mut State, view: View) {
     if view != state.view {
-        state.pane = if view == View::Home { Pane::Main } else { Pane::List };
+        state.pane = view.initial_pane();
         state.selection = Selection::default();
     }
-    (state.view, state.composer.active) = (view, false);
+    state.view = view;
+    state.composer.active = false;
     let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
     if view == View::Needs && !still_waiting {
         answers::select_next(state);
@@ -161,16 +176,23 @@ fn move_sideways(state: &mut State, pane: Pane, step: isize) {
 }
 
 fn open(state: &mut State) {
-    match (state.view, state.pane, state.timeline.member) {
-        (View::Home, Pane::Main, _) => match selected_message(state).map(|message| (message.id, message.request)) {
-            Some((_, Some(request))) => show_request(state, request),
-            Some((message, None)) => open_pager(state, PagerContent::Message(message)),
-            None => {}
+    match state.view {
+        View::Home if state.pane == Pane::Main => open_selected_message(state),
+        View::Home => match state.timeline.member {
+            Some(member) => open_pager(state, PagerContent::Member(member)),
+            None => state.pane = Pane::Main,
         },
-        (View::Home, Pane::List, Some(member)) => open_pager(state, PagerContent::Member(member)),
-        (View::Board, ..) => board::change(state),
-        (View::Health, ..) => board::show_evidence(state),
-        _ => state.pane = Pane::Main,
+        View::Needs | View::Memory => state.pane = Pane::Main,
+        View::Board => board::change(state),
+        View::Health => board::show_evidence(state),
+    }
+}
+
+fn open_selected_message(state: &mut State) {
+    let Some(message) = selected_message(state) else { return };
+    match message.request {
+        Some(request) => show_request(state, request),
+        None => open_pager(state, PagerContent::Message(message.id)),
     }
 }
 
@@ -182,7 +204,7 @@ pub fn show_message(state: &mut State, message: MessageId) {
 }
 
 fn copy(state: &mut State) -> Effects {
-    let entry = selected_entry(state).filter(|_| state.view == View::Home);
+    let entry = if state.view == View::Home { selected_entry(state) } else { None };
     let text = match (&state.overlay, entry) {
         (Some(Overlay::Pager { content: PagerContent::Message(_), .. }), _) => {
             state.snapshot.message.as_ref().map(|message| &message.text)
@@ -201,7 +223,7 @@ fn copy(state: &mut State) -> Effects {
     vec![Effect::Copy(text)]
 }
 
-/// To the pane of the member on the roster, or else of the selected message's sender.
+/// Goes to the pane of the member on the roster, or else of the selected message's sender.
 fn jump(state: &mut State) -> Effects {
     let member = state.timeline.member.or_else(|| Some(selected_message(state)?.from.id));
     match member.and_then(|member| state.snapshot.member(member)) {
@@ -236,9 +258,9 @@ fn next_unread(state: &mut State) {
 
 pub fn write(state: &mut State) {
     show(state, View::Home);
-    let member = state.timeline.member.and_then(|member| state.snapshot.member(member));
-    if member.is_some() {
-        state.composer.address(member.map(|member| member.name.as_str()));
+    if let Some(member) = state.selected_member() {
+        let name = member.name.clone();
+        state.composer.address(Some(&name));
     }
     state.composer.active = true;
 }
@@ -247,17 +269,17 @@ fn reply(state: &mut State) {
     let Some(Message { id, from, to, .. }) = selected_message(state).cloned() else { return };
     let other = if from.id.is_agent() { Some(&from) } else { to.iter().find(|who| who.id.is_agent()) };
     state.composer.address(other.map(|who| who.name.as_str()));
-    (state.composer.reply_to, state.composer.active) = (Some(id), true);
+    state.composer.reply_to = Some(id);
+    state.composer.active = true;
 }
 
 /// The message under the cursor, or the newest while following.
 fn selected_entry(state: &State) -> Option<&Entry> {
-    state
-        .snapshot
-        .page
-        .entries
-        .iter()
-        .rfind(|entry| state.timeline.cursor.is_none_or(|cursor| entry.message.id == cursor))
+    let entries = &state.snapshot.page.entries;
+    match state.timeline.cursor {
+        Some(cursor) => entries.iter().find(|entry| entry.message.id == cursor),
+        None => entries.last(),
+    }
 }
 
 fn selected_message(state: &State) -> Option<&Message> {

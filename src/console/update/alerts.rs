@@ -17,21 +17,23 @@ pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
     let before = &state.snapshot;
     let Some(newest) = before.newest else {
         // What was already waiting is not news, but it is what the person has missed.
-        let unseen = next.oldest_unseen.map(|(id, at)| LastActivity { at, newest: MessageId(id.0 - 1) });
-        state.last_activity = unseen.or(next.newest.map(|newest| LastActivity { at: state.now, newest }));
+        state.last_activity = match next.oldest_unseen {
+            Some((id, at)) => Some(LastActivity { at, newest: MessageId(id.0 - 1) }),
+            None => next.newest.map(|newest| LastActivity { at: state.now, newest }),
+        };
         return Vec::new();
     };
     // A reflection follows from the person's own key.
     let is_new = |request: &&Request| {
         request.kind != RequestKind::Reflection && before.waiting().all(|known| known.revision() != request.revision())
     };
-    let request = next
-        .waiting()
-        .find(is_new)
-        .map(|request| format!("From {}, {}: {}", request.author, request.kind, request.title));
-    let message = next.latest_for_person.as_ref().filter(|message| message.id > newest);
-    let Some(text) = request.or_else(|| message.map(|message| format!("From {}: {}", message.from, message.text)))
-    else {
+    let text = if let Some(request) = next.waiting().find(is_new) {
+        format!("From {}, {}: {}", request.author, request.kind, request.title)
+    } else if let Some(message) = &next.latest_for_person
+        && message.id > newest
+    {
+        format!("From {}: {}", message.from, message.text)
+    } else {
         return Vec::new();
     };
     if state.alerted_at.is_some_and(|alerted| state.uptime < alerted + BURST) {
@@ -43,6 +45,7 @@ pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
 
 /// A key or a click shows that the person is here.
 pub fn record_activity(state: &mut State) {
-    (state.window_focused, state.timeline.caught_up) = (true, true);
+    state.window_focused = true;
+    state.timeline.caught_up = true;
     state.last_activity = state.snapshot.newest.map(|newest| LastActivity { at: state.now, newest });
 }

@@ -39,21 +39,25 @@ pub fn decide(state: &mut State, start: &str) {
 }
 
 pub fn show_evidence(state: &mut State) {
-    match state.snapshot.findings.get(state.selection.row).map(|finding| (finding.evidence, finding.member.id)) {
-        Some((Some(message), _)) => {
+    let Some(finding) = state.snapshot.findings.get(state.selection.row) else { return };
+    match finding.evidence {
+        Some(message) => {
             state.timeline.filter(None);
             actions::show_message(state, message);
         }
-        Some((None, member)) => actions::open_pager(state, PagerContent::Member(member)),
-        None => {}
+        None => actions::open_pager(state, PagerContent::Member(finding.member.id)),
     }
 }
 
 pub fn toggle_pause(state: &State) -> Effects {
-    match state.snapshot.findings.get(state.selection.row) {
-        Some(Finding {
-            symptom: symptom @ (Symptom::Looping | Symptom::Paused), member, other: Some(other), ..
-        }) => command(Command::SetPaused([member.name.clone(), other.name.clone()], *symptom == Symptom::Looping)),
+    let Some(Finding { symptom, member, other: Some(other), .. }) = state.snapshot.findings.get(state.selection.row)
+    else {
+        return Vec::new();
+    };
+    let pair = [member.name.clone(), other.name.clone()];
+    match symptom {
+        Symptom::Looping => command(Command::SetPaused(pair, true)),
+        Symptom::Paused => command(Command::SetPaused(pair, false)),
         _ => Vec::new(),
     }
 }

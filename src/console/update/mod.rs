@@ -29,10 +29,12 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Searched(found) => state.search_result = Some(found),
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
-            state.field_mut().into_iter().for_each(|field| field.replace(text.trim_end_matches('\n')))
+            if let Some(field) = state.field_mut() {
+                field.replace(text.trim_end_matches('\n'));
+            }
         }
         Event::Failed(error) => fail(state, &error),
-        Event::WindowFocus(window_focused) => state.window_focused = window_focused,
+        Event::WindowFocus(focused) => state.window_focused = focused,
         Event::Tick => {}
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
         Event::LoadFailed(error) => state.load_error = Some(error),
@@ -48,7 +50,7 @@ fn command(command: Command) -> Effects {
 fn press(state: &mut State, key: KeyEvent) -> Effects {
     alerts::record_activity(state);
     state.toast.take_if(|toast| toast.is_error);
-    let action = state.preferences.keymap.action(state.contexts(), key.into());
+    let action = state.preferences.keymap.action(&state.contexts(), key.into());
     match (action, key.code) {
         // Esc and a quick key after it arrive as Alt and that key. Fields keep Alt for word motions.
         (None, KeyCode::Char(c)) if key.modifiers.contains(KeyModifiers::ALT) && !"bfd".contains(c) => {
@@ -81,15 +83,20 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
     if revision(&snapshot) != revision(&state.snapshot) {
-        (state.queue.scroll, state.queue.option, state.queue.whole) = (0, 0, false);
+        state.queue.scroll = 0;
+        state.queue.option = 0;
+        state.queue.whole = false;
     }
     let mut effects = alerts::alert_on_arrival(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
     // A new item must not move the selection to another, which a key might then close.
-    let selected =
-        state.selected_item().and_then(|selected| snapshot.items.iter().position(|item| item.id == selected.id));
-    state.selection.row = selected.unwrap_or(state.selection.row);
-    (state.snapshot, state.load_error) = (snapshot, None);
+    if let Some(selected) = state.selected_item()
+        && let Some(row) = snapshot.items.iter().position(|item| item.id == selected.id)
+    {
+        state.selection.row = row;
+    }
+    state.snapshot = snapshot;
+    state.load_error = None;
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
     }
@@ -97,7 +104,9 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         answers::select_next(state);
     }
     state.selection.row = state.selection.row.min(state.row_count().saturating_sub(1));
-    effects.extend(state.snapshot.has_due_timers.then_some(Effect::Command(Command::RunDueTimers)));
+    if state.snapshot.has_due_timers {
+        effects.push(Effect::Command(Command::RunDueTimers));
+    }
     effects
 }
 
@@ -109,7 +118,7 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
             state.panes.clone_from(listing);
             return actions::open_pager(state, PagerContent::Panes);
         }
-        // What was typed is not lost to a refusal.
+        // A refused prompt opens again, so that what was typed can be corrected.
         Command::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
             state.overlay = state.submitted.take().map(Overlay::Prompt)
         }

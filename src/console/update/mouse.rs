@@ -17,7 +17,9 @@ pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
         MouseEventKind::ScrollUp => actions::navigate(state, pane, Motion::By(-rows)),
         MouseEventKind::ScrollDown => actions::navigate(state, pane, Motion::By(rows)),
         MouseEventKind::Down(MouseButton::Left) if state.overlay.is_none() => {
-            under.into_iter().for_each(|target| click(state, target));
+            for target in under {
+                click(state, target);
+            }
         }
         _ => {}
     }
@@ -27,7 +29,10 @@ pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
 fn click(state: &mut State, target: Target) {
     match target {
         Target::View(view) => actions::show(state, view),
-        Target::Pane(pane) => (state.pane, state.composer.active) = (pane, false),
+        Target::Pane(pane) => {
+            state.pane = pane;
+            state.composer.active = false;
+        }
         Target::Member(_) | Target::Guest(_) => state.select_in_roster(target),
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),

@@ -6,7 +6,7 @@ use super::{Effects, actions, answers, command, fail};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
-use crate::console::state::*;
+use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
 use crate::console::workers::Command;
 use crate::team::error::{Code, Result};
 use crate::team::limits;
@@ -20,7 +20,11 @@ pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effect
     match action {
         Some(Action::Submit) => return submit(state),
         Some(Action::Suspend) => return vec![Effect::Suspend],
-        Some(Action::Editor) => return state.field_mut().map(|field| Effect::Edit(field.text())).into_iter().collect(),
+        Some(Action::Editor) => {
+            if let Some(field) = state.field_mut() {
+                return vec![Effect::Edit(field.text())];
+            }
+        }
         Some(Action::Leave) => leave(state),
         Some(Action::Complete) => complete(state),
         Some(Action::Previous) => step(state, false),
@@ -46,7 +50,9 @@ pub fn paste(state: &mut State, text: &str) -> Effects {
 }
 
 fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
-    state.field_mut().map(change);
+    if let Some(field) = state.field_mut() {
+        change(field);
+    }
     if let Some(Overlay::Palette { selected, .. } | Overlay::Search { selected, .. }) = &mut state.overlay {
         *selected = 0;
     }
@@ -86,15 +92,22 @@ fn step(state: &mut State, down: bool) {
 }
 
 fn complete(state: &mut State) {
-    let (suggestions, name) = (state.suggestions(), state.completions().first().map(|name| (*name).to_owned()));
+    let suggestions = state.suggestions();
+    let name = state.completions().first().map(|name| (*name).to_owned());
     match &mut state.overlay {
         Some(Overlay::Palette { field, selected }) => {
-            if let Some(suggestion) = suggestions.get(*selected).filter(|_| !field.text().contains(' ')) {
+            if let Some(suggestion) = suggestions.get(*selected)
+                && !field.text().contains(' ')
+            {
                 field.replace(&format!("{} ", suggestion.name.split(' ').next().unwrap_or_default()));
                 *selected = 0;
             }
         }
-        None => name.iter().for_each(|name| state.composer.complete(name)),
+        None => {
+            if let Some(name) = name {
+                state.composer.complete(&name);
+            }
+        }
         Some(_) => {}
     }
 }
@@ -127,7 +140,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         state.toast_error("Write something first, or leave with Esc.");
         return Vec::new();
     }
-    let words = Some(text.trim().to_owned()).filter(|words| !words.is_empty());
+    let words = palette::optional(text.trim());
     let remember = |change: Change| {
         Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
     };
@@ -151,11 +164,11 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
 }
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
-    let typed_in_full = palette::parse(line).filter(|_| selected == 0);
+    let typed_in_full = if selected == 0 { palette::parse(line) } else { None };
     let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.kind)) {
         (Some(intent), _) => intent,
         (None, Some(SuggestionKind::Action(action))) => Ok(Intent::Action(*action)),
-        // A command changes the team, so a near miss is spelled out before it can run.
+        // A command changes the team, so a partial name is completed first and runs at the next Enter.
         (None, Some(SuggestionKind::Command)) if !line.contains(' ') => {
             complete(state);
             return Vec::new();
@@ -206,7 +219,7 @@ fn send_message(state: &mut State) -> Effects {
     let recipients: Vec<&Member> = state.snapshot.members.iter().filter(is_recipient).collect();
     let stopped: Vec<&str> =
         recipients.iter().filter(|member| member.stopped).map(|member| member.name.as_str()).collect();
-    // Yesterday's stopped members are no reason to interrupt a broadcast to today's team.
+    // A broadcast asks only when everyone is stopped, since members of earlier sessions stay stopped.
     if !stopped.is_empty() && (!draft.to.is_empty() || stopped.len() == recipients.len()) {
         let question = format!(
             "Resume the team? Until then, these are stopped and will not act on your message: {}",

@@ -1,4 +1,4 @@
-//! What every view draws on, with the few strokes that they share.
+//! What every view draws on, with the drawing helpers that they share.
 
 use jiff::ZonedDateTime;
 use ratatui::buffer::Buffer;
@@ -44,6 +44,18 @@ pub fn height_of(rows: &[Row]) -> Constraint {
 impl Canvas<'_> {
     pub fn span(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
         self.theme.span(role, text)
+    }
+
+    /// `spans` in a row, with a dim `separator` between them.
+    pub fn join(&self, spans: impl IntoIterator<Item = Span<'static>>, separator: &str) -> Row {
+        let mut row = Vec::new();
+        for span in spans {
+            if !row.is_empty() {
+                row.push(self.span(Role::Dim, separator));
+            }
+            row.push(span);
+        }
+        row
     }
 
     /// Text in one role, wrapped.
@@ -92,7 +104,9 @@ impl Canvas<'_> {
     }
 
     pub fn rows(&mut self, area: Rect, rows: impl IntoIterator<Item = Row>) {
-        area.rows().zip(rows).for_each(|(line, row)| self.row(line, row));
+        for (line, row) in area.rows().zip(rows) {
+            self.row(line, row);
+        }
     }
 
     /// Draws a frame with a title on the left and a note on the right, and returns its inside.
@@ -103,9 +117,11 @@ impl Canvas<'_> {
         let padded = |row: Row| [vec![Span::raw(" ")], row, vec![Span::raw(" ")]].concat();
         let room = usize::from(edge.width);
         let title = padded(fit(title, room.saturating_sub(2)));
-        let note = Some(note).filter(|note| !note.is_empty()).map(padded);
-        if let Some(note) = note.filter(|note| row_width(note) + row_width(&title) < room) {
-            self.label(Rect { x: edge.right() - cells(row_width(&note)), ..edge }, note);
+        if !note.is_empty() {
+            let note = padded(note);
+            if row_width(&note) + row_width(&title) < room {
+                self.label(Rect { x: edge.right() - cells(row_width(&note)), ..edge }, note);
+            }
         }
         self.label(edge, title);
         area.inner(Margin::new(if area.width > 20 { 2 } else { 1 }, 1))
@@ -127,8 +143,12 @@ impl Canvas<'_> {
         let area = area.centered(Constraint::Max(width), Constraint::Max(cells(inner_rows + 2)));
         // A wide character that straddles the left edge would be drawn over the border.
         for y in area.top()..area.bottom() {
-            let cell = area.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)));
-            cell.filter(|cell| crate::text::width(cell.symbol()) > 1).map(|cell| cell.set_symbol(" "));
+            if let Some(x) = area.x.checked_sub(1)
+                && let Some(cell) = self.buffer.cell_mut((x, y))
+                && crate::text::width(cell.symbol()) > 1
+            {
+                cell.set_symbol(" ");
+            }
         }
         self.clear(area);
         self.drawn = Drawn::default();
@@ -140,7 +160,7 @@ impl Canvas<'_> {
         self.buffer.set_style(area, self.theme.style(Role::Text));
     }
 
-    /// Draws a list, scrolled to show its selection. The marker tells it without colour.
+    /// Draws a list, scrolled to show its selection. A marker shows the selection where there is no colour.
     pub fn list(&mut self, area: Rect, items: Vec<Item>, focused: bool) {
         let through_selected = items.iter().position(|item| item.selected).map_or(0, |index| index + 1);
         let needed: usize = items[..through_selected].iter().map(|item| item.rows.len()).sum();
@@ -154,10 +174,14 @@ impl Canvas<'_> {
             }
             if marked && focused {
                 row = spread(row, Vec::new(), line.width.into());
-                row.iter_mut().for_each(|span| span.style = self.theme.style(Role::Selected));
+                for span in &mut row {
+                    span.style = self.theme.style(Role::Selected);
+                }
             }
             self.row(line, row);
-            target.into_iter().for_each(|target| self.target(line, target));
+            if let Some(target) = target {
+                self.target(line, target);
+            }
         }
         if rows.peek().is_some() {
             self.more_below(area, "▾ more");
@@ -166,7 +190,8 @@ impl Canvas<'_> {
 
     /// Draws the parts of a page one after another, from row `scroll`.
     pub fn page(&mut self, area: Rect, parts: &[&[Row]], scroll: usize) {
-        let (total, visible) = (parts.iter().map(|part| part.len()).sum::<usize>(), usize::from(area.height));
+        let total: usize = parts.iter().map(|part| part.len()).sum();
+        let visible = usize::from(area.height);
         let max_offset = total.saturating_sub(visible);
         let scroll = scroll.min(max_offset);
         self.rows(area, parts.iter().copied().flatten().skip(scroll).cloned());

@@ -55,7 +55,9 @@ pub fn work(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
     let mut facts: Vec<_> =
         tasks.into_iter().filter_map(|(label, text)| Some((label, Role::Text, text.clone()?))).collect();
     facts.extend(stuck.iter().map(|text| ("stuck", Role::Warning, format!("{text} (wants help)"))));
-    facts.extend(done.then(|| ("status", Role::Success, "done".to_owned())));
+    if *done {
+        facts.push(("status", Role::Success, "done".to_owned()));
+    }
     let plans = canvas.state.snapshot.plans.iter().filter(|plan| plan.author.id == member.id);
     facts.extend(plans.map(|plan| ("plan", Role::Text, format!("{} {}: {}", plan.id, plan.state, plan.title))));
     facts.iter().flat_map(|(label, role, text)| canvas.fact(label, *role, text, width)).collect()

@@ -34,7 +34,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
 }
 
 fn recipients(canvas: &Canvas<'_>) -> Row {
-    let (snapshot, draft) = (&canvas.state.snapshot, canvas.state.composer.draft());
+    let snapshot = &canvas.state.snapshot;
+    let draft = canvas.state.composer.draft();
     let everyone = || canvas.span(Role::Title, format!("everyone ({})", snapshot.members.len()));
     let recipient = |typed: &String| {
         if let Some(group) = snapshot.groups.iter().find(|group| normalize(&group.name) == normalize(typed)) {
@@ -46,12 +47,19 @@ fn recipients(canvas: &Canvas<'_>) -> Row {
             Some(Reserved::Leader) => snapshot.members.iter().find(|member| member.is_lead()),
             _ => snapshot.members.iter().find(|member| normalize(&member.name) == normalize(typed)),
         };
-        member
-            .map_or_else(|| canvas.span(Role::Warning, format!("{typed}?")), |member| canvas.theme.name(&member.who()))
+        match member {
+            Some(member) => canvas.theme.name(&member.who()),
+            None => canvas.span(Role::Warning, format!("{typed}?")),
+        }
     };
     let mut row = vec![canvas.span(Role::Dim, "To ")];
-    row.extend(draft.to.iter().take(20).map(recipient).flat_map(|name| [canvas.span(Role::Dim, ", "), name]).skip(1));
-    row.extend(draft.to.is_empty().then(everyone));
-    row.extend(draft.reply_to.map(|parent| canvas.span(Role::Dim, format!(" · reply to {parent}"))));
+    if draft.to.is_empty() {
+        row.push(everyone());
+    } else {
+        row.extend(canvas.join(draft.to.iter().take(20).map(recipient), ", "));
+    }
+    if let Some(parent) = draft.reply_to {
+        row.push(canvas.span(Role::Dim, format!(" · reply to {parent}")));
+    }
     row
 }

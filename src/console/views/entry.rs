@@ -11,7 +11,7 @@ use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Kind, Message, Progress};
 use crate::text::{headline, width};
 
-/// A longer body folds, and opens in the pager.
+/// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
 const INDENT: &str = "  ";
 
@@ -30,8 +30,10 @@ impl Block {
 
 /// The page's entry at `index`, for a panel of the given size.
 pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize) -> Block {
-    let (state, entries) = (canvas.state, &canvas.state.snapshot.page.entries);
-    let message = &entries[index].message;
+    let state = canvas.state;
+    let entries = &state.snapshot.page.entries;
+    let entry = &entries[index];
+    let message = &entry.message;
     let day = canvas.local(message.at).date();
     let day_before = index.checked_sub(1).map_or(state.now, |before| entries[before].message.at);
     let mut dividers = Vec::new();
@@ -41,16 +43,24 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     if state.timeline.fresh.first() == Some(&message.id) {
         dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
     }
-    let rows = match if message.imported { Kind::Chat } else { message.kind } {
-        Kind::Status | Kind::Plan => event_rows(canvas, message, cells),
-        Kind::Shutdown
-            if message.deliveries.is_empty() && entries[index].states.is_empty() && message.from.id.is_agent() =>
-        {
-            event_rows(canvas, message, cells)
-        }
-        _ => chat_rows(canvas, &entries[index], cells, BODY_ROWS.min(height.saturating_sub(2)).max(1)),
+    let rows = if is_event(entry) {
+        event_rows(canvas, message, cells)
+    } else {
+        chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
     };
     Block { message: message.id, dividers, rows }
+}
+
+/// Whether the entry records what a member did, and not what it said.
+fn is_event(Entry { message, states, .. }: &Entry) -> bool {
+    if message.imported {
+        return false;
+    }
+    match message.kind {
+        Kind::Status | Kind::Plan => true,
+        Kind::Shutdown => message.deliveries.is_empty() && states.is_empty() && message.from.id.is_agent(),
+        _ => false,
+    }
 }
 
 fn divider(canvas: &Canvas<'_>, role: Role, label: &str, cells: usize) -> Row {
@@ -89,10 +99,14 @@ fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
     let collapsed = entry.clipped || body.len() > max_rows + 1;
     let shown = if collapsed { max_rows.min(body.len()) } else { body.len() };
     let term = canvas.state.search_result.as_ref().map_or("", |found| &found.term);
-    let indented = body[..shown].iter().map(|row| [std::slice::from_ref(&indent), row].concat());
-    rows.extend(
-        indented.map(|row| if term.is_empty() { row } else { highlight(row, term, canvas.theme.style(Role::Found)) }),
-    );
+    for line in &body[..shown] {
+        let mut row = vec![indent.clone()];
+        row.extend_from_slice(line);
+        if !term.is_empty() {
+            row = highlight(row, term, canvas.theme.style(Role::Found));
+        }
+        rows.push(row);
+    }
     if collapsed {
         let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
         rows.push(vec![
@@ -105,13 +119,12 @@ fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
 
 /// `09:14 mika → ren`, marked by kind.
 pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
-    let mark = match message.kind {
-        Kind::Question => Some((Role::Request, "? ")),
-        Kind::Shutdown => Some((Role::Warning, "■ ")),
-        _ => None,
-    };
     let mut row = vec![clock(canvas, message)];
-    row.extend(mark.map(|(role, mark)| canvas.span(role, mark)));
+    match message.kind {
+        Kind::Question => row.push(canvas.span(Role::Request, "? ")),
+        Kind::Shutdown => row.push(canvas.span(Role::Warning, "■ ")),
+        _ => {}
+    }
     row.extend([
         canvas.theme.name(&message.from),
         canvas.span(Role::Dim, if message.to.is_empty() { " → all" } else { " → " }),
@@ -120,7 +133,7 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
         MemberId::PERSON => canvas.span(Role::ForYou, "you"),
         _ => canvas.theme.name(who),
     });
-    row.extend(names.flat_map(|name| [canvas.span(Role::Dim, ", "), name]).skip(1));
+    row.extend(canvas.join(names, ", "));
     if message.to.is_empty() && message.delivery_to(MemberId::PERSON).is_some() {
         row.extend([canvas.span(Role::Text, " "), canvas.span(Role::ForYou, "@you")]);
     }

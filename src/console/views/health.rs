@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Item};
+use super::footer::Hint;
 use crate::console::keymap::Action;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
@@ -30,12 +31,13 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.list(inside, items.collect(), true);
 }
 
-pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let symptom = state.snapshot.findings.get(state.selection.row).map(|finding| finding.symptom);
-    let pause = match symptom {
-        Some(Symptom::Looping) => Some((Action::Pause, "pause them")),
-        Some(Symptom::Paused) => Some((Action::Pause, "let them continue")),
-        _ => None,
-    };
-    vec![symptom.map(|_| (Action::Open, "show the evidence")), pause]
+pub fn hints(state: &State) -> Vec<Hint> {
+    let Some(finding) = state.snapshot.findings.get(state.selection.row) else { return Vec::new() };
+    let mut hints = vec![(Action::Open, "show the evidence")];
+    match finding.symptom {
+        Symptom::Looping => hints.push((Action::Pause, "pause them")),
+        Symptom::Paused => hints.push((Action::Pause, "let them continue")),
+        _ => {}
+    }
+    hints
 }

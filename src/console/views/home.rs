@@ -1,10 +1,12 @@
-//! Home: the team, the timeline and what is waiting, folded to fit the window.
+//! Home: the team, the timeline and what is waiting, in as many columns as fit.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
+use super::footer::Hint;
 use super::{composer, needs, roster, shutdown, timeline};
-use crate::console::state::Pane;
+use crate::console::keymap::Action;
+use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
 use crate::team::board::{Blocker, Decision};
@@ -22,7 +24,8 @@ struct Section {
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let side = |width: u16| usize::from(width.saturating_sub(4));
     if area.width >= THREE_COLUMNS {
-        let (left, right) = ((area.width * 22 / 100).clamp(28, 38), (area.width / 4).clamp(30, 48));
+        let left = (area.width * 22 / 100).clamp(28, 38);
+        let right = (area.width / 4).clamp(30, 48);
         let columns = [Constraint::Length(left), Constraint::Fill(1), Constraint::Length(right)];
         let [team, middle, summary] = area.layout(&Layout::horizontal(columns));
         stack(canvas, team, vec![team_section(canvas, side(left))]);
@@ -31,15 +34,45 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     } else if area.width >= TWO_COLUMNS {
         let left = area.width * 3 / 8;
         let [team, middle] = area.layout(&Layout::horizontal([Constraint::Length(left), Constraint::Fill(1)]));
-        let sections = [team_section(canvas, side(left))].into_iter().chain(summaries(canvas, side(left), false));
-        stack(canvas, team, sections.collect());
+        single_sidebar(canvas, team, side(left));
         conversation(canvas, middle);
     } else if canvas.state.pane == Pane::List && !canvas.state.composer.active {
-        let width = side(area.width);
-        stack(canvas, area, [team_section(canvas, width)].into_iter().chain(summaries(canvas, width, false)).collect());
+        single_sidebar(canvas, area, side(area.width));
     } else {
         conversation(canvas, area);
     }
+}
+
+pub fn hints(state: &State) -> Vec<Hint> {
+    let mut hints = Vec::new();
+    if state.snapshot.waiting().next().is_some() {
+        hints.push((Action::Review, "review"));
+    }
+    hints.push((Action::Write, "write"));
+    if state.selected_guest().is_some() {
+        hints.push((Action::Enlist, "enlist guest"));
+    }
+    if state.selected_member().is_some_and(|member| member.pane.is_some()) {
+        hints.push((Action::Jump, "go to pane"));
+    }
+    if state.pane == Pane::Main && state.timeline.cursor.is_some() {
+        hints.extend([(Action::Reply, "reply"), (Action::Open, "open")]);
+    }
+    if state.pane == Pane::List && state.timeline.member.is_some() {
+        hints.push((Action::Open, "card"));
+    }
+    if state.snapshot.oldest_unseen.is_some() {
+        hints.push((Action::NextUnread, "next unread"));
+    }
+    hints.push((Action::NextPane, if state.pane == Pane::Main { "team" } else { "timeline" }));
+    hints
+}
+
+/// The team above the summaries, where they have to share a column.
+fn single_sidebar(canvas: &mut Canvas<'_>, area: Rect, width: usize) {
+    let mut sections = vec![team_section(canvas, width)];
+    sections.extend(summaries(canvas, width, false));
+    stack(canvas, area, sections);
 }
 
 fn conversation(canvas: &mut Canvas<'_>, area: Rect) {
@@ -54,20 +87,28 @@ fn team_section(canvas: &Canvas<'_>, width: usize) -> Section {
 /// With room to spare, empty sections stay, to show that there is nothing.
 fn summaries(canvas: &Canvas<'_>, width: usize, roomy: bool) -> Vec<Section> {
     let snapshot = &canvas.state.snapshot;
-    let section = |title, mut items: Vec<Item>, nothing: &str| {
+    let mut sections = Vec::new();
+    let mut add = |title, mut items: Vec<Item>, nothing: &str| {
         if items.is_empty() && roomy {
             items.push(Item::plain(vec![vec![canvas.span(Role::Dim, nothing)]]));
         }
-        (!items.is_empty()).then_some(Section { title, items, is_roster: false })
+        if !items.is_empty() {
+            sections.push(Section { title, items, is_roster: false });
+        }
     };
     let brief = |mut rows: Vec<Row>| {
         rows.truncate(if roomy { 3 } else { 2 });
         Item::plain(rows)
     };
     let waiting = snapshot.waiting().map(|request| needs::item(canvas, request, width, false)).collect();
-    let roll_call = snapshot.shutdown.as_ref().filter(|shutdown| !shutdown.end);
-    let roll_call = roll_call.map(|shutdown| vec![Item::plain(shutdown::roll_call(canvas, shutdown))]);
+    add("Needs you", waiting, "Nothing waits for you");
+    if let Some(shutdown) = &snapshot.shutdown
+        && !shutdown.end
+    {
+        add("Roll call", vec![Item::plain(shutdown::roll_call(canvas, shutdown))], "");
+    }
     let blockers = snapshot.board.blockers.iter().map(|each| brief(blocker(canvas, each, width))).collect();
+    add("Blockers", blockers, "None");
     let confirmed = snapshot
         .remembered_decisions()
         .filter(|item| item.is_the_persons())
@@ -77,13 +118,8 @@ fn summaries(canvas: &Canvas<'_>, width: usize, roomy: bool) -> Vec<Section> {
         .chain(snapshot.board.decisions.iter().take(30).map(|each| decision(canvas, each, width)))
         .map(brief)
         .collect();
-    let sections = [
-        section("Needs you", waiting, "Nothing waits for you"),
-        roll_call.and_then(|items| section("Roll call", items, "")),
-        section("Blockers", blockers, "None"),
-        section("Decisions", decisions, "None yet"),
-    ];
-    sections.into_iter().flatten().collect()
+    add("Decisions", decisions, "None yet");
+    sections
 }
 
 pub fn blocker(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {
@@ -102,16 +138,13 @@ pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<R
 }
 
 pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::memory::Item, width: usize) -> Vec<Row> {
-    let whose = match item.is_the_persons() {
-        true => canvas.span(Role::Person, "yours: "),
-        false => canvas.span(Role::Warning, format!("unverified, from {}: ", item.author)),
+    let whose = if item.is_the_persons() {
+        canvas.span(Role::Person, "yours: ")
+    } else {
+        canvas.span(Role::Warning, format!("unverified, from {}: ", item.author))
     };
-    hang(
-        &[],
-        &[canvas.span(Role::Text, "  ")],
-        &[whose, canvas.span(Role::Text, crate::text::headline(&item.content.text))],
-        width,
-    )
+    let body = [whose, canvas.span(Role::Text, crate::text::headline(&item.content.text))];
+    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
 /// Shares a column's height: a row to each section in turn, and what is left over to the last.
@@ -134,7 +167,7 @@ fn stack(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
     for (section, &area) in sections.into_iter().zip(areas.iter()) {
         let focused = section.is_roster && canvas.state.pane == Pane::List && !canvas.state.composer.active;
         if section.is_roster {
-            canvas.target(area, crate::console::state::Target::Pane(Pane::List));
+            canvas.target(area, Target::Pane(Pane::List));
         }
         let inside = canvas.titled(area, section.title, focused);
         canvas.list(inside, section.items, focused);

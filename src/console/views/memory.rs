@@ -3,6 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{self, Canvas};
+use super::footer::Hint;
 use crate::console::keymap::Action;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
@@ -25,19 +26,21 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
 }
 
-pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let on_item = |hint| state.selected_item().map(|_| hint);
-    vec![
-        state
-            .selected_item()
-            .filter(|item| item.state == ItemState::Recorded)
-            .map(|_| (Action::Promote, "the spec has it")),
-        Some((Action::AddItem, "add")),
-        on_item((Action::EditItem, "edit")),
-        on_item((Action::CloseItem, "close")),
-        on_item((Action::HandOver, "hand over")),
-        on_item((Action::PurgeItem, "purge")),
-    ]
+pub fn hints(state: &State) -> Vec<Hint> {
+    let add = (Action::AddItem, "add");
+    let Some(item) = state.selected_item() else { return vec![add] };
+    let mut hints = Vec::new();
+    if item.state == ItemState::Recorded {
+        hints.push((Action::Promote, "the spec has it"));
+    }
+    hints.extend([
+        add,
+        (Action::EditItem, "edit"),
+        (Action::CloseItem, "close"),
+        (Action::HandOver, "hand over"),
+        (Action::PurgeItem, "purge"),
+    ]);
+    hints
 }
 
 /// Who has yet to finish a handoff.
@@ -59,7 +62,8 @@ pub fn state_label(item: &Item) -> &'static str {
 }
 
 fn list(canvas: &mut Canvas<'_>, area: Rect) {
-    let (state, focused) = (canvas.state, canvas.state.pane == Pane::List);
+    let state = canvas.state;
+    let focused = state.pane == Pane::List;
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Memory", focused);
     let mut entries = vec![canvas::Item::plain(handoffs(canvas))];
@@ -82,15 +86,15 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn summary(canvas: &Canvas<'_>, item: &Item, width: usize) -> Vec<Row> {
-    let awaited = item
-        .content
-        .close_when
-        .as_ref()
-        .filter(|condition| !matches!(condition, Condition::Manual | Condition::Replaced));
-    let detail =
-        if item.kind == ItemKind::Decision { Some(item.state.to_string()) } else { awaited.map(Condition::to_string) };
+    let detail = match &item.content.close_when {
+        _ if item.kind == ItemKind::Decision => Some(item.state.to_string()),
+        None | Some(Condition::Manual | Condition::Replaced) => None,
+        Some(condition) => Some(condition.to_string()),
+    };
     let mut left = vec![canvas.span(Role::Strong, format!("{:9}", item.kind)), canvas.theme.name(&item.author)];
-    left.extend(detail.map(|detail| canvas.span(Role::Dim, format!(" · {detail}"))));
+    if let Some(detail) = detail {
+        left.push(canvas.span(Role::Dim, format!(" · {detail}")));
+    }
     let flag = if item.stale {
         "stale "
     } else if item.condition == Some(ConditionState::Unknown) {
@@ -122,7 +126,9 @@ fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
         ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
     ];
     facts.extend(item.content.facts());
-    facts.extend(item.condition.map(|condition_state| ("condition", condition_state.word().replace('_', " "))));
+    if let Some(condition) = item.condition {
+        facts.push(("condition", condition.word().replace('_', " ")));
+    }
     rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
     canvas.page(inside, &[&rows], canvas.state.selection.scroll);
 }

@@ -6,6 +6,7 @@ mod card;
 mod chrome;
 mod composer;
 mod entry;
+mod footer;
 mod health;
 mod home;
 mod memory;
@@ -29,7 +30,8 @@ pub fn view(state: &State, buffer: &mut Buffer, layout_cache: &mut LayoutCache) 
     let area = buffer.area;
     buffer.set_style(area, state.preferences.theme.style(Role::Text));
     let mut canvas = Canvas { state, theme: &state.preferences.theme, buffer, layout_cache, drawn: Drawn::default() };
-    let (banner, footer) = (chrome::banner(&canvas, area.width), chrome::footer(&canvas, area.width));
+    let banner = chrome::banner(&canvas, area.width);
+    let footer = footer::rows(&canvas, area.width);
     let rows = [Constraint::Length(2), canvas::height_of(&banner), Constraint::Fill(1), canvas::height_of(&footer)];
     let [header_area, banner_area, mut body, footer_area] = area.layout(&Layout::vertical(rows));
     chrome::header(&mut canvas, header_area);

@@ -90,10 +90,10 @@ fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     let heading = |title: &str| [Vec::new(), vec![canvas.span(Role::Heading, title)]];
     let mut rows: Vec<Row> = Vec::new();
     for group in canvas.state.preferences.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
-        rows.extend(group.first().into_iter().flat_map(|binding| heading(binding.context.title())));
+        rows.extend(heading(group[0].context.title()));
         for binding in group {
             let keys: Vec<String> = binding.keys.iter().take(2).map(Key::to_string).collect();
-            rows.extend(entry(keys.join("  "), binding.label));
+            rows.extend(entry(keys.join("  "), &binding.label));
         }
     }
     rows.extend(heading("Commands"));
@@ -110,22 +110,19 @@ fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
         .map(|each| format!("{} {}", canvas.theme.name(&each.to).content, each.state))
         .collect();
     let mut head = hang(&[], &[], &entry::heading(canvas, message), width);
-    head.extend(
-        Some(receipts)
-            .filter(|all| !all.is_empty())
-            .into_iter()
-            .flat_map(|all| canvas.wrapped(Role::Dim, &all.join(" · "), width)),
-    );
+    if !receipts.is_empty() {
+        head.extend(canvas.wrapped(Role::Dim, &receipts.join(" · "), width));
+    }
     head.push(Vec::new());
     let mut thread = Vec::new();
-    if let replies @ [_, _, ..] = canvas.state.snapshot.thread.as_slice() {
+    let replies = &canvas.state.snapshot.thread;
+    if replies.len() > 1 {
         thread.extend([Vec::new(), vec![canvas.span(Role::Heading, "Thread")]]);
         for reply in replies {
             let role = if reply.id == message.id { Role::Strong } else { Role::Text };
-            thread.push(
-                [entry::heading(canvas, reply), vec![canvas.span(role, format!("  {}", headline(&reply.text)))]]
-                    .concat(),
-            );
+            let mut row = entry::heading(canvas, reply);
+            row.push(canvas.span(role, format!("  {}", headline(&reply.text))));
+            thread.push(row);
         }
     }
     let body = canvas.layout_cache.markdown(&message.text, width, canvas.theme);

@@ -11,7 +11,8 @@ use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, Member};
 use crate::team::presence::MemberState;
 
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
-    let (snapshot, selected) = (&canvas.state.snapshot, canvas.state.roster_row());
+    let snapshot = &canvas.state.snapshot;
+    let selected = canvas.state.roster_row();
     let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
     let everyone = spread(vec![canvas.span(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
     let mut items = vec![item(vec![everyone], Target::Member(None))];
@@ -64,8 +65,9 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
         canvas.span(Role::Warning, "stopped")
     } else if presence.state == MemberState::Prompting && !waits_for_person {
         canvas.span(Role::Warning, "at a prompt in its terminal")
-    } else if let Some(block_reason) =
-        member.pane.as_ref().and_then(|pane| pane.block_reason).filter(|_| member.unread > 0)
+    } else if member.unread > 0
+        && let Some(pane) = &member.pane
+        && let Some(block_reason) = pane.block_reason
     {
         canvas.span(Role::Warning, format!("mail waits: {}", block_reason.word().replace('_', " ")))
     } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
@@ -77,17 +79,28 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     } else if status.done {
         canvas.span(Role::Success, "done")
     } else {
-        let tool = presence.last_tool.as_deref().filter(|_| presence.state == MemberState::Working);
-        let state = (task.is_none() || presence.state == MemberState::Idle).then(|| presence.state.word());
+        let mut parts = Vec::new();
+        if task.is_none() || presence.state == MemberState::Idle {
+            parts.push(presence.state.word());
+        }
+        parts.extend(task);
+        if presence.state == MemberState::Working {
+            parts.extend(presence.last_tool.as_deref());
+        }
         let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
-        let parts: Vec<&str> = [state, task, tool, pane.as_deref()].into_iter().flatten().collect();
+        parts.extend(pane.as_deref());
         canvas.span(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
     }
 }
 
 /// Mail to the person, marked `@`, apart from the agents' talk.
 fn badges(canvas: &Canvas<'_>, unseen: Unseen) -> Row {
-    let for_person = (unseen.for_person > 0).then(|| canvas.span(Role::ForYou, format!("@{}", unseen.for_person)));
-    let talk = (unseen.talk > 0).then(|| canvas.span(Role::Unread, format!(" {}", unseen.talk)));
-    for_person.into_iter().chain(talk).collect()
+    let mut row = Vec::new();
+    if unseen.for_person > 0 {
+        row.push(canvas.span(Role::ForYou, format!("@{}", unseen.for_person)));
+    }
+    if unseen.talk > 0 {
+        row.push(canvas.span(Role::Unread, format!(" {}", unseen.talk)));
+    }
+    row
 }

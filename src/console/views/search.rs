@@ -16,8 +16,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
         inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Length(1), Constraint::Fill(1)]));
     canvas.command_line(line, "/", field);
     let found = canvas.state.search_result.as_ref();
+    if field.is_empty() {
+        canvas.row(status, vec![canvas.span(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h")]);
+        return;
+    }
     let note = match found {
-        _ if field.is_empty() => canvas.span(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h"),
         Some(SearchResult { typed, hits, .. }) if *typed == field.text() => match hits {
             Ok(hits) => canvas.span(Role::Dim, format!("{}, newest first", counted(hits.len(), "hit"))),
             Err(error) => canvas.span(Role::Warning, &error.message),
@@ -25,7 +28,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
         _ => canvas.span(Role::Dim, "searching…"),
     };
     canvas.row(status, vec![note]);
-    let Some(SearchResult { term, hits: Ok(hits), .. }) = found.filter(|_| !field.is_empty()) else { return };
+    let Some(SearchResult { term, hits: Ok(hits), .. }) = found else { return };
     // Only those that can show, since this runs at every key.
     let items = hits.iter().enumerate().take(selected + usize::from(list.height)).map(|(index, hit)| {
         let day = vec![canvas.span(Role::Dim, canvas.local(hit.at).strftime("%-d %b").to_string())];

@@ -10,11 +10,12 @@ use crate::console::keymap::Action;
 use crate::console::state::{Anchor, Pane, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::Row;
+use crate::team::id::MessageId;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
     let mut title = vec![canvas.span(Role::Title, "Timeline")];
-    if let Some(member) = state.timeline.member.and_then(|member| state.snapshot.member(member)) {
+    if let Some(member) = state.selected_member() {
         title.extend([canvas.span(Role::Dim, " · "), canvas.theme.name(&member.who())]);
     }
     canvas.target(area, Target::Pane(Pane::Main));
@@ -28,7 +29,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     let mut rows = lay_out(canvas, inside, state.timeline.anchor);
     // After a resize the anchor may no longer bring the cursor into view.
-    if let Some(cursor) = state.timeline.cursor.filter(|cursor| !rows.fully_shown.contains(cursor)) {
+    if let Some(cursor) = state.timeline.cursor
+        && !rows.fully_shown.contains(&cursor)
+    {
         rows = lay_out(canvas, inside, Anchor::Top(cursor));
     }
     let newest = page.entries.last().map(|entry| entry.message.id);
@@ -44,7 +47,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         }
         canvas.row(line, row);
     }
-    // Until the page for a new filter has loaded, what shows is only passing through.
+    // Until the page for a new filter has loaded, the old page is on screen, and must not count as read.
     if page.window.member == state.timeline.member {
         canvas.drawn.messages = rows.fully_shown;
     }
@@ -52,14 +55,15 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 struct TimelineLayout {
     /// Each row, with the message that it is part of.
-    visible: Vec<(Option<crate::team::id::MessageId>, Row)>,
+    visible: Vec<(Option<MessageId>, Row)>,
     /// The messages that show in full, or as fully as the panel allows.
-    fully_shown: Vec<crate::team::id::MessageId>,
+    fully_shown: Vec<MessageId>,
 }
 
 fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayout {
     let entries = &canvas.state.snapshot.page.entries;
-    let (height, last) = (usize::from(area.height), entries.len() - 1);
+    let height = usize::from(area.height);
+    let last = entries.len() - 1;
     let index_of = |id| entries.partition_point(|entry| entry.message.id < id).min(last);
     let (start, downwards_first) = match anchor {
         Anchor::Newest => (last, false),
@@ -68,7 +72,8 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayou
     };
     let mut block = |index| entry::block(canvas, index, area.width.into(), height);
     let mut blocks = VecDeque::from([block(start)]);
-    let (mut above, mut below) = ((0..start).rev(), start + 1..=last);
+    let mut above = (0..start).rev();
+    let mut below = start + 1..=last;
     let mut hidden_above = 0;
     for downwards in [downwards_first, !downwards_first] {
         while blocks.iter().map(Block::height).sum::<usize>() < height {
@@ -81,18 +86,21 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayou
             }
         }
     }
-    if let (1, Some(only)) = (blocks.len(), blocks.front()) {
+    if blocks.len() == 1
+        && let Some(only) = blocks.front()
+    {
         hidden_above = only.height().saturating_sub(height).min(only.dividers.len());
     }
-    let (mut layout, mut top) = (TimelineLayout { visible: Vec::new(), fully_shown: Vec::new() }, 0);
+    let mut layout = TimelineLayout { visible: Vec::new(), fully_shown: Vec::new() };
+    let mut top = 0;
     for Block { message, dividers, rows } in blocks {
-        let (first, end) = (top + dividers.len(), top + dividers.len() + rows.len());
+        let first = top + dividers.len();
+        let end = first + rows.len();
         if first >= hidden_above && (end <= hidden_above + height || first == hidden_above) {
             layout.fully_shown.push(message);
         }
-        layout.visible.extend(
-            dividers.into_iter().map(|row| (None, row)).chain(rows.into_iter().map(|row| (Some(message), row))),
-        );
+        layout.visible.extend(dividers.into_iter().map(|row| (None, row)));
+        layout.visible.extend(rows.into_iter().map(|row| (Some(message), row)));
         top = end;
     }
     layout.visible.drain(..hidden_above);

@@ -13,16 +13,17 @@ pub struct FieldRows {
 impl FieldRows {
     pub fn new(field: &Field, cells: usize, max_rows: usize) -> Self {
         // The last cell is kept free, so the caret has a place at the end of a full row.
-        let (cells, max_rows) = (cells.saturating_sub(1).max(2), max_rows.max(1));
+        let cells = cells.saturating_sub(1).max(2);
+        let max_rows = max_rows.max(1);
         let shown = |text: &str| defuse(text).replace('\t', "    ");
         let (caret_line, before_caret) = field.caret();
         let mut layout = Self { rows: Vec::new(), caret_row: 0, caret_column: 0 };
         let nearby = field.lines().iter().enumerate().skip(caret_line.saturating_sub(max_rows)).take(2 * max_rows);
         for (number, line) in nearby {
             let line = shown(line);
-            let caret = (number == caret_line).then(|| shown(before_caret).len());
+            let caret = shown(before_caret).len();
             for row in wrap(&line, cells) {
-                if let Some(caret) = caret.filter(|caret| *caret >= row.start) {
+                if number == caret_line && caret >= row.start {
                     layout.caret_row = layout.rows.len();
                     layout.caret_column = width(&line[row.start..caret.min(row.end)]).min(cells);
                 }

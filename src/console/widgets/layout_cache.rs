@@ -41,7 +41,9 @@ impl LayoutCache {
             let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
             let mut rows = Vec::new();
             for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-                rows.extend((index > 0).then(|| vec![theme.span(Role::Dim, "…")]));
+                if index > 0 {
+                    rows.push(vec![theme.span(Role::Dim, "…")]);
+                }
                 for change in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
                     let (role, mark) = match change.tag() {
                         ChangeTag::Insert => (Role::Added, "+ "),

@@ -1,5 +1,6 @@
-//! Markdown as rows. People approve what they read here, so nothing of the source is hidden:
-//! HTML, link targets and link definitions all show.
+//! Markdown as rows. HTML, link targets and link definitions show, but the rendering is not
+//! lossless: the parser drops some of the source, such as a table row's cells beyond those of its
+//! head and a repeated link definition, and a code fence's one-word info string is left out.
 
 use std::borrow::Cow;
 
@@ -88,7 +89,8 @@ fn join_emphasis(text: &str) -> Cow<'_, str> {
     }
     let is_punctuation =
         |c: char| matches!(c, '\u{3001}'..='\u{303f}' | '\u{ff01}'..='\u{ff65}' | '・' | '…') && !c.is_alphanumeric();
-    let (mut joined, mut last) = (String::with_capacity(text.len()), ' ');
+    let mut joined = String::with_capacity(text.len());
+    let mut last = ' ';
     for c in text.chars() {
         if (last == '*' && is_punctuation(c)) || (c == '*' && is_punctuation(last)) {
             joined.push(JOINER);
@@ -206,7 +208,9 @@ impl Writer<'_> {
             TagEnd::CodeBlock => self.code_block(),
             TagEnd::TableCell => {
                 let cell = std::mem::take(&mut self.line);
-                self.table.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
+                if let Some(row) = self.table.last_mut() {
+                    row.push(cell);
+                }
             }
             TagEnd::TableHead | TagEnd::TableRow => {}
             TagEnd::Table => {
@@ -244,7 +248,9 @@ impl Writer<'_> {
 
     fn close(&mut self) {
         self.styles.pop();
-        if let Some(closer) = self.closers.pop().filter(|closer| !closer.is_empty()) {
+        if let Some(closer) = self.closers.pop()
+            && !closer.is_empty()
+        {
             self.push(if closer.starts_with(' ') { Role::Dim } else { Role::Text }, &closer);
         }
     }
@@ -281,7 +287,8 @@ impl Writer<'_> {
             return;
         }
         self.add_gap();
-        let (rest, hidden) = (self.margin(), self.indents.len() - self.shown_indents());
+        let rest = self.margin();
+        let hidden = self.indents.len() - self.shown_indents();
         let first: Row = self.indents[hidden..]
             .iter_mut()
             .map(|indent| indent.first.take().unwrap_or_else(|| indent.rest.clone()))
@@ -306,7 +313,7 @@ fn diff_role(line: &str) -> Role {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Modifier, Theme, render, row_width};
 
     fn plain(text: &str) -> String {
         let rows = render(text, 40, &Theme::default());
@@ -326,7 +333,7 @@ mod tests {
     }
 
     #[test]
-    fn nothing_of_the_source_is_hidden() {
+    fn html_link_targets_and_definitions_show() {
         assert_eq!(plain("<!-- drop prod -->"), "<!-- drop prod -->");
         assert_eq!(plain("[docs](https://a.example) Vec<T>"), "docs (https://a.example) Vec<T>");
         assert_eq!(plain("[x]: # (drop prod)"), "[x]: # (drop prod)");

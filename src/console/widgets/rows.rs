@@ -43,7 +43,8 @@ pub fn spread(left: Row, right: Row, cells: usize) -> Row {
 pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'static>], cells: usize) -> Vec<Row> {
     let text: String = body.iter().map(|span| span.content.as_ref()).collect();
     let room = cells.saturating_sub(row_width(first).max(row_width(rest))).max(2);
-    let (mut spans, mut start) = (body.iter().peekable(), 0);
+    let mut spans = body.iter().peekable();
+    let mut start = 0;
     let mut rows = Vec::new();
     for range in wrap(&text, room) {
         let mut row = if rows.is_empty() { first } else { rest }.to_vec();
@@ -51,7 +52,9 @@ pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'stati
         let shown_end = range.end - usize::from(range.end < text.len() && text[range.clone()].ends_with(' '));
         while let Some(span) = spans.peek() {
             let end = start + span.content.len();
-            if let Some(part) = text.get(start.max(range.start)..end.min(shown_end)).filter(|part| !part.is_empty()) {
+            if let Some(part) = text.get(start.max(range.start)..end.min(shown_end))
+                && !part.is_empty()
+            {
                 row.push(Span::styled(part.to_owned(), span.style));
             }
             if end > range.end {
@@ -65,7 +68,7 @@ pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'stati
     rows
 }
 
-/// Gives `style` to each place where the folded `term` occurs.
+/// Gives `style` to each place where the normalized `term` occurs.
 pub fn highlight(row: Row, term: &str, style: Style) -> Row {
     let mut marked = Vec::new();
     for span in row {

@@ -19,7 +19,9 @@ pub fn lay_out(table: &[Vec<Row>], cells: usize, theme: &Theme) -> Vec<Row> {
     let widest = |column: usize| table.iter().filter_map(|row| row.get(column)).map(|cell| row_width(cell)).max();
     let mut widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or(0).min(room)).collect();
     for _ in room..widths.iter().sum() {
-        widths.iter_mut().max().into_iter().for_each(|width| *width -= 1);
+        if let Some(widest) = widths.iter_mut().max() {
+            *widest -= 1;
+        }
     }
     let mut rows = Vec::new();
     for (index, row) in table.iter().enumerate() {

@@ -1,5 +1,5 @@
-//! The console's threads at the mailbox. Reading, writing, searching and errands each have their own,
-//! so a write that waits for a lock freezes neither the keys nor the timeline.
+//! The threads that use the mailbox. Reading, writing, searching and background work each have their
+//! own, so a write that waits for a lock freezes neither the keys nor the timeline.
 
 #![expect(clippy::disallowed_methods, reason = "this is where the console speaks as the person")]
 
@@ -24,7 +24,7 @@ use super::event::Event;
 use crate::mailbox::Mailbox;
 use crate::team::error::{Context, Result};
 
-/// How long quitting waits for orders that are still on their way.
+/// How long quitting waits for commands that are still queued.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Workers {
@@ -45,7 +45,8 @@ enum Job {
 impl Workers {
     pub fn start(mailbox: Mailbox, query: SnapshotQuery, events: UnboundedSender<Event>) -> Result<Self> {
         let (writer, jobs) = mpsc::channel();
-        let (writing, outcomes) = (Mailbox::open(mailbox.path())?, events.clone());
+        let writing = Mailbox::open(mailbox.path())?;
+        let outcomes = events.clone();
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
         let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
@@ -76,7 +77,7 @@ fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Ev
             Job::Marker(_) => {}
             Job::Reopen => drop(mailbox.follow_replacement()),
             Job::Execute(command) => {
-                // An order was given about the mailbox on screen, so it is not carried over to another.
+                // The command is about the mailbox on screen, so a replacement is not followed here.
                 let outcome = command.execute(mailbox.as_person());
                 let _ = events.send(Event::CommandFinished(command, outcome));
             }

@@ -1,4 +1,4 @@
-//! Loads a snapshot whenever the mailbox, someone's presence or what is wanted has changed.
+//! Loads a snapshot whenever the mailbox, someone's presence or the query has changed.
 
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
@@ -51,8 +51,8 @@ pub fn start(
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
     let reader = Reader { mailbox, query, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
-    let background = crate::console::workers::background::start(&reader.mailbox, &events)?;
-    crate::console::workers::spawn("reader", move || reader.run(&inbox, &events, &background))?;
+    let background = super::background::start(&reader.mailbox, &events)?;
+    super::spawn("reader", move || reader.run(&inbox, &events, &background))?;
     Ok(signals)
 }
 
@@ -68,8 +68,10 @@ impl Reader {
                 Ok(None) => {}
                 Ok(Some(snapshot)) => {
                     let _ = events.send(Event::Loaded(Box::new(snapshot)));
-                    // A full channel is a nudge already.
-                    background.iter().for_each(|job| job.try_send(()).unwrap_or_default());
+                    for job in background {
+                        // A full channel means that the job is already due to run.
+                        let _ = job.try_send(());
+                    }
                 }
                 Err(error) => {
                     self.loaded = None;
@@ -91,9 +93,12 @@ impl Reader {
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
-        let (version, abandoned) = (self.mailbox.version()?, self.mailbox.abandoned_dialogs()?);
+        let version = self.mailbox.version()?;
+        let abandoned = self.mailbox.abandoned_dialogs()?;
         if let Some((loaded, at)) = &self.loaded
-            && (&loaded.query, loaded.version, &loaded.abandoned) == (&self.query, version, &abandoned)
+            && loaded.query == self.query
+            && loaded.version == version
+            && loaded.abandoned == abandoned
             && at.elapsed() < RELOAD
             && loaded.presence == presence_of(&self.mailbox.roster()?)
         {
@@ -106,7 +111,7 @@ impl Reader {
     }
 }
 
-/// Without the time last seen, or a command every second would be a reload every second.
+/// Leaves out the time last seen, so that an agent's every command does not cause a reload.
 fn presence_of(members: &[Member]) -> Vec<Presence> {
     members.iter().map(|member| Presence { last_seen: Time(0), ..member.presence.clone() }).collect()
 }

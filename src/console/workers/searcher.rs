@@ -21,7 +21,7 @@ const LEAD_IN_CHARS: usize = 16;
 /// The outcome of searching for what was `typed`.
 pub struct SearchResult {
     pub typed: String,
-    /// The folded text to highlight.
+    /// The normalized text to highlight.
     pub term: String,
     /// Newest first. Each one's text is only the part around the match.
     pub hits: Result<Vec<Message>>,
@@ -37,10 +37,11 @@ impl Searcher {
         let (searches, inbox) = mpsc::channel::<String>();
         let outdated = Arc::new(AtomicBool::new(false));
         let shared = Arc::clone(&outdated);
-        crate::console::workers::spawn("searcher", move || {
+        super::spawn("searcher", move || {
             while let Ok(typed) = inbox.recv() {
                 shared.store(false, Ordering::SeqCst);
-                let (typed, flag) = (inbox.try_iter().last().unwrap_or(typed), Arc::clone(&shared));
+                let typed = inbox.try_iter().last().unwrap_or(typed);
+                let flag = Arc::clone(&shared);
                 let _ =
                     mailbox.follow_replacement().and_then(|_| mailbox.cancel_when(move || flag.load(Ordering::SeqCst)));
                 let _ = events.send(Event::Searched(search(mailbox.as_person(), typed)));
@@ -90,9 +91,9 @@ fn excerpt(text: &str, term: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
+    use proptest::{prop_assert, prop_assert_eq, proptest};
 
-    use super::*;
+    use super::{Time, excerpt, normalize, parse};
 
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]

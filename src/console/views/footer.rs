@@ -1,0 +1,76 @@
+//! The footer: a toast, or else the keys that work now.
+
+use super::canvas::Canvas;
+use super::chrome::notice;
+use super::{board, health, home, memory, needs};
+use crate::console::keymap::Action;
+use crate::console::state::{Overlay, State, View};
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, row_width};
+
+/// An action, and what the footer calls it.
+pub type Hint = (Action, &'static str);
+
+const IN_EVERY_VIEW: [Hint; 4] =
+    [(Action::Search, "search"), (Action::Shutdown, "shutdown"), (Action::Palette, "commands"), (Action::Help, "help")];
+
+pub fn rows(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
+    match &canvas.state.toast {
+        Some(toast) if toast.is_error => notice(canvas, Role::Blocker, &format!("✗ {}", toast.text), width),
+        Some(toast) => notice(canvas, Role::Success, &toast.text, width),
+        None => vec![hint_row(canvas, width.into())],
+    }
+}
+
+/// As many hints as fit. The last is the way out or to help, and always stays.
+fn hint_row(canvas: &Canvas<'_>, width: usize) -> Row {
+    let mut shown: Vec<Row> =
+        hints(canvas.state).into_iter().map(|(action, label)| canvas.hint(action, label)).collect();
+    while shown.len() > 1 && shown.iter().map(|hint| row_width(hint)).sum::<usize>() >= width {
+        shown.remove(shown.len() - 2);
+    }
+    let mut row = vec![canvas.span(Role::Text, " ")];
+    row.extend(shown.concat());
+    row
+}
+
+fn hints(state: &State) -> Vec<Hint> {
+    if let Some(overlay) = &state.overlay {
+        return overlay_hints(overlay);
+    }
+    if state.composer.active {
+        return composer_hints(state);
+    }
+    let mut hints = match state.view {
+        View::Home => home::hints(state),
+        View::Needs => needs::hints(state).into_iter().flatten().collect(),
+        View::Board => board::hints(state),
+        View::Memory => memory::hints(state),
+        View::Health => health::hints(state),
+    };
+    hints.extend(IN_EVERY_VIEW);
+    hints
+}
+
+fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
+    let cancel = (Action::Leave, "cancel");
+    match overlay {
+        Overlay::Prompt(_) => vec![(Action::Submit, "send"), (Action::NewLine, "new line"), cancel],
+        Overlay::Palette { .. } => vec![(Action::Submit, "run"), (Action::Complete, "complete"), cancel],
+        Overlay::Search { .. } => vec![(Action::Submit, "go to it"), (Action::Next, "next"), cancel],
+        Overlay::Shutdown => vec![(Action::Close, "close")],
+        Overlay::Confirm { .. } => vec![(Action::Yes, "yes"), (Action::Close, "no")],
+        Overlay::Pager { .. } => {
+            vec![(Action::Down, "down"), (Action::Up, "up"), (Action::PageDown, "page"), (Action::Close, "close")]
+        }
+    }
+}
+
+fn composer_hints(state: &State) -> Vec<Hint> {
+    let mut hints = vec![(Action::Submit, "send")];
+    if !state.completions().is_empty() {
+        hints.push((Action::Complete, "complete"));
+    }
+    hints.extend([(Action::NewLine, "new line"), (Action::Editor, "editor"), (Action::Leave, "leave")]);
+    hints
+}
