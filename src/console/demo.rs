@@ -15,7 +15,8 @@ use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
 use crate::team::memory::{Change, Content, ItemKind};
 use crate::team::message::{Budget, Draft, Kind};
 use crate::team::plan::Submission;
-use crate::team::request::{Question, Request, RequestKind, Verdict};
+use crate::team::request::Subject;
+use crate::team::request::{Question, Request, Verdict};
 use crate::team::shutdown::TeamState;
 
 const CAST: [(&str, &str); 4] = [("Aoi", LEAD_ROLE), ("Ren", MEMBER_ROLE), ("Mika", MEMBER_ROLE), ("Sora", "reviewer")];
@@ -167,16 +168,16 @@ fn read_mail(agent: Agent<'_>) -> Result<()> {
 }
 
 fn hear_answer(agent: Agent<'_>, request: &Request) -> Result<()> {
-    let answer = request.answer.as_deref().unwrap_or_default();
-    match (request.kind, request.verdict) {
-        (RequestKind::Plan, Some(Verdict::Approved)) => {
+    let answer = request.answer.as_ref().and_then(|answer| answer.note.as_deref()).unwrap_or_default();
+    match (request.subject, request.verdict()) {
+        (Subject::Plan(_), Some(Verdict::Approved)) => {
             working_on(agent, "rotating refresh tokens")?;
             say(agent, &[], &format!("{} is approved. Starting on `src/auth/`.", request.label()))
         }
-        (RequestKind::Plan, Some(Verdict::Replied)) => {
+        (Subject::Plan(plan), Some(Verdict::Replied)) => {
             let text =
                 format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), crate::text::one_line(answer));
-            agent.submit_plan(&Submission { text, revises: request.subject.map(PlanId), title: None }).map(drop)
+            agent.submit_plan(&Submission { text, revises: Some(plan), title: None }).map(drop)
         }
         _ => say(agent, &["user"], "Understood."),
     }

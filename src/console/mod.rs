@@ -7,6 +7,7 @@ mod demo;
 mod draft;
 mod event;
 mod keymap;
+mod labels;
 mod next_step;
 mod palette;
 mod runtime;

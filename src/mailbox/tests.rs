@@ -15,7 +15,7 @@ use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
 use crate::team::message::{Budget, Draft};
 use crate::team::plan::{PlanState, Submission};
 use crate::team::protocol::{AfterTimeout, Approvals, RuleChange};
-use crate::team::request::{Answer, Revision, Verdict};
+use crate::team::request::{NewAnswer, Revision, Verdict};
 use crate::team::shutdown::Announcement;
 
 const NAMES: [&str; 3] = ["aoi", "ren", "mika"];
@@ -92,7 +92,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
             let entitled = mailbox.rules()?.approvals == Approvals::Leader
                 && agent.me()?.is_lead()
                 && plan.author.id != agent.id();
-            agent.review_plan(plan.id, None, &Answer::new(verdict, "words"))?;
+            agent.review_plan(plan.id, None, &NewAnswer::new(verdict, "words"))?;
             return Ok((entitled && verdict == Verdict::Approved).then_some((plan.id, plan.revision)));
         }
         Step::SayApproved => drop(agent?.send(&Draft { text: "pln-001 approved".into(), ..Draft::default() })?),
@@ -105,7 +105,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Announce(announcement) => agent?.announce(announcement, Some("reason"))?,
         Step::PersonAnswers { plan, revision, verdict } => {
             let plan = mailbox.plan(PlanId(plan))?;
-            person.answer(Revision { request: plan.request, number: revision }, &Answer::new(verdict, "words"))?;
+            person.answer(Revision { request: plan.request, number: revision }, &NewAnswer::new(verdict, "words"))?;
             return Ok((verdict == Verdict::Approved).then_some((plan.id, revision)));
         }
         Step::Revoke(plan) => person.revoke_plan(PlanId(plan))?,

@@ -29,7 +29,7 @@ impl Mailbox {
         timers
             .extend(self.live_handoffs()?.into_iter().filter(|handoff| now > handoff.deadline).map(Timer::EndHandoff));
         for request in self.open_requests()? {
-            match request.kind {
+            match request.kind() {
                 RequestKind::Lead if self.missing_lead()?.is_none() => timers.push(Timer::Withdraw(request.id)),
                 RequestKind::Question
                     if request.addressee.id.is_agent()

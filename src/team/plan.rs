@@ -42,7 +42,7 @@ pub struct Plan {
     pub author: Who,
     pub state: PlanState,
     pub feedback: Option<String>,
-    pub answered_by: Option<String>,
+    pub answered_by: Option<Who>,
     pub submitted_at: Time,
     #[serde(skip)]
     pub request: RequestId,

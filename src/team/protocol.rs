@@ -129,29 +129,6 @@ impl Phase {
     }
 }
 
-/// The answers to "the lead is gone", which are stored as the request's options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Succession<'a> {
-    Person,
-    Member(&'a str),
-    End,
-}
-
-impl<'a> Succession<'a> {
-    pub fn option(self) -> String {
-        match self {
-            Self::Person => "Lead it yourself".into(),
-            Self::Member(name) => format!("Make {name} the lead"),
-            Self::End => "End the work".into(),
-        }
-    }
-
-    pub fn from_option(option: &'a str) -> Option<Self> {
-        let member = option.split(' ').nth(1).map(Self::Member);
-        [Self::Person, Self::End].into_iter().chain(member).find(|succession| succession.option() == option)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
     pub name: String,

@@ -112,14 +112,3 @@ pub struct Activity {
     /// The member is there for as long as this runs.
     pub process: Option<Process>,
 }
-
-/// A host's dialog, as the person is to see it.
-#[derive(Clone, Debug)]
-pub struct Dialog {
-    /// Tells the tool call from the session's others.
-    pub call: String,
-    pub is_plan: bool,
-    pub title: String,
-    pub text: String,
-    pub options: Vec<String>,
-}

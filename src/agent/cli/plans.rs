@@ -10,7 +10,7 @@ use crate::agent::commands::plans;
 use crate::team::error::Result;
 use crate::team::id::PlanId;
 use crate::team::plan::Submission;
-use crate::team::request::{Answer, Verdict};
+use crate::team::request::{NewAnswer, Verdict};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -77,7 +77,7 @@ pub struct Review {
 
 impl Review {
     fn give(self, run: &Run, verdict: Verdict) -> Result<ExitCode> {
-        let answer = Answer { verdict, text: self.text.read_if_given("the feedback")? };
+        let answer = NewAnswer { verdict, choice: None, note: self.text.read_if_given("the feedback")? };
         run.finish(plans::review(run.call()?, self.id, self.revision, &answer)?)
     }
 }

@@ -16,7 +16,6 @@ use crate::team::id::MemberId;
 use crate::team::member::Member;
 use crate::team::memory::{Item, ItemKind, ItemState, Mode};
 use crate::team::message::{Kind, Progress, Query};
-use crate::team::request::RequestKind;
 use crate::team::time::Time;
 use crate::text::{defuse, fingerprint, headline, one_line};
 
@@ -179,8 +178,8 @@ fn of_item(item: &Item, reader: MemberId) -> Entry {
 fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
     let (now, mut entries) = (agent.now(), Vec::new());
     for request in agent.open_requests()? {
-        if request.author.id == me.id && request.needs_person() && request.kind <= RequestKind::Proposal {
-            let kind = (request.kind.word(), "open");
+        if request.author.id == me.id && request.needs_person() && request.policy().in_brief {
+            let kind = (request.kind().word(), "open");
             entries.push(Entry::new(
                 Rank::AwaitingThePerson,
                 request.label(),

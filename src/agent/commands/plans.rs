@@ -11,7 +11,7 @@ use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
 use crate::team::plan::{Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
-use crate::team::request::Answer;
+use crate::team::request::NewAnswer;
 
 const LISTED: usize = 200;
 
@@ -76,7 +76,7 @@ pub fn done(call: Call<'_>, id: PlanId) -> Result<Reply> {
     call.agent()?.finish_plan(id).map(summary)
 }
 
-pub fn review(call: Call<'_>, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Reply> {
+pub fn review(call: Call<'_>, id: PlanId, revision: Option<u32>, answer: &NewAnswer) -> Result<Reply> {
     call.agent()?.review_plan(id, revision, answer).map(summary)
 }
 
@@ -85,6 +85,6 @@ fn summary(plan: Plan) -> Reply {
 }
 
 fn feedback(plan: &Plan) -> String {
-    let by = plan.answered_by.as_deref().unwrap_or("the reviewer");
+    let by = plan.answered_by.as_ref().map_or("the reviewer", |by| &by.name);
     wording::section(&format!("From {by}"), plan.feedback.as_deref().map(wording::quote))
 }

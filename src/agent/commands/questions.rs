@@ -9,6 +9,7 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
+use crate::team::request::Answer;
 use crate::team::request::{Question, RequestState, Verdict};
 
 pub fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
@@ -50,14 +51,15 @@ pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
 /// `None` while the question is open.
 pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
     let question = agent.question(id)?;
-    let by = question.answered_by.as_deref().unwrap_or_default();
-    let (heading, outcome) = match (question.state, question.verdict) {
+    let by = question.answered_by().map_or("", |by| &by.name);
+    let (heading, outcome) = match (question.state, question.verdict()) {
         (RequestState::Open, _) => return Ok(None),
         (_, Some(Verdict::Rejected)) => (format!("{by} declined to answer {id}."), Outcome::NotApproved),
         (_, Some(_)) => (format!("{by} answered {id}:"), Outcome::Done),
         (state, None) => (format!("{id} is {state}, with no answer."), Outcome::NotApproved),
     };
-    let reply = Reply::new(heading).lines(question.answer.as_deref().map(wording::quote)).with("question", question);
+    let words = question.answer.as_ref().and_then(Answer::words);
+    let reply = Reply::new(heading).lines(words.as_deref().map(wording::quote)).with("question", question);
     Ok(Some(reply.outcome(outcome).receipt(Receipt::Answer(agent.id(), id))))
 }
 

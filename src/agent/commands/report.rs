@@ -4,10 +4,12 @@ use crate::mailbox::Mailbox;
 use crate::team::board::Decision;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
+use crate::team::member::Who;
 use crate::team::memory::Item;
 use crate::team::message::Message;
 use crate::team::plan::Plan;
-use crate::team::request::{Request, RequestKind, Verdict};
+use crate::team::request::Answer;
+use crate::team::request::{Request, Verdict};
 use crate::text::{fenced, one_line};
 
 /// Everything that comes before the messages.
@@ -17,8 +19,7 @@ pub fn opening(mailbox: &Mailbox) -> Result<String> {
     let plans = mailbox.plans(i32::MAX as usize)?;
     let mut plans: Vec<&Plan> = plans.iter().collect();
     plans.sort_by_key(|plan| plan.id);
-    let mut requests = mailbox.requests_besides_plans()?;
-    requests.retain(|request| !matches!(request.kind, RequestKind::Handoff | RequestKind::Reflection));
+    let requests = mailbox.reported_requests()?;
     let decisions = mailbox
         .all_decision_items()?
         .iter()
@@ -52,22 +53,23 @@ fn plan(plan: &Plan) -> String {
         "### {id} r{revision}: {}\n\nBy {}, {submitted_at}. State: {state}{}.\n\n{}{}",
         inline(&plan.title),
         inline(&plan.author.name),
-        answered_by(plan.answered_by.as_deref()),
+        answered_by(plan.answered_by.as_ref()),
         fenced("markdown", &plan.text),
         labelled("Feedback", plan.feedback.as_deref()),
     )
 }
 
 fn request(request: &Request) -> String {
-    let Request { id, kind, asked_at, .. } = request;
+    let Request { id, asked_at, .. } = request;
+    let kind = request.kind();
     format!(
         "### {id} {kind}: {}\n\nFrom {}, {asked_at}. Outcome: {}{}.\n\n{}{}",
         inline(&request.title),
         inline(&request.author.name),
-        request.verdict.map_or(request.state.word(), Verdict::word),
-        answered_by(request.answered_by.as_deref()),
+        request.verdict().map_or(request.state.word(), Verdict::word),
+        answered_by(request.answered_by()),
         fenced("", &request.text),
-        labelled("Answer", request.answer.as_deref()),
+        labelled("Answer", request.answer.as_ref().and_then(Answer::words).as_deref()),
     )
 }
 
@@ -92,9 +94,12 @@ fn decision(Decision { what, value, why, by, at, .. }: &Decision) -> String {
     )
 }
 
-fn answered_by(name: Option<&str>) -> String {
-    name.map(|name| format!(", answered by {}", if name == "user" { "the person".into() } else { inline(name) }))
-        .unwrap_or_default()
+fn answered_by(who: Option<&Who>) -> String {
+    match who {
+        None => String::new(),
+        Some(who) if who.id == MemberId::PERSON => ", answered by the person".to_owned(),
+        Some(who) => format!(", answered by {}", inline(&who.name)),
+    }
 }
 
 fn labelled(label: &str, text: Option<&str>) -> String {

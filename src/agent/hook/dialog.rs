@@ -13,8 +13,13 @@ use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
 use crate::system::process;
 use crate::team::error::Result;
-use crate::team::request::{Request, RequestKind, Verdict};
-use crate::team::session::{Dialog, SessionState};
+use crate::team::id::MemberId;
+use crate::team::request::Answer;
+use crate::team::request::Choice;
+use crate::team::request::ChoiceKey;
+use crate::team::request::Dialog;
+use crate::team::request::{RequestKind, Verdict};
+use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
 use crate::text::{defuse, fenced, fingerprint, headline, prefixed};
 
@@ -35,11 +40,12 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         let request = hook.agent.request(asked.request)?;
         let order = hook.agent.stop_order(hook.agent.id())?.filter(|order| order.state == TeamState::Emergency);
         let host_is_gone = hook.session.process.and_then(process::is_running) == Some(false);
-        let decision = match request.verdict {
+        let decision = match &request.answer {
             _ if order.is_some() => Some(json!({"behavior": "deny", "message": "EMERGENCY STOP. Change nothing."})),
             // It was revised, or answered in the host's own dialog.
-            _ if request.revision() != asked || request.answered_by.as_deref() == Some("telepathy") => None,
-            Some(verdict) => Some(decision(hook.input, &request, verdict)),
+            _ if request.revision() != asked => None,
+            Some(answer) if answer.by.id == MemberId::TELEPATHY => None,
+            Some(answer) => Some(decision(hook.input, request.kind(), answer)),
             None if request.is_open() && hook.agent.is_console_open() && Instant::now() < deadline && !host_is_gone => {
                 sleeper.sleep(Duration::MAX);
                 continue;
@@ -49,7 +55,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         if let Some(decision) = decision {
             print_line(&for_event(hook.event, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
-            if request.verdict != Some(Verdict::Approved) {
+            if request.verdict() != Some(Verdict::Approved) {
                 hook.agent.mark_answer_read(request.id)?;
             }
         }
@@ -79,8 +85,9 @@ fn call(input: &Input) -> String {
 fn describe(hook: &Hook<'_>) -> Dialog {
     let (input, call) = (hook.input, call(hook.input));
     if let Some(plan) = input.argument("plan").filter(|_| input.tool_name == PLAN_TOOL) {
-        let options = vec![KEEP_ASKING.to_owned(), ACCEPT_EDITS.to_owned()];
-        return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), options };
+        let choices =
+            vec![Choice::new(ChoiceKey::Once, KEEP_ASKING), Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS)];
+        return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), choices };
     }
     let marked = |mark: &str, name: &str| prefixed(mark, input.argument(name).unwrap_or_default());
     let (subject, language, body) = match (input.argument("command"), input.argument("file_path")) {
@@ -105,17 +112,21 @@ fn describe(hook: &Hook<'_>) -> Dialog {
     }
     let suggestions = input.raw["permission_suggestions"].as_array();
     let can_widen = suggestions.is_some_and(|all| all.iter().any(|suggestion| suggestion["mode"] == "acceptEdits"));
-    let options = if can_widen { vec![ONCE.to_owned(), ACCEPT_EDITS.to_owned()] } else { Vec::new() };
-    Dialog { call, is_plan: false, title: headline(&format!("{} {subject}", input.tool_name)), text, options }
+    let choices = if can_widen {
+        vec![Choice::new(ChoiceKey::Once, ONCE), Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS)]
+    } else {
+        Vec::new()
+    };
+    Dialog { call, is_plan: false, title: headline(&format!("{} {subject}", input.tool_name)), text, choices }
 }
 
-fn decision(input: &Input, request: &Request, verdict: Verdict) -> Value {
-    let words = defuse(request.answer.as_deref().unwrap_or_default());
-    let by_person = request.answered_by.as_deref() == Some("user");
+fn decision(input: &Input, kind: RequestKind, answer: &Answer) -> Value {
+    let words = defuse(answer.note.as_deref().unwrap_or_default());
+    let by_person = answer.is_the_persons();
     let by = if by_person { "The person" } else { "The lead agent" };
     let set_mode = |mode: &str| json!([{"type": "setMode", "mode": mode, "destination": "session"}]);
-    let widens = by_person && words == ACCEPT_EDITS;
-    match (verdict, request.kind) {
+    let widens = by_person && answer.key() == Some(ChoiceKey::AcceptEdits);
+    match (answer.verdict, kind) {
         // A bare allow is ignored for a plan, and leaving plan mode takes a mode to go to.
         (Verdict::Approved, RequestKind::Plan) => {
             let mode = set_mode(if widens { "acceptEdits" } else { "default" });

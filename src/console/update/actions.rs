@@ -166,7 +166,7 @@ fn review(state: &mut State) {
 
 fn move_sideways(state: &mut State, pane: Pane, step: isize) {
     let options =
-        answers::on_screen(state).filter(|request| request.is_open()).map_or(0, |request| request.options.len());
+        answers::on_screen(state).filter(|request| request.is_open()).map_or(0, |request| request.choices.len());
     if options == 0 {
         state.pane = pane;
     } else {

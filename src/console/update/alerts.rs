@@ -7,7 +7,7 @@ use crate::console::event::Effect;
 use crate::console::state::{LastActivity, State};
 use crate::console::workers::Snapshot;
 use crate::team::id::MessageId;
-use crate::team::request::{Request, RequestKind};
+use crate::team::request::Request;
 
 /// What arrives within this time of an alert belongs to the same burst.
 const BURST: Duration = Duration::from_secs(3);
@@ -25,10 +25,10 @@ pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
     };
     // A reflection follows from the person's own key.
     let is_new = |request: &&Request| {
-        request.kind != RequestKind::Reflection && before.waiting().all(|known| known.revision() != request.revision())
+        request.policy().alerts && before.waiting().all(|known| known.revision() != request.revision())
     };
     let text = if let Some(request) = next.waiting().find(is_new) {
-        format!("From {}, {}: {}", request.author, request.kind, request.title)
+        format!("From {}, {}: {}", request.author, request.kind(), request.title)
     } else if let Some(message) = &next.latest_for_person
         && message.id > newest
     {

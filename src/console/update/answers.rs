@@ -1,9 +1,11 @@
 //! Answering requests. An answer goes only to a revision that the person has had time to see.
 
 use super::{Effects, actions, command};
+use crate::console::labels::Labels;
 use crate::console::state::{PromptKind, State, View};
 use crate::console::workers::Command;
-use crate::team::request::{Answer, Request, RequestKind, Revision, Verdict};
+use crate::team::request::NewAnswer;
+use crate::team::request::{Request, Revision, Verdict};
 
 /// The selected request, once it has loaded.
 pub fn on_screen(state: &State) -> Option<&Request> {
@@ -21,39 +23,37 @@ fn answerable(state: &State) -> Option<&Request> {
 }
 
 pub fn approve(state: &mut State) -> Effects {
-    let can_overrule = |request: &Request| request.is_overrulable() && request.verdict != Some(Verdict::Approved);
+    let can_overrule = |request: &Request| request.is_overrulable() && request.verdict() != Some(Verdict::Approved);
     if on_screen(state).is_some_and(|request| !request.is_open() && !can_overrule(request)) {
         select_next(state);
         return Vec::new();
     }
     let Some(request) = answerable(state) else { return Vec::new() };
-    let option = request.options.get(state.queue.option).cloned();
-    if request.kind == RequestKind::Question && option.is_none() {
+    let choice = request.choices.get(state.queue.option).map(|choice| choice.key);
+    if request.policy().open_ended && choice.is_none() {
         ask_for_words(state, Verdict::Replied);
         return Vec::new();
     }
-    send(state, request.revision(), Answer { verdict: Verdict::Approved, text: option })
+    send(state, request.revision(), NewAnswer::approval(choice))
 }
 
 /// Opens the field for the words that go with a verdict.
 pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     let Some(request) = answerable(state) else { return };
     // Only words answer a question, whichever key asked for them.
-    let takes_words = matches!(request.kind, RequestKind::Question | RequestKind::Lead);
-    let verdict = if takes_words && verdict == Verdict::Approved { Verdict::Replied } else { verdict };
-    let doing = match (verdict, request.kind) {
-        (Verdict::Replied, RequestKind::Lead) => "Name the new lead",
-        (Verdict::Approved, _) => "Approve with a note",
-        (Verdict::Replied, RequestKind::Plan) => "Request changes",
-        (Verdict::Replied, _) => "Reply",
-        (Verdict::Rejected, _) => "Reject, with a reason if you like",
+
+    let verdict = if request.policy().open_ended && verdict == Verdict::Approved { Verdict::Replied } else { verdict };
+    let doing = match verdict {
+        Verdict::Approved => "Approve with a note",
+        Verdict::Replied => Labels::of(request).reply_title,
+        Verdict::Rejected => "Reject, with a reason if you like",
     };
     let title = format!("{doing} · {} r{}", request.label(), request.revision);
     let typed = state.queue.notes.get(&request.id).cloned().unwrap_or_default();
     actions::prompt(state, &title, &typed, PromptKind::Answer(request.revision(), verdict));
 }
 
-pub fn send(state: &mut State, revision: Revision, answer: Answer) -> Effects {
+pub fn send(state: &mut State, revision: Revision, answer: NewAnswer) -> Effects {
     state.queue.answering = Some(revision);
     command(Command::Answer(revision, answer))
 }

@@ -12,7 +12,8 @@ use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::memory::Change;
-use crate::team::request::{Answer, Verdict};
+use crate::team::request::NewAnswer;
+use crate::team::request::Verdict;
 use crate::team::shutdown::Announcement;
 use crate::text::normalize;
 
@@ -147,7 +148,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
     let submitted = match kind {
         PromptKind::Answer(revision, verdict) => {
             leave(state);
-            return answers::send(state, revision, Answer::new(verdict, &text));
+            return answers::send(state, revision, NewAnswer::new(verdict, &text));
         }
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),

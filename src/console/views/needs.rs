@@ -4,11 +4,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, height_of};
 use crate::console::keymap::Action;
+use crate::console::labels::Labels;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, spread};
 use crate::console::workers::Detail;
+use crate::team::id::MemberId;
 use crate::team::plan::{Checklist, EarlierRevision, PlanState};
+use crate::team::request::Answer;
 use crate::team::request::{Request, RequestKind, RequestState, Verdict};
 
 const SIDE_BY_SIDE: u16 = 72;
@@ -42,7 +45,7 @@ fn selected(state: &State) -> Option<&Detail> {
 pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
     let request = selected(state).map(|detail| &detail.request);
     if let Some(request) = request.filter(|request| request.is_overrulable()) {
-        let approve = (request.verdict != Some(Verdict::Approved)).then_some((Action::Approve, "overrule: approve"));
+        let approve = (request.verdict() != Some(Verdict::Approved)).then_some((Action::Approve, "overrule: approve"));
         return vec![
             approve,
             Some((Action::RequestChanges, "overrule: changes")),
@@ -55,29 +58,17 @@ pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
             Some((Action::Back, "back")),
         ];
     };
-    let (yes, words) = match request.kind {
-        RequestKind::Plan => ("approve", "request changes"),
-        RequestKind::Question if request.options.is_empty() => ("answer", "reply"),
-        RequestKind::Question => ("pick", "answer in words"),
-        RequestKind::Conversation => ("let them continue", "write to both"),
-        RequestKind::Permission => ("allow", "deny with a reply"),
-        RequestKind::Lead => ("pick", "name a member"),
-        RequestKind::Emergency => ("STOP EVERYONE", "reply"),
-        RequestKind::Handoff => ("approve them all", "decline with a reply"),
-        RequestKind::Proposal => ("approve", "decline with a reply"),
-        RequestKind::Decision => ("confirm", "ask for a correction"),
-        RequestKind::Reflection => ("the spec has it", "not yet, with a reply"),
-    };
-    let has_options = !request.options.is_empty();
+    let labels = Labels::of(request);
+    let has_options = !request.choices.is_empty();
     vec![
-        Some((Action::Approve, yes)),
+        Some((Action::Approve, labels.approve)),
         has_options.then_some((Action::Right, "next option")),
-        Some((Action::RequestChanges, words)),
+        Some((Action::RequestChanges, labels.reply)),
         Some((Action::Reject, "reject")),
         selected(state)
             .and_then(|detail| detail.earlier.as_ref())
             .map(|_| (Action::Diff, if state.queue.whole { "changes" } else { "whole plan" })),
-        (request.kind == RequestKind::Plan).then_some((Action::ApproveWithNote, "approve with a note")),
+        (request.kind() == RequestKind::Plan).then_some((Action::ApproveWithNote, "approve with a note")),
     ]
 }
 
@@ -100,7 +91,7 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool) -> Item {
-    let (role, mark) = match (request.state, request.verdict, request.kind) {
+    let (role, mark) = match (request.state, request.verdict(), request.kind()) {
         (RequestState::Open, _, RequestKind::Emergency) => (Role::Emergency, "!"),
         (RequestState::Open, _, RequestKind::Plan) => (Role::Request, "◆"),
         (RequestState::Open, ..) => (Role::Request, "?"),
@@ -112,7 +103,7 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     let text = if request.is_open() { Role::Text } else { Role::Dim };
     let left = vec![
         canvas.span(role, mark),
-        canvas.span(text, format!(" {} ", name_of(request))),
+        canvas.span(text, format!(" {} ", Labels::of(request).name)),
         canvas.theme.name(&request.author),
     ];
     let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
@@ -120,18 +111,10 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     Item { rows, target: Some(Target::Request(request.id)), selected }
 }
 
-fn name_of(request: &Request) -> String {
-    match request.kind {
-        RequestKind::Plan => format!("{} r{}", request.label(), request.revision),
-        RequestKind::Decision => format!("decision {}", request.label()),
-        RequestKind::Reflection => format!("spec {}", request.label()),
-        kind => kind.to_string(),
-    }
-}
-
 fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let (state, request) = (canvas.state, &detail.request);
-    let title = vec![canvas.span(Role::Title, format!("{} · ", name_of(request))), canvas.theme.name(&request.author)];
+    let title =
+        vec![canvas.span(Role::Title, format!("{} · ", Labels::of(request).name)), canvas.theme.name(&request.author)];
     let place = state.snapshot.waiting().position(|each| each.id == request.id);
     let note =
         place.map(|place| canvas.span(Role::Dim, format!("{} of {}", place + 1, state.snapshot.waiting().count())));
@@ -193,8 +176,8 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     if let Some(EarlierRevision { number, feedback: Some(feedback), .. }) = &detail.earlier {
         quote(format!("Feedback on r{number}: "), feedback);
     }
-    if let Some(answer) = &request.answer {
-        quote("Answer: ".to_owned(), answer);
+    if let Some(answer) = request.answer.as_ref().and_then(Answer::words) {
+        quote("Answer: ".to_owned(), &answer);
     }
     rows.push(Vec::new());
     if let Some(earlier) = detail.earlier.as_ref().filter(|_| shows_diff(canvas.state, detail)) {
@@ -219,13 +202,14 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) ->
         );
         return vec![canvas.span(Role::Request, waited)];
     }
-    let word = plan_state.map(PlanState::word).or(request.verdict.map(Verdict::word)).unwrap_or(request.state.word());
+    let word = plan_state.map(PlanState::word).or(request.verdict().map(Verdict::word)).unwrap_or(request.state.word());
     let by = request
-        .answered_by
-        .as_deref()
-        .map(|name| format!(" · answered by {}", if name == "user" { "you" } else { name }));
+        .answered_by()
+        .map(|by| format!(" · answered by {}", if by.id == MemberId::PERSON { "you" } else { &by.name }));
     let when = canvas.local(request.closed_at.unwrap_or(request.asked_at)).strftime(" · %-d %b %H:%M").to_string();
-    let role = if word == "approved" { Role::Success } else { Role::Strong };
+    let is_approved =
+        plan_state.map_or(request.verdict() == Some(Verdict::Approved), |state| state == PlanState::Approved);
+    let role = if is_approved { Role::Success } else { Role::Strong };
     vec![canvas.span(role, word.replace('_', " ")), canvas.span(Role::Dim, by.unwrap_or_default() + &when)]
 }
 
@@ -233,10 +217,10 @@ fn options(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<Row> {
     const SHOWN: usize = 6;
     let marked = canvas.state.queue.option;
     let offered =
-        request.options.iter().enumerate().filter(|_| request.is_open()).skip((marked + 1).saturating_sub(SHOWN));
+        request.choices.iter().enumerate().filter(|_| request.is_open()).skip((marked + 1).saturating_sub(SHOWN));
     let rows = offered.take(SHOWN).flat_map(|(index, option)| {
         let (mark, role) = if index == marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
-        hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, option)], width)
+        hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, &option.label)], width)
     });
     rows.collect()
 }

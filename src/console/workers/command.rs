@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::console::labels::Labels;
 use crate::mailbox::Person;
 use crate::services::panes::{self, ProfileChoice};
 use crate::services::{launch, locate, workplace};
@@ -13,7 +14,9 @@ use crate::team::member::{JoinParams, Member};
 use crate::team::memory::{Change, Mode, scope_name};
 use crate::team::message::{Draft, Message};
 use crate::team::protocol::RuleChange;
-use crate::team::request::{Answer, Request, RequestKind, Revision, Verdict};
+use crate::team::request::NewAnswer;
+use crate::team::request::Subject;
+use crate::team::request::{Request, Revision, Verdict};
 use crate::team::session::HostName;
 use crate::team::shutdown::Announcement;
 use crate::text::counted;
@@ -21,7 +24,7 @@ use crate::text::counted;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Send(Draft),
-    Answer(Revision, Answer),
+    Answer(Revision, NewAnswer),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
@@ -168,17 +171,11 @@ fn sent(person: Person<'_>, message: &Message) -> Result<String> {
 }
 
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {
-    let verb = match (request.kind, request.verdict) {
-        (RequestKind::Plan, Some(Verdict::Replied)) => "Asked for changes to",
-        (_, Some(Verdict::Rejected)) => "Rejected",
-        (RequestKind::Decision, Some(Verdict::Approved)) => "Confirmed",
-        (_, Some(Verdict::Approved)) if request.options.is_empty() => "Approved",
-        _ => "Answered",
-    };
-    if request.kind != RequestKind::Handoff {
+    let verb = Labels::of(request).gave(request.verdict().unwrap_or(Verdict::Replied));
+    let Subject::Handoff(handoff) = request.subject else {
         return Ok(format!("{verb} {} from {}", request.label(), request.author));
-    }
-    let is_left = |open: &&Request| open.kind == RequestKind::Proposal && open.subject == request.subject;
+    };
+    let is_left = |open: &&Request| open.subject == Subject::Proposal(handoff);
     Ok(match person.open_requests()?.iter().filter(is_left).count() {
         0 => format!("{verb} the proposals from {}", request.author),
         left => format!("{verb} the proposals from {}, except {left} in conflict", request.author),

@@ -8,13 +8,14 @@ use crate::team::claim::Claim;
 use crate::team::error::{Code, Error, Result};
 use crate::team::handoff::Handoff;
 use crate::team::health::Finding;
-use crate::team::id::{MemberId, MessageId, PlanId, RequestId};
+use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::member::Member;
 use crate::team::memory::{Item, ItemKind, Mode};
 use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
 use crate::team::protocol::{Group, Rules};
-use crate::team::request::{Request, RequestKind};
+use crate::team::request::Request;
+use crate::team::request::Subject;
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
@@ -142,18 +143,17 @@ impl Snapshot {
 impl Detail {
     fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
         let request = person.request(id)?;
-        let plan = request.subject.filter(|_| request.kind == RequestKind::Plan).map(PlanId);
-        Ok(Self {
-            plan_state: plan.map(|plan| person.plan(plan)).transpose()?.map(|plan| plan.state),
-            earlier: plan.map(|plan| person.last_revision(plan)).transpose()?.flatten(),
-            checklist: plan
-                .filter(|_| request.is_open())
-                .map(|_| person.claims())
-                .transpose()?
-                .map(|claims| Checklist::of(&request.text, request.author.id, claims)),
-            conflict: if request.is_open() { person.conflict(&request)? } else { None },
-            request,
-        })
+        let conflict = if request.is_open() { person.conflict(&request)? } else { None };
+        let mut detail = Self { request, plan_state: None, earlier: None, checklist: None, conflict };
+        if let Subject::Plan(plan) = detail.request.subject {
+            detail.plan_state = Some(person.plan(plan)?.state);
+            detail.earlier = person.last_revision(plan)?;
+            if detail.request.is_open() {
+                detail.checklist =
+                    Some(Checklist::of(&detail.request.text, detail.request.author.id, person.claims()?));
+            }
+        }
+        Ok(detail)
     }
 }
 

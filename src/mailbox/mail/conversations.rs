@@ -7,7 +7,8 @@ use crate::team::error::{Code, Result};
 use crate::team::health::{Conversation, MOST_EXCHANGES};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::Kind;
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Request, RequestState, Verdict};
 use crate::text::fenced;
 
 impl Mailbox {
@@ -82,14 +83,13 @@ impl Tx<'_> {
         let held = self.message_head(held, 1000)?;
         let title = format!("Let {} and {} go on past three round trips?", held.from, self.who(to)?);
         let text = format!("{title}\n\nTheir mail is held. {} last wrote:\n\n{}", held.from, fenced("", &held.text));
-        let new_request = NewRequest::the_person(RequestKind::Conversation, from, &title, &text);
-        self.ask(&NewRequest { subject: Some(to.0), ..new_request }).map(drop)
+        self.ask(&NewRequest::for_person(Subject::Conversation(to), from, &title, &text)).map(drop)
     }
 
     /// Anything but approval leaves the pair paused. The person's words go to both.
-    pub fn settle_conversation(&self, request: &Request, answer: &Answer) -> Result<()> {
-        let pair = pair_of(request);
-        if let Some(words) = &answer.text {
+    pub fn settle_conversation(&self, partner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        let pair = [request.author.id, partner];
+        if let Some(words) = &answer.note {
             self.post(Post::new(Kind::Answer, MemberId::PERSON, Audience::Only(pair.into()), words).about(request.id))?;
         }
         if answer.verdict == Verdict::Approved { self.unpause(pair) } else { Ok(()) }
@@ -123,7 +123,8 @@ impl Tx<'_> {
 
     pub fn unpause(&self, [one, other]: [MemberId; 2]) -> Result<()> {
         self.close_requests(RequestState::Withdrawn, |request| {
-            request.kind == RequestKind::Conversation && [[one, other], [other, one]].contains(&pair_of(request))
+            let asked = (request.author.id, request.subject);
+            asked == (one, Subject::Conversation(other)) || asked == (other, Subject::Conversation(one))
         })?;
         self.run("DELETE FROM conversations WHERE low = min(?1, ?2) AND high = max(?1, ?2)", (one, other))?;
         self.run(
@@ -133,8 +134,4 @@ impl Tx<'_> {
         )
         .map(drop)
     }
-}
-
-fn pair_of(request: &Request) -> [MemberId; 2] {
-    [request.author.id, request.subject.map_or(request.author.id, MemberId)]
 }

@@ -8,7 +8,10 @@ use crate::team::id::MemberId;
 use crate::team::member::Member;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::protocol::{LEAD_GRACE, Succession};
+use crate::team::protocol::LEAD_GRACE;
+use crate::team::request::Choice;
+use crate::team::request::ChoiceKey;
+use crate::team::request::Subject;
 use crate::team::request::{Answer, RequestKind, RequestState, Verdict};
 use crate::team::shutdown::Announcement;
 
@@ -77,7 +80,7 @@ impl Tx<'_> {
             return Err(Code::LeadTaken.error(message, "The person can change the lead.").then(NextStep::JoinAsMember));
         }
         self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
-        self.close_requests(RequestState::Withdrawn, |request| request.kind == RequestKind::Lead)
+        self.close_requests(RequestState::Withdrawn, |request| request.kind() == RequestKind::Lead)
     }
 
     fn appoint(&self, member: MemberId) -> Result<()> {
@@ -92,30 +95,33 @@ impl Tx<'_> {
         };
         self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
         self.run("UPDATE members SET role = 'leader' WHERE id = ? AND folded IS NOT NULL", [member])?;
-        self.close_requests(RequestState::Withdrawn, |request| request.kind == RequestKind::Lead)?;
+        self.close_requests(RequestState::Withdrawn, |request| request.kind() == RequestKind::Lead)?;
         self.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
     }
 
     pub fn ask_who_leads(&self, lead: &Member) -> Result<()> {
         let mut candidates = self.roster()?;
         candidates.retain(|member| member.presence.offline_since.is_none() && !member.stopped);
-        let members = candidates.iter().map(|member| Succession::Member(&member.name));
-        let options: Vec<String> =
-            [Succession::Person].into_iter().chain(members).chain([Succession::End]).map(Succession::option).collect();
+        let mut choices = vec![Choice::new(ChoiceKey::Lead(MemberId::PERSON), "Lead it yourself")];
+        for member in &candidates {
+            choices.push(Choice::new(ChoiceKey::Lead(member.id), format!("Make {} the lead", member.name)));
+        }
+        choices.push(Choice::new(ChoiceKey::EndWork, "End the work"));
         let title = format!("The lead, {}, {}", lead.name, if lead.left { "has left" } else { "is offline" });
         let text = "Who leads now? Until you choose, what was meant for the lead comes to you. Reject to wait for it.";
-        let new_request = NewRequest::the_person(RequestKind::Lead, MemberId::TELEPATHY, &title, text);
-        let request = self.ask(&NewRequest { options: &options, subject: Some(lead.id.0), ..new_request })?;
+        let new_request = NewRequest::for_person(Subject::Lead(lead.id), MemberId::TELEPATHY, &title, text);
+        let request = self.ask(&NewRequest { choices: &choices, ..new_request })?;
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
     }
 
     pub fn settle_succession(&self, answer: &Answer) -> Result<()> {
-        let typed = answer.text.as_deref().unwrap_or_default().trim();
-        match (answer.verdict, Succession::from_option(typed).unwrap_or(Succession::Member(typed))) {
-            (Verdict::Rejected, _) => Ok(()),
-            (_, Succession::Person) => self.appoint(MemberId::PERSON),
-            (_, Succession::Member(name)) => self.appoint(self.find_anyone(name)?),
-            (_, Succession::End) => self.announce(MemberId::PERSON, Announcement::End, None),
+        if answer.verdict == Verdict::Rejected {
+            return Ok(());
+        }
+        match answer.key() {
+            Some(ChoiceKey::Lead(member)) => self.appoint(member),
+            Some(ChoiceKey::EndWork) => self.announce(MemberId::PERSON, Announcement::End, None),
+            _ => self.appoint(self.find_anyone(answer.note.as_deref().unwrap_or_default().trim())?),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::team::name::{self, Reserved};
 use crate::team::next_step::NextStep;
 use crate::team::pane::{Attachment, BlockReason, PaneSummary};
 use crate::team::presence::{Presence, PresenceSignals};
-use crate::team::request::{Request, RequestKind, RequestState};
+use crate::team::request::RequestState;
 use crate::team::session::{SessionId, SessionSpec};
 use crate::team::time::Time;
 use crate::text::normalize;
@@ -216,9 +216,9 @@ impl Person<'_> {
             let member = tx.who(tx.find_agent(name)?)?;
             tx.end_plans_of(member.id)?;
             tx.unbind(member.id)?;
-            // What it left in memory outlives it.
-            let blocks = |request: &Request| request.kind <= RequestKind::Plan;
-            tx.close_requests(RequestState::Withdrawn, |request| request.author.id == member.id && blocks(request))?;
+            tx.close_requests(RequestState::Withdrawn, |request| {
+                request.author.id == member.id && request.policy().ends_with_author
+            })?;
             for table in ["claims", "blockers", "group_members", "panes"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }

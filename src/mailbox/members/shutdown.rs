@@ -9,7 +9,8 @@ use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Request, RequestState, Verdict};
 use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
 use crate::text::headline;
 
@@ -159,8 +160,7 @@ impl Agent<'_> {
         limits::body("the reason", reason)?;
         self.write(|tx| {
             tx.check_no_emergency()?;
-            let request =
-                tx.ask(&NewRequest::the_person(RequestKind::Emergency, self.id, &headline(reason), reason))?;
+            let request = tx.ask(&NewRequest::for_person(Subject::Emergency, self.id, &headline(reason), reason))?;
             let text = format!("asks for an emergency stop: {reason}");
             tx.post(Post::new(Kind::Shutdown, self.id, tx.leadership()?, &text).about(request))?;
             Ok(request)
@@ -201,15 +201,7 @@ impl Tx<'_> {
                 self.end_claims_of(member.id)?;
             }
         }
-        if state == TeamState::ShutDown {
-            self.close_requests(RequestState::Expired, |request| {
-                matches!(request.kind, RequestKind::Question | RequestKind::Lead | RequestKind::Conversation)
-            })?;
-        }
-        if state == TeamState::Emergency {
-            self.close_requests(RequestState::Expired, |request| request.kind == RequestKind::Emergency)?;
-        }
-        Ok(())
+        self.close_requests(RequestState::Expired, |request| request.policy().ends_at == Some(state))
     }
 
     fn record(&self, by: MemberId, shutdown: &Shutdown, mail: &str) -> Result<i64> {
@@ -220,12 +212,12 @@ impl Tx<'_> {
         )
     }
 
-    pub fn settle_emergency_request(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn settle_emergency_request(&self, request: &Request, answer: &Answer) -> Result<()> {
+        let by = answer.by.id;
         if answer.verdict == Verdict::Approved {
             return self.announce(by, Announcement::Emergency, Some(&request.text));
         }
-        let note = answer.text.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
-        let text = format!("There will be no emergency stop.{note}");
+        let text = answer.under("There will be no emergency stop.");
         self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
     }
 

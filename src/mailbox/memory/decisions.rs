@@ -8,17 +8,16 @@ use std::time::Duration;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Person, Tx};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{ItemId, MemberId};
 use crate::team::memory::{Content, Item, ItemKind, ItemState};
 use crate::team::message::Kind;
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::request::Choice;
+use crate::team::request::ChoiceKey;
+use crate::team::request::Subject;
+use crate::team::request::{Answer, RequestState, Verdict};
 use crate::text::{fenced, headline};
-
-const CHANGES_SPEC: &str = "Confirm. It changes the spec, so work on it waits until I have updated that";
-const CHANGES_NO_SPEC: &str = "Confirm. It changes no spec";
 
 impl Person<'_> {
     /// Hands each confirmed decision to `publish`, which has to tolerate a repeat, and finishes those it takes.
@@ -58,51 +57,60 @@ impl Tx<'_> {
         if item.kind != ItemKind::Decision || item.state != ItemState::Open {
             return Ok(());
         }
-        let (title, text) = (headline(&item.content.text), confirmation(item));
-        let new_request = NewRequest {
-            subject: Some(item.id.0),
-            ..NewRequest::the_person(RequestKind::Decision, item.author.id, &title, &text)
-        };
-        let request = match self.maybe("SELECT id FROM requests WHERE kind = 'decision' AND subject = ?", [item.id])? {
-            Some(request) => self.ask_again(request, &new_request).map(|()| request)?,
-            None => {
-                let request = self.ask(&new_request)?;
-                let news = format!("recorded {} as your decision, for you to confirm", item.id);
-                self.post(Post::direct(Kind::Notice, item.author.id, MemberId::PERSON, &news).about(request))?;
-                request
-            }
-        };
-        self.run("UPDATE requests SET options = ? WHERE id = ?", (Json([CHANGES_SPEC, CHANGES_NO_SPEC]), request))
-            .map(drop)
+        let title = headline(&item.content.text);
+        let text = confirmation(item);
+        let choices = [
+            Choice::new(
+                ChoiceKey::ChangesSpec,
+                "Confirm. It changes the spec, so work on it waits until I have updated that",
+            ),
+            Choice::new(ChoiceKey::KeepsSpec, "Confirm. It changes no spec"),
+        ];
+        let subject = Subject::Decision(item.id);
+        let new_request =
+            NewRequest { choices: &choices, ..NewRequest::for_person(subject, item.author.id, &title, &text) };
+        if let Some(earlier) = self.requests_about(subject)?.first() {
+            return self.ask_again(earlier.id, &new_request);
+        }
+        let request = self.ask(&new_request)?;
+        let news = format!("recorded {} as your decision, for you to confirm", item.id);
+        self.post(Post::direct(Kind::Notice, item.author.id, MemberId::PERSON, &news).about(request)).map(drop)
     }
 
-    pub fn settle_decision(&self, request: &Request, answer: &Answer) -> Result<()> {
-        let item = self.item(ItemId(request.subject.unwrap_or_default()))?;
-        let note = answer.text.as_deref().filter(|text| ![CHANGES_SPEC, CHANGES_NO_SPEC].contains(text));
-        let tell = |news: &str| self.tell_author(&item, format!("{news}\n{}", note.unwrap_or_default()).trim_end());
-        match (request.kind, answer.verdict) {
-            (RequestKind::Reflection, Verdict::Approved) => self.promote(&item),
-            (RequestKind::Reflection, _) => tell("is still not in the source of truth."),
-            (_, Verdict::Rejected) => self
-                .close_item(item.id, "the person rejected it")
-                .and_then(|()| tell("is not the person's decision, and is closed.")),
-            (_, Verdict::Replied) => tell("needs correcting. Change it with `telepathy mem update`."),
-            (_, Verdict::Approved) => {
-                let changes_spec = answer.text.as_deref() != Some(CHANGES_NO_SPEC);
-                let state = if changes_spec { ItemState::Recorded } else { ItemState::Promoted };
-                note.map_or(Ok(()), |_| tell("has a note from the person."))?;
-                match item.content.promote_to {
-                    Some(_) => self.run("UPDATE memory SET confirmed_as = ? WHERE id = ?", (state, item.id)).map(drop),
-                    None => self.advance(&item, state),
-                }
+    pub fn settle_decision(&self, id: ItemId, answer: &Answer) -> Result<()> {
+        let item = self.item(id)?;
+        match answer.verdict {
+            Verdict::Approved => self.confirm(&item, answer),
+            Verdict::Replied => self.pass_on(&item, "needs correcting. Change it with `telepathy mem update`.", answer),
+            Verdict::Rejected => {
+                self.close_item(id, "the person rejected it")?;
+                self.pass_on(&item, "is not the person's decision, and is closed.", answer)
             }
         }
     }
 
+    fn confirm(&self, item: &Item, answer: &Answer) -> Result<()> {
+        let state = if answer.key() == Some(ChoiceKey::KeepsSpec) { ItemState::Promoted } else { ItemState::Recorded };
+        if answer.note.is_some() {
+            self.pass_on(item, "has a note from the person.", answer)?;
+        }
+        match item.content.promote_to {
+            Some(_) => self.run("UPDATE memory SET confirmed_as = ? WHERE id = ?", (state, item.id)).map(drop),
+            None => self.advance(item, state),
+        }
+    }
+
+    pub fn settle_reflection(&self, id: ItemId, answer: &Answer) -> Result<()> {
+        let item = self.item(id)?;
+        match answer.verdict {
+            Verdict::Approved => self.promote(&item),
+            Verdict::Replied | Verdict::Rejected => self.pass_on(&item, "is still not in the source of truth.", answer),
+        }
+    }
+
     pub fn withdraw_requests_about(&self, item: ItemId) -> Result<()> {
-        self.close_requests(RequestState::Withdrawn, |request| {
-            matches!(request.kind, RequestKind::Decision | RequestKind::Reflection) && request.subject == Some(item.0)
-        })
+        let subjects = [Subject::Decision(item), Subject::Reflection(item)];
+        self.close_requests(RequestState::Withdrawn, |request| subjects.contains(&request.subject))
     }
 
     fn promote(&self, item: &Item) -> Result<()> {
@@ -110,10 +118,11 @@ impl Tx<'_> {
             let hint = "Only a recorded decision is promoted. Confirm an open one in Needs you.";
             return Err(Code::WrongState.error(format!("{} is {}", item.id, item.state), hint));
         }
-        let is_about_it =
-            |request: &&Request| request.kind == RequestKind::Reflection && request.subject == Some(item.id.0);
-        for reflection in self.open_requests()?.iter().filter(is_about_it) {
-            self.record_answer(MemberId::PERSON, reflection.id, &Answer::new(Verdict::Approved, ""))?;
+        let approval = Answer { verdict: Verdict::Approved, choice: None, note: None, by: self.who(MemberId::PERSON)? };
+        for request in self.open_requests()? {
+            if request.subject == Subject::Reflection(item.id) {
+                self.record_answer(request.id, &approval)?;
+            }
         }
         self.advance(item, ItemState::Promoted)
     }
@@ -129,11 +138,13 @@ impl Tx<'_> {
              document) says the same. Approve once it does.\n{}",
             fenced("", &item.content.text)
         );
-        self.ask(&NewRequest {
-            subject: Some(item.id.0),
-            ..NewRequest::the_person(RequestKind::Reflection, item.author.id, &title, &text)
-        })?;
+        self.ask(&NewRequest::for_person(Subject::Reflection(item.id), item.author.id, &title, &text))?;
         self.tell_author(item, "is confirmed, but not in the source of truth yet. Hold work that depends on it.")
+    }
+
+    /// Tells the author the news, with the person's note.
+    fn pass_on(&self, item: &Item, news: &str, answer: &Answer) -> Result<()> {
+        self.tell_author(item, format!("{news}\n{}", answer.note.as_deref().unwrap_or_default()).trim_end())
     }
 
     fn tell_author(&self, item: &Item, news: &str) -> Result<()> {

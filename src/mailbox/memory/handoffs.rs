@@ -15,7 +15,8 @@ use crate::team::member::Member;
 use crate::team::memory::{Change, ItemKind, Mode};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Verdict};
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Request, RequestState, Verdict};
 use crate::team::time::Time;
 use crate::text::counted;
 
@@ -117,7 +118,7 @@ impl Agent<'_> {
             if open.len() >= MOST_PROPOSALS {
                 return Err(Code::TooManyItems.with_step(format!("{handoff} has {MOST_PROPOSALS} proposals already"), NextStep::FinishHandoff));
             }
-            let request = tx.ask(&NewRequest { subject: Some(handoff.0), ..NewRequest::the_person(RequestKind::Proposal, self.id, &title, &text) })?;
+            let request = tx.ask(&NewRequest::for_person(Subject::Proposal(handoff), self.id, &title, &text))?;
             tx.run(
                 "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (request, handoff, change.item(), &place.branch, &place.work_tree, &place.repository, Json(change)),
@@ -167,28 +168,40 @@ impl Tx<'_> {
         Ok(waiting)
     }
 
-    pub fn settle_proposal(&self, request: &Request, answer: &Answer) -> Result<()> {
-        let handoff = HandoffId(request.subject.unwrap_or_default());
-        if request.kind == RequestKind::Proposal && answer.verdict == Verdict::Approved {
-            self.apply_proposal(request)?;
+    pub fn settle_proposal(&self, handoff: HandoffId, proposal: &Request, answer: &Answer) -> Result<()> {
+        if answer.verdict == Verdict::Approved {
+            self.apply_proposal(proposal)?;
         }
-        for proposal in self.open_proposals(handoff)?.iter().filter(|_| request.kind == RequestKind::Handoff) {
-            // One that no longer fits stays open, to be looked at by itself.
-            match (answer.verdict == Verdict::Approved).then(|| self.apply_proposal(proposal)) {
-                Some(Err(failure)) if failure.code.exit() == 1 => return Err(failure),
-                Some(Err(_)) => {}
-                _ => self.record_answer(MemberId::PERSON, proposal.id, answer)?,
-            }
-        }
-        if answer.text.is_some() || answer.verdict == Verdict::Rejected {
-            let words = answer.text.as_deref().unwrap_or(&request.title);
-            let text = format!("On your handoff proposal ({}):\n{words}", answer.verdict);
-            self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text))?;
-        }
-        if request.kind == RequestKind::Proposal && self.handoff(handoff)?.ended {
+        self.tell_proposer(proposal, answer)?;
+        if self.handoff(handoff)?.ended {
             self.sum_up(handoff)?;
         }
         Ok(())
+    }
+
+    pub fn settle_all_proposals(&self, handoff: HandoffId, request: &Request, answer: &Answer) -> Result<()> {
+        for proposal in self.open_proposals(handoff)? {
+            if answer.verdict == Verdict::Approved
+                && let Err(failure) = self.apply_proposal(&proposal)
+            {
+                if failure.code.exit() == 1 {
+                    return Err(failure);
+                }
+                // One that no longer fits stays open, to be looked at by itself.
+                continue;
+            }
+            self.record_answer(proposal.id, answer)?;
+        }
+        self.tell_proposer(request, answer)
+    }
+
+    fn tell_proposer(&self, request: &Request, answer: &Answer) -> Result<()> {
+        if answer.note.is_none() && answer.verdict != Verdict::Rejected {
+            return Ok(());
+        }
+        let words = answer.note.as_deref().unwrap_or(&request.title);
+        let text = format!("On your handoff proposal ({}):\n{words}", answer.verdict);
+        self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text)).map(drop)
     }
 
     /// Changes nothing unless the whole change fits.
@@ -200,17 +213,12 @@ impl Tx<'_> {
 
     /// Keeps the request for all of a handoff's proposals true to those that are open, and counts them.
     fn sum_up(&self, handoff: HandoffId) -> Result<usize> {
-        self.close_requests(RequestState::Withdrawn, |request| {
-            request.kind == RequestKind::Handoff && request.subject == Some(handoff.0)
-        })?;
+        self.close_requests(RequestState::Withdrawn, |request| request.subject == Subject::Handoff(handoff))?;
         let open = self.open_proposals(handoff)?;
         if let [first, _, ..] = open.as_slice() {
             let title = format!("All {} proposals at once", open.len());
             let text: String = open.iter().map(|proposal| proposal.text.as_str()).collect();
-            self.ask(&NewRequest {
-                subject: Some(handoff.0),
-                ..NewRequest::the_person(RequestKind::Handoff, first.author.id, &title, &text)
-            })?;
+            self.ask(&NewRequest::for_person(Subject::Handoff(handoff), first.author.id, &title, &text))?;
         }
         Ok(open.len())
     }

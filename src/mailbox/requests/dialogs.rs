@@ -6,14 +6,18 @@
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
 use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
-use crate::team::session::{Dialog, SessionId};
+use crate::team::request::Dialog;
+use crate::team::request::NewAnswer;
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
+use crate::team::session::SessionId;
 
 const OPEN_DIALOGS: &str = "SELECT request FROM requests r JOIN dialogs ON request = r.id WHERE state = 'open'";
 
@@ -55,15 +59,12 @@ impl Agent<'_> {
             } else {
                 limits::body("the tool call", &dialog.text)?;
                 let request =
-                    tx.ask(&NewRequest::the_person(RequestKind::Permission, self.id, &dialog.title, &dialog.text))?;
+                    tx.ask(&NewRequest::for_person(Subject::Permission, self.id, &dialog.title, &dialog.text))?;
                 let text = format!("asks permission: {}", dialog.title);
                 tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
                 request
             };
-            tx.run(
-                "UPDATE requests SET options = ? WHERE id = ?",
-                (crate::mailbox::store::sql::Json(&dialog.options), request),
-            )?;
+            tx.run("UPDATE requests SET choices = ? WHERE id = ?", (Json(&dialog.choices), request))?;
             tx.run("REPLACE INTO dialogs VALUES (?, ?, ?)", (request, session, &dialog.call))?;
             Ok((tx.request(request)?.revision(), Lock::attempt(&tx.dialog_lock(request))?))
         })
@@ -84,7 +85,7 @@ impl Agent<'_> {
             tx.answer(
                 MemberId::TELEPATHY,
                 seen,
-                &Answer::new(Verdict::Approved, "Approved in the host's own dialog."),
+                &NewAnswer::new(Verdict::Approved, "Approved in the host's own dialog."),
             )?;
             tx.retire_request_mail(MemberId::PERSON, plan.request)?;
             tx.retire_request_mail(self.id, plan.request)
@@ -106,8 +107,8 @@ impl Tx<'_> {
 
     /// The hook carries the verdict. Only a note with a permission has no other way to the agent.
     pub fn settle_permission(&self, request: &Request, answer: &Answer) -> Result<()> {
-        match &answer.text {
-            Some(note) if answer.verdict == Verdict::Approved && !request.options.contains(note) => {
+        match &answer.note {
+            Some(note) if answer.verdict == Verdict::Approved => {
                 self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, note)).map(drop)
             }
             _ => Ok(()),

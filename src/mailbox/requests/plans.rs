@@ -3,21 +3,25 @@
 use rusqlite::Row;
 
 use super::queue::NewRequest;
+use super::queue::read_answer;
 use crate::mailbox::mail::post::{Audience, Post};
-use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, RequestId};
 use crate::team::limits;
+use crate::team::member::Who;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
-use crate::team::request::{Answer, Request, RequestKind, RequestState, Revision, Verdict};
+use crate::team::request::NewAnswer;
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
 use crate::text::headline;
 
 const PLAN: &str = "
-    SELECT p.id, revision, title, text, p.author, a.name, p.state, answer, b.name, asked_at, request
+    SELECT p.id, revision, title, text, p.author, a.name AS author_name, p.state, asked_at, request,
+        verdict, choice, note, answered_by, b.name AS answered_by_name
     FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
     LEFT JOIN members b ON b.id = answered_by";
 
@@ -43,7 +47,11 @@ impl Mailbox {
 
     /// Everyone's plans that are in force or on their way to it, without their text.
     pub fn plan_outlines(&self) -> Result<Vec<Plan>> {
-        self.rows(&format!("{} WHERE {LIVE} ORDER BY p.id", PLAN.replace("title, text", "title, ''")), (), read_plan)
+        self.rows(
+            &format!("{} WHERE {LIVE} ORDER BY p.id", PLAN.replace("title, text", "title, '' AS text")),
+            (),
+            read_plan,
+        )
     }
 
     pub fn plan_in_force(&self, author: MemberId) -> Result<Option<PlanId>> {
@@ -87,7 +95,7 @@ impl Agent<'_> {
     }
 
     /// The lead's answer, where the person allows one. `revision` is the one that it has read.
-    pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &Answer) -> Result<Plan> {
+    pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &NewAnswer) -> Result<Plan> {
         self.write(|tx| {
             let plan = tx.plan(id)?;
             tx.check_may_review(self.id, &plan)?;
@@ -167,11 +175,15 @@ impl Tx<'_> {
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
         let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
         let title = title.unwrap_or_else(|| headline(&submission.text));
-        let new_request = NewRequest::the_person(RequestKind::Plan, author, &title, &submission.text);
         let id = match &earlier {
-            Some(plan) => self.revise_plan(plan, &new_request)?,
-            None => self.add_plan(&new_request)?,
+            Some(plan) => plan.id,
+            None => self.value("SELECT coalesce(max(id), 0) + 1 FROM plans", ())?,
         };
+        let request = NewRequest::for_person(Subject::Plan(id), author, &title, &submission.text);
+        match &earlier {
+            Some(plan) => self.revise_plan(plan, &request)?,
+            None => self.add_plan(id, &request)?,
+        }
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
         let reviewers = match self.rules()?.approvals {
@@ -183,17 +195,16 @@ impl Tx<'_> {
         Ok(plan)
     }
 
-    fn add_plan(&self, new_request: &NewRequest<'_>) -> Result<PlanId> {
+    fn add_plan(&self, id: PlanId, new_request: &NewRequest<'_>) -> Result<()> {
         let request = self.ask(new_request)?;
-        let id = self.insert(
-            "INSERT INTO plans (request, author, state) VALUES (?, ?, 'pending')",
-            (request, new_request.author),
+        self.run(
+            "INSERT INTO plans (id, request, author, state) VALUES (?, ?, ?, 'pending')",
+            (id, request, new_request.author),
         )?;
-        self.run("UPDATE requests SET subject = ? WHERE id = ?", (id, request))?;
-        Ok(PlanId(id))
+        Ok(())
     }
 
-    fn revise_plan(&self, plan: &Plan, new_request: &NewRequest<'_>) -> Result<PlanId> {
+    fn revise_plan(&self, plan: &Plan, new_request: &NewRequest<'_>) -> Result<()> {
         use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
         plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
         self.run(
@@ -202,13 +213,11 @@ impl Tx<'_> {
         )?;
         self.retire_approval(plan)?;
         self.ask_again(plan.request, new_request)?;
-        self.set_plan_state(plan.id, Pending)?;
-        Ok(plan.id)
+        self.set_plan_state(plan.id, Pending)
     }
 
     /// Carries out the answer that a plan's request was just given.
-    pub fn settle_plan(&self, by: MemberId, request: &Request, answer: &Answer) -> Result<()> {
-        let id: PlanId = self.value("SELECT id FROM plans WHERE request = ?", [request.id])?;
+    pub fn settle_plan(&self, id: PlanId, request: &Request, answer: &Answer) -> Result<()> {
         if answer.verdict == Verdict::Approved {
             self.set_work_begun(true)?;
             if let Some(earlier) = self.plan_in_force(request.author.id)? {
@@ -223,9 +232,8 @@ impl Tx<'_> {
             Verdict::Replied => "needs changes.",
             Verdict::Rejected => "is rejected. Do not carry it out.",
         };
-        let note = answer.text.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
-        let text = format!("{id} r{} {verdict}{note}", request.revision);
-        self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
+        let text = answer.under(&format!("{id} r{} {verdict}", request.revision));
+        self.post(Post::direct(Kind::Answer, answer.by.id, request.author.id, &text).about(request.id)).map(drop)
     }
 
     /// Nothing of this author's stays approved, or can still become so.
@@ -269,16 +277,17 @@ impl Tx<'_> {
 }
 
 fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
+    let answer = read_answer(row)?;
     Ok(Plan {
-        id: row.get(0)?,
-        revision: row.get(1)?,
-        title: row.get(2)?,
-        text: row.get(3)?,
-        author: who(row, 4)?,
-        state: row.get(6)?,
-        feedback: row.get(7)?,
-        answered_by: row.get(8)?,
-        submitted_at: row.get(9)?,
-        request: row.get(10)?,
+        id: row.get("id")?,
+        revision: row.get("revision")?,
+        title: row.get("title")?,
+        text: row.get("text")?,
+        author: Who { id: row.get("author")?, name: row.get("author_name")? },
+        state: row.get("state")?,
+        feedback: answer.as_ref().and_then(Answer::words),
+        answered_by: answer.map(|answer| answer.by),
+        submitted_at: row.get("asked_at")?,
+        request: row.get("request")?,
     })
 }

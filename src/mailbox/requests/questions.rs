@@ -11,14 +11,21 @@ use crate::team::limits;
 use crate::team::memory::{Change, Content, Item, ItemKind};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Question, Request, RequestKind, Verdict};
+use crate::team::request::Choice;
+use crate::team::request::NewAnswer;
+use crate::team::request::Subject;
+use crate::team::request::{Answer, Question, Request, Verdict};
 use crate::text::{headline, one_line};
 
 impl Mailbox {
     pub fn question(&self, id: RequestId) -> Result<Request> {
-        Some(self.request(id)?).filter(|request| request.kind == RequestKind::Question).ok_or_else(|| {
-            Code::NoSuchItem.error(format!("{id} is not a question"), "Use the id that the question was given.")
-        })
+        let request = self.request(id)?;
+        if request.subject != Subject::Question {
+            return Err(
+                Code::NoSuchItem.error(format!("{id} is not a question"), "Use the id that the question was given.")
+            );
+        }
+        Ok(request)
     }
 }
 
@@ -56,7 +63,7 @@ impl Agent<'_> {
                 let message = format!("{id} was put to {}, not to you", question.addressee);
                 return Err(Code::NotAllowed.error(message, "You can still write to its author.").then(NextStep::Send));
             }
-            tx.answer(self.id, question.revision(), &Answer::new(Verdict::Replied, text))
+            tx.answer(self.id, question.revision(), &NewAnswer::new(Verdict::Replied, text))
         })
     }
 }
@@ -66,8 +73,8 @@ impl Tx<'_> {
         let leader = self.leader()?;
         let addressee = if question.escalate || leader == author { MemberId::PERSON } else { leader };
         let title = headline(&question.text);
-        let new_request = NewRequest::the_person(RequestKind::Question, author, &title, &question.text);
-        let id = self.ask(&NewRequest { addressee, options: &question.options, ..new_request })?;
+        let new_request = NewRequest::for_person(Subject::Question, author, &title, &question.text);
+        let id = self.ask(&NewRequest { addressee, choices: &Choice::numbered(&question.options), ..new_request })?;
         let options: String = question.options.iter().map(|option| format!("\n- {}", one_line(option))).collect();
         let text = format!("{}{options}", question.text.trim_end());
         self.post(Post::direct(Kind::Question, author, addressee, &text).about(id))?;
@@ -80,12 +87,10 @@ impl Tx<'_> {
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &text).about(question.id)).map(drop)
     }
 
-    pub fn settle_question(&self, by: MemberId, question: &Request, answer: &Answer) -> Result<()> {
-        let (id, title, words) = (question.id, &question.title, answer.text.as_deref());
-        let text = match answer.verdict {
-            Verdict::Rejected => format!("Declined to answer {id} ({title})\n{}", words.unwrap_or_default()),
-            _ => format!("Answer to {id} ({title})\n{}", words.unwrap_or_default()),
-        };
-        self.post(Post::direct(Kind::Answer, by, question.author.id, text.trim_end()).about(id)).map(drop)
+    pub fn settle_question(&self, question: &Request, answer: &Answer) -> Result<()> {
+        let Request { id, title, .. } = question;
+        let heading = if answer.verdict == Verdict::Rejected { "Declined to answer" } else { "Answer to" };
+        let text = answer.under(&format!("{heading} {id} ({title})"));
+        self.post(Post::direct(Kind::Answer, answer.by.id, question.author.id, text.trim_end()).about(*id)).map(drop)
     }
 }

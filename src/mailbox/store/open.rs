@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/004_search.sql"),
     include_str!("migrations/005_memory.sql"),
     include_str!("migrations/006_panes.sql"),
+    include_str!("migrations/007_choices.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

@@ -5,7 +5,7 @@ use crate::agent::commands::{claims, plans, questions};
 use crate::agent::mcp::schema::Shape::*;
 use crate::agent::mcp::schema::{Argument, TEXTS, optional, required};
 use crate::team::plan::Submission;
-use crate::team::request::{Answer, Question, Verdict};
+use crate::team::request::{NewAnswer, Question, Verdict};
 
 const WAIT: Argument = optional("wait", Flag, "Block until it is answered");
 const TIMEOUT: Argument = optional("timeout", Number, "");
@@ -36,7 +36,7 @@ pub const TOOLS: &[Tool] = &[
                     call,
                     id()?,
                     arguments.get("revision")?,
-                    &Answer { verdict, text: arguments.text("text") },
+                    &NewAnswer { verdict, choice: None, note: arguments.text("text") },
                 )
             };
             let reply = match arguments.needed("action")?.as_str() {

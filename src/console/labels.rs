@@ -1,0 +1,64 @@
+//! What the console calls each kind of request, and the ways to answer it.
+
+use crate::team::request::{Request, RequestKind, Verdict};
+
+pub struct Labels {
+    /// Its name in the queue.
+    pub name: String,
+    /// The key hints for approving and for replying.
+    pub approve: &'static str,
+    pub reply: &'static str,
+    /// The title of the field for a reply.
+    pub reply_title: &'static str,
+    /// What the person is told that they did.
+    approved: &'static str,
+    replied: &'static str,
+}
+
+impl Labels {
+    pub fn of(request: &Request) -> Self {
+        let has_choices = !request.choices.is_empty();
+        let id = request.label();
+        let usual = |approve, reply| Self {
+            name: request.kind().to_string(),
+            approve,
+            reply,
+            reply_title: "Reply",
+            approved: if has_choices { "Answered" } else { "Approved" },
+            replied: "Answered",
+        };
+        match request.kind() {
+            RequestKind::Emergency => usual("STOP EVERYONE", "reply"),
+            RequestKind::Permission => usual("allow", "deny with a reply"),
+            RequestKind::Lead => Self { reply_title: "Name the new lead", ..usual("pick", "name a member") },
+            RequestKind::Question if has_choices => usual("pick", "answer in words"),
+            RequestKind::Question => usual("answer", "reply"),
+            RequestKind::Conversation => usual("let them continue", "write to both"),
+            RequestKind::Plan => Self {
+                name: format!("{id} r{}", request.revision),
+                reply_title: "Request changes",
+                replied: "Asked for changes to",
+                ..usual("approve", "request changes")
+            },
+            RequestKind::Handoff => usual("approve them all", "decline with a reply"),
+            RequestKind::Proposal => usual("approve", "decline with a reply"),
+            RequestKind::Decision => Self {
+                name: format!("decision {id}"),
+                approved: "Confirmed",
+                ..usual("confirm", "ask for a correction")
+            },
+            RequestKind::Reflection => {
+                Self { name: format!("spec {id}"), ..usual("the spec has it", "not yet, with a reply") }
+            }
+        }
+    }
+
+    /// The verb for having given `verdict`.
+    pub const fn gave(&self, verdict: Verdict) -> &'static str {
+        match verdict {
+            Verdict::Approved => self.approved,
+            Verdict::Replied => self.replied,
+            Verdict::Rejected => "Rejected",
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The kinds of request: what each is about, and the rules that it follows.
+
+use crate::team::id::{HandoffId, ItemId, MemberId, PlanId};
+use crate::team::shutdown::TeamState;
+
+words! {
+    RequestKind {
+        Emergency = "emergency",
+        Permission = "permission",
+        Lead = "lead",
+        Question = "question",
+        Conversation = "conversation",
+        Plan = "plan",
+        Handoff = "handoff",
+        Proposal = "proposal",
+        Decision = "decision",
+        Reflection = "reflection",
+    }
+}
+
+/// What a request is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Whether to stop everyone.
+    Emergency,
+    /// Whether a host may make a tool call.
+    Permission,
+    /// Who leads, now that this lead is gone.
+    Lead(MemberId),
+    Question,
+    /// Whether the author and this member may go on past three round trips.
+    Conversation(MemberId),
+    Plan(PlanId),
+    /// All of a handoff's proposals at once.
+    Handoff(HandoffId),
+    /// One of a handoff's proposals.
+    Proposal(HandoffId),
+    /// Whether a decision is really the person's.
+    Decision(ItemId),
+    /// Whether the source of truth has a confirmed decision yet.
+    Reflection(ItemId),
+}
+
+impl Subject {
+    pub const fn kind(self) -> RequestKind {
+        match self {
+            Self::Emergency => RequestKind::Emergency,
+            Self::Permission => RequestKind::Permission,
+            Self::Lead(_) => RequestKind::Lead,
+            Self::Question => RequestKind::Question,
+            Self::Conversation(_) => RequestKind::Conversation,
+            Self::Plan(_) => RequestKind::Plan,
+            Self::Handoff(_) => RequestKind::Handoff,
+            Self::Proposal(_) => RequestKind::Proposal,
+            Self::Decision(_) => RequestKind::Decision,
+            Self::Reflection(_) => RequestKind::Reflection,
+        }
+    }
+}
+
+/// The rules for one kind of request.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// Its place in the person's queue, lowest first.
+    pub priority: u8,
+    /// It is withdrawn when its author is removed.
+    pub ends_with_author: bool,
+    /// It expires when this state is announced.
+    pub ends_at: Option<TeamState>,
+    /// Its author's brief lists it while it waits.
+    pub in_brief: bool,
+    /// The Markdown export lists it among the questions and answers.
+    pub in_report: bool,
+    /// Its arrival alerts the person.
+    pub alerts: bool,
+    /// It takes a choice or words, and a bare yes means nothing.
+    pub open_ended: bool,
+    /// The person may answer again after someone else has.
+    pub overrulable: bool,
+}
+
+impl RequestKind {
+    pub const fn policy(self) -> Policy {
+        const USUAL: Policy = Policy {
+            priority: 0,
+            ends_with_author: true,
+            ends_at: None,
+            in_brief: true,
+            in_report: true,
+            alerts: true,
+            open_ended: false,
+            overrulable: false,
+        };
+        // What a member left in memory outlives it.
+        const OF_MEMORY: Policy = Policy { ends_with_author: false, ..USUAL };
+        const SHUTDOWN: Option<TeamState> = Some(TeamState::ShutDown);
+        match self {
+            Self::Emergency => Policy { priority: 0, ends_at: Some(TeamState::Emergency), ..USUAL },
+            Self::Permission => Policy { priority: 10, ..USUAL },
+            Self::Lead => Policy { priority: 20, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
+            Self::Question => Policy { priority: 30, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
+            Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
+            // The report has a section for plans.
+            Self::Plan => Policy { priority: 50, in_report: false, overrulable: true, ..USUAL },
+            Self::Handoff => Policy { priority: 60, in_report: false, ..OF_MEMORY },
+            Self::Proposal => Policy { priority: 70, ..OF_MEMORY },
+            // The brief lists the decision itself.
+            Self::Decision => Policy { priority: 80, in_brief: false, ..OF_MEMORY },
+            // The person's own confirmation raises it.
+            Self::Reflection => Policy { priority: 90, in_brief: false, in_report: false, alerts: false, ..OF_MEMORY },
+        }
+    }
+}
