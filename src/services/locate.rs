@@ -17,21 +17,50 @@ pub struct Location {
     pub team: Option<String>,
 }
 
+/// The team that a process means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Team {
+    /// The one whose mailbox is in this folder.
+    Mailbox(PathBuf),
+    Named(String),
+    /// That of the repository around this folder, or else the default team.
+    Around(PathBuf),
+}
+
 impl Location {
-    /// Flags come first, then the environment, the repository around `cwd`, and the default team.
+    pub fn in_environment() -> Self {
+        let mailbox = std::env::var_os("TELEPATHY_MAILBOX").filter(|folder| !folder.is_empty());
+        Self { mailbox: mailbox.map(PathBuf::from), team: env("TELEPATHY_TEAM") }
+    }
+
+    /// These flags come first, then the environment, then the folder.
+    pub fn choose(&self, environment: &Self, folder: &Path) -> Team {
+        for location in [self, environment] {
+            if let Some(mailbox) = &location.mailbox {
+                return Team::Mailbox(mailbox.clone());
+            }
+            if let Some(name) = &location.team {
+                return Team::Named(name.clone());
+            }
+        }
+        Team::Around(folder.to_owned())
+    }
+
+    /// The mailbox's folder, for a process that is no agent's session.
     pub fn folder(&self, cwd: &Path) -> Result<PathBuf> {
-        if let Some(folder) = &self.mailbox {
-            Ok(folder.clone())
-        } else if let Some(team) = &self.team {
-            team_folder(team)
-        } else if let Some(folder) = std::env::var_os("TELEPATHY_MAILBOX").filter(|folder| !folder.is_empty()) {
-            Ok(folder.into())
-        } else if let Some(team) = env("TELEPATHY_TEAM") {
-            team_folder(&team)
-        } else if let Some(repository) = Repository::around(cwd) {
-            Ok(repository.common_dir.join("telepathy"))
-        } else {
-            team_folder("default")
+        self.choose(&Self::in_environment(), cwd).folder()
+    }
+}
+
+impl Team {
+    pub fn folder(self) -> Result<PathBuf> {
+        match self {
+            Self::Mailbox(folder) => Ok(folder),
+            Self::Named(name) => team_folder(&name),
+            Self::Around(folder) => match Repository::around(&folder) {
+                Some(repository) => Ok(repository.common_dir.join("telepathy")),
+                None => team_folder("default"),
+            },
         }
     }
 }

@@ -59,6 +59,7 @@ pub mod board;
 pub mod claim;
 pub mod condition;
 pub mod error;
+pub mod guard;
 pub mod handoff;
 pub mod health;
 pub mod id;

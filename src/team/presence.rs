@@ -65,7 +65,8 @@ impl Presence {
             Some(at) => Some(at),
             None if signals.held => None,
             None if signals.died => Some(signals.last_seen),
-            None => (silence > AWAY_FOR).then(|| signals.last_seen + AWAY_FOR),
+            None if silence > AWAY_FOR => Some(signals.last_seen + AWAY_FOR),
+            None => None,
         };
         let reported = signals.activity.as_ref().map(|activity| activity.state);
         let state = match offline_since {
@@ -78,9 +79,11 @@ impl Presence {
         };
         let online = !matches!(state, MemberState::Away | MemberState::Offline);
         let host = signals.activity.as_ref().map(|activity| activity.host);
-        let cannot_be_woken = host
-            .filter(|_| reported == Some(SessionState::Idle) && !signals.has_waker && !signals.waiting)
-            .map(HostName::why_no_wake);
+        let is_listening = signals.has_waker || signals.waiting;
+        let cannot_be_woken = match &signals.activity {
+            Some(activity) if activity.state == SessionState::Idle && !is_listening => Some(activity.wake.why_not()),
+            _ => None,
+        };
         let last_tool = signals.activity.as_ref().and_then(|activity| activity.tool.clone());
         Self {
             online,

@@ -18,24 +18,43 @@ words! {
 }
 
 impl HostName {
+    /// Its name on `PATH`.
     pub const fn program(self) -> &'static str {
         match self {
             Self::Cursor => "cursor-agent",
-            host => host.word(),
+            Self::Claude | Self::Codex | Self::Gemini | Self::Copilot | Self::Droid | Self::OpenCode => self.word(),
         }
     }
+}
 
-    /// Its sessions share one process and one environment, so only session ids tell them apart.
-    pub const fn shares_a_daemon(self) -> bool {
-        matches!(self, Self::Codex)
-    }
+/// What the team's rules have to know about a session's host. It is stored with the session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HostTraits {
+    /// Its sessions share one process, which outlives them.
+    pub shares_a_daemon: bool,
+    pub wake: WakeMethod,
+}
 
-    /// Why an idle session that has no waker cannot be woken.
-    pub const fn why_no_wake(self) -> &'static str {
+/// What has to be running for mail to wake an idle session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum WakeMethod {
+    /// A waker that its hooks start.
+    #[default]
+    Waker,
+    /// A wait that the agent starts in the background.
+    IdleWait,
+    Never,
+}
+
+impl WakeMethod {
+    /// Why an idle session cannot be woken, when nothing of the kind is running.
+    pub const fn why_not(self) -> &'static str {
         match self {
-            Self::Claude | Self::Codex | Self::OpenCode => "its waker is not running; see `telepathy doctor`",
-            Self::Copilot => "it has not started `telepathy wait --idle`",
-            Self::Gemini | Self::Droid | Self::Cursor => "its host has no way to be woken",
+            Self::Waker => "its waker is not running; see `telepathy doctor`",
+            Self::IdleWait => "it has not started `telepathy wait --idle`",
+            Self::Never => "its host has no way to be woken",
         }
     }
 }
@@ -67,6 +86,7 @@ pub struct SessionId(pub i64);
 pub struct Session {
     pub id: SessionId,
     pub host: Option<HostName>,
+    pub traits: HostTraits,
     pub host_id: Option<String>,
     pub member: Option<MemberId>,
     pub process: Option<Process>,
@@ -81,6 +101,11 @@ impl Session {
     pub fn label(&self) -> String {
         format!("{}-{}", self.host.map_or("guest", HostName::word), self.id.0)
     }
+
+    /// The process that ends when the session does. A daemon is no such process.
+    pub const fn own_process(&self) -> Option<Process> {
+        if self.traits.shares_a_daemon { None } else { self.process }
+    }
 }
 
 /// A session as its caller describes it, whether or not the mailbox knows it yet.
@@ -88,9 +113,16 @@ impl Session {
 pub struct SessionSpec {
     pub known: Option<SessionId>,
     pub host: Option<HostName>,
+    pub traits: Option<HostTraits>,
     pub host_id: Option<String>,
     pub process: Option<Process>,
     pub work_tree: String,
+}
+
+impl SessionSpec {
+    pub fn known(session: SessionId) -> Self {
+        Self { known: Some(session), ..Self::default() }
+    }
 }
 
 words! {
@@ -106,6 +138,8 @@ words! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     pub host: HostName,
+    #[serde(default)]
+    pub wake: WakeMethod,
     #[serde(rename = "stance")]
     pub state: SessionState,
     pub tool: Option<String>,

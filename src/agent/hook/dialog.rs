@@ -53,7 +53,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             None => None,
         };
         if let Some(decision) = decision {
-            print_line(&for_event(hook.event, json!({"decision": decision})).to_string())?;
+            print_line(&for_event(hook.event_name, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
             if request.verdict() != Some(Verdict::Approved) {
                 hook.agent.mark_answer_read(request.id)?;

@@ -1,4 +1,4 @@
-//! A hook's standard input, in any host's spelling.
+//! A hook's standard input, in the spelling that most hosts share.
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -8,10 +8,12 @@ use serde_json::Value;
 use crate::agent::hosts::Host;
 use crate::services::locate;
 use crate::team::error::{Code, Context, Result};
-use crate::team::session::HostName;
 
 /// A tool's input and output can hold whole files.
 const MOST_BYTES: u64 = 64 << 20;
+/// What edit tools call the file that they change, or the patch that names the files.
+const PATH_ARGUMENTS: [&str; 4] = ["file_path", "filePath", "path", "notebook_path"];
+const PATCH_ARGUMENTS: [&str; 4] = ["command", "input", "patch", "patchText"];
 const PATCH_HEADERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
 /// A field that is missing, or of an unexpected type, is empty.
@@ -29,47 +31,49 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn read() -> Result<Self> {
+    /// `None` if it comes from another host than the one that the hook was set up for.
+    pub fn read(host: &Host) -> Result<Option<Self>> {
         let mut bytes = Vec::new();
         std::io::stdin().lock().take(MOST_BYTES).read_to_end(&mut bytes).context("read the hook's input")?;
-        Self::parse(&bytes)
+        Self::parse(host, &bytes)
     }
 
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    fn parse(host: &Host, bytes: &[u8]) -> Result<Option<Self>> {
         let bad = |cause: &dyn std::fmt::Display| {
             Code::BadInput.error(format!("bad hook input: {cause}"), "Run `telepathy setup`.")
         };
         let mut raw: Value = serde_json::from_slice(bytes).map_err(|cause| bad(&cause))?;
-        let arguments =
-            ["tool_input", "toolArgs"].iter().find_map(|name| raw.get_mut(name).map(Value::take)).unwrap_or_default();
-        let text =
-            |names: &[&str]| names.iter().find_map(|name| raw.get(name)?.as_str()).unwrap_or_default().to_owned();
-        let session_id = text(&["session_id", "sessionId"]);
+        if (host.quirks.is_foreign_input)(&raw) {
+            return Ok(None);
+        }
+        (host.quirks.normalize_input)(&mut raw);
+        let tool_input = raw.get_mut("tool_input").map(Value::take).unwrap_or_default();
+        let text = |name: &str| raw[name].as_str().unwrap_or_default().to_owned();
+        let session_id = text("session_id");
         if session_id.is_empty() || session_id.len() > 256 || session_id.starts_with('-') {
             return Err(bad(&"it has no usable session id"));
         }
-        Ok(Self {
+        let cwd = PathBuf::from(text("cwd"));
+        Ok(Some(Self {
             session_id,
-            cwd: Some(PathBuf::from(text(&["cwd"]))).filter(|cwd| cwd.is_absolute()).unwrap_or_else(locate::cwd),
-            source: text(&["source"]),
-            reason: text(&["reason"]),
-            notification_type: text(&["notification_type"]),
-            tool_name: text(&["tool_name", "toolName"]),
-            // The arguments may come as JSON in a string.
-            tool_input: arguments.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or(arguments),
+            cwd: if cwd.is_absolute() { cwd } else { locate::cwd() },
+            source: text("source"),
+            reason: text("reason"),
+            notification_type: text("notification_type"),
+            tool_name: text("tool_name"),
+            tool_input,
             raw,
-        })
+        }))
     }
 
-    /// Where the session was started. `cwd` follows the agent's `cd`, even out of the repository.
-    pub fn project_folder(&self) -> PathBuf {
-        locate::env("CLAUDE_PROJECT_DIR").map_or_else(|| self.cwd.clone(), PathBuf::from)
+    /// At a start: the conversation follows another in the same session.
+    pub fn continues(&self) -> bool {
+        matches!(self.source.as_str(), "clear" | "resume" | "compact")
     }
 
-    /// Copilot and Cursor also run the hooks in Claude's settings, and ignore most replies.
-    pub fn is_from_another_host(&self, host: HostName) -> bool {
-        let is_copilot = self.raw.get("timestamp").is_some() && self.raw.get("permission_mode").is_none();
-        host == HostName::Claude && (is_copilot || self.raw.get("conversation_id").is_some())
+    /// At an end: another conversation will follow in the same session.
+    pub fn will_continue(&self) -> bool {
+        matches!(self.reason.as_str(), "clear" | "resume")
     }
 
     pub fn is_subagent(&self) -> bool {
@@ -81,15 +85,16 @@ impl Input {
     }
 
     pub fn shell_command(&self, host: &Host) -> Option<&str> {
-        self.argument("command").filter(|_| self.tool_name == host.shell_tool)
+        if self.tool_name == host.shell_tool { self.argument("command") } else { None }
     }
 
     /// The files that the tool call edits. `None` if it is no edit.
     pub fn edited_files(&self, host: &Host) -> Option<Vec<PathBuf>> {
-        host.edit_tools.contains(&self.tool_name.as_str()).then_some(())?;
-        let named =
-            ["file_path", "filePath", "path", "notebook_path"].into_iter().filter_map(|name| self.argument(name));
-        let patches = ["command", "input", "patch", "patchText"].into_iter().filter_map(|name| self.argument(name));
+        if !host.edit_tools.contains(&self.tool_name.as_str()) {
+            return None;
+        }
+        let named = PATH_ARGUMENTS.into_iter().filter_map(|name| self.argument(name));
+        let patches = PATCH_ARGUMENTS.into_iter().filter_map(|name| self.argument(name));
         let lines = patches.chain(self.tool_input.as_str()).flat_map(str::lines);
         let patched = lines.filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.trim().strip_prefix(header)));
         Some(named.chain(patched).map(|path| self.cwd.join(path)).collect())
@@ -127,11 +132,13 @@ mod tests {
 
         #[test]
         fn any_input_has_a_session_or_is_refused(json in json(), noise in prop::option::weighted(0.1, any::<Vec<u8>>())) {
-            match Input::parse(&noise.unwrap_or_else(|| json.to_string().into_bytes())) {
-                Err(error) => prop_assert_eq!(error.code, Code::BadInput),
-                Ok(input) => {
-                    prop_assert!(!input.session_id.is_empty() && input.cwd.is_absolute());
-                    for host in hosts::ALL {
+            let bytes = noise.unwrap_or_else(|| json.to_string().into_bytes());
+            for host in hosts::ALL {
+                match Input::parse(host, &bytes) {
+                    Err(error) => prop_assert_eq!(error.code, Code::BadInput),
+                    Ok(input) => {
+                        let input = input.expect("nothing generated marks another host");
+                        prop_assert!(!input.session_id.is_empty() && input.cwd.is_absolute());
                         prop_assert!(input.edited_files(host).unwrap_or_default().iter().all(|file| file.is_absolute()));
                         let own = input.shell_command(host).filter(|command| lone_telepathy_command(command).is_some());
                         prop_assert!(own.is_none_or(|command| command.contains("telepathy")));

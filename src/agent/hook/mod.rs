@@ -7,7 +7,6 @@ mod context;
 mod dialog;
 mod guard;
 mod input;
-mod session;
 mod shell;
 mod waker;
 
@@ -17,6 +16,7 @@ use clap::Args;
 
 use super::hosts::{self, HookEvent, Host, Response};
 use super::journal;
+use super::session::{Call, Caller};
 use super::stdio::print_line;
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
@@ -39,7 +39,8 @@ pub struct Arguments {
 /// One event of a session that is a member.
 struct Hook<'a> {
     host: &'static Host,
-    event: &'a str,
+    /// The host's own name for the event.
+    event_name: &'a str,
     input: &'a Input,
     session: Session,
     agent: Agent<'a>,
@@ -58,40 +59,39 @@ pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
     })
 }
 
-fn handle(Arguments { host, event, wake }: &Arguments, location: &Location) -> Result<ExitCode> {
-    let (host, input) = (hosts::get(*host), Input::read()?);
-    let moment = host.moment(event).ok_or_else(|| Code::BadInput.error("no such event", "Run `telepathy setup`."))?;
-    if input.is_from_another_host(host.name) {
-        return Ok(ExitCode::SUCCESS);
-    }
-    let mailbox = match Mailbox::open(&location.folder(&input.project_folder())?) {
+fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
+    let host = hosts::get(arguments.host);
+    let Some(input) = Input::read(host)? else { return Ok(ExitCode::SUCCESS) };
+    let Some(event) = host.event(&arguments.event) else {
+        return Err(Code::BadInput.error("no such event", "Run `telepathy setup`."));
+    };
+    let caller = Caller::for_hook(host.name, &input.session_id, input.cwd.clone(), event, input.continues());
+    let mailbox = match Mailbox::open(&caller.mailbox_folder(location)?) {
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
     };
-    let Some(session) = session::find(&mailbox, host, moment, &input)? else { return Ok(ExitCode::SUCCESS) };
-    // /clear and /resume end one conversation and start the next in the same session.
-    let ending = moment == HookEvent::End && !matches!(input.reason.as_str(), "clear" | "resume");
-    if ending {
+    let call = Call { mailbox: &mailbox, caller: &caller };
+    let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
+    if event == HookEvent::End && !input.will_continue() {
         mailbox.upkeep().end_session(session.id)?;
     }
     let Some(member) = session.member else { return Ok(ExitCode::SUCCESS) };
-    let hook = Hook { host, event, input: &input, session, agent: mailbox.agent(member)? };
-    match moment {
-        _ if *wake => return waker::run(&hook),
-        HookEvent::End if ending => hook.show(SessionState::Ended),
-        moment => hook.handle(moment)?,
+    let hook = Hook { host, event_name: &arguments.event, input: &input, session, agent: mailbox.agent(member)? };
+    if arguments.wake {
+        return waker::run(&hook);
     }
+    hook.handle(event)?;
     Ok(ExitCode::SUCCESS)
 }
 
 impl Hook<'_> {
-    fn handle(&self, moment: HookEvent) -> Result<()> {
-        match moment {
+    fn handle(&self, event: HookEvent) -> Result<()> {
+        match event {
             HookEvent::Start | HookEvent::Prompt => {
-                let at_rest = moment == HookEvent::Start && self.input.source != "compact";
+                let at_rest = event == HookEvent::Start && self.input.source != "compact";
                 self.show(if at_rest { SessionState::Idle } else { SessionState::Working });
                 self.agent.upkeep().close_dialogs(self.session.id, None)?;
-                context::give(self, moment, None)
+                context::give(self, event, None)
             }
             HookEvent::BeforeTool => {
                 self.show(SessionState::Working);
@@ -100,17 +100,18 @@ impl Hook<'_> {
             HookEvent::AfterTool => {
                 self.show(SessionState::Working);
                 dialog::completed(self)?;
-                context::give(self, moment, guard::after_tool(self)?)
+                context::give(self, event, guard::after_tool(self)?)
             }
             HookEvent::Dialog => {
                 self.show(SessionState::Prompting);
                 dialog::forward(self)
             }
             HookEvent::Notification => {
-                match self.input.notification_type.to_lowercase() {
-                    kind if kind.contains("permission") => self.show(SessionState::Prompting),
-                    kind if kind.contains("idle") => self.show(SessionState::Idle),
-                    _ => {}
+                let kind = self.input.notification_type.to_lowercase();
+                if kind.contains("permission") {
+                    self.show(SessionState::Prompting);
+                } else if kind.contains("idle") {
+                    self.show(SessionState::Idle);
                 }
                 Ok(())
             }
@@ -124,30 +125,34 @@ impl Hook<'_> {
                 }
                 Ok(())
             }
-            HookEvent::End => Ok(()),
+            HookEvent::End => {
+                if !self.input.will_continue() {
+                    self.show(SessionState::Ended);
+                }
+                Ok(())
+            }
         }
     }
 
     /// Shows on the roster what the session is doing.
     fn show(&self, state: SessionState) {
         let earlier = self.agent.activity();
+        let was_idle = earlier.as_ref().is_some_and(|activity| activity.state == SessionState::Idle);
         // A subagent in the background says nothing about whether its parent can be woken.
-        let parent = earlier
-            .as_ref()
-            .map(|activity| activity.state)
-            .filter(|state| *state == SessionState::Idle && self.input.is_subagent());
-        let tool = Some(clip_bytes(&one_line(&self.input.tool_name), 64).to_owned()).filter(|tool| !tool.is_empty());
-        self.agent.show_activity(&Activity {
-            host: self.host.name,
-            state: parent.unwrap_or(state),
-            tool: tool.or_else(|| earlier?.tool),
-            process: self.session.process.filter(|_| !self.host.name.shares_a_daemon()),
-        });
+        let state = if was_idle && self.input.is_subagent() { SessionState::Idle } else { state };
+        let tool = match clip_bytes(&one_line(&self.input.tool_name), 64) {
+            "" => earlier.and_then(|activity| activity.tool),
+            tool => Some(tool.to_owned()),
+        };
+        let wake = self.host.traits().wake;
+        let process = self.session.own_process();
+        self.agent.show_activity(&Activity { host: self.host.name, wake, state, tool, process });
     }
 
     /// Writes a response out, and says whether the host will heed it.
     fn respond(&self, response: Response<'_>) -> Result<bool> {
-        let reply = (self.host.reply)(self.event, response);
-        reply.map(|reply| print_line(&reply.to_string())).transpose().map(|written| written.is_some())
+        let Some(reply) = (self.host.reply)(self.event_name, response) else { return Ok(false) };
+        print_line(&reply.to_string())?;
+        Ok(true)
     }
 }

@@ -8,13 +8,18 @@ pub fn lone_telepathy_command(command: &str) -> Option<String> {
         return None;
     }
     let mut words = words.into_iter().filter(|word| !word.is_empty());
-    words.next().filter(|program| program.rsplit('/').next() == Some("telepathy") && !program.contains('='))?;
+    let program = words.next()?;
+    // With `=`, the word sets a variable and the next one is the program.
+    if program.rsplit('/').next() != Some("telepathy") || program.contains('=') {
+        return None;
+    }
     crate::agent::commands::subcommand(words)
 }
 
 /// Plain and quoted words, up to the end or a `<<`. `None` if the shell would do more with them.
 fn words(command: &str) -> Option<(Vec<String>, &str)> {
-    let (mut words, mut quote) = (vec![String::new()], None);
+    let mut words = vec![String::new()];
+    let mut quote = None;
     for (at, c) in command.char_indices() {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
@@ -32,10 +37,9 @@ fn words(command: &str) -> Option<(Vec<String>, &str)> {
 fn is_quoted_here_document(rest: &str) -> bool {
     let mut lines = rest.split('\n');
     let opening = lines.next().and_then(|line| line.strip_prefix("<<")).unwrap_or_default().trim();
-    let delimiter = opening.strip_prefix('\'').and_then(|name| name.strip_suffix('\''));
-    let delimiter =
-        delimiter.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-    delimiter.is_some_and(|delimiter| lines.any(|line| line == delimiter) && lines.next().is_none())
+    let Some(delimiter) = opening.strip_prefix('\'').and_then(|name| name.strip_suffix('\'')) else { return false };
+    let is_plain = !delimiter.is_empty() && delimiter.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_plain && lines.any(|line| line == delimiter) && lines.next().is_none()
 }
 
 #[cfg(test)]

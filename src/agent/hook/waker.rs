@@ -11,18 +11,16 @@ use super::Hook;
 use crate::agent::hosts::Wake;
 use crate::agent::stdio::warn;
 use crate::agent::waking::await_mail;
-use crate::services::locate::env;
 use crate::system::program;
 use crate::team::error::{Context, Result};
-use crate::team::session::HostName;
 
 /// Starts a waker, for a host that does not run one itself.
 pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {
-    if hook.host.wake != Wake::ByQueue {
+    if !matches!(hook.host.wake, Wake::ByQueue(_)) {
         return Ok(());
     }
     let mut waker = Command::new(program::telepathy());
-    waker.args(["hook", hook.host.name.word(), hook.event, "--wake", "--mailbox"]).arg(hook.agent.path());
+    waker.args(["hook", hook.host.name.word(), hook.event_name, "--wake", "--mailbox"]).arg(hook.agent.path());
     // The host waits for our output to close, and may end our process group.
     waker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
     let input = json!({"session_id": hook.input.session_id, "cwd": hook.input.cwd.to_string_lossy()}).to_string();
@@ -31,17 +29,13 @@ pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {
 }
 
 pub(super) fn run(hook: &Hook<'_>) -> Result<ExitCode> {
-    // `claude -p` waits for even a background hook, so a waker would keep it from ever exiting.
-    let headless = env("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"));
-    if headless && hook.host.name == HostName::Claude {
+    if (hook.host.quirks.is_headless)() {
         return Ok(ExitCode::SUCCESS);
     }
     let Some(news) = await_mail(hook.agent, Some(hook.session.id))? else { return Ok(ExitCode::SUCCESS) };
-    if hook.host.wake != Wake::ByQueue {
+    let Wake::ByQueue(queue) = hook.host.wake else {
         warn(&news);
         return Ok(ExitCode::from(2));
-    }
-    let mut queue = Command::new(hook.host.name.program());
-    queue.args(["queue", "--thread", &hook.input.session_id, "--message", &news]);
-    program::output(&mut queue, "", Duration::from_secs(60)).map(|_| ExitCode::SUCCESS)
+    };
+    program::output(&mut queue(&hook.input.session_id, &news), "", Duration::from_secs(60)).map(|_| ExitCode::SUCCESS)
 }

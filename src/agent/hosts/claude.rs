@@ -1,9 +1,12 @@
 //! Claude Code.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Response, WAKER_SECONDS, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, WAKER_SECONDS, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
+use crate::services::locate::env;
 use crate::team::session::HostName;
 
 /// Commands that only read and write the mailbox. `turn`, `verify` and `pane` run things, so they
@@ -16,7 +19,6 @@ const HARMLESS: &[&str] = &[
 pub const HOST: Host = Host {
     name: HostName::Claude,
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
-    markers: &[],
     events: &[
         ("SessionStart", HookEvent::Start),
         ("UserPromptSubmit", HookEvent::Prompt),
@@ -36,7 +38,34 @@ pub const HOST: Host = Host {
     prompt_flag: None,
     edits,
     steps: &["Sessions that are already open need a restart."],
+    quirks: Quirks {
+        project_variable: Some("CLAUDE_PROJECT_DIR"),
+        // As after /clear.
+        server_id_goes_stale: true,
+        is_foreign_input,
+        is_headless,
+        tool_search: Some("ToolSearch"),
+        keeps_plans_at,
+        ..Quirks::NONE
+    },
 };
+
+/// Copilot and Cursor also run the hooks in Claude's settings, and ignore most replies.
+fn is_foreign_input(input: &Value) -> bool {
+    let is_copilot = input.get("timestamp").is_some() && input.get("permission_mode").is_none();
+    let is_cursor = input.get("conversation_id").is_some();
+    is_copilot || is_cursor
+}
+
+/// `claude -p` waits for even a background hook.
+fn is_headless() -> bool {
+    env("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"))
+}
+
+fn keeps_plans_at(file: &Path) -> bool {
+    file.parent().is_some_and(|folder| folder.ends_with(".claude/plans"))
+        || is_under_variable(file, "CLAUDE_CONFIG_DIR", "plans")
+}
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     match response {

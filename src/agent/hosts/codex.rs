@@ -1,15 +1,16 @@
 //! Codex.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use super::{HookEvent, Host, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Codex,
     session_variable: Some("CODEX_THREAD_ID"),
-    markers: &[],
     events: &[
         ("SessionStart", HookEvent::Start),
         ("UserPromptSubmit", HookEvent::Prompt),
@@ -23,7 +24,7 @@ pub const HOST: Host = Host {
     edit_tools: &["apply_patch"],
     // About 2,500 tokens, and Japanese takes one for every three bytes.
     context_bytes: 7000,
-    wake: Wake::ByQueue,
+    wake: Wake::ByQueue(queue),
     reply: nested_reply,
     prompt_flag: None,
     edits,
@@ -31,7 +32,19 @@ pub const HOST: Host = Host {
         "Start Codex and trust the new hooks when it asks (or with /hooks). Until then it skips them silently.",
         "Codex runs commands in a login shell, so telepathy has to be on that shell's PATH.",
     ],
+    quirks: Quirks {
+        session_meta_field: Some("threadId"),
+        shares_a_daemon: true,
+        tool_search: Some("tool_search"),
+        ..Quirks::NONE
+    },
 };
+
+fn queue(thread: &str, prompt: &str) -> Command {
+    let mut command = Command::new(HOST.name.program());
+    command.args(["queue", "--thread", thread, "--message", prompt]);
+    command
+}
 
 fn edits(site: &Site) -> Vec<Edit> {
     let folder = site.folder("CODEX_HOME", ".codex");

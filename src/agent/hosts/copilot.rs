@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Response, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Copilot,
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
-    markers: &[],
     // permissionRequest is left out: it fires even for calls that are already allowed.
     events: &[
         ("sessionStart", HookEvent::Start),
@@ -31,7 +30,24 @@ pub const HOST: Host = Host {
     steps: &[
         "Start it with `--allow-tool telepathy --allow-tool 'shell(telepathy:*)'`, or allow the tools when it asks.",
     ],
+    quirks: Quirks { normalize_input, ..Quirks::NONE },
 };
+
+/// Its fields are in camel case, and a tool's arguments may be JSON in a string.
+fn normalize_input(input: &mut Value) {
+    let Some(fields) = input.as_object_mut() else { return };
+    for (own, usual) in [("sessionId", "session_id"), ("toolName", "tool_name"), ("toolArgs", "tool_input")] {
+        if let Some(value) = fields.remove(own) {
+            fields.entry(usual).or_insert(value);
+        }
+    }
+    if let Some(arguments) = fields.get_mut("tool_input")
+        && let Some(json) = arguments.as_str()
+        && let Ok(parsed) = serde_json::from_str(json)
+    {
+        *arguments = parsed;
+    }
+}
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     match response {

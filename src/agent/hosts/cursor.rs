@@ -2,14 +2,13 @@
 
 use serde_json::json;
 
-use super::{Host, Wake};
+use super::{Host, Quirks, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Cursor,
     session_variable: None,
-    markers: &[],
     events: &[],
     shell_tool: "Shell",
     edit_tools: &[],
@@ -19,6 +18,7 @@ pub const HOST: Host = Host {
     prompt_flag: None,
     edits,
     steps: &["Enable the telepathy server when Cursor asks. It gets no hooks, so nothing is enforced there."],
+    quirks: Quirks::NONE,
 };
 
 fn edits(site: &Site) -> Vec<Edit> {

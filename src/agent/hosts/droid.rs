@@ -2,14 +2,13 @@
 
 use serde_json::json;
 
-use super::{HookEvent, Host, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Droid,
     session_variable: None,
-    markers: &[],
     events: &[
         ("SessionStart", HookEvent::Start),
         ("UserPromptSubmit", HookEvent::Prompt),
@@ -26,6 +25,7 @@ pub const HOST: Host = Host {
     prompt_flag: None,
     edits,
     steps: &[],
+    quirks: Quirks { process_name: Some("droid"), session_meta_field: Some("assemblySessionId"), ..Quirks::NONE },
 };
 
 fn edits(site: &Site) -> Vec<Edit> {

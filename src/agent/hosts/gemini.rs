@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Response, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
 pub const HOST: Host = Host {
     name: HostName::Gemini,
     session_variable: None,
-    markers: &["GEMINI_CLI"],
     // PreCompress is left out: it fires before every model call, compressed or not.
     events: &[
         ("SessionStart", HookEvent::Start),
@@ -28,6 +27,11 @@ pub const HOST: Host = Host {
     prompt_flag: Some("--prompt-interactive"),
     edits,
     steps: &["Trust the project's folder when Gemini CLI asks, or it runs no hooks there."],
+    quirks: Quirks {
+        marker_variable: Some("GEMINI_CLI"),
+        keeps_plans_at: |file| is_under_variable(file, "GEMINI_PLANS_DIR", ""),
+        ..Quirks::NONE
+    },
 };
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! What differs between agent hosts, as data: a file for each.
+//! What differs between agent hosts: a file for each, with every quirk of that host.
 
 mod claude;
 mod codex;
@@ -8,14 +8,19 @@ mod droid;
 mod gemini;
 mod opencode;
 
+use std::path::Path;
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use super::setup::{Edit, Site};
-use crate::team::session::HostName;
+use crate::services::locate::env;
+use crate::services::workplace;
+use crate::team::session::{HostName, HostTraits, WakeMethod};
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
-pub const ALL: &[&Host] =
-    &[&codex::HOST, &copilot::HOST, &opencode::HOST, &claude::HOST, &gemini::HOST, &droid::HOST, &cursor::HOST];
+pub const ALL: [&Host; HostName::ALL.len()] =
+    [&codex::HOST, &copilot::HOST, &opencode::HOST, &claude::HOST, &gemini::HOST, &droid::HOST, &cursor::HOST];
 
 /// Long enough for a request to outlast a lunch break.
 pub const DIALOG_SECONDS: u64 = 4 * 60 * 60;
@@ -25,8 +30,6 @@ pub struct Host {
     pub name: HostName,
     /// Holds the session's id in the host's shell.
     pub session_variable: Option<&'static str>,
-    /// Variables that show the host, where it gives no id.
-    pub markers: &'static [&'static str],
     /// The host's own event names.
     pub events: &'static [(&'static str, HookEvent)],
     pub shell_tool: &'static str,
@@ -42,6 +45,49 @@ pub struct Host {
     pub edits: fn(&Site) -> Vec<Edit>,
     /// What is left to the person after `setup`.
     pub steps: &'static [&'static str],
+    pub quirks: Quirks,
+}
+
+/// What only some hosts do.
+pub struct Quirks {
+    /// A variable that shows the host, where it gives no id.
+    pub marker_variable: Option<&'static str>,
+    /// The name of its process, where no variable shows it.
+    pub process_name: Option<&'static str>,
+    /// Tells a hook the folder that the session was started in.
+    pub project_variable: Option<&'static str>,
+    /// Holds the session's id in the `_meta` of each MCP call.
+    pub session_meta_field: Option<&'static str>,
+    /// Its MCP server keeps the id that it started with when the session gets a new one.
+    pub server_id_goes_stale: bool,
+    /// Its sessions share one process and one environment, so only their ids tell them apart.
+    pub shares_a_daemon: bool,
+    /// Rewrites a hook's input in the spelling that the other hosts use.
+    pub normalize_input: fn(&mut Value),
+    /// Whether a hook's input comes from another host that reads this one's settings.
+    pub is_foreign_input: fn(&Value) -> bool,
+    /// Whether this run would never exit while a waker waits.
+    pub is_headless: fn() -> bool,
+    /// The tool that finds MCP tools, which are hidden until then.
+    pub tool_search: Option<&'static str>,
+    /// Whether its plan mode writes drafts at this resolved path.
+    pub keeps_plans_at: fn(&Path) -> bool,
+}
+
+impl Quirks {
+    const NONE: Self = Self {
+        marker_variable: None,
+        process_name: None,
+        project_variable: None,
+        session_meta_field: None,
+        server_id_goes_stale: false,
+        shares_a_daemon: false,
+        normalize_input: |_| {},
+        is_foreign_input: |_| false,
+        is_headless: || false,
+        tool_search: None,
+        keeps_plans_at: |_| false,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,12 +106,12 @@ pub enum HookEvent {
 }
 
 /// How an idle session is woken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Wake {
     /// The host runs our waker, and wakes the session when that exits 2.
     OnExit,
-    /// The stop hook starts our waker, which queues a prompt with the host's own command.
-    ByQueue,
+    /// The stop hook starts our waker, which runs this command to queue a prompt.
+    ByQueue(fn(session_id: &str, prompt: &str) -> Command),
     /// The agent has to start `telepathy wait --idle` in the background.
     ByAgent,
     Never,
@@ -94,14 +140,23 @@ pub const fn get(name: HostName) -> &'static Host {
 }
 
 impl Host {
-    pub fn moment(&self, event: &str) -> Option<HookEvent> {
-        self.events.iter().find(|(name, _)| *name == event).map(|(_, moment)| *moment)
+    pub fn event(&self, name: &str) -> Option<HookEvent> {
+        self.events.iter().find(|(known, _)| *known == name).map(|(_, event)| *event)
+    }
+
+    pub const fn traits(&self) -> HostTraits {
+        let wake = match self.wake {
+            Wake::OnExit | Wake::ByQueue(_) => WakeMethod::Waker,
+            Wake::ByAgent => WakeMethod::IdleWait,
+            Wake::Never => WakeMethod::Never,
+        };
+        HostTraits { shares_a_daemon: self.quirks.shares_a_daemon, wake }
     }
 
     /// What to tell an agent that has nothing to do.
     pub const fn when_idle(&self) -> &'static str {
         match self.wake {
-            Wake::OnExit | Wake::ByQueue => "With nothing to do, end your turn instead of waiting: mail wakes you.",
+            Wake::OnExit | Wake::ByQueue(_) => "With nothing to do, end your turn instead of waiting: mail wakes you.",
             Wake::ByAgent => {
                 "With nothing to do, start `telepathy wait --idle` as an async shell command and end your turn: \
                  it exits when there is mail for you."
@@ -109,6 +164,11 @@ impl Host {
             Wake::Never => "Nothing can wake you once your turn ends, so with nothing to do, use `telepathy wait`.",
         }
     }
+}
+
+/// Whether `file` is in `subfolder` of the folder that a variable names.
+fn is_under_variable(file: &Path, variable: &str, subfolder: &str) -> bool {
+    env(variable).is_some_and(|folder| file.starts_with(workplace::resolved(&Path::new(&folder).join(subfolder))))
 }
 
 /// The replies that Claude Code began and others took up.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Response, Wake};
+use super::{HookEvent, Host, Quirks, Response, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
@@ -12,7 +12,6 @@ pub const HOST: Host = Host {
     name: HostName::OpenCode,
     // Our plugin sets it.
     session_variable: Some("TELEPATHY_OPENCODE_SESSION"),
-    markers: &["OPENCODE_PID"],
     events: &[
         ("session.created", HookEvent::Start),
         ("chat.message", HookEvent::Prompt),
@@ -30,6 +29,7 @@ pub const HOST: Host = Host {
     prompt_flag: Some("--prompt"),
     edits,
     steps: &[],
+    quirks: Quirks { marker_variable: Some("OPENCODE_PID"), ..Quirks::NONE },
 };
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {
@@ -47,9 +47,8 @@ fn edits(site: &Site) -> Vec<Edit> {
         let folder = site.folder("XDG_CONFIG_HOME", ".config").join("opencode");
         (folder.clone(), folder.join("plugins"))
     };
-    let config = Some(folder.join("opencode.jsonc"))
-        .filter(|file| file.exists())
-        .unwrap_or_else(|| folder.join("opencode.json"));
+    let with_comments = folder.join("opencode.jsonc");
+    let config = if with_comments.exists() { with_comments } else { folder.join("opencode.json") };
     let command = [site.program.as_slice(), &["mcp".to_owned()]].concat();
     vec![
         Edit::json(config, vec![Entry::value(&["mcp", "telepathy"], json!({"type": "local", "command": command}))]),

@@ -14,13 +14,11 @@ use std::time::Duration;
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::Value;
 
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
 use crate::team::error::{Code, Context, Result};
-use crate::team::session::HostName;
 use state::ServerState;
 use transport::Stdio;
 
@@ -77,16 +75,16 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let named = session_in(&context.meta.0.0);
+        let meta = context.meta.0.0.clone();
         let outcome = tokio::select! {
-            outcome = self.call(self.0.caller(named.clone()), request) => outcome,
+            outcome = self.call(self.0.caller(&meta), request) => outcome,
             () = context.ct.cancelled() => Err(Code::WrongState.error("the call was cancelled", "Nothing was lost.")),
         };
         let (text, delivered) = match &outcome {
             Ok(reply) => (reply.text(), reply.newest_delivered()),
             Err(error) => (failure_text(error), None),
         };
-        let unread = self.0.run(move |server| server.after_call(&server.caller(named), delivered)).await.ok().flatten();
+        let unread = self.0.run(move |server| server.after_call(&server.caller(&meta), delivered)).await.ok().flatten();
         let content = vec![ContentBlock::text(
             [tools::name_the_tools(&text)].into_iter().chain(unread).collect::<Vec<_>>().join("\n"),
         )];
@@ -125,10 +123,4 @@ impl Server {
             waiting.refresh();
         }
     }
-}
-
-/// Codex and Droid name the session in each call.
-fn session_in(meta: &JsonObject) -> Option<(HostName, String)> {
-    let fields = [("threadId", HostName::Codex), ("assemblySessionId", HostName::Droid)];
-    fields.into_iter().find_map(|(field, host)| Some((host, meta.get(field).and_then(Value::as_str)?.to_owned())))
 }

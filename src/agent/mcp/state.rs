@@ -6,21 +6,21 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rmcp::model::RequestId as CallId;
+use rmcp::model::{JsonObject, RequestId as CallId};
 use tokio::sync::watch;
 
 use super::schema::Arguments;
 use super::tools::{self, Tool};
 use crate::agent::commands::members;
 use crate::agent::reply::{Receipt, Reply};
-use crate::agent::session::{Call, Caller, Via};
+use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::JoinParams;
-use crate::team::session::{HostName, SessionId};
+use crate::team::session::SessionId;
 
 /// A reply that is not written in this time never will be, and must not keep the member's lock.
 const UNWRITTEN: Duration = Duration::from_secs(4);
@@ -54,13 +54,8 @@ impl ServerState {
         outcome.map_err(|cause| Code::System.error(format!("the call failed: {cause}"), "Try again."))
     }
 
-    pub fn caller(&self, named: Option<(HostName, String)>) -> Caller {
-        match named {
-            Some((host, id)) => {
-                Caller { host: Some(host), host_id: Some(id), via: Via::Server(None), ..self.caller.clone() }
-            }
-            None => Caller { via: Via::Server(self.state().joined), ..self.caller.clone() },
-        }
+    pub fn caller(&self, meta: &JsonObject) -> Caller {
+        self.caller.for_server(meta, self.state().joined)
     }
 
     pub fn call(&self, tool: &Tool, caller: &Caller, arguments: &Arguments) -> Result<Step> {
@@ -72,10 +67,7 @@ impl ServerState {
         let outcome = self.with_mailbox(|mailbox| {
             let call = Call { mailbox, caller };
             // A host with no hooks has nothing else to act on TELEPATHY_NAME.
-            let newcomer = caller.name.clone().or_else(|| caller.name_in_environment());
-            if let Some(name) =
-                newcomer.filter(|_| call.identify().is_err_and(|error| error.code == Code::NoSuchMember))
-            {
+            if let Some(name) = call.newcomer()? {
                 self.join(call, JoinParams { name, ..JoinParams::default() })?;
             }
             (tool.run)(call, arguments)
@@ -106,19 +98,15 @@ impl ServerState {
 
     pub fn upkeep(&self) {
         self.state().unwritten.retain(|_, (_, since)| since.elapsed() < UNWRITTEN);
-        let caller = self.caller(None);
+        let caller = self.caller(&JsonObject::new());
         let _ = self.with_mailbox(|mailbox| {
             self.attend(Call { mailbox, caller: &caller });
             Ok(())
         });
     }
 
-    /// A name alone holds nothing: the session may yet have to join under it. Codex's server
-    /// outlives its session, so it holds nothing either.
     fn attend(&self, call: Call<'_>) {
-        let session =
-            call.session().ok().flatten().filter(|session| !session.host.is_some_and(HostName::shares_a_daemon));
-        let member = session.and_then(|session| session.member);
+        let member = call.attended_member().ok().flatten();
         let mut state = self.state();
         match &state.presence {
             Some((held, hold)) if Some(*held) == member => hold.refresh(),

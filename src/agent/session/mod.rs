@@ -1,70 +1,30 @@
-//! Works out which member is calling, so that a session's hooks, MCP server and shell are one.
+//! Works out who is calling, so that a session's hooks, MCP server and shell are one member.
+//!
+//! `evidence` gathers, `resolve` decides, and [`Call`] carries the decision out at a mailbox.
+
+mod evidence;
+mod resolve;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
-use super::hosts::{self, Host};
+pub use evidence::Caller;
+use evidence::Via;
+use resolve::{Identity, Records, Resolution};
+
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::locate::env;
+use crate::services::locate::Location;
 use crate::services::workplace;
-use crate::system::process;
 use crate::team::claim::Workplace;
-use crate::team::error::{Code, Error, Result};
+use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::pane::PaneAddress;
-use crate::team::session::{HostName, Session, SessionId, SessionSpec};
-
-/// Everything a call knows about where it comes from.
-#[derive(Clone, Debug, Default)]
-pub struct Caller {
-    /// From `--as`.
-    pub name: Option<String>,
-    pub cwd: PathBuf,
-    pub host: Option<HostName>,
-    /// The host's own id for the session.
-    pub host_id: Option<String>,
-    pub via: Via,
-    /// From `--branch`: the branch whose memory is meant.
-    pub branch: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Via {
-    #[default]
-    Shell,
-    /// An MCP server, with the session that it joined as, if it has.
-    Server(Option<SessionId>),
-}
+use crate::team::member::JoinParams;
+use crate::team::session::{Session, SessionSpec};
 
 impl Caller {
-    /// A caller as its environment shows it.
-    pub fn here(name: Option<String>) -> Self {
-        let marked = |host: &&Host| host.markers.iter().any(|marker| env(marker).is_some());
-        let with_id = hosts::ALL.iter().find_map(|host| Some((host.name, env(host.session_variable?)?)));
-        let host = with_id
-            .as_ref()
-            .map(|(host, _)| *host)
-            .or_else(|| hosts::ALL.iter().copied().find(marked).map(|host| host.name));
-        Self {
-            name,
-            cwd: crate::services::locate::cwd(),
-            host,
-            host_id: with_id.map(|(_, id)| id),
-            via: Via::Shell,
-            branch: None,
-        }
-    }
-
-    /// `TELEPATHY_NAME`, except where it may be another session's.
-    pub fn name_in_environment(&self) -> Option<String> {
-        env("TELEPATHY_NAME").filter(|_| !self.shares_a_daemon())
-    }
-
-    pub fn terminal(&self) -> Option<PaneAddress> {
-        crate::services::panes::own_address().filter(|_| !self.shares_a_daemon())
-    }
-
-    fn shares_a_daemon(&self) -> bool {
-        self.host.is_some_and(HostName::shares_a_daemon)
+    pub fn mailbox_folder(&self, flags: &Location) -> Result<PathBuf> {
+        resolve::team(self, flags).folder()
     }
 }
 
@@ -84,30 +44,22 @@ impl<'a> Call<'a> {
     }
 
     pub fn identify(self) -> Result<Agent<'a>> {
-        let joined = || Ok::<_, Error>(self.session()?.and_then(|session| session.member));
-        if let Some(name) = &self.caller.name {
-            let named = self.mailbox.agent_named(name)?;
-            return match self.mailbox.agent_in_pane()? {
-                Some(own) if own.id() != named.id() && joined()? != Some(named.id()) => {
-                    let message = format!("this pane is {}, and speaks only as itself", own.me()?.name);
-                    Err(Code::NotAllowed.error(message, "Leave out --as."))
-                }
-                _ => Ok(named),
-            };
+        match self.resolve()?.identity {
+            Identity::Member(member) => self.mailbox.agent(member),
+            Identity::Named(name) => self.mailbox.agent_named(&name),
+            Identity::WrongName { pane } => {
+                let message = format!("this pane is {}, and speaks only as itself", self.mailbox.who(pane)?);
+                Err(Code::NotAllowed.error(message, "Leave out --as."))
+            }
+            Identity::Unknown => {
+                let hint = if self.caller.via == Via::Shell {
+                    "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first."
+                } else {
+                    "Call telepathy_start with a name first."
+                };
+                Err(Code::NoIdentity.error("telepathy does not know who you are", hint))
+            }
         }
-        if let Some(member) = joined()? {
-            return self.mailbox.agent(member);
-        }
-        if let Some(agent) = self.mailbox.agent_in_pane()? {
-            return Ok(agent);
-        }
-        let hint = match self.caller.via {
-            Via::Shell => "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first.",
-            Via::Server(_) => "Call telepathy_start with a name first.",
-        };
-        let name = self.caller.name_in_environment();
-        self.mailbox
-            .agent_named(&name.ok_or_else(|| Code::NoIdentity.error("telepathy does not know who you are", hint))?)
     }
 
     /// For looking, which needs no identity. A name given with `--as` still has to be right.
@@ -117,6 +69,57 @@ impl<'a> Call<'a> {
             Err(error) if self.caller.name.is_some() || error.code.exit() == 1 => Err(error),
             Err(_) => Ok(None),
         }
+    }
+
+    /// The name that the caller gives, if no member has it yet.
+    pub fn newcomer(self) -> Result<Option<String>> {
+        let Identity::Named(name) = self.resolve()?.identity else { return Ok(None) };
+        match self.mailbox.agent_named(&name) {
+            Err(error) if error.code == Code::NoSuchMember => Ok(Some(name)),
+            _ => Ok(None),
+        }
+    }
+
+    /// The member that is there for as long as this MCP server runs. A name alone is not enough,
+    /// since the session may yet have to join under it, and a daemon's server outlives its session.
+    pub fn attended_member(self) -> Result<Option<MemberId>> {
+        match self.session()? {
+            Some(session) if !session.traits.shares_a_daemon => Ok(session.member),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn session(self) -> Result<Option<Session>> {
+        Ok(self.resolve()?.session)
+    }
+
+    /// The session that joining as `name` binds. A plain shell has none.
+    pub fn session_spec(self, name: &str) -> Result<Option<SessionSpec>> {
+        let member = self.mailbox.find_agent(name).ok();
+        Ok(self.resolve()?.session_to_join(self.caller, member, self.workplace().work_tree))
+    }
+
+    /// A hook's session. A new one is recorded, as a guest or under the name that it was launched with.
+    pub fn register_session(self) -> Result<Option<Session>> {
+        let Self { mailbox, caller } = self;
+        let resolution = self.resolve()?;
+        if !resolution.needs_recording(caller) {
+            return Ok(resolution.session);
+        }
+        let place = self.workplace();
+        let session =
+            mailbox.upkeep().record_session(&resolution.session_to_record(caller, place.work_tree.clone()))?;
+        // Another hook of the session may have joined meanwhile.
+        let (Identity::Named(name), None) = (resolution.identity, session.member) else { return Ok(Some(session)) };
+        // Only a fresh start is a join. Anything else must not undo a shutdown.
+        if matches!(caller.via, Via::Hook { continues: true, .. }) && mailbox.find_agent(&name).is_ok() {
+            mailbox.upkeep().rebind(session.id, &name)?;
+        } else {
+            let role = caller.environment.role.clone();
+            let params = JoinParams { name, role, place, terminal: caller.terminal(), ..JoinParams::default() };
+            mailbox.upkeep().join(&params, Some(&SessionSpec::known(session.id)))?;
+        }
+        mailbox.session(session.id)
     }
 
     pub fn workplace(self) -> Workplace {
@@ -133,66 +136,21 @@ impl<'a> Call<'a> {
 
     /// Whether nobody is there to answer this caller.
     pub fn is_unattended(self) -> Result<bool> {
-        Ok(env("TELEPATHY_UNATTENDED").is_some_and(|value| value != "0") || self.mailbox.rules()?.away)
+        Ok(self.caller.environment.unattended || self.mailbox.rules()?.away)
     }
 
-    pub fn session(self) -> Result<Option<Session>> {
-        if let Via::Server(Some(own)) = self.caller.via {
-            return self.mailbox.session(own);
-        }
-        let by_id = self.caller.host_id.as_deref().map(|id| self.mailbox.session_called(id)).transpose()?.flatten();
-        match self.caller.via {
-            _ if self.caller.shares_a_daemon() => Ok(by_id),
-            // Claude's server keeps the id that it started with, even after /clear.
-            Via::Server(_) if self.caller.host == Some(HostName::Claude) => Ok(self.by_ancestry()?.or(by_id)),
-            _ if by_id.is_some() => Ok(by_id),
-            _ => self.by_ancestry(),
-        }
+    fn resolve(self) -> Result<Resolution> {
+        Ok(resolve::resolve(self.caller, &self.records()?))
     }
 
-    /// The session of the nearest host process. A server is started by its own host and no other.
-    fn by_ancestry(self) -> Result<Option<Session>> {
-        let mut sessions = self.mailbox.open_sessions()?;
-        sessions.retain(|session| session.host_id.is_some() && !session.host.is_some_and(HostName::shares_a_daemon));
-        if sessions.is_empty() {
-            return Ok(None);
-        }
-        let of = |ancestor: process::Ancestor| {
-            let mut own = sessions.iter().filter(|session| session.process == Some(ancestor.process));
-            // OpenCode has several sessions to a process, and only one of them may have joined.
-            own.clone().find(|session| session.member.is_some()).or_else(|| own.next()).cloned()
-        };
-        Ok(if self.caller.via == Via::Shell {
-            process::ancestors().find_map(of)
-        } else {
-            process::starter().and_then(of)
-        })
-    }
-
-    /// The session that joining as `name` binds. A plain shell has none.
-    pub fn session_spec(self, name: &str) -> Result<Option<SessionSpec>> {
-        let Caller { host, host_id, via, .. } = self.caller;
-        let spec = SessionSpec { host: *host, work_tree: self.workplace().work_tree, ..SessionSpec::default() };
-        if *via == Via::Shell && host_id.is_some() {
-            // A sandbox hides the host's process; the session's next hook records it.
-            return Ok(Some(SessionSpec { host_id: host_id.clone(), ..spec }));
-        }
-        let starter = process::starter();
-        let host = host.or_else(|| starter.as_ref().filter(|starter| starter.name == "droid").map(|_| HostName::Droid));
-        if *via == Via::Shell && host.is_none() {
-            return Ok(None);
-        }
-        // An unknown client may share its parent with a session that is somebody else.
-        let is_own = |session: &Session| {
-            host.is_some()
-                || *via == Via::Server(Some(session.id))
-                || session.member.is_none_or(|member| self.mailbox.find_agent(name) == Ok(member))
-        };
-        Ok(Some(match self.session()?.filter(is_own) {
-            Some(session) => SessionSpec { known: Some(session.id), ..SessionSpec::default() },
-            None => {
-                SessionSpec { host, host_id: host_id.clone(), process: starter.map(|starter| starter.process), ..spec }
-            }
-        }))
+    fn records(self) -> Result<Records> {
+        let Self { mailbox, caller } = self;
+        let joined = if let Via::Server(joined) = caller.via { joined } else { None };
+        let sessions = mailbox.sessions_open_or_named(joined, caller.host_id.as_deref())?;
+        let panes = mailbox.panes()?;
+        let panes = panes.iter().filter_map(|pane| Some((pane.attachment.occupant.process?, pane.member.id))).collect();
+        // A name that is nobody's is reported by whoever needs the member.
+        let named = caller.name.as_deref().and_then(|name| mailbox.agent_named(name).ok());
+        Ok(Records { sessions, panes, named: named.map(|agent| agent.id()) })
     }
 }

@@ -17,7 +17,7 @@ use crate::team::next_step::NextStep;
 use crate::team::session::{Activity, Session, SessionId, SessionSpec, SessionState};
 
 const SESSION: &str =
-    "SELECT id, host, host_id, member, process, work_tree, introduced, started_at, ended FROM sessions";
+    "SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended FROM sessions";
 /// A guest whose process says nothing about it is shown for this long.
 const GUEST_STAY: Duration = Duration::from_hours(1);
 
@@ -26,13 +26,21 @@ impl Mailbox {
         self.row(&format!("{SESSION} WHERE id = ?"), [id], read_session)
     }
 
-    pub fn session_called(&self, host_id: &str) -> Result<Option<Session>> {
+    fn session_called(&self, host_id: &str) -> Result<Option<Session>> {
         self.row(&format!("{SESSION} WHERE host_id = ?"), [host_id], read_session)
     }
 
     /// Newest first.
-    pub fn open_sessions(&self) -> Result<Vec<Session>> {
+    fn open_sessions(&self) -> Result<Vec<Session>> {
         self.rows(&format!("{SESSION} WHERE NOT ended ORDER BY id DESC"), (), read_session)
+    }
+
+    /// The open sessions, newest first, with those that have either id even if they have ended.
+    pub fn sessions_open_or_named(&self, id: Option<SessionId>, host_id: Option<&str>) -> Result<Vec<Session>> {
+        // A union, so that each half uses its index.
+        let ids =
+            "SELECT id FROM sessions WHERE NOT ended UNION ALL SELECT id FROM sessions WHERE id = ? OR host_id = ?";
+        self.rows(&format!("{SESSION} WHERE id IN ({ids}) ORDER BY id DESC"), (id, host_id), read_session)
     }
 
     /// Running sessions that have not joined.
@@ -40,9 +48,10 @@ impl Mailbox {
         let mut guests = self.open_sessions()?;
         guests.retain(|session| {
             let recent = self.now().since(session.started_at) < GUEST_STAY;
-            let lasting = recent || session.host.is_some_and(|host| !host.shares_a_daemon());
             let running = session.process.and_then(process::is_running).unwrap_or(recent);
-            session.member.is_none() && session.host_id.is_some() && running && lasting
+            // A daemon runs on after its sessions have gone.
+            let present = running && (recent || !session.traits.shares_a_daemon);
+            session.member.is_none() && session.host_id.is_some() && present
         });
         guests.reverse();
         Ok(guests)
@@ -53,10 +62,10 @@ impl Upkeep<'_> {
     /// Records a session that a hook has heard from. One that is known keeps its member.
     pub fn record_session(&self, spec: &SessionSpec) -> Result<Session> {
         self.write(|tx| {
-            for gone in
-                tx.open_sessions()?.iter().filter(|each| each.process.and_then(process::is_running) == Some(false))
-            {
-                tx.end_session(gone.id)?;
+            for session in tx.open_sessions()? {
+                if session.process.and_then(process::is_running) == Some(false) {
+                    tx.end_session(session.id)?;
+                }
             }
             tx.known_session(tx.record_session(spec)?)
         })
@@ -91,13 +100,18 @@ impl Person<'_> {
             let session = session.ok_or_else(|| {
                 Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
             })?;
-            let place = Workplace { work_tree: session.work_tree, ..Workplace::default() };
-            let spec = SessionSpec { known: Some(session.id), ..SessionSpec::default() };
+            let place = Workplace { work_tree: session.work_tree.clone(), ..Workplace::default() };
+            let spec = SessionSpec::known(session.id);
             let (member, _) = tx.join(&JoinParams { place, ..params.clone() }, Some(&spec))?;
             tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
             if let Some(host) = session.host {
-                let process = session.process.filter(|_| !host.shares_a_daemon());
-                tx.agent(member)?.show_activity(&Activity { host, state: SessionState::Idle, tool: None, process });
+                tx.agent(member)?.show_activity(&Activity {
+                    host,
+                    wake: session.traits.wake,
+                    state: SessionState::Idle,
+                    tool: None,
+                    process: session.own_process(),
+                });
             }
             let text = format!("The person has brought you into the team as {name}.");
             tx.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &text)).map(drop)
@@ -107,18 +121,24 @@ impl Person<'_> {
 
 impl Tx<'_> {
     pub fn record_session(&self, spec: &SessionSpec) -> Result<SessionId> {
-        let SessionSpec { known, host, host_id, process, work_tree } = spec;
+        let SessionSpec { known, host, traits, host_id, process, work_tree } = spec;
         // Two hooks of a new session may race to record it.
-        let by_host_id = host_id.as_deref().map(|id| self.session_called(id)).transpose()?.flatten();
+        let by_host_id = match host_id {
+            Some(host_id) => self.session_called(host_id)?,
+            None => None,
+        };
         let Some(id) = by_host_id.map(|session| session.id).or(*known) else {
-            let insert = "INSERT INTO sessions (host, host_id, process, work_tree, started_at) VALUES (?, ?, ?, ?, ?)";
-            return self.insert(insert, (host, host_id, process.map(Json), work_tree, self.now)).map(SessionId);
+            let id = self.insert(
+                "INSERT INTO sessions (host, traits, host_id, process, work_tree, started_at) VALUES (?, ?, ?, ?, ?, ?)",
+                (host, traits.map(Json), host_id, process.map(Json), work_tree, self.now),
+            )?;
+            return Ok(SessionId(id));
         };
         self.run(
-            "UPDATE sessions SET host = coalesce(?, host), host_id = coalesce(?, host_id), process = coalesce(?, process),
-                 ended = 0
+            "UPDATE sessions SET host = coalesce(?, host), traits = coalesce(?, traits), host_id = coalesce(?, host_id),
+                 process = coalesce(?, process), ended = 0
              WHERE id = ?",
-            (host, host_id, process.map(Json), id),
+            (host, traits.map(Json), host_id, process.map(Json), id),
         )?;
         Ok(id)
     }
@@ -134,7 +154,7 @@ impl Tx<'_> {
     }
 
     /// Refuses a name that a session other than `own` is using. With no process to look at, as
-    /// with Codex, recent activity is what shows a session to be live.
+    /// in a shared daemon, recent activity is what shows a session to be live.
     pub fn check_not_live(&self, member: &Member, own: Option<SessionId>) -> Result<()> {
         let sessions: Vec<SessionId> =
             self.values("SELECT id FROM sessions WHERE member = ? AND NOT ended", [member.id])?;
@@ -159,14 +179,15 @@ impl Tx<'_> {
 
 fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
     Ok(Session {
-        id: row.get(0)?,
-        host: row.get(1)?,
-        host_id: row.get(2)?,
-        member: row.get(3)?,
-        process: maybe_json(row, 4)?,
-        work_tree: row.get(5)?,
-        introduced: row.get(6)?,
-        started_at: row.get(7)?,
-        ended: row.get(8)?,
+        id: row.get("id")?,
+        host: row.get("host")?,
+        traits: maybe_json(row, "traits")?.unwrap_or_default(),
+        host_id: row.get("host_id")?,
+        member: row.get("member")?,
+        process: maybe_json(row, "process")?,
+        work_tree: row.get("work_tree")?,
+        introduced: row.get("introduced")?,
+        started_at: row.get("started_at")?,
+        ended: row.get("ended")?,
     })
 }

@@ -21,6 +21,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/005_memory.sql"),
     include_str!("migrations/006_panes.sql"),
     include_str!("migrations/007_choices.sql"),
+    include_str!("migrations/008_host_traits.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

@@ -91,7 +91,7 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-pub fn maybe_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<T>> {
+pub fn maybe_json<T: DeserializeOwned>(row: &Row<'_>, column: impl rusqlite::RowIndex) -> rusqlite::Result<Option<T>> {
     Ok(row.get::<_, Option<_>>(column)?.map(|Json(value)| value))
 }
 

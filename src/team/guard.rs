@@ -1,0 +1,182 @@
+//! What makes the person's word bind: stops, claims and the gate allow or deny a tool call.
+
+use std::collections::BTreeMap;
+
+use super::claim::{Claim, Workplace};
+use super::id::MemberId;
+use super::protocol::CLAIM_GRACE;
+use super::shutdown::{Shutdown, TeamState};
+use super::time::Time;
+
+#[derive(Clone, Debug)]
+pub enum ToolCall {
+    /// What a stopped member still needs: mail, confirming the stop, and finding the tools for those.
+    Essential,
+    /// With no files if they could not be told.
+    Edit(Vec<EditedFile>),
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct EditedFile {
+    pub place: Workplace,
+    /// From the root of the work tree. `None` outside it.
+    pub path: Option<String>,
+    /// The draft of a plan, which has to be writable before any plan is approved.
+    pub is_plan: bool,
+}
+
+/// How things stand for the member that makes a call.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub stop_order: Option<Shutdown>,
+    pub gate: bool,
+    pub has_plan_in_force: bool,
+    pub others_claims: Vec<Claim>,
+    /// For those holders of claims that are offline.
+    pub offline_since: BTreeMap<MemberId, Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ruling<'r> {
+    Allow,
+    /// Allowed, though the file is claimed in another work tree.
+    Warn(&'r Claim),
+    Deny(Denial<'r>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Denial<'r> {
+    Emergency(&'r Shutdown),
+    Claimed(&'r Claim),
+    NoPlan,
+}
+
+impl Rules {
+    pub fn judge(&self, call: &ToolCall, now: Time) -> Ruling<'_> {
+        if let Some(order) = &self.stop_order
+            && order.state == TeamState::Emergency
+            && !matches!(call, ToolCall::Essential)
+        {
+            return Ruling::Deny(Denial::Emergency(order));
+        }
+        let ToolCall::Edit(files) = call else { return Ruling::Allow };
+        if let Some((_, claim)) = self.claims_on(files, now).find(|(file, claim)| in_same_tree(file, claim)) {
+            return Ruling::Deny(Denial::Claimed(claim));
+        }
+        let only_planning = !files.is_empty() && files.iter().all(|file| file.is_plan);
+        if self.gate && !self.has_plan_in_force && !only_planning {
+            return Ruling::Deny(Denial::NoPlan);
+        }
+        self.claim_in_another_tree(files, now).map_or(Ruling::Allow, Ruling::Warn)
+    }
+
+    /// A claim that editing `files` will conflict with when the branches merge.
+    pub fn claim_in_another_tree(&self, files: &[EditedFile], now: Time) -> Option<&Claim> {
+        self.claims_on(files, now).find(|(file, claim)| !in_same_tree(file, claim)).map(|(_, claim)| claim)
+    }
+
+    fn claims_on<'f>(&self, files: &'f [EditedFile], now: Time) -> impl Iterator<Item = (&'f EditedFile, &Claim)> {
+        let pairs = files.iter().flat_map(|file| self.others_claims.iter().map(move |claim| (file, claim)));
+        pairs.filter(move |(file, claim)| overlaps(file, claim) && !self.has_lapsed(claim, now))
+    }
+
+    fn has_lapsed(&self, claim: &Claim, now: Time) -> bool {
+        self.offline_since.get(&claim.member.id).is_some_and(|since| now.since(*since) >= CLAIM_GRACE)
+    }
+}
+
+fn overlaps(file: &EditedFile, claim: &Claim) -> bool {
+    file.path.as_ref().is_some_and(|path| claim.overlaps(&file.place.repository, path))
+}
+
+fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
+    claim.place.work_tree == file.place.work_tree
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::{Denial, EditedFile, Rules, Ruling, ToolCall};
+    use crate::team::claim::{Claim, Workplace};
+    use crate::team::id::MemberId;
+    use crate::team::member::Who;
+    use crate::team::protocol::CLAIM_GRACE;
+    use crate::team::shutdown::{Shutdown, TeamState};
+    use crate::team::time::Time;
+
+    const REN: MemberId = MemberId(7);
+
+    fn place(repository: &str, work_tree: &str) -> Workplace {
+        Workplace { repository: repository.to_owned(), work_tree: work_tree.to_owned(), branch: None }
+    }
+
+    fn claim(path: &str, place: Workplace) -> Claim {
+        let member = Who { id: REN, name: "ren".to_owned() };
+        Claim { path: path.to_owned(), member, place, issue: None, since: Time(0) }
+    }
+
+    fn edit(paths: &[&str]) -> ToolCall {
+        let file = |path: &&str| EditedFile {
+            place: place("shop", "main"),
+            path: if path.starts_with('/') { None } else { Some((*path).to_owned()) },
+            is_plan: path.ends_with(".plan.md"),
+        };
+        ToolCall::Edit(paths.iter().map(file).collect())
+    }
+
+    #[test]
+    fn stops_come_before_claims_and_claims_before_the_gate() {
+        use Denial::{Claimed, Emergency, NoPlan};
+        use Ruling::{Allow, Deny, Warn};
+
+        let now = Time(0) + CLAIM_GRACE;
+        let here = claim("src", place("shop", "main"));
+        let away = claim("docs", place("shop", "feature"));
+        let order = Shutdown { state: TeamState::Emergency, ..Shutdown::RUNNING };
+        let ending = Shutdown { state: TeamState::ShutDown, ..Shutdown::RUNNING };
+
+        let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
+        let open = Rules { others_claims, ..Rules::default() };
+        let gate = Rules { gate: true, ..open.clone() };
+        let approved = Rules { has_plan_in_force: true, ..gate.clone() };
+        let emergency = Rules { stop_order: Some(order.clone()), ..approved.clone() };
+        let shut_down = Rules { stop_order: Some(ending), ..open.clone() };
+        let offline = |since| Rules { offline_since: [(REN, since)].into(), ..open.clone() };
+        let lapsed = offline(Time(0));
+        let nearly_lapsed = offline(Time(0) + Duration::from_secs(1));
+
+        #[rustfmt::skip]
+        let cases = [
+            ("a free file", &open, edit(&["README.md"]), Allow),
+            ("a claimed folder", &open, edit(&["src/cart.rs"]), Deny(Claimed(&here))),
+            ("a name that only starts alike", &open, edit(&["src2/cart.rs"]), Allow),
+            ("a claim in another tree", &open, edit(&["docs/a.md"]), Warn(&away)),
+            ("a denial beats a warning", &open, edit(&["docs/a.md", "src/a.rs"]), Deny(Claimed(&here))),
+            ("outside the tree", &open, edit(&["/src/a.rs"]), Allow),
+            ("a holder briefly offline", &nearly_lapsed, edit(&["src/a.rs"]), Deny(Claimed(&here))),
+            ("a holder long offline", &lapsed, edit(&["src/a.rs", "docs/a.md"]), Allow),
+
+            ("no plan", &gate, edit(&["README.md"]), Deny(NoPlan)),
+            ("no plan, outside the tree", &gate, edit(&["/notes.md"]), Deny(NoPlan)),
+            ("no plan, and unknown files", &gate, edit(&[]), Deny(NoPlan)),
+            ("no plan, and no edit", &gate, ToolCall::Other, Allow),
+            ("a draft", &gate, edit(&["mika.plan.md"]), Allow),
+            ("a draft and more", &gate, edit(&["mika.plan.md", "README.md"]), Deny(NoPlan)),
+            ("a claim beats the gate", &gate, edit(&["src/a.rs"]), Deny(Claimed(&here))),
+            ("the gate beats a warning", &gate, edit(&["docs/a.md"]), Deny(NoPlan)),
+            ("a plan", &approved, edit(&["README.md"]), Allow),
+            ("a plan lifts no claim", &approved, edit(&["src/a.rs"]), Deny(Claimed(&here))),
+
+            ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Emergency(&order))),
+            ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Emergency(&order))),
+            ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Emergency(&order))),
+            ("mail in an emergency", &emergency, ToolCall::Essential, Allow),
+            ("finishing up at a shutdown", &shut_down, edit(&["README.md"]), Allow),
+        ];
+        for (case, rules, call, expected) in cases {
+            assert_eq!(rules.judge(&call, now), expected, "{case}");
+        }
+    }
+}
