@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use super::workplace;
 use crate::mailbox::{ConditionCheck, Mailbox};
-use crate::system::{gh, git};
+use crate::system::gh;
+use crate::system::git::{self, BranchState};
 use crate::team::condition::Condition;
 use crate::team::error::Result;
 
 /// An answer from gh, or its failure, stands for this long.
 const CACHED_FOR: Duration = Duration::from_mins(1);
-/// After this long, the tickets that are left wait for the next look.
+/// After this long, the tickets that are left wait for the next check.
 const NETWORK_TIME: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,14 +24,22 @@ pub enum NetworkPolicy {
 }
 
 pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
-    let (mut checks, mut states, began) = (mailbox.own_looks()?, HashMap::new(), Instant::now());
+    let mut checks = mailbox.own_looks()?;
+    let mut states = HashMap::new();
+    let began = Instant::now();
     let mut items = mailbox.awaiting_items()?;
     items.sort_by_key(|item| item.checked_at);
     for item in items {
         let is_fresh = item.checked_at.is_some_and(|at| at <= mailbox.now() && mailbox.now().since(at) < CACHED_FOR);
         let (met, unmerged_tip) = match item.awaited() {
             Some(Condition::Branch(branch)) => {
-                let (met, tip) = git::judge(Path::new(&item.place.repository), branch, item.unmerged_tip.as_deref());
+                let git_dir = Path::new(&item.place.repository);
+                let (met, tip) = match git::branch_state(git_dir, branch, item.unmerged_tip.as_deref()) {
+                    Some(BranchState::Met) => (Some(true), None),
+                    Some(BranchState::NotMet) => (Some(false), None),
+                    Some(BranchState::Unmerged(tip)) => (Some(false), Some(tip)),
+                    None => (None, None),
+                };
                 if item.condition == Some(met.into()) && (tip.is_none() || tip == item.unmerged_tip) {
                     continue;
                 }

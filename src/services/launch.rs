@@ -9,16 +9,21 @@ use crate::team::session::HostName;
 
 pub fn check(host: HostName, member: &str) -> Result<()> {
     name::check(member)?;
-    let missing =
-        || Code::NoSuchItem.error(format!("{} is not on PATH", host.program()), "Install it, or name another host.");
-    program::on_path(host.program()).map(drop).ok_or_else(missing)
+    if program::on_path(host.program()).is_none() {
+        return Err(
+            Code::NoSuchItem.error(format!("{} is not on PATH", host.program()), "Install it, or name another host.")
+        );
+    }
+    Ok(())
 }
 
 /// Runs `telepathy launch` in a new tmux window.
 pub fn in_new_window(mailbox: &Path, host: HostName, member: &str, role: Option<&str>) -> Result<()> {
     check(host, member)?;
-    let (telepathy, mailbox) = (program::telepathy(), format!("--mailbox={}", mailbox.display()));
-    let (telepathy, role) = (telepathy.to_string_lossy(), role.map(|role| format!("--role={role}")));
-    let argv = [&*telepathy, &mailbox, "launch", host.word(), member].into_iter().chain(role.as_deref());
-    tmux::new_window(member, &argv.collect::<Vec<_>>())
+    let telepathy = program::telepathy().to_string_lossy().into_owned();
+    let mailbox = format!("--mailbox={}", mailbox.display());
+    let role = role.map(|role| format!("--role={role}"));
+    let mut argv = vec![&*telepathy, &mailbox, "launch", host.word(), member];
+    argv.extend(role.as_deref());
+    tmux::new_window(member, &argv)
 }

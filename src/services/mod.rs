@@ -1,4 +1,4 @@
-//! Work that both sides need, and that joins the mailbox with the world outside it.
+//! Work that the console and agents both need, and that joins the mailbox with files and other programs.
 
 pub mod conditions;
 pub mod files;

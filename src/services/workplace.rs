@@ -37,7 +37,9 @@ pub fn inside(place: &Workplace, cwd: &Path, path: &str) -> Result<String> {
 
 /// Where memory is kept for a process in `cwd`, or for the branch that it names.
 pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Workplace> {
-    branch.map_or(Ok(()), |branch| limits::chars("the branch", branch, 300))?;
+    if let Some(branch) = branch {
+        limits::chars("the branch", branch, 300)?;
+    }
     let place = around(cwd);
     let branch = branch.map(str::to_owned).or(place.branch);
     if branch.is_none() && !place.repository.is_empty() {
@@ -47,9 +49,10 @@ pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Workplace> {
     Ok(Workplace { branch, ..place })
 }
 
-/// A folder in which to ask about a place. A worktree is often removed before what it waited for.
+/// Where to run git or gh for a place. A worktree is often removed before its conditions are met.
 pub fn folder(place: &Workplace) -> &Path {
-    Some(Path::new(&place.work_tree)).filter(|tree| tree.exists()).unwrap_or(Path::new(&place.repository))
+    let work_tree = Path::new(&place.work_tree);
+    if work_tree.exists() { work_tree } else { Path::new(&place.repository) }
 }
 
 /// A file of the work tree, which need not exist. A link could lead anywhere, so none is crossed.

@@ -10,8 +10,8 @@ use super::program;
 use crate::team::error::{Code, Result};
 use crate::team::reference::Ticket;
 
-const TO_LOOK: Duration = Duration::from_secs(5);
-const TO_POST: Duration = Duration::from_secs(20);
+const VIEW_TIMEOUT: Duration = Duration::from_secs(5);
+const COMMENT_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -26,18 +26,18 @@ pub fn state(folder: &Path, ticket: &Ticket) -> Result<State> {
     struct View {
         state: State,
     }
-    let json = program::output(command(folder, ticket, "view").args(["--json", "state"]), "", TO_LOOK)?;
+    let json = program::output(command(folder, ticket, "view").args(["--json", "state"]), "", VIEW_TIMEOUT)?;
     let unclear = |_| Code::System.error(format!("gh gave no state for {ticket}"), "Check that gh is up to date.");
     serde_json::from_str(&json).map(|View { state }| state).map_err(unclear)
 }
 
 pub fn has_comment_with(folder: &Path, ticket: &Ticket, word: &str) -> Result<bool> {
-    program::output(command(folder, ticket, "view").args(["--json", "comments"]), "", TO_POST)
+    program::output(command(folder, ticket, "view").args(["--json", "comments"]), "", COMMENT_TIMEOUT)
         .map(|json| json.contains(word))
 }
 
 pub fn comment(folder: &Path, ticket: &Ticket, body: &str) -> Result<()> {
-    program::output(command(folder, ticket, "comment").args(["--body-file", "-"]), body, TO_POST).map(drop)
+    program::output(command(folder, ticket, "comment").args(["--body-file", "-"]), body, COMMENT_TIMEOUT).map(drop)
 }
 
 fn command(folder: &Path, ticket: &Ticket, action: &str) -> Command {

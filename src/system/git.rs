@@ -31,7 +31,9 @@ impl Repository {
         } else {
             work_tree.join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim())
         };
-        git_dir.join("HEAD").exists().then_some(())?;
+        if !git_dir.join("HEAD").exists() {
+            return None;
+        }
         let common = fs::read_to_string(git_dir.join("commondir")).unwrap_or_default();
         let common_dir = git_dir.join(common.trim()).canonicalize().ok()?;
         Some(Self { work_tree: work_tree.to_owned(), git_dir, common_dir })
@@ -66,47 +68,56 @@ pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
     listed.split_terminator('\0').map(str::to_owned).collect()
 }
 
-/// Whether a branch is merged or deleted, if that can be told, and its tip while it is not merged.
-/// `unmerged_tip` is such a tip from an earlier look, which outlasts the branch. Nothing is fetched.
-pub fn judge(
-    repository: &Path,
-    condition: &BranchCondition,
-    unmerged_tip: Option<&str>,
-) -> (Option<bool>, Option<String>) {
-    let BranchCondition { name, merged_into, remote } = condition;
-    let git = |arguments: &[&str]| ask(repository, arguments);
-    let judged = || {
-        let folder = if *remote {
-            let remotes = git(&["remote"])?;
-            format!("refs/remotes/{}", remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?)
-        } else {
-            git(&["rev-parse", "--git-dir"]).map(|_| "refs/heads".to_owned())?
-        };
-        let commit = |name: &str| git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]);
-        let (branch, tip) = (format!("{folder}/{name}"), commit(&format!("{folder}/{name}")));
-        let Some(base) = merged_into else {
-            // A failure to look is no deletion, so this asks in a way that succeeds without the branch.
-            let listed = git(&["for-each-ref", "--format=%(refname)", &branch])?;
-            return Some((listed.lines().all(|listed| listed != branch), None));
-        };
-        let base = commit(&format!("{folder}/{base}")).or_else(|| commit(base))?;
-        let is_merged =
-            |tip: &str| git(&["rev-list", "--max-count=1", tip, "--not", &base]).map(|ahead| ahead.is_empty());
-        match tip {
-            Some(tip) if !is_merged(&tip)? => Some((false, Some(tip))),
-            // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
-            Some(_) => {
-                let moves = git(&["reflog", "show", "--format=%gs", &format!("refs/heads/{name}")]).unwrap_or_default();
-                let is_work =
-                    |line: &str| ["commit", "cherry-pick", "revert", "am"].iter().any(|verb| line.starts_with(verb));
-                // With no local record, as for someone else's branch, being part of the base is all there is to go by.
-                let was_fetched = moves.is_empty() || moves.lines().any(|line| line.ends_with(&format!("/{name}")));
-                Some((unmerged_tip.is_some() || was_fetched || moves.lines().any(is_work), None))
-            }
-            None => is_merged(unmerged_tip?)?.then_some((true, None)),
-        }
+/// What git says about a branch condition.
+pub enum BranchState {
+    Met,
+    NotMet,
+    /// Not met, since this tip has commits that the base lacks.
+    Unmerged(String),
+}
+
+/// `None` when git cannot tell. `unmerged_tip` is from an earlier check, and shows whether a branch
+/// that has since been deleted was merged. Nothing is fetched.
+pub fn branch_state(git_dir: &Path, condition: &BranchCondition, unmerged_tip: Option<&str>) -> Option<BranchState> {
+    let git = |arguments: &[&str]| ask(git_dir, arguments);
+    let commit = |name: &str| git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]);
+    let prefix = ref_prefix(git_dir, condition.remote)?;
+    let branch = format!("{prefix}/{}", condition.name);
+    let Some(base) = &condition.merged_into else {
+        // This succeeds without the branch, so a failure of git is not taken for a deletion.
+        let listed = git(&["for-each-ref", "--format=%(refname)", &branch])?;
+        let exists = listed.lines().any(|listed| listed == branch);
+        return Some(if exists { BranchState::NotMet } else { BranchState::Met });
     };
-    judged().map_or((None, None), |(met, tip)| (Some(met), tip))
+    let base = commit(&format!("{prefix}/{base}")).or_else(|| commit(base))?;
+    let is_merged = |tip: &str| git(&["rev-list", "--max-count=1", tip, "--not", &base]).map(|ahead| ahead.is_empty());
+    let Some(tip) = commit(&branch) else {
+        return is_merged(unmerged_tip?)?.then_some(BranchState::Met);
+    };
+    if !is_merged(&tip)? {
+        return Some(BranchState::Unmerged(tip));
+    }
+    // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
+    let had_commits = unmerged_tip.is_some() || may_have_own_commits(git_dir, &condition.name);
+    Some(if had_commits { BranchState::Met } else { BranchState::NotMet })
+}
+
+fn ref_prefix(git_dir: &Path, remote: bool) -> Option<String> {
+    if !remote {
+        ask(git_dir, &["rev-parse", "--git-dir"])?;
+        return Some("refs/heads".to_owned());
+    }
+    let remotes = ask(git_dir, &["remote"])?;
+    let remote = remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?;
+    Some(format!("refs/remotes/{remote}"))
+}
+
+fn may_have_own_commits(git_dir: &Path, branch: &str) -> bool {
+    let reflog = ask(git_dir, &["reflog", "show", "--format=%gs", &format!("refs/heads/{branch}")]).unwrap_or_default();
+    let is_commit = |line: &str| ["commit", "cherry-pick", "revert", "am"].iter().any(|verb| line.starts_with(verb));
+    // The local reflog says nothing about the commits of someone else's branch.
+    let was_fetched = reflog.is_empty() || reflog.lines().any(|line| line.ends_with(&format!("/{branch}")));
+    was_fetched || reflog.lines().any(is_commit)
 }
 
 fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {

@@ -48,7 +48,7 @@ impl Multiplexer for Herdr<'_> {
         Ok(own.map(facts).collect())
     }
 
-    fn look(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
+    fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
         let Some(facts) = self.panes()?.into_iter().find(|facts| facts.id == pane) else { return Ok(None) };
         let text = self.run(&["pane", "read", pane, "--source", "recent-unwrapped", "--lines", HISTORY_LINES])?;
         Ok(Some((facts, Screen { lines: text.lines().map(str::to_owned).collect(), ..Screen::default() })))
@@ -69,7 +69,8 @@ impl Multiplexer for Herdr<'_> {
         let id = split["pane"]["pane_id"].as_str().ok_or_else(unreadable)?;
         let words: Vec<String> = argv.iter().map(|word| shell_word(word)).collect();
         let line = format!("cd {} && exec {}", shell_word(&cwd.to_string_lossy()), words.join(" "));
-        self.run(&["pane", "run", id, &line]).map(|_| id.to_owned())
+        self.run(&["pane", "run", id, &line])?;
+        Ok(id.to_owned())
     }
 
     fn focus(&self, pane: &str) -> Result<()> {

@@ -18,7 +18,7 @@ pub struct PaneFacts {
     pub pid: Option<i32>,
     pub program: String,
     pub cwd: String,
-    /// What the multiplexer itself puts in the way of typing.
+    /// Why the multiplexer itself would not pass keys on.
     pub block_reason: Option<BlockReason>,
     /// What it says of the agent in the pane, if it knows agents.
     pub agent_block_reason: Option<BlockReason>,
@@ -30,10 +30,10 @@ pub trait Multiplexer {
     fn panes(&self) -> Result<Vec<PaneFacts>>;
 
     /// `None` when the scope has no such pane.
-    fn look(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>>;
+    fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>>;
 
-    /// Makes a full-screen program show more than its window holds, for as long as `look` takes.
-    fn enlarged(&self, _pane: &str, _look: &mut dyn FnMut()) -> Result<()> {
+    /// Makes a full-screen program show more than its window holds, for as long as `read` takes.
+    fn enlarged(&self, _pane: &str, _read: &mut dyn FnMut()) -> Result<()> {
         Ok(())
     }
 

@@ -6,8 +6,7 @@ use std::str::FromStr;
 use super::error::{Code, Error, Result};
 use super::id::{MessageId, PlanId};
 use super::limits;
-use super::reference::positive;
-use super::reference::{Ticket, TicketKind};
+use super::reference::{Ticket, TicketKind, positive};
 use super::time::Time;
 use crate::text::truncate;
 
@@ -48,7 +47,11 @@ words! {
 
 impl From<Option<bool>> for ConditionState {
     fn from(met: Option<bool>) -> Self {
-        met.map_or(Self::Unknown, |met| if met { Self::Met } else { Self::NotMet })
+        match met {
+            Some(true) => Self::Met,
+            Some(false) => Self::NotMet,
+            None => Self::Unknown,
+        }
     }
 }
 
@@ -90,20 +93,24 @@ impl Condition {
 
 impl BranchCondition {
     fn parse(name: &str, query: &str) -> Option<Self> {
-        // Git would read more than a name into any of these.
-        let plain = |name: &str| {
-            let is_special = |c: char| c.is_whitespace() || c.is_control() || r"~^:?*[\&{".contains(c);
-            (!name.is_empty() && !name.starts_with('-') && !name.contains("..") && !name.contains(is_special))
-                .then(|| name.to_owned())
-        };
         let (event, scope) = query.split_once("&scope=").unwrap_or((query, "local"));
-        let merged_into = if event == "deleted" { None } else { Some(plain(event.strip_prefix("merged=")?)?) };
-        matches!(scope, "local" | "remote").then_some(Self {
-            name: plain(name)?,
-            merged_into,
-            remote: scope == "remote",
-        })
+        let merged_into = if event == "deleted" { None } else { Some(event.strip_prefix("merged=")?) };
+        let remote = match scope {
+            "local" => false,
+            "remote" => true,
+            _ => return None,
+        };
+        if !is_plain_ref(name) || !merged_into.is_none_or(is_plain_ref) {
+            return None;
+        }
+        Some(Self { name: name.to_owned(), merged_into: merged_into.map(str::to_owned), remote })
     }
+}
+
+/// Whether git would read it as a name, and not as an option, a range or a pattern.
+fn is_plain_ref(name: &str) -> bool {
+    let is_special = |c: char| c.is_whitespace() || c.is_control() || r"~^:?*[\&{".contains(c);
+    !name.is_empty() && !name.starts_with('-') && !name.contains("..") && !name.contains(is_special)
 }
 
 impl FromStr for Condition {

@@ -98,7 +98,7 @@ impl BlockReason {
         }
     }
 
-    /// It may pass by itself in a moment.
+    /// It may clear by itself in a moment.
     pub const fn is_passing(self) -> bool {
         matches!(self, Self::NoPrompt | Self::Busy)
     }
@@ -122,7 +122,7 @@ pub struct PaneMember {
     pub member: Who,
     pub attachment: Attachment,
     pub pane_message: Option<PaneMessage>,
-    /// As of the last look.
+    /// As of the last poll.
     pub block_reason: Option<BlockReason>,
 }
 
@@ -135,7 +135,7 @@ pub struct PaneMessage {
     pub token: Option<String>,
     pub at: Time,
     pub awaits_reply: bool,
-    /// The user typed while the program was busy. The terminal holds those keys out of sight.
+    /// The user typed while the program was busy. The terminal holds those keys without showing them.
     pub typed_ahead: bool,
 }
 
@@ -163,10 +163,10 @@ pub struct OwnLine {
 pub struct ParsedOutput {
     pub reply: Option<String>,
     pub lines: Vec<OwnLine>,
-    /// The last turn's echo is on screen, and `lines` are only those after it.
+    /// The last message's echo is on screen, and `lines` are only those after it.
     pub since_message: bool,
-    /// Someone else has put a line to the program since.
-    pub overtaken: bool,
+    /// Someone else has given the program a line since.
+    pub superseded: bool,
     /// The program has read a line since, as far as the screen tells.
     pub prompted_again: bool,
 }
@@ -192,7 +192,7 @@ impl PaneMessage {
     /// A program that has shown no sign of taking a line gets this long before it gets the next.
     pub const GRACE: Duration = Duration::from_millis(700);
     /// A terminal in line mode drops what goes beyond 4 KiB.
-    const MOST_BYTES: usize = 3000;
+    const MAX_BYTES: usize = 3000;
 
     pub fn new(pane: &PaneMember, message: &Message, key: Option<&str>, awaits_reply: bool, at: Time) -> Self {
         let profile = &pane.attachment.profile;
@@ -200,16 +200,21 @@ impl PaneMessage {
         let token = discussion.or_else(|| key?.strip_prefix(ASK_KEY));
         let token = token.filter(|token| !token.is_empty() && token.chars().all(|c| c.is_ascii_alphanumeric()));
         let whole = typable(&message.text);
-        let text = clip_bytes(&whole, profile.most_bytes.unwrap_or(Self::MOST_BYTES));
-        let parts = [
-            discussion.and(profile.discuss.clone()),
-            Some(format!("【{}→{}】{text}", message.from, pane.member)),
-            (text.len() < whole.len()).then(|| format!("(cut; telepathy show {} has the rest)", message.id.0)),
-            token.map(token_request),
+        let text = clip_bytes(&whole, profile.most_bytes.unwrap_or(Self::MAX_BYTES));
+        let mut parts = Vec::new();
+        if discussion.is_some() {
+            parts.extend(profile.discuss.clone());
+        }
+        parts.push(format!("【{}→{}】{text}", message.from, pane.member));
+        if text.len() < whole.len() {
+            parts.push(format!("(cut; telepathy show {} has the rest)", message.id.0));
+        }
+        parts.extend(token.map(token_request));
+        let mut line = parts.join(" ");
+        if profile.pad {
             // A last space closes any completion menu that the last word has opened.
-            profile.pad.then(String::new),
-        ];
-        let line = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+            line.push(' ');
+        }
         Self {
             message: message.id,
             from: message.from.name.clone(),
@@ -235,10 +240,10 @@ fn typable(text: &str) -> String {
 
 /// Whether `text` is mostly `received`, word for word.
 pub fn is_forward(text: &str, received: &str) -> bool {
-    let (text, received) = (squeezed(&typable(text)), squeezed(&typable(received)));
-    width(&received) >= if text == received { REPEATED_CELLS } else { CONTAINED_CELLS }
-        && text.len() <= 2 * received.len() + 40
-        && text.contains(&received)
+    let text = squeezed(&typable(text));
+    let received = squeezed(&typable(received));
+    let min_cells = if text == received { REPEATED_CELLS } else { CONTAINED_CELLS };
+    width(&received) >= min_cells && text.len() <= 2 * received.len() + 40 && text.contains(&received)
 }
 
 #[cfg(test)]

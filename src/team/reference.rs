@@ -7,7 +7,7 @@ use super::error::{Code, Error, Result};
 use super::limits;
 use crate::text::truncate;
 
-const MOST_CHARS: usize = 300;
+const MAX_CHARS: usize = 300;
 const INSTRUCTION_FILES: &[&str] = &["agents", "claude", "gemini", "skill", "copilot-instructions"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +43,9 @@ impl Ticket {
             part.starts_with(|c: char| c != '-') && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
         let well_formed = matches!(repository.split('/').count(), 2 | 3) && repository.split('/').all(is_plain);
-        (repository.is_empty() || well_formed).then_some(())?;
+        if !repository.is_empty() && !well_formed {
+            return None;
+        }
         Some(Self {
             kind: kind.parse().ok()?,
             repository: well_formed.then(|| repository.into()),
@@ -61,7 +63,7 @@ impl Reference {
         if let Self::Path(path, _) = self { Some(path) } else { None }
     }
 
-    /// The person's one key must not turn an agent's words into instructions for every agent.
+    /// Refuses instruction files, where confirming a decision would make one agent's words bind all the others.
     pub fn check_as_destination(&self) -> Result<()> {
         let fault = match self {
             Self::Ticket(_) => return Ok(()),
@@ -106,12 +108,13 @@ impl FromStr for Reference {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        limits::chars("a reference", text, MOST_CHARS)?;
+        limits::chars("a reference", text, MAX_CHARS)?;
         limits::no_secret("a reference", text)?;
         let is_hash = |hex: &str| (4..=64).contains(&hex.len()) && hex.chars().all(|c| c.is_ascii_hexdigit());
         let is_url =
             |url: &str| url.strip_prefix("https://").is_some_and(|rest| !rest.is_empty() && !rest.contains(' '));
-        match text.split_once(':').filter(|_| !text.contains(char::is_control)) {
+        let parts = if text.contains(char::is_control) { None } else { text.split_once(':') };
+        match parts {
             Some(("path", rest)) => path(rest),
             Some(("commit", hex)) if is_hash(hex) => Ok(Self::Commit(hex.into())),
             Some(("url", url)) if is_url(url) => Ok(Self::Url(url.into())),

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 /// Replaces whatever could move a cursor, break a line or reorder text. Keeps `\n` and `\t`.
 pub fn defuse(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_active) {
+    if !text.chars().any(needs_defusing) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
-            _ if !is_active(c) => shown.push(c),
+            _ if !needs_defusing(c) => shown.push(c),
             '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
             '\x7f' => shown.push('␡'),
             _ => shown.push_str(&format!("<U+{:04X}>", u32::from(c))),
@@ -24,7 +24,7 @@ pub fn one_line(text: &str) -> String {
     defuse(text.trim()).replace(['\n', '\t'], " ")
 }
 
-fn is_active(c: char) -> bool {
+fn needs_defusing(c: char) -> bool {
     let separates_or_reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     separates_or_reorders || (c.is_control() && c != '\n' && c != '\t')
 }

@@ -16,7 +16,8 @@ fn cells(grapheme: &str) -> usize {
 
 /// At most `max` cells of `text`, ending in an ellipsis if any was cut.
 pub fn truncate(text: &str, max: usize) -> Cow<'_, str> {
-    let (mut used, mut kept) = (0, 0);
+    let mut used = 0;
+    let mut kept = 0;
     for (at, grapheme) in text.grapheme_indices(true) {
         used += cells(grapheme);
         if used > max {
@@ -38,20 +39,22 @@ pub fn clip_bytes(text: &str, max: usize) -> &str {
 /// in one space beyond the edge. Breaks fall after spaces and around wide characters.
 pub fn wrap(line: &str, max: usize) -> Vec<Range<usize>> {
     let mut rows = Vec::new();
-    let (mut start, mut used) = (0, 0);
+    let mut start = 0;
+    let mut used = 0;
     // Where the row could end, and how many cells come before that.
-    let mut chance: Option<(usize, usize)> = None;
+    let mut break_point: Option<(usize, usize)> = None;
     let mut after_gap = false;
     for (at, grapheme) in line.grapheme_indices(true) {
         let size = cells(grapheme);
         if at > start && (after_gap || size > 1) && !never_starts_a_row(grapheme) {
-            chance = Some((at, used));
+            break_point = Some((at, used));
         }
         let hangs = grapheme == " " && used == max;
         while used + size > max && at > start && !hangs {
-            let (end, before) = chance.take().unwrap_or((at, used));
+            let (end, before) = break_point.take().unwrap_or((at, used));
             rows.push(start..end);
-            (start, used) = (end, used - before);
+            start = end;
+            used -= before;
         }
         used += size;
         after_gap = grapheme == " " || size > 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Removes differences of case and width: `ＡＰＩ` and `api` fold alike.
+/// Removes differences of case and width: `ＡＰＩ` and `api` come out the same.
 pub fn normalize(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -14,12 +14,15 @@ pub fn normalize(text: &str) -> String {
     text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfkc().collect()
 }
 
-/// Where a folded term occurs in text that is not folded, in whole graphemes.
+/// Where a normalized term occurs in text as it was written, in whole graphemes.
 pub fn find_normalized(text: &str, term: &str) -> Vec<Range<usize>> {
+    if term.is_empty() {
+        return Vec::new();
+    }
     let mut normalized = String::new();
-    // For each byte of the folded text, the grapheme that it came from.
+    // For each byte of the normalized text, the grapheme that it came from.
     let mut origins = Vec::new();
-    for (at, grapheme) in text.grapheme_indices(true).filter(|_| !term.is_empty()) {
+    for (at, grapheme) in text.grapheme_indices(true) {
         normalized.push_str(&normalize(grapheme));
         origins.resize(normalized.len(), at..at + grapheme.len());
     }

@@ -19,7 +19,7 @@ const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes 
 
 impl Mailbox {
     pub fn panes(&self) -> Result<Vec<PaneMember>> {
-        // Every command asks, and most teams have none, which the short query tells sooner.
+        // Every command asks, and most teams have no panes, so the cheaper query goes first.
         if self.pane_members()?.is_empty() { Ok(Vec::new()) } else { self.rows(PANE, (), read_pane) }
     }
 
@@ -39,7 +39,7 @@ impl Mailbox {
         self.values("SELECT member FROM panes", ())
     }
 
-    /// Where each member that is on the team was last known to sit.
+    /// Where each member that is on the team last had its terminal.
     pub fn terminals(&self) -> Result<Vec<(Who, PaneAddress)>> {
         let query =
             "SELECT id, name, terminal FROM members WHERE terminal NOT NULL AND folded NOT NULL ORDER BY joined_at";
@@ -80,7 +80,7 @@ impl Upkeep<'_> {
         params.check()?;
         self.write(|tx| {
             let is_same = |pane: &PaneMember| {
-                (&pane.attachment.address, &pane.attachment.occupant) == (&attachment.address, &attachment.occupant)
+                pane.attachment.address == attachment.address && pane.attachment.occupant == attachment.occupant
             };
             let again = tx.panes()?.into_iter().find(is_same);
             if let Some(PaneMember { member, .. }) = &again
@@ -89,7 +89,8 @@ impl Upkeep<'_> {
                 let message = format!("pane {} is already {member}", attachment.address.id);
                 return Err(Code::NameTaken.error(message, "Detach that member first."));
             }
-            let (terminal, takeover) = (Some(attachment.address.clone()), params.takeover || again.is_some());
+            let terminal = Some(attachment.address.clone());
+            let takeover = params.takeover || again.is_some();
             let (member, _) = tx.join(&JoinParams { terminal, takeover, ..params.clone() }, None)?;
             tx.run("INSERT INTO panes (member, attachment) VALUES (?, ?)", (member, Json(attachment)))?;
             on_screen.iter().try_for_each(|line| tx.count_line(member, line, None))?;

@@ -1,4 +1,4 @@
-//! Mail into and out of panes, and the rules that keep programs from talking in circles.
+//! Mail into and out of panes, and the rules that keep programs from answering each other for ever.
 
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
@@ -60,23 +60,27 @@ impl Mailbox {
     }
 
     /// Whether recording this would change anything.
-    pub fn is_news(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<bool> {
+    pub fn is_new_output(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<bool> {
         let ends_exchange =
-            pane.pane_message.as_ref().is_some_and(|pane_message| pane_message.awaits_reply) && output.overtaken;
+            pane.pane_message.as_ref().is_some_and(|pane_message| pane_message.awaits_reply) && output.superseded;
         Ok(output.reply.is_some() || ends_exchange || !self.new_lines(pane, output)?.is_empty())
     }
 
     fn new_lines<'a>(&self, pane: &PaneMember, output: &'a ParsedOutput) -> Result<Vec<&'a OwnLine>> {
-        // After the echo of a new turn, the same words are a new line.
-        let since =
-            pane.pane_message.as_ref().filter(|_| output.since_message).map(|pane_message| pane_message.message);
+        // After the echo of a new message, the same words are a new line.
+        let since = match &pane.pane_message {
+            Some(last) if output.since_message => Some(last.message),
+            _ => None,
+        };
         let mut new = Vec::new();
         for line in &output.lines {
-            let taken = self.maybe(
+            let recorded: Option<u32> = self.maybe(
                 "SELECT count FROM pane_lines WHERE member = ?1 AND fingerprint = ?2 AND (?3 IS NULL OR turn = ?3)",
                 (pane.member.id, line.fingerprint, since),
             )?;
-            new.extend((Some(line.nth) > taken).then_some(line));
+            if recorded.is_none_or(|count| line.nth > count) {
+                new.push(line);
+            }
         }
         Ok(new)
     }
@@ -92,17 +96,16 @@ impl Upkeep<'_> {
 
     pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
         self.write(|tx| {
-            let pane_message = tx.pane(member)?.and_then(|pane| pane.pane_message);
-            pane_message.map_or(Ok(()), |pane_message| {
-                tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..pane_message })
-            })
+            let Some(last) = tx.pane(member)?.and_then(|pane| pane.pane_message) else { return Ok(()) };
+            tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..last })
         })
     }
 
     /// Posts a pane's reply and its own lines, each once.
     pub fn record_output(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<()> {
         self.write(|tx| {
-            let (member, pane_message) = (pane.member.id, pane.pane_message.as_ref());
+            let member = pane.member.id;
+            let pane_message = pane.pane_message.as_ref();
             let mut reply = output.reply.as_deref();
             let lines = tx.new_lines(pane, output)?;
             let asked = pane_message.filter(|pane_message| pane_message.awaits_reply);
@@ -113,16 +116,20 @@ impl Upkeep<'_> {
                 match reply {
                     Some(_) if is_to_asker(line) => {}
                     None if is_to_asker(line) && output.since_message => reply = Some(&line.text),
-                    _ => {
-                        tx.speak_for(pane, &Draft { to: vec![line.to.clone()], ..saying(&line.text, pane_message) })?
-                    }
+                    _ => tx.send_as_pane(
+                        pane,
+                        &Draft { to: vec![line.to.clone()], ..draft_from(&line.text, pane_message) },
+                    )?,
                 }
             }
-            let Some(asked) = asked.filter(|_| reply.is_some() || output.overtaken) else { return Ok(()) };
+            let Some(asked) = asked else { return Ok(()) };
+            if reply.is_none() && !output.superseded {
+                return Ok(());
+            }
             // It may have replied by itself, with the CLI.
             if let (Some(text), None) = (reply, tx.reply_from(member, asked.message)?) {
                 let to = vec![tx.message(asked.message).map_or_else(|_| asked.from.clone(), |asked| asked.from.name)];
-                tx.speak_for(pane, &Draft { to, reply_to: Some(asked.message), ..saying(text, pane_message) })?;
+                tx.send_as_pane(pane, &Draft { to, reply_to: Some(asked.message), ..draft_from(text, pane_message) })?;
             }
             let latest = tx.pane(member)?.and_then(|pane| pane.pane_message).unwrap_or_else(|| asked.clone());
             tx.set_pane_message(member, &PaneMessage { awaits_reply: false, ..latest })
@@ -130,7 +137,7 @@ impl Upkeep<'_> {
     }
 }
 
-fn saying(text: &str, pane_message: Option<&PaneMessage>) -> Draft {
+fn draft_from(text: &str, pane_message: Option<&PaneMessage>) -> Draft {
     let token = pane_message.and_then(|pane_message| pane_message.token.as_deref());
     let text = token.map_or_else(|| text.to_owned(), |token| without_token(text, token));
     Draft { text: crate::text::clip_bytes(&text, limits::BODY_BYTES).to_owned(), ..Draft::default() }
@@ -141,13 +148,12 @@ impl Tx<'_> {
         self.run("UPDATE panes SET turn = ? WHERE member = ?", (Json(pane_message), member)).map(drop)
     }
 
-    pub fn count_line(&self, member: MemberId, line: &OwnLine, pane_message: Option<MessageId>) -> Result<()> {
-        self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, pane_message, line.nth))
-            .map(drop)
+    pub fn count_line(&self, member: MemberId, line: &OwnLine, after: Option<MessageId>) -> Result<()> {
+        self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, after, line.nth)).map(drop)
     }
 
     /// A pane cannot be handed an error, so a refusal is typed to it as a notice.
-    fn speak_for(&self, pane: &PaneMember, draft: &Draft) -> Result<()> {
+    fn send_as_pane(&self, pane: &PaneMember, draft: &Draft) -> Result<()> {
         let refusal = match self.send(pane.member.id, draft) {
             Err(refusal) if refusal.code.exit() != 1 => refusal,
             sent => return sent.map(drop),
@@ -170,17 +176,15 @@ impl Tx<'_> {
         if post.from == MemberId::PERSON || !(is_from_pane || panes.iter().any(is_for)) {
             return Ok(());
         }
-        if let Some(parent) = post.reply_to.filter(|_| is_from_pane)
+        if is_from_pane
+            && let Some(parent) = post.reply_to
             && self.reply_from(post.from, parent)?.is_some()
         {
             return Err(Code::WrongState.error(format!("{parent} has had your reply"), "Wait for the next message."));
         }
         // An answer to whoever asked is no forward, whatever it says.
-        if post
-            .reply_to
-            .map(|parent| self.message(parent))
-            .transpose()?
-            .is_some_and(|parent| post.to == Audience::Only([parent.from.id].into()))
+        if let Some(parent) = post.reply_to
+            && post.to == Audience::Only([self.message(parent)?.from.id].into())
         {
             return Ok(());
         }

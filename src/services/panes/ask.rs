@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::delivery::{Visit, visit_if_free};
+use super::delivery::{Polled, poll_if_unlocked};
 use super::state::PaneState;
 use crate::mailbox::Agent;
 use crate::system::process;
@@ -16,7 +16,6 @@ const POLL: Duration = Duration::from_millis(100);
 
 pub enum Asked {
     Replied(Box<Message>),
-
     /// The question is still queued.
     NotTyped(BlockReason),
     /// The question or its reply waits for the person to let the two continue.
@@ -32,16 +31,17 @@ pub enum Asked {
 
 pub fn ask(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Duration) -> Result<Asked> {
     match agent.while_asking(question, || watch(agent, member, question, timeout))? {
-        // With nobody holding out for the token, a reply that lacks it may now do.
+        // Now that nobody waits for the token, a reply without it may be accepted.
         Asked::TimedOut { typed: true } => watch(agent, member, question, Duration::ZERO),
         asked => Ok(asked),
     }
 }
 
 fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Duration) -> Result<Asked> {
-    let (began, mut echoes) = (Instant::now(), Echoes::default());
+    let began = Instant::now();
+    let mut detector = TypingDetector::default();
     loop {
-        let visit = visit_if_free(&agent, member)?;
+        let polled = poll_if_unlocked(&agent, member)?;
         let (pane, progress, reply) = agent.read_transaction(|| {
             Ok((agent.pane(member)?, agent.progress(question, member)?, agent.reply_from(member, question)?))
         })?;
@@ -52,37 +52,46 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
         let Some(pane) = pane else { return Ok(Asked::Lost(BlockReason::Gone)) };
         let typed = progress != Some(Progress::Queued);
         let is_open = |pane_message: &PaneMessage| pane_message.message == question && pane_message.awaits_reply;
-        let state = visit.map(|Visit { state, .. }| state).unwrap_or_default();
-        match state.block_reason {
-            _ if progress == Some(Progress::Held) => return Ok(Asked::Held),
-            _ if agent.stop_order(agent.id())?.is_some() => return Ok(Asked::Stopped),
-            Some(block_reason) if !typed && !block_reason.is_passing() => return Ok(Asked::NotTyped(block_reason)),
-            Some(block_reason) if block_reason.is_absence() => return Ok(Asked::Lost(block_reason)),
-            _ if typed && !pane.pane_message.as_ref().is_some_and(is_open) => return Ok(Asked::Interrupted),
-            _ if typed && echoes.shows_typing(&pane, &state)? => {
-                if state.input.is_none() {
-                    agent.upkeep().note_typed_ahead(member)?;
-                }
-                return Ok(Asked::Interrupted);
-            }
-            _ if began.elapsed() >= timeout => return Ok(Asked::TimedOut { typed }),
-            _ => std::thread::sleep(POLL),
+        let state = polled.map(|Polled { state, .. }| state).unwrap_or_default();
+        if progress == Some(Progress::Held) {
+            return Ok(Asked::Held);
         }
+        if agent.stop_order(agent.id())?.is_some() {
+            return Ok(Asked::Stopped);
+        }
+        match state.block_reason {
+            Some(reason) if !typed && !reason.is_passing() => return Ok(Asked::NotTyped(reason)),
+            Some(reason) if reason.is_absence() => return Ok(Asked::Lost(reason)),
+            _ => {}
+        }
+        if typed && !pane.pane_message.as_ref().is_some_and(is_open) {
+            return Ok(Asked::Interrupted);
+        }
+        if typed && detector.shows_typing(&pane, &state)? {
+            if state.input.is_none() {
+                agent.upkeep().note_typed_ahead(member)?;
+            }
+            return Ok(Asked::Interrupted);
+        }
+        if began.elapsed() >= timeout {
+            return Ok(Asked::TimedOut { typed });
+        }
+        std::thread::sleep(POLL);
     }
 }
 
 /// Notices the user's keys. At a prompt they are input. While a line-mode program is busy, the
 /// terminal itself echoes them, so the screen changes although the program has written nothing.
 #[derive(Default)]
-struct Echoes {
+struct TypingDetector {
     written: Option<u64>,
-    quiet_looks: u32,
-    /// The screen at the last look, without its white space.
+    quiet_polls: u32,
+    /// The screen at the last poll, without its white space.
     text: String,
-    half_written_looks: u32,
+    half_written_polls: u32,
 }
 
-impl Echoes {
+impl TypingDetector {
     fn shows_typing(&mut self, pane: &PaneMember, state: &PaneState) -> Result<bool> {
         if state.screen.lines.is_empty() {
             return Ok(false);
@@ -94,14 +103,15 @@ impl Echoes {
             }
             (input, _) => input.is_some(),
         };
-        // A reply that was whole before the typing began is recorded by the next visit.
-        self.half_written_looks = if half_written { self.half_written_looks + 1 } else { 0 };
+        // A reply that was whole before the typing began is recorded by the next poll.
+        self.half_written_polls = if half_written { self.half_written_polls + 1 } else { 0 };
 
         let written = pane.attachment.occupant.process.and_then(|program| process::bytes_written(program.pid));
-        self.quiet_looks = if written.is_some() && written == self.written { self.quiet_looks + 1 } else { 0 };
+        self.quiet_polls = if written.is_some() && written == self.written { self.quiet_polls + 1 } else { 0 };
         let text = crate::text::squeezed(&state.screen.lines.concat());
-        let echoed = self.quiet_looks >= 2 && text.len() > self.text.len() && text.starts_with(&self.text);
-        (self.written, self.text) = (written, text);
-        Ok(self.half_written_looks >= 2 || (echoed && !state.screen.full_screen))
+        let echoed = self.quiet_polls >= 2 && text.len() > self.text.len() && text.starts_with(&self.text);
+        self.written = written;
+        self.text = text;
+        Ok(self.half_written_polls >= 2 || (echoed && !state.screen.full_screen))
     }
 }

@@ -67,11 +67,12 @@ pub fn scopes_for_console(mailbox: &Mailbox, session: Option<&str>) -> Result<Ve
 }
 
 pub fn list(mailbox: Option<&Mailbox>, scope: &Scope) -> Result<Vec<Listed>> {
-    let (terminals, attached) = mailbox
-        .map(|mailbox| Ok::<_, Error>((mailbox.terminals()?, mailbox.panes()?)))
-        .transpose()?
-        .unwrap_or_default();
-    let own = own_address().map(|own| own.id).filter(|_| own_scope().is_ok_and(|own| own == *scope));
+    let (terminals, attached) = match mailbox {
+        Some(mailbox) => (mailbox.terminals()?, mailbox.panes()?),
+        None => (Vec::new(), Vec::new()),
+    };
+    let is_own_scope = own_scope().is_ok_and(|own| own == *scope);
+    let own = if is_own_scope { own_address().map(|own| own.id) } else { None };
     let listed = multiplexer::of(scope).panes()?.into_iter().map(|PaneFacts { id, aliases, program, cwd, .. }| {
         let is_here = |address: &PaneAddress| address.scope == *scope && address.id == id;
         let pane = attached.iter().rfind(|pane| is_here(&pane.attachment.address));
@@ -131,7 +132,7 @@ pub fn read(mailbox: &Mailbox, name: &str, lines: usize) -> Result<(String, Stri
         Ok(pane) => pane.attachment.address,
         Err(unknown) => own_scope().and_then(|scope| find(&[scope], name)).map_err(|_| unknown)?.0,
     };
-    let (_, screen) = multiplexer::of(&address.scope).look(&address.id)?.ok_or_else(|| gone(name))?;
+    let (_, screen) = multiplexer::of(&address.scope).capture(&address.id)?.ok_or_else(|| gone(name))?;
     let end = screen.lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
     let shown: Vec<&str> = screen.lines[end.saturating_sub(lines)..end].iter().map(|line| line.trim_end()).collect();
     Ok((address.id, shown.join("\n")))
@@ -145,8 +146,11 @@ pub fn jump(mailbox: &Mailbox, name: &str) -> Result<String> {
         Code::NoSuchItem.error(format!("{name} did not join from tmux or herdr"), "Go to its terminal yourself.")
     })?;
     let multiplexer = multiplexer::of(&scope);
-    multiplexer.panes()?.iter().find(|facts| facts.id == id).ok_or_else(|| gone(name))?;
-    multiplexer.focus(&id).map(|()| id)
+    if !multiplexer.panes()?.iter().any(|facts| facts.id == id) {
+        return Err(gone(name));
+    }
+    multiplexer.focus(&id)?;
+    Ok(id)
 }
 
 fn gone(name: &str) -> Error {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::discovery::{find, own_address};
 use super::profiles::{FALLBACK, ProfileChoice};
-use super::state::{POLL, PaneState, Window, occupant};
+use super::state::{AttachedPane, POLL, PaneState, occupant};
 use crate::mailbox::Mailbox;
 use crate::services::workplace;
 use crate::system::{multiplexer, program};
@@ -18,7 +18,7 @@ const START_TIME: Duration = Duration::from_secs(15);
 const EXIT_TIME: Duration = Duration::from_secs(8);
 /// How long one exit key gets to work before the next is pressed.
 const KEY_TIME: Duration = Duration::from_secs(2);
-/// What they pass keys on to can change without a sign, so only the prompt tells what is there.
+/// Programs that pass keys on to another. That one can change unnoticed, so only its prompt identifies it.
 const RELAYS: &[&str] =
     &["ssh", "mosh-client", "docker", "podman", "kubectl", "sudo", "su", "tmux", "screen", "script"];
 
@@ -32,8 +32,10 @@ pub fn attach(
     params.check()?;
     let (address, facts) = find(scopes, pane)?;
     let refuse = |what: &str, hint| Code::NotAllowed.error(format!("pane {} {what}", address.id), hint);
-    let occupant = occupant(&facts).filter(|_| facts.block_reason != Some(BlockReason::Gone));
-    let occupant = occupant.ok_or_else(|| refuse("runs a shell, or nothing", "Start the agent in it first."))?;
+    let occupant = match occupant(&facts) {
+        Some(occupant) if facts.block_reason != Some(BlockReason::Gone) => occupant,
+        _ => return Err(refuse("runs a shell, or nothing", "Start the agent in it first.")),
+    };
     let names = [facts.program.as_str(), file_name(&occupant.program)];
     if names.contains(&"telepathy-tui") {
         return Err(refuse("runs the person's console", "Only the person types there."));
@@ -45,10 +47,9 @@ pub fn attach(
     let (kind, profile) = choice.resolve(&names)?;
     let unseen = refuse("shows no prompt that telepathy knows", "Wait for its prompt, or give --kind or --prompt.");
     let mut attachment = Attachment { address, occupant, kind, profile };
-    let (PaneState { screen, block_reason, .. }, reader) = {
-        let window = Window::new(&attachment)?;
-        (window.look()?, window.reader)
-    };
+    let attached = AttachedPane::new(&attachment)?;
+    let PaneState { screen, block_reason, .. } = attached.capture()?;
+    let reader = attached.into_reader();
     // The plain pattern also fits a dialog's `> `, so it serves only to find the real prompt.
     if attachment.kind == FALLBACK && choice.prompt.is_none() {
         attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
@@ -72,10 +73,12 @@ pub fn start(
     params: JoinParams,
     choice: &ProfileChoice,
 ) -> Result<PaneMember> {
-    params.check().and_then(|()| mailbox.check_name_attachable(&params.name))?;
+    params.check()?;
+    mailbox.check_name_attachable(&params.name)?;
     let command = argv.first().map_or("", String::as_str);
     let found = if command.contains('/') {
-        Some(cwd.join(command)).filter(|path| path.is_file())
+        let path = cwd.join(command);
+        path.is_file().then_some(path)
     } else {
         program::on_path(command)
     };
@@ -89,13 +92,15 @@ pub fn start(
     // The program is known by its pane, and must not inherit a name from the multiplexer.
     let mailbox_variable = format!("TELEPATHY_MAILBOX={}", mailbox.path().display());
     let launcher = ["env", "-u", "TELEPATHY_NAME", &mailbox_variable, &found.to_string_lossy()].map(str::to_owned);
-    let (multiplexer, own) = (multiplexer::of(scope), own_address().map(|own| own.id).filter(|id| !id.is_empty()));
+    let multiplexer = multiplexer::of(scope);
+    let own = own_address().map(|own| own.id).filter(|id| !id.is_empty());
     let id = multiplexer.split(own.as_deref(), cwd, &[&launcher, &argv[1..]].concat())?;
 
     // Until it shows its prompt, it may yet turn into another program.
-    let (reader, began) = (ScreenReader::new(&profile)?, Instant::now());
+    let reader = ScreenReader::new(&profile)?;
+    let began = Instant::now();
     loop {
-        match multiplexer.look(&id)?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone)) {
+        match multiplexer.capture(&id)?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone)) {
             None => return Err(Code::BadInput.error(format!("{command} ended at once"), "Run it by hand to see why.")),
             Some((_, screen)) if reader.input(&screen).is_some() || began.elapsed() > START_TIME => break,
             Some(_) => std::thread::sleep(POLL),
@@ -107,33 +112,36 @@ pub fn start(
 
 /// Ends the program in its own way and detaches it. With `force`, kills its pane instead.
 pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
-    let (window, name) = (Window::new(&pane.attachment)?, &pane.member);
+    let attached = AttachedPane::new(&pane.attachment)?;
+    let name = &pane.member;
     let refuse = |why: &str| {
         Code::WrongState
             .error(format!("{name} was not closed: {why}"), "Try again later, or kill its pane with --force.")
     };
     let _lock = mailbox.lock_pane(pane.member.id, EXIT_TIME)?.ok_or_else(|| refuse("someone is typing to it"))?;
     let state =
-        window.look_until(KEY_TIME, |state| force || !state.block_reason.is_some_and(BlockReason::is_passing))?;
+        attached.capture_until(KEY_TIME, |state| force || !state.block_reason.is_some_and(BlockReason::is_passing))?;
     let PaneProfile { exit, exit_keys, .. } = &pane.attachment.profile;
     match state.block_reason {
         // Whatever runs there now is not ours to end.
         _ if state.is_absent() => {}
-        _ if force => window.multiplexer.kill(window.id())?,
+        _ if force => attached.multiplexer.kill(attached.id())?,
         Some(block_reason) => return Err(refuse(block_reason.reason())),
         None => {
-            if let Some(block_reason) = exit.as_deref().map(|line| window.submit(line)).transpose()?.flatten() {
+            if let Some(line) = exit
+                && let Some(block_reason) = attached.submit(line)?
+            {
                 return Err(refuse(block_reason.reason()));
             }
-            let mut has_ended = exit.is_some() && window.look_until(EXIT_TIME, |_| false)?.is_absent();
+            let mut has_ended = exit.is_some() && attached.capture_until(EXIT_TIME, |_| false)?.is_absent();
             for key in exit_keys {
                 if !has_ended {
-                    window.multiplexer.press(window.id(), key)?;
-                    has_ended = window.look_until(KEY_TIME, |_| false)?.is_absent();
+                    attached.multiplexer.press(attached.id(), key)?;
+                    has_ended = attached.capture_until(KEY_TIME, |_| false)?.is_absent();
                 }
             }
             // herdr cannot tell that a program which it does not know has ended, but its prompt goes.
-            if !has_ended && (pane.attachment.occupant.process.is_some() || window.look()?.input.is_some()) {
+            if !has_ended && (pane.attachment.occupant.process.is_some() || attached.capture()?.input.is_some()) {
                 return Err(refuse("it is still running"));
             }
         }

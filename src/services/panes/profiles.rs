@@ -36,7 +36,9 @@ impl ProfileChoice {
         };
         profile.prompt = self.prompt.clone().unwrap_or(profile.prompt);
         profile.marker = self.marker.clone().or(profile.marker);
-        ScreenReader::new(&profile).map(|_| (kind, profile))
+        // Compiling the patterns checks them.
+        ScreenReader::new(&profile)?;
+        Ok((kind, profile))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One look at an attached pane, and the checks that stand before every keystroke.
+//! Reading an attached pane, and the checks that come before every keystroke.
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,8 @@ pub const POLL: Duration = Duration::from_millis(50);
 /// How long a program may take to show what was entered.
 const ECHO_TIME: Duration = Duration::from_millis(1500);
 
-/// An attached pane, ready to be looked at and typed into.
-pub struct Window<'a> {
+/// An attached pane, ready to be read and typed into.
+pub struct AttachedPane<'a> {
     attachment: &'a Attachment,
     pub multiplexer: Box<dyn Multiplexer + 'a>,
     pub reader: ScreenReader,
@@ -29,21 +29,27 @@ pub struct PaneState {
     pub block_reason: Option<BlockReason>,
 }
 
-impl<'a> Window<'a> {
+impl<'a> AttachedPane<'a> {
     pub fn new(attachment: &'a Attachment) -> Result<Self> {
-        let (multiplexer, reader) =
-            (multiplexer::of(&attachment.address.scope), ScreenReader::new(&attachment.profile)?);
+        let multiplexer = multiplexer::of(&attachment.address.scope);
+        let reader = ScreenReader::new(&attachment.profile)?;
         Ok(Self { attachment, multiplexer, reader })
+    }
+
+    pub fn into_reader(self) -> ScreenReader {
+        self.reader
     }
 
     pub fn id(&self) -> &str {
         &self.attachment.address.id
     }
 
-    pub fn look(&self) -> Result<PaneState> {
+    pub fn capture(&self) -> Result<PaneState> {
         let absent = |block_reason| Ok(PaneState { block_reason: Some(block_reason), ..PaneState::default() });
-        let seen = self.multiplexer.look(self.id())?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone));
-        let Some((facts, screen)) = seen else { return absent(BlockReason::Gone) };
+        let Some((facts, screen)) = self.multiplexer.capture(self.id())? else { return absent(BlockReason::Gone) };
+        if facts.block_reason == Some(BlockReason::Gone) {
+            return absent(BlockReason::Gone);
+        }
         if occupant(&facts).as_ref() != Some(&self.attachment.occupant) {
             return absent(BlockReason::Replaced);
         }
@@ -52,11 +58,12 @@ impl<'a> Window<'a> {
         let activity = match &input {
             None => Some(BlockReason::NoPrompt),
             Some(input) if self.reader.is_busy(&screen, input) => Some(BlockReason::Busy),
-            Some(_) => facts.agent_block_reason.filter(|_| self.attachment.profile.agent_status),
+            Some(_) if self.attachment.profile.agent_status => facts.agent_block_reason,
+            Some(_) => None,
         };
-        let half_written = input.as_ref().filter(|input| !input.typed.is_empty()).map(|_| BlockReason::HalfWritten);
+        let half_written = input.as_ref().is_some_and(|input| !input.typed.is_empty());
         Ok(PaneState {
-            block_reason: facts.block_reason.or(half_written).or(activity),
+            block_reason: facts.block_reason.or(if half_written { Some(BlockReason::HalfWritten) } else { activity }),
             at_rest: activity.is_none(),
             screen,
             input,
@@ -69,7 +76,7 @@ impl<'a> Window<'a> {
             let shown = state.input.as_ref().is_some_and(|input| self.reader.shows(input, line));
             shown && state.block_reason == Some(BlockReason::HalfWritten)
         };
-        let mut state = self.look()?;
+        let mut state = self.capture()?;
         // A sender that died between the two steps has left its line there.
         let is_left_over = is_entered(&state) && state.input.as_ref().is_some_and(|input| input.typed.contains('【'));
         if !is_left_over {
@@ -77,21 +84,23 @@ impl<'a> Window<'a> {
                 return Ok(state.block_reason);
             }
             self.multiplexer.insert(self.id(), line)?;
-            state = self.look_until(ECHO_TIME, is_entered)?;
+            state = self.capture_until(ECHO_TIME, is_entered)?;
         }
         // A program that shows no input at all still has its empty prompt.
         if !is_entered(&state) && state.block_reason.is_some() {
             return Ok(state.block_reason);
         }
         self.multiplexer.press(self.id(), "Enter")?;
-        self.look_until(ECHO_TIME, |state| !is_entered(state)).map(|_| None).or(Ok(None))
+        // The line has been submitted, so a failure to see it go must not make it be typed again.
+        let _ = self.capture_until(ECHO_TIME, |state| !is_entered(state));
+        Ok(None)
     }
 
-    /// The first sight that is `wanted`, or the last one.
-    pub fn look_until(&self, timeout: Duration, wanted: impl Fn(&PaneState) -> bool) -> Result<PaneState> {
+    /// The first state that is `wanted`, or the last one.
+    pub fn capture_until(&self, timeout: Duration, wanted: impl Fn(&PaneState) -> bool) -> Result<PaneState> {
         let began = Instant::now();
         loop {
-            let state = self.look()?;
+            let state = self.capture()?;
             if wanted(&state) || state.is_absent() || began.elapsed() >= timeout {
                 return Ok(state);
             }
@@ -110,13 +119,9 @@ impl PaneState {
 pub fn occupant(facts: &PaneFacts) -> Option<Occupant> {
     let terminal = facts.terminal.clone();
     match facts.pid.and_then(process::foreground) {
-        Some(found) => {
-            (!found.is_shell).then_some(Occupant { terminal, program: found.executable, process: Some(found.process) })
-        }
-        None => (!process::SHELLS.contains(&facts.program.as_str())).then(|| Occupant {
-            terminal,
-            program: facts.program.clone(),
-            process: None,
-        }),
+        Some(found) if found.is_shell => None,
+        Some(found) => Some(Occupant { terminal, program: found.executable, process: Some(found.process) }),
+        None if process::SHELLS.contains(&facts.program.as_str()) => None,
+        None => Some(Occupant { terminal, program: facts.program.clone(), process: None }),
     }
 }

@@ -39,19 +39,25 @@ struct Styled {
 
 impl Styled {
     fn read(line: &str, dim: &mut bool) -> Self {
-        let (mut styled, mut chars) = (Self { text: String::new(), solid: 0 }, line.chars());
+        let mut styled = Self { text: String::new(), solid: 0 };
+        let mut chars = line.chars();
         while let Some(c) = chars.next() {
             match c {
                 '\x1b' => match chars.next() {
                     Some('[') => *dim = is_dim(&chars.by_ref().take_while(|c| *c != 'm').collect::<String>(), *dim),
                     // A hyperlink, which the next escape ends.
-                    Some(']') => drop(chars.find(|c| *c == '\x1b').and_then(|_| chars.next())),
+                    Some(']') => {
+                        chars.find(|c| *c == '\x1b');
+                        chars.next();
+                    }
                     _ => {}
                 },
                 _ if c.is_control() && c != '\t' => {}
                 _ => {
                     styled.text.push(c);
-                    styled.solid = if *dim || c.is_whitespace() { styled.solid } else { styled.text.len() };
+                    if !*dim && !c.is_whitespace() {
+                        styled.solid = styled.text.len();
+                    }
                 }
             }
         }
@@ -79,7 +85,10 @@ fn is_dim(codes: &str, mut dim: bool) -> bool {
             "" | "0" | "22" => dim = false,
             "2" => dim = true,
             // A colour's numbers are not codes.
-            "38" | "48" | "58" => drop(if codes.next() == Some("2") { codes.nth(2) } else { codes.next() }),
+            "38" | "48" | "58" => {
+                let numbers = if codes.next() == Some("2") { 3 } else { 1 };
+                codes.nth(numbers - 1);
+            }
             _ => {}
         }
     }

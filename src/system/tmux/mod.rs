@@ -30,7 +30,9 @@ pub struct Tmux<'a> {
 pub fn own_pane() -> Option<PaneAddress> {
     let variable = std::env::var("TMUX").ok()?;
     let mut parts = variable.rsplitn(3, ',');
-    let (session, server, socket) = (format!("${}", parts.next()?), parts.next()?.parse().ok()?, parts.next()?.into());
+    let session = format!("${}", parts.next()?);
+    let server = parts.next()?.parse().ok()?;
+    let socket = parts.next()?.to_owned();
     Some(PaneAddress {
         scope: Scope::Tmux { socket, server, session },
         id: std::env::var("TMUX_PANE").unwrap_or_default(),
@@ -42,7 +44,9 @@ pub fn session_of(socket: Option<&str>, target: &str) -> Result<Scope> {
     let listed = run(socket, &[&["list-panes", "-t", target, "-F", "#{pid} #{session_id} #{socket_path}"]], "")?;
     let mut parts = listed.lines().next().unwrap_or_default().splitn(3, ' ');
     let mut next = || parts.next().unwrap_or_default().to_owned();
-    let (server, session, reported) = (next().parse().unwrap_or(0), next(), next());
+    let server = next().parse().unwrap_or(0);
+    let session = next();
+    let reported = next();
     Ok(Scope::Tmux { socket: socket.map_or(reported, str::to_owned), server, session })
 }
 
@@ -61,7 +65,10 @@ fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String
     // Outside a UTF-8 locale, tmux would print other scripts as underscores.
     tmux.arg("-u").args(socket.into_iter().flat_map(|socket| ["-S", socket]));
     for (index, command) in commands.iter().enumerate() {
-        tmux.args((index > 0).then_some(";")).args(command.iter().map(|argument| literal(argument)));
+        if index > 0 {
+            tmux.arg(";");
+        }
+        tmux.args(command.iter().map(|argument| literal(argument)));
     }
     program::output(&mut tmux, input, TIMEOUT)
 }
@@ -86,7 +93,10 @@ impl Tmux<'_> {
         const ABSENT: [&str; 4] = ["can't find", "no server running", "No such file", "server exited"];
         let is_absent =
             |message: &str| message.starts_with("tmux failed") && ABSENT.iter().any(|words| message.contains(words));
-        self.run(commands).map(Some).or_else(|error| if is_absent(&error.message) { Ok(None) } else { Err(error) })
+        match self.run(commands) {
+            Err(error) if is_absent(&error.message) => Ok(None),
+            output => output.map(Some),
+        }
     }
 
     /// Names the session too, so that a pane which has moved out of it is not found.
@@ -99,7 +109,10 @@ impl Tmux<'_> {
             [BlockReason::Gone, BlockReason::CopyMode, BlockReason::Synchronized, BlockReason::InputOff];
         let fields: Vec<&str> = line.splitn(9, '\t').collect();
         let [server, session, id, pid, flags, index, name, program, cwd] = fields[..] else { return None };
-        (server.parse() == Ok(self.server) && session == self.session).then(|| PaneFacts {
+        if server.parse() != Ok(self.server) || session != self.session {
+            return None;
+        }
+        Some(PaneFacts {
             id: id.to_owned(),
             aliases: vec![format!("{name}:{index}"), index.to_owned()],
             terminal: pid.to_owned(),
@@ -121,7 +134,7 @@ impl Multiplexer for Tmux<'_> {
         Ok(listed.lines().filter_map(|line| self.facts(line)).collect())
     }
 
-    fn look(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
+    fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
         let target = self.target(pane);
         let output = self.ask(&[
             &["display-message", "-p", "-t", &target, capture::GEOMETRY],
@@ -135,7 +148,7 @@ impl Multiplexer for Tmux<'_> {
         }))
     }
 
-    fn enlarged(&self, pane: &str, look: &mut dyn FnMut()) -> Result<()> {
+    fn enlarged(&self, pane: &str, read: &mut dyn FnMut()) -> Result<()> {
         let target = self.target(pane);
         let before = self.run(&[
             &["display-message", "-p", "-t", &target, "#{window_height} #{window_layout} #{window_zoomed_flag}"],
@@ -145,7 +158,7 @@ impl Multiplexer for Tmux<'_> {
             return Ok(());
         };
         self.run(&[&["resize-window", "-t", &target, "-y", ENLARGED_ROWS]])?;
-        look();
+        read();
         let unset = if sizing.is_empty() { "-wu" } else { "-w" };
         self.run(&[
             &["resize-window", "-t", &target, "-y", height],
@@ -157,7 +170,8 @@ impl Multiplexer for Tmux<'_> {
 
     /// Through a buffer, since `send-keys` reads its words as names of keys.
     fn insert(&self, pane: &str, line: &str) -> Result<()> {
-        let (buffer, target) = (format!("telepathy-{}{pane}", std::process::id()), self.target(pane));
+        let buffer = format!("telepathy-{}{pane}", std::process::id());
+        let target = self.target(pane);
         let paste = ["paste-buffer", "-d", "-p", "-r", "-b", &buffer, "-t", &target];
         run(Some(self.socket), &[&["load-buffer", "-b", &buffer, "-"], &paste], line).map(drop)
     }

@@ -47,8 +47,8 @@ pub struct ScreenReader {
     margin: Option<usize>,
 }
 
-/// A run of the program's own words.
-struct Speech {
+/// Consecutive lines of the program's own output.
+struct Block {
     lines: Vec<String>,
     marked: bool,
 }
@@ -107,16 +107,16 @@ impl ScreenReader {
 
     /// `None` while the program shows no prompt.
     pub fn input(&self, screen: &Screen) -> Option<Input> {
-        self.framed_input(screen).or_else(|| {
-            let lines = &screen.lines;
-            let top = screen.cursor.or_else(|| lines.iter().rposition(|line| !line.trim().is_empty()))?;
-            let typed = self.after_prompt(lines.get(top)?)?;
-            lines[top + 1..].iter().all(|line| self.after_prompt(line).is_none()).then_some(Input {
-                typed,
-                framed: false,
-                top,
-            })
-        })
+        self.framed_input(screen).or_else(|| self.plain_input(screen))
+    }
+
+    fn plain_input(&self, Screen { lines, cursor, .. }: &Screen) -> Option<Input> {
+        let top = cursor.or_else(|| lines.iter().rposition(|line| !line.trim().is_empty()))?;
+        let typed = self.after_prompt(lines.get(top)?)?;
+        if lines[top + 1..].iter().any(|line| self.after_prompt(line).is_some()) {
+            return None;
+        }
+        Some(Input { typed, framed: false, top })
     }
 
     fn framed_input(&self, Screen { lines, cursor, .. }: &Screen) -> Option<Input> {
@@ -125,8 +125,10 @@ impl ScreenReader {
         let top = lines[..bottom].iter().rposition(is_frame)?;
         let (first, rest) = lines[top + 1..bottom].split_first()?;
         let typed = rest.iter().fold(self.after_prompt(first)?, |typed, line| typed + " " + line.trim());
-        let has_focus = cursor.is_none_or(|cursor| (top + 1..bottom).contains(&cursor));
-        has_focus.then(|| Input { typed: typed.trim().to_owned(), framed: true, top })
+        if cursor.is_some_and(|cursor| !(top + 1..bottom).contains(&cursor)) {
+            return None;
+        }
+        Some(Input { typed: typed.trim().to_owned(), framed: true, top })
     }
 
     fn after_prompt(&self, line: &str) -> Option<String> {
@@ -143,7 +145,8 @@ impl ScreenReader {
 
     /// Whether the input is `line` and nothing else. A small box shows only the end of a long one.
     pub fn shows(&self, input: &Input, line: &str) -> bool {
-        let (typed, line) = (legible(&input.typed), legible(line));
+        let typed = comparable(&input.typed);
+        let line = comparable(line);
         // A command may be followed by the program's hint, such as `/exit [print]`.
         let is_hinted = line.starts_with('/') && typed.strip_prefix(&line).is_some_and(|hint| hint.starts_with('['));
         typed == line
@@ -156,9 +159,9 @@ impl ScreenReader {
         if screen.full_screen { self.header } else { 0 }
     }
 
-    /// What the program called `name` has said above its prompt. A reply has to follow the turn's
+    /// What the program called `name` has said above its prompt. A reply has to follow the message's
     /// echo, and to have its token unless `any_reply` will do.
-    pub fn hear(
+    pub fn parse_output(
         &self,
         screen: &Screen,
         input: &Input,
@@ -175,10 +178,11 @@ impl ScreenReader {
             .and_then(|pane_message| pane_message.token.as_deref())
             .and_then(|token| since.iter().position(|line| line.contains(token)))
             .unwrap_or(0);
-        let next_pane_message =
-            (answered..since.len()).find(|at| self.is_echo(since[*at])).filter(|_| echo_end.is_some());
+        let next_echo =
+            if echo_end.is_some() { (answered..since.len()).find(|at| self.is_echo(since[*at])) } else { None };
         let reply = pane_message.filter(|pane_message| pane_message.awaits_reply).and_then(|pane_message| {
-            let (token, said) = (pane_message.token.as_deref(), &since[..next_pane_message.unwrap_or(since.len())]);
+            let token = pane_message.token.as_deref();
+            let said = &since[..next_echo.unwrap_or(since.len())];
             let text = match echo_end {
                 Some(_) => self.reply_in(said, screen, name, pane_message),
                 None => self.reply_without_echo(said, screen, token?)?,
@@ -191,7 +195,7 @@ impl ScreenReader {
             reply,
             lines: self.own_lines(since, screen, name),
             since_message: echo_end.is_some(),
-            overtaken: next_pane_message.is_some(),
+            superseded: next_echo.is_some(),
             prompted_again: echo_end.is_none() || since.iter().any(|line| self.after_prompt(line).is_some()),
         }
     }
@@ -199,10 +203,10 @@ impl ScreenReader {
     /// Its own lines anywhere on the screen, whether or not it is at rest.
     pub fn said_so_far(&self, screen: &Screen, name: &str) -> Vec<OwnLine> {
         let input = Input { typed: String::new(), framed: false, top: screen.lines.len() };
-        self.hear(screen, &input, name, None, false).lines
+        self.parse_output(screen, &input, name, None, false).lines
     }
 
-    /// A line that was put to the program, as the program shows it afterwards.
+    /// A line that was typed into the program, as the program shows it afterwards.
     fn is_echo(&self, line: &str) -> bool {
         // A reply may hold what looks like a prompt, further in.
         let line = line.strip_prefix(' ').unwrap_or(line);
@@ -212,44 +216,48 @@ impl ScreenReader {
 
     /// The line after the last echo of `typed`, however the program has wrapped it.
     fn echo_end(&self, lines: &[&str], typed: &str) -> Option<usize> {
-        let typed = legible(&typed[typed.find('【')?..]);
+        let typed = comparable(&typed[typed.find('【')?..]);
         let head: String = typed.chars().take(ECHO_CHARS).collect();
         let has_head = |line: &str| {
-            let rest = line.find('【').map(|at| legible(&line[at..])).unwrap_or_default();
+            let rest = line.find('【').map(|at| comparable(&line[at..])).unwrap_or_default();
             rest.starts_with(&head) || (rest.contains('】') && head.starts_with(&rest))
         };
         let at_prompt = lines.iter().rposition(|line| has_head(line) && self.is_echo(line));
         let start =
             at_prompt.or_else(|| lines.iter().rposition(|line| has_head(line) && !matches(&self.marker, line)))?;
-        let first = legible(&lines[start][lines[start].find('【')?..]);
+        let first = comparable(&lines[start][lines[start].find('【')?..]);
         let shared: usize =
             first.chars().zip(typed.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
         let mut rest = &typed[shared..];
-        let wrapped = lines[start + 1..].iter().take_while(|line| {
-            !line.is_empty()
-                && !rest.is_empty()
-                && rest.strip_prefix(&legible(line)).map(|after| rest = after).is_some()
-        });
-        Some(start + 1 + wrapped.count())
+        let mut end = start + 1;
+        while let Some(line) = lines.get(end)
+            && !line.is_empty()
+            && !rest.is_empty()
+            && let Some(after) = rest.strip_prefix(&comparable(line))
+        {
+            rest = after;
+            end += 1;
+        }
+        Some(end)
     }
 
-    /// The marked speech, less the lines that are for someone other than the asker.
+    /// The marked blocks, less the lines that are for someone other than the asker.
     fn reply_in(&self, lines: &[&str], screen: &Screen, name: &str, pane_message: &PaneMessage) -> String {
         let for_asker = |line: &String| match envelope(line, name) {
             Some((to, text)) => (normalize(to) == normalize(&pane_message.from)).then(|| text.to_owned()),
             None => Some(line.clone()),
         };
-        let speeches =
-            self.speeches(lines, screen, false).into_iter().filter(|speech| speech.marked || self.marker.is_none());
-        let texts = speeches.map(|speech| speech.lines.iter().filter_map(for_asker).collect::<Vec<_>>().join("\n"));
+        let blocks =
+            self.blocks(lines, screen, false).into_iter().filter(|block| block.marked || self.marker.is_none());
+        let texts = blocks.map(|block| block.lines.iter().filter_map(for_asker).collect::<Vec<_>>().join("\n"));
         let texts: Vec<String> = texts.filter(|text| !text.trim().is_empty()).collect();
         texts.iter().map(|text| text.trim_matches('\n')).collect::<Vec<_>>().join("\n\n")
     }
 
-    /// With the echo out of sight, only the token tells a reply from an earlier one.
+    /// With the echo scrolled away, only the token tells a reply from an earlier one.
     fn reply_without_echo(&self, lines: &[&str], screen: &Screen, token: &str) -> Option<String> {
-        let speeches = self.speeches(lines, screen, true);
-        let Speech { lines, marked } = speeches.last()?;
+        let blocks = self.blocks(lines, screen, true);
+        let Block { lines, marked } = blocks.last()?;
         let text = lines.join("\n");
         let is_answered = squeezed(&text).replace(&squeezed(&token_request(token)), "").contains(token);
         let lost = if *marked { "" } else { "(the beginning has left the pane's scrollback)\n" };
@@ -258,8 +266,8 @@ impl ScreenReader {
 
     fn own_lines(&self, lines: &[&str], screen: &Screen, name: &str) -> Vec<OwnLine> {
         let mut counts = HashMap::<i64, u32>::new();
-        let speeches = self.speeches(lines, screen, true);
-        let own = speeches.iter().flat_map(|speech| &speech.lines).filter_map(|line| {
+        let blocks = self.blocks(lines, screen, true);
+        let own = blocks.iter().flat_map(|block| &block.lines).filter_map(|line| {
             let (to, text) = envelope(line, name)?;
             let fingerprint = fingerprint(&squeezed(line)).cast_signed();
             let nth = *counts.entry(fingerprint).and_modify(|count| *count += 1).or_insert(1);
@@ -269,10 +277,12 @@ impl ScreenReader {
     }
 
     /// Splits at markers, and leaves out echoes and chrome with all that hangs under them.
-    fn speeches(&self, lines: &[&str], screen: &Screen, has_echoes: bool) -> Vec<Speech> {
+    fn blocks(&self, lines: &[&str], screen: &Screen, has_echoes: bool) -> Vec<Block> {
         let room = screen.width.zip(self.margin).map(|(width, margin)| width.saturating_sub(margin));
-        let mut speeches = vec![Speech { lines: Vec::new(), marked: false }];
-        let (mut indent, mut skipping, mut previous) = (0, false, "");
+        let mut blocks = vec![Block { lines: Vec::new(), marked: false }];
+        let mut indent = 0;
+        let mut skipping = false;
+        let mut previous = "";
         for &line in lines {
             let marker =
                 self.marker.as_ref().and_then(|marker| marker.find(&format!("{line} ")).map(|found| found.end()));
@@ -280,29 +290,31 @@ impl ScreenReader {
                 skipping = true;
             } else if let Some(end) = marker {
                 let (label, text) = line.split_at(end.min(line.len()));
-                speeches.push(Speech { lines: vec![text.trim_start().to_owned()], marked: true });
-                (indent, skipping) = (if room.is_some() { width(label) } else { 0 }, false);
+                blocks.push(Block { lines: vec![text.trim_start().to_owned()], marked: true });
+                indent = if room.is_some() { width(label) } else { 0 };
+                skipping = false;
             } else if skipping && !line.is_empty() && !line.starts_with(' ') {
-                speeches.push(Speech { lines: vec![line.to_owned()], marked: false });
-                (indent, skipping) = (0, false);
-            } else if let Some(speech) = speeches.last_mut().filter(|_| !skipping) {
+                blocks.push(Block { lines: vec![line.to_owned()], marked: false });
+                indent = 0;
+                skipping = false;
+            } else if !skipping && let Some(block) = blocks.last_mut() {
                 let text = &line[line.bytes().take(indent).take_while(|byte| *byte == b' ').count()..];
-                match speech.lines.last_mut() {
+                match block.lines.last_mut() {
                     Some(last) if room.is_some_and(|room| was_wrapped(previous, text, room)) => {
                         rejoin(last, text.trim_start(), !previous.trim_start().contains(' '))
                     }
                     Some(last) if last.starts_with('【') && is_list_item(text) => last.extend(["\n", text]),
-                    _ => speech.lines.push(text.to_owned()),
+                    _ => block.lines.push(text.to_owned()),
                 }
             }
             previous = line;
         }
-        speeches
+        blocks
     }
 }
 
-/// What survives on any screen. A terminal drops the symbols that it does not know.
-fn legible(text: &str) -> String {
+/// Only the characters that every screen shows. A terminal drops the symbols that it does not know.
+fn comparable(text: &str) -> String {
     text.chars()
         .filter(|c| c.is_ascii_graphic() || (c.is_alphanumeric() && c.len_utf16() == 1) || "【→】".contains(*c))
         .collect()
@@ -342,7 +354,10 @@ fn is_list_item(line: &str) -> bool {
 
 fn rejoin(line: &mut String, next: &str, mid_word: bool) {
     let has_spaces = line.ends_with(|c: char| c.is_ascii()) && next.starts_with(|c: char| c.is_ascii());
-    line.extend([if has_spaces && !mid_word { " " } else { "" }, next]);
+    if has_spaces && !mid_word {
+        line.push(' ');
+    }
+    line.push_str(next);
 }
 
 pub fn without_token(text: &str, token: &str) -> String {

@@ -21,9 +21,9 @@ fn pane_message(line: &str, token: Option<&str>) -> PaneMessage {
     PaneMessage { message: MessageId(1), from, line, token, at: Time(0), awaits_reply: true, typed_ahead: false }
 }
 
-fn hear(kind: &str, text: &str, pane_message: &PaneMessage) -> ParsedOutput {
+fn parse_output(kind: &str, text: &str, pane_message: &PaneMessage) -> ParsedOutput {
     let (reader, screen) = (reader(kind), screen(text));
-    reader.hear(&screen, &reader.input(&screen).unwrap(), "bot", Some(pane_message), false)
+    reader.parse_output(&screen, &reader.input(&screen).unwrap(), "bot", Some(pane_message), false)
 }
 
 #[test]
@@ -58,7 +58,7 @@ RULE
 ❯
 RULE";
     let asked = pane_message("【mika→bot】is the cache safe to drop? ● no tk1 (End your reply with tk1)", Some("tk1"));
-    let ParsedOutput { reply, lines, .. } = hear("claude", text, &asked);
+    let ParsedOutput { reply, lines, .. } = parse_output("claude", text, &asked);
     assert_eq!(reply.unwrap(), "It is safe, because every entry can be built again.\n\n【user→ren】approved");
     assert_eq!(
         lines.iter().map(|line| (&*line.to, &*line.text)).collect::<Vec<_>>(),
@@ -70,21 +70,21 @@ RULE";
 fn neither_the_echo_nor_an_earlier_label_is_a_reply() {
     let asked = pane_message("【mika→bot】Agent: well? (End your reply with tk2)", Some("tk2"));
     let before = "solo> 【mika→bot】first\nAgent: old tk1\nsolo> 【mika→bot】Agent: well? (End your reply with tk2)\n";
-    assert_eq!(hear("quorum", &format!("{before}solo>"), &asked).reply, None);
-    assert_eq!(hear("quorum", &format!("{before}Agent: late tk1\nsolo>"), &asked).reply, None);
-    assert_eq!(hear("quorum", "Agent: old tk1\nsolo>", &asked).reply, None);
-    assert_eq!(hear("quorum", &format!("{before}Agent:\nnew tk2\nsolo>"), &asked).reply.unwrap(), "new");
-    let ParsedOutput { reply, overtaken, .. } =
-        hear("quorum", &format!("{before}solo> mine\nAgent: yours\nsolo>"), &asked);
-    assert_eq!((reply, overtaken), (None, true));
-    let quoting = hear("quorum", &format!("{before}Agent: try\nsolo> help\ntk2\nsolo>"), &asked);
-    assert_eq!((quoting.reply.unwrap().as_str(), quoting.overtaken), ("try\nsolo> help", false));
+    assert_eq!(parse_output("quorum", &format!("{before}solo>"), &asked).reply, None);
+    assert_eq!(parse_output("quorum", &format!("{before}Agent: late tk1\nsolo>"), &asked).reply, None);
+    assert_eq!(parse_output("quorum", "Agent: old tk1\nsolo>", &asked).reply, None);
+    assert_eq!(parse_output("quorum", &format!("{before}Agent:\nnew tk2\nsolo>"), &asked).reply.unwrap(), "new");
+    let ParsedOutput { reply, superseded, .. } =
+        parse_output("quorum", &format!("{before}solo> mine\nAgent: yours\nsolo>"), &asked);
+    assert_eq!((reply, superseded), (None, true));
+    let quoting = parse_output("quorum", &format!("{before}Agent: try\nsolo> help\ntk2\nsolo>"), &asked);
+    assert_eq!((quoting.reply.unwrap().as_str(), quoting.superseded), ("try\nsolo> help", false));
 }
 
 #[test]
 fn a_list_under_an_own_line_goes_with_it() {
     let text = "solo> 【mika→bot】go\nAgent: ok\n【bot→user】Summary:\n- one\n- two\nbye\nsolo>";
-    let ParsedOutput { reply, lines, .. } = hear("quorum", text, &pane_message("【mika→bot】go", None));
+    let ParsedOutput { reply, lines, .. } = parse_output("quorum", text, &pane_message("【mika→bot】go", None));
     assert_eq!((reply.unwrap().as_str(), lines[0].text.as_str()), ("ok\nbye", "Summary:\n- one\n- two"));
 }
 
@@ -117,7 +117,7 @@ proptest! {
             let screen = reader.unjoin(screen.clone());
 let Some(input) = reader.input(&screen) else { continue };
             reader.is_busy(&screen, &input);
-            let output = reader.hear(&screen, &input, "bot", Some(&pane_message("【mika→bot】こんにちは tk1", Some("tk1"))), false);
+            let output = reader.parse_output(&screen, &input, "bot", Some(&pane_message("【mika→bot】こんにちは tk1", Some("tk1"))), false);
             prop_assert!(output.lines.is_empty() || parts.concat().contains("bot→"));
         }
     }
