@@ -9,6 +9,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::lock;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
+use crate::system::disk;
 use crate::team::error::{Code, Context, Error, Result};
 use crate::team::next_step::NextStep;
 
@@ -83,8 +84,7 @@ impl Mailbox {
 
     /// The kind of network file system that the mailbox is on, if it is on one.
     pub fn network_file_system(&self) -> Option<String> {
-        let path = self.path().canonicalize().ok()?;
-        network_mount(&fs::read_to_string("/proc/mounts").ok()?, &path).map(str::to_owned)
+        disk::network_file_system(self.path())
     }
 
     /// For long-lived processes: moves on to the file that is at the path now. Says whether it did.
@@ -163,17 +163,6 @@ pub fn check_not_newer(sql: &Connection, folder: &Folder) -> Result<usize> {
     })
 }
 
-fn network_mount<'a>(mounts: &'a str, path: &Path) -> Option<&'a str> {
-    const NETWORK: &[&str] =
-        &["nfs", "cifs", "smb", "9p", "afs", "ceph", "glusterfs", "lustre", "fuse.sshfs", "virtiofs"];
-    let mounts = mounts.lines().filter_map(|line| {
-        let mut fields = line.split(' ').skip(1);
-        Some((fields.next()?.replace(r"\040", " "), fields.next()?))
-    });
-    let (_, kind) = mounts.filter(|(point, _)| path.starts_with(point)).max_by_key(|(point, _)| point.len())?;
-    NETWORK.iter().any(|network| kind.starts_with(network)).then_some(kind)
-}
-
 fn missing(folder: &Folder) -> Error {
     Code::NoMailbox.with_step(format!("there is no mailbox at {}", folder.path().display()), NextStep::CreateMailbox)
 }
@@ -191,14 +180,6 @@ fn located(error: Error, folder: &Folder) -> Error {
 
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn the_innermost_mount_decides_whether_it_is_a_network_one() {
-        let mounts = "/dev/a / ext4 rw 0 0\nnas:/ /my\\040home nfs4 rw 0 0\n/dev/b /my\\040home/local xfs rw 0 0\n";
-        let kinds =
-            ["/my home/shop", "/my home/local/shop", "/srv"].map(|path| super::network_mount(mounts, path.as_ref()));
-        assert_eq!(kinds, [Some("nfs4"), None, None]);
-    }
-
     /// Earlier versions can corrupt a WAL database that several processes write.
     #[test]
     fn the_bundled_sqlite_has_the_wal_reset_fix() {
