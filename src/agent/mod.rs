@@ -8,6 +8,7 @@ mod hosts;
 mod journal;
 mod mcp;
 mod next_step;
+mod program;
 mod reply;
 mod session;
 mod setup;
@@ -17,4 +18,4 @@ mod waiting;
 mod waking;
 mod wording;
 
-pub use cli::run_cli;
+pub use program::run_cli;

@@ -10,17 +10,33 @@ use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::plan::Plan;
 use crate::text::defuse;
 
-/// Ways for a call to end with a reply. The number is the exit code.
+/// Ways for a call to end with a reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     #[default]
-    Done = 0,
+    Done,
     /// A check found something wrong.
-    Failed = 1,
-    TimedOut = 3,
-    NotApproved = 4,
-    Stop = 5,
-    Suggestions = 57,
+    Failed,
+    TimedOut,
+    NotApproved,
+    Stop,
+    Suggestions,
+    /// The exit code of a command that the call ran.
+    Child(u8),
+}
+
+impl Outcome {
+    pub const fn exit_code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Failed => 1,
+            Self::TimedOut => 3,
+            Self::NotApproved => 4,
+            Self::Stop => 5,
+            Self::Suggestions => 57,
+            Self::Child(code) => code,
+        }
+    }
 }
 
 /// What may be marked as read once the reply has been written out.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::reply::terminal_safe;
 use crate::team::error::{Context, Result};
 use crate::text::defuse;
 
@@ -16,4 +17,8 @@ pub fn print_line(text: &str) -> Result<()> {
 /// Unlike `eprintln!`, survives a closed standard error.
 pub fn warn(text: &str) {
     let _ = writeln!(io::stderr(), "{}", defuse(text));
+}
+
+pub fn print_json(json: &str) -> Result<()> {
+    print_line(&terminal_safe(json))
 }

@@ -1,5 +1,6 @@
 //! Calls that block. A [`Wait`] says what to look for; each front end does its own sleeping.
 
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::commands;
@@ -27,10 +28,12 @@ pub struct Wait {
     began: Instant,
 }
 
-/// A call either has its reply or has to wait for it.
+/// What a call comes to.
 pub enum Step {
     Done(Reply),
     Wait(Wait),
+    /// The call wrote its own output as it went, which only a command can do.
+    Exit(ExitCode),
 }
 
 impl From<Reply> for Step {

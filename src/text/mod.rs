@@ -6,7 +6,7 @@ mod measure;
 mod normalize;
 mod secrets;
 
-pub use decode::decode;
+pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};

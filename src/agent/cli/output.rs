@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use crate::agent::journal;
-use crate::agent::reply::{Reply, failure_json, failure_text, terminal_safe};
-use crate::agent::stdio::{print_line, warn};
+use crate::agent::reply::{Reply, failure_json, failure_text};
+use crate::agent::stdio::{print_json, print_line, warn};
+use crate::agent::{commands, journal};
 use crate::mailbox::Mailbox;
 use crate::team::error::{Code, Error, Result};
 
@@ -20,10 +20,12 @@ impl Format {
             Self::Plain => print_line(&reply.text())?,
             Self::Json => print_json(&format!("{:#}", reply.json()))?,
         }
-        if let Some(Err(error)) = reply.receipt.zip(mailbox).map(|(receipt, mailbox)| receipt.confirm(mailbox)) {
+        if let (Some(receipt), Some(mailbox)) = (reply.receipt, mailbox)
+            && let Err(error) = receipt.confirm(mailbox)
+        {
             warn(&format!("This mail could not be marked as read, so it will come again: {error}"));
         }
-        Ok(ExitCode::from(reply.outcome as u8))
+        Ok(ExitCode::from(reply.outcome.exit_code()))
     }
 
     pub fn fail(self, error: &Error) -> ExitCode {
@@ -34,10 +36,6 @@ impl Format {
     }
 }
 
-pub fn print_json(json: &str) -> Result<()> {
-    print_line(&terminal_safe(json))
-}
-
 /// Prints help, or a mistake in the arguments in the format that they asked for.
 pub fn usage(error: &clap::Error) -> ExitCode {
     if !error.use_stderr() {
@@ -46,7 +44,8 @@ pub fn usage(error: &clap::Error) -> ExitCode {
     }
     let text = error.render().to_string();
     // To a host, exit 2 from a hook means "deny the tool".
-    if super::own_subcommand().is_some_and(|name| name == "hook") {
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    if commands::subcommand(arguments).is_some_and(|name| name == "hook") {
         journal::failed(journal::UNKNOWN_HOST, text.lines().next().unwrap_or_default());
         return ExitCode::SUCCESS;
     }

@@ -1,43 +1,186 @@
-//! Claiming and releasing files.
+//! Working in parallel: claims, and the turn to commit.
 
-use crate::agent::reply::Reply;
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::Timeout;
+use super::child::Child;
+use super::operation::{Access, Command, Context, Operation, Tool};
+use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
+use crate::agent::stdio::warn;
+use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::services::workplace;
+use crate::system::git;
 use crate::team::claim::{NewClaim, Workplace};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
-use crate::text::counted;
+use crate::text::{counted, one_line};
 
-pub fn claim(call: Call<'_>, paths: &[String], issue: Option<String>, for_member: Option<String>) -> Result<Reply> {
-    if paths.is_empty() {
-        return Err(Code::BadInput.error("no path was given", "Name the files or folders to claim."));
-    }
-    if let Some(pattern) = paths.iter().find(|path| path.contains('*')) {
-        return Err(Code::BadInput.error(format!("{pattern} is a pattern"), "Name files or folders."));
-    }
-    let (agent, place) = (call.agent()?, call.workplace());
-    let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, paths)?, place, issue, for_member })?;
-    let claims = agent.claims_of(holder)?;
-    Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
-        .line("When finished: `telepathy release`.")
-        .with("claims", claims)
-        .hinted(agent))
+pub const COMMANDS: &[Command] = &[
+    Command::new::<Claim>("claim", "Declare the files or folders that you will edit; the first claim wins"),
+    Command::new::<Release>("release", "End your claims"),
+    Command::new::<List>("claims", "List everyone's claims"),
+    Command::new::<Turn>("turn", "Run a commit when nobody else in this work tree is; exits as the command does"),
+];
+
+pub const TOOLS: &[Tool] =
+    &[Tool::new::<ClaimTool>("claim", "Claim files or folders before you edit them; the first claim wins.")];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+enum ClaimTool {
+    Claim(Claim),
+    Release(Release),
+    List(List),
 }
 
-pub fn release(call: Call<'_>, paths: &[String], pr: Option<&str>) -> Result<Reply> {
-    let released = call.agent()?.release(&in_work_tree(call, &call.workplace(), paths)?, pr)?;
-    let told = if pr.is_some() { " The team has been told of the PR." } else { "" };
-    Ok(Reply::new(format!("Released {}.{told}", counted(released.len(), "claim"))).with("released", released))
+impl Operation for ClaimTool {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        match self {
+            Self::Claim(claim) => claim.run(context),
+            Self::Release(release) => release.run(context),
+            Self::List(list) => list.run(context),
+        }
+    }
 }
 
-pub fn list(call: Call<'_>) -> Result<Reply> {
-    call.reader()?;
-    call.mailbox.upkeep().run_due_timers()?;
-    let claims = call.mailbox.claims()?;
-    Ok(Reply::new(if claims.is_empty() { "Nothing is claimed. `telepathy claim PATH` claims." } else { "" })
-        .lines(claims.iter().map(wording::claim))
-        .with("claims", claims))
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy claim src/auth tests/auth.rs --issue '#41'")]
+struct Claim {
+    /// Absolute, if you have changed folder
+    #[arg(required = true, value_name = "PATH", help = "Files or folders, which need not exist yet")]
+    #[serde(default)]
+    paths: Vec<String>,
+    #[arg(long, help = "The issue that the work is for")]
+    issue: Option<String>,
+    /// As the lead: give them to this member, whoever has them
+    #[arg(long = "for", value_name = "NAME")]
+    #[serde(rename = "for")]
+    for_member: Option<String>,
+}
+
+impl Operation for Claim {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { paths, issue, for_member } = self;
+        let call = context.call()?;
+        if paths.is_empty() {
+            return Err(Code::BadInput.error("no path was given", "Name the files or folders to claim."));
+        }
+        if let Some(pattern) = paths.iter().find(|path| path.contains('*')) {
+            return Err(Code::BadInput.error(format!("{pattern} is a pattern"), "Name files or folders."));
+        }
+        let agent = call.agent()?;
+        let place = call.workplace();
+        let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, &paths)?, place, issue, for_member })?;
+        let claims = agent.claims_of(holder)?;
+        Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
+            .line("When finished: `telepathy release`.")
+            .with("claims", claims)
+            .hinted(agent)
+            .into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy release --pr https://example.com/shop/pull/41")]
+struct Release {
+    #[arg(value_name = "PATH", help = "[default: all]")]
+    #[serde(default)]
+    paths: Vec<String>,
+    /// Announce the released work with this URL
+    #[arg(long, value_name = "URL")]
+    pr: Option<String>,
+}
+
+impl Operation for Release {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        let released =
+            call.agent()?.release(&in_work_tree(call, &call.workplace(), &self.paths)?, self.pr.as_deref())?;
+        let told = if self.pr.is_some() { " The team has been told of the PR." } else { "" };
+        Ok(Reply::new(format!("Released {}.{told}", counted(released.len(), "claim")))
+            .with("released", released)
+            .into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy claims")]
+struct List {}
+
+impl Operation for List {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        call.reader()?;
+        call.mailbox.upkeep().run_due_timers()?;
+        let claims = call.mailbox.claims()?;
+        Ok(Reply::new(if claims.is_empty() { "Nothing is claimed. `telepathy claim PATH` claims." } else { "" })
+            .lines(claims.iter().map(wording::claim))
+            .with("claims", claims)
+            .into())
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy turn -- git commit -m 'Rotate refresh tokens'")]
+struct Turn {
+    #[command(flatten)]
+    timeout: Timeout,
+    #[command(flatten)]
+    child: Child,
+}
+
+impl Operation for Turn {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { timeout, child } = self;
+        let call = context.call()?;
+        let agent = call.agent()?;
+        let place = call.workplace();
+        let Some(lock) = agent.lock_commits(&place.work_tree, timeout.or_default())? else {
+            let reply = Reply::new("Another member still has the turn, so nothing was run. Try again.");
+            return Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut).into());
+        };
+        let mut claims = agent.claims()?;
+        claims.retain(|claim| claim.member.id != agent.id());
+        let mut warnings = Vec::new();
+        for file in git::about_to_commit(Path::new(&place.work_tree), child.words.iter().any(commits_all)) {
+            if let Some(claim) = claims.iter().find(|claim| claim.overlaps(&place.repository, &file)) {
+                let warning = one_line(&format!("warning: {file} is staged, but {} has claimed it", claim.member));
+                warn(&warning);
+                warnings.push(warning);
+            }
+        }
+        let code = child.run(context)?;
+        drop(lock);
+        let text = format!("finished its turn: `{}` exited {code}", child.summary());
+        // The commit is made, so its exit code matters more than a failure to say so.
+        if let Err(error) = agent.report_commit(&place.work_tree, &text) {
+            warn(&format!("The team could not be told: {error}"));
+        }
+        Ok(Reply::default().with("warnings", warnings).with("exitCode", code).outcome(Outcome::Child(code)).into())
+    }
+}
+
+/// `--all`, `-a` or `-am`.
+fn commits_all(word: &OsString) -> bool {
+    let is_short_flags = |word: &str| word.starts_with('-') && word[1..].chars().all(|c| c.is_ascii_alphabetic());
+    word.to_str().is_some_and(|word| word == "--all" || (is_short_flags(word) && word.contains('a')))
 }
 
 fn in_work_tree(call: Call<'_>, place: &Workplace, paths: &[String]) -> Result<Vec<String>> {

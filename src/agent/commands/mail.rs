@@ -1,25 +1,221 @@
-//! Sending, receiving and looking back.
+//! Sending and receiving mail.
 
 use std::time::Duration;
 
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+use super::arguments::{MessageRef, Text, Timeout};
+use super::board::Update;
+use super::operation::{Access, Command, Context, Operation, Tool, bad_arguments};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Wait};
+use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waking;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
 use crate::team::board::Report;
-use crate::team::error::{Code, Result};
+use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::{Member, Who};
-use crate::team::message::{Budget, Discard, Draft, Query};
+use crate::team::message::{Budget, Discard, Draft};
 use crate::team::protocol::{AfterTimeout, Phase};
 use crate::text::{counted, headline};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.
 const HEAD_BYTES: usize = Budget::CALL.bytes - 1000;
-const HISTORY_HEAD_BYTES: usize = 4000;
-pub const HISTORY_LIMIT: usize = 1000;
+
+pub const COMMANDS: &[Command] = &[
+    Command::new::<SendTo>("send", "Send a message: direct with --to, else to everyone"),
+    Command::new::<WaitFor>("wait", "Print unread mail, waiting for some if there is none"),
+    Command::new::<Read>("read", "Print unread mail and mark it as read"),
+    Command::new::<Unread>("unread", "Preview unread mail without marking it"),
+    Command::new::<Ack>("ack", "Acknowledge messages"),
+];
+
+pub const TOOLS: &[Tool] = &[
+    Tool::new::<Outgoing>("send", "Broadcast. Only for what changes everyone's work."),
+    Tool::new::<SendTo>("send_to", "Send a direct message."),
+    Tool::new::<WaitFor>("wait", "Return unread mail, waiting for some if there is none."),
+    Tool::new::<Read>("read", "Return unread mail and mark it as read."),
+    Tool::new::<Unread>("unread", "Preview unread mail without marking it."),
+    Tool::new::<Ack>("ack", "Mark unread mail as read without showing it (target), or acknowledge messages (ids)."),
+];
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy send --to ren - <<'EOF'\n  `Token` now has an expiry.\n  EOF")]
+struct SendTo {
+    /// Members or groups, or user, leader or all
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[serde(deserialize_with = "comma_separated")]
+    #[schemars(with = "String", description = "Names or groups with commas, leader, or user (the person)")]
+    to: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    message: Outgoing,
+    /// Remember that you wait for the reply, in these words if you give any
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, default_missing_value = "")]
+    note: Option<String>,
+}
+
+fn comma_separated<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(String::deserialize(deserializer)?.split(',').map(str::to_owned).collect())
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Outgoing {
+    #[command(flatten)]
+    content: Text,
+    /// Answer this message; the answer to a direct one is direct
+    #[arg(long, value_name = "ID")]
+    #[schemars(description = "Message id")]
+    reply_to: Option<MessageRef>,
+    /// Ask for an acknowledgement
+    #[arg(long)]
+    #[serde(default)]
+    ack: bool,
+    /// Makes a retry harmless
+    #[arg(long, value_name = "K", help = "Makes a retry harmless: the same key sends only once")]
+    key: Option<String>,
+    #[arg(skip)]
+    #[serde(flatten)]
+    update: Update,
+}
+
+impl Operation for SendTo {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { to, message, mut note } = self;
+        let Outgoing { content, reply_to, ack, key, update } = message;
+        // In `send --note TEXT`, the only text is the message.
+        let text = content.or_else(|| note.as_mut().map(std::mem::take)).read("the message")?;
+        let draft = Draft { to, text, reply_to: reply_to.map(|id| id.0), wants_ack: ack, key };
+        send(context.call()?, &draft, update.into(), note.as_deref()).map(Step::from)
+    }
+}
+
+impl Operation for Outgoing {
+    const ACCESS: Access = SendTo::ACCESS;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        SendTo { to: Vec::new(), message: self, note: None }.run(context)
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Exits 3 on a timeout and 5 when the work is over.\n\nExample:\n  telepathy wait --timeout 50")]
+struct WaitFor {
+    /// Wait for the answer to this question or plan instead
+    #[arg(long = "for", value_name = "ID")]
+    #[serde(rename = "for")]
+    awaited: Option<String>,
+    /// For a background shell: exit once there is mail worth waking for, and mark nothing
+    #[arg(long, conflicts_with_all = ["awaited", "timeout"])]
+    #[serde(skip)]
+    idle: bool,
+    #[command(flatten)]
+    #[serde(default)]
+    #[schemars(description = "Seconds, at most 55")]
+    timeout: Timeout,
+}
+
+impl Operation for WaitFor {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        if self.idle {
+            let agent = call.agent()?;
+            let session = call.session()?.filter(|session| session.member.is_some());
+            let news = waking::await_mail(agent, session.map(|session| session.id))?;
+            return Ok(Reply::default().with("mail", news.is_some()).lines(news).into());
+        }
+        let awaited = match self.awaited {
+            None => Awaited::Mail,
+            Some(id) if id.starts_with("pln") => Awaited::Verdict(id.parse()?),
+            Some(id) => Awaited::Answer(id.parse()?),
+        };
+        Ok(Wait::new(call.agent()?, awaited, self.timeout.or_default()).into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy read --limit 10")]
+struct Read {
+    #[arg(long, value_name = "N", help = "At most this many [default and most: 50]")]
+    limit: Option<usize>,
+    /// Mark without showing
+    #[arg(long, value_name = "broadcast|dm|all", conflicts_with = "limit")]
+    #[serde(skip)]
+    discard: Option<Discard>,
+}
+
+impl Operation for Read {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        if let Some(which) = self.discard {
+            return discard(call, which).map(Step::from);
+        }
+        let agent = call.agent()?;
+        let batch = agent.collect(Budget::CALL.at_most(self.limit))?;
+        let nothing = batch.messages.is_empty() && batch.remaining == 0;
+        let stop = agent.stop_order(agent.id())?;
+        Ok(hand_over(agent, batch)
+            .line(if nothing { "No unread mail." } else { "" })
+            .notes(stop.iter().map(wording::stop_order))
+            .hinted(agent)
+            .into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy unread")]
+struct Unread {
+    #[arg(long, value_name = "N", help = "At most this many [default and most: 50]")]
+    limit: Option<usize>,
+}
+
+impl Operation for Unread {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let agent = context.call()?.agent()?;
+        let batch = agent.preview(Budget::CALL.at_most(self.limit))?;
+        let total = batch.messages.len() + batch.remaining;
+        let next =
+            if total == 0 { "No unread mail." } else { "This was a preview. `telepathy read` marks mail as read." };
+        Ok(listing(Some(agent.id()), &batch).line(next).into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy ack 7 9")]
+struct Ack {
+    #[arg(required = true, value_name = "ID", help = "The messages' ids")]
+    ids: Option<Vec<MessageRef>>,
+    #[arg(skip)]
+    target: Option<Discard>,
+}
+
+impl Operation for Ack {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        let reply = match (self.ids, self.target) {
+            (Some(ids), _) => acknowledge(call, &ids.iter().map(|id| id.0).collect::<Vec<_>>())?,
+            (None, Some(which)) => discard(call, which)?,
+            (None, None) => return Err(bad_arguments("target is missing")),
+        };
+        Ok(reply.into())
+    }
+}
 
 /// With a `note`, also makes a waiting item that says so, or that sums the message up if it is empty.
 pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str>) -> Result<Reply> {
@@ -69,19 +265,9 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
         .with("message", &message)
         .with("replayed", replayed)
         .with("offline", offline)
-        .and(crate::agent::commands::panes::undelivered(&undelivered))
+        .and(super::panes::undelivered(&undelivered))
         .notes(notes)
         .hinted(agent))
-}
-
-/// Waits for mail, or for the answer to the plan or question `awaited`.
-pub fn wait(call: Call<'_>, awaited: Option<&str>, timeout: Duration) -> Result<Wait> {
-    let awaited = match awaited {
-        None => Awaited::Mail,
-        Some(id) if id.starts_with("pln") => Awaited::Verdict(id.parse()?),
-        Some(id) => Awaited::Answer(id.parse()?),
-    };
-    Ok(Wait::new(call.agent()?, awaited, timeout))
 }
 
 /// What ends a wait for mail before its time: some mail, or the end of the work.
@@ -95,14 +281,6 @@ pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
         return Ok(Some(guided(agent, listing(None, &batch))?.outcome(Outcome::Stop)));
     }
     Ok(None)
-}
-
-/// Words a delivery and throws it away, so that the real one finds its statements prepared.
-pub fn rehearse(agent: Agent<'_>) -> Result<()> {
-    let batch = agent.preview(Budget::CALL)?;
-    let newest = agent.message_for(agent.newest_message()?, Some(agent.id())).ok();
-    let sample = wording::messages(newest.as_slice(), Some(agent.id()), HEAD_BYTES);
-    guided(agent, listing(None, &batch).lines(sample).with("message", newest)).map(drop)
 }
 
 pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
@@ -138,25 +316,6 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
     Ok(reply.with("phase", phase).notes([orphaned.unwrap_or_else(|| guidance.to_owned())]).hinted(agent))
 }
 
-pub fn read(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
-    let agent = call.agent()?;
-    let batch = agent.collect(Budget::CALL.at_most(limit))?;
-    let nothing = batch.messages.is_empty() && batch.remaining == 0;
-    let stop = agent.stop_order(agent.id())?;
-    Ok(hand_over(agent, batch)
-        .line(if nothing { "No unread mail." } else { "" })
-        .notes(stop.iter().map(wording::stop_order))
-        .hinted(agent))
-}
-
-pub fn unread(call: Call<'_>, limit: Option<usize>) -> Result<Reply> {
-    let agent = call.agent()?;
-    let batch = agent.preview(Budget::CALL.at_most(limit))?;
-    let total = batch.messages.len() + batch.remaining;
-    let next = if total == 0 { "No unread mail." } else { "This was a preview. `telepathy read` marks mail as read." };
-    Ok(listing(Some(agent.id()), &batch).line(next))
-}
-
 /// Mail in a reply that marks it as read once written out.
 pub fn hand_over(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
     listing(Some(agent.id()), &batch).receipt(Receipt::Mail(agent.id(), batch))
@@ -170,7 +329,7 @@ fn listing(reader: Option<MemberId>, batch: &UnreadBatch) -> Reply {
         .with("remaining", batch.remaining)
 }
 
-pub fn discard(call: Call<'_>, which: Discard) -> Result<Reply> {
+fn discard(call: Call<'_>, which: Discard) -> Result<Reply> {
     let agent = call.agent()?;
     let discarded = agent.discard(which)?;
     let remaining = agent.me()?.unread;
@@ -181,35 +340,8 @@ pub fn discard(call: Call<'_>, which: Discard) -> Result<Reply> {
         .with("remaining", remaining))
 }
 
-pub fn acknowledge(call: Call<'_>, ids: &[MessageId]) -> Result<Reply> {
+fn acknowledge(call: Call<'_>, ids: &[MessageId]) -> Result<Reply> {
     call.agent()?.acknowledge(ids)?;
     let listed: Vec<String> = ids.iter().map(MessageId::to_string).collect();
     Ok(Reply::new(format!("Acknowledged {}.", listed.join(", "))).with("acknowledged", ids))
-}
-
-pub fn show(call: Call<'_>, id: MessageId) -> Result<Reply> {
-    let reader = call.reader()?;
-    let message = call.mailbox.message_for(id, reader)?;
-    Ok(Reply::new(wording::message(&message, reader, usize::MAX))
-        .line(wording::receipts(&message))
-        .with("message", message))
-}
-
-pub fn history(call: Call<'_>, query: &Query) -> Result<Reply> {
-    if query.limit > HISTORY_LIMIT {
-        let message = format!("history returns at most {HISTORY_LIMIT} messages at a time");
-        return Err(Code::TooLarge.error(message, "Page back with --before ID."));
-    }
-    let reader = call.reader()?;
-    let messages = call.mailbox.history(query, reader)?;
-    let next = match messages.first() {
-        None => "No messages match.".to_owned(),
-        Some(oldest) if messages.len() == query.limit => format!("For older ones, add --before {}.", oldest.id.0),
-        Some(_) => String::new(),
-    };
-    Ok(Reply::default()
-        .lines(wording::messages(&messages, reader, HISTORY_HEAD_BYTES))
-        .line(next)
-        .line(if reader.is_none() { "Direct messages are left out. Add --as NAME to see your own." } else { "" })
-        .with("messages", messages))
 }

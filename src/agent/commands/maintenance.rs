@@ -1,18 +1,136 @@
 //! Care of the data: export, import, backup and prune. Each reports how far it has got.
 
-use std::io::{BufRead, Read, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
+use clap::Args;
+
+use super::operation::{Access, Command, Context, Operation};
+use super::progress::Meter;
 use super::report;
 use crate::agent::reply::{Reply, terminal_safe};
+use crate::agent::waiting::Step;
 use crate::mailbox::Mailbox;
 use crate::services::workplace::resolved;
+use crate::services::{files, when};
 use crate::team::archive::{Archived, LINE_BYTES};
-use crate::team::error::{Code, Context, Error, Result};
+use crate::team::error::{Code, Context as _, Error, Result};
 use crate::team::id::MessageId;
 use crate::team::time::Time;
 use crate::team::{limits, words};
-use crate::text::counted;
+use crate::text::{counted, decode_stream};
+
+pub const COMMANDS: &[Command] = &[
+    Command::new::<Export>(
+        "export",
+        "Write all messages as JSON Lines, or a Markdown report with the plans, answers and decisions",
+    ),
+    Command::new::<Import>("import", "Load exported JSON Lines into an empty mailbox, all or nothing"),
+    Command::new::<Backup>("backup", "Copy the whole mailbox to one file, while the team runs"),
+    Command::new::<Prune>("prune", "Delete old messages; unread mail, open requests, plans, decisions and memory stay"),
+];
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  telepathy export > team.jsonl\n  telepathy export --format markdown --output report.md"
+)]
+struct Export {
+    /// jsonl or markdown
+    #[arg(long, default_value = "jsonl")]
+    format: ExportFormat,
+    /// Short for --format markdown
+    #[arg(long, conflicts_with = "format")]
+    markdown: bool,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+}
+
+impl Operation for Export {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let mailbox = context.call()?.mailbox;
+        let format = if self.markdown { ExportFormat::Markdown } else { self.format };
+        let Some(file) = self.output else {
+            export_with_meter(mailbox, format, io::stdout().lock())?;
+            return Ok(Step::Exit(ExitCode::SUCCESS));
+        };
+        check_target(mailbox, &file, self.force)?;
+        let mut count = 0;
+        files::replace(&file, |out| {
+            count = export_with_meter(mailbox, format, out).map_err(io::Error::other)?;
+            Ok(())
+        })?;
+        let news = format!("Exported {} to {}.", counted(count, "message"), file.display());
+        Ok(Reply::new(news).with("exported", count).into())
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy import team.jsonl --team archive")]
+struct Import {
+    /// The file, or - for standard input
+    file: PathBuf,
+}
+
+impl Operation for Import {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let (source, size) = open_text(&self.file)?;
+        let mut meter = Meter::new("Importing");
+        import(context.call_creating()?.mailbox, source, size, &mut |done, total| meter.show(done, total))
+            .map(Step::from)
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy backup ~/backups/shop.db")]
+struct Backup {
+    /// The file to make
+    file: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl Operation for Backup {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let mut meter = Meter::new("Copying");
+        backup(context.call()?.mailbox, &self.file, self.force, &mut |done, total| meter.show(done, total))
+            .map(Step::from)
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy prune --before 90d\n  telepathy prune --before 2026-10-01 --yes")]
+struct Prune {
+    /// Such as 90d, 2026-10-01 or an ISO 8601 time
+    #[arg(long, value_name = "DATE")]
+    before: String,
+    /// Delete them; without this it only previews
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Operation for Prune {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let mailbox = context.call()?.mailbox;
+        let before = when::parse(&self.before, mailbox.now())?;
+        let mut meter = Meter::new("Pruning");
+        prune(mailbox, before, self.yes, &mut |done, total| meter.show(done, total)).map(Step::from)
+    }
+}
 
 words! {
     ExportFormat {
@@ -22,10 +140,10 @@ words! {
 }
 
 /// Is told how much is done, and of how much.
-pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+type Progress<'a> = &'a mut dyn FnMut(usize, usize);
 
 /// Writes every message, direct ones too, as they all were at one moment. Returns how many.
-pub fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress: Progress<'_>) -> Result<usize> {
+fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress: Progress<'_>) -> Result<usize> {
     let mut write = |text: String| writeln!(out, "{text}").context("write the export");
     mailbox.read_transaction(|| {
         if format == ExportFormat::Markdown {
@@ -47,7 +165,7 @@ pub fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, prog
 }
 
 /// `size` is the source's length in bytes, or 0 if that is not known.
-pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Progress<'_>) -> Result<Reply> {
+fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Progress<'_>) -> Result<Reply> {
     let (mut bytes, mut done) = (Vec::new(), 0);
     let mut next_line = || {
         bytes.clear();
@@ -61,9 +179,18 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
         if bytes.len() > LINE_BYTES {
             return Err(Code::TooLarge.error("it is over 16 MiB", "Each line is one message."));
         }
-        let line = str::from_utf8(&bytes).map_err(|_| limits::binary("it"))?.trim_start_matches('\u{feff}').trim();
-        let message = (!line.is_empty()).then(|| Archived::parse(line)).transpose()?;
-        Ok((!bytes.is_empty()).then_some(message))
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let line = match str::from_utf8(&bytes) {
+            // Exports that were joined with cat may each begin with a byte order mark.
+            Ok(line) if !line.contains('\0') => line.trim_start_matches('\u{feff}').trim(),
+            _ => return Err(limits::binary("it")),
+        };
+        if line.is_empty() {
+            return Ok(Some(None));
+        }
+        Ok(Some(Some(Archived::parse(line)?)))
     };
     let lines = (1..).map_while(|number: usize| {
         let named = |error: Error| Error {
@@ -83,7 +210,7 @@ pub fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress
 }
 
 /// The copy appears under its name only once it is whole.
-pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_>) -> Result<Reply> {
+fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_>) -> Result<Reply> {
     let target = check_target(mailbox, file, force)?;
     let doing = format!("write {}", file.display());
     let folder = target.parent().unwrap_or(&target);
@@ -103,7 +230,7 @@ pub fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_
 }
 
 /// Refuses to write over a file by mistake, and ever to write among the mailbox's own. Returns where it leads.
-pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> {
+fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> {
     let target = resolved(&std::path::absolute(file).context("find the working folder")?);
     let is_database = target.file_name().is_some_and(|name| name.to_string_lossy().starts_with("mailbox.db"));
     let (fault, hint) = if is_database && target.parent() == Some(&resolved(mailbox.path())) {
@@ -118,7 +245,7 @@ pub fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathB
     Err(Code::BadInput.error(format!("{} {fault}", file.display()), hint))
 }
 
-pub fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
+fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
     let (prunable, kept) = mailbox.prunable(before)?;
     let pruned = if confirmed { mailbox.upkeep().prune(before, |done| progress(done, prunable))? } else { 0 };
     let (verb, count) = if confirmed { ("Deleted", pruned) } else { ("Would delete", prunable) };
@@ -135,4 +262,30 @@ pub fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progres
     .with("prunable", prunable)
     .with("kept", kept)
     .with("pruned", pruned))
+}
+
+fn export_with_meter(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {
+    let mut out = BufWriter::new(out);
+    let mut meter = Meter::new("Exporting");
+    let count = export(mailbox, format, &mut out, &mut |done, total| meter.show(done, total))?;
+    out.flush().context("write the export").map(|()| count)
+}
+
+/// A file as UTF-8, and its size in bytes, or 0 if that is not known.
+fn open_text(path: &Path) -> Result<(impl BufRead, usize)> {
+    let unreadable = |cause: io::Error| {
+        Code::BadInput
+            .error(format!("could not read {}: {cause}", path.display()), "Name a file that `telepathy export` wrote.")
+    };
+    let (source, size): (Box<dyn Read>, u64) = if path == Path::new("-") {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        (Box::new(file), size)
+    };
+    let mut source = BufReader::new(decode_stream(source));
+    // A folder opens, and fails only when it is read.
+    source.fill_buf().map_err(unreadable)?;
+    Ok((source, size as usize))
 }

@@ -1,12 +1,18 @@
 //! Joining, leaving and the roster.
 
+use clap::{Args, Subcommand};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::journal;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
+use crate::agent::waiting::Step;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
-use crate::team::error::Result;
-use crate::team::member::{JoinParams, Who};
+use crate::team::error::{Code, Result};
+use crate::team::member::{Behavior, JoinParams, Profile, Who};
 use crate::team::memory::Mode;
 use crate::team::message::{Kind, Query};
 use crate::team::protocol::Group;
@@ -16,6 +22,209 @@ use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;
 const RECENT_BYTES: usize = 400;
+
+pub const COMMANDS: &[Command] = &[
+    Command::new::<Join>("join", "Join the team, or take over the member that had this name"),
+    Command::new::<Leave>("leave", "Leave the team; mail is kept for your return"),
+    Command::new::<List>("list", "Show who is on the team and what they are doing"),
+    Command::new::<Whoami>("whoami", "Show which member and mailbox your commands use"),
+    Command::group::<GroupCommand>("group", "Named groups to send to; the lead defines them"),
+];
+
+pub const START_TOOL: &str = "start";
+pub const LIST_TOOL: &str = "list";
+
+pub const TOOLS: &[Tool] = &[
+    Tool::new::<Join>(
+        START_TOOL,
+        "Join the team, or take back the member that had this name. Returns the roster and context.",
+    ),
+    Tool::new::<List>(LIST_TOOL, "Who is on the team and what they are doing. Works before telepathy_start."),
+    Tool::new::<GroupTool>("group", "List groups. As the lead, define one; no members removes it."),
+];
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy join mika --role reviewer --competence Rust")]
+struct Join {
+    /// 1 to 32 characters in any script, without spaces
+    name: String,
+    /// leader, member or any word [default: as last time, else member]
+    #[arg(long)]
+    role: Option<String>,
+    /// Take the name even from a live session
+    #[arg(long)]
+    #[serde(default)]
+    takeover: bool,
+    #[arg(
+        long = "skill",
+        value_name = "NAME",
+        help_heading = "Profile",
+        help = "A skill that you prefer to use (repeatable)"
+    )]
+    #[serde(default, rename = "preferredSkills")]
+    skills: Vec<String>,
+    #[command(flatten)]
+    #[serde(default)]
+    profile: ProfileFields,
+}
+
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[command(next_help_heading = "Profile")]
+#[serde(default)]
+struct ProfileFields {
+    #[arg(long, value_name = "TEXT", help = "Something you can get done (repeatable)")]
+    competence: Vec<String>,
+    #[arg(long, value_name = "TEXT", help = "Your character")]
+    personality: Option<String>,
+    #[arg(long = "strength", value_name = "TEXT", help = "Something you are good at (repeatable)")]
+    strengths: Vec<String>,
+    #[command(flatten)]
+    behavior: BehaviorFields,
+}
+
+#[derive(Args, Default, Deserialize, JsonSchema)]
+struct BehaviorFields {
+    #[arg(
+        long = "behaviour",
+        alias = "behavior",
+        value_name = "TEXT",
+        help = "How you work, such as proactive or reactive"
+    )]
+    style: Option<String>,
+    #[arg(skip)]
+    communication: Option<String>,
+    #[arg(skip)]
+    focus: Option<String>,
+}
+
+impl Operation for Join {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { name, role, takeover, skills, profile } = self;
+        let ProfileFields { competence, personality, strengths, behavior } = profile;
+        let BehaviorFields { style, communication, focus } = behavior;
+        let profile =
+            Profile { competence, personality, strengths, behavior: Behavior { style, communication, focus } };
+        let params = JoinParams { name, role, takeover, preferred_skills: skills, profile, ..JoinParams::default() };
+        // A refused join must not leave a new mailbox behind.
+        params.check()?;
+        let (reply, session) = join(context.call_creating()?, params)?;
+        context.joined.set(session);
+        Ok(reply.into())
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy leave --as mika")]
+struct Leave;
+
+impl Operation for Leave {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        leave(context.call()?).map(Step::from)
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy list")]
+struct List {
+    /// One short line for a tmux or shell status line; empty where there is no mailbox
+    #[arg(long)]
+    #[serde(skip)]
+    oneline: bool,
+}
+
+impl Operation for List {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        if !self.oneline {
+            return list(context.call()?).map(Step::from);
+        }
+        match context.call() {
+            Err(error) if error.code == Code::NoMailbox => Ok(Reply::default().into()),
+            call => one_line_summary(call?).map(Step::from),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy whoami")]
+struct Whoami;
+
+impl Operation for Whoami {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let agent = context.call()?.agent()?;
+        let me = agent.me()?;
+        Ok(Reply::new(wording::member(&me, agent.now()).trim_start_matches("- "))
+            .lines(wording::profile(&me))
+            .line(format!("Mailbox: {}", agent.path().display()))
+            .with("name", &me.name)
+            .with("member", me)
+            .with("mailbox", agent.path().to_string_lossy())
+            .into())
+    }
+}
+
+#[derive(Subcommand)]
+#[command(after_help = "Example:\n  telepathy group set backend mika ren")]
+enum GroupCommand {
+    /// Define a group, or replace its members
+    #[command(after_help = "Example:\n  telepathy group set backend mika ren")]
+    Set {
+        /// The name to use with --to
+        name: String,
+        /// Its members
+        #[arg(required = true, value_name = "MEMBER", value_delimiter = ',')]
+        members: Vec<String>,
+    },
+    /// Remove a group
+    #[command(after_help = "Example:\n  telepathy group remove backend")]
+    Remove {
+        /// The group's name
+        name: String,
+    },
+    /// List the groups
+    #[command(after_help = "Example:\n  telepathy group list")]
+    List,
+}
+
+impl Operation for GroupCommand {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        let reply = match self {
+            Self::Set { name, members } => set_group(call, &name, &members)?,
+            Self::Remove { name } => set_group(call, &name, &[])?,
+            Self::List => groups(call)?,
+        };
+        Ok(reply.into())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GroupTool {
+    name: Option<String>,
+    #[serde(default)]
+    members: Vec<String>,
+}
+
+impl Operation for GroupTool {
+    const ACCESS: Access = GroupCommand::ACCESS;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let command = match self.name {
+            Some(name) => GroupCommand::Set { name, members: self.members },
+            None => GroupCommand::List,
+        };
+        command.run(context)
+    }
+}
 
 /// Also returns the session that is now the member, if the caller has one.
 pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
@@ -92,7 +301,7 @@ pub fn leave(call: Call<'_>) -> Result<Reply> {
     Ok(Reply::new(format!("{0} left. Mail is kept until `telepathy join {0}`.", me.name)).with("member", me))
 }
 
-pub fn list(call: Call<'_>) -> Result<Reply> {
+fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let (members, console) = (call.mailbox.roster()?, call.mailbox.is_console_open());
     Ok(Reply::default()
@@ -105,7 +314,7 @@ pub fn list(call: Call<'_>) -> Result<Reply> {
 }
 
 /// Only counts: a status line may act on what it is given, so nobody's text goes there.
-pub fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
+fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
     let online = mailbox.members()?.iter().filter(|member| member.presence.online).count();
     let waiting = mailbox.open_requests()?.iter().filter(|request| request.needs_person()).count();
     let unread: usize = mailbox.unseen()?.values().map(|unseen| unseen.for_person + unseen.talk).sum();
@@ -120,24 +329,13 @@ pub fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
     Ok(Reply::new(line).with("online", online).with("needYou", waiting).with("unread", unread))
 }
 
-pub fn whoami(call: Call<'_>) -> Result<Reply> {
-    let agent = call.agent()?;
-    let me = agent.me()?;
-    Ok(Reply::new(wording::member(&me, agent.now()).trim_start_matches("- "))
-        .lines(wording::profile(&me))
-        .line(format!("Mailbox: {}", agent.path().display()))
-        .with("name", &me.name)
-        .with("member", me)
-        .with("mailbox", agent.path().to_string_lossy()))
-}
-
 /// No members removes the group.
-pub fn set_group(call: Call<'_>, name: &str, members: &[String]) -> Result<Reply> {
+fn set_group(call: Call<'_>, name: &str, members: &[String]) -> Result<Reply> {
     call.agent()?.set_group(name, members)?;
     groups(call)
 }
 
-pub fn groups(call: Call<'_>) -> Result<Reply> {
+fn groups(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let groups = call.mailbox.groups()?;
     let names = |group: &Group| group.members.iter().map(Who::to_string).collect::<Vec<_>>().join(", ");

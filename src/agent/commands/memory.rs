@@ -1,7 +1,14 @@
-//! Reading and writing memory, and proposing changes to it in a handoff.
+//! Reading and writing memory.
 
+use clap::{Args, Subcommand};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::handoff;
+use super::operation::{Access, Command, Context, Operation, Tool, bad_arguments};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
+use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
 use crate::services::conditions::{self, NetworkPolicy};
@@ -9,14 +16,274 @@ use crate::services::workplace;
 use crate::team::claim::Workplace;
 use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::HandoffId;
-use crate::team::memory::{Change, Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::id::{HandoffId, ItemId};
+use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
 use crate::team::suggestion::{Suggestion, suggestions};
 use crate::text::{counted, fingerprint};
 
 const CLOSED_LISTED: usize = 200;
 
-pub fn mode(call: Call<'_>) -> Result<Reply> {
+pub const COMMANDS: &[Command] =
+    &[Command::new::<Mem>("mem", "Keep what a later session cannot read back from files, git or issues")];
+
+pub const TOOLS: &[Tool] = &[Tool::new::<Mem>(
+    "mem",
+    "Keep what a later session cannot read from files, git or issues. In a handoff, give its request \
+     with add, update and close to propose them, then call done.",
+)];
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy mem now 'Rotating refresh tokens'")]
+struct Mem {
+    #[command(subcommand)]
+    #[serde(flatten)]
+    command: MemCommand,
+    #[command(flatten)]
+    #[serde(flatten)]
+    scope: Scope,
+    // On the command line, a change with a request is `handoff propose`.
+    #[arg(skip)]
+    request: Option<HandoffId>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Scope {
+    #[arg(long, global = true, value_name = "NAME", display_order = 99)]
+    #[arg(help = "Use this branch's memory [default: the one checked out]")]
+    branch: Option<String>,
+}
+
+impl Scope {
+    pub fn call(self, context: &Context, make: impl FnOnce(Call<'_>) -> Result<Reply>) -> Result<Step> {
+        context.call()?.on_branch(self.branch, make).map(Step::from)
+    }
+}
+
+#[derive(Subcommand, Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+enum MemCommand {
+    /// Show whether memory is on, derived or off; only the person changes that
+    #[command(after_help = "Example:\n  telepathy mem mode --json")]
+    Mode,
+    /// Say what you are doing, in place of what you said before
+    #[command(after_help = "Example:\n  telepathy mem now 'Rotating refresh tokens' --evidence 'issue:#41'")]
+    Now {
+        #[arg(help = "At most 100 characters")]
+        text: String,
+        #[command(flatten)]
+        #[serde(flatten)]
+        links: Links,
+        #[arg(long, help = "Makes a retry harmless")]
+        key: Option<String>,
+        #[arg(skip)]
+        #[serde(flatten)]
+        decision: Decided,
+    },
+    /// Add an item; read `mem list` first, and update a near one instead
+    #[command(after_help = "Example:\n  telepathy mem add --kind waiting --text 'Review' --close-when 'pr:#41'")]
+    Add {
+        #[command(flatten)]
+        #[serde(flatten)]
+        new: New,
+        #[command(flatten)]
+        #[serde(flatten)]
+        decision: Decided,
+    },
+    /// Change an item of yours
+    #[command(after_help = "Example:\n  telepathy mem update mem-003 --if-version 1 --text 'Migrate, then deploy'")]
+    Update {
+        #[command(flatten)]
+        #[serde(flatten)]
+        update: Rewording,
+        #[command(flatten)]
+        #[serde(flatten)]
+        version: IfVersion,
+        #[command(flatten)]
+        #[serde(flatten)]
+        decision: Decided,
+    },
+    /// Close an item of yours
+    #[command(after_help = "Example:\n  telepathy mem close mem-003 --reason 'Deployed'")]
+    Close {
+        #[command(flatten)]
+        #[serde(flatten)]
+        close: Closing,
+        #[command(flatten)]
+        #[serde(flatten)]
+        version: IfVersion,
+    },
+    /// List the branch's items
+    #[command(after_help = "Example:\n  telepathy mem list --kind decision")]
+    List {
+        #[arg(long, help = "Only this kind")]
+        kind: Option<ItemKind>,
+        /// Also the last 200 that were closed
+        #[arg(long)]
+        #[serde(default)]
+        all: bool,
+    },
+    /// Say which of your items to look at again; exits 57 if there are any
+    #[command(after_help = "Example:\n  telepathy mem check --suggest --quiet")]
+    Check {
+        /// What it does anyway
+        #[arg(long)]
+        #[serde(skip)]
+        suggest: bool,
+        /// Always exit 0, and print one line only when there is something new
+        #[arg(long)]
+        #[serde(skip)]
+        quiet: bool,
+    },
+    /// Refused: only the person purges, in the console
+    #[command(after_help = "Example:\n  telepathy mem close mem-003   # what an agent does instead of purge")]
+    #[serde(skip)]
+    Purge {
+        #[arg(hide = true, allow_hyphen_values = true)]
+        anything: Vec<String>,
+    },
+    // On the command line this is `handoff done`.
+    #[command(skip)]
+    Done,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct New {
+    #[arg(long, help = "now, waiting, next, external, decision or note")]
+    kind: ItemKind,
+    #[arg(long, allow_hyphen_values = true, help = "At most 1,000 characters")]
+    text: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    links: Links,
+    #[arg(long, help = "Makes a retry harmless")]
+    key: Option<String>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Rewording {
+    /// Such as mem-003
+    id: ItemId,
+    #[arg(long, allow_hyphen_values = true, help = "The new text")]
+    text: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    links: Links,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Closing {
+    /// Such as mem-003
+    id: ItemId,
+    #[arg(long, allow_hyphen_values = true, help = "At most 300 characters")]
+    reason: Option<String>,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct IfVersion {
+    #[arg(long, value_name = "N", help = "The version that you read; exits 51 if there is a newer one")]
+    if_version: Option<u32>,
+}
+
+// These stay text until we parse them, since clap's errors would repeat a secret.
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Links {
+    /// manual, replaced, issue:#N, pr:#N, branch:NAME?merged=REF, branch:NAME?deleted, session:verify:N, plan:ID, reply:ID or at:TIME
+    #[arg(long, value_name = "CONDITION")]
+    close_when: Option<String>,
+    /// path:REL[:LINE], commit:HEX, issue:#N, pr:#N or url:URL (up to 5)
+    #[arg(long, value_name = "REFERENCE")]
+    #[serde(default)]
+    evidence: Vec<String>,
+}
+
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[command(next_help_heading = "Decisions")]
+#[serde(rename_all = "camelCase")]
+pub struct Decided {
+    /// The person's own words, unchanged
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    quote: Option<String>,
+    /// When they said them, in ISO 8601 with an offset
+    #[arg(long, value_name = "TIME")]
+    quote_at: Option<String>,
+    /// Where confirming writes it: issue:#N, pr:#N or path:REL.md
+    #[arg(long, value_name = "PLACE")]
+    promote_to: Option<String>,
+}
+
+fn content(text: String, links: Links, Decided { quote, quote_at, promote_to }: Decided) -> Result<Content> {
+    Ok(Content {
+        text,
+        close_when: links.close_when.map(|text| text.parse()).transpose()?,
+        evidence: links.evidence.iter().map(|text| text.parse()).collect::<Result<_>>()?,
+        quote,
+        quote_at: quote_at.map(|text| text.parse()).transpose()?,
+        promote_to: promote_to.map(|text| text.parse()).transpose()?,
+    })
+}
+
+impl New {
+    pub fn change(self, decision: Decided) -> Result<Change> {
+        Ok(Change::Add { kind: self.kind, content: content(self.text, self.links, decision)?, key: self.key })
+    }
+}
+
+impl Rewording {
+    pub fn change(self, version: Option<u32>, decision: Decided) -> Result<Change> {
+        Ok(Change::Update {
+            id: self.id,
+            version,
+            content: content(self.text.unwrap_or_default(), self.links, decision)?,
+        })
+    }
+}
+
+impl Closing {
+    pub fn change(self, version: Option<u32>) -> Change {
+        Change::Close { id: self.id, version, reason: self.reason }
+    }
+}
+
+impl Operation for Mem {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { command, scope, request } = self;
+        if let MemCommand::Check { quiet: true, .. } = command {
+            let nudged =
+                scope.call(context, |call| Ok(Reply::default().notes(nudge(call.agent()?, &call.memory_place()?))));
+            // Hooks of the user's own run this, so it never fails.
+            return Ok(nudged.unwrap_or_else(|_| Reply::default().with("notes", [(); 0]).into()));
+        }
+        scope.call(context, |call| command.call(call, request))
+    }
+}
+
+impl MemCommand {
+    fn call(self, call: Call<'_>, request: Option<HandoffId>) -> Result<Reply> {
+        let wanted = match self {
+            Self::Mode => return mode(call),
+            Self::List { kind, all } => return list(call, kind, all),
+            Self::Check { .. } => return check(call),
+            Self::Purge { .. } => return Err(purge()),
+            Self::Done => return handoff::finish(call, request.ok_or_else(|| bad_arguments("request is missing"))?),
+            Self::Now { text, links, key, decision } => {
+                New { kind: ItemKind::Now, text, links, key }.change(decision)?
+            }
+            Self::Add { new, decision } => new.change(decision)?,
+            Self::Update { update, version, decision } => update.change(version.if_version, decision)?,
+            Self::Close { close, version } => close.change(version.if_version),
+        };
+        match request {
+            Some(request) => handoff::propose(call, request, &wanted),
+            None => change(call, &wanted),
+        }
+    }
+}
+
+fn mode(call: Call<'_>) -> Result<Reply> {
     scope(call).map(|(branch, mode)| mode_reply(branch.as_deref(), mode))
 }
 
@@ -31,7 +298,7 @@ fn mode_reply(branch: Option<&str>, mode: Mode) -> Reply {
     Reply::new(format!("Memory is {mode} for {}.", scope_name(branch))).with("mode", mode).with("branch", branch)
 }
 
-pub fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Reply> {
+fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Reply> {
     let (branch, mode) = scope(call)?;
     let (branch, is_on, mut items) = (branch.as_deref(), mode == Mode::On, Vec::new());
     if is_on {
@@ -52,7 +319,7 @@ pub fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result
         .with("items", items))
 }
 
-pub fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
+fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
     let (agent, place) = (call.agent()?, checked_place(call, change)?);
     let quotes = change.content().is_some_and(|content| content.quote.is_some());
     if (quotes || matches!(change, Change::Add { kind: ItemKind::Decision, .. })) && call.is_unattended()? {
@@ -76,12 +343,12 @@ pub fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
         .notes(unconfirmed.into_iter().chain(no_console)))
 }
 
-pub fn purge() -> Error {
+fn purge() -> Error {
     Code::NotAllowed
         .error("only the person purges memory, in the console", "`telepathy mem close ID` closes an item of yours.")
 }
 
-pub fn check(call: Call<'_>) -> Result<Reply> {
+fn check(call: Call<'_>) -> Result<Reply> {
     let (agent, place) = (call.agent()?, call.memory_place()?);
     let found = review(agent, &place, NetworkPolicy::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
@@ -113,22 +380,7 @@ fn review(agent: Agent<'_>, place: &Workplace, network: NetworkPolicy) -> Result
     Ok(suggestions(&own, agent.last_now(branch)?.as_ref(), has_evidence))
 }
 
-pub fn propose(call: Call<'_>, handoff: HandoffId, change: &Change) -> Result<Reply> {
-    let proposal = call.agent()?.propose(handoff, &checked_place(call, change)?, change)?;
-    Ok(Reply::new(format!("Proposed as {}; nothing changes until the person approves.", proposal.id))
-        .line(format!("After the last one: `telepathy handoff done --request {handoff}`."))
-        .with("proposal", serde_json::json!({"id": proposal.id, "state": "proposed", "change": change}))
-        .with("request", handoff))
-}
-
-pub fn finish_handoff(call: Call<'_>, handoff: HandoffId) -> Result<Reply> {
-    let waiting = call.agent()?.finish_handoff(handoff, &call.memory_place()?)?;
-    Ok(Reply::new(format!("{handoff} is done, with {} for the person to approve.", counted(waiting, "proposal")))
-        .with("request", handoff)
-        .with("proposals", waiting))
-}
-
-fn checked_place(call: Call<'_>, change: &Change) -> Result<Workplace> {
+pub fn checked_place(call: Call<'_>, change: &Change) -> Result<Workplace> {
     let place = call.memory_place()?;
     call.mailbox.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
     change.content().map_or(Ok(()), |content| workplace::check_paths(&place, content))?;

@@ -1,17 +1,82 @@
-//! What each call does and says, whichever front end it came through.
+//! Every operation, stated once: its arguments, its rules of use and its code. A file holds a topic,
+//! and lists the commands and tools that offer it.
 
+mod arguments;
 pub mod board;
 pub mod brief;
-pub mod claims;
+mod child;
+mod claims;
+mod handoff;
+mod history;
+mod hosts;
 pub mod mail;
-pub mod maintenance;
+mod maintenance;
 pub mod members;
 pub mod memory;
-pub mod panes;
+pub mod operation;
+mod panes;
 pub mod plans;
+mod progress;
 pub mod questions;
-pub mod report;
-pub mod shutdown;
+mod report;
+mod shutdown;
+mod verify;
+
+use operation::{Command, Tool};
+
+/// In the order of `--help`.
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    [
+        members::COMMANDS,
+        mail::COMMANDS,
+        history::COMMANDS,
+        board::COMMANDS,
+        plans::COMMANDS,
+        questions::COMMANDS,
+        claims::COMMANDS,
+        shutdown::COMMANDS,
+        memory::COMMANDS,
+        brief::COMMANDS,
+        handoff::COMMANDS,
+        verify::COMMANDS,
+        panes::COMMANDS,
+        hosts::COMMANDS,
+        maintenance::COMMANDS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+pub fn tools() -> impl Iterator<Item = &'static Tool> {
+    [
+        members::TOOLS,
+        mail::TOOLS,
+        history::TOOLS,
+        board::TOOLS,
+        plans::TOOLS,
+        questions::TOOLS,
+        claims::TOOLS,
+        shutdown::TOOLS,
+        memory::TOOLS,
+        brief::TOOLS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+pub fn allowed_in_emergency(subcommand: &str) -> bool {
+    all().any(|command| command.name == subcommand && command.access.in_emergency)
+}
+
+/// `name` is what follows `telepathy_`.
+pub fn tool_allowed_in_emergency(name: &str) -> bool {
+    tools().any(|tool| tool.name == name && tool.access.in_emergency)
+}
+
+/// The subcommands that `setup` tells hosts to run without asking.
+pub fn pre_allowed() -> impl Iterator<Item = &'static str> {
+    all().filter(|command| command.access.pre_allowed).map(|command| command.name)
+}
 
 /// The subcommand among a call's arguments, found without parsing the rest.
 pub fn subcommand(mut arguments: impl Iterator<Item = String>) -> Option<String> {

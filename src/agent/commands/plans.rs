@@ -2,6 +2,12 @@
 
 use std::time::Duration;
 
+use clap::{Args, Subcommand};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{MaybeWait, Text, Timeout};
+use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
@@ -11,21 +17,130 @@ use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
 use crate::team::plan::{Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
-use crate::team::request::NewAnswer;
+use crate::team::request::{NewAnswer, Verdict};
 
 const LISTED: usize = 200;
 
-pub fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
+const SUBMIT_HELP: &str = "\
+With --wait, exits 0 if approved, 4 if not, 3 on a timeout and 5 after a shutdown.
+
+Example:
+  telepathy plan submit --title 'Rotate refresh tokens' --wait --file plan.md";
+
+pub const COMMANDS: &[Command] =
+    &[Command::group::<PlanCommand>("plan", "Get a plan approved before you carry it out")];
+
+pub const TOOLS: &[Tool] = &[Tool::new::<PlanCommand>(
+    "plan",
+    "Get a plan approved before you carry it out. Submitting with an id revises that plan. \
+     approve and request-changes are for the lead.",
+)];
+
+#[derive(Subcommand, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy plan submit --wait --file plan.md")]
+#[serde(tag = "action", rename_all = "kebab-case")]
+enum PlanCommand {
+    /// Submit a plan, or a new revision of one
+    #[command(after_help = SUBMIT_HELP)]
+    Submit {
+        #[arg(long, help = "[default: the plan's first line]")]
+        title: Option<String>,
+        #[arg(long, value_name = "ID", help = "Make this the next revision of that plan")]
+        #[serde(rename = "id")]
+        revises: Option<PlanId>,
+        #[command(flatten)]
+        #[serde(flatten)]
+        wait: MaybeWait,
+        #[command(flatten)]
+        #[schemars(description = "The plan in Markdown, or feedback")]
+        text: Text,
+    },
+    /// Wait for a plan's verdict
+    #[command(after_help = "Example:\n  telepathy plan wait pln-001")]
+    Wait {
+        #[command(flatten)]
+        #[serde(flatten)]
+        plan: Which,
+        #[command(flatten)]
+        #[serde(default)]
+        timeout: Timeout,
+    },
+    /// Print a plan with its state and feedback
+    #[command(after_help = "Example:\n  telepathy plan show pln-001")]
+    Show(Which),
+    /// List the team's plans
+    #[command(after_help = "Example:\n  telepathy plan list")]
+    List,
+    /// Take back your plan
+    #[command(after_help = "Example:\n  telepathy plan withdraw pln-001")]
+    Withdraw(Which),
+    /// Mark your approved plan as carried out
+    #[command(after_help = "Example:\n  telepathy plan done pln-001")]
+    Done(Which),
+    /// As the lead, if the person allows it: approve a plan
+    #[command(after_help = "Example:\n  telepathy plan approve pln-001 --revision 2")]
+    Approve(Review),
+    /// As the lead, if the person allows it: ask for changes
+    #[command(after_help = "Example:\n  telepathy plan request-changes pln-001 'Add a rollback step'")]
+    RequestChanges(Review),
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+struct Review {
+    /// Such as pln-001
+    id: PlanId,
+    /// The revision that you read; exits 51 if there is a newer one
+    #[arg(long, value_name = "N")]
+    #[schemars(description = "The one you reviewed")]
+    revision: Option<u32>,
+    #[command(flatten)]
+    #[serde(default)]
+    text: Text,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+struct Which {
+    /// Such as pln-001
+    id: PlanId,
+}
+
+impl Operation for PlanCommand {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let reply = match self {
+            Self::Submit { title, revises, wait, text } => {
+                let submission = Submission { title, revises, text: text.read("the plan")? };
+                return submit(context.call()?, &submission, wait.timeout());
+            }
+            Self::Wait { plan, timeout } => {
+                return Ok(Wait::new(context.call()?.agent()?, Awaited::Verdict(plan.id), timeout.or_default()).into());
+            }
+            Self::Show(plan) => show(context.call()?, plan.id)?,
+            Self::List => list(context.call()?)?,
+            Self::Withdraw(plan) => summary(context.call()?.agent()?.withdraw_plan(plan.id)?),
+            Self::Done(plan) => summary(context.call()?.agent()?.finish_plan(plan.id)?),
+            Self::Approve(review) => review.give(context, Verdict::Approved)?,
+            Self::RequestChanges(review) => review.give(context, Verdict::Replied)?,
+        };
+        Ok(reply.into())
+    }
+}
+
+impl Review {
+    fn give(self, context: &Context, verdict: Verdict) -> Result<Reply> {
+        let answer = NewAnswer { verdict, choice: None, note: self.text.read_if_given("the feedback")? };
+        context.call()?.agent()?.review_plan(self.id, self.revision, &answer).map(summary)
+    }
+}
+
+fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
     let plan = agent.submit_plan(submission)?;
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Verdict(plan.id), timeout).into(),
         None => still_pending(agent, plan.id)?.into(),
     })
-}
-
-pub fn wait(call: Call<'_>, id: PlanId, timeout: Duration) -> Result<Wait> {
-    Ok(Wait::new(call.agent()?, Awaited::Verdict(id), timeout))
 }
 
 pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
@@ -53,31 +168,19 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
     Ok(Some(summary(plan).line(feedback).line(next).outcome(outcome).receipt(receipt)))
 }
 
-pub fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
+fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
     let (reader, plan) = (call.reader()?, call.mailbox.plan(id)?);
     let mut reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
     reply.receipt = reader.map(|reader| Receipt::Plan(reader, plan.into()));
     Ok(reply)
 }
 
-pub fn list(call: Call<'_>) -> Result<Reply> {
+fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let plans = call.mailbox.plans(LISTED)?;
     Ok(Reply::new(if plans.is_empty() { "No plans yet. `telepathy plan submit` submits one." } else { "" })
         .lines(plans.iter().map(wording::plan))
         .with("plans", plans))
-}
-
-pub fn withdraw(call: Call<'_>, id: PlanId) -> Result<Reply> {
-    call.agent()?.withdraw_plan(id).map(summary)
-}
-
-pub fn done(call: Call<'_>, id: PlanId) -> Result<Reply> {
-    call.agent()?.finish_plan(id).map(summary)
-}
-
-pub fn review(call: Call<'_>, id: PlanId, revision: Option<u32>, answer: &NewAnswer) -> Result<Reply> {
-    call.agent()?.review_plan(id, revision, answer).map(summary)
 }
 
 fn summary(plan: Plan) -> Reply {

@@ -2,6 +2,12 @@
 
 use std::time::Duration;
 
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{MaybeWait, Text};
+use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
@@ -9,10 +15,67 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
-use crate::team::request::Answer;
-use crate::team::request::{Question, RequestState, Verdict};
+use crate::team::request::{Answer, Question, RequestState, Verdict};
 
-pub fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
+pub const COMMANDS: &[Command] = &[
+    Command::new::<Ask>("ask", "Ask the lead agent, or the person if there is none"),
+    Command::new::<AnswerQuestion>("answer", "Answer a question that was put to you as the lead"),
+];
+
+pub const TOOLS: &[Tool] = &[
+    Tool::new::<Ask>("ask", "Ask the lead agent, or the person if there is none."),
+    Tool::new::<AnswerQuestion>("answer", "As the lead, answer a question."),
+];
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy ask --option Keep --option Drop --wait 'What about the old column?'")]
+struct Ask {
+    #[command(flatten)]
+    text: Text,
+    #[arg(long = "option", value_name = "TEXT", help = "An answer to offer (repeatable)")]
+    #[serde(default)]
+    options: Vec<String>,
+    /// Go straight to the person
+    #[arg(long)]
+    #[serde(default)]
+    escalate: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    wait: MaybeWait,
+}
+
+impl Operation for Ask {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { text, options, escalate, wait } = self;
+        let question = Question { text: text.read("the question")?, options, escalate };
+        ask(context.call()?, &question, wait.timeout())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy answer req-004 'Keep it for a week'")]
+struct AnswerQuestion {
+    /// Such as req-004
+    id: RequestId,
+    #[command(flatten)]
+    text: Text,
+}
+
+impl Operation for AnswerQuestion {
+    const ACCESS: Access = Access::ROUTINE;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let Self { id, text } = self;
+        let call = context.call()?;
+        let text = text.read("the answer")?;
+        let question = call.agent()?.answer_question(id, &text)?;
+        Ok(Reply::new(format!("Answered {id} from {}.", question.author)).with("question", question).into())
+    }
+}
+
+fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
     if call.is_unattended()? {
         let (asked, item) = agent.leave_question(question, call.memory_place().ok().as_ref())?;
@@ -61,9 +124,4 @@ pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
     let words = question.answer.as_ref().and_then(Answer::words);
     let reply = Reply::new(heading).lines(words.as_deref().map(wording::quote)).with("question", question);
     Ok(Some(reply.outcome(outcome).receipt(Receipt::Answer(agent.id(), id))))
-}
-
-pub fn answer(call: Call<'_>, id: RequestId, text: &str) -> Result<Reply> {
-    let question = call.agent()?.answer_question(id, text)?;
-    Ok(Reply::new(format!("Answered {id} from {}.", question.author)).with("question", question))
 }

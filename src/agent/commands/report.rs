@@ -8,8 +8,7 @@ use crate::team::member::Who;
 use crate::team::memory::Item;
 use crate::team::message::Message;
 use crate::team::plan::Plan;
-use crate::team::request::Answer;
-use crate::team::request::{Request, Verdict};
+use crate::team::request::{Answer, Request, Verdict};
 use crate::text::{fenced, one_line};
 
 /// Everything that comes before the messages.

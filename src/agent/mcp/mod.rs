@@ -1,24 +1,29 @@
 //! `telepathy mcp`: the calls as MCP tools, on standard input and output.
 //!
-//! The server runs outside an agent's sandbox, so no tool runs a command or types into a pane.
+//! The server runs outside an agent's sandbox, so no tool runs a command that its caller chooses, or
+//! attaches a pane. Tools do run git and gh, and mail for a pane member is typed into its pane.
 
 mod schema;
 mod state;
-mod tools;
 mod transport;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::*;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use super::commands::{self, operation::Tool};
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
 use crate::team::error::{Code, Context, Result};
+use schema::Arguments;
 use state::ServerState;
 use transport::Stdio;
 
@@ -66,7 +71,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = tools::all().map(|tool| Tool::new(tool.name, tool.description, schema::object(tool.arguments)));
+        let tools = commands::tools().map(|tool| {
+            let name = format!("{}{}", Tool::PREFIX, tool.name);
+            rmcp::model::Tool::new(name, tool.description, Arguments::of(tool).schema())
+        });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -85,9 +93,7 @@ impl ServerHandler for Server {
             Err(error) => (failure_text(error), None),
         };
         let unread = self.0.run(move |server| server.after_call(&server.caller(&meta), delivered)).await.ok().flatten();
-        let content = vec![ContentBlock::text(
-            [tools::name_the_tools(&text)].into_iter().chain(unread).collect::<Vec<_>>().join("\n"),
-        )];
+        let content = vec![ContentBlock::text([text].into_iter().chain(unread).collect::<Vec<_>>().join("\n"))];
         Ok(CallToolResponse::Complete(match outcome {
             Ok(reply) => {
                 if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
@@ -102,14 +108,16 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn call(&self, caller: Caller, request: CallToolRequestParams) -> Result<Reply> {
-        let tool = tools::all().find(|tool| tool.name == request.name).ok_or_else(|| {
+        let name = request.name.strip_prefix(Tool::PREFIX);
+        let tool = commands::tools().find(|tool| Some(tool.name) == name).ok_or_else(|| {
             Code::NoSuchItem
                 .error(format!("there is no tool {}", request.name), "List the tools, and use one of those.")
         })?;
-        let arguments = schema::Arguments::check(tool.arguments, request.arguments.unwrap_or_default())?;
-        match self.0.run(move |server| server.call(tool, &caller, &arguments)).await?? {
+        let arguments = Arguments::of(tool).fit(request.arguments.unwrap_or_default())?;
+        match self.0.run(move |server| server.call(tool, caller, arguments)).await?? {
             Step::Done(reply) => Ok(reply),
             Step::Wait(wait) => self.wait(wait).await,
+            Step::Exit(_) => Ok(Reply::default()),
         }
     }
 

@@ -1,62 +1,129 @@
-//! A tool's arguments, described once: for the schema that clients get, and for checking calls.
+//! A tool's arguments as clients see them, and the check of a call against that.
 //!
-//! Every agent pays for the schemas in every request, so they are smaller than derived ones.
+//! Every agent pays for the schemas in every request, and several hosts refuse `oneOf` and lists of
+//! types. So a derived schema is cut down to a [`Shape`], where an enum of actions is one flat object.
 
-use std::str::FromStr;
-use std::time::Duration;
-
-use serde::de::DeserializeOwned;
+use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use crate::agent::waiting::DEFAULT_TIMEOUT;
-use crate::team::error::{Code, Error, Result};
+use crate::agent::commands::operation::{Tool, bad_arguments};
+use crate::team::error::{Error, Result};
 
-/// Hosts give up on a call after a minute.
-const LONGEST_WAIT: Duration = Duration::from_secs(55);
-
-pub enum Shape {
+enum Shape {
     Text,
     Number,
     Flag,
-    OneOf(&'static [&'static str]),
-    List(&'static Shape),
-    Object(&'static [Argument]),
+    OneOf(Vec<String>),
+    List(Box<Shape>),
+    Object(Arguments),
 }
 
-pub const TEXTS: Shape = Shape::List(&Shape::Text);
-
-pub struct Argument {
-    name: &'static str,
+struct Argument {
+    name: String,
     shape: Shape,
-    help: &'static str,
+    help: Option<String>,
     required: bool,
 }
 
-pub const fn required(name: &'static str, shape: Shape, help: &'static str) -> Argument {
-    Argument { name, shape, help, required: true }
-}
+pub struct Arguments(Vec<Argument>);
 
-pub const fn optional(name: &'static str, shape: Shape, help: &'static str) -> Argument {
-    Argument { name, shape, help, required: false }
-}
+impl Arguments {
+    pub fn of(tool: &Tool) -> Self {
+        let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+        Self::read((tool.schema)(&mut settings.into_generator()).as_value())
+    }
 
-pub fn object(arguments: &[Argument]) -> Map<String, Value> {
-    let described = arguments.iter().map(|argument| {
-        let mut schema = argument.shape.schema();
-        if !argument.help.is_empty() {
-            schema["description"] = argument.help.into();
+    fn read(schema: &Value) -> Self {
+        let mut actions = items(&schema["oneOf"]).iter().map(Self::read);
+        let mut arguments = actions.next().unwrap_or(Self(Vec::new()));
+        for action in actions {
+            arguments.merge(action);
         }
-        (argument.name.to_owned(), schema)
-    });
-    let required: Vec<&str> =
-        arguments.iter().filter(|argument| argument.required).map(|argument| argument.name).collect();
-    let required = (!required.is_empty()).then(|| ("required", required.into()));
-    let fields =
-        [("type", "object".into()), ("properties", Value::Object(described.collect()))].into_iter().chain(required);
-    fields.map(|(name, value)| (name.to_owned(), value)).collect()
+        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+            arguments.0.push(Argument {
+                name: name.clone(),
+                shape: Shape::read(property),
+                help: property["description"].as_str().map(str::to_owned),
+                required: items(&schema["required"]).iter().any(|required| required == name),
+            });
+        }
+        arguments
+    }
+
+    /// Adds another action's arguments. Only what every action needs stays required.
+    fn merge(&mut self, other: Self) {
+        for argument in &mut self.0 {
+            argument.required &= other.0.iter().any(|theirs| theirs.name == argument.name && theirs.required);
+        }
+        for theirs in other.0 {
+            let Some(ours) = self.0.iter_mut().find(|ours| ours.name == theirs.name) else {
+                self.0.push(Argument { required: false, ..theirs });
+                continue;
+            };
+            ours.help = ours.help.take().or(theirs.help);
+            if let (Shape::OneOf(words), Shape::OneOf(mut more)) = (&mut ours.shape, theirs.shape) {
+                more.retain(|word| !words.contains(word));
+                words.append(&mut more);
+            }
+        }
+    }
+
+    pub fn schema(&self) -> Map<String, Value> {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for argument in &self.0 {
+            let mut schema = argument.shape.schema();
+            if let Some(help) = &argument.help {
+                schema["description"] = help.as_str().into();
+            }
+            properties.insert(argument.name.clone(), schema);
+            if argument.required {
+                required.push(argument.name.as_str());
+            }
+        }
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), properties.into());
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        schema
+    }
+
+    /// An unknown argument is refused: an ignored `to` would make a private message a broadcast.
+    pub fn fit(&self, given: Map<String, Value>) -> Result<Value> {
+        let mut fitted = Map::new();
+        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
+            let Some(argument) = self.0.iter().find(|argument| argument.name == name) else {
+                let known: Vec<&str> = self.0.iter().map(|argument| argument.name.as_str()).collect();
+                return Err(bad_arguments(format!("there is no argument {name}; there are: {}", known.join(", "))));
+            };
+            fitted.insert(name, argument.shape.fit(&argument.name, value)?);
+        }
+        match self.0.iter().find(|argument| argument.required && !fitted.contains_key(&argument.name)) {
+            Some(absent) => Err(bad_arguments(format!("{} is missing", absent.name))),
+            None => Ok(fitted.into()),
+        }
+    }
 }
 
 impl Shape {
+    fn read(schema: &Value) -> Self {
+        let words = items(&schema["enum"]).iter().chain([&schema["const"]]);
+        let words: Vec<String> = words.filter_map(Value::as_str).map(str::to_owned).collect();
+        if !words.is_empty() {
+            return Self::OneOf(words);
+        }
+        // An optional argument's type is a list of its own type and "null".
+        match schema["type"].as_str().or(schema["type"][0].as_str()) {
+            Some("integer" | "number") => Self::Number,
+            Some("boolean") => Self::Flag,
+            Some("array") => Self::List(Box::new(Self::read(&schema["items"]))),
+            Some("object") => Self::Object(Arguments::read(schema)),
+            _ => Self::Text,
+        }
+    }
+
     fn schema(&self) -> Value {
         match self {
             Self::Text => json!({"type": "string"}),
@@ -64,7 +131,7 @@ impl Shape {
             Self::Flag => json!({"type": "boolean"}),
             Self::OneOf(words) => json!({"type": "string", "enum": words}),
             Self::List(item) => json!({"type": "array", "items": item.schema()}),
-            Self::Object(arguments) => object(arguments).into(),
+            Self::Object(arguments) => arguments.schema().into(),
         }
     }
 
@@ -72,8 +139,8 @@ impl Shape {
     fn fit(&self, name: &str, value: Value) -> Result<Value> {
         Ok(match (self, value) {
             (Self::Text, Value::Number(number)) => number.to_string().into(),
-            (Self::OneOf(words), Value::String(word)) if !words.contains(&word.as_str()) => {
-                return Err(Error::not_one_of(&word, words));
+            (Self::OneOf(words), Value::String(word)) if !words.contains(&word) => {
+                return Err(Error::not_one_of(&word, &words.iter().map(String::as_str).collect::<Vec<_>>()));
             }
             (Self::Text | Self::OneOf(_), value @ Value::String(_))
             | (Self::Number, value @ Value::Number(_))
@@ -82,87 +149,12 @@ impl Shape {
                 items.into_iter().map(|each| item.fit(name, each)).collect::<Result<_>>()?
             }
             (Self::List(item), one) => vec![item.fit(name, one)?].into(),
-            (Self::Object(arguments), Value::Object(fields)) => Arguments::check(arguments, fields)?.0.into(),
-            _ => return Err(bad(format!("{name} has to be of type {}", self.schema()["type"]))),
+            (Self::Object(arguments), Value::Object(fields)) => arguments.fit(fields)?,
+            _ => return Err(bad_arguments(format!("{name} has to be of type {}", self.schema()["type"]))),
         })
     }
 }
 
-/// Arguments that fit their tool's description.
-#[derive(Default)]
-pub struct Arguments(Map<String, Value>);
-
-impl Arguments {
-    /// An unknown argument is refused: an ignored `to` would make a private message a broadcast.
-    pub fn check(expected: &[Argument], given: Map<String, Value>) -> Result<Self> {
-        let mut fitted = Map::new();
-        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
-            let argument = expected.iter().find(|argument| argument.name == name).ok_or_else(|| {
-                let known: Vec<&str> = expected.iter().map(|argument| argument.name).collect();
-                bad(format!("there is no argument {name}; there are: {}", known.join(", ")))
-            })?;
-            fitted.insert(name, argument.shape.fit(argument.name, value)?);
-        }
-        let absent = expected.iter().find(|argument| argument.required && !fitted.contains_key(argument.name));
-        absent.map_or(Ok(Self(fitted)), |argument| Err(missing(argument.name)))
-    }
-
-    pub fn text(&self, name: &str) -> Option<String> {
-        self.0.get(name)?.as_str().map(str::to_owned)
-    }
-
-    pub fn needed(&self, name: &str) -> Result<String> {
-        self.text(name).ok_or_else(|| missing(name))
-    }
-
-    pub fn texts(&self, name: &str) -> Option<Vec<String>> {
-        self.get(name).ok()?
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        self.0.get(name) == Some(&Value::Bool(true))
-    }
-
-    /// An id or a word.
-    pub fn parsed<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
-        self.text(name).map(|text| text.parse()).transpose()
-    }
-
-    pub fn parsed_needed<T: FromStr<Err = Error>>(&self, name: &str) -> Result<T> {
-        self.needed(name)?.parse()
-    }
-
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        self.0.get(name).map(|value| T::deserialize(value).map_err(|cause| bad(format!("{name}: {cause}")))).transpose()
-    }
-
-    pub fn nested(&self, name: &str) -> Option<Self> {
-        self.get(name).ok()?.map(Self)
-    }
-
-    pub fn timeout(&self) -> Result<Duration> {
-        let Some(seconds) = self.get::<f64>("timeout")? else { return Ok(DEFAULT_TIMEOUT) };
-        Duration::try_from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()))
-            .map_err(|_| bad("timeout has to be 0 or more".into()))
-    }
-}
-
-fn missing(name: &str) -> Error {
-    bad(format!("{name} is missing"))
-}
-
-fn bad(message: String) -> Error {
-    Code::BadInput.error(message, "Correct the arguments and call it again.")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_wait_is_cut_to_what_hosts_allow() {
-        let timeout = |seconds: Value| Arguments([("timeout".to_owned(), seconds)].into_iter().collect()).timeout();
-        assert_eq!(timeout(json!(600)), Ok(Duration::from_secs(55)));
-        assert!(timeout(json!(-1)).is_err());
-    }
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -7,16 +7,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{JsonObject, RequestId as CallId};
+use serde_json::Value;
 use tokio::sync::watch;
 
-use super::schema::Arguments;
-use super::tools::{self, Tool};
 use crate::agent::commands::members;
+use crate::agent::commands::operation::{Context, Tool};
 use crate::agent::reply::{Receipt, Reply};
 use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
+use crate::services::locate::Location;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::JoinParams;
@@ -58,32 +59,22 @@ impl ServerState {
         self.caller.for_server(meta, self.state().joined)
     }
 
-    pub fn call(&self, tool: &Tool, caller: &Caller, arguments: &Arguments) -> Result<Step> {
-        if tool.name == tools::START {
-            let params = tools::params(arguments)?;
-            Mailbox::open_or_create(&self.folder)?;
-            return self.with_mailbox(|mailbox| self.join(Call { mailbox, caller }, params).map(Step::from));
+    pub fn call(&self, tool: &Tool, caller: Caller, arguments: Value) -> Result<Step> {
+        let mut context = Context::new(caller, Location { mailbox: Some(self.folder.clone()), team: None });
+        if let Some(mailbox) = self.take_idle() {
+            context.mailbox = mailbox.into();
         }
-        let outcome = self.with_mailbox(|mailbox| {
-            let call = Call { mailbox, caller };
-            // A host with no hooks has nothing else to act on TELEPATHY_NAME.
-            if let Some(name) = call.newcomer()? {
-                self.join(call, JoinParams { name, ..JoinParams::default() })?;
-            }
-            (tool.run)(call, arguments)
-        });
+        let joined = if tool.name == members::START_TOOL { Ok(()) } else { join_if_named(&context) };
+        let outcome = joined.and_then(|()| (tool.run)(arguments, &context));
+        let mut state = self.state();
+        state.joined = context.joined.get().or(state.joined);
+        state.idle.extend(context.mailbox.into_inner());
         match outcome {
-            Err(error) if error.code == Code::NoMailbox && tool.name == tools::LIST => {
+            Err(error) if error.code == Code::NoMailbox && tool.name == members::LIST_TOOL => {
                 Ok(Reply::new("Nobody has joined yet. telepathy_start joins, and starts the team.").into())
             }
             outcome => outcome,
         }
-    }
-
-    fn join(&self, call: Call<'_>, params: JoinParams) -> Result<Reply> {
-        let (reply, session) = members::join(call, params)?;
-        self.state().joined = session;
-        Ok(reply)
     }
 
     /// Takes up the member's presence, and returns the line about mail beyond what was `delivered`.
@@ -142,14 +133,8 @@ impl ServerState {
     }
 
     pub fn with_mailbox<T>(&self, work: impl FnOnce(&Mailbox) -> Result<T>) -> Result<T> {
-        let pooled = self.state().idle.pop();
-        let mailbox = match pooled {
-            Some(mailbox) if mailbox.check_in_place().is_ok() => mailbox,
-            Some(_) => {
-                // Ids mean nothing in the mailbox that has taken this one's place.
-                *self.state() = State::default();
-                Mailbox::open(&self.folder)?
-            }
+        let mailbox = match self.take_idle() {
+            Some(mailbox) => mailbox,
             None => Mailbox::open(&self.folder)?,
         };
         let outcome = work(&mailbox);
@@ -157,7 +142,27 @@ impl ServerState {
         outcome
     }
 
+    fn take_idle(&self) -> Option<Mailbox> {
+        let mailbox = self.state().idle.pop()?;
+        if mailbox.check_in_place().is_err() {
+            // Ids mean nothing in the mailbox that has taken this one's place.
+            *self.state() = State::default();
+            return None;
+        }
+        Some(mailbox)
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A host with no hooks has nothing else to act on `TELEPATHY_NAME`.
+fn join_if_named(context: &Context) -> Result<()> {
+    let call = context.call()?;
+    if let Some(name) = call.newcomer()? {
+        let (_, session) = members::join(call, JoinParams { name, ..JoinParams::default() })?;
+        context.joined.set(session);
+    }
+    Ok(())
 }

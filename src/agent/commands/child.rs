@@ -2,13 +2,11 @@
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 use clap::Args;
 
-use super::Run;
-use super::output::Format;
-use crate::agent::reply::Reply;
+use super::operation::Context;
 use crate::system::program;
 use crate::team::error::{Code, Result};
 use crate::text::headline;
@@ -22,10 +20,10 @@ pub struct Child {
 
 impl Child {
     /// Runs it to its end, and returns the exit code as a shell would.
-    pub fn run(&self, format: Format) -> Result<u8> {
+    pub fn run(&self, context: &Context) -> Result<u8> {
         let mut words = self.words.iter();
         let mut command = Command::new(words.next().cloned().unwrap_or_default());
-        if format == Format::Json {
+        if context.json {
             // Standard output is for our one object.
             command.stdout(std::io::stderr());
         }
@@ -39,9 +37,4 @@ impl Child {
     pub fn summary(&self) -> String {
         headline(&self.words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "))
     }
-}
-
-/// Prints the reply, and passes on the child's exit code.
-pub fn finish(run: &Run, reply: Reply, code: u8) -> Result<ExitCode> {
-    run.finish(reply.with("exitCode", code)).map(|_| ExitCode::from(code))
 }

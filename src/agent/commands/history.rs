@@ -1,0 +1,149 @@
+//! Looking at mail without marking any of it.
+
+use std::time::Duration;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::MessageRef;
+use super::operation::{Access, Command, Context, Operation, Tool};
+use crate::agent::reply::Reply;
+use crate::agent::session::Call;
+use crate::agent::sleeper::Sleeper;
+use crate::agent::stdio::{print_json, print_line};
+use crate::agent::waiting::Step;
+use crate::agent::wording;
+use crate::mailbox::PresenceKind;
+use crate::services::when;
+use crate::team::error::{Code, Result};
+use crate::team::message::{Kind, Query};
+
+const HISTORY_HEAD_BYTES: usize = 4000;
+const HISTORY_LIMIT: usize = 1000;
+const DEFAULT_LIMIT: usize = 20;
+
+pub const COMMANDS: &[Command] = &[
+    Command::new::<Show>("show", "Print one message whole, with how far it has got"),
+    Command::new::<History>("history", "Print past messages: the newest matches, oldest first"),
+    Command::new::<Watch>("watch", "Print messages as they come, marking none"),
+];
+
+pub const TOOLS: &[Tool] = &[Tool::new::<History>("history", "Past messages, or one whole (id).")];
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy show 7")]
+struct Show {
+    /// The message's id
+    id: MessageRef,
+}
+
+impl Operation for Show {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        let reader = call.reader()?;
+        let message = call.mailbox.message_for(self.id.0, reader)?;
+        Ok(Reply::new(wording::message(&message, reader, usize::MAX))
+            .line(wording::receipts(&message))
+            .with("message", message)
+            .into())
+    }
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
+#[command(after_help = "Example:\n  telepathy history --search 認証 --from ren --since 2h")]
+struct History {
+    /// Literal text, whatever its case or width
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    search: Option<String>,
+    #[arg(long, value_name = "NAME", help = "Only from this member")]
+    from: Option<String>,
+    #[arg(long, value_name = "NAME", help = "Only to this member")]
+    to: Option<String>,
+    #[arg(long, help = "chat, plan, question, answer, status, shutdown or notice")]
+    kind: Option<Kind>,
+    /// Such as 30m, 7d, 2026-12-25 or an ISO 8601 time
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Only older than this message
+    #[arg(long, value_name = "ID")]
+    before: Option<MessageRef>,
+    #[arg(long, value_name = "N", help = "At most this many [default: 20]")]
+    limit: Option<usize>,
+    #[arg(skip)]
+    id: Option<MessageRef>,
+}
+
+impl Operation for History {
+    const ACCESS: Access = Access::ESSENTIAL;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        if let Some(id) = self.id {
+            return Show { id }.run(context);
+        }
+        let call = context.call()?;
+        let query = Query {
+            text: self.search.unwrap_or_default(),
+            from: self.from,
+            to: self.to,
+            kind: self.kind,
+            since: self.since.map(|since| when::parse(&since, call.mailbox.now())).transpose()?,
+            before: self.before.map(|id| id.0),
+            limit: self.limit.unwrap_or(DEFAULT_LIMIT),
+        };
+        history(call, &query).map(Step::from)
+    }
+}
+
+fn history(call: Call<'_>, query: &Query) -> Result<Reply> {
+    if query.limit > HISTORY_LIMIT {
+        let message = format!("history returns at most {HISTORY_LIMIT} messages at a time");
+        return Err(Code::TooLarge.error(message, "Page back with --before ID."));
+    }
+    let reader = call.reader()?;
+    let messages = call.mailbox.history(query, reader)?;
+    let next = match messages.first() {
+        None => "No messages match.".to_owned(),
+        Some(oldest) if messages.len() == query.limit => format!("For older ones, add --before {}.", oldest.id.0),
+        Some(_) => String::new(),
+    };
+    Ok(Reply::default()
+        .lines(wording::messages(&messages, reader, HISTORY_HEAD_BYTES))
+        .line(next)
+        .line(if reader.is_none() { "Direct messages are left out. Add --as NAME to see your own." } else { "" })
+        .with("messages", messages))
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy watch --json")]
+struct Watch;
+
+impl Operation for Watch {
+    const ACCESS: Access = Access::RESTRICTED;
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        let mailbox = call.mailbox;
+        let reader = call.reader()?;
+        let mut last = mailbox.newest_message()?;
+        let hold = reader.map(|reader| mailbox.agent(reader)?.hold(PresenceKind::Attending)).transpose()?;
+        let sleeper = Sleeper::new(mailbox, hold);
+        loop {
+            mailbox.check_in_place()?;
+            let messages = mailbox.messages_after(last)?;
+            for message in messages.iter().filter(|message| message.is_visible_to(reader)) {
+                if context.json {
+                    print_json(&serde_json::json!(message).to_string())?;
+                } else {
+                    print_line(&wording::message(message, reader, usize::MAX))?;
+                }
+            }
+            match messages.last() {
+                Some(message) => last = message.id,
+                None => sleeper.sleep(Duration::MAX),
+            }
+        }
+    }
+}
