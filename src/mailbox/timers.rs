@@ -24,10 +24,18 @@ impl Mailbox {
 
     fn timers(&self) -> Result<Vec<Timer>> {
         let now = self.now();
-        let mut timers = Vec::from_iter(self.succession_is_due()?.map(|lead| Timer::AskWhoLeads(lead.into())));
-        timers.extend(self.abandoned_dialogs()?.into_iter().map(Timer::ExpireDialog));
-        timers
-            .extend(self.live_handoffs()?.into_iter().filter(|handoff| now > handoff.deadline).map(Timer::EndHandoff));
+        let mut timers = Vec::new();
+        if let Some(lead) = self.succession_is_due()? {
+            timers.push(Timer::AskWhoLeads(lead.into()));
+        }
+        for request in self.abandoned_dialogs()? {
+            timers.push(Timer::ExpireDialog(request));
+        }
+        for handoff in self.live_handoffs()? {
+            if now > handoff.deadline {
+                timers.push(Timer::EndHandoff(handoff));
+            }
+        }
         for request in self.open_requests()? {
             match request.kind() {
                 RequestKind::Lead if self.missing_lead()?.is_none() => timers.push(Timer::Withdraw(request.id)),

@@ -1,7 +1,7 @@
 //! Every released format of the mailbox has a fixture, which today's programs must open whole.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
@@ -65,7 +65,7 @@ fn todays_format_has_a_fixture() {
     let mut team = Team::of(&[]);
     fill(&mut team);
     let format: i64 = team.database().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}.db"));
+    let fixture = fixtures().join(format!("format-{format}.db"));
     if std::env::var_os("TELEPATHY_NEW_FIXTURE").is_some() {
         team.command("backup").arg(&fixture).run().exits(0);
     }
@@ -73,17 +73,51 @@ fn todays_format_has_a_fixture() {
     assert_whole(&team);
 }
 
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+fn from_fixture(fixture: &Path) -> Team {
+    let team = Team::of(&[]);
+    team.write("mailbox/mailbox.db", fs::read(fixture).unwrap());
+    // Back to the moment when it was written, so that nothing in it has lapsed.
+    let query = "SELECT (max(at) / 1000 - unixepoch()) / 60 FROM messages";
+    team.pass_minutes(team.database().query_row(query, (), |row| row.get(0)).unwrap());
+    team
+}
+
 #[test]
 fn every_fixture_opens_whole() {
-    let fixtures: Vec<_> =
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")).unwrap().collect();
+    let fixtures: Vec<_> = fs::read_dir(fixtures()).unwrap().collect();
     assert!(!fixtures.is_empty());
     for fixture in fixtures {
-        let team = Team::of(&[]);
-        team.write("mailbox/mailbox.db", fs::read(fixture.unwrap().path()).unwrap());
-        // Back to the moment when it was written, so that nothing in it has lapsed.
-        let query = "SELECT (max(at) / 1000 - unixepoch()) / 60 FROM messages";
-        team.pass_minutes(team.database().query_row(query, (), |row| row.get(0)).unwrap());
-        assert_whole(&team);
+        assert_whole(&from_fixture(&fixture.unwrap().path()));
     }
+}
+
+/// Format 6 stored options as labels, and a picked one as the answer's text.
+#[test]
+fn choices_and_answers_of_format_6_keep_their_meaning() {
+    let team = from_fixture(&fixtures().join("format-6.db"));
+    team.database()
+        .execute_batch(
+            r#"INSERT INTO requests (id, kind, subject, author, addressee, asked_at, title, options, text)
+               SELECT 101, 'lead', id, 2, 1, joined_at, 'Who leads next?', '["Make 蓮 the lead","End the work"]', 'Pick one'
+               FROM members WHERE name = 'mika';
+               UPDATE members SET left_at = joined_at WHERE name = 'mika';
+               INSERT INTO requests (id, kind, state, author, addressee, verdict, answered_by, asked_at, closed_at,
+                                     title, options, answer, text)
+               SELECT 102, 'question', 'answered', id, 1, 'approved', 1, 1, 2, 'Next?', '["Go on","End the work"]',
+                      'End the work', 'Next?' FROM members WHERE name = '蓮'"#,
+        )
+        .unwrap();
+    let question = team.json("wait --as 蓮 --for req-102")["question"].take();
+    assert_eq!(question["options"], json!(["Go on", "End the work"]));
+    assert_eq!((&question["answer"], &question["answeredBy"]), (&json!("End the work"), &json!("user")));
+    let stored = |query| team.database().query_row(query, (), |row| row.get::<_, String>(0)).unwrap();
+    assert_eq!(stored("SELECT choice ->> 'key' FROM requests WHERE id = 102 AND note IS NULL"), r#"{"option":1}"#);
+    assert_eq!(stored("SELECT choices ->> '$[1].key' FROM requests WHERE kind = 'decision'"), "keeps_spec");
+
+    team.console().answer("Pick one", "a").sees("Answered");
+    assert_eq!(team.member("蓮")["role"], "leader");
 }

@@ -1,8 +1,8 @@
 //! Signs of life, kept in files so that showing one needs no write to the database.
 //!
 //! `ID.seen` is touched by each command, and holds what the member's last hook saw.
-//! A long-lived process locks a file `ID.HOLDING.UNIQUE`
-//! and removes it when it ends well, so a file that is there but unlocked is a holder that died.
+//! A long-lived process locks a file `ID.KIND.UNIQUE` and removes it when it ends well, so a file that is
+//! there but unlocked is a holder that died.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -113,7 +113,7 @@ impl Mailbox {
         self.signals(Some(member)).remove(&member).unwrap_or_default()
     }
 
-    /// The signs of one member, or of all.
+    /// For one member, or for all.
     pub(in crate::mailbox) fn signals(&self, only: Option<MemberId>) -> HashMap<MemberId, PresenceSignals> {
         let mut all = HashMap::<MemberId, PresenceSignals>::new();
         for (member, kind, path) in self.presence_files(only) {
@@ -134,9 +134,9 @@ impl Mailbox {
                     signals.last_seen = signals.last_seen.max(stamp_of(&file));
                     signals.activity = read_record(&file);
                     let over = signals.activity.as_ref().is_some_and(is_over);
-                    let host = signals.activity.as_ref().and_then(|activity| activity.process).filter(|_| !over);
+                    let host = signals.activity.as_ref().and_then(|activity| activity.process);
                     signals.died |= over;
-                    signals.held |= host.and_then(process::is_running) == Some(true);
+                    signals.held |= !over && host.and_then(process::is_running) == Some(true);
                 }
             }
         }
@@ -184,7 +184,9 @@ impl Mailbox {
             let name = entry.file_name();
             let mut parts = name.to_str()?.split('.');
             let member = MemberId(parts.next()?.parse().ok()?);
-            only.is_none_or(|only| only == member).then_some(())?;
+            if only.is_some_and(|only| only != member) {
+                return None;
+            }
             let kind = match parts.next()? {
                 SEEN => None,
                 word => Some(word.parse().ok()?),

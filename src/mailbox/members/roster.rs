@@ -22,7 +22,8 @@ use crate::text::normalize;
 
 const MEMBER: &str = "
     SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
-        (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued'), work_tree, worked, attachment, hindrance
+        (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued') AS unread,
+        work_tree, worked, attachment, hindrance
     FROM members LEFT JOIN panes ON panes.member = id";
 
 pub struct Joined<'m> {
@@ -35,14 +36,16 @@ pub struct Joined<'m> {
 impl Mailbox {
     /// Every agent that has not been removed, the lead first.
     pub fn members(&self) -> Result<Vec<Member>> {
-        let (mut signals, now) = (self.signals(None), self.now());
+        let mut signals = self.signals(None);
+        let now = self.now();
         let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
-        self.rows(&query, (), |row| read_member(row, signals.remove(&row.get(0)?).unwrap_or_default(), now))
+        self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))
     }
 
     /// The members that count today: not those offline for a day.
     pub fn roster(&self) -> Result<Vec<Member>> {
-        let (mut members, now) = (self.members()?, self.now());
+        let mut members = self.members()?;
+        let now = self.now();
         members.retain(|member| !member.presence.is_retired(now));
         Ok(members)
     }
@@ -64,24 +67,27 @@ impl Mailbox {
                 "Use the name you joined with. The person speaks only through telepathy-tui.",
             ));
         }
-        let renamed =
-            || self.maybe("SELECT id FROM members WHERE former = ? AND folded IS NOT NULL", [normalize(name)]);
-        let id =
-            self.find_agent(name).or_else(|unknown| renamed()?.ok_or(unknown)).map_err(|error| match error.code {
-                Code::NoSuchMember => error.then(NextStep::Join),
-                _ => error,
-            })?;
-        Ok(Agent { mailbox: self, id })
+        let former = "SELECT id FROM members WHERE former = ? AND folded IS NOT NULL";
+        let id = match self.agent_id(name)? {
+            Some(id) => Some(id),
+            None => self.maybe(former, [normalize(name)])?,
+        };
+        match id {
+            Some(id) => Ok(Agent { mailbox: self, id }),
+            None => Err(self.unknown_name(name)?.then(NextStep::Join)),
+        }
     }
 
     pub fn find_agent(&self, name: &str) -> Result<MemberId> {
         match self.agent_id(name)? {
             Some(id) => Ok(id),
-            None => {
-                let known: Vec<String> = self.values("SELECT name FROM members WHERE folded IS NOT NULL", ())?;
-                Err(name::unknown(name, known.iter().map(String::as_str).chain(["user", "leader"])))
-            }
+            None => Err(self.unknown_name(name)?),
         }
+    }
+
+    fn unknown_name(&self, name: &str) -> Result<Error> {
+        let known: Vec<String> = self.values("SELECT name FROM members WHERE folded IS NOT NULL", ())?;
+        Ok(name::unknown(name, known.iter().map(String::as_str).chain(["user", "leader"])))
     }
 
     /// Like [`Self::find_agent`], and also knows `user`, `leader` and `telepathy`.
@@ -120,11 +126,19 @@ impl Tx<'_> {
         let session = spec.map(|spec| self.record_session(spec)).transpose()?;
         let (id, verb) = match self.agent_id(&params.name)? {
             Some(id) if params.takeover => (id, "was taken over"),
-            Some(id) => self.check_not_live(&self.member(id)?, session).map(|()| (id, "is back"))?,
-            None => self.check_name_free(&params.name).and_then(|()| Ok((self.add_member(&params.name)?, "joined")))?,
+            Some(id) => {
+                self.check_not_live(&self.member(id)?, session)?;
+                (id, "is back")
+            }
+            None => {
+                self.check_name_free(&params.name)?;
+                (self.add_member(&params.name)?, "joined")
+            }
         };
-        let was =
-            session.map(|session| self.session(session)).transpose()?.flatten().and_then(|session| session.member);
+        let was = match session {
+            Some(session) => self.session(session)?.and_then(|session| session.member),
+            None => None,
+        };
         let member = self.member(id)?;
         if was != Some(id) {
             self.judge_last_session(&member)?;
@@ -133,10 +147,15 @@ impl Tx<'_> {
         self.introduce(&member, params)?;
         self.forget_pane(id)?;
         self.release_from_shutdown(id)?;
-        session.map_or_else(|| self.unbind(id), |session| self.bind(session, id))?;
+        match session {
+            Some(session) => self.bind(session, id)?,
+            None => self.unbind(id)?,
+        }
         self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
         if was != Some(id) {
-            was.into_iter().chain([id]).for_each(|id| Agent { mailbox: self, id }.forget_activity());
+            for id in was.into_iter().chain([id]) {
+                Agent { mailbox: self, id }.forget_activity();
+            }
         }
         // Before the bell, so that whoever it wakes finds the member online.
         Agent { mailbox: self, id }.show_life();
@@ -150,13 +169,14 @@ impl Tx<'_> {
 
     fn introduce(&self, member: &Member, params: &JoinParams) -> Result<()> {
         let role = params.role().unwrap_or_else(|| member.role.clone());
-        let skills = Some(&params.preferred_skills).filter(|new| !new.is_empty()).unwrap_or(&member.preferred_skills);
+        let skills =
+            if params.preferred_skills.is_empty() { &member.preferred_skills } else { &params.preferred_skills };
         let profile = params.profile.clone().over(member.profile.clone());
         if role == LEAD_ROLE {
             self.vacate_lead_for(member.id)?;
         }
-        let (status, Workplace { branch, work_tree, .. }) =
-            (Status { done: false, ..member.status.clone() }, &params.place);
+        let status = Status { done: false, ..member.status.clone() };
+        let Workplace { branch, work_tree, .. } = &params.place;
         self.run(
             "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, left_at = NULL
              WHERE id = ?",
@@ -230,33 +250,35 @@ impl Person<'_> {
 }
 
 fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::Result<Member> {
-    let left_at: Option<Time> = row.get(9)?;
+    let left_at: Option<Time> = row.get("left_at")?;
     // A restored backup has no presence files.
-    let mut signals = PresenceSignals { last_seen: signals.last_seen.max(row.get(8)?), ..signals };
-    let (attachment, block_reason): (Option<Attachment>, Option<BlockReason>) = (maybe_json(row, 13)?, row.get(14)?);
+    let mut signals = PresenceSignals { last_seen: signals.last_seen.max(row.get("joined_at")?), ..signals };
+    let attachment: Option<Attachment> = maybe_json(row, "attachment")?;
+    let block_reason: Option<BlockReason> = row.get("hindrance")?;
     if let Some(Attachment { occupant, .. }) = &attachment {
         let has_ended = occupant.process.and_then(process::is_running) == Some(false);
         signals.held = !has_ended && !block_reason.is_some_and(BlockReason::is_absence);
-        (signals.died, signals.at_prompt) = (!signals.held, !block_reason.is_some_and(BlockReason::is_passing));
+        signals.died = !signals.held;
+        signals.at_prompt = !block_reason.is_some_and(BlockReason::is_passing);
     }
     Ok(Member {
-        id: row.get(0)?,
-        name: row.get(1)?,
-        role: row.get(2)?,
-        preferred_skills: json(row, 3)?,
-        profile: json(row, 4)?,
-        status: json(row, 5)?,
+        id: row.get("id")?,
+        name: row.get("name")?,
+        role: row.get("role")?,
+        preferred_skills: json(row, "skills")?,
+        profile: json(row, "profile")?,
+        status: json(row, "status")?,
         place: Workplace {
-            branch: row.get(6)?,
-            work_tree: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
+            branch: row.get("branch")?,
+            work_tree: row.get::<_, Option<_>>("work_tree")?.unwrap_or_default(),
             ..Workplace::default()
         },
-        worked: row.get(12)?,
-        stopped: row.get(7)?,
+        worked: row.get("worked")?,
+        stopped: row.get("stopped")?,
         pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
         presence: Presence::judge(&signals, left_at, now),
         left: left_at.is_some(),
-        unread: row.get(10)?,
+        unread: row.get("unread")?,
     })
 }
 

@@ -35,9 +35,11 @@ impl Mailbox {
     /// The shutdown or emergency that `member` has to obey, without its roll call.
     pub fn stop_order(&self, member: MemberId) -> Result<Option<Shutdown>> {
         let Some(Latest { shutdown, .. }) = self.latest()? else { return Ok(None) };
+        if shutdown.state == TeamState::Emergency {
+            return Ok(Some(shutdown));
+        }
         // A final check for a new team does not free those that an earlier shutdown binds.
-        let state = shutdown.state.max(TeamState::ShutDown);
-        Ok((state == TeamState::Emergency || self.is_stopped(member)?).then_some(Shutdown { state, ..shutdown }))
+        Ok(self.is_stopped(member)?.then_some(Shutdown { state: TeamState::ShutDown, ..shutdown }))
     }
 
     pub(in crate::mailbox) fn has_ended(&self) -> Result<bool> {
@@ -57,8 +59,9 @@ impl Mailbox {
     /// members who are here and have not confirmed.
     pub fn shutdown_to_watch(&self) -> Result<Shutdown> {
         let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
-        let (mut roll_call, members) = (self.roll_call(&latest)?, self.members()?);
+        let mut roll_call = self.roll_call(&latest)?;
         if latest.superseded {
+            let members = self.members()?;
             roll_call.retain(|entry| members.iter().any(|member| member.id == entry.member.id && member.stopped));
             let settled = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
             if latest.shutdown.end || roll_call.iter().all(settled) {
@@ -75,14 +78,19 @@ impl Mailbox {
             (),
             |row| {
                 let shutdown = Shutdown {
-                    state: row.get(3)?,
-                    reason: row.get(4)?,
-                    by: row.get(5)?,
-                    at: row.get(6)?,
-                    end: row.get(7)?,
+                    state: row.get("state")?,
+                    reason: row.get("reason")?,
+                    by: row.get("name")?,
+                    at: row.get("at")?,
+                    end: row.get("is_end")?,
                     roll_call: Vec::new(),
                 };
-                Ok(Latest { id: row.get(0)?, message: row.get(1)?, superseded: row.get(2)?, shutdown })
+                Ok(Latest {
+                    id: row.get("id")?,
+                    message: row.get("message")?,
+                    superseded: row.get("superseded")?,
+                    shutdown,
+                })
             },
         )?;
         Ok(latest.filter(|latest| latest.shutdown.state != TeamState::Running))
@@ -241,10 +249,9 @@ impl Tx<'_> {
     }
 
     pub fn check_not_stopped(&self, member: MemberId, consequence: &str) -> Result<()> {
-        self.stop_order(member)?.map_or(Ok(()), |order| {
-            let hint = "Stop working. Only the person can resume the team; messages still go through.";
-            Err(Code::WrongState.error(format!("the team's state is {}, so {consequence}", order.headline()), hint))
-        })
+        let Some(order) = self.stop_order(member)? else { return Ok(()) };
+        let hint = "Stop working. Only the person can resume the team; messages still go through.";
+        Err(Code::WrongState.error(format!("the team's state is {}, so {consequence}", order.headline()), hint))
     }
 
     pub fn check_no_emergency(&self) -> Result<()> {

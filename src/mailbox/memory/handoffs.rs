@@ -50,11 +50,11 @@ impl Mailbox {
         );
         self.rows(&query, params, |row| {
             Ok(Handoff {
-                id: row.get(0)?,
+                id: row.get("id")?,
                 member: who(row, 1)?,
-                deadline: row.get(3)?,
-                ended: row.get(4)?,
-                session: row.get(5)?,
+                deadline: row.get("deadline")?,
+                ended: row.get("ended")?,
+                session: row.get("session")?,
             })
         })
     }
@@ -85,7 +85,9 @@ impl Person<'_> {
             };
             let members: Vec<MemberId> = match name {
                 Some(name) => {
-                    tx.member(tx.find_agent(name)?).and_then(|member| has_memory(&member).map(|_| vec![member.id]))?
+                    let member = tx.member(tx.find_agent(name)?)?;
+                    has_memory(&member)?;
+                    vec![member.id]
                 }
                 None => tx.roster()?.iter().filter(can_answer).map(|member| member.id).collect(),
             };
@@ -102,25 +104,30 @@ impl Agent<'_> {
         self.write(|tx| {
             tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
             let before = change.item().map(|id| tx.item(id)).transpose()?;
-            let rewords_a_decision = matches!((change, &before), (Change::Update { .. }, Some(item)) if item.kind == ItemKind::Decision);
+            let rewords_a_decision =
+                matches!((change, &before), (Change::Update { .. }, Some(item)) if item.kind == ItemKind::Decision);
             if rewords_a_decision || matches!(change, Change::Add { kind: ItemKind::Decision, .. }) {
-                return Err(Code::BadInput.error("a decision cannot be proposed", "Tell the person in one line that it is not recorded."));
+                let hint = "Tell the person in one line that it is not recorded.";
+                return Err(Code::BadInput.error("a decision cannot be proposed", hint));
             }
             tx.handoff(handoff)?.check_open_to(self.id, tx.session_of(self.id)?, tx.now)?;
             if matches!(change, Change::Update { version: None, .. } | Change::Close { version: None, .. }) {
                 return Err(Code::BadInput.error("the proposal names no version", "Give the one that you read."));
             }
             tx.check_change(self.id, place, change)?;
-            let ((title, text), open) = (describe(change, before.as_ref()), tx.open_proposals(handoff)?);
+            let (title, text) = describe(change, before.as_ref());
+            let open = tx.open_proposals(handoff)?;
             if let Some(repeated) = open.iter().find(|proposal| proposal.text == text) {
                 return Ok(repeated.clone());
             }
             if open.len() >= MOST_PROPOSALS {
-                return Err(Code::TooManyItems.with_step(format!("{handoff} has {MOST_PROPOSALS} proposals already"), NextStep::FinishHandoff));
+                return Err(Code::TooManyItems
+                    .with_step(format!("{handoff} has {MOST_PROPOSALS} proposals already"), NextStep::FinishHandoff));
             }
             let request = tx.ask(&NewRequest::for_person(Subject::Proposal(handoff), self.id, &title, &text))?;
             tx.run(
-                "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (request, handoff, change.item(), &place.branch, &place.work_tree, &place.repository, Json(change)),
             )?;
             tx.request(request)
@@ -142,17 +149,16 @@ impl Agent<'_> {
 impl Tx<'_> {
     fn request_handoff(&self, member: MemberId) -> Result<Handoff> {
         let session = self.session_of(member)?;
-        let id =
-            match self.handoffs_where("NOT ended AND member = ?", [member])?.pop() {
-                Some(live) if live.session == session => live.id,
-                earlier => {
-                    earlier.map(|earlier| self.end_handoff(&earlier, "was cut short by a restart")).transpose()?;
-                    HandoffId(self.insert(
-                        "INSERT INTO handoffs (member, session, deadline) VALUES (?, ?, 0)",
-                        (member, session),
-                    )?)
+        let id = match self.handoffs_where("NOT ended AND member = ?", [member])?.pop() {
+            Some(live) if live.session == session => live.id,
+            earlier => {
+                if let Some(earlier) = earlier {
+                    self.end_handoff(&earlier, "was cut short by a restart")?;
                 }
-            };
+                let insert = "INSERT INTO handoffs (member, session, deadline) VALUES (?, ?, 0)";
+                HandoffId(self.insert(insert, (member, session))?)
+            }
+        };
         let more = Time(0) + HANDOFF_TIME;
         self.run("UPDATE handoffs SET deadline = max(deadline, ?) + ? WHERE id = ?", (self.now, more, id))?;
         let handoff = self.handoff(id)?;

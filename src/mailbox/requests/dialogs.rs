@@ -120,7 +120,8 @@ impl Tx<'_> {
         let unsettled =
             |plan: &Plan| matches!(plan.state, PlanState::Pending | PlanState::ChangesRequested | PlanState::Withdrawn);
         let earlier = self.last_host_plan(session)?.filter(|plan| plan.author.id == author && unsettled(plan));
-        let title = Some(crate::text::headline(text)).filter(|title| !title.is_empty());
+        let headline = crate::text::headline(text);
+        let title = if headline.is_empty() { None } else { Some(headline) };
         self.submit_plan(author, &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id) })
     }
 

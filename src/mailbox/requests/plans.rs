@@ -156,8 +156,10 @@ impl Tx<'_> {
              AND message = (SELECT max(id) FROM messages WHERE request = ? AND kind = 'plan'))",
             (reader, plan.request),
         )?;
-        let overtaken = self.last_revision(plan.id)?.filter(|_| unheard);
-        Ok(overtaken.map_or(plan.revision, |earlier| earlier.number))
+        match self.last_revision(plan.id)? {
+            Some(earlier) if unheard => Ok(earlier.number),
+            _ => Ok(plan.revision),
+        }
     }
 
     pub fn can_overrule(&self, request: &Request) -> Result<bool> {
@@ -170,7 +172,9 @@ impl Tx<'_> {
 
     pub fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
         limits::body("the plan", &submission.text)?;
-        submission.title.as_deref().map_or(Ok(()), |title| limits::line("the title", title))?;
+        if let Some(title) = &submission.title {
+            limits::line("the title", title)?;
+        }
         self.check_not_stopped(author, "new plans are refused")?;
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
         let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));

@@ -95,7 +95,7 @@ pub fn maybe_json<T: DeserializeOwned>(row: &Row<'_>, column: impl rusqlite::Row
     Ok(row.get::<_, Option<_>>(column)?.map(|Json(value)| value))
 }
 
-pub fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+pub fn json<T: DeserializeOwned>(row: &Row<'_>, column: impl rusqlite::RowIndex) -> rusqlite::Result<T> {
     row.get(column).map(|Json(value)| value)
 }
 
