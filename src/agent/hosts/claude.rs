@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, WAKER_SECONDS, Wake, is_under_variable, nested_reply};
+use super::{
+    Approval, HookEvent, Host, PlanDialog, Quirks, Response, WAKER_SECONDS, Wake, is_under_variable, nested_reply,
+};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::services::locate::env;
 use crate::team::session::HostName;
@@ -46,6 +48,9 @@ pub const HOST: Host = Host {
         is_headless,
         tool_search: Some("ToolSearch"),
         keeps_plans_at,
+        plan_dialog: Some(PlanDialog { tool: "ExitPlanMode", argument: "plan", approved_at: "/tool_response/plan" }),
+        offers_accept_edits,
+        approve,
         ..Quirks::NONE
     },
 };
@@ -65,6 +70,24 @@ fn is_headless() -> bool {
 fn keeps_plans_at(file: &Path) -> bool {
     file.parent().is_some_and(|folder| folder.ends_with(".claude/plans"))
         || is_under_variable(file, "CLAUDE_CONFIG_DIR", "plans")
+}
+
+fn offers_accept_edits(input: &Value) -> bool {
+    let Some(suggestions) = input["permission_suggestions"].as_array() else { return false };
+    suggestions.iter().any(|suggestion| suggestion["mode"] == "acceptEdits")
+}
+
+fn approve(approval: Approval<'_>) -> Value {
+    let mut decision = json!({"behavior": "allow"});
+    // A bare allow is ignored for a plan, and leaving plan mode takes a mode to go to.
+    if approval.is_plan {
+        decision["updatedInput"] = approval.tool_input.clone();
+    }
+    if approval.is_plan || approval.accepts_edits {
+        let mode = if approval.accepts_edits { "acceptEdits" } else { "default" };
+        decision["updatedPermissions"] = json!([{"type": "setMode", "mode": mode, "destination": "session"}]);
+    }
+    decision
 }
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

@@ -72,6 +72,27 @@ pub struct Quirks {
     pub tool_search: Option<&'static str>,
     /// Whether its plan mode writes drafts at this resolved path.
     pub keeps_plans_at: fn(&Path) -> bool,
+    pub plan_dialog: Option<PlanDialog>,
+    /// Whether a dialog's input offers to accept edits for the rest of the session.
+    pub offers_accept_edits: fn(&Value) -> bool,
+    /// The decision that approves a dialog.
+    pub approve: fn(Approval<'_>) -> Value,
+}
+
+/// How a host's plan mode asks for approval.
+pub struct PlanDialog {
+    pub tool: &'static str,
+    /// The tool's argument that holds the plan.
+    pub argument: &'static str,
+    /// A JSON pointer to the plan that was approved, in a hook's input after the tool has run.
+    pub approved_at: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Approval<'a> {
+    pub is_plan: bool,
+    pub accepts_edits: bool,
+    pub tool_input: &'a Value,
 }
 
 impl Quirks {
@@ -87,6 +108,9 @@ impl Quirks {
         is_headless: || false,
         tool_search: None,
         keeps_plans_at: |_| false,
+        plan_dialog: None,
+        offers_accept_edits: |_| false,
+        approve: |_| json!({"behavior": "allow"}),
     };
 }
 
