@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Hook, shell};
+use crate::agent::commands;
 use crate::agent::hosts::{self, Response};
 use crate::mailbox::Agent;
 use crate::services::workplace;
@@ -11,10 +12,6 @@ use crate::team::claim::Claim;
 use crate::team::error::Result;
 use crate::team::guard::{Denial, EditedFile, Rules, Ruling, ToolCall};
 use crate::text::{headline, one_line};
-
-/// The calls that still work in an emergency, as commands and as MCP tools.
-const MAIL_AND_SHUTDOWN: &[&str] =
-    &["send", "send_to", "wait", "read", "unread", "ack", "show", "history", "list", "shutdown"];
 
 pub fn before_tool(hook: &Hook<'_>) -> Result<()> {
     let call = tool_call(hook);
@@ -48,10 +45,10 @@ fn tool_call(hook: &Hook<'_>) -> ToolCall {
 fn is_essential(hook: &Hook<'_>) -> bool {
     let tool = hook.input.tool_name.as_str();
     if let Some(command) = hook.input.shell_command(hook.host) {
-        return shell::lone_telepathy_command(command).is_some_and(|name| MAIL_AND_SHUTDOWN.contains(&name.as_str()));
+        return shell::lone_telepathy_command(command).is_some_and(|name| commands::allowed_in_emergency(&name));
     }
     match tool.rsplit_once("telepathy_") {
-        Some((_, name)) => MAIL_AND_SHUTDOWN.contains(&name),
+        Some((_, name)) => commands::tool_allowed_in_emergency(name),
         // Hosts borrow each other's name for it.
         None => hosts::ALL.iter().any(|host| host.quirks.tool_search == Some(tool)),
     }

@@ -7,16 +7,10 @@ use serde_json::{Value, json};
 use super::{
     Approval, HookEvent, Host, PlanDialog, Quirks, Response, WAKER_SECONDS, Wake, is_under_variable, nested_reply,
 };
+use crate::agent::commands;
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::services::locate::env;
 use crate::team::session::HostName;
-
-/// Commands that only read and write the mailbox. `turn`, `verify` and `pane` run things, so they
-/// are left to the host's own permission rules.
-const HARMLESS: &[&str] = &[
-    "join", "list", "send", "wait", "read", "unread", "ack", "show", "history", "status", "plan", "ask", "answer",
-    "shutdown", "whoami", "blockers", "decide", "claim", "claims", "release", "mem", "brief", "handoff",
-];
 
 pub const HOST: Host = Host {
     name: HostName::Claude,
@@ -112,9 +106,9 @@ fn edits(site: &Site) -> Vec<Edit> {
         }
         hooks
     });
-    let commands = HARMLESS.iter().map(|command| format!("Bash(telepathy {command}:*)").into());
+    let allowed = commands::pre_allowed().map(|command| format!("Bash(telepathy {command}:*)").into());
     settings
-        .push(Entry::items(&["permissions", "allow"], ["mcp__telepathy".into()].into_iter().chain(commands).collect()));
+        .push(Entry::items(&["permissions", "allow"], ["mcp__telepathy".into()].into_iter().chain(allowed).collect()));
     settings.push(site.mailbox_root(&["sandbox", "filesystem", "allowWrite"]));
     vec![
         Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
