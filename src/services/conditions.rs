@@ -24,7 +24,7 @@ pub enum NetworkPolicy {
 }
 
 pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
-    let mut checks = mailbox.own_looks()?;
+    let mut checks = mailbox.check_own_conditions()?;
     let mut states = HashMap::new();
     let began = Instant::now();
     let mut items = mailbox.awaiting_items()?;

@@ -11,7 +11,7 @@ use super::time::Time;
 /// JSON may spend six bytes on each byte of a text.
 pub const LINE_BYTES: usize = 16 * limits::BODY_BYTES;
 /// Larger ids would not survive a JSON parser that reads numbers as floats.
-const MOST_ID: i64 = 1 << 52;
+const MAX_ID: i64 = 1 << 52;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a JSON object")]
@@ -40,8 +40,8 @@ impl Archived {
         let checked =
             if is_framed { crate::text::clip_bytes(&message.text, limits::BODY_BYTES) } else { &message.text };
         limits::body("the text", checked)?;
-        if message.id.is_some_and(|id| !(1..=MOST_ID).contains(&id)) {
-            return Err(bad(format!("the id is not between 1 and {MOST_ID}")));
+        if message.id.is_some_and(|id| !(1..=MAX_ID).contains(&id)) {
+            return Err(bad(format!("the id is not between 1 and {MAX_ID}")));
         }
         if message.to.iter().any(|name| name::reserved(name) == Some(Reserved::Everyone)) {
             message.to.clear();

@@ -14,7 +14,7 @@ use super::reference::Reference;
 use super::time::Time;
 use crate::text::{fingerprint, prefixed};
 
-const MOST_EVIDENCE: usize = 5;
+const MAX_EVIDENCE: usize = 5;
 /// Clocks differ a little, and a quote cannot be from later than that.
 const QUOTE_LEEWAY: Duration = Duration::from_mins(5);
 
@@ -53,16 +53,16 @@ pub struct KindRules {
     conditions: &'static [&'static str],
     /// Whether a condition has to be given.
     needs_condition: bool,
-    most_chars: usize,
+    max_chars: usize,
     pub warn_at: usize,
-    pub most_open: usize,
+    pub max_open: usize,
     fresh_days: u64,
 }
 
 impl ItemKind {
     pub const fn rules(self) -> KindRules {
         const NONE: usize = usize::MAX;
-        let (conditions, needs_condition, warn_at, most_open, fresh_days): (&[&str], _, _, _, _) = match self {
+        let (conditions, needs_condition, warn_at, max_open, fresh_days): (&[&str], _, _, _, _) = match self {
             Self::Now => {
                 (&["replaced", "issue", "pr", "branch", "session", "plan", "reply", "at"], false, NONE, NONE, 1)
             }
@@ -72,8 +72,8 @@ impl ItemKind {
             Self::Decision => (&["issue", "pr", "branch", "at"], false, 20, NONE, 14),
             Self::Note => (&["manual", "at"], false, 20, 50, 30),
         };
-        let most_chars = if matches!(self, Self::Now) { 100 } else { 1000 };
-        KindRules { conditions, needs_condition, most_chars, warn_at, most_open, fresh_days }
+        let max_chars = if matches!(self, Self::Now) { 100 } else { 1000 };
+        KindRules { conditions, needs_condition, max_chars, warn_at, max_open, fresh_days }
     }
 }
 
@@ -119,7 +119,7 @@ impl Content {
     pub fn check(&self, kind: ItemKind, now: Time) -> Result<()> {
         let rules = kind.rules();
         let bad = |message: String, hint: &str| Err(Code::BadInput.error(message, hint));
-        check_words("the text", &self.text, rules.most_chars)?;
+        check_words("the text", &self.text, rules.max_chars)?;
         self.quote.iter().try_for_each(|quote| check_words("the quote", quote, 500))?;
         self.promote_to.iter().try_for_each(Reference::check_as_destination)?;
         let allowed = format!("It closes when one of these holds: {}.", rules.conditions.join(", "));
@@ -128,8 +128,8 @@ impl Content {
             Some(given) if !rules.conditions.contains(&given.word()) => {
                 bad(format!("a {kind} item cannot close on {given}"), &allowed)
             }
-            _ if self.evidence.len() > MOST_EVIDENCE => {
-                bad(format!("there are more than {MOST_EVIDENCE} references"), "Give fewer.")
+            _ if self.evidence.len() > MAX_EVIDENCE => {
+                bad(format!("there are more than {MAX_EVIDENCE} references"), "Give fewer.")
             }
             _ if self.quote.is_some() != self.quote_at.is_some() => {
                 bad("a quote and its time come together".into(), "Give both.")
@@ -152,8 +152,8 @@ impl Content {
     }
 }
 
-pub fn check_words(what: &str, text: &str, most_chars: usize) -> Result<()> {
-    limits::chars(what, text, most_chars).and_then(|()| limits::no_secret(what, text))
+pub fn check_words(what: &str, text: &str, max_chars: usize) -> Result<()> {
+    limits::chars(what, text, max_chars).and_then(|()| limits::no_secret(what, text))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -14,7 +14,7 @@ use crate::text::normalize;
 const INDEXED_UP_TO: &str = "indexed_up_to";
 const BATCH: i64 = 64;
 /// More of a term's trigrams would not narrow it further.
-const MOST_TRIGRAMS: usize = 16;
+const MAX_TRIGRAMS: usize = 16;
 
 impl Mailbox {
     /// Ids of the matches that `reader` may see, newest first.
@@ -110,7 +110,7 @@ fn lookup(term: &str) -> Option<(&'static str, String)> {
     match chars[..] {
         [one, other] if is_cjk(one) && is_cjk(other) => Some(("bigrams", quoted(&chars))),
         [] | [_] | [_, _] => None,
-        _ => Some(("trigrams", chars.windows(3).take(MOST_TRIGRAMS).map(quoted).collect::<Vec<_>>().join(" "))),
+        _ => Some(("trigrams", chars.windows(3).take(MAX_TRIGRAMS).map(quoted).collect::<Vec<_>>().join(" "))),
     }
 }
 

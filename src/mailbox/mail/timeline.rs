@@ -9,7 +9,7 @@ use crate::team::message::{Message, Progress, Query};
 use crate::team::time::Time;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
-const REACH: usize = 80;
+const PAGE_RADIUS: usize = 80;
 /// The timeline folds long messages, so it never needs more of one than this.
 const HEAD_CHARS: usize = 3000;
 
@@ -69,9 +69,9 @@ impl Person<'_> {
         let pivot = window.around.unwrap_or(MessageId(i64::MAX));
         let mut older = self.timeline_ids(window.member, pivot, "<=", "DESC")?;
         let mut newer = self.timeline_ids(window.member, pivot, ">", "ASC")?;
-        let (has_older, has_newer) = (older.len() > REACH, newer.len() > REACH);
-        older.truncate(REACH);
-        newer.truncate(REACH);
+        let (has_older, has_newer) = (older.len() > PAGE_RADIUS, newer.len() > PAGE_RADIUS);
+        older.truncate(PAGE_RADIUS);
+        newer.truncate(PAGE_RADIUS);
         let entries = older.into_iter().rev().chain(newer).map(|id| self.entry(id)).collect::<Result<_>>()?;
         Ok(Page { window, entries, has_older, has_newer })
     }
@@ -83,7 +83,7 @@ impl Person<'_> {
         side: &str,
         order: &str,
     ) -> Result<Vec<MessageId>> {
-        let limit = format!("ORDER BY 1 {order} LIMIT {}", REACH + 1);
+        let limit = format!("ORDER BY 1 {order} LIMIT {}", PAGE_RADIUS + 1);
         match member {
             None => self.values(&format!("SELECT id FROM messages WHERE id {side} ? {limit}"), [pivot]),
             Some(member) => self.values(

@@ -28,7 +28,7 @@ impl Mailbox {
     }
 
     /// What has changed among the conditions that the mailbox itself can judge.
-    pub fn own_looks(&self) -> Result<Vec<ConditionCheck>> {
+    pub fn check_own_conditions(&self) -> Result<Vec<ConditionCheck>> {
         let mut checks = Vec::new();
         for item in self.awaiting_items()? {
             let condition_state = ConditionState::from(match item.awaited() {
@@ -123,7 +123,7 @@ impl Agent<'_> {
 
 impl Tx<'_> {
     pub fn settle_conditions(&self) -> Result<()> {
-        self.record_checks(&self.own_looks()?)
+        self.record_checks(&self.check_own_conditions()?)
     }
 
     fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {

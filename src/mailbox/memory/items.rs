@@ -219,7 +219,7 @@ impl Tx<'_> {
     fn check_room(&self, author: MemberId, place: &Workplace, kind: ItemKind) -> Result<()> {
         let query = "SELECT count(*) FROM memory WHERE state != 'closed' AND kind = ? AND author = ? AND branch IS ?";
         let open: usize = self.value(query, (kind, author, &place.branch))?;
-        if open >= kind.rules().most_open {
+        if open >= kind.rules().max_open {
             let hint = "Nothing was stored. Close some of your old ones, or tell the person.";
             return Err(Code::TooManyItems.error(format!("there are already {open} open {kind} items of yours"), hint));
         }

@@ -42,14 +42,14 @@ impl Mailbox {
         hearing.recv_timeout(RECHECK).is_ok()
     }
 
-    /// Calls `rang` from another thread after each commit.
-    pub fn listen(&self, rang: impl Fn() + Send + 'static) -> Bell {
+    /// Calls `on_commit` from another thread after each commit.
+    pub fn listen(&self, on_commit: impl Fn() + Send + 'static) -> Bell {
         let watch = || {
             let bell_dir = self.folder.bell_dir();
             let _ = std::fs::create_dir(&bell_dir);
             // The default mask also reports opens, which listeners would cause themselves.
             let config = Config::default().with_event_kinds(EventKindMask::CORE);
-            let mut watcher = RecommendedWatcher::new(move |_| rang(), config).ok()?;
+            let mut watcher = RecommendedWatcher::new(move |_| on_commit(), config).ok()?;
             watcher.watch(&bell_dir, RecursiveMode::NonRecursive).ok()?;
             Some(watcher)
         };

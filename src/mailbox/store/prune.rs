@@ -39,8 +39,14 @@ impl Mailbox {
             Some(Condition::Reply(message)) => Some(*message),
             _ => None,
         };
-        let exchanges = self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|turn| turn.awaits_reply));
-        Ok(self.awaiting_items()?.iter().filter_map(awaited).chain(exchanges.map(|turn| turn.message)).collect())
+        let exchanges =
+            self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|exchange| exchange.awaits_reply));
+        Ok(self
+            .awaiting_items()?
+            .iter()
+            .filter_map(awaited)
+            .chain(exchanges.map(|exchange| exchange.message))
+            .collect())
     }
 }
 
