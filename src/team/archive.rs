@@ -30,9 +30,10 @@ impl Archived {
     pub fn parse(line: &str) -> Result<Self> {
         let bad = |what: String| Code::BadInput.error(what, "Each line is a message as an export has it.");
         let mut message: Self = serde_json::from_str(line).map_err(|cause| {
-            // Its own count of lines starts again at each of ours.
+            // serde's line number is always 1, since it is given one line at a time.
             let cause = cause.to_string();
-            bad(crate::text::truncate(cause.rsplit_once(" at line").map_or(&*cause, |(what, _)| what), 200).into())
+            let what = cause.rsplit_once(" at line").map_or(cause.as_str(), |(what, _)| what);
+            bad(crate::text::truncate(what, 200).into())
         })?;
         // What the product adds around a plan or a question may take it past the limit.
         let is_framed =
@@ -46,22 +47,20 @@ impl Archived {
         if message.to.iter().any(|name| name::reserved(name) == Some(Reserved::Everyone)) {
             message.to.clear();
         }
-        let is_ours = |name: &&String| matches!(name::reserved(name), Some(Reserved::Person | Reserved::Telepathy));
-        message
-            .to
-            .iter()
-            .chain([&message.from])
-            .filter(|name| !is_ours(name))
-            .try_for_each(|name| name::check(name))?;
+        for name in message.to.iter().chain([&message.from]) {
+            if !matches!(name::reserved(name), Some(Reserved::Person | Reserved::Telepathy)) {
+                name::check(name)?;
+            }
+        }
         Ok(message)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
+    use proptest::prelude::{Strategy, any, prop, prop_assert, prop_assert_eq, prop_oneof, proptest};
 
-    use super::*;
+    use super::Archived;
 
     proptest! {
         #![proptest_config(crate::testing::seeded(500))]

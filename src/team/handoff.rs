@@ -40,12 +40,16 @@ impl Handoff {
 
     pub fn check_open_to(&self, member: MemberId, session: Time, now: Time) -> Result<()> {
         let Self { id, member: asked, .. } = self;
-        let (code, fault) = match () {
-            () if member != asked.id => (Code::NotAllowed, format!("was put to {asked}")),
-            () if session != self.session => (Code::SessionChanged, "was put to an earlier session".to_owned()),
-            () if now > self.deadline => (Code::RequestClosed, "is past its deadline".to_owned()),
-            () if self.ended => (Code::RequestClosed, "is already done".to_owned()),
-            () => return Ok(()),
+        let (code, fault) = if member != asked.id {
+            (Code::NotAllowed, format!("was put to {asked}"))
+        } else if session != self.session {
+            (Code::SessionChanged, "was put to an earlier session".to_owned())
+        } else if now > self.deadline {
+            (Code::RequestClosed, "is past its deadline".to_owned())
+        } else if self.ended {
+            (Code::RequestClosed, "is already done".to_owned())
+        } else {
+            return Ok(());
         };
         Err(code.error(format!("{id} {fault}"), "Nothing was stored. Tell the person in one line."))
     }
@@ -66,8 +70,16 @@ pub fn describe(change: &Change, before: Option<&Item>) -> (String, String) {
         Change::Update { content, .. } => (format!("Update {subject}"), Some(content.clone().over(old.clone())), None),
         Change::Close { reason, .. } => (format!("Close {subject}"), None, reason.as_deref()),
     };
-    let mut diff = before.map(|_| lines("-", &old)).unwrap_or_default();
-    diff.extend(new.iter().map(|new| lines("+", new)).chain(note.map(|reason| prefixed("  because: ", reason))));
+    let mut diff = String::new();
+    if before.is_some() {
+        diff += &lines("-", &old);
+    }
+    if let Some(new) = &new {
+        diff += &lines("+", new);
+    }
+    if let Some(reason) = note {
+        diff += &prefixed("  because: ", reason);
+    }
     let title = format!("{action}: {}", headline(&new.unwrap_or(old).text));
     (title, format!("**{action}**\n{}", fenced("diff", &diff)))
 }

@@ -68,9 +68,9 @@ labelled_id!(HandoffId, "hnd-");
 
 fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
     let normalized = crate::text::normalize(id.trim());
-    let number = normalized.strip_prefix(prefix).unwrap_or(&normalized).parse().ok().filter(|number| *number >= 0);
-    number.ok_or_else(|| {
-        let id = crate::text::truncate(id, 40);
-        Code::BadInput.error(format!("\"{id}\" is not an id like {example}"), "Use the id as it was printed.")
-    })
+    if let Ok(number @ 0..) = normalized.strip_prefix(prefix).unwrap_or(&normalized).parse() {
+        return Ok(number);
+    }
+    let id = crate::text::truncate(id, 40);
+    Err(Code::BadInput.error(format!("\"{id}\" is not an id like {example}"), "Use the id as it was printed."))
 }

@@ -36,7 +36,10 @@ pub fn chars(what: &str, text: &str, max: usize) -> Result<()> {
 
 /// Like [`line`], for a field that may be absent, or empty in order to clear it.
 pub fn optional_line(what: &str, text: Option<&str>) -> Result<()> {
-    text.filter(|text| !text.is_empty()).map_or(Ok(()), |text| line(what, text))
+    match text {
+        None | Some("") => Ok(()),
+        Some(text) => line(what, text),
+    }
 }
 
 pub fn lines(what: &str, texts: &[String]) -> Result<()> {
@@ -48,10 +51,9 @@ pub fn lines(what: &str, texts: &[String]) -> Result<()> {
 
 /// Names the rule and never the value, so that the refusal does not spread it.
 pub fn no_secret(what: &str, text: &str) -> Result<()> {
-    crate::text::secret_in(text).map_or(Ok(()), |rule| {
-        let hint = "Nothing was stored. Say where the secret is kept instead, and do not paste it again.";
-        Err(Code::SecretLike.error(format!("{what} seems to hold {rule}"), hint))
-    })
+    let Some(rule) = crate::text::secret_in(text) else { return Ok(()) };
+    let hint = "Nothing was stored. Say where the secret is kept instead, and do not paste it again.";
+    Err(Code::SecretLike.error(format!("{what} seems to hold {rule}"), hint))
 }
 
 pub fn too_large(what: &str) -> Error {

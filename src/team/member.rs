@@ -89,7 +89,11 @@ impl Status {
             limits::optional_line(what, new.as_deref())?;
             Ok(new.as_ref().or(old.as_ref()).filter(|text| !text.is_empty()).cloned())
         };
-        let mut stuck = change.stuck.clone().unwrap_or_else(|| if change.done { vec![] } else { self.stuck.clone() });
+        let mut stuck = match &change.stuck {
+            Some(stuck) => stuck.clone(),
+            None if change.done => Vec::new(),
+            None => self.stuck.clone(),
+        };
         stuck.retain(|text| !text.is_empty());
         limits::lines("a stuck point", &stuck)?;
         let takes_up_work = [&change.current, &change.assignment].into_iter().flatten().any(|text| !text.is_empty());
@@ -103,11 +107,23 @@ impl Status {
     }
 
     pub fn summary(&self) -> String {
-        let stuck = (!self.stuck.is_empty()).then(|| self.stuck.join("; "));
-        let fields =
-            [("now", &self.current), ("assignment", &self.assignment), ("stuck", &stuck), ("next", &self.next)];
-        let parts = fields.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text.as_ref()?)));
-        self.done.then(|| "done".to_owned()).into_iter().chain(parts).collect::<Vec<_>>().join(" · ")
+        let mut parts = Vec::new();
+        if self.done {
+            parts.push("done".to_owned());
+        }
+        if let Some(current) = &self.current {
+            parts.push(format!("now: {current}"));
+        }
+        if let Some(assignment) = &self.assignment {
+            parts.push(format!("assignment: {assignment}"));
+        }
+        if !self.stuck.is_empty() {
+            parts.push(format!("stuck: {}", self.stuck.join("; ")));
+        }
+        if let Some(next) = &self.next {
+            parts.push(format!("next: {next}"));
+        }
+        parts.join(" · ")
     }
 }
 

@@ -61,19 +61,56 @@ pub struct KindRules {
 
 impl ItemKind {
     pub const fn rules(self) -> KindRules {
-        const NONE: usize = usize::MAX;
-        let (conditions, needs_condition, warn_at, max_open, fresh_days): (&[&str], _, _, _, _) = match self {
-            Self::Now => {
-                (&["replaced", "issue", "pr", "branch", "session", "plan", "reply", "at"], false, NONE, NONE, 1)
-            }
-            Self::Waiting => (&["issue", "pr", "branch", "session", "plan", "reply", "at"], true, 10, 30, u64::MAX),
-            Self::Next => (&["manual", "issue", "pr", "branch", "session", "plan", "reply", "at"], true, 10, 30, 7),
-            Self::External => (&["manual", "issue", "pr", "branch", "at"], true, 10, 30, 14),
-            Self::Decision => (&["issue", "pr", "branch", "at"], false, 20, NONE, 14),
-            Self::Note => (&["manual", "at"], false, 20, 50, 30),
-        };
-        let max_chars = if matches!(self, Self::Now) { 100 } else { 1000 };
-        KindRules { conditions, needs_condition, max_chars, warn_at, max_open, fresh_days }
+        match self {
+            Self::Now => KindRules {
+                conditions: &["replaced", "issue", "pr", "branch", "session", "plan", "reply", "at"],
+                needs_condition: false,
+                max_chars: 100,
+                warn_at: usize::MAX,
+                max_open: usize::MAX,
+                fresh_days: 1,
+            },
+            Self::Waiting => KindRules {
+                conditions: &["issue", "pr", "branch", "session", "plan", "reply", "at"],
+                needs_condition: true,
+                max_chars: 1000,
+                warn_at: 10,
+                max_open: 30,
+                fresh_days: u64::MAX,
+            },
+            Self::Next => KindRules {
+                conditions: &["manual", "issue", "pr", "branch", "session", "plan", "reply", "at"],
+                needs_condition: true,
+                max_chars: 1000,
+                warn_at: 10,
+                max_open: 30,
+                fresh_days: 7,
+            },
+            Self::External => KindRules {
+                conditions: &["manual", "issue", "pr", "branch", "at"],
+                needs_condition: true,
+                max_chars: 1000,
+                warn_at: 10,
+                max_open: 30,
+                fresh_days: 14,
+            },
+            Self::Decision => KindRules {
+                conditions: &["issue", "pr", "branch", "at"],
+                needs_condition: false,
+                max_chars: 1000,
+                warn_at: 20,
+                max_open: usize::MAX,
+                fresh_days: 14,
+            },
+            Self::Note => KindRules {
+                conditions: &["manual", "at"],
+                needs_condition: false,
+                max_chars: 1000,
+                warn_at: 20,
+                max_open: 50,
+                fresh_days: 30,
+            },
+        }
     }
 }
 
@@ -120,28 +157,37 @@ impl Content {
         let rules = kind.rules();
         let bad = |message: String, hint: &str| Err(Code::BadInput.error(message, hint));
         check_words("the text", &self.text, rules.max_chars)?;
-        self.quote.iter().try_for_each(|quote| check_words("the quote", quote, 500))?;
-        self.promote_to.iter().try_for_each(Reference::check_as_destination)?;
-        let allowed = format!("It closes when one of these holds: {}.", rules.conditions.join(", "));
-        match &self.close_when {
-            None if rules.needs_condition => bad(format!("a {kind} item needs a condition"), &allowed),
-            Some(given) if !rules.conditions.contains(&given.word()) => {
-                bad(format!("a {kind} item cannot close on {given}"), &allowed)
-            }
-            _ if self.evidence.len() > MAX_EVIDENCE => {
-                bad(format!("there are more than {MAX_EVIDENCE} references"), "Give fewer.")
-            }
-            _ if self.quote.is_some() != self.quote_at.is_some() => {
-                bad("a quote and its time come together".into(), "Give both.")
-            }
-            _ if self.quote_at.is_some_and(|at| at > now + QUOTE_LEEWAY) => {
-                bad("the quote's time is in the future".into(), "Check its offset.")
-            }
-            _ if kind != ItemKind::Decision && (self.quote.is_some() || self.promote_to.is_some()) => {
-                bad("only a decision has a quote or a destination".into(), "Leave them out, or make it a decision.")
-            }
-            _ => Ok(()),
+        if let Some(quote) = &self.quote {
+            check_words("the quote", quote, 500)?;
         }
+        if let Some(destination) = &self.promote_to {
+            destination.check_as_destination()?;
+        }
+        let allowed = format!("It closes when one of these holds: {}.", rules.conditions.join(", "));
+        if self.close_when.is_none() && rules.needs_condition {
+            return bad(format!("a {kind} item needs a condition"), &allowed);
+        }
+        if let Some(given) = &self.close_when
+            && !rules.conditions.contains(&given.word())
+        {
+            return bad(format!("a {kind} item cannot close on {given}"), &allowed);
+        }
+        if self.evidence.len() > MAX_EVIDENCE {
+            return bad(format!("there are more than {MAX_EVIDENCE} references"), "Give fewer.");
+        }
+        if self.quote.is_some() != self.quote_at.is_some() {
+            return bad("a quote and its time come together".into(), "Give both.");
+        }
+        if self.quote_at.is_some_and(|at| at > now + QUOTE_LEEWAY) {
+            return bad("the quote's time is in the future".into(), "Check its offset.");
+        }
+        if kind != ItemKind::Decision && (self.quote.is_some() || self.promote_to.is_some()) {
+            return bad(
+                "only a decision has a quote or a destination".into(),
+                "Leave them out, or make it a decision.",
+            );
+        }
+        Ok(())
     }
 
     /// Each filled-in part beside the text, with its label.
@@ -153,7 +199,8 @@ impl Content {
 }
 
 pub fn check_words(what: &str, text: &str, max_chars: usize) -> Result<()> {
-    limits::chars(what, text, max_chars).and_then(|()| limits::no_secret(what, text))
+    limits::chars(what, text, max_chars)?;
+    limits::no_secret(what, text)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -199,7 +246,10 @@ impl Item {
     /// The condition that would close it if it were met now.
     pub fn awaited(&self) -> Option<&Condition> {
         let closes_from = if self.kind == ItemKind::Decision { ItemState::Promoted } else { ItemState::Open };
-        self.content.close_when.as_ref().filter(|condition| condition.is_automatic() && self.state == closes_from)
+        if self.state != closes_from {
+            return None;
+        }
+        self.content.close_when.as_ref().filter(|condition| condition.is_automatic())
     }
 
     /// A decision that the person has confirmed, or made.
@@ -216,11 +266,13 @@ impl Item {
             );
         }
         if *state == ItemState::Closed || self.confirmed_as.is_some() || (by.is_agent() && self.is_the_persons()) {
-            let state = self.confirmed_as.map_or(state.word(), |_| "confirmed");
+            let state = if self.confirmed_as.is_some() { "confirmed" } else { state.word() };
             return Err(Code::WrongState
                 .error(format!("{id} is {state}"), "Nothing changed. Only the person moves a confirmed decision."));
         }
-        if let Some(seen) = version.filter(|seen| *seen != self.version) {
+        if let Some(seen) = version
+            && seen != self.version
+        {
             let message =
                 format!("{id} is at version {}, not {seen}. It now says: {}", self.version, self.content.text);
             let conflict = Code::VersionConflict

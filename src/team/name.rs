@@ -60,10 +60,11 @@ pub fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Erro
     let normalized = normalize(&name);
     let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&normalized, &normalize(known));
     let nearest = known.into_iter().map(|known| (likeness(known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let guess = nearest.filter(|(likeness, _)| *likeness > 0.3).map(|(_, known)| format!("Did you mean {known}?"));
-    Code::NoSuchMember
-        .error(format!("nobody on the team is called \"{name}\""), guess.unwrap_or_default())
-        .then(NextStep::ListMembers)
+    let guess = match nearest {
+        Some((likeness, known)) if likeness > 0.3 => format!("Did you mean {known}?"),
+        _ => String::new(),
+    };
+    Code::NoSuchMember.error(format!("nobody on the team is called \"{name}\""), guess).then(NextStep::ListMembers)
 }
 
 pub fn mentions(normalized_text: &str, name: &str) -> bool {
@@ -80,9 +81,9 @@ pub fn occurs(normalized_text: &str, word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
+    use proptest::{prop_assert, proptest};
 
-    use super::*;
+    use super::{Code, check, mentions, normalize, reserved, width};
 
     proptest! {
         #![proptest_config(crate::testing::seeded(2000))]

@@ -57,7 +57,10 @@ impl Announcement {
             Self::Emergency => ("EMERGENCY STOP", "Stop at once and change nothing. Run `telepathy shutdown confirm`."),
             Self::End => ("END", "The work is over and control returns to the user. Leave your wait loop."),
         };
-        reason.map_or_else(|| format!("{headline}\n{step}"), |reason| format!("{headline}: {reason}\n{step}"))
+        match reason {
+            Some(reason) => format!("{headline}: {reason}\n{step}"),
+            None => format!("{headline}\n{step}"),
+        }
     }
 }
 

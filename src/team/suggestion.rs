@@ -44,29 +44,25 @@ pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(
         _ => found.push(general(Advice::NowMissing, "You have no now item. `telepathy mem now TEXT` sets it.".into())),
     }
     for item in own {
-        let unconfirmed = item.kind == ItemKind::Decision && item.state == ItemState::Open;
-        let checks = [
-            (item.stale && item.kind == ItemKind::Now, Advice::NowStale, "is old; replace it if you have moved on."),
-            (
-                item.state == ItemState::Recorded,
-                Advice::DecisionUnreflected,
-                "is not in the source of truth yet; hold work that depends on it.",
-            ),
-            (
-                unconfirmed && item.content.promote_to.is_none(),
-                Advice::DecisionNoDestination,
-                "has no destination; add --promote-to.",
-            ),
-            (item.stale && item.kind != ItemKind::Now, Advice::ManualStale, "is due for review; update or close it."),
-            (
-                item.condition == Some(ConditionState::Unknown),
-                Advice::RefUnknown,
-                "has a condition that could not be checked.",
-            ),
-            (!has_evidence(item), Advice::EvidenceMissing, "points to a file that is gone."),
-        ];
-        found
-            .extend(checks.into_iter().filter(|(applies, ..)| *applies).map(|(_, code, what)| about(item, code, what)));
+        let mut advise = |code, what| found.push(about(item, code, what));
+        if item.stale && item.kind == ItemKind::Now {
+            advise(Advice::NowStale, "is old; replace it if you have moved on.");
+        }
+        if item.state == ItemState::Recorded {
+            advise(Advice::DecisionUnreflected, "is not in the source of truth yet; hold work that depends on it.");
+        }
+        if item.kind == ItemKind::Decision && item.state == ItemState::Open && item.content.promote_to.is_none() {
+            advise(Advice::DecisionNoDestination, "has no destination; add --promote-to.");
+        }
+        if item.stale && item.kind != ItemKind::Now {
+            advise(Advice::ManualStale, "is due for review; update or close it.");
+        }
+        if item.condition == Some(ConditionState::Unknown) {
+            advise(Advice::RefUnknown, "has a condition that could not be checked.");
+        }
+        if !has_evidence(item) {
+            advise(Advice::EvidenceMissing, "points to a file that is gone.");
+        }
     }
     for kind in ItemKind::ALL {
         let open = own.iter().filter(|item| item.kind == *kind && item.state != ItemState::Promoted).count();

@@ -31,7 +31,8 @@ impl Agent<'_> {
             let total: usize = self.value(&format!("SELECT count(*) {unread}"), [self.id])?;
             let ids =
                 self.values(&format!("SELECT message {unread} ORDER BY message LIMIT ?2"), (self.id, budget.messages))?;
-            let (mut messages, mut spent) = (Vec::new(), 0);
+            let mut messages = Vec::new();
+            let mut spent = 0;
             for id in ids {
                 let message = self.message(id)?;
                 spent += cost(&message);
@@ -56,7 +57,10 @@ impl Agent<'_> {
 
     /// For a hook, which must not wait: nothing, if another reader is at the member's mail.
     pub fn collect_unless_busy(&self, budget: Budget) -> Result<UnreadBatch> {
-        match self.has_mail()?.then(|| Lock::attempt(&self.mail_lock())).transpose()?.flatten() {
+        if !self.has_mail()? {
+            return Ok(UnreadBatch::default());
+        }
+        match Lock::attempt(&self.mail_lock())? {
             Some(lock) => Ok(UnreadBatch { lock: Some(lock), ..self.preview(budget)? }),
             None => Ok(UnreadBatch::default()),
         }
@@ -76,7 +80,11 @@ impl Agent<'_> {
 
     /// Marks unread mail without showing it, and says how much there was.
     pub fn discard(&self, which: Discard) -> Result<usize> {
-        let direct = (which != Discard::All).then_some(which == Discard::Direct);
+        let direct = match which {
+            Discard::Direct => Some(true),
+            Discard::Broadcast => Some(false),
+            Discard::All => None,
+        };
         self.write(|tx| {
             tx.run(
                 "UPDATE deliveries SET state = 'read' WHERE member = ?1 AND state = 'queued'

@@ -1,10 +1,10 @@
 //! Reading messages back. Nothing here marks anything.
 
 use crate::mailbox::Mailbox;
-use crate::mailbox::store::sql::who;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
+use crate::team::member::Who;
 use crate::team::message::{Delivery, Message, Query};
 use crate::team::next_step::NextStep;
 
@@ -24,26 +24,31 @@ impl Mailbox {
             "SELECT member, name, state, addressed FROM deliveries CROSS JOIN members ON id = member
              WHERE message = ? AND (addressed OR ?)",
             (id, with_all),
-            |row| Ok(Delivery { to: who(row, 0)?, state: row.get(2)?, addressed: row.get(3)? }),
+            |row| {
+                let to = Who { id: row.get("member")?, name: row.get("name")? };
+                Ok(Delivery { to, state: row.get("state")?, addressed: row.get("addressed")? })
+            },
         )?;
         let message = self.row(
-            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2),
-                    messages.id <= coalesce((SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0)
+            "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2) AS head,
+                    messages.id <= coalesce(
+                        (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0
+                    ) AS imported
              FROM messages JOIN members ON members.id = sender WHERE messages.id = ?1",
             (id, chars),
             |row| {
-                let named = if row.get(3)? { deliveries.as_slice() } else { &[] };
+                let named = if row.get("direct")? { deliveries.as_slice() } else { &[] };
                 Ok(Message {
                     id,
-                    kind: row.get(0)?,
-                    from: who(row, 1)?,
+                    kind: row.get("kind")?,
+                    from: Who { id: row.get("sender")?, name: row.get("name")? },
                     to: named.iter().map(|delivery| delivery.to.clone()).collect(),
-                    at: row.get(4)?,
-                    reply_to: row.get(5)?,
-                    wants_ack: row.get(6)?,
-                    request: row.get(7)?,
-                    text: row.get(8)?,
-imported: row.get(9)?,
+                    at: row.get("at")?,
+                    reply_to: row.get("reply_to")?,
+                    wants_ack: row.get("wants_ack")?,
+                    request: row.get("request")?,
+                    text: row.get("head")?,
+                    imported: row.get("imported")?,
                     deliveries,
                 })
             },

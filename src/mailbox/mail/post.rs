@@ -147,20 +147,38 @@ impl Tx<'_> {
         let mut recipients = match &post.to {
             Audience::Nobody => Vec::new(),
             Audience::Only(members) => members.iter().map(|member| (*member, true)).collect(),
-            Audience::Everyone => {
-                let text = if post.text.contains(['@', '＠']) { normalize(post.text) } else { String::new() };
-                let mentions_any = |names: &[&str]| names.iter().any(|name| name::mentions(&text, name));
-                let leader = mentions_any(&["leader", "tl"]).then(|| self.leader()).transpose()?;
-                let mentions = |id, names: &[&str]| leader == Some(id) || mentions_any(names);
-                let person = mentions(MemberId::PERSON, &["user", "human"]).then_some((MemberId::PERSON, true));
-                let mut roster = self.roster()?;
-                // Typing to a pane starts a turn, which the agents' talk is not worth.
-                roster.retain(|member| member.pane.is_none() || !post.from.is_agent() || post.kind == Kind::Shutdown);
-                roster.iter().map(|member| (member.id, mentions(member.id, &[&member.name]))).chain(person).collect()
-            }
+            Audience::Everyone => self.broadcast_recipients(post)?,
         };
         recipients.retain(|(member, _)| *member != post.from);
         Ok(recipients)
+    }
+
+    fn broadcast_recipients(&self, post: &Post<'_>) -> Result<Vec<(MemberId, bool)>> {
+        let text = if post.text.contains(['@', '＠']) { normalize(post.text) } else { String::new() };
+        let mentions = |name: &str| name::mentions(&text, name);
+        let mentioned_leader = if mentions("leader") || mentions("tl") { Some(self.leader()?) } else { None };
+        // Typing to a pane costs its agent a turn, so panes are spared the agents' own broadcasts.
+        let reaches_panes = !post.from.is_agent() || post.kind == Kind::Shutdown;
+        let mut recipients = Vec::new();
+        for member in self.roster()? {
+            if member.pane.is_none() || reaches_panes {
+                recipients.push((member.id, mentioned_leader == Some(member.id) || mentions(&member.name)));
+            }
+        }
+        if mentioned_leader == Some(MemberId::PERSON) || mentions("user") || mentions("human") {
+            recipients.push((MemberId::PERSON, true));
+        }
+        Ok(recipients)
+    }
+
+    /// The member called `name`, or else the members of the group that is.
+    fn members_called(&self, name: &str) -> Result<Vec<MemberId>> {
+        let unknown = match self.find_anyone(name) {
+            Ok(member) => return Ok(vec![member]),
+            Err(unknown) => unknown,
+        };
+        let group = self.group_members(name)?;
+        if group.is_empty() { Err(unknown) } else { Ok(group) }
     }
 
     fn audience(&self, from: MemberId, names: &[String], parent: Option<&Message>) -> Result<Audience> {
@@ -170,11 +188,7 @@ impl Tx<'_> {
         for name in names.iter().map(|name| name.trim().trim_start_matches('@')) {
             match name::reserved(name) {
                 Some(Reserved::Everyone) => everyone = true,
-                _ => match self.find_anyone(name) {
-                    Ok(member) => members.extend([member]),
-                    Err(unknown) => members
-                        .extend(Some(self.group_members(name)?).filter(|group| !group.is_empty()).ok_or(unknown)?),
-                },
+                _ => members.extend(self.members_called(name)?),
             }
         }
         // What was said in private is answered in private, unless the sender says otherwise.
@@ -196,7 +210,8 @@ impl Tx<'_> {
         let Some(key) = post.key else { return Ok(None) };
         limits::chars("the key", key, limits::KEY_CHARS)?;
         let id = self.maybe("SELECT id FROM messages WHERE sender = ? AND key = ?", (post.from, key))?;
-        let Some(earlier) = id.map(|id| self.message(id)).transpose()? else { return Ok(None) };
+        let Some(id) = id else { return Ok(None) };
+        let earlier = self.message(id)?;
         let audience = match earlier.to.as_slice() {
             [] => Audience::Everyone,
             named => Audience::Only(named.iter().map(|who| who.id).collect()),

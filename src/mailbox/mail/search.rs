@@ -95,7 +95,8 @@ impl Tx<'_> {
         {
             let (id, text) = row?;
             self.run("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", (id, &text))?;
-            if let Some(pairs) = Some(bigrams(&text)).filter(|pairs| !pairs.is_empty()) {
+            let pairs = bigrams(&text);
+            if !pairs.is_empty() {
                 self.run("INSERT INTO bigrams (rowid, text) VALUES (?, ?)", (id, pairs))?;
             }
         }
@@ -103,7 +104,7 @@ impl Tx<'_> {
     }
 }
 
-/// The index that can narrow a folded term, and the query for it. Other short terms need a scan.
+/// The index that can narrow a normalized term, and the query for it. Other short terms need a scan.
 fn lookup(term: &str) -> Option<(&'static str, String)> {
     let chars: Vec<char> = term.chars().collect();
     let quoted = |token: &[char]| format!("\"{}\"", String::from_iter(token).replace('"', "\"\""));

@@ -10,7 +10,7 @@ use crate::team::time::Time;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
 const PAGE_RADIUS: usize = 80;
-/// The timeline folds long messages, so it never needs more of one than this.
+/// The timeline collapses long messages, so it never needs more of one than this.
 const HEAD_CHARS: usize = 3000;
 
 /// Which part of the timeline to load.
@@ -69,7 +69,8 @@ impl Person<'_> {
         let pivot = window.around.unwrap_or(MessageId(i64::MAX));
         let mut older = self.timeline_ids(window.member, pivot, "<=", "DESC")?;
         let mut newer = self.timeline_ids(window.member, pivot, ">", "ASC")?;
-        let (has_older, has_newer) = (older.len() > PAGE_RADIUS, newer.len() > PAGE_RADIUS);
+        let has_older = older.len() > PAGE_RADIUS;
+        let has_newer = newer.len() > PAGE_RADIUS;
         older.truncate(PAGE_RADIUS);
         newer.truncate(PAGE_RADIUS);
         let entries = older.into_iter().rev().chain(newer).map(|id| self.entry(id)).collect::<Result<_>>()?;

@@ -29,7 +29,8 @@ impl Agent<'_> {
                 |row| Ok((row.get(0)?, Duration::from_millis(row.get(1)?))),
             )?;
             let (in_a_row, in_all) = counts.unwrap_or_default();
-            let (step, leader) = (tx.rules()?.after_timeout(in_a_row, in_all), tx.leader()?);
+            let step = tx.rules()?.after_timeout(in_a_row, in_all);
+            let leader = tx.leader()?;
             match step {
                 // Waiting is most of a lead's work.
                 AfterTimeout::CheckIn if leader == self.id => return Ok(AfterTimeout::WaitAgain),

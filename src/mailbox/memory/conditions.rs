@@ -2,10 +2,10 @@
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
 use crate::team::condition::{Condition, ConditionState};
 use crate::team::error::Result;
+use crate::team::member::Who;
 use crate::team::memory::{Item, Mode, Verification};
 
 /// What was found out about one item's condition.
@@ -45,11 +45,9 @@ impl Mailbox {
                 )?,
                 _ => continue,
             });
-            checks.extend((item.condition != Some(condition_state)).then_some(ConditionCheck {
-                item,
-                condition_state,
-                unmerged_tip: None,
-            }));
+            if item.condition != Some(condition_state) {
+                checks.push(ConditionCheck { item, condition_state, unmerged_tip: None });
+            }
         }
         Ok(checks)
     }
@@ -62,11 +60,11 @@ impl Mailbox {
             [limit],
             |row| {
                 Ok(Verification {
-                    number: row.get(0)?,
-                    member: who(row, 1)?,
-                    command: row.get(3)?,
-                    exit_code: row.get(4)?,
-                    at: row.get(5)?,
+                    number: row.get("id")?,
+                    member: Who { id: row.get("member")?, name: row.get("name")? },
+                    command: row.get("command")?,
+                    exit_code: row.get("exit_code")?,
+                    at: row.get("at")?,
                 })
             },
         )
@@ -116,7 +114,8 @@ impl Agent<'_> {
             tx.post(Post::status(self.id, &ended.summary()))?;
             tx.made_progress(self.id)?;
             let _ = std::fs::remove_file(tx.verification_lock(ended.number));
-            tx.settle_conditions().map(|()| ended)
+            tx.settle_conditions()?;
+            Ok(ended)
         })
     }
 }
@@ -133,7 +132,10 @@ impl Tx<'_> {
                 "UPDATE memory SET truth = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
                 (condition_state, self.now, unmerged_tip, item.id, item.version),
             )? > 0;
-            if let Some(condition) = item.awaited().filter(|_| current && *condition_state == ConditionState::Met) {
+            if current
+                && *condition_state == ConditionState::Met
+                && let Some(condition) = item.awaited()
+            {
                 self.close_item(item.id, &format!("{condition} was met"))?;
             }
         }

@@ -3,14 +3,14 @@
 use rusqlite::{Params, Row};
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::store::sql::{Json, json, place, who};
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::claim::Workplace;
 use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
 use crate::team::limits;
-use crate::team::member::Member;
+use crate::team::member::{Member, Who};
 use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
@@ -36,10 +36,11 @@ impl Mailbox {
 
     pub fn check_memory_mode(&self, branch: Option<&str>, allowed: &[Mode]) -> Result<Mode> {
         let mode = self.memory_mode(branch)?;
-        allowed.contains(&mode).then_some(mode).ok_or_else(|| {
+        if !allowed.contains(&mode) {
             let hint = "Go on without memory; only the person changes its mode.";
-            Code::Disabled.error(format!("memory is {mode} for {}", scope_name(branch)), hint)
-        })
+            return Err(Code::Disabled.error(format!("memory is {mode} for {}", scope_name(branch)), hint));
+        }
+        Ok(mode)
     }
 
     pub fn item(&self, id: ItemId) -> Result<Item> {
@@ -117,7 +118,8 @@ impl Person<'_> {
     /// Gives a member all that the author of `item` has on its branch. Returns how many items that was.
     pub fn hand_over(&self, item: ItemId, heir: &str) -> Result<usize> {
         self.write(|tx| {
-            let (Item { author, place, .. }, heir) = (tx.item(item)?, tx.find_agent(heir)?);
+            let Item { author, place, .. } = tx.item(item)?;
+            let heir = tx.find_agent(heir)?;
             let (mut left, kept): (Vec<_>, Vec<_>) =
                 tx.items_on(place.branch.as_deref())?.into_iter().partition(|item| item.author.id == author.id);
             left.retain(|item| item.author.id != heir);
@@ -174,9 +176,13 @@ impl Tx<'_> {
                 self.run("UPDATE memory SET key = ?, fingerprint = ? WHERE id = ?", (key, digest(change), id))?;
                 id
             }
-            Change::Update { id, .. } => self.update_item(*id, &content).map(|()| *id)?,
+            Change::Update { id, .. } => {
+                self.update_item(*id, &content)?;
+                *id
+            }
             Change::Close { id, reason, .. } => {
-                self.close_item(*id, reason.as_deref().unwrap_or("closed")).map(|()| *id)?
+                self.close_item(*id, reason.as_deref().unwrap_or("closed"))?;
+                *id
             }
         };
         self.ask_to_confirm(&self.item(id)?)?;
@@ -209,11 +215,14 @@ impl Tx<'_> {
                 (item.kind, content.clone().over(item.content))
             }
             Change::Close { id, version, reason } => {
-                reason.iter().try_for_each(|reason| check_words("the reason", reason, 300))?;
+                if let Some(reason) = reason {
+                    check_words("the reason", reason, 300)?;
+                }
                 return Ok(changeable(*id, *version)?.content);
             }
         };
-        content.check(kind, self.now).map(|()| content)
+        content.check(kind, self.now)?;
+        Ok(content)
     }
 
     fn check_room(&self, author: MemberId, place: &Workplace, kind: ItemKind) -> Result<()> {
@@ -305,22 +314,27 @@ fn digest(change: &Change) -> String {
 }
 
 fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
+    let Json(content) = row.get("content")?;
     let item = Item {
-        id: row.get(0)?,
-        kind: row.get(1)?,
-        state: row.get(2)?,
-        version: row.get(3)?,
-        author: who(row, 4)?,
-        place: place(row, 6)?,
-        key: row.get(9)?,
-        condition: row.get(10)?,
-        checked_at: row.get(11)?,
-        unmerged_tip: row.get(12)?,
-        confirmed_as: row.get(13)?,
-        created_at: row.get(14)?,
-        updated_at: row.get(15)?,
-        closed_reason: row.get(16)?,
-        content: json(row, 17)?,
+        id: row.get("id")?,
+        kind: row.get("kind")?,
+        state: row.get("state")?,
+        version: row.get("version")?,
+        author: Who { id: row.get("author")?, name: row.get("name")? },
+        place: Workplace {
+            repository: row.get("repository")?,
+            work_tree: row.get("work_tree")?,
+            branch: row.get("branch")?,
+        },
+        key: row.get("key")?,
+        condition: row.get("truth")?,
+        checked_at: row.get("checked_at")?,
+        unmerged_tip: row.get("unmerged_tip")?,
+        confirmed_as: row.get("confirmed_as")?,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+        closed_reason: row.get("closed_reason")?,
+        content,
         stale: false,
     };
     Ok(Item { stale: item.is_stale(now), ..item })

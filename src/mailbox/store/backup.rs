@@ -15,7 +15,7 @@ impl Mailbox {
     /// Fills the empty file at `target`, telling `progress` how many pages are done, and of how many.
     pub fn copy_to(&self, target: &Path, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         let mut copy = open::connect(target, OpenFlags::empty())?;
-        // Without one moment held throughout, each commit by another process would start it again.
+        // Outside a read transaction, each commit by another process would restart the copy.
         self.read_transaction(|| {
             self.newest_message()?;
             let backup = Backup::new(&self.sql, &mut copy)?;

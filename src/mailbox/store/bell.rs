@@ -21,6 +21,16 @@ pub fn ring(folder: &Folder) {
     let _ = open_small(&folder.bell_dir().join("bell")).and_then(|bell| bell.write_at(b"!", 0));
 }
 
+fn watch(folder: &Folder, on_commit: impl Fn() + Send + 'static) -> notify::Result<RecommendedWatcher> {
+    let bell_dir = folder.bell_dir();
+    let _ = std::fs::create_dir(&bell_dir);
+    // The default mask also reports opens, which listeners would cause themselves.
+    let config = Config::default().with_event_kinds(EventKindMask::CORE);
+    let mut watcher = RecommendedWatcher::new(move |_| on_commit(), config)?;
+    watcher.watch(&bell_dir, RecursiveMode::NonRecursive)?;
+    Ok(watcher)
+}
+
 /// Listens until dropped. Start listening, then query, then block.
 pub struct Bell {
     watcher: Option<RecommendedWatcher>,
@@ -44,15 +54,9 @@ impl Mailbox {
 
     /// Calls `on_commit` from another thread after each commit.
     pub fn listen(&self, on_commit: impl Fn() + Send + 'static) -> Bell {
-        let watch = || {
-            let bell_dir = self.folder.bell_dir();
-            let _ = std::fs::create_dir(&bell_dir);
-            // The default mask also reports opens, which listeners would cause themselves.
-            let config = Config::default().with_event_kinds(EventKindMask::CORE);
-            let mut watcher = RecommendedWatcher::new(move |_| on_commit(), config).ok()?;
-            watcher.watch(&bell_dir, RecursiveMode::NonRecursive).ok()?;
-            Some(watcher)
-        };
-        Bell { watcher: std::env::var_os("TELEPATHY_POLL").is_none().then(watch).flatten() }
+        if std::env::var_os("TELEPATHY_POLL").is_some() {
+            return Bell { watcher: None };
+        }
+        Bell { watcher: watch(&self.folder, on_commit).ok() }
     }
 }

@@ -23,15 +23,22 @@ impl Upkeep<'_> {
                     .error("this mailbox is not empty", "Nothing was imported.")
                     .then(NextStep::NameMailbox));
             }
-            let (mut members, mut renumbered) = (HashMap::new(), HashMap::new());
-            let (mut count, mut newest) = (0, 0);
+            let mut members = HashMap::new();
+            let mut renumbered = HashMap::new();
+            let mut count = 0;
+            let mut newest = 0;
             for message in messages {
                 let message = message?;
                 let id = message.id.filter(|id| *id > newest).unwrap_or(newest + 1);
                 let parent = message.reply_to.map(|parent| renumbered.get(&parent).copied().unwrap_or(parent));
-                renumbered.extend(message.id.filter(|given| *given != id).map(|given| (given, id)));
+                if let Some(given) = message.id
+                    && given != id
+                {
+                    renumbered.insert(given, id);
+                }
                 tx.insert_imported(id, parent, &message, &mut members)?;
-                (count, newest) = (count + 1, id);
+                count += 1;
+                newest = id;
                 if count % INDEX_BATCH == 0 {
                     tx.index_up_to(MessageId(id))?;
                 }
@@ -51,9 +58,13 @@ impl Tx<'_> {
         message: &Archived,
         members: &mut HashMap<String, MemberId>,
     ) -> Result<()> {
-        let mut member = |name: &String| match members.get(name) {
-            Some(known) => Ok(*known),
-            None => self.imported_member(name).inspect(|id| members.extend([(name.clone(), *id)])),
+        let mut member = |name: &String| -> Result<MemberId> {
+            if let Some(known) = members.get(name) {
+                return Ok(*known);
+            }
+            let id = self.imported_member(name)?;
+            members.insert(name.clone(), id);
+            Ok(id)
         };
         self.run(
             "INSERT INTO messages (id, kind, sender, direct, at, reply_to, text)
@@ -80,6 +91,7 @@ impl Tx<'_> {
             return self.find_anyone(name);
         }
         let id = self.add_member(name)?;
-        self.run("UPDATE members SET left_at = joined_at WHERE id = ?", [id]).map(|_| id)
+        self.run("UPDATE members SET left_at = joined_at WHERE id = ?", [id])?;
+        Ok(id)
     }
 }

@@ -54,11 +54,14 @@ impl Upkeep<'_> {
     /// Returns how many went, and tells `progress` the count as it grows.
     pub fn prune(&self, before: Time, mut progress: impl FnMut(usize)) -> Result<usize> {
         // Messages that come meanwhile are left alone, even if `before` is in the future.
-        let (mut pruned, mut after, newest) = (0, MessageId(0), self.newest_message()?);
-        while let [.., last] =
-            self.write(|tx| tx.prune_batch(before, after, newest).inspect(|gone| pruned += gone.len()))?[..]
-        {
+        let newest = self.newest_message()?;
+        let mut pruned = 0;
+        let mut after = MessageId(0);
+        loop {
+            let deleted = self.write(|tx| tx.prune_batch(before, after, newest))?;
+            let Some(&last) = deleted.last() else { break };
             after = last;
+            pruned += deleted.len();
             progress(pruned);
         }
         if pruned > 0 {

@@ -1,13 +1,13 @@
 //! Project, status, blockers, decisions and the milestone. An agent's changes wake nobody.
 
 use crate::mailbox::mail::post::{Audience, Post};
-use crate::mailbox::store::sql::{Json, who};
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::board::{Blocker, Board, Decision, NewDecision, Project, ProjectStatus, Report};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
-use crate::team::member::StatusChange;
+use crate::team::member::{StatusChange, Who};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::protocol::Phase;
@@ -32,7 +32,14 @@ impl Mailbox {
         self.rows(
             "SELECT b.id, member, name, text, since FROM blockers b JOIN members m ON m.id = member ORDER BY b.id",
             (),
-            |row| Ok(Blocker { id: row.get(0)?, member: who(row, 1)?, text: row.get(3)?, since: row.get(4)? }),
+            |row| {
+                Ok(Blocker {
+                    id: row.get("id")?,
+                    member: Who { id: row.get("member")?, name: row.get("name")? },
+                    text: row.get("text")?,
+                    since: row.get("since")?,
+                })
+            },
         )
     }
 
@@ -42,8 +49,14 @@ impl Mailbox {
              WHERE in_force ORDER BY d.id DESC",
             (),
             |row| {
-                let (what, value, why) = (row.get(0)?, row.get(1)?, row.get(2)?);
-                Ok(Decision { what, value, why, by: who(row, 3)?, at: row.get(5)?, replaced: row.get(6)? })
+                Ok(Decision {
+                    what: row.get("what")?,
+                    value: row.get("value")?,
+                    why: row.get("why")?,
+                    by: Who { id: row.get("by")?, name: row.get("name")? },
+                    at: row.get("at")?,
+                    replaced: row.get("replaced")?,
+                })
             },
         )
     }
@@ -123,8 +136,10 @@ impl Tx<'_> {
         }
         let phase_before = self.phase()?;
         self.run("UPDATE members SET status = ? WHERE id = ?", (Json(&status), member))?;
-        let summary =
-            Some(status.summary()).filter(|summary| !summary.is_empty()).unwrap_or("cleared its status".into());
+        let mut summary = status.summary();
+        if summary.is_empty() {
+            summary = "cleared its status".to_owned();
+        }
         if status.current.is_some() && status.current != before.current && !status.done {
             self.worked(member, &summary)?;
         } else {
@@ -170,23 +185,26 @@ impl Tx<'_> {
         limits::line("the decided value", value)?;
         limits::optional_line("the reason", why.as_deref())?;
         let topic = normalize(what.trim());
-        let persons = "SELECT value FROM decisions WHERE topic = ? AND in_force AND by = 1";
-        match self.maybe::<String>(persons, [&topic])?.filter(|_| by.is_agent()) {
-            Some(binding) if binding == *value => return Ok(()),
-            Some(binding) => {
-                let message = format!("the person decided {what} = {binding}");
-                return Err(Code::NotAllowed.error(message, "Only they can change it.").then(NextStep::AskPerson));
+        let by_person = "SELECT value FROM decisions WHERE topic = ? AND in_force AND by = 1";
+        if by.is_agent()
+            && let Some(binding) = self.maybe::<String>(by_person, [&topic])?
+        {
+            if binding == *value {
+                return Ok(());
             }
-            None => self.made_progress(by)?,
+            let message = format!("the person decided {what} = {binding}");
+            return Err(Code::NotAllowed.error(message, "Only they can change it.").then(NextStep::AskPerson));
         }
+        self.made_progress(by)?;
         let replaced: Option<String> =
             self.maybe("UPDATE decisions SET in_force = 0 WHERE topic = ? AND in_force RETURNING value", [&topic])?;
+        let replaced = replaced.filter(|old| old != value);
         self.run(
             "INSERT INTO decisions (topic, by, at, what, value, why, replaced) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (topic, by, self.now, what, value, why, replaced.as_ref().filter(|old| *old != value)),
+            (topic, by, self.now, what, value, why, &replaced),
         )?;
         let why = why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-        let was = replaced.filter(|old| old != value).map(|old| format!(", in place of {old}")).unwrap_or_default();
+        let was = replaced.map(|old| format!(", in place of {old}")).unwrap_or_default();
         let text = format!("decided {what} = {value}{why}{was}");
         let post = if by.is_agent() {
             Post::status(by, &text)

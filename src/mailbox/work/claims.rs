@@ -1,16 +1,16 @@
-//! Claims on files and folders, and the turn to commit.
+//! Claims on files and folders, and the lock on committing.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::store::sql::{place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::claim::{Claim, NewClaim, Workplace, covers};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
+use crate::team::member::Who;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 
@@ -21,8 +21,17 @@ impl Mailbox {
              FROM claims c JOIN members m ON m.id = member ORDER BY member, path",
             (),
             |row| {
-                let place = place(row, 3)?;
-                Ok(Claim { path: row.get(0)?, member: who(row, 1)?, place, issue: row.get(6)?, since: row.get(7)? })
+                Ok(Claim {
+                    path: row.get("path")?,
+                    member: Who { id: row.get("member")?, name: row.get("name")? },
+                    place: Workplace {
+                        repository: row.get("repository")?,
+                        work_tree: row.get("work_tree")?,
+                        branch: row.get("branch")?,
+                    },
+                    issue: row.get("issue")?,
+                    since: row.get("since")?,
+                })
             },
         )
     }
@@ -40,7 +49,9 @@ impl Agent<'_> {
 
     /// Ends the claims on or under `paths`, or all with none, and returns those that ended.
     pub fn release(&self, paths: &[String], pr: Option<&str>) -> Result<Vec<Claim>> {
-        pr.map_or(Ok(()), |pr| limits::line("the PR", pr))?;
+        if let Some(pr) = pr {
+            limits::line("the PR", pr)?;
+        }
         self.write(|tx| {
             let mut claims = tx.claims_of(self.id)?;
             if let Some(stray) = paths.iter().find(|path| !claims.iter().any(|claim| covers(path, &claim.path))) {
@@ -61,7 +72,7 @@ impl Agent<'_> {
         })
     }
 
-    /// Waits for the turn to commit in a work tree. It is free again once dropped, or on death.
+    /// Waits for a work tree's commit lock. It is free again once dropped, or on death.
     pub fn lock_commits(&self, work_tree: &str, timeout: Duration) -> Result<Option<Lock>> {
         let lock = Lock::wait_up_to(&self.folder.lock_file_for("turn", work_tree), timeout)?;
         if lock.is_some() {
@@ -115,25 +126,30 @@ impl Tx<'_> {
         if for_member.is_some() {
             self.check_leads(by, "claim for another member", NextStep::Send)?;
         }
-        let holder = self.member(for_member.as_deref().map_or(Ok(by), |name| self.find_agent(name))?)?;
+        let holder = match for_member {
+            Some(name) => self.member(self.find_agent(name)?)?,
+            None => self.member(by)?,
+        };
         self.check_not_stopped(holder.id, "new claims are refused")?;
         if holder.left {
             return Err(Code::WrongState.with_step(format!("{} has left", holder.name), NextStep::Join));
         }
         // Where the holder works is where its claim counts, whoever made it.
-        let own_place = Some(holder.place.clone()).filter(|own| holder.id != by && !own.work_tree.is_empty());
-        let Workplace { work_tree, branch, .. } = own_place.unwrap_or_else(|| place.clone());
+        let Workplace { work_tree, branch, .. } =
+            if holder.id != by && !holder.place.work_tree.is_empty() { &holder.place } else { place };
         for path in paths {
             for claim in self.claims()?.iter().filter(|claim| claim.overlaps(&place.repository, path)) {
-                match for_member {
-                    _ if claim.member.id == holder.id => {}
-                    Some(_) => self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?,
-                    None => return Err(taken(path, claim)),
+                if claim.member.id == holder.id {
+                    continue;
                 }
+                if for_member.is_none() {
+                    return Err(taken(path, claim));
+                }
+                self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?;
             }
             self.run(
                 "REPLACE INTO claims (repository, path, member, work_tree, branch, issue, since) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (&place.repository, path, holder.id, &work_tree, &branch, issue, self.now),
+                (&place.repository, path, holder.id, work_tree, branch, issue, self.now),
             )?;
         }
         let listed =
