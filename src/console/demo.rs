@@ -30,7 +30,8 @@ const SCRIPT: &[(u64, &str, Scene)] = &[
     (0, "Aoi", |aoi| say(aoi, &[], "Today: refresh tokens. Ren takes rotation, Mika the migration, Sora reviews.")),
     (0, "Aoi", |aoi| working_on(aoi, "coordinating the auth work")),
     (0, "Aoi", |aoi| {
-        let (name, branch) = (Some("shop-api".into()), Some("feat/auth".into()));
+        let name = Some("shop-api".into());
+        let branch = Some("feat/auth".into());
         aoi.init_project(Project { name, branch, status: Some(ProjectStatus::Implementation), ..Project::default() })
     }),
     (0, "Mika", |mika| mika.claim(&NewClaim { paths: vec!["migrations".into()], ..NewClaim::default() }).map(drop)),
@@ -110,7 +111,8 @@ fn play(mailbox: &Mailbox) -> Result<()> {
     let bell = mailbox.listen(move || {
         let _ = ring.try_send(());
     });
-    let (began, mut script) = (Instant::now(), SCRIPT.iter().peekable());
+    let began = Instant::now();
+    let mut script = SCRIPT.iter().peekable();
     loop {
         mailbox.check_in_place()?;
         while let Some((_, name, scene)) = script.next_if(|(second, ..)| began.elapsed().as_secs() >= *second) {
@@ -121,7 +123,9 @@ fn play(mailbox: &Mailbox) -> Result<()> {
                 let _ = scene(actor);
             }
         }
-        cast.iter().for_each(|agent| drop(read_mail(*agent)));
+        for agent in &cast {
+            let _ = read_mail(*agent);
+        }
         let _ = rung.recv_timeout(bell.poll_interval());
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use jiff::tz::{self, TimeZone};
-use proptest::prelude::*;
+use proptest::prelude::{Just, Strategy, prop, prop_assert, prop_oneof, proptest};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -55,7 +55,8 @@ impl Harness {
     /// A team at work, whose words are `words`.
     fn busy(columns: u16, rows: u16, [lead, member, task, chat, plan, trouble]: [&str; 6]) -> Self {
         let harness = Self::empty(columns, rows);
-        let (lead, member) = (harness.join(lead, LEAD_ROLE), harness.join(member, MEMBER_ROLE));
+        let lead = harness.join(lead, LEAD_ROLE);
+        let member = harness.join(member, MEMBER_ROLE);
         lead.init_project(Project { branch: Some("feat/auth".into()), ..Project::default() }).unwrap();
         lead.claim(&NewClaim { paths: vec!["src/auth".into()], ..NewClaim::default() }).unwrap();
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
@@ -73,9 +74,9 @@ impl Harness {
         member.change_memory(&place, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
         lead.change_memory(&place, &Change::add(ItemKind::Waiting, waiting)).unwrap();
         for _ in 0..4 {
-            [(lead, member), (member, lead)].iter().for_each(|(from, to)| {
+            for (from, to) in [(lead, member), (member, lead)] {
                 from.send(&Draft { to: vec![to.me().unwrap().name], text: "ok".into(), ..Draft::default() }).unwrap();
-            });
+            }
         }
         harness
     }
@@ -303,7 +304,8 @@ proptest! {
     fn no_session_panics_or_answers_a_request_unseen(steps in prop::collection::vec(step(), 200)) {
         let mut harness = Harness::busy(100, 30, ENGLISH);
         // The panel's title names its revision, so the cells show what was really on screen.
-        let (mut showing, mut seen) = (Vec::<(Revision, Duration)>::new(), Vec::new());
+        let mut showing: Vec<(Revision, Duration)> = Vec::new();
+        let mut seen = Vec::new();
         for step in steps {
             let ren = harness.mailbox.agent_named("ren").unwrap();
             match step {

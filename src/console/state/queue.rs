@@ -27,7 +27,11 @@ pub struct Queue {
 impl Queue {
     pub fn select(&mut self, request: Option<RequestId>) {
         if request != self.selected {
-            (self.selected, self.scroll, self.option, self.whole, self.shown) = (request, 0, 0, false, None);
+            self.selected = request;
+            self.scroll = 0;
+            self.option = 0;
+            self.whole = false;
+            self.shown = None;
         }
     }
 

@@ -43,7 +43,7 @@ fn hints(state: &State) -> Vec<Hint> {
     }
     let mut hints = match state.view {
         View::Home => home::hints(state),
-        View::Needs => needs::hints(state).into_iter().flatten().collect(),
+        View::Needs => needs::hints(state),
         View::Board => board::hints(state),
         View::Memory => memory::hints(state),
         View::Health => health::hints(state),

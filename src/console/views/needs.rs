@@ -3,6 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, height_of};
+use super::footer::Hint;
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
 use crate::console::state::{Pane, State, Target};
@@ -42,34 +43,37 @@ fn selected(state: &State) -> Option<&Detail> {
     state.snapshot.detail.as_ref().filter(|detail| Some(detail.request.id) == state.queue.selected)
 }
 
-pub fn hints(state: &State) -> Vec<Option<(Action, &'static str)>> {
-    let request = selected(state).map(|detail| &detail.request);
-    if let Some(request) = request.filter(|request| request.is_overrulable()) {
-        let approve = (request.verdict() != Some(Verdict::Approved)).then_some((Action::Approve, "overrule: approve"));
-        return vec![
-            approve,
-            Some((Action::RequestChanges, "overrule: changes")),
-            Some((Action::Reject, "overrule: reject")),
-        ];
+pub fn hints(state: &State) -> Vec<Hint> {
+    let mut hints = Vec::new();
+    match selected(state) {
+        Some(Detail { request, .. }) if request.is_overrulable() => {
+            if request.verdict() != Some(Verdict::Approved) {
+                hints.push((Action::Approve, "overrule: approve"));
+            }
+            hints.extend([(Action::RequestChanges, "overrule: changes"), (Action::Reject, "overrule: reject")]);
+        }
+        Some(Detail { request, earlier, .. }) if request.is_open() => {
+            let labels = Labels::of(request);
+            hints.push((Action::Approve, labels.approve));
+            if !request.choices.is_empty() {
+                hints.push((Action::Right, "next option"));
+            }
+            hints.extend([(Action::RequestChanges, labels.reply), (Action::Reject, "reject")]);
+            if earlier.is_some() {
+                hints.push((Action::Diff, if state.queue.whole { "changes" } else { "whole plan" }));
+            }
+            if request.kind() == RequestKind::Plan {
+                hints.push((Action::ApproveWithNote, "approve with a note"));
+            }
+        }
+        _ => {
+            if state.snapshot.waiting().next().is_some() {
+                hints.push((Action::Approve, "next request"));
+            }
+            hints.push((Action::Back, "back"));
+        }
     }
-    let Some(request) = request.filter(|request| request.is_open()) else {
-        return vec![
-            state.snapshot.waiting().next().map(|_| (Action::Approve, "next request")),
-            Some((Action::Back, "back")),
-        ];
-    };
-    let labels = Labels::of(request);
-    let has_options = !request.choices.is_empty();
-    vec![
-        Some((Action::Approve, labels.approve)),
-        has_options.then_some((Action::Right, "next option")),
-        Some((Action::RequestChanges, labels.reply)),
-        Some((Action::Reject, "reject")),
-        selected(state)
-            .and_then(|detail| detail.earlier.as_ref())
-            .map(|_| (Action::Diff, if state.queue.whole { "changes" } else { "whole plan" })),
-        (request.kind() == RequestKind::Plan).then_some((Action::ApproveWithNote, "approve with a note")),
-    ]
+    hints
 }
 
 fn queue(canvas: &mut Canvas<'_>, area: Rect) {
@@ -112,7 +116,8 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
 }
 
 fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
-    let (state, request) = (canvas.state, &detail.request);
+    let state = canvas.state;
+    let request = &detail.request;
     let title =
         vec![canvas.span(Role::Title, format!("{} · ", Labels::of(request).name)), canvas.theme.name(&request.author)];
     let place = state.snapshot.waiting().position(|each| each.id == request.id);
@@ -125,7 +130,7 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     let parts = Layout::vertical([Constraint::Min(1), height_of(&choices)]).spacing(u16::from(!choices.is_empty()));
     let [page, choices_area] = inside.layout(&parts);
     let head = head(canvas, detail, width);
-    let body = match detail.earlier.as_ref().filter(|_| shows_diff(state, detail)) {
+    let body = match diff_base(state, detail) {
         Some(earlier) => canvas.layout_cache.diff(&earlier.text, &request.text, width, canvas.theme),
         None => canvas.layout_cache.markdown(&request.text, width, canvas.theme),
     };
@@ -135,9 +140,12 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
     canvas.drawn.request = (page.height >= 3 && page.width >= 20).then(|| request.revision());
 }
 
-fn shows_diff(state: &State, detail: &Detail) -> bool {
-    !state.queue.whole
-        && detail.earlier.as_ref().is_some_and(|earlier| earlier.text.trim_end() != detail.request.text.trim_end())
+/// The revision to show the changes from, when changes show in place of the text.
+fn diff_base<'a>(state: &State, detail: &'a Detail) -> Option<&'a EarlierRevision> {
+    if state.queue.whole {
+        return None;
+    }
+    detail.earlier.as_ref().filter(|earlier| earlier.text.trim_end() != detail.request.text.trim_end())
 }
 
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
@@ -180,7 +188,7 @@ fn head(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         quote("Answer: ".to_owned(), &answer);
     }
     rows.push(Vec::new());
-    if let Some(earlier) = detail.earlier.as_ref().filter(|_| shows_diff(canvas.state, detail)) {
+    if let Some(earlier) = diff_base(canvas.state, detail) {
         rows.push(vec![canvas.span(Role::Heading, format!("Changes since r{}", earlier.number))]);
     }
     rows
@@ -215,9 +223,11 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) ->
 
 fn options(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<Row> {
     const SHOWN: usize = 6;
+    if !request.is_open() {
+        return Vec::new();
+    }
     let marked = canvas.state.queue.option;
-    let offered =
-        request.choices.iter().enumerate().filter(|_| request.is_open()).skip((marked + 1).saturating_sub(SHOWN));
+    let offered = request.choices.iter().enumerate().skip((marked + 1).saturating_sub(SHOWN));
     let rows = offered.take(SHOWN).flat_map(|(index, option)| {
         let (mark, role) = if index == marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
         hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, &option.label)], width)

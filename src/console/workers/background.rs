@@ -1,4 +1,4 @@
-//! Work that waits for other programs, each kind on a thread of its own so that none holds up an order.
+//! Work that waits for other programs, each kind on a thread of its own so that none holds up a command.
 
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
@@ -11,14 +11,14 @@ use crate::services::conditions::{self, NetworkPolicy};
 use crate::services::{panes, promotion};
 use crate::team::error::Result;
 
-/// However busy the team is, an errand rests this long between two runs.
+/// However busy the team is, a job waits this long between two runs.
 const MIN_INTERVAL: Duration = Duration::from_millis(50);
 const CONDITION_CHECK: Duration = Duration::from_secs(5);
 
 /// A pane's screen rings no bell.
 const PANE_CHECK: Duration = Duration::from_millis(500);
 
-/// Starts the errands. Each runs again when it is nudged.
+/// Starts the jobs. A send on a job's channel makes it run again.
 pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<SyncSender<()>>> {
     let mut checked: Option<Instant> = None;
     let memory = move |person: Person<'_>| {
@@ -33,18 +33,19 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
     Ok(vec![repeat("memory", mailbox, events, memory)?, repeat("panes", mailbox, events, panes)?])
 }
 
-/// `errand` returns how soon it has to run again even if nothing nudges it.
+/// `job` returns how soon it has to run again even if nothing wakes it.
 fn repeat(
     name: &str,
     mailbox: &Mailbox,
     events: &UnboundedSender<Event>,
     mut job: impl FnMut(Person<'_>) -> Result<Option<Duration>> + Send + 'static,
 ) -> Result<SyncSender<()>> {
-    let (mut mailbox, events, (nudge, nudged)) =
-        (Mailbox::open(mailbox.path())?, events.clone(), mpsc::sync_channel(1));
+    let mut mailbox = Mailbox::open(mailbox.path())?;
+    let events = events.clone();
+    let (wake, woken) = mpsc::sync_channel(1);
     let mut again = None;
-    crate::console::workers::spawn(name, move || {
-        while nudged.recv_timeout(again.unwrap_or(Duration::MAX)) != Err(RecvTimeoutError::Disconnected) {
+    super::spawn(name, move || {
+        while woken.recv_timeout(again.unwrap_or(Duration::MAX)) != Err(RecvTimeoutError::Disconnected) {
             // The reader reports a mailbox that is gone.
             let outcome = mailbox.follow_replacement().map_or(Ok(None), |_| job(mailbox.as_person()));
             again = outcome.unwrap_or_else(|error| {
@@ -54,5 +55,5 @@ fn repeat(
             std::thread::sleep(MIN_INTERVAL);
         }
     })?;
-    Ok(nudge)
+    Ok(wake)
 }

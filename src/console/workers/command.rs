@@ -125,13 +125,16 @@ impl Command {
 
 /// The console's own place. Outside git, that is where the members work, if they all agree.
 fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
-    let (cwd, members) = (locate::cwd(), person.roster()?);
-    let shared = members
-        .first()
-        .map(|first| &first.place.work_tree)
-        .filter(|tree| members.iter().all(|member| member.place.work_tree == **tree));
-    let shared = shared.filter(|tree| !tree.is_empty() && workplace::around(&cwd).repository.is_empty());
-    workplace::for_memory(shared.map_or(&cwd, |tree| Path::new(tree)), branch)
+    let cwd = locate::cwd();
+    let members = person.roster()?;
+    if let Some(Member { place: first, .. }) = members.first()
+        && !first.work_tree.is_empty()
+        && members.iter().all(|member| member.place.work_tree == first.work_tree)
+        && workplace::around(&cwd).repository.is_empty()
+    {
+        return workplace::for_memory(Path::new(&first.work_tree), branch);
+    }
+    workplace::for_memory(&cwd, branch)
 }
 
 fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {
@@ -139,35 +142,46 @@ fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {
     for scope in panes::scopes_for_console(&person, session)? {
         lines.extend(panes::list(Some(&person), &scope)?.iter().map(ToString::to_string));
     }
-    let none = || Code::NoSuchItem.error("no member has joined from tmux or herdr", "Name a session: :panes SESSION");
-    Some(lines.join("\n")).filter(|text| !text.is_empty()).ok_or_else(none)
+    if lines.is_empty() {
+        return Err(Code::NoSuchItem.error("no member has joined from tmux or herdr", "Name a session: :panes SESSION"));
+    }
+    Ok(lines.join("\n"))
 }
 
 /// A pane written like `work:1.0` names its session too.
 fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> Result<String> {
-    let named = pane.split_once(':').and_then(|(session, _)| panes::scopes_for_console(&person, Some(session)).ok());
-    let scopes = named.map_or_else(|| panes::scopes_for_console(&person, None), Ok)?;
-    let (params, choice) = (
-        JoinParams { name: name.to_owned(), ..JoinParams::default() },
-        ProfileChoice { kind, ..ProfileChoice::default() },
-    );
+    let scopes = if let Some((session, _)) = pane.split_once(':')
+        && let Ok(scopes) = panes::scopes_for_console(&person, Some(session))
+    {
+        scopes
+    } else {
+        panes::scopes_for_console(&person, None)?
+    };
+    let params = JoinParams { name: name.to_owned(), ..JoinParams::default() };
+    let choice = ProfileChoice { kind, ..ProfileChoice::default() };
     let pane = panes::attach(&person, &scopes, pane, params, &choice)?;
     let waits = pane.block_reason.map(|block_reason| format!("; mail will wait, because {}", block_reason.reason()));
     Ok(format!("Attached {name} with the {} profile{}", pane.attachment.kind, waits.unwrap_or_default()))
 }
 
 fn sent(person: Person<'_>, message: &Message) -> Result<String> {
-    let mut absent = person.members()?;
-    absent.retain(|member| message.to.iter().any(|who| who.id == member.id));
-    let why = |Member { name, presence, pane, .. }: &Member| match presence.cannot_be_woken {
-        _ if let Some(block_reason) = pane.as_ref().and_then(|pane| pane.block_reason) => {
-            Some(format!("Not typed to {name}: {}", block_reason.reason()))
-        }
-        _ if !presence.online => Some(format!("{name} is {}", presence.state)),
-        reason => reason.map(|reason| format!("{name} cannot be woken ({reason})")),
-    };
-    let absent: Vec<String> = absent.iter().filter_map(why).collect();
-    Ok(if absent.is_empty() { String::new() } else { format!("{}; the message is kept", absent.join(", ")) })
+    let mut recipients = person.members()?;
+    recipients.retain(|member| message.to.iter().any(|who| who.id == member.id));
+    let delays: Vec<String> = recipients.iter().filter_map(why_delayed).collect();
+    Ok(if delays.is_empty() { String::new() } else { format!("{}; the message is kept", delays.join(", ")) })
+}
+
+/// Why mail will not reach a member just now.
+fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
+    if let Some(pane) = pane
+        && let Some(block_reason) = pane.block_reason
+    {
+        return Some(format!("Not typed to {name}: {}", block_reason.reason()));
+    }
+    if !presence.online {
+        return Some(format!("{name} is {}", presence.state));
+    }
+    presence.cannot_be_woken.map(|reason| format!("{name} cannot be woken ({reason})"))
 }
 
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {

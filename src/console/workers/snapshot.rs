@@ -1,4 +1,4 @@
-//! Everything the views show, read at one moment.
+//! Everything the views show, read in one transaction.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -85,16 +85,14 @@ impl Snapshot {
             let mut requests = person.open_requests()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
-            let mut items = person.live_items((!query.memory).then_some(ItemKind::Decision))?;
+            let mut items = person.live_items(if query.memory { None } else { Some(ItemKind::Decision) })?;
             items.sort_by(|one, other| {
                 (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
             });
-            let places = items.iter().map(|item| &item.place).chain(members.iter().map(|member| &member.place));
-            let branches: BTreeSet<_> = places.filter(|_| query.memory).map(|place| place.branch.clone()).collect();
-            let modes =
-                branches.into_iter().map(|branch| person.memory_mode(branch.as_deref()).map(|mode| (branch, mode)));
+            let modes = if query.memory { memory_modes(person, &items, &members)? } else { BTreeMap::new() };
+            let shutdown = person.shutdown_to_watch()?;
             Ok(Self {
-                modes: modes.collect::<Result<_>>()?,
+                modes,
                 items,
                 handoffs: person.live_handoffs()?,
                 findings: person.findings(members.clone())?,
@@ -117,7 +115,7 @@ impl Snapshot {
                 groups: person.groups()?,
                 rules: person.rules()?,
                 has_due_timers: person.has_due_timers()?,
-                shutdown: Some(person.shutdown_to_watch()?).filter(|shutdown| shutdown.state != TeamState::Running),
+                shutdown: if shutdown.state == TeamState::Running { None } else { Some(shutdown) },
             })
         })
     }
@@ -157,7 +155,17 @@ impl Detail {
     }
 }
 
+/// The mode of each branch that has an item or a member.
+fn memory_modes(person: Person<'_>, items: &[Item], members: &[Member]) -> Result<BTreeMap<Option<String>, Mode>> {
+    let places = items.iter().map(|item| &item.place).chain(members.iter().map(|member| &member.place));
+    let branches: BTreeSet<_> = places.map(|place| &place.branch).collect();
+    branches.into_iter().map(|branch| Ok((branch.clone(), person.memory_mode(branch.as_deref())?))).collect()
+}
+
 /// What the person was looking at may have been pruned, which is no reason to show nothing.
 fn unless_gone<T>(loaded: Option<Result<T>>) -> Result<Option<T>> {
-    loaded.filter(|loaded| !matches!(loaded, Err(error) if error.code == Code::NoSuchItem)).transpose()
+    match loaded {
+        Some(Err(error)) if error.code == Code::NoSuchItem => Ok(None),
+        loaded => loaded.transpose(),
+    }
 }
