@@ -80,6 +80,10 @@ fn typing_in_the_pane_ends_an_ask() {
         let pane = tmux.bot(name);
         let mut asking = tmux.start(&format!("--json pane ask {name} {question} --as mika"));
         tmux.gets(name, question);
+        if name == "idle" {
+            // A key that came before the prompt would be shown in front of it.
+            eventually(|| tmux.screen(&pane).trim_end().ends_with("solo>"), || tmux.screen(&pane));
+        }
         let type_on = || {
             tmux.mux(&format!("send-keys -t {pane} x"));
             !asking.is_running()
