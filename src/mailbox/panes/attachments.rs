@@ -6,8 +6,7 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
-use crate::mailbox::{Agent, Lock, Mailbox, Tx, Upkeep};
-use crate::system::process;
+use crate::mailbox::{Lock, Mailbox, Tx, Upkeep};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::{JoinParams, Who};
@@ -61,16 +60,6 @@ impl Mailbox {
     /// Whoever types into a pane or reads a reply from it holds this. `None` when another does.
     pub fn lock_pane(&self, member: MemberId, timeout: Duration) -> Result<Option<Lock>> {
         Lock::wait_up_to(&self.folder.lock_file(&format!("pane-{}", member.0)), timeout)
-    }
-
-    /// The member whose pane this process was started from.
-    pub fn agent_in_pane(&self) -> Result<Option<Agent<'_>>> {
-        let panes = self.panes()?;
-        let pane_of = |process::Ancestor { process, .. }| {
-            panes.iter().find(|pane| pane.attachment.occupant.process == Some(process))
-        };
-        let own = if panes.is_empty() { None } else { process::ancestors().find_map(pane_of) };
-        own.map(|pane| self.agent(pane.member.id)).transpose()
     }
 }
 
