@@ -3,10 +3,13 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::next_step;
+use super::next_step::Phrasing;
+use super::wording;
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::message::Message;
+use crate::team::next_step::Guidance;
 use crate::team::plan::Plan;
 use crate::text::defuse;
 
@@ -47,25 +50,43 @@ pub enum Receipt {
     Plan(MemberId, Box<Plan>),
 }
 
+/// Part of a reply, which is put into words only once the front end is known.
+enum Line {
+    Guidance(Guidance),
+    Message { message: Box<Message>, reader: Option<MemberId>, max_bytes: usize },
+}
+
 #[derive(Default)]
 pub struct Reply {
-    lines: Vec<String>,
+    lines: Vec<Line>,
     fields: Map<String, Value>,
     pub outcome: Outcome,
     pub receipt: Option<Receipt>,
 }
 
 impl Reply {
-    pub fn new(line: impl Into<String>) -> Self {
+    pub fn new(line: impl Into<Guidance>) -> Self {
         Self::default().line(line)
     }
 
-    pub fn line(self, line: impl Into<String>) -> Self {
-        self.lines([line.into()])
+    /// An empty line is left out.
+    pub fn line(mut self, line: impl Into<Guidance>) -> Self {
+        let line = line.into();
+        if line != Guidance::default() {
+            self.lines.push(Line::Guidance(line));
+        }
+        self
     }
 
-    pub fn lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.lines.extend(lines.into_iter().filter(|line| !line.is_empty()));
+    pub fn lines(self, lines: impl IntoIterator<Item = impl Into<Guidance>>) -> Self {
+        lines.into_iter().fold(self, Self::line)
+    }
+
+    /// Adds messages for `reader`, each cut to about `max_bytes`.
+    pub fn messages(mut self, messages: &[Message], reader: Option<MemberId>, max_bytes: usize) -> Self {
+        for message in messages {
+            self.lines.push(Line::Message { message: Box::new(message.clone()), reader, max_bytes });
+        }
         self
     }
 
@@ -83,19 +104,21 @@ impl Reply {
     }
 
     /// Lines that JSON callers need too, as `notes`.
-    pub fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        let before = self.lines.len();
-        self = self.lines(notes);
-        if let Value::Array(notes) = self.fields.entry("notes").or_insert_with(|| Value::Array(Vec::new())) {
-            notes.extend(self.lines[before..].iter().cloned().map(Value::from));
+    pub fn notes(mut self, notes: impl IntoIterator<Item = impl Into<Guidance>>) -> Self {
+        let notes: Vec<Guidance> = notes.into_iter().map(Into::into).collect();
+        if let Value::Array(field) = self.fields.entry("notes").or_insert_with(|| Value::Array(Vec::new())) {
+            // Only the CLI prints JSON.
+            let worded = notes.iter().map(|note| Phrasing::Commands.guidance(note));
+            field.extend(worded.filter(|note| !note.is_empty()).map(Value::from));
         }
-        self
+        self.lines(notes)
     }
 
     /// Adds Health's hint for the caller, if it has one.
     pub fn hinted(self, agent: Agent<'_>) -> Self {
         // What the call did is done, so a failure to look must not fail it.
-        self.notes(agent.hint().ok().flatten().map(|hint| format!("Hint: {hint}")))
+        let hint = agent.hint().ok().flatten();
+        self.notes(hint.map(|hint| Guidance { text: format!("Hint: {}", hint.text), ..hint }))
     }
 
     pub fn outcome(self, outcome: Outcome) -> Self {
@@ -120,11 +143,16 @@ impl Reply {
             more.splice(..0, notes.drain(..));
         }
         self.fields.extend(other.fields);
-        self.lines(other.lines)
+        self.lines.extend(other.lines);
+        self
     }
 
-    pub fn text(&self) -> String {
-        defuse(&self.lines.join("\n")).into_owned()
+    pub fn text(&self, phrasing: Phrasing) -> String {
+        let lines = self.lines.iter().map(|line| match line {
+            Line::Guidance(guidance) => phrasing.guidance(guidance),
+            Line::Message { message, reader, max_bytes } => wording::message(message, *reader, *max_bytes, phrasing),
+        });
+        defuse(&lines.collect::<Vec<_>>().join("\n")).into_owned()
     }
 
     pub fn json(&self) -> Value {
@@ -148,15 +176,15 @@ pub fn failure_json(error: &Error) -> Value {
         .with("ok", false)
         .with("code", error.code)
         .with("message", &error.message)
-        .with("hint", next_step::hint(error));
+        .with("hint", Phrasing::Commands.hint(error));
     match &error.item {
         Some(item) => reply.with("item", item).json(),
         None => reply.json(),
     }
 }
 
-pub fn failure_text(error: &Error) -> String {
-    format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&next_step::hint(error)))
+pub fn failure_text(error: &Error, phrasing: Phrasing) -> String {
+    format!("error: {}\n{}", crate::text::one_line(&error.message), defuse(&phrasing.hint(error)))
 }
 
 /// JSON lets some control codes through raw, and a terminal would act on them.

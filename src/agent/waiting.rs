@@ -77,7 +77,7 @@ impl Wait {
             None => {
                 mailbox.upkeep().run_due_timers()?;
                 crate::services::panes::serve_while_waiting(mailbox)?;
-                self.time_left().is_zero().then(|| self.timed_out(agent)).transpose()
+                if self.time_left().is_zero() { self.timed_out(agent).map(Some) } else { Ok(None) }
             }
         }
     }

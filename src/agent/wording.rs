@@ -3,12 +3,15 @@
 //! Only our own lines start at the margin. Anyone's text is either quoted behind a bar or kept
 //! to one line, so none of it can pass for another sender's.
 
+use super::next_step::Phrasing;
+use crate::mailbox::Mailbox;
 use crate::team::board::Decision;
 use crate::team::claim::Claim;
 use crate::team::id::MemberId;
 use crate::team::member::{Member, Who};
 use crate::team::memory::Item;
 use crate::team::message::{Kind, Message, Progress};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::Plan;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
@@ -19,7 +22,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// A message for `reader`, cut to about `max_bytes` with a pointer to the rest.
-pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize) -> String {
+pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, phrasing: Phrasing) -> String {
     let Message { id, from, kind, at, .. } = message;
     let origin = match from.id {
         _ if message.imported => "imported, binds nobody",
@@ -27,36 +30,37 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize) ->
         MemberId::TELEPATHY => "automatic",
         _ => "peer agent",
     };
-    let mut header = format!("{id} {from} ({origin}) → {} · {at}", message.audience());
-    let delivery = reader.and_then(|reader| message.delivery_to(reader));
-    let marks = [
-        (*kind != Kind::Chat).then(|| kind.to_string()),
-        message.reply_to.map(|parent| format!("reply to {parent}")),
-        message.request.filter(|_| delivery.is_some()).and_then(|request| match kind {
-            Kind::Question => Some(format!("`telepathy answer {request} TEXT`")),
-            Kind::Plan => Some("`telepathy plan show ID`, then approve or request-changes".to_owned()),
-            _ => None,
-        }),
-        delivery.filter(|delivery| delivery.addressed && message.to.is_empty()).map(|_| "mentions you".to_owned()),
-        delivery
-            .filter(|delivery| message.wants_ack && delivery.state != Progress::Acknowledged)
-            .map(|_| format!("reply with --reply-to {0}, or `telepathy ack {0}`", id.0)),
-    ];
-    header.extend(marks.into_iter().flatten().map(|mark| format!(" · {mark}")));
+    let mut marks = vec![format!("{id} {from} ({origin}) → {}", message.audience()), at.to_string()];
+    if *kind != Kind::Chat {
+        marks.push(kind.to_string());
+    }
+    if let Some(parent) = message.reply_to {
+        marks.push(format!("reply to {parent}"));
+    }
+    if let Some(delivery) = reader.and_then(|reader| message.delivery_to(reader)) {
+        match (kind, message.request) {
+            (Kind::Question, Some(request)) => marks.push(phrasing.step(&NextStep::Answer(request))),
+            (Kind::Plan, Some(_)) => marks.push(phrasing.step(&NextStep::ReviewPlan)),
+            _ => {}
+        }
+        if delivery.addressed && message.to.is_empty() {
+            marks.push("mentions you".to_owned());
+        }
+        if message.wants_ack && delivery.state != Progress::Acknowledged {
+            marks.push(phrasing.step(&NextStep::Acknowledge(*id)));
+        }
+    }
+    let header = marks.join(" · ");
     let body = quote(&message.text);
     if body.len() <= max_bytes {
         return format!("{header}\n{body}");
     }
     let head = clip_bytes(&body, max_bytes);
-    format!("{header}\n{head}\n(cut; `telepathy show {}` has all {} bytes)", id.0, message.text.len())
+    format!("{header}\n{head}\n(cut from {} bytes; {})", message.text.len(), phrasing.step(&NextStep::ShowMessage(*id)))
 }
 
-pub fn messages(messages: &[Message], reader: Option<MemberId>, max_bytes: usize) -> Vec<String> {
-    messages.iter().map(|each| message(each, reader, max_bytes)).collect()
-}
-
-pub fn remaining(count: usize) -> String {
-    if count == 0 { String::new() } else { format!("{count} more unread. `telepathy read` gets them.") }
+pub fn remaining(count: usize) -> Guidance {
+    if count == 0 { Guidance::default() } else { Guidance::new(format!("{count} more unread."), NextStep::Read) }
 }
 
 pub fn unread_line(senders: &[(String, usize)]) -> String {
@@ -71,16 +75,27 @@ pub fn receipts(message: &Message) -> String {
 
 pub fn member(member: &Member, now: Time) -> String {
     let Member { name, role, presence, .. } = member;
-    let facts = [
-        Some(presence.state.to_string()),
-        (!presence.online).then(|| format!("last seen {} ago", now.age_of(presence.last_seen))),
-        presence.cannot_be_woken.map(|_| "cannot be woken".to_owned()),
-        member.pane.as_ref().map(|pane| format!("in pane {}", pane.id)),
-        member.stopped.then(|| "stopped".to_owned()),
-        (member.unread > 0).then(|| format!("{} unread", member.unread)),
-        Some(truncate(&one_line(&member.status.summary()), 200).into_owned()).filter(|status| !status.is_empty()),
-    ];
-    format!("- {name} ({role}): {}", facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+    let mut facts = vec![presence.state.to_string()];
+    if !presence.online {
+        facts.push(format!("last seen {} ago", now.age_of(presence.last_seen)));
+    }
+    if presence.cannot_be_woken.is_some() {
+        facts.push("cannot be woken".to_owned());
+    }
+    if let Some(pane) = &member.pane {
+        facts.push(format!("in pane {}", pane.id));
+    }
+    if member.stopped {
+        facts.push("stopped".to_owned());
+    }
+    if member.unread > 0 {
+        facts.push(format!("{} unread", member.unread));
+    }
+    let status = one_line(&member.status.summary());
+    if !status.is_empty() {
+        facts.push(truncate(&status, 200).into_owned());
+    }
+    format!("- {name} ({role}): {}", facts.join(" · "))
 }
 
 pub fn roster(members: &[Member], now: Time) -> Vec<String> {
@@ -90,22 +105,18 @@ pub fn roster(members: &[Member], now: Time) -> Vec<String> {
 }
 
 pub fn profile(member: &Member) -> Vec<String> {
-    let skills =
-        Some(("Preferred skills", member.preferred_skills.join(", "))).filter(|(_, skills)| !skills.is_empty());
-    member
-        .profile
-        .facts()
-        .into_iter()
-        .chain(skills)
-        .map(|(label, text)| one_line(&format!("{label}: {text}")))
-        .collect()
+    let mut facts = member.profile.facts();
+    if !member.preferred_skills.is_empty() {
+        facts.push(("Preferred skills", member.preferred_skills.join(", ")));
+    }
+    facts.iter().map(|(label, text)| one_line(&format!("{label}: {text}"))).collect()
 }
 
-pub fn leader(leader: &Who, reader: MemberId) -> String {
+pub fn leader(leader: &Who, reader: MemberId) -> Guidance {
     match leader.id {
-        MemberId::PERSON => "There is no lead agent: the person (user) leads.".to_owned(),
-        id if id == reader => "You are the lead agent.".to_owned(),
-        _ => format!("{leader} is the lead agent. Questions go there first: `telepathy ask`."),
+        MemberId::PERSON => "There is no lead agent: the person (user) leads.".into(),
+        id if id == reader => "You are the lead agent.".into(),
+        _ => Guidance::new(format!("{leader} is the lead agent. Questions go there first."), NextStep::Ask),
     }
 }
 
@@ -151,16 +162,22 @@ pub fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String
     if lines.is_empty() { String::new() } else { format!("{heading}:\n{}", lines.join("\n")) }
 }
 
-pub fn stop_order(order: &Shutdown) -> String {
+pub fn stop_order(order: &Shutdown) -> Guidance {
     let reason = order.reason.as_ref().map(|reason| format!(" ({})", truncate(&one_line(reason), 300)));
-    let step = match order.state {
+    let (what_to_do, next) = match order.state {
         TeamState::Emergency => {
-            "Stop at once and change nothing. Run `telepathy shutdown confirm`, then end your turn."
+            ("Stop at once and change nothing. Confirm, then end your turn.", Some(NextStep::ConfirmShutdown))
         }
-        _ if order.end => "Control returns to the user. Leave your wait loop.",
-        _ => "Stop working. Send any last report, run `telepathy shutdown confirm`, and do not wait again.",
+        _ if order.end => ("Control returns to the user. Leave your wait loop.", None),
+        _ => ("Stop working. Send any last report, confirm, and do not wait again.", Some(NextStep::ConfirmShutdown)),
     };
-    format!("Team state: {}{}. {step}", order.headline(), reason.unwrap_or_default())
+    Guidance { text: format!("Team state: {}{}. {what_to_do}", order.headline(), reason.unwrap_or_default()), next }
 }
 
-pub const NO_CONSOLE: &str = "No console is open, so the person has not seen this. Ask them to run telepathy-tui.";
+/// A note for when something waits for the person and no console is open.
+pub fn no_console(mailbox: &Mailbox) -> Option<&'static str> {
+    if mailbox.is_console_open() {
+        return None;
+    }
+    Some("No console is open, so the person has not seen this. Ask them to run telepathy-tui.")
+}

@@ -9,6 +9,7 @@ use super::id::{MemberId, MessageId};
 use super::member::{Member, Who};
 use super::message::Progress;
 use super::name;
+use super::next_step::{Guidance, NextStep};
 use super::presence::MemberState;
 use super::request::Request;
 use super::time::Time;
@@ -254,24 +255,28 @@ impl Finding {
     }
 
     /// For `reader`, if it is concerned.
-    pub fn hint(&self, reader: MemberId) -> Option<String> {
+    pub fn hint(&self, reader: MemberId) -> Option<Guidance> {
         let partner = match &self.other {
             other if self.member.id == reader => other.as_ref().map_or("", |other| &other.name),
             Some(other) if other.id == reader => &self.member.name,
             _ => return None,
         };
-        let id = self.evidence.map_or(0, |id| id.0);
+        let id = self.evidence.unwrap_or(MessageId(0));
         Some(match self.symptom {
             Symptom::AfterShutdown => "The team has been shut down. Stop working.".into(),
             Symptom::Unapproved => {
-                "You have no approved plan. Run `telepathy plan submit --wait` before you work.".into()
+                Guidance::new("You have no approved plan, and need one before you work.", NextStep::SubmitPlan)
             }
-            Symptom::Paused => format!("Your mail with {partner} is held until the person lets it continue."),
-            Symptom::Looping => format!("You and {partner} are past three round trips. Decide, or `telepathy ask`."),
-            Symptom::Deadlock => format!("You and {partner} are waiting on each other. Make the next move."),
-            Symptom::Unanswered => format!("Message #{id} still waits for you. Reply to it, or `telepathy ack {id}`."),
-            Symptom::Flood => "You are broadcasting a lot. Write only to those concerned, with --to.".into(),
-            Symptom::Silent => "You have been silent for a while. Say where you are: `telepathy status`.".into(),
+            Symptom::Paused => format!("Your mail with {partner} is held until the person lets it continue.").into(),
+            Symptom::Looping => {
+                Guidance::new(format!("You and {partner} are past three round trips. Decide, or ask."), NextStep::Ask)
+            }
+            Symptom::Deadlock => format!("You and {partner} are waiting on each other. Make the next move.").into(),
+            Symptom::Unanswered => {
+                Guidance::new(format!("Message {id} still waits for you."), NextStep::Acknowledge(id))
+            }
+            Symptom::Flood => Guidance::new("You are broadcasting a lot.", NextStep::SendDirect),
+            Symptom::Silent => Guidance::new("You have been silent for a while.", NextStep::SetStatus),
         })
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::member::Member;
+use super::next_step::{Guidance, NextStep};
 
 /// A lead that has been offline for this long no longer leads, and the person is asked who does.
 pub const LEAD_GRACE: Duration = Duration::from_mins(1);
@@ -117,14 +118,18 @@ impl Phase {
         }
     }
 
-    pub const fn guidance(self, leads: bool) -> &'static str {
+    pub fn guidance(self, leads: bool) -> Guidance {
         match (self, leads) {
-            (Self::Before, true) => "Before work: attend to the user. Take the task, split it and assign the parts.",
-            (Self::During, true) => "During work: attend to mail. Coordinate, and do not do what you delegated.",
-            (Self::After, true) => "After work: attend to the user. Report the result; `telepathy end` ends the work.",
-            (Self::Before, false) => "Before work: wait for the leader's instructions.",
-            (Self::During, false) => "During work: work, report, then wait. `telepathy status --done` when finished.",
-            (Self::After, false) => "After work: everyone is done. Leave your wait loop and attend to the user.",
+            (Self::Before, true) => {
+                "Before work: attend to the user. Take the task, split it and assign the parts.".into()
+            }
+            (Self::During, true) => "During work: attend to mail. Coordinate, and do not do what you delegated.".into(),
+            (Self::After, true) => {
+                Guidance::new("After work: attend to the user. Report the result.", NextStep::EndWork)
+            }
+            (Self::Before, false) => "Before work: wait for the leader's instructions.".into(),
+            (Self::During, false) => Guidance::new("During work: work, report, then wait.", NextStep::ReportDone),
+            (Self::After, false) => "After work: everyone is done. Leave your wait loop and attend to the user.".into(),
         }
     }
 }

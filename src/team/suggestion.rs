@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::condition::ConditionState;
 use super::id::ItemId;
 use super::memory::{Item, ItemKind, ItemState};
+use super::next_step::NextStep;
 
 words! {
     Advice {
@@ -27,6 +28,12 @@ pub struct Suggestion {
     pub message: String,
 }
 
+impl Suggestion {
+    pub fn next_step(&self) -> Option<NextStep> {
+        if self.code == Advice::NowMissing { Some(NextStep::SetNow) } else { None }
+    }
+}
+
 /// `own` is one member's live items on a branch, and `last_now` its newest `now` in any state.
 pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(&Item) -> bool) -> Vec<Suggestion> {
     let general = |code, message: String| Suggestion { code, item: None, message };
@@ -41,7 +48,7 @@ pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(
         Some(now) if now.condition == Some(ConditionState::Met) => {
             found.push(about(now, Advice::NowConditionMet, "has ended; say what you do now."))
         }
-        _ => found.push(general(Advice::NowMissing, "You have no now item. `telepathy mem now TEXT` sets it.".into())),
+        _ => found.push(general(Advice::NowMissing, "You have no now item.".into())),
     }
     for item in own {
         let mut advise = |code, what| found.push(about(item, code, what));

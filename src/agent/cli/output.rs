@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Reply, failure_json, failure_text};
 use crate::agent::stdio::{print_json, print_line, warn};
 use crate::agent::{commands, journal};
@@ -17,7 +18,7 @@ pub enum Format {
 impl Format {
     pub fn print(self, reply: Reply, mailbox: Option<&Mailbox>) -> Result<ExitCode> {
         match self {
-            Self::Plain => print_line(&reply.text())?,
+            Self::Plain => print_line(&reply.text(Phrasing::Commands))?,
             Self::Json => print_json(&format!("{:#}", reply.json()))?,
         }
         if let (Some(receipt), Some(mailbox)) = (reply.receipt, mailbox)
@@ -30,7 +31,7 @@ impl Format {
 
     pub fn fail(self, error: &Error) -> ExitCode {
         if self == Self::Plain || print_json(&format!("{:#}", failure_json(error))).is_err() {
-            warn(&failure_text(error));
+            warn(&failure_text(error, Phrasing::Commands));
         }
         ExitCode::from(error.code.exit())
     }

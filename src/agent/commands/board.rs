@@ -12,6 +12,7 @@ use crate::agent::wording;
 use crate::team::board::{NewDecision, Project, ProjectStatus, Report};
 use crate::team::error::Result;
 use crate::team::member::StatusChange;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[
@@ -117,7 +118,7 @@ impl Operation for Blockers {
         let mut blockers = agent.board()?.blockers;
         blockers.retain(|blocker| blocker.member.id == agent.id());
         let next =
-            if blockers.is_empty() { "You have no blockers." } else { "`telepathy blockers --clear` ends them." };
+            if blockers.is_empty() { Guidance::from("You have no blockers.") } else { NextStep::ClearBlockers.into() };
         let listed = blockers.iter().map(|blocker| format!("- {}", one_line(&blocker.text)));
         Ok(Reply::new(wording::section("Your blockers", listed)).line(next).with("blockers", blockers).into())
     }
@@ -266,25 +267,30 @@ fn report(call: Call<'_>, report: &Report) -> Result<Reply> {
     agent.report(report)?;
     let status = agent.me()?.status;
     let summary = one_line(&status.summary());
-    let text = if summary.is_empty() { "none. `telepathy status --current TEXT` sets it." } else { &summary };
-    Ok(Reply::new(format!("Status: {text}")).with("status", status).hinted(agent))
+    let text = if summary.is_empty() {
+        Guidance::new("Status: none.", NextStep::SetStatus)
+    } else {
+        format!("Status: {summary}").into()
+    };
+    Ok(Reply::new(text).with("status", status).hinted(agent))
 }
 
 fn project_status(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
-    let (board, now) = (call.mailbox.board()?, call.mailbox.now());
-    let project = board.project.as_ref().map(|project| one_line(&project.summary()));
+    let board = call.mailbox.board()?;
+    let now = call.mailbox.now();
+    let project = match &board.project {
+        Some(project) => format!("Project: {}", one_line(&project.summary())).into(),
+        None => Guidance::new("Project: none.", NextStep::StartProject),
+    };
     let blockers = board
         .blockers
         .iter()
         .map(|each| format!("- {} ({}): {}", each.member, now.age_of(each.since), one_line(&each.text)));
-    Ok(Reply::new(format!(
-        "Project: {}",
-        project.as_deref().unwrap_or("none. `telepathy project init --branch B` starts one.")
-    ))
-    .lines(board.milestone.as_deref().map(|milestone| format!("Next milestone: {}", one_line(milestone))))
-    .line(wording::section("Blockers", blockers))
-    .line(wording::section("Decisions", board.decisions.iter().map(wording::decision)))
-    .with_all(&board)
-    .with("phase", call.mailbox.phase()?))
+    Ok(Reply::new(project)
+        .lines(board.milestone.as_deref().map(|milestone| format!("Next milestone: {}", one_line(milestone))))
+        .line(wording::section("Blockers", blockers))
+        .line(wording::section("Decisions", board.decisions.iter().map(wording::decision)))
+        .with_all(&board)
+        .with("phase", call.mailbox.phase()?))
 }

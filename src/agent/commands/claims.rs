@@ -20,6 +20,7 @@ use crate::system::git;
 use crate::team::claim::{NewClaim, Workplace};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{counted, one_line};
 
 pub const COMMANDS: &[Command] = &[
@@ -84,7 +85,7 @@ impl Operation for Claim {
         let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, &paths)?, place, issue, for_member })?;
         let claims = agent.claims_of(holder)?;
         Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
-            .line("When finished: `telepathy release`.")
+            .line(NextStep::Release)
             .with("claims", claims)
             .hinted(agent)
             .into())
@@ -128,10 +129,14 @@ impl Operation for List {
         call.reader()?;
         call.mailbox.upkeep().run_due_timers()?;
         let claims = call.mailbox.claims()?;
-        Ok(Reply::new(if claims.is_empty() { "Nothing is claimed. `telepathy claim PATH` claims." } else { "" })
-            .lines(claims.iter().map(wording::claim))
-            .with("claims", claims)
-            .into())
+        Ok(Reply::new(if claims.is_empty() {
+            Guidance::new("Nothing is claimed.", NextStep::Claim)
+        } else {
+            Guidance::default()
+        })
+        .lines(claims.iter().map(wording::claim))
+        .with("claims", claims)
+        .into())
     }
 }
 

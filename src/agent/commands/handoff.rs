@@ -10,6 +10,7 @@ use crate::agent::waiting::Step;
 use crate::team::error::Result;
 use crate::team::id::HandoffId;
 use crate::team::memory::Change;
+use crate::team::next_step::NextStep;
 use crate::text::counted;
 
 pub const COMMANDS: &[Command] = &[Command::new::<Handoff>("handoff", "Answer the person's request for a handoff")];
@@ -107,7 +108,7 @@ impl HandoffCommand {
 pub fn propose(call: Call<'_>, handoff: HandoffId, change: &Change) -> Result<Reply> {
     let proposal = call.agent()?.propose(handoff, &checked_place(call, change)?, change)?;
     Ok(Reply::new(format!("Proposed as {}; nothing changes until the person approves.", proposal.id))
-        .line(format!("After the last one: `telepathy handoff done --request {handoff}`."))
+        .line(NextStep::FinishHandoff(handoff))
         .with("proposal", serde_json::json!({"id": proposal.id, "state": "proposed", "change": change}))
         .with("request", handoff))
 }

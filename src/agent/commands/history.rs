@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::arguments::MessageRef;
 use super::operation::{Access, Command, Context, Operation, Tool};
+use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::sleeper::Sleeper;
@@ -18,6 +19,7 @@ use crate::mailbox::PresenceKind;
 use crate::services::when;
 use crate::team::error::{Code, Result};
 use crate::team::message::{Kind, Query};
+use crate::team::next_step::{Guidance, NextStep};
 
 const HISTORY_HEAD_BYTES: usize = 4000;
 const HISTORY_LIMIT: usize = 1000;
@@ -45,7 +47,8 @@ impl Operation for Show {
         let call = context.call()?;
         let reader = call.reader()?;
         let message = call.mailbox.message_for(self.id.0, reader)?;
-        Ok(Reply::new(wording::message(&message, reader, usize::MAX))
+        Ok(Reply::default()
+            .messages(std::slice::from_ref(&message), reader, usize::MAX)
             .line(wording::receipts(&message))
             .with("message", message)
             .into())
@@ -100,19 +103,23 @@ impl Operation for History {
 fn history(call: Call<'_>, query: &Query) -> Result<Reply> {
     if query.limit > HISTORY_LIMIT {
         let message = format!("history returns at most {HISTORY_LIMIT} messages at a time");
-        return Err(Code::TooLarge.error(message, "Page back with --before ID."));
+        return Err(Code::TooLarge.error(message, "Ask for fewer, and page back from the oldest."));
     }
     let reader = call.reader()?;
     let messages = call.mailbox.history(query, reader)?;
     let next = match messages.first() {
-        None => "No messages match.".to_owned(),
-        Some(oldest) if messages.len() == query.limit => format!("For older ones, add --before {}.", oldest.id.0),
-        Some(_) => String::new(),
+        None => "No messages match.".into(),
+        Some(oldest) if messages.len() == query.limit => NextStep::ListMessagesBefore(oldest.id).into(),
+        Some(_) => Guidance::default(),
     };
     Ok(Reply::default()
-        .lines(wording::messages(&messages, reader, HISTORY_HEAD_BYTES))
+        .messages(&messages, reader, HISTORY_HEAD_BYTES)
         .line(next)
-        .line(if reader.is_none() { "Direct messages are left out. Add --as NAME to see your own." } else { "" })
+        .line(if reader.is_none() {
+            Guidance::new("Direct messages are left out.", NextStep::Identify)
+        } else {
+            Guidance::default()
+        })
         .with("messages", messages))
 }
 
@@ -137,7 +144,7 @@ impl Operation for Watch {
                 if context.json {
                     print_json(&serde_json::json!(message).to_string())?;
                 } else {
-                    print_line(&wording::message(message, reader, usize::MAX))?;
+                    print_line(&wording::message(message, reader, usize::MAX, Phrasing::Commands))?;
                 }
             }
             match messages.last() {

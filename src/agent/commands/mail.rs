@@ -21,6 +21,7 @@ use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::{Member, Who};
 use crate::team::message::{Budget, Discard, Draft};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::{AfterTimeout, Phase};
 use crate::text::{counted, headline};
 
@@ -189,7 +190,7 @@ impl Operation for Unread {
         let batch = agent.preview(Budget::CALL.at_most(self.limit))?;
         let total = batch.messages.len() + batch.remaining;
         let next =
-            if total == 0 { "No unread mail." } else { "This was a preview. `telepathy read` marks mail as read." };
+            if total == 0 { "No unread mail.".into() } else { Guidance::new("This was a preview.", NextStep::Read) };
         Ok(listing(Some(agent.id()), &batch).line(next).into())
     }
 }
@@ -221,18 +222,17 @@ impl Operation for Ack {
 pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str>) -> Result<Reply> {
     let agent = call.agent()?;
     if let Some(note) = note {
-        let summary = || {
-            format!(
-                "A reply from {} to: {}",
-                if draft.to.is_empty() { "anyone".into() } else { draft.to.join(", ") },
-                headline(&draft.text)
-            )
+        let whom = if draft.to.is_empty() { "anyone".to_owned() } else { draft.to.join(", ") };
+        let text = if note.is_empty() {
+            format!("A reply from {whom} to: {}", headline(&draft.text))
+        } else {
+            note.to_owned()
         };
-        report.awaiting = Some((call.memory_place()?, if note.is_empty() { summary() } else { note.to_owned() }));
+        report.awaiting = Some((call.memory_place()?, text));
     }
-    let Sent { message, replayed } =
-        agent.send_and_report(&Draft { wants_ack: draft.wants_ack || note.is_some(), ..draft.clone() }, &report)?;
-    let item = note.map(|_| agent.item_awaiting(message.id)).transpose()?.flatten();
+    let draft = Draft { wants_ack: draft.wants_ack || note.is_some(), ..draft.clone() };
+    let Sent { message, replayed } = agent.send_and_report(&draft, &report)?;
+    let item = if note.is_some() { agent.item_awaiting(message.id)? } else { None };
     let undelivered = panes::deliver(&agent, &message);
     // Typing it has moved its deliveries on.
     let message = if undelivered.len() < agent.pane_members()?.len() {
@@ -240,10 +240,11 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
     } else {
         message
     };
-    let (mut notes, mut offline) = (Vec::new(), Vec::new());
+    let mut notes = Vec::new();
+    let mut offline = Vec::new();
     for Who { id, name } in &message.to {
         if !id.is_agent() {
-            notes.extend((!agent.is_console_open()).then(|| wording::NO_CONSOLE.to_owned()));
+            notes.extend(wording::no_console(&agent).map(str::to_owned));
             continue;
         }
         let Member { presence, stopped, .. } = agent.member(*id)?;
@@ -251,17 +252,19 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
             let ago = agent.now().age_of(presence.last_seen);
             notes.push(format!("{name} is {} (last seen {ago} ago). The message is kept for it.", presence.state));
             offline.push(name);
+        } else if presence.cannot_be_woken.is_some() {
+            notes.push(format!("{name} is idle and cannot be woken. It gets this at its next turn."));
         }
-        let asleep = presence.cannot_be_woken.filter(|_| presence.online);
-        notes.extend(asleep.map(|_| format!("{name} is idle and cannot be woken. It gets this at its next turn.")));
-        notes.extend(stopped.then(|| format!("{name} has been shut down and may not read this. The message is kept.")));
+        if stopped {
+            notes.push(format!("{name} has been shut down and may not read this. The message is kept."));
+        }
     }
     let verb = if replayed { "Already sent" } else { "Sent" };
-    Ok(Reply::new(format!("{verb} {} to {}.", message.id, message.audience()))
-        .and(
-            item.map(|item| Reply::new(format!("{} stays open until the reply.", item.id)).with("item", item))
-                .unwrap_or_default(),
-        )
+    let mut reply = Reply::new(format!("{verb} {} to {}.", message.id, message.audience()));
+    if let Some(item) = item {
+        reply = reply.line(format!("{} stays open until the reply.", item.id)).with("item", item);
+    }
+    Ok(reply
         .with("message", &message)
         .with("replayed", replayed)
         .with("offline", offline)
@@ -287,33 +290,37 @@ pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
     let step = if timeout.is_zero() { AfterTimeout::WaitAgain } else { agent.count_timeout(timeout)? };
     let reply = listing(None, &UnreadBatch::default()).line(format!("No mail in {} s.", timeout.as_secs()));
     let next = match step {
-        AfterTimeout::WaitAgain => {
-            agent.activity().map_or("`telepathy wait` waits again.", |activity| hosts::get(activity.host).when_idle())
+        AfterTimeout::WaitAgain => match agent.activity() {
+            Some(activity) => hosts::get(activity.host).when_idle(),
+            None => NextStep::Wait.into(),
+        },
+        AfterTimeout::CheckIn => Guidance::new("The leader has been asked for instructions.", NextStep::Wait),
+        AfterTimeout::Escalate => {
+            "You have waited long enough, and the person has been told. Leave your wait loop.".into()
         }
-        AfterTimeout::CheckIn => "The leader has been asked for instructions. `telepathy wait` waits again.",
-        AfterTimeout::Escalate => "You have waited long enough, and the person has been told. Leave your wait loop.",
     };
     let escalated = step == AfterTimeout::Escalate;
-    Ok(if escalated { reply } else { guided(agent, reply)? }.notes([next.to_owned()]).with("escalated", escalated))
+    let reply = if escalated { reply } else { guided(agent, reply)? };
+    Ok(reply.notes([next]).with("escalated", escalated))
 }
 
 /// Tells the agent what its role attends to now.
 fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
-    let (phase, leads) = (agent.phase()?, agent.leader()? == agent.id());
-    let orphaned = agent.missing_lead()?.filter(|_| !agent.is_console_open()).map(|lead| {
-        format!(
-            "The lead, {}, is gone and no console is open. Ask the user who leads now, or whether to end.",
-            lead.name
-        )
-    });
-    let guidance = match phase {
+    let phase = agent.phase()?;
+    let leads = agent.leader()? == agent.id();
+    let guidance = if let Some(lead) = agent.missing_lead()?
+        && !agent.is_console_open()
+    {
+        let name = lead.name;
+        format!("The lead, {name}, is gone and no console is open. Ask the user who leads now, or whether to end.")
+            .into()
+    } else if phase != Phase::During && !leads && reply.newest_delivered().is_some() {
         // The mail may be the assignment that changes the phase.
-        Phase::Before | Phase::After if !leads && reply.newest_delivered().is_some() => {
-            "If this gives you work, record it with `telepathy status --assignment TEXT`. If not, wait again."
-        }
-        _ => phase.guidance(leads),
+        Guidance::new("Wait again, unless this gives you work.", NextStep::RecordAssignment)
+    } else {
+        phase.guidance(leads)
     };
-    Ok(reply.with("phase", phase).notes([orphaned.unwrap_or_else(|| guidance.to_owned())]).hinted(agent))
+    Ok(reply.with("phase", phase).notes([guidance]).hinted(agent))
 }
 
 /// Mail in a reply that marks it as read once written out.
@@ -323,7 +330,7 @@ pub fn hand_over(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
 
 fn listing(reader: Option<MemberId>, batch: &UnreadBatch) -> Reply {
     Reply::default()
-        .lines(wording::messages(&batch.messages, reader, HEAD_BYTES))
+        .messages(&batch.messages, reader, HEAD_BYTES)
         .line(wording::remaining(batch.remaining))
         .with("messages", &batch.messages)
         .with("remaining", batch.remaining)

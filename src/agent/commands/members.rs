@@ -12,9 +12,10 @@ use crate::agent::waiting::Step;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
 use crate::team::error::{Code, Result};
-use crate::team::member::{Behavior, JoinParams, Profile, Who};
+use crate::team::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::memory::Mode;
 use crate::team::message::{Kind, Query};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::Group;
 use crate::team::session::{Session, SessionId};
 use crate::team::shutdown::TeamState;
@@ -236,51 +237,54 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
     let recent = agent.history(&recent, Some(me.id))?;
-    let hooked = session
-        .map(|session| agent.session(session))
-        .transpose()?
-        .flatten()
-        .filter(|session| session.host_id.is_some());
-    let host = hooked.and_then(|session| session.host).filter(|host| journal::last_fired(*host).is_some());
-    let own = if session.is_some() { String::new() } else { format!(" --as {}", me.name) };
-    let next = match host {
-        _ if me.unread > 0 => format!("{} waited for you. Next: `telepathy read{own}`.", counted(me.unread, "message")),
-        Some(host) => hosts::get(host).when_idle().to_owned(),
-        None if session.is_some() => "Next: `telepathy wait`.".to_owned(),
-        None => format!("Next: `telepathy wait{own}`. Setting TELEPATHY_NAME={} saves the --as.", me.name),
-    };
+    let verb = if returning { "Joined again" } else { "Joined" };
+    let mut reply = Reply::new(format!("{verb} as {} ({}).", me.name, me.role))
+        .with("member", &me)
+        .with("returning", returning)
+        .and(standing(agent)?)
+        .line(if recent.is_empty() { "" } else { "Recent messages:" })
+        .messages(&recent, Some(me.id), RECENT_BYTES)
+        .with("recent", recent);
     let branch = me.place.branch.as_deref();
-    let remembered = agent.memory_mode(branch)? == Mode::On && !agent.items_on(branch)?.is_empty();
+    if agent.memory_mode(branch)? == Mode::On && !agent.items_on(branch)?.is_empty() {
+        reply = reply.notes([Guidance::new("This branch has memory.", NextStep::ReadBrief)]);
+    }
     let notes = match agent.stop_order(me.id)? {
         Some(order) => vec![wording::stop_order(&order)],
-        None => vec![agent.phase()?.guidance(me.is_lead()).to_owned(), next],
+        None => vec![agent.phase()?.guidance(me.is_lead()), first_step(agent, &me, session)?],
     };
-    let reply =
-        Reply::new(format!("{} as {} ({}).", if returning { "Joined again" } else { "Joined" }, me.name, me.role))
-            .with("member", &me)
-            .with("returning", returning)
-            .and(standing(agent)?)
-            .line(wording::section("Recent messages", wording::messages(&recent, Some(me.id), RECENT_BYTES)))
-            .with("recent", recent)
-            .notes(
-                remembered
-                    .then(|| "This branch has memory. `telepathy brief` has what earlier sessions left.".to_owned()),
-            )
-            .notes(notes);
-    Ok((reply, session))
+    Ok((reply.notes(notes), session))
+}
+
+fn first_step(agent: Agent<'_>, me: &Member, session: Option<SessionId>) -> Result<Guidance> {
+    if me.unread > 0 {
+        let read = if session.is_some() { NextStep::Read } else { NextStep::ReadAs(me.name.clone()) };
+        return Ok(Guidance::new(format!("{} waited for you.", counted(me.unread, "message")), read));
+    }
+    let Some(session) = session else { return Ok(NextStep::WaitAs(me.name.clone()).into()) };
+    // Only a host whose hooks are known to fire can be relied on to wake the agent.
+    if let Some(Session { host: Some(host), host_id: Some(_), .. }) = agent.session(session)?
+        && journal::last_fired(host).is_some()
+    {
+        return Ok(hosts::get(host).when_idle());
+    }
+    Ok(NextStep::Wait.into())
 }
 
 /// What a member has to know about itself and its team, whenever it starts without context.
 pub fn standing(agent: Agent<'_>) -> Result<Reply> {
-    let (me, members, board, leader) = (agent.me()?, agent.roster()?, agent.board()?, agent.who(agent.leader()?)?);
+    let me = agent.me()?;
+    let members = agent.roster()?;
+    let board = agent.board()?;
+    let leader = agent.who(agent.leader()?)?;
     let state = agent.shutdown(Some(me.id))?.state;
     Ok(Reply::default()
         .lines(wording::profile(&me))
         .line(wording::leader(&leader, me.id))
         .line(if state == TeamState::FinalCheck {
-            "A final check is under way: report, then `telepathy shutdown confirm`."
+            Guidance::new("A final check is under way: report, then confirm.", NextStep::ConfirmShutdown)
         } else {
-            ""
+            Guidance::default()
         })
         .line(if agent.rules()?.gate { "The gate is on: edits need an approved plan." } else { "" })
         .line(wording::section("Your plans", agent.live_plans(me.id)?.iter().map(wording::plan)))
@@ -298,12 +302,14 @@ pub fn leave(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     agent.leave()?;
     let me = agent.me()?;
-    Ok(Reply::new(format!("{0} left. Mail is kept until `telepathy join {0}`.", me.name)).with("member", me))
+    Ok(Reply::new(Guidance::new(format!("{} left. Mail is kept.", me.name), NextStep::Rejoin(me.name.clone())))
+        .with("member", me))
 }
 
 fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
-    let (members, console) = (call.mailbox.roster()?, call.mailbox.is_console_open());
+    let members = call.mailbox.roster()?;
+    let console = call.mailbox.is_console_open();
     Ok(Reply::default()
         .lines(wording::roster(&members, call.mailbox.now()))
         .line(if console { "The person's console is open." } else { "No console is open." })
@@ -319,14 +325,18 @@ fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
     let waiting = mailbox.open_requests()?.iter().filter(|request| request.needs_person()).count();
     let unread: usize = mailbox.unseen()?.values().map(|unseen| unseen.for_person + unseen.talk).sum();
     let shutdown = mailbox.shutdown(None)?;
-    let parts = [
-        (shutdown.state != TeamState::Running).then(|| shutdown.headline().to_owned()),
-        Some(format!("{online} online")),
-        (waiting > 0).then(|| format!("{waiting} {} you", if waiting == 1 { "needs" } else { "need" })),
-        (unread > 0).then(|| format!("{unread} unread")),
-    ];
-    let line = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    Ok(Reply::new(line).with("online", online).with("needYou", waiting).with("unread", unread))
+    let mut parts = Vec::new();
+    if shutdown.state != TeamState::Running {
+        parts.push(shutdown.headline().to_owned());
+    }
+    parts.push(format!("{online} online"));
+    if waiting > 0 {
+        parts.push(format!("{waiting} {} you", if waiting == 1 { "needs" } else { "need" }));
+    }
+    if unread > 0 {
+        parts.push(format!("{unread} unread"));
+    }
+    Ok(Reply::new(parts.join(" · ")).with("online", online).with("needYou", waiting).with("unread", unread))
 }
 
 /// No members removes the group.

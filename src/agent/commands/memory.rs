@@ -18,6 +18,7 @@ use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{HandoffId, ItemId};
 use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::suggestion::{Suggestion, suggestions};
 use crate::text::{counted, fingerprint};
 
@@ -300,7 +301,9 @@ fn mode_reply(branch: Option<&str>, mode: Mode) -> Reply {
 
 fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Reply> {
     let (branch, mode) = scope(call)?;
-    let (branch, is_on, mut items) = (branch.as_deref(), mode == Mode::On, Vec::new());
+    let branch = branch.as_deref();
+    let is_on = mode == Mode::On;
+    let mut items = Vec::new();
     if is_on {
         conditions::settle(call.mailbox, NetworkPolicy::Network)?;
         items = call.mailbox.items_on(branch)?;
@@ -320,7 +323,8 @@ fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Rep
 }
 
 fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
-    let (agent, place) = (call.agent()?, checked_place(call, change)?);
+    let agent = call.agent()?;
+    let place = checked_place(call, change)?;
     let quotes = change.content().is_some_and(|content| content.quote.is_some());
     if (quotes || matches!(change, Change::Add { kind: ItemKind::Decision, .. })) && call.is_unattended()? {
         let hint = "Record your own choice as a note, marked as not approved.";
@@ -332,42 +336,52 @@ fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
         conditions::settle(&agent, NetworkPolicy::Local)?;
     }
     let item = agent.item(item.id)?;
-    let unconfirmed = (item.kind == ItemKind::Decision && item.state == ItemState::Open).then(|| {
-        format!("{} waits for the person to confirm it. Hold work that depends on it until it is promoted.", item.id)
-    });
-    let no_console = unconfirmed.as_ref().filter(|_| !agent.is_console_open()).map(|_| wording::NO_CONSOLE.to_owned());
+    let mut notes = Vec::new();
+    if item.kind == ItemKind::Decision && item.state == ItemState::Open {
+        let id = item.id;
+        notes.push(format!(
+            "{id} waits for the person to confirm it. Hold work that depends on it until it is promoted."
+        ));
+        notes.extend(wording::no_console(&agent).map(str::to_owned));
+    }
     Ok(Reply::new(if replayed { "Already stored:" } else { "" })
         .line(wording::item(&item))
         .with("item", item)
         .with("replayed", replayed)
-        .notes(unconfirmed.into_iter().chain(no_console)))
+        .notes(notes))
 }
 
 fn purge() -> Error {
-    Code::NotAllowed
-        .error("only the person purges memory, in the console", "`telepathy mem close ID` closes an item of yours.")
+    Code::NotAllowed.with_step("only the person purges memory, in the console", NextStep::CloseItem)
 }
 
 fn check(call: Call<'_>) -> Result<Reply> {
-    let (agent, place) = (call.agent()?, call.memory_place()?);
+    let agent = call.agent()?;
+    let place = call.memory_place()?;
     let found = review(agent, &place, NetworkPolicy::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
-        .lines(found.iter().map(|each| format!("- {}: {}", each.code, each.message)))
+        .lines(
+            found
+                .iter()
+                .map(|each| Guidance { text: format!("- {}: {}", each.code, each.message), next: each.next_step() }),
+        )
         .outcome(if found.is_empty() { Outcome::Done } else { Outcome::Suggestions })
         .with("suggestions", found))
 }
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
-pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<String> {
+pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<Guidance> {
     let found = review(agent, place, NetworkPolicy::Local).ok()?;
     let state = fingerprint(&format!("{:?}{found:?}", place.branch));
     let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
+    if !is_new || found.is_empty() {
+        return None;
+    }
     let mut codes: Vec<&str> = found.iter().map(|each| each.code.word()).collect();
     codes.sort_unstable();
     codes.dedup();
     let count = counted(found.len(), "suggestion");
-    (is_new && !found.is_empty())
-        .then(|| format!("Memory has {count} ({}). At a break: `telepathy mem check --suggest`.", codes.join(", ")))
+    Some(Guidance::new(format!("Memory has {count} ({}).", codes.join(", ")), NextStep::CheckMemory))
 }
 
 fn review(agent: Agent<'_>, place: &Workplace, network: NetworkPolicy) -> Result<Vec<Suggestion>> {

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::arguments::{Text, Timeout};
 use super::mail;
 use super::operation::{Access, Command, Context, Operation};
+use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
@@ -217,7 +218,8 @@ pub fn undelivered(undelivered: &[Undelivered]) -> Reply {
 }
 
 fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duration) -> Result<Reply> {
-    let (agent, PaneMember { member, attachment, .. }) = (call.agent()?, call.mailbox.pane_named(name)?);
+    let agent = call.agent()?;
+    let PaneMember { member, attachment, .. } = call.mailbox.pane_named(name)?;
     if discuss && attachment.profile.discuss.is_none() {
         let message = format!("the {} profile has no command for a discussion", attachment.kind);
         return Err(Code::BadInput.error(message, "Ask without --discuss."));
@@ -248,7 +250,8 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
             ("lost", Outcome::NotApproved, format!("{member} did not reply: {}.", block_reason.reason()))
         }
         Asked::Stopped => {
-            ("stopped", Outcome::Stop, agent.stop_order(agent.id())?.iter().map(wording::stop_order).collect())
+            let order = agent.stop_order(agent.id())?.as_ref().map(wording::stop_order).unwrap_or_default();
+            ("stopped", Outcome::Stop, Phrasing::Commands.guidance(&order))
         }
         Asked::TimedOut { typed: true } => {
             ("timed_out", Outcome::TimedOut, format!("No reply from {member} in {} s. {later}", timeout.as_secs()))
@@ -260,7 +263,8 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
         ),
     };
     let reply = match asked {
-        Asked::Replied(reply) => Reply::new(wording::message(&reply, Some(agent.id()), usize::MAX))
+        Asked::Replied(reply) => Reply::default()
+            .messages(std::slice::from_ref(&reply), Some(agent.id()), usize::MAX)
             .receipt(Receipt::Message(agent.id(), reply.id))
             .with("reply", reply),
         _ => Reply::default().with("reply", ()),

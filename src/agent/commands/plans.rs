@@ -15,6 +15,7 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::{Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
 use crate::team::request::{NewAnswer, Verdict};
@@ -145,11 +146,11 @@ fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Re
 
 pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
     let console = agent.is_console_open();
-    let next = format!("Do not start until it is approved. `telepathy plan wait {id}` waits for the answer.");
+    let next = Guidance::new("Do not start until it is approved.", NextStep::WaitForPlan(id));
     let with_lead =
         agent.rules()?.approvals == Approvals::Leader && ![MemberId::PERSON, agent.id()].contains(&agent.leader()?);
-    let notes = (!console && !with_lead).then(|| wording::NO_CONSOLE.to_owned()).into_iter().chain([next]);
-    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(notes))
+    let unseen = if with_lead { None } else { wording::no_console(&agent) };
+    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(unseen).notes([next]))
 }
 
 /// `None` while the plan is pending.
@@ -157,9 +158,9 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
     let plan = agent.plan(id)?;
     let next = match plan.state {
         PlanState::Pending => return Ok(None),
-        PlanState::Approved => format!("Go ahead. When it is finished: `telepathy plan done {id}`."),
-        PlanState::ChangesRequested => format!("Revise it: `telepathy plan submit --revises {id} --wait -`."),
-        PlanState::Rejected => "Do not carry it out.".to_owned(),
+        PlanState::Approved => Guidance::new("Go ahead.", NextStep::FinishPlan(id)),
+        PlanState::ChangesRequested => NextStep::RevisePlan(id).into(),
+        PlanState::Rejected => "Do not carry it out.".into(),
         PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => "It is not in force. Submit a new plan.".into(),
     };
     let outcome = if plan.state == PlanState::Approved { Outcome::Done } else { Outcome::NotApproved };
@@ -169,7 +170,8 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
 }
 
 fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
-    let (reader, plan) = (call.reader()?, call.mailbox.plan(id)?);
+    let reader = call.reader()?;
+    let plan = call.mailbox.plan(id)?;
     let mut reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
     reply.receipt = reader.map(|reader| Receipt::Plan(reader, plan.into()));
     Ok(reply)
@@ -178,9 +180,13 @@ fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
 fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let plans = call.mailbox.plans(LISTED)?;
-    Ok(Reply::new(if plans.is_empty() { "No plans yet. `telepathy plan submit` submits one." } else { "" })
-        .lines(plans.iter().map(wording::plan))
-        .with("plans", plans))
+    Ok(Reply::new(if plans.is_empty() {
+        Guidance::new("No plans yet.", NextStep::SubmitPlan)
+    } else {
+        Guidance::default()
+    })
+    .lines(plans.iter().map(wording::plan))
+    .with("plans", plans))
 }
 
 fn summary(plan: Plan) -> Reply {

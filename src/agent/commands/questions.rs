@@ -15,6 +15,7 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::request::{Answer, Question, RequestState, Verdict};
 
 pub const COMMANDS: &[Command] = &[
@@ -105,8 +106,8 @@ pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
     let question = agent.question(id)?;
     let to_person = question.addressee.id == MemberId::PERSON;
     let whom = if to_person { "the person" } else { &question.addressee.name };
-    let notes = (to_person && !agent.is_console_open()).then(|| wording::NO_CONSOLE.to_owned());
-    Ok(Reply::new(format!("{id} is with {whom}. The answer comes as mail, or `telepathy wait --for {id}`."))
+    let notes = if to_person { wording::no_console(&agent) } else { None };
+    Ok(Reply::new(Guidance::new(format!("{id} is with {whom}."), NextStep::WaitForAnswer(id)))
         .with("question", &question)
         .notes(notes))
 }

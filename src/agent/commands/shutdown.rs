@@ -12,6 +12,7 @@ use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::team::error::Result;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::shutdown::{Announcement, RollEntry};
 use crate::text::one_line;
 
@@ -122,8 +123,8 @@ fn confirm(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     agent.confirm_shutdown()?;
     let next = match agent.stop_order(agent.id())? {
-        Some(_) => "Confirmed. End your turn, and do not wait again.",
-        None => "Confirmed. `telepathy wait` waits for the shutdown or for more work.",
+        Some(_) => "Confirmed. End your turn, and do not wait again.".into(),
+        None => Guidance::new("Confirmed. The shutdown or more work comes as mail.", NextStep::Wait),
     };
     Ok(status(call)?.line(next))
 }
@@ -136,11 +137,14 @@ fn refuse(call: Call<'_>, reason: &str) -> Result<Reply> {
 fn request(call: Call<'_>, reason: &str) -> Result<Reply> {
     let agent = call.agent()?;
     let request = agent.request_emergency(reason)?;
-    let notes = (!agent.is_console_open()).then(|| wording::NO_CONSOLE.to_owned());
+
     Ok(status(call)?
-        .line("Asked the leader for an emergency stop. Pause your own work; `telepathy wait` brings the answer.")
+        .line(Guidance::new(
+            "Asked the leader for an emergency stop. Pause your own work until the answer.",
+            NextStep::Wait,
+        ))
         .with("request", request)
-        .notes(notes))
+        .notes(wording::no_console(&agent)))
 }
 
 fn announce(call: Call<'_>, announcement: Announcement, reason: Text) -> Result<Reply> {
@@ -148,8 +152,8 @@ fn announce(call: Call<'_>, announcement: Announcement, reason: Text) -> Result<
     call.agent()?.announce(announcement, reason.as_deref())?;
     let undelivered = crate::services::panes::deliver_announcement(call.mailbox)?;
     let next = match announcement {
-        Announcement::End => "Control returns to the user.",
-        _ => "`telepathy shutdown status` shows who has confirmed.",
+        Announcement::End => Guidance::from("Control returns to the user."),
+        _ => NextStep::ShowRollCall.into(),
     };
     Ok(status(call)?.and(super::panes::undelivered(&undelivered)).line(next))
 }

@@ -3,6 +3,8 @@
 use super::Hook;
 use crate::agent::commands::{brief, members, memory};
 use crate::agent::hosts::{HookEvent, Response, Wake};
+use crate::agent::next_step::Phrasing;
+use crate::agent::reply::Reply;
 use crate::agent::wording;
 use crate::mailbox::UnreadBatch;
 use crate::services::conditions::NetworkPolicy;
@@ -72,8 +74,9 @@ fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<UnreadBatch> {
     let batch = hook.agent.collect_unless_busy(Budget { bytes, ..Budget::CALL })?;
     if !batch.messages.is_empty() {
         let mut lines = vec![MAIL_HEADING.to_owned()];
-        lines.extend(wording::messages(&batch.messages, Some(hook.agent.id()), bytes));
-        lines.push(wording::remaining(batch.remaining));
+        let reader = Some(hook.agent.id());
+        lines.extend(batch.messages.iter().map(|message| wording::message(message, reader, bytes, Phrasing::Commands)));
+        lines.push(Phrasing::Commands.guidance(&wording::remaining(batch.remaining)));
         parts.push(lines.join("\n").trim_end().to_owned());
     }
     Ok(batch)
@@ -85,10 +88,10 @@ fn memory(hook: &Hook<'_>, introduces: bool, event: HookEvent) -> Vec<String> {
     let mut parts = Vec::new();
     let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
     if introduces && let Ok(brief) = brief::compose(hook.agent, place.branch.as_deref(), budget, NetworkPolicy::Local) {
-        parts.push(brief.text());
+        parts.push(brief.text(Phrasing::Commands));
     }
     if event == HookEvent::Prompt {
-        parts.extend(memory::nudge(hook.agent, &place));
+        parts.extend(memory::nudge(hook.agent, &place).map(|nudge| Phrasing::Commands.guidance(&nudge)));
     }
     parts
 }
@@ -97,9 +100,9 @@ fn introduction(hook: &Hook<'_>) -> Result<String> {
     let me = hook.agent.me()?;
     let opening = format!("You are {} ({}) in a telepathy team. The telepathy skill has the rules.", me.name, me.role);
     let guidance = match hook.agent.stop_order(me.id)? {
-        Some(order) => wording::stop_order(&order),
-        None => format!("{} {}", hook.agent.phase()?.guidance(me.is_lead()), hook.host.when_idle()),
+        Some(order) => vec![wording::stop_order(&order)],
+        None => vec![hook.agent.phase()?.guidance(me.is_lead()), hook.host.when_idle()],
     };
-    let text = format!("{opening}\n{guidance}\n{}", members::standing(hook.agent)?.text());
+    let text = Reply::new(opening).lines(guidance).and(members::standing(hook.agent)?).text(Phrasing::Commands);
     Ok(clip_bytes(&text, hook.host.context_bytes / 3).to_owned())
 }

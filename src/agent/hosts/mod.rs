@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use super::setup::{Edit, Site};
 use crate::services::locate::env;
 use crate::services::workplace;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::team::session::{HostName, HostTraits, WakeMethod};
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
@@ -178,14 +179,17 @@ impl Host {
     }
 
     /// What to tell an agent that has nothing to do.
-    pub const fn when_idle(&self) -> &'static str {
+    pub fn when_idle(&self) -> Guidance {
         match self.wake {
-            Wake::OnExit | Wake::ByQueue(_) => "With nothing to do, end your turn instead of waiting: mail wakes you.",
-            Wake::ByAgent => {
-                "With nothing to do, start `telepathy wait --idle` as an async shell command and end your turn: \
-                 it exits when there is mail for you."
+            Wake::OnExit | Wake::ByQueue(_) => {
+                "With nothing to do, end your turn instead of waiting: mail wakes you.".into()
             }
-            Wake::Never => "Nothing can wake you once your turn ends, so with nothing to do, use `telepathy wait`.",
+            Wake::ByAgent => {
+                Guidance::new("With nothing to do, let a background wait wake you.", NextStep::WaitInBackground)
+            }
+            Wake::Never => {
+                Guidance::new("Nothing can wake you once your turn ends, so with nothing to do, wait.", NextStep::Wait)
+            }
         }
     }
 }

@@ -18,7 +18,9 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use super::commands::{self, operation::Tool};
+use super::commands;
+use super::commands::operation::Tool;
+use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
@@ -89,8 +91,8 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => Err(Code::WrongState.error("the call was cancelled", "Nothing was lost.")),
         };
         let (text, delivered) = match &outcome {
-            Ok(reply) => (reply.text(), reply.newest_delivered()),
-            Err(error) => (failure_text(error), None),
+            Ok(reply) => (reply.text(Phrasing::Tools), reply.newest_delivered()),
+            Err(error) => (failure_text(error, Phrasing::Tools), None),
         };
         let unread = self.0.run(move |server| server.after_call(&server.caller(&meta), delivered)).await.ok().flatten();
         let content = vec![ContentBlock::text([text].into_iter().chain(unread).collect::<Vec<_>>().join("\n"))];

@@ -20,6 +20,7 @@ use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::JoinParams;
+use crate::team::next_step::NextStep;
 use crate::team::session::{Session, SessionSpec};
 
 impl Caller {
@@ -52,12 +53,7 @@ impl<'a> Call<'a> {
                 Err(Code::NotAllowed.error(message, "Leave out --as."))
             }
             Identity::Unknown => {
-                let hint = if self.caller.via == Via::Shell {
-                    "Add --as NAME or set TELEPATHY_NAME. New here? `telepathy join NAME` comes first."
-                } else {
-                    "Call telepathy_start with a name first."
-                };
-                Err(Code::NoIdentity.error("telepathy does not know who you are", hint))
+                Err(Code::NoIdentity.with_step("telepathy does not know who you are", NextStep::Identify))
             }
         }
     }

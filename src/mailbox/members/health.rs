@@ -8,6 +8,7 @@ use crate::team::health::{ChatMessage, Finding, Record};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::Member;
 use crate::team::message::Progress;
+use crate::team::next_step::{Guidance, NextStep};
 
 /// Health looks back this far and no further, so that its cost does not grow with the mailbox.
 const RECENT_MESSAGES: usize = 200;
@@ -61,12 +62,12 @@ impl Mailbox {
 
 impl Agent<'_> {
     /// One line on the most serious finding that concerns this member.
-    pub fn hint(&self) -> Result<Option<String>> {
+    pub fn hint(&self) -> Result<Option<Guidance>> {
         self.read_transaction(|| {
             let me = self.me()?;
             if me.left {
-                let hint = "You have left the team and show as offline. `telepathy join NAME` brings you back.";
-                return Ok(Some(hint.into()));
+                let text = "You have left the team and show as offline.";
+                return Ok(Some(Guidance::new(text, NextStep::Rejoin(me.name))));
             }
             // Every send and wait asks, and the roster is the part whose cost grows with the team.
             let mut record = self.health_record(vec![me.clone()])?;

@@ -121,8 +121,10 @@ impl Agent<'_> {
                 return Ok(repeated.clone());
             }
             if open.len() >= MOST_PROPOSALS {
-                return Err(Code::TooManyItems
-                    .with_step(format!("{handoff} has {MOST_PROPOSALS} proposals already"), NextStep::FinishHandoff));
+                return Err(Code::TooManyItems.with_step(
+                    format!("{handoff} has {MOST_PROPOSALS} proposals already"),
+                    NextStep::FinishHandoff(handoff),
+                ));
             }
             let request = tx.ask(&NewRequest::for_person(Subject::Proposal(handoff), self.id, &title, &text))?;
             tx.run(
