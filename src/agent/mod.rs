@@ -8,6 +8,8 @@ mod hosts;
 mod journal;
 mod mcp;
 mod next_step;
+#[cfg(test)]
+mod parity;
 mod program;
 mod reply;
 mod session;

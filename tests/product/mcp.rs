@@ -134,3 +134,43 @@ fn plans_questions_claims_and_shutdown_need_no_shell() {
     mika.ok("shutdown", json!({"action": "confirm"}));
     console.sees("1 of 1 confirmed");
 }
+
+#[test]
+fn history_takes_a_recipient_and_memory_lists_closed_items() {
+    let team = Team::of(&["aoi", "ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    mika.ok("send_to", json!({"to": "aoi", "content": "first"}));
+    mika.ok("send_to", json!({"to": "ren", "content": "second"}));
+    mika.ok("history", json!({"to": "ren"})).has("│ second").lacks("│ first");
+
+    mika.ok("mem", json!({"action": "add", "kind": "note", "text": "CI needs UTC", "closeWhen": "manual"}));
+    mika.ok("mem", json!({"action": "close", "id": 1}));
+    mika.ok("mem", json!({"action": "list"})).lacks("CI needs UTC");
+    mika.ok("mem", json!({"action": "list", "all": true})).has("CI needs UTC");
+}
+
+#[test]
+fn arguments_are_forgiven_where_they_can_mean_only_one_thing() {
+    let team = Team::of(&["ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    let id = team.json("send --as ren --to mika hello")["message"]["id"].clone();
+    mika.ok("ack", json!({"ids": id, "target": null})).has("Acknowledged");
+    mika.ok("history", json!({"id": format!("#{id}")})).has("│ hello");
+    mika.ok("send_to", json!({"to": "ren", "content": 41, "replyTo": id, "myStatus": {"stuck": "types"}}));
+    mika.ok("send_to", json!({"to": "ren", "content": "-"}));
+    assert_eq!(team.read("ren"), ["41", "-"]);
+    mika.ok("plan", json!({"action": "list", "title": "meant for another action"}));
+    mika.fails("plan", json!({"action": "show"})).has("missing");
+    mika.fails("plan", json!({"action": "submit", "file": "plan.md"})).has("no argument file");
+    mika.fails("status", json!({"myStatus": {"mood": "fine"}})).has("no argument mood");
+}
+
+#[test]
+fn the_next_step_is_a_tool_and_others_words_stay_as_they_are() {
+    let team = Team::of(&["ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    mika.ok("plan", json!({"action": "submit", "text": "Rotate tokens", "timeout": 30}))
+        .has("`telepathy_wait for=pln-001`")
+        .lacks("`telepathy ");
+    mika.ok("status", json!({"myStatus": {"current": "`telepathy read` is slow"}})).has("`telepathy read` is slow");
+}

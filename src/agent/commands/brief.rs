@@ -95,7 +95,8 @@ struct Entry {
 }
 
 pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: NetworkPolicy) -> Result<Reply> {
-    let (mode, me) = (agent.check_memory_mode(branch, &[Mode::On, Mode::Derived])?, agent.me()?);
+    let mode = agent.check_memory_mode(branch, &[Mode::On, Mode::Derived])?;
+    let me = agent.me()?;
     let mut entries = derived(agent, &me)?;
     if mode == Mode::On {
         conditions::settle(&agent, network)?;
@@ -117,7 +118,8 @@ pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: N
             if may_be_old { MAY_BE_OLD } else { "" }
         )
     };
-    let (mut room, mut lines) = (budget.saturating_sub(fence(&head(entries.len())).len() + 1), Vec::new());
+    let mut room = budget.saturating_sub(fence(&head(entries.len())).len() + 1);
+    let mut lines = Vec::new();
     for line in entries.iter().map(Entry::line) {
         let Some(left) = room.checked_sub(line.len()) else { break };
         room = left;
@@ -125,7 +127,7 @@ pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: N
     }
     let omitted = entries.split_off(lines.len()).len();
     let text = fence(&(head(omitted) + &lines.concat()));
-    Ok(Reply::new(&text)
+    Ok(Reply::new(text.as_str())
         .with("mode", mode)
         .with("brief", text)
         .with("entries", entries)
@@ -192,7 +194,9 @@ fn of_item(item: &Item, reader: MemberId) -> Entry {
             .map(|quote| (if item.is_the_persons() { "quote" } else { "unverified-quote" }, quote)),
     );
     facts.extend(item.closed_reason.clone().map(|reason| ("reason", reason)));
-    facts.extend(item.stale.then(|| ("stale", "yes".to_owned())));
+    if item.stale {
+        facts.push(("stale", "yes".to_owned()));
+    }
     Entry {
         facts,
         ..Entry::new(
@@ -208,7 +212,8 @@ fn of_item(item: &Item, reader: MemberId) -> Entry {
 
 /// What the mailbox knows anyway, so that nobody has to write it down.
 fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
-    let (now, mut entries) = (agent.now(), Vec::new());
+    let now = agent.now();
+    let mut entries = Vec::new();
     for request in agent.open_requests()? {
         if request.author.id == me.id && request.needs_person() && request.policy().in_brief {
             let kind = (request.kind().word(), "open");

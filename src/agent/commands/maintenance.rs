@@ -149,14 +149,17 @@ fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress
         if format == ExportFormat::Markdown {
             write(report::opening(mailbox)?)?;
         }
-        let (newest, mut last, mut count) = (mailbox.newest_message()?, MessageId(0), 0);
+        let newest = mailbox.newest_message()?;
+        let mut last = MessageId(0);
+        let mut count = 0;
         while last < newest {
             for message in mailbox.messages_after(last)? {
                 write(match format {
                     ExportFormat::Jsonl => terminal_safe(&serde_json::to_string(&message).unwrap_or_default()),
                     ExportFormat::Markdown => report::message(&message),
                 })?;
-                (last, count) = (message.id, count + 1);
+                last = message.id;
+                count += 1;
             }
             progress(last.0.unsigned_abs() as usize, newest.0.unsigned_abs() as usize);
         }
@@ -166,7 +169,8 @@ fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress
 
 /// `size` is the source's length in bytes, or 0 if that is not known.
 fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Progress<'_>) -> Result<Reply> {
-    let (mut bytes, mut done) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
+    let mut done = 0;
     let mut next_line = || {
         bytes.clear();
         done += source.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).context("read the file")?;

@@ -25,7 +25,8 @@ pub trait Operation {
     fn run(self, context: &Context) -> Result<Step>;
 }
 
-/// What hosts are told about an operation before it runs.
+/// What hosts are told about an operation before it runs. Any further such mark, as for a tool that
+/// only reads, belongs here.
 #[derive(Clone, Copy)]
 pub struct Access {
     /// Hooks let it through during an emergency stop.

@@ -27,7 +27,8 @@ impl Meter {
             .map_or_else(|| format!("{} MB", done / 1_000_000), |share| format!("{}%", share.min(100)));
         let (end, pause) = if self.on_terminal { ('\r', 100) } else { ('\n', 2000) };
         let _ = write!(io::stderr(), "{}… {amount}{end}", self.doing);
-        (self.due, self.shown) = (Instant::now() + Duration::from_millis(pause), true);
+        self.due = Instant::now() + Duration::from_millis(pause);
+        self.shown = true;
     }
 }
 

@@ -61,6 +61,14 @@ pub fn serve(caller: Caller, mailbox: PathBuf) -> Result<()> {
     Ok(())
 }
 
+pub fn tool_list() -> Vec<rmcp::model::Tool> {
+    let tools = commands::tools().map(|tool| {
+        let name = format!("{}{}", Tool::PREFIX, tool.name);
+        rmcp::model::Tool::new(name, tool.description, Arguments::of(tool).schema())
+    });
+    tools.collect()
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -73,11 +81,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = commands::tools().map(|tool| {
-            let name = format!("{}{}", Tool::PREFIX, tool.name);
-            rmcp::model::Tool::new(name, tool.description, Arguments::of(tool).schema())
-        });
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        Ok(ListToolsResult::with_all_items(tool_list()))
     }
 
     async fn call_tool(
@@ -95,10 +99,16 @@ impl ServerHandler for Server {
             Err(error) => (failure_text(error, Phrasing::Tools), None),
         };
         let unread = self.0.run(move |server| server.after_call(&server.caller(&meta), delivered)).await.ok().flatten();
-        let content = vec![ContentBlock::text([text].into_iter().chain(unread).collect::<Vec<_>>().join("\n"))];
+        let text = match unread {
+            Some(unread) => format!("{text}\n{unread}"),
+            None => text,
+        };
+        let content = vec![ContentBlock::text(text)];
         Ok(CallToolResponse::Complete(match outcome {
             Ok(reply) => {
-                if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
+                if let Some(receipt) = reply.receipt
+                    && !context.ct.is_cancelled()
+                {
                     self.0.keep_receipt(context.id, receipt);
                 }
                 CallToolResult::success(content)

@@ -45,11 +45,13 @@ impl Transport<RoleServer> for Stdio {
         let receipt = match &message {
             // A client that has closed our input may no longer be reading our output.
             JsonRpcMessage::Response(response) => {
-                self.server.take_receipt(&response.id).filter(|_| self.open.is_some())
+                let receipt = self.server.take_receipt(&response.id);
+                if self.open.is_some() { receipt } else { None }
             }
             _ => None,
         };
-        let (writing, server) = (self.inner.send(message), Arc::clone(&self.server));
+        let writing = self.inner.send(message);
+        let server = Arc::clone(&self.server);
         async move {
             writing.await?;
             if let Some(receipt) = receipt {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Direction, Site, is_set_up, plan};
 use crate::agent::hosts::{self, Host};
 use crate::agent::journal;
-use crate::agent::next_step;
+use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
@@ -48,7 +48,7 @@ impl Check {
     }
 
     fn failed(name: &str, error: Error) -> Self {
-        Self { status: Status::Failed, ..Self::warning(name, &error.message, next_step::hint(&error)) }
+        Self { status: Status::Failed, ..Self::warning(name, &error.message, Phrasing::Commands.hint(&error)) }
     }
 }
 
@@ -61,7 +61,9 @@ pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
         let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| is_set_up(site, host));
         if site.is_some() || program::on_path(host.name.program()).is_some() {
             checks.push(settings(host, site.unwrap_or(&user)));
-            checks.extend(site.and_then(|_| firing(host)));
+        }
+        if site.is_some() && !host.events.is_empty() {
+            checks.push(firing(host));
         }
         checks.extend(hook_error(host.name.word()));
     }
@@ -118,10 +120,8 @@ fn path() -> Check {
 }
 
 fn settings(host: &Host, site: &Site) -> Check {
-    let (name, fix) = (
-        host.name.word(),
-        format!("Run `telepathy setup {}{}`.", host.name, if site.in_project { " --project" } else { "" }),
-    );
+    let name = host.name.word();
+    let fix = format!("Run `telepathy setup {name}{}`.", if site.in_project { " --project" } else { "" });
     match plan(site, &[host.name], Direction::Add) {
         Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
         Ok(_) if !is_set_up(site, host) => Check::warning(name, "installed, but not set up", fix),
@@ -133,14 +133,14 @@ fn settings(host: &Host, site: &Site) -> Check {
     }
 }
 
-fn firing(host: &Host) -> Option<Check> {
+fn firing(host: &Host) -> Check {
     let name = format!("{} hooks", host.name);
-    (!host.events.is_empty()).then(|| match journal::last_fired(host.name) {
+    match journal::last_fired(host.name) {
         Some(age) => Check::ok(&name, format!("last fired {} ago", ago(age))),
         None => {
             Check::warning(&name, "have never fired", format!("They fire in a new session. {}", host.steps.join(" ")))
         }
-    })
+    }
 }
 
 fn hook_error(host: &str) -> Option<Check> {

@@ -111,7 +111,8 @@ impl Edit {
         let whole = before.as_deref().unwrap_or_default();
         let (mark, text) = whole.split_at(if whole.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 });
         let after = match &self.content {
-            Content::Whole(ours) => (direction == Direction::Add).then(|| ours.clone()),
+            Content::Whole(_) if direction == Direction::Remove => None,
+            Content::Whole(ours) => Some(ours.clone()),
             _ if before.is_none() && direction == Direction::Remove => None,
             Content::Json(entries) => Some(format!("{mark}{}", json::edit(text, entries, direction).map_err(named)?)),
             Content::Toml(entries) => Some(format!("{mark}{}", toml::edit(text, entries, direction).map_err(named)?)),

@@ -60,7 +60,10 @@ fn apply(object: &CstObject, at: &[&str], entry: &Entry, direction: Direction) -
             (removed, list.elements().is_empty())
         }
     };
-    if let Some(property) = object.get(key).filter(|_| removed && emptied) {
+    if removed
+        && emptied
+        && let Some(property) = object.get(key)
+    {
         property.remove();
     }
     Ok(removed)

@@ -38,9 +38,12 @@ pub fn run(site: &Site, named: &[HostName], direction: Direction, dry_run: bool)
         changes.iter().try_for_each(Change::apply)?;
     }
     let described = changes.iter().map(|change| format!("{} {}", change.verb(dry_run), change.path.display()));
-    let hosts = names.iter().map(|name| hosts::get(*name)).filter(|_| direction == Direction::Add);
-    let steps: Vec<String> =
-        hosts.flat_map(|host| host.steps.iter().map(|step| format!("{}: {step}", host.name))).collect();
+    let mut steps = Vec::new();
+    if direction == Direction::Add {
+        for name in &names {
+            steps.extend(hosts::get(*name).steps.iter().map(|step| format!("{name}: {step}")));
+        }
+    }
     let next = "Next: open telepathy-tui, and in another terminal run `telepathy launch HOST NAME`.";
     Ok(Reply::new(if changes.is_empty() { "Nothing to change." } else { "" })
         .lines(described)

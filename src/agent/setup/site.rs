@@ -43,7 +43,10 @@ impl Site {
 
     /// A host's settings folder, which the user may have moved with `variable`.
     pub fn folder(&self, variable: &str, usual: &str) -> PathBuf {
-        locate::env(variable).filter(|_| !self.in_project).map_or_else(|| self.root.join(usual), PathBuf::from)
+        match locate::env(variable) {
+            Some(moved) if !self.in_project => moved.into(),
+            _ => self.root.join(usual),
+        }
     }
 
     /// The skill, where every host but Claude Code looks for it.

@@ -47,8 +47,8 @@ fn apply(table: &mut dyn TableLike, at: &[&str], entry: &Entry, direction: Direc
             let length = list.len();
             list.retain(|item| !ours.drops(&to_json(item), items, direction));
             let removed = list.len() < length;
-            for item in items.iter().filter(|_| direction == Direction::Add) {
-                if list.iter().all(|kept| to_json(kept) != *item) {
+            for item in items {
+                if direction == Direction::Add && list.iter().all(|kept| to_json(kept) != *item) {
                     list.push(from_json(item));
                 }
             }
