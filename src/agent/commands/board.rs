@@ -37,7 +37,6 @@ struct Status {
     current: Option<String>,
     #[arg(long, value_name = "TEXT", help = "What you were given to do")]
     assignment: Option<String>,
-    /// You want help
     #[arg(long, value_name = "TEXT", help = "Something you want help with (repeatable; replaces the list)")]
     stuck: Option<Vec<String>>,
     #[arg(long, value_name = "TEXT", help = "What you will do next")]

@@ -40,11 +40,10 @@ pub const TOOLS: &[Tool] =
 #[derive(Args, Deserialize, JsonSchema)]
 #[command(after_help = "Example:\n  telepathy brief --budget 8192")]
 struct Brief {
-    /// At most this many bytes, from 1024 to 49152 [default: 4096]
-    #[arg(long, value_name = "BYTES")]
+    /// Bytes
+    #[arg(long, value_name = "BYTES", help = "At most this many bytes, from 1024 to 49152 [default: 4096]")]
     budget: Option<usize>,
-    /// Leave nothing out
-    #[arg(long, conflicts_with = "budget")]
+    #[arg(long, conflicts_with = "budget", help = "Leave nothing out")]
     #[serde(default)]
     all: bool,
     #[command(flatten)]

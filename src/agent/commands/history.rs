@@ -58,8 +58,7 @@ impl Operation for Show {
 #[derive(Args, Deserialize, JsonSchema)]
 #[command(after_help = "Example:\n  telepathy history --search 認証 --from ren --since 2h")]
 struct History {
-    /// Literal text, whatever its case or width
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help = "Literal text, whatever its case or width")]
     search: Option<String>,
     #[arg(long, value_name = "NAME", help = "Only from this member")]
     from: Option<String>,
@@ -67,8 +66,8 @@ struct History {
     to: Option<String>,
     #[arg(long, help = "chat, plan, question, answer, status, shutdown or notice")]
     kind: Option<Kind>,
-    /// Such as 30m, 7d, 2026-12-25 or an ISO 8601 time
-    #[arg(long, value_name = "TIME")]
+    /// Such as 2h
+    #[arg(long, value_name = "TIME", help = "Such as 30m, 7d, 2026-12-25 or an ISO 8601 time")]
     since: Option<String>,
     /// Only older than this message
     #[arg(long, value_name = "ID")]

@@ -56,8 +56,9 @@ struct SendTo {
     #[command(flatten)]
     #[serde(flatten)]
     message: Outgoing,
-    /// Remember that you wait for the reply, in these words if you give any
+    /// Remember this until the reply
     #[arg(long, value_name = "WHAT", num_args = 0..=1, default_missing_value = "")]
+    #[arg(help = "Remember that you wait for the reply, in these words if you give any")]
     note: Option<String>,
 }
 

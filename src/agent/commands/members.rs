@@ -47,10 +47,10 @@ pub const TOOLS: &[Tool] = &[
 #[derive(Args, Deserialize, JsonSchema)]
 #[command(after_help = "Example:\n  telepathy join mika --role reviewer --competence Rust")]
 struct Join {
-    /// 1 to 32 characters in any script, without spaces
+    #[arg(help = "1 to 32 characters in any script, without spaces")]
     name: String,
-    /// leader, member or any word [default: as last time, else member]
-    #[arg(long)]
+    /// leader, member or any word
+    #[arg(long, help = "leader, member or any word [default: as last time, else member]")]
     role: Option<String>,
     /// Take the name even from a live session
     #[arg(long)]

@@ -118,8 +118,8 @@ enum MemCommand {
     List {
         #[arg(long, help = "Only this kind")]
         kind: Option<ItemKind>,
-        /// Also the last 200 that were closed
-        #[arg(long)]
+        /// Closed ones too
+        #[arg(long, help = "Also the last 200 that were closed")]
         #[serde(default)]
         all: bool,
     },
@@ -162,7 +162,7 @@ pub struct New {
 
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Rewording {
-    /// Such as mem-003
+    #[arg(help = "Such as mem-003")]
     id: ItemId,
     #[arg(long, allow_hyphen_values = true, help = "The new text")]
     text: Option<String>,
@@ -173,7 +173,7 @@ pub struct Rewording {
 
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Closing {
-    /// Such as mem-003
+    #[arg(help = "Such as mem-003")]
     id: ItemId,
     #[arg(long, allow_hyphen_values = true, help = "At most 300 characters")]
     reason: Option<String>,
@@ -192,10 +192,12 @@ struct IfVersion {
 struct Links {
     /// manual, replaced, issue:#N, pr:#N, branch:NAME?merged=REF, branch:NAME?deleted, session:verify:N, plan:ID, reply:ID or at:TIME
     #[arg(long, value_name = "CONDITION")]
+    #[schemars(description = "manual, issue:#N, pr:#N, branch:B?merged=REF, plan:ID, at:TIME…")]
     close_when: Option<String>,
     /// path:REL[:LINE], commit:HEX, issue:#N, pr:#N or url:URL (up to 5)
     #[arg(long, value_name = "REFERENCE")]
     #[serde(default)]
+    #[schemars(description = "path:REL, commit:HEX, issue:#N…")]
     evidence: Vec<String>,
 }
 
@@ -206,8 +208,8 @@ pub struct Decided {
     /// The person's own words, unchanged
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     quote: Option<String>,
-    /// When they said them, in ISO 8601 with an offset
-    #[arg(long, value_name = "TIME")]
+    /// ISO 8601
+    #[arg(long, value_name = "TIME", help = "When they said them, in ISO 8601 with an offset")]
     quote_at: Option<String>,
     /// Where confirming writes it: issue:#N, pr:#N or path:REL.md
     #[arg(long, value_name = "PLACE")]

@@ -88,7 +88,7 @@ enum PlanCommand {
 
 #[derive(Args, Deserialize, JsonSchema)]
 struct Review {
-    /// Such as pln-001
+    #[arg(help = "Such as pln-001")]
     id: PlanId,
     /// The revision that you read; exits 51 if there is a newer one
     #[arg(long, value_name = "N")]
@@ -101,7 +101,7 @@ struct Review {
 
 #[derive(Args, Deserialize, JsonSchema)]
 struct Which {
-    /// Such as pln-001
+    #[arg(help = "Such as pln-001")]
     id: PlanId,
 }
 

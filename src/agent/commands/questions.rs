@@ -58,7 +58,7 @@ impl Operation for Ask {
 #[derive(Args, Deserialize, JsonSchema)]
 #[command(after_help = "Example:\n  telepathy answer req-004 'Keep it for a week'")]
 struct AnswerQuestion {
-    /// Such as req-004
+    #[arg(help = "Such as req-004")]
     id: RequestId,
     #[command(flatten)]
     text: Text,
