@@ -12,8 +12,8 @@ pub fn decode_stream(source: impl Read) -> impl Read {
 
 /// The text, with CRLF turned into LF. `None` is binary data or another encoding.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let text = std::io::read_to_string(decode_stream(bytes)).ok()?;
-    if text.contains('\0') { None } else { Some(text.replace("\r\n", "\n")) }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') { None } else { Some(text.replace("\r\n", "\n")) }
 }
 
 #[cfg(test)]
@@ -36,7 +36,15 @@ mod tests {
 
     #[test]
     fn binary_data_is_not_text() {
-        for bytes in [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], b"a\0b", b"abc\0def!", b"\0\0\0\0", b"\x94\x46\x8f\xd8"] {
+        let half_an_emoji = b"\xff\xfe\x3d\xd8a\0";
+        for bytes in [
+            half_an_emoji,
+            &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..],
+            b"a\0b",
+            b"abc\0def!",
+            b"\0\0\0\0",
+            b"\x94\x46\x8f\xd8",
+        ] {
             assert_eq!(decode(bytes), None, "{bytes:?}");
         }
     }
