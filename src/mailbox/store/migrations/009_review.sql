@@ -1,0 +1,1 @@
+-- What the review surface keeps, and what keeps a session bound.
