@@ -7,10 +7,9 @@ use super::next_step::Phrasing;
 use super::wording;
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::team::error::{Error, Result};
-use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::id::{MemberId, MessageId};
 use crate::team::message::Message;
 use crate::team::next_step::Guidance;
-use crate::team::plan::Plan;
 use crate::text::defuse;
 
 /// Ways for a call to end with a reply.
@@ -45,9 +44,8 @@ impl Outcome {
 /// What may be marked as read once the reply has been written out.
 pub enum Receipt {
     Mail(MemberId, UnreadBatch),
-    Message(MemberId, MessageId),
-    Answer(MemberId, RequestId),
-    Plan(MemberId, Box<Plan>),
+    /// Messages that the reply gives in words of its own. They were read in the same transaction as those words.
+    Messages(MemberId, Vec<MessageId>),
 }
 
 /// Part of a reply, which is put into words only once the front end is known.
@@ -129,10 +127,13 @@ impl Reply {
         Self { receipt: Some(receipt), ..self }
     }
 
-    /// The newest message that this reply hands over.
-    pub fn newest_delivered(&self) -> Option<MessageId> {
-        let Some(Receipt::Mail(_, batch)) = &self.receipt else { return None };
-        batch.messages.last().map(|message| message.id)
+    /// The messages that this reply hands over.
+    pub fn delivered(&self) -> Vec<MessageId> {
+        match &self.receipt {
+            Some(Receipt::Mail(_, batch)) => batch.messages.iter().map(|message| message.id).collect(),
+            Some(Receipt::Messages(_, messages)) => messages.clone(),
+            None => Vec::new(),
+        }
     }
 
     /// This reply, followed by another's lines and fields.
@@ -161,12 +162,14 @@ impl Reply {
 }
 
 impl Receipt {
+    pub fn of(member: MemberId, messages: &[Message]) -> Self {
+        Self::Messages(member, messages.iter().map(|message| message.id).collect())
+    }
+
     pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
         match self {
             Self::Mail(member, batch) => mailbox.agent(member)?.mark_read(batch),
-            Self::Message(member, message) => mailbox.agent(member)?.mark_message_read(message),
-            Self::Plan(member, plan) => mailbox.agent(member)?.mark_plan_read(&plan),
-            Self::Answer(member, request) => mailbox.agent(member)?.mark_answer_read(request),
+            Self::Messages(member, messages) => mailbox.agent(member)?.mark_messages_read(&messages),
         }
     }
 }

@@ -31,7 +31,7 @@ pub fn await_mail(agent: Agent<'_>, session: Option<SessionId>) -> Result<Option
             break;
         }
         if due {
-            let unread = wording::unread_line(&agent.unread_senders(None)?);
+            let unread = wording::unread_line(&agent.unread_senders(&[])?);
             return Ok(Some(format!(
                 "{unread}\nThis is telepathy waking you, not an error. If the mail is not shown here, run `telepathy read`."
             )));

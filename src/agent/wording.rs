@@ -30,7 +30,9 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, ph
         MemberId::TELEPATHY => "automatic",
         _ => "peer agent",
     };
-    let mut marks = vec![format!("{id} {from} ({origin}) → {}", message.audience()), at.to_string()];
+    // A long list of recipients must leave room for the text.
+    let audience = truncate(&message.audience(), 500).into_owned();
+    let mut marks = vec![format!("{id} {from} ({origin}) → {audience}"), at.to_string()];
     if *kind != Kind::Chat {
         marks.push(kind.to_string());
     }

@@ -111,6 +111,11 @@ pub struct Budget {
 impl Budget {
     pub const CALL: Self = Self { messages: 50, bytes: 24_000 };
 
+    /// As many messages as fit, however short they are.
+    pub const fn of_bytes(bytes: usize) -> Self {
+        Self { messages: bytes, bytes }
+    }
+
     pub fn at_most(self, messages: Option<usize>) -> Self {
         Self { messages: messages.map_or(self.messages, |limit| limit.min(self.messages)), ..self }
     }

@@ -9,6 +9,7 @@ mod claims;
 mod conditions;
 mod console;
 mod decisions;
+mod delivery;
 mod dialogs;
 mod faults;
 mod formats;

@@ -226,7 +226,7 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
             ));
         }
     }
-    for (sender, count) in agent.unread_senders(None)? {
+    for (sender, count) in agent.unread_senders(&[])? {
         entries.push(Entry::new(
             Rank::UndeliveredMail,
             "-",

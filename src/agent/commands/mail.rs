@@ -315,7 +315,7 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
         let name = lead.name;
         format!("The lead, {name}, is gone and no console is open. Ask the user who leads now, or whether to end.")
             .into()
-    } else if phase != Phase::During && !leads && reply.newest_delivered().is_some() {
+    } else if phase != Phase::During && !leads && !reply.delivered().is_empty() {
         // The mail may be the assignment that changes the phase.
         Guidance::new("Wait again, unless this gives you work.", NextStep::RecordAssignment)
     } else {

@@ -15,12 +15,15 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
+use crate::team::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::{Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
 use crate::team::request::{NewAnswer, Verdict};
 
 const LISTED: usize = 200;
+/// How much of an earlier answer is printed with a verdict.
+const EARLIER_ANSWER_BYTES: usize = 4000;
 
 const SUBMIT_HELP: &str = "\
 With --wait, exits 0 if approved, 4 if not, 3 on a timeout and 5 after a shutdown.
@@ -145,36 +148,66 @@ fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Re
 }
 
 pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
+    let plan = agent.plan(id)?;
     let console = agent.is_console_open();
-    let next = Guidance::new("Do not start until it is approved.", NextStep::WaitForPlan(id));
+    let advice =
+        if plan.author.id == agent.id() { "Do not start until it is approved.".into() } else { not_yours(&plan) };
+    let next = Guidance::new(advice, NextStep::WaitForPlan(id));
     let with_lead =
         agent.rules()?.approvals == Approvals::Leader && ![MemberId::PERSON, agent.id()].contains(&agent.leader()?);
     let unseen = if with_lead { None } else { wording::no_console(&agent) };
-    Ok(summary(agent.plan(id)?).with("consoleOpen", console).notes(unseen).notes([next]))
+    Ok(summary(plan).with("consoleOpen", console).notes(unseen).notes([next]))
 }
 
 /// `None` while the plan is pending.
 pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
-    let plan = agent.plan(id)?;
-    let next = match plan.state {
+    let (plan, answers) = agent.read_transaction(|| {
+        let plan = agent.plan(id)?;
+        let answers = agent.unread_about(plan.request, Kind::Answer)?;
+        Ok((plan, answers))
+    })?;
+    let (next, is_verdict) = match plan.state {
         PlanState::Pending => return Ok(None),
-        PlanState::Approved => Guidance::new("Go ahead.", NextStep::FinishPlan(id)),
-        PlanState::ChangesRequested => NextStep::RevisePlan(id).into(),
-        PlanState::Rejected => "Do not carry it out.".into(),
-        PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => "It is not in force. Submit a new plan.".into(),
+        PlanState::Approved => (Guidance::new("Go ahead.", NextStep::FinishPlan(id)), true),
+        PlanState::ChangesRequested => (NextStep::RevisePlan(id).into(), true),
+        PlanState::Rejected => ("Do not carry it out.".into(), true),
+        PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => {
+            ("It is not in force. Submit a new plan.".into(), false)
+        }
     };
     let outcome = if plan.state == PlanState::Approved { Outcome::Done } else { Outcome::NotApproved };
-    let receipt = Receipt::Answer(agent.id(), plan.request);
     let feedback = feedback(&plan);
-    Ok(Some(summary(plan).line(feedback).line(next).outcome(outcome).receipt(receipt)))
+    if plan.author.id != agent.id() {
+        let note = not_yours(&plan);
+        return Ok(Some(summary(plan).line(feedback).notes([note]).outcome(outcome)));
+    }
+    // The summary says what the newest answer does. Older ones go before it, or they would seem to undo it.
+    let earlier = match answers.split_last() {
+        Some((_, earlier)) if is_verdict => earlier,
+        _ => &answers,
+    };
+    let mut reply = Reply::default().messages(earlier, Some(agent.id()), EARLIER_ANSWER_BYTES);
+    if !earlier.is_empty() {
+        reply = reply.with("messages", earlier);
+    }
+    let receipt = Receipt::of(agent.id(), &answers);
+    Ok(Some(reply.and(summary(plan)).line(feedback).line(next).outcome(outcome).receipt(receipt)))
+}
+
+fn not_yours(plan: &Plan) -> String {
+    format!("{} is {}'s plan, not yours. Its verdict allows you nothing.", plan.id, plan.author)
 }
 
 fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
     let reader = call.reader()?;
-    let plan = call.mailbox.plan(id)?;
-    let mut reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
-    reply.receipt = reader.map(|reader| Receipt::Plan(reader, plan.into()));
-    Ok(reply)
+    call.mailbox.read_transaction(|| {
+        let plan = call.mailbox.plan(id)?;
+        let reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
+        let Some(reader) = reader else { return Ok(reply) };
+        // A reviewer who is shown the plan has heard that it was submitted.
+        let announcements = call.mailbox.agent(reader)?.unread_about(plan.request, Kind::Plan)?;
+        Ok(reply.receipt(Receipt::of(reader, &announcements)))
+    })
 }
 
 fn list(call: Call<'_>) -> Result<Reply> {

@@ -15,6 +15,7 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
+use crate::team::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::request::{Answer, Question, RequestState, Verdict};
 
@@ -114,7 +115,8 @@ pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
 
 /// `None` while the question is open.
 pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
-    let question = agent.question(id)?;
+    let (question, answers) =
+        agent.read_transaction(|| Ok((agent.question(id)?, agent.unread_about(id, Kind::Answer)?)))?;
     let by = question.answered_by().map_or("", |by| &by.name);
     let (heading, outcome) = match (question.state, question.verdict()) {
         (RequestState::Open, _) => return Ok(None),
@@ -123,6 +125,9 @@ pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
         (state, None) => (format!("{id} is {state}, with no answer."), Outcome::NotApproved),
     };
     let words = question.answer.as_ref().and_then(Answer::words);
-    let reply = Reply::new(heading).lines(words.as_deref().map(wording::quote)).with("question", question);
-    Ok(Some(reply.outcome(outcome).receipt(Receipt::Answer(agent.id(), id))))
+    let mut reply = Reply::new(heading).lines(words.as_deref().map(wording::quote)).with("question", &question);
+    if question.author.id != agent.id() {
+        reply = reply.notes([format!("{id} is {}'s question, not yours.", question.author)]);
+    }
+    Ok(Some(reply.outcome(outcome).receipt(Receipt::of(agent.id(), &answers))))
 }

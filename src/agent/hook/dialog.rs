@@ -14,6 +14,7 @@ use crate::agent::stdio::print_line;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
+use crate::team::message::Kind;
 use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, RequestKind, Verdict};
 use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
@@ -34,7 +35,9 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
     // Ends a little before the host would kill it.
     let deadline = Instant::now() + Duration::from_secs(DIALOG_SECONDS - 30);
     loop {
-        let request = hook.agent.request(asked.request)?;
+        let (request, answers) = hook.agent.read_transaction(|| {
+            Ok((hook.agent.request(asked.request)?, hook.agent.unread_about(asked.request, Kind::Answer)?))
+        })?;
         let in_emergency =
             hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency);
         let host_is_gone = hook.session.process.and_then(process::is_running) == Some(false);
@@ -53,8 +56,12 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         if let Some(decision) = decision {
             print_line(&for_event(hook.event_name, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
-            if request.verdict() != Some(Verdict::Approved) {
-                hook.agent.mark_answer_read(request.id)?;
+            // A refusal carries the words of the newest answer, unless an emergency took their place.
+            if !in_emergency
+                && request.verdict() != Some(Verdict::Approved)
+                && let Some(printed) = answers.last()
+            {
+                hook.agent.mark_messages_read(&[printed.id])?;
             }
         }
         drop(waiting);

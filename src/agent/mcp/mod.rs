@@ -95,10 +95,11 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => Err(Code::WrongState.error("the call was cancelled", "Nothing was lost.")),
         };
         let (text, delivered) = match &outcome {
-            Ok(reply) => (reply.text(Phrasing::Tools), reply.newest_delivered()),
-            Err(error) => (failure_text(error, Phrasing::Tools), None),
+            Ok(reply) => (reply.text(Phrasing::Tools), reply.delivered()),
+            Err(error) => (failure_text(error, Phrasing::Tools), Vec::new()),
         };
-        let unread = self.0.run(move |server| server.after_call(&server.caller(&meta), delivered)).await.ok().flatten();
+        let unread =
+            self.0.run(move |server| server.after_call(&server.caller(&meta), &delivered)).await.ok().flatten();
         let text = match unread {
             Some(unread) => format!("{text}\n{unread}"),
             None => text,

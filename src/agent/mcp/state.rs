@@ -78,7 +78,7 @@ impl ServerState {
     }
 
     /// Takes up the member's presence, and returns the line about mail beyond what was `delivered`.
-    pub fn after_call(&self, caller: &Caller, delivered: Option<MessageId>) -> Option<String> {
+    pub fn after_call(&self, caller: &Caller, delivered: &[MessageId]) -> Option<String> {
         let senders = self.with_mailbox(|mailbox| {
             let call = Call { mailbox, caller };
             self.attend(call);

@@ -3,14 +3,21 @@
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Tx};
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, MessageId};
-use crate::team::message::{Budget, Discard, Message};
+use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::message::{Budget, Discard, Kind, Message};
 
 /// What a message costs beside its text, whichever way it is written out.
 const ENVELOPE_BYTES: usize = 250;
 const RECEIPT_BYTES: usize = 75;
 
-/// Unread mail, oldest first.
+/// Ranks a row of `messages`: stops, then the person's mail and verdicts, then the rest. The lead's verdicts
+/// share a rank with the person's, so that one which overrules another still comes after it.
+pub(in crate::mailbox) const URGENCY: &str = "
+    CASE WHEN kind = 'shutdown' AND (sender = 1 OR NOT direct) THEN 0
+         WHEN sender = 1 OR kind = 'answer' THEN 1
+         ELSE 2 END";
+
+/// Unread mail: oldest first if this is all of it, else the most urgent first.
 #[derive(Default)]
 pub struct UnreadBatch {
     pub messages: Vec<Message>,
@@ -26,23 +33,42 @@ impl Agent<'_> {
 
     /// Unread mail that stays unread.
     pub fn preview(&self, budget: Budget) -> Result<UnreadBatch> {
+        // An oversized message goes alone and is cut, or it would block all the others.
+        self.select(budget, |message| estimated_bytes(message).min(budget.bytes))
+    }
+
+    fn select(&self, budget: Budget, cost: impl Fn(&Message) -> usize) -> Result<UnreadBatch> {
         self.read_transaction(|| {
-            let unread = "FROM deliveries WHERE member = ?1 AND state = 'queued'";
-            let total: usize = self.value(&format!("SELECT count(*) {unread}"), [self.id])?;
-            let ids =
-                self.values(&format!("SELECT message {unread} ORDER BY message LIMIT ?2"), (self.id, budget.messages))?;
+            let total: usize =
+                self.value("SELECT count(*) FROM deliveries WHERE member = ? AND state = 'queued'", [self.id])?;
+            let query = format!(
+                "SELECT id FROM deliveries CROSS JOIN messages ON id = message WHERE member = ? AND state = 'queued'
+                 ORDER BY {URGENCY}, id LIMIT ?"
+            );
             let mut messages = Vec::new();
             let mut spent = 0;
-            for id in ids {
+            for id in self.values(&query, (self.id, budget.messages))? {
                 let message = self.message(id)?;
                 spent += cost(&message);
-                // The first always goes, or one oversized message would block all the others.
-                if spent > budget.bytes && !messages.is_empty() {
+                if spent > budget.bytes {
                     break;
                 }
                 messages.push(message);
             }
-            Ok(UnreadBatch { remaining: total - messages.len(), messages, lock: None })
+            let remaining = total - messages.len();
+            if remaining == 0 {
+                messages.sort_by_key(|message| message.id);
+            }
+            Ok(UnreadBatch { messages, remaining, lock: None })
+        })
+    }
+
+    /// The unread mail of one kind about a request, oldest first.
+    pub fn unread_about(&self, request: RequestId, kind: Kind) -> Result<Vec<Message>> {
+        let query = "SELECT id FROM messages CROSS JOIN deliveries ON message = id
+                     WHERE request = ? AND kind = ? AND member = ? AND state = 'queued' ORDER BY id";
+        self.read_transaction(|| {
+            self.values(query, (request, kind, self.id))?.into_iter().map(|id| self.message(id)).collect()
         })
     }
 
@@ -56,12 +82,13 @@ impl Agent<'_> {
     }
 
     /// For a hook, which must not wait: nothing, if another reader is at the member's mail.
-    pub fn collect_unless_busy(&self, budget: Budget) -> Result<UnreadBatch> {
+    /// `cost` is how many bytes the caller will print for a message.
+    pub fn collect_unless_busy(&self, bytes: usize, cost: impl Fn(&Message) -> usize) -> Result<UnreadBatch> {
         if !self.has_mail()? {
             return Ok(UnreadBatch::default());
         }
         match Lock::attempt(&self.mail_lock())? {
-            Some(lock) => Ok(UnreadBatch { lock: Some(lock), ..self.preview(budget)? }),
+            Some(lock) => Ok(UnreadBatch { lock: Some(lock), ..self.select(Budget::of_bytes(bytes), cost)? }),
             None => Ok(UnreadBatch::default()),
         }
     }
@@ -74,8 +101,11 @@ impl Agent<'_> {
         })
     }
 
-    pub fn mark_message_read(&self, message: MessageId) -> Result<()> {
-        self.write(|tx| tx.mark_read(self.id, message))
+    pub fn mark_messages_read(&self, messages: &[MessageId]) -> Result<()> {
+        if messages.is_empty() {
+            return Ok(());
+        }
+        self.write(|tx| messages.iter().try_for_each(|&message| tx.mark_read(self.id, message)))
     }
 
     /// Marks unread mail without showing it, and says how much there was.
@@ -124,8 +154,8 @@ impl Tx<'_> {
     }
 }
 
-/// Line breaks and control codes grow when they are quoted or defused.
-fn cost(message: &Message) -> usize {
+/// Covers both text and JSON. Line breaks and control codes grow when they are quoted or defused.
+fn estimated_bytes(message: &Message) -> usize {
     let growth = message.text.bytes().filter(|byte| byte.is_ascii_control() || matches!(byte, b'"' | b'\\')).count();
     ENVELOPE_BYTES + RECEIPT_BYTES * message.deliveries.len() + message.text.len() + 4 * growth
 }

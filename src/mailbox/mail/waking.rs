@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::mailbox::Agent;
 use crate::mailbox::store::folder::{read_record, write_record};
 use crate::mailbox::store::lock::Lock;
+use crate::mailbox::store::sql::Json;
 use crate::team::error::{Context, Result};
 use crate::team::id::MessageId;
 
@@ -35,12 +36,14 @@ impl Agent<'_> {
         )
     }
 
-    /// Who the unread mail after `after` is from, and how much of it there is.
-    pub fn unread_senders(&self, after: Option<MessageId>) -> Result<Vec<(String, usize)>> {
+    /// Who the unread mail other than `delivered` is from, and how much of it there is.
+    pub fn unread_senders(&self, delivered: &[MessageId]) -> Result<Vec<(String, usize)>> {
+        let delivered: Vec<i64> = delivered.iter().map(|id| id.0).collect();
         self.rows(
             "SELECT name, count(*) FROM deliveries JOIN messages ON messages.id = message JOIN members ON members.id = sender
-             WHERE member = ? AND state = 'queued' AND message > ? GROUP BY sender ORDER BY min(message)",
-            (self.id, after.unwrap_or(MessageId(0))),
+             WHERE member = ? AND state = 'queued' AND message NOT IN (SELECT value FROM json_each(?))
+             GROUP BY sender ORDER BY min(message)",
+            (self.id, Json(delivered)),
             |row| Ok((row.get(0)?, row.get(1)?)),
         )
     }

@@ -1,5 +1,6 @@
 //! Mail into and out of panes, and the rules that keep programs from answering each other for ever.
 
+use crate::mailbox::mail::delivery::URGENCY;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Lock, Mailbox, Tx, Upkeep};
@@ -15,16 +16,17 @@ use crate::text::{normalize, squeezed};
 const RECENTLY_RECEIVED: usize = 20;
 
 impl Mailbox {
-    /// What to type next. The person comes first, and a stopped member hears from nobody else.
+    /// What to type next. The person goes ahead of the lead's verdicts too, as only the person may interrupt
+    /// an exchange. A stopped member hears from nobody else.
     pub fn next_pane_message(&self, pane: &PaneMember) -> Result<Option<PaneMessage>> {
-        let next: Option<(MessageId, Option<String>)> = self.row(
+        let query = format!(
             "SELECT id, key FROM deliveries JOIN messages ON id = message
              WHERE member = ?1 AND state = 'queued'
                AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped FROM members WHERE id = ?1)))
-             ORDER BY sender != 1 AND kind != 'shutdown', id LIMIT 1",
-            [pane.member.id],
-            |row| Ok((row.get(0)?, row.get(1)?)),
-        )?;
+             ORDER BY {URGENCY}, kind = 'answer' AND sender != 1, id LIMIT 1"
+        );
+        let next: Option<(MessageId, Option<String>)> =
+            self.row(&query, [pane.member.id], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let Some((id, key)) = next else { return Ok(None) };
         let message = self.message(id)?;
         // Two panes would otherwise thank each other until the person is asked.

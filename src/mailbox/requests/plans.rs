@@ -104,22 +104,6 @@ impl Agent<'_> {
             tx.plan(id)
         })
     }
-
-    /// The verdict is also mail. An author who was just shown it need not get it twice.
-    pub fn mark_answer_read(&self, request: RequestId) -> Result<()> {
-        self.write(|tx| tx.mark_answer_read(self.id, request))
-    }
-
-    /// A reviewer who was just shown a plan has heard of its current revision.
-    pub fn mark_plan_read(&self, plan: &Plan) -> Result<()> {
-        let query = "SELECT id FROM messages JOIN deliveries ON message = id
-                     WHERE request = ? AND kind = 'plan' AND member = ? AND state = 'queued' AND at <= ?";
-        let news = self.values(query, (plan.request, self.id, plan.submitted_at))?;
-        if news.is_empty() {
-            return Ok(());
-        }
-        self.write(|tx| news.into_iter().try_for_each(|message| tx.mark_read(self.id, message)))
-    }
 }
 
 impl Person<'_> {
