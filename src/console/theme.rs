@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::team::id::MemberId;
 use crate::team::member::Who;
 use crate::team::words;
-use crate::text::defuse;
+use crate::text::{normalize, reveal};
 
 /// The first is the default, and what the others change.
 const BUILT_IN: [(&str, &str); 4] = [
@@ -49,6 +49,8 @@ words! {
         Link = "link",
         Added = "added",
         Removed = "removed",
+        AddedWord = "added-word",
+        RemovedWord = "removed-word",
         Found = "found",
     }
 }
@@ -108,9 +110,9 @@ impl Theme {
         self.styles[role as usize]
     }
 
-    /// Text in a role. Everything shown passes through here, so no control code reaches the screen.
+    /// Text in a role. Everything shown passes through here, so no control code or invisible character reaches the screen.
     pub fn span(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
-        Span::styled(defuse(text.as_ref()).replace(['\n', '\t'], " "), self.style(role))
+        Span::styled(reveal(text.as_ref()).replace(['\n', '\t'], " "), self.style(role))
     }
 
     /// A name in the colour that its member keeps.
@@ -121,10 +123,17 @@ impl Theme {
             MemberId(id) => {
                 let join_order = (id - MemberId::TELEPATHY.0 - 1).unsigned_abs() as usize;
                 let colour = self.members[join_order % self.members.len()];
-                self.span(Role::Text, &who.name).patch_style(colour)
+                let suffix = if reads_as_you(&who.name) { " (agent)" } else { "" };
+                self.span(Role::Text, format!("{}{suffix}", who.name)).patch_style(colour)
             }
         }
     }
+}
+
+/// The console calls the person "you", and an agent may have that name too, or one that looks like it.
+fn reads_as_you(name: &str) -> bool {
+    let letters: Vec<char> = normalize(name).chars().filter(|c| c.is_alphanumeric()).collect();
+    matches!(letters[..], ['y' | 'у' | 'ү' | 'γ', 'o' | '0' | 'о' | 'ο', 'u' | 'υ' | 'ս'])
 }
 
 impl TryFrom<String> for StyleSpec {

@@ -4,12 +4,14 @@ mod decode;
 mod defuse;
 mod measure;
 mod normalize;
+mod reveal;
 mod secrets;
 
 pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
+pub use reveal::reveal;
 pub use secrets::secret_in;
 
 /// `1 plan`, `2 plans`.

@@ -101,7 +101,7 @@ fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
     let term = canvas.state.search_result.as_ref().map_or("", |found| &found.term);
     for line in &body[..shown] {
         let mut row = vec![indent.clone()];
-        row.extend_from_slice(line);
+        row.extend_from_slice(&line.row);
         if !term.is_empty() {
             row = highlight(row, term, canvas.theme.style(Role::Found));
         }

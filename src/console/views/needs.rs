@@ -134,6 +134,7 @@ fn request(canvas: &mut Canvas<'_>, area: Rect, detail: &Detail) {
         Some(earlier) => canvas.layout_cache.diff(&earlier.text, &request.text, width, canvas.theme),
         None => canvas.layout_cache.markdown(&request.text, width, canvas.theme),
     };
+    let body: Vec<Row> = body.iter().map(|line| line.row.clone()).collect();
     canvas.page(page, &[&head, &body], state.queue.scroll);
     canvas.rows(choices_area, choices);
     // In a window too small to show any of it, it cannot be answered.

@@ -126,6 +126,7 @@ fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
         }
     }
     let body = canvas.layout_cache.markdown(&message.text, width, canvas.theme);
+    let body: Vec<Row> = body.iter().map(|line| line.row.clone()).collect();
     let inside =
         canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len() + thread.len());
     canvas.page(inside, &[&head, &body, &thread], scroll);

@@ -1,7 +1,7 @@
 //! Lays out a text field, and finds the cell where the terminal's own cursor belongs.
 
 use crate::console::state::Field;
-use crate::text::{defuse, width, wrap};
+use crate::text::{reveal, width, wrap};
 
 /// The rows of a field around its caret.
 pub struct FieldRows {
@@ -15,7 +15,7 @@ impl FieldRows {
         // The last cell is kept free, so the caret has a place at the end of a full row.
         let cells = cells.saturating_sub(1).max(2);
         let max_rows = max_rows.max(1);
-        let shown = |text: &str| defuse(text).replace('\t', "    ");
+        let shown = |text: &str| reveal(text).replace('\t', "    ");
         let (caret_line, before_caret) = field.caret();
         let mut layout = Self { rows: Vec::new(), caret_row: 0, caret_column: 0 };
         let nearby = field.lines().iter().enumerate().skip(caret_line.saturating_sub(max_rows)).take(2 * max_rows);

@@ -3,22 +3,16 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
-use std::time::Duration;
 
-use similar::{ChangeTag, TextDiff};
-
-use super::{Row, hang, markdown};
-use crate::console::theme::{Role, Theme};
-use crate::text::defuse;
-
-const CONTEXT_LINES: usize = 3;
-/// Past this, a coarser diff will do.
-const DIFF_TIMEOUT: Duration = Duration::from_millis(100);
+use super::line::{Line, source_lines};
+use super::{diff, markdown};
+use crate::console::theme::Theme;
+use crate::text::reveal;
 
 #[derive(Default)]
 pub struct LayoutCache {
-    this_frame: HashMap<u64, Rc<[Row]>>,
-    last_frame: HashMap<u64, Rc<[Row]>>,
+    this_frame: HashMap<u64, Rc<[Line]>>,
+    last_frame: HashMap<u64, Rc<[Line]>>,
     hasher: std::hash::RandomState,
 }
 
@@ -27,38 +21,23 @@ impl LayoutCache {
         self.last_frame = std::mem::take(&mut self.this_frame);
     }
 
-    pub fn markdown(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
-        self.cached((text, cells, theme), || {
-            // A bare carriage return would end a line for the parser, and should show instead.
-            markdown::render(&defuse(&text.replace("\r\n", "\n")), cells, theme)
+    pub fn markdown(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Line]> {
+        self.cached(("markdown", text, cells, theme), || markdown::render(&visible(text), cells, theme))
+    }
+
+    /// The text as it was typed.
+    pub fn source(&mut self, text: &str, cells: usize, theme: &Theme) -> Rc<[Line]> {
+        self.cached(("source", text, cells, theme), || {
+            source_lines(&Vec::from_iter(visible(text).lines()), 0, cells, theme)
         })
     }
 
-    /// The changes from `old` to `new`, line by line.
-    pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Row]> {
-        self.cached((old, new, cells, theme), || {
-            let [old, new] = [old, new].map(|text| format!("{}\n", defuse(text.trim_end())));
-            let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
-            let mut rows = Vec::new();
-            for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-                if index > 0 {
-                    rows.push(vec![theme.span(Role::Dim, "…")]);
-                }
-                for change in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
-                    let (role, mark) = match change.tag() {
-                        ChangeTag::Insert => (Role::Added, "+ "),
-                        ChangeTag::Delete => (Role::Removed, "- "),
-                        ChangeTag::Equal => (Role::Dim, "  "),
-                    };
-                    let mark = [theme.span(role, mark)];
-                    rows.extend(hang(&mark, &mark, &[theme.span(role, change.value().trim_end())], cells));
-                }
-            }
-            rows
-        })
+    /// The changes from `old` to `new`, among the lines that stayed.
+    pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Line]> {
+        self.cached(("diff", old, new, cells, theme), || diff::render(&visible(old), &visible(new), cells, theme))
     }
 
-    fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Row>) -> Rc<[Row]> {
+    fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Line>) -> Rc<[Line]> {
         let key = self.hasher.hash_one(inputs);
         let rows = self
             .this_frame
@@ -66,4 +45,9 @@ impl LayoutCache {
             .or_insert_with(|| self.last_frame.remove(&key).unwrap_or_else(|| lay_out().into()));
         Rc::clone(rows)
     }
+}
+
+/// A bare carriage return would end a line for the parser, and should show instead.
+fn visible(text: &str) -> String {
+    reveal(&text.replace("\r\n", "\n")).into_owned()
 }
