@@ -31,6 +31,7 @@ mod reading;
 mod roles;
 mod setup;
 mod shipping;
+mod shown;
 mod shutdown;
 mod support;
 mod typing;

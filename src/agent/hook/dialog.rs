@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::Hook;
-use super::input::Input;
+
 use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
@@ -15,16 +15,14 @@ use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::message::Kind;
-use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, RequestKind, Verdict};
+use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, Permission, RequestKind, Verdict};
 use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
-use crate::text::{defuse, fenced, fingerprint, headline, prefixed};
+use crate::text::{defuse, fingerprint, headline};
 
 const ONCE: &str = "Allow once";
 const KEEP_ASKING: &str = "Approve, and keep asking before edits";
 const ACCEPT_EDITS: &str = "Approve, and accept edits for this session";
-/// The arguments that a command or a diff already shows.
-const SHOWN_ARGUMENTS: [&str; 5] = ["command", "file_path", "content", "old_string", "new_string"];
 
 pub fn forward(hook: &Hook<'_>) -> Result<()> {
     if !hook.agent.is_console_open() {
@@ -105,36 +103,15 @@ fn describe(hook: &Hook<'_>) -> Dialog {
         let choices = choices(KEEP_ASKING);
         return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), choices };
     }
-    let (subject, mut text) = subject_and_text(hook);
-    if !subject.is_empty() {
-        text += &other_arguments(input);
-    }
+    let reason = (hook.host.quirks.reason_for_asking)(&input.raw, &input.tool_input);
+    let permission = Permission {
+        tool: &input.tool_name,
+        arguments: &input.tool_input,
+        folder: &input.cwd,
+        reason: reason.as_deref(),
+    };
     let choices = if (hook.host.quirks.offers_accept_edits)(&input.raw) { choices(ONCE) } else { Vec::new() };
-    Dialog { call, is_plan: false, title: headline(&format!("{} {subject}", input.tool_name)), text, choices }
-}
-
-/// A command or an edit is shown as such. Any other call has no subject, and is shown as JSON.
-fn subject_and_text<'a>(hook: &Hook<'a>) -> (&'a str, String) {
-    let input = hook.input;
-    if let Some(command) = input.argument("command") {
-        let language = if input.tool_name == hook.host.shell_tool { "sh" } else { "diff" };
-        return (command, fenced(language, command));
-    }
-    if let Some(file) = input.argument("file_path")
-        && (input.argument("content").is_some() || input.argument("new_string").is_some())
-    {
-        let marked = |mark: &str, name: &str| prefixed(mark, input.argument(name).unwrap_or_default());
-        let lines = [marked("-", "old_string"), marked("+", "new_string"), marked("+", "content")].concat();
-        return (file, fenced("diff", &format!("{file}\n{lines}")));
-    }
-    ("", fenced("json", &format!("{:#}", input.tool_input)))
-}
-
-/// Whatever else a call carries changes what it does, such as `replace_all`.
-fn other_arguments(input: &Input) -> String {
-    let mut others = input.tool_input.as_object().cloned().unwrap_or_default();
-    others.retain(|name, value| *value != false && !SHOWN_ARGUMENTS.contains(&name.as_str()));
-    if others.is_empty() { String::new() } else { fenced("json", &format!("{:#}", Value::Object(others))) }
+    Dialog { call, is_plan: false, title: permission.title(), text: permission.text(), choices }
 }
 
 fn decision(hook: &Hook<'_>, kind: RequestKind, answer: &Answer) -> Value {

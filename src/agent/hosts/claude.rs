@@ -44,6 +44,7 @@ pub const HOST: Host = Host {
         keeps_plans_at,
         plan_dialog: Some(PlanDialog { tool: "ExitPlanMode", argument: "plan", approved_at: "/tool_response/plan" }),
         offers_accept_edits,
+        reason_for_asking,
         approve,
         ..Quirks::NONE
     },
@@ -69,6 +70,35 @@ fn keeps_plans_at(file: &Path) -> bool {
 fn offers_accept_edits(input: &Value) -> bool {
     let Some(suggestions) = input["permission_suggestions"].as_array() else { return false };
     suggestions.iter().any(|suggestion| suggestion["mode"] == "acceptEdits")
+}
+
+/// Claude Code sends no reason, but what it suggests to allow tells what stood in the way.
+fn reason_for_asking(input: &Value, _arguments: &Value) -> Option<String> {
+    let mut reasons = Vec::new();
+    for suggestion in input["permission_suggestions"].as_array()? {
+        let items = |name: &str| suggestion[name].as_array().into_iter().flatten();
+        match suggestion["type"].as_str() {
+            Some("addDirectories") => {
+                let folders: Vec<&str> = items("directories").filter_map(Value::as_str).collect();
+                reasons.push(format!("It reaches outside the session's folders, into {}.", folders.join(", ")));
+            }
+            Some("addRules") => {
+                let rules: Vec<String> = items("rules").filter_map(rule_name).collect();
+                reasons.push(format!("No rule allows {}.", rules.join(", ")));
+            }
+            Some("setMode") if suggestion["mode"] == "acceptEdits" => {
+                reasons.push("This session asks before it changes files.".to_owned());
+            }
+            _ => {}
+        }
+    }
+    (!reasons.is_empty()).then(|| reasons.join(" "))
+}
+
+/// As the settings spell it, such as `Bash(cargo test:*)`.
+fn rule_name(rule: &Value) -> Option<String> {
+    let tool = rule["toolName"].as_str()?;
+    Some(rule["ruleContent"].as_str().map_or_else(|| tool.to_owned(), |content| format!("{tool}({content})")))
 }
 
 fn approve(approval: Approval<'_>) -> Value {

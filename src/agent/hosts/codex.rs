@@ -36,6 +36,8 @@ pub const HOST: Host = Host {
         session_meta_field: Some("threadId"),
         shares_a_daemon: true,
         tool_search: Some("tool_search"),
+        // Codex puts its reason among the arguments.
+        reason_for_asking: |_, arguments| arguments["description"].as_str().map(str::to_owned),
         ..Quirks::NONE
     },
 };

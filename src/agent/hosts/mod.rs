@@ -76,6 +76,8 @@ pub struct Quirks {
     pub plan_dialog: Option<PlanDialog>,
     /// Whether a dialog's input offers to accept edits for the rest of the session.
     pub offers_accept_edits: fn(&Value) -> bool,
+    /// Why a permission dialog came up, in words.
+    pub reason_for_asking: fn(input: &Value, arguments: &Value) -> Option<String>,
     /// The decision that approves a dialog.
     pub approve: fn(Approval<'_>) -> Value,
 }
@@ -111,6 +113,7 @@ impl Quirks {
         keeps_plans_at: |_| false,
         plan_dialog: None,
         offers_accept_edits: |_| false,
+        reason_for_asking: |_, _| None,
         approve: |_| json!({"behavior": "allow"}),
     };
 }

@@ -13,6 +13,7 @@ use crate::text::{headline, width};
 
 /// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
+const EVENT_ROWS: usize = 3;
 const INDENT: &str = "  ";
 
 pub struct Block {
@@ -78,7 +79,12 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> 
     let body =
         [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {}", message.text))];
     let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
-    rows.truncate(3);
+    if rows.len() > EVENT_ROWS {
+        rows.truncate(EVENT_ROWS - 1);
+        rows.push(vec![
+            canvas.span(Role::Dim, format!("      … {} opens", canvas.state.preferences.keymap.key(Action::Open))),
+        ]);
+    }
     rows
 }
 

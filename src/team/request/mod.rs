@@ -2,12 +2,14 @@
 
 mod answer;
 mod kind;
+mod permission;
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 pub use answer::{Answer, Choice, ChoiceKey, NewAnswer, Verdict};
 pub use kind::{Policy, RequestKind, Subject};
+pub use permission::Permission;
 
 use super::error::{Code, Result};
 use super::id::{MemberId, RequestId};
