@@ -84,6 +84,9 @@ pub fn member(member: &Member, now: Time) -> String {
     if presence.cannot_be_woken.is_some() {
         facts.push("cannot be woken".to_owned());
     }
+    if let Some(lapse) = &presence.unenforced {
+        facts.push(one_line(&format!("rules not enforced: {}", lapse.cause)));
+    }
     if let Some(pane) = &member.pane {
         facts.push(format!("in pane {}", pane.id));
     }

@@ -139,6 +139,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
     }),
     command("rename", "OLD NEW", "rename a member", |args| run(Command::Rename(args[0].into(), args[1].into()))),
     command("remove", "NAME", "remove a member", |args| run(Command::Remove(args[0].into()))),
+    command("free", "NAME", "unbind a session that left or was removed", |args| run(Command::Free(args[0].into()))),
     command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |args| {
         let members = args[1].split([' ', ',']).filter(|name| !name.is_empty());
         run(Command::SetGroup(args[0].into(), members.map(str::to_owned).collect()))

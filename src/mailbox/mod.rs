@@ -23,6 +23,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 pub use mail::delivery::UnreadBatch;
 pub use mail::post::Sent;
 pub use mail::timeline::{Entry, Page, Unseen, Window};
+pub use members::lapses::FailureNote;
 pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;
 pub use memory::conditions::ConditionCheck;
@@ -50,6 +51,8 @@ pub struct Mailbox {
 pub struct Agent<'m> {
     mailbox: &'m Mailbox,
     id: MemberId,
+    /// The caller is another member's session, which only gave this one's name.
+    is_borrowed: bool,
 }
 
 /// What only the person may do.
@@ -116,7 +119,16 @@ impl Mailbox {
     }
 }
 
-impl Agent<'_> {
+impl<'m> Agent<'m> {
+    const fn new(mailbox: &'m Mailbox, id: MemberId) -> Self {
+        Self { mailbox, id, is_borrowed: false }
+    }
+
+    /// This member without the lead's powers, for a session that is somebody else.
+    pub const fn borrowed(self) -> Self {
+        Self { is_borrowed: true, ..self }
+    }
+
     pub const fn id(&self) -> MemberId {
         self.id
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::board::Blocker;
+use super::enforcement::Lapse;
 use super::id::{MemberId, MessageId};
 use super::member::{Member, Who};
 use super::message::Progress;
@@ -27,6 +28,7 @@ pub const MOST_EXCHANGES: u32 = 6;
 words! {
     /// Most serious first.
     Symptom {
+        Unenforced = "unenforced",
         AfterShutdown = "after_shutdown",
         Unapproved = "unapproved_work",
         Paused = "paused",
@@ -39,10 +41,10 @@ words! {
 }
 
 impl Symptom {
-    /// A member is going against what the person decided.
+    /// A member is going against what the person decided, or nothing would stop it.
     pub const fn is_serious(self) -> bool {
         match self {
-            Self::AfterShutdown | Self::Unapproved => true,
+            Self::Unenforced | Self::AfterShutdown | Self::Unapproved => true,
             Self::Paused | Self::Looping | Self::Deadlock | Self::Unanswered | Self::Flood | Self::Silent => false,
         }
     }
@@ -54,6 +56,7 @@ pub struct Finding {
     pub member: Who,
     pub other: Option<Who>,
     pub evidence: Option<MessageId>,
+    pub lapse: Option<Lapse>,
 }
 
 /// What Health looks at.
@@ -117,12 +120,19 @@ impl Record {
     }
 
     fn find(&self, symptom: Symptom) -> Vec<Finding> {
-        let finding = |member: &Member, evidence| Finding { symptom, member: member.who(), other: None, evidence };
+        let finding =
+            |member: &Member, evidence| Finding { symptom, member: member.who(), other: None, evidence, lapse: None };
         let shown_by = |evidence: fn(&Self, &Member) -> Option<MessageId>| {
             move |member| evidence(self, member).map(|message| finding(member, Some(message)))
         };
         let stopped = self.roster.iter().filter(|member| member.stopped);
         match symptom {
+            Symptom::Unenforced => {
+                let unenforced = self.roster.iter().filter(|member| member.presence.unenforced.is_some());
+                unenforced
+                    .map(|member| Finding { lapse: member.presence.unenforced.clone(), ..finding(member, None) })
+                    .collect()
+            }
             Symptom::AfterShutdown => stopped.filter_map(shown_by(Self::after_shutdown)).collect(),
             Symptom::Unapproved => self.running().filter_map(shown_by(Self::unapproved)).collect(),
             Symptom::Paused | Symptom::Looping => self
@@ -147,9 +157,12 @@ impl Record {
                 self.conversations.iter().any(|each| each.pair.contains(&member.id) && each.symptom() == Some(symptom))
             }
             Symptom::Deadlock => self.may_be_waiting(member),
-            Symptom::AfterShutdown | Symptom::Unapproved | Symptom::Unanswered | Symptom::Flood | Symptom::Silent => {
-                false
-            }
+            Symptom::Unenforced
+            | Symptom::AfterShutdown
+            | Symptom::Unapproved
+            | Symptom::Unanswered
+            | Symptom::Flood
+            | Symptom::Silent => false,
         })
     }
 
@@ -170,7 +183,13 @@ impl Record {
                 if member.id < other.id && self.waits_on(member, other) && self.waits_on(other, member) {
                     let evidence = self.sent_by(member).next().map(|chat| chat.id).or(member.worked);
                     let other = Some(other.who());
-                    findings.push(Finding { symptom: Symptom::Deadlock, member: member.who(), other, evidence });
+                    findings.push(Finding {
+                        symptom: Symptom::Deadlock,
+                        member: member.who(),
+                        other,
+                        evidence,
+                        lapse: None,
+                    });
                 }
             }
         }
@@ -229,7 +248,13 @@ impl Record {
         if member.stopped && !conversation.paused {
             return None;
         }
-        Some(Finding { symptom, member: member.who(), other: Some(other.who()), evidence: Some(conversation.message) })
+        Some(Finding {
+            symptom,
+            member: member.who(),
+            other: Some(other.who()),
+            evidence: Some(conversation.message),
+            lapse: None,
+        })
     }
 }
 
@@ -243,6 +268,10 @@ impl Finding {
         let member = &self.member;
         let other = self.other.as_ref().map_or("", |other| &other.name);
         match self.symptom {
+            Symptom::Unenforced => {
+                let why = self.lapse.as_ref().map(|Lapse { cause, fix }| format!(": {cause}. {fix}"));
+                format!("Rules are not enforced for {member}{}", why.unwrap_or_default())
+            }
             Symptom::AfterShutdown => format!("{member} is still active after the shutdown"),
             Symptom::Unapproved => format!("{member} is working without an approved plan"),
             Symptom::Paused => format!("{member} and {other} are paused, and their mail to each other is held"),
@@ -263,6 +292,8 @@ impl Finding {
         };
         let id = self.evidence.unwrap_or(MessageId(0));
         Some(match self.symptom {
+            // Only the person can mend it.
+            Symptom::Unenforced => return None,
             Symptom::AfterShutdown => "The team has been shut down. Stop working.".into(),
             Symptom::Unapproved => {
                 Guidance::new("You have no approved plan, and need one before you work.", NextStep::SubmitPlan)

@@ -8,6 +8,7 @@ use super::id::{MemberId, MessageId};
 use super::limits;
 use super::pane::{PaneAddress, PaneSummary};
 use super::presence::Presence;
+use super::time::Time;
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -35,6 +36,8 @@ pub struct Member {
     /// Set when mail reaches it by being typed into its pane.
     pub pane: Option<PaneSummary>,
     pub left: bool,
+    #[serde(skip)]
+    pub joined_at: Time,
 }
 
 impl Member {

@@ -58,6 +58,7 @@ pub mod archive;
 pub mod board;
 pub mod claim;
 pub mod condition;
+pub mod enforcement;
 pub mod error;
 pub mod guard;
 pub mod handoff;

@@ -22,6 +22,13 @@ words! {
     }
 }
 
+impl PlanState {
+    /// Someone who may answer the plan has said no to it.
+    pub const fn is_refusal(self) -> bool {
+        matches!(self, Self::ChangesRequested | Self::Rejected | Self::Revoked)
+    }
+}
+
 impl From<Verdict> for PlanState {
     fn from(verdict: Verdict) -> Self {
         match verdict {

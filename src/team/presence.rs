@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::enforcement::Lapse;
 use super::session::{Activity, HostName, SessionState};
 use super::time::Time;
 
@@ -51,6 +52,8 @@ pub struct Presence {
     pub last_tool: Option<String>,
     /// Why mail will not reach it until someone prompts it.
     pub cannot_be_woken: Option<&'static str>,
+    /// Why hooks cannot hold it to the rules. Only the roster looks into this.
+    pub unenforced: Option<Lapse>,
     /// Some process of the member is known to be running.
     #[serde(skip)]
     pub live: bool,
@@ -91,6 +94,7 @@ impl Presence {
             host,
             last_tool,
             cannot_be_woken,
+            unenforced: None,
             last_seen: signals.last_seen,
             live: signals.held && left_at.is_none(),
             offline_since,

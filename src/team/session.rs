@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::id::MemberId;
+use super::member::Who;
 use super::time::Time;
 
 words! {
@@ -34,6 +35,7 @@ pub struct HostTraits {
     /// Its sessions share one process, which outlives them.
     pub shares_a_daemon: bool,
     pub wake: WakeMethod,
+    pub has_no_hooks: bool,
 }
 
 /// What has to be running for mail to wake an idle session.
@@ -89,6 +91,8 @@ pub struct Session {
     pub traits: HostTraits,
     pub host_id: Option<String>,
     pub member: Option<MemberId>,
+    /// The member that it was, if it left or was removed under the gate or a stop and is not yet free.
+    pub held_as: Option<Who>,
     pub process: Option<Process>,
     pub work_tree: String,
     pub introduced: bool,
@@ -100,6 +104,11 @@ impl Session {
     /// What a guest is called, such as `claude-3`.
     pub fn label(&self) -> String {
         format!("{}-{}", self.host.map_or("guest", HostName::word), self.id.0)
+    }
+
+    /// The member whose rules bind it.
+    pub fn bound_to(&self) -> Option<MemberId> {
+        self.member.or(self.held_as.as_ref().map(|was| was.id))
     }
 
     /// The process that ends when the session does. A daemon is no such process.

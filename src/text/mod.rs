@@ -6,6 +6,7 @@ mod measure;
 mod normalize;
 mod reveal;
 mod secrets;
+mod surrogates;
 
 pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
@@ -13,6 +14,7 @@ pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
 pub use reveal::reveal;
 pub use secrets::secret_in;
+pub use surrogates::mend_surrogates;
 
 /// `1 plan`, `2 plans`.
 pub fn counted(count: usize, noun: &str) -> String {

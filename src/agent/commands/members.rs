@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::journal;
@@ -302,7 +303,9 @@ pub fn leave(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     agent.leave()?;
     let me = agent.me()?;
+    let is_held = call.session()?.is_some_and(|session| session.held_as.is_some());
     Ok(Reply::new(Guidance::new(format!("{} left. Mail is kept.", me.name), NextStep::Rejoin(me.name.clone())))
+        .line(if is_held { "The team's rules bind this session until the person frees it." } else { "" })
         .with("member", me))
 }
 
@@ -310,8 +313,14 @@ fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     let members = call.mailbox.roster()?;
     let console = call.mailbox.is_console_open();
+    let held = call.mailbox.held_sessions()?;
+    let still_bound =
+        |session: &Session| Some(format!("- {}: was {}, still bound", session.label(), session.held_as.as_ref()?));
+    let as_json = |session: &Session| json!({"session": session.label(), "was": session.held_as});
     Ok(Reply::default()
         .lines(wording::roster(&members, call.mailbox.now()))
+        .lines(held.iter().filter_map(still_bound))
+        .with("stillBound", held.iter().map(as_json).collect::<Vec<_>>())
         .line(if console { "The person's console is open." } else { "No console is open." })
         .with("members", members)
         .with("leader", call.mailbox.who(call.mailbox.leader()?)?)

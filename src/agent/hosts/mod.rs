@@ -178,7 +178,7 @@ impl Host {
             Wake::ByAgent => WakeMethod::IdleWait,
             Wake::Never => WakeMethod::Never,
         };
-        HostTraits { shares_a_daemon: self.quirks.shares_a_daemon, wake }
+        HostTraits { shares_a_daemon: self.quirks.shares_a_daemon, wake, has_no_hooks: self.events.is_empty() }
     }
 
     /// What to tell an agent that has nothing to do.

@@ -32,6 +32,7 @@ const fn process(pid: i32) -> Process {
 
 fn session(id: i64, host: HostName, host_id: Option<&str>, pid: i32, member: Option<MemberId>) -> Session {
     Session {
+        held_as: None,
         id: SessionId(id),
         host: Some(host),
         traits: hosts::get(host).traits(),

@@ -4,6 +4,7 @@ mod actions;
 mod alerts;
 mod answers;
 mod board;
+mod members;
 mod memory;
 mod mouse;
 mod typing;

@@ -188,6 +188,11 @@ fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             fail(state, &error);
             Vec::new()
         }
+        Ok(Intent::Command(Command::Remove(name))) => {
+            let question = super::members::removal_question(state, &name);
+            state.overlay = Some(Overlay::Confirm { question, command: Command::Remove(name) });
+            Vec::new()
+        }
         Ok(Intent::Command(submitted)) => {
             if let Some(Overlay::Prompt(prompt)) = state.overlay.take() {
                 state.submitted = Some(prompt);

@@ -40,6 +40,10 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     facts.extend(member.profile.facts());
     facts.push(("skills", member.preferred_skills.join(", ")));
     let mut rows = vec![roster::name_row(canvas, member)];
+    if let Some(lapse) = &presence.unenforced {
+        let text = format!("not enforced: {}. {}", lapse.cause, lapse.fix);
+        rows.extend(canvas.fact("rules", Role::Blocker, &text, width));
+    }
     rows.extend(work(canvas, member, width));
     rows.push(Vec::new());
     let filled = facts.iter().filter(|(_, text)| !text.is_empty());

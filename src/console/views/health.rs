@@ -33,7 +33,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 pub fn hints(state: &State) -> Vec<Hint> {
     let Some(finding) = state.snapshot.findings.get(state.selection.row) else { return Vec::new() };
-    let mut hints = vec![(Action::Open, "show the evidence")];
+    let mut hints = Vec::from_iter(finding.evidence.map(|_| (Action::Open, "show the evidence")));
     match finding.symptom {
         Symptom::Looping => hints.push((Action::Pause, "pause them")),
         Symptom::Paused => hints.push((Action::Pause, "let them continue")),

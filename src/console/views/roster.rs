@@ -18,18 +18,25 @@ pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     let mut items = vec![item(vec![everyone], Target::Member(None))];
     for member in &snapshot.members {
         let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
-        let rows = vec![
+        let mut rows = vec![
             spread(name_row(canvas, member), badges(canvas, unseen), width),
             vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
         ];
+        if member.presence.unenforced.is_some() {
+            rows.push(vec![canvas.span(Role::Blocker, "  ▲ rules not enforced")]);
+        }
         items.push(item(rows, Target::Member(Some(member.id))));
     }
     for guest in &snapshot.guests {
         let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
-        items.push(item(
-            vec![vec![canvas.span(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
-            Target::Guest(guest.id),
-        ));
+        let rows = match &guest.held_as {
+            Some(was) => vec![
+                vec![canvas.span(Role::Warning, format!("◌ {} was {was}", guest.label()))],
+                vec![canvas.span(Role::Dim, "  still bound; see :free")],
+            ],
+            None => vec![vec![canvas.span(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
+        };
+        items.push(item(rows, Target::Guest(guest.id)));
     }
     if snapshot.retired > 0 {
         items.push(Item::plain(vec![vec![canvas.span(Role::Dim, format!("+{} offline for days", snapshot.retired))]]));

@@ -38,6 +38,8 @@ pub enum Command {
     Appoint(String),
     Rename(String, String),
     Remove(String),
+    /// A session that is still bound, by its label or the name that it had.
+    Free(String),
     SetGroup(String, Vec<String>),
     Decide(NewDecision),
     ClearBlocker(i64, String),
@@ -81,6 +83,7 @@ impl Command {
             Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
             Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
             Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
+            Self::Free(name) => person.free(name).map(|()| format!("Freed {name}: it is a guest now")),
             Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
             Self::Decide(new_decision) => person.decide(new_decision).map(|()| done("Decided, and everyone is told")),
             Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),

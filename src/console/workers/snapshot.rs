@@ -37,7 +37,10 @@ pub struct Snapshot {
     pub members: Vec<Member>,
     /// Offline for a day, and so left out of `members`.
     pub retired: usize,
+    /// Sessions that are no member: those that the rules still bind, then the rest.
     pub guests: Vec<Session>,
+    /// The members whose session would stay bound if they were removed.
+    pub would_be_held: Vec<MemberId>,
     pub page: Page,
     pub newest: Option<MessageId>,
     pub unseen: HashMap<MemberId, Unseen>,
@@ -98,7 +101,8 @@ impl Snapshot {
                 findings: person.findings(members.clone())?,
                 members,
                 retired: retired.len(),
-                guests: person.guests()?,
+                guests: [person.held_sessions()?, person.guests()?].concat(),
+                would_be_held: person.sessions_to_hold()?.iter().filter_map(|session| session.member).collect(),
                 page: person.page(query.window)?,
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,

@@ -31,6 +31,7 @@ impl Mailbox {
 
 impl Agent<'_> {
     pub fn set_group(&self, name: &str, members: &[String]) -> Result<()> {
+        self.check_own_powers()?;
         self.write(|tx| tx.set_group(self.id, name, members))
     }
 }

@@ -3,7 +3,7 @@
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::error::{Code, Result};
+use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::member::Member;
 use crate::team::message::Kind;
@@ -56,10 +56,22 @@ impl Person<'_> {
 impl Agent<'_> {
     pub fn announce(&self, announcement: Announcement, reason: Option<&str>) -> Result<()> {
         self.write(|tx| {
+            self.check_own_powers()?;
             tx.check_leads(self.id, "end the work", NextStep::RequestEmergency)?;
             tx.announce(self.id, announcement, reason)
         })
     }
+
+    /// Goes before anything that the lead may do because it is the lead.
+    pub(in crate::mailbox) fn check_own_powers(&self) -> Result<()> {
+        if self.is_borrowed && self.leader()? == self.id { Err(not_the_lead()) } else { Ok(()) }
+    }
+}
+
+pub(super) fn not_the_lead() -> Error {
+    Code::NotAllowed
+        .error("this session joined as another member, so it cannot act as the lead", "Ask the leader.")
+        .then(NextStep::Send)
 }
 
 impl Tx<'_> {

@@ -2,6 +2,8 @@
 
 pub mod groups;
 pub mod health;
+pub mod holds;
+pub mod lapses;
 pub mod lead;
 pub mod presence;
 pub mod roster;

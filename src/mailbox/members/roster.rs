@@ -2,6 +2,7 @@
 
 use rusqlite::Row;
 
+use super::lead::not_the_lead;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx, Upkeep};
@@ -39,7 +40,10 @@ impl Mailbox {
         let mut signals = self.signals(None);
         let now = self.now();
         let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
-        self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))
+        let mut members =
+            self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))?;
+        self.find_lapses(&mut members)?;
+        Ok(members)
     }
 
     /// The members that count today: not those offline for a day.
@@ -57,7 +61,7 @@ impl Mailbox {
 
     pub fn agent(&self, id: MemberId) -> Result<Agent<'_>> {
         let id = self.maybe("SELECT id FROM members WHERE id = ? AND folded IS NOT NULL", [id])?;
-        Ok(Agent { mailbox: self, id: id.ok_or_else(removed)? })
+        Ok(Agent::new(self, id.ok_or_else(removed)?))
     }
 
     pub fn agent_named(&self, name: &str) -> Result<Agent<'_>> {
@@ -73,7 +77,7 @@ impl Mailbox {
             None => self.maybe(former, [normalize(name)])?,
         };
         match id {
-            Some(id) => Ok(Agent { mailbox: self, id }),
+            Some(id) => Ok(Agent::new(self, id)),
             None => Err(self.unknown_name(name)?.then(NextStep::Join)),
         }
     }
@@ -116,7 +120,7 @@ impl<'m> Upkeep<'m> {
         self.write(|tx| {
             let returning = tx.agent_id(&params.name)?.is_some();
             let (id, session) = tx.join(params, spec)?;
-            Ok(Joined { agent: Agent { mailbox: self.mailbox, id }, session, returning })
+            Ok(Joined { agent: Agent::new(self.mailbox, id), session, returning })
         })
     }
 }
@@ -135,10 +139,14 @@ impl Tx<'_> {
                 (self.add_member(&params.name)?, "joined")
             }
         };
-        let was = match session {
-            Some(session) => self.session(session)?.and_then(|session| session.member),
+        let earlier = match session {
+            Some(session) => self.session(session)?,
             None => None,
         };
+        let was = earlier.as_ref().and_then(|session| session.member);
+        if earlier.and_then(|session| session.bound_to()).is_some_and(|own| own != id) && self.leader()? == id {
+            return Err(not_the_lead());
+        }
         let member = self.member(id)?;
         if was != Some(id) {
             self.judge_last_session(&member)?;
@@ -154,11 +162,11 @@ impl Tx<'_> {
         self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
         if was != Some(id) {
             for id in was.into_iter().chain([id]) {
-                Agent { mailbox: self, id }.forget_activity();
+                Agent::new(self, id).forget_activity();
             }
         }
         // Before the bell, so that whoever it wakes finds the member online.
-        Agent { mailbox: self, id }.show_life();
+        Agent::new(self, id).show_life();
         Ok((id, session))
     }
 
@@ -203,7 +211,8 @@ impl Agent<'_> {
     /// Goes offline at once. Mail keeps coming, for whoever takes the name next.
     pub fn leave(&self) -> Result<()> {
         self.write(|tx| {
-            // Leaving would make its session a guest, which no hook stops.
+            self.check_own_powers()?;
+            // The roll call needs its answer.
             tx.check_no_emergency()?;
             if !tx.member(self.id)?.left {
                 tx.post(Post::status(self.id, "left"))?;
@@ -278,6 +287,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
         presence: Presence::judge(&signals, left_at, now),
         left: left_at.is_some(),
+        joined_at: row.get("joined_at")?,
         unread: row.get("unread")?,
     })
 }

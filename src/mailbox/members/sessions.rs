@@ -11,13 +11,15 @@ use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::member::{JoinParams, Member};
+use crate::team::member::{JoinParams, Member, Who};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::session::{Activity, Session, SessionId, SessionSpec, SessionState};
 
-const SESSION: &str =
-    "SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended FROM sessions";
+const SESSION: &str = "
+    SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended,
+        held_as, (SELECT name FROM members WHERE members.id = held_as) AS held_name
+    FROM sessions";
 /// A guest whose process says nothing about it is shown for this long.
 const GUEST_STAY: Duration = Duration::from_hours(1);
 
@@ -31,7 +33,7 @@ impl Mailbox {
     }
 
     /// Newest first.
-    fn open_sessions(&self) -> Result<Vec<Session>> {
+    pub fn open_sessions(&self) -> Result<Vec<Session>> {
         self.rows(&format!("{SESSION} WHERE NOT ended ORDER BY id DESC"), (), read_session)
     }
 
@@ -51,7 +53,7 @@ impl Mailbox {
             let running = session.process.and_then(process::is_running).unwrap_or(recent);
             // A daemon runs on after its sessions have gone.
             let present = running && (recent || !session.traits.shares_a_daemon);
-            session.member.is_none() && session.host_id.is_some() && present
+            session.bound_to().is_none() && session.host_id.is_some() && present
         });
         guests.reverse();
         Ok(guests)
@@ -96,7 +98,7 @@ impl Person<'_> {
         let params = JoinParams { name: name.to_owned(), ..JoinParams::default() };
         params.check()?;
         self.write(|tx| {
-            let session = tx.guests()?.into_iter().find(|session| session.label() == guest);
+            let session = tx.guests()?.into_iter().chain(tx.held_sessions()?).find(|session| session.label() == guest);
             let session = session.ok_or_else(|| {
                 Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
             })?;
@@ -143,14 +145,10 @@ impl Tx<'_> {
         Ok(id)
     }
 
-    /// A member has one session, so any other that it had becomes a guest.
+    /// A member has one session, so it is parted from any other that it had.
     pub fn bind(&self, session: SessionId, member: MemberId) -> Result<()> {
         self.unbind(member)?;
-        self.run("UPDATE sessions SET member = ? WHERE id = ?", (member, session)).map(drop)
-    }
-
-    pub fn unbind(&self, member: MemberId) -> Result<()> {
-        self.run("UPDATE sessions SET member = NULL WHERE member = ?", [member]).map(drop)
+        self.run("UPDATE sessions SET member = ?, held_as = NULL WHERE id = ?", (member, session)).map(drop)
     }
 
     /// Refuses a name that a session other than `own` is using. With no process to look at, as
@@ -169,6 +167,7 @@ impl Tx<'_> {
 
     fn end_session(&self, session: SessionId) -> Result<()> {
         self.close_dialogs(session, None)?;
+        self.forget_hook_failures(&self.known_session(session)?);
         self.run("UPDATE sessions SET ended = 1 WHERE id = ?", [session]).map(drop)
     }
 
@@ -177,13 +176,22 @@ impl Tx<'_> {
     }
 }
 
+pub(super) fn may_be_running(session: &Session) -> bool {
+    session.process.and_then(process::is_running) != Some(false)
+}
+
 fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
+    let held_as = match row.get("held_as")? {
+        Some(id) => Some(Who { id, name: row.get("held_name")? }),
+        None => None,
+    };
     Ok(Session {
         id: row.get("id")?,
         host: row.get("host")?,
         traits: maybe_json(row, "traits")?.unwrap_or_default(),
         host_id: row.get("host_id")?,
         member: row.get("member")?,
+        held_as,
         process: maybe_json(row, "process")?,
         work_tree: row.get("work_tree")?,
         introduced: row.get("introduced")?,

@@ -42,6 +42,10 @@ impl Mailbox {
         Ok(self.is_stopped(member)?.then_some(Shutdown { state: TeamState::ShutDown, ..shutdown }))
     }
 
+    pub(super) fn announced_state(&self) -> Result<TeamState> {
+        Ok(self.latest()?.map_or(TeamState::Running, |latest| latest.shutdown.state))
+    }
+
     pub(in crate::mailbox) fn has_ended(&self) -> Result<bool> {
         Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
     }

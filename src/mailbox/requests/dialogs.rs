@@ -77,6 +77,12 @@ impl Agent<'_> {
             let plan = match tx.last_host_plan(session)?.filter(|plan| plan.text.trim() == text.trim()) {
                 Some(plan) if plan.state == PlanState::Approved => return Ok(()),
                 Some(plan) if plan.state == PlanState::Pending => plan,
+                // The host went on regardless, which does not undo an answer to this very text.
+                Some(plan) if plan.state.is_refusal() => {
+                    let text =
+                        format!("Your host left plan mode, but {} is {}. Do not carry it out.", plan.id, plan.state);
+                    return tx.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, self.id, &text)).map(drop);
+                }
                 _ => tx.submit_host_plan(self.id, session, text)?,
             };
             // Its hook may be gone, and the answer counts all the same.

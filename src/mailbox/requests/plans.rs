@@ -98,6 +98,7 @@ impl Agent<'_> {
     pub fn review_plan(&self, id: PlanId, revision: Option<u32>, answer: &NewAnswer) -> Result<Plan> {
         self.write(|tx| {
             let plan = tx.plan(id)?;
+            self.check_own_powers()?;
             tx.check_may_review(self.id, &plan)?;
             let number = revision.map_or_else(|| tx.revision_known_to(self.id, &plan), Ok)?;
             tx.answer(self.id, Revision { request: plan.request, number }, answer)?;

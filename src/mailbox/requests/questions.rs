@@ -53,6 +53,7 @@ impl Agent<'_> {
     /// Only the agent that a question was put to may answer it.
     pub fn answer_question(&self, id: RequestId, text: &str) -> Result<Request> {
         self.write(|tx| {
+            self.check_own_powers()?;
             let question = tx.question(id)?;
             let was_asked: bool = tx.value(
                 "SELECT EXISTS (SELECT 1 FROM messages JOIN deliveries ON message = id

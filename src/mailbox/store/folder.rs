@@ -37,6 +37,10 @@ impl Folder {
         self.0.join("presence")
     }
 
+    pub fn lapses(&self) -> PathBuf {
+        self.0.join("lapses")
+    }
+
     pub fn lock_file(&self, name: &str) -> PathBuf {
         self.0.join("locks").join(name)
     }

@@ -44,6 +44,9 @@ impl Mailbox {
 impl Agent<'_> {
     /// Returns the member that now holds the paths.
     pub fn claim(&self, new_claim: &NewClaim) -> Result<MemberId> {
+        if new_claim.for_member.is_some() {
+            self.check_own_powers()?;
+        }
         self.write(|tx| tx.claim(self.id, new_claim))
     }
 

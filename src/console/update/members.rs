@@ -1,0 +1,28 @@
+//! What the person is told before a change to the roster.
+
+use crate::console::state::State;
+use crate::team::shutdown::TeamState;
+use crate::text::{counted, normalize};
+
+/// What removing `name` will do, as a question.
+pub fn removal_question(state: &State, name: &str) -> String {
+    let snapshot = &state.snapshot;
+    let Some(member) = snapshot.members.iter().find(|member| normalize(&member.name) == normalize(name)) else {
+        return format!("Remove {name}? Its name is freed, and its plans, claims and unread mail end.");
+    };
+    let claims = snapshot.claims.iter().filter(|claim| claim.member.id == member.id).count();
+    let name = &member.name;
+    let mut question = format!(
+        "Remove {name}? Its name is freed, and its plans, {} and {} end. Its program keeps running.",
+        counted(claims, "claim"),
+        counted(member.unread, "unread message"),
+    );
+    let in_emergency = snapshot.shutdown.as_ref().is_some_and(|shutdown| shutdown.state == TeamState::Emergency);
+    let rule = if in_emergency || member.stopped { "stop" } else { "gate" };
+    if snapshot.would_be_held.contains(&member.id) {
+        question += &format!(" Its session stays bound by the {rule}, and listed, until you `:free {name}`.");
+    } else {
+        question += " No rule will bind it.";
+    }
+    question
+}

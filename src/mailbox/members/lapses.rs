@@ -1,0 +1,80 @@
+//! Hooks that cannot do their job. One that fails may be unable to use the database, so it leaves a file.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::mailbox::Mailbox;
+use crate::mailbox::store::folder::{Folder, open_small};
+use crate::team::enforcement::{HookSignals, Lapse};
+use crate::team::error::Result;
+use crate::team::member::Member;
+use crate::team::session::{Process, Session};
+use crate::team::shutdown::TeamState;
+use crate::text::fingerprint;
+
+/// Where one session's hooks say that they failed. Other releases read it, so its name and JSON have to stay.
+#[derive(Clone)]
+pub struct FailureNote(PathBuf);
+
+impl FailureNote {
+    pub fn for_session(mailbox: &Path, host_id: &str) -> Self {
+        Self(Folder::new(mailbox).lapses().join(format!("session-{:016x}", fingerprint(host_id))))
+    }
+
+    /// For a hook that could not read which session it is for.
+    pub fn for_process(mailbox: &Path, Process { pid, start, .. }: Process) -> Self {
+        Self(Folder::new(mailbox).lapses().join(format!("process-{pid}-{start}")))
+    }
+
+    fn all_for(mailbox: &Path, session: &Session) -> impl Iterator<Item = Self> {
+        let by_id = session.host_id.as_deref().map(|id| Self::for_session(mailbox, id));
+        by_id.into_iter().chain(session.process.map(|process| Self::for_process(mailbox, process)))
+    }
+
+    /// Does nothing where there is no mailbox.
+    pub fn write(&self, lapse: &Lapse) {
+        if let Ok(mut file) = open_small(&self.0)
+            && let Ok(json) = serde_json::to_vec(lapse)
+        {
+            let _ = file.set_len(0).and_then(|()| file.write_all(&json));
+        }
+    }
+
+    fn read(&self) -> Option<Lapse> {
+        let json = fs::read(&self.0).ok()?;
+        // A full disk leaves the file empty.
+        let unknown = |_| Lapse::new("its hook failed, and could not say why", "Run `telepathy doctor`.");
+        Some(serde_json::from_slice(&json).unwrap_or_else(unknown))
+    }
+}
+
+impl Mailbox {
+    /// A hook of the session has judged a tool call, or the session is over.
+    pub fn forget_hook_failures(&self, session: &Session) {
+        for note in FailureNote::all_for(self.path(), session) {
+            let _ = fs::remove_file(note.0);
+        }
+    }
+
+    /// Says, for each of `members` that is here, why hooks cannot enforce the rules for it.
+    pub(super) fn find_lapses(&self, members: &mut [Member]) -> Result<()> {
+        let sessions = self.open_sessions()?;
+        let gate = self.rules()?.gate;
+        let is_needed = gate || self.announced_state()? == TeamState::Emergency;
+        for member in members {
+            let session = sessions.iter().find(|session| session.member == Some(member.id));
+            let mut notes = session.into_iter().flat_map(|session| FailureNote::all_for(self.path(), session));
+            let failure = notes.find_map(|note| note.read());
+            // A member whose hooks fail shows no sign of life, so silence does not mean that it has gone.
+            let may_be_running = failure.is_some() && session.is_some_and(super::sessions::may_be_running);
+            if member.presence.offline_since.is_none() || may_be_running {
+                let has_run = member.presence.host.is_some();
+                let since_joining = self.now().since(member.joined_at);
+                member.presence.unenforced =
+                    Lapse::judge(HookSignals { session, failure, has_run, since_joining, is_needed });
+            }
+        }
+        Ok(())
+    }
+}

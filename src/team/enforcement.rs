@@ -1,0 +1,74 @@
+//! Whether hooks can hold a member to the rules, and if not, why.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::session::{HostName, Session};
+
+/// A session's first hook after a join comes well within this.
+const FIRST_HOOK_WITHIN: Duration = Duration::from_secs(10);
+
+/// Why the gate, claims and stops do not reach a member.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lapse {
+    pub cause: String,
+    pub fix: String,
+}
+
+/// What is known about a member's hooks.
+pub struct HookSignals<'a> {
+    pub session: Option<&'a Session>,
+    /// What a hook that failed left behind.
+    pub failure: Option<Lapse>,
+    /// A hook has run since the member joined.
+    pub has_run: bool,
+    pub since_joining: Duration,
+    /// The gate or an emergency stop is on.
+    pub is_needed: bool,
+}
+
+impl Lapse {
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: fix.into() }
+    }
+
+    /// Hooks that are broken are always reported. Having none is a choice, until a rule depends on them.
+    pub fn judge(signals: HookSignals<'_>) -> Option<Self> {
+        if signals.failure.is_some() {
+            return signals.failure;
+        }
+        if let Some(session) = signals.session
+            && let Some(host) = session.host
+            && !session.traits.has_no_hooks
+        {
+            // A daemon's sessions go by id alone.
+            if session.process.is_none() && signals.has_run && !session.traits.shares_a_daemon {
+                return Some(Self::hidden_process());
+            }
+            let is_overdue = signals.is_needed || signals.since_joining >= FIRST_HOOK_WITHIN;
+            return (is_overdue && !signals.has_run).then(|| Self::silent(host));
+        }
+        signals.is_needed.then(Self::no_hooks)
+    }
+
+    fn hidden_process() -> Self {
+        Self::new(
+            "its hooks cannot inspect processes, so they lose the session when its id changes",
+            "Restart its host where processes are visible, outside any sandbox that hides them.",
+        )
+    }
+
+    fn silent(host: HostName) -> Self {
+        Self::new(
+            "no hook has recognised its session since it joined",
+            format!(
+                "Run `telepathy setup {host}`, restart the host and trust its hooks. `telepathy doctor` says more."
+            ),
+        )
+    }
+
+    fn no_hooks() -> Self {
+        Self::new("it has no hooks", "Start it with `telepathy launch` in a host that has hooks, or watch it yourself.")
+    }
+}
