@@ -5,7 +5,6 @@ mod cli;
 mod commands;
 mod hook;
 mod hosts;
-mod journal;
 mod mcp;
 mod next_step;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 pub mod conditions;
 pub mod files;
+pub mod journal;
 pub mod launch;
 pub mod locate;
 pub mod panes;

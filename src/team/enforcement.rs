@@ -52,6 +52,13 @@ impl Lapse {
         signals.is_needed.then(Self::no_hooks)
     }
 
+    pub fn outdated(host: HostName) -> Self {
+        Self::new(
+            "its hooks run a telepathy that is older than the mailbox",
+            format!("Run `telepathy setup {host}` with the new one, and restart the host."),
+        )
+    }
+
     fn hidden_process() -> Self {
         Self::new(
             "its hooks cannot inspect processes, so they lose the session when its id changes",

@@ -2,11 +2,12 @@
 
 use std::process::ExitCode;
 
+use crate::agent::commands;
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Reply, failure_json, failure_text};
 use crate::agent::stdio::{print_json, print_line, warn};
-use crate::agent::{commands, journal};
 use crate::mailbox::Mailbox;
+use crate::services::journal;
 use crate::team::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,48 +3,64 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::input::Input;
 use super::{Hook, shell};
 use crate::agent::commands;
-use crate::agent::hosts::{self, Response};
-use crate::mailbox::Agent;
+use crate::agent::hosts::{self, Host, Response};
+use crate::agent::stdio::print_line;
+use crate::mailbox::Mailbox;
 use crate::services::workplace;
 use crate::team::claim::Claim;
 use crate::team::error::Result;
 use crate::team::guard::{Denial, EditedFile, Rules, Ruling, ToolCall};
+use crate::team::id::MemberId;
+use crate::team::session::Session;
 use crate::text::{headline, one_line};
 
-pub fn before_tool(hook: &Hook<'_>) -> Result<()> {
-    let call = tool_call(hook);
-    let mut rules = if matches!(call, ToolCall::Edit(_)) { rules_for_edits(hook.agent)? } else { Rules::default() };
-    rules.stop_order = hook.agent.stop_order(hook.agent.id())?;
-    match rules.judge(&call, hook.agent.now()) {
-        Ruling::Allow => Ok(()),
-        Ruling::Warn(claim) => hook.respond(Response::Warn(&warning(claim))).map(drop),
-        Ruling::Deny(denial) => hook.respond(Response::Deny(&refusal(denial))).map(drop),
+/// Judges a call by `session`, which may be a member or only still bound as one.
+pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
+    let Some(member) = session.bound_to() else { return Ok(()) };
+    let is_member = session.member.is_some();
+    let call = tool_call(host, input);
+    let mut rules =
+        if matches!(call, ToolCall::Edit(_)) { rules_for_edits(mailbox, member)? } else { Rules::default() };
+    // The plan belongs to whoever has the name now.
+    rules.has_plan_in_force &= is_member;
+    rules.stop_order = mailbox.stop_order(member)?;
+    let reply = match rules.judge(&call, mailbox.now()) {
+        Ruling::Allow => None,
+        Ruling::Warn(claim) => (host.reply)(event_name, Response::Warn(&warning(claim))),
+        Ruling::Deny(denial) => (host.reply)(event_name, Response::Deny(&refusal(denial, is_member))),
+    };
+    if let Some(reply) = reply {
+        print_line(&reply.to_string())?;
     }
+    mailbox.forget_hook_failures(session);
+    Ok(())
 }
 
 /// Notes an edit as work, and returns a warning if another work tree has claimed the file.
 pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
     let Some(paths) = hook.input.edited_files(hook.host) else { return Ok(None) };
-    if let Some(name) = paths.iter().find(|path| !is_plan_file(path)).and_then(|path| path.file_name()) {
+    if let Some(name) = paths.iter().find(|path| !is_plan_file(path, &hook.input.cwd)).and_then(|path| path.file_name())
+    {
         hook.agent.note_edit(&name.to_string_lossy())?;
     }
     let files: Vec<EditedFile> = paths.iter().map(|path| edited_file(path, &hook.input.cwd)).collect();
-    Ok(rules_for_edits(hook.agent)?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
+    Ok(rules_for_edits(&hook.agent, hook.agent.id())?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
 }
 
-fn tool_call(hook: &Hook<'_>) -> ToolCall {
-    match hook.input.edited_files(hook.host) {
-        Some(paths) => ToolCall::Edit(paths.iter().map(|path| edited_file(path, &hook.input.cwd)).collect()),
-        None if is_essential(hook) => ToolCall::Essential,
+fn tool_call(host: &Host, input: &Input) -> ToolCall {
+    match input.edited_files(host) {
+        Some(paths) => ToolCall::Edit(paths.iter().map(|path| edited_file(path, &input.cwd)).collect()),
+        None if is_essential(host, input) => ToolCall::Essential,
         None => ToolCall::Other,
     }
 }
 
-fn is_essential(hook: &Hook<'_>) -> bool {
-    let tool = hook.input.tool_name.as_str();
-    if let Some(command) = hook.input.shell_command(hook.host) {
+fn is_essential(host: &Host, input: &Input) -> bool {
+    let tool = input.tool_name.as_str();
+    if let Some(command) = input.shell_command(host) {
         return shell::lone_telepathy_command(command).is_some_and(|name| commands::allowed_in_emergency(&name));
     }
     match tool.rsplit_once("telepathy_") {
@@ -61,32 +77,36 @@ fn edited_file(path: &Path, cwd: &Path) -> EditedFile {
         place = workplace::around(cwd);
     }
     let path = workplace::inside(&place, cwd, &file.to_string_lossy()).ok();
-    EditedFile { place, path, is_plan: is_plan_file(&file) }
+    EditedFile { place, path, is_plan: is_plan_file(&file, cwd) }
 }
 
-fn is_plan_file(path: &Path) -> bool {
+fn is_plan_file(path: &Path, cwd: &Path) -> bool {
     let file = workplace::resolved(path);
     let name = file.to_string_lossy();
-    let is_a_hosts = || hosts::ALL.iter().any(|host| (host.quirks.keeps_plans_at)(&file));
+    let is_a_hosts = || hosts::ALL.iter().any(|host| (host.quirks.keeps_plans_at)(&file, cwd));
     name.ends_with(".plan.md") || (name.ends_with(".md") && is_a_hosts())
 }
 
 /// The gate and the claims, which no other call has to read.
-fn rules_for_edits(agent: Agent<'_>) -> Result<Rules> {
-    let mut rules = Rules { gate: agent.rules()?.gate, others_claims: agent.claims()?, ..Rules::default() };
-    rules.has_plan_in_force = agent.plan_in_force(agent.id())?.is_some();
-    rules.others_claims.retain(|claim| claim.member.id != agent.id());
+fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
+    let mut rules = Rules { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..Rules::default() };
+    rules.has_plan_in_force = mailbox.plan_in_force(member)?.is_some();
+    rules.others_claims.retain(|claim| claim.member.id != member);
     let holders: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
     for holder in holders {
-        if let Some(since) = agent.member(holder)?.presence.offline_since {
+        if let Some(since) = mailbox.member(holder)?.presence.offline_since {
             rules.offline_since.insert(holder, since);
         }
     }
     Ok(rules)
 }
 
-fn refusal(denial: Denial<'_>) -> String {
+fn refusal(denial: Denial<'_>, is_member: bool) -> String {
     let text = match denial {
+Denial::Emergency(order) if !is_member => format!(
+"EMERGENCY STOP: {}. It binds this session, though it is no longer a member. End your turn.", headline(order.reason.as_deref().unwrap_or_default())),
+Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the person frees it. \
+             To edit, join again and have a plan approved.".to_owned(),
         Denial::Emergency(order) => format!(
             "EMERGENCY STOP: {}. Only mail and shutdown calls work. Run `telepathy shutdown confirm` and end your turn.",
             headline(order.reason.as_deref().unwrap_or_default())

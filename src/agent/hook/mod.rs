@@ -1,10 +1,11 @@
 //! `telepathy hook HOST EVENT`: what a host runs at each step of a session.
 //!
 //! A hook never breaks its host. Whatever goes wrong, it prints nothing, exits 0 and leaves the
-//! error for `doctor`.
+//! error for `doctor` and the console.
 
 mod context;
 mod dialog;
+mod failure;
 mod guard;
 mod input;
 mod shell;
@@ -15,11 +16,11 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::hosts::{self, HookEvent, Host, Response};
-use super::journal;
 use super::session::{Call, Caller};
 use super::stdio::print_line;
-use crate::mailbox::{Agent, Mailbox};
-use crate::services::locate::Location;
+use crate::mailbox::{Agent, FailureNote, Mailbox};
+use crate::services::journal;
+use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Result};
 use crate::team::session::{Activity, HostName, Session, SessionState};
 use crate::text::{clip_bytes, one_line};
@@ -48,30 +49,35 @@ struct Hook<'a> {
 
 pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
     let name = arguments.host;
-    std::panic::set_hook(Box::new(move |panic| {
-        journal::failed(name.word(), &panic.to_string());
-        std::process::exit(0);
-    }));
+    failure::report_panics(name, arguments.event.clone());
     journal::fired(name);
     handle(arguments, location).unwrap_or_else(|error| {
-        journal::failed(name.word(), &format!("{}: {error}", arguments.event));
+        failure::report(name, &arguments.event, &error);
         ExitCode::SUCCESS
     })
 }
 
 fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let host = hosts::get(arguments.host);
-    let Some(input) = Input::read(host)? else { return Ok(ExitCode::SUCCESS) };
+    let input = Input::read(host).inspect_err(|_| failure::tell_team_through(note_for_process(host, location)))?;
+    let Some(input) = input else { return Ok(ExitCode::SUCCESS) };
     let Some(event) = host.event(&arguments.event) else {
         return Err(Code::BadInput.error("no such event", "Run `telepathy setup`."));
     };
     let caller = Caller::for_hook(host.name, &input.session_id, input.cwd.clone(), event, input.continues());
-    let mailbox = match Mailbox::open(&caller.mailbox_folder(location)?) {
+    let folder = caller.mailbox_folder(location)?;
+    failure::tell_team_through(Some(FailureNote::for_session(&folder, &input.session_id)));
+    let mailbox = match Mailbox::open(&folder) {
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
     };
     let call = Call { mailbox: &mailbox, caller: &caller };
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
+    if event == HookEvent::BeforeTool {
+        guard::before_tool(&mailbox, host, &arguments.event, &input, &session)?;
+    }
+    // Whatever fails after this, the rules hold.
+    failure::tell_team_through(None);
     if event == HookEvent::End && !input.will_continue() {
         mailbox.upkeep().end_session(session.id)?;
     }
@@ -82,6 +88,12 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     }
     hook.handle(event)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// With no usable input, only the host's process says whose hook this is.
+fn note_for_process(host: &Host, location: &Location) -> Option<FailureNote> {
+    let caller = Caller::for_hook(host.name, "", locate::cwd(), HookEvent::BeforeTool, false);
+    Some(FailureNote::for_process(&caller.mailbox_folder(location).ok()?, caller.ancestry.starter()?.process))
 }
 
 impl Hook<'_> {
@@ -95,7 +107,7 @@ impl Hook<'_> {
             }
             HookEvent::BeforeTool => {
                 self.show(SessionState::Working);
-                guard::before_tool(self)
+                Ok(())
             }
             HookEvent::AfterTool => {
                 self.show(SessionState::Working);

@@ -1,6 +1,6 @@
 //! Claude Code.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -10,7 +10,9 @@ use super::{
 use crate::agent::commands;
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::services::locate::env;
+use crate::services::workplace;
 use crate::team::session::HostName;
+use crate::text::decode;
 
 pub const HOST: Host = Host {
     name: HostName::Claude,
@@ -62,9 +64,26 @@ fn is_headless() -> bool {
     env("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"))
 }
 
-fn keeps_plans_at(file: &Path) -> bool {
-    file.parent().is_some_and(|folder| folder.ends_with(".claude/plans"))
+fn keeps_plans_at(file: &Path, cwd: &Path) -> bool {
+    let Some(folder) = file.parent() else { return false };
+    folder.ends_with(".claude/plans")
         || is_under_variable(file, "CLAUDE_CONFIG_DIR", "plans")
+        || chosen_plans_folder(cwd).is_some_and(|chosen| chosen == folder)
+}
+
+/// `plansDirectory`, from the most specific settings that have it. It is relative to the project.
+fn chosen_plans_folder(cwd: &Path) -> Option<PathBuf> {
+    let project = env("CLAUDE_PROJECT_DIR").map_or_else(|| cwd.to_owned(), PathBuf::from);
+    let user = env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".claude")))?;
+    let files = [
+        project.join(".claude/settings.local.json"),
+        project.join(".claude/settings.json"),
+        user.join("settings.json"),
+    ];
+    files.iter().find_map(|file| {
+        let settings: Value = serde_json::from_str(&decode(&std::fs::read(file).ok()?)?).ok()?;
+        Some(workplace::resolved(&project.join(settings["plansDirectory"].as_str()?)))
+    })
 }
 
 fn offers_accept_edits(input: &Value) -> bool {

@@ -1,10 +1,13 @@
 //! GitHub Copilot CLI.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
+use crate::text::mend_surrogates;
 
 pub const HOST: Host = Host {
     name: HostName::Copilot,
@@ -30,7 +33,7 @@ pub const HOST: Host = Host {
     steps: &[
         "Start it with `--allow-tool telepathy --allow-tool 'shell(telepathy:*)'`, or allow the tools when it asks.",
     ],
-    quirks: Quirks { normalize_input, ..Quirks::NONE },
+    quirks: Quirks { normalize_input, keeps_plans_at, ..Quirks::NONE },
 };
 
 /// Its fields are in camel case, and a tool's arguments may be JSON in a string.
@@ -43,10 +46,16 @@ fn normalize_input(input: &mut Value) {
     }
     if let Some(arguments) = fields.get_mut("tool_input")
         && let Some(json) = arguments.as_str()
-        && let Ok(parsed) = serde_json::from_str(json)
+        && let Ok(parsed) = serde_json::from_slice(&mend_surrogates(json.as_bytes()))
     {
         *arguments = parsed;
     }
+}
+
+/// Each session has a folder of its own, with one plan in it.
+fn keeps_plans_at(file: &Path, _cwd: &Path) -> bool {
+    let in_usual_place = file.ancestors().nth(2).is_some_and(|folder| folder.ends_with(".copilot/session-state"));
+    file.ends_with("plan.md") && (in_usual_place || is_under_variable(file, "COPILOT_HOME", "session-state"))
 }
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

@@ -72,7 +72,7 @@ pub struct Quirks {
     /// The tool that finds MCP tools, which are hidden until then.
     pub tool_search: Option<&'static str>,
     /// Whether its plan mode writes drafts at this resolved path.
-    pub keeps_plans_at: fn(&Path) -> bool,
+    pub keeps_plans_at: fn(file: &Path, cwd: &Path) -> bool,
     pub plan_dialog: Option<PlanDialog>,
     /// Whether a dialog's input offers to accept edits for the rest of the session.
     pub offers_accept_edits: fn(&Value) -> bool,
@@ -110,7 +110,7 @@ impl Quirks {
         is_foreign_input: |_| false,
         is_headless: || false,
         tool_search: None,
-        keeps_plans_at: |_| false,
+        keeps_plans_at: |_, _| false,
         plan_dialog: None,
         offers_accept_edits: |_| false,
         reason_for_asking: |_, _| None,

@@ -1,5 +1,7 @@
 //! OpenCode. It has no command hooks, so a small plugin calls ours.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Quirks, Response, Wake};
@@ -29,8 +31,13 @@ pub const HOST: Host = Host {
     prompt_flag: Some("--prompt"),
     edits,
     steps: &[],
-    quirks: Quirks { marker_variable: Some("OPENCODE_PID"), ..Quirks::NONE },
+    quirks: Quirks { marker_variable: Some("OPENCODE_PID"), keeps_plans_at, ..Quirks::NONE },
 };
+
+/// In the project, or outside git in its own data folder.
+fn keeps_plans_at(file: &Path, _cwd: &Path) -> bool {
+    file.parent().is_some_and(|folder| folder.ends_with(".opencode/plans") || folder.ends_with("opencode/plans"))
+}
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     match response {

@@ -10,16 +10,19 @@ use rmcp::model::{ClientNotification, JsonRpcMessage};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{Stdin, Stdout};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, Stdout};
 use tokio::sync::oneshot;
 
 use super::state::ServerState;
+use crate::text::mend_surrogates;
 
 /// After input closes, quick calls still get their replies. A wait does not keep the server.
 const LAST_REPLIES: Duration = Duration::from_millis(500);
 
+const PIPE_BYTES: usize = 64 << 10;
+
 pub struct Stdio {
-    inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    inner: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
     server: Arc<ServerState>,
     /// Dropped when input closes.
     open: Option<oneshot::Sender<()>>,
@@ -29,13 +32,28 @@ impl Stdio {
     /// Also returns a future that ends soon after input closes.
     pub fn new(server: Arc<ServerState>) -> (Self, impl Future<Output = ()>) {
         let (open, closed) = oneshot::channel();
-        let inner = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let inner = AsyncRwTransport::new_server(mended_input(), tokio::io::stdout());
         let ended = async {
             let _ = closed.await;
             tokio::time::sleep(LAST_REPLIES).await;
         };
         (Self { inner, server, open: Some(open) }, ended)
     }
+}
+
+/// Standard input, with each line mended. rmcp would drop a call that holds half an emoji.
+fn mended_input() -> DuplexStream {
+    let (input, mut feed) = tokio::io::duplex(PIPE_BYTES);
+    tokio::spawn(async move {
+        let mut stdin = BufReader::new(tokio::io::stdin());
+        let mut line = Vec::new();
+        while stdin.read_until(b'\n', &mut line).await? > 0 {
+            feed.write_all(&mend_surrogates(&line)).await?;
+            line.clear();
+        }
+        io::Result::Ok(())
+    });
+    input
 }
 
 impl Transport<RoleServer> for Stdio {

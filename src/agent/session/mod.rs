@@ -45,11 +45,15 @@ impl<'a> Call<'a> {
     }
 
     pub fn identify(self) -> Result<Agent<'a>> {
-        match self.resolve()?.identity {
-            Identity::Member(member) => self.mailbox.agent(member),
-            Identity::Named(name) => self.mailbox.agent_named(&name),
+        let resolution = self.resolve()?;
+        match &resolution.identity {
+            Identity::Member(member) => self.mailbox.agent(*member),
+            Identity::Named(name) => {
+                let agent = self.mailbox.agent_named(name)?;
+                Ok(if resolution.is_bound_to_another(self.caller, agent.id()) { agent.borrowed() } else { agent })
+            }
             Identity::WrongName { pane } => {
-                let message = format!("this pane is {}, and speaks only as itself", self.mailbox.who(pane)?);
+                let message = format!("this pane is {}, and speaks only as itself", self.mailbox.who(*pane)?);
                 Err(Code::NotAllowed.error(message, "Leave out --as."))
             }
             Identity::Unknown => {

@@ -155,6 +155,15 @@ impl Resolution {
         }
     }
 
+    /// Whether the caller is the session of a member other than `named`. A shell that shows no host may be the person's.
+    pub fn is_bound_to_another(&self, caller: &Caller, named: MemberId) -> bool {
+        let own = self.session.as_ref().and_then(Session::bound_to);
+        own.is_some_and(|own| own != named)
+            && (caller.via != Via::Shell
+                || caller.host.is_some()
+                || caller.ancestry.starter().is_some_and(|starter| starter.host.is_some()))
+    }
+
     /// The session that a join binds. `member` has the name already, if anyone does. A plain shell has no session.
     pub fn session_to_join(&self, caller: &Caller, member: Option<MemberId>, work_tree: String) -> Option<SessionSpec> {
         if caller.via == Via::Shell && caller.host_id.is_some() {

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::{Direction, Site, is_set_up, plan};
 use crate::agent::hosts::{self, Host};
-use crate::agent::journal;
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
+use crate::services::journal;
 use crate::services::locate::Location;
 use crate::system::program;
 use crate::team::error::{Error, Result};

@@ -8,12 +8,14 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::conditions::{self, NetworkPolicy};
-use crate::services::{panes, promotion};
+use crate::services::{journal, panes, promotion};
 use crate::team::error::Result;
 
 /// However busy the team is, a job waits this long between two runs.
 const MIN_INTERVAL: Duration = Duration::from_millis(50);
 const CONDITION_CHECK: Duration = Duration::from_secs(5);
+
+const JOURNAL_CHECK: Duration = Duration::from_secs(10);
 
 /// A pane's screen rings no bell.
 const PANE_CHECK: Duration = Duration::from_millis(500);
@@ -30,7 +32,12 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
     };
     let panes = |person: Person<'_>| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK));
-    Ok(vec![repeat("memory", mailbox, events, memory)?, repeat("panes", mailbox, events, panes)?])
+    let hooks = |person: Person<'_>| journal::note_outdated_hooks(&person).map(|()| Some(JOURNAL_CHECK));
+    Ok(vec![
+        repeat("hooks", mailbox, events, hooks)?,
+        repeat("memory", mailbox, events, memory)?,
+        repeat("panes", mailbox, events, panes)?,
+    ])
 }
 
 /// `job` returns how soon it has to run again even if nothing wakes it.

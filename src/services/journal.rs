@@ -4,7 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::mailbox::{FailureNote, Mailbox};
 use crate::services::locate::state_file;
+use crate::team::enforcement::Lapse;
+use crate::team::error::Result;
 use crate::team::session::HostName;
 
 /// For an error from before the host was known.
@@ -29,6 +32,23 @@ pub fn last_fired(host: HostName) -> Option<Duration> {
 pub fn last_error(host: &str) -> Option<(String, Duration)> {
     let path = file(host, "error")?;
     Some((fs::read_to_string(&path).ok()?, age(&path)?))
+}
+
+/// The hooks of the first release leave no note in a mailbox that is too new for them, only an error here.
+pub fn note_outdated_hooks(mailbox: &Mailbox) -> Result<()> {
+    let complaint = format!("the mailbox at {} is from a newer telepathy", mailbox.path().display());
+    for &host in HostName::ALL {
+        let Some((_, age)) = last_error(host.word()).filter(|(error, _)| error.contains(&complaint)) else { continue };
+        for session in mailbox.open_sessions()? {
+            if session.host == Some(host)
+                && let (Some(member), Some(host_id)) = (session.member, &session.host_id)
+                && mailbox.member(member)?.presence.last_seen <= mailbox.now() - age
+            {
+                FailureNote::for_session(mailbox.path(), host_id).write(&Lapse::outdated(host));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn age(path: &Path) -> Option<Duration> {
