@@ -49,7 +49,9 @@ pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'stati
     for range in wrap(&text, room) {
         let mut row = if rows.is_empty() { first } else { rest }.to_vec();
         // A space that hangs over the edge is not drawn.
-        let shown_end = range.end - usize::from(range.end < text.len() && text[range.clone()].ends_with(' '));
+        let part = &text[range.clone()];
+        let hangs = part.ends_with(' ') && (range.end < text.len() || width(part) > room);
+        let shown_end = range.end - usize::from(hangs);
         while let Some(span) = spans.peek() {
             let end = start + span.content.len();
             if let Some(part) = text.get(start.max(range.start)..end.min(shown_end))
