@@ -116,7 +116,7 @@ fn half_an_emoji_in_a_tool_call_is_sent() {
     use std::io::Write;
     let team = Team::of(&["ren"]);
     let mut mika = Mcp::joined(&team, "mika");
-    let call = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"telepathy_send","arguments":{"message":"cut \ud83d"}}}"#;
+    let call = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"telepathy_send","arguments":{"content":"cut \ud83d"}}}"#;
     writeln!(mika.server.child.stdin.as_mut().unwrap(), "{call}").unwrap();
     assert_eq!(mika.result(99)["isError"], false, "{}", mika.result(99));
     assert_eq!(team.read("ren"), ["cut \u{fffd}"]);

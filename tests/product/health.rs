@@ -61,7 +61,7 @@ fn work_without_a_plan_shows_only_while_the_gate_is_on() {
     console.sees("healthy").command("gate on").sees("ren is working without an approved plan");
     team.run("claim --as ren src").says("no approved plan");
     team.ok("plan submit --as ren 'The plan'");
-    console.sees("healthy");
+    console.stops_seeing("without an approved plan").command("gate off").sees("healthy");
 }
 
 #[test]

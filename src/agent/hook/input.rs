@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::agent::hosts::Host;
 use crate::services::locate;
 use crate::team::error::{Code, Context, Result};
+use crate::text::mend_surrogates;
 
 /// A tool's input and output can hold whole files.
 const MOST_BYTES: u64 = 64 << 20;
@@ -42,7 +43,7 @@ impl Input {
         let bad = |cause: &dyn std::fmt::Display| {
             Code::BadInput.error(format!("bad hook input: {cause}"), "Run `telepathy setup`.")
         };
-        let mut raw: Value = serde_json::from_slice(bytes).map_err(|cause| bad(&cause))?;
+        let mut raw: Value = serde_json::from_slice(&mend_surrogates(bytes)).map_err(|cause| bad(&cause))?;
         if (host.quirks.is_foreign_input)(&raw) {
             return Ok(None);
         }
