@@ -82,7 +82,7 @@ fn the_person_renames_and_removes_members() {
     team.order("rename mika ミカ", "Renamed");
     assert_eq!(team.json("whoami --as mika")["name"], "ミカ");
     assert_eq!(team.read("ミカ")[0], "hello");
-    team.console().command("remove ren").sees("1 claim").keys("y").sees("Removed");
+    team.console().command("remove ren").sees("Remove ren?").keys("y").sees("Removed");
     team.fails("send --as ren hello", 52);
     team.ok("claim --as ミカ src");
     assert_eq!(team.json("join ren")["returning"], false);
