@@ -118,6 +118,7 @@ impl ConfigLoader {
             let parsed: Result<Vec<Key>, String> = names.iter().map(|name| name.parse()).collect();
             keymap.rebind(*action, &parsed.map_err(|error| file.error(keys.span(), &error))?);
         }
+        keymap.give_way(|action| config.keys.contains_key(&action));
         // Checked after all are rebound, so that two actions can swap their keys.
         for (action, keys) in &config.keys {
             keymap.check(*action).map_err(|error| file.error(keys.span(), &error))?;

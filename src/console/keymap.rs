@@ -70,6 +70,11 @@ words! {
         Open = "open",
         Back = "back",
         Review = "review",
+        NextRequest = "next-request",
+        TakeBack = "take-back",
+        Comment = "comment",
+        MarkRange = "mark-range",
+        Source = "toggle-source",
         Write = "write",
         Reply = "reply",
         NextUnread = "next-unread",
@@ -115,7 +120,9 @@ const TABLE: &[(Context, &str, Action, &str)] = {
     const MEMORY: Context = Context::View(View::Memory);
     const HEALTH: Context = Context::View(View::Health);
     &[
-        (Anywhere, "a",             A::Review,          "review the next request"),
+        (Anywhere, "w",             A::NextRequest,     "open the next request that waits"),
+        (Anywhere, "a",             A::Review,          "open the first request, from outside Needs you"),
+        (Anywhere, "u",             A::TakeBack,        "take back the plan approval just given"),
         (Anywhere, "i",             A::Write,           "write a message"),
         (Anywhere, "/",             A::Search,          "search all history"),
         (Anywhere, "n",             A::NextUnread,      "go to the next unread message"),
@@ -142,8 +149,11 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (HOME,     "o",             A::Jump,            "go to the selected member's pane"),
         (NEEDS,    "a",             A::Approve,         "approve, or pick the marked option"),
         (NEEDS,    "A",             A::ApproveWithNote, "approve with a note"),
-        (NEEDS,    "r",             A::RequestChanges,  "request changes, or reply"),
+        (NEEDS,    "r",             A::RequestChanges,  "request changes, reply, or send the comments"),
         (NEEDS,    "x",             A::Reject,          "reject"),
+        (NEEDS,    "c",             A::Comment,         "comment on the line or the range"),
+        (NEEDS,    "V",             A::MarkRange,       "start a range of lines"),
+        (NEEDS,    "v",             A::Source,          "switch between the source and the formatted text"),
         (NEEDS,    "d",             A::Diff,            "switch between a revision's changes and its text"),
         (BOARD,    "r",             A::Change,          "clear the blocker, overrule the decision or reassign the claim"),
         (BOARD,    "d",             A::Decide,          "record a decision"),
@@ -175,6 +185,10 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Pager,    "esc q enter ?", A::Close,           "close"),
     ]
 };
+
+/// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
+const GIVE_WAY: &[Action] =
+    &[Action::NextRequest, Action::TakeBack, Action::Comment, Action::MarkRange, Action::Source];
 
 #[derive(Clone, Debug)]
 pub struct Binding {
@@ -242,6 +256,20 @@ impl Keymap {
         }
     }
 
+    /// Takes from the actions in [`GIVE_WAY`] any default key that the config gave to another.
+    pub fn give_way(&mut self, is_configured: impl Fn(Action) -> bool) {
+        let configured: Vec<Binding> = self.0.iter().filter(|binding| is_configured(binding.action)).cloned().collect();
+        for binding in &mut self.0 {
+            if GIVE_WAY.contains(&binding.action) && !is_configured(binding.action) {
+                for other in &configured {
+                    if binding.competes_with(other) {
+                        binding.keys.retain(|key| !other.keys.contains(key));
+                    }
+                }
+            }
+        }
+    }
+
     /// Refuses keys that another action has, or that would keep a letter from being typed.
     pub fn check(&self, action: Action) -> Result<(), String> {
         for own in self.0.iter().filter(|binding| binding.action == action) {
@@ -258,10 +286,10 @@ impl Keymap {
         Ok(())
     }
 
-    /// The key to show for an action.
+    /// The key to show for an action, or its command if it has none.
     pub fn key(&self, action: Action) -> String {
         let binding = self.0.iter().find(|binding| binding.action == action);
-        binding.and_then(|binding| binding.keys.first()).map(Key::to_string).unwrap_or_default()
+        binding.and_then(|binding| binding.keys.first()).map_or_else(|| format!(":{action}"), Key::to_string)
     }
 }
 
@@ -370,6 +398,9 @@ mod tests {
             let binding = Binding::new(context, keys, action, label);
             assert_eq!(binding.keys.len(), keys.split(' ').count(), "{keys}");
         }
-        assert!(Action::ALL.iter().all(|action| !keymap.key(*action).is_empty() && keymap.check(*action).is_ok()));
+        for &action in Action::ALL {
+            assert!(keymap.bindings().iter().any(|binding| binding.action == action), "{action}");
+            assert_eq!(keymap.check(action), Ok(()));
+        }
     }
 }

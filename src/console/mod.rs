@@ -10,6 +10,7 @@ mod keymap;
 mod labels;
 mod next_step;
 mod palette;
+mod review;
 mod runtime;
 mod state;
 mod terminal;

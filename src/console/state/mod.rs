@@ -2,7 +2,7 @@
 
 mod composer;
 mod field;
-mod queue;
+
 mod timeline;
 mod view;
 
@@ -13,13 +13,14 @@ use ratatui::layout::{Position, Rect};
 
 pub use composer::Composer;
 pub use field::Field;
-pub use queue::Queue;
+
 pub use timeline::{Anchor, Timeline};
 pub use view::View;
 
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
+use super::review::{HeldKey, Page, Queue};
 use super::workers::{Command, SearchResult, Snapshot, SnapshotQuery};
 use crate::team::board::{Blocker, Decision};
 use crate::team::claim::Claim;
@@ -28,7 +29,7 @@ use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
 use crate::team::member::Member;
 use crate::team::memory::Item;
 use crate::team::message::Message;
-use crate::team::request::{Revision, Verdict};
+use crate::team::request::{ChoiceKey, Comment, Revision, Verdict};
 use crate::team::session::{Session, SessionId};
 use crate::team::time::Time;
 
@@ -56,6 +57,7 @@ pub struct State {
     /// A guest that the roster's cursor is on, below the members.
     pub guest: Option<SessionId>,
     pub queue: Queue,
+    pub held_key: HeldKey,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
     pub composer: Composer,
@@ -118,7 +120,8 @@ pub struct Prompt {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PromptKind {
-    Answer(Revision, Verdict),
+    Answer(Revision, Verdict, Option<ChoiceKey>),
+    Comment(RequestId, Comment),
     Emergency,
     ClearBlocker(i64),
     Decide,
@@ -149,7 +152,8 @@ pub struct Drawn {
     pub caret: Option<Position>,
     /// Messages shown from their first row, top to bottom.
     pub messages: Vec<MessageId>,
-    pub request: Option<Revision>,
+    /// The request under review.
+    pub page: Option<Page>,
     /// How far the page on screen can scroll.
     pub scroll: ScrollBounds,
     /// What a click means where. Later entries lie on top.
@@ -171,6 +175,8 @@ pub enum Target {
     Message(MessageId),
     Request(RequestId),
     Row(usize),
+    /// A row of the request under review.
+    PageRow(usize),
     Composer,
 }
 
@@ -194,6 +200,7 @@ impl State {
             timeline: Timeline::default(),
             guest: None,
             queue: Queue::default(),
+            held_key: HeldKey::default(),
             selection: Selection::default(),
             composer: Composer::new(draft),
             overlay: None,
@@ -218,7 +225,7 @@ impl State {
 
     /// The uptime at which the screen will change by itself.
     pub fn next_change(&self) -> Option<Duration> {
-        self.toast.as_ref().map(|toast| toast.until)
+        self.toast.iter().map(|toast| toast.until).chain(self.held_key.due_at()).min()
     }
 
     /// Which keys apply now, in the order to try them.

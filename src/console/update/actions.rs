@@ -1,8 +1,9 @@
 //! What each action does outside a text field.
 
-use super::{Effects, answers, board, command, memory};
+use super::{Effects, board, command, memory};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
+use crate::console::review::{self, answers, comments, selection};
 use crate::console::state::{
     Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
 };
@@ -32,6 +33,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     match action {
         Action::Quit => return vec![Effect::Quit],
         Action::Approve => return answers::approve(state),
+        Action::TakeBack => return answers::take_back(state),
         Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
         Action::ShutDown => return announce(state, Announcement::ShutDown, None),
         Action::Enlist => {
@@ -65,7 +67,10 @@ pub fn act(state: &mut State, action: Action) -> Effects {
 
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
-        Action::Review => review(state),
+        Action::Review | Action::NextRequest => selection::open_next(state),
+        Action::Comment => comments::write(state),
+        Action::MarkRange => comments::toggle_range(state),
+        Action::Source => state.queue.reading.source = !state.queue.reading.source,
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
         Action::Left => move_sideways(state, Pane::List, -1),
         Action::Right => move_sideways(state, Pane::Main, 1),
@@ -85,8 +90,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
         Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
         Action::Diff => {
-            state.queue.whole = !state.queue.whole;
-            state.queue.scroll = 0;
+            let reading = &mut state.queue.reading;
+            reading.whole = !(reading.whole || reading.source);
+            reading.source = false;
         }
         Action::Help => open_pager(state, PagerContent::Help),
         _ => {}
@@ -108,7 +114,12 @@ const fn motion_of(action: Action) -> Option<Motion> {
 
 pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
     // The lists are short, so paging always means what they select.
-    let pane = if matches!(motion, Motion::Pages(_)) { Pane::Main } else { pane };
+    let is_paging = match motion {
+        Motion::Pages(_) => true,
+        Motion::Top | Motion::Bottom => state.view == View::Needs,
+        Motion::By(_) => false,
+    };
+    let pane = if is_paging { Pane::Main } else { pane };
     let rows = ScrollBounds { visible: 1, max_offset: state.row_count().saturating_sub(1) };
     let State { snapshot, drawn, timeline, queue, selection, .. } = state;
     match (&mut state.overlay, state.view, pane) {
@@ -124,7 +135,7 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
                 state.select_in_roster(row);
             }
         }
-        (_, View::Needs, Pane::Main) => queue.scroll = motion.apply(queue.scroll, drawn.scroll),
+        (_, View::Needs, Pane::Main) => queue.navigate(motion),
         (_, View::Needs, Pane::List) => {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
@@ -147,7 +158,7 @@ pub fn show(state: &mut State, view: View) {
     state.composer.active = false;
     let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
     if view == View::Needs && !still_waiting {
-        answers::select_next(state);
+        selection::select_first(state);
     }
 }
 
@@ -156,22 +167,15 @@ pub fn show_request(state: &mut State, request: RequestId) {
     state.queue.select(Some(request));
 }
 
-fn review(state: &mut State) {
-    let first = state.snapshot.waiting().next().map(|request| request.id);
-    match first {
-        Some(request) => show_request(state, request),
-        None => state.toast_info("Nothing needs you"),
-    }
-}
-
 fn move_sideways(state: &mut State, pane: Pane, step: isize) {
-    let options =
-        answers::on_screen(state).filter(|request| request.is_open()).map_or(0, |request| request.choices.len());
+    let options = review::on_screen(state)
+        .filter(|detail| detail.request.is_open())
+        .map_or(0, |detail| detail.request.choices.len());
     if options == 0 {
         state.pane = pane;
     } else {
-        state.queue.option =
-            Motion::By(step).apply(state.queue.option, ScrollBounds { visible: 1, max_offset: options - 1 });
+        state.queue.reading.option =
+            Motion::By(step).apply(state.queue.reading.option, ScrollBounds { visible: 1, max_offset: options - 1 });
     }
 }
 
@@ -215,7 +219,7 @@ fn copy(state: &mut State) -> Effects {
             return Vec::new();
         }
         (_, Some(entry)) => Some(&entry.message.text),
-        (_, None) => answers::on_screen(state).map(|request| &request.text),
+        (_, None) => review::on_screen(state).map(|detail| &detail.request.text),
     };
     // The clipboard may well be pasted into a terminal.
     let Some(text) = text.map(|text| crate::text::defuse(text).into_owned()) else { return Vec::new() };
@@ -243,6 +247,7 @@ fn back(state: &mut State) {
             state.timeline.filter(None);
             state.pane = Pane::Main;
         }
+        (View::Needs, _) if state.queue.reading.range_start.is_some() => state.queue.reading.range_start = None,
         (_, Pane::Main) => state.pane = Pane::List,
         (_, Pane::List) => show(state, View::Home),
     }

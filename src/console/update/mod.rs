@@ -2,7 +2,7 @@
 
 mod actions;
 mod alerts;
-mod answers;
+
 mod board;
 mod members;
 mod memory;
@@ -13,17 +13,26 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
 use super::next_step;
+use super::review::{answers, selection};
 use super::state::{Drawn, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot};
 use crate::team::error::{Error, Result};
 
-type Effects = Vec<Effect>;
+pub use actions::{prompt, show_request};
+
+pub type Effects = Vec<Effect>;
 
 pub fn update(state: &mut State, event: Event) -> Effects {
     state.toast.take_if(|toast| toast.until <= state.uptime);
     match event {
         Event::Key(key) if key.kind == KeyEventKind::Release => {}
-        Event::Key(key) => return press(state, key),
+        Event::Key(key) => {
+            let delayed = state.held_key.press(key.into(), state.uptime);
+            let mut effects =
+                delayed.map(|(revision, answer)| answers::send(state, revision, answer)).unwrap_or_default();
+            effects.extend(press(state, key));
+            return effects;
+        }
         Event::Mouse(mouse) => return mouse::handle(state, mouse),
         Event::Drawn(drawn) => return was_drawn(state, drawn),
         Event::Paste(text) => return typing::paste(state, &text),
@@ -36,7 +45,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         }
         Event::Failed(error) => fail(state, &error),
         Event::WindowFocus(focused) => state.window_focused = focused,
-        Event::Tick => {}
+        Event::Tick => return answers::send_delayed(state),
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
         Event::LoadFailed(error) => state.load_error = Some(error),
         Event::CommandFinished(command, outcome) => command_finished(state, command, outcome),
@@ -44,7 +53,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
     Vec::new()
 }
 
-fn command(command: Command) -> Effects {
+pub fn command(command: Command) -> Effects {
     vec![Effect::Command(command)]
 }
 
@@ -69,11 +78,11 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
     }
 }
 
-fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
+fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
     // A request that had been read when the palette opened over it can be answered from there.
     let from_palette = matches!(state.overlay, Some(Overlay::Palette { .. })) && state.queue.was_read(state.uptime);
     if !from_palette {
-        state.queue.drawn(drawn.request, state.uptime);
+        state.queue.drawn(drawn.page.take(), state.uptime);
     }
     let watching = state.window_focused && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
@@ -84,9 +93,7 @@ fn was_drawn(state: &mut State, drawn: Drawn) -> Effects {
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
     if revision(&snapshot) != revision(&state.snapshot) {
-        state.queue.scroll = 0;
-        state.queue.option = 0;
-        state.queue.whole = false;
+        state.queue.start_again();
     }
     let mut effects = alerts::alert_on_arrival(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
@@ -102,8 +109,9 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         state.timeline.filter(None);
     }
     if state.view == View::Needs && state.queue.selected.is_none() {
-        answers::select_next(state);
+        selection::select_first(state);
     }
+    selection::follow_prompts(state);
     state.selection.row = state.selection.row.min(state.row_count().saturating_sub(1));
     if state.snapshot.has_due_timers {
         effects.push(Effect::Command(Command::RunDueTimers));
@@ -114,13 +122,14 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
 fn command_finished(state: &mut State, command: Command, outcome: Result<String>) {
     match command {
         Command::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
-        Command::Answer(revision, _) => answers::landed(state, revision, outcome.is_ok()),
+        Command::Answer(revision, _) if let Ok(news) = &outcome => return answers::counted_as(state, revision, news),
+        Command::Answer(..) => answers::refused(state),
         Command::ListPanes(_) if let Ok(listing) = &outcome => {
             state.panes.clone_from(listing);
             return actions::open_pager(state, PagerContent::Panes);
         }
         // A refused prompt opens again, so that what was typed can be corrected.
-        Command::ChangeMemory(..) if outcome.is_err() && state.overlay.is_none() => {
+        Command::ChangeMemory(..) | Command::SaveComment(..) if outcome.is_err() && state.overlay.is_none() => {
             state.overlay = state.submitted.take().map(Overlay::Prompt)
         }
         _ => {}

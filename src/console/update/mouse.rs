@@ -4,6 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::{Effects, actions, alerts};
+use crate::console::review;
 use crate::console::state::{Motion, Pane, State, Target, View};
 
 pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
@@ -37,6 +38,7 @@ fn click(state: &mut State, target: Target) {
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),
         Target::Row(row) => state.selection.row = row,
+        Target::PageRow(row) => state.queue.move_cursor(|_, at| review::Position { row, ..at }),
         Target::Composer if state.view == View::Home => actions::write(state),
         Target::Composer => {}
     }

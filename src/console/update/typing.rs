@@ -2,18 +2,18 @@
 
 use crossterm::event::KeyEvent;
 
-use super::{Effects, actions, answers, command, fail};
+use super::{Effects, actions, command, fail};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
+use crate::console::review::{answers, comments};
 use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
 use crate::console::workers::Command;
 use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::memory::Change;
-use crate::team::request::NewAnswer;
-use crate::team::request::Verdict;
+use crate::team::request::{Comment, NewAnswer, Verdict};
 use crate::team::shutdown::Announcement;
 use crate::text::normalize;
 
@@ -65,8 +65,11 @@ fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
 
 fn leave(state: &mut State) {
     match state.overlay.take() {
-        Some(Overlay::Prompt(Prompt { field, kind: PromptKind::Answer(revision, _), .. })) => {
+        Some(Overlay::Prompt(Prompt { field, kind: PromptKind::Answer(revision, ..), .. })) => {
             state.queue.notes.insert(revision.request, field.text());
+        }
+        Some(Overlay::Prompt(Prompt { field, kind: PromptKind::Comment(request, comment), .. })) => {
+            state.queue.comment_drafts.push((request, Comment { text: field.text(), ..comment }));
         }
         Some(Overlay::Search { .. }) => state.search_result = None,
         Some(_) => {}
@@ -130,13 +133,15 @@ fn submit(state: &mut State) -> Effects {
 }
 
 fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
-    let may_be_empty = matches!(
-        kind,
-        PromptKind::Answer(_, Verdict::Approved | Verdict::Rejected)
-            | PromptKind::ClearBlocker(_)
-            | PromptKind::Reassign(_)
-            | PromptKind::CloseItem(..)
-    );
+    let may_be_empty = match kind {
+        PromptKind::Answer(revision, Verdict::Replied, _) => comments::unsent(state, revision.request) > 0,
+        PromptKind::Answer(..)
+        | PromptKind::Comment(..)
+        | PromptKind::ClearBlocker(_)
+        | PromptKind::Reassign(_)
+        | PromptKind::CloseItem(..) => true,
+        _ => false,
+    };
     if text.trim().is_empty() && !may_be_empty {
         state.toast_error("Write something first, or leave with Esc.");
         return Vec::new();
@@ -146,10 +151,11 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
     };
     let submitted = match kind {
-        PromptKind::Answer(revision, verdict) => {
+        PromptKind::Answer(revision, verdict, choice) => {
             leave(state);
-            return answers::send(state, revision, NewAnswer::new(verdict, &text));
+            return answers::send(state, revision, NewAnswer { choice, ..NewAnswer::new(verdict, &text) });
         }
+        PromptKind::Comment(request, comment) => Ok(comments::save(state, request, Comment { text, ..comment })),
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
         PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),

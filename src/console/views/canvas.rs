@@ -190,11 +190,16 @@ impl Canvas<'_> {
 
     /// Draws the parts of a page one after another, from row `scroll`.
     pub fn page(&mut self, area: Rect, parts: &[&[Row]], scroll: usize) {
-        let total: usize = parts.iter().map(|part| part.len()).sum();
+        let total = parts.iter().map(|part| part.len()).sum();
+        self.page_of(area, parts.iter().copied().flatten(), total, scroll);
+    }
+
+    /// Draws what fits of `total` rows, from row `scroll`.
+    pub fn page_of<'r>(&mut self, area: Rect, rows: impl Iterator<Item = &'r Row>, total: usize, scroll: usize) {
         let visible = usize::from(area.height);
         let max_offset = total.saturating_sub(visible);
         let scroll = scroll.min(max_offset);
-        self.rows(area, parts.iter().copied().flatten().skip(scroll).cloned());
+        self.rows(area, rows.skip(scroll).cloned());
         self.drawn.scroll = ScrollBounds { visible, max_offset };
         if scroll < max_offset {
             let key = self.state.preferences.keymap.key(Action::PageDown);

@@ -2,11 +2,13 @@
 
 use super::canvas::Canvas;
 use super::chrome::notice;
-use super::{board, health, home, memory, needs};
+use super::{board, health, home, memory};
 use crate::console::keymap::Action;
-use crate::console::state::{Overlay, State, View};
+use crate::console::review;
+use crate::console::state::{Overlay, Prompt, PromptKind, State, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width};
+use crate::team::request::Request;
 
 /// An action, and what the footer calls it.
 pub type Hint = (Action, &'static str);
@@ -43,11 +45,17 @@ fn hints(state: &State) -> Vec<Hint> {
     }
     let mut hints = match state.view {
         View::Home => home::hints(state),
-        View::Needs => needs::hints(state),
+        View::Needs => review::hints(state),
         View::Board => board::hints(state),
         View::Memory => memory::hints(state),
         View::Health => health::hints(state),
     };
+    let reading = review::on_screen(state).map(|detail| &detail.request);
+    if state.snapshot.waiting().any(|request| Some(request.id) != reading.map(|request| request.id)) {
+        // The ways to answer the request on screen come first.
+        let place = if reading.is_some_and(Request::is_open) { hints.len().min(3) } else { 0 };
+        hints.insert(place, (Action::NextRequest, "next request"));
+    }
     hints.extend(IN_EVERY_VIEW);
     hints
 }
@@ -55,6 +63,9 @@ fn hints(state: &State) -> Vec<Hint> {
 fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
     let cancel = (Action::Leave, "cancel");
     match overlay {
+        Overlay::Prompt(Prompt { kind: PromptKind::Comment(..), .. }) => {
+            vec![(Action::Submit, "save"), (Action::NewLine, "new line"), cancel]
+        }
         Overlay::Prompt(_) => vec![(Action::Submit, "send"), (Action::NewLine, "new line"), cancel],
         Overlay::Palette { .. } => vec![(Action::Submit, "run"), (Action::Complete, "complete"), cancel],
         Overlay::Search { .. } => vec![(Action::Submit, "go to it"), (Action::Next, "next"), cancel],

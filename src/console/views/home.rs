@@ -44,11 +44,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 pub fn hints(state: &State) -> Vec<Hint> {
-    let mut hints = Vec::new();
-    if state.snapshot.waiting().next().is_some() {
-        hints.push((Action::Review, "review"));
-    }
-    hints.push((Action::Write, "write"));
+    let mut hints = vec![(Action::Write, "write")];
+
     if state.selected_guest().is_some() {
         hints.push((Action::Enlist, "enlist guest"));
     }

@@ -23,7 +23,8 @@ use ratatui::layout::{Constraint, Layout};
 use super::state::{Drawn, Overlay, State, View};
 use super::theme::Role;
 use super::widgets::{LayoutCache, to_ascii};
-use canvas::Canvas;
+pub use canvas::{Canvas, height_of};
+pub use footer::Hint;
 
 pub fn view(state: &State, buffer: &mut Buffer, layout_cache: &mut LayoutCache) -> Drawn {
     layout_cache.next_frame();

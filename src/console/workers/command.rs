@@ -9,14 +9,14 @@ use crate::services::{launch, locate, workplace};
 use crate::team::board::NewDecision;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
-use crate::team::id::{ItemId, MessageId, PlanId};
+use crate::team::id::{ItemId, MessageId, PlanId, RequestId};
 use crate::team::member::{JoinParams, Member};
 use crate::team::memory::{Change, Mode, scope_name};
 use crate::team::message::{Draft, Message};
 use crate::team::protocol::RuleChange;
 use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
-use crate::team::request::{Request, Revision, Verdict};
+use crate::team::request::{Comment, Request, Revision, Verdict};
 use crate::team::session::HostName;
 use crate::team::shutdown::Announcement;
 use crate::text::counted;
@@ -25,6 +25,7 @@ use crate::text::counted;
 pub enum Command {
     Send(Draft),
     Answer(Revision, NewAnswer),
+    SaveComment(RequestId, Comment),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
@@ -69,6 +70,7 @@ impl Command {
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
             Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
+            Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),

@@ -14,8 +14,7 @@ use crate::team::memory::{Item, ItemKind, Mode};
 use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
 use crate::team::protocol::{Group, Rules};
-use crate::team::request::Request;
-use crate::team::request::Subject;
+use crate::team::request::{Answer, Comment, Request, Subject};
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
@@ -73,7 +72,11 @@ pub struct Snapshot {
 pub struct Detail {
     pub request: Request,
     pub plan_state: Option<PlanState>,
-    pub earlier: Option<EarlierRevision>,
+    /// The last revision that the person answered, which changes are shown from.
+    pub base: Option<EarlierRevision>,
+    /// The revision before this one, whoever answered it.
+    pub previous: Option<EarlierRevision>,
+    pub comments: Vec<Comment>,
     pub checklist: Option<Checklist>,
     /// Why approving a proposal would fail.
     pub conflict: Option<Error>,
@@ -146,15 +149,30 @@ impl Detail {
     fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
         let request = person.request(id)?;
         let conflict = if request.is_open() { person.conflict(&request)? } else { None };
-        let mut detail = Self { request, plan_state: None, earlier: None, checklist: None, conflict };
+        let mut detail = Self {
+            request,
+            plan_state: None,
+            base: None,
+            previous: None,
+            comments: Vec::new(),
+            checklist: None,
+            conflict,
+        };
         if let Subject::Plan(plan) = detail.request.subject {
             detail.plan_state = Some(person.plan(plan)?.state);
-            detail.earlier = person.last_revision(plan)?;
+            detail.base = person.last_revision_answered_by(plan, MemberId::PERSON)?;
+            detail.previous = person.last_revision(plan)?;
             if detail.request.is_open() {
                 detail.checklist =
                     Some(Checklist::of(&detail.request.text, detail.request.author.id, person.claims()?));
             }
         }
+        let answered = if detail.request.answer.as_ref().is_some_and(Answer::is_the_persons) {
+            Some(detail.request.revision)
+        } else {
+            detail.base.as_ref().map(|base| base.number)
+        };
+        detail.comments = person.comments(id, answered)?;
         Ok(detail)
     }
 }

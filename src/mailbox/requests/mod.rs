@@ -1,5 +1,6 @@
 //! Whatever waits for an answer.
 
+mod comments;
 pub mod dialogs;
 pub mod plans;
 pub mod questions;

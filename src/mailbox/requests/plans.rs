@@ -25,6 +25,8 @@ const PLAN: &str = "
     FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
     LEFT JOIN members b ON b.id = answered_by";
 
+const EARLIER: &str = "SELECT revision, text, feedback FROM earlier_revisions WHERE plan = ?";
+
 const LIVE: &str = "p.state IN ('pending', 'approved', 'changes_requested')";
 
 impl Mailbox {
@@ -59,11 +61,11 @@ impl Mailbox {
     }
 
     pub fn last_revision(&self, plan: PlanId) -> Result<Option<EarlierRevision>> {
-        self.row(
-            "SELECT revision, text, feedback FROM earlier_revisions WHERE plan = ? ORDER BY revision DESC LIMIT 1",
-            [plan],
-            |row| Ok(EarlierRevision { number: row.get(0)?, text: row.get(1)?, feedback: row.get(2)? }),
-        )
+        self.row(&format!("{EARLIER} ORDER BY revision DESC LIMIT 1"), [plan], read_earlier)
+    }
+
+    pub fn last_revision_answered_by(&self, plan: PlanId, by: MemberId) -> Result<Option<EarlierRevision>> {
+        self.row(&format!("{EARLIER} AND answered_by = ? ORDER BY revision DESC LIMIT 1"), (plan, by), read_earlier)
     }
 }
 
@@ -197,8 +199,8 @@ impl Tx<'_> {
         use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
         plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
         self.run(
-            "INSERT INTO earlier_revisions (plan, revision, feedback, text) VALUES (?, ?, ?, ?)",
-            (plan.id, plan.revision, &plan.feedback, &plan.text),
+            "INSERT INTO earlier_revisions (plan, revision, feedback, text, answered_by) VALUES (?, ?, ?, ?, ?)",
+            (plan.id, plan.revision, &plan.feedback, &plan.text, plan.answered_by.as_ref().map(|by| by.id)),
         )?;
         self.retire_approval(plan)?;
         self.ask_again(plan.request, new_request)?;
@@ -263,6 +265,10 @@ impl Tx<'_> {
         }
         Ok(plan)
     }
+}
+
+fn read_earlier(row: &Row<'_>) -> rusqlite::Result<EarlierRevision> {
+    Ok(EarlierRevision { number: row.get("revision")?, text: row.get("text")?, feedback: row.get("feedback")? })
 }
 
 fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {

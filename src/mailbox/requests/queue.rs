@@ -8,7 +8,9 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::member::Who;
-use crate::team::request::{Answer, Choice, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict};
+use crate::team::request::{
+    Answer, Choice, Comment, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict,
+};
 
 /// `?1` is how many characters of the text to read.
 const REQUEST: &str = "
@@ -68,8 +70,12 @@ impl Mailbox {
 }
 
 impl Person<'_> {
+    /// Unsent comments go with the answer, whatever its verdict.
     pub fn answer(&self, seen: Revision, answer: &NewAnswer) -> Result<Request> {
-        self.write(|tx| tx.answer(MemberId::PERSON, seen, answer))
+        self.write(|tx| {
+            let note = Comment::append(answer.note.as_deref(), &tx.send_comments(seen)?);
+            tx.answer(MemberId::PERSON, seen, &NewAnswer { note, ..answer.clone() })
+        })
     }
 }
 

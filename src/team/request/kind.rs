@@ -77,6 +77,8 @@ pub struct Policy {
     pub open_ended: bool,
     /// The person may answer again after someone else has.
     pub overrulable: bool,
+    /// Its author reads the answer's note, so comments on its lines can go there.
+    pub takes_comments: bool,
 }
 
 impl RequestKind {
@@ -90,14 +92,17 @@ impl RequestKind {
             alerts: true,
             open_ended: false,
             overrulable: false,
+            takes_comments: true,
         };
         // What a member left in memory outlives it.
         const OF_MEMORY: Policy = Policy { ends_with_author: false, ..USUAL };
         const SHUTDOWN: Option<TeamState> = Some(TeamState::ShutDown);
         match self {
-            Self::Emergency => Policy { priority: 0, ends_at: Some(TeamState::Emergency), ..USUAL },
+            Self::Emergency => {
+                Policy { priority: 0, takes_comments: false, ends_at: Some(TeamState::Emergency), ..USUAL }
+            }
             Self::Permission => Policy { priority: 10, ..USUAL },
-            Self::Lead => Policy { priority: 20, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
+            Self::Lead => Policy { priority: 20, takes_comments: false, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Question => Policy { priority: 30, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
             // The report has a section for plans.

@@ -1,6 +1,7 @@
 //! Whatever waits for an answer is a request, and is answered one way.
 
 mod answer;
+mod comment;
 mod kind;
 mod permission;
 
@@ -8,6 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 pub use answer::{Answer, Choice, ChoiceKey, NewAnswer, Verdict};
+pub use comment::{Comment, CommentId};
 pub use kind::{Policy, RequestKind, Subject};
 pub use permission::Permission;
 

@@ -5,3 +5,20 @@ ALTER TABLE sessions ADD COLUMN held_as INTEGER REFERENCES members;
 
 UPDATE sessions SET traits = json_set(traits, '$.hasNoHooks', json(iif(host = 'cursor', 'true', 'false')))
 WHERE traits IS NOT NULL;
+
+-- A revision is compared only with one that the person answered.
+ALTER TABLE earlier_revisions ADD COLUMN answered_by INTEGER REFERENCES members;
+
+-- The person's comments on lines of a request. Lines count from 0, and `end_line` is one past the last.
+CREATE TABLE comments (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    request    INTEGER NOT NULL REFERENCES requests,
+    revision   INTEGER NOT NULL,
+    start_line INTEGER NOT NULL,
+    end_line   INTEGER NOT NULL,
+    quote      TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    -- The revision whose answer carried it, or NULL while it is unsent.
+    sent_with  INTEGER
+) STRICT;
+CREATE INDEX comments_request ON comments (request);

@@ -1,0 +1,135 @@
+//! Answering. Any answer needs time to have seen the request, and approving needs its end to have been on screen.
+
+use super::{comments, on_screen, selection};
+use crate::console::keymap::Action;
+use crate::console::labels::Labels;
+use crate::console::state::{Motion, PromptKind, State};
+use crate::console::update::{Effects, command, prompt};
+use crate::console::workers::Command;
+use crate::team::request::{ChoiceKey, NewAnswer, Request, Revision, Subject, Verdict};
+use crate::text::counted;
+
+pub fn can_approve(request: &Request) -> bool {
+    request.is_open() || (request.is_overrulable() && request.verdict() != Some(Verdict::Approved))
+}
+
+pub(super) fn answerable(state: &State) -> Option<&Request> {
+    let request = &on_screen(state)?.request;
+    let revision = request.revision();
+    let is_ready = state.queue.has_seen(revision, state.uptime) && state.queue.answering != Some(revision);
+    (is_ready && (request.is_open() || request.is_overrulable())).then_some(request)
+}
+
+fn marked_choice(state: &State, request: &Request) -> Option<ChoiceKey> {
+    if request.is_open() { request.choices.get(state.queue.reading.option).map(|choice| choice.key) } else { None }
+}
+
+pub fn approve(state: &mut State) -> Effects {
+    if on_screen(state).is_some_and(|detail| !can_approve(&detail.request)) {
+        if state.toast.is_none() && state.snapshot.waiting().next().is_some() {
+            let key = state.preferences.keymap.key(Action::NextRequest);
+            state.toast_info(format!("This one no longer waits. {key} opens the next"));
+        }
+        return Vec::new();
+    }
+    let Some(request) = answerable(state) else { return Vec::new() };
+    let revision = request.revision();
+    let choice = marked_choice(state, request);
+    let needs_words = request.policy().open_ended && choice.is_none();
+    if !state.queue.has_seen_end(revision) {
+        turn_page(state);
+    } else if state.held_key.is_repeat() {
+        // Turning the pages with a held key must not run on into approving.
+    } else if needs_words || comments::unsent(state, revision.request) > 0 {
+        ask_for_words(state, Verdict::Approved);
+    } else if let Some((revision, answer)) = state.held_key.answer(revision, NewAnswer::approval(choice)) {
+        return send(state, revision, answer);
+    }
+    Vec::new()
+}
+
+fn turn_page(state: &mut State) {
+    state.queue.navigate(Motion::Pages(1));
+    let end = state.preferences.keymap.key(Action::Bottom);
+    state.toast_info(format!("Turned the page: read to the end before you approve. {end} goes there"));
+}
+
+/// Opens the field for the words that go with a verdict.
+pub fn ask_for_words(state: &mut State, verdict: Verdict) {
+    let Some(request) = answerable(state) else { return };
+    let choice = if verdict == Verdict::Approved { marked_choice(state, request) } else { None };
+    // With no option to pick, only words answer a question, whichever key asked for them.
+    let is_bare_yes = verdict == Verdict::Approved && choice.is_none();
+    let verdict = if is_bare_yes && request.policy().open_ended { Verdict::Replied } else { verdict };
+    if verdict == Verdict::Approved && !state.queue.has_seen_end(request.revision()) {
+        return turn_page(state);
+    }
+    let doing = match verdict {
+        Verdict::Approved if choice.is_some() => "Pick the marked option, with a note",
+        Verdict::Approved => "Approve with a note",
+        Verdict::Replied => Labels::of(request).reply_title,
+        Verdict::Rejected => "Reject, with a reason if you like",
+    };
+    let mut title = format!("{doing} · {} r{}", request.label(), request.revision);
+    if let count @ 1.. = comments::unsent(state, request.id) {
+        title += &format!(" · sends {}", counted(count, "comment"));
+    }
+    let typed = state.queue.notes.get(&request.id).cloned().unwrap_or_default();
+    prompt(state, &title, &typed, PromptKind::Answer(request.revision(), verdict, choice));
+}
+
+pub fn send(state: &mut State, revision: Revision, answer: NewAnswer) -> Effects {
+    let request = state.snapshot.requests.iter().find(|request| request.id == revision.request);
+    let subject = request.map(|request| request.subject);
+    state.queue.answering = Some(revision);
+    state.queue.follows_prompts =
+        subject == Some(Subject::Permission) && state.queue.selected == Some(revision.request);
+    state.queue.last_approval = match subject {
+        Some(Subject::Plan(plan)) if answer.verdict == Verdict::Approved => Some((plan, revision)),
+        _ => None,
+    };
+    command(Command::Answer(revision, answer))
+}
+
+/// Sends the answer that was held back, once no repeat of its key has followed.
+pub fn send_delayed(state: &mut State) -> Effects {
+    match state.held_key.take_due(state.uptime) {
+        Some((revision, answer)) => send(state, revision, answer),
+        None => Vec::new(),
+    }
+}
+
+/// The mailbox has taken the answer, and says `news`.
+pub fn counted_as(state: &mut State, revision: Revision, news: &str) {
+    state.queue.answering = None;
+    state.queue.last_commented = None;
+    state.queue.notes.remove(&revision.request);
+    if state.queue.last_approval.is_some_and(|(_, approved)| approved == revision) {
+        let key = state.preferences.keymap.key(Action::TakeBack);
+        state.toast_info(format!("{news} · {key} takes it back"));
+    } else {
+        state.toast_info(news);
+    }
+    selection::follow_prompts(state);
+}
+
+pub const fn refused(state: &mut State) {
+    state.queue.answering = None;
+    state.queue.last_approval = None;
+}
+
+pub fn take_back(state: &mut State) -> Effects {
+    let was_replaced = |approved: Revision| {
+        state.snapshot.requests.iter().any(|request| request.id == approved.request && request.revision() != approved)
+    };
+    match state.queue.last_approval {
+        Some((plan, approved)) if !was_replaced(approved) => {
+            state.queue.last_approval = None;
+            command(Command::Revoke(plan))
+        }
+        _ => {
+            state.toast_info("No plan was just approved. :revoke ID takes back an earlier approval");
+            Vec::new()
+        }
+    }
+}

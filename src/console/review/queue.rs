@@ -1,0 +1,120 @@
+//! The person's place in Needs you, and the record of what they have seen.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::time::Duration;
+
+use super::page::{Content, Cursor, Page, Position};
+use crate::console::state::Motion;
+use crate::team::id::{PlanId, RequestId};
+use crate::team::request::{Comment, Revision};
+
+/// A key pressed sooner than this after a request appeared was meant for something else.
+const TIME_TO_SEE: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Queue {
+    /// Only the person's own keys move this off a request that waits.
+    pub selected: Option<RequestId>,
+    pub reading: Reading,
+    /// The person has answered a permission prompt, so the next one opens by itself.
+    pub follows_prompts: bool,
+    /// An answer that is on its way to the mailbox.
+    pub answering: Option<Revision>,
+    /// The last answer, if it approved a plan.
+    pub last_approval: Option<(PlanId, Revision)>,
+    /// Replies that were typed but not sent.
+    pub notes: HashMap<RequestId, String>,
+    /// Comments whose field was left before they were saved.
+    pub comment_drafts: Vec<(RequestId, Comment)>,
+    /// Where a comment was last saved, which a snapshot may not have yet.
+    pub last_commented: Option<RequestId>,
+    /// The page on screen, and since when its revision has been.
+    shown: Option<(Page, Duration)>,
+    read_to_end: HashSet<Revision>,
+}
+
+/// How one revision is being read. Another revision starts afresh.
+#[derive(Default)]
+pub struct Reading {
+    pub cursor: Option<Cursor>,
+    /// The lines at which a range starts. It ends at the cursor.
+    pub range_start: Option<Range<usize>>,
+    pub option: usize,
+    /// The whole text shows instead of its changes.
+    pub whole: bool,
+    /// The text shows as it was written, with no formatting.
+    pub source: bool,
+}
+
+impl Reading {
+    /// The lines that a comment would be on, with the cursor at `content`.
+    pub fn marked_lines(&self, content: &Content) -> Option<Range<usize>> {
+        match (self.range_start.clone(), content) {
+            (Some(start), Content::Lines(lines)) => Some(start.start.min(lines.start)..start.end.max(lines.end)),
+            (None, Content::Lines(lines)) => Some(lines.clone()),
+            (start, _) => start,
+        }
+    }
+}
+
+impl Queue {
+    pub fn select(&mut self, request: Option<RequestId>) {
+        if request != self.selected {
+            self.selected = request;
+            self.reading = Reading::default();
+            self.follows_prompts = false;
+            self.shown = None;
+        }
+    }
+
+    pub fn drawn(&mut self, page: Option<Page>, uptime: Duration) {
+        let before = self.shown.take();
+        let Some(page) = page else { return };
+        if page.shows_end(page.position(self.reading.cursor.as_ref())) {
+            self.read_to_end.insert(page.revision);
+        }
+        let since = match before {
+            Some((before, since)) if before.revision == page.revision => since,
+            _ => uptime,
+        };
+        self.shown = Some((page, since));
+    }
+
+    pub fn was_read(&self, uptime: Duration) -> bool {
+        self.shown.as_ref().is_some_and(|(_, since)| uptime >= *since + TIME_TO_SEE)
+    }
+
+    pub fn has_seen(&self, revision: Revision, uptime: Duration) -> bool {
+        self.was_read(uptime) && self.page().is_some_and(|page| page.revision == revision)
+    }
+
+    pub fn has_seen_end(&self, revision: Revision) -> bool {
+        self.read_to_end.contains(&revision)
+    }
+
+    /// A revision has replaced the one on screen, so keys have no page to act on until the next frame.
+    pub fn start_again(&mut self) {
+        self.reading = Reading::default();
+        self.shown = None;
+    }
+
+    pub fn under_cursor(&self) -> Option<&Content> {
+        let page = self.page()?;
+        Some(page.content(page.position(self.reading.cursor.as_ref()).row))
+    }
+
+    pub fn navigate(&mut self, motion: Motion) {
+        self.move_cursor(|page, from| page.moved(from, motion));
+    }
+
+    pub fn move_cursor(&mut self, to: impl FnOnce(&Page, Position) -> Position) {
+        if let Some(page) = self.page() {
+            self.reading.cursor = Some(page.cursor(to(page, page.position(self.reading.cursor.as_ref()))));
+        }
+    }
+
+    fn page(&self) -> Option<&Page> {
+        self.shown.as_ref().map(|(page, _)| page)
+    }
+}
