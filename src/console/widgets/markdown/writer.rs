@@ -295,6 +295,9 @@ impl<'a, 'text> Writer<'a, 'text> {
             typed => format!("{typed} "),
         };
         self.hanging_indent(self.theme.span(Role::Dim, mark));
+        if self.source.first_unshown(self.number).is_none() {
+            self.add_line(self.number, Vec::new());
+        }
     }
 
     fn task_marker(&mut self, done: bool, range: Range<usize>) {
@@ -321,6 +324,8 @@ impl<'a, 'text> Writer<'a, 'text> {
             if !info.is_empty() {
                 let label = vec![self.theme.span(Role::Border, "╭ "), self.span(Role::Dim, info)];
                 self.add_line(self.source.line_at(range.start), label);
+            } else if self.indents.iter().any(|indent| indent.first.is_some()) {
+                self.add_line(self.source.line_at(range.start), vec![self.theme.span(Role::Border, "╭")]);
             }
             self.offset = range.start + opening.len();
         }
