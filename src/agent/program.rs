@@ -34,7 +34,9 @@ impl Operation for Mcp {
     const ACCESS: Access = Access::RESTRICTED;
 
     fn run(self, context: &Context) -> Result<Step> {
-        mcp::serve(context.caller.clone(), context.caller.mailbox_folder(&context.location)?)?;
+        // A bad team name is reported at once, and not by each call.
+        context.caller.mailbox_folder_to_join(&context.location)?;
+        mcp::serve(context.caller.clone(), context.location.clone())?;
         Ok(Step::Exit(ExitCode::SUCCESS))
     }
 }

@@ -80,7 +80,9 @@ fn open(arguments: &Arguments) -> Result<()> {
     }
     let cwd = locate::cwd();
     let folder = arguments.location.folder(&cwd)?;
-    runtime::run(Mailbox::open_or_create(&folder)?, team_name(&cwd, &folder), config, || {})
+    let mailbox = Mailbox::open_or_create(&folder)?;
+    crate::services::known::remember_team(&folder);
+    runtime::run(mailbox, team_name(&cwd, &folder), config, || {})
 }
 
 /// The repository's name if the mailbox is that repository's own, and else the folder's.

@@ -33,6 +33,10 @@ impl Location {
         Self { mailbox: mailbox.map(PathBuf::from), team: env("TELEPATHY_TEAM") }
     }
 
+    pub const fn names_a_team(&self) -> bool {
+        self.mailbox.is_some() || self.team.is_some()
+    }
+
     /// These flags come first, then the environment, then the folder.
     pub fn choose(&self, environment: &Self, folder: &Path) -> Team {
         for location in [self, environment] {
@@ -53,12 +57,16 @@ impl Location {
 }
 
 impl Team {
+    pub fn mailbox_in(repository: &Repository) -> PathBuf {
+        repository.common_dir.join("telepathy")
+    }
+
     pub fn folder(self) -> Result<PathBuf> {
         match self {
             Self::Mailbox(folder) => Ok(folder),
             Self::Named(name) => team_folder(&name),
             Self::Around(folder) => match Repository::around(&folder) {
-                Some(repository) => Ok(repository.common_dir.join("telepathy")),
+                Some(repository) => Ok(Self::mailbox_in(&repository)),
                 None => team_folder("default"),
             },
         }
@@ -70,9 +78,9 @@ pub fn env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The working folder. One that was deleted is in no repository, which is all that callers ask.
+/// The working folder. Only the shell still knows the path of one that was deleted.
 pub fn cwd() -> PathBuf {
-    std::env::current_dir().unwrap_or_else(|_| PathBuf::from("/"))
+    std::env::current_dir().unwrap_or_else(|_| Path::new("/").join(env("PWD").unwrap_or_default()))
 }
 
 pub fn user_folders() -> Result<impl BaseStrategy> {

@@ -3,6 +3,7 @@
 pub mod conditions;
 pub mod files;
 pub mod journal;
+pub mod known;
 pub mod launch;
 pub mod locate;
 pub mod panes;

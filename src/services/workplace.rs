@@ -24,6 +24,34 @@ pub fn around(cwd: &Path) -> Workplace {
     }
 }
 
+/// The repositories that hold `path`, innermost first: a submodule's files are its parent's too.
+/// A worktree that is kept inside its own repository's checkout is a tree apart.
+pub fn enclosing(path: &Path) -> Vec<Workplace> {
+    let mut places: Vec<Workplace> = Vec::new();
+    let mut folder = Some(path.to_owned());
+    while let Some(place) = folder.map(|folder| around(&folder)).filter(|place| !place.repository.is_empty()) {
+        folder = Path::new(&place.work_tree).parent().map(Path::to_owned);
+        if places.iter().all(|inner| inner.repository != place.repository) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+/// Where a member that joined in the work tree `home` works while it is in `cwd`. Stepping into a nested
+/// repository, or out of every repository, does not change that. Stepping into another work tree does.
+pub fn of_member(cwd: &Path, home: &Path, mailbox: &Path) -> Workplace {
+    if !home.exists() && cwd.starts_with(home) {
+        return Workplace { work_tree: home.to_string_lossy().into_owned(), branch: None, ..around(mailbox) };
+    }
+    let places = enclosing(cwd);
+    let own = around(home);
+    if places.is_empty() && !own.repository.is_empty() {
+        return own;
+    }
+    places.into_iter().find(|place| place.repository == own.repository).unwrap_or_else(|| around(cwd))
+}
+
 /// `path`, as given in `cwd`, from the root of the work tree. Every spelling of a file gives one result.
 pub fn inside(place: &Workplace, cwd: &Path, path: &str) -> Result<String> {
     limits::line("a path", path)?;

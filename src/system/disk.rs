@@ -1,6 +1,8 @@
 //! The file system that a path is on.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use sysinfo::{DiskRefreshKind, Disks};
 
@@ -12,6 +14,14 @@ pub fn network_file_system(path: &Path) -> Option<String> {
     let disks = Disks::new_with_refreshed_list_specifics(DiskRefreshKind::nothing()).ok()?;
     let mounts = disks.iter().filter_map(|disk| Some((disk.mount_point(), disk.file_system().to_str()?)));
     network_mount(mounts, &path.canonicalize().ok()?).map(str::to_owned)
+}
+
+/// Tells a folder from every other, and stays the same when it is moved within its file system.
+pub fn identity(folder: &Path) -> Option<String> {
+    let metadata = folder.metadata().ok()?;
+    // Inodes are reused at once. The device's number is left out, since it may change at a reboot.
+    let created = metadata.created().ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    Some(format!("{}-{}", metadata.ino(), created.as_nanos()))
 }
 
 fn network_mount<'a>(mounts: impl Iterator<Item = (&'a Path, &'a str)>, path: &Path) -> Option<&'a str> {

@@ -93,11 +93,21 @@ pub struct Session {
     pub member: Option<MemberId>,
     /// The member that it was, if it left or was removed under the gate or a stop and is not yet free.
     pub held_as: Option<Who>,
+    /// The session whose shell started it, for as long as the team's rules bind that one.
+    pub parent: Option<Parent>,
+    /// How many are running, for a host whose hooks do not mark them.
+    pub subagents: i64,
     pub process: Option<Process>,
     pub work_tree: String,
     pub introduced: bool,
     pub started_at: Time,
     pub ended: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parent {
+    pub session: SessionId,
+    pub member: MemberId,
 }
 
 impl Session {

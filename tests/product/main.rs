@@ -36,3 +36,4 @@ mod shown;
 mod shutdown;
 mod support;
 mod typing;
+mod wandering;

@@ -81,7 +81,7 @@ impl Operation for Claim {
             return Err(Code::BadInput.error(format!("{pattern} is a pattern"), "Name files or folders."));
         }
         let agent = call.agent()?;
-        let place = call.workplace();
+        let place = call.workplace()?;
         let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, &paths)?, place, issue, for_member })?;
         let claims = agent.claims_of(holder)?;
         Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
@@ -109,7 +109,7 @@ impl Operation for Release {
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
         let released =
-            call.agent()?.release(&in_work_tree(call, &call.workplace(), &self.paths)?, self.pr.as_deref())?;
+            call.agent()?.release(&in_work_tree(call, &call.workplace()?, &self.paths)?, self.pr.as_deref())?;
         let told = if self.pr.is_some() { " The team has been told of the PR." } else { "" };
         Ok(Reply::new(format!("Released {}.{told}", counted(released.len(), "claim")))
             .with("released", released)
@@ -156,7 +156,7 @@ impl Operation for Turn {
         let Self { timeout, child } = self;
         let call = context.call()?;
         let agent = call.agent()?;
-        let place = call.workplace();
+        let place = call.workplace()?;
         let Some(lock) = agent.lock_commits(&place.work_tree, timeout.or_default())? else {
             let reply = Reply::new("Another member still has the turn, so nothing was run. Try again.");
             return Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut).into());

@@ -10,6 +10,8 @@ use crate::agent::hosts;
 use crate::agent::setup::{self, Direction, Site};
 use crate::agent::waiting::Step;
 use crate::services::launch;
+use crate::services::locate::Team;
+use crate::services::workplace::resolved;
 use crate::team::error::{Error, Result};
 use crate::team::session::HostName;
 
@@ -77,11 +79,17 @@ impl Operation for Launch {
         for variable in hosts::ALL.iter().filter_map(|host| host.session_variable) {
             command.env_remove(variable);
         }
-        command.env("TELEPATHY_NAME", &name).env("TELEPATHY_ROLE", role.as_deref().unwrap_or_default());
-        if context.location.mailbox.is_some() || context.location.team.is_some() {
-            command
-                .env("TELEPATHY_MAILBOX", context.caller.cwd.join(context.caller.mailbox_folder(&context.location)?));
+        for variable in hosts::SESSION_VARIABLES {
+            command.env_remove(variable);
         }
+        let team = team_variables(context)?;
+        // Every later session of a daemon would get these variables, so one that needs them runs on its own.
+        let no_daemon = hosts::get(host).quirks.no_daemon_flag.filter(|_| !team.is_empty());
+        command.envs(team);
+        if !hosts::get(host).quirks.shares_a_daemon {
+            command.env("TELEPATHY_NAME", &name).env("TELEPATHY_ROLE", role.as_deref().unwrap_or_default());
+        }
+        command.args(no_daemon.filter(|flag| !arguments.iter().any(|given| given == flag)));
         let role = role.map(|role| format!(" and role \"{role}\"")).unwrap_or_default();
         let prompt = format!(
             "Join the telepathy team: call the telepathy_start tool with name \"{name}\"{role} (or run `telepathy join`), \
@@ -91,6 +99,20 @@ impl Operation for Launch {
         let failure = command.args(hosts::get(host).prompt_flag).arg(prompt).args(arguments).exec();
         Err(Error::io(format_args!("start {}", host.program()), &failure))
     }
+}
+
+/// What a new session in this folder would not find out by itself.
+fn team_variables(context: &Context) -> Result<Vec<(&'static str, OsString)>> {
+    let cwd = &context.caller.cwd;
+    let mailbox = cwd.join(context.caller.mailbox_folder(&context.location)?);
+    let mut variables = Vec::new();
+    if Team::Around(cwd.clone()).folder().map(|usual| resolved(&usual)).ok() != Some(resolved(&mailbox)) {
+        variables.push(("TELEPATHY_MAILBOX", mailbox.into()));
+    }
+    if context.caller.environment.unattended {
+        variables.push(("TELEPATHY_UNATTENDED", "1".into()));
+    }
+    Ok(variables)
 }
 
 #[derive(Args)]

@@ -234,7 +234,12 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     let Joined { agent, session, returning } = call
         .mailbox
         .upkeep()
-        .join(&JoinParams { place: call.workplace(), terminal: call.caller.terminal(), ..params }, spec.as_ref())?;
+        .join(&JoinParams { place: call.workplace()?, terminal: call.caller.terminal(), ..params }, spec.as_ref())?;
+    if let Some(session) = session
+        && let Some(session) = agent.session(session)?
+    {
+        call.keep_in_team(&session);
+    }
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
     let recent = agent.history(&recent, Some(me.id))?;

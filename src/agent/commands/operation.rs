@@ -1,7 +1,6 @@
 //! What an operation is, and the two ways to offer one: as a command and as a tool.
 
 use std::cell::{Cell, OnceCell};
-use std::path::Path;
 
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -11,6 +10,7 @@ use serde_json::Value;
 use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::mailbox::Mailbox;
+use crate::services::known;
 use crate::services::locate::Location;
 use crate::team::error::{Code, Error, Result};
 use crate::team::session::SessionId;
@@ -116,18 +116,19 @@ impl Context {
     }
 
     pub fn call(&self) -> Result<Call<'_>> {
-        self.call_with(Mailbox::open)
+        self.call_with(|| Mailbox::open(&self.caller.mailbox_folder(&self.location)?))
     }
 
     pub fn call_creating(&self) -> Result<Call<'_>> {
-        self.call_with(Mailbox::open_or_create)
+        self.call_with(|| Mailbox::open_or_create(&self.caller.mailbox_folder_to_join(&self.location)?))
     }
 
-    fn call_with(&self, open: fn(&Path) -> Result<Mailbox>) -> Result<Call<'_>> {
+    fn call_with(&self, open: impl FnOnce() -> Result<Mailbox>) -> Result<Call<'_>> {
         let mailbox = match self.mailbox.get() {
             Some(mailbox) => mailbox,
             None => {
-                let opened = open(&self.caller.mailbox_folder(&self.location)?)?;
+                let opened = open()?;
+                known::remember_team(opened.path());
                 self.mailbox.get_or_init(|| opened)
             }
         };

@@ -17,17 +17,24 @@ use crate::team::id::MemberId;
 use crate::team::session::Session;
 use crate::text::{headline, one_line};
 
-/// Judges a call by `session`, which may be a member or only still bound as one.
-pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
-    let Some(member) = session.bound_to() else { return Ok(()) };
+/// Judges a call by `session`, which may be a member or only still bound as one. Says whether it is denied.
+pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<bool> {
+    let Some(member) = session.bound_to() else { return Ok(false) };
     let is_member = session.member.is_some();
     let call = tool_call(host, input);
-    let mut rules =
-        if matches!(call, ToolCall::Edit(_)) { rules_for_edits(mailbox, member)? } else { Rules::default() };
+    let mut rules = match &call {
+        ToolCall::Edit(files) => {
+            // A failed write is no reason to let the edit through unjudged.
+            let _ = files.iter().try_for_each(|file| mailbox.upkeep().follow_move(&file.place));
+            rules_for_edits(mailbox, member)?
+        }
+        ToolCall::Essential | ToolCall::Other => Rules::default(),
+    };
     // The plan belongs to whoever has the name now.
     rules.has_plan_in_force &= is_member;
     rules.stop_order = mailbox.stop_order(member)?;
-    let reply = match rules.judge(&call, mailbox.now()) {
+    let ruling = rules.judge(&call, mailbox.now());
+    let reply = match ruling {
         Ruling::Allow => None,
         Ruling::Warn(claim) => (host.reply)(event_name, Response::Warn(&warning(claim))),
         Ruling::Deny(denial) => (host.reply)(event_name, Response::Deny(&refusal(denial, is_member))),
@@ -36,7 +43,7 @@ pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Inp
         print_line(&reply.to_string())?;
     }
     mailbox.forget_hook_failures(session);
-    Ok(())
+    Ok(matches!(ruling, Ruling::Deny(_)))
 }
 
 /// Notes an edit as work, and returns a warning if another work tree has claimed the file.
@@ -46,13 +53,13 @@ pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
     {
         hook.agent.note_edit(&name.to_string_lossy())?;
     }
-    let files: Vec<EditedFile> = paths.iter().map(|path| edited_file(path, &hook.input.cwd)).collect();
+    let files: Vec<EditedFile> = paths.iter().flat_map(|path| edited_files(path, &hook.input.cwd)).collect();
     Ok(rules_for_edits(&hook.agent, hook.agent.id())?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
 }
 
 fn tool_call(host: &Host, input: &Input) -> ToolCall {
     match input.edited_files(host) {
-        Some(paths) => ToolCall::Edit(paths.iter().map(|path| edited_file(path, &input.cwd)).collect()),
+        Some(paths) => ToolCall::Edit(paths.iter().flat_map(|path| edited_files(path, &input.cwd)).collect()),
         None if is_essential(host, input) => ToolCall::Essential,
         None => ToolCall::Other,
     }
@@ -70,14 +77,19 @@ fn is_essential(host: &Host, input: &Input) -> bool {
     }
 }
 
-fn edited_file(path: &Path, cwd: &Path) -> EditedFile {
+/// The file as each repository around it knows it, since a claim on a folder covers a submodule in it.
+fn edited_files(path: &Path, cwd: &Path) -> Vec<EditedFile> {
     let file = workplace::resolved(path);
-    let mut place = workplace::around(&file);
-    if place.repository.is_empty() {
-        place = workplace::around(cwd);
+    let is_plan = is_plan_file(&file, cwd);
+    let mut places = workplace::enclosing(&file);
+    if places.is_empty() {
+        places.push(workplace::around(cwd));
     }
-    let path = workplace::inside(&place, cwd, &file.to_string_lossy()).ok();
-    EditedFile { place, path, is_plan: is_plan_file(&file, cwd) }
+    let in_place = |place| {
+        let path = workplace::inside(&place, cwd, &file.to_string_lossy()).ok();
+        EditedFile { place, path, is_plan }
+    };
+    places.into_iter().map(in_place).collect()
 }
 
 fn is_plan_file(path: &Path, cwd: &Path) -> bool {

@@ -27,6 +27,7 @@ pub struct Input {
     pub notification_type: String,
     pub tool_name: String,
     pub tool_input: Value,
+    pub from_subagent: bool,
     /// All of it, for what only one host sends.
     pub raw: Value,
 }
@@ -63,13 +64,14 @@ impl Input {
             notification_type: text("notification_type"),
             tool_name: text("tool_name"),
             tool_input,
+            from_subagent: raw["agent_id"].is_string(),
             raw,
         }))
     }
 
     /// At a start: the conversation follows another in the same session.
     pub fn continues(&self) -> bool {
-        matches!(self.source.as_str(), "clear" | "resume" | "compact")
+        matches!(self.source.as_str(), "clear" | "resume" | "compact" | "fork")
     }
 
     /// At an end: another conversation will follow in the same session.
@@ -77,8 +79,8 @@ impl Input {
         matches!(self.reason.as_str(), "clear" | "resume")
     }
 
-    pub fn is_subagent(&self) -> bool {
-        self.raw["agent_id"].is_string()
+    pub const fn is_subagent(&self) -> bool {
+        self.from_subagent
     }
 
     pub fn argument(&self, name: &str) -> Option<&str> {

@@ -9,6 +9,7 @@ mod failure;
 mod guard;
 mod input;
 mod shell;
+mod subagent;
 mod waker;
 
 use std::process::ExitCode;
@@ -60,11 +61,12 @@ pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
 fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let host = hosts::get(arguments.host);
     let input = Input::read(host).inspect_err(|_| failure::tell_team_through(note_for_process(host, location)))?;
-    let Some(input) = input else { return Ok(ExitCode::SUCCESS) };
+    let Some(mut input) = input else { return Ok(ExitCode::SUCCESS) };
     let Some(event) = host.event(&arguments.event) else {
         return Err(Code::BadInput.error("no such event", "Run `telepathy setup`."));
     };
     let caller = Caller::for_hook(host.name, &input.session_id, input.cwd.clone(), event, input.continues());
+    let caller = Caller { is_subagent: input.is_subagent(), ..caller };
     let folder = caller.mailbox_folder(location)?;
     failure::tell_team_through(Some(FailureNote::for_session(&folder, &input.session_id)));
     let mailbox = match Mailbox::open(&folder) {
@@ -73,11 +75,16 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     };
     let call = Call { mailbox: &mailbox, caller: &caller };
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
+    call.keep_in_team(&session);
+    input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;
     if event == HookEvent::BeforeTool {
-        guard::before_tool(&mailbox, host, &arguments.event, &input, &session)?;
+        check_tool_call(&mailbox, host, &arguments.event, &input, &session)?;
     }
     // Whatever fails after this, the rules hold.
     failure::tell_team_through(None);
+    if input.is_subagent() && event.is_about_the_conversation() {
+        return Ok(ExitCode::SUCCESS);
+    }
     if event == HookEvent::End && !input.will_continue() {
         mailbox.upkeep().end_session(session.id)?;
     }
@@ -90,9 +97,19 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn check_tool_call(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
+    // An agent that has no name of its own works under the rules, the plan and the claims of the one that started it.
+    let parent = match session.parent {
+        Some(parent) if session.bound_to().is_none() => mailbox.session(parent.session)?,
+        _ => None,
+    };
+    let denied = guard::before_tool(mailbox, host, event_name, input, parent.as_ref().unwrap_or(session))?;
+    if denied { Ok(()) } else { subagent::before_tool(mailbox, host, event_name, input, session) }
+}
+
 /// With no usable input, only the host's process says whose hook this is.
 fn note_for_process(host: &Host, location: &Location) -> Option<FailureNote> {
-    let caller = Caller::for_hook(host.name, "", locate::cwd(), HookEvent::BeforeTool, false);
+    let caller = Caller::for_hook(host.name, "", locate::cwd(), HookEvent::BeforeTool, true);
     Some(FailureNote::for_process(&caller.mailbox_folder(location).ok()?, caller.ancestry.starter()?.process))
 }
 
@@ -128,7 +145,7 @@ impl Hook<'_> {
                 Ok(())
             }
             HookEvent::Compacting => self.agent.upkeep().set_introduced(self.session.id, false),
-            HookEvent::Stop if self.input.is_subagent() => Ok(()),
+
             HookEvent::Stop => {
                 self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 if !context::block_stop(self)? {

@@ -1,4 +1,5 @@
 //! Recognises a shell command that runs `telepathy` and nothing else. In doubt, it is not one.
+//! Also finds the calls of `telepathy` in any command.
 
 /// The subcommand, if the whole of `command` is one call of telepathy, with at most a quoted
 /// here-document after it.
@@ -14,6 +15,16 @@ pub fn lone_telepathy_command(command: &str) -> Option<String> {
         return None;
     }
     crate::agent::commands::subcommand(words)
+}
+
+/// The subcommand of each call of telepathy in `command`, however it is chained, quoted or wrapped.
+pub fn telepathy_commands(command: &str) -> impl Iterator<Item = String> {
+    let calls = command.split([';', '&', '|', '(', ')', '`', '\n']).filter_map(|simple| {
+        let mut words = simple.split_whitespace().map(|word| word.trim_matches(['\'', '"']).to_owned());
+        words.find(|word| word.rsplit('/').next() == Some("telepathy"))?;
+        crate::agent::commands::subcommand(words)
+    });
+    calls.filter(|name| crate::agent::commands::all().any(|known| known.name == name))
 }
 
 /// Plain and quoted words, up to the end or a `<<`. `None` if the shell would do more with them.

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{HookEvent, Host, Quirks, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 
@@ -35,6 +35,7 @@ pub const HOST: Host = Host {
     quirks: Quirks {
         session_meta_field: Some("threadId"),
         shares_a_daemon: true,
+        no_daemon_flag: Some("--no-daemon"),
         tool_search: Some("tool_search"),
         // Codex puts its reason among the arguments.
         reason_for_asking: |_, arguments| arguments["description"].as_str().map(str::to_owned),
@@ -45,6 +46,10 @@ pub const HOST: Host = Host {
 fn queue(thread: &str, prompt: &str) -> Command {
     let mut command = Command::new(HOST.name.program());
     command.args(["queue", "--thread", thread, "--message", prompt]);
+    // This may be what starts the daemon.
+    for variable in SESSION_VARIABLES {
+        command.env_remove(variable);
+    }
     command
 }
 

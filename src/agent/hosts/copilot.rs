@@ -37,10 +37,18 @@ pub const HOST: Host = Host {
 };
 
 /// Its fields are in camel case, and a tool's arguments may be JSON in a string.
+/// A subagent has a session id of its own, where other hosts give the parent's.
 fn normalize_input(input: &mut Value) {
     let Some(fields) = input.as_object_mut() else { return };
-    for (own, usual) in [("sessionId", "session_id"), ("toolName", "tool_name"), ("toolArgs", "tool_input")] {
-        if let Some(value) = fields.remove(own) {
+    let spellings = [
+        ("parentAgentId", "session_id"),
+        ("sessionId", "session_id"),
+        ("agentId", "agent_id"),
+        ("toolName", "tool_name"),
+        ("toolArgs", "tool_input"),
+    ];
+    for (own, usual) in spellings {
+        if let Some(value) = fields.remove(own).filter(|value| !value.is_null()) {
             fields.entry(usual).or_insert(value);
         }
     }

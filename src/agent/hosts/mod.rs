@@ -23,6 +23,10 @@ use crate::team::session::{HostName, HostTraits, WakeMethod};
 pub const ALL: [&Host; HostName::ALL.len()] =
     [&codex::HOST, &copilot::HOST, &opencode::HOST, &claude::HOST, &gemini::HOST, &droid::HOST, &cursor::HOST];
 
+/// What belongs to one session or one team, and so must not reach a daemon that others will share.
+pub const SESSION_VARIABLES: [&str; 5] =
+    ["TELEPATHY_MAILBOX", "TELEPATHY_TEAM", "TELEPATHY_NAME", "TELEPATHY_ROLE", "TELEPATHY_UNATTENDED"];
+
 /// Long enough for a request to outlast a lunch break.
 pub const DIALOG_SECONDS: u64 = 4 * 60 * 60;
 pub const WAKER_SECONDS: u64 = 24 * 60 * 60;
@@ -63,6 +67,10 @@ pub struct Quirks {
     pub server_id_goes_stale: bool,
     /// Its sessions share one process and one environment, so only their ids tell them apart.
     pub shares_a_daemon: bool,
+    /// Runs a session outside the daemon, with an environment of its own.
+    pub no_daemon_flag: Option<&'static str>,
+    /// The tool that runs a subagent, where nothing else tells its events from its parent's.
+    pub subagent_tool: Option<&'static str>,
     /// Rewrites a hook's input in the spelling that the other hosts use.
     pub normalize_input: fn(&mut Value),
     /// Whether a hook's input comes from another host that reads this one's settings.
@@ -106,6 +114,8 @@ impl Quirks {
         session_meta_field: None,
         server_id_goes_stale: false,
         shares_a_daemon: false,
+        no_daemon_flag: None,
+        subagent_tool: None,
         normalize_input: |_| {},
         is_foreign_input: |_| false,
         is_headless: || false,
@@ -131,6 +141,13 @@ pub enum HookEvent {
     Compacting,
     Stop,
     End,
+}
+
+impl HookEvent {
+    /// As opposed to one step in it. A subagent's conversation is not its parent's.
+    pub const fn is_about_the_conversation(self) -> bool {
+        matches!(self, Self::Start | Self::Prompt | Self::Compacting | Self::Stop | Self::End)
+    }
 }
 
 /// How an idle session is woken.

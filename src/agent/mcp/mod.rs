@@ -7,7 +7,6 @@ mod schema;
 mod state;
 mod transport;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,6 +23,7 @@ use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
+use crate::services::locate::Location;
 use crate::team::error::{Code, Context, Result};
 use schema::Arguments;
 use state::ServerState;
@@ -37,9 +37,9 @@ const UPKEEP: Duration = Duration::from_secs(2);
 
 struct Server(Arc<ServerState>);
 
-pub fn serve(caller: Caller, mailbox: PathBuf) -> Result<()> {
+pub fn serve(caller: Caller, location: Location) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("start the server")?;
-    let server = Arc::new(ServerState::new(caller, mailbox));
+    let server = Arc::new(ServerState::new(caller, location));
     runtime.block_on(async {
         let (transport, closed) = Stdio::new(Arc::clone(&server));
         let serving = async {

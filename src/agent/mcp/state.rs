@@ -2,7 +2,7 @@
 //! been handed to the transport but not yet written.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ const UNWRITTEN: Duration = Duration::from_secs(4);
 
 pub struct ServerState {
     caller: Caller,
-    folder: PathBuf,
+    location: Location,
     state: Mutex<State>,
     rung: watch::Sender<()>,
 }
@@ -44,8 +44,8 @@ struct State {
 }
 
 impl ServerState {
-    pub fn new(caller: Caller, folder: PathBuf) -> Self {
-        Self { caller, folder, state: Mutex::default(), rung: watch::Sender::new(()) }
+    pub fn new(caller: Caller, location: Location) -> Self {
+        Self { caller, location, state: Mutex::default(), rung: watch::Sender::new(()) }
     }
 
     /// Runs work that may block on a thread of its own.
@@ -60,7 +60,7 @@ impl ServerState {
     }
 
     pub fn call(&self, tool: &Tool, caller: Caller, arguments: Value) -> Result<Step> {
-        let mut context = Context::new(caller, Location { mailbox: Some(self.folder.clone()), team: None });
+        let mut context = Context::new(caller, self.location.clone());
         if let Some(mailbox) = self.take_idle() {
             context.mailbox = mailbox.into();
         }
@@ -135,21 +135,27 @@ impl ServerState {
     pub fn with_mailbox<T>(&self, work: impl FnOnce(&Mailbox) -> Result<T>) -> Result<T> {
         let mailbox = match self.take_idle() {
             Some(mailbox) => mailbox,
-            None => Mailbox::open(&self.folder)?,
+            None => self.open()?,
         };
         let outcome = work(&mailbox);
         self.state().idle.push(mailbox);
         outcome
     }
 
+    fn open(&self) -> Result<Mailbox> {
+        Mailbox::open(&self.caller(&JsonObject::new()).mailbox_folder(&self.location)?)
+    }
+
     fn take_idle(&self) -> Option<Mailbox> {
         let mailbox = self.state().idle.pop()?;
-        if mailbox.check_in_place().is_err() {
-            // Ids mean nothing in the mailbox that has taken this one's place.
-            *self.state() = State::default();
-            return None;
+        if mailbox.check_in_place().is_ok() {
+            return Some(mailbox);
         }
-        Some(mailbox)
+        let moved = self.open().ok().filter(|reopened| reopened.is_same_file_as(&mailbox));
+        // Ids mean nothing in another mailbox that has taken this one's place.
+        let joined = if moved.is_some() { self.state().joined } else { None };
+        *self.state() = State { joined, ..State::default() };
+        moved
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -25,6 +25,8 @@ pub struct Caller {
     pub host_id: Option<String>,
     /// Where the session was started, if its host says.
     pub project_folder: Option<PathBuf>,
+    /// A hook's event comes from a subagent of the session.
+    pub is_subagent: bool,
     pub environment: Environment,
     pub ancestry: Ancestry,
 }
@@ -75,15 +77,17 @@ impl Caller {
 
     /// One call to this MCP server. Some hosts name the session in the call's `meta`.
     pub fn for_server(&self, meta: &Map<String, Value>, joined: Option<SessionId>) -> Self {
+        // The folder may have been moved since the server started.
+        let server = Self { cwd: std::env::current_dir().unwrap_or_else(|_| self.cwd.clone()), ..self.clone() };
         for host in hosts::ALL {
             if let Some(field) = host.quirks.session_meta_field
                 && let Some(id) = meta.get(field).and_then(Value::as_str)
             {
                 let host_id = Some(id.to_owned());
-                return Self { via: Via::Server(None), host: Some(host.name), host_id, ..self.clone() };
+                return Self { via: Via::Server(None), host: Some(host.name), host_id, ..server };
             }
         }
-        Self { via: Via::Server(joined), ..self.clone() }
+        Self { via: Via::Server(joined), ..server }
     }
 
     pub fn for_hook(host: HostName, host_id: &str, cwd: PathBuf, event: HookEvent, continues: bool) -> Self {
@@ -94,7 +98,7 @@ impl Caller {
             via: Via::Hook { event, continues },
             host: Some(host),
             host_id: Some(host_id.to_owned()),
-            project_folder: project_folder.map(PathBuf::from),
+            project_folder: project_folder.filter(|_| !hosts::get(host).quirks.shares_a_daemon).map(PathBuf::from),
             environment: Environment::read(),
             ..Self::default()
         }
@@ -108,6 +112,19 @@ impl Caller {
     /// The pane that the caller runs in, except where it may be another session's.
     pub fn terminal(&self) -> Option<PaneAddress> {
         if self.shares_a_daemon() { None } else { panes::own_address() }
+    }
+
+    /// The ids of other sessions that the caller's host was started with. They show whose shell started it,
+    /// even once that shell has gone.
+    pub(super) fn inherited_ids(&self) -> Vec<String> {
+        let (Via::Hook { .. }, Some(starter)) = (self.via, self.ancestry.starter()) else { return Vec::new() };
+        // A daemon has the variables of whoever happened to start it, which is never one of its own sessions.
+        let counts = |host: &&Host| !self.shares_a_daemon() || Some(host.name) == self.host;
+        let variables: Vec<&str> =
+            hosts::ALL.into_iter().filter(counts).filter_map(|host| host.session_variable).collect();
+        let mut inherited = process::environment(starter.process);
+        inherited.retain(|(name, id)| variables.contains(&name.as_str()) && Some(id) != self.host_id.as_ref());
+        inherited.into_iter().map(|(_, id)| id).collect()
     }
 
     pub(super) fn shares_a_daemon(&self) -> bool {

@@ -4,10 +4,11 @@
 
 mod evidence;
 mod resolve;
+mod team;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use evidence::Caller;
 use evidence::Via;
@@ -15,17 +16,28 @@ use resolve::{Identity, Records, Resolution};
 
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
-use crate::services::workplace;
+use crate::services::{known, workplace};
 use crate::team::claim::Workplace;
-use crate::team::error::{Code, Result};
+use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::member::JoinParams;
 use crate::team::next_step::NextStep;
 use crate::team::session::{Session, SessionSpec};
 
 impl Caller {
+    /// Flags come first, then variables, then the team that the session is in already, then the folder.
+    /// A daemon's variables may be another session's, so there the session's team goes before them.
     pub fn mailbox_folder(&self, flags: &Location) -> Result<PathBuf> {
+        let is_named = flags.names_a_team() || (self.environment.location.names_a_team() && !self.shares_a_daemon());
+        if !is_named && let Some(folder) = team::of_session(self)? {
+            return Ok(folder);
+        }
         resolve::team(self, flags).folder()
+    }
+
+    /// For joining, with which a session whose team is gone starts again where it is.
+    pub fn mailbox_folder_to_join(&self, flags: &Location) -> Result<PathBuf> {
+        self.mailbox_folder(flags).or_else(|_| resolve::team(self, flags).folder())
     }
 }
 
@@ -56,6 +68,7 @@ impl<'a> Call<'a> {
                 let message = format!("this pane is {}, and speaks only as itself", self.mailbox.who(*pane)?);
                 Err(Code::NotAllowed.error(message, "Leave out --as."))
             }
+            Identity::Nested { parent } => Err(self.not_its_parent(parent)?),
             Identity::Unknown => {
                 Err(Code::NoIdentity.with_step("telepathy does not know who you are", NextStep::Identify))
             }
@@ -96,7 +109,29 @@ impl<'a> Call<'a> {
     /// The session that joining as `name` binds. A plain shell has none.
     pub fn session_spec(self, name: &str) -> Result<Option<SessionSpec>> {
         let member = self.mailbox.find_agent(name).ok();
-        Ok(self.resolve()?.session_to_join(self.caller, member, self.workplace().work_tree))
+        let resolution = self.resolve()?;
+        if let Some(parent) = resolution.parent
+            && member == Some(parent)
+        {
+            return Err(self.not_its_parent(parent)?);
+        }
+        Ok(resolution.session_to_join(self.caller, member, self.workplace()?.work_tree))
+    }
+
+    fn not_its_parent(self, parent: MemberId) -> Result<Error> {
+        let parent = self.mailbox.who(parent)?;
+        let message = format!("you were started by {parent}, and its name and mail are not yours");
+        let hint = format!("Give {parent} your result, or join under a name of your own.");
+        Ok(Code::NotAllowed.error(message, hint).then(NextStep::Join))
+    }
+
+    /// Keeps a session in this team wherever it goes, for as long as the team's rules bind it.
+    pub fn keep_in_team(self, session: &Session) {
+        if session.bound_to().is_some() || session.parent.is_some() {
+            known::remember_session(self.mailbox.path(), session);
+        } else {
+            known::forget_session(self.mailbox.path(), session);
+        }
     }
 
     /// A hook's session. A new one is recorded, as a guest or under the name that it was launched with.
@@ -106,11 +141,14 @@ impl<'a> Call<'a> {
         if !resolution.needs_recording(caller) {
             return Ok(resolution.session);
         }
-        let place = self.workplace();
-        let session =
-            mailbox.upkeep().record_session(&resolution.session_to_record(caller, place.work_tree.clone()))?;
+        let place = self.workplace()?;
+        let spec = resolution.session_to_record(caller, place.work_tree.clone());
+        let session = self.find_parent(mailbox.upkeep().record_session(&spec)?)?;
         // Another hook of the session may have joined meanwhile.
         let (Identity::Named(name), None) = (resolution.identity, session.member) else { return Ok(Some(session)) };
+        if session.parent.is_some_and(|parent| mailbox.find_agent(&name).ok() == Some(parent.member)) {
+            return Ok(Some(session));
+        }
         // Only a fresh start is a join. Anything else must not undo a shutdown.
         if matches!(caller.via, Via::Hook { continues: true, .. }) && mailbox.find_agent(&name).is_ok() {
             mailbox.upkeep().rebind(session.id, &name)?;
@@ -122,8 +160,30 @@ impl<'a> Call<'a> {
         mailbox.session(session.id)
     }
 
-    pub fn workplace(self) -> Workplace {
-        workplace::around(&self.caller.cwd)
+    fn find_parent(self, session: Session) -> Result<Session> {
+        let parent = resolve::parent(self.caller, &self.records()?, &self.caller.inherited_ids());
+        // A host in the background loses its ancestors, and keeps its parent through /clear.
+        let keeps_its_own = parent.is_none() && !matches!(self.caller.via, Via::Hook { continues: false, .. });
+        if parent == session.parent || keeps_its_own || parent.is_some_and(|parent| parent.session == session.id) {
+            return Ok(session);
+        }
+        self.mailbox.upkeep().set_parent(session.id, parent.map(|parent| parent.session))?;
+        Ok(Session { parent, ..session })
+    }
+
+    /// Where the caller works. Its records follow if the folder has been moved.
+    pub fn workplace(self) -> Result<Workplace> {
+        let cwd = &self.caller.cwd;
+        for place in workplace::enclosing(cwd) {
+            self.mailbox.upkeep().follow_move(&place)?;
+        }
+        let member = self.identify().and_then(|agent| agent.me());
+        let place = match member.map(|member| member.place.work_tree) {
+            Ok(home) if !home.is_empty() => workplace::of_member(cwd, Path::new(&home), self.mailbox.path()),
+            _ => workplace::around(cwd),
+        };
+        self.mailbox.upkeep().remember_place(&place)?;
+        Ok(place)
     }
 
     pub fn on_branch<T>(self, branch: Option<String>, make: impl FnOnce(Call<'_>) -> Result<T>) -> Result<T> {
@@ -150,7 +210,8 @@ impl<'a> Call<'a> {
         let panes = mailbox.panes()?;
         let panes = panes.iter().filter_map(|pane| Some((pane.attachment.occupant.process?, pane.member.id))).collect();
         // A name that is nobody's is reported by whoever needs the member.
-        let named = caller.name.as_deref().and_then(|name| mailbox.agent_named(name).ok());
-        Ok(Records { sessions, panes, named: named.map(|agent| agent.id()) })
+        let member_called = |name: &Option<String>| Some(mailbox.agent_named(name.as_deref()?).ok()?.id());
+        let named = member_called(&caller.name);
+        Ok(Records { sessions, panes, named, named_in_environment: member_called(&caller.environment.name) })
     }
 }

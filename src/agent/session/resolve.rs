@@ -5,7 +5,7 @@ use super::evidence::{Caller, Via};
 use crate::agent::hosts::{self, HookEvent};
 use crate::services::locate::{Location, Team};
 use crate::team::id::MemberId;
-use crate::team::session::{HostName, Process, Session, SessionSpec};
+use crate::team::session::{HostName, Parent, Process, Session, SessionSpec};
 
 /// What the team's mailbox has that bears on who a caller is.
 #[derive(Clone, Debug, Default)]
@@ -16,12 +16,16 @@ pub struct Records {
     pub panes: Vec<(Process, MemberId)>,
     /// The member that `--as` names.
     pub named: Option<MemberId>,
+    /// The member that `TELEPATHY_NAME` names.
+    pub named_in_environment: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resolution {
     pub session: Option<Session>,
     pub identity: Identity,
+    /// The member from whose shell the caller's host was started.
+    pub parent: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +38,10 @@ pub enum Identity {
     WrongName {
         pane: MemberId,
     },
+    /// It is an agent that this member started, and has no name of its own.
+    Nested {
+        parent: MemberId,
+    },
     Unknown,
 }
 
@@ -44,12 +52,43 @@ pub fn team(caller: &Caller, flags: &Location) -> Team {
 }
 
 pub fn resolve(caller: &Caller, records: &Records) -> Resolution {
-    let session = session(caller, records);
+    let unhooked_parent = parent_of_unhooked(caller, records);
+    let session = if unhooked_parent.is_some() { None } else { session(caller, records) };
+    let parent = unhooked_parent.or_else(|| session?.parent).map(|parent| parent.member);
     let identity = match caller.via {
-        Via::Shell | Via::Server(_) => identity(caller, records, session),
+        Via::Shell | Via::Server(_) => identity(caller, records, session, parent),
         Via::Hook { event, .. } => identity_in_hook(caller, event, session),
     };
-    Resolution { session: session.cloned(), identity }
+    Resolution { session: session.cloned(), identity, parent }
+}
+
+/// The session from whose shell a hook's host was started. `inherited_ids` are those in that host's environment.
+pub fn parent(caller: &Caller, records: &Records, inherited_ids: &[String]) -> Option<Parent> {
+    let own = caller.ancestry.starter()?.process;
+    let above = caller.ancestry.ancestors().iter().skip_while(|process| **process != own).skip(1);
+    let by_process =
+        above.flat_map(|process| records.open_sessions().filter(|session| session.own_process() == Some(*process)));
+    let is_inherited = |session: &&Session| session.host_id.as_ref().is_some_and(|id| inherited_ids.contains(id));
+    by_process.chain(records.open_sessions().filter(is_inherited)).find_map(as_parent)
+}
+
+/// A host whose hooks have not run shows only in its id, which no session has.
+fn parent_of_unhooked(caller: &Caller, records: &Records) -> Option<Parent> {
+    let has_unknown_id = caller.host_id.is_some() && !records.sessions.iter().any(|each| is_named_by(caller, each));
+    if !has_unknown_id || !matches!(caller.via, Via::Shell | Via::Server(None)) || caller.shares_a_daemon() {
+        return None;
+    }
+    // An id goes stale, so the host that started this very process is never its parent.
+    if running_in(records, caller.ancestry.starter()?.process).is_some() {
+        return None;
+    }
+    let above = nearest_host(caller, records)?;
+    if above.host == caller.host { as_parent(above) } else { None }
+}
+
+/// An agent that a nested agent starts answers to the same member.
+fn as_parent(session: &Session) -> Option<Parent> {
+    session.bound_to().map(|member| Parent { session: session.id, member }).or(session.parent)
 }
 
 fn session<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
@@ -57,36 +96,52 @@ fn session<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
     let id_goes_stale = caller.host.is_some_and(|host| hosts::get(host).quirks.server_id_goes_stale);
     match caller.via {
         Via::Server(Some(joined)) => records.sessions.iter().find(|session| session.id == joined),
+        Via::Server(None) | Via::Shell if let Some(child) = heir_to_id(caller, records, by_id) => Some(child),
         _ if caller.shares_a_daemon() => by_id,
+        // A subagent's own subagent names only the one that started it.
+        Via::Hook { .. } if caller.is_subagent => by_id.or_else(|| by_ancestry(caller, records)),
         Via::Hook { event: HookEvent::End, .. } => by_id,
+        // Going on to a guest's conversation is no way out of the team.
+        Via::Hook { continues: true, .. } if by_id.is_some_and(|session| session.bound_to().is_none()) => {
+            predecessor(caller, records, true).filter(|session| session.bound_to().is_some()).or(by_id)
+        }
         Via::Hook { continues, .. } => by_id.or_else(|| predecessor(caller, records, continues)),
         Via::Server(None) if id_goes_stale => by_ancestry(caller, records).or(by_id),
         Via::Server(None) | Via::Shell => by_id.or_else(|| by_ancestry(caller, records)),
     }
 }
 
+/// A host inside another leaves that one's id in the environment. The caller then belongs to the inner host.
+fn heir_to_id<'r>(caller: &Caller, records: &'r Records, by_id: Option<&Session>) -> Option<&'r Session> {
+    let outer = as_parent(by_id?)?;
+    let is_inside = |session: &&Session| session.parent == Some(outer) && session.host != caller.host;
+    records.open_sessions().find(is_inside)?;
+    nearest_host(caller, records).filter(is_inside)
+}
+
 fn is_named_by(caller: &Caller, session: &Session) -> bool {
     caller.host_id.is_some() && session.host_id == caller.host_id
 }
 
-/// The session of the nearest host process.
 fn by_ancestry<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
-    let has_own_process = |session: &&Session| session.host_id.is_some() && !session.traits.shares_a_daemon;
-    let candidates: Vec<&Session> = records.open_sessions().filter(has_own_process).collect();
-    if candidates.is_empty() {
-        return None;
-    }
-    let running_in = |process: Process| {
-        // A process may have several sessions, of which one has joined.
-        let own = candidates.iter().copied().filter(|session| session.process == Some(process));
-        own.min_by_key(|session| session.member.is_none())
-    };
     if caller.via == Via::Shell {
-        caller.ancestry.ancestors().iter().copied().find_map(running_in)
-    } else {
-        // A server is started by its own host and no other.
-        running_in(caller.ancestry.starter()?.process)
+        return nearest_host(caller, records);
     }
+    // A server or a hook is started by its own host and no other.
+    records.with_own_process().next()?;
+    running_in(records, caller.ancestry.starter()?.process)
+}
+
+fn nearest_host<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
+    // With no such session, the processes need not be read.
+    records.with_own_process().next()?;
+    caller.ancestry.ancestors().iter().find_map(|process| running_in(records, *process))
+}
+
+/// A process may have several sessions, of which one has joined.
+fn running_in(records: &Records, process: Process) -> Option<&Session> {
+    let own = records.with_own_process().filter(|session| session.process == Some(process));
+    own.min_by_key(|session| session.bound_to().is_none())
 }
 
 /// The session that a hook's host had before `/clear`, or joined as before any hook ran.
@@ -99,8 +154,18 @@ fn predecessor<'r>(caller: &Caller, records: &'r Records, continues: bool) -> Op
 }
 
 /// `--as` comes first, then the session, the pane and `TELEPATHY_NAME`.
-fn identity(caller: &Caller, records: &Records, session: Option<&Session>) -> Identity {
+fn identity(caller: &Caller, records: &Records, session: Option<&Session>, parent: Option<MemberId>) -> Identity {
     let joined = session.and_then(|session| session.member);
+    if let Some(parent) = parent {
+        let is_nameless = joined.is_none() && caller.name.is_none();
+        let only_inherits = caller.name_in_environment().is_none() || records.named_in_environment == Some(parent);
+        if records.named == Some(parent) && joined != Some(parent) || is_nameless && only_inherits {
+            return Identity::Nested { parent };
+        }
+        if is_nameless && let Some(name) = caller.name_in_environment() {
+            return Identity::Named(name);
+        }
+    }
     if let Some(name) = &caller.name {
         if let Some(named) = records.named
             && joined != Some(named)
@@ -123,7 +188,7 @@ fn identity_in_hook(caller: &Caller, event: HookEvent, session: Option<&Session>
         return Identity::Member(member);
     }
     let is_known = session.is_some_and(|session| is_named_by(caller, session));
-    let begins = event == HookEvent::Start || (!is_known && event != HookEvent::End);
+    let begins = !caller.is_subagent && (event == HookEvent::Start || (!is_known && event != HookEvent::End));
     match caller.name_in_environment() {
         Some(name) if begins => Identity::Named(name),
         _ => Identity::Unknown,
@@ -139,6 +204,11 @@ fn pane_member(caller: &Caller, records: &Records) -> Option<MemberId> {
 }
 
 impl Records {
+    /// Those that a hook has confirmed, and that their process tells from all others.
+    fn with_own_process(&self) -> impl Iterator<Item = &Session> {
+        self.open_sessions().filter(|session| session.host_id.is_some() && !session.traits.shares_a_daemon)
+    }
+
     fn open_sessions(&self) -> impl Iterator<Item = &Session> {
         self.sessions.iter().filter(|session| !session.ended)
     }
@@ -149,6 +219,7 @@ impl Resolution {
     pub fn needs_recording(&self, caller: &Caller) -> bool {
         match (caller.via, &self.session) {
             (Via::Shell | Via::Server(_) | Via::Hook { event: HookEvent::End, .. }, _) => false,
+            _ if caller.is_subagent => false,
             (Via::Hook { event: HookEvent::Start, .. }, _) | (_, None) => true,
             (_, Some(session)) if session.ended || !is_named_by(caller, session) => true,
             (_, Some(session)) => session.process.is_none() && caller.ancestry.starter().is_some(),
@@ -166,6 +237,10 @@ impl Resolution {
 
     /// The session that a join binds. `member` has the name already, if anyone does. A plain shell has no session.
     pub fn session_to_join(&self, caller: &Caller, member: Option<MemberId>, work_tree: String) -> Option<SessionSpec> {
+        if let Some(nested) = self.session.as_ref().filter(|session| session.parent.is_some()) {
+            // The id that it gives may be its parent's.
+            return Some(SessionSpec::known(nested.id));
+        }
         if caller.via == Via::Shell && caller.host_id.is_some() {
             // A sandbox hides the host's process; the session's next hook records it.
             return Some(describe(caller, caller.host, None, work_tree));

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use super::evidence::{Ancestry, Caller, Starter, Via};
-use super::resolve::Identity::{Member, Named, Unknown, WrongName};
+use super::resolve::Identity::{Member, Named, Nested, Unknown, WrongName};
 use super::resolve::{Records, resolve, team};
 use crate::agent::hosts::HookEvent::{BeforeTool, End, Start};
 use crate::agent::hosts::{self, HookEvent};
 use crate::services::locate::{Location, Team};
 use crate::team::id::MemberId;
 use crate::team::session::HostName::{Claude, Codex, Droid, Gemini, OpenCode};
-use crate::team::session::{HostName, Process, Session, SessionId};
+use crate::team::session::{HostName, Parent, Process, Session, SessionId};
 use crate::team::time::Time;
 
 const MIKA: MemberId = MemberId(11);
@@ -24,6 +24,7 @@ const GUEST: i32 = 400;
 const UNHOOKED: i32 = 500;
 const PANE: i32 = 600;
 const EXITED: i32 = 700;
+const NESTED: i32 = 800;
 const STRANGER: i32 = 900;
 
 const fn process(pid: i32) -> Process {
@@ -33,6 +34,8 @@ const fn process(pid: i32) -> Process {
 fn session(id: i64, host: HostName, host_id: Option<&str>, pid: i32, member: Option<MemberId>) -> Session {
     Session {
         held_as: None,
+        parent: None,
+        subagents: 0,
         id: SessionId(id),
         host: Some(host),
         traits: hosts::get(host).traits(),
@@ -47,7 +50,9 @@ fn session(id: i64, host: HostName, host_id: Option<&str>, pid: i32, member: Opt
 }
 
 fn records(caller: &Caller) -> Records {
+    let parent = Some(Parent { session: SessionId(1), member: MIKA });
     let sessions = vec![
+        Session { parent, ..session(9, Gemini, Some("nested"), NESTED, None) },
         Session { process: None, ..session(8, Claude, Some("sandboxed"), 0, None) },
         Session { ended: true, ..session(7, Claude, Some("ended"), EXITED, None) },
         session(6, Gemini, None, UNHOOKED, Some(AOI)),
@@ -57,13 +62,19 @@ fn records(caller: &Caller) -> Records {
         session(2, Codex, Some("ren"), DAEMON, Some(REN)),
         session(1, Claude, Some("mika"), CLAUDE, Some(MIKA)),
     ];
-    let named = match caller.name.as_deref() {
+    let member_called = |name| match name {
         Some("mika") => Some(MIKA),
         Some("ren") => Some(REN),
         Some("bot") => Some(BOT),
         _ => None,
     };
-    Records { sessions, panes: vec![(process(PANE), BOT)], named }
+    let named_in_environment = member_called(caller.environment.name.as_deref());
+    Records {
+        sessions,
+        panes: vec![(process(PANE), BOT)],
+        named: member_called(caller.name.as_deref()),
+        named_in_environment,
+    }
 }
 
 /// A caller below these processes, nearest first.
@@ -126,6 +137,13 @@ fn evidence_decides_the_session_and_the_member() {
         ("an ended session's process", shell(&[EXITED]), None, Unknown),
         ("a session that no hook has confirmed", shell(&[UNHOOKED]), None, Unknown),
 
+        ("a nested agent", shell(&[NESTED, CLAUDE]).env("mika"), Some(9), Nested { parent: MIKA }),
+        ("an inherited id", shell(&[NESTED, CLAUDE]).id(Claude, "mika"), Some(9), Nested { parent: MIKA }),
+        ("a nested agent names its parent", shell(&[NESTED]).flag("mika"), Some(9), Nested { parent: MIKA }),
+        ("a nested agent's own name", shell(&[NESTED]).env("kai"), Some(9), named("kai")),
+        ("a nested agent with no hooks", shell(&[STRANGER, CLAUDE]).id(Claude, "new"), None, Nested { parent: MIKA }),
+        ("its server", server(&[STRANGER, CLAUDE]).id(Claude, "new").env("mika"), None, Nested { parent: MIKA }),
+
         ("a daemon's session by id", shell(&[DAEMON]).id(Codex, "ren"), Some(2), Member(REN)),
         ("a daemon's process", shell(&[DAEMON]), None, Unknown),
         ("what a daemon inherited", shell(&[DAEMON, CLAUDE]).id(Codex, "new").env("ren"), None, Unknown),
@@ -146,6 +164,7 @@ fn evidence_decides_the_session_and_the_member() {
 
         ("a member's hook", hook(BeforeTool, &[]).id(Claude, "mika").env("ren"), Some(1), Member(MIKA)),
         ("a hook after /clear", cleared(&[CLAUDE]).id(Claude, "new"), Some(1), Member(MIKA)),
+        ("resuming a guest's conversation", cleared(&[CLAUDE]).id(Claude, "ended"), Some(1), Member(MIKA)),
         ("another host's /clear", cleared(&[CLAUDE]).id(Gemini, "new"), None, Unknown),
         ("a second session of a process", hook(Start, &[OPENCODE]).id(OpenCode, "new"), None, Unknown),
         ("the first hook after a join", hook(BeforeTool, &[UNHOOKED]).id(Gemini, "new"), Some(6), Member(AOI)),

@@ -14,11 +14,12 @@ use crate::team::id::MemberId;
 use crate::team::member::{JoinParams, Member, Who};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::session::{Activity, Session, SessionId, SessionSpec, SessionState};
+use crate::team::session::{Activity, Parent, Session, SessionId, SessionSpec, SessionState};
 
 const SESSION: &str = "
     SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended,
-        held_as, (SELECT name FROM members WHERE members.id = held_as) AS held_name
+        held_as, (SELECT name FROM members WHERE members.id = held_as) AS held_name, subagents,
+        parent, (SELECT coalesce(p.member, p.held_as) FROM sessions p WHERE p.id = sessions.parent) AS parent_member
     FROM sessions";
 /// A guest whose process says nothing about it is shown for this long.
 const GUEST_STAY: Duration = Duration::from_hours(1);
@@ -86,6 +87,15 @@ impl Upkeep<'_> {
         self.write(|tx| tx.run("UPDATE sessions SET introduced = ? WHERE id = ?", (introduced, session)).map(drop))
     }
 
+    pub fn set_parent(&self, session: SessionId, parent: Option<SessionId>) -> Result<()> {
+        self.write(|tx| tx.run("UPDATE sessions SET parent = ? WHERE id = ?", (parent, session)).map(drop))
+    }
+
+    pub fn count_subagents(&self, session: SessionId, change: i64) -> Result<()> {
+        let update = "UPDATE sessions SET subagents = max(0, subagents + ?) WHERE id = ?";
+        self.write(|tx| tx.run(update, (change, session)).map(drop))
+    }
+
     /// It keeps its member, in case it is resumed.
     pub fn end_session(&self, session: SessionId) -> Result<()> {
         self.write(|tx| tx.end_session(session))
@@ -125,10 +135,14 @@ impl Tx<'_> {
     pub fn record_session(&self, spec: &SessionSpec) -> Result<SessionId> {
         let SessionSpec { known, host, traits, host_id, process, work_tree } = spec;
         // Two hooks of a new session may race to record it.
-        let by_host_id = match host_id {
+        let mut by_host_id = match host_id {
             Some(host_id) => self.session_called(host_id)?,
             None => None,
         };
+        // The known session has gone on to a conversation that another once had.
+        if let Some(earlier) = by_host_id.take_if(|earlier| known.is_some_and(|known| known != earlier.id)) {
+            self.run("UPDATE sessions SET host_id = NULL, ended = 1 WHERE id = ?", [earlier.id])?;
+        }
         let Some(id) = by_host_id.map(|session| session.id).or(*known) else {
             let id = self.insert(
                 "INSERT INTO sessions (host, traits, host_id, process, work_tree, started_at) VALUES (?, ?, ?, ?, ?, ?)",
@@ -185,6 +199,10 @@ fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
         Some(id) => Some(Who { id, name: row.get("held_name")? }),
         None => None,
     };
+    let parent = match row.get("parent_member")? {
+        Some(member) => Some(Parent { session: row.get("parent")?, member }),
+        None => None,
+    };
     Ok(Session {
         id: row.get("id")?,
         host: row.get("host")?,
@@ -192,6 +210,8 @@ fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
         host_id: row.get("host_id")?,
         member: row.get("member")?,
         held_as,
+        parent,
+        subagents: row.get("subagents")?,
         process: maybe_json(row, "process")?,
         work_tree: row.get("work_tree")?,
         introduced: row.get("introduced")?,

@@ -97,6 +97,10 @@ impl Mailbox {
         Ok(replaced)
     }
 
+    pub const fn is_same_file_as(&self, other: &Self) -> bool {
+        self.inode == other.inode
+    }
+
     /// SQLite would go on using a deleted file, and everything written to it would be lost.
     pub fn check_in_place(&self) -> Result<()> {
         if fs::metadata(self.folder.database()).is_ok_and(|metadata| metadata.ino() == self.inode) {

@@ -5,6 +5,7 @@
 mod platform;
 mod table;
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -46,6 +47,15 @@ pub fn is_running(process: Process) -> Option<bool> {
         return None;
     }
     Some(table::find(process.pid).is_some_and(|found| found.process == process))
+}
+
+pub fn working_folder(process: Process) -> Option<PathBuf> {
+    if is_running(process)? { table::working_folder(process.pid) } else { None }
+}
+
+/// The variables that a process was started with, or none if they cannot be read.
+pub fn environment(process: Process) -> Vec<(String, String)> {
+    table::environment(process.pid).unwrap_or_default()
 }
 
 /// The program that reads a terminal.

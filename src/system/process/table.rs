@@ -1,5 +1,6 @@
 //! The system's process table, read through sysinfo.
 
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
@@ -38,6 +39,18 @@ pub fn command_line(pid: i32) -> Option<(String, Vec<String>)> {
     read(pid, details, |entry, _| {
         let arguments = entry.cmd().iter().skip(1).map(|word| word.to_string_lossy().into_owned());
         Some((entry.exe()?.to_string_lossy().into_owned(), arguments.collect()))
+    })
+}
+
+pub fn working_folder(pid: i32) -> Option<PathBuf> {
+    read(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |entry, _| entry.cwd().map(Path::to_owned))
+}
+
+/// The variables that it was started with.
+pub fn environment(pid: i32) -> Option<Vec<(String, String)>> {
+    read(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), |entry, _| {
+        let pairs = entry.environ().iter().filter_map(|pair| pair.to_str()?.split_once('='));
+        Some(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
     })
 }
 

@@ -97,7 +97,11 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn connect(team: &Team, env: &[(&str, &str)]) -> Self {
-        let server = Running::start(team.command("mcp").envs(env.iter().copied()).stdin(Stdio::piped()));
+        Self::start(team.command("mcp").envs(env.iter().copied()))
+    }
+
+    pub fn start(server: &mut Command) -> Self {
+        let server = Running::start(server.stdin(Stdio::piped()));
         let mut client = Self { server, last_id: 0, meta: json!({}) };
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         client.request("initialize", hello);

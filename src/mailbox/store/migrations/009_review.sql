@@ -22,3 +22,14 @@ CREATE TABLE comments (
     sent_with  INTEGER
 ) STRICT;
 CREATE INDEX comments_request ON comments (request);
+
+-- The session whose shell started this one.
+ALTER TABLE sessions ADD COLUMN parent INTEGER REFERENCES sessions ON DELETE SET NULL;
+-- How many subagents are running, for a host whose hooks do not mark them.
+ALTER TABLE sessions ADD COLUMN subagents INTEGER NOT NULL DEFAULT 0;
+
+-- Where each work tree and repository was last seen. The identity is the file system's, and survives a move.
+CREATE TABLE folders (
+    identity TEXT PRIMARY KEY,
+    path     TEXT NOT NULL
+) STRICT;
