@@ -6,7 +6,7 @@ from expect import check
 from hosts import Host
 from streams import Call
 from terminal import Console, Terminal
-from world import World
+from world import PEER, World
 
 READY = "❯"
 
@@ -89,6 +89,36 @@ def clear(host: Host) -> None:
     world.model.turn().hears("knock-knock")
 
 
+def branch(host: Host) -> None:
+    """After /branch, the session is still the member, and the gate still binds it."""
+    world = host.world
+    Console(world).gate_on()
+    claude = Terminal(world, "claude", "claude")
+    claude.sees(READY)
+    claude.enter("Get to work.")
+    world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    world.until_member("mika", state="idle")
+    claude.enter("/branch")
+    claude.sees("Branched")
+    claude.enter("Carry on.")
+    turn = world.model.turn().call(host.write("cart.txt")).hears("approved plan before any edit")
+    turn.call(host.shell(f"telepathy send --to {PEER} still-here")).end()
+    check(world.author_of("still-here") == "mika", "the message to be from mika")
+    check(not world.telepathy("list")["guests"], "no second session")
+
+
+def moved(host: Host) -> None:
+    """An emergency stop still binds a session whose repository has been moved."""
+    world = host.world
+    console = Console(world)
+    turn = host.join("mika")
+    console.emergency("the disk is full")
+    world.repo = world.repo.rename(world.root / "moved shop")
+    turn = turn.call(host.write("after.txt")).hears("Denied by telepathy", "the disk is full")
+    turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": "have-stopped"}))
+    check(world.author_of("have-stopped") == "mika", "the server to follow the mailbox")
+
+
 def launch(host: Host) -> None:
     """`telepathy launch` starts a session that is a member with its role, and can take an assignment."""
     world = host.world
@@ -117,4 +147,4 @@ def readme(host: Host) -> None:
     world.model.turn().hears("approved").end()
 
 
-SCENARIOS = (wake, plan, permission, clear, launch, readme)
+SCENARIOS = (wake, plan, permission, clear, branch, moved, launch, readme)

@@ -38,6 +38,28 @@ def two_sessions(host: Host) -> None:
             check(world.author_of(f"{route}-of-{name}") == name, f"the {route} of {name} to send as {name}")
 
 
+def two_repositories(host: Host) -> None:
+    """After the console's launch has started the daemon, a Codex in another repository has a team of its own."""
+    world = host.world
+    first = world.repo
+    mailbox = f"--mailbox={first}/.git/telepathy"
+    codex = Terminal(world, "mika", "telepathy", mailbox, "launch", "codex", "mika")
+    codex.reads(HOOK_REVIEW)
+    codex.press("Down", "Enter")
+    world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+
+    world.repo = world.root / "blog"
+    world.repo.mkdir()
+    world.run("git", "init", "--quiet")
+    with (world.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[projects."{world.repo}"]\ntrust_level = "trusted"\n')
+    join(host, "sora", first=False).end()
+    check(list(world.members()) == ["sora"], "sora to start a team in the second repository")
+    world.repo = first
+    check(set(world.members()) == {PEER, "mika"}, "the first team to be as it was")
+    check(not world.telepathy("list")["guests"], "the second session's hooks to stay out of the first team")
+
+
 def wake(host: Host) -> None:
     """Direct mail wakes an idle session, each time."""
     world = host.world
@@ -58,4 +80,4 @@ def permission(host: Host) -> None:
     check(world.has("allowed.txt"), "the command to run")
 
 
-SCENARIOS = (two_sessions, wake, permission)
+SCENARIOS = (two_sessions, two_repositories, wake, permission)

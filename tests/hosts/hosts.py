@@ -55,6 +55,12 @@ class Host(ABC):
     def mcp(self, tool: str, arguments: Json) -> Call:
         return Call(self.mcp_prefix + tool, arguments)
 
+    def subagent(self, task: str) -> Call:
+        raise NotImplementedError(f"no scenario runs a subagent of {self.name}")
+
+    def end_subagent(self, turn: Turn) -> None:
+        turn.end()
+
 
 class Claude(Host):
     name = "claude"
@@ -77,6 +83,10 @@ class Claude(Host):
             "projects": {str(self.world.repo): {"hasTrustDialogAccepted": True}},
         }
         self.world.write(".claude.json", state)
+
+    def subagent(self, task: str) -> Call:
+        arguments = {"description": "Help", "prompt": task, "subagent_type": "general-purpose"}
+        return Call("Agent", arguments | {"run_in_background": False})
 
 
 class Codex(Host):
@@ -134,6 +144,12 @@ class Gemini(Host):
         self.world.write(".gemini/settings.json", settings)
         self.world.write(".gemini/trustedFolders.json", {str(self.world.repo): "TRUST_FOLDER"})
 
+    def subagent(self, task: str) -> Call:
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
+
+    def end_subagent(self, turn: Turn) -> None:
+        turn.start(Call("complete_task", {"result": {"response": "That is all."}}))
+
 
 class Copilot(Host):
     name = "copilot"
@@ -152,6 +168,9 @@ class Copilot(Host):
 
     def write(self, file: str) -> Call:
         return Call("create", {"path": str(self.world.repo / file), "file_text": "written\n"})
+
+    def subagent(self, task: str) -> Call:
+        return Call("task", {"name": "help", "description": "Help", "prompt": task, "agent_type": "general-purpose"})
 
 
 class Droid(Host):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import claude_only
 import codex_only
+import delegates
 import every_host
 import other_hosts
 import panes
@@ -22,9 +23,10 @@ from world import World
 Scenario = Callable[[Host], None]
 
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
-    "claude": (*claude_only.SCENARIOS, remote.ssh, panes.pane),
+    "claude": (*claude_only.SCENARIOS, remote.ssh, panes.pane, delegates.subagent, delegates.nested),
+    "gemini": (delegates.subagent,),
     "codex": codex_only.SCENARIOS,
-    "copilot": (other_hosts.beside_claude, panes.pane),
+    "copilot": (other_hosts.beside_claude, panes.pane, delegates.subagent),
     "opencode": (other_hosts.wake,),
 }
 

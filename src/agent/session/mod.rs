@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
                 let message = format!("this pane is {}, and speaks only as itself", self.mailbox.who(*pane)?);
                 Err(Code::NotAllowed.error(message, "Leave out --as."))
             }
-            Identity::Nested { parent } => Err(self.not_its_parent(parent)?),
+            Identity::Nested { parent } => Err(self.not_its_parent(*parent)?),
             Identity::Unknown => {
                 Err(Code::NoIdentity.with_step("telepathy does not know who you are", NextStep::Identify))
             }
