@@ -2,6 +2,8 @@
 
 #![expect(clippy::disallowed_methods, reason = "these tests play the person")]
 
+mod approvals;
+
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -135,10 +137,12 @@ impl Harness {
         self.settle();
         let rows = self.buffer.content.chunks(self.buffer.area.width.into()).map(|cells| {
             let mut row = String::new();
+            let mut filled = 0;
             for (column, cell) in cells.iter().enumerate() {
                 // The cell after a wide character is not drawn.
-                if width(&row) <= column {
+                if filled <= column {
                     row.push_str(cell.symbol());
+                    filled += width(cell.symbol());
                 }
             }
             row.trim_end().to_owned()
