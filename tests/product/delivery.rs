@@ -103,10 +103,9 @@ fn text_that_grows_when_it_is_printed_stays_within_the_cap() {
 fn a_revocation_made_while_the_verdict_is_being_written_stays_unread() {
     let team = Team::of(&["mika"]);
     // Longer than a pipe holds, so the wait stalls until its output is read.
-    team.pipe("plan submit --as mika -", format!("Rotate\n{}", "word ".repeat(40_000))).exits(0);
+    team.pipe("plan submit --as mika -", format!("Rotate\n{}\n\nThe end", "word ".repeat(40_000))).exits(0);
     let console = team.console();
-    console.answer("Rotate", "G");
-    eventually(|| console.keys("a").screen().contains("Approved"), || console.screen());
+    console.answer("Rotate", "G").sees("The end").keys("a").sees("Approved");
 
     let mut wait = team.command("--json plan wait pln-001 --as mika").spawn().unwrap();
     let mut output = wait.stdout.take().unwrap();
