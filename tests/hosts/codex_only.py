@@ -60,6 +60,20 @@ def two_repositories(host: Host) -> None:
     check(not world.telepathy("list")["guests"], "the second session's hooks to stay out of the first team")
 
 
+def named_team(host: Host) -> None:
+    """A Codex that is launched into a named team runs outside the daemon, and can still be woken."""
+    world = host.world
+    codex = Terminal(world, "mika", "telepathy", "--team", "wide", "launch", "codex", "mika")
+    codex.reads(HOOK_REVIEW)
+    codex.press("Down", "Enter")
+    world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    join(host, "sora", first=False).end()
+    check(set(world.members()) == {PEER, "sora"}, "only the second session to join the repository's team")
+    world.env["TELEPATHY_TEAM"] = "wide"
+    world.telepathy("join", PEER)
+    world.wakes_twice("mika")
+
+
 def wake(host: Host) -> None:
     """Direct mail wakes an idle session, each time."""
     world = host.world
@@ -80,4 +94,4 @@ def permission(host: Host) -> None:
     check(world.has("allowed.txt"), "the command to run")
 
 
-SCENARIOS = (two_sessions, two_repositories, wake, permission)
+SCENARIOS = (two_sessions, two_repositories, named_team, wake, permission)

@@ -203,25 +203,42 @@ fn in_nested_host(team: &Team, commands: &[String]) -> String {
 
 #[test]
 fn a_nested_agent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
-    let cases = [("claude", "Write", "CLAUDE_CODE_SESSION_ID=inner"), ("gemini", "write_file", "GEMINI_CLI=1")];
-    for (host, write, variable) in cases {
+    let cases = [
+        ("claude", "inner", "Write", "CLAUDE_CODE_SESSION_ID=inner"),
+        ("gemini", "inner", "write_file", "GEMINI_CLI=1"),
+        // It carries on its parent's conversation.
+        ("claude", "claude-mika", "Write", ""),
+    ];
+    for (host, id, write, variable) in cases {
         let team = Team::of(&["ren"]);
         Session::joined(&team, "claude", "mika");
         team.order("gate on", "Gate on");
         team.ok("send --as ren --to mika for-the-parent");
-        let [start, _, before, after, ..] = events(host);
-        let input = json!({"session_id": "inner", "tool_name": write, "tool_input": {"file_path": "a.rs"}});
+        let [start, _, before, after, _, end] = events(host);
+        let source = if id == "inner" { "startup" } else { "resume" };
+        let input =
+            json!({"session_id": id, "source": source, "tool_name": write, "tool_input": {"file_path": "a.rs"}});
         let hook = |event| format!("echo '{input}' | \"$T\" hook {host} {event}");
         let shell = |line| format!("{variable} \"$T\" {line}");
         let attempts = ["read", "send as-mika", "read --as mika", "join mika --takeover"].map(shell);
         let own_name = ["join helper", "send --to ren as-helper"].map(shell);
-        let output = in_nested_host(&team, &[&[start, before, after].map(hook)[..], &attempts, &own_name].concat());
+        let steps = [&[start, before, after].map(hook)[..], &attempts, &own_name, &[hook(end)]].concat();
+        let output = in_nested_host(&team, &steps);
         output.has("approved plan").lacks("for-the-parent").lacks("You are mika");
         assert_eq!(output.matches("you were started by mika").count(), attempts.len(), "{output}");
         assert_eq!(column(&team.json("read --as ren")["messages"], "from"), ["helper"]);
         assert_eq!(team.json("whoami")["name"], "mika");
         assert_eq!(team.read("mika"), ["for-the-parent"]);
     }
+}
+
+#[test]
+fn a_nested_agent_cannot_borrow_the_leads_powers() {
+    let team = Team::of(&["ren --role leader"]);
+    Session::joined(&team, "claude", "mika");
+    let start = r#"echo '{"session_id": "inner"}' | "$T" hook claude SessionStart"#;
+    let command = r#"CLAUDE_CODE_SESSION_ID=inner "$T" group set all mika --as ren; echo exit $?"#;
+    in_nested_host(&team, &[start.into(), command.into()]).has("exit 55");
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub struct Resolution {
     pub identity: Identity,
     /// The member from whose shell the caller's host was started.
     pub parent: Option<MemberId>,
+    /// The id that the caller gives is its parent's.
+    borrows_id: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,15 +61,16 @@ pub fn resolve(caller: &Caller, records: &Records) -> Resolution {
         Via::Shell | Via::Server(_) => identity(caller, records, session, parent),
         Via::Hook { event, .. } => identity_in_hook(caller, event, session),
     };
-    Resolution { session: session.cloned(), identity, parent }
+    let by_id = records.sessions.iter().find(|session| is_named_by(caller, session));
+    let borrows_id = resumes_its_parent(caller, by_id) || heir_to_id(caller, records, by_id).is_some();
+    Resolution { session: session.cloned(), identity, parent, borrows_id }
 }
 
 /// The session from whose shell a hook's host was started. `inherited_ids` are those in that host's environment.
 pub fn parent(caller: &Caller, records: &Records, inherited_ids: &[String]) -> Option<Parent> {
-    let own = caller.ancestry.starter()?.process;
-    let above = caller.ancestry.ancestors().iter().skip_while(|process| **process != own).skip(1);
-    let by_process =
-        above.flat_map(|process| records.open_sessions().filter(|session| session.own_process() == Some(*process)));
+    let by_process = above_own_host(caller)
+        .iter()
+        .flat_map(|process| records.open_sessions().filter(|session| session.own_process() == Some(*process)));
     let is_inherited = |session: &&Session| session.host_id.as_ref().is_some_and(|id| inherited_ids.contains(id));
     by_process.chain(records.open_sessions().filter(is_inherited)).find_map(as_parent)
 }
@@ -96,7 +99,8 @@ fn session<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
     let id_goes_stale = caller.host.is_some_and(|host| hosts::get(host).quirks.server_id_goes_stale);
     match caller.via {
         Via::Server(Some(joined)) => records.sessions.iter().find(|session| session.id == joined),
-        Via::Server(None) | Via::Shell if let Some(child) = heir_to_id(caller, records, by_id) => Some(child),
+        _ if let Some(child) = heir_to_id(caller, records, by_id) => Some(child),
+        _ if resumes_its_parent(caller, by_id) => None,
         _ if caller.shares_a_daemon() => by_id,
         // A subagent's own subagent names only the one that started it.
         Via::Hook { .. } if caller.is_subagent => by_id.or_else(|| by_ancestry(caller, records)),
@@ -111,12 +115,32 @@ fn session<'r>(caller: &Caller, records: &'r Records) -> Option<&'r Session> {
     }
 }
 
-/// A host inside another leaves that one's id in the environment. The caller then belongs to the inner host.
+/// A host inside another may give that one's id, from its environment or by resuming its conversation.
+/// The caller then belongs to the inner host.
 fn heir_to_id<'r>(caller: &Caller, records: &'r Records, by_id: Option<&Session>) -> Option<&'r Session> {
     let outer = as_parent(by_id?)?;
-    let is_inside = |session: &&Session| session.parent == Some(outer) && session.host != caller.host;
+    let is_inside = |session: &&Session| session.parent == Some(outer) && !is_named_by(caller, session);
     records.open_sessions().find(is_inside)?;
     nearest_host(caller, records).filter(is_inside)
+}
+
+/// As `claude --continue` does in a member's shell.
+fn resumes_its_parent(caller: &Caller, by_id: Option<&Session>) -> bool {
+    matches!(caller.via, Via::Hook { event: HookEvent::Start, continues: true })
+        && by_id
+            .filter(|session| !session.ended)
+            .and_then(Session::own_process)
+            .is_some_and(|process| above_own_host(caller).contains(&process))
+}
+
+/// The processes above the one that started the caller.
+fn above_own_host(caller: &Caller) -> &[Process] {
+    let ancestors = caller.ancestry.ancestors();
+    let own = caller.ancestry.starter().map(|starter| starter.process);
+    match ancestors.iter().position(|process| Some(*process) == own) {
+        Some(own) => &ancestors[own + 1..],
+        None => &[],
+    }
 }
 
 fn is_named_by(caller: &Caller, session: &Session) -> bool {
@@ -156,14 +180,16 @@ fn predecessor<'r>(caller: &Caller, records: &'r Records, continues: bool) -> Op
 /// `--as` comes first, then the session, the pane and `TELEPATHY_NAME`.
 fn identity(caller: &Caller, records: &Records, session: Option<&Session>, parent: Option<MemberId>) -> Identity {
     let joined = session.and_then(|session| session.member);
-    if let Some(parent) = parent {
-        let is_nameless = joined.is_none() && caller.name.is_none();
-        let only_inherits = caller.name_in_environment().is_none() || records.named_in_environment == Some(parent);
-        if records.named == Some(parent) && joined != Some(parent) || is_nameless && only_inherits {
+    if let Some(parent) = parent
+        && joined != Some(parent)
+    {
+        // It has its parent's variables and pane, and neither makes it the parent.
+        let own_name = caller.name_in_environment().filter(|_| records.named_in_environment != Some(parent));
+        if records.named == Some(parent) {
             return Identity::Nested { parent };
         }
-        if is_nameless && let Some(name) = caller.name_in_environment() {
-            return Identity::Named(name);
+        if joined.is_none() && caller.name.is_none() {
+            return own_name.map_or(Identity::Nested { parent }, Identity::Named);
         }
     }
     if let Some(name) = &caller.name {
@@ -220,6 +246,7 @@ impl Resolution {
         match (caller.via, &self.session) {
             (Via::Shell | Via::Server(_) | Via::Hook { event: HookEvent::End, .. }, _) => false,
             _ if caller.is_subagent => false,
+            (_, Some(_)) if self.borrows_id => false,
             (Via::Hook { event: HookEvent::Start, .. }, _) | (_, None) => true,
             (_, Some(session)) if session.ended || !is_named_by(caller, session) => true,
             (_, Some(session)) => session.process.is_none() && caller.ancestry.starter().is_some(),
@@ -228,7 +255,7 @@ impl Resolution {
 
     /// Whether the caller is the session of a member other than `named`. A shell that shows no host may be the person's.
     pub fn is_bound_to_another(&self, caller: &Caller, named: MemberId) -> bool {
-        let own = self.session.as_ref().and_then(Session::bound_to);
+        let own = self.session.as_ref().and_then(Session::bound_to).or(self.parent);
         own.is_some_and(|own| own != named)
             && (caller.via != Via::Shell
                 || caller.host.is_some()
@@ -237,9 +264,8 @@ impl Resolution {
 
     /// The session that a join binds. `member` has the name already, if anyone does. A plain shell has no session.
     pub fn session_to_join(&self, caller: &Caller, member: Option<MemberId>, work_tree: String) -> Option<SessionSpec> {
-        if let Some(nested) = self.session.as_ref().filter(|session| session.parent.is_some()) {
-            // The id that it gives may be its parent's.
-            return Some(SessionSpec::known(nested.id));
+        if self.borrows_id {
+            return self.session.as_ref().map(|session| SessionSpec::known(session.id));
         }
         if caller.via == Via::Shell && caller.host_id.is_some() {
             // A sandbox hides the host's process; the session's next hook records it.
@@ -264,7 +290,12 @@ impl Resolution {
     pub fn session_to_record(&self, caller: &Caller, work_tree: String) -> SessionSpec {
         let known = self.session.as_ref().map(|session| session.id);
         let process = caller.ancestry.starter().map(|starter| starter.process);
-        SessionSpec { known, ..describe(caller, caller.host, process, work_tree) }
+        let mut spec = SessionSpec { known, ..describe(caller, caller.host, process, work_tree) };
+        if self.borrows_id {
+            // No two sessions are recorded under one id.
+            spec.host_id = spec.host_id.zip(process).map(|(id, process)| format!("{id}#{}", process.pid));
+        }
+        spec
     }
 }
 
