@@ -1,0 +1,1 @@
+-- What the console knows of each agent's state, and the stop of one member.
