@@ -139,9 +139,10 @@ fn open_huge_plan(stage: &Stage, console: &mut Console, unit: &str) -> Duration 
     console.shows("1 need");
     let pressed = console.press("a");
     let shown = console.shows("has waited");
+    console.press("G");
     console.rest(400);
     console.press("a");
-    console.shows("by you");
+    console.shows("Approved");
     shown - pressed
 }
 

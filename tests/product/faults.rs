@@ -140,7 +140,7 @@ fn huge_and_deeply_nested_messages_do_not_stall_the_console() {
         let text = unit.repeat(MIB / unit.len() - 10) + "end";
         team.pipe("send --as mika -", &text).exits(0);
         team.pipe(&format!("plan submit --as mika --title huge{number} -"), &text).exits(0);
-        console.answer(&format!("huge{number}"), "a");
+        console.answer(&format!("huge{number}"), "").reads_to_the_end().keys("a");
         team.until(&format!("plan show {}", number + 1), "/plan/state", "approved");
     }
 }

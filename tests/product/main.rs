@@ -29,6 +29,7 @@ mod panes;
 mod plans;
 mod preferences;
 mod reading;
+mod reviewing;
 mod roles;
 mod setup;
 mod shipping;

@@ -59,7 +59,7 @@ fn the_demo_reacts_to_approvals_messages_and_shutdown() {
     std::fs::create_dir(&scratch).unwrap();
     let console = Console::open(&team, &[TUI, "--demo"], (150, 50), &[("TMPDIR", scratch.to_str().unwrap())]);
     console.sees("4 online").sees("pln-001 r1").answer("Estimate", "r").keys("Add a rollback\r");
-    console.reads("From your feedback").keys("a").sees("Approved pln-001");
+    console.reads("From your feedback").reads_to_the_end().keys("a").sees("Approved pln-001");
     console.keys("1").sees("pln-001 is approved. Starting");
     console.keys("i@Sora thanks\r").sees("Understood").escape();
     console.keys("Ss").sees("4 of 4 confirmed");

@@ -56,3 +56,34 @@ impl HeldKey {
         if self.due_at()? <= uptime { self.delayed.take() } else { None }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, HeldKey, NewAnswer, Revision};
+    use crate::team::id::RequestId;
+
+    /// How many answers go out when a key is pressed after each gap, with a request always ready.
+    fn answers(gaps: impl IntoIterator<Item = u64>) -> usize {
+        let mut held = HeldKey::default();
+        let mut uptime = Duration::ZERO;
+        let mut sent = Vec::new();
+        for gap in gaps {
+            uptime += Duration::from_millis(gap);
+            sent.extend(held.take_due(uptime));
+            sent.extend(held.press("a".parse().unwrap(), uptime));
+            if !held.is_repeat() {
+                sent.extend(held.answer(Revision { request: RequestId(1), number: 1 }, NewAnswer::approval(None)));
+            }
+        }
+        sent.extend(held.take_due(Duration::MAX));
+        sent.len()
+    }
+
+    #[test]
+    fn a_held_key_answers_once_and_separate_presses_each_do() {
+        for (pause, gap) in [(200, 20), (500, 33), (660, 40), (2000, 120)] {
+            assert_eq!(answers([0, pause].into_iter().chain([gap; 100])), 1, "{pause} {gap}");
+        }
+        assert_eq!(answers([400; 5]), 5);
+    }
+}

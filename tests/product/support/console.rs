@@ -130,6 +130,12 @@ impl Console {
             .keys(keys)
     }
 
+    /// Goes to the end of a long request, which approving needs.
+    #[track_caller]
+    pub fn reads_to_the_end(&self) -> &Self {
+        self.keys("G").stops_seeing("more lines")
+    }
+
     pub fn resize(&self, cols: u16, rows: u16) {
         let (parser, _) = &mut *self.received.lock().unwrap();
         parser.screen_mut().set_size(NonZero::new(rows).unwrap(), NonZero::new(cols).unwrap());
