@@ -65,7 +65,6 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
         return turn_page(state);
     }
     let doing = match verdict {
-        Verdict::Approved if choice.is_some() => "Pick the marked option, with a note",
         Verdict::Approved => "Approve with a note",
         Verdict::Replied => Labels::of(request).reply_title,
         Verdict::Rejected => "Reject, with a reason if you like",
