@@ -261,7 +261,7 @@ fn releasing_a_key_does_nothing() {
         .unwrap()
         .submit_plan(&Submission { text: "another".into(), ..Submission::default() })
         .unwrap();
-    harness.keys("aa").settle();
+    harness.keys("wGaw").settle();
     harness.state.uptime += Duration::from_secs(1);
     harness.feed(Event::Key(KeyEvent { kind: KeyEventKind::Release, ..key('a') }));
     assert_eq!(harness.answers.len(), 1);

@@ -50,8 +50,13 @@ pub fn approve(state: &mut State) -> Effects {
 
 fn turn_page(state: &mut State) {
     state.queue.navigate(Motion::Pages(1));
-    let end = state.preferences.keymap.key(Action::Bottom);
-    state.toast_info(format!("Turned the page: read to the end before you approve. {end} goes there"));
+    let keymap = &state.preferences.keymap;
+    let next = if state.queue.is_at_end() {
+        format!("This is the end, so {} now approves", keymap.key(Action::Approve))
+    } else {
+        format!("Read to the end before you approve; {} goes there", keymap.key(Action::Bottom))
+    };
+    state.toast_info(format!("Turned the page. {next}"));
 }
 
 /// Opens the field for the words that go with a verdict.

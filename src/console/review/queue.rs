@@ -104,6 +104,10 @@ impl Queue {
         Some(page.content(page.position(self.reading.cursor.as_ref()).row))
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.page().is_some_and(|page| page.shows_end(page.position(self.reading.cursor.as_ref())))
+    }
+
     pub fn navigate(&mut self, motion: Motion) {
         self.move_cursor(|page, from| page.moved(from, motion));
     }

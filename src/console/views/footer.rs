@@ -8,7 +8,6 @@ use crate::console::review;
 use crate::console::state::{Overlay, Prompt, PromptKind, State, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width};
-use crate::team::request::Request;
 
 /// An action, and what the footer calls it.
 pub type Hint = (Action, &'static str);
@@ -50,10 +49,10 @@ fn hints(state: &State) -> Vec<Hint> {
         View::Memory => memory::hints(state),
         View::Health => health::hints(state),
     };
-    let reading = review::on_screen(state).map(|detail| &detail.request);
-    if state.snapshot.waiting().any(|request| Some(request.id) != reading.map(|request| request.id)) {
-        // The ways to answer the request on screen come first.
-        let place = if reading.is_some_and(Request::is_open) { hints.len().min(3) } else { 0 };
+    let reading = review::on_screen(state).map(|detail| detail.request.id);
+    if state.snapshot.waiting().any(|request| Some(request.id) != reading) {
+        // Away from Home, the view's main keys come first.
+        let place = if state.view == View::Home { 0 } else { hints.len().min(3) };
         hints.insert(place, (Action::NextRequest, "next request"));
     }
     hints.extend(IN_EVERY_VIEW);
