@@ -9,6 +9,7 @@ use super::limits;
 use super::pane::{PaneAddress, PaneSummary};
 use super::presence::Presence;
 use super::time::Time;
+use super::usage::Usage;
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -22,6 +23,8 @@ pub struct Member {
     pub role: String,
     #[serde(flatten)]
     pub presence: Presence,
+    /// Only the whole roster has this.
+    pub usage: Option<Usage>,
     pub unread: usize,
     pub status: Status,
     pub preferred_skills: Vec<String>,

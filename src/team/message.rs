@@ -15,6 +15,8 @@ words! {
         Status = "status",
         Shutdown = "shutdown",
         Notice = "notice",
+        /// What a member said as its turn ended. Only the person sees it.
+        LastWords = "last_words",
     }
 }
 
@@ -66,6 +68,9 @@ impl Message {
 
     /// A direct message is only for its sender and recipients, and not for one while it is held.
     pub fn is_visible_to(&self, reader: Option<MemberId>) -> bool {
+        if self.kind == Kind::LastWords {
+            return reader == Some(MemberId::PERSON);
+        }
         self.to.is_empty()
             || reader.is_some_and(|reader| {
                 self.from.id == reader

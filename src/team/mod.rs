@@ -81,3 +81,4 @@ pub mod session;
 pub mod shutdown;
 pub mod suggestion;
 pub mod time;
+pub mod usage;

@@ -13,7 +13,7 @@ pub use defuse::{defuse, one_line};
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
 pub use reveal::reveal;
-pub use secrets::secret_in;
+pub use secrets::{mask_secrets, secret_in};
 pub use surrogates::mend_surrogates;
 
 /// `1 plan`, `2 plans`.

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-/// Each rule's name and pattern.
+/// Each rule's name and pattern. Masking hides the group `secret`, or else the whole match.
 const RULES: &[(&str, &str)] = &[
-    ("a private key", r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY"),
+    ("a private key", r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?s:.*?-----END [A-Z0-9 ]*-----|.*)"),
     ("an Authorization header", r"(?i)\bauthorization\s*:\s*(\w+\s+)?[\w.~+/=-]*[\d=+/][\w.~+/=-]{3,}"),
     ("an Authorization header", r"(?i)\bauthorization\s*:\s*(basic|bearer|token)\s+[\w.~+/=-]{8,}"),
     ("a bearer token", r"(?i)\bbearer\s+([\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})"),
-    ("a URL with a password", r"\w://[^\s/:@]*:[^\s/@]+@"),
+    ("a URL with a password", r"\w://[^\s/:@]*:(?<secret>[^\s/@]+)@"),
     ("a GitHub token", r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
     ("an Anthropic key", r"\bsk-ant-[\w-]{10,}"),
     ("an OpenAI key", r"\bsk-[\w-]{20,}"),
@@ -20,15 +20,35 @@ const RULES: &[(&str, &str)] = &[
     ("a JSON web token", r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]{5,}"),
     (
         "a password, token or key with its value",
-        r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*[!-~]{8,}"#,
+        r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*(?<secret>[!-~]{8,})"#,
     ),
 ];
 
+const MASK: &str = "[secret]";
+
+static COMPILED: LazyLock<Vec<(&str, Regex)>> =
+    LazyLock::new(|| RULES.iter().filter_map(|(name, pattern)| Some((*name, Regex::new(pattern).ok()?))).collect());
+
 /// The name of the first rule that the text trips.
 pub fn secret_in(text: &str) -> Option<&'static str> {
-    static COMPILED: LazyLock<Vec<(&str, Regex)>> =
-        LazyLock::new(|| RULES.iter().filter_map(|(name, pattern)| Some((*name, Regex::new(pattern).ok()?))).collect());
     COMPILED.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(name, _)| *name)
+}
+
+/// The text with a mask in place of whatever any rule finds.
+pub fn mask_secrets(text: &str) -> String {
+    let found = COMPILED.iter().flat_map(|(_, pattern)| pattern.captures_iter(text));
+    let mut secrets: Vec<_> = found.filter_map(|groups| groups.name("secret").or(groups.get(0))).collect();
+    secrets.sort_by_key(|secret| secret.start());
+    let mut masked = String::new();
+    let mut done = 0;
+    for secret in secrets {
+        if secret.start() >= done {
+            masked += &text[done..secret.start()];
+            masked += MASK;
+        }
+        done = done.max(secret.end());
+    }
+    masked + &text[done..]
 }
 
 #[cfg(test)]
@@ -55,7 +75,20 @@ mod tests {
         assert_eq!(samples.len(), RULES.len());
         for (sample, (name, _)) in samples.iter().zip(RULES) {
             assert_eq!(secret_in(&format!("鍵は{sample}です")), Some(*name), "{sample}");
+            let masked = mask_secrets(&format!("鍵は{sample}"));
+            assert!(masked.starts_with("鍵は") && masked.contains(MASK), "{masked}");
+            assert!(!masked.contains(filler) && !masked.contains("hunter"), "{masked}");
         }
+    }
+
+    #[test]
+    fn masking_takes_a_whole_key_and_leaves_the_words_around_a_value() {
+        let key = "-----BEGIN PRIVATE KEY-----\nabcd\n-----END PRIVATE KEY-----";
+        assert_eq!(mask_secrets(&format!("Made\n{key}\nfor you")), "Made\n[secret]\nfor you");
+        assert_eq!(
+            mask_secrets("postgres://app:pw@db TOKEN=sk-ant-0123456789 ok"),
+            "postgres://app:[secret]@db TOKEN=[secret] ok"
+        );
     }
 
     #[test]

@@ -190,7 +190,7 @@ schemas! {
     RequestId => {"type": "string"},
     Discard => {"type": "string", "enum": Discard::ALL},
     ItemKind => {"type": "string", "enum": ItemKind::ALL},
-    Kind => {"type": "string", "enum": Kind::ALL},
+    Kind => {"type": "string", "enum": Vec::from_iter(Kind::ALL.iter().filter(|kind| **kind != Kind::LastWords))},
     ProjectStatus => {"type": "string", "enum": ProjectStatus::ALL},
 }
 

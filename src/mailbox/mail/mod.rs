@@ -2,6 +2,7 @@
 
 pub mod conversations;
 pub mod delivery;
+pub mod last_words;
 pub mod messages;
 pub mod post;
 pub mod search;

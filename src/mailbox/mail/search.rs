@@ -57,6 +57,7 @@ impl Mailbox {
                AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
                AND (NOT direct OR :reader IN (1, sender)
                     OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader AND state != 'held'))
+               AND (kind != 'last_words' OR :reader IS 1)
                AND (:term = '' OR instr(normalize(messages.text), :term))
              ORDER BY {id} DESC LIMIT :limit"
         );

@@ -288,6 +288,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         presence: Presence::judge(&signals, left_at, now),
         left: left_at.is_some(),
         joined_at: row.get("joined_at")?,
+        usage: None,
         unread: row.get("unread")?,
     })
 }

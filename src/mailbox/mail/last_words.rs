@@ -1,0 +1,56 @@
+//! What a member said in its own terminal as a turn ended, kept on the timeline for the person alone.
+
+use super::post::{Audience, Post};
+use crate::mailbox::{Person, Tx, Upkeep};
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::message::Kind;
+use crate::team::time::Time;
+use crate::text::{clip_bytes, mask_secrets};
+
+const MOST_BYTES: usize = 16 * 1024;
+/// Masked beyond the cut, so that the cut cannot leave half a secret that no rule knows.
+const MARGIN_BYTES: usize = 2048;
+/// A member's last words are looked for among this many of its newest entries.
+const RECENT_ENTRIES: usize = 50;
+
+impl Upkeep<'_> {
+    /// They are unread if the member `goes_idle` with work unfinished.
+    pub fn record_last_words(&self, member: MemberId, words: &str, goes_idle: bool) -> Result<()> {
+        let words = words.trim();
+        if words.is_empty() {
+            return Ok(());
+        }
+        let masked = mask_secrets(clip_bytes(words, MOST_BYTES + MARGIN_BYTES));
+        let mut text = clip_bytes(&masked, MOST_BYTES).to_owned();
+        if words.len() > MOST_BYTES {
+            text += "\n\n(The rest is in its terminal.)";
+        }
+        self.write(|tx| {
+            let needs_person = goes_idle && tx.has_unfinished_work(member)?;
+            let to = if needs_person { Audience::Only([MemberId::PERSON].into()) } else { Audience::Nobody };
+            tx.post(Post::new(Kind::LastWords, member, to, &text)).map(drop)
+        })
+    }
+}
+
+impl Person<'_> {
+    /// When a member's last turn ended, and the head of what it said.
+    pub fn last_words(&self, member: MemberId) -> Result<Option<(Time, String)>> {
+        self.row(
+            "SELECT at, substr(text, 1, 2000) FROM messages
+             WHERE id IN (SELECT id FROM messages WHERE sender = ? ORDER BY id DESC LIMIT ?) AND kind = 'last_words'
+             ORDER BY id DESC LIMIT 1",
+            (member, RECENT_ENTRIES),
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
+    }
+}
+
+impl Tx<'_> {
+    fn has_unfinished_work(&self, member: MemberId) -> Result<bool> {
+        let status = self.member(member)?.status;
+        let has_taken_some = status.current.is_some() || status.assignment.is_some() || !status.stuck.is_empty();
+        Ok(self.plan_in_force(member)?.is_some() || (has_taken_some && !status.done))
+    }
+}
