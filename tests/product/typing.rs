@@ -81,3 +81,20 @@ fn suspending_gives_the_terminal_to_the_shell_and_takes_it_back() {
     team.ok("send --as mika meanwhile");
     shell.keys("fg\r").sees("Everyone").sees("meanwhile").keys("5").sees("healthy");
 }
+
+#[test]
+fn a_suspended_console_takes_no_permission_prompts() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let prompt = json!({"tool_name": "Bash", "tool_input": {"command": "make"}});
+    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
+    shell.keys(&format!("'{TUI}'\r")).sees("Everyone");
+    let asking = mika.start_hook("PermissionRequest", prompt.clone());
+    shell.sees("1 needs you").keys("\x1a").sees("Stopped");
+    assert_eq!(asking.finish().exits(0).out, "", "the host's own dialog decides");
+    assert_eq!(mika.hook("PermissionRequest", prompt.clone()), "");
+
+    shell.keys("fg\r").sees("Everyone").stops_seeing("needs you");
+    let _asking = mika.start_hook("PermissionRequest", prompt);
+    shell.sees("1 needs you");
+}

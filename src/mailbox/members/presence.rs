@@ -100,13 +100,30 @@ impl Agent<'_> {
 impl Person<'_> {
     pub fn attend(&self) -> Result<PresenceGuard> {
         self.sweep_dead_holders(MemberId::PERSON);
-        self.hold_for(MemberId::PERSON, PresenceKind::Attending)
+        let guard = self.hold_for(MemberId::PERSON, PresenceKind::Attending)?;
+        write_record(&guard.file, &process::own()).context("record presence")?;
+        guard.refresh();
+        Ok(guard)
     }
 }
 
 impl Mailbox {
+    /// A console that is suspended shows nothing and takes no keys, so it counts as closed.
     pub fn is_console_open(&self) -> bool {
-        self.signals_of(MemberId::PERSON).held
+        self.console_files().any(|path| {
+            let console = File::open(path).ok().and_then(|file| read_record(&file));
+            !console.is_some_and(process::is_suspended)
+        })
+    }
+
+    /// Open or suspended.
+    pub(in crate::mailbox) fn is_console_running(&self) -> bool {
+        self.console_files().next().is_some()
+    }
+
+    fn console_files(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.presence_files(Some(MemberId::PERSON));
+        files.filter_map(|(_, kind, path)| (kind.is_some() && Lock::is_held(&path)).then_some(path))
     }
 
     pub(in crate::mailbox) fn signals_of(&self, member: MemberId) -> PresenceSignals {

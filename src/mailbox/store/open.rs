@@ -63,9 +63,9 @@ impl Mailbox {
     }
 
     /// For a process that is about to end. Only the last connection has work to do in closing, and
-    /// while a console is open this is not the last.
+    /// while a console runs this is not the last.
     pub fn close_for_exit(self) {
-        if self.is_console_open() {
+        if self.is_console_running() {
             std::mem::forget(self);
         }
     }

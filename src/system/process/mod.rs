@@ -58,6 +58,15 @@ pub fn environment(process: Process) -> Vec<(String, String)> {
     table::environment(process.pid).unwrap_or_default()
 }
 
+pub fn own() -> Option<Process> {
+    table::find(std::process::id().cast_signed()).map(|found| found.process)
+}
+
+/// As by Ctrl+Z. It keeps its locks, but does nothing until it is continued.
+pub fn is_suspended(process: Process) -> bool {
+    process.namespace == platform::own_namespace() && table::is_stopped(process.pid)
+}
+
 /// The program that reads a terminal.
 pub struct Foreground {
     pub process: Process,
@@ -112,7 +121,7 @@ mod tests {
     use super::*;
 
     fn own_process() -> Process {
-        table::find(std::process::id().cast_signed()).unwrap().process
+        own().unwrap()
     }
 
     #[test]

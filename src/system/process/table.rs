@@ -33,6 +33,10 @@ pub fn find(pid: i32) -> Option<Ancestor> {
     })
 }
 
+pub fn is_stopped(pid: i32) -> bool {
+    read(pid, ProcessRefreshKind::nothing(), |entry, _| Some(entry.status())) == Some(ProcessStatus::Stop)
+}
+
 /// The path of its executable, and its arguments.
 pub fn command_line(pid: i32) -> Option<(String, Vec<String>)> {
     let details = ProcessRefreshKind::nothing().with_exe(UpdateKind::Always).with_cmd(UpdateKind::Always);
