@@ -48,6 +48,15 @@ def plan(host: Host) -> None:
     check(world.has("cart.txt"), "the edit to be allowed")
 
 
+def reads_in_plan_mode(host: Host) -> None:
+    """In plan mode the tools that only read run without a prompt."""
+    world = host.world
+    open_claude(world, "plan")
+    turn = world.model.turn().call(host.mcp("telepathy_list", {})).hears(PEER)
+    world.send("mika", "staging-is-back")
+    turn.call(host.mcp("telepathy_read", {})).hears("staging-is-back").end()
+
+
 def permission(host: Host) -> None:
     """A permission prompt is answered in the console, and leaves it when answered in the host."""
     world = host.world
@@ -147,4 +156,4 @@ def readme(host: Host) -> None:
     world.model.turn().hears("approved").end()
 
 
-SCENARIOS = (wake, plan, permission, clear, branch, moved, launch, readme)
+SCENARIOS = (wake, plan, reads_in_plan_mode, permission, clear, branch, moved, launch, readme)

@@ -24,7 +24,7 @@ Scenario = Callable[[Host], None]
 
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
     "claude": (*claude_only.SCENARIOS, remote.ssh, panes.pane, delegates.subagent, delegates.nested),
-    "gemini": (delegates.subagent,),
+    "gemini": (delegates.subagent, other_hosts.reads_in_plan_mode),
     "codex": codex_only.SCENARIOS,
     "copilot": (other_hosts.beside_claude, panes.pane, delegates.subagent),
     "opencode": (other_hosts.wake,),

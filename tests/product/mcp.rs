@@ -174,3 +174,19 @@ fn the_next_step_is_a_tool_and_others_words_stay_as_they_are() {
         .lacks("`telepathy ");
     mika.ok("status", json!({"myStatus": {"current": "`telepathy read` is slow"}})).has("`telepathy read` is slow");
 }
+
+#[test]
+fn tools_that_only_read_say_so_and_take_the_argument_that_gemini_adds() {
+    let team = Team::of(&["ren"]);
+    let mut mika = Mcp::joined(&team, "mika");
+    let list = mika.request("tools/list", json!({}));
+    let tools = list["tools"].as_array().unwrap();
+    let reading: Value = tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true).cloned().collect();
+    let mut names = column(&reading, "name");
+    names.sort();
+    let expected = ["brief", "history", "list", "project_status", "read", "unread", "wait"];
+    assert_eq!(names, expected.map(|name| format!("telepathy_{name}")));
+
+    mika.ok("send", json!({"content": "hello", "wait_for_previous": true}));
+    assert_eq!(team.read("ren"), ["hello"]);
+}

@@ -253,7 +253,7 @@ impl Operation for UpdateProject {
 struct ShowProject {}
 
 impl Operation for ShowProject {
-    const ACCESS: Access = ProjectCommand::ACCESS;
+    const ACCESS: Access = ProjectCommand::ACCESS.read_only().for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         project_status(context.call()?).map(Step::from)

@@ -52,7 +52,7 @@ struct Brief {
 }
 
 impl Operation for Brief {
-    const ACCESS: Access = Access::ROUTINE;
+    const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         let budget = if self.all { usize::MAX } else { self.budget.unwrap_or(DEFAULT_BUDGET) };

@@ -122,7 +122,7 @@ impl Operation for Release {
 struct List {}
 
 impl Operation for List {
-    const ACCESS: Access = Access::ROUTINE;
+    const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
@@ -150,7 +150,8 @@ struct Turn {
 }
 
 impl Operation for Turn {
-    const ACCESS: Access = Access::RESTRICTED;
+    // A subagent that commits has to wait like anyone else.
+    const ACCESS: Access = Access::RESTRICTED.for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         let Self { timeout, child } = self;

@@ -41,7 +41,7 @@ struct Show {
 }
 
 impl Operation for Show {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only();
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
@@ -79,7 +79,7 @@ struct History {
 }
 
 impl Operation for History {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only();
 
     fn run(self, context: &Context) -> Result<Step> {
         if let Some(id) = self.id {

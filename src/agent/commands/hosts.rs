@@ -120,7 +120,7 @@ fn team_variables(context: &Context) -> Result<Vec<(&'static str, OsString)>> {
 struct Doctor;
 
 impl Operation for Doctor {
-    const ACCESS: Access = Access::RESTRICTED;
+    const ACCESS: Access = Access::RESTRICTED.for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         setup::doctor::run(&context.location, &context.caller.cwd).map(Step::from)

@@ -126,7 +126,7 @@ struct WaitFor {
 }
 
 impl Operation for WaitFor {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only();
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
@@ -157,7 +157,7 @@ struct Read {
 }
 
 impl Operation for Read {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only();
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
@@ -184,7 +184,7 @@ struct Unread {
 }
 
 impl Operation for Unread {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only();
 
     fn run(self, context: &Context) -> Result<Step> {
         let agent = context.call()?.agent()?;

@@ -139,7 +139,7 @@ struct List {
 }
 
 impl Operation for List {
-    const ACCESS: Access = Access::ESSENTIAL;
+    const ACCESS: Access = Access::ESSENTIAL.read_only().for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         if !self.oneline {
@@ -157,7 +157,7 @@ impl Operation for List {
 struct Whoami;
 
 impl Operation for Whoami {
-    const ACCESS: Access = Access::ROUTINE;
+    const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
     fn run(self, context: &Context) -> Result<Step> {
         let agent = context.call()?.agent()?;

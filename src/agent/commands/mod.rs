@@ -22,7 +22,7 @@ mod report;
 mod shutdown;
 mod verify;
 
-use operation::{Command, Tool};
+use operation::{Access, Command, Tool};
 
 /// In the order of `--help`.
 pub fn all() -> impl Iterator<Item = &'static Command> {
@@ -64,13 +64,21 @@ pub fn tools() -> impl Iterator<Item = &'static Tool> {
     .flatten()
 }
 
-pub fn allowed_in_emergency(subcommand: &str) -> bool {
-    all().any(|command| command.name == subcommand && command.access.in_emergency)
+pub fn access_of_command(name: &str) -> Option<Access> {
+    all().find(|command| command.name == name).map(|command| command.access)
 }
 
 /// `name` is what follows `telepathy_`.
+pub fn access_of_tool(name: &str) -> Option<Access> {
+    tools().find(|tool| tool.name == name).map(|tool| tool.access)
+}
+
+pub fn allowed_in_emergency(subcommand: &str) -> bool {
+    access_of_command(subcommand).is_some_and(|access| access.in_emergency)
+}
+
 pub fn tool_allowed_in_emergency(name: &str) -> bool {
-    tools().any(|tool| tool.name == name && tool.access.in_emergency)
+    access_of_tool(name).is_some_and(|access| access.in_emergency)
 }
 
 /// The subcommands that `setup` tells hosts to run without asking.

@@ -25,23 +25,35 @@ pub trait Operation {
     fn run(self, context: &Context) -> Result<Step>;
 }
 
-/// What hosts are told about an operation before it runs. Any further such mark, as for a tool that
-/// only reads, belongs here.
+/// What hooks and hosts know about an operation before it runs.
 #[derive(Clone, Copy)]
 pub struct Access {
     /// Hooks let it through during an emergency stop.
     pub in_emergency: bool,
     /// `setup` tells hosts to run the command without asking.
     pub pre_allowed: bool,
+    /// It changes nothing but what its caller has read, so hosts admit it in their plan modes.
+    pub read_only: bool,
+    /// It neither speaks as the member nor takes its mail, so a subagent may use it.
+    pub for_subagents: bool,
 }
 
 impl Access {
     /// What an agent needs in order to hear of a stop and to answer it.
-    pub const ESSENTIAL: Self = Self { in_emergency: true, pre_allowed: true };
+    pub const ESSENTIAL: Self = Self { in_emergency: true, ..Self::ROUTINE };
     /// Everyday work that only reads and writes the mailbox.
-    pub const ROUTINE: Self = Self { in_emergency: false, pre_allowed: true };
+    pub const ROUTINE: Self = Self { pre_allowed: true, ..Self::RESTRICTED };
     /// Left to the host's own permission rules, as is anything that runs a program or writes a file.
-    pub const RESTRICTED: Self = Self { in_emergency: false, pre_allowed: false };
+    pub const RESTRICTED: Self =
+        Self { in_emergency: false, pre_allowed: false, read_only: false, for_subagents: false };
+
+    pub const fn read_only(self) -> Self {
+        Self { read_only: true, ..self }
+    }
+
+    pub const fn for_subagents(self) -> Self {
+        Self { for_subagents: true, ..self }
+    }
 }
 
 /// An operation as a subcommand of `telepathy`.

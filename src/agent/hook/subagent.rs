@@ -10,10 +10,6 @@ use crate::mailbox::Mailbox;
 use crate::team::error::Result;
 use crate::team::session::Session;
 
-/// The commands and tools that neither speak as the member nor take its mail. `turn` is among them
-/// because a subagent that commits has to wait like anyone else.
-const OPEN_TO_SUBAGENTS: [&str; 7] = ["list", "whoami", "brief", "claims", "project_status", "doctor", "turn"];
-
 /// Denies a subagent's use of telepathy as the member, and counts a subagent that is about to run.
 pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
     let Some(member) = session.member else { return Ok(()) };
@@ -32,12 +28,12 @@ pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Inp
 }
 
 fn acts_as_member(host: &Host, input: &Input) -> bool {
-    let is_closed = |name: &str| !OPEN_TO_SUBAGENTS.contains(&name);
     if let Some(command) = input.shell_command(host) {
-        return shell::telepathy_commands(command).any(|name| is_closed(&name));
+        let is_open = |name: String| commands::access_of_command(&name).is_some_and(|access| access.for_subagents);
+        return !shell::telepathy_commands(command).all(is_open);
     }
-    let own_tool = input.tool_name.rsplit_once(Tool::PREFIX).map(|(_, name)| name);
-    own_tool.is_some_and(|name| commands::tools().any(|tool| tool.name == name) && is_closed(name))
+    let Some((_, name)) = input.tool_name.rsplit_once(Tool::PREFIX) else { return false };
+    commands::access_of_tool(name).is_some_and(|access| !access.for_subagents)
 }
 
 /// For a host that does not mark a subagent's events: they come between the start and the end of

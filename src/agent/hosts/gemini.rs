@@ -29,6 +29,7 @@ pub const HOST: Host = Host {
     steps: &["Trust the project's folder when Gemini CLI asks, or it runs no hooks there."],
     quirks: Quirks {
         marker_variable: Some("GEMINI_CLI"),
+        added_arguments: &["wait_for_previous"],
         subagent_tool: Some("invoke_agent"),
         keeps_plans_at: |file, _| is_under_variable(file, "GEMINI_PLANS_DIR", ""),
         ..Quirks::NONE

@@ -79,6 +79,8 @@ pub struct Quirks {
     pub is_headless: fn() -> bool,
     /// The tool that finds MCP tools, which are hidden until then.
     pub tool_search: Option<&'static str>,
+    /// Arguments of its own that it adds to every tool, and passes on in MCP calls.
+    pub added_arguments: &'static [&'static str],
     /// Whether its plan mode writes drafts at this resolved path.
     pub keeps_plans_at: fn(file: &Path, cwd: &Path) -> bool,
     pub plan_dialog: Option<PlanDialog>,
@@ -120,6 +122,7 @@ impl Quirks {
         is_foreign_input: |_| false,
         is_headless: || false,
         tool_search: None,
+        added_arguments: &[],
         keeps_plans_at: |_, _| false,
         plan_dialog: None,
         offers_accept_edits: |_| false,

@@ -12,13 +12,14 @@ use std::time::Duration;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::commands;
 use super::commands::operation::Tool;
+use super::hosts;
 use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
@@ -64,7 +65,8 @@ pub fn serve(caller: Caller, location: Location) -> Result<()> {
 pub fn tool_list() -> Vec<rmcp::model::Tool> {
     let tools = commands::tools().map(|tool| {
         let name = format!("{}{}", Tool::PREFIX, tool.name);
-        rmcp::model::Tool::new(name, tool.description, Arguments::of(tool).schema())
+        let listed = rmcp::model::Tool::new(name, tool.description, Arguments::of(tool).schema());
+        if tool.access.read_only { listed.annotate(ToolAnnotations::new().read_only(true)) } else { listed }
     });
     tools.collect()
 }
@@ -126,7 +128,9 @@ impl Server {
             Code::NoSuchItem
                 .error(format!("there is no tool {}", request.name), "List the tools, and use one of those.")
         })?;
-        let arguments = Arguments::of(tool).fit(request.arguments.unwrap_or_default())?;
+        let mut given = request.arguments.unwrap_or_default();
+        given.retain(|name, _| !hosts::ALL.iter().any(|host| host.quirks.added_arguments.contains(&name.as_str())));
+        let arguments = Arguments::of(tool).fit(given)?;
         match self.0.run(move |server| server.call(tool, caller, arguments)).await?? {
             Step::Done(reply) => Ok(reply),
             Step::Wait(wait) => self.wait(wait).await,
