@@ -7,11 +7,12 @@ const [program, ...flags] = ["telepathy"];
  * Never fails: OpenCode has to work on without telepathy.
  * @param {string[]} args
  * @param {object} input
+ * @param {AbortSignal} [signal]
  * @returns {Promise<{code: number | null, out: string, err: string}>}
  */
-function run(args, input) {
+function run(args, input, signal) {
   return new Promise((resolve) => {
-    const child = spawn(program, [...flags, "hook", "opencode", ...args]);
+    const child = spawn(program, [...flags, "hook", "opencode", ...args], { signal });
     let out = "";
     let err = "";
     child.stdout.setEncoding("utf8").on("data", (/** @type {string} */ text) => (out += text));
@@ -30,7 +31,7 @@ export const Telepathy = async ({ client, directory }) => {
   /** @param {string} id */
   const session = (id) => ({ session_id: parents.get(id) ?? id, agent_id: parents.has(id) ? id : undefined, cwd: directory });
 
-  /** @type {(event: string, id: string, fields?: object) => Promise<{context?: string, deny?: string}>} */
+  /** @type {(event: string, id: string, fields?: object) => Promise<{context?: string, deny?: string, halt?: boolean}>} */
   const hook = async (event, id, fields) => JSON.parse((await run([event], { ...session(id), ...fields })).out || "{}");
 
   /** @param {string} id */
@@ -39,9 +40,38 @@ export const Telepathy = async ({ client, directory }) => {
     if (code === 2) await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text: err }] } });
   };
 
+  /** @type {Map<string, object>} The tool calls under way, by id. */
+  const calls = new Map();
+  /** @type {Map<string, AbortController>} The open dialogs, by id. */
+  const dialogs = new Map();
+
+  /**
+   * Puts a dialog to the console while OpenCode shows its own. Gives no decision if that one is answered first.
+   * @type {(event: string, asked: any, fields: object) => Promise<any>}
+   */
+  const forward = async (event, asked, fields) => {
+    const waiting = new AbortController();
+    dialogs.set(asked.id, waiting);
+    const { out } = await run([event], { ...session(asked.sessionID), ...fields }, waiting.signal);
+    dialogs.delete(asked.id);
+    return JSON.parse(out || "{}").hookSpecificOutput?.decision;
+  };
+
+  /** @param {any} asked */
+  const askPermission = async (asked) => {
+    const call = calls.get(asked.tool?.callID) ?? { tool_name: asked.permission, tool_input: asked.metadata };
+    const decision = await forward("permission.asked", asked, { ...call, asked });
+    if (!decision) return;
+    const allowed = { reply: decision.always ? "always" : "once" };
+    const body = decision.behavior === "allow" ? allowed : { reply: "reject", message: decision.message };
+    await client._client.post({ url: `/permission/${asked.id}/reply`, body });
+  };
+
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const hooks = {
     event: async ({ event: { type, properties } }) => {
+      if (type === "permission.asked") askPermission(properties).catch(() => {});
+      if (type === "permission.replied") dialogs.get(properties.requestID)?.abort();
       if (!["session.created", "session.idle", "session.compacted", "session.deleted"].includes(type)) return;
       const id = properties.sessionID ?? properties.info.id;
       if (properties.info?.parentID) parents.set(id, properties.info.parentID);
@@ -58,10 +88,14 @@ export const Telepathy = async ({ client, directory }) => {
       if (context) part.text += `\n\n${context}`;
     },
     "tool.execute.before": async (input, output) => {
-      const { deny } = await hook("tool.execute.before", input.sessionID, { tool_name: input.tool, tool_input: output.args });
+      const call = { tool_name: input.tool, tool_input: output.args };
+      const { deny, halt } = await hook("tool.execute.before", input.sessionID, call);
+      if (halt) client.session.abort({ path: { id: session(input.sessionID).session_id } }).catch(() => {});
       if (deny) throw new Error(deny);
+      calls.set(input.callID, call);
     },
     "tool.execute.after": async (input, output) => {
+      calls.delete(input.callID);
       const { context } = await hook("tool.execute.after", input.sessionID, { tool_name: input.tool, tool_input: input.args });
       if (context && output.content) output.content.push({ type: "text", text: context });
       else if (context) output.output += `\n\n${context}`;

@@ -21,13 +21,13 @@ fn leaving_plan_mode_is_a_plan_and_approving_widens_nothing_unasked() {
     console.answer("Drop the table", "r").keys("Back it up\r");
     decision(asking).to_string().has("deny").has("Back it up");
 
-    for (text, keys, mode) in [("Back up, then drop", "a", "default"), ("Another plan", "la", "acceptEdits")] {
+    for (text, keys, mode) in [("Back up, then drop", "a", Value::Null), ("Another plan", "la", json!("acceptEdits"))] {
         let asking = mika.start_hook("PermissionRequest", plan(text));
         console.answer(text, keys);
         let allowed = decision(asking);
         assert_eq!(
             (&allowed["updatedInput"], &allowed["updatedPermissions"][0]["mode"]),
-            (&plan(text)["tool_input"], &json!(mode))
+            (&plan(text)["tool_input"], &mode)
         );
         mika.hook("PostToolUse", json!({"tool_name": "ExitPlanMode", "tool_response": {"plan": text}}));
     }

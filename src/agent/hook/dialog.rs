@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::Hook;
-
 use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
@@ -18,13 +17,17 @@ use crate::team::message::Kind;
 use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, Permission, RequestKind, Verdict};
 use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
-use crate::text::{defuse, fingerprint, headline};
+use crate::text::{defuse, fenced, fingerprint, headline};
 
 const ONCE: &str = "Allow once";
-const KEEP_ASKING: &str = "Approve, and keep asking before edits";
+const KEEP_MODE: &str = "Approve, and return to its earlier mode";
 const ACCEPT_EDITS: &str = "Approve, and accept edits for this session";
 
 pub fn forward(hook: &Hook<'_>) -> Result<()> {
+    if (hook.host.quirks.has_own_reviewer)(&hook.input.raw) {
+        return Ok(());
+    }
+    hook.show(SessionState::Prompting);
     if !hook.agent.is_console_open() {
         return Ok(());
     }
@@ -40,7 +43,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency);
         let host_is_gone = hook.session.process.and_then(process::is_running) == Some(false);
         let decision = match &request.answer {
-            _ if in_emergency => Some(deny("EMERGENCY STOP. Change nothing.")),
+            _ if in_emergency => Some(deny("STOP. Change nothing, and end your turn.")),
             // It was revised, or answered in the host's own dialog.
             _ if request.revision() != asked => None,
             Some(answer) if answer.by.id == MemberId::TELEPATHY => None,
@@ -52,6 +55,9 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             None => None,
         };
         if let Some(decision) = decision {
+            if decision["behavior"] == "deny" && is_already_running(hook) {
+                hook.agent.upkeep().note_call_ran(hook.session.id, &call_key(hook))?;
+            }
             print_line(&for_event(hook.event_name, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
             // A refusal carries the words of the newest answer, unless an emergency took their place.
@@ -67,6 +73,21 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
     }
 }
 
+/// Whether the command was allowed in the host while this hook waited, and has not finished.
+fn is_already_running(hook: &Hook<'_>) -> bool {
+    let Some(lead_in) = hook.host.quirks.runs_commands_after else { return false };
+    let (Some(command), Some(host)) = (hook.input.shell_command(hook.host), hook.session.process) else { return false };
+    // The host quotes the command in its own way.
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let wanted = letters(&format!("{lead_in}{command}"));
+    process::younger_children(host).iter().any(|arguments| letters(&arguments.concat()).contains(&wanted))
+}
+
+/// A tool call is about to be made.
+pub fn begins(hook: &Hook<'_>) -> Result<()> {
+    hook.agent.upkeep().forget_refusal(hook.session.id, &call_key(hook))
+}
+
 /// A tool call has run, so any dialog about it was answered in the host.
 pub fn completed(hook: &Hook<'_>) -> Result<()> {
     if let Some(dialog) = plan_dialog(hook)
@@ -75,7 +96,9 @@ pub fn completed(hook: &Hook<'_>) -> Result<()> {
     {
         return hook.agent.approved_in_host(hook.session.id, plan);
     }
-    hook.agent.upkeep().close_dialogs(hook.session.id, Some(&call_key(hook)))
+    let call = call_key(hook);
+    hook.agent.upkeep().note_call_ran(hook.session.id, &call)?;
+    hook.agent.upkeep().close_dialogs(hook.session.id, Some(&call))
 }
 
 /// The host's plan dialog, if this tool call is it.
@@ -96,11 +119,11 @@ fn call_key(hook: &Hook<'_>) -> String {
 fn describe(hook: &Hook<'_>) -> Dialog {
     let input = hook.input;
     let call = call_key(hook);
-    let choices = |once| vec![Choice::new(ChoiceKey::Once, once), Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS)];
+
     if let Some(dialog) = plan_dialog(hook)
         && let Some(plan) = input.argument(dialog.argument)
     {
-        let choices = choices(KEEP_ASKING);
+        let choices = vec![Choice::new(ChoiceKey::Once, KEEP_MODE), Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS)];
         return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), choices };
     }
     let reason = (hook.host.quirks.reason_for_asking)(&input.raw, &input.tool_input);
@@ -110,8 +133,20 @@ fn describe(hook: &Hook<'_>) -> Dialog {
         folder: &input.cwd,
         reason: reason.as_deref(),
     };
-    let choices = if (hook.host.quirks.offers_accept_edits)(&input.raw) { choices(ONCE) } else { Vec::new() };
-    Dialog { call, is_plan: false, title: permission.title(), text: permission.text(), choices }
+    let mut text = permission.text();
+    let mut wider = Vec::new();
+    if let Some(rule) = (hook.host.quirks.standing_rule)(&input.raw) {
+        wider.push(Choice::new(ChoiceKey::Always, format!("Don't ask again this session: {}", headline(&rule))));
+        // A label may be cut, and the rule has to be on screen whole.
+        text += &fenced("", &format!("Not asking again would allow {rule}"));
+    }
+    if (hook.host.quirks.offers_accept_edits)(&input.raw) {
+        wider.push(Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS));
+    }
+    if !wider.is_empty() {
+        wider.insert(0, Choice::new(ChoiceKey::Once, ONCE));
+    }
+    Dialog { call, is_plan: false, title: permission.title(), text, choices: wider }
 }
 
 fn decision(hook: &Hook<'_>, kind: RequestKind, answer: &Answer) -> Value {
@@ -120,7 +155,8 @@ fn decision(hook: &Hook<'_>, kind: RequestKind, answer: &Answer) -> Value {
     match answer.verdict {
         Verdict::Approved => (hook.host.quirks.approve)(Approval {
             is_plan: kind == RequestKind::Plan,
-            accepts_edits: answer.is_the_persons() && answer.key() == Some(ChoiceKey::AcceptEdits),
+            choice: if answer.is_the_persons() { answer.key() } else { None },
+            input: &hook.input.raw,
             tool_input: &hook.input.tool_input,
         }),
         Verdict::Replied => deny(&format!("{by} asks for changes: {note}")),

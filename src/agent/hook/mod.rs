@@ -124,17 +124,14 @@ impl Hook<'_> {
             }
             HookEvent::BeforeTool => {
                 self.show(SessionState::Working);
-                Ok(())
+                dialog::begins(self)
             }
             HookEvent::AfterTool => {
                 self.show(SessionState::Working);
                 dialog::completed(self)?;
                 context::give(self, event, guard::after_tool(self)?)
             }
-            HookEvent::Dialog => {
-                self.show(SessionState::Prompting);
-                dialog::forward(self)
-            }
+            HookEvent::Dialog => dialog::forward(self),
             HookEvent::Notification => {
                 let kind = self.input.notification_type.to_lowercase();
                 if kind.contains("permission") {

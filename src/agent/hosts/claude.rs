@@ -11,6 +11,7 @@ use crate::agent::commands;
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::services::locate::env;
 use crate::services::workplace;
+use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
 use crate::text::decode;
 
@@ -46,6 +47,8 @@ pub const HOST: Host = Host {
         keeps_plans_at,
         plan_dialog: Some(PlanDialog { tool: "ExitPlanMode", argument: "plan", approved_at: "/tool_response/plan" }),
         offers_accept_edits,
+        standing_rule,
+        runs_commands_after: Some("eval"),
         reason_for_asking,
         approve,
         ..Quirks::NONE
@@ -120,16 +123,34 @@ fn rule_name(rule: &Value) -> Option<String> {
     Some(rule["ruleContent"].as_str().map_or_else(|| tool.to_owned(), |content| format!("{tool}({content})")))
 }
 
+/// The rules behind its own "don't ask again".
+fn suggested_rules(input: &Value) -> impl Iterator<Item = &Value> {
+    let suggestions = input["permission_suggestions"].as_array().into_iter().flatten();
+    let allowing = suggestions.filter(|each| each["type"] == "addRules" && each["behavior"] == "allow");
+    allowing.filter_map(|each| each["rules"].as_array()).flatten()
+}
+
+fn standing_rule(input: &Value) -> Option<String> {
+    let names: Vec<String> = suggested_rules(input).map(rule_name).collect::<Option<_>>()?;
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
 fn approve(approval: Approval<'_>) -> Value {
     let mut decision = json!({"behavior": "allow"});
-    // A bare allow is ignored for a plan, and leaving plan mode takes a mode to go to.
+    // A bare allow is ignored for a plan. Given no mode, Claude Code returns to the one that it had.
     if approval.is_plan {
         decision["updatedInput"] = approval.tool_input.clone();
     }
-    if approval.is_plan || approval.accepts_edits {
-        let mode = if approval.accepts_edits { "acceptEdits" } else { "default" };
-        decision["updatedPermissions"] = json!([{"type": "setMode", "mode": mode, "destination": "session"}]);
-    }
+    let mut change = match approval.choice {
+        Some(ChoiceKey::AcceptEdits) => json!({"type": "setMode", "mode": "acceptEdits"}),
+        Some(ChoiceKey::Always) => {
+            let rules: Vec<&Value> = suggested_rules(approval.input).collect();
+            json!({"type": "addRules", "behavior": "allow", "rules": rules})
+        }
+        _ => return decision,
+    };
+    change["destination"] = "session".into();
+    decision["updatedPermissions"] = json!([change]);
     decision
 }
 

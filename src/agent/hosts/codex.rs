@@ -1,8 +1,10 @@
 //! Codex.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
@@ -37,11 +39,21 @@ pub const HOST: Host = Host {
         shares_a_daemon: true,
         no_daemon_flag: Some("--no-daemon"),
         tool_search: Some("tool_search"),
+        has_own_reviewer,
         // Codex puts its reason among the arguments.
         reason_for_asking: |_, arguments| arguments["description"].as_str().map(str::to_owned),
         ..Quirks::NONE
     },
 };
+
+/// A hook's input does not say who reviews. The transcript does, at the start of each turn.
+fn has_own_reviewer(input: &Value) -> bool {
+    let Some(Ok(transcript)) = input["transcript_path"].as_str().map(File::open) else { return false };
+    let lines = BufReader::new(transcript).lines().map_while(Result::ok);
+    let settings = lines.filter(|line| line.contains(r#""type":"turn_context""#)).last();
+    let settings: Value = serde_json::from_str(&settings.unwrap_or_default()).unwrap_or_default();
+    settings["payload"]["approvals_reviewer"].as_str().is_some_and(|reviewer| reviewer != "user")
+}
 
 fn queue(thread: &str, prompt: &str) -> Command {
     let mut command = Command::new(HOST.name.program());

@@ -17,6 +17,7 @@ use super::setup::{Edit, Site};
 use crate::services::locate::env;
 use crate::services::workplace;
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::request::ChoiceKey;
 use crate::team::session::{HostName, HostTraits, WakeMethod};
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
@@ -86,6 +87,12 @@ pub struct Quirks {
     pub plan_dialog: Option<PlanDialog>,
     /// Whether a dialog's input offers to accept edits for the rest of the session.
     pub offers_accept_edits: fn(&Value) -> bool,
+    /// The rule that a dialog's "don't ask again" would add, as the host spells it.
+    pub standing_rule: fn(&Value) -> Option<String>,
+    /// Whether the host will put this dialog to a reviewer of its own, which a hook would get ahead of.
+    pub has_own_reviewer: fn(&Value) -> bool,
+    /// What comes before a shell command in the arguments of the process that runs it.
+    pub runs_commands_after: Option<&'static str>,
     /// Why a permission dialog came up, in words.
     pub reason_for_asking: fn(input: &Value, arguments: &Value) -> Option<String>,
     /// The decision that approves a dialog.
@@ -104,7 +111,9 @@ pub struct PlanDialog {
 #[derive(Clone, Copy, Debug)]
 pub struct Approval<'a> {
     pub is_plan: bool,
-    pub accepts_edits: bool,
+    /// What the person chose. Nobody else widens a session's permissions.
+    pub choice: Option<ChoiceKey>,
+    pub input: &'a Value,
     pub tool_input: &'a Value,
 }
 
@@ -126,6 +135,9 @@ impl Quirks {
         keeps_plans_at: |_, _| false,
         plan_dialog: None,
         offers_accept_edits: |_| false,
+        standing_rule: |_| None,
+        has_own_reviewer: |_| false,
+        runs_commands_after: None,
         reason_for_asking: |_, _| None,
         approve: |_| json!({"behavior": "allow"}),
     };

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, Wake};
+use super::{Approval, HookEvent, Host, Quirks, Response, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
+use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
 
 const PLUGIN: &str = include_str!("../../../assets/hosts/opencode-plugin.js");
@@ -19,6 +20,7 @@ pub const HOST: Host = Host {
         ("chat.message", HookEvent::Prompt),
         ("tool.execute.before", HookEvent::BeforeTool),
         ("tool.execute.after", HookEvent::AfterTool),
+        ("permission.asked", HookEvent::Dialog),
         ("session.compacted", HookEvent::Compacting),
         ("session.idle", HookEvent::Stop),
         ("session.deleted", HookEvent::End),
@@ -31,12 +33,39 @@ pub const HOST: Host = Host {
     prompt_flag: Some("--prompt"),
     edits,
     steps: &[],
-    quirks: Quirks { marker_variable: Some("OPENCODE_PID"), keeps_plans_at, ..Quirks::NONE },
+    quirks: Quirks {
+        marker_variable: Some("OPENCODE_PID"),
+        keeps_plans_at,
+        standing_rule,
+        reason_for_asking,
+        approve,
+        ..Quirks::NONE
+    },
 };
 
 /// In the project, or outside git in its own data folder.
 fn keeps_plans_at(file: &Path, _cwd: &Path) -> bool {
     file.parent().is_some_and(|folder| folder.ends_with(".opencode/plans") || folder.ends_with("opencode/plans"))
+}
+
+/// A permission with one of its lists of patterns, such as `bash: git push *`.
+fn rule(input: &Value, list: &str) -> Option<String> {
+    let asked = &input["asked"];
+    let patterns: Vec<&str> = asked[list].as_array()?.iter().filter_map(Value::as_str).collect();
+    let permission = asked["permission"].as_str()?;
+    (!patterns.is_empty()).then(|| format!("{permission}: {}", patterns.join(", ")))
+}
+
+fn standing_rule(input: &Value) -> Option<String> {
+    rule(input, "always").map(|rule| format!("{rule} (until OpenCode exits)"))
+}
+
+fn reason_for_asking(input: &Value, _arguments: &Value) -> Option<String> {
+    rule(input, "patterns").map(|rule| format!("Its settings ask before {rule}"))
+}
+
+fn approve(approval: Approval<'_>) -> Value {
+    json!({"behavior": "allow", "always": approval.choice == Some(ChoiceKey::Always)})
 }
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

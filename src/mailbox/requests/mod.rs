@@ -2,6 +2,7 @@
 
 mod comments;
 pub mod dialogs;
+pub mod late;
 pub mod plans;
 pub mod questions;
 pub mod queue;

@@ -110,7 +110,7 @@ impl Tx<'_> {
             request.check_answerable(seen)?;
         }
         if self.abandoned_dialogs()?.contains(&request.id) {
-            let message = format!("{} no longer waits for this", request.author);
+            let message = format!("too late: {} no longer waits for this", request.author);
             return Err(Code::WrongState.error(message, "Nothing changed."));
         }
         if new.verdict == Verdict::Replied || new.note.is_some() {

@@ -67,6 +67,14 @@ pub fn is_suspended(process: Process) -> bool {
     process.namespace == platform::own_namespace() && table::is_stopped(process.pid)
 }
 
+/// The arguments of each child of `parent` that is no older than this process.
+pub fn younger_children(parent: Process) -> Vec<Vec<String>> {
+    let Some(own) = own() else { return Vec::new() };
+    let mut children = table::children(parent.pid);
+    children.retain(|pid| table::find(*pid).is_some_and(|child| child.process.start >= own.start));
+    children.into_iter().filter_map(table::command_line).map(|(_, arguments)| arguments).collect()
+}
+
 /// The program that reads a terminal.
 pub struct Foreground {
     pub process: Process,

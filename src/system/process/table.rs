@@ -58,7 +58,7 @@ pub fn environment(pid: i32) -> Option<Vec<(String, String)>> {
     })
 }
 
-/// Unlike the rest, this reads every process. Only a pane that runs `sh -c` needs it.
+/// Unlike the rest, this reads every process.
 pub fn children(pid: i32) -> Vec<i32> {
     let Ok(mut system) = System::new() else { return Vec::new() };
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());

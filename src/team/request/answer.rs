@@ -24,6 +24,8 @@ pub enum ChoiceKey {
     Once,
     /// Allow it, and the session's later edits too.
     AcceptEdits,
+    /// Allow it, and whatever else the host's own rule covers, for this session.
+    Always,
     /// This member, or the person, leads.
     Lead(MemberId),
     EndWork,

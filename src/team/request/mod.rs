@@ -24,6 +24,8 @@ words! {
         Answered = "answered",
         Withdrawn = "withdrawn",
         Expired = "expired",
+        /// Refused, but already allowed in the host.
+        TooLate = "too_late",
     }
 }
 

@@ -1,1 +1,7 @@
 -- What the console knows of each agent's state, and the stop of one member.
+
+CREATE INDEX dialogs_by_call ON dialogs (session, call);
+
+-- Set while the person has this one member stopped.
+ALTER TABLE members ADD COLUMN halted_at INTEGER;
+ALTER TABLE members ADD COLUMN halt_reason TEXT;
