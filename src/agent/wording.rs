@@ -77,7 +77,7 @@ pub fn receipts(message: &Message) -> String {
 
 pub fn member(member: &Member, now: Time) -> String {
     let Member { name, role, presence, .. } = member;
-    let mut facts = vec![presence.state.to_string()];
+    let mut facts = vec![presence.label(now)];
     if !presence.online {
         facts.push(format!("last seen {} ago", now.age_of(presence.last_seen)));
     }

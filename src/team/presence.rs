@@ -12,6 +12,8 @@ use super::time::Time;
 const ONLINE_FOR: Duration = Duration::from_mins(2);
 /// Silent for longer than this, a member is offline and no longer just away.
 const AWAY_FOR: Duration = Duration::from_mins(30);
+/// Silent for this long, a member that was working may as well have been interrupted or be stuck.
+const NO_SIGN_AFTER: Duration = Duration::from_mins(5);
 /// Offline for this long, a member drops out of the roster, roll calls and broadcasts.
 const RETIRES_AFTER: Duration = Duration::from_hours(24);
 
@@ -21,6 +23,10 @@ words! {
         Waiting = "waiting",
         Idle = "idle",
         Prompting = "prompting",
+        /// The model's API refused its last turn.
+        Failed = "failed",
+        /// It was working, and nothing has been heard since.
+        NoSign = "no_sign",
         Away = "away",
         Offline = "offline",
     }
@@ -38,6 +44,8 @@ pub struct PresenceSignals {
     pub has_waker: bool,
     /// Its pane shows an empty prompt.
     pub at_prompt: bool,
+    /// Its pane is watched, which tells how it is without any other sign.
+    pub in_pane: bool,
     /// From its hooks, if it has any.
     pub activity: Option<Activity>,
 }
@@ -47,6 +55,10 @@ pub struct PresenceSignals {
 pub struct Presence {
     pub online: bool,
     pub state: MemberState,
+    /// When the state began, if that is known.
+    pub since: Option<Time>,
+    /// It is idle because someone stopped its turn, so only the person's mail wakes it.
+    pub interrupted: bool,
     pub last_seen: Time,
     pub host: Option<HostName>,
     pub last_tool: Option<String>,
@@ -64,40 +76,63 @@ pub struct Presence {
 impl Presence {
     pub fn judge(signals: &PresenceSignals, left_at: Option<Time>, now: Time) -> Self {
         let silence = now.since(signals.last_seen);
+        let activity = signals.activity.as_ref();
+        // A daemon's session has no process of its own, but its waker runs for as long as it can be woken.
+        let wakes_in_daemon = signals.has_waker && !signals.died && activity.is_some_and(|each| each.daemon.is_some());
+        let held = signals.held || wakes_in_daemon;
         let offline_since = match left_at {
             Some(at) => Some(at),
-            None if signals.held => None,
+            None if held => None,
             None if signals.died => Some(signals.last_seen),
             None if silence > AWAY_FOR => Some(signals.last_seen + AWAY_FOR),
             None => None,
         };
-        let reported = signals.activity.as_ref().map(|activity| activity.state);
+        let reported = activity.map(|activity| activity.state);
+        let at_rest = reported.is_some_and(SessionState::is_at_rest);
         let state = match offline_since {
             Some(_) => MemberState::Offline,
+            None if reported == Some(SessionState::Failed) => MemberState::Failed,
             None if signals.waiting => MemberState::Waiting,
-            None if !signals.held && silence > ONLINE_FOR => MemberState::Away,
-            None if reported == Some(SessionState::Idle) || signals.at_prompt => MemberState::Idle,
+            None if !held && silence > ONLINE_FOR => MemberState::Away,
+            None if at_rest || signals.at_prompt => MemberState::Idle,
             None if reported == Some(SessionState::Prompting) => MemberState::Prompting,
+            None if silence >= NO_SIGN_AFTER && !signals.in_pane => MemberState::NoSign,
             None => MemberState::Working,
         };
+        let since = match state {
+            MemberState::Offline => offline_since,
+            MemberState::Away | MemberState::NoSign | MemberState::Waiting => Some(signals.last_seen),
+            _ => activity.and_then(|activity| activity.since),
+        };
         let online = !matches!(state, MemberState::Away | MemberState::Offline);
-        let host = signals.activity.as_ref().map(|activity| activity.host);
+        let host = activity.map(|activity| activity.host);
         let is_listening = signals.has_waker || signals.waiting;
-        let cannot_be_woken = match &signals.activity {
-            Some(activity) if activity.state == SessionState::Idle && !is_listening => Some(activity.wake.why_not()),
+        let cannot_be_woken = match activity {
+            Some(activity) if at_rest && !is_listening => Some(activity.wake.why_not()),
             _ => None,
         };
-        let last_tool = signals.activity.as_ref().and_then(|activity| activity.tool.clone());
+        let last_tool = activity.and_then(|activity| activity.tool.clone());
         Self {
             online,
             state,
+            since,
+            interrupted: state == MemberState::Idle && reported == Some(SessionState::Interrupted),
             host,
             last_tool,
             cannot_be_woken,
             unenforced: None,
             last_seen: signals.last_seen,
-            live: signals.held && left_at.is_none(),
+            live: held && left_at.is_none(),
             offline_since,
+        }
+    }
+
+    /// The state in words.
+    pub fn label(&self, now: Time) -> String {
+        match self.state {
+            MemberState::NoSign => format!("no sign for {}", now.age_of(self.last_seen)),
+            MemberState::Idle if self.interrupted => "idle, interrupted".to_owned(),
+            state => state.to_string(),
         }
     }
 

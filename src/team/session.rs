@@ -149,8 +149,24 @@ words! {
     SessionState {
         Working = "working",
         Idle = "idle",
+        /// Idle, because someone stopped its turn on purpose.
+        Interrupted = "interrupted",
+        /// Idle, because the model's API refused its turn.
+        Failed = "failed",
         Prompting = "prompting",
         Ended = "ended",
+    }
+}
+
+impl SessionState {
+    /// Whether it is between turns.
+    pub const fn is_at_rest(self) -> bool {
+        matches!(self, Self::Idle | Self::Interrupted | Self::Failed)
+    }
+
+    /// Whether only the person's mail may start its next turn.
+    pub const fn waits_for_person(self) -> bool {
+        matches!(self, Self::Interrupted | Self::Failed)
     }
 }
 
@@ -161,7 +177,22 @@ pub struct Activity {
     pub wake: WakeMethod,
     #[serde(rename = "stance")]
     pub state: SessionState,
+    /// When this state began.
+    #[serde(default)]
+    pub since: Option<Time>,
+    /// The last tool of the turn that is under way.
     pub tool: Option<String>,
     /// The member is there for as long as this runs.
     pub process: Option<Process>,
+    /// The member is gone once this has ended, and may be gone long before.
+    #[serde(default)]
+    pub daemon: Option<Process>,
+}
+
+impl Activity {
+    pub fn new(host: HostName, session: &Session, state: SessionState, now: Time) -> Self {
+        let process = session.own_process();
+        let daemon = if process.is_none() { session.process } else { None };
+        Self { host, wake: session.traits.wake, state, since: Some(now), tool: None, process, daemon }
+    }
 }

@@ -170,9 +170,9 @@ impl Hook<'_> {
             "" => earlier.and_then(|activity| activity.tool),
             tool => Some(tool.to_owned()),
         };
-        let wake = self.host.traits().wake;
-        let process = self.session.own_process();
-        self.agent.show_activity(&Activity { host: self.host.name, wake, state, tool, process });
+        let mut activity = Activity::new(self.host.name, &self.session, state, self.agent.now());
+        activity.tool = tool;
+        self.agent.show_activity(&activity);
     }
 
     /// Writes a response out, and says whether the host will heed it.

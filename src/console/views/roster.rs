@@ -49,7 +49,8 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
         MemberState::Working | MemberState::Waiting => (Role::Online, "● "),
         MemberState::Idle => (Role::Online, "◉ "),
         MemberState::Prompting => (Role::Warning, "◆ "),
-        MemberState::Away => (Role::Warning, "◐ "),
+        MemberState::Failed => (Role::Blocker, "✗ "),
+        MemberState::NoSign | MemberState::Away => (Role::Warning, "◐ "),
         MemberState::Offline => (Role::Dim, "○ "),
     };
     let title = match member.role.as_str() {
@@ -70,6 +71,10 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
         canvas.span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
     } else if member.stopped {
         canvas.span(Role::Warning, "stopped")
+    } else if presence.state == MemberState::Failed {
+        canvas.span(Role::Blocker, "failed")
+    } else if presence.state == MemberState::NoSign || presence.interrupted {
+        canvas.span(Role::Warning, presence.label(canvas.state.now))
     } else if presence.state == MemberState::Prompting && !waits_for_person {
         canvas.span(Role::Warning, "at a prompt in its terminal")
     } else if member.unread > 0

@@ -214,7 +214,8 @@ impl Mailbox {
 }
 
 fn is_over(activity: &Activity) -> bool {
-    activity.state == SessionState::Ended || activity.process.and_then(process::is_running) == Some(false)
+    activity.state == SessionState::Ended
+        || activity.process.or(activity.daemon).and_then(process::is_running) == Some(false)
 }
 
 fn touch(path: &Path, now: Time) {

@@ -268,6 +268,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         let has_ended = occupant.process.and_then(process::is_running) == Some(false);
         signals.held = !has_ended && !block_reason.is_some_and(BlockReason::is_absence);
         signals.died = !signals.held;
+        signals.in_pane = true;
         signals.at_prompt = !block_reason.is_some_and(BlockReason::is_passing);
     }
     Ok(Member {

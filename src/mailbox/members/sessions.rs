@@ -117,13 +117,7 @@ impl Person<'_> {
             let (member, _) = tx.join(&JoinParams { place, ..params.clone() }, Some(&spec))?;
             tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
             if let Some(host) = session.host {
-                tx.agent(member)?.show_activity(&Activity {
-                    host,
-                    wake: session.traits.wake,
-                    state: SessionState::Idle,
-                    tool: None,
-                    process: session.own_process(),
-                });
+                tx.agent(member)?.show_activity(&Activity::new(host, &session, SessionState::Idle, tx.now));
             }
             let text = format!("The person has brought you into the team as {name}.");
             tx.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &text)).map(drop)
