@@ -31,8 +31,25 @@ export const Telepathy = async ({ client, directory }) => {
   /** @param {string} id */
   const session = (id) => ({ session_id: parents.get(id) ?? id, agent_id: parents.has(id) ? id : undefined, cwd: directory });
 
+  /** @type {Map<string, object>} What each session has used. */
+  const usage = new Map();
+  /** @type {Map<string, string>} What the model last said in each session's turn. */
+  const words = new Map();
+
+  /** @type {(id: string, news: object) => void} */
+  const noteUsage = (id, news) => void usage.set(id, { ...usage.get(id), ...news });
+
+  /** @type {(type: string, properties: any) => void} */
+  const followConversation = (type, { info, part }) => {
+    if (type === "session.updated") noteUsage(info.id, { total: info.tokens, cost: info.cost });
+    if (type === "message.updated" && info.finish) noteUsage(info.sessionID, { last: info.summary ? null : info.tokens });
+    // Only the model's parts have times.
+    if (type === "message.part.updated" && part.type === "text" && part.time?.end) words.set(part.sessionID, part.text);
+  };
+
   /** @type {(event: string, id: string, fields?: object) => Promise<{context?: string, deny?: string, halt?: boolean}>} */
-  const hook = async (event, id, fields) => JSON.parse((await run([event], { ...session(id), ...fields })).out || "{}");
+  const hook = async (event, id, fields) =>
+    JSON.parse((await run([event], { ...session(id), usage: usage.get(id), ...fields })).out || "{}");
 
   /** @param {string} id */
   const wakeOnMail = async (id) => {
@@ -70,14 +87,21 @@ export const Telepathy = async ({ client, directory }) => {
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const hooks = {
     event: async ({ event: { type, properties } }) => {
+      followConversation(type, properties);
       if (type === "permission.asked") askPermission(properties).catch(() => {});
       if (type === "permission.replied") dialogs.get(properties.requestID)?.abort();
       if (!["session.created", "session.idle", "session.compacted", "session.deleted"].includes(type)) return;
       const id = properties.sessionID ?? properties.info.id;
       if (properties.info?.parentID) parents.set(id, properties.info.parentID);
       if (parents.has(id)) return;
-      await hook(type, id);
+      const said = words.get(id);
+      words.delete(id);
+      await hook(type, id, { last_assistant_message: said });
       if (type === "session.idle") wakeOnMail(id).catch(() => {});
+    },
+    "chat.params": async (input) => {
+      // A small model writes the session's title.
+      if (input.agent !== "title") noteUsage(input.sessionID, { window: input.model.limit?.context });
     },
     "shell.env": async (input, output) => {
       if (input.sessionID) output.env.TELEPATHY_OPENCODE_SESSION = session(input.sessionID).session_id;

@@ -40,6 +40,7 @@ impl Labels {
                 replied: "Asked for changes to",
                 ..usual("approve", "request changes")
             },
+            RequestKind::Context => usual("ask for a handoff", "write to it instead"),
             RequestKind::Handoff => usual("approve them all", "decline with a reply"),
             RequestKind::Proposal => usual("approve", "decline with a reply"),
             RequestKind::Decision => Self {

@@ -39,6 +39,7 @@ impl Mailbox {
         for request in self.open_requests()? {
             match request.kind() {
                 RequestKind::Lead if self.missing_lead()?.is_none() => timers.push(Timer::Withdraw(request.id)),
+                RequestKind::Context if self.is_offer_moot(&request)? => timers.push(Timer::Withdraw(request.id)),
                 RequestKind::Question
                     if request.addressee.id.is_agent()
                         && (now.since(request.asked_at) >= QUESTION_GRACE

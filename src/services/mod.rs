@@ -8,5 +8,6 @@ pub mod launch;
 pub mod locate;
 pub mod panes;
 pub mod promotion;
+pub mod transcripts;
 pub mod when;
 pub mod workplace;

@@ -81,4 +81,5 @@ pub mod session;
 pub mod shutdown;
 pub mod suggestion;
 pub mod time;
+pub mod transcript;
 pub mod usage;

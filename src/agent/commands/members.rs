@@ -12,6 +12,7 @@ use crate::agent::waiting::Step;
 use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
 use crate::services::journal;
+use crate::services::transcripts;
 use crate::team::error::{Code, Result};
 use crate::team::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::memory::Mode;
@@ -316,6 +317,8 @@ pub fn leave(call: Call<'_>) -> Result<Reply> {
 
 fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
+    // The roster is worth having with figures that are a little old.
+    let _ = transcripts::follow_all(call.mailbox);
     let members = call.mailbox.roster()?;
     let console = call.mailbox.is_console_open();
     let held = call.mailbox.held_sessions()?;

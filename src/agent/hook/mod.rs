@@ -10,6 +10,7 @@ mod guard;
 mod input;
 mod shell;
 mod subagent;
+mod transcript;
 mod waker;
 
 use std::process::ExitCode;
@@ -93,6 +94,7 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     if arguments.wake {
         return waker::run(&hook);
     }
+    transcript::note_source(&hook, event);
     hook.handle(event)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -145,11 +147,12 @@ impl Hook<'_> {
 
             HookEvent::Stop => {
                 self.agent.upkeep().close_dialogs(self.session.id, None)?;
-                if !context::block_stop(self)? {
+                let goes_idle = !context::block_stop(self)?;
+                if goes_idle {
                     self.show(SessionState::Idle);
                     waker::start_if_ours(self)?;
                 }
-                Ok(())
+                transcript::record_last_words(self, goes_idle)
             }
             HookEvent::End => {
                 if !self.input.will_continue() {

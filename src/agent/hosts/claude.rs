@@ -13,6 +13,7 @@ use crate::services::locate::env;
 use crate::services::workplace;
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
+use crate::team::transcript::Format;
 use crate::text::decode;
 
 pub const HOST: Host = Host {
@@ -38,6 +39,7 @@ pub const HOST: Host = Host {
     edits,
     steps: &["Sessions that are already open need a restart."],
     quirks: Quirks {
+        transcript: Some(Format::Claude),
         project_variable: Some("CLAUDE_PROJECT_DIR"),
         // As after /clear.
         server_id_goes_stale: true,

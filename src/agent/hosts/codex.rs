@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
+use crate::team::transcript::Format;
 
 pub const HOST: Host = Host {
     name: HostName::Codex,
@@ -35,6 +36,7 @@ pub const HOST: Host = Host {
         "Codex runs commands in a login shell, so telepathy has to be on that shell's PATH.",
     ],
     quirks: Quirks {
+        transcript: Some(Format::Codex),
         session_meta_field: Some("threadId"),
         shares_a_daemon: true,
         no_daemon_flag: Some("--no-daemon"),

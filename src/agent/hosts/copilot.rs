@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
+use crate::team::transcript::Format;
 use crate::text::mend_surrogates;
 
 pub const HOST: Host = Host {
@@ -33,7 +34,13 @@ pub const HOST: Host = Host {
     steps: &[
         "Start it with `--allow-tool telepathy --allow-tool 'shell(telepathy:*)'`, or allow the tools when it asks.",
     ],
-    quirks: Quirks { normalize_input, keeps_plans_at, ..Quirks::NONE },
+    quirks: Quirks {
+        transcript: Some(Format::Copilot),
+        last_words_field: None,
+        normalize_input,
+        keeps_plans_at,
+        ..Quirks::NONE
+    },
 };
 
 /// Its fields are in camel case, and a tool's arguments may be JSON in a string.
@@ -46,6 +53,7 @@ fn normalize_input(input: &mut Value) {
         ("agentId", "agent_id"),
         ("toolName", "tool_name"),
         ("toolArgs", "tool_input"),
+        ("transcriptPath", "transcript_path"),
     ];
     for (own, usual) in spellings {
         if let Some(value) = fields.remove(own).filter(|value| !value.is_null()) {

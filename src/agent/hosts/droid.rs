@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{HookEvent, Host, Quirks, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
+use crate::team::transcript::Format;
 
 pub const HOST: Host = Host {
     name: HostName::Droid,
@@ -25,7 +26,13 @@ pub const HOST: Host = Host {
     prompt_flag: None,
     edits,
     steps: &[],
-    quirks: Quirks { process_name: Some("droid"), session_meta_field: Some("assemblySessionId"), ..Quirks::NONE },
+    quirks: Quirks {
+        transcript: Some(Format::Droid),
+        last_words_field: None,
+        process_name: Some("droid"),
+        session_meta_field: Some("assemblySessionId"),
+        ..Quirks::NONE
+    },
 };
 
 fn edits(site: &Site) -> Vec<Edit> {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
+use crate::team::transcript::Format;
 
 pub const HOST: Host = Host {
     name: HostName::Gemini,
@@ -28,6 +29,8 @@ pub const HOST: Host = Host {
     edits,
     steps: &["Trust the project's folder when Gemini CLI asks, or it runs no hooks there."],
     quirks: Quirks {
+        transcript: Some(Format::Gemini),
+        last_words_field: Some("prompt_response"),
         marker_variable: Some("GEMINI_CLI"),
         added_arguments: &["wait_for_previous"],
         subagent_tool: Some("invoke_agent"),

@@ -19,6 +19,8 @@ use crate::services::workplace;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::request::ChoiceKey;
 use crate::team::session::{HostName, HostTraits, WakeMethod};
+use crate::team::transcript::Format;
+use crate::team::usage::Usage;
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
 pub const ALL: [&Host; HostName::ALL.len()] =
@@ -84,6 +86,12 @@ pub struct Quirks {
     pub added_arguments: &'static [&'static str],
     /// Whether its plan mode writes drafts at this resolved path.
     pub keeps_plans_at: fn(file: &Path, cwd: &Path) -> bool,
+    /// How to read the file that a hook's `transcript_path` names.
+    pub transcript: Option<Format>,
+    /// The usage in a hook's input, where there is no transcript.
+    pub reported_usage: fn(&Value) -> Option<Usage>,
+    /// Holds the model's last words in a stop hook's input. Without one, they come from the transcript.
+    pub last_words_field: Option<&'static str>,
     pub plan_dialog: Option<PlanDialog>,
     /// Whether a dialog's input offers to accept edits for the rest of the session.
     pub offers_accept_edits: fn(&Value) -> bool,
@@ -133,6 +141,9 @@ impl Quirks {
         tool_search: None,
         added_arguments: &[],
         keeps_plans_at: |_, _| false,
+        transcript: None,
+        reported_usage: |_| None,
+        last_words_field: Some("last_assistant_message"),
         plan_dialog: None,
         offers_accept_edits: |_| false,
         standing_rule: |_| None,

@@ -8,6 +8,7 @@ use super::{Approval, HookEvent, Host, Quirks, Response, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
+use crate::team::usage::{ContextUse, Tokens, Usage};
 
 const PLUGIN: &str = include_str!("../../../assets/hosts/opencode-plugin.js");
 
@@ -34,6 +35,7 @@ pub const HOST: Host = Host {
     edits,
     steps: &[],
     quirks: Quirks {
+        reported_usage,
         marker_variable: Some("OPENCODE_PID"),
         keeps_plans_at,
         standing_rule,
@@ -66,6 +68,25 @@ fn reason_for_asking(input: &Value, _arguments: &Value) -> Option<String> {
 
 fn approve(approval: Approval<'_>) -> Value {
     json!({"behavior": "allow", "always": approval.choice == Some(ChoiceKey::Always)})
+}
+
+/// Our plugin passes on the session's totals, the tokens of the last reply and the model's limit.
+fn reported_usage(input: &Value) -> Option<Usage> {
+    let usage = input.get("usage")?;
+    let tokens = |counts: &Value| {
+        let plus = |main: &Value, more: &[&Value]| {
+            Some(more.iter().filter_map(|count| count.as_u64()).fold(main.as_u64()?, u64::saturating_add))
+        };
+        let input = plus(&counts["input"], &[&counts["cache"]["read"], &counts["cache"]["write"]])?;
+        Some(Tokens { input, output: plus(&counts["output"], &[&counts["reasoning"]])? })
+    };
+    Some(Usage {
+        context: tokens(&usage["last"]).and_then(|last| ContextUse::new(last.total(), usage["window"].as_u64())),
+        tokens: tokens(&usage["total"]).filter(|total| total.total() > 0),
+        // A model with no price costs 0.
+        cost: usage["cost"].as_f64().filter(|&cost| cost > 0.0),
+        quota: Vec::new(),
+    })
 }
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

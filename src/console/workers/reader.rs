@@ -13,6 +13,7 @@ use crate::team::id::RequestId;
 use crate::team::member::Member;
 use crate::team::presence::Presence;
 use crate::team::time::Time;
+use crate::team::usage::Usage;
 
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);
@@ -28,7 +29,7 @@ pub enum Signal {
 struct Fingerprint {
     query: SnapshotQuery,
     version: i64,
-    presence: Vec<Presence>,
+    presence: Vec<(Presence, Option<Usage>)>,
     abandoned: Vec<RequestId>,
 }
 
@@ -112,6 +113,9 @@ impl Reader {
 }
 
 /// Leaves out the time last seen, so that an agent's every command does not cause a reload.
-fn presence_of(members: &[Member]) -> Vec<Presence> {
-    members.iter().map(|member| Presence { last_seen: Time(0), ..member.presence.clone() }).collect()
+fn presence_of(members: &[Member]) -> Vec<(Presence, Option<Usage>)> {
+    members
+        .iter()
+        .map(|member| (Presence { last_seen: Time(0), ..member.presence.clone() }, member.usage.clone()))
+        .collect()
 }

@@ -9,3 +9,4 @@ pub mod presence;
 pub mod roster;
 pub mod sessions;
 pub mod shutdown;
+pub mod usage;

@@ -43,6 +43,9 @@ impl Mailbox {
         let mut members =
             self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))?;
         self.find_lapses(&mut members)?;
+        for member in &mut members {
+            member.usage = self.usage(member.id);
+        }
         Ok(members)
     }
 
@@ -163,6 +166,7 @@ impl Tx<'_> {
         if was != Some(id) {
             for id in was.into_iter().chain([id]) {
                 Agent::new(self, id).forget_activity();
+                self.forget_usage(id);
             }
         }
         // Before the bell, so that whoever it wakes finds the member online.

@@ -149,7 +149,7 @@ impl Agent<'_> {
 }
 
 impl Tx<'_> {
-    fn request_handoff(&self, member: MemberId) -> Result<Handoff> {
+    pub(super) fn request_handoff(&self, member: MemberId) -> Result<Handoff> {
         let session = self.session_of(member)?;
         let id = match self.handoffs_where("NOT ended AND member = ?", [member])?.pop() {
             Some(live) if live.session == session => live.id,

@@ -4,3 +4,4 @@ pub mod conditions;
 pub mod decisions;
 pub mod handoffs;
 pub mod items;
+pub mod offers;

@@ -138,6 +138,7 @@ impl Tx<'_> {
             Subject::Proposal(handoff) => self.settle_proposal(handoff, request, answer),
             Subject::Decision(item) => self.settle_decision(item, answer),
             Subject::Reflection(item) => self.settle_reflection(item, answer),
+            Subject::Context => self.settle_offer(request, answer),
         }
     }
 
@@ -181,7 +182,7 @@ impl Tx<'_> {
 /// A subject is stored as its kind, and an id in the table that the kind implies.
 const fn subject_id(subject: Subject) -> Option<i64> {
     match subject {
-        Subject::Emergency | Subject::Permission | Subject::Question => None,
+        Subject::Emergency | Subject::Permission | Subject::Question | Subject::Context => None,
         Subject::Lead(member) | Subject::Conversation(member) => Some(member.0),
         Subject::Plan(plan) => Some(plan.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
@@ -195,6 +196,7 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
         RequestKind::Permission => Subject::Permission,
         RequestKind::Lead => Subject::Lead(row.get("subject")?),
         RequestKind::Question => Subject::Question,
+        RequestKind::Context => Subject::Context,
         RequestKind::Conversation => Subject::Conversation(row.get("subject")?),
         RequestKind::Plan => Subject::Plan(row.get("subject")?),
         RequestKind::Handoff => Subject::Handoff(row.get("subject")?),

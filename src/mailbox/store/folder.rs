@@ -37,6 +37,10 @@ impl Folder {
         self.0.join("presence")
     }
 
+    pub fn usage(&self) -> PathBuf {
+        self.0.join("usage")
+    }
+
     pub fn lapses(&self) -> PathBuf {
         self.0.join("lapses")
     }

@@ -15,6 +15,7 @@ words! {
         Proposal = "proposal",
         Decision = "decision",
         Reflection = "reflection",
+        Context = "context",
     }
 }
 
@@ -39,6 +40,8 @@ pub enum Subject {
     Decision(ItemId),
     /// Whether the source of truth has a confirmed decision yet.
     Reflection(ItemId),
+    /// Whether the author hands off, now that its context is nearly full.
+    Context,
 }
 
 impl Subject {
@@ -54,6 +57,7 @@ impl Subject {
             Self::Proposal(_) => RequestKind::Proposal,
             Self::Decision(_) => RequestKind::Decision,
             Self::Reflection(_) => RequestKind::Reflection,
+            Self::Context => RequestKind::Context,
         }
     }
 }
@@ -107,6 +111,14 @@ impl RequestKind {
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
             // The report has a section for plans.
             Self::Plan => Policy { priority: 50, in_report: false, overrulable: true, ..USUAL },
+            Self::Context => Policy {
+                priority: 55,
+                in_brief: false,
+                in_report: false,
+                takes_comments: false,
+                ends_at: SHUTDOWN,
+                ..USUAL
+            },
             Self::Handoff => Policy { priority: 60, in_report: false, ..OF_MEMORY },
             Self::Proposal => Policy { priority: 70, ..OF_MEMORY },
             // The brief lists the decision itself.

@@ -1,0 +1,45 @@
+//! Passes on what a hook's input says about the conversation: where its transcript is, and its last words.
+
+use std::path::PathBuf;
+
+use super::Hook;
+use crate::agent::hosts::HookEvent;
+use crate::team::error::Result;
+use crate::team::transcript::{Source, Transcript};
+
+/// Writes a small file if anything has changed, and never opens the transcript.
+pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
+    let input = hook.input;
+    if input.is_subagent() {
+        return;
+    }
+    let before = hook.agent.source(hook.agent.id()).unwrap_or_default();
+    let mut source = if before.conversation == input.session_id {
+        before.clone()
+    } else {
+        Source { conversation: input.session_id.clone(), ..Source::default() }
+    };
+    // Not every event has every field.
+    if let Some(format) = hook.host.quirks.transcript
+        && let Some(path) = input.raw["transcript_path"].as_str().map(PathBuf::from)
+        && path.is_absolute()
+    {
+        source.transcript = Some(Transcript { format, path });
+    }
+    source.window = input.raw["context_window"]["context_window_size"].as_u64().or(source.window);
+    source.reported = (hook.host.quirks.reported_usage)(&input.raw).or(source.reported);
+    match event {
+        HookEvent::Stop if hook.host.quirks.last_words_field.is_none() => source.ended_turn = Some(hook.agent.now().0),
+        HookEvent::Prompt | HookEvent::BeforeTool => source.ended_turn = None,
+        _ => {}
+    }
+    if source != before && (source.transcript.is_some() || source.reported.is_some() || before != Source::default()) {
+        // Usage that stays unknown is no reason to hold up the hook's other work.
+        let _ = hook.agent.set_source(&source);
+    }
+}
+
+pub fn record_last_words(hook: &Hook<'_>, goes_idle: bool) -> Result<()> {
+    let words = hook.host.quirks.last_words_field.and_then(|field| hook.input.raw[field].as_str());
+    hook.agent.upkeep().record_last_words(hook.agent.id(), words.unwrap_or_default(), goes_idle)
+}
