@@ -90,7 +90,7 @@ pub fn member(member: &Member, now: Time) -> String {
     if let Some(pane) = &member.pane {
         facts.push(format!("in pane {}", pane.id));
     }
-    if member.stopped {
+    if member.stopped || member.halt.is_some() {
         facts.push("stopped".to_owned());
     }
     if member.unread > 0 {
@@ -169,6 +169,10 @@ pub fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String
 
 pub fn stop_order(order: &Shutdown) -> Guidance {
     let reason = order.reason.as_ref().map(|reason| format!(" ({})", truncate(&one_line(reason), 300)));
+    if order.for_one {
+        return format!("The person has stopped you{}. Change nothing, and end your turn.", reason.unwrap_or_default())
+            .into();
+    }
     let (what_to_do, next) = match order.state {
         TeamState::Emergency => {
             ("Stop at once and change nothing. Confirm, then end your turn.", Some(NextStep::ConfirmShutdown))

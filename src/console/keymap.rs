@@ -55,6 +55,7 @@ words! {
         HandoffAll = "handoff-all",
         Enlist = "enlist-guest",
         Jump = "go-to-pane",
+        Stop = "stop-member",
         Change = "change",
         Decide = "new-decision",
         Pause = "pause-pair",
@@ -147,6 +148,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (HOME,     "r",             A::Reply,           "reply to the selected message"),
         (HOME,     "e",             A::Enlist,          "bring the selected guest into the team"),
         (HOME,     "o",             A::Jump,            "go to the selected member's pane"),
+        (HOME,     "s",             A::Stop,            "stop the selected member, or let it go on"),
         (NEEDS,    "a",             A::Approve,         "approve, or pick the marked option"),
         (NEEDS,    "A",             A::ApproveWithNote, "approve with a note"),
         (NEEDS,    "r",             A::RequestChanges,  "request changes, reply, or send the comments"),
@@ -188,7 +190,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
 
 /// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
 const GIVE_WAY: &[Action] =
-    &[Action::NextRequest, Action::TakeBack, Action::Comment, Action::MarkRange, Action::Source];
+    &[Action::Stop, Action::NextRequest, Action::TakeBack, Action::Comment, Action::MarkRange, Action::Source];
 
 #[derive(Clone, Debug)]
 pub struct Binding {

@@ -95,7 +95,12 @@ pub fn new_item(typed: &str) -> Result<Change> {
 }
 
 pub const COMMANDS: &[PaletteCommand] = &[
-    command("resume", "", "lift a shutdown or an emergency stop", |_| run(Command::Resume)),
+    command("resume", "[NAME]", "let a member go on, or else the whole team", |args| {
+        run(optional(args[0]).map_or(Command::Resume, Command::ResumeMember))
+    }),
+    command("stop", "NAME [REASON]", "deny one member's tools and end its turn", |args| {
+        run(Command::Stop(args[0].into(), optional(args[1])))
+    }),
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
         run(Command::Announce(Announcement::End, None))
     }),

@@ -51,7 +51,8 @@ impl Mailbox {
             }
         }
         for holder in self.values("SELECT DISTINCT member FROM claims", ())? {
-            if self.member(holder)?.presence.offline_for(CLAIM_GRACE, now) {
+            let member = self.member(holder)?;
+            if member.halt.is_none() && member.presence.offline_for(CLAIM_GRACE, now) {
                 timers.push(Timer::EndClaims(holder));
             }
         }

@@ -1,5 +1,6 @@
 //! The operating system, other programs, and the files they keep.
 
+pub mod codex;
 pub mod disk;
 pub mod editor;
 pub mod gh;

@@ -24,7 +24,7 @@ pub struct HookSignals<'a> {
     /// A hook has run since the member joined.
     pub has_run: bool,
     pub since_joining: Duration,
-    /// The gate or an emergency stop is on.
+    /// The gate is on, or a stop that denies tools.
     pub is_needed: bool,
 }
 

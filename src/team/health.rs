@@ -222,7 +222,7 @@ impl Record {
 
     fn is_silent(&self, member: &Member) -> bool {
         let at_work = !member.status.done && (member.status.current.is_some() || member.status.assignment.is_some());
-        let expected = !member.left && !is_resting(member);
+        let expected = !member.left && member.halt.is_none() && !is_resting(member);
         let held_up = self.open_requests.iter().any(|request| request.author.id == member.id);
         at_work && expected && !held_up && self.now.since(member.presence.last_seen) >= SILENT_AFTER
     }

@@ -36,11 +36,19 @@ pub struct Member {
     pub worked: Option<MessageId>,
     /// Bound by a shutdown, until it joins again or the person resumes.
     pub stopped: bool,
+    /// The person has stopped this member alone, until they resume it.
+    pub halt: Option<Halt>,
     /// Set when mail reaches it by being typed into its pane.
     pub pane: Option<PaneSummary>,
     pub left: bool,
     #[serde(skip)]
     pub joined_at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Halt {
+    pub since: Time,
+    pub reason: Option<String>,
 }
 
 impl Member {

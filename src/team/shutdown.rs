@@ -73,12 +73,22 @@ pub struct Shutdown {
     pub at: Option<Time>,
     /// END: nobody has to confirm.
     pub end: bool,
+    /// The person has stopped one member, and the rest of the team works on.
+    #[serde(skip)]
+    pub for_one: bool,
     pub roll_call: Vec<RollEntry>,
 }
 
 impl Shutdown {
-    pub const RUNNING: Self =
-        Self { state: TeamState::Running, reason: None, by: None, at: None, end: false, roll_call: Vec::new() };
+    pub const RUNNING: Self = Self {
+        state: TeamState::Running,
+        reason: None,
+        by: None,
+        at: None,
+        end: false,
+        for_one: false,
+        roll_call: Vec::new(),
+    };
 
     pub const fn headline(&self) -> &'static str {
         match self.state {
@@ -86,6 +96,7 @@ impl Shutdown {
             TeamState::FinalCheck => "final check",
             TeamState::ShutDown if self.end => "END",
             TeamState::ShutDown => "shut down",
+            TeamState::Emergency if self.for_one => "STOP",
             TeamState::Emergency => "EMERGENCY STOP",
         }
     }

@@ -35,6 +35,7 @@ mod setup;
 mod shipping;
 mod shown;
 mod shutdown;
+mod stopping;
 mod support;
 mod typing;
 mod wandering;

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::input::Input;
 use super::{Hook, shell};
 use crate::agent::commands;
-use crate::agent::hosts::{self, Host, Response};
+use crate::agent::hosts::{self, Host, Response, TurnEnd};
 use crate::agent::stdio::print_line;
 use crate::mailbox::Mailbox;
 use crate::services::workplace;
@@ -17,9 +19,23 @@ use crate::team::id::MemberId;
 use crate::team::session::Session;
 use crate::text::{headline, one_line};
 
-/// Judges a call by `session`, which may be a member or only still bound as one. Says whether it is denied.
-pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<bool> {
-    let Some(member) = session.bound_to() else { return Ok(false) };
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Allowed,
+    Denied,
+    /// Denied by a stop, on a host whose turn can be ended.
+    Stopped,
+}
+
+/// Judges a call by `session`, which may be a member or only still bound as one.
+pub fn before_tool(
+    mailbox: &Mailbox,
+    host: &Host,
+    event_name: &str,
+    input: &Input,
+    session: &Session,
+) -> Result<Outcome> {
+    let Some(member) = session.bound_to() else { return Ok(Outcome::Allowed) };
     let is_member = session.member.is_some();
     let call = tool_call(host, input);
     let mut rules = match &call {
@@ -33,17 +49,36 @@ pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Inp
     // The plan belongs to whoever has the name now.
     rules.has_plan_in_force &= is_member;
     rules.stop_order = mailbox.stop_order(member)?;
-    let ruling = rules.judge(&call, mailbox.now());
-    let reply = match ruling {
-        Ruling::Allow => None,
-        Ruling::Warn(claim) => (host.reply)(event_name, Response::Warn(&warning(claim))),
-        Ruling::Deny(denial) => (host.reply)(event_name, Response::Deny(&refusal(denial, is_member))),
+    let (outcome, reply) = match rules.judge(&call, mailbox.now()) {
+        Ruling::Allow => (Outcome::Allowed, None),
+        Ruling::Warn(claim) => (Outcome::Allowed, (host.reply)(event_name, Response::Warn(&warning(claim)))),
+        Ruling::Deny(denial) => deny(host, event_name, denial, is_member),
     };
     if let Some(reply) = reply {
         print_line(&reply.to_string())?;
     }
     mailbox.forget_hook_failures(session);
-    Ok(matches!(ruling, Ruling::Deny(_)))
+    Ok(outcome)
+}
+
+fn deny(host: &Host, event_name: &str, denial: Denial<'_>, is_member: bool) -> (Outcome, Option<Value>) {
+    let reason = refusal(denial, is_member);
+    let mut reply = (host.reply)(event_name, Response::Deny(&reason));
+    if !matches!(denial, Denial::Emergency(_)) || matches!(host.quirks.turn_end, TurnEnd::Never) {
+        return (Outcome::Denied, reply);
+    }
+    if let (TurnEnd::ByReply(end_turn), Some(reply)) = (host.quirks.turn_end, &mut reply) {
+        end_turn(reply, &reason);
+    }
+    (Outcome::Stopped, reply)
+}
+
+/// For a host that has to be asked. It may end this hook too, so this comes last.
+pub fn end_turn(host: &Host, input: &Input) {
+    if let TurnEnd::ByRequest(request) = host.quirks.turn_end {
+        // The call is denied either way, and so is the next.
+        let _ = request(&input.raw);
+    }
 }
 
 /// Notes an edit as work, and returns a warning if another work tree has claimed the file.
@@ -106,8 +141,11 @@ fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
     rules.others_claims.retain(|claim| claim.member.id != member);
     let holders: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
     for holder in holders {
-        if let Some(since) = mailbox.member(holder)?.presence.offline_since {
-            rules.offline_since.insert(holder, since);
+        let holder = mailbox.member(holder)?;
+        if let Some(since) = holder.presence.offline_since
+            && holder.halt.is_none()
+        {
+            rules.offline_since.insert(holder.id, since);
         }
     }
     Ok(rules)
@@ -115,14 +153,20 @@ fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
 
 fn refusal(denial: Denial<'_>, is_member: bool) -> String {
     let text = match denial {
-Denial::Emergency(order) if !is_member => format!(
-"EMERGENCY STOP: {}. It binds this session, though it is no longer a member. End your turn.", headline(order.reason.as_deref().unwrap_or_default())),
-Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the person frees it. \
-             To edit, join again and have a plan approved.".to_owned(),
-        Denial::Emergency(order) => format!(
-            "EMERGENCY STOP: {}. Only mail and shutdown calls work. Run `telepathy shutdown confirm` and end your turn.",
-            headline(order.reason.as_deref().unwrap_or_default())
-        ),
+        Denial::Emergency(order) => {
+            let reason = headline(order.reason.as_deref().unwrap_or("the person has stopped you"));
+            let what_to_do = if !is_member {
+                "It binds this session, though it is no longer a member. End your turn."
+            } else if order.for_one {
+                "Only mail works until the person resumes you. End your turn."
+            } else {
+                "Only mail and shutdown calls work. Run `telepathy shutdown confirm` and end your turn."
+            };
+            format!("{}: {reason}. {what_to_do}", order.headline())
+        }
+        Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
+             person frees it. To edit, join again and have a plan approved."
+            .to_owned(),
         Denial::Claimed(Claim { member, path, .. }) => format!(
             "{member} has claimed {path} in this work tree. \
              Work elsewhere, or ask {member} or the leader with `telepathy send`."

@@ -26,6 +26,7 @@ use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Result};
 use crate::team::session::{Activity, HostName, Session, SessionState};
 use crate::text::{clip_bytes, one_line};
+use guard::Outcome;
 use input::Input;
 
 #[derive(Args)]
@@ -78,8 +79,16 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
     input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;
-    if event == HookEvent::BeforeTool {
-        check_tool_call(&mailbox, host, &arguments.event, &input, &session)?;
+    if event == HookEvent::BeforeTool
+        && check_tool_call(&mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped
+    {
+        if let Some(member) = session.member {
+            let hook =
+                Hook { host, event_name: &arguments.event, input: &input, session, agent: mailbox.agent(member)? };
+            hook.stopped()?;
+        }
+        guard::end_turn(host, &input);
+        return Ok(ExitCode::SUCCESS);
     }
     // Whatever fails after this, the rules hold.
     failure::tell_team_through(None);
@@ -99,14 +108,23 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn check_tool_call(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
+fn check_tool_call(
+    mailbox: &Mailbox,
+    host: &Host,
+    event_name: &str,
+    input: &Input,
+    session: &Session,
+) -> Result<Outcome> {
     // An agent that has no name of its own works under the rules, the plan and the claims of the one that started it.
     let parent = match session.parent {
         Some(parent) if session.bound_to().is_none() => mailbox.session(parent.session)?,
         _ => None,
     };
-    let denied = guard::before_tool(mailbox, host, event_name, input, parent.as_ref().unwrap_or(session))?;
-    if denied { Ok(()) } else { subagent::before_tool(mailbox, host, event_name, input, session) }
+    let outcome = guard::before_tool(mailbox, host, event_name, input, parent.as_ref().unwrap_or(session))?;
+    if outcome == Outcome::Allowed {
+        subagent::before_tool(mailbox, host, event_name, input, session)?;
+    }
+    Ok(outcome)
 }
 
 /// With no usable input, only the host's process says whose hook this is.
@@ -176,6 +194,12 @@ impl Hook<'_> {
         let mut activity = Activity::new(self.host.name, &self.session, state, self.agent.now());
         activity.tool = tool;
         self.agent.show_activity(&activity);
+    }
+
+    /// No event follows a turn that a stop has ended.
+    fn stopped(&self) -> Result<()> {
+        self.show(SessionState::Interrupted);
+        waker::start_if_ours(self)
     }
 
     /// Writes a response out, and says whether the host will heed it.

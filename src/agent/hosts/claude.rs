@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{
-    Approval, HookEvent, Host, PlanDialog, Quirks, Response, WAKER_SECONDS, Wake, is_under_variable, nested_reply,
+    Approval, HookEvent, Host, PlanDialog, Quirks, Response, TurnEnd, WAKER_SECONDS, Wake, do_not_continue,
+    is_under_variable, nested_reply,
 };
 use crate::agent::commands;
 use crate::agent::setup::{Edit, Entry, Site};
@@ -53,6 +54,7 @@ pub const HOST: Host = Host {
         runs_commands_after: Some("eval"),
         reason_for_asking,
         approve,
+        turn_end: TurnEnd::ByReply(do_not_continue),
         ..Quirks::NONE
     },
 };

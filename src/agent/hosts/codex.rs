@@ -6,8 +6,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, TurnEnd, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
+use crate::system::codex;
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
 
@@ -44,6 +45,7 @@ pub const HOST: Host = Host {
         has_own_reviewer,
         // Codex puts its reason among the arguments.
         reason_for_asking: |_, arguments| arguments["description"].as_str().map(str::to_owned),
+        turn_end: TurnEnd::ByRequest(interrupt),
         ..Quirks::NONE
     },
 };
@@ -55,6 +57,13 @@ fn has_own_reviewer(input: &Value) -> bool {
     let settings = lines.filter(|line| line.contains(r#""type":"turn_context""#)).last();
     let settings: Value = serde_json::from_str(&settings.unwrap_or_default()).unwrap_or_default();
     settings["payload"]["approvals_reviewer"].as_str().is_some_and(|reviewer| reviewer != "user")
+}
+
+fn interrupt(input: &Value) -> std::io::Result<()> {
+    // A subagent's turn is in a thread of its own.
+    let thread = input["agent_id"].as_str().or(input["session_id"].as_str());
+    let (Some(thread), Some(turn)) = (thread, input["turn_id"].as_str()) else { return Ok(()) };
+    codex::interrupt(thread, turn)
 }
 
 fn queue(thread: &str, prompt: &str) -> Command {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{HookEvent, Host, Quirks, Wake, nested_reply};
+use super::{HookEvent, Host, Quirks, TurnEnd, Wake, do_not_continue, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
@@ -31,6 +31,7 @@ pub const HOST: Host = Host {
         last_words_field: None,
         process_name: Some("droid"),
         session_meta_field: Some("assemblySessionId"),
+        turn_end: TurnEnd::ByReply(do_not_continue),
         ..Quirks::NONE
     },
 };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, TurnEnd, Wake, do_not_continue, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
@@ -35,6 +35,7 @@ pub const HOST: Host = Host {
         added_arguments: &["wait_for_previous"],
         subagent_tool: Some("invoke_agent"),
         keeps_plans_at: |file, _| is_under_variable(file, "GEMINI_PLANS_DIR", ""),
+        turn_end: TurnEnd::ByReply(do_not_continue),
         ..Quirks::NONE
     },
 };

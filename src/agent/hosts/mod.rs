@@ -80,6 +80,7 @@ pub struct Quirks {
     pub is_foreign_input: fn(&Value) -> bool,
     /// Whether this run would never exit while a waker waits.
     pub is_headless: fn() -> bool,
+    pub turn_end: TurnEnd,
     /// The tool that finds MCP tools, which are hidden until then.
     pub tool_search: Option<&'static str>,
     /// Arguments of its own that it adds to every tool, and passes on in MCP calls.
@@ -138,6 +139,7 @@ impl Quirks {
         normalize_input: |_| {},
         is_foreign_input: |_| false,
         is_headless: || false,
+        turn_end: TurnEnd::Never,
         tool_search: None,
         added_arguments: &[],
         keeps_plans_at: |_, _| false,
@@ -174,6 +176,16 @@ impl HookEvent {
     pub const fn is_about_the_conversation(self) -> bool {
         matches!(self, Self::Start | Self::Prompt | Self::Compacting | Self::Stop | Self::End)
     }
+}
+
+/// How a hook that denies a call also ends the turn.
+#[derive(Clone, Copy, Debug)]
+pub enum TurnEnd {
+    /// This adds to the denial.
+    ByReply(fn(denial: &mut Value, reason: &str)),
+    /// This asks the host, given the hook's input.
+    ByRequest(fn(&Value) -> std::io::Result<()>),
+    Never,
 }
 
 /// How an idle session is woken.
@@ -255,6 +267,11 @@ fn nested_reply(event: &str, response: Response<'_>) -> Option<Value> {
         Response::KeepGoing(reason) => json!({"decision": "block", "reason": reason}),
         Response::Warn(_) => return None,
     })
+}
+
+fn do_not_continue(denial: &mut Value, reason: &str) {
+    denial["continue"] = false.into();
+    denial["stopReason"] = reason.into();
 }
 
 pub fn for_event(event: &str, mut fields: Value) -> Value {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Approval, HookEvent, Host, Quirks, Response, Wake};
+use super::{Approval, HookEvent, Host, Quirks, Response, TurnEnd, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
@@ -41,6 +41,7 @@ pub const HOST: Host = Host {
         standing_rule,
         reason_for_asking,
         approve,
+        turn_end: TurnEnd::ByReply(|denial, _| denial["halt"] = true.into()),
         ..Quirks::NONE
     },
 };

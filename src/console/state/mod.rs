@@ -123,6 +123,7 @@ pub enum PromptKind {
     Answer(Revision, Verdict, Option<ChoiceKey>),
     Comment(RequestId, Comment),
     Emergency,
+    Stop(String),
     ClearBlocker(i64),
     Decide,
     Reassign(String),

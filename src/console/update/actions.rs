@@ -42,6 +42,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             }
         }
         Action::Jump => return jump(state),
+        Action::Stop => return super::members::stop_or_resume(state),
         Action::Pause => return board::toggle_pause(state),
         Action::AddItem
         | Action::EditItem

@@ -1,10 +1,26 @@
-//! What the person is told before a change to the roster.
+//! Stopping and removing one member.
 
-use crate::console::state::State;
+use super::actions::prompt;
+use super::{Effects, command};
+use crate::console::state::{PromptKind, State};
+use crate::console::workers::Command;
 use crate::team::shutdown::TeamState;
 use crate::text::normalize;
 
 const CONSEQUENCES: &str = "Its name is freed, and its plans, claims and unread mail end. Its program keeps running.";
+
+pub fn stop_or_resume(state: &mut State) -> Effects {
+    let Some(member) = state.selected_member() else {
+        state.toast_error("Select a member first.");
+        return Vec::new();
+    };
+    let name = member.name.clone();
+    if member.halt.is_some() {
+        return command(Command::ResumeMember(name));
+    }
+    prompt(state, &format!("Stop {name}: give a reason, or just Enter"), "", PromptKind::Stop(name));
+    Vec::new()
+}
 
 /// What removing `name` will do, as a question.
 pub fn removal_question(state: &State, name: &str) -> String {
@@ -15,7 +31,7 @@ pub fn removal_question(state: &State, name: &str) -> String {
     let name = &member.name;
     let mut question = format!("Remove {name}? {CONSEQUENCES}");
     let in_emergency = snapshot.shutdown.as_ref().is_some_and(|shutdown| shutdown.state == TeamState::Emergency);
-    let rule = if in_emergency || member.stopped { "stop" } else { "gate" };
+    let rule = if in_emergency || member.stopped || member.halt.is_some() { "stop" } else { "gate" };
     if snapshot.would_be_held.contains(&member.id) {
         question += &format!(" Its session stays bound by the {rule}, and listed, until you `:free {name}`.");
     } else {

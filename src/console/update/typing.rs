@@ -137,6 +137,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         PromptKind::Answer(revision, Verdict::Replied, _) => comments::unsent(state, revision.request) > 0,
         PromptKind::Answer(..)
         | PromptKind::Comment(..)
+        | PromptKind::Stop(_)
         | PromptKind::ClearBlocker(_)
         | PromptKind::Reassign(_)
         | PromptKind::CloseItem(..) => true,
@@ -156,6 +157,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
             return answers::send(state, revision, NewAnswer { choice, ..NewAnswer::new(verdict, &text) });
         }
         PromptKind::Comment(request, comment) => Ok(comments::save(state, request, Comment { text, ..comment })),
+        PromptKind::Stop(name) => Ok(Command::Stop(name, words)),
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
         PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),

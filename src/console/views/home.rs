@@ -52,6 +52,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
     if state.selected_member().is_some_and(|member| member.pane.is_some()) {
         hints.push((Action::Jump, "go to pane"));
     }
+    if let Some(member) = state.selected_member() {
+        hints.push((Action::Stop, if member.halt.is_some() { "resume" } else { "stop" }));
+    }
     if state.pane == Pane::Main && state.timeline.cursor.is_some() {
         hints.extend([(Action::Reply, "reply"), (Action::Open, "open")]);
     }

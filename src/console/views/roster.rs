@@ -66,7 +66,10 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let Member { presence, status, .. } = member;
     let waits_for_person = canvas.state.snapshot.waiting().any(|request| request.author.id == member.id);
     let task = status.current.as_deref().or(status.assignment.as_deref());
-    if !presence.online {
+    if let Some(halt) = &member.halt {
+        let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        canvas.span(Role::Warning, format!("stopped by you{reason}"))
+    } else if !presence.online {
         let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
         canvas.span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
     } else if member.stopped {

@@ -30,6 +30,9 @@ pub enum Command {
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
     Resume,
+    /// One member, and why.
+    Stop(String, Option<String>),
+    ResumeMember(String),
     RunDueTimers,
     /// A guest, and the name that it is to have.
     Enlist(String, String),
@@ -79,6 +82,8 @@ impl Command {
             }
             Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
                 .map(|()| format!("Started {name} in a new tmux window")),
+            Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
+            Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
             Self::RunDueTimers => person.upkeep().run_due_timers().map(|()| String::new()),
             Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
@@ -140,6 +145,16 @@ fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
         return workplace::for_memory(Path::new(&first.work_tree), branch);
     }
     workplace::for_memory(&cwd, branch)
+}
+
+fn stop(person: Person<'_>, name: &str, reason: Option<&str>) -> Result<String> {
+    person.stop_member(name, reason)?;
+    let id = person.find_agent(name)?;
+    let member = person.members()?.into_iter().find(|member| member.id == id);
+    Ok(match member.and_then(|member| member.presence.unenforced) {
+        Some(lapse) => format!("Told {name} to stop, but nothing enforces that: {}", lapse.cause),
+        None => format!("Stopped {name}, from its next tool call on"),
+    })
 }
 
 fn list_panes(person: Person<'_>, session: Option<&str>) -> Result<String> {

@@ -27,8 +27,15 @@ pub struct WakeState {
 
 impl Agent<'_> {
     /// The newest unread message that should wake the member: one addressed to it, a shutdown,
-    /// or a broadcast by the person or the lead.
+    /// or a broadcast by the person or the lead. Under a stop of its own, only the person's words do.
     pub fn waking_mail(&self) -> Result<Option<MessageId>> {
+        if self.halt(self.id)?.is_some() {
+            return self.value(
+                "SELECT max(message) FROM deliveries JOIN messages ON id = message
+                 WHERE member = ? AND state = 'queued' AND addressed AND sender = 1 AND kind = 'chat'",
+                [self.id],
+            );
+        }
         self.value(
             "SELECT max(message) FROM deliveries JOIN messages ON id = message WHERE member = ? AND state = 'queued'
              AND (addressed OR kind = 'shutdown' OR sender IN (SELECT id FROM members WHERE id = 1 OR role = 'leader'))",

@@ -70,6 +70,7 @@ impl Mailbox {
             let may_be_running = failure.is_some() && session.is_some_and(super::sessions::may_be_running);
             if member.presence.offline_since.is_none() || may_be_running {
                 let has_run = member.presence.host.is_some();
+                let is_needed = is_needed || member.halt.is_some();
                 let since_joining = self.now().since(member.joined_at);
                 member.presence.unenforced =
                     Lapse::judge(HookSignals { session, failure, has_run, since_joining, is_needed });

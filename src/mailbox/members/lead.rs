@@ -64,7 +64,15 @@ impl Agent<'_> {
 
     /// Goes before anything that the lead may do because it is the lead.
     pub(in crate::mailbox) fn check_own_powers(&self) -> Result<()> {
-        if self.is_borrowed && self.leader()? == self.id { Err(not_the_lead()) } else { Ok(()) }
+        if self.is_borrowed && self.leader()? == self.id {
+            return Err(not_the_lead());
+        }
+        if self.halt(self.id)?.is_some() {
+            return Err(
+                Code::WrongState.error("the person has stopped you", "End your turn. Messages still go through.")
+            );
+        }
+        Ok(())
     }
 }
 
@@ -113,7 +121,7 @@ impl Tx<'_> {
 
     pub fn ask_who_leads(&self, lead: &Member) -> Result<()> {
         let mut candidates = self.roster()?;
-        candidates.retain(|member| member.presence.offline_since.is_none() && !member.stopped);
+        candidates.retain(|member| member.presence.offline_since.is_none() && !member.stopped && member.halt.is_none());
         let mut choices = vec![Choice::new(ChoiceKey::Lead(MemberId::PERSON), "Lead it yourself")];
         for member in &candidates {
             choices.push(Choice::new(ChoiceKey::Lead(member.id), format!("Make {} the lead", member.name)));

@@ -1,6 +1,7 @@
 //! Who is on the team, whether they are there, and who leads.
 
 pub mod groups;
+pub mod halts;
 pub mod health;
 pub mod holds;
 pub mod lapses;

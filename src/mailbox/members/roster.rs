@@ -10,7 +10,7 @@ use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
-use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
+use crate::team::member::{Halt, JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
 use crate::team::message::Kind;
 use crate::team::name::{self, Reserved};
 use crate::team::next_step::NextStep;
@@ -22,7 +22,7 @@ use crate::team::time::Time;
 use crate::text::normalize;
 
 const MEMBER: &str = "
-    SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at,
+    SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
         (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued') AS unread,
         work_tree, worked, attachment, hindrance
     FROM members LEFT JOIN panes ON panes.member = id";
@@ -147,8 +147,15 @@ impl Tx<'_> {
             None => None,
         };
         let was = earlier.as_ref().and_then(|session| session.member);
-        if earlier.and_then(|session| session.bound_to()).is_some_and(|own| own != id) && self.leader()? == id {
-            return Err(not_the_lead());
+        if let Some(own) = earlier.and_then(|session| session.bound_to())
+            && own != id
+        {
+            if self.leader()? == id {
+                return Err(not_the_lead());
+            }
+            if self.halt(own)?.is_some() {
+                self.check_not_stopped(own, "a new name is refused")?;
+            }
         }
         let member = self.member(id)?;
         if was != Some(id) {
@@ -289,6 +296,10 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         },
         worked: row.get("worked")?,
         stopped: row.get("stopped")?,
+        halt: match row.get("halted_at")? {
+            Some(since) => Some(Halt { since, reason: row.get("halt_reason")? }),
+            None => None,
+        },
         pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
         presence: Presence::judge(&signals, left_at, now),
         left: left_at.is_some(),

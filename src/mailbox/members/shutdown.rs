@@ -32,14 +32,15 @@ impl Mailbox {
         })
     }
 
-    /// The shutdown or emergency that `member` has to obey, without its roll call.
+    /// The shutdown, emergency or stop of its own that `member` has to obey, without its roll call.
     pub fn stop_order(&self, member: MemberId) -> Result<Option<Shutdown>> {
-        let Some(Latest { shutdown, .. }) = self.latest()? else { return Ok(None) };
+        let Some(Latest { shutdown, .. }) = self.latest()? else { return self.halt(member) };
         if shutdown.state == TeamState::Emergency {
             return Ok(Some(shutdown));
         }
         // A final check for a new team does not free those that an earlier shutdown binds.
-        Ok(self.is_stopped(member)?.then_some(Shutdown { state: TeamState::ShutDown, ..shutdown }))
+        let shut_down = self.is_stopped(member)?.then_some(Shutdown { state: TeamState::ShutDown, ..shutdown });
+        Ok(self.halt(member)?.or(shut_down))
     }
 
     pub(super) fn announced_state(&self) -> Result<TeamState> {
@@ -87,6 +88,7 @@ impl Mailbox {
                     by: row.get("name")?,
                     at: row.get("at")?,
                     end: row.get("is_end")?,
+                    for_one: false,
                     roll_call: Vec::new(),
                 };
                 Ok(Latest {
@@ -131,7 +133,9 @@ impl Person<'_> {
     pub fn resume(&self) -> Result<()> {
         self.write(|tx| {
             if tx.latest()?.is_none() {
-                return Err(Code::WrongState.error("the team is already running", "Nothing changed."));
+                return Err(
+                    Code::WrongState.error("the team is already running", "To let one member go on, give its name.")
+                );
             }
             tx.run("UPDATE members SET stopped = 0", ())?;
             let text = "Resumed. Work may go on; a plan approved before a stop needs a new approval.";
@@ -254,8 +258,13 @@ impl Tx<'_> {
 
     pub fn check_not_stopped(&self, member: MemberId, consequence: &str) -> Result<()> {
         let Some(order) = self.stop_order(member)? else { return Ok(()) };
-        let hint = "Stop working. Only the person can resume the team; messages still go through.";
-        Err(Code::WrongState.error(format!("the team's state is {}, so {consequence}", order.headline()), hint))
+        let hint = "Stop working. Only the person can resume you; messages still go through.";
+        let cause = if order.for_one {
+            "the person has stopped you".to_owned()
+        } else {
+            format!("the team's state is {}", order.headline())
+        };
+        Err(Code::WrongState.error(format!("{cause}, so {consequence}"), hint))
     }
 
     pub fn check_no_emergency(&self) -> Result<()> {

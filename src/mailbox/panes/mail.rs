@@ -22,7 +22,7 @@ impl Mailbox {
         let query = format!(
             "SELECT id, key FROM deliveries JOIN messages ON id = message
              WHERE member = ?1 AND state = 'queued'
-               AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped FROM members WHERE id = ?1)))
+               AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped OR halted_at IS NOT NULL FROM members WHERE id = ?1)))
              ORDER BY {URGENCY}, kind = 'answer' AND sender != 1, id LIMIT 1"
         );
         let next: Option<(MessageId, Option<String>)> =
