@@ -84,12 +84,24 @@ export const Telepathy = async ({ client, directory }) => {
     await client._client.post({ url: `/permission/${asked.id}/reply`, body });
   };
 
+  /** @param {any} asked */
+  const askQuestions = async (asked) => {
+    const { questions } = asked;
+    const decision = await forward("question.asked", asked, { tool_name: "question", tool_input: { questions } });
+    if (!decision) return;
+    // Rejecting a question carries no reason, so a refusal goes as the answer.
+    const answers = decision.answers ?? questions.map(() => [decision.message]);
+    await client._client.post({ url: `/question/${asked.id}/reply`, body: { answers } });
+  };
+
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const hooks = {
     event: async ({ event: { type, properties } }) => {
       followConversation(type, properties);
       if (type === "permission.asked") askPermission(properties).catch(() => {});
-      if (type === "permission.replied") dialogs.get(properties.requestID)?.abort();
+      if (type === "question.asked") askQuestions(properties).catch(() => {});
+      const closesDialog = ["permission.replied", "question.replied", "question.rejected"].includes(type);
+      if (closesDialog) dialogs.get(properties.requestID)?.abort();
       if (!["session.created", "session.idle", "session.compacted", "session.deleted"].includes(type)) return;
       const id = properties.sessionID ?? properties.info.id;
       if (properties.info?.parentID) parents.set(id, properties.info.parentID);

@@ -15,6 +15,8 @@ pub enum Context {
     View(View),
     /// A text field, which takes every key not listed for it.
     Field,
+    /// A host's questions, whose keys come before the view's.
+    Form,
     Shutdown,
     Confirm,
     /// A scrolling page over the view.
@@ -27,6 +29,7 @@ impl Context {
             Self::Anywhere => "Anywhere",
             Self::View(view) => view.title(),
             Self::Field => "While typing",
+            Self::Form => "An agent's own questions",
             Self::Shutdown => "Shutdown dialog",
             Self::Confirm => "Confirming",
             Self::Pager => "Reading",
@@ -74,6 +77,8 @@ words! {
         NextRequest = "next-request",
         TakeBack = "take-back",
         Comment = "comment",
+        Pick = "pick-option",
+        Together = "answer-together",
         MarkRange = "mark-range",
         Source = "toggle-source",
         Write = "write",
@@ -114,7 +119,7 @@ words! {
 #[rustfmt::skip]
 const TABLE: &[(Context, &str, Action, &str)] = {
     use Action as A;
-    use Context::{Anywhere, Confirm, Field, Pager, Shutdown};
+    use Context::{Anywhere, Confirm, Field, Form, Pager, Shutdown};
     const HOME: Context = Context::View(View::Home);
     const NEEDS: Context = Context::View(View::Needs);
     const BOARD: Context = Context::View(View::Board);
@@ -156,6 +161,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (NEEDS,    "c",             A::Comment,         "comment on the line or the range"),
         (NEEDS,    "V",             A::MarkRange,       "start a range of lines"),
         (NEEDS,    "v",             A::Source,          "switch between the source and the formatted text"),
+        (NEEDS,    "T",             A::Together,        "give identical permission prompts one answer"),
         (NEEDS,    "d",             A::Diff,            "switch between a revision's changes and its text"),
         (BOARD,    "r",             A::Change,          "clear the blocker, overrule the decision or reassign the claim"),
         (BOARD,    "d",             A::Decide,          "record a decision"),
@@ -166,6 +172,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (MEMORY,   "p",             A::Promote,         "say that the source of truth has the decision"),
         (MEMORY,   "H",             A::HandOver,        "give its author's items on the branch to another member"),
         (HEALTH,   "p",             A::Pause,           "pause the pair, or let it continue"),
+        (Form,     "space enter",   A::Pick,            "pick the option under the cursor"),
         (Field,    "enter",         A::Submit,          "send"),
         (Field,    "ctrl+j alt+enter shift+enter", A::NewLine, "new line"),
         (Field,    "tab",           A::Complete,        "complete"),
@@ -189,8 +196,15 @@ const TABLE: &[(Context, &str, Action, &str)] = {
 };
 
 /// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
-const GIVE_WAY: &[Action] =
-    &[Action::Stop, Action::NextRequest, Action::TakeBack, Action::Comment, Action::MarkRange, Action::Source];
+const GIVE_WAY: &[Action] = &[
+    Action::Stop,
+    Action::NextRequest,
+    Action::TakeBack,
+    Action::Comment,
+    Action::MarkRange,
+    Action::Together,
+    Action::Source,
+];
 
 #[derive(Clone, Debug)]
 pub struct Binding {

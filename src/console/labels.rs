@@ -30,6 +30,9 @@ impl Labels {
         match request.kind() {
             RequestKind::Emergency => usual("STOP EVERYONE", "reply"),
             RequestKind::Permission => usual("allow", "deny with a reply"),
+            RequestKind::Form => {
+                Self { name: "question".to_owned(), approved: "Answered", ..usual("send", "own words") }
+            }
             RequestKind::Lead => Self { reply_title: "Name the new lead", ..usual("pick", "name a member") },
             RequestKind::Question if has_choices => usual("pick", "answer in words"),
             RequestKind::Question => usual("answer", "reply"),

@@ -15,6 +15,7 @@ import delegates
 import every_host
 import other_hosts
 import panes
+import questions
 import remote
 from expect import Failure
 from hosts import HOSTS, Host
@@ -23,11 +24,11 @@ from world import World
 Scenario = Callable[[Host], None]
 
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
-    "claude": (*claude_only.SCENARIOS, remote.ssh, panes.pane, delegates.subagent, delegates.nested),
+    "claude": (questions.question, *claude_only.SCENARIOS, remote.ssh, panes.pane, delegates.subagent, delegates.nested),
     "gemini": (delegates.subagent, other_hosts.reads_in_plan_mode),
     "codex": codex_only.SCENARIOS,
     "copilot": (other_hosts.beside_claude, panes.pane, delegates.subagent),
-    "opencode": (other_hosts.wake,),
+    "opencode": (questions.question, other_hosts.wake,),
 }
 
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {

@@ -17,6 +17,7 @@ mod formats;
 mod handoffs;
 mod health;
 mod hooks;
+mod host_questions;
 mod input;
 mod mail;
 mod mailbox;

@@ -133,7 +133,8 @@ impl Operation for PlanCommand {
 
 impl Review {
     fn give(self, context: &Context, verdict: Verdict) -> Result<Reply> {
-        let answer = NewAnswer { verdict, choice: None, note: self.text.read_if_given("the feedback")? };
+        let answer =
+            NewAnswer { verdict, choice: None, replies: Vec::new(), note: self.text.read_if_given("the feedback")? };
         context.call()?.agent()?.review_plan(self.id, self.revision, &answer).map(summary)
     }
 }

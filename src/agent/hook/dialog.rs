@@ -1,4 +1,4 @@
-//! Carries a host's permission and plan dialogs to the console, and the answer back.
+//! Carries a host's permission, plan and question dialogs to the console, and the answer back.
 //!
 //! Printing nothing leaves the host's own dialog to decide, so nothing is allowed by default.
 
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::Hook;
+use super::{Hook, questions};
 use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
@@ -14,7 +14,7 @@ use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::message::Kind;
-use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, Permission, RequestKind, Verdict};
+use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, DialogKind, Permission, Request, RequestKind, Verdict};
 use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
 use crate::text::{defuse, fenced, fingerprint, headline};
@@ -31,8 +31,9 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
     if !hook.agent.is_console_open() {
         return Ok(());
     }
+    let Some(dialog) = describe(hook) else { return Ok(()) };
     let sleeper = Sleeper::new(&hook.agent, None);
-    let (asked, waiting) = hook.agent.open_dialog(hook.session.id, &describe(hook))?;
+    let (asked, waiting) = hook.agent.open_dialog(hook.session.id, &dialog)?;
     // Ends a little before the host would kill it.
     let deadline = Instant::now() + Duration::from_secs(DIALOG_SECONDS - 30);
     loop {
@@ -47,7 +48,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             // It was revised, or answered in the host's own dialog.
             _ if request.revision() != asked => None,
             Some(answer) if answer.by.id == MemberId::TELEPATHY => None,
-            Some(answer) => Some(decision(hook, request.kind(), answer)),
+            Some(answer) => Some(decision(hook, &request, answer)?),
             None if request.is_open() && hook.agent.is_console_open() && Instant::now() < deadline && !host_is_gone => {
                 sleeper.sleep(Duration::MAX);
                 continue;
@@ -111,20 +112,29 @@ fn call_key(hook: &Hook<'_>) -> String {
     if let Some(dialog) = plan_dialog(hook) {
         return dialog.tool.to_owned();
     }
+    // Once they are answered, the tool's input has the answers too.
+    if let Some(form) = questions::form(hook) {
+        return format!("{} {:016x}", hook.input.tool_name, fingerprint(&form.text()));
+    }
     // The command alone, since a host may describe it differently when it asks.
     let content = hook.input.argument("command").map_or_else(|| hook.input.tool_input.to_string(), str::to_owned);
     format!("{} {:016x}", hook.input.tool_name, fingerprint(&content))
 }
 
-fn describe(hook: &Hook<'_>) -> Dialog {
+/// `None` for questions that we cannot read: allowing the call would not answer them.
+fn describe(hook: &Hook<'_>) -> Option<Dialog> {
     let input = hook.input;
     let call = call_key(hook);
-
+    if questions::dialog(hook).is_some() {
+        let form = questions::form(hook)?;
+        let text = form.text();
+        return Some(Dialog { call, kind: DialogKind::Form(form), title: headline(&text), text, choices: Vec::new() });
+    }
     if let Some(dialog) = plan_dialog(hook)
         && let Some(plan) = input.argument(dialog.argument)
     {
         let choices = vec![Choice::new(ChoiceKey::Once, KEEP_MODE), Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS)];
-        return Dialog { call, is_plan: true, title: headline(plan), text: plan.to_owned(), choices };
+        return Some(Dialog { call, kind: DialogKind::Plan, title: headline(plan), text: plan.to_owned(), choices });
     }
     let reason = (hook.host.quirks.reason_for_asking)(&input.raw, &input.tool_input);
     let permission = Permission {
@@ -146,22 +156,30 @@ fn describe(hook: &Hook<'_>) -> Dialog {
     if !wider.is_empty() {
         wider.insert(0, Choice::new(ChoiceKey::Once, ONCE));
     }
-    Dialog { call, is_plan: false, title: permission.title(), text, choices: wider }
+    Some(Dialog { call, kind: DialogKind::Permission, title: permission.title(), text, choices: wider })
 }
 
-fn decision(hook: &Hook<'_>, kind: RequestKind, answer: &Answer) -> Value {
+fn decision(hook: &Hook<'_>, request: &Request, answer: &Answer) -> Result<Value> {
     let note = defuse(answer.note.as_deref().unwrap_or_default());
     let by = if answer.is_the_persons() { "The person" } else { "The lead agent" };
-    match answer.verdict {
+    if let Some(dialog) = questions::dialog(hook)
+        && let Some((form, replies)) = hook.agent.form(request.id)?
+    {
+        if answer.verdict == Verdict::Rejected {
+            return Ok(deny(format!("{by} declined to answer. {note}").trim_end()));
+        }
+        return Ok((dialog.answer)(&hook.input.tool_input, &form.answers(&replies)?));
+    }
+    Ok(match answer.verdict {
         Verdict::Approved => (hook.host.quirks.approve)(Approval {
-            is_plan: kind == RequestKind::Plan,
+            is_plan: request.kind() == RequestKind::Plan,
             choice: if answer.is_the_persons() { answer.key() } else { None },
             input: &hook.input.raw,
             tool_input: &hook.input.tool_input,
         }),
         Verdict::Replied => deny(&format!("{by} asks for changes: {note}")),
         Verdict::Rejected => deny(format!("{by} rejected this. {note}").trim_end()),
-    }
+    })
 }
 
 fn deny(message: &str) -> Value {

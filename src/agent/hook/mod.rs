@@ -8,6 +8,7 @@ mod dialog;
 mod failure;
 mod guard;
 mod input;
+mod questions;
 mod shell;
 mod subagent;
 mod transcript;

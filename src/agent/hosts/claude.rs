@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{
-    Approval, HookEvent, Host, PlanDialog, Quirks, Response, TurnEnd, WAKER_SECONDS, Wake, do_not_continue,
-    is_under_variable, nested_reply,
+    Approval, HookEvent, Host, PlanDialog, QuestionDialog, Quirks, Response, TurnEnd, WAKER_SECONDS, Wake,
+    do_not_continue, is_under_variable, nested_reply,
 };
 use crate::agent::commands;
 use crate::agent::setup::{Edit, Entry, Site};
@@ -48,6 +48,7 @@ pub const HOST: Host = Host {
         is_headless,
         tool_search: Some("ToolSearch"),
         keeps_plans_at,
+        question_dialog: Some(QuestionDialog { tool: "AskUserQuestion", multiple_flag: "multiSelect", answer }),
         plan_dialog: Some(PlanDialog { tool: "ExitPlanMode", argument: "plan", approved_at: "/tool_response/plan" }),
         offers_accept_edits,
         standing_rule,
@@ -156,6 +157,14 @@ fn approve(approval: Approval<'_>) -> Value {
     change["destination"] = "session".into();
     decision["updatedPermissions"] = json!([change]);
     decision
+}
+
+/// It finds each answer by its question's text.
+fn answer(tool_input: &Value, answers: &[Vec<String>]) -> Value {
+    let texts = tool_input["questions"].as_array().into_iter().flatten().filter_map(|asked| asked["question"].as_str());
+    let mut input = tool_input.clone();
+    input["answers"] = texts.zip(answers).map(|(text, answer)| (text, answer.join(", "))).collect();
+    json!({"behavior": "allow", "updatedInput": input})
 }
 
 fn reply(event: &str, response: Response<'_>) -> Option<Value> {

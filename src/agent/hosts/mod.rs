@@ -94,6 +94,8 @@ pub struct Quirks {
     /// Holds the model's last words in a stop hook's input. Without one, they come from the transcript.
     pub last_words_field: Option<&'static str>,
     pub plan_dialog: Option<PlanDialog>,
+    /// Only where its own dialog stays on screen while a hook waits.
+    pub question_dialog: Option<QuestionDialog>,
     /// Whether a dialog's input offers to accept edits for the rest of the session.
     pub offers_accept_edits: fn(&Value) -> bool,
     /// The rule that a dialog's "don't ask again" would add, as the host spells it.
@@ -106,6 +108,15 @@ pub struct Quirks {
     pub reason_for_asking: fn(input: &Value, arguments: &Value) -> Option<String>,
     /// The decision that approves a dialog.
     pub approve: fn(Approval<'_>) -> Value,
+}
+
+/// How a host's agent asks the person questions.
+pub struct QuestionDialog {
+    pub tool: &'static str,
+    /// The field of a question that allows several options.
+    pub multiple_flag: &'static str,
+    /// The decision that gives each question its answers.
+    pub answer: fn(tool_input: &Value, answers: &[Vec<String>]) -> Value,
 }
 
 /// How a host's plan mode asks for approval.
@@ -147,6 +158,7 @@ impl Quirks {
         reported_usage: |_| None,
         last_words_field: Some("last_assistant_message"),
         plan_dialog: None,
+        question_dialog: None,
         offers_accept_edits: |_| false,
         standing_rule: |_| None,
         has_own_reviewer: |_| false,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Approval, HookEvent, Host, Quirks, Response, TurnEnd, Wake};
+use super::{Approval, HookEvent, Host, QuestionDialog, Quirks, Response, TurnEnd, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
@@ -22,6 +22,7 @@ pub const HOST: Host = Host {
         ("tool.execute.before", HookEvent::BeforeTool),
         ("tool.execute.after", HookEvent::AfterTool),
         ("permission.asked", HookEvent::Dialog),
+        ("question.asked", HookEvent::Dialog),
         ("session.compacted", HookEvent::Compacting),
         ("session.idle", HookEvent::Stop),
         ("session.deleted", HookEvent::End),
@@ -38,6 +39,11 @@ pub const HOST: Host = Host {
         reported_usage,
         marker_variable: Some("OPENCODE_PID"),
         keeps_plans_at,
+        question_dialog: Some(QuestionDialog {
+            tool: "question",
+            multiple_flag: "multiple",
+            answer: |_, answers| json!({"behavior": "allow", "answers": answers}),
+        }),
         standing_rule,
         reason_for_asking,
         approve,

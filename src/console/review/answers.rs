@@ -1,11 +1,12 @@
 //! Answering. Any answer needs time to have seen the request, and approving needs its end to have been on screen.
 
-use super::{comments, on_screen, selection};
+use super::{comments, form, on_screen, selection};
+use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
 use crate::console::state::{Motion, PromptKind, State};
 use crate::console::update::{Effects, command, prompt};
-use crate::console::workers::Command;
+use crate::console::workers::{Command, Detail};
 use crate::team::request::{ChoiceKey, NewAnswer, Request, Revision, Subject, Verdict};
 use crate::text::counted;
 
@@ -36,13 +37,19 @@ pub fn approve(state: &mut State) -> Effects {
     let revision = request.revision();
     let choice = marked_choice(state, request);
     let needs_words = request.policy().open_ended && choice.is_none();
+    let answer = if request.subject == Subject::Form {
+        form::answer(state, revision)
+    } else {
+        Some(NewAnswer::approval(choice))
+    };
+    let Some(answer) = answer else { return Vec::new() };
     if !state.queue.has_seen_end(revision) {
         turn_page(state);
     } else if state.held_key.is_repeat() {
         // Turning the pages with a held key must not run on into approving.
     } else if needs_words || comments::unsent(state, revision.request) > 0 {
         ask_for_words(state, Verdict::Approved);
-    } else if let Some((revision, answer)) = state.held_key.answer(revision, NewAnswer::approval(choice)) {
+    } else if let Some((revision, answer)) = state.held_key.answer(revision, answer) {
         return send(state, revision, answer);
     }
     Vec::new()
@@ -62,6 +69,9 @@ fn turn_page(state: &mut State) {
 /// Opens the field for the words that go with a verdict.
 pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     let Some(request) = answerable(state) else { return };
+    if request.subject == Subject::Form && verdict != Verdict::Rejected {
+        return form::ask_for_words(state);
+    }
     let choice = if verdict == Verdict::Approved { marked_choice(state, request) } else { None };
     // With no option to pick, only words answer a question, whichever key asked for them.
     let is_bare_yes = verdict == Verdict::Approved && choice.is_none();
@@ -92,7 +102,25 @@ pub fn send(state: &mut State, revision: Revision, answer: NewAnswer) -> Effects
         Some(Subject::Plan(plan)) if answer.verdict == Verdict::Approved => Some((plan, revision)),
         _ => None,
     };
-    command(Command::Answer(revision, answer))
+    let others =
+        on_screen(state).filter(|detail| detail.request.revision() == revision).map(|detail| together(state, detail));
+    let revisions = others.into_iter().flatten().map(Request::revision).chain([revision]);
+    revisions.map(|revision| Effect::Command(Command::Answer(revision, answer.clone()))).collect()
+}
+
+/// Has the next answer go to the identical prompts that are listed now, and not to any that come later.
+pub fn toggle_together(state: &mut State) {
+    let Some(detail) = on_screen(state) else { return };
+    if detail.identical.is_empty() {
+        return state.toast_info("No identical prompt waits");
+    }
+    let is_on = !together(state, detail).is_empty();
+    state.queue.reading.together =
+        if is_on { Vec::new() } else { detail.identical.iter().map(Request::revision).collect() };
+}
+
+pub fn together<'a>(state: &State, detail: &'a Detail) -> Vec<&'a Request> {
+    detail.identical.iter().filter(|request| state.queue.reading.together.contains(&request.revision())).collect()
 }
 
 /// Sends the answer that was held back, once no repeat of its key has followed.
@@ -108,6 +136,7 @@ pub fn counted_as(state: &mut State, revision: Revision, news: &str) {
     state.queue.answering = None;
     state.queue.last_commented = None;
     state.queue.notes.remove(&revision.request);
+    state.queue.form_replies.remove(&revision.request);
     if state.queue.last_approval.is_some_and(|(_, approved)| approved == revision) {
         let key = state.preferences.keymap.key(Action::TakeBack);
         state.toast_info(format!("{news} · {key} takes it back"));

@@ -1,11 +1,12 @@
 //! Draws the selected request: its heading, its text with the comments in it, and its options.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::page::{Content, Page, Position};
-use super::{answers, comments, heading, on_screen};
+use super::{answers, comments, form, heading, on_screen};
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
 use crate::console::state::{Pane, State, Target};
@@ -14,7 +15,7 @@ use crate::console::views::{Canvas, Hint, height_of};
 use crate::console::widgets::{Line, Row, hang};
 use crate::console::workers::Detail;
 use crate::team::plan::EarlierRevision;
-use crate::team::request::{Comment, Request, RequestKind};
+use crate::team::request::{Comment, Form, Request, RequestKind};
 use crate::text::truncate;
 
 const WIDEST: usize = 110;
@@ -37,12 +38,14 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let [page_area, choices_area] = inside.layout(&parts);
     canvas.rows(choices_area, choices);
 
-    let text = match diff_base(state, detail) {
-        Some(base) => canvas.layout_cache.diff(&base.text, &request.text, width, canvas.theme),
-        None if state.queue.reading.source => canvas.layout_cache.source(&request.text, width, canvas.theme),
-        None => canvas.layout_cache.markdown(&request.text, width, canvas.theme),
+    let (text, insertions) = match &detail.form {
+        Some(form) if !state.queue.reading.source => (Rc::default(), form_rows(canvas, detail, form, width)),
+        _ => {
+            let text = text_rows(canvas, detail, width);
+            let insertions = insertions(canvas, detail, &text, width);
+            (text, insertions)
+        }
     };
-    let insertions = insertions(canvas, detail, &text, width);
     let (rows, contents) = merge(&text, &insertions);
     let page = Page { revision: request.revision(), rows: contents, visible: page_area.height.into() };
     let position = page.position(state.queue.reading.cursor.as_ref());
@@ -60,6 +63,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
     let labels = Labels::of(request);
     let reading = &state.queue.reading;
     let mut hints = Vec::new();
+    if form::open(state).is_some() {
+        return form::hints(state);
+    }
     if reading.range_start.is_some() {
         return vec![(Action::Comment, "comment on these lines"), (Action::Back, "cancel")];
     }
@@ -81,6 +87,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
         }
         hints.push((Action::Back, "back"));
         return hints;
+    }
+    if !detail.identical.is_empty() {
+        hints.push((Action::Together, "together"));
     }
     if detail.base.is_some() {
         hints.push((Action::Diff, if diff_base(state, detail).is_some() { "whole plan" } else { "changes" }));
@@ -107,6 +116,23 @@ fn frame(canvas: &mut Canvas<'_>, area: Rect, request: &Request) -> Rect {
     }
     let title = vec![name, canvas.theme.name(&request.author)];
     canvas.panel(area, title, canvas.join(notes, " · "), state.pane == Pane::Main)
+}
+
+fn text_rows(canvas: &mut Canvas<'_>, detail: &Detail, width: usize) -> Rc<[Line]> {
+    let text = &detail.request.text;
+    match diff_base(canvas.state, detail) {
+        Some(base) => canvas.layout_cache.diff(&base.text, text, width, canvas.theme),
+        None if canvas.state.queue.reading.source => canvas.layout_cache.source(text, width, canvas.theme),
+        None => canvas.layout_cache.markdown(text, width, canvas.theme),
+    }
+}
+
+/// A form takes the place of the request's text.
+fn form_rows(canvas: &Canvas<'_>, detail: &Detail, form: &Form, width: usize) -> Insertions {
+    let unsent = canvas.state.queue.form_replies.get(&detail.request.id).filter(|_| detail.request.is_open());
+    let heading = heading::rows(canvas, detail, width).into_iter().map(|row| (row, Content::Other));
+    let questions = form::rows(canvas, form, unsent.unwrap_or(&detail.replies), width);
+    Insertions::from([(0, heading.chain(questions).collect())])
 }
 
 /// The revision to show the changes from, when changes show in place of the text.

@@ -1,12 +1,15 @@
 //! What stands above a request's text: who waits, what to check, and what was said before.
 
+use super::answers;
+use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::{Row, hang};
 use crate::console::workers::Detail;
 use crate::team::id::MemberId;
 use crate::team::plan::{Checklist, PlanState};
-use crate::team::request::{Answer, Comment, Verdict};
+use crate::team::request::{Answer, Comment, Request, Verdict};
+use crate::text::counted;
 
 pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     let request = &detail.request;
@@ -19,6 +22,7 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     if let Some(conflict) = &detail.conflict {
         rows.extend(canvas.wrapped(Role::Blocker, &format!("▲ Conflict: {}", conflict.message), width));
     }
+    rows.extend(identical(canvas, detail, width));
     // Sent comments show beside their lines, so they are not repeated here.
     let sent: Vec<Comment> = detail.comments.iter().filter(|comment| comment.sent).cloned().collect();
     let mut quote = |label: String, words: &str| {
@@ -32,10 +36,29 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     for earlier in detail.base.iter().chain(previous) {
         quote(format!("Feedback on r{}: ", earlier.number), earlier.feedback.as_deref().unwrap_or_default());
     }
-    if let Some(answer) = request.answer.as_ref().and_then(Answer::words) {
+    if let Some(answer) = request.answer.as_ref().and_then(Answer::words)
+        && detail.replies.is_empty()
+    {
         quote("Answer: ".to_owned(), &answer);
     }
     rows
+}
+
+fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
+    let listed = |requests: &[&Request]| {
+        let names: Vec<_> = requests.iter().map(|request| canvas.theme.name(&request.author).content).collect();
+        format!("{} ({})", counted(requests.len(), "identical prompt"), names.join(", "))
+    };
+    let together = answers::together(canvas.state, detail);
+    if !together.is_empty() {
+        return canvas.wrapped(Role::Warning, &format!("Your answer also goes to {}", listed(&together)), width);
+    }
+    if detail.identical.is_empty() {
+        return Vec::new();
+    }
+    let waiting = listed(&Vec::from_iter(&detail.identical));
+    let key = canvas.state.preferences.keymap.key(Action::Together);
+    canvas.wrapped(Role::Dim, &format!("Also waiting: {waiting}. {key} answers them together"), width)
 }
 
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {

@@ -6,6 +6,7 @@
 pub mod answers;
 pub mod comments;
 mod draw;
+pub mod form;
 mod heading;
 mod held_key;
 mod page;

@@ -11,6 +11,13 @@ pub enum Content {
     /// These lines of the request's text, or a part of them.
     Lines(Range<usize>),
     Comment(CommentId),
+    /// A form's question, one of its options, and the place for words instead.
+    Question(usize),
+    Option {
+        question: usize,
+        option: usize,
+    },
+    OwnWords(usize),
     /// A heading, a gap or a removed line.
     Other,
 }
@@ -114,11 +121,11 @@ impl Page {
         *content != Content::Other && (row == 0 || content != self.content(row - 1))
     }
 
-    fn find(&self, wanted: &Content) -> Option<usize> {
+    pub fn find(&self, wanted: &Content) -> Option<usize> {
         self.rows.iter().position(|content| match (content, wanted) {
             (Content::Lines(lines), Content::Lines(wanted)) => lines.end > wanted.start,
-            (Content::Comment(id), Content::Comment(wanted)) => id == wanted,
-            _ => false,
+            (_, Content::Other) => false,
+            _ => content == wanted,
         })
     }
 

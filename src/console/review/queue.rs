@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::page::{Content, Cursor, Page, Position};
 use crate::console::state::Motion;
 use crate::team::id::{PlanId, RequestId};
-use crate::team::request::{Comment, Revision};
+use crate::team::request::{Comment, FormReply, Revision};
 
 /// A key pressed sooner than this after a request appeared was meant for something else.
 const TIME_TO_SEE: Duration = Duration::from_millis(300);
@@ -27,6 +27,8 @@ pub struct Queue {
     pub notes: HashMap<RequestId, String>,
     /// Comments whose field was left before they were saved.
     pub comment_drafts: Vec<(RequestId, Comment)>,
+    /// What has been picked in forms that are not sent yet.
+    pub form_replies: HashMap<RequestId, Vec<FormReply>>,
     /// Where a comment was last saved, which a snapshot may not have yet.
     pub last_commented: Option<RequestId>,
     /// The page on screen, and since when its revision has been.
@@ -41,6 +43,8 @@ pub struct Reading {
     /// The lines at which a range starts. It ends at the cursor.
     pub range_start: Option<Range<usize>>,
     pub option: usize,
+    /// Identical prompts that the answer is to go to as well.
+    pub together: Vec<Revision>,
     /// The whole text shows instead of its changes.
     pub whole: bool,
     /// The text shows as it was written, with no formatting.

@@ -20,7 +20,7 @@ pub use view::View;
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
-use super::review::{HeldKey, Page, Queue};
+use super::review::{HeldKey, Page, Queue, form};
 use super::workers::{Command, SearchResult, Snapshot, SnapshotQuery};
 use crate::team::board::{Blocker, Decision};
 use crate::team::claim::Claim;
@@ -122,6 +122,8 @@ pub struct Prompt {
 pub enum PromptKind {
     Answer(Revision, Verdict, Option<ChoiceKey>),
     Comment(RequestId, Comment),
+    /// For the form's question at this index.
+    FormWords(Revision, usize),
     Emergency,
     Stop(String),
     ClearBlocker(i64),
@@ -237,6 +239,7 @@ impl State {
             Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
             Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
             None if self.composer.active => vec![Context::Field],
+            None if form::open(self).is_some() => [&[Context::Form][..], &self.view.contexts()].concat(),
             None => self.view.contexts().to_vec(),
         }
     }

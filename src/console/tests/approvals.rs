@@ -21,7 +21,7 @@ use crate::mailbox::Lock;
 use crate::team::id::PlanId;
 use crate::team::member::MEMBER_ROLE;
 use crate::team::plan::Submission;
-use crate::team::request::{Dialog, Permission, RequestKind, Revision, Verdict};
+use crate::team::request::{Dialog, DialogKind, Permission, RequestKind, Revision, Verdict};
 use crate::team::session::SessionSpec;
 
 /// What a word holds, as typed and as it has to be shown.
@@ -214,8 +214,13 @@ impl Session {
         let arguments = self.json(shape, &mut words);
         let [tool, folder, reason] = [(); 3].map(|()| self.word(&mut words));
         let call = Permission { tool: &tool, arguments: &arguments, folder: Path::new(&folder), reason: Some(&reason) };
-        let dialog =
-            Dialog { call: tool.clone(), is_plan: false, title: "A call".into(), text: call.text(), choices: vec![] };
+        let dialog = Dialog {
+            call: tool.clone(),
+            kind: DialogKind::Permission,
+            title: "A call".into(),
+            text: call.text(),
+            choices: vec![],
+        };
         let mailbox = &self.harness.mailbox;
         let session = mailbox.upkeep().record_session(&SessionSpec::default()).unwrap();
         let (revision, hook) = mailbox.agent_named("ren").unwrap().open_dialog(session.id, &dialog).unwrap();

@@ -3,7 +3,7 @@
 use super::{Effects, board, command, memory};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::review::{self, answers, comments, selection};
+use crate::console::review::{self, answers, comments, form, selection};
 use crate::console::state::{
     Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
 };
@@ -70,6 +70,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Decide => board::decide(state, ""),
         Action::Review | Action::NextRequest => selection::open_next(state),
         Action::Comment => comments::write(state),
+        Action::Pick => form::pick(state),
+        Action::Together => answers::toggle_together(state),
         Action::MarkRange => comments::toggle_range(state),
         Action::Source => state.queue.reading.source = !state.queue.reading.source,
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
@@ -169,6 +171,9 @@ pub fn show_request(state: &mut State, request: RequestId) {
 }
 
 fn move_sideways(state: &mut State, pane: Pane, step: isize) {
+    if form::open(state).is_some() {
+        return form::step(state, step);
+    }
     let options = review::on_screen(state)
         .filter(|detail| detail.request.is_open())
         .map_or(0, |detail| detail.request.choices.len());

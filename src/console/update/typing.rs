@@ -6,7 +6,7 @@ use super::{Effects, actions, command, fail};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
-use crate::console::review::{answers, comments};
+use crate::console::review::{answers, comments, form};
 use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
 use crate::console::workers::Command;
 use crate::team::error::{Code, Result};
@@ -70,6 +70,9 @@ fn leave(state: &mut State) {
         }
         Some(Overlay::Prompt(Prompt { field, kind: PromptKind::Comment(request, comment), .. })) => {
             state.queue.comment_drafts.push((request, Comment { text: field.text(), ..comment }));
+        }
+        Some(Overlay::Prompt(Prompt { field, kind: PromptKind::FormWords(revision, question), .. })) => {
+            form::keep_words(state, revision, question, &field.text());
         }
         Some(Overlay::Search { .. }) => state.search_result = None,
         Some(_) => {}
@@ -138,6 +141,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         PromptKind::Answer(..)
         | PromptKind::Comment(..)
         | PromptKind::Stop(_)
+        | PromptKind::FormWords(..)
         | PromptKind::ClearBlocker(_)
         | PromptKind::Reassign(_)
         | PromptKind::CloseItem(..) => true,
@@ -158,6 +162,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         }
         PromptKind::Comment(request, comment) => Ok(comments::save(state, request, Comment { text, ..comment })),
         PromptKind::Stop(name) => Ok(Command::Stop(name, words)),
+        PromptKind::FormWords(revision, question) => return form::submit_words(state, revision, question, &text),
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
         PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),

@@ -14,7 +14,7 @@ use crate::team::memory::{Item, ItemKind, Mode};
 use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
 use crate::team::protocol::{Group, Rules};
-use crate::team::request::{Answer, Comment, Request, Subject};
+use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
@@ -77,6 +77,11 @@ pub struct Detail {
     /// The revision before this one, whoever answered it.
     pub previous: Option<EarlierRevision>,
     pub comments: Vec<Comment>,
+    pub form: Option<Form>,
+    /// To the form's questions, once it is answered.
+    pub replies: Vec<FormReply>,
+    /// Other permission prompts that wait with the very same text.
+    pub identical: Vec<Request>,
     pub checklist: Option<Checklist>,
     /// Why approving a proposal would fail.
     pub conflict: Option<Error>,
@@ -149,7 +154,13 @@ impl Detail {
     fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
         let request = person.request(id)?;
         let conflict = if request.is_open() { person.conflict(&request)? } else { None };
+        let (form, replies) = person.form(id)?.unzip();
+        let is_prompt = request.is_open() && request.subject == Subject::Permission;
+        let identical = if is_prompt { person.identical_requests(id)? } else { Vec::new() };
         let mut detail = Self {
+            form,
+            replies: replies.unwrap_or_default(),
+            identical,
             request,
             plan_state: None,
             base: None,

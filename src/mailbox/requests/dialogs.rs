@@ -13,10 +13,10 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
 use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::request::Dialog;
 use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
 use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
+use crate::team::request::{Dialog, DialogKind};
 use crate::team::session::SessionId;
 
 const OPEN_DIALOGS: &str = "SELECT request FROM requests r JOIN dialogs ON request = r.id WHERE state = 'open'";
@@ -54,15 +54,17 @@ impl Agent<'_> {
     pub fn open_dialog(&self, session: SessionId, dialog: &Dialog) -> Result<(Revision, Option<Lock>)> {
         self.write(|tx| {
             tx.close_dialogs(session, Some(&dialog.call))?;
-            let request = if dialog.is_plan {
-                tx.submit_host_plan(self.id, session, &dialog.text)?.request
-            } else {
-                limits::body("the tool call", &dialog.text)?;
-                let request =
-                    tx.ask(&NewRequest::for_person(Subject::Permission, self.id, &dialog.title, &dialog.text))?;
-                let text = format!("asks permission: {}", dialog.title);
-                tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
-                request
+            let request = match &dialog.kind {
+                DialogKind::Plan => tx.submit_host_plan(self.id, session, &dialog.text)?.request,
+                DialogKind::Form(form) => tx.ask_form(self.id, dialog, form)?,
+                DialogKind::Permission => {
+                    limits::body("the tool call", &dialog.text)?;
+                    let request =
+                        tx.ask(&NewRequest::for_person(Subject::Permission, self.id, &dialog.title, &dialog.text))?;
+                    let text = format!("asks permission: {}", dialog.title);
+                    tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
+                    request
+                }
             };
             tx.run("UPDATE requests SET choices = ? WHERE id = ?", (Json(&dialog.choices), request))?;
             tx.run("REPLACE INTO dialogs VALUES (?, ?, ?)", (request, session, &dialog.call))?;

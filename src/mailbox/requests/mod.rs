@@ -2,6 +2,7 @@
 
 mod comments;
 pub mod dialogs;
+mod forms;
 pub mod late;
 pub mod plans;
 pub mod questions;

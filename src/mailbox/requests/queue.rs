@@ -9,7 +9,7 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::member::Who;
 use crate::team::request::{
-    Answer, Choice, Comment, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict,
+    Answer, Choice, Comment, FormReply, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict,
 };
 
 /// `?1` is how many characters of the text to read.
@@ -60,6 +60,16 @@ impl Mailbox {
     pub fn closed_requests(&self, limit: usize) -> Result<Vec<Request>> {
         let query = format!("{REQUEST} WHERE closed_at IS NOT NULL ORDER BY closed_at DESC LIMIT ?2");
         self.rows(&query, (0, limit), read_request)
+    }
+
+    /// The other open requests that ask exactly what this one asks, without their text.
+    pub fn identical_requests(&self, id: RequestId) -> Result<Vec<Request>> {
+        let query = format!(
+            "{REQUEST} WHERE state = 'open' AND r.id != ?2
+             AND (kind, title, choices, r.text) = (SELECT kind, title, choices, text FROM requests WHERE id = ?2)
+             ORDER BY r.id"
+        );
+        self.rows(&query, (0, id), read_request)
     }
 
     /// Open or not, oldest first, without their text.
@@ -120,16 +130,17 @@ impl Tx<'_> {
         let answer = Answer { verdict: new.verdict, choice, note: new.note.clone(), by: self.who(by)? };
         self.record_answer(request.id, &answer)?;
         self.retire_request_mail(by, request.id)?;
-        self.settle(&request, &answer)?;
+        self.settle(&request, &answer, &new.replies)?;
         self.settle_conditions()?;
         self.request(request.id)
     }
 
     /// Carries an answer out.
-    fn settle(&self, request: &Request, answer: &Answer) -> Result<()> {
+    fn settle(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
         match request.subject {
             Subject::Emergency => self.settle_emergency_request(request, answer),
             Subject::Permission => self.settle_permission(request, answer),
+            Subject::Form => self.settle_form(request, answer, replies),
             Subject::Lead(_) => self.settle_succession(answer),
             Subject::Question => self.settle_question(request, answer),
             Subject::Conversation(partner) => self.settle_conversation(partner, request, answer),
@@ -182,7 +193,7 @@ impl Tx<'_> {
 /// A subject is stored as its kind, and an id in the table that the kind implies.
 const fn subject_id(subject: Subject) -> Option<i64> {
     match subject {
-        Subject::Emergency | Subject::Permission | Subject::Question | Subject::Context => None,
+        Subject::Emergency | Subject::Permission | Subject::Form | Subject::Question | Subject::Context => None,
         Subject::Lead(member) | Subject::Conversation(member) => Some(member.0),
         Subject::Plan(plan) => Some(plan.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
@@ -194,6 +205,7 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
     Ok(match row.get("kind")? {
         RequestKind::Emergency => Subject::Emergency,
         RequestKind::Permission => Subject::Permission,
+        RequestKind::Form => Subject::Form,
         RequestKind::Lead => Subject::Lead(row.get("subject")?),
         RequestKind::Question => Subject::Question,
         RequestKind::Context => Subject::Context,

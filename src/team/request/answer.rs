@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::FormReply;
 use crate::team::id::MemberId;
 use crate::team::member::Who;
 
@@ -90,6 +91,8 @@ impl Answer {
 pub struct NewAnswer {
     pub verdict: Verdict,
     pub choice: Option<ChoiceKey>,
+    /// To a form's questions, in their order.
+    pub replies: Vec<FormReply>,
     pub note: Option<String>,
 }
 
@@ -97,10 +100,10 @@ impl NewAnswer {
     /// A blank note is none.
     pub fn new(verdict: Verdict, note: &str) -> Self {
         let note = if note.trim().is_empty() { None } else { Some(note.to_owned()) };
-        Self { verdict, choice: None, note }
+        Self { verdict, choice: None, replies: Vec::new(), note }
     }
 
     pub const fn approval(choice: Option<ChoiceKey>) -> Self {
-        Self { verdict: Verdict::Approved, choice, note: None }
+        Self { verdict: Verdict::Approved, choice, replies: Vec::new(), note: None }
     }
 }

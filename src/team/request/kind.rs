@@ -7,6 +7,7 @@ words! {
     RequestKind {
         Emergency = "emergency",
         Permission = "permission",
+        Form = "host_question",
         Lead = "lead",
         Question = "question",
         Conversation = "conversation",
@@ -26,6 +27,8 @@ pub enum Subject {
     Emergency,
     /// Whether a host may make a tool call.
     Permission,
+    /// A host's own questions.
+    Form,
     /// Who leads, now that this lead is gone.
     Lead(MemberId),
     Question,
@@ -49,6 +52,7 @@ impl Subject {
         match self {
             Self::Emergency => RequestKind::Emergency,
             Self::Permission => RequestKind::Permission,
+            Self::Form => RequestKind::Form,
             Self::Lead(_) => RequestKind::Lead,
             Self::Question => RequestKind::Question,
             Self::Conversation(_) => RequestKind::Conversation,
@@ -106,6 +110,7 @@ impl RequestKind {
                 Policy { priority: 0, takes_comments: false, ends_at: Some(TeamState::Emergency), ..USUAL }
             }
             Self::Permission => Policy { priority: 10, ..USUAL },
+            Self::Form => Policy { priority: 12, takes_comments: false, ..USUAL },
             Self::Lead => Policy { priority: 20, takes_comments: false, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Question => Policy { priority: 30, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },

@@ -2,6 +2,7 @@
 
 mod answer;
 mod comment;
+mod form;
 mod kind;
 mod permission;
 
@@ -10,6 +11,7 @@ use serde_json::json;
 
 pub use answer::{Answer, Choice, ChoiceKey, NewAnswer, Verdict};
 pub use comment::{Comment, CommentId};
+pub use form::{Form, FormOption, FormQuestion, FormReply};
 pub use kind::{Policy, RequestKind, Subject};
 pub use permission::Permission;
 
@@ -149,12 +151,19 @@ pub struct Question {
     pub escalate: bool,
 }
 
+#[derive(Clone, Debug)]
+pub enum DialogKind {
+    Permission,
+    Plan,
+    Form(Form),
+}
+
 /// A host's dialog, as the person is to see it.
 #[derive(Clone, Debug)]
 pub struct Dialog {
     /// Tells the tool call from the session's others.
     pub call: String,
-    pub is_plan: bool,
+    pub kind: DialogKind,
     pub title: String,
     pub text: String,
     pub choices: Vec<Choice>,

@@ -5,3 +5,10 @@ CREATE INDEX dialogs_by_call ON dialogs (session, call);
 -- Set while the person has this one member stopped.
 ALTER TABLE members ADD COLUMN halted_at INTEGER;
 ALTER TABLE members ADD COLUMN halt_reason TEXT;
+
+-- A host's own questions, and a reply to each once they are answered.
+CREATE TABLE forms (
+    request   INTEGER PRIMARY KEY REFERENCES requests,
+    questions TEXT NOT NULL,
+    replies   TEXT NOT NULL DEFAULT '[]'
+) STRICT;
