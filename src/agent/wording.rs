@@ -81,6 +81,7 @@ pub fn member(member: &Member, now: Time) -> String {
     if !presence.online {
         facts.push(format!("last seen {} ago", now.age_of(presence.last_seen)));
     }
+    facts.extend(presence.action.iter().map(|call| truncate(&call.label(), 60).into_owned()));
     if presence.cannot_be_woken.is_some() {
         facts.push("cannot be woken".to_owned());
     }

@@ -4,7 +4,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::config::Preferences;
 use super::state::Drawn;
-use super::workers::{Command, SearchResult, Snapshot};
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot};
 use crate::team::error::{Error, Result};
 
 pub enum Event {
@@ -19,6 +19,8 @@ pub enum Event {
     Loaded(Box<Snapshot>),
     LoadFailed(Error),
     Searched(SearchResult),
+    /// The watched pane has changed, or is no longer watched.
+    PaneRead(Option<PaneScreen>),
     Configured(Box<Preferences>),
     /// The text that the person's editor left.
     Edited(String),

@@ -49,6 +49,9 @@ words! {
         Board = "board",
         Memory = "memory",
         Health = "health",
+        Team = "team",
+        WatchPane = "watch-pane",
+        WriteTo = "write-to-member",
         AddItem = "add-item",
         EditItem = "edit-item",
         CloseItem = "close-item",
@@ -125,6 +128,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
     const BOARD: Context = Context::View(View::Board);
     const MEMORY: Context = Context::View(View::Memory);
     const HEALTH: Context = Context::View(View::Health);
+    const TEAM: Context = Context::View(View::Team);
     &[
         (Anywhere, "w",             A::NextRequest,     "open the next request that waits"),
         (Anywhere, "a",             A::Review,          "open the first request, from outside Needs you"),
@@ -173,6 +177,10 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (MEMORY,   "H",             A::HandOver,        "give its author's items on the branch to another member"),
         (HEALTH,   "p",             A::Pause,           "pause the pair, or let it continue"),
         (Form,     "space enter",   A::Pick,            "pick the option under the cursor"),
+        (TEAM,     "r",             A::WriteTo,         "write to the selected member"),
+        (TEAM,     "s",             A::Stop,            "stop the selected member, or let it go on"),
+        (TEAM,     "o",             A::Jump,            "go to the selected member's pane"),
+        (TEAM,     "p",             A::WatchPane,       "switch between its last tool calls and its pane"),
         (Field,    "enter",         A::Submit,          "send"),
         (Field,    "ctrl+j alt+enter shift+enter", A::NewLine, "new line"),
         (Field,    "tab",           A::Complete,        "complete"),
@@ -198,6 +206,9 @@ const TABLE: &[(Context, &str, Action, &str)] = {
 /// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
 const GIVE_WAY: &[Action] = &[
     Action::Stop,
+    Action::Team,
+    Action::WatchPane,
+    Action::WriteTo,
     Action::NextRequest,
     Action::TakeBack,
     Action::Comment,

@@ -22,7 +22,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use mail::delivery::UnreadBatch;
 pub use mail::post::Sent;
-pub use mail::timeline::{Entry, Page, Unseen, Window};
+pub use mail::timeline::{Entry, Page, PromptLine, Unseen, Window};
 pub use members::lapses::FailureNote;
 pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;

@@ -8,6 +8,7 @@ use crate::system::git::Repository;
 use crate::team::claim::{WHOLE_TREE, Workplace};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
+use crate::team::member::Member;
 use crate::team::memory::Content;
 use crate::team::reference::Reference;
 
@@ -21,6 +22,18 @@ pub fn around(cwd: &Path) -> Workplace {
             branch: repository.branch(),
         },
         None => Workplace { work_tree: text(cwd), ..Workplace::default() },
+    }
+}
+
+/// The roster has the branch that each member joined on, and it may have checked out another since.
+pub fn refresh_branches(members: &mut [Member]) {
+    for Member { place, .. } in members {
+        let work_tree = Path::new(&place.work_tree);
+        if work_tree.is_dir()
+            && let Some(repository) = Repository::around(work_tree)
+        {
+            place.branch = repository.branch();
+        }
     }
 }
 

@@ -81,5 +81,6 @@ pub mod session;
 pub mod shutdown;
 pub mod suggestion;
 pub mod time;
+pub mod tool_call;
 pub mod transcript;
 pub mod usage;

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::enforcement::Lapse;
 use super::session::{Activity, HostName, SessionState};
 use super::time::Time;
+use super::tool_call::ToolCall;
 
 /// With no lock held, a command this recent still means online.
 const ONLINE_FOR: Duration = Duration::from_mins(2);
@@ -48,6 +49,8 @@ pub struct PresenceSignals {
     pub in_pane: bool,
     /// From its hooks, if it has any.
     pub activity: Option<Activity>,
+    /// The last tool call that its hooks recorded.
+    pub call: Option<ToolCall>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,6 +65,9 @@ pub struct Presence {
     pub last_seen: Time,
     pub host: Option<HostName>,
     pub last_tool: Option<String>,
+    /// The latest tool call of the turn that is going on.
+    #[serde(serialize_with = "as_label")]
+    pub action: Option<ToolCall>,
     /// Why mail will not reach it until someone prompts it.
     pub cannot_be_woken: Option<&'static str>,
     /// Why hooks cannot hold it to the rules. Only the roster looks into this.
@@ -71,6 +77,10 @@ pub struct Presence {
     pub live: bool,
     #[serde(skip)]
     pub offline_since: Option<Time>,
+}
+
+fn as_label<S: Serializer>(call: &Option<ToolCall>, serializer: S) -> Result<S::Ok, S::Error> {
+    call.as_ref().map(ToolCall::label).serialize(serializer)
 }
 
 impl Presence {
@@ -112,7 +122,10 @@ impl Presence {
             _ => None,
         };
         let last_tool = activity.and_then(|activity| activity.tool.clone());
+        let is_in_a_turn = last_tool.is_some() && matches!(state, MemberState::Working | MemberState::Prompting);
+        let action = if is_in_a_turn { signals.call.clone() } else { None };
         Self {
+            action,
             online,
             state,
             since,

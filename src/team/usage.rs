@@ -21,6 +21,33 @@ impl Usage {
     pub fn context_percent(&self) -> Option<u64> {
         self.context?.percent
     }
+
+    /// What is known, in a few words each.
+    pub fn facts(&self) -> Vec<String> {
+        let context = self.context.map(|context| match context.window {
+            Some(window) => format!("context {} of {}", rounded(context.tokens), rounded(window)),
+            None => format!("context {}", rounded(context.tokens)),
+        });
+        let tokens = self.tokens.map(|tokens| format!("{} in, {} out", rounded(tokens.input), rounded(tokens.output)));
+        let cost = self.cost.map(|cost| format!("${cost:.2}"));
+        let quota = self.quota.iter().map(|quota| match quota.window_minutes {
+            Some(minutes) if minutes % (24 * 60) == 0 => {
+                format!("{:.0}% of {}d quota", quota.percent, minutes / (24 * 60))
+            }
+            Some(minutes) if minutes % 60 == 0 => format!("{:.0}% of {}h quota", quota.percent, minutes / 60),
+            _ => format!("{:.0}% of quota", quota.percent),
+        });
+        [context, tokens, cost].into_iter().flatten().chain(quota).collect()
+    }
+}
+
+/// `950`, `41k`, `1.2M`.
+fn rounded(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        1000..1_000_000 => format!("{}k", count / 1000),
+        _ => format!("{}.{}M", count / 1_000_000, count / 100_000 % 10),
+    }
 }
 
 /// The size of the model's last request and reply.

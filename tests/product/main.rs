@@ -38,5 +38,6 @@ mod shown;
 mod shutdown;
 mod stopping;
 mod support;
+mod team_view;
 mod typing;
 mod wandering;

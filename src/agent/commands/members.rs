@@ -13,6 +13,7 @@ use crate::agent::{hosts, wording};
 use crate::mailbox::{Agent, Joined};
 use crate::services::journal;
 use crate::services::transcripts;
+use crate::services::workplace;
 use crate::team::error::{Code, Result};
 use crate::team::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::memory::Mode;
@@ -319,7 +320,8 @@ fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     // The roster is worth having with figures that are a little old.
     let _ = transcripts::follow_all(call.mailbox);
-    let members = call.mailbox.roster()?;
+    let mut members = call.mailbox.roster()?;
+    workplace::refresh_branches(&mut members);
     let console = call.mailbox.is_console_open();
     let held = call.mailbox.held_sessions()?;
     let still_bound =

@@ -11,6 +11,7 @@ mod input;
 mod questions;
 mod shell;
 mod subagent;
+mod tool_call;
 mod transcript;
 mod waker;
 
@@ -144,6 +145,7 @@ impl Hook<'_> {
                 context::give(self, event, None)
             }
             HookEvent::BeforeTool => {
+                tool_call::record(self);
                 self.show(SessionState::Working);
                 dialog::begins(self)
             }

@@ -21,7 +21,8 @@ use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
 use super::review::{HeldKey, Page, Queue, form};
-use super::workers::{Command, SearchResult, Snapshot, SnapshotQuery};
+
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery};
 use crate::team::board::{Blocker, Decision};
 use crate::team::claim::Claim;
 use crate::team::error::Error;
@@ -68,6 +69,9 @@ pub struct State {
     pub search_result: Option<SearchResult>,
     /// What `:panes` found, a pane to a line.
     pub panes: String,
+    /// The Team view shows the selected member's pane, and not its tool calls.
+    pub watches_pane: bool,
+    pub pane_screen: Option<PaneScreen>,
     pub toast: Option<Toast>,
 }
 
@@ -209,6 +213,8 @@ impl State {
             overlay: None,
             submitted: None,
             panes: String::new(),
+            watches_pane: false,
+            pane_screen: None,
             toast: None,
         }
     }
@@ -218,7 +224,10 @@ impl State {
             Some(Overlay::Pager { content: PagerContent::Message(id), .. }) => Some(id),
             _ => None,
         };
+        let member = if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None };
         SnapshotQuery {
+            member,
+            pane: if self.watches_pane { member } else { None },
             window: self.timeline.window(),
             request: self.queue.selected,
             message,
@@ -274,8 +283,11 @@ impl State {
         guests.iter().find(|guest| Some(guest.id) == self.guest || guests.len() == 1)
     }
 
-    /// The member whose messages the timeline is narrowed to.
+    /// The member under the Team view's cursor, or else the one whose messages the timeline is narrowed to.
     pub fn selected_member(&self) -> Option<&Member> {
+        if self.view == View::Team {
+            return self.snapshot.members.get(self.selection.row);
+        }
         self.snapshot.member(self.timeline.member?)
     }
 
@@ -321,6 +333,7 @@ impl State {
             View::Board => self.board_rows().len(),
             View::Memory => self.snapshot.items.len(),
             View::Health => self.snapshot.findings.len(),
+            View::Team => self.snapshot.members.len(),
         }
     }
 
@@ -367,6 +380,16 @@ impl Motion {
             Self::Pages(pages) => moved(pages * visible.saturating_sub(1).max(1).cast_signed()),
             Self::Top => 0,
             Self::Bottom => max_offset,
+        }
+    }
+
+    /// For a page whose position counts up from its end.
+    pub const fn reversed(self) -> Self {
+        match self {
+            Self::By(rows) => Self::By(-rows),
+            Self::Pages(pages) => Self::Pages(-pages),
+            Self::Top => Self::Bottom,
+            Self::Bottom => Self::Top,
         }
     }
 

@@ -76,8 +76,15 @@ impl Timeline {
 
     /// Those of `on_screen` that have yet to be marked as seen.
     pub fn newly_seen(&mut self, page: &Page, on_screen: &[MessageId]) -> Vec<MessageId> {
-        let unseen = page.entries.iter().filter(|entry| entry.unseen).map(|entry| entry.message.id);
-        unseen.filter(|id| on_screen.contains(id) && self.reported.insert(*id)).collect()
+        let mut seen = Vec::new();
+        for entry in page.entries.iter().filter(|entry| entry.unseen) {
+            if on_screen.contains(&entry.message.id) && self.reported.insert(entry.message.id) {
+                seen.extend(entry.prompts.iter().filter(|prompt| prompt.unseen).map(|prompt| prompt.message));
+                seen.push(entry.message.id);
+            }
+        }
+        seen.dedup();
+        seen
     }
 
     pub fn navigate(&mut self, motion: Motion, page: &Page, on_screen: &[MessageId]) {

@@ -12,6 +12,7 @@ words! {
         Board = "Board",
         Memory = "Memory",
         Health = "Health",
+        Team = "Team",
     }
 }
 
@@ -28,6 +29,7 @@ impl View {
             Self::Board => Action::Board,
             Self::Memory => Action::Memory,
             Self::Health => Action::Health,
+            Self::Team => Action::Team,
         }
     }
 
@@ -39,7 +41,7 @@ impl View {
     pub const fn initial_pane(self) -> Pane {
         match self {
             Self::Home => Pane::Main,
-            Self::Needs | Self::Board | Self::Memory | Self::Health => Pane::List,
+            Self::Needs | Self::Board | Self::Memory | Self::Health | Self::Team => Pane::List,
         }
     }
 

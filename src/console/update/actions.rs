@@ -80,7 +80,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Open if overlay.is_none() => open(state),
         Action::Back => back(state),
         Action::NextUnread => next_unread(state),
-        Action::Write => write(state),
+        Action::Write | Action::WriteTo => write(state),
+        Action::WatchPane => state.watches_pane = !state.watches_pane,
         Action::Reply => reply(state),
         Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
         Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
@@ -143,10 +144,11 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
         }
+        (_, View::Team, Pane::Main) => selection.scroll = motion.reversed().apply(selection.scroll, drawn.scroll),
         (_, View::Board | View::Memory | View::Health, Pane::Main) => {
             selection.scroll = motion.apply(selection.scroll, drawn.scroll)
         }
-        (_, View::Board | View::Memory | View::Health, Pane::List) => {
+        (_, View::Board | View::Memory | View::Health | View::Team, Pane::List) => {
             *selection = Selection { row: motion.apply(selection.row, rows), scroll: 0 }
         }
     }
@@ -188,8 +190,8 @@ fn move_sideways(state: &mut State, pane: Pane, step: isize) {
 fn open(state: &mut State) {
     match state.view {
         View::Home if state.pane == Pane::Main => open_selected_message(state),
-        View::Home => match state.timeline.member {
-            Some(member) => open_pager(state, PagerContent::Member(member)),
+        View::Home | View::Team => match state.selected_member() {
+            Some(member) => open_pager(state, PagerContent::Member(member.id)),
             None => state.pane = Pane::Main,
         },
         View::Needs | View::Memory => state.pane = Pane::Main,
@@ -235,7 +237,7 @@ fn copy(state: &mut State) -> Effects {
 
 /// Goes to the pane of the member on the roster, or else of the selected message's sender.
 fn jump(state: &mut State) -> Effects {
-    let member = state.timeline.member.or_else(|| Some(selected_message(state)?.from.id));
+    let member = state.selected_member().map(|member| member.id).or_else(|| Some(selected_message(state)?.from.id));
     match member.and_then(|member| state.snapshot.member(member)) {
         Some(member) => command(Command::Jump(member.name.clone())),
         None => {
@@ -268,7 +270,9 @@ fn next_unread(state: &mut State) {
 }
 
 pub fn write(state: &mut State) {
-    show(state, View::Home);
+    if state.view != View::Team {
+        show(state, View::Home);
+    }
     if let Some(member) = state.selected_member() {
         let name = member.name.clone();
         state.composer.address(Some(&name));

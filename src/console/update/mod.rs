@@ -37,6 +37,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Drawn(drawn) => return was_drawn(state, drawn),
         Event::Paste(text) => return typing::paste(state, &text),
         Event::Searched(found) => state.search_result = Some(found),
+        Event::PaneRead(screen) => state.pane_screen = screen,
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
             if let Some(field) = state.field_mut() {
@@ -100,6 +101,12 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     // A new item must not move the selection to another, which a key might then close.
     if let Some(selected) = state.selected_item()
         && let Some(row) = snapshot.items.iter().position(|item| item.id == selected.id)
+    {
+        state.selection.row = row;
+    }
+    if state.view == View::Team
+        && let Some(selected) = state.selected_member()
+        && let Some(row) = snapshot.members.iter().position(|member| member.id == selected.id)
     {
         state.selection.row = row;
     }

@@ -10,6 +10,8 @@ use crate::team::id::MemberId;
 use crate::team::member::{Member, Status};
 use crate::team::pane::{BlockReason, PaneSummary};
 use crate::team::session::HostName;
+use crate::team::tool_call::ToolCall;
+use crate::team::usage::Usage;
 
 const WIDTH: u16 = 84;
 
@@ -29,7 +31,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
                 ("host", presence.host.map_or("none known: it hears mail only when it asks", HostName::word).to_owned())
             }
         },
-        ("last tool", presence.last_tool.clone().unwrap_or_default()),
+        ("action", presence.action.as_ref().map(ToolCall::label).unwrap_or_default()),
+        ("usage", member.usage.as_ref().map(Usage::facts).unwrap_or_default().join(" · ")),
         ("no wake", presence.cannot_be_woken.unwrap_or_default().to_owned()),
         ("unread mail", member.unread.to_string()),
         ("branch", member.place.branch.clone().unwrap_or_default()),

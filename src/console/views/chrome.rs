@@ -75,7 +75,7 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
         View::Home => (unseen.for_person + unseen.talk, Role::Unread),
         View::Needs => (snapshot.waiting().count(), Role::Request),
         View::Board => (snapshot.board.blockers.len(), Role::Blocker),
-        View::Memory => (0, Role::Dim),
+        View::Memory | View::Team => (0, Role::Dim),
         View::Health => (snapshot.findings.len(), Role::Warning),
     };
     let key = canvas.state.preferences.keymap.key(view.action());

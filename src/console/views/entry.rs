@@ -6,15 +6,23 @@ use super::canvas::Canvas;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, highlight, spread};
-use crate::mailbox::Entry;
+use crate::mailbox::{Entry, PromptLine};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Kind, Message, Progress};
+use crate::team::request::{RequestState, Verdict};
 use crate::text::{headline, width};
 
 /// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
 const EVENT_ROWS: usize = 3;
 const INDENT: &str = "  ";
+
+/// What can become of a permission prompt.
+const ALLOWED: (Role, &str) = (Role::Success, "allowed");
+const DENIED: (Role, &str) = (Role::Blocker, "denied");
+const TOO_LATE: (Role, &str) = (Role::Blocker, "too late");
+const IN_THE_HOST: (Role, &str) = (Role::Dim, "left to the host");
+const WAITING: (Role, &str) = (Role::Request, "waiting");
 
 pub struct Block {
     pub message: MessageId,
@@ -44,7 +52,9 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     if state.timeline.fresh.first() == Some(&message.id) {
         dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
     }
-    let rows = if is_event(entry) {
+    let rows = if !entry.prompts.is_empty() {
+        vec![prompts_row(canvas, entry, cells)]
+    } else if is_event(entry) {
         event_rows(canvas, message, cells)
     } else {
         chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
@@ -86,6 +96,42 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> 
         ]);
     }
     rows
+}
+
+/// `? mika, ren: 5 prompts`, with the outcomes at the far end.
+fn prompts_row(canvas: &Canvas<'_>, Entry { message, prompts, .. }: &Entry, cells: usize) -> Row {
+    let mut askers = Vec::new();
+    for prompt in prompts {
+        if !askers.contains(&&prompt.from) {
+            askers.push(&prompt.from);
+        }
+    }
+    let mut left = vec![clock(canvas, message), canvas.span(Role::Request, "? ")];
+    left.extend(canvas.join(askers.into_iter().map(|who| canvas.theme.name(who)), ", "));
+    let what = match prompts.len() {
+        1 => format!(" {}", message.text),
+        count => format!(": {count} prompts"),
+    };
+    left.push(canvas.span(Role::Dim, what));
+    let outcomes =
+        [ALLOWED, DENIED, TOO_LATE, IN_THE_HOST, WAITING].into_iter().filter_map(|(role, word)| {
+            match prompts.iter().filter(|prompt| outcome(prompt).1 == word).count() {
+                0 => None,
+                _ if prompts.len() == 1 => Some(canvas.span(role, word)),
+                count => Some(canvas.span(role, format!("{count} {word}"))),
+            }
+        });
+    spread(left, canvas.join(outcomes, " · "), cells)
+}
+
+const fn outcome(prompt: &PromptLine) -> (Role, &'static str) {
+    match (prompt.state, prompt.verdict) {
+        (RequestState::Open, _) => WAITING,
+        (RequestState::TooLate, _) => TOO_LATE,
+        (_, Some(Verdict::Approved)) => ALLOWED,
+        (_, Some(Verdict::Rejected | Verdict::Replied)) => DENIED,
+        (_, None) => IN_THE_HOST,
+    }
 }
 
 fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {

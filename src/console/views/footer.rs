@@ -2,7 +2,7 @@
 
 use super::canvas::Canvas;
 use super::chrome::notice;
-use super::{board, health, home, memory};
+use super::{board, health, home, memory, team};
 use crate::console::keymap::Action;
 use crate::console::review;
 use crate::console::state::{Overlay, Prompt, PromptKind, State, View};
@@ -48,6 +48,7 @@ fn hints(state: &State) -> Vec<Hint> {
         View::Board => board::hints(state),
         View::Memory => memory::hints(state),
         View::Health => health::hints(state),
+        View::Team => team::hints(state),
     };
     let reading = review::on_screen(state).map(|detail| detail.request.id);
     if state.snapshot.waiting().any(|request| Some(request.id) != reading) {

@@ -15,6 +15,7 @@ mod overlays;
 mod roster;
 mod search;
 mod shutdown;
+mod team;
 mod timeline;
 
 use ratatui::buffer::Buffer;
@@ -48,6 +49,7 @@ pub fn view(state: &State, buffer: &mut Buffer, layout_cache: &mut LayoutCache) 
         View::Board => board::draw(&mut canvas, body),
         View::Memory => memory::draw(&mut canvas, body),
         View::Health => health::draw(&mut canvas, body),
+        View::Team => team::draw(&mut canvas, body),
     }
     overlays::draw(&mut canvas, body);
     if state.preferences.ascii {

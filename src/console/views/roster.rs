@@ -22,6 +22,9 @@ pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
             spread(name_row(canvas, member), badges(canvas, unseen), width),
             vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
         ];
+        if let Some(call) = &member.presence.action {
+            rows.push(vec![canvas.span(Role::Dim, format!("  ↳ {}", call.label()))]);
+        }
         if member.presence.unenforced.is_some() {
             rows.push(vec![canvas.span(Role::Blocker, "  ▲ rules not enforced")]);
         }
@@ -44,15 +47,19 @@ pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     items
 }
 
-pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
-    let (role, mark) = match member.presence.state {
+pub const fn mark(state: MemberState) -> (Role, &'static str) {
+    match state {
         MemberState::Working | MemberState::Waiting => (Role::Online, "● "),
         MemberState::Idle => (Role::Online, "◉ "),
         MemberState::Prompting => (Role::Warning, "◆ "),
         MemberState::Failed => (Role::Blocker, "✗ "),
         MemberState::NoSign | MemberState::Away => (Role::Warning, "◐ "),
         MemberState::Offline => (Role::Dim, "○ "),
-    };
+    }
+}
+
+pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
+    let (role, mark) = mark(member.presence.state);
     let title = match member.role.as_str() {
         MEMBER_ROLE => String::new(),
         LEAD_ROLE => " lead".to_owned(),
@@ -99,9 +106,7 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
             parts.push(presence.state.word());
         }
         parts.extend(task);
-        if presence.state == MemberState::Working {
-            parts.extend(presence.last_tool.as_deref());
-        }
+
         let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
         parts.extend(pane.as_deref());
         canvas.span(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))

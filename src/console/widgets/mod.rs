@@ -1,6 +1,7 @@
 //! Pieces that the views are built from. They know styles and cells, and nothing of the team.
 
 mod ascii;
+mod columns;
 pub mod diff;
 mod field;
 mod layout_cache;
@@ -9,6 +10,7 @@ mod markdown;
 mod rows;
 
 pub use ascii::to_ascii;
+pub use columns::{Column, align};
 pub use field::FieldRows;
 pub use layout_cache::LayoutCache;
 pub use line::Line;

@@ -5,6 +5,7 @@
 
 mod background;
 mod command;
+mod pane_watcher;
 mod reader;
 mod searcher;
 mod snapshot;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use command::Command;
+pub use pane_watcher::PaneScreen;
 pub use searcher::SearchResult;
 #[cfg(test)]
 pub use searcher::search;
@@ -23,6 +25,7 @@ pub use snapshot::{Detail, Snapshot, SnapshotQuery};
 use super::event::Event;
 use crate::mailbox::Mailbox;
 use crate::team::error::{Context, Result};
+use crate::team::id::MemberId;
 
 /// How long quitting waits for commands that are still queued.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
@@ -31,6 +34,7 @@ pub struct Workers {
     query: SnapshotQuery,
     reader: Sender<reader::Signal>,
     writer: Sender<Job>,
+    pane_watcher: Sender<Option<MemberId>>,
     pub searcher: searcher::Searcher,
 }
 
@@ -49,11 +53,15 @@ impl Workers {
         let outcomes = events.clone();
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
+        let pane_watcher = pane_watcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
         let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
-        Ok(Self { query, reader, writer, searcher })
+        Ok(Self { query, reader, writer, pane_watcher, searcher })
     }
 
     pub fn set_query(&mut self, query: SnapshotQuery) {
+        if query.pane != self.query.pane {
+            let _ = self.pane_watcher.send(query.pane);
+        }
         if query != self.query {
             self.query = query.clone();
             let _ = self.reader.send(reader::Signal::Query(query));

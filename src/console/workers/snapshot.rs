@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::mailbox::{Page, Person, Unseen, Window};
+use crate::services::workplace;
 use crate::team::board::Board;
 use crate::team::claim::Claim;
 use crate::team::error::{Code, Error, Result};
@@ -18,6 +19,7 @@ use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
+use crate::team::tool_call::ToolCall;
 
 const ANSWERED_SHOWN: usize = 50;
 
@@ -29,6 +31,10 @@ pub struct SnapshotQuery {
     pub message: Option<MessageId>,
     /// All of memory, and not just its decisions.
     pub memory: bool,
+    /// The member whose last tool calls and words are shown.
+    pub member: Option<MemberId>,
+    /// The member whose pane is shown.
+    pub pane: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +46,10 @@ pub struct Snapshot {
     pub guests: Vec<Session>,
     /// The members whose session would stay bound if they were removed.
     pub would_be_held: Vec<MemberId>,
+    /// The last tool calls of the member that the Team view has selected.
+    pub calls: Option<(MemberId, Vec<ToolCall>)>,
+    /// Loaded for the Team view.
+    pub last_words: HashMap<MemberId, (Time, String)>,
     pub page: Page,
     pub newest: Option<MessageId>,
     pub unseen: HashMap<MemberId, Unseen>,
@@ -91,8 +101,9 @@ impl Snapshot {
     pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
         person.read_transaction(|| {
             let now = person.now();
-            let (retired, members): (Vec<_>, _) =
+            let (retired, mut members): (Vec<_>, _) =
                 person.members()?.into_iter().partition(|member| member.presence.is_retired(now));
+            workplace::refresh_branches(&mut members);
             let mut requests = person.open_requests()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
@@ -101,6 +112,7 @@ impl Snapshot {
                 (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
             });
             let modes = if query.memory { memory_modes(person, &items, &members)? } else { BTreeMap::new() };
+            let last_words = if query.member.is_some() { last_words(person, &members)? } else { HashMap::new() };
             let shutdown = person.shutdown_to_watch()?;
             Ok(Self {
                 modes,
@@ -111,6 +123,8 @@ impl Snapshot {
                 retired: retired.len(),
                 guests: [person.held_sessions()?, person.guests()?].concat(),
                 would_be_held: person.sessions_to_hold()?.iter().filter_map(|session| session.member).collect(),
+                calls: query.member.map(|member| (member, person.tool_calls(member))),
+                last_words,
                 page: person.page(query.window)?,
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,
@@ -186,6 +200,14 @@ impl Detail {
         detail.comments = person.comments(id, answered)?;
         Ok(detail)
     }
+}
+
+fn last_words(person: Person<'_>, members: &[Member]) -> Result<HashMap<MemberId, (Time, String)>> {
+    let mut all = HashMap::new();
+    for member in members {
+        all.extend(person.last_words(member.id)?.map(|words| (member.id, words)));
+    }
+    Ok(all)
 }
 
 /// The mode of each branch that has an item or a member.

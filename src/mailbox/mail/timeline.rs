@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
+use crate::team::member::Who;
 use crate::team::message::{Message, Progress, Query};
+use crate::team::request::{RequestState, Verdict};
 use crate::team::time::Time;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
 const PAGE_RADIUS: usize = 80;
+/// Bounds the cost of a page that is mostly runs of prompts.
+const MAX_MESSAGES: usize = 2000;
 /// The timeline collapses long messages, so it never needs more of one than this.
 const HEAD_CHARS: usize = 3000;
 
@@ -39,6 +43,30 @@ pub struct Entry {
     pub unseen: bool,
     /// The text is only the head of the message.
     pub clipped: bool,
+    /// A run of permission prompts is one entry, whose message is that of the last.
+    pub prompts: Vec<PromptLine>,
+}
+
+/// A permission prompt, and what became of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PromptLine {
+    pub message: MessageId,
+    pub from: Who,
+    pub state: RequestState,
+    pub verdict: Option<Verdict>,
+    pub unseen: bool,
+}
+
+/// A message's place in the timeline, before it is loaded.
+struct Slot {
+    id: MessageId,
+    prompt: Option<PromptLine>,
+}
+
+impl Slot {
+    const fn folds_with(&self, other: &Self) -> bool {
+        self.prompt.is_some() && other.prompt.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,14 +95,61 @@ impl Mailbox {
 impl Person<'_> {
     pub fn page(&self, window: Window) -> Result<Page> {
         let pivot = window.around.unwrap_or(MessageId(i64::MAX));
-        let mut older = self.timeline_ids(window.member, pivot, "<=", "DESC")?;
-        let mut newer = self.timeline_ids(window.member, pivot, ">", "ASC")?;
-        let has_older = older.len() > PAGE_RADIUS;
-        let has_newer = newer.len() > PAGE_RADIUS;
-        older.truncate(PAGE_RADIUS);
-        newer.truncate(PAGE_RADIUS);
-        let entries = older.into_iter().rev().chain(newer).map(|id| self.entry(id)).collect::<Result<_>>()?;
+        let (mut slots, has_older) = self.slots(window.member, pivot, true)?;
+        let (newer, has_newer) = self.slots(window.member, pivot, false)?;
+        slots.reverse();
+        slots.extend(newer);
+        let mut entries = Vec::new();
+        for run in slots.chunk_by(Slot::folds_with) {
+            let prompts: Vec<PromptLine> = run.iter().filter_map(|slot| slot.prompt.clone()).collect();
+            let entry = self.entry(run[run.len() - 1].id)?;
+            entries.push(Entry {
+                unseen: entry.unseen || prompts.iter().any(|prompt| prompt.unseen),
+                prompts,
+                ..entry
+            });
+        }
         Ok(Page { window, entries, has_older, has_newer })
+    }
+
+    /// Enough for one side of a page, from `pivot` outwards, and whether there is more beyond.
+    fn slots(&self, member: Option<MemberId>, mut pivot: MessageId, older: bool) -> Result<(Vec<Slot>, bool)> {
+        let (side, order) = if older { ("<=", "DESC") } else { (">", "ASC") };
+        let mut slots: Vec<Slot> = Vec::new();
+        let mut entries = 0;
+        loop {
+            let ids = self.timeline_ids(member, pivot, side, order)?;
+            for &id in &ids {
+                let slot = Slot { id, prompt: self.prompt_line(id)? };
+                entries += usize::from(!slots.last().is_some_and(|last| last.folds_with(&slot)));
+                if entries > PAGE_RADIUS || slots.len() == MAX_MESSAGES {
+                    return Ok((slots, true));
+                }
+                slots.push(slot);
+            }
+            let Some(last) = ids.get(PAGE_RADIUS) else { return Ok((slots, false)) };
+            pivot = MessageId(last.0 - i64::from(older));
+        }
+    }
+
+    fn prompt_line(&self, message: MessageId) -> Result<Option<PromptLine>> {
+        self.row(
+            "SELECT m.sender, name, r.state, verdict,
+                    EXISTS (SELECT 1 FROM unseen WHERE message = m.id) AS unseen
+             FROM messages m CROSS JOIN requests r ON r.id = m.request CROSS JOIN members ON members.id = m.sender
+             WHERE m.id = ? AND m.kind = 'question' AND r.kind = 'permission'",
+            [message],
+            |row| {
+                let from = Who { id: row.get("sender")?, name: row.get("name")? };
+                Ok(PromptLine {
+                    message,
+                    from,
+                    state: row.get("state")?,
+                    verdict: row.get("verdict")?,
+                    unseen: row.get("unseen")?,
+                })
+            },
+        )
     }
 
     fn timeline_ids(
@@ -104,7 +179,7 @@ impl Person<'_> {
             self.rows("SELECT state FROM deliveries WHERE message = ? AND member > 2", [id], |row| row.get(0))?;
         let unseen = self.value("SELECT EXISTS (SELECT 1 FROM unseen WHERE message = ?)", [id])?;
         let clipped = message.text.len() >= HEAD_CHARS && message.text.chars().count() == HEAD_CHARS;
-        Ok(Entry { message, states, unseen, clipped })
+        Ok(Entry { message, states, unseen, clipped, prompts: Vec::new() })
     }
 
     /// The matches, newest first, with `excerpt` of each one's text.

@@ -10,4 +10,5 @@ pub mod presence;
 pub mod roster;
 pub mod sessions;
 pub mod shutdown;
+mod tool_calls;
 pub mod usage;

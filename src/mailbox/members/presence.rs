@@ -150,6 +150,9 @@ impl Mailbox {
                 None => {
                     signals.last_seen = signals.last_seen.max(stamp_of(&file));
                     signals.activity = read_record(&file);
+                    if signals.activity.as_ref().is_some_and(|activity| activity.tool.is_some()) {
+                        signals.call = self.last_tool_call(member);
+                    }
                     let over = signals.activity.as_ref().is_some_and(is_over);
                     let host = signals.activity.as_ref().and_then(|activity| activity.process);
                     signals.died |= over;

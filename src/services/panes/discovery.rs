@@ -7,6 +7,7 @@ use crate::system::multiplexer::{self, PaneFacts};
 use crate::system::process;
 use crate::system::{herdr, tmux};
 use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
 use crate::team::next_step::NextStep;
 use crate::team::pane::{PaneAddress, Scope};
 
@@ -140,17 +141,30 @@ pub fn read(mailbox: &Mailbox, name: &str, lines: usize) -> Result<(String, Stri
 
 /// Brings a member's pane to the front, and returns its id.
 pub fn jump(mailbox: &Mailbox, name: &str) -> Result<String> {
-    let member = mailbox.find_agent(name)?;
-    let known = mailbox.terminals()?.into_iter().find(|(who, _)| who.id == member);
-    let (_, PaneAddress { scope, id }) = known.ok_or_else(|| {
-        Code::NoSuchItem.error(format!("{name} did not join from tmux or herdr"), "Go to its terminal yourself.")
-    })?;
+    let PaneAddress { scope, id } = terminal_of(mailbox, mailbox.find_agent(name)?, name)?;
     let multiplexer = multiplexer::of(&scope);
     if !multiplexer.panes()?.iter().any(|facts| facts.id == id) {
         return Err(gone(name));
     }
     multiplexer.focus(&id)?;
     Ok(id)
+}
+
+/// What a member's pane shows, down to its last line with text.
+pub fn screen_of(mailbox: &Mailbox, member: MemberId) -> Result<Vec<String>> {
+    let name = mailbox.who(member)?.name;
+    let PaneAddress { scope, id } = terminal_of(mailbox, member, &name)?;
+    let Some((_, screen)) = multiplexer::of(&scope).capture(&id)? else { return Err(gone(&name)) };
+    let mut lines = screen.lines;
+    lines.truncate(lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1));
+    Ok(lines)
+}
+
+fn terminal_of(mailbox: &Mailbox, member: MemberId, name: &str) -> Result<PaneAddress> {
+    let known = mailbox.terminals()?.into_iter().find(|(who, _)| who.id == member);
+    known.map(|(_, address)| address).ok_or_else(|| {
+        Code::NoSuchItem.error(format!("{name} did not join from tmux or herdr"), "Go to its terminal yourself.")
+    })
 }
 
 fn gone(name: &str) -> Error {

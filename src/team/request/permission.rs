@@ -6,14 +6,13 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use similar::TextDiff;
 
+use crate::team::tool_call::subject_of;
 use crate::text::{fenced, headline, one_line};
 
 /// Past this, a coarser diff will do.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 /// The arguments that hold an edit's text before and after.
 const EDIT_ARGUMENTS: [(&str, &str); 2] = [("old_string", "new_string"), ("oldString", "newString")];
-/// The arguments that say best what a call is about.
-const SUBJECT_ARGUMENTS: [&str; 6] = ["command", "file_path", "filePath", "notebook_path", "path", "url"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Permission<'a> {
@@ -26,8 +25,7 @@ pub struct Permission<'a> {
 
 impl Permission<'_> {
     pub fn title(&self) -> String {
-        let subject = SUBJECT_ARGUMENTS.iter().find_map(|name| self.arguments[name].as_str());
-        headline(&format!("{} {}", self.tool, subject.unwrap_or_default()))
+        headline(&format!("{} {}", self.tool, subject_of(self.arguments).unwrap_or_default()))
     }
 
     /// Markdown, in which whatever the agent or the host wrote is fenced.

@@ -1,0 +1,206 @@
+//! Team: a row for each member, and under them what the selected one did last, or its pane.
+
+use std::time::Duration;
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Span;
+
+use super::canvas::{Canvas, Item, cells};
+use super::footer::Hint;
+use super::{composer, roster};
+use crate::console::keymap::Action;
+use crate::console::next_step;
+use crate::console::state::{Pane, ScrollBounds, State, Target};
+use crate::console::theme::Role;
+use crate::console::widgets::{Column, Row, align, hang};
+use crate::team::member::Member;
+use crate::team::presence::MemberState;
+use crate::team::session::HostName;
+use crate::team::time::Time;
+use crate::team::usage::NEARLY_FULL_PERCENT;
+use crate::text::headline;
+
+const UNKNOWN: &str = "-";
+/// Words that came longer than this before a member went idle are from an earlier turn.
+const SAME_TURN: Duration = Duration::from_secs(10);
+
+#[rustfmt::skip]
+const COLUMNS: [Column; 8] = [
+    Column { title: "Member",  min: 12, importance: 7, right_aligned: false },
+    Column { title: "Host",    min: 8,  importance: 1, right_aligned: false },
+    Column { title: "Branch",  min: 10, importance: 0, right_aligned: false },
+    Column { title: "State",   min: 14, importance: 6, right_aligned: false },
+    Column { title: "For",     min: 4,  importance: 4, right_aligned: true },
+    Column { title: "Task",    min: 12, importance: 2, right_aligned: false },
+    Column { title: "Context", min: 7,  importance: 3, right_aligned: true },
+    Column { title: "Now",     min: 16, importance: 5, right_aligned: false },
+];
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    let area = if state.composer.active { composer::draw(canvas, area) } else { area };
+    let Some(selected) = state.selected_member() else {
+        let inside = canvas.titled(area, "Team", false);
+        let help = "Each agent will show here, with what it is doing.";
+        return canvas.placeholder(
+            inside,
+            vec![vec![canvas.span(Role::Strong, "No agents yet")], vec![canvas.span(Role::Dim, help)]],
+        );
+    };
+    let height = cells(state.snapshot.members.len() + 3).min((area.height * 3 / 5).max(4));
+    let [above, below] = area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
+    table(canvas, above);
+    canvas.target(below, Target::Pane(Pane::Main));
+    let subject = if state.watches_pane { " · its pane" } else { " · last tool calls and words" };
+    let title = vec![canvas.theme.name(&selected.who()), canvas.span(Role::Dim, subject)];
+    let note = usage_note(canvas, selected);
+    let inside = canvas.panel(below, title, note, state.pane == Pane::Main && !state.composer.active);
+    let width = usize::from(inside.width);
+    let rows = if state.watches_pane { pane(canvas, selected, width) } else { recent(canvas, selected, width) };
+    newest_rows(canvas, inside, &rows);
+}
+
+pub fn hints(state: &State) -> Vec<Hint> {
+    let Some(member) = state.selected_member() else { return Vec::new() };
+    let stop = if member.halt.is_some() { "resume" } else { "stop" };
+    let other = if state.watches_pane { "tool calls" } else { "watch pane" };
+    vec![
+        (Action::WriteTo, "write"),
+        (Action::Stop, stop),
+        (Action::WatchPane, other),
+        (Action::Jump, "go to pane"),
+        (Action::Open, "card"),
+    ]
+}
+
+fn table(canvas: &mut Canvas<'_>, area: Rect) {
+    let state = canvas.state;
+    let focused = state.pane == Pane::List && !state.composer.active;
+    canvas.target(area, Target::Pane(Pane::List));
+    let inside = canvas.titled(area, "Team", focused);
+    let mut rows = vec![COLUMNS.map(|column| vec![canvas.span(Role::Dim, column.title)]).to_vec()];
+    rows.extend(state.snapshot.members.iter().map(|member| member_cells(canvas, member).to_vec()));
+    let mut rows = align(&COLUMNS, rows, inside.width.into()).into_iter();
+    let [head, body] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
+    canvas.rows(head, rows.next());
+    let item = |(index, row)| Item {
+        rows: vec![row],
+        target: Some(Target::Row(index)),
+        selected: index == state.selection.row,
+    };
+    canvas.list(body, rows.enumerate().map(item).collect(), focused);
+}
+
+fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Row; COLUMNS.len()] {
+    let Member { presence, status, .. } = member;
+    let known =
+        |text: Option<&str>| vec![text.map_or(canvas.span(Role::Dim, UNKNOWN), |text| canvas.span(Role::Text, text))];
+    let context = match member.usage.as_ref().and_then(|usage| usage.context_percent()) {
+        Some(percent) if percent >= NEARLY_FULL_PERCENT => vec![canvas.span(Role::Warning, format!("{percent}%"))],
+        percent => known(percent.map(|percent| format!("{percent}%")).as_deref()),
+    };
+    [
+        roster::name_row(canvas, member),
+        known(presence.host.map(HostName::word)),
+        known(member.place.branch.as_deref()),
+        vec![state_cell(canvas, member)],
+        known(presence.since.map(|since| canvas.age(since)).as_deref()),
+        known(status.current.as_deref().or(status.assignment.as_deref())),
+        context,
+        Vec::from_iter(now_cell(canvas, member)),
+    ]
+}
+
+fn state_cell(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+    let presence = &member.presence;
+    let (role, _) = roster::mark(presence.state);
+    if presence.online && (member.stopped || member.halt.is_some()) {
+        return canvas.span(Role::Warning, "stopped");
+    }
+    canvas.span(
+        role,
+        if presence.interrupted { "interrupted".to_owned() } else { presence.state.word().replace('_', " ") },
+    )
+}
+
+/// What holds the member up, or else what it is doing, or else what it said as it stopped.
+fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
+    let snapshot = &canvas.state.snapshot;
+    let presence = &member.presence;
+    if presence.unenforced.is_some() {
+        return Some(canvas.span(Role::Blocker, "▲ rules not enforced"));
+    }
+    if presence.state != MemberState::Working
+        && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
+    {
+        return Some(canvas.span(Role::Request, format!("needs you: {}", request.title)));
+    }
+    if let Some(call) = &presence.action {
+        return Some(canvas.span(Role::Text, call.label()));
+    }
+    if !member.status.stuck.is_empty() {
+        return Some(canvas.span(Role::Warning, format!("stuck: {}", member.status.stuck.join("; "))));
+    }
+    let (at, words) = snapshot.last_words.get(&member.id)?;
+    let ended_this_turn = presence.state == MemberState::Idle && presence.since?.since(*at) < SAME_TURN;
+    ended_this_turn.then(|| canvas.span(Role::Dim, format!("\"{}\"", headline(words))))
+}
+
+/// Tokens, cost and quota, as far as the host reports them.
+fn usage_note(canvas: &Canvas<'_>, member: &Member) -> Row {
+    let facts = member.usage.iter().flat_map(|usage| usage.facts());
+    canvas.join(facts.map(|fact| canvas.span(Role::Dim, fact)), " · ")
+}
+
+/// The member's tool calls, with its last words at their place in time.
+fn recent(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
+    let snapshot = &canvas.state.snapshot;
+    let Some((_, calls)) = snapshot.calls.as_ref().filter(|(whose, _)| *whose == member.id) else { return Vec::new() };
+    let clock = |at: Time| canvas.span(Role::Dim, canvas.local(at).strftime("%H:%M:%S ").to_string());
+    let mut rows: Vec<Row> = Vec::new();
+    for call in calls {
+        let subject = canvas.span(Role::Text, format!(" {}", call.subject));
+        rows.push(vec![clock(call.at), canvas.span(Role::Strong, &call.tool), subject]);
+    }
+    if let Some((at, words)) = snapshot.last_words.get(&member.id) {
+        let bar = canvas.span(Role::Dim, "▎ ");
+        let later = [canvas.span(Role::Text, " ".repeat(9)), bar.clone()];
+        let first = [clock(*at), bar];
+        let lines = words.lines().filter(|line| !line.trim().is_empty()).enumerate();
+        let said = lines.flat_map(|(index, line)| {
+            hang(if index == 0 { &first } else { &later }, &later, &[canvas.span(Role::Text, line)], width)
+        });
+        let place = calls.partition_point(|call| call.at <= *at);
+        rows.splice(place..place, said);
+    }
+    if rows.is_empty() {
+        let why = if member.presence.host.is_some() {
+            "No tool calls yet."
+        } else {
+            "It has no hooks to report its tool calls."
+        };
+        rows = canvas.wrapped(Role::Dim, why, width);
+    }
+    rows
+}
+
+fn pane(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
+    let screen = canvas.state.pane_screen.as_ref().filter(|screen| screen.member == member.id);
+    match screen.map(|screen| &screen.lines) {
+        None => Vec::new(),
+        Some(Ok(lines)) => lines.iter().map(|line| vec![canvas.span(Role::Text, line.trim_end())]).collect(),
+        Some(Err(error)) => canvas.wrapped(Role::Dim, &format!("{}. {}", error.message, next_step::hint(error)), width),
+    }
+}
+
+/// Shows the end of `rows`, where the news is. Scrolling counts up from there.
+fn newest_rows(canvas: &mut Canvas<'_>, area: Rect, rows: &[Row]) {
+    let visible = usize::from(area.height);
+    let max_offset = rows.len().saturating_sub(visible);
+    let below = canvas.state.selection.scroll.min(max_offset);
+    canvas.rows(area, rows[max_offset - below..].iter().cloned());
+    canvas.drawn.scroll = ScrollBounds { visible, max_offset };
+    if below > 0 {
+        canvas.more_below(area, "▾ newer");
+    }
+}

@@ -1,0 +1,77 @@
+//! The Team view, and what it is made of.
+
+use crate::support::*;
+
+#[test]
+fn the_current_action_shows_everywhere_until_the_turn_ends() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    mika.before("Edit", json!({"file_path": team.home().join("src/auth.rs")}));
+    console.sees("↳ Edit src/auth.rs").keys("6").sees_row(&["mika", "claude", "working", "<1m", "Edit src/auth.rs"]);
+    mika.before("Bash", json!({"command": "TOKEN=abcdefgh1234\n  cargo test"}));
+    console.sees_row(&["working", "cargo test"]).sees("Edit src/auth.rs");
+    assert!(!console.screen().contains("abcdefgh1234"));
+    team.member("mika")["action"].to_string().has("Bash ").has(" cargo test");
+
+    mika.hook("Stop", json!({}));
+    team.until("list", "/members/0/state", "idle");
+    assert_eq!(team.member("mika")["action"], Value::Null);
+    mika.hook("UserPromptSubmit", json!({}));
+    assert_eq!((&team.member("mika")["state"], &team.member("mika")["action"]), (&json!("working"), &Value::Null));
+}
+
+#[test]
+fn recording_calls_writes_no_sql_and_keeps_a_small_file() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let database = team.database();
+    let version = || database.query_row("PRAGMA data_version", [], |row| row.get::<_, i64>(0)).unwrap();
+    let calls = team.mailbox().join("presence/3.calls");
+    std::fs::write(&calls, "damaged\n".repeat(9000)).unwrap();
+    let before = version();
+    mika.before("Grep", json!({"pattern": "認証".repeat(5000)}));
+    assert_eq!(version(), before);
+    assert!(calls.metadata().unwrap().len() < 20_000);
+    team.member("mika")["action"].to_string().has("Grep 認証");
+}
+
+#[test]
+fn the_branch_is_the_one_checked_out_now_and_r_writes_to_the_selected_member() {
+    let team = Team::in_repository(&["mika", "ren"]);
+    team.git("checkout -q -b feat/tax");
+    assert_eq!(team.member("ren")["branch"], "feat/tax");
+    let console = team.console();
+    console.sees("ren").keys("6").sees_row(&["ren", "feat/tax"]).keys("jr").sees("To ren").keys("hello\r");
+    team.ok("wait --as ren").has("hello");
+}
+
+#[test]
+fn a_run_of_prompts_is_one_line_with_its_outcomes() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    console.sees("mika");
+    let ask = |command: &str| mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": command})));
+    for (command, keys) in [("make one", "a"), ("make two", "a"), ("make three", "x\r")] {
+        let asking = ask(command);
+        console.answer(&format!("command: {command}"), keys);
+        asking.finish().exits(0);
+        console.keys("1").stops_seeing("needs you");
+    }
+    let _asking = ask("make four");
+    console.sees_row(&["mika: 4 prompts", "2 allowed · 1 denied · 1 waiting"]);
+    assert!(!console.screen().contains("make one"));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_pane_is_shown_live() {
+    let tmux = Tmux::with(&[]);
+    tmux.bot("bot");
+    let console = tmux.console();
+    console.sees("bot").keys("6p").sees("its pane").sees("solo>");
+    tmux.ok("join mika");
+    tmux.ok("send --as mika --to bot hello");
+    console.sees("bot heard 1");
+}
