@@ -212,7 +212,7 @@ class OpenCode(Host):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.world.model.url}/v1", "apiKey": KEY},
-            "models": {"scripted": {}},
+            "models": {"scripted": {"limit": {"context": 200_000, "output": 8000}}},
         }
         settings = {"provider": {"local": provider}, "model": "local/scripted", "share": "disabled"}
         self.world.write(".config/opencode/opencode.json", settings)

@@ -17,6 +17,7 @@ import other_hosts
 import panes
 import questions
 import remote
+import transcripts
 from expect import Failure
 from hosts import HOSTS, Host
 from world import World
@@ -34,7 +35,7 @@ OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
     f"{host.name}-{scenario.__name__.replace('_', '-')}": (host, scenario)
     for host in HOSTS
-    for scenario in (*every_host.SCENARIOS, *OWN_SCENARIOS.get(host.name, ()))
+    for scenario in (*every_host.SCENARIOS, *transcripts.scenarios_of(host), *OWN_SCENARIOS.get(host.name, ()))
 }
 
 

@@ -40,8 +40,8 @@ class Turn:
         self.start(call)
         return self.model.turn(self.marker)
 
-    def end(self) -> None:
-        self.reply.put("That is all.")
+    def end(self, words: str = "That is all.") -> None:
+        self.reply.put(words)
 
 
 class Model:

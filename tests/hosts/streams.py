@@ -59,7 +59,7 @@ def responses(reply: Reply) -> str:
     else:
         item = {"type": "function_call", "call_id": fresh_id(), "name": reply.tool, "namespace": reply.namespace}
         item["arguments"] = json.dumps(reply.arguments)
-    response = {"id": fresh_id()}
+    response = {"id": fresh_id(), "usage": {"input_tokens": 5, "output_tokens": 5, "total_tokens": 10}}
     return named(
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
@@ -73,7 +73,8 @@ def gemini(reply: Reply) -> str:
         {"text": reply} if isinstance(reply, str) else {"functionCall": {"name": reply.tool, "args": reply.arguments}}
     )
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return f"data: {json.dumps({'candidates': [candidate]})}\n\n"
+    usage = {"promptTokenCount": 5, "candidatesTokenCount": 5, "totalTokenCount": 10}
+    return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
 
 
 def chat(reply: Reply) -> str:

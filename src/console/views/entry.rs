@@ -15,6 +15,7 @@ use crate::text::{headline, width};
 /// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
 const EVENT_ROWS: usize = 3;
+const LAST_WORDS_ROWS: usize = 2;
 const INDENT: &str = "  ";
 
 /// What can become of a permission prompt.
@@ -57,7 +58,8 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     } else if is_event(entry) {
         event_rows(canvas, message, cells)
     } else {
-        chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
+        let most = if message.kind == Kind::LastWords { LAST_WORDS_ROWS } else { BODY_ROWS };
+        chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, most))
     };
     Block { message: message.id, dividers, rows }
 }
@@ -175,6 +177,13 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
     match message.kind {
         Kind::Question => row.push(canvas.span(Role::Request, "? ")),
         Kind::Shutdown => row.push(canvas.span(Role::Warning, "■ ")),
+        Kind::LastWords => {
+            row.extend([canvas.theme.name(&message.from), canvas.span(Role::Dim, " ended its turn")]);
+            if !message.to.is_empty() {
+                row.push(canvas.span(Role::ForYou, " with work unfinished"));
+            }
+            return row;
+        }
         _ => {}
     }
     row.extend([

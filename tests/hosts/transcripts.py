@@ -1,0 +1,42 @@
+"""What the console learns from a host's own record of a conversation."""
+
+from collections.abc import Callable
+
+from expect import check, until
+from hosts import Host
+from streams import Json
+from terminal import Console
+from world import PEER
+
+# The scripted model counts this many tokens for each request, and as many for each reply.
+TOKENS = 5
+
+
+def last_words(host: Host) -> None:
+    """A turn's last words reach the console, masked, and no other agent."""
+    world = host.world
+    console = Console(world)
+    host.join("mika").end("The tests fail with password=hunter2222")
+    console.sees("mika ended its turn")
+    console.sees("The tests fail with password=[secret]")
+    check(not world.telepathy("history", "--as", PEER, "--search", "tests fail")["messages"], "no peer to see them")
+
+
+def usage(host: Host) -> None:
+    """Tokens add up over the replies, and the context is the size of the last one."""
+    world = host.world
+    host.join("mika").call(host.shell("true")).end()
+    replies = len(list(world.logs.glob("request-*.json")))
+
+    def counted() -> Json | None:
+        found: Json = world.members()["mika"]["usage"] or {}
+        return found if found.get("tokens") == {"input": replies * TOKENS, "output": replies * TOKENS} else None
+
+    context = until(counted, f"the tokens of {replies} replies")["context"]
+    check(context["tokens"] == 2 * TOKENS, f"a context of one request and reply, not {context}")
+    check((context["window"] is None) == (host.name == "gemini"), f"a window from all but Gemini, not {context}")
+
+
+def scenarios_of(host: type[Host]) -> tuple[Callable[[Host], None], ...]:
+    """Droid's transcript has no tokens."""
+    return (last_words,) if host.name == "droid" else (last_words, usage)
