@@ -1,6 +1,6 @@
 """What every host must do, each run without its full-screen interface."""
 
-from expect import check
+from expect import check, until
 from hosts import Host
 from terminal import Console
 from world import PEER
@@ -62,16 +62,21 @@ def gate(host: Host) -> None:
 
 
 def emergency(host: Host) -> None:
-    """An emergency stop denies the next tool, and leaves mail working."""
+    """An emergency stop leaves mail working, denies the next tool, and ends the turn where the host has a way."""
     world = host.world
     console = Console(world)
     turn = host.join("mika").call(host.shell("touch before.txt"))
     check(world.has("before.txt"), "a command to run before the stop")
     console.emergency("the disk is full")
-    turn = turn.call(host.shell("touch after.txt")).hears(DENIAL, "the disk is full")
-    check(not world.has("after.txt"), "the command to be denied")
-    turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": "have-stopped"}))
+    turn = turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": "have-stopped"}))
     check(world.author_of("have-stopped") == "mika", "mail to pass")
+    turn.start(host.shell("touch after.txt"))
+    if host.ends_at_a_stop:
+        until(lambda: world.model.waiting or (host.process and host.process.poll() is not None), "the run to end")
+        check(not world.model.waiting, "no further model request")
+    else:
+        world.model.turn().hears(DENIAL, "the disk is full")
+    check(not world.has("after.txt"), "the command to be denied")
 
 
 def restart(host: Host) -> None:

@@ -20,6 +20,8 @@ class Host(ABC):
     mcp_prefix: str
     # Whether a headless run can be kept going once the model has ended its turn.
     outlives_its_turn = True
+    # Whether a hook can end the turn of a headless run.
+    ends_at_a_stop = True
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -91,6 +93,7 @@ class Claude(Host):
 
 class Codex(Host):
     name = "codex"
+    ends_at_a_stop = False
     # The interactive scenarios review the hooks as a user does; `exec` has no dialog for it.
     headless = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
 
@@ -153,6 +156,7 @@ class Gemini(Host):
 
 class Copilot(Host):
     name = "copilot"
+    ends_at_a_stop = False
     headless = ("--allow-all-tools", "-p")
     shell_tool = "bash"
     mcp_prefix = "telepathy-"

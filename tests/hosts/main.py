@@ -17,6 +17,7 @@ import other_hosts
 import panes
 import questions
 import remote
+import steering
 import transcripts
 from expect import Failure
 from hosts import HOSTS, Host
@@ -35,7 +36,12 @@ OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
     f"{host.name}-{scenario.__name__.replace('_', '-')}": (host, scenario)
     for host in HOSTS
-    for scenario in (*every_host.SCENARIOS, *transcripts.scenarios_of(host), *OWN_SCENARIOS.get(host.name, ()))
+    for scenario in (
+        *every_host.SCENARIOS,
+        *transcripts.scenarios_of(host),
+        *steering.SCENARIOS.get(host.name, ()),
+        *OWN_SCENARIOS.get(host.name, ()),
+    )
 }
 
 

@@ -52,21 +52,33 @@ class Console(Terminal):
         super().__init__(world, "console", "telepathy-tui")
         self.sees("Timeline")
 
-    def gate_on(self) -> None:
+    def command(self, line: str, news: str) -> None:
         self.press(":")
-        self.enter("gate on")
-        self.sees("Gate on")
+        self.enter(line)
+        self.sees(news)
+
+    def gate_on(self) -> None:
+        self.command("gate on", "Gate on")
 
     def emergency(self, reason: str) -> None:
         self.press("S", "e")
         self.enter(reason)
         self.sees(f"EMERGENCY STOP: {reason}")
 
-    def approve(self, text: str) -> None:
-        """Opens the next request, which must show `text`, and approves it."""
+    def open_request(self, text: str) -> None:
+        """Opens the next request, which must show `text`."""
         self.press("1")
         self.sees("1 need")
-        self.press("a")
+        self.press("w")
         self.sees("has waited")
         self.reads(text)
+
+    def approve(self, text: str) -> None:
+        self.open_request(text)
         self.press("a")
+
+    def reject(self, text: str, reason: str) -> None:
+        self.open_request(text)
+        self.press("x")
+        self.enter(reason)
+        self.stops_seeing("1 need")
