@@ -106,6 +106,11 @@ export const Telepathy = async ({ client, directory }) => {
       const id = properties.sessionID ?? properties.info.id;
       if (properties.info?.parentID) parents.set(id, properties.info.parentID);
       if (parents.has(id)) return;
+      if (type === "session.idle") {
+        // The event with the turn's totals comes after this one.
+        const { data } = await client.session.get({ path: { id } }).catch(() => ({}));
+        if (data) followConversation("session.updated", { info: data });
+      }
       const said = words.get(id);
       words.delete(id);
       await hook(type, id, { last_assistant_message: said });
