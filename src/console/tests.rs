@@ -4,6 +4,7 @@
 
 mod approvals;
 mod review;
+mod team;
 
 use std::time::Duration;
 

@@ -67,11 +67,24 @@ fn a_run_of_prompts_is_one_line_with_its_outcomes() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_pane_is_shown_live() {
-    let tmux = Tmux::with(&[]);
+    let tmux = Tmux::with(&["mika"]);
     tmux.bot("bot");
     let console = tmux.console();
-    console.sees("bot").keys("6p").sees("its pane").sees("solo>");
-    tmux.ok("join mika");
+    console.sees("bot").keys("6jp").sees("its pane").sees("solo>");
+
     tmux.ok("send --as mika --to bot hello");
     console.sees("bot heard 1");
+}
+
+#[test]
+fn a_run_of_prompts_longer_than_a_page_is_counted_whole() {
+    let team = Team::of(&["mika"]);
+    let prompts = "
+        WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 300)
+        INSERT INTO requests (kind, state, author, addressee, asked_at, closed_at, title, choices, text)
+        SELECT 'permission', 'expired', 3, 1, 0, 0, 'Bash', '[]', 'ls' FROM n;
+        INSERT INTO messages (kind, sender, direct, at, wants_ack, request, text)
+        SELECT 'question', 3, 1, 0, 0, id, 'asks permission: Bash' FROM requests";
+    team.database().execute_batch(prompts).unwrap();
+    team.console().sees("mika joined").sees_row(&["300 prompts", "300 left to the host"]);
 }

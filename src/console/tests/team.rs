@@ -1,0 +1,38 @@
+//! The Team view.
+
+use serde_json::json;
+
+use super::{Harness, MEMBER_ROLE, MORNING};
+use crate::team::board::Report;
+use crate::team::member::StatusChange;
+use crate::team::session::Activity;
+use crate::team::tool_call::ToolCall;
+
+fn at_work(columns: u16, rows: u16) -> Harness {
+    let harness = Harness::empty(columns, rows);
+    let members = [
+        ("mika", "claude", "working", "Rotate the signing keys", "cargo test --workspace auth::"),
+        ("蓮", "codex", "failed", "消費税の計算", "make"),
+        ("sora", "opencode", "idle", "", "git status"),
+    ];
+    for (name, host, state, task, command) in members {
+        let agent = harness.join(name, MEMBER_ROLE);
+        let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
+        agent.report(&Report { status, ..Report::default() }).unwrap();
+        agent.record_tool_call(&ToolCall::new(MORNING, "Edit", "src/auth.rs"));
+        agent.record_tool_call(&ToolCall::new(MORNING, "Bash", command));
+        let activity = serde_json::from_value(json!({"host": host, "stance": state, "tool": "Bash"})).unwrap();
+        agent.show_activity(&Activity { since: Some(MORNING), ..activity });
+    }
+    harness.join("script", MEMBER_ROLE);
+    let sora = harness.mailbox.find_agent("sora").unwrap();
+    harness.mailbox.upkeep().record_last_words(sora, "Should the docs go in README.md?", true).unwrap();
+    harness
+}
+
+#[test]
+fn team() {
+    let screens = [(120, 18, "6"), (80, 14, "6jj"), (50, 15, "6")]
+        .map(|(columns, rows, keys)| at_work(columns, rows).keys(keys).screen());
+    insta::with_settings!({snapshot_path => "../snapshots"}, { insta::assert_snapshot!(screens.join("\n\n")) });
+}
