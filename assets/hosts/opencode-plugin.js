@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 
 const [program, ...flags] = ["telepathy"];
+const FAILED_AT_ATTEMPT = 3;
 
 /**
  * Never fails: OpenCode has to work on without telepathy.
@@ -94,10 +95,19 @@ export const Telepathy = async ({ client, directory }) => {
     await client._client.post({ url: `/question/${asked.id}/reply`, body: { answers } });
   };
 
+  /** @type {Map<string, any>} The error that ended a session's last turn. It is reported in place of the turn's end. */
+  const errors = new Map();
+
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const hooks = {
     event: async ({ event: { type, properties } }) => {
       followConversation(type, properties);
+      if (type === "session.error" && properties.sessionID) errors.set(properties.sessionID, properties.error ?? {});
+      // OpenCode retries a rate limit for as long as it lasts.
+      const { status } = properties;
+      if (type === "session.status" && status?.type === "retry" && status.attempt === FAILED_AT_ATTEMPT) {
+        await hook("session.error", properties.sessionID, { error: "retrying", error_details: status.message });
+      }
       if (type === "permission.asked") askPermission(properties).catch(() => {});
       if (type === "question.asked") askQuestions(properties).catch(() => {});
       const closesDialog = ["permission.replied", "question.replied", "question.rejected"].includes(type);
@@ -113,7 +123,10 @@ export const Telepathy = async ({ client, directory }) => {
       }
       const said = words.get(id);
       words.delete(id);
-      await hook(type, id, { last_assistant_message: said });
+      const error = type === "session.idle" ? errors.get(id) : undefined;
+      if (!error) await hook(type, id, { last_assistant_message: said });
+      else if (error.name === "MessageAbortedError") await hook("session.aborted", id);
+      else await hook("session.error", id, { error: error.data?.statusCode === 429 ? "rate_limit" : "", error_details: error.data?.message });
       if (type === "session.idle") wakeOnMail(id).catch(() => {});
     },
     "chat.params": async (input) => {
@@ -124,6 +137,7 @@ export const Telepathy = async ({ client, directory }) => {
       if (input.sessionID) output.env.TELEPATHY_OPENCODE_SESSION = session(input.sessionID).session_id;
     },
     "chat.message": async (input, output) => {
+      errors.delete(input.sessionID);
       const part = output.parts.findLast((/** @type {{type: string}} */ part) => part.type === "text");
       const { context } = part ? await hook("chat.message", input.sessionID) : { context: undefined };
       if (context) part.text += `\n\n${context}`;

@@ -162,6 +162,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (NEEDS,    "A",             A::ApproveWithNote, "approve with a note"),
         (NEEDS,    "r",             A::RequestChanges,  "request changes, reply, or send the comments"),
         (NEEDS,    "x",             A::Reject,          "reject"),
+        (NEEDS,    "o",             A::Jump,            "go to the pane of the member that waits"),
         (NEEDS,    "c",             A::Comment,         "comment on the line or the range"),
         (NEEDS,    "V",             A::MarkRange,       "start a range of lines"),
         (NEEDS,    "v",             A::Source,          "switch between the source and the formatted text"),

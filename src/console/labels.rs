@@ -33,6 +33,10 @@ impl Labels {
             RequestKind::Form => {
                 Self { name: "question".to_owned(), approved: "Answered", ..usual("send", "own words") }
             }
+            RequestKind::Failure => Self { approved: "Asked for a retry after", ..usual("retry", "retry with a note") },
+            RequestKind::Terminal => {
+                Self { name: "in its terminal".to_owned(), ..usual("go to its terminal", "reply") }
+            }
             RequestKind::Lead => Self { reply_title: "Name the new lead", ..usual("pick", "name a member") },
             RequestKind::Question if has_choices => usual("pick", "answer in words"),
             RequestKind::Question => usual("answer", "reply"),

@@ -14,6 +14,7 @@ enum Timer {
     ExpireDialog(RequestId),
     Escalate(Box<Request>),
     EndClaims(MemberId),
+    EndFailure(MemberId),
     EndHandoff(Handoff),
 }
 
@@ -31,6 +32,7 @@ impl Mailbox {
         for request in self.abandoned_dialogs()? {
             timers.push(Timer::ExpireDialog(request));
         }
+        timers.extend(self.gone_after_failing()?.into_iter().map(Timer::EndFailure));
         for handoff in self.live_handoffs()? {
             if now > handoff.deadline {
                 timers.push(Timer::EndHandoff(handoff));
@@ -38,6 +40,9 @@ impl Mailbox {
         }
         for request in self.open_requests()? {
             match request.kind() {
+                RequestKind::Terminal if self.terminal_has_moved_on(&request) => {
+                    timers.push(Timer::Withdraw(request.id))
+                }
                 RequestKind::Lead if self.missing_lead()?.is_none() => timers.push(Timer::Withdraw(request.id)),
                 RequestKind::Context if self.is_offer_moot(&request)? => timers.push(Timer::Withdraw(request.id)),
                 RequestKind::Question
@@ -74,6 +79,7 @@ impl Tx<'_> {
             Timer::Withdraw(request) => self.close_request(request, RequestState::Withdrawn),
             Timer::ExpireDialog(request) => self.expire_dialog(request),
             Timer::Escalate(question) => self.escalate_question(&question),
+            Timer::EndFailure(member) => self.end_failure(member),
             Timer::EndClaims(holder) => self.lapse_claims(holder),
             Timer::EndHandoff(handoff) => self.end_handoff(&handoff, "ran out of time").map(drop),
         })

@@ -1,4 +1,4 @@
-//! Codex's daemon, which alone can end one of its turns. It speaks JSON-RPC over a WebSocket.
+//! Codex's daemon, for what its command line does not offer. It speaks JSON-RPC over a WebSocket.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -13,6 +13,19 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Fails for a session that runs outside the daemon.
 pub fn interrupt(thread: &str, turn: &str) -> io::Result<()> {
+    request("turn/interrupt", &json!({"threadId": thread, "turnId": turn})).map(drop)
+}
+
+/// An interrupt pauses a thread's queue of prompts. This runs the first of them.
+pub fn start_queue(thread: &str) -> io::Result<()> {
+    request("thread/queue/start", &json!({"threadId": thread})).map(drop)
+}
+
+pub fn loaded_threads() -> io::Result<Vec<String>> {
+    Ok(serde_json::from_value(request("thread/loaded/list", &json!({}))?["data"].take())?)
+}
+
+fn request(method: &str, params: &Value) -> io::Result<Value> {
     // Unlike a pipe, a socket can time out.
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_read_timeout(Some(TIMEOUT))?;
@@ -22,28 +35,35 @@ pub fn interrupt(thread: &str, turn: &str) -> io::Result<()> {
         .stdout(OwnedFd::from(theirs))
         .stderr(Stdio::null())
         .spawn()?;
-    let outcome = request_interrupt(ours, thread, turn);
+    let outcome = converse(ours, method, params);
     proxy.kill()?;
     proxy.wait()?;
     outcome
 }
 
-fn request_interrupt(stream: UnixStream, thread: &str, turn: &str) -> io::Result<()> {
+fn converse(stream: UnixStream, method: &str, params: &Value) -> io::Result<Value> {
     let (mut socket, _) = tungstenite::client("ws://localhost/", stream).map_err(io::Error::other)?;
-    let client = json!({"clientInfo": {"name": "telepathy", "version": env!("CARGO_PKG_VERSION")}});
+    let client = json!({
+        "clientInfo": {"name": "telepathy", "version": env!("CARGO_PKG_VERSION")},
+        // The queue is part of it.
+        "capabilities": {"experimentalApi": true},
+    });
     call(&mut socket, "initialize", &client)?;
     send(&mut socket, &json!({"method": "initialized"}))?;
-    call(&mut socket, "turn/interrupt", &json!({"threadId": thread, "turnId": turn}))
+    call(&mut socket, method, params)
 }
 
 /// The method's name serves as the call's id.
-fn call(socket: &mut WebSocket<UnixStream>, method: &str, params: &Value) -> io::Result<()> {
+fn call(socket: &mut WebSocket<UnixStream>, method: &str, params: &Value) -> io::Result<Value> {
     send(socket, &json!({"id": method, "method": method, "params": params}))?;
     loop {
         let Message::Text(text) = socket.read().map_err(io::Error::other)? else { continue };
-        let reply: Value = serde_json::from_str(&text)?;
+        let mut reply: Value = serde_json::from_str(&text)?;
         if reply["id"] == method {
-            return reply.get("error").map_or(Ok(()), |error| Err(io::Error::other(error.to_string())));
+            return match reply.get("error") {
+                Some(error) => Err(io::Error::other(error.to_string())),
+                None => Ok(reply["result"].take()),
+            };
         }
     }
 }

@@ -31,6 +31,7 @@ words! {
         Unenforced = "unenforced",
         AfterShutdown = "after_shutdown",
         Unapproved = "unapproved_work",
+        Failed = "failed",
         Paused = "paused",
         Looping = "looping",
         Deadlock = "deadlock",
@@ -41,10 +42,10 @@ words! {
 }
 
 impl Symptom {
-    /// A member is going against what the person decided, or nothing would stop it.
+    /// A member is going against what the person decided, nothing would stop it, or it cannot work at all.
     pub const fn is_serious(self) -> bool {
         match self {
-            Self::Unenforced | Self::AfterShutdown | Self::Unapproved => true,
+            Self::Unenforced | Self::AfterShutdown | Self::Unapproved | Self::Failed => true,
             Self::Paused | Self::Looping | Self::Deadlock | Self::Unanswered | Self::Flood | Self::Silent => false,
         }
     }
@@ -140,6 +141,10 @@ impl Record {
                 .iter()
                 .filter_map(|conversation| self.in_conversation(conversation, symptom))
                 .collect(),
+            Symptom::Failed => {
+                let failed = self.running().filter(|member| member.presence.state == MemberState::Failed);
+                failed.map(|member| finding(member, None)).collect()
+            }
             Symptom::Deadlock => self.deadlocks(),
             Symptom::Unanswered => self.running().filter_map(shown_by(Self::unanswered)).collect(),
             Symptom::Flood => self.running().filter_map(shown_by(Self::flood)).collect(),
@@ -160,6 +165,7 @@ impl Record {
             Symptom::Unenforced
             | Symptom::AfterShutdown
             | Symptom::Unapproved
+            | Symptom::Failed
             | Symptom::Unanswered
             | Symptom::Flood
             | Symptom::Silent => false,
@@ -274,6 +280,7 @@ impl Finding {
             }
             Symptom::AfterShutdown => format!("{member} is still active after the shutdown"),
             Symptom::Unapproved => format!("{member} is working without an approved plan"),
+            Symptom::Failed => format!("{member} cannot work: the model's API refused its last turn"),
             Symptom::Paused => format!("{member} and {other} are paused, and their mail to each other is held"),
             Symptom::Looping => format!("{member} and {other} are past three round trips with no other progress"),
             Symptom::Deadlock => format!("{member} and {other} are waiting on each other"),
@@ -293,7 +300,7 @@ impl Finding {
         let id = self.evidence.unwrap_or(MessageId(0));
         Some(match self.symptom {
             // Only the person can mend it.
-            Symptom::Unenforced => return None,
+            Symptom::Unenforced | Symptom::Failed => return None,
             Symptom::AfterShutdown => "The team has been shut down. Stop working.".into(),
             Symptom::Unapproved => {
                 Guidance::new("You have no approved plan, and need one before you work.", NextStep::SubmitPlan)

@@ -60,6 +60,7 @@ pub mod claim;
 pub mod condition;
 pub mod enforcement;
 pub mod error;
+pub mod failure;
 pub mod guard;
 pub mod handoff;
 pub mod health;

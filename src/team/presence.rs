@@ -62,6 +62,8 @@ pub struct Presence {
     pub since: Option<Time>,
     /// It is idle because someone stopped its turn, so only the person's mail wakes it.
     pub interrupted: bool,
+    /// The kind of error that it failed with, such as "rate limit".
+    pub failure: Option<String>,
     pub last_seen: Time,
     pub host: Option<HostName>,
     pub last_tool: Option<String>,
@@ -129,6 +131,7 @@ impl Presence {
             online,
             state,
             since,
+            failure: activity.and_then(|activity| activity.failure.clone()).filter(|_| state == MemberState::Failed),
             interrupted: state == MemberState::Idle && reported == Some(SessionState::Interrupted),
             host,
             last_tool,
@@ -144,6 +147,7 @@ impl Presence {
     pub fn label(&self, now: Time) -> String {
         match self.state {
             MemberState::NoSign => format!("no sign for {}", now.age_of(self.last_seen)),
+            MemberState::Failed if let Some(failure) = &self.failure => format!("failed: {failure}"),
             MemberState::Idle if self.interrupted => "idle, interrupted".to_owned(),
             state => state.to_string(),
         }

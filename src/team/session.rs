@@ -187,12 +187,15 @@ pub struct Activity {
     /// The member is gone once this has ended, and may be gone long before.
     #[serde(default)]
     pub daemon: Option<Process>,
+    /// The kind of error, after a turn that failed.
+    #[serde(default)]
+    pub failure: Option<String>,
 }
 
 impl Activity {
     pub fn new(host: HostName, session: &Session, state: SessionState, now: Time) -> Self {
         let process = session.own_process();
         let daemon = if process.is_none() { session.process } else { None };
-        Self { host, wake: session.traits.wake, state, since: Some(now), tool: None, process, daemon }
+        Self { host, wake: session.traits.wake, state, since: Some(now), tool: None, process, daemon, failure: None }
     }
 }

@@ -19,6 +19,7 @@ import questions
 import remote
 import steering
 import transcripts
+import true_state
 from expect import Failure
 from hosts import HOSTS, Host
 from world import World
@@ -40,6 +41,7 @@ SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
         *every_host.SCENARIOS,
         *transcripts.scenarios_of(host),
         *steering.SCENARIOS.get(host.name, ()),
+        *true_state.SCENARIOS.get(host.name, ()),
         *OWN_SCENARIOS.get(host.name, ()),
     )
 }

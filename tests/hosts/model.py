@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from expect import check, until
-from streams import BY_PATH_ENDING, Call, Json, Reply
+from streams import BY_PATH_ENDING, Call, Json, Refusal, Reply
 
 
 class Turn:
@@ -19,7 +19,7 @@ class Turn:
         self.model = model
         # Without the tool list, whose descriptions would satisfy checks that are about the conversation.
         self.text = json.dumps({key: part for key, part in request.items() if key != "tools"}, ensure_ascii=False)
-        self.reply: queue.Queue[Reply] = queue.Queue()
+        self.reply: queue.Queue[Reply | Refusal] = queue.Queue()
         self.marker = ""
 
     def hears(self, *texts: str) -> "Turn":
@@ -59,11 +59,17 @@ class Model:
                 if stream is None:
                     self.send_error(404)
                     return
-                events = stream(model.answer(json.loads(body))).encode()
+                reply = model.answer(json.loads(body))
+                if isinstance(reply, Refusal):
+                    status, kind = reply.status, "application/json"
+                    events = json.dumps({"type": "error", "error": reply.error}).encode()
+                else:
+                    status, kind, events = 200, "text/event-stream", stream(reply).encode()
                 # A host may have been stopped while its request was held.
                 with contextlib.suppress(ConnectionError):
-                    self.send_response(200)
-                    self.send_header("Content-Type", "text/event-stream")
+                    self.send_response(status)
+                    self.send_header("Content-Type", kind)
+                    self.send_header("X-Should-Retry", "false")
                     self.send_header("Content-Length", str(len(events)))
                     self.end_headers()
                     self.wfile.write(events)
@@ -75,7 +81,7 @@ class Model:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.url = f"http://127.0.0.1:{server.server_port}"
 
-    def answer(self, request: Json) -> Reply:
+    def answer(self, request: Json) -> Reply | Refusal:
         # Hosts also ask for titles and summaries, with no tools or with a format for the answer.
         if not request.get("tools") or request.get("text", {}).get("format"):
             return "Scripted"

@@ -18,6 +18,14 @@ class Call:
     namespace: str | None = None
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """An HTTP error in place of a reply."""
+
+    status: int
+    error: Json
+
+
 Reply = Call | str
 
 

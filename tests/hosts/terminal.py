@@ -52,6 +52,12 @@ class Console(Terminal):
         super().__init__(world, "console", "telepathy-tui")
         self.sees("Timeline")
 
+    def write(self, message: str) -> None:
+        self.press("i")
+        self.enter(message)
+        self.press("Escape")
+        self.sees("i write")
+
     def command(self, line: str, news: str) -> None:
         self.press(":")
         self.enter(line)

@@ -40,6 +40,7 @@ mod shutdown;
 mod stopping;
 mod support;
 mod team_view;
+mod true_state;
 mod typing;
 mod usage;
 mod wandering;

@@ -9,9 +9,10 @@ use super::operation::{Access, Command, Context, Operation};
 use crate::agent::hosts;
 use crate::agent::setup::{self, Direction, Site};
 use crate::agent::waiting::Step;
-use crate::services::launch;
 use crate::services::locate::Team;
 use crate::services::workplace::resolved;
+use crate::services::{known, launch, panes};
+use crate::system::process;
 use crate::team::error::{Error, Result};
 use crate::team::session::HostName;
 
@@ -88,6 +89,9 @@ impl Operation for Launch {
         command.envs(team);
         if !hosts::get(host).quirks.shares_a_daemon {
             command.env("TELEPATHY_NAME", &name).env("TELEPATHY_ROLE", role.as_deref().unwrap_or_default());
+        } else if let Some(process) = process::own() {
+            let mailbox = context.caller.cwd.join(context.caller.mailbox_folder(&context.location)?);
+            known::Launch { process, terminal: panes::own_address() }.remember(&mailbox, &name);
         }
         command.args(no_daemon.filter(|flag| !arguments.iter().any(|given| given == flag)));
         let role = role.map(|role| format!(" and role \"{role}\"")).unwrap_or_default();

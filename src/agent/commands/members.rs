@@ -233,10 +233,10 @@ impl Operation for GroupTool {
 /// Also returns the session that is now the member, if the caller has one.
 pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
     let spec = call.session_spec(&params.name)?;
-    let Joined { agent, session, returning } = call
-        .mailbox
-        .upkeep()
-        .join(&JoinParams { place: call.workplace()?, terminal: call.caller.terminal(), ..params }, spec.as_ref())?;
+    let Joined { agent, session, returning } = call.mailbox.upkeep().join(
+        &JoinParams { place: call.workplace()?, terminal: call.terminal(&params.name), ..params },
+        spec.as_ref(),
+    )?;
     if let Some(session) = session
         && let Some(session) = agent.session(session)?
     {

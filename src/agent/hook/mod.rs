@@ -4,12 +4,14 @@
 //! error for `doctor` and the console.
 
 mod context;
+mod daemon;
 mod dialog;
 mod failure;
 mod guard;
 mod input;
 mod questions;
 mod shell;
+mod state;
 mod subagent;
 mod tool_call;
 mod transcript;
@@ -26,8 +28,8 @@ use crate::mailbox::{Agent, FailureNote, Mailbox};
 use crate::services::journal;
 use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Result};
-use crate::team::session::{Activity, HostName, Session, SessionState};
-use crate::text::{clip_bytes, one_line};
+use crate::team::session::{HostName, Session, SessionState};
+
 use guard::Outcome;
 use input::Input;
 
@@ -103,10 +105,13 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let Some(member) = session.member else { return Ok(ExitCode::SUCCESS) };
     let hook = Hook { host, event_name: &arguments.event, input: &input, session, agent: mailbox.agent(member)? };
     if arguments.wake {
-        return waker::run(&hook);
+        return waker::run(&hook, event);
     }
     transcript::note_source(&hook, event);
     hook.handle(event)?;
+    if !matches!(event, HookEvent::Start | HookEvent::End) {
+        waker::start_if_ours(&hook)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -140,63 +145,51 @@ impl Hook<'_> {
         match event {
             HookEvent::Start | HookEvent::Prompt => {
                 let at_rest = event == HookEvent::Start && self.input.source != "compact";
-                self.show(if at_rest { SessionState::Idle } else { SessionState::Working });
+                self.show_afresh(if at_rest { SessionState::Idle } else { SessionState::Working });
                 self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 context::give(self, event, None)
             }
             HookEvent::BeforeTool => {
                 tool_call::record(self);
                 self.show(SessionState::Working);
-                dialog::begins(self)
+                self.agent.recover()?;
+                dialog::begins(self)?;
+                self.note_dialog_tool()
             }
             HookEvent::AfterTool => {
                 self.show(SessionState::Working);
                 dialog::completed(self)?;
                 context::give(self, event, guard::after_tool(self)?)
             }
-            HookEvent::Dialog => dialog::forward(self),
-            HookEvent::Notification => {
-                let kind = self.input.notification_type.to_lowercase();
-                if kind.contains("permission") {
-                    self.show(SessionState::Prompting);
-                } else if kind.contains("idle") {
-                    self.show(SessionState::Idle);
-                }
-                Ok(())
+            HookEvent::Dialog => {
+                dialog::forward(self)?;
+                self.point_to_call()
             }
+            HookEvent::Notification => self.notified(),
+            HookEvent::Interrupt => {
+                self.interrupted()?;
+                self.agent.recover()
+            }
+            HookEvent::Failure => self.failed(&self.reported_failure()),
             HookEvent::Compacting => self.agent.upkeep().set_introduced(self.session.id, false),
 
             HookEvent::Stop => {
+                self.agent.recover()?;
                 self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 let goes_idle = !context::block_stop(self)?;
                 if goes_idle {
-                    self.show(SessionState::Idle);
-                    waker::start_if_ours(self)?;
+                    self.show_afresh(SessionState::Idle);
                 }
                 transcript::record_last_words(self, goes_idle)
             }
             HookEvent::End => {
                 if !self.input.will_continue() {
                     self.show(SessionState::Ended);
+                    self.agent.recover()?;
                 }
                 Ok(())
             }
         }
-    }
-
-    /// Shows on the roster what the session is doing.
-    fn show(&self, state: SessionState) {
-        let earlier = self.agent.activity();
-        let was_idle = earlier.as_ref().is_some_and(|activity| activity.state == SessionState::Idle);
-        // A subagent in the background says nothing about whether its parent can be woken.
-        let state = if was_idle && self.input.is_subagent() { SessionState::Idle } else { state };
-        let tool = match clip_bytes(&one_line(&self.input.tool_name), 64) {
-            "" => earlier.and_then(|activity| activity.tool),
-            tool => Some(tool.to_owned()),
-        };
-        let mut activity = Activity::new(self.host.name, &self.session, state, self.agent.now());
-        activity.tool = tool;
-        self.agent.show_activity(&activity);
     }
 
     /// No event follows a turn that a stop has ended.

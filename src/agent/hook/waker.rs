@@ -1,41 +1,57 @@
 //! Wakes an idle session when mail comes for it. A wake only says that mail waits.
 
-use std::io::Write;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::Hook;
-use crate::agent::hosts::Wake;
+use super::daemon::Lookout;
+use crate::agent::hosts::{Daemon, HookEvent};
 use crate::agent::stdio::warn;
-use crate::agent::waking::await_mail;
+use crate::agent::waking::{self, Waker, await_mail};
 use crate::system::program;
-use crate::team::error::{Context, Result};
+use crate::team::error::Result;
+use crate::team::session::SessionState;
 
-/// Starts a waker, for a host that does not run one itself.
+/// Starts a waker, for a host that does not run one itself. One serves the whole session.
 pub(super) fn start_if_ours(hook: &Hook<'_>) -> Result<()> {
-    if !matches!(hook.host.wake, Wake::ByQueue(_)) {
+    let Some(stop) = hook.host.event_name(HookEvent::Stop) else { return Ok(()) };
+    if hook.host.daemon().is_none() || hook.agent.has_waker() {
         return Ok(());
     }
-    let mut waker = Command::new(program::telepathy());
-    waker.args(["hook", hook.host.name.word(), hook.event_name, "--wake", "--mailbox"]).arg(hook.agent.path());
-    // The host waits for our output to close, and may end our process group.
-    waker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
-    let input = json!({"session_id": hook.input.session_id, "cwd": hook.input.cwd.to_string_lossy()}).to_string();
-    let stdin = waker.spawn().context("start a waker")?.stdin;
-    stdin.map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes())).context("start a waker")
+    // It outlives this hook.
+    waking::start_waker(hook.agent, hook.host, stop, &hook.input.session_id, &hook.input.cwd).map(drop)
 }
 
-pub(super) fn run(hook: &Hook<'_>) -> Result<ExitCode> {
-    if (hook.host.quirks.is_headless)() {
+pub(super) fn run(hook: &Hook<'_>, event: HookEvent) -> Result<ExitCode> {
+    // One that starts after a tool call is only for a session that has joined during this turn.
+    if (hook.host.quirks.is_headless)() || (event == HookEvent::AfterTool && hook.agent.has_waker()) {
         return Ok(ExitCode::SUCCESS);
     }
+    if let Some(daemon) = hook.host.daemon() {
+        if event == HookEvent::Start {
+            hook.show_afresh(SessionState::Idle);
+        }
+        return serve_in_daemon(hook, daemon).map(|()| ExitCode::SUCCESS);
+    }
     let Some(news) = await_mail(hook.agent, Some(hook.session.id))? else { return Ok(ExitCode::SUCCESS) };
-    let Wake::ByQueue(queue) = hook.host.wake else {
-        warn(&news);
-        return Ok(ExitCode::from(2));
-    };
-    program::output(&mut queue(&hook.input.session_id, &news), "", Duration::from_secs(60)).map(|_| ExitCode::SUCCESS)
+    warn(&news);
+    Ok(ExitCode::from(2))
+}
+
+/// Stays through every wake, since it is also what shows the member to be there.
+fn serve_in_daemon(hook: &Hook<'_>, daemon: &Daemon) -> Result<()> {
+    let session_id = &hook.input.session_id;
+    let waker = Waker::new(hook.agent, Some(hook.session.id))?;
+    let mut lookout = Lookout::new(hook, daemon)?;
+    while waker.is_wanted()? {
+        lookout.look()?;
+        if let Some(news) = waker.news()? {
+            program::output(&mut (daemon.queue)(session_id, &news), "", Duration::from_secs(60))?;
+            if hook.agent.activity().is_some_and(|activity| activity.state == SessionState::Interrupted) {
+                (daemon.start_queue)(session_id)?;
+            }
+        }
+        waker.sleep();
+    }
+    Ok(())
 }

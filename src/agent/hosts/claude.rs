@@ -29,6 +29,8 @@ pub const HOST: Host = Host {
         ("PermissionRequest", HookEvent::Dialog),
         ("Notification", HookEvent::Notification),
         ("Stop", HookEvent::Stop),
+        ("Interrupt", HookEvent::Interrupt),
+        ("StopFailure", HookEvent::Failure),
         ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "Bash",
@@ -174,6 +176,11 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     }
 }
 
+fn waker(site: &Site, event: &str) -> Value {
+    let command = format!("{} --wake", site.hook_command(&HOST, event));
+    json!({"type": "command", "command": command, "asyncRewake": true, "timeout": WAKER_SECONDS})
+}
+
 fn edits(site: &Site) -> Vec<Edit> {
     let folder = site.folder("CLAUDE_CONFIG_DIR", ".claude");
     let servers = if site.in_project {
@@ -183,12 +190,22 @@ fn edits(site: &Site) -> Vec<Edit> {
     };
     let mut settings = site.nested_hooks(&HOST, &["hooks"], |event, seconds| {
         let mut hooks = vec![site.hook(&HOST, event, seconds)];
-        if event == "Stop" {
-            let command = format!("{} --wake", site.hook_command(&HOST, event));
-            hooks.push(json!({"type": "command", "command": command, "asyncRewake": true, "timeout": WAKER_SECONDS}));
+        // A waker that starts at an interrupt wakes nothing, so one has to be there from the prompt.
+        if ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure"].contains(&event) {
+            hooks.push(waker(site, event));
         }
         hooks
     });
+    // A session that joins during a turn had no waker at its prompt.
+    for entry in &mut settings {
+        if let Entry::Items { at, items, .. } = entry
+            && at.last() == Some(&"PostToolUse")
+        {
+            items.push(
+                json!({"matcher": "Bash|mcp__telepathy__telepathy_start", "hooks": [waker(site, "PostToolUse")]}),
+            );
+        }
+    }
     let allowed = commands::pre_allowed().map(|command| format!("Bash(telepathy {command}:*)").into());
     settings
         .push(Entry::items(&["permissions", "allow"], ["mcp__telepathy".into()].into_iter().chain(allowed).collect()));

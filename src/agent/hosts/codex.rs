@@ -6,9 +6,11 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, SESSION_VARIABLES, TurnEnd, Wake, nested_reply};
+use super::{Daemon, HookEvent, Host, Quirks, SESSION_VARIABLES, TurnEnd, TurnRecord, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::system::codex;
+use crate::team::error::Context;
+use crate::team::failure::Failure;
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
 
@@ -22,13 +24,14 @@ pub const HOST: Host = Host {
         ("PostToolUse", HookEvent::AfterTool),
         ("PermissionRequest", HookEvent::Dialog),
         ("Stop", HookEvent::Stop),
+        ("Interrupt", HookEvent::Interrupt),
         ("SessionEnd", HookEvent::End),
     ],
     shell_tool: "Bash",
     edit_tools: &["apply_patch"],
     // About 2,500 tokens, and Japanese takes one for every three bytes.
     context_bytes: 7000,
-    wake: Wake::ByQueue(queue),
+    wake: Wake::ByQueue(&DAEMON),
     reply: nested_reply,
     prompt_flag: None,
     edits,
@@ -40,6 +43,7 @@ pub const HOST: Host = Host {
         transcript: Some(Format::Codex),
         session_meta_field: Some("threadId"),
         shares_a_daemon: true,
+        dialog_tools: &["request_user_input"],
         no_daemon_flag: Some("--no-daemon"),
         tool_search: Some("tool_search"),
         has_own_reviewer,
@@ -66,6 +70,50 @@ fn interrupt(input: &Value) -> std::io::Result<()> {
     codex::interrupt(thread, turn)
 }
 
+const DAEMON: Daemon = Daemon {
+    queue,
+    start_queue: |thread| codex::start_queue(thread).context("start Codex's queue"),
+    loaded_sessions: || codex::loaded_threads().context("list Codex's threads"),
+    is_window,
+    resumes,
+    turn_record,
+};
+
+fn is_window(arguments: &[String], in_folder: bool) -> bool {
+    let is_helper = arguments.iter().any(|word| ["app-server", "queue", "sandbox"].contains(&word.as_str()));
+    let names_a_folder = arguments.iter().any(|word| word.starts_with("-C") || word.starts_with("--cd"));
+    !is_helper && (in_folder || names_a_folder)
+}
+
+/// With no thread named, the user picks one, which may be this.
+fn resumes(arguments: &[String], thread: &str) -> bool {
+    arguments.iter().any(|word| word == thread)
+        || arguments.last().is_some_and(|last| last == "resume" || last == "--last")
+}
+
+fn turn_record(record: &Value) -> Option<TurnRecord> {
+    let event = &record["payload"];
+    Some(match (event["type"].as_str()?, &event["error"]) {
+        ("task_started", _) => TurnRecord::Started,
+        ("turn_aborted", _) => TurnRecord::Interrupted,
+        ("task_complete", Value::Null) => TurnRecord::Completed,
+        ("task_complete", error) => {
+            let words = error["message"].as_str().unwrap_or_default();
+            TurnRecord::Failed(Failure::new(HOST.name, error_kind(&error["codex_error_info"]), words))
+        }
+        _ => return None,
+    })
+}
+
+/// It is a word, or an object whose one key is the word.
+fn error_kind(info: &Value) -> &str {
+    match info.as_object().and_then(|fields| fields.iter().next()) {
+        Some((_, details)) if details["http_status_code"] == 429 => "rate limit",
+        Some((kind, _)) => kind,
+        None => info.as_str().unwrap_or_default(),
+    }
+}
+
 fn queue(thread: &str, prompt: &str) -> Command {
     let mut command = Command::new(HOST.name.program());
     command.args(["queue", "--thread", thread, "--message", prompt]);
@@ -79,7 +127,14 @@ fn queue(thread: &str, prompt: &str) -> Command {
 fn edits(site: &Site) -> Vec<Edit> {
     let folder = site.folder("CODEX_HOME", ".codex");
     // Codex passes a server only the variables that it is told to.
-    let passed = ["TELEPATHY_MAILBOX", "TELEPATHY_TEAM", "TELEPATHY_UNATTENDED", "XDG_DATA_HOME"];
+    let passed = [
+        "TELEPATHY_MAILBOX",
+        "TELEPATHY_TEAM",
+        "TELEPATHY_UNATTENDED",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+        "CODEX_HOME",
+    ];
     let server = site.server(json!({"default_tools_approval_mode": "approve", "env_vars": passed}));
     let config = vec![
         Entry::value(&["mcp_servers", "telepathy"], server),

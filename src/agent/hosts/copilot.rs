@@ -38,6 +38,7 @@ pub const HOST: Host = Host {
         transcript: Some(Format::Copilot),
         last_words_field: None,
         normalize_input,
+        dialog_tools: &["ask_user", "exit_plan_mode"],
         keeps_plans_at,
         ..Quirks::NONE
     },

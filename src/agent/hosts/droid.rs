@@ -15,6 +15,7 @@ pub const HOST: Host = Host {
         ("UserPromptSubmit", HookEvent::Prompt),
         ("PreToolUse", HookEvent::BeforeTool),
         ("PostToolUse", HookEvent::AfterTool),
+        ("Notification", HookEvent::Notification),
         ("Stop", HookEvent::Stop),
         ("SessionEnd", HookEvent::End),
     ],
@@ -30,6 +31,7 @@ pub const HOST: Host = Host {
         transcript: Some(Format::Droid),
         last_words_field: None,
         process_name: Some("droid"),
+        dialog_tools: &["AskUser", "ExitSpecMode"],
         session_meta_field: Some("assemblySessionId"),
         turn_end: TurnEnd::ByReply(do_not_continue),
         ..Quirks::NONE

@@ -34,6 +34,7 @@ pub const HOST: Host = Host {
         marker_variable: Some("GEMINI_CLI"),
         added_arguments: &["wait_for_previous"],
         subagent_tool: Some("invoke_agent"),
+        dialog_tools: &["ask_user", "exit_plan_mode"],
         keeps_plans_at: |file, _| is_under_variable(file, "GEMINI_PLANS_DIR", ""),
         turn_end: TurnEnd::ByReply(do_not_continue),
         ..Quirks::NONE

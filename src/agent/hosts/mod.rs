@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 use super::setup::{Edit, Site};
 use crate::services::locate::env;
 use crate::services::workplace;
+use crate::team::error::Result;
+use crate::team::failure::Failure;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::request::ChoiceKey;
 use crate::team::session::{HostName, HostTraits, WakeMethod};
@@ -74,6 +76,8 @@ pub struct Quirks {
     pub no_daemon_flag: Option<&'static str>,
     /// The tool that runs a subagent, where nothing else tells its events from its parent's.
     pub subagent_tool: Option<&'static str>,
+    /// Tools that put a dialog to the user, which no hook can answer without hiding it.
+    pub dialog_tools: &'static [&'static str],
     /// Rewrites a hook's input in the spelling that the other hosts use.
     pub normalize_input: fn(&mut Value),
     /// Whether a hook's input comes from another host that reads this one's settings.
@@ -147,6 +151,7 @@ impl Quirks {
         shares_a_daemon: false,
         no_daemon_flag: None,
         subagent_tool: None,
+        dialog_tools: &[],
         normalize_input: |_| {},
         is_foreign_input: |_| false,
         is_headless: || false,
@@ -180,13 +185,20 @@ pub enum HookEvent {
     /// The context is about to be lost, and no start event will say so.
     Compacting,
     Stop,
+    /// Someone ended the turn on purpose.
+    Interrupt,
+    /// The model's API ended the turn.
+    Failure,
     End,
 }
 
 impl HookEvent {
     /// As opposed to one step in it. A subagent's conversation is not its parent's.
     pub const fn is_about_the_conversation(self) -> bool {
-        matches!(self, Self::Start | Self::Prompt | Self::Compacting | Self::Stop | Self::End)
+        matches!(
+            self,
+            Self::Start | Self::Prompt | Self::Compacting | Self::Stop | Self::Interrupt | Self::Failure | Self::End
+        )
     }
 }
 
@@ -205,11 +217,33 @@ pub enum TurnEnd {
 pub enum Wake {
     /// The host runs our waker, and wakes the session when that exits 2.
     OnExit,
-    /// The stop hook starts our waker, which runs this command to queue a prompt.
-    ByQueue(fn(session_id: &str, prompt: &str) -> Command),
+    /// A hook starts our waker, which queues a prompt in the host's daemon.
+    ByQueue(&'static Daemon),
     /// The agent has to start `telepathy wait --idle` in the background.
     ByAgent,
     Never,
+}
+
+/// How to deal with a host whose sessions run in a daemon.
+#[derive(Debug)]
+pub struct Daemon {
+    pub queue: fn(session_id: &str, prompt: &str) -> Command,
+    /// Sets a session's queue going again after an interrupt.
+    pub start_queue: fn(session_id: &str) -> Result<()>,
+    pub loaded_sessions: fn() -> Result<Vec<String>>,
+    /// Whether a process of the host's program may be what shows a session, given whether it is in that one's folder.
+    pub is_window: fn(arguments: &[String], in_folder: bool) -> bool,
+    /// Whether a window may have been opened to resume this session.
+    pub resumes: fn(arguments: &[String], session_id: &str) -> bool,
+    /// Reads a record of the transcript, if it is about the edge of a turn.
+    pub turn_record: fn(&Value) -> Option<TurnRecord>,
+}
+
+pub enum TurnRecord {
+    Started,
+    Completed,
+    Interrupted,
+    Failed(Failure),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -237,6 +271,14 @@ pub const fn get(name: HostName) -> &'static Host {
 impl Host {
     pub fn event(&self, name: &str) -> Option<HookEvent> {
         self.events.iter().find(|(known, _)| *known == name).map(|(_, event)| *event)
+    }
+
+    pub fn event_name(&self, event: HookEvent) -> Option<&'static str> {
+        self.events.iter().find(|(_, known)| *known == event).map(|(name, _)| *name)
+    }
+
+    pub const fn daemon(&self) -> Option<&'static Daemon> {
+        if let Wake::ByQueue(daemon) = self.wake { Some(daemon) } else { None }
     }
 
     pub const fn traits(&self) -> HostTraits {

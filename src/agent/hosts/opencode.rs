@@ -25,6 +25,8 @@ pub const HOST: Host = Host {
         ("question.asked", HookEvent::Dialog),
         ("session.compacted", HookEvent::Compacting),
         ("session.idle", HookEvent::Stop),
+        ("session.aborted", HookEvent::Interrupt),
+        ("session.error", HookEvent::Failure),
         ("session.deleted", HookEvent::End),
     ],
     shell_tool: "bash",

@@ -24,7 +24,8 @@ use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
-use crate::services::locate::Location;
+use super::waking;
+use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Context, Result};
 use schema::Arguments;
 use state::ServerState;
@@ -41,6 +42,10 @@ struct Server(Arc<ServerState>);
 pub fn serve(caller: Caller, location: Location) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("start the server")?;
     let server = Arc::new(ServerState::new(caller, location));
+    let resumed = Arc::clone(&server);
+    // Failing that, a resumed session can be woken from its first prompt on.
+    let _ =
+        std::thread::Builder::new().spawn(move || waking::serve_resumed_sessions(|| resumed.open(), &locate::cwd()));
     runtime.block_on(async {
         let (transport, closed) = Stdio::new(Arc::clone(&server));
         let serving = async {

@@ -142,7 +142,7 @@ impl ServerState {
         outcome
     }
 
-    fn open(&self) -> Result<Mailbox> {
+    pub fn open(&self) -> Result<Mailbox> {
         Mailbox::open(&self.caller(&JsonObject::new()).mailbox_folder(&self.location)?)
     }
 

@@ -15,6 +15,7 @@ use evidence::Via;
 use resolve::{Identity, Records, Resolution};
 
 use crate::mailbox::{Agent, Mailbox};
+use crate::services::known::Launch;
 use crate::services::locate::Location;
 use crate::services::{known, workplace};
 use crate::team::claim::Workplace;
@@ -22,6 +23,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::member::JoinParams;
 use crate::team::next_step::NextStep;
+use crate::team::pane::PaneAddress;
 use crate::team::session::{Session, SessionSpec};
 
 impl Caller {
@@ -118,6 +120,15 @@ impl<'a> Call<'a> {
         Ok(resolution.session_to_join(self.caller, member, self.workplace()?.work_tree))
     }
 
+    /// The pane of the session that joins as `name`.
+    pub fn terminal(self, name: &str) -> Option<PaneAddress> {
+        if self.caller.shares_a_daemon() {
+            Launch::running(self.mailbox.path(), name)?.terminal
+        } else {
+            self.caller.terminal()
+        }
+    }
+
     fn not_its_parent(self, parent: MemberId) -> Result<Error> {
         let parent = self.mailbox.who(parent)?;
         let message = format!("you were started by {parent}, and its name and mail are not yours");
@@ -141,6 +152,7 @@ impl<'a> Call<'a> {
         if !resolution.needs_recording(caller) {
             return Ok(resolution.session);
         }
+        let _lock = mailbox.upkeep().lock_registration()?;
         let place = self.workplace()?;
         let spec = resolution.session_to_record(caller, place.work_tree.clone());
         let session = self.find_parent(mailbox.upkeep().record_session(&spec)?)?;

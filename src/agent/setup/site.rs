@@ -81,7 +81,7 @@ impl Site {
             let seconds = match moment {
                 HookEvent::Dialog => DIALOG_SECONDS,
                 // The most that Codex allows.
-                HookEvent::End => 3,
+                HookEvent::Interrupt | HookEvent::End => 3,
                 _ => 30,
             };
             Entry::Items {

@@ -25,7 +25,15 @@ fn marked_choice(state: &State, request: &Request) -> Option<ChoiceKey> {
     if request.is_open() { request.choices.get(state.queue.reading.option).map(|choice| choice.key) } else { None }
 }
 
+/// Goes to the pane of whoever made the request on screen.
+pub fn go_to_author(state: &State) -> Effects {
+    on_screen(state).map_or_else(Vec::new, |detail| command(Command::Jump(detail.request.author.name.clone())))
+}
+
 pub fn approve(state: &mut State) -> Effects {
+    if on_screen(state).is_some_and(|detail| detail.request.is_open() && detail.request.subject == Subject::Terminal) {
+        return if state.held_key.is_repeat() { Vec::new() } else { go_to_author(state) };
+    }
     if on_screen(state).is_some_and(|detail| !can_approve(&detail.request)) {
         if state.toast.is_none() && state.snapshot.waiting().next().is_some() {
             let key = state.preferences.keymap.key(Action::NextRequest);

@@ -69,6 +69,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
     if reading.range_start.is_some() {
         return vec![(Action::Comment, "comment on these lines"), (Action::Back, "cancel")];
     }
+    if request.is_open() && request.kind() == RequestKind::Terminal {
+        return vec![(Action::Jump, labels.approve), (Action::Reject, "dismiss")];
+    }
     if request.is_overrulable() {
         if answers::can_approve(request) {
             hints.push((Action::Approve, "overrule: approve"));

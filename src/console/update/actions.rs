@@ -41,6 +41,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 return command(Command::Enlist(guest.label(), guest.label()));
             }
         }
+        Action::Jump if state.view == View::Needs => return review::answers::go_to_author(state),
         Action::Jump => return jump(state),
         Action::Stop => return super::members::stop_or_resume(state),
         Action::Pause => return board::toggle_pause(state),

@@ -9,6 +9,7 @@ use crate::console::widgets::{Row, spread};
 use crate::mailbox::Unseen;
 use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, Member};
 use crate::team::presence::MemberState;
+use crate::team::request::Subject;
 
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     let snapshot = &canvas.state.snapshot;
@@ -71,7 +72,11 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
 /// The one thing most worth knowing about a member just now.
 pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let Member { presence, status, .. } = member;
-    let waits_for_person = canvas.state.snapshot.waiting().any(|request| request.author.id == member.id);
+    let waits_for_person = canvas
+        .state
+        .snapshot
+        .waiting()
+        .any(|request| request.author.id == member.id && request.subject != Subject::Terminal);
     let task = status.current.as_deref().or(status.assignment.as_deref());
     if let Some(halt) = &member.halt {
         let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
@@ -82,7 +87,7 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     } else if member.stopped {
         canvas.span(Role::Warning, "stopped")
     } else if presence.state == MemberState::Failed {
-        canvas.span(Role::Blocker, "failed")
+        canvas.span(Role::Blocker, presence.label(canvas.state.now))
     } else if presence.state == MemberState::NoSign || presence.interrupted {
         canvas.span(Role::Warning, presence.label(canvas.state.now))
     } else if presence.state == MemberState::Prompting && !waits_for_person {

@@ -130,6 +130,9 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     if presence.unenforced.is_some() {
         return Some(canvas.span(Role::Blocker, "▲ rules not enforced"));
     }
+    if let Some(failure) = &presence.failure {
+        return Some(canvas.span(Role::Blocker, failure));
+    }
     if presence.state != MemberState::Working
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {

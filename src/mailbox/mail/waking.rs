@@ -43,6 +43,22 @@ impl Agent<'_> {
         )
     }
 
+    /// The same for a member that was interrupted or has failed, which no agent's mail may set going again.
+    pub fn waking_mail_from_person(&self) -> Result<Option<MessageId>> {
+        if self.halt(self.id)?.is_some() {
+            return self.waking_mail();
+        }
+        self.value(
+            "SELECT max(message) FROM deliveries JOIN messages ON id = message
+             WHERE member = ? AND state = 'queued' AND sender = 1",
+            [self.id],
+        )
+    }
+
+    pub fn has_waker(&self) -> bool {
+        self.signals_of(self.id).has_waker
+    }
+
     /// Who the unread mail other than `delivered` is from, and how much of it there is.
     pub fn unread_senders(&self, delivered: &[MessageId]) -> Result<Vec<(String, usize)>> {
         let delivered: Vec<i64> = delivered.iter().map(|id| id.0).collect();

@@ -6,7 +6,7 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, maybe_json};
-use crate::mailbox::{Mailbox, Person, Tx, Upkeep};
+use crate::mailbox::{Lock, Mailbox, Person, Tx, Upkeep};
 use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
@@ -29,7 +29,7 @@ impl Mailbox {
         self.row(&format!("{SESSION} WHERE id = ?"), [id], read_session)
     }
 
-    fn session_called(&self, host_id: &str) -> Result<Option<Session>> {
+    pub fn session_called(&self, host_id: &str) -> Result<Option<Session>> {
         self.row(&format!("{SESSION} WHERE host_id = ?"), [host_id], read_session)
     }
 
@@ -62,6 +62,11 @@ impl Mailbox {
 }
 
 impl Upkeep<'_> {
+    /// A session's first hooks run side by side, and only one of them may join for it.
+    pub fn lock_registration(&self) -> Result<Lock> {
+        Lock::wait(&self.folder.lock_file("register"), "recording a session")
+    }
+
     /// Records a session that a hook has heard from. One that is known keeps its member.
     pub fn record_session(&self, spec: &SessionSpec) -> Result<Session> {
         self.write(|tx| {

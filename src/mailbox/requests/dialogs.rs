@@ -29,7 +29,7 @@ impl Mailbox {
         Ok(open)
     }
 
-    fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
+    pub(super) fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
         self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
     }
 

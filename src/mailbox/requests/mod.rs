@@ -7,3 +7,4 @@ pub mod late;
 pub mod plans;
 pub mod questions;
 pub mod queue;
+pub mod stalls;

@@ -141,6 +141,8 @@ impl Tx<'_> {
             Subject::Emergency => self.settle_emergency_request(request, answer),
             Subject::Permission => self.settle_permission(request, answer),
             Subject::Form => self.settle_form(request, answer, replies),
+            Subject::Failure => self.settle_failure(request, answer),
+            Subject::Terminal => super::stalls::settle_terminal_dialog(request, answer),
             Subject::Lead(_) => self.settle_succession(answer),
             Subject::Question => self.settle_question(request, answer),
             Subject::Conversation(partner) => self.settle_conversation(partner, request, answer),
@@ -193,7 +195,13 @@ impl Tx<'_> {
 /// A subject is stored as its kind, and an id in the table that the kind implies.
 const fn subject_id(subject: Subject) -> Option<i64> {
     match subject {
-        Subject::Emergency | Subject::Permission | Subject::Form | Subject::Question | Subject::Context => None,
+        Subject::Emergency
+        | Subject::Failure
+        | Subject::Terminal
+        | Subject::Permission
+        | Subject::Form
+        | Subject::Question
+        | Subject::Context => None,
         Subject::Lead(member) | Subject::Conversation(member) => Some(member.0),
         Subject::Plan(plan) => Some(plan.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
@@ -206,6 +214,8 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
         RequestKind::Emergency => Subject::Emergency,
         RequestKind::Permission => Subject::Permission,
         RequestKind::Form => Subject::Form,
+        RequestKind::Failure => Subject::Failure,
+        RequestKind::Terminal => Subject::Terminal,
         RequestKind::Lead => Subject::Lead(row.get("subject")?),
         RequestKind::Question => Subject::Question,
         RequestKind::Context => Subject::Context,

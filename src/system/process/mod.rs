@@ -75,6 +75,21 @@ pub fn younger_children(parent: Process) -> Vec<Vec<String>> {
     children.into_iter().filter_map(table::command_line).map(|(_, arguments)| arguments).collect()
 }
 
+pub struct Running {
+    pub process: Process,
+    pub arguments: Vec<String>,
+    pub working_folder: Option<PathBuf>,
+}
+
+/// Every process of this name that can be inspected.
+pub fn named(name: &str) -> Vec<Running> {
+    let describe = |pid| {
+        let (_, arguments) = table::command_line(pid)?;
+        Some(Running { process: table::find(pid)?.process, arguments, working_folder: table::working_folder(pid) })
+    };
+    table::named(name).into_iter().filter_map(describe).collect()
+}
+
 /// The program that reads a terminal.
 pub struct Foreground {
     pub process: Process,

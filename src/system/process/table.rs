@@ -58,7 +58,14 @@ pub fn environment(pid: i32) -> Option<Vec<(String, String)>> {
     })
 }
 
-/// Unlike the rest, this reads every process.
+/// This reads every process.
+pub fn named(name: &str) -> Vec<i32> {
+    let Ok(mut system) = System::new() else { return Vec::new() };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    system.processes_by_exact_name(name.as_ref()).map(|entry| entry.pid().as_u32().cast_signed()).collect()
+}
+
+/// This reads every process.
 pub fn children(pid: i32) -> Vec<i32> {
     let Ok(mut system) = System::new() else { return Vec::new() };
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());

@@ -8,6 +8,8 @@ words! {
         Emergency = "emergency",
         Permission = "permission",
         Form = "host_question",
+        Failure = "failure",
+        Terminal = "terminal",
         Lead = "lead",
         Question = "question",
         Conversation = "conversation",
@@ -29,6 +31,10 @@ pub enum Subject {
     Permission,
     /// A host's own questions.
     Form,
+    /// Whether members that the model's API refused try again.
+    Failure,
+    /// A dialog that only the author's own terminal can answer.
+    Terminal,
     /// Who leads, now that this lead is gone.
     Lead(MemberId),
     Question,
@@ -53,6 +59,8 @@ impl Subject {
             Self::Emergency => RequestKind::Emergency,
             Self::Permission => RequestKind::Permission,
             Self::Form => RequestKind::Form,
+            Self::Failure => RequestKind::Failure,
+            Self::Terminal => RequestKind::Terminal,
             Self::Lead(_) => RequestKind::Lead,
             Self::Question => RequestKind::Question,
             Self::Conversation(_) => RequestKind::Conversation,
@@ -104,6 +112,8 @@ impl RequestKind {
         };
         // What a member left in memory outlives it.
         const OF_MEMORY: Policy = Policy { ends_with_author: false, ..USUAL };
+        // These tell the person how a member stands, and the member never reads them.
+        const OF_STATE: Policy = Policy { in_brief: false, in_report: false, takes_comments: false, ..USUAL };
         const SHUTDOWN: Option<TeamState> = Some(TeamState::ShutDown);
         match self {
             Self::Emergency => {
@@ -111,6 +121,9 @@ impl RequestKind {
             }
             Self::Permission => Policy { priority: 10, ..USUAL },
             Self::Form => Policy { priority: 12, takes_comments: false, ..USUAL },
+            Self::Terminal => Policy { priority: 14, ..OF_STATE },
+            // Others may share it.
+            Self::Failure => Policy { priority: 16, ends_with_author: false, ends_at: SHUTDOWN, ..OF_STATE },
             Self::Lead => Policy { priority: 20, takes_comments: false, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Question => Policy { priority: 30, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },

@@ -12,3 +12,11 @@ CREATE TABLE forms (
     questions TEXT NOT NULL,
     replies   TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
+
+-- The members whose last turn the model's API refused. Those with one cause share a request.
+CREATE TABLE failures (
+    member  INTEGER PRIMARY KEY REFERENCES members,
+    request INTEGER NOT NULL REFERENCES requests ON DELETE CASCADE,
+    cause   TEXT NOT NULL,
+    words   TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,107 @@
+"""What the console knows when a turn is interrupted or refused, and when a session is closed and resumed."""
+
+import time
+from collections.abc import Callable
+
+import codex_only
+from claude_only import READY
+from expect import check, until
+from hosts import Host
+from model import Turn
+from streams import Refusal
+from terminal import Console, Terminal
+
+# What each API answers at its limit. A host retries anything milder by itself.
+LIMITS = {
+    "claude": ({"type": "rate_limit_error", "message": "Too many tokens."}, "Too many tokens."),
+    "codex": ({"type": "usage_limit_reached", "message": "No more today."}, "usage limit"),
+    "opencode": ({"type": "insufficient_quota", "message": "No more today."}, "No more today."),
+}
+
+
+def open_session(host: Host) -> tuple[Terminal, Turn]:
+    """A full-screen session that has joined as mika in the turn that is under way."""
+    world = host.world
+    if host.name == "codex":
+        terminal = Terminal(world, "mika", "telepathy", "launch", "codex", "mika")
+        terminal.reads(codex_only.HOOK_REVIEW)
+        terminal.press("Down", "Enter")
+    elif host.name == "claude":
+        terminal = Terminal(world, "mika", "claude", "Get to work.")
+    else:
+        terminal = Terminal(world, "mika", "opencode", "--prompt", "Get to work.")
+    return terminal, world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"}))
+
+
+def escape(host: Host) -> None:
+    """After Esc the member is idle at once. A peer's mail waits, and the person's wakes it."""
+    world = host.world
+    console = Console(world)
+    terminal, _ = open_session(host)
+    if host.name == "opencode":
+        terminal.reads("interrupt")
+        terminal.press("Escape")
+        terminal.sees("again")
+    terminal.press("Escape")
+    pressed = time.monotonic()
+    world.until_member("mika", state="idle", interrupted=True)
+    print(f"     idle {time.monotonic() - pressed:.1f} s after Esc")
+    world.until_member("mika", cannotBeWoken=None)
+    world.send("mika", "from-a-peer")
+    console.write("@mika from-the-person")
+    world.model.turn().hears("from-the-person", "from-a-peer").end()
+    world.until_member("mika", state="idle", interrupted=False)
+
+
+def limit(host: Host) -> None:
+    """A 429 is a failure in the host's own words, and a retry from the console recovers from it."""
+    world = host.world
+    console = Console(world)
+    _, turn = open_session(host)
+    error, words = LIMITS[host.name]
+    turn.reply.put(Refusal(429 if host.name != "opencode" else 402, error))
+    world.until_member("mika", state="failed")
+    console.approve(words)
+    world.model.turn().hears("Try again").end()
+    world.until_member("mika", state="idle")
+    check(world.telepathy("list", "--oneline")["needYou"] == 0, "no request to be left")
+
+
+def resume(host: Host) -> None:
+    """A closed session is offline at once, and a resumed one is woken before its first prompt."""
+    world = host.world
+    terminal, turn = open_session(host)
+    turn.end()
+    is_codex = host.name == "codex"
+    # Codex is resumed twice: while its daemon still has the session, and as after a reboot.
+    for round_name in ("kept", "restarted") if is_codex else ("continued",):
+        world.until_member("mika", state="idle")
+        terminal.enter("/quit" if is_codex else "/exit")
+        world.until_member("mika", state="offline")
+        if round_name == "restarted":
+            world.run("codex", "app-server", "daemon", "stop")
+        arguments = ("resume", "--last") if is_codex else ("--continue",)
+        terminal = Terminal(world, round_name, host.name, *arguments)
+        terminal.sees(codex_only.READY if is_codex else READY)
+        world.until_member("mika", state="idle", cannotBeWoken=None)
+        world.send("mika", f"knock-{round_name}")
+        world.model.turn().hears(f"knock-{round_name}").end()
+        world.until_member("mika", unread=0)
+
+
+def go_to_pane(host: Host) -> None:
+    """The console goes to a launched Codex, though the daemon that runs it knows no pane."""
+    world = host.world
+    console = Console(world)
+    terminal, _ = open_session(host)
+    pane = terminal.tmux("display-message", "-p", "-t", "mika:", "#{pane_id}").strip()
+    console.press(":")
+    console.enter("jump mika")
+    until(lambda: f"pane {pane}" in console.screen(), "the console to select the pane")
+
+
+SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
+    "claude": (escape, limit, resume),
+    "codex": (escape, limit, resume, go_to_pane),
+    "opencode": (escape, limit),
+}
