@@ -88,3 +88,19 @@ fn a_run_of_prompts_longer_than_a_page_is_counted_whole() {
     team.database().execute_batch(prompts).unwrap();
     team.console().sees("mika joined").sees_row(&["300 prompts", "300 left to the host"]);
 }
+
+#[test]
+fn each_member_that_hit_a_limit_shows_the_cause() {
+    let team = Team::of(&[]);
+    let sessions = ["mika", "ren"].map(|name| Session::joined(&team, "claude", name));
+    let console = team.console();
+    for session in &sessions {
+        session.hook("StopFailure", json!({"error": "rate_limit", "last_assistant_message": "API Error: 429"}));
+    }
+    let cause = team.member("ren")["failure"].as_str().unwrap().to_owned();
+    console
+        .sees("ren")
+        .keys("6")
+        .sees_row(&["ren", "claude", "failed", &cause])
+        .sees_row(&["mika", "claude", "failed", &cause]);
+}

@@ -133,6 +133,11 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     if let Some(failure) = &presence.failure {
         return Some(canvas.span(Role::Blocker, failure));
     }
+    if presence.state == MemberState::Failed
+        && let Some(cause) = &member.failure
+    {
+        return Some(canvas.span(Role::Blocker, cause));
+    }
     if presence.state != MemberState::Working
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {
@@ -191,7 +196,7 @@ fn pane(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
     let screen = canvas.state.pane_screen.as_ref().filter(|screen| screen.member == member.id);
     match screen.map(|screen| &screen.lines) {
         None => Vec::new(),
-        Some(Ok(lines)) => lines.iter().map(|line| vec![canvas.span(Role::Text, line.trim_end())]).collect(),
+        Some(Ok(lines)) => lines.iter().flat_map(|line| canvas.wrapped(Role::Text, line.trim_end(), width)).collect(),
         Some(Err(error)) => canvas.wrapped(Role::Dim, &format!("{}. {}", error.message, next_step::hint(error)), width),
     }
 }
