@@ -1,5 +1,5 @@
 // Written by `telepathy setup`. Passes OpenCode's events to `telepathy hook opencode`.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 
 const [program, ...flags] = ["telepathy"];
 const FAILED_AT_ATTEMPT = 3;
@@ -126,7 +126,10 @@ export const Telepathy = async ({ client, directory }) => {
       const error = type === "session.idle" ? errors.get(id) : undefined;
       if (!error) await hook(type, id, { last_assistant_message: said });
       else if (error.name === "MessageAbortedError") await hook("session.aborted", id);
-      else await hook("session.error", id, { error: error.data?.statusCode === 429 ? "rate_limit" : "", error_details: error.data?.message });
+      else {
+        const kind = error.data?.statusCode === 429 ? "rate_limit" : "";
+        await hook("session.error", id, { error: kind, error_details: error.data?.message });
+      }
       if (type === "session.idle") wakeOnMail(id).catch(() => {});
     },
     "chat.params": async (input) => {
@@ -156,5 +159,21 @@ export const Telepathy = async ({ client, directory }) => {
       else if (context) output.output += `\n\n${context}`;
     },
   };
+
+  /** No event tells of a session that OpenCode was started to resume, and a plugin is not given the command line. */
+  const greetResumed = async () => {
+    const line = execFileSync("ps", ["-o", "args=", "-p", String(process.pid)], { encoding: "utf8" });
+    const words = line.trim().split(/[\s=]+/);
+    if (["run", "--prompt", "--fork"].some((word) => words.includes(word))) return;
+    let id = words.find((_, at) => ["--session", "-s"].includes(words[at - 1]));
+    if (!id && (words.includes("--continue") || words.includes("-c"))) {
+      const own = (await client.session.list()).data.filter((/** @type {any} */ each) => !each.parentID);
+      id = own.sort((/** @type {any} */ a, /** @type {any} */ b) => b.time.updated - a.time.updated)[0]?.id;
+    }
+    if (!id) return;
+    await hook("session.created", id, { source: "resume" });
+    await wakeOnMail(id);
+  };
+  greetResumed().catch(() => {});
   return hooks;
 };

@@ -1,10 +1,8 @@
 """What the console knows when a turn is interrupted or refused, and when a session is closed and resumed."""
 
-import time
 from collections.abc import Callable
 
 import codex_only
-from claude_only import READY
 from expect import check, until
 from hosts import Host
 from model import Turn
@@ -43,9 +41,7 @@ def escape(host: Host) -> None:
         terminal.press("Escape")
         terminal.sees("again")
     terminal.press("Escape")
-    pressed = time.monotonic()
     world.until_member("mika", state="idle", interrupted=True)
-    print(f"     idle {time.monotonic() - pressed:.1f} s after Esc")
     world.until_member("mika", cannotBeWoken=None)
     world.send("mika", "from-a-peer")
     console.write("@mika from-the-person")
@@ -82,7 +78,7 @@ def resume(host: Host) -> None:
             world.run("codex", "app-server", "daemon", "stop")
         arguments = ("resume", "--last") if is_codex else ("--continue",)
         terminal = Terminal(world, round_name, host.name, *arguments)
-        terminal.sees(codex_only.READY if is_codex else READY)
+        terminal.sees("That is all.")
         world.until_member("mika", state="idle", cannotBeWoken=None)
         world.send("mika", f"knock-{round_name}")
         world.model.turn().hears(f"knock-{round_name}").end()
@@ -103,5 +99,5 @@ def go_to_pane(host: Host) -> None:
 SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
     "claude": (escape, limit, resume),
     "codex": (escape, limit, resume, go_to_pane),
-    "opencode": (escape, limit),
+    "opencode": (escape, limit, resume),
 }
