@@ -38,6 +38,7 @@ words! {
         Unanswered = "unanswered",
         Flood = "flood",
         Silent = "silent",
+        OldSetup = "old_setup",
     }
 }
 
@@ -46,7 +47,13 @@ impl Symptom {
     pub const fn is_serious(self) -> bool {
         match self {
             Self::Unenforced | Self::AfterShutdown | Self::Unapproved | Self::Failed => true,
-            Self::Paused | Self::Looping | Self::Deadlock | Self::Unanswered | Self::Flood | Self::Silent => false,
+            Self::Paused
+            | Self::Looping
+            | Self::Deadlock
+            | Self::Unanswered
+            | Self::Flood
+            | Self::Silent
+            | Self::OldSetup => false,
         }
     }
 }
@@ -145,6 +152,10 @@ impl Record {
                 let failed = self.running().filter(|member| member.presence.state == MemberState::Failed);
                 failed.map(|member| finding(member, None)).collect()
             }
+            Symptom::OldSetup => {
+                let behind = self.running().filter(|member| member.presence.has_old_setup);
+                behind.map(|member| finding(member, None)).collect()
+            }
             Symptom::Deadlock => self.deadlocks(),
             Symptom::Unanswered => self.running().filter_map(shown_by(Self::unanswered)).collect(),
             Symptom::Flood => self.running().filter_map(shown_by(Self::flood)).collect(),
@@ -168,7 +179,8 @@ impl Record {
             | Symptom::Failed
             | Symptom::Unanswered
             | Symptom::Flood
-            | Symptom::Silent => false,
+            | Symptom::Silent
+            | Symptom::OldSetup => false,
         })
     }
 
@@ -287,6 +299,10 @@ impl Finding {
             Symptom::Unanswered => format!("{member} has left a message unanswered"),
             Symptom::Flood => format!("{member} is flooding the team with broadcasts"),
             Symptom::Silent => format!("{member} has work in hand and has been silent for 15 minutes"),
+            Symptom::OldSetup => format!(
+                "{member} has the hooks of an older setup, so its state may be wrong. \
+                 Run `telepathy setup`, and restart its host"
+            ),
         }
     }
 
@@ -300,7 +316,7 @@ impl Finding {
         let id = self.evidence.unwrap_or(MessageId(0));
         Some(match self.symptom {
             // Only the person can mend it.
-            Symptom::Unenforced | Symptom::Failed => return None,
+            Symptom::Unenforced | Symptom::Failed | Symptom::OldSetup => return None,
             Symptom::AfterShutdown => "The team has been shut down. Stop working.".into(),
             Symptom::Unapproved => {
                 Guidance::new("You have no approved plan, and need one before you work.", NextStep::SubmitPlan)

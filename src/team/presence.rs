@@ -74,6 +74,8 @@ pub struct Presence {
     pub cannot_be_woken: Option<&'static str>,
     /// Why hooks cannot hold it to the rules. Only the roster looks into this.
     pub unenforced: Option<Lapse>,
+    /// A new `setup` would add hooks, without which some of its states cannot be seen.
+    pub has_old_setup: bool,
     /// Some process of the member is known to be running.
     #[serde(skip)]
     pub live: bool,
@@ -137,6 +139,7 @@ impl Presence {
             last_tool,
             cannot_be_woken,
             unenforced: None,
+            has_old_setup: false,
             last_seen: signals.last_seen,
             live: held && left_at.is_none(),
             offline_since,

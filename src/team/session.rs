@@ -100,6 +100,8 @@ pub struct Session {
     pub process: Option<Process>,
     pub work_tree: String,
     pub introduced: bool,
+    /// It started with fewer hooks than `setup` writes today.
+    pub has_old_setup: bool,
     pub started_at: Time,
     pub ended: bool,
 }

@@ -101,3 +101,33 @@ fn launch_starts_the_host_with_a_prompt_that_joins() {
     launched.has("ミカ\n--prompt-interactive\nJoin").has("name \"ミカ\" and role \"reviewer\"").has("\n--model\nbig");
     team.fails("launch gemini user", 2);
 }
+
+#[test]
+fn the_console_and_doctor_say_when_a_new_setup_would_add_hooks() {
+    let team = Team::of(&[]);
+    team.ok("setup claude");
+    let mut settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    settings["hooks"].as_object_mut().unwrap().remove("StopFailure").unwrap();
+    team.write(".claude/settings.json", settings.to_string());
+    team.run("doctor").says("a new one adds hooks for StopFailure\n").says("telepathy setup claude");
+
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    console.keys("5").sees("mika has the hooks of an older setup");
+
+    team.ok("setup claude");
+    team.run("doctor").says("claude: set up");
+    mika.hook("SessionStart", json!({"source": "resume"}));
+    console.sees("The team is healthy");
+}
+
+#[test]
+fn hooks_that_name_another_copy_of_telepathy_are_not_old() {
+    for (host, file) in [("claude", ".claude/settings.json"), ("opencode", ".config/opencode/plugins/telepathy.js")] {
+        let team = Team::of(&[]);
+        team.ok(&format!("setup {host}"));
+        team.write(file, read(&team, file).replace(CLI, "/opt/bin/telepathy"));
+        Session::joined(&team, host, "mika");
+        assert_eq!(team.member("mika")["hasOldSetup"], false, "{host}");
+    }
+}

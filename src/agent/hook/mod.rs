@@ -23,6 +23,7 @@ use clap::Args;
 
 use super::hosts::{self, HookEvent, Host, Response};
 use super::session::{Call, Caller};
+use super::setup;
 use super::stdio::print_line;
 use crate::mailbox::{Agent, FailureNote, Mailbox};
 use crate::services::journal;
@@ -82,6 +83,12 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let call = Call { mailbox: &mailbox, caller: &caller };
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
+    if event == HookEvent::Start && !arguments.wake && input.source != "compact" {
+        let is_old = !setup::missing_hooks(host, location, &input.cwd).is_empty();
+        if is_old != session.has_old_setup {
+            mailbox.upkeep().set_old_setup(session.id, is_old)?;
+        }
+    }
     input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;
     if event == HookEvent::BeforeTool
         && check_tool_call(&mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped

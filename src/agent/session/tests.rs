@@ -36,6 +36,7 @@ fn session(id: i64, host: HostName, host_id: Option<&str>, pid: i32, member: Opt
         held_as: None,
         parent: None,
         subagents: 0,
+        has_old_setup: false,
         id: SessionId(id),
         host: Some(host),
         traits: hosts::get(host).traits(),

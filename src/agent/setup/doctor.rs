@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Direction, Site, is_set_up, plan};
+use super::{Direction, Site, is_set_up, missing_hooks, plan};
 use crate::agent::hosts::{self, Host};
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
@@ -60,7 +60,7 @@ pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
     for host in HostName::ALL.iter().map(|name| hosts::get(*name)) {
         let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| is_set_up(site, host));
         if site.is_some() || program::on_path(host.name.program()).is_some() {
-            checks.push(settings(host, site.unwrap_or(&user)));
+            checks.push(settings(host, site.unwrap_or(&user), &missing_hooks(host, location, cwd)));
         }
         if site.is_some() && !host.events.is_empty() {
             checks.push(firing(host));
@@ -119,12 +119,16 @@ fn path() -> Check {
     }
 }
 
-fn settings(host: &Host, site: &Site) -> Check {
+fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
     let name = host.name.word();
     let fix = format!("Run `telepathy setup {name}{}`.", if site.in_project { " --project" } else { "" });
     match plan(site, &[host.name], Direction::Add) {
         Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
         Ok(_) if !is_set_up(site, host) => Check::warning(name, "installed, but not set up", fix),
+        Ok(_) if !missing_hooks.is_empty() => {
+            let detail = format!("from an older setup; a new one adds hooks for {}", missing_hooks.join(", "));
+            Check::warning(name, detail, format!("{fix} Then restart its sessions."))
+        }
         Ok(changes) => {
             let files: Vec<_> = changes.iter().map(|change| change.path.display().to_string()).collect();
             Check::warning(name, format!("out of date for this mailbox: {}", files.join(", ")), fix)

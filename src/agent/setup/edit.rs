@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Direction, json, toml, unparsable};
+use crate::agent::hosts::Host;
 use crate::services::files;
 use crate::team::error::{Context, Error, Result};
 
@@ -99,6 +100,22 @@ impl Edit {
         Self::whole(folder.join("skills/telepathy/SKILL.md"), SKILL)
     }
 
+    /// The events for which `setup` would add a hook, or `None` if this file has none of our hooks.
+    ///
+    /// It counts how often the file names each event, since that works for settings and for a plugin
+    /// alike, and whichever program and mailbox the hooks name.
+    pub fn missing_hooks(&self, host: &Host) -> Option<Vec<&'static str>> {
+        let (first_event, _) = host.events.first()?;
+        let before = fs::read_to_string(&self.path).ok()?;
+        if !before.contains("telepathy") || mentions(&before, first_event) == 0 {
+            return None;
+        }
+        let Some(change) = self.change(Direction::Add).ok()? else { return Some(Vec::new()) };
+        let after = change.text?;
+        let events = host.events.iter().map(|(event, _)| *event);
+        Some(events.filter(|event| mentions(&after, event) > mentions(&before, event)).collect())
+    }
+
     /// `None` when the file is already as it should be.
     pub fn change(&self, direction: Direction) -> Result<Option<Change>> {
         let named =
@@ -125,6 +142,10 @@ impl Edit {
             after.filter(|text| self.path.is_symlink() || !text.chars().all(|c| c.is_whitespace() || "{}".contains(c)));
         Ok(Some(Change { path: self.path.clone(), existed: before.is_some(), text }))
     }
+}
+
+fn mentions(text: &str, event: &str) -> usize {
+    text.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| *word == event).count()
 }
 
 impl Change {

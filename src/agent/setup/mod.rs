@@ -6,11 +6,14 @@ mod json;
 mod site;
 mod toml;
 
+use std::path::Path;
+
 pub use edit::{Edit, Entry};
 pub use site::Site;
 
 use super::hosts::{self, Host};
 use super::reply::Reply;
+use crate::services::locate::Location;
 use crate::system::program;
 use crate::team::error::{Code, Error, Result};
 use crate::team::session::HostName;
@@ -53,6 +56,14 @@ pub fn run(site: &Site, named: &[HostName], direction: Direction, dry_run: bool)
         .with("changed", changes.iter().map(|change| change.path.to_string_lossy()).collect::<Vec<_>>())
         .with("steps", steps)
         .with("dryRun", dry_run))
+}
+
+/// The events for which a new `setup` would add a hook. Empty for a host that is not set up at all.
+pub fn missing_hooks(host: &Host, location: &Location, cwd: &Path) -> Vec<&'static str> {
+    let sites = [false, true].into_iter().filter_map(|in_project| Site::new(location, cwd, in_project).ok());
+    let edits = sites.flat_map(|site| (host.edits)(&site));
+    // A host runs the hooks of both sites, so the newer one counts.
+    edits.filter_map(|edit| edit.missing_hooks(host)).min_by_key(Vec::len).unwrap_or_default()
 }
 
 fn plan(site: &Site, names: &[HostName], direction: Direction) -> Result<Vec<Change>> {

@@ -17,7 +17,7 @@ use crate::team::next_step::NextStep;
 use crate::team::session::{Activity, Parent, Session, SessionId, SessionSpec, SessionState};
 
 const SESSION: &str = "
-    SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended,
+    SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended, has_old_setup,
         held_as, (SELECT name FROM members WHERE members.id = held_as) AS held_name, subagents,
         parent, (SELECT coalesce(p.member, p.held_as) FROM sessions p WHERE p.id = sessions.parent) AS parent_member
     FROM sessions";
@@ -90,6 +90,10 @@ impl Upkeep<'_> {
 
     pub fn set_introduced(&self, session: SessionId, introduced: bool) -> Result<()> {
         self.write(|tx| tx.run("UPDATE sessions SET introduced = ? WHERE id = ?", (introduced, session)).map(drop))
+    }
+
+    pub fn set_old_setup(&self, session: SessionId, is_old: bool) -> Result<()> {
+        self.write(|tx| tx.run("UPDATE sessions SET has_old_setup = ? WHERE id = ?", (is_old, session)).map(drop))
     }
 
     pub fn set_parent(&self, session: SessionId, parent: Option<SessionId>) -> Result<()> {
@@ -214,6 +218,7 @@ fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
         process: maybe_json(row, "process")?,
         work_tree: row.get("work_tree")?,
         introduced: row.get("introduced")?,
+        has_old_setup: row.get("has_old_setup")?,
         started_at: row.get("started_at")?,
         ended: row.get("ended")?,
     })

@@ -20,3 +20,7 @@ CREATE TABLE failures (
     cause   TEXT NOT NULL,
     words   TEXT NOT NULL
 ) STRICT;
+
+-- A session that is open at the upgrade started with the hooks that these hosts had before it.
+ALTER TABLE sessions ADD COLUMN has_old_setup INTEGER NOT NULL DEFAULT 0;
+UPDATE sessions SET has_old_setup = 1 WHERE host IN ('claude', 'codex', 'droid', 'opencode') AND host_id IS NOT NULL;
