@@ -25,6 +25,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/008_host_traits.sql"),
     include_str!("migrations/009_review.sql"),
     include_str!("migrations/010_supervision.sql"),
+    include_str!("migrations/011_tasks.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

@@ -1,0 +1,1 @@
+-- Tasks, the scope of plans, reviews and landing.
