@@ -66,6 +66,10 @@ impl Lapse {
         )
     }
 
+    pub fn skipped(host: HostName) -> Self {
+        Self { cause: "it made a tool call that no hook saw".to_owned(), ..Self::silent(host) }
+    }
+
     fn silent(host: HostName) -> Self {
         Self::new(
             "no hook has recognised its session since it joined",

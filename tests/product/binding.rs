@@ -200,3 +200,16 @@ fn a_session_whose_process_is_hidden_is_reported() {
     team.database().execute("UPDATE sessions SET process = NULL", ()).unwrap();
     team.member("mika")["unenforced"]["cause"].to_string().has("cannot inspect processes");
 }
+
+#[test]
+fn hooks_that_stop_running_are_noticed_at_the_next_mcp_call() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    team.pass_minutes(3);
+    let mut server = Mcp::connect(&team, &[("CLAUDE_CODE_SESSION_ID", &mika.id)]);
+    server.ok("list", json!({}));
+    assert_eq!(team.member("mika")["unenforced"]["cause"], "it made a tool call that no hook saw");
+    mika.before("mcp__telepathy__telepathy_list", json!({}));
+    server.ok("list", json!({}));
+    assert_eq!(team.member("mika")["unenforced"], Value::Null);
+}

@@ -82,6 +82,9 @@ impl ServerState {
         let senders = self.with_mailbox(|mailbox| {
             let call = Call { mailbox, caller };
             self.attend(call);
+            if let Some(session) = call.session()? {
+                mailbox.check_hook_saw_call(&session)?;
+            }
             call.identify()?.unread_senders(delivered)
         });
         senders.ok().filter(|senders| !senders.is_empty()).map(|senders| wording::unread_line(&senders))

@@ -3,15 +3,20 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::mailbox::Mailbox;
 use crate::mailbox::store::folder::{Folder, open_small};
 use crate::team::enforcement::{HookSignals, Lapse};
 use crate::team::error::Result;
 use crate::team::member::Member;
+use crate::team::presence::MemberState;
 use crate::team::session::{Process, Session};
 use crate::team::shutdown::TeamState;
 use crate::text::fingerprint;
+
+/// Longer than any of our tools takes.
+const CALL_FOLLOWS_HOOK_WITHIN: Duration = Duration::from_mins(2);
 
 /// Where one session's hooks say that they failed. Other releases read it, so its name and JSON have to stay.
 #[derive(Clone)]
@@ -55,6 +60,20 @@ impl Mailbox {
         for note in FailureNote::all_for(self.path(), session) {
             let _ = fs::remove_file(note.0);
         }
+    }
+
+    /// A tool call has come from `session`. Had its hooks run, one would have recorded that call.
+    pub fn check_hook_saw_call(&self, session: &Session) -> Result<()> {
+        let (Some(member), Some(host), Some(host_id)) = (session.member, session.host, &session.host_id) else {
+            return Ok(());
+        };
+        let member = self.member(member)?;
+        let last_hook = self.last_tool_call(member.id).map_or(member.joined_at, |call| call.at.max(member.joined_at));
+        // A dialog can hold a call up for any time after its hook.
+        if self.now().since(last_hook) >= CALL_FOLLOWS_HOOK_WITHIN && member.presence.state != MemberState::Prompting {
+            FailureNote::for_session(self.path(), host_id).write(&Lapse::skipped(host));
+        }
+        Ok(())
     }
 
     /// Says, for each of `members` that is here, why hooks cannot enforce the rules for it.
