@@ -25,8 +25,7 @@ pub struct Member {
     pub presence: Presence,
     /// Only the whole roster has this.
     pub usage: Option<Usage>,
-    /// Why its last turn failed, until it recovers.
-    pub failure: Option<String>,
+
     pub unread: usize,
     pub status: Status,
     pub preferred_skills: Vec<String>,

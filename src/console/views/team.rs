@@ -133,11 +133,7 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     if let Some(failure) = &presence.failure {
         return Some(canvas.span(Role::Blocker, failure));
     }
-    if presence.state == MemberState::Failed
-        && let Some(cause) = &member.failure
-    {
-        return Some(canvas.span(Role::Blocker, cause));
-    }
+
     if presence.state != MemberState::Working
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {

@@ -24,7 +24,6 @@ use crate::text::normalize;
 const MEMBER: &str = "
     SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
         (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued') AS unread,
-        (SELECT cause FROM failures WHERE failures.member = members.id) AS failure,
         work_tree, worked, attachment, hindrance
     FROM members LEFT JOIN panes ON panes.member = id";
 
@@ -296,7 +295,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
             ..Workplace::default()
         },
         worked: row.get("worked")?,
-        failure: row.get("failure")?,
+
         stopped: row.get("stopped")?,
         halt: match row.get("halted_at")? {
             Some(since) => Some(Halt { since, reason: row.get("halt_reason")? }),
