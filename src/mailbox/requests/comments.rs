@@ -9,9 +9,15 @@ use crate::team::limits;
 use crate::team::request::{Comment, CommentId, Revision};
 
 const COMMENT: &str = "SELECT * FROM comments WHERE request = ?1";
-const IN_ORDER: &str = "ORDER BY revision, start_line, id";
+const IN_ORDER: &str = "ORDER BY revision, path, start_line, id";
 
 impl Mailbox {
+    /// Those that went with the answer to one revision, or with any.
+    pub fn sent_comments(&self, request: RequestId, answered: Option<u32>) -> Result<Vec<Comment>> {
+        let query = format!("{COMMENT} AND sent_with = coalesce(?2, sent_with) {IN_ORDER}");
+        self.rows(&query, (request, answered), read_comment)
+    }
+
     fn unsent_comments(&self, request: RequestId) -> Result<Vec<Comment>> {
         self.rows(&format!("{COMMENT} AND sent_with IS NULL {IN_ORDER}"), [request], read_comment)
     }
@@ -20,7 +26,7 @@ impl Mailbox {
 impl Person<'_> {
     /// Those that went with the answer to revision `answered`, and then those that are not sent yet.
     pub fn comments(&self, request: RequestId, answered: Option<u32>) -> Result<Vec<Comment>> {
-        let sent = self.rows(&format!("{COMMENT} AND sent_with = ?2 {IN_ORDER}"), (request, answered), read_comment)?;
+        let sent = if answered.is_some() { self.sent_comments(request, answered)? } else { Vec::new() };
         Ok([sent, self.unsent_comments(request)?].concat())
     }
 
@@ -34,8 +40,18 @@ impl Person<'_> {
                 return Ok(());
             }
             tx.run(
-                "INSERT INTO comments (request, revision, start_line, end_line, quote, text) VALUES (?, ?, ?, ?, ?, ?)",
-                (request, comment.revision, comment.lines.start, comment.lines.end, &comment.quote, &comment.text),
+                "INSERT INTO comments (request, revision, start_line, end_line, quote, text, path, removed)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    request,
+                    comment.revision,
+                    comment.lines.start,
+                    comment.lines.end,
+                    &comment.quote,
+                    &comment.text,
+                    &comment.path,
+                    comment.removed,
+                ),
             )?;
             // They have to fit in one answer, and it is better to hear so now.
             limits::body("the comments", &Comment::append(None, &tx.unsent_comments(request)?).unwrap_or_default())
@@ -60,6 +76,8 @@ fn read_comment(row: &Row<'_>) -> rusqlite::Result<Comment> {
     Ok(Comment {
         id: Some(CommentId(row.get("id")?)),
         revision: row.get("revision")?,
+        path: row.get("path")?,
+        removed: row.get("removed")?,
         lines: row.get("start_line")?..row.get("end_line")?,
         quote: row.get("quote")?,
         text: row.get("text")?,
