@@ -16,6 +16,8 @@ use crate::system::{process, program};
 use crate::team::error::{Context, Result};
 use crate::team::session::{Session, SessionId};
 
+/// Also tells a hook that a prompt is a wake.
+pub const WAKE_NOTE: &str = "This is telepathy waking you, not an error.";
 /// A daemon starts a session's server a moment before it lists the session.
 const LOOKS_FOR_RESUMED: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(3)];
 
@@ -58,9 +60,7 @@ impl<'a> Waker<'a> {
             return Ok(None);
         }
         let unread = wording::unread_line(&self.agent.unread_senders(&[])?);
-        Ok(Some(format!(
-            "{unread}\nThis is telepathy waking you, not an error. If the mail is not shown here, run `telepathy read`."
-        )))
+        Ok(Some(format!("{unread}\n{WAKE_NOTE} If the mail is not shown here, run `telepathy read`.")))
     }
 
     pub fn sleep(&self) {

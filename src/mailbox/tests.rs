@@ -82,9 +82,12 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
     match step {
         Step::Join { leads } => drop(join(mailbox, name, if leads { LEAD_ROLE } else { MEMBER_ROLE })?),
         Step::Leave => agent?.leave()?,
-        Step::Submit { revises } => {
-            drop(agent?.submit_plan(&Submission { text: "plan".into(), revises: revises.map(PlanId), title: None })?)
-        }
+        Step::Submit { revises } => drop(agent?.submit_plan(&Submission {
+            text: "plan".into(),
+            revises: revises.map(PlanId),
+            title: None,
+            scope: None,
+        })?),
         Step::Withdraw(plan) => drop(agent?.withdraw_plan(PlanId(plan))?),
         Step::Finish(plan) => drop(agent?.finish_plan(PlanId(plan))?),
         Step::Review(plan, verdict) => {

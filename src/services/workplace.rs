@@ -76,6 +76,28 @@ pub fn inside(place: &Workplace, cwd: &Path, path: &str) -> Result<String> {
     Ok(if relative.is_empty() { WHOLE_TREE.to_owned() } else { relative })
 }
 
+/// Files and folders as an agent names them in a claim or a plan, each once and from the work tree's root.
+pub fn paths_inside(place: &Workplace, cwd: &Path, paths: &[String]) -> Result<Vec<String>> {
+    limits::lines("a path", paths)?;
+    let mut found = Vec::new();
+    for path in paths {
+        if path.trim().is_empty() {
+            return Err(Code::BadInput.error("a path is empty", "Name a file or a folder, or . for all of them."));
+        }
+        if path.contains('*') {
+            return Err(Code::BadInput.error(format!("{path} is a pattern"), "Name files or folders."));
+        }
+        // A server stays where it was started, while its agent may have gone on to a worktree.
+        let own_tree = around(&resolved(&cwd.join(path)));
+        let is_same_repository = !place.repository.is_empty() && own_tree.repository == place.repository;
+        let relative = inside(if is_same_repository { &own_tree } else { place }, cwd, path)?;
+        if !found.contains(&relative) {
+            found.push(relative);
+        }
+    }
+    Ok(found)
+}
+
 /// Where memory is kept for a process in `cwd`, or for the branch that it names.
 pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Workplace> {
     if let Some(branch) = branch {

@@ -1,10 +1,12 @@
 //! What makes the person's word bind: stops, claims and the gate allow or deny a tool call.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::claim::{Claim, Workplace};
-use super::id::MemberId;
+use super::id::{MemberId, PlanId};
 use super::protocol::CLAIM_GRACE;
+use super::scope::Scope;
 use super::shutdown::{Shutdown, TeamState};
 use super::time::Time;
 
@@ -19,6 +21,8 @@ pub enum ToolCall {
 
 #[derive(Clone, Debug)]
 pub struct EditedFile {
+    /// With links resolved. A file in a nested repository is listed once for each place.
+    pub absolute: PathBuf,
     pub place: Workplace,
     /// From the root of the work tree. `None` outside it.
     pub path: Option<String>,
@@ -31,7 +35,7 @@ pub struct EditedFile {
 pub struct Rules {
     pub stop_order: Option<Shutdown>,
     pub gate: bool,
-    pub has_plan_in_force: bool,
+    pub plan_in_force: Option<(PlanId, Scope)>,
     pub others_claims: Vec<Claim>,
     /// For those holders of claims that are offline.
     pub offline_since: BTreeMap<MemberId, Time>,
@@ -50,6 +54,7 @@ pub enum Denial<'r> {
     Emergency(&'r Shutdown),
     Claimed(&'r Claim),
     NoPlan,
+    OutsidePlan(PlanId, &'r Scope),
 }
 
 impl Rules {
@@ -64,11 +69,26 @@ impl Rules {
         if let Some((_, claim)) = self.claims_on(files, now).find(|(file, claim)| in_same_tree(file, claim)) {
             return Ruling::Deny(Denial::Claimed(claim));
         }
-        let only_planning = !files.is_empty() && files.iter().all(|file| file.is_plan);
-        if self.gate && !self.has_plan_in_force && !only_planning {
-            return Ruling::Deny(Denial::NoPlan);
+        if let Some(denial) = self.denial_by_gate(files) {
+            return Ruling::Deny(denial);
         }
         self.claim_in_another_tree(files, now).map_or(Ruling::Allow, Ruling::Warn)
+    }
+
+    fn denial_by_gate(&self, files: &[EditedFile]) -> Option<Denial<'_>> {
+        // An edit whose files cannot be told passes no test of them.
+        let all = |passes: &dyn Fn(&EditedFile) -> bool| !files.is_empty() && files.iter().all(passes);
+        if !self.gate || all(&|file| file.is_plan) {
+            return None;
+        }
+        let Some((plan, scope)) = &self.plan_in_force else { return Some(Denial::NoPlan) };
+        let is_planned =
+            |file: &EditedFile| files.iter().any(|alias| alias.absolute == file.absolute && in_scope(alias, scope));
+        if scope.paths.is_empty() || all(&|file| file.is_plan || is_planned(file)) {
+            None
+        } else {
+            Some(Denial::OutsidePlan(*plan, scope))
+        }
     }
 
     /// A claim that editing `files` will conflict with when the branches merge.
@@ -90,6 +110,14 @@ fn overlaps(file: &EditedFile, claim: &Claim) -> bool {
     file.path.as_ref().is_some_and(|path| claim.overlaps(&file.place.repository, path))
 }
 
+fn in_scope(file: &EditedFile, scope: &Scope) -> bool {
+    if scope.place.repository.is_empty() {
+        // Outside git, a path counts from the folder that it was given in.
+        return scope.paths.iter().any(|path| file.absolute.starts_with(Path::new(&scope.place.work_tree).join(path)));
+    }
+    file.place.repository == scope.place.repository && file.path.as_ref().is_some_and(|path| scope.covers(path))
+}
+
 fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
     claim.place.work_tree == file.place.work_tree
 }
@@ -100,9 +128,10 @@ mod tests {
 
     use super::{Denial, EditedFile, Rules, Ruling, ToolCall};
     use crate::team::claim::{Claim, Workplace};
-    use crate::team::id::MemberId;
+    use crate::team::id::{MemberId, PlanId};
     use crate::team::member::Who;
     use crate::team::protocol::CLAIM_GRACE;
+    use crate::team::scope::Scope;
     use crate::team::shutdown::{Shutdown, TeamState};
     use crate::team::time::Time;
 
@@ -119,6 +148,7 @@ mod tests {
 
     fn edit(paths: &[&str]) -> ToolCall {
         let file = |path: &&str| EditedFile {
+            absolute: path.into(),
             place: place("shop", "main"),
             path: if path.starts_with('/') { None } else { Some((*path).to_owned()) },
             is_plan: path.ends_with(".plan.md"),
@@ -128,7 +158,7 @@ mod tests {
 
     #[test]
     fn stops_come_before_claims_and_claims_before_the_gate() {
-        use Denial::{Claimed, Emergency, NoPlan};
+        use Denial::{Claimed, Emergency, NoPlan, OutsidePlan};
         use Ruling::{Allow, Deny, Warn};
 
         let now = Time(0) + CLAIM_GRACE;
@@ -140,7 +170,10 @@ mod tests {
         let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
         let open = Rules { others_claims, ..Rules::default() };
         let gate = Rules { gate: true, ..open.clone() };
-        let approved = Rules { has_plan_in_force: true, ..gate.clone() };
+        let approved = Rules { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
+        let scope = Scope { paths: vec!["lib".into(), "README.md".into()], place: place("shop", "feature") };
+        let scoped = Rules { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
+        let outside = Deny(OutsidePlan(PlanId(1), &scope));
         let emergency = Rules { stop_order: Some(order.clone()), ..approved.clone() };
         let shut_down = Rules { stop_order: Some(ending), ..open.clone() };
         let offline = |since| Rules { offline_since: [(REN, since)].into(), ..open.clone() };
@@ -168,6 +201,12 @@ mod tests {
             ("the gate beats a warning", &gate, edit(&["docs/a.md"]), Deny(NoPlan)),
             ("a plan", &approved, edit(&["README.md"]), Allow),
             ("a plan lifts no claim", &approved, edit(&["src/a.rs"]), Deny(Claimed(&here))),
+
+            ("planned paths", &scoped, edit(&["lib/a.rs", "README.md", "mika.plan.md"]), Allow),
+            ("a planned path and more", &scoped, edit(&["lib/a.rs", "library.rs"]), outside),
+            ("a scope, outside the tree", &scoped, edit(&["/lib/a.rs"]), outside),
+            ("a scope, and unknown files", &scoped, edit(&[]), outside),
+            ("a scope with no gate", &Rules { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
 
             ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Emergency(&order))),
             ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Emergency(&order))),

@@ -77,6 +77,7 @@ pub mod presence;
 pub mod protocol;
 pub mod reference;
 pub mod request;
+pub mod scope;
 pub mod screen;
 pub mod session;
 pub mod shutdown;

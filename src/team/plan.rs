@@ -8,6 +8,7 @@ use super::id::{MemberId, PlanId, RequestId};
 use super::member::Who;
 use super::next_step::NextStep;
 use super::request::Verdict;
+use super::scope::Scope;
 use super::time::Time;
 
 words! {
@@ -46,6 +47,8 @@ pub struct Plan {
     pub revision: u32,
     pub title: String,
     pub text: String,
+    #[serde(flatten)]
+    pub scope: Scope,
     pub author: Who,
     pub state: PlanState,
     pub feedback: Option<String>,
@@ -56,6 +59,13 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The plan as it was at an earlier revision.
+    pub fn at(self, earlier: EarlierRevision) -> Self {
+        let EarlierRevision { number, text, paths, state, feedback, answered_by } = earlier;
+        let state = state.filter(|state| *state != PlanState::Pending).unwrap_or(PlanState::Withdrawn);
+        Self { revision: number, text, scope: Scope { paths, ..self.scope }, state, feedback, answered_by, ..self }
+    }
+
     /// Refuses `doing` something unless the plan is in one of the `allowed` states.
     pub fn check_state(&self, doing: &str, allowed: &[PlanState]) -> Result<()> {
         if allowed.contains(&self.state) {
@@ -102,7 +112,11 @@ impl Checklist {
 pub struct EarlierRevision {
     pub number: u32,
     pub text: String,
+    pub paths: Vec<String>,
+    /// How it stood when it was replaced. Older mailboxes did not keep this.
+    pub state: Option<PlanState>,
     pub feedback: Option<String>,
+    pub answered_by: Option<Who>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -110,4 +124,6 @@ pub struct Submission {
     pub title: Option<String>,
     pub text: String,
     pub revises: Option<PlanId>,
+    /// With none, a revision keeps the paths that the plan had.
+    pub scope: Option<Scope>,
 }

@@ -150,7 +150,7 @@ def readme(host: Host) -> None:
     console.enter("@mika plan a /health endpoint")
     console.press("Escape")
     console.sees("i write")
-    turn = world.model.turn().hears("plan a /health endpoint")
+    turn = host.woken_by_person().hears("plan a /health endpoint")
     turn.start(host.shell("telepathy plan submit --wait 'Add GET /health'"))
     console.approve("Add GET /health")
     world.model.turn().hears("approved").end()

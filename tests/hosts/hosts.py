@@ -57,6 +57,10 @@ class Host(ABC):
     def mcp(self, tool: str, arguments: Json) -> Call:
         return Call(self.mcp_prefix + tool, arguments)
 
+    def woken_by_person(self, marker: str = "") -> Turn:
+        """The first turn after a wake that has the person's mail."""
+        return self.world.model.turn(marker)
+
     def subagent(self, task: str) -> Call:
         raise NotImplementedError(f"no scenario runs a subagent of {self.name}")
 
@@ -85,6 +89,10 @@ class Claude(Host):
             "projects": {str(self.world.repo): {"hasTrustDialogAccepted": True}},
         }
         self.world.write(".claude.json", state)
+
+    def woken_by_person(self, marker: str = "") -> Turn:
+        turn = self.world.model.turn(marker).hears("Mail that you have to act on")
+        return turn.call(self.mcp("telepathy_read", {}))
 
     def subagent(self, task: str) -> Call:
         arguments = {"description": "Help", "prompt": task, "subagent_type": "general-purpose"}

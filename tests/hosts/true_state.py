@@ -45,7 +45,7 @@ def escape(host: Host) -> None:
     world.until_member("mika", cannotBeWoken=None)
     world.send("mika", "from-a-peer")
     console.write("@mika from-the-person")
-    world.model.turn().hears("from-the-person", "from-a-peer").end()
+    host.woken_by_person().hears("from-the-person", "from-a-peer").end()
     world.until_member("mika", state="idle", interrupted=False)
 
 
@@ -58,7 +58,7 @@ def limit(host: Host) -> None:
     turn.reply.put(Refusal(429 if host.name != "opencode" else 402, error))
     world.until_member("mika", state="failed")
     console.approve(words)
-    world.model.turn().hears("Try again").end()
+    host.woken_by_person().hears("Try again").end()
     world.until_member("mika", state="idle")
     check(world.telepathy("list", "--oneline")["needYou"] == 0, "no request to be left")
 

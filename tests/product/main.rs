@@ -33,6 +33,7 @@ mod preferences;
 mod reading;
 mod reviewing;
 mod roles;
+mod scopes;
 mod setup;
 mod shipping;
 mod shown;

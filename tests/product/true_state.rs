@@ -36,7 +36,10 @@ fn an_interrupted_turn_is_idle_and_only_the_persons_mail_wakes_it() {
     let console = team.console();
     console.sees("idle, interrupted");
     console.keys("i").paste("@mika go on").keys("\r");
-    waker.finish().exits(2).says("2 unread");
+    let wake = waker.finish().exits(2).says("2 unread").err;
+    // Claude Code says of a wake that it approves nothing, so the person's words come with a tool call.
+    mika.hook("UserPromptSubmit", json!({"prompt": wake})).has("telepathy read").lacks("go on");
+    mika.shell("read").says("go on").says("from-a-peer");
 }
 
 #[test]

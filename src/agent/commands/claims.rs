@@ -19,7 +19,7 @@ use crate::services::workplace;
 use crate::system::git;
 use crate::team::claim::{NewClaim, Workplace};
 use crate::team::error::{Code, Result};
-use crate::team::limits;
+
 use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{counted, one_line};
 
@@ -76,9 +76,6 @@ impl Operation for Claim {
         let call = context.call()?;
         if paths.is_empty() {
             return Err(Code::BadInput.error("no path was given", "Name the files or folders to claim."));
-        }
-        if let Some(pattern) = paths.iter().find(|path| path.contains('*')) {
-            return Err(Code::BadInput.error(format!("{pattern} is a pattern"), "Name files or folders."));
         }
         let agent = call.agent()?;
         let place = call.workplace()?;
@@ -190,6 +187,5 @@ fn commits_all(word: &OsString) -> bool {
 }
 
 fn in_work_tree(call: Call<'_>, place: &Workplace, paths: &[String]) -> Result<Vec<String>> {
-    limits::lines("a path", paths)?;
-    paths.iter().map(|path| workplace::inside(place, &call.caller.cwd, path)).collect()
+    workplace::paths_inside(place, &call.caller.cwd, paths)
 }

@@ -12,7 +12,8 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
-use crate::mailbox::Agent;
+use crate::mailbox::{Agent, Mailbox};
+use crate::services::workplace;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
 use crate::team::message::Kind;
@@ -20,6 +21,8 @@ use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::{Plan, PlanState, Submission};
 use crate::team::protocol::Approvals;
 use crate::team::request::{NewAnswer, Verdict};
+use crate::team::scope::Scope;
+use crate::text::one_line;
 
 const LISTED: usize = 200;
 /// How much of an earlier answer is printed with a verdict.
@@ -29,7 +32,7 @@ const SUBMIT_HELP: &str = "\
 With --wait, exits 0 if approved, 4 if not, 3 on a timeout and 5 after a shutdown.
 
 Example:
-  telepathy plan submit --title 'Rotate refresh tokens' --wait --file plan.md";
+  telepathy plan submit --title 'Rotate refresh tokens' --path src/auth --wait --file plan.md";
 
 pub const COMMANDS: &[Command] =
     &[Command::group::<PlanCommand>("plan", "Get a plan approved before you carry it out")];
@@ -52,6 +55,14 @@ enum PlanCommand {
         #[arg(long, value_name = "ID", help = "Make this the next revision of that plan")]
         #[serde(rename = "id")]
         revises: Option<PlanId>,
+        #[arg(
+            long = "path",
+            value_name = "PATH",
+            help = "A file or folder that it will touch (repeatable) [default: as in the last revision]"
+        )]
+        #[schemars(description = "Files and folders it will touch")]
+        #[serde(default)]
+        paths: Vec<String>,
         #[command(flatten)]
         #[serde(flatten)]
         wait: MaybeWait,
@@ -71,7 +82,13 @@ enum PlanCommand {
     },
     /// Print a plan with its state and feedback
     #[command(after_help = "Example:\n  telepathy plan show pln-001")]
-    Show(Which),
+    Show {
+        #[command(flatten)]
+        #[serde(flatten)]
+        plan: Which,
+        #[arg(long, value_name = "N", help = "An earlier revision [default: the newest]")]
+        revision: Option<u32>,
+    },
     /// List the team's plans
     #[command(after_help = "Example:\n  telepathy plan list")]
     List,
@@ -95,7 +112,7 @@ struct Review {
     id: PlanId,
     /// The revision that you read; exits 51 if there is a newer one
     #[arg(long, value_name = "N")]
-    #[schemars(description = "The one you reviewed")]
+    #[schemars(description = "The one you reviewed, or to show")]
     revision: Option<u32>,
     #[command(flatten)]
     #[serde(default)]
@@ -113,14 +130,15 @@ impl Operation for PlanCommand {
 
     fn run(self, context: &Context) -> Result<Step> {
         let reply = match self {
-            Self::Submit { title, revises, wait, text } => {
-                let submission = Submission { title, revises, text: text.read("the plan")? };
-                return submit(context.call()?, &submission, wait.timeout());
+            Self::Submit { title, revises, paths, wait, text } => {
+                let text = text.read("the plan")?;
+                let call = context.call()?;
+                return submit(call, &Submission { title, revises, text, scope: scope(call, &paths)? }, wait.timeout());
             }
             Self::Wait { plan, timeout } => {
                 return Ok(Wait::new(context.call()?.agent()?, Awaited::Verdict(plan.id), timeout.or_default()).into());
             }
-            Self::Show(plan) => show(context.call()?, plan.id)?,
+            Self::Show { plan, revision } => show(context.call()?, plan.id, revision)?,
             Self::List => list(context.call()?)?,
             Self::Withdraw(plan) => summary(context.call()?.agent()?.withdraw_plan(plan.id)?),
             Self::Done(plan) => summary(context.call()?.agent()?.finish_plan(plan.id)?),
@@ -137,6 +155,14 @@ impl Review {
             NewAnswer { verdict, choice: None, replies: Vec::new(), note: self.text.read_if_given("the feedback")? };
         context.call()?.agent()?.review_plan(self.id, self.revision, &answer).map(summary)
     }
+}
+
+fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let place = call.workplace()?;
+    Ok(Some(Scope { paths: workplace::paths_inside(&place, &call.caller.cwd, paths)?, place }))
 }
 
 fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
@@ -157,7 +183,8 @@ pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
     let with_lead =
         agent.rules()?.approvals == Approvals::Leader && ![MemberId::PERSON, agent.id()].contains(&agent.leader()?);
     let unseen = if with_lead { None } else { wording::no_console(&agent) };
-    Ok(summary(plan).with("consoleOpen", console).notes(unseen).notes([next]))
+    let overlaps = overlaps(&agent, &plan)?;
+    Ok(summary(plan).line(overlaps).with("consoleOpen", console).notes(unseen).notes([next]))
 }
 
 /// `None` while the plan is pending.
@@ -192,18 +219,25 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
         reply = reply.with("messages", earlier);
     }
     let receipt = Receipt::of(agent.id(), &answers);
-    Ok(Some(reply.and(summary(plan)).line(feedback).line(next).outcome(outcome).receipt(receipt)))
+    let overlaps = overlaps(&agent, &plan)?;
+    Ok(Some(reply.and(summary(plan)).line(overlaps).line(feedback).line(next).outcome(outcome).receipt(receipt)))
 }
 
 fn not_yours(plan: &Plan) -> String {
     format!("{} is {}'s plan, not yours. Its verdict allows you nothing.", plan.id, plan.author)
 }
 
-fn show(call: Call<'_>, id: PlanId) -> Result<Reply> {
+fn show(call: Call<'_>, id: PlanId, revision: Option<u32>) -> Result<Reply> {
     let reader = call.reader()?;
     call.mailbox.read_transaction(|| {
-        let plan = call.mailbox.plan(id)?;
+        let newest = call.mailbox.plan(id)?.revision;
+        let plan = call.mailbox.plan_at(id, revision.unwrap_or(newest))?;
         let reply = summary(plan.clone()).lines([wording::quote(&plan.text), feedback(&plan)]);
+        if plan.revision != newest {
+            let note = format!("Revision {newest} has replaced this one, which allows nothing.");
+            return Ok(reply.with("newestRevision", newest).notes([note]));
+        }
+        let reply = reply.line(overlaps(call.mailbox, &plan)?);
         let Some(reader) = reader else { return Ok(reply) };
         // A reviewer who is shown the plan has heard that it was submitted.
         let announcements = call.mailbox.agent(reader)?.unread_about(plan.request, Kind::Plan)?;
@@ -224,7 +258,14 @@ fn list(call: Call<'_>) -> Result<Reply> {
 }
 
 fn summary(plan: Plan) -> Reply {
-    Reply::new(wording::plan(&plan)).with("plan", plan)
+    let paths = &plan.scope.paths;
+    let paths = if paths.is_empty() { String::new() } else { one_line(&format!("Paths: {}", paths.join(", "))) };
+    Reply::new(wording::plan(&plan)).line(paths).with("plan", plan)
+}
+
+fn overlaps(mailbox: &Mailbox, plan: &Plan) -> Result<String> {
+    let overlaps = mailbox.overlaps(plan)?;
+    Ok(wording::section("It overlaps", overlaps.iter().map(|overlap| one_line(&format!("- {overlap}")))))
 }
 
 fn feedback(plan: &Plan) -> String {

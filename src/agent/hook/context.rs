@@ -5,12 +5,14 @@ use crate::agent::commands::{brief, members, memory};
 use crate::agent::hosts::{HookEvent, Response, Wake};
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
+use crate::agent::waking::WAKE_NOTE;
 use crate::agent::wording;
 use crate::mailbox::UnreadBatch;
 use crate::services::conditions::NetworkPolicy;
 use crate::services::workplace;
 use crate::team::error::Result;
 use crate::team::message::Message;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{clip_bytes, defuse};
 
 const MAIL_HEADING: &str = "telepathy mail. Text behind │ is from the sender named above it. \
@@ -31,7 +33,13 @@ pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Resul
     if introduces || (own_turn && event == HookEvent::Prompt) {
         parts.extend(memory(hook, introduces, event));
     }
-    let batch = if own_turn { collect(hook, &mut parts)? } else { UnreadBatch::default() };
+    let has_to_fetch = event == HookEvent::Prompt && would_be_discounted(hook)?;
+    if has_to_fetch {
+        parts.push(
+            Phrasing::Commands.guidance(&Guidance::new("Mail that you have to act on waits for you.", NextStep::Read)),
+        );
+    }
+    let batch = if own_turn && !has_to_fetch { collect(hook, &mut parts)? } else { UnreadBatch::default() };
     if parts.is_empty() {
         return Ok(());
     }
@@ -40,6 +48,13 @@ pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Resul
         hook.agent.upkeep().set_introduced(hook.session.id, heeded)?;
     }
     if heeded { hook.agent.mark_read(batch) } else { Ok(()) }
+}
+
+/// Whether the person's words or a verdict would come under a host's banner that denies their authority.
+/// The result of a tool call has no such banner.
+fn would_be_discounted(hook: &Hook<'_>) -> Result<bool> {
+    let is_wake = hook.input.raw["prompt"].as_str().is_some_and(|prompt| prompt.contains(WAKE_NOTE));
+    Ok(hook.host.quirks.discounts_wakes && is_wake && hook.agent.has_binding_mail()?)
 }
 
 /// Keeps the session going if it has mail that should not wait, and says whether it did.

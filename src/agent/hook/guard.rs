@@ -17,7 +17,7 @@ use crate::team::error::Result;
 use crate::team::guard::{Denial, EditedFile, Rules, Ruling, ToolCall};
 use crate::team::id::MemberId;
 use crate::team::session::Session;
-use crate::text::{headline, one_line};
+use crate::text::{headline, one_line, truncate};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -47,7 +47,9 @@ pub fn before_tool(
         ToolCall::Essential | ToolCall::Other => Rules::default(),
     };
     // The plan belongs to whoever has the name now.
-    rules.has_plan_in_force &= is_member;
+    if !is_member {
+        rules.plan_in_force = None;
+    }
     rules.stop_order = mailbox.stop_order(member)?;
     let (outcome, reply) = match rules.judge(&call, mailbox.now()) {
         Ruling::Allow => (Outcome::Allowed, None),
@@ -122,7 +124,7 @@ fn edited_files(path: &Path, cwd: &Path) -> Vec<EditedFile> {
     }
     let in_place = |place| {
         let path = workplace::inside(&place, cwd, &file.to_string_lossy()).ok();
-        EditedFile { place, path, is_plan }
+        EditedFile { absolute: file.clone(), place, path, is_plan }
     };
     places.into_iter().map(in_place).collect()
 }
@@ -137,7 +139,9 @@ fn is_plan_file(path: &Path, cwd: &Path) -> bool {
 /// The gate and the claims, which no other call has to read.
 fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
     let mut rules = Rules { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..Rules::default() };
-    rules.has_plan_in_force = mailbox.plan_in_force(member)?.is_some();
+    if let Some(plan) = mailbox.plan_in_force(member)? {
+        rules.plan_in_force = Some((plan, mailbox.plan(plan)?.scope));
+    }
     rules.others_claims.retain(|claim| claim.member.id != member);
     let holders: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
     for holder in holders {
@@ -167,6 +171,11 @@ fn refusal(denial: Denial<'_>, is_member: bool) -> String {
         Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
              person frees it. To edit, join again and have a plan approved."
             .to_owned(),
+        Denial::OutsidePlan(plan, scope) => format!(
+            "this edit is outside the paths of {plan}: {}. To make it, have a revision approved that lists all its paths: \
+             `telepathy plan submit --revises {plan} --path … --wait -`, or the telepathy_plan tool.",
+            truncate(&scope.paths.join(", "), 400)
+        ),
         Denial::Claimed(Claim { member, path, .. }) => format!(
             "{member} has claimed {path} in this work tree. \
              Work elsewhere, or ask {member} or the leader with `telepathy send`."

@@ -84,6 +84,8 @@ pub struct Quirks {
     pub is_foreign_input: fn(&Value) -> bool,
     /// Whether this run would never exit while a waker waits.
     pub is_headless: fn() -> bool,
+    /// It tells its model that what comes with a wake is not from the user and approves nothing.
+    pub discounts_wakes: bool,
     pub turn_end: TurnEnd,
     /// The tool that finds MCP tools, which are hidden until then.
     pub tool_search: Option<&'static str>,
@@ -155,6 +157,7 @@ impl Quirks {
         normalize_input: |_| {},
         is_foreign_input: |_| false,
         is_headless: || false,
+        discounts_wakes: false,
         turn_end: TurnEnd::Never,
         tool_search: None,
         added_arguments: &[],

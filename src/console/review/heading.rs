@@ -1,6 +1,6 @@
 //! What stands above a request's text: who waits, what to check, and what was said before.
 
-use super::answers;
+use super::{answers, scope};
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
@@ -18,6 +18,7 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         rows.extend(canvas.wrapped(Role::Strong, &request.title, width));
     }
     rows.extend(hang(&[], &[], &standing(canvas, detail), width));
+    rows.extend(scope::rows(canvas, detail, width));
     rows.extend(detail.checklist.iter().flat_map(|checklist| checks(canvas, checklist, width)));
     if let Some(conflict) = &detail.conflict {
         rows.extend(canvas.wrapped(Role::Blocker, &format!("▲ Conflict: {}", conflict.message), width));

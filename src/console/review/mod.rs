@@ -11,6 +11,7 @@ mod heading;
 mod held_key;
 mod page;
 mod queue;
+mod scope;
 pub mod selection;
 
 pub use draw::{draw, hints};

@@ -16,6 +16,7 @@ use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
 use crate::team::protocol::{Group, Rules};
 use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
+use crate::team::scope::Overlap;
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
 use crate::team::time::Time;
@@ -93,6 +94,9 @@ pub struct Detail {
     /// Other permission prompts that wait with the very same text.
     pub identical: Vec<Request>,
     pub checklist: Option<Checklist>,
+    /// What a plan will touch, and what of that is somebody else's.
+    pub paths: Vec<String>,
+    pub overlaps: Vec<Overlap>,
     /// Why approving a proposal would fail.
     pub conflict: Option<Error>,
 }
@@ -181,16 +185,22 @@ impl Detail {
             previous: None,
             comments: Vec::new(),
             checklist: None,
+            paths: Vec::new(),
+            overlaps: Vec::new(),
             conflict,
         };
         if let Subject::Plan(plan) = detail.request.subject {
-            detail.plan_state = Some(person.plan(plan)?.state);
+            let whole = person.plan(plan)?;
+            detail.plan_state = Some(whole.state);
             detail.base = person.last_revision_answered_by(plan, MemberId::PERSON)?;
             detail.previous = person.last_revision(plan)?;
             if detail.request.is_open() {
-                detail.checklist =
-                    Some(Checklist::of(&detail.request.text, detail.request.author.id, person.claims()?));
+                // Without paths, the text has to show what the plan might run into.
+                let claims = if whole.scope.paths.is_empty() { person.claims()? } else { Vec::new() };
+                detail.checklist = Some(Checklist::of(&whole.text, whole.author.id, claims));
+                detail.overlaps = person.overlaps(&whole)?;
             }
+            detail.paths = whole.scope.paths;
         }
         let answered = if detail.request.answer.as_ref().is_some_and(Answer::is_the_persons) {
             Some(detail.request.revision)

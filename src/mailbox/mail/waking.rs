@@ -55,6 +55,15 @@ impl Agent<'_> {
         )
     }
 
+    /// Whether its unread mail has anything from the person, or the answer to a request.
+    pub fn has_binding_mail(&self) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM deliveries JOIN messages ON id = message
+             WHERE member = ? AND state = 'queued' AND (sender = 1 OR kind = 'answer'))",
+            [self.id],
+        )
+    }
+
     pub fn has_waker(&self) -> bool {
         self.signals_of(self.id).has_waker
     }

@@ -130,7 +130,10 @@ impl Tx<'_> {
         let earlier = self.last_host_plan(session)?.filter(|plan| plan.author.id == author && unsettled(plan));
         let headline = crate::text::headline(text);
         let title = if headline.is_empty() { None } else { Some(headline) };
-        self.submit_plan(author, &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id) })
+        self.submit_plan(
+            author,
+            &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id), scope: None },
+        )
     }
 
     fn last_host_plan(&self, session: SessionId) -> Result<Option<Plan>> {

@@ -5,7 +5,9 @@ use rusqlite::Row;
 use super::queue::NewRequest;
 use super::queue::read_answer;
 use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
+use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, RequestId};
 use crate::team::limits;
@@ -17,15 +19,18 @@ use crate::team::protocol::Approvals;
 use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
 use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
+use crate::team::scope::Scope;
 use crate::text::headline;
 
 const PLAN: &str = "
     SELECT p.id, revision, title, text, p.author, a.name AS author_name, p.state, asked_at, request,
-        verdict, choice, note, answered_by, b.name AS answered_by_name
+        p.paths, p.repository, p.work_tree, p.branch, verdict, choice, note, answered_by, b.name AS answered_by_name
     FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
     LEFT JOIN members b ON b.id = answered_by";
 
-const EARLIER: &str = "SELECT revision, text, feedback FROM earlier_revisions WHERE plan = ?";
+const EARLIER: &str = "
+    SELECT revision, text, paths, state, feedback, answered_by, (SELECT name FROM members WHERE id = answered_by) AS name
+    FROM earlier_revisions WHERE plan = ?";
 
 const LIVE: &str = "p.state IN ('pending', 'approved', 'changes_requested')";
 
@@ -62,6 +67,19 @@ impl Mailbox {
 
     pub fn last_revision(&self, plan: PlanId) -> Result<Option<EarlierRevision>> {
         self.row(&format!("{EARLIER} ORDER BY revision DESC LIMIT 1"), [plan], read_earlier)
+    }
+
+    /// The plan as it was at any of its revisions.
+    pub fn plan_at(&self, id: PlanId, revision: u32) -> Result<Plan> {
+        let plan = self.plan(id)?;
+        if revision == plan.revision {
+            return Ok(plan);
+        }
+        match self.row(&format!("{EARLIER} AND revision = ?"), (id, revision), read_earlier)? {
+            Some(earlier) => Ok(plan.at(earlier)),
+            None => Err(Code::NoSuchItem
+                .error(format!("{id} has no revision {revision}"), format!("Its newest is {}.", plan.revision))),
+        }
     }
 
     pub fn last_revision_answered_by(&self, plan: PlanId, by: MemberId) -> Result<Option<EarlierRevision>> {
@@ -175,6 +193,9 @@ impl Tx<'_> {
             Some(plan) => self.revise_plan(plan, &request)?,
             None => self.add_plan(id, &request)?,
         }
+        if let Some(scope) = &submission.scope {
+            self.set_scope(id, scope)?;
+        }
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
         let reviewers = match self.rules()?.approvals {
@@ -198,9 +219,11 @@ impl Tx<'_> {
     fn revise_plan(&self, plan: &Plan, new_request: &NewRequest<'_>) -> Result<()> {
         use PlanState::{Approved, ChangesRequested, Pending, Rejected, Revoked, Withdrawn};
         plan.check_state("revised", &[Pending, Approved, ChangesRequested, Rejected, Withdrawn, Revoked])?;
+        let Plan { id, revision, feedback, text, scope, state, answered_by, .. } = plan;
         self.run(
-            "INSERT INTO earlier_revisions (plan, revision, feedback, text, answered_by) VALUES (?, ?, ?, ?, ?)",
-            (plan.id, plan.revision, &plan.feedback, &plan.text, plan.answered_by.as_ref().map(|by| by.id)),
+            "INSERT INTO earlier_revisions (plan, revision, feedback, text, paths, state, answered_by)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (id, revision, feedback, text, Json(&scope.paths), state, answered_by.as_ref().map(|by| by.id)),
         )?;
         self.retire_approval(plan)?;
         self.ask_again(plan.request, new_request)?;
@@ -223,7 +246,13 @@ impl Tx<'_> {
             Verdict::Replied => "needs changes.",
             Verdict::Rejected => "is rejected. Do not carry it out.",
         };
-        let text = answer.under(&format!("{id} r{} {verdict}", request.revision));
+        let mut heading = format!("{id} r{} {verdict}", request.revision);
+        if answer.verdict == Verdict::Approved {
+            for claimed in self.overlaps(&self.plan(id)?)?.iter().filter(|overlap| overlap.plan.is_none()) {
+                heading += &format!(" Keep off {claimed}.");
+            }
+        }
+        let text = answer.under(&heading);
         self.post(Post::direct(Kind::Answer, answer.by.id, request.author.id, &text).about(request.id)).map(drop)
     }
 
@@ -253,7 +282,13 @@ impl Tx<'_> {
     }
 
     fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
-        self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id)).map(drop)
+        self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id))?;
+        match state {
+            PlanState::Approved => self.claim_scope(&self.plan(id)?),
+            // Its author is still at it, and keeps what the last approval claimed.
+            PlanState::Pending | PlanState::ChangesRequested => Ok(()),
+            PlanState::Rejected | PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => self.release_scope(id),
+        }
     }
 
     fn own_plan(&self, author: MemberId, id: PlanId) -> Result<Plan> {
@@ -268,7 +303,18 @@ impl Tx<'_> {
 }
 
 fn read_earlier(row: &Row<'_>) -> rusqlite::Result<EarlierRevision> {
-    Ok(EarlierRevision { number: row.get("revision")?, text: row.get("text")?, feedback: row.get("feedback")? })
+    let answered_by = match row.get("answered_by")? {
+        Some(id) => Some(Who { id, name: row.get("name")? }),
+        None => None,
+    };
+    Ok(EarlierRevision {
+        number: row.get("revision")?,
+        text: row.get("text")?,
+        paths: json(row, "paths")?,
+        state: row.get("state")?,
+        feedback: row.get("feedback")?,
+        answered_by,
+    })
 }
 
 fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
@@ -278,6 +324,14 @@ fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
         revision: row.get("revision")?,
         title: row.get("title")?,
         text: row.get("text")?,
+        scope: Scope {
+            paths: json(row, "paths")?,
+            place: Workplace {
+                repository: row.get("repository")?,
+                work_tree: row.get("work_tree")?,
+                branch: row.get("branch")?,
+            },
+        },
         author: Who { id: row.get("author")?, name: row.get("author_name")? },
         state: row.get("state")?,
         feedback: answer.as_ref().and_then(Answer::words),

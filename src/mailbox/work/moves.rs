@@ -8,9 +8,11 @@ use crate::team::claim::Workplace;
 use crate::team::error::Result;
 
 /// Every table and column that holds the path of a work tree or a repository.
-const PATH_COLUMNS: [(&str, &str); 8] = [
+const PATH_COLUMNS: &[(&str, &str)] = &[
     ("claims", "repository"),
     ("claims", "work_tree"),
+    ("plans", "repository"),
+    ("plans", "work_tree"),
     ("members", "work_tree"),
     ("sessions", "work_tree"),
     ("memory", "repository"),

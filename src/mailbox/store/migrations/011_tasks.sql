@@ -11,3 +11,14 @@ CREATE TABLE viewed_files (
     blob    TEXT NOT NULL,
     PRIMARY KEY (request, path, blob)
 ) STRICT, WITHOUT ROWID;
+
+-- What a plan will touch, as a JSON list, and the work tree that those paths were given in.
+ALTER TABLE plans ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE plans ADD COLUMN repository TEXT NOT NULL DEFAULT '';
+ALTER TABLE plans ADD COLUMN work_tree TEXT NOT NULL DEFAULT '';
+ALTER TABLE plans ADD COLUMN branch TEXT;
+ALTER TABLE earlier_revisions ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
+-- How the revision stood when the next replaced it. NULL if that was not recorded.
+ALTER TABLE earlier_revisions ADD COLUMN state TEXT;
+-- The plan whose approval made the claim, and with which it ends.
+ALTER TABLE claims ADD COLUMN plan INTEGER REFERENCES plans;

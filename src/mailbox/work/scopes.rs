@@ -1,0 +1,57 @@
+//! A plan's paths: they are claimed while it is in force.
+
+use crate::mailbox::store::sql::Json;
+use crate::mailbox::{Mailbox, Tx};
+use crate::team::claim::{Claim, Workplace, covers};
+use crate::team::error::Result;
+use crate::team::id::PlanId;
+use crate::team::plan::Plan;
+use crate::team::scope::{Overlap, Scope};
+
+impl Mailbox {
+    pub fn overlaps(&self, plan: &Plan) -> Result<Vec<Overlap>> {
+        if plan.scope.paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(Overlap::all(plan, &self.claims()?, &self.plan_outlines()?))
+    }
+}
+
+impl Tx<'_> {
+    pub(in crate::mailbox) fn set_scope(&self, plan: PlanId, scope: &Scope) -> Result<()> {
+        let Workplace { repository, work_tree, branch } = &scope.place;
+        self.run(
+            "UPDATE plans SET paths = ?, repository = ?, work_tree = ?, branch = ? WHERE id = ?",
+            (Json(&scope.paths), repository, work_tree, branch, plan),
+        )?;
+        Ok(())
+    }
+
+    /// Claims those of a plan's paths that are free, in place of what an earlier revision claimed.
+    pub(in crate::mailbox) fn claim_scope(&self, plan: &Plan) -> Result<()> {
+        self.release_scope(plan.id)?;
+        if plan.scope.paths.is_empty() || self.member(plan.author.id)?.left {
+            return Ok(());
+        }
+        // A claim that has lapsed is in nobody's way.
+        self.run_due_timers()?;
+        let Workplace { repository, work_tree, branch } = &plan.scope.place;
+        let claims = self.claims()?;
+        for path in &plan.scope.paths {
+            let stands_in_for_it = |claim: &Claim| claim.member.id != plan.author.id || covers(&claim.path, path);
+            if !claims.iter().any(|claim| claim.overlaps(repository, path) && stands_in_for_it(claim)) {
+                self.run(
+                    "INSERT INTO claims (repository, path, member, work_tree, branch, since, plan)
+                     VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (repository, path, plan.author.id, work_tree, branch, self.now, plan.id),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What its author claimed by hand stays.
+    pub(in crate::mailbox) fn release_scope(&self, plan: PlanId) -> Result<()> {
+        self.run("DELETE FROM claims WHERE plan = ?", [plan]).map(drop)
+    }
+}
