@@ -78,6 +78,27 @@ impl Phrasing {
             NextStep::ClearBlockers => self.say("", "blockers --clear", "status teamUpdate.blockers=[]", " ends them."),
             NextStep::StartProject => self.say("", "project init --branch B", "project_init", " starts one."),
 
+            NextStep::AddTask => self.say("", "task add TITLE", "task action=add", " adds one."),
+            NextStep::ListTasks => self.say("", "task list", "task action=list", " lists them."),
+            NextStep::NextTask => {
+                self.say("", "task next --wait", "task action=next wait=true", " takes the next that is ready for you.")
+            }
+            NextStep::TakeTask(id) => {
+                self.say("", &format!("task take {id}"), &format!("task action=take id={id}"), " takes it.")
+            }
+            NextStep::PlanTask(id) => self.say(
+                "",
+                &format!("plan submit --task {id} --wait -"),
+                &format!("plan action=submit task={id} wait=true"),
+                " submits one.",
+            ),
+            NextStep::FinishTask(id) => self.say(
+                "When it is finished: ",
+                &format!("task done {id} --wait TEXT"),
+                &format!("task action=done id={id} wait=true"),
+                ".",
+            ),
+
             NextStep::SubmitPlan => self.say("", "plan submit --wait", "plan action=submit wait=true", " submits one."),
             NextStep::WaitForPlan(id) => {
                 self.say("", &format!("plan wait {id}"), &format!("wait for={id}"), " waits for the answer.")

@@ -18,6 +18,8 @@ pub enum Awaited {
     Mail,
     Verdict(PlanId),
     Answer(RequestId),
+    /// A ready task, which the look that finds it takes.
+    Task,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +65,7 @@ impl Wait {
         let agent = mailbox.agent(self.member)?;
         let reply = match (self.stopped(agent)?, self.awaited) {
             (Some(reply), _) => Some(reply),
+            (None, Awaited::Task) => commands::tasks::next(agent)?,
             (None, Awaited::Mail) => commands::mail::arrived(agent)?,
             (None, Awaited::Verdict(plan)) => commands::plans::verdict(agent, plan)?,
             (None, Awaited::Answer(question)) => commands::questions::answered(agent, question)?,
@@ -86,7 +89,7 @@ impl Wait {
         let Some(order) = agent.stop_order(self.member)? else { return Ok(None) };
         let mail = commands::mail::hand_over(agent, agent.collect(Budget::CALL)?);
         let reply = match self.awaited {
-            Awaited::Mail => mail,
+            Awaited::Mail | Awaited::Task => mail,
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
             Awaited::Answer(question) => mail.with("question", agent.question(question)?),
         };
@@ -95,6 +98,7 @@ impl Wait {
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
         let reply = match self.awaited {
+            Awaited::Task => commands::tasks::none_ready(agent)?,
             Awaited::Mail => commands::mail::none_arrived(agent, self.timeout)?,
             Awaited::Answer(question) => commands::questions::still_open(agent, question)?,
             Awaited::Verdict(plan) => commands::plans::still_pending(agent, plan)?,

@@ -181,7 +181,7 @@ fn hear_answer(agent: Agent<'_>, request: &Request) -> Result<()> {
         (Subject::Plan(plan), Some(Verdict::Replied)) => {
             let text =
                 format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), crate::text::one_line(answer));
-            agent.submit_plan(&Submission { text, revises: Some(plan), title: None, scope: None }).map(drop)
+            agent.submit_plan(&Submission { text, revises: Some(plan), title: None, scope: None, task: None }).map(drop)
         }
         _ => say(agent, &["user"], "Understood."),
     }

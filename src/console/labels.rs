@@ -40,6 +40,9 @@ impl Labels {
             RequestKind::Lead => Self { reply_title: "Name the new lead", ..usual("pick", "name a member") },
             RequestKind::Question if has_choices => usual("pick", "answer in words"),
             RequestKind::Question => usual("answer", "reply"),
+            RequestKind::AbsentOwner | RequestKind::DroppedTask => {
+                Self { name: "tasks".to_owned(), ..usual("pick", "reply") }
+            }
             RequestKind::Conversation => usual("let them continue", "write to both"),
             RequestKind::Plan => Self {
                 name: format!("{id} r{}", request.revision),

@@ -217,7 +217,7 @@ fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
         .mailbox
         .agent_named("ren")
         .unwrap()
-        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None, scope: None })
+        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None, scope: None, task: None })
         .unwrap();
     insta::assert_snapshot!(harness.keys("2").screen());
     assert!(harness.keys("d").screen().contains("[ ] Roll back on failure"));
@@ -321,7 +321,7 @@ proptest! {
                 }
                 Step::Resize(columns, rows) => harness.buffer.resize(Rect::new(0, 0, columns, rows)),
                 Step::Pass(millis) => harness.state.uptime += Duration::from_millis(millis),
-                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None })),
+                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None })),
                 Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
                 Step::Load => harness.load(),
                 Step::Draw => {

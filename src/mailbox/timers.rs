@@ -10,6 +10,8 @@ use crate::team::request::{Request, RequestKind, RequestState};
 
 enum Timer {
     AskWhoLeads(Box<Member>),
+    AskAboutOwner(Box<Member>),
+    OfferTasks,
     Withdraw(RequestId),
     ExpireDialog(RequestId),
     Escalate(Box<Request>),
@@ -29,6 +31,8 @@ impl Mailbox {
         if let Some(lead) = self.succession_is_due()? {
             timers.push(Timer::AskWhoLeads(lead.into()));
         }
+        timers.extend(self.absent_owners()?.into_iter().map(|owner| Timer::AskAboutOwner(owner.into())));
+        timers.extend(self.due_offer()?.map(|_| Timer::OfferTasks));
         for request in self.abandoned_dialogs()? {
             timers.push(Timer::ExpireDialog(request));
         }
@@ -41,6 +45,9 @@ impl Mailbox {
         for request in self.open_requests()? {
             match request.kind() {
                 RequestKind::Terminal if self.terminal_has_moved_on(&request) => {
+                    timers.push(Timer::Withdraw(request.id))
+                }
+                RequestKind::AbsentOwner | RequestKind::DroppedTask if self.is_task_request_moot(&request)? => {
                     timers.push(Timer::Withdraw(request.id))
                 }
                 RequestKind::Lead if self.missing_lead()?.is_none() => timers.push(Timer::Withdraw(request.id)),
@@ -76,6 +83,8 @@ impl Tx<'_> {
     pub(super) fn run_due_timers(&self) -> Result<()> {
         self.timers()?.into_iter().try_for_each(|timer| match timer {
             Timer::AskWhoLeads(lead) => self.ask_who_leads(&lead),
+            Timer::AskAboutOwner(owner) => self.ask_about_owner(&owner),
+            Timer::OfferTasks => self.offer_tasks(),
             Timer::Withdraw(request) => self.close_request(request, RequestState::Withdrawn),
             Timer::ExpireDialog(request) => self.expire_dialog(request),
             Timer::Escalate(question) => self.escalate_question(&question),

@@ -51,6 +51,7 @@ pub enum Code {
     KeyTaken,
     LeadTaken,
     ClaimTaken,
+    TaskTaken,
 
     NotAllowed,
     WrongState,
@@ -72,7 +73,7 @@ impl Code {
             VersionConflict => 51,
             NoSuchMember | NoSuchItem => 52,
             Ambiguous => 53,
-            NameTaken | KeyTaken | LeadTaken | ClaimTaken => 54,
+            NameTaken | KeyTaken | LeadTaken | ClaimTaken | TaskTaken => 54,
             NotAllowed | WrongState | Unattended | RequestClosed | SessionChanged | VerbatimForward => 55,
             TooManyItems => 56,
         }

@@ -65,6 +65,8 @@ labelled_id!(PlanId, "pln-");
 labelled_id!(RequestId, "req-");
 labelled_id!(ItemId, "mem-");
 labelled_id!(HandoffId, "hnd-");
+labelled_id!(TaskId, "tsk-");
+labelled_id!(ReviewId, "rev-");
 
 fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
     let normalized = crate::text::normalize(id.trim());

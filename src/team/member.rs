@@ -202,6 +202,12 @@ pub struct JoinParams {
     pub takeover: bool,
 }
 
+/// A role as it is compared.
+pub fn role_key(role: &str) -> String {
+    let key = crate::text::normalize(role.trim());
+    if matches!(key.as_str(), "lead" | "tl" | "リーダー") { LEAD_ROLE.to_owned() } else { key }
+}
+
 impl JoinParams {
     pub fn check(&self) -> Result<()> {
         super::name::check(&self.name)?;
@@ -215,7 +221,6 @@ impl JoinParams {
     /// The role as stored: every way of saying "leader" is one role.
     pub fn role(&self) -> Option<String> {
         let role = self.role.as_deref()?;
-        let leads = matches!(crate::text::normalize(role.trim()).as_str(), LEAD_ROLE | "lead" | "tl" | "リーダー");
-        Some(if leads { LEAD_ROLE.to_owned() } else { crate::text::one_line(role) })
+        Some(if role_key(role) == LEAD_ROLE { LEAD_ROLE.to_owned() } else { crate::text::one_line(role) })
     }
 }

@@ -82,6 +82,7 @@ pub mod screen;
 pub mod session;
 pub mod shutdown;
 pub mod suggestion;
+pub mod task;
 pub mod time;
 pub mod tool_call;
 pub mod transcript;

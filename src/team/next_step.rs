@@ -1,6 +1,6 @@
 //! What to do next, as a value. The CLI words it as a command, MCP as a tool and the console as a key.
 
-use super::id::{HandoffId, MessageId, PlanId, RequestId};
+use super::id::{HandoffId, MessageId, PlanId, RequestId, TaskId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NextStep {
@@ -34,6 +34,14 @@ pub enum NextStep {
     ReportDone,
     ClearBlockers,
     StartProject,
+
+    // Tasks
+    AddTask,
+    ListTasks,
+    NextTask,
+    TakeTask(TaskId),
+    PlanTask(TaskId),
+    FinishTask(TaskId),
 
     // Plans and questions
     SubmitPlan,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::claim::Claim;
 use super::error::{Code, Result};
-use super::id::{MemberId, PlanId, RequestId};
+use super::id::{MemberId, PlanId, RequestId, TaskId};
 use super::member::Who;
 use super::next_step::NextStep;
 use super::request::Verdict;
@@ -126,4 +126,6 @@ pub struct Submission {
     pub revises: Option<PlanId>,
     /// With none, a revision keeps the paths that the plan had.
     pub scope: Option<Scope>,
+    /// The task that it is for, which its author thereby takes.
+    pub task: Option<TaskId>,
 }

@@ -106,10 +106,10 @@ words! {
 
 impl Phase {
     /// `begun` is whether there has been an assignment or an approved plan.
-    pub fn of(roster: &[Member], begun: bool, ended: bool) -> Self {
+    pub fn of(roster: &[Member], begun: bool, ended: bool, has_owned_tasks: bool) -> Self {
         let mut workers =
             roster.iter().filter(|member| !member.is_lead() && !member.left && !member.stopped).peekable();
-        if ended || (workers.peek().is_some() && workers.all(|member| member.status.done)) {
+        if ended || (!has_owned_tasks && workers.peek().is_some() && workers.all(|member| member.status.done)) {
             Self::After
         } else if begun {
             Self::During

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use crate::agent::waiting::DEFAULT_TIMEOUT;
 use crate::team::board::ProjectStatus;
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::{HandoffId, ItemId, MessageId, PlanId, RequestId};
+use crate::team::id::{HandoffId, ItemId, MessageId, PlanId, RequestId, TaskId};
 use crate::team::limits;
 use crate::team::memory::ItemKind;
 use crate::team::message::{Discard, Kind};
@@ -188,6 +188,7 @@ schemas! {
     MessageRef => {"type": "string"},
     PlanId => {"type": "string"},
     RequestId => {"type": "string"},
+    TaskId => {"type": "string"},
     Discard => {"type": "string", "enum": Discard::ALL},
     ItemKind => {"type": "string", "enum": ItemKind::ALL},
     Kind => {"type": "string", "enum": Vec::from_iter(Kind::ALL.iter().filter(|kind| **kind != Kind::LastWords))},

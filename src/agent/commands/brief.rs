@@ -30,6 +30,7 @@ const BUDGETS: RangeInclusive<usize> = 1024..=49_152;
 const FENCE: &str = "cmate-brief";
 const JUST_ENDED: Duration = Duration::from_hours(24);
 const MOST_ENDED: usize = 5;
+const MOST_TASKS: usize = 10;
 const MAY_BE_OLD: &str = "# Your last session ended without a handoff or an update, so now and next may be old. Check them against git and the issues.\n";
 
 pub const COMMANDS: &[Command] = &[Command::new::<Brief>("brief", "Print what you need in order to pick the work up")];
@@ -246,6 +247,16 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
     }
     let role = [me.role.clone(), me.status.summary()].join(" · ");
     entries.push(Entry::new(Rank::OwnWork, "-", &me.name, ("role", "open"), now, role.trim_end_matches(" · ")));
+    for task in agent.tasks_of(me.id, MOST_TASKS)? {
+        entries.push(Entry::new(
+            Rank::OwnNow,
+            task.id,
+            &task.author,
+            ("task", task.state.word()),
+            task.since,
+            &task.title,
+        ));
+    }
     for plan in agent.live_plans(me.id)? {
         entries.push(Entry::new(
             Rank::OwnWork,

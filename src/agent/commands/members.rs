@@ -295,6 +295,7 @@ pub fn standing(agent: Agent<'_>) -> Result<Reply> {
             Guidance::default()
         })
         .line(if agent.rules()?.gate { "The gate is on: edits need an approved plan." } else { "" })
+        .line(super::tasks::own(agent)?)
         .line(wording::section("Your plans", agent.live_plans(me.id)?.iter().map(wording::plan)))
         .line(wording::section("Your claims", agent.claims_of(me.id)?.iter().map(wording::claim)))
         .lines(board.project.map(|project| format!("Project: {}", one_line(&project.summary()))))

@@ -20,6 +20,7 @@ mod progress;
 pub mod questions;
 mod report;
 mod shutdown;
+pub mod tasks;
 mod verify;
 
 use operation::{Access, Command, Tool};
@@ -31,6 +32,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         mail::COMMANDS,
         history::COMMANDS,
         board::COMMANDS,
+        tasks::COMMANDS,
         plans::COMMANDS,
         questions::COMMANDS,
         claims::COMMANDS,
@@ -53,6 +55,7 @@ pub fn tools() -> impl Iterator<Item = &'static Tool> {
         mail::TOOLS,
         history::TOOLS,
         board::TOOLS,
+        tasks::TOOLS,
         plans::TOOLS,
         questions::TOOLS,
         claims::TOOLS,

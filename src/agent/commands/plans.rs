@@ -15,7 +15,7 @@ use crate::agent::wording;
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::workplace;
 use crate::team::error::Result;
-use crate::team::id::{MemberId, PlanId};
+use crate::team::id::{MemberId, PlanId, TaskId};
 use crate::team::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::{Plan, PlanState, Submission};
@@ -55,6 +55,8 @@ enum PlanCommand {
         #[arg(long, value_name = "ID", help = "Make this the next revision of that plan")]
         #[serde(rename = "id")]
         revises: Option<PlanId>,
+        #[arg(long, value_name = "ID", help = "The task that it is for")]
+        task: Option<TaskId>,
         #[arg(
             long = "path",
             value_name = "PATH",
@@ -130,10 +132,14 @@ impl Operation for PlanCommand {
 
     fn run(self, context: &Context) -> Result<Step> {
         let reply = match self {
-            Self::Submit { title, revises, paths, wait, text } => {
+            Self::Submit { task, title, revises, paths, wait, text } => {
                 let text = text.read("the plan")?;
                 let call = context.call()?;
-                return submit(call, &Submission { title, revises, text, scope: scope(call, &paths)? }, wait.timeout());
+                return submit(
+                    call,
+                    &Submission { task, title, revises, text, scope: scope(call, &paths)? },
+                    wait.timeout(),
+                );
             }
             Self::Wait { plan, timeout } => {
                 return Ok(Wait::new(context.call()?.agent()?, Awaited::Verdict(plan.id), timeout.or_default()).into());

@@ -202,7 +202,8 @@ impl Session {
     fn submit(&mut self, blocks: Vec<Text>, revises: Option<PlanId>) {
         let typed = blocks.iter().map(|block| block.typed.as_str()).collect::<Vec<_>>().join("\n\n");
         let words = blocks.iter().flat_map(|block| block.words.clone()).collect();
-        let submission = Submission { title: Some("A plan".into()), text: typed.clone(), revises, scope: None };
+        let submission =
+            Submission { title: Some("A plan".into()), text: typed.clone(), revises, scope: None, task: None };
         let plan = self.harness.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
         let revision = Revision { request: plan.request, number: plan.revision };
         self.asked.insert(revision, Asked { text: Text { typed, words }, ..Asked::default() });

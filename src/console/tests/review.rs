@@ -21,7 +21,7 @@ impl Harness {
     }
 
     fn propose(&self, text: &str, revises: Option<PlanId>) {
-        let submission = Submission { text: text.into(), revises, title: None, scope: None };
+        let submission = Submission { text: text.into(), revises, title: None, scope: None, task: None };
         self.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
     }
 

@@ -108,7 +108,7 @@ impl Snapshot {
             let (retired, mut members): (Vec<_>, _) =
                 person.members()?.into_iter().partition(|member| member.presence.is_retired(now));
             workplace::refresh_branches(&mut members);
-            let mut requests = person.open_requests()?;
+            let mut requests = person.queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
             let mut items = person.live_items(if query.memory { None } else { Some(ItemKind::Decision) })?;

@@ -14,7 +14,7 @@ const BEGUN: &str = "work_begun";
 
 impl Mailbox {
     pub fn phase(&self) -> Result<Phase> {
-        Ok(Phase::of(&self.roster()?, self.setting(BEGUN)?, self.has_ended()?))
+        Ok(Phase::of(&self.roster()?, self.setting(BEGUN)?, self.has_ended()?, self.has_owned_tasks()?))
     }
 }
 

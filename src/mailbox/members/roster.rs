@@ -255,11 +255,12 @@ impl Person<'_> {
         self.write(|tx| {
             let member = tx.who(tx.find_agent(name)?)?;
             tx.end_plans_of(member.id)?;
+            tx.release_tasks_of(member.id)?;
             tx.unbind(member.id)?;
             tx.close_requests(RequestState::Withdrawn, |request| {
                 request.author.id == member.id && request.policy().ends_with_author
             })?;
-            for table in ["claims", "blockers", "group_members", "panes"] {
+            for table in ["task_offers", "claims", "blockers", "group_members", "panes"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;

@@ -132,7 +132,7 @@ impl Tx<'_> {
         let title = if headline.is_empty() { None } else { Some(headline) };
         self.submit_plan(
             author,
-            &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id), scope: None },
+            &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id), scope: None, task: None },
         )
     }
 

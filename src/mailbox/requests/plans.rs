@@ -89,7 +89,13 @@ impl Mailbox {
 
 impl Agent<'_> {
     pub fn submit_plan(&self, submission: &Submission) -> Result<Plan> {
-        self.write(|tx| tx.submit_plan(self.id, submission))
+        self.write(|tx| {
+            let plan = tx.submit_plan(self.id, submission)?;
+            if let Some(task) = submission.task {
+                tx.link_task_plan(task, self.id, plan.id)?;
+            }
+            Ok(plan)
+        })
     }
 
     pub fn withdraw_plan(&self, id: PlanId) -> Result<Plan> {
@@ -258,11 +264,17 @@ impl Tx<'_> {
 
     /// Nothing of this author's stays approved, or can still become so.
     pub fn end_plans_of(&self, author: MemberId) -> Result<()> {
-        self.live_plans(author)?.iter().try_for_each(|plan| match plan.state {
-            PlanState::Approved => self.end_plan(plan, PlanState::Revoked),
-            PlanState::Pending => self.end_plan(plan, PlanState::Withdrawn),
+        let plans = self.live_plans(author)?.into_iter().filter(|plan| plan.state != PlanState::ChangesRequested);
+        plans.map(|plan| plan.id).try_for_each(|plan| self.withdraw_if_live(plan))
+    }
+
+    pub fn withdraw_if_live(&self, id: PlanId) -> Result<()> {
+        let plan = self.plan(id)?;
+        match plan.state {
+            PlanState::Approved => self.end_plan(&plan, PlanState::Revoked),
+            PlanState::Pending | PlanState::ChangesRequested => self.end_plan(&plan, PlanState::Withdrawn),
             _ => Ok(()),
-        })
+        }
     }
 
     fn end_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {

@@ -146,6 +146,8 @@ impl Tx<'_> {
             Subject::Lead(_) => self.settle_succession(answer),
             Subject::Question => self.settle_question(request, answer),
             Subject::Conversation(partner) => self.settle_conversation(partner, request, answer),
+            Subject::AbsentOwner(owner) => self.settle_absent_owner(owner, request, answer),
+            Subject::DroppedTask(task) => self.settle_dropped_task(task, request, answer),
             Subject::Plan(plan) => self.settle_plan(plan, request, answer),
             Subject::Handoff(handoff) => self.settle_all_proposals(handoff, request, answer),
             Subject::Proposal(handoff) => self.settle_proposal(handoff, request, answer),
@@ -203,6 +205,8 @@ const fn subject_id(subject: Subject) -> Option<i64> {
         | Subject::Question
         | Subject::Context => None,
         Subject::Lead(member) | Subject::Conversation(member) => Some(member.0),
+        Subject::AbsentOwner(owner) => Some(owner.0),
+        Subject::DroppedTask(task) => Some(task.0),
         Subject::Plan(plan) => Some(plan.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
         Subject::Decision(item) | Subject::Reflection(item) => Some(item.0),
@@ -220,6 +224,8 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
         RequestKind::Question => Subject::Question,
         RequestKind::Context => Subject::Context,
         RequestKind::Conversation => Subject::Conversation(row.get("subject")?),
+        RequestKind::AbsentOwner => Subject::AbsentOwner(row.get("subject")?),
+        RequestKind::DroppedTask => Subject::DroppedTask(row.get("subject")?),
         RequestKind::Plan => Subject::Plan(row.get("subject")?),
         RequestKind::Handoff => Subject::Handoff(row.get("subject")?),
         RequestKind::Proposal => Subject::Proposal(row.get("subject")?),
@@ -250,5 +256,6 @@ fn read_request(row: &Row<'_>) -> rusqlite::Result<Request> {
         answer: read_answer(row)?,
         asked_at: row.get("asked_at")?,
         closed_at: row.get("closed_at")?,
+        holds: 0,
     })
 }

@@ -9,7 +9,7 @@ use crate::mailbox::{Mailbox, Tx};
 use crate::team::claim::Workplace;
 use crate::team::condition::ConditionState;
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::{HandoffId, ItemId, MemberId, MessageId, PlanId, RequestId};
+use crate::team::id::{HandoffId, ItemId, MemberId, MessageId, PlanId, RequestId, ReviewId, TaskId};
 use crate::team::member::Who;
 use crate::team::memory::{ItemKind, ItemState};
 use crate::team::message::{Kind, Progress};
@@ -18,6 +18,7 @@ use crate::team::plan::PlanState;
 use crate::team::request::{RequestKind, RequestState, Verdict};
 use crate::team::session::{HostName, SessionId};
 use crate::team::shutdown::{RollAnswer, TeamState};
+use crate::team::task::TaskState;
 use crate::team::time::Time;
 
 impl Mailbox {
@@ -115,6 +116,7 @@ macro_rules! stored_as_integers {
     )+};
 }
 stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId, SessionId, ItemId, HandoffId);
+stored_as_integers!(TaskId, ReviewId);
 
 macro_rules! stored_as_words {
     ($($type:ty),+) => {$(
@@ -132,7 +134,7 @@ macro_rules! stored_as_words {
     )+};
 }
 stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
-stored_as_words!(ItemKind, ItemState, ConditionState, BlockReason);
+stored_as_words!(TaskState, ItemKind, ItemState, ConditionState, BlockReason);
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

@@ -4,3 +4,4 @@ pub mod board;
 pub mod claims;
 pub mod moves;
 pub mod scopes;
+pub mod tasks;

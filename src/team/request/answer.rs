@@ -30,6 +30,11 @@ pub enum ChoiceKey {
     /// This member, or the person, leads.
     Lead(MemberId),
     EndWork,
+    /// The tasks go on, back in the queue.
+    Requeue,
+    /// The tasks go to this member.
+    GiveTo(MemberId),
+    DropTasks,
     ChangesSpec,
     KeepsSpec,
 }

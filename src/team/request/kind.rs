@@ -1,6 +1,6 @@
 //! The kinds of request: what each is about, and the rules that it follows.
 
-use crate::team::id::{HandoffId, ItemId, MemberId, PlanId};
+use crate::team::id::{HandoffId, ItemId, MemberId, PlanId, TaskId};
 use crate::team::shutdown::TeamState;
 
 words! {
@@ -13,6 +13,8 @@ words! {
         Lead = "lead",
         Question = "question",
         Conversation = "conversation",
+        AbsentOwner = "absent_owner",
+        DroppedTask = "dropped_task",
         Plan = "plan",
         Handoff = "handoff",
         Proposal = "proposal",
@@ -40,6 +42,10 @@ pub enum Subject {
     Question,
     /// Whether the author and this member may go on past three round trips.
     Conversation(MemberId),
+    /// Who goes on with the tasks of this member, which is gone.
+    AbsentOwner(MemberId),
+    /// What becomes of the tasks that wait for this dropped one.
+    DroppedTask(TaskId),
     Plan(PlanId),
     /// All of a handoff's proposals at once.
     Handoff(HandoffId),
@@ -64,6 +70,8 @@ impl Subject {
             Self::Lead(_) => RequestKind::Lead,
             Self::Question => RequestKind::Question,
             Self::Conversation(_) => RequestKind::Conversation,
+            Self::AbsentOwner(_) => RequestKind::AbsentOwner,
+            Self::DroppedTask(_) => RequestKind::DroppedTask,
             Self::Plan(_) => RequestKind::Plan,
             Self::Handoff(_) => RequestKind::Handoff,
             Self::Proposal(_) => RequestKind::Proposal,
@@ -126,6 +134,8 @@ impl RequestKind {
             Self::Failure => Policy { priority: 16, ends_with_author: false, ends_at: SHUTDOWN, ..OF_STATE },
             Self::Lead => Policy { priority: 20, takes_comments: false, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Question => Policy { priority: 30, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
+            Self::AbsentOwner => Policy { priority: 34, open_ended: true, ..OF_STATE },
+            Self::DroppedTask => Policy { priority: 36, open_ended: true, ..OF_STATE },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
             // The report has a section for plans.
             Self::Plan => Policy { priority: 50, in_report: false, overrulable: true, ..USUAL },

@@ -45,6 +45,8 @@ pub struct Request {
     pub answer: Option<Answer>,
     pub asked_at: Time,
     pub closed_at: Option<Time>,
+    /// How many tasks wait behind the work that it holds up. Only the person's queue counts them.
+    pub holds: usize,
 }
 
 /// Exactly what was on screen when the answer was given.

@@ -22,3 +22,38 @@ ALTER TABLE earlier_revisions ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE earlier_revisions ADD COLUMN state TEXT;
 -- The plan whose approval made the claim, and with which it ends.
 ALTER TABLE claims ADD COLUMN plan INTEGER REFERENCES plans;
+
+CREATE TABLE tasks (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- Its place in the queue, lowest first.
+    position INTEGER NOT NULL,
+    state    TEXT NOT NULL,
+    since    INTEGER NOT NULL,
+    author   INTEGER NOT NULL REFERENCES members,
+    owner    INTEGER REFERENCES members,
+    -- Normalized, as names are.
+    role     TEXT,
+    plan     INTEGER REFERENCES plans,
+    review   INTEGER,
+    title    TEXT NOT NULL,
+    details  TEXT NOT NULL,
+    CHECK (owner IS NOT NULL OR state NOT IN ('doing', 'in_review', 'accepted'))
+) STRICT;
+CREATE INDEX tasks_by_state ON tasks (state, position);
+CREATE INDEX tasks_by_owner ON tasks (owner, state) WHERE owner IS NOT NULL;
+
+-- `task` is not ready until `after` is done.
+CREATE TABLE task_links (
+    task  INTEGER NOT NULL REFERENCES tasks,
+    after INTEGER NOT NULL REFERENCES tasks,
+    PRIMARY KEY (task, after)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX task_links_by_after ON task_links (after);
+
+-- An idle member that was told of a ready task which has no owner. It has one offer at a time.
+CREATE TABLE task_offers (
+    member  INTEGER PRIMARY KEY REFERENCES members,
+    task    INTEGER NOT NULL REFERENCES tasks,
+    at      INTEGER NOT NULL,
+    message INTEGER NOT NULL
+) STRICT;

@@ -1,0 +1,69 @@
+//! A ready task with no owner wakes one idle member that suits it, and another only if that one lets it lie.
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::{Mailbox, Tx};
+use crate::team::error::Result;
+use crate::team::id::{MemberId, TaskId};
+use crate::team::member::role_key;
+use crate::team::message::Kind;
+use crate::team::presence::MemberState;
+use crate::team::task::{OFFER_GRACE, is_free_for_work};
+
+impl Mailbox {
+    pub(in crate::mailbox) fn due_offer(&self) -> Result<Option<(MemberId, TaskId)>> {
+        if !self.value("SELECT EXISTS (SELECT 1 FROM tasks WHERE state = 'ready' AND owner IS NULL)", ())? {
+            return Ok(None);
+        }
+        let occupied: Vec<MemberId> = self.values(
+            "SELECT id FROM members
+             WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = members.id AND state IN ('ready', 'doing'))
+             UNION SELECT member FROM task_offers
+             UNION SELECT author FROM requests WHERE state = 'open' AND kind IN ('plan', 'question')",
+            (),
+        )?;
+        let mut members = self.members()?;
+        members.retain(|member| is_free_for_work(member) && !occupied.contains(&member.id));
+        // One that waits is awake already, and may be waiting for just this.
+        members.sort_by_key(|member| member.presence.state != MemberState::Waiting);
+        for member in members {
+            // The lead coordinates, so it is woken only for a task that asks for it.
+            let task = self.maybe(
+                "SELECT id FROM tasks WHERE state = 'ready' AND owner IS NULL AND (role = ? OR (role IS NULL AND NOT ?))
+                 AND id NOT IN (SELECT task FROM task_offers WHERE at > ?) ORDER BY position LIMIT 1",
+                (role_key(&member.role), member.is_lead(), self.now() - OFFER_GRACE),
+            )?;
+            if let Some(task) = task {
+                return Ok(Some((member.id, task)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Tx<'_> {
+    pub fn offer_tasks(&self) -> Result<()> {
+        while let Some((member, task)) = self.due_offer()? {
+            let text = format!("A task is ready: {}\n`telepathy task next` takes it.", self.task(task)?.label());
+            let message = self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text))?;
+            // The person has seen the task come up, and need not read this too.
+            self.mark_seen(message)?;
+            self.run("INSERT INTO task_offers VALUES (?, ?, ?, ?)", (member, task, self.now, message))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn withdraw_offers(&self, task: TaskId) -> Result<()> {
+        let members = self.values("SELECT member FROM task_offers WHERE task = ?", [task])?;
+        members.into_iter().try_for_each(|member| self.withdraw_offer_to(member))
+    }
+
+    /// If the member has not read the offer, it never will, and so is not woken for nothing.
+    pub(super) fn withdraw_offer_to(&self, member: MemberId) -> Result<()> {
+        self.run(
+            "DELETE FROM deliveries WHERE member = ?1 AND state = 'queued'
+             AND message = (SELECT message FROM task_offers WHERE member = ?1)",
+            [member],
+        )?;
+        self.run("DELETE FROM task_offers WHERE member = ?", [member]).map(drop)
+    }
+}

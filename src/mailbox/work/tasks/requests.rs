@@ -1,0 +1,193 @@
+//! Tasks that cannot go on without the person, and the tasks that each request holds up.
+
+use std::cmp::Reverse;
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::requests::queue::NewRequest;
+use crate::mailbox::{Mailbox, Tx};
+use crate::team::error::{Code, Result};
+use crate::team::id::{MemberId, TaskId};
+use crate::team::member::Member;
+use crate::team::message::Kind;
+use crate::team::request::{Answer, Choice, ChoiceKey, Request, Subject, Verdict};
+use crate::team::task::{OWNER_GRACE, Task, listed};
+use crate::team::time::Time;
+use crate::text::{counted, fenced};
+
+/// A request names this many tasks, and counts the rest.
+const NAMED_TASKS: usize = 20;
+
+impl Mailbox {
+    /// The open requests with what each holds up. Within a kind, the one that holds most comes first.
+    pub fn queue(&self) -> Result<Vec<Request>> {
+        let mut open = self.open_requests()?;
+        for request in &mut open {
+            request.holds = self.all_dependants(&self.tasks_stalled_by(request)?)?.len();
+        }
+        open.sort_by_key(|request| (request.policy().priority, Reverse(request.holds)));
+        Ok(open)
+    }
+
+    /// The tasks that make no progress until the request is answered.
+    fn tasks_stalled_by(&self, request: &Request) -> Result<Vec<TaskId>> {
+        match request.subject {
+            Subject::DroppedTask(task) => Ok(vec![task]),
+            Subject::AbsentOwner(owner) => self.tasks_awaiting(owner),
+            Subject::Plan(plan) => self.values(
+                "SELECT id FROM tasks WHERE owner = ? AND state = 'doing' AND (plan = ? OR plan IS NULL)",
+                (request.author.id, plan),
+            ),
+            Subject::Permission | Subject::Form | Subject::Failure | Subject::Terminal | Subject::Question => {
+                self.values("SELECT id FROM tasks WHERE owner = ? AND state = 'doing'", [request.author.id])
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The tasks that only `owner` can move on.
+    fn tasks_awaiting(&self, owner: MemberId) -> Result<Vec<TaskId>> {
+        self.values("SELECT id FROM tasks WHERE owner = ? AND state IN ('ready', 'doing') ORDER BY position", [owner])
+    }
+
+    /// The owners that the person is to be asked about: once each time that one goes, or gets more work while gone.
+    pub(in crate::mailbox) fn absent_owners(&self) -> Result<Vec<Member>> {
+        let mut absent = Vec::new();
+        let owners: Vec<(MemberId, Time)> = self.rows(
+            "SELECT owner, max(since) FROM tasks WHERE owner IS NOT NULL AND state IN ('ready', 'doing') GROUP BY owner",
+            (),
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        for (owner, newest_task) in owners {
+            let owner = self.member(owner)?;
+            let Some(since) = self.absent_since(&owner) else { continue };
+            let asked: bool = self.value(
+                "SELECT EXISTS (SELECT 1 FROM requests WHERE kind = 'absent_owner' AND subject = ?
+                                AND (state = 'open' OR asked_at >= ?))",
+                (owner.id, since.max(newest_task)),
+            )?;
+            if !asked {
+                absent.push(owner);
+            }
+        }
+        Ok(absent)
+    }
+
+    /// A member that was told to stop is not missing.
+    fn absent_since(&self, owner: &Member) -> Option<Time> {
+        let is_gone = owner.left || owner.presence.offline_for(OWNER_GRACE, self.now());
+        if is_gone && !owner.stopped && owner.halt.is_none() { owner.presence.offline_since } else { None }
+    }
+
+    /// Whether a request about tasks has been overtaken by events.
+    pub(in crate::mailbox) fn is_task_request_moot(&self, request: &Request) -> Result<bool> {
+        Ok(match request.subject {
+            Subject::DroppedTask(task) => self.dependants(task)?.is_empty(),
+            Subject::AbsentOwner(owner) => {
+                self.tasks_awaiting(owner)?.is_empty() || self.absent_since(&self.member(owner)?).is_none()
+            }
+            _ => false,
+        })
+    }
+
+    fn task_lines(&self, tasks: &[TaskId]) -> Result<String> {
+        let mut lines = Vec::new();
+        for id in tasks.iter().take(NAMED_TASKS) {
+            lines.push(self.task(*id)?.label());
+        }
+        if tasks.len() > NAMED_TASKS {
+            lines.push(format!("and {} more", tasks.len() - NAMED_TASKS));
+        }
+        Ok(fenced("", &lines.join("\n")))
+    }
+}
+
+impl Tx<'_> {
+    pub fn ask_about_owner(&self, owner: &Member) -> Result<()> {
+        let tasks = self.tasks_awaiting(owner.id)?;
+        let how = if owner.left { "has left" } else { "is offline" };
+        let title = format!("{} {how}, and has {}", owner.name, listed(&tasks));
+        let text = format!("{}\nWho goes on with this work? Reject to wait for its owner.", self.task_lines(&tasks)?);
+        let mut choices = vec![Choice::new(ChoiceKey::Requeue, "Put it back in the queue")];
+        for member in self.roster()? {
+            if member.presence.offline_since.is_none() && !member.stopped {
+                choices.push(Choice::new(ChoiceKey::GiveTo(member.id), format!("Give it to {}", member.name)));
+            }
+        }
+        choices.push(Choice::new(ChoiceKey::DropTasks, "Drop it"));
+        self.ask_about_tasks(Subject::AbsentOwner(owner.id), &title, &text, &choices)
+    }
+
+    pub(super) fn ask_about_dependants(&self, dropped: &Task) -> Result<()> {
+        let waiting = self.all_dependants(&[dropped.id])?;
+        if waiting.is_empty() {
+            return Ok(());
+        }
+        let title = format!("{} is dropped, and holds {}", dropped.id, counted(waiting.len(), "task"));
+        let text = format!(
+            "Dropped:\n{}\nWaiting for it:\n{}\nReject to leave them blocked.",
+            self.task_lines(&[dropped.id])?,
+            self.task_lines(&waiting)?
+        );
+        let choices = [
+            Choice::new(ChoiceKey::Requeue, "Let them go on without it"),
+            Choice::new(ChoiceKey::DropTasks, "Drop them too"),
+        ];
+        self.ask_about_tasks(Subject::DroppedTask(dropped.id), &title, &text, &choices)
+    }
+
+    fn ask_about_tasks(&self, subject: Subject, title: &str, text: &str, choices: &[Choice]) -> Result<()> {
+        let request =
+            self.ask(&NewRequest { choices, ..NewRequest::for_person(subject, MemberId::TELEPATHY, title, text) })?;
+        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, title).about(request)).map(drop)
+    }
+
+    pub fn settle_absent_owner(&self, owner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        let Some(choice) = self.check_task_answer(request, answer)? else { return Ok(()) };
+        for id in self.tasks_awaiting(owner)? {
+            let task = self.task(id)?;
+            match choice {
+                // What it was given since the question was not shown, and is asked about next.
+                _ if task.since > request.asked_at => {}
+                ChoiceKey::DropTasks => self.drop_task(MemberId::PERSON, &task)?,
+                ChoiceKey::GiveTo(heir) => self.assign_task(MemberId::PERSON, &task, Some(self.member(heir)?.id))?,
+                _ => self.assign_task(MemberId::PERSON, &task, None)?,
+            }
+        }
+        match (choice, &answer.note) {
+            (ChoiceKey::GiveTo(heir), Some(note)) => {
+                self.post(Post::direct(Kind::Answer, MemberId::PERSON, heir, note)).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn settle_dropped_task(&self, dropped: TaskId, request: &Request, answer: &Answer) -> Result<()> {
+        match self.check_task_answer(request, answer)? {
+            None => return Ok(()),
+            Some(ChoiceKey::DropTasks) => {
+                for id in self.all_dependants(&[dropped])? {
+                    self.drop_alone(MemberId::PERSON, &self.task(id)?)?;
+                }
+            }
+            Some(_) => {
+                for id in self.dependants(dropped)? {
+                    self.run("DELETE FROM task_links WHERE task = ? AND after = ?", (id, dropped))?;
+                    self.requeue(id)?;
+                }
+            }
+        }
+        self.run_due_timers()
+    }
+
+    /// The choice to carry out. `None` leaves things as they are.
+    fn check_task_answer(&self, request: &Request, answer: &Answer) -> Result<Option<ChoiceKey>> {
+        if answer.verdict == Verdict::Rejected {
+            return Ok(None);
+        }
+        if self.is_task_request_moot(request)? {
+            return Err(Code::WrongState.error("that no longer needs an answer", "Nothing changed."));
+        }
+        let unclear = || Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.");
+        answer.key().map(Some).ok_or_else(unclear)
+    }
+}
