@@ -13,6 +13,7 @@ mod palette;
 mod review;
 mod runtime;
 mod state;
+mod task_text;
 mod terminal;
 #[cfg(test)]
 mod tests;

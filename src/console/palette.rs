@@ -1,7 +1,8 @@
 //! What can be typed after `:`, and the palette's fuzzy list of it.
 
 use super::keymap::{Action, Context, Keymap};
-use super::workers::Command;
+use super::task_text;
+use super::workers::{Command, TaskChange};
 use crate::team::board::NewDecision;
 use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
@@ -59,6 +60,11 @@ fn count(word: &str) -> Result<u32> {
         Ok(number @ 1..) => Ok(number),
         _ => Err(Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more.")),
     }
+}
+
+pub fn new_task(text: &str) -> Result<Command> {
+    let (spec, owner) = task_text::parse(text)?;
+    Ok(Command::Task(TaskChange::Add(spec, owner)))
 }
 
 /// Reads `what = value // why`.
@@ -127,6 +133,9 @@ pub const COMMANDS: &[PaletteCommand] = &[
     }),
     command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |args| {
         run(Command::Decide(new_decision(args[0])?))
+    }),
+    command("task", "TITLE", "add a task; after // may come: for NAME, role ROLE, after IDS", |args| {
+        run(new_task(args[0])?)
     }),
     command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |args| {
         run(Command::Launch(args[0].parse()?, args[1].into(), optional(args[2])))

@@ -5,6 +5,7 @@
 mod asking;
 mod binding;
 mod board;
+mod board_tasks;
 mod care;
 mod claims;
 mod conditions;

@@ -1,5 +1,6 @@
 //! All that the console knows. `update` changes it, and the views only read it.
 
+mod board;
 mod composer;
 mod field;
 
@@ -11,6 +12,7 @@ use std::time::Duration;
 use jiff::tz::TimeZone;
 use ratatui::layout::{Position, Rect};
 
+pub use board::BoardRow;
 pub use composer::Composer;
 pub use field::Field;
 
@@ -22,11 +24,10 @@ use super::keymap::Context;
 use super::palette::{self, Suggestion};
 use super::review::{HeldKey, Page, Queue, form};
 
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery};
-use crate::team::board::{Blocker, Decision};
-use crate::team::claim::Claim;
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits};
+
 use crate::team::error::Error;
-use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
+use crate::team::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
 use crate::team::member::Member;
 use crate::team::memory::Item;
 use crate::team::message::Message;
@@ -61,10 +62,11 @@ pub struct State {
     pub held_key: HeldKey,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
+    pub task_limits: TaskLimits,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
-    /// The last prompt that was sent, to open again if it is refused.
-    pub submitted: Option<Prompt>,
+    /// The last prompt or command line that was sent, to open again if it is refused.
+    pub submitted: Option<Overlay>,
     /// The last search, whose term stays highlighted after a jump.
     pub search_result: Option<SearchResult>,
     /// What `:panes` found, a pane to a line.
@@ -86,16 +88,6 @@ pub enum Pane {
 pub struct Selection {
     pub row: usize,
     pub scroll: usize,
-}
-
-/// What can be selected on the Board.
-#[derive(Clone, Copy)]
-pub enum BoardRow<'a> {
-    Blocker(&'a Blocker),
-    /// One of the person's decisions, as memory has it.
-    Remembered(&'a Item),
-    Decision(&'a Decision),
-    Claim(&'a Claim),
 }
 
 pub enum Overlay {
@@ -133,6 +125,9 @@ pub enum PromptKind {
     ClearBlocker(i64),
     Decide,
     Reassign(String),
+    AddTask,
+    EditTask(TaskId),
+    AssignTask(TaskId),
     AddItem,
     /// An item, and its version when it was on screen.
     EditItem(ItemId, u32),
@@ -209,6 +204,7 @@ impl State {
             queue: Queue::default(),
             held_key: HeldKey::default(),
             selection: Selection::default(),
+            task_limits: TaskLimits::default(),
             composer: Composer::new(draft),
             overlay: None,
             submitted: None,
@@ -230,6 +226,7 @@ impl State {
             pane: if self.watches_pane { member } else { None },
             window: self.timeline.window(),
             request: self.queue.selected,
+            tasks: self.task_limits.clone(),
             message,
             memory: self.view == View::Memory,
         }
@@ -307,16 +304,6 @@ impl State {
         };
         self.timeline.filter(member);
         self.guest = guest;
-    }
-
-    pub fn board_rows(&self) -> Vec<BoardRow<'_>> {
-        let Snapshot { board, claims, .. } = &self.snapshot;
-        let blockers = board.blockers.iter().map(BoardRow::Blocker);
-        blockers
-            .chain(self.snapshot.remembered_decisions().map(BoardRow::Remembered))
-            .chain(board.decisions.iter().map(BoardRow::Decision))
-            .chain(claims.iter().map(BoardRow::Claim))
-            .collect()
     }
 
     pub fn selected_item(&self) -> Option<&Item> {

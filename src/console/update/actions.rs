@@ -1,6 +1,6 @@
 //! What each action does outside a text field.
 
-use super::{Effects, board, command, memory};
+use super::{Effects, board, command, memory, tasks};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::review::{self, answers, comments, form, selection};
@@ -44,6 +44,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Jump if state.view == View::Needs => return review::answers::go_to_author(state),
         Action::Jump => return jump(state),
         Action::Stop => return super::members::stop_or_resume(state),
+        Action::AddTask | Action::AssignTask | Action::DropTask | Action::TaskEarlier | Action::TaskLater => {
+            return tasks::act(state, action);
+        }
         Action::Pause => return board::toggle_pause(state),
         Action::AddItem
         | Action::EditItem
@@ -196,6 +199,7 @@ fn open(state: &mut State) {
             None => state.pane = Pane::Main,
         },
         View::Needs | View::Memory => state.pane = Pane::Main,
+        View::Board if state.selected_task().is_some() => tasks::open(state),
         View::Board => board::change(state),
         View::Health => board::show_evidence(state),
     }

@@ -1,13 +1,18 @@
 //! Acting on the selected row of Board or Health.
 
-use super::{Effects, actions, command};
+use super::{Effects, actions, command, tasks};
 use crate::console::state::{BoardRow, PagerContent, PromptKind, State, View};
 use crate::console::workers::Command;
 use crate::team::health::{Finding, Symptom};
 use crate::team::id::ItemId;
 
 pub fn change(state: &mut State) {
-    let (title, kind) = match state.board_rows().get(state.selection.row) {
+    let (title, kind) = match state.selected_board_row() {
+        Some(BoardRow::Task(_)) => return tasks::edit(state),
+        Some(BoardRow::MoreTasks(group)) => {
+            let more = group.state;
+            return state.task_limits.raise(more);
+        }
         Some(BoardRow::Blocker(blocker)) => {
             (format!("Clear {}'s blocker, with a reply", blocker.member), PromptKind::ClearBlocker(blocker.id))
         }

@@ -7,6 +7,7 @@ mod board;
 mod members;
 mod memory;
 mod mouse;
+mod tasks;
 mod typing;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -14,8 +15,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::event::{Effect, Event};
 use super::next_step;
 use super::review::{answers, selection};
-use super::state::{Drawn, Overlay, PagerContent, State, View};
-use super::workers::{Command, Snapshot};
+use super::state::{BoardRow, Drawn, Overlay, PagerContent, State, View};
+use super::workers::{Command, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
 pub use actions::{prompt, show_request};
@@ -110,6 +111,11 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     {
         state.selection.row = row;
     }
+    if let Some(selected) = state.selected_board_row()
+        && let Some(row) = BoardRow::all(&snapshot).iter().position(|row| row.is_same_as(selected))
+    {
+        state.selection.row = row;
+    }
     state.snapshot = snapshot;
     state.load_error = None;
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
@@ -136,8 +142,12 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
             return actions::open_pager(state, PagerContent::Panes);
         }
         // A refused prompt opens again, so that what was typed can be corrected.
-        Command::ChangeMemory(..) | Command::SaveComment(..) if outcome.is_err() && state.overlay.is_none() => {
-            state.overlay = state.submitted.take().map(Overlay::Prompt)
+        Command::Task(TaskChange::Add(..) | TaskChange::Edit(..) | TaskChange::Assign(..))
+        | Command::ChangeMemory(..)
+        | Command::SaveComment(..)
+            if outcome.is_err() && state.overlay.is_none() =>
+        {
+            state.overlay = state.submitted.take()
         }
         _ => {}
     }

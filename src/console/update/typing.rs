@@ -8,7 +8,7 @@ use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
 use crate::console::review::{answers, comments, form};
 use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
-use crate::console::workers::Command;
+use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::member::Member;
@@ -144,6 +144,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         | PromptKind::FormWords(..)
         | PromptKind::ClearBlocker(_)
         | PromptKind::Reassign(_)
+        | PromptKind::AssignTask(_)
         | PromptKind::CloseItem(..) => true,
         _ => false,
     };
@@ -167,6 +168,11 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
         PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),
         PromptKind::Reassign(path) => Ok(Command::Reassign(path, words)),
+        PromptKind::AddTask => palette::new_task(&text),
+        PromptKind::EditTask(id) => super::tasks::edited(id, &text),
+        PromptKind::AssignTask(id) => {
+            Ok(Command::Task(TaskChange::Assign(id, palette::optional(text.trim().trim_start_matches(['@', '＠'])))))
+        }
         PromptKind::AddItem => palette::new_item(&text).map(remember),
         PromptKind::EditItem(id, version) => {
             palette::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
@@ -207,9 +213,7 @@ fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             Vec::new()
         }
         Ok(Intent::Command(submitted)) => {
-            if let Some(Overlay::Prompt(prompt)) = state.overlay.take() {
-                state.submitted = Some(prompt);
-            }
+            state.submitted = state.overlay.take();
             command(submitted)
         }
         Ok(Intent::Theme(name)) => {

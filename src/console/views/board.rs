@@ -1,10 +1,10 @@
-//! Board: the project and everyone's work, beside the blockers, decisions and claims.
+//! Board: the tasks, blockers, decisions and claims, beside the project and everyone's work.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item};
 use super::footer::Hint;
-use super::{card, home, roster};
+use super::{card, home, roster, tasks};
 use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
@@ -25,16 +25,29 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 pub fn hints(state: &State) -> Vec<Hint> {
-    let mut hints = Vec::new();
-    if let Some(row) = state.board_rows().get(state.selection.row) {
-        let label = match row {
-            BoardRow::Blocker(_) => "clear with a reply",
-            BoardRow::Remembered(_) => "open",
-            BoardRow::Decision(_) => "overrule",
-            BoardRow::Claim(_) => "reassign",
-        };
-        hints.push((Action::Change, label));
-    }
+    let mut hints = match state.selected_board_row() {
+        Some(BoardRow::Task(task)) if task.state.is_finished() => Vec::new(),
+        Some(BoardRow::Task(task)) => {
+            let mut hints = vec![
+                (Action::Change, "edit"),
+                (Action::AssignTask, "assign"),
+                (Action::DropTask, "drop"),
+                (Action::TaskEarlier, "up"),
+                (Action::TaskLater, "down"),
+            ];
+            if state.snapshot.request_holding(task).is_some() {
+                hints.insert(0, (Action::Open, "open its request"));
+            }
+            hints
+        }
+        Some(BoardRow::MoreTasks(_)) => vec![(Action::Open, "show more")],
+        Some(BoardRow::Blocker(_)) => vec![(Action::Change, "clear with a reply")],
+        Some(BoardRow::Remembered(_)) => vec![(Action::Change, "open")],
+        Some(BoardRow::Decision(_)) => vec![(Action::Change, "overrule")],
+        Some(BoardRow::Claim(_)) => vec![(Action::Change, "reassign")],
+        None => Vec::new(),
+    };
+    hints.insert(hints.len().min(1), (Action::AddTask, "add a task"));
     hints.extend([(Action::Decide, "decide"), (Action::NextPane, "switch pane")]);
     hints
 }
@@ -44,34 +57,52 @@ fn list_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let focused = state.pane == Pane::List;
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Board", focused);
-    let mut blockers = Vec::new();
-    let mut decisions = Vec::new();
-    let mut claims = Vec::new();
+    let mut sections: Vec<(String, Vec<Item>)> = Vec::new();
+    if state.snapshot.tasks.groups.is_empty() {
+        let hint = Item::plain(vec![canvas.hint(Action::AddTask, "adds one")]);
+        sections.push(("Tasks".to_owned(), vec![hint]));
+    }
     for (index, row) in state.board_rows().into_iter().enumerate() {
-        let section = match row {
-            BoardRow::Blocker(_) => &mut blockers,
-            BoardRow::Remembered(_) | BoardRow::Decision(_) => &mut decisions,
-            BoardRow::Claim(_) => &mut claims,
-        };
         let rows = entry_rows(canvas, row, inside.width.into());
-        section.push(Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row });
+        let item = Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row };
+        let heading = heading(state, row);
+        match sections.last_mut() {
+            Some((last, items)) if *last == heading => items.push(item),
+            _ => sections.push((heading, vec![item])),
+        }
     }
     let mut items = Vec::new();
-    for (title, section) in [("Blocked (outside causes)", blockers), ("Decisions", decisions), ("Claims", claims)] {
-        let mut heading = vec![vec![canvas.span(Role::Heading, title)]];
-        if section.is_empty() {
-            heading.push(vec![canvas.span(Role::Dim, "None")]);
+    for (heading, section) in sections {
+        if !items.is_empty() {
+            items.push(Item::plain(vec![Vec::new()]));
         }
-        items.push(Item::plain(heading));
+        items.push(Item::plain(vec![vec![canvas.span(Role::Heading, heading)]]));
         items.extend(section);
-        items.push(Item::plain(vec![Vec::new()]));
     }
     canvas.list(inside, items, focused);
 }
 
-/// A blocker, decision or claim, with a dim note under it.
+fn heading(state: &State, row: BoardRow<'_>) -> String {
+    let of_tasks = |wanted| {
+        let group = state.snapshot.tasks.groups.iter().find(|group| group.state == wanted);
+        format!("{} ({})", tasks::heading(wanted), group.map_or(0, |group| group.count))
+    };
+    match row {
+        BoardRow::Task(task) => of_tasks(task.state),
+        BoardRow::MoreTasks(group) => of_tasks(group.state),
+        BoardRow::Blocker(_) => "Blockers (outside causes)".to_owned(),
+        BoardRow::Remembered(_) | BoardRow::Decision(_) => "Decisions".to_owned(),
+        BoardRow::Claim(_) => "Claims".to_owned(),
+    }
+}
+
+/// An entry, with a dim note under it.
 fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> {
     let (mut rows, note) = match row {
+        BoardRow::Task(task) => return tasks::rows(canvas, task, width),
+        BoardRow::MoreTasks(group) => {
+            return vec![vec![canvas.span(Role::Dim, format!("… {} more", group.count - group.tasks.len()))]];
+        }
         BoardRow::Blocker(blocker) => {
             (home::blocker(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
         }
@@ -102,9 +133,21 @@ fn note(parts: impl IntoIterator<Item = Option<String>>) -> String {
 fn project_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
     canvas.target(area, Target::Pane(Pane::Main));
+    if let Some(task) = state.selected_task() {
+        let inside = canvas.titled(area, &task.id.to_string(), state.pane == Pane::Main);
+        let mut rows = tasks::details(canvas, task, inside.width.into());
+        rows.extend([Vec::new(), vec![canvas.span(Role::Heading, "Project")]]);
+        rows.extend(project_rows(canvas, inside.width.into()));
+        return canvas.page(inside, &[&rows], state.selection.scroll);
+    }
     let inside = canvas.titled(area, "Project", state.pane == Pane::Main);
+    let rows = project_rows(canvas, inside.width.into());
+    canvas.page(inside, &[&rows], state.selection.scroll);
+}
+
+fn project_rows(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
+    let state = canvas.state;
     let board = &state.snapshot.board;
-    let width = usize::from(inside.width);
     let facts =
         board.project.iter().flat_map(Project::facts).chain(board.milestone.as_deref().map(|text| ("milestone", text)));
     let mut rows: Vec<Row> = facts.flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)).collect();
@@ -115,5 +158,5 @@ fn project_panel(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend([Vec::new(), roster::name_row(canvas, member)]);
         rows.extend(card::work(canvas, member, width));
     }
-    canvas.page(inside, &[&rows], state.selection.scroll);
+    rows
 }

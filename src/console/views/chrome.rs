@@ -46,6 +46,11 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
     ];
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
+    let (done, total) = snapshot.tasks.progress();
+    if total > 0 {
+        let role = if done == total { Role::Success } else { Role::Text };
+        left.extend([canvas.span(Role::Dim, " · "), canvas.span(role, format!("{done}/{total} tasks done"))]);
+    }
     left.extend(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, format!(" · {text}"))));
     canvas.row(area, spread(left, right, area.width.into()));
     if let Some(line) = area.rows().nth(1) {

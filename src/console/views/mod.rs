@@ -15,6 +15,7 @@ mod overlays;
 mod roster;
 mod search;
 mod shutdown;
+mod tasks;
 mod team;
 mod timeline;
 

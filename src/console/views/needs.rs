@@ -9,6 +9,7 @@ use crate::console::state::{Pane, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::spread;
 use crate::team::request::{Request, RequestKind, RequestState, Verdict};
+use crate::text::counted;
 
 const SIDE_BY_SIDE: u16 = 72;
 
@@ -66,6 +67,9 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
         canvas.theme.name(&request.author),
     ];
     let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
-    let rows = vec![spread(left, age, width), vec![canvas.span(text, format!("  {}", request.title))]];
+    let mut rows = vec![spread(left, age, width), vec![canvas.span(text, format!("  {}", request.title))]];
+    if request.holds > 0 {
+        rows.push(vec![canvas.span(Role::Warning, format!("  holds {}", counted(request.holds, "task")))]);
+    }
     Item { rows, target: Some(Target::Request(request.id)), selected }
 }

@@ -105,7 +105,7 @@ fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Row; COLUMNS.len()] {
         known(member.place.branch.as_deref()),
         vec![state_cell(canvas, member)],
         known(presence.since.map(|since| canvas.age(since)).as_deref()),
-        known(status.current.as_deref().or(status.assignment.as_deref())),
+        known(status.assignment.as_deref().or(status.current.as_deref())),
         context,
         Vec::from_iter(now_cell(canvas, member)),
     ]

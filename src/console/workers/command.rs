@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::TaskChange;
 use crate::console::labels::Labels;
 use crate::mailbox::Person;
 use crate::services::panes::{self, ProfileChoice};
@@ -45,6 +46,7 @@ pub enum Command {
     /// A session that is still bound, by its label or the name that it had.
     Free(String),
     SetGroup(String, Vec<String>),
+    Task(TaskChange),
     Decide(NewDecision),
     ClearBlocker(i64, String),
     /// A claimed path, and who gets it.
@@ -92,6 +94,7 @@ impl Command {
             Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
             Self::Free(name) => person.free(name).map(|()| format!("Freed {name}: it is a guest now")),
             Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
+            Self::Task(change) => change.execute(person),
             Self::Decide(new_decision) => person.decide(new_decision).map(|()| done("Decided, and everyone is told")),
             Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
             Self::Reassign(path, to) => {

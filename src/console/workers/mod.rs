@@ -9,6 +9,7 @@ mod pane_watcher;
 mod reader;
 mod searcher;
 mod snapshot;
+mod tasks;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub use searcher::SearchResult;
 #[cfg(test)]
 pub use searcher::search;
 pub use snapshot::{Detail, Snapshot, SnapshotQuery};
+pub use tasks::{TaskChange, TaskGroup, TaskLimits};
 
 use super::event::Event;
 use crate::mailbox::Mailbox;

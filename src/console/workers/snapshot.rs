@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::tasks::{TaskLimits, Tasks};
 use crate::mailbox::{Page, Person, Unseen, Window};
 use crate::services::workplace;
 use crate::team::board::Board;
@@ -19,6 +20,7 @@ use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
 use crate::team::scope::Overlap;
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
+use crate::team::task::Task;
 use crate::team::time::Time;
 use crate::team::tool_call::ToolCall;
 
@@ -32,6 +34,7 @@ pub struct SnapshotQuery {
     pub message: Option<MessageId>,
     /// All of memory, and not just its decisions.
     pub memory: bool,
+    pub tasks: TaskLimits,
     /// The member whose last tool calls and words are shown.
     pub member: Option<MemberId>,
     /// The member whose pane is shown.
@@ -64,6 +67,7 @@ pub struct Snapshot {
     pub message: Option<Message>,
     /// The thread that `message` is part of.
     pub thread: Vec<Message>,
+    pub tasks: Tasks,
     pub board: Board,
     pub claims: Vec<Claim>,
     pub plans: Vec<Plan>,
@@ -139,6 +143,7 @@ impl Snapshot {
                 thread: query.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
                 unseen_mail: person.unseen_mail()?,
                 latest_for_person: person.latest_for_person()?,
+                tasks: Tasks::load(person, &query.tasks)?,
                 board: person.board()?,
                 claims: person.claims()?,
                 plans: person.plan_outlines()?,
@@ -153,6 +158,11 @@ impl Snapshot {
     /// The requests that wait for the person.
     pub fn waiting(&self) -> impl Iterator<Item = &Request> {
         self.requests.iter().filter(|request| request.needs_person())
+    }
+
+    /// The most urgent request whose answer the task waits for.
+    pub fn request_holding(&self, task: &Task) -> Option<&Request> {
+        self.requests.iter().find(|request| request.stalls.contains(&task.id))
     }
 
     pub fn member(&self, id: MemberId) -> Option<&Member> {

@@ -257,5 +257,6 @@ fn read_request(row: &Row<'_>) -> rusqlite::Result<Request> {
         asked_at: row.get("asked_at")?,
         closed_at: row.get("closed_at")?,
         holds: 0,
+        stalls: Vec::new(),
     })
 }

@@ -16,7 +16,7 @@ pub use kind::{Policy, RequestKind, Subject};
 pub use permission::Permission;
 
 use super::error::{Code, Result};
-use super::id::{MemberId, RequestId};
+use super::id::{MemberId, RequestId, TaskId};
 use super::member::Who;
 use super::time::Time;
 
@@ -47,6 +47,8 @@ pub struct Request {
     pub closed_at: Option<Time>,
     /// How many tasks wait behind the work that it holds up. Only the person's queue counts them.
     pub holds: usize,
+    /// The tasks whose own work it holds up, also only in the person's queue.
+    pub stalls: Vec<TaskId>,
 }
 
 /// Exactly what was on screen when the answer was given.

@@ -22,7 +22,8 @@ impl Mailbox {
     pub fn queue(&self) -> Result<Vec<Request>> {
         let mut open = self.open_requests()?;
         for request in &mut open {
-            request.holds = self.all_dependants(&self.tasks_stalled_by(request)?)?.len();
+            request.stalls = self.tasks_stalled_by(request)?;
+            request.holds = self.all_dependants(&request.stalls)?.len();
         }
         open.sort_by_key(|request| (request.policy().priority, Reverse(request.holds)));
         Ok(open)

@@ -1,0 +1,72 @@
+//! What can be selected on the Board.
+
+use super::{State, View};
+use crate::console::workers::{Snapshot, TaskGroup};
+use crate::team::board::{Blocker, Decision};
+use crate::team::claim::Claim;
+use crate::team::memory::Item;
+use crate::team::task::Task;
+
+#[derive(Clone, Copy)]
+pub enum BoardRow<'a> {
+    Task(&'a Task),
+    /// Stands for the tasks of a group that are not loaded.
+    MoreTasks(&'a TaskGroup),
+    Blocker(&'a Blocker),
+    /// One of the person's decisions, as memory has it.
+    Remembered(&'a Item),
+    Decision(&'a Decision),
+    Claim(&'a Claim),
+}
+
+impl<'a> BoardRow<'a> {
+    pub fn all(snapshot: &'a Snapshot) -> Vec<Self> {
+        let mut rows = Vec::new();
+        for group in &snapshot.tasks.groups {
+            rows.extend(group.tasks.iter().map(Self::Task));
+            if group.count > group.tasks.len() {
+                rows.push(Self::MoreTasks(group));
+            }
+        }
+        rows.extend(snapshot.board.blockers.iter().map(Self::Blocker));
+        rows.extend(snapshot.remembered_decisions().map(Self::Remembered));
+        rows.extend(snapshot.board.decisions.iter().map(Self::Decision));
+        rows.extend(snapshot.claims.iter().map(Self::Claim));
+        rows
+    }
+
+    /// Whether both stand for one thing, however it has changed.
+    pub fn is_same_as(self, other: BoardRow<'_>) -> bool {
+        match (self, other) {
+            (Self::Task(one), BoardRow::Task(other)) => one.id == other.id,
+            (Self::MoreTasks(one), BoardRow::MoreTasks(other)) => {
+                (one.state, one.tasks.len()) == (other.state, other.tasks.len())
+            }
+            (Self::Blocker(one), BoardRow::Blocker(other)) => one.id == other.id,
+            (Self::Remembered(one), BoardRow::Remembered(other)) => one.id == other.id,
+            (Self::Decision(one), BoardRow::Decision(other)) => one.what == other.what,
+            (Self::Claim(one), BoardRow::Claim(other)) => (&one.path, &one.place) == (&other.path, &other.place),
+            _ => false,
+        }
+    }
+}
+
+impl State {
+    pub fn board_rows(&self) -> Vec<BoardRow<'_>> {
+        BoardRow::all(&self.snapshot)
+    }
+
+    pub fn selected_board_row(&self) -> Option<BoardRow<'_>> {
+        if self.view != View::Board {
+            return None;
+        }
+        self.board_rows().get(self.selection.row).copied()
+    }
+
+    pub fn selected_task(&self) -> Option<&Task> {
+        match self.selected_board_row()? {
+            BoardRow::Task(task) => Some(task),
+            _ => None,
+        }
+    }
+}

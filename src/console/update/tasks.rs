@@ -1,0 +1,74 @@
+//! Acting on the Board's tasks.
+
+use super::{Effects, actions, command};
+use crate::console::keymap::Action;
+use crate::console::state::{BoardRow, Overlay, Pane, PromptKind, State};
+use crate::console::task_text;
+use crate::console::workers::{Command, TaskChange};
+use crate::team::error::{Code, Result};
+use crate::team::id::TaskId;
+use crate::team::task::{Direction, Task};
+
+pub fn act(state: &mut State, action: Action) -> Effects {
+    if action == Action::AddTask {
+        let title = format!("Add a task: {}; details on later lines", task_text::SYNTAX);
+        actions::prompt(state, &title, "", PromptKind::AddTask);
+        return Vec::new();
+    }
+    let Some(task) = changeable(state) else { return Vec::new() };
+    match action {
+        Action::AssignTask => {
+            let title = format!("Give {} to (no name puts it back in the queue)", task.id);
+            actions::prompt(state, &title, "", PromptKind::AssignTask(task.id));
+        }
+        Action::DropTask => {
+            let owner = task.owner.as_ref().map(|owner| format!(" {owner} is told.")).unwrap_or_default();
+            let question =
+                format!("Drop {}?{owner} If other tasks wait for it, you are asked about them.", task.label());
+            state.overlay = Some(Overlay::Confirm { question, command: Command::Task(TaskChange::Drop(task.id)) });
+        }
+        Action::TaskEarlier => return command(Command::Task(TaskChange::Move(task.id, Direction::Earlier))),
+        Action::TaskLater => {
+            // It must not move out of sight.
+            if let Some(BoardRow::MoreTasks(_)) = state.board_rows().get(state.selection.row + 1) {
+                state.task_limits.raise(task.state);
+            }
+            return command(Command::Task(TaskChange::Move(task.id, Direction::Later)));
+        }
+        _ => {}
+    }
+    Vec::new()
+}
+
+pub fn edit(state: &mut State) {
+    let Some(task) = changeable(state) else { return };
+    let title = format!("Edit {}: title // role ROLE, after IDS; details on later lines", task.id);
+    actions::prompt(state, &title, &task_text::write(&task), PromptKind::EditTask(task.id));
+}
+
+/// Goes to the request that the task waits for, or else to its details.
+pub fn open(state: &mut State) {
+    let request = state.selected_task().and_then(|task| state.snapshot.request_holding(task));
+    match request.map(|request| request.id) {
+        Some(request) => actions::show_request(state, request),
+        None => state.pane = Pane::Main,
+    }
+}
+
+pub fn edited(id: TaskId, text: &str) -> Result<Command> {
+    match task_text::parse(text)? {
+        (spec, None) => Ok(Command::Task(TaskChange::Edit(id, spec))),
+        (_, Some(_)) => {
+            Err(Code::BadInput.error("an edit does not change the owner", "Leave it out, and assign the task."))
+        }
+    }
+}
+
+fn changeable(state: &mut State) -> Option<Task> {
+    match state.selected_task().cloned() {
+        Some(task) if !task.state.is_finished() => return Some(task),
+        Some(task) => state.toast_info(format!("{} is {}", task.id, task.state.label())),
+        None => state.toast_info("Select a task first"),
+    }
+    None
+}

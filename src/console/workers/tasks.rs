@@ -1,0 +1,101 @@
+//! The tasks that the console shows, and the person's changes to them.
+
+use std::collections::BTreeMap;
+
+use crate::mailbox::Person;
+use crate::team::error::Result;
+use crate::team::id::TaskId;
+use crate::team::task::{Direction, Task, TaskSpec, TaskState};
+
+/// The Board's order: what is nearest to done and not yet done comes first.
+const STATES: [TaskState; TaskState::ALL.len()] = [
+    TaskState::Accepted,
+    TaskState::InReview,
+    TaskState::Doing,
+    TaskState::Ready,
+    TaskState::Blocked,
+    TaskState::Done,
+    TaskState::Dropped,
+];
+
+/// How many tasks of each state to load, so that a long queue costs no more than a short one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TaskLimits(BTreeMap<TaskState, usize>);
+
+impl TaskLimits {
+    fn of(&self, state: TaskState) -> usize {
+        self.0.get(&state).copied().unwrap_or(if state.is_finished() { 3 } else { 12 })
+    }
+
+    pub fn raise(&mut self, state: TaskState) {
+        self.0.insert(state, self.of(state).saturating_mul(4));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tasks {
+    /// The states that have a task.
+    pub groups: Vec<TaskGroup>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaskGroup {
+    pub state: TaskState,
+    pub count: usize,
+    /// The first of them.
+    pub tasks: Vec<Task>,
+}
+
+impl Tasks {
+    pub fn load(person: Person<'_>, limits: &TaskLimits) -> Result<Self> {
+        let counts = person.task_counts()?;
+        let mut loaded = Self::default();
+        for state in STATES {
+            if let Some(&count) = counts.get(&state) {
+                loaded.groups.push(TaskGroup { state, count, tasks: person.tasks_in(state, limits.of(state))? });
+            }
+        }
+        Ok(loaded)
+    }
+
+    /// How many are done, and how many there are. A dropped task is neither.
+    pub fn progress(&self) -> (usize, usize) {
+        let count = |wanted: fn(TaskState) -> bool| {
+            self.groups.iter().filter(|group| wanted(group.state)).map(|group| group.count).sum()
+        };
+        (count(|state| state == TaskState::Done), count(|state| state != TaskState::Dropped))
+    }
+
+    /// Among those that are loaded.
+    pub fn find(&self, id: TaskId) -> Option<&Task> {
+        self.groups.iter().flat_map(|group| &group.tasks).find(|task| task.id == id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskChange {
+    /// With its owner, if it has one.
+    Add(TaskSpec, Option<String>),
+    Edit(TaskId, TaskSpec),
+    Assign(TaskId, Option<String>),
+    Move(TaskId, Direction),
+    Drop(TaskId),
+}
+
+impl TaskChange {
+    /// Returns what to tell the person.
+    pub fn execute(&self, person: Person<'_>) -> Result<String> {
+        match self {
+            Self::Add(spec, owner) => {
+                person.add_task(spec, owner.as_deref()).map(|task| format!("Added {}", task.label()))
+            }
+            Self::Edit(id, spec) => person.edit_task(*id, spec).map(|()| format!("Saved {id}")),
+            Self::Assign(id, Some(name)) => {
+                person.assign_task(*id, Some(name)).map(|()| format!("Gave {id} to {name}"))
+            }
+            Self::Assign(id, None) => person.assign_task(*id, None).map(|()| format!("Put {id} back in the queue")),
+            Self::Move(id, direction) => person.move_task(*id, *direction).map(|()| String::new()),
+            Self::Drop(id) => person.drop_task(*id).map(|()| format!("Dropped {id}")),
+        }
+    }
+}
