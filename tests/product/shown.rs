@@ -19,14 +19,22 @@ fn a_permission_prompt_shows_every_argument_the_folder_and_the_reason() {
     let team = Team::of(&[]);
     let mika = Session::joined(&team, "claude", "mika");
     let console = team.console();
-    let arguments = json!({"command": "migrate", "dry_run": false, "file_path": "a.sql", "content": "one\n```\ntwo", "on": [{"db": null}]});
+    let arguments = json!({"command": "migrate", "dry_run": false, "force": "false", "file_path": "a.sql", "content": "one\n```\ntwo", "on": [{"db": null}]});
     let suggestions = json!([{"type": "addDirectories", "directories": ["/srv"]}]);
     let _asking = mika.start_hook(
         "PermissionRequest",
         json!({"tool_name": "mcp__db__run", "tool_input": arguments, "permission_suggestions": suggestions}),
     );
     console.sees("1 needs you").keys("2");
-    for text in ["command: migrate", "dry_run: false", "file_path: a.sql", "content:", "│ two", "on[0].db: null"] {
+    for text in [
+        "command: migrate",
+        "dry_run: false",
+        "force: \"false\"",
+        "file_path: a.sql",
+        "content:",
+        "│ two",
+        "on[0].db: null",
+    ] {
         console.sees(text);
     }
     console.sees("Folder  /").sees("outside the session's folders, into /srv");

@@ -97,10 +97,20 @@ fn each_member_that_hit_a_limit_shows_the_cause() {
     for session in &sessions {
         session.hook("StopFailure", json!({"error": "rate_limit", "last_assistant_message": "API Error: 429"}));
     }
-    let cause = team.member("ren")["failure"].as_str().unwrap().to_owned();
+    let cause = "rate limit";
     console
         .sees("ren")
         .keys("6")
-        .sees_row(&["ren", "claude", "failed", &cause])
-        .sees_row(&["mika", "claude", "failed", &cause]);
+        .sees_row(&["ren", "claude", "failed", cause])
+        .sees_row(&["mika", "claude", "failed", cause]);
+}
+
+#[test]
+fn a_removed_session_that_is_still_bound_stays_in_view() {
+    let team = Team::of(&["mika"]);
+    let _ren = Session::joined(&team, "claude", "ren");
+    let console = team.console();
+    console.sees("2 online").command("stop ren").sees("Stopped ren").command("remove ren").sees("Confirm").keys("y");
+    console.sees("Removed ren").keys("6").sees("was ren · still bound until :free ren");
+    console.command("resume ren").sees("`:free ren` lets it go on");
 }

@@ -15,7 +15,7 @@ use crate::console::theme::Role;
 use crate::console::widgets::{Column, Row, align, hang};
 use crate::team::member::Member;
 use crate::team::presence::MemberState;
-use crate::team::session::HostName;
+use crate::team::session::{HostName, Session};
 use crate::team::time::Time;
 use crate::team::usage::NEARLY_FULL_PERCENT;
 use crate::text::headline;
@@ -42,12 +42,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let Some(selected) = state.selected_member() else {
         let inside = canvas.titled(area, "Team", false);
         let help = "Each agent will show here, with what it is doing.";
-        return canvas.placeholder(
-            inside,
-            vec![vec![canvas.span(Role::Strong, "No agents yet")], vec![canvas.span(Role::Dim, help)]],
-        );
+        let mut rows = vec![vec![canvas.span(Role::Strong, "No members")], vec![canvas.span(Role::Dim, help)]];
+        rows.extend(still_bound(canvas));
+        return canvas.placeholder(inside, rows);
     };
-    let height = cells(state.snapshot.members.len() + 3).min((area.height * 3 / 5).max(4));
+    let height = cells(state.snapshot.members.len() + still_bound(canvas).len() + 3).min((area.height * 3 / 5).max(4));
     let [above, below] = area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
     table(canvas, above);
     canvas.target(below, Target::Pane(Pane::Main));
@@ -88,7 +87,21 @@ fn table(canvas: &mut Canvas<'_>, area: Rect) {
         target: Some(Target::Row(index)),
         selected: index == state.selection.row,
     };
-    canvas.list(body, rows.enumerate().map(item).collect(), focused);
+    let mut items: Vec<Item> = rows.enumerate().map(item).collect();
+    items.push(Item::plain(still_bound(canvas)));
+    canvas.list(body, items, focused);
+}
+
+/// The sessions that are no member any more, and that the gate or a stop still holds.
+fn still_bound(canvas: &Canvas<'_>) -> Vec<Row> {
+    let row = |session: &Session| {
+        let was = session.held_as.as_ref()?;
+        Some(vec![
+            canvas.span(Role::Warning, format!("◌ {} was {was}", session.label())),
+            canvas.span(Role::Dim, format!(" · still bound until :free {was}")),
+        ])
+    };
+    canvas.state.snapshot.guests.iter().filter_map(row).collect()
 }
 
 fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Row; COLUMNS.len()] {

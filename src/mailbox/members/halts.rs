@@ -33,6 +33,10 @@ impl Person<'_> {
 
     pub fn resume_member(&self, name: &str) -> Result<()> {
         self.write(|tx| {
+            if tx.agent_id(name)?.is_none() && !tx.sessions_held_as(name)?.is_empty() {
+                let message = format!("{name} was removed, and its session is still bound");
+                return Err(Code::NoSuchMember.error(message, format!("`:free {name}` lets it go on, as a guest.")));
+            }
             let member = tx.who(tx.find_agent(name)?)?;
             tx.check_no_emergency()?;
             if tx.halt(member.id)?.is_none() {

@@ -17,6 +17,16 @@ impl Mailbox {
         Ok(sessions)
     }
 
+    /// By a session's label, or by the name that it had.
+    pub(super) fn sessions_held_as(&self, name: &str) -> Result<Vec<Session>> {
+        let wanted = normalize(name);
+        let mut sessions = self.held_sessions()?;
+        sessions.retain(|session| {
+            session.label() == wanted || session.held_as.as_ref().is_some_and(|was| normalize(&was.name) == wanted)
+        });
+        Ok(sessions)
+    }
+
     /// The sessions that would be held if their member left or was removed now.
     pub fn sessions_to_hold(&self) -> Result<Vec<Session>> {
         let gate = self.rules()?.gate;
@@ -36,12 +46,8 @@ impl Mailbox {
 impl Person<'_> {
     /// Makes guests of the held sessions that have this label or had this name.
     pub fn free(&self, name: &str) -> Result<()> {
-        let wanted = normalize(name);
         self.write(|tx| {
-            let mut sessions = tx.held_sessions()?;
-            sessions.retain(|session| {
-                session.label() == wanted || session.held_as.as_ref().is_some_and(|was| normalize(&was.name) == wanted)
-            });
+            let sessions = tx.sessions_held_as(name)?;
             if sessions.is_empty() {
                 let message = format!("no session is still bound as {name}");
                 return Err(Code::NoSuchMember.error(message, "The roster marks those that are."));

@@ -96,13 +96,10 @@ impl Page {
     }
 }
 
-/// As it is, or as a JSON string where that would hide its edges or break the line.
+/// As it is, or as a JSON string where it would hide its edges, break the line or pass for another kind of value.
 fn on_one_line(text: &str) -> String {
-    if text.is_empty() || text.trim() != text || text.contains('\n') {
-        Value::from(text).to_string()
-    } else {
-        text.to_owned()
-    }
+    let is_unclear = text.is_empty() || text.trim() != text || text.contains('\n') || text.parse::<Value>().is_ok();
+    if is_unclear { Value::from(text).to_string() } else { text.to_owned() }
 }
 
 /// Every line of both texts, each after `-`, `+` or a space.
