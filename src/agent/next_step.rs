@@ -126,6 +126,17 @@ impl Phrasing {
             }
             NextStep::LetLeadApprove => "They can allow the lead to, with :approvals leader.".into(),
 
+            NextStep::WaitForReview(id) => {
+                self.say("", &format!("review wait {id}"), &format!("wait for={id}"), " waits for the answer.")
+            }
+            NextStep::ReviewWork => self.say(
+                "",
+                "review show ID --format diff",
+                "review action=show format=diff",
+                ", then accept or request-changes.",
+            ),
+            NextStep::ListReviews => self.say("", "review list", "review action=list", " lists them."),
+
             NextStep::Claim => self.say("", "claim PATH", "claim action=claim", " claims."),
             NextStep::Release => self.say("When finished: ", "release", "claim action=release", "."),
             NextStep::ListClaims => self.say("", "claims", "claim action=list", " lists them."),

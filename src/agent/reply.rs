@@ -8,7 +8,7 @@ use super::wording;
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::Message;
+use crate::team::message::{Budget, Message};
 use crate::team::next_step::Guidance;
 use crate::text::defuse;
 
@@ -65,6 +65,18 @@ pub struct Reply {
 impl Reply {
     pub fn new(line: impl Into<Guidance>) -> Self {
         Self::default().line(line)
+    }
+
+    /// Starts a reply that gives a verdict, with the unread `answers` about it, which would otherwise come later and
+    /// seem to undo it. The newest is left out if the rest of the reply `restates_newest`.
+    pub fn after_answers(reader: MemberId, answers: &[Message], restates_newest: bool) -> Self {
+        let printed = match answers.split_last() {
+            Some((_, earlier)) if restates_newest => earlier,
+            _ => answers,
+        };
+        let max_bytes = Budget::CALL.bytes / printed.len().max(1);
+        let reply = Self::default().messages(printed, Some(reader), max_bytes).receipt(Receipt::of(reader, answers));
+        if printed.is_empty() { reply } else { reply.with("messages", printed) }
     }
 
     /// An empty line is left out.

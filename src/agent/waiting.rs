@@ -8,21 +8,24 @@ use super::reply::{Outcome, Reply};
 use super::wording;
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
-use crate::team::id::{MemberId, PlanId, RequestId};
+use crate::team::id::{MemberId, PlanId, RequestId, ReviewId};
 use crate::team::message::Budget;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Awaited {
     Mail,
     Verdict(PlanId),
     Answer(RequestId),
+    Review(ReviewId),
     /// A ready task, which the look that finds it takes.
-    Task,
+    Task {
+        work_tree: String,
+    },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Wait {
     pub member: MemberId,
     awaited: Awaited,
@@ -63,9 +66,10 @@ impl Wait {
     pub fn look(&self, mailbox: &Mailbox) -> Result<Option<Reply>> {
         mailbox.check_in_place()?;
         let agent = mailbox.agent(self.member)?;
-        let reply = match (self.stopped(agent)?, self.awaited) {
+        let reply = match (self.stopped(agent)?, self.awaited.clone()) {
             (Some(reply), _) => Some(reply),
-            (None, Awaited::Task) => commands::tasks::next(agent)?,
+            (None, Awaited::Task { work_tree }) => commands::tasks::next(agent, &work_tree)?,
+            (None, Awaited::Review(review)) => commands::reviews::verdict(agent, review)?,
             (None, Awaited::Mail) => commands::mail::arrived(agent)?,
             (None, Awaited::Verdict(plan)) => commands::plans::verdict(agent, plan)?,
             (None, Awaited::Answer(question)) => commands::questions::answered(agent, question)?,
@@ -89,7 +93,8 @@ impl Wait {
         let Some(order) = agent.stop_order(self.member)? else { return Ok(None) };
         let mail = commands::mail::hand_over(agent, agent.collect(Budget::CALL)?);
         let reply = match self.awaited {
-            Awaited::Mail | Awaited::Task => mail,
+            Awaited::Mail | Awaited::Task { .. } => mail,
+            Awaited::Review(review) => mail.with("review", commands::reviews::as_json(&agent, &agent.review(review)?)?),
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
             Awaited::Answer(question) => mail.with("question", agent.question(question)?),
         };
@@ -98,7 +103,8 @@ impl Wait {
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
         let reply = match self.awaited {
-            Awaited::Task => commands::tasks::none_ready(agent)?,
+            Awaited::Task { .. } => commands::tasks::none_ready(agent)?,
+            Awaited::Review(review) => commands::reviews::standing(agent, &agent.review(review)?)?,
             Awaited::Mail => commands::mail::none_arrived(agent, self.timeout)?,
             Awaited::Answer(question) => commands::questions::still_open(agent, question)?,
             Awaited::Verdict(plan) => commands::plans::still_pending(agent, plan)?,

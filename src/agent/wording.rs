@@ -43,6 +43,7 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, ph
         match (kind, message.request) {
             (Kind::Question, Some(request)) => marks.push(phrasing.step(&NextStep::Answer(request))),
             (Kind::Plan, Some(_)) => marks.push(phrasing.step(&NextStep::ReviewPlan)),
+            (Kind::Review, Some(_)) => marks.push(phrasing.step(&NextStep::ReviewWork)),
             _ => {}
         }
         if delivery.addressed && message.to.is_empty() {

@@ -51,6 +51,13 @@ impl Labels {
                 ..usual("approve", "request changes")
             },
             RequestKind::Context => usual("ask for a handoff", "write to it instead"),
+            RequestKind::Review => Self {
+                name: format!("{id} round {}", request.revision),
+                reply_title: "Send back",
+                approved: "Accepted",
+                replied: "Sent back",
+                ..usual("accept", "send back")
+            },
             RequestKind::Handoff => usual("approve them all", "decline with a reply"),
             RequestKind::Proposal => usual("approve", "decline with a reply"),
             RequestKind::Decision => Self {

@@ -118,6 +118,9 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("gate", "on|off", "deny edits by members with no approved plan", |args| {
         rule(RuleChange::Gate(on_off(args[0])?))
     }),
+    command("reviews", "on|off", "whether finished work is reviewed", |args| {
+        rule(RuleChange::Reviews(on_off(args[0])?))
+    }),
     command("away", "on|off", "while you are away, nobody blocks on a question", |args| {
         rule(RuleChange::Away(on_off(args[0])?))
     }),

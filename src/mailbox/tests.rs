@@ -90,7 +90,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
             task: None,
         })?),
         Step::Withdraw(plan) => drop(agent?.withdraw_plan(PlanId(plan))?),
-        Step::Finish(plan) => drop(agent?.finish_plan(PlanId(plan))?),
+        Step::Finish(plan) => drop(agent?.finish(crate::team::review::Work::Plan(PlanId(plan)), None, None)?),
         Step::Review(plan, verdict) => {
             let (agent, plan) = (agent?, mailbox.plan(PlanId(plan))?);
             let entitled = mailbox.rules()?.approvals == Approvals::Leader

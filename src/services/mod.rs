@@ -8,6 +8,7 @@ pub mod launch;
 pub mod locate;
 pub mod panes;
 pub mod promotion;
+pub mod reviews;
 pub mod transcripts;
 pub mod when;
 pub mod workplace;

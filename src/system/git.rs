@@ -52,6 +52,15 @@ impl Repository {
         }
     }
 
+    pub fn index(&self) -> PathBuf {
+        self.git_dir.join("index")
+    }
+
+    /// Whether this is a linked worktree, and not the main checkout.
+    pub fn is_worktree(&self) -> bool {
+        self.git_dir.join("commondir").exists()
+    }
+
     /// The main checkout's folder name.
     pub fn name(&self) -> Option<String> {
         let main = if self.common_dir.ends_with(".git") { self.common_dir.parent()? } else { &self.common_dir };

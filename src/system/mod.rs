@@ -1,6 +1,7 @@
 //! The operating system, other programs, and the files they keep.
 
 pub mod codex;
+pub mod diff;
 pub mod disk;
 pub mod editor;
 pub mod gh;
@@ -9,4 +10,5 @@ pub mod herdr;
 pub mod multiplexer;
 pub mod process;
 pub mod program;
+pub mod snapshot;
 pub mod tmux;

@@ -10,6 +10,7 @@ words! {
     Kind {
         Chat = "chat",
         Plan = "plan",
+        Review = "review",
         Question = "question",
         Answer = "answer",
         Status = "status",

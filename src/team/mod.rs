@@ -55,6 +55,7 @@ macro_rules! json_as_text {
 }
 
 pub mod archive;
+pub mod authorship;
 pub mod board;
 pub mod claim;
 pub mod condition;
@@ -77,6 +78,7 @@ pub mod presence;
 pub mod protocol;
 pub mod reference;
 pub mod request;
+pub mod review;
 pub mod scope;
 pub mod screen;
 pub mod session;

@@ -1,6 +1,6 @@
 //! What to do next, as a value. The CLI words it as a command, MCP as a tool and the console as a key.
 
-use super::id::{HandoffId, MessageId, PlanId, RequestId, TaskId};
+use super::id::{HandoffId, MessageId, PlanId, RequestId, ReviewId, TaskId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NextStep {
@@ -56,6 +56,11 @@ pub enum NextStep {
     Answer(RequestId),
     /// Only the person can.
     LetLeadApprove,
+
+    // Reviews
+    WaitForReview(ReviewId),
+    ReviewWork,
+    ListReviews,
 
     // Claims
     Claim,

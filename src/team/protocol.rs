@@ -31,6 +31,8 @@ pub struct Rules {
     pub approvals: Approvals,
     /// Work needs a plan in force.
     pub gate: bool,
+    /// Finished work is reviewed.
+    pub reviews: bool,
     /// The person is away, so the whole team is unattended.
     pub away: bool,
     pub wait_timeouts: u32,
@@ -39,7 +41,14 @@ pub struct Rules {
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { approvals: Approvals::Person, gate: false, away: false, wait_timeouts: 60, wait_minutes: 60 }
+        Self {
+            approvals: Approvals::Person,
+            gate: false,
+            reviews: true,
+            away: false,
+            wait_timeouts: 60,
+            wait_minutes: 60,
+        }
     }
 }
 
@@ -47,6 +56,7 @@ impl Default for Rules {
 pub enum RuleChange {
     Approvals(Approvals),
     Gate(bool),
+    Reviews(bool),
     Away(bool),
     Patience { timeouts: u32, minutes: u32 },
 }
@@ -56,6 +66,7 @@ impl RuleChange {
         match self {
             Self::Approvals(approvals) => rules.approvals = approvals,
             Self::Gate(gate) => rules.gate = gate,
+            Self::Reviews(reviews) => rules.reviews = reviews,
             Self::Away(away) => rules.away = away,
             Self::Patience { timeouts, minutes } => (rules.wait_timeouts, rules.wait_minutes) = (timeouts, minutes),
         }
@@ -67,6 +78,8 @@ impl RuleChange {
             Self::Approvals(Approvals::Leader) => "The lead agent may answer plans too".into(),
             Self::Gate(true) => "Gate on: edits need an approved plan".into(),
             Self::Gate(false) => "Gate off: edits need no plan".into(),
+            Self::Reviews(true) => "Reviews on: finished work waits for a review of its changes".into(),
+            Self::Reviews(false) => "Reviews off: finished work is simply done".into(),
             Self::Away(true) => "Away on: questions are left for later, and nobody blocks on them".into(),
             Self::Away(false) => "Away off: questions wait for their answers".into(),
             Self::Patience { timeouts, minutes } => {

@@ -13,9 +13,11 @@ use clap::builder::ArgPredicate;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
+use super::review_text::Format;
 use crate::agent::waiting::DEFAULT_TIMEOUT;
 use crate::team::board::ProjectStatus;
 use crate::team::error::{Code, Error, Result};
+use crate::team::id::ReviewId;
 use crate::team::id::{HandoffId, ItemId, MessageId, PlanId, RequestId, TaskId};
 use crate::team::limits;
 use crate::team::memory::ItemKind;
@@ -188,6 +190,8 @@ schemas! {
     MessageRef => {"type": "string"},
     PlanId => {"type": "string"},
     RequestId => {"type": "string"},
+    ReviewId => {"type": "string"},
+    Format => {"type": "string", "enum": Format::ALL},
     TaskId => {"type": "string"},
     Discard => {"type": "string", "enum": Discard::ALL},
     ItemKind => {"type": "string", "enum": ItemKind::ALL},

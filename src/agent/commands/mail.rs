@@ -111,7 +111,7 @@ impl Operation for Outgoing {
 #[derive(Args, Deserialize, JsonSchema)]
 #[command(after_help = "Exits 3 on a timeout and 5 when the work is over.\n\nExample:\n  telepathy wait --timeout 50")]
 struct WaitFor {
-    /// Wait for the answer to this question or plan instead
+    /// Wait for the answer to this question, plan or review
     #[arg(long = "for", value_name = "ID")]
     #[serde(rename = "for")]
     awaited: Option<String>,
@@ -139,6 +139,7 @@ impl Operation for WaitFor {
         let awaited = match self.awaited {
             None => Awaited::Mail,
             Some(id) if id.starts_with("pln") => Awaited::Verdict(id.parse()?),
+            Some(id) if id.starts_with("rev") => Awaited::Review(id.parse()?),
             Some(id) => Awaited::Answer(id.parse()?),
         };
         Ok(Wait::new(call.agent()?, awaited, self.timeout.or_default()).into())

@@ -19,6 +19,8 @@ pub mod plans;
 mod progress;
 pub mod questions;
 mod report;
+mod review_text;
+pub mod reviews;
 mod shutdown;
 pub mod tasks;
 mod verify;
@@ -34,6 +36,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         board::COMMANDS,
         tasks::COMMANDS,
         plans::COMMANDS,
+        reviews::COMMANDS,
         questions::COMMANDS,
         claims::COMMANDS,
         shutdown::COMMANDS,
@@ -57,6 +60,7 @@ pub fn tools() -> impl Iterator<Item = &'static Tool> {
         board::TOOLS,
         tasks::TOOLS,
         plans::TOOLS,
+        reviews::TOOLS,
         questions::TOOLS,
         claims::TOOLS,
         shutdown::TOOLS,

@@ -8,25 +8,24 @@ use serde::Deserialize;
 
 use super::arguments::{MaybeWait, Text, Timeout};
 use super::operation::{Access, Command, Context, Operation, Tool};
+use super::reviews;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::workplace;
+use crate::services::{self, workplace};
 use crate::team::error::Result;
-use crate::team::id::{MemberId, PlanId, TaskId};
+use crate::team::id::{PlanId, TaskId};
 use crate::team::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::protocol::Approvals;
 use crate::team::request::{NewAnswer, Verdict};
+use crate::team::review::Work;
 use crate::team::scope::Scope;
 use crate::text::one_line;
 
 const LISTED: usize = 200;
-/// How much of an earlier answer is printed with a verdict.
-const EARLIER_ANSWER_BYTES: usize = 4000;
 
 const SUBMIT_HELP: &str = "\
 With --wait, exits 0 if approved, 4 if not, 3 on a timeout and 5 after a shutdown.
@@ -98,8 +97,18 @@ enum PlanCommand {
     #[command(after_help = "Example:\n  telepathy plan withdraw pln-001")]
     Withdraw(Which),
     /// Mark your approved plan as carried out
-    #[command(after_help = "Example:\n  telepathy plan done pln-001")]
-    Done(Which),
+    #[command(after_help = format!("{}\n\nExample:\n  telepathy plan done pln-001 'Tokens now rotate'", reviews::DONE_HELP))]
+    Done {
+        #[command(flatten)]
+        #[serde(flatten)]
+        plan: Which,
+        #[command(flatten)]
+        #[serde(flatten)]
+        wait: MaybeWait,
+        #[command(flatten)]
+        #[serde(default)]
+        text: Text,
+    },
     /// As the lead, if the person allows it: approve a plan
     #[command(after_help = "Example:\n  telepathy plan approve pln-001 --revision 2")]
     Approve(Review),
@@ -147,7 +156,10 @@ impl Operation for PlanCommand {
             Self::Show { plan, revision } => show(context.call()?, plan.id, revision)?,
             Self::List => list(context.call()?)?,
             Self::Withdraw(plan) => summary(context.call()?.agent()?.withdraw_plan(plan.id)?),
-            Self::Done(plan) => summary(context.call()?.agent()?.finish_plan(plan.id)?),
+            Self::Done { plan, wait, text } => {
+                let text = text.read_if_given("the summary")?;
+                return reviews::finish(context.call()?, Work::Plan(plan.id), text.as_deref(), wait.timeout());
+            }
             Self::Approve(review) => review.give(context, Verdict::Approved)?,
             Self::RequestChanges(review) => review.give(context, Verdict::Replied)?,
         };
@@ -159,7 +171,14 @@ impl Review {
     fn give(self, context: &Context, verdict: Verdict) -> Result<Reply> {
         let answer =
             NewAnswer { verdict, choice: None, replies: Vec::new(), note: self.text.read_if_given("the feedback")? };
-        context.call()?.agent()?.review_plan(self.id, self.revision, &answer).map(summary)
+        let agent = context.call()?.agent()?;
+        if verdict == Verdict::Approved
+            && agent.leader()? == agent.id()
+            && agent.lead_reviews(agent.plan(self.id)?.author.id)?
+        {
+            services::reviews::before_approval(&agent, self.id);
+        }
+        agent.review_plan(self.id, self.revision, &answer).map(summary)
     }
 }
 
@@ -174,6 +193,10 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
 fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
     let plan = agent.submit_plan(submission)?;
+    if let Some(task) = submission.task {
+        // This may have taken the task. If git fails here, it does so again when the work is handed in, and says why.
+        reviews::begin(agent, task, &call.workplace()?.work_tree);
+    }
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Verdict(plan.id), timeout).into(),
         None => still_pending(agent, plan.id)?.into(),
@@ -186,9 +209,7 @@ pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
     let advice =
         if plan.author.id == agent.id() { "Do not start until it is approved.".into() } else { not_yours(&plan) };
     let next = Guidance::new(advice, NextStep::WaitForPlan(id));
-    let with_lead =
-        agent.rules()?.approvals == Approvals::Leader && ![MemberId::PERSON, agent.id()].contains(&agent.leader()?);
-    let unseen = if with_lead { None } else { wording::no_console(&agent) };
+    let unseen = if agent.lead_reviews(agent.id())? { None } else { wording::no_console(&agent) };
     let overlaps = overlaps(&agent, &plan)?;
     Ok(summary(plan).line(overlaps).with("consoleOpen", console).notes(unseen).notes([next]))
 }
@@ -215,18 +236,9 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
         let note = not_yours(&plan);
         return Ok(Some(summary(plan).line(feedback).notes([note]).outcome(outcome)));
     }
-    // The summary says what the newest answer does. Older ones go before it, or they would seem to undo it.
-    let earlier = match answers.split_last() {
-        Some((_, earlier)) if is_verdict => earlier,
-        _ => &answers,
-    };
-    let mut reply = Reply::default().messages(earlier, Some(agent.id()), EARLIER_ANSWER_BYTES);
-    if !earlier.is_empty() {
-        reply = reply.with("messages", earlier);
-    }
-    let receipt = Receipt::of(agent.id(), &answers);
+    let reply = Reply::after_answers(agent.id(), &answers, is_verdict);
     let overlaps = overlaps(&agent, &plan)?;
-    Ok(Some(reply.and(summary(plan)).line(overlaps).line(feedback).line(next).outcome(outcome).receipt(receipt)))
+    Ok(Some(reply.and(summary(plan)).line(overlaps).line(feedback).line(next).outcome(outcome)))
 }
 
 fn not_yours(plan: &Plan) -> String {
@@ -263,7 +275,7 @@ fn list(call: Call<'_>) -> Result<Reply> {
     .with("plans", plans))
 }
 
-fn summary(plan: Plan) -> Reply {
+pub fn summary(plan: Plan) -> Reply {
     let paths = &plan.scope.paths;
     let paths = if paths.is_empty() { String::new() } else { one_line(&format!("Paths: {}", paths.join(", "))) };
     Reply::new(wording::plan(&plan)).line(paths).with("plan", plan)

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::arguments::{MaybeWait, Text};
 use super::operation::{Access, Command, Context, Operation, Tool};
+use super::reviews;
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
@@ -15,6 +16,7 @@ use crate::team::error::Result;
 use crate::team::id::TaskId;
 use crate::team::member::role_key;
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::review::Work;
 use crate::team::task::{Task, TaskSpec, TaskState, listed};
 use crate::text::{one_line, truncate};
 
@@ -62,7 +64,7 @@ enum TaskCommand {
     #[command(after_help = "Example:\n  telepathy task release tsk-001")]
     Release(Which),
     /// Hand your task in
-    #[command(after_help = "Example:\n  telepathy task done tsk-001 --wait 'Keys now rotate daily'")]
+    #[command(after_help = format!("{}\n\nExample:\n  telepathy task done tsk-001 --wait 'Keys now rotate daily'", reviews::DONE_HELP))]
     Done {
         #[command(flatten)]
         #[serde(flatten)]
@@ -116,15 +118,18 @@ impl Operation for TaskCommand {
                 in_full(call.mailbox.task(task.id)?)
             }
             Self::Next(wait) => {
-                return Ok(Wait::new(call.agent()?, Awaited::Task, wait.timeout().unwrap_or_default()).into());
+                let awaited = Awaited::Task { work_tree: call.workplace()?.work_tree };
+                return Ok(Wait::new(call.agent()?, awaited, wait.timeout().unwrap_or_default()).into());
             }
             Self::Take(task) => {
                 let agent = call.agent()?;
-                taken(agent, agent.take_task(task.id)?)?
+                let work_tree = call.workplace()?.work_tree;
+                taken(agent, agent.take_task(task.id)?, &work_tree)?
             }
             Self::Release(task) => summary(call.agent()?.release_task(task.id)?),
-            Self::Done { task, wait: _, text } => {
-                summary(call.agent()?.check_may_finish(task.id, text.read_if_given("the result")?.as_deref())?)
+            Self::Done { task, wait, text } => {
+                let text = text.read_if_given("the result")?;
+                return reviews::finish(call, Work::Task(task.id), text.as_deref(), wait.timeout());
             }
             Self::Drop(task) => summary(call.agent()?.drop_task(task.id)?),
         };
@@ -162,8 +167,8 @@ fn list(call: Call<'_>, all: bool) -> Result<Reply> {
 }
 
 /// What ends a wait for a task: taking one.
-pub fn next(agent: Agent<'_>) -> Result<Option<Reply>> {
-    agent.take_next_task()?.map(|task| taken(agent, task)).transpose()
+pub fn next(agent: Agent<'_>, work_tree: &str) -> Result<Option<Reply>> {
+    agent.take_next_task()?.map(|task| taken(agent, task, work_tree)).transpose()
 }
 
 pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
@@ -180,12 +185,12 @@ fn when_idle(agent: Agent<'_>) -> Guidance {
     agent.activity().map_or_else(|| NextStep::NextTask.into(), |activity| hosts::get(activity.host).when_idle())
 }
 
-fn taken(agent: Agent<'_>, task: Task) -> Result<Reply> {
+fn taken(agent: Agent<'_>, task: Task, work_tree: &str) -> Result<Reply> {
     let id = task.id;
     let in_hand = agent.tasks_of(agent.id(), OWN_LISTED)?.into_iter();
     let also: Vec<TaskId> =
         in_hand.filter(|other| other.id != id && other.state == TaskState::Doing).map(|other| other.id).collect();
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(reviews::begin(agent, id, work_tree).map(Guidance::from));
     if !also.is_empty() {
         notes.push(format!("You are still doing {} too.", listed(&also)).into());
     }

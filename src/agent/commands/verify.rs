@@ -7,6 +7,7 @@ use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::stdio::warn;
 use crate::agent::waiting::Step;
+use crate::services::reviews;
 use crate::team::error::Result;
 use crate::text::secret_in;
 
@@ -29,7 +30,13 @@ impl Operation for Verify {
         let holds_a_secret = secret_in(&child.words.join(" ".as_ref()).to_string_lossy()).is_some();
         let command =
             if holds_a_secret { "(a command that seems to hold a secret)".to_owned() } else { child.summary() };
-        let (begun, _under_way) = agent.begin_verification(&command)?;
+        // Without a tree, a review says that it ran on other code.
+        let tree = if agent.may_be_reviewed()? {
+            reviews::tree_now(&agent, &context.call()?.workplace()?).ok().flatten()
+        } else {
+            None
+        };
+        let (begun, _under_way) = agent.begin_verification(&command, tree.as_deref())?;
         warn(&format!(
             "verify {0} has started. An item can wait for it with --close-when session:verify:{0}",
             begun.number

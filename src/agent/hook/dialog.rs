@@ -10,6 +10,7 @@ use super::{Hook, questions};
 use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
+use crate::services::reviews;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
@@ -95,7 +96,12 @@ pub fn completed(hook: &Hook<'_>) -> Result<()> {
         && let Some(plan) = hook.input.raw.pointer(dialog.approved_at).and_then(Value::as_str)
         && !hook.input.is_subagent()
     {
-        return hook.agent.approved_in_host(hook.session.id, plan);
+        hook.agent.approved_in_host(hook.session.id, plan)?;
+        // The agent waits for this hook, so it has changed nothing yet.
+        if let Some(plan) = hook.agent.plan_in_force(hook.agent.id())? {
+            reviews::before_approval(&hook.agent, plan);
+        }
+        return Ok(());
     }
     let call = call_key(hook);
     hook.agent.upkeep().note_call_ran(hook.session.id, &call)?;

@@ -86,6 +86,7 @@ pub fn end_turn(host: &Host, input: &Input) {
 /// Notes an edit as work, and returns a warning if another work tree has claimed the file.
 pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
     let Some(paths) = hook.input.edited_files(hook.host) else { return Ok(None) };
+    paths.iter().for_each(|path| hook.agent.log_edit(&workplace::resolved(path)));
     if let Some(name) = paths.iter().find(|path| !is_plan_file(path, &hook.input.cwd)).and_then(|path| path.file_name())
     {
         hook.agent.note_edit(&name.to_string_lossy())?;

@@ -144,9 +144,11 @@ impl Server {
     }
 
     async fn wait(&self, wait: Wait) -> Result<Reply> {
-        let (mut rung, timeout, waiting) = self.0.run(move |server| server.begin_wait(wait.member)).await??;
+        let member = wait.member;
+        let (mut rung, timeout, waiting) = self.0.run(move |server| server.begin_wait(member)).await??;
         loop {
-            if let Some(reply) = self.0.run(move |server| server.with_mailbox(|mailbox| wait.look(mailbox))).await?? {
+            let again = wait.clone();
+            if let Some(reply) = self.0.run(move |server| server.with_mailbox(|mailbox| again.look(mailbox))).await?? {
                 return Ok(reply);
             }
             let _ = tokio::time::timeout(timeout.min(wait.time_left()), rung.changed()).await;

@@ -42,6 +42,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         project.branch.as_deref(),
         project.status.map(ProjectStatus::word),
         rules.gate.then_some("gate on"),
+        (!rules.reviews).then_some("reviews off"),
         rules.away.then_some("away"),
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
     ];

@@ -70,7 +70,7 @@ fn is_event(Entry { message, states, .. }: &Entry) -> bool {
         return false;
     }
     match message.kind {
-        Kind::Status | Kind::Plan => true,
+        Kind::Status | Kind::Plan | Kind::Review => true,
         Kind::Shutdown => message.deliveries.is_empty() && states.is_empty() && message.from.id.is_agent(),
         _ => false,
     }
@@ -87,7 +87,8 @@ fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
 
 /// Something a member did, as a sentence.
 fn event_rows(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
-    let (mark, role) = if message.kind == Kind::Plan { ("◆ ", Role::Request) } else { ("", Role::Dim) };
+    let (mark, role) =
+        if matches!(message.kind, Kind::Plan | Kind::Review) { ("◆ ", Role::Request) } else { ("", Role::Dim) };
     let body =
         [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {}", message.text))];
     let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);

@@ -6,6 +6,7 @@ use super::TaskChange;
 use crate::console::labels::Labels;
 use crate::mailbox::Person;
 use crate::services::panes::{self, ProfileChoice};
+use crate::services::reviews;
 use crate::services::{launch, locate, workplace};
 use crate::team::board::NewDecision;
 use crate::team::claim::Workplace;
@@ -74,7 +75,14 @@ impl Command {
         let done = |news: &str| news.to_owned();
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
-            Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
+            Self::Answer(seen, answer) => {
+                if let (Verdict::Approved, Subject::Plan(plan)) =
+                    (answer.verdict, person.request(seen.request)?.subject)
+                {
+                    reviews::before_approval(&person, plan);
+                }
+                answered(person, &person.answer(*seen, answer)?)
+            }
             Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),

@@ -91,11 +91,11 @@ impl Upkeep<'_> {
 
 impl Agent<'_> {
     /// Numbers a run, which counts as under way for as long as the lock is held.
-    pub fn begin_verification(&self, command: &str) -> Result<(Verification, Option<Lock>)> {
+    pub fn begin_verification(&self, command: &str, tree: Option<&str>) -> Result<(Verification, Option<Lock>)> {
         self.write(|tx| {
             tx.check_no_emergency()?;
-            let insert = "INSERT INTO verifications (member, at, command) VALUES (?, ?, ?) RETURNING id";
-            let number = tx.value(insert, (self.id, tx.now, command))?;
+            let insert = "INSERT INTO verifications (member, at, command, tree) VALUES (?, ?, ?, ?) RETURNING id";
+            let number = tx.value(insert, (self.id, tx.now, command, tree))?;
             let run = Verification {
                 number,
                 member: tx.who(self.id)?,

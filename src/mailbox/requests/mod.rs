@@ -7,4 +7,5 @@ pub mod late;
 pub mod plans;
 pub mod questions;
 pub mod queue;
+pub mod reviewers;
 pub mod stalls;

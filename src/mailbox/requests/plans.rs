@@ -4,7 +4,7 @@ use rusqlite::Row;
 
 use super::queue::NewRequest;
 use super::queue::read_answer;
-use crate::mailbox::mail::post::{Audience, Post};
+use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::claim::Workplace;
@@ -15,7 +15,6 @@ use crate::team::member::Who;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
-use crate::team::protocol::Approvals;
 use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
 use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
@@ -61,6 +60,16 @@ impl Mailbox {
         )
     }
 
+    pub(in crate::mailbox) fn own_plan(&self, author: MemberId, id: PlanId) -> Result<Plan> {
+        let plan = self.plan(id)?;
+        if plan.author.id != author {
+            return Err(
+                Code::NotAllowed.error(format!("{id} is {}'s plan", plan.author), "Only its author changes it.")
+            );
+        }
+        Ok(plan)
+    }
+
     pub fn plan_in_force(&self, author: MemberId) -> Result<Option<PlanId>> {
         self.maybe("SELECT id FROM plans WHERE author = ? AND state = 'approved'", [author])
     }
@@ -100,21 +109,11 @@ impl Agent<'_> {
 
     pub fn withdraw_plan(&self, id: PlanId) -> Result<Plan> {
         use PlanState::{Approved, ChangesRequested, Pending, Withdrawn};
-        self.end_own_plan(id, Withdrawn, "withdrawn", &[Pending, Approved, ChangesRequested])
-    }
-
-    pub fn finish_plan(&self, id: PlanId) -> Result<Plan> {
-        self.end_own_plan(id, PlanState::Done, "marked done", &[PlanState::Approved])
-    }
-
-    fn end_own_plan(&self, id: PlanId, state: PlanState, doing: &str, allowed: &[PlanState]) -> Result<Plan> {
         self.write(|tx| {
             let plan = tx.own_plan(self.id, id)?;
-            if plan.state != state {
-                plan.check_state(doing, allowed)?;
-                tx.end_plan(&plan, state)?;
-                tx.account_for_work(self.id)?;
-                tx.post(Post::status(self.id, &format!("{id} {state}: {}", plan.title)))?;
+            if plan.state != Withdrawn {
+                plan.check_state("withdrawn", &[Pending, Approved, ChangesRequested])?;
+                tx.end_own_plan(&plan, Withdrawn)?;
             }
             tx.plan(id)
         })
@@ -125,8 +124,8 @@ impl Agent<'_> {
         self.write(|tx| {
             let plan = tx.plan(id)?;
             self.check_own_powers()?;
-            tx.check_may_review(self.id, &plan)?;
-            let number = revision.map_or_else(|| tx.revision_known_to(self.id, &plan), Ok)?;
+            tx.check_may_review(self.id, plan.author.id, "plan")?;
+            let number = revision.map_or_else(|| tx.revision_known_to(self.id, plan.request), Ok)?;
             tx.answer(self.id, Revision { request: plan.request, number }, answer)?;
             tx.plan(id)
         })
@@ -146,39 +145,15 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    fn check_may_review(&self, reviewer: MemberId, plan: &Plan) -> Result<()> {
-        let refusal = |message| Code::NotAllowed.error(message, "The person answers it in the console.");
-        if self.rules()?.approvals != Approvals::Leader {
-            return Err(refusal("only the person answers plans").then(NextStep::LetLeadApprove));
-        }
-        if self.leader()? != reviewer {
-            return Err(refusal("only the lead agent or the person answers plans"));
-        }
-        if plan.author.id == reviewer {
-            return Err(refusal("nobody answers their own plan"));
-        }
-        Ok(())
+    /// Marks a plan in force as done, and leaves any other as it is.
+    pub fn finish_plan(&self, plan: &Plan) -> Result<()> {
+        if plan.state == PlanState::Approved { self.end_own_plan(plan, PlanState::Done) } else { Ok(()) }
     }
 
-    /// The current revision, unless `reader` has not heard that it replaced another.
-    fn revision_known_to(&self, reader: MemberId, plan: &Plan) -> Result<u32> {
-        let unheard: bool = self.value(
-            "SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued'
-             AND message = (SELECT max(id) FROM messages WHERE request = ? AND kind = 'plan'))",
-            (reader, plan.request),
-        )?;
-        match self.last_revision(plan.id)? {
-            Some(earlier) if unheard => Ok(earlier.number),
-            _ => Ok(plan.revision),
-        }
-    }
-
-    pub fn can_overrule(&self, request: &Request) -> Result<bool> {
-        let standing =
-            "SELECT EXISTS (SELECT 1 FROM plans WHERE request = ? AND state IN ('approved', 'changes_requested'))";
-        Ok(request.is_overrulable()
-            && self.value(standing, [request.id])?
-            && self.stop_order(request.author.id)?.is_none())
+    fn end_own_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
+        self.end_plan(plan, state)?;
+        self.account_for_work(plan.author.id)?;
+        self.post(Post::status(plan.author.id, &format!("{} {state}: {}", plan.id, plan.title))).map(drop)
     }
 
     pub fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
@@ -204,11 +179,7 @@ impl Tx<'_> {
         }
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
-        let reviewers = match self.rules()?.approvals {
-            Approvals::Leader if self.leader()? != author => self.leadership()?,
-            _ => Audience::Only([MemberId::PERSON].into()),
-        };
-        self.post(Post::new(Kind::Plan, author, reviewers, &text).about(plan.request))?;
+        self.post(Post::new(Kind::Plan, author, self.reviewers(author)?, &text).about(plan.request))?;
         self.account_for_work(author)?;
         Ok(plan)
     }
@@ -232,6 +203,7 @@ impl Tx<'_> {
             (id, revision, feedback, text, Json(&scope.paths), state, answered_by.as_ref().map(|by| by.id)),
         )?;
         self.retire_approval(plan)?;
+        self.run("UPDATE reviews SET displaced_plan = NULL WHERE displaced_plan = ?", [plan.id])?;
         self.ask_again(plan.request, new_request)?;
         self.set_plan_state(plan.id, Pending)
     }
@@ -264,6 +236,7 @@ impl Tx<'_> {
 
     /// Nothing of this author's stays approved, or can still become so.
     pub fn end_plans_of(&self, author: MemberId) -> Result<()> {
+        self.forget_displaced_plans(author)?;
         let plans = self.live_plans(author)?.into_iter().filter(|plan| plan.state != PlanState::ChangesRequested);
         plans.map(|plan| plan.id).try_for_each(|plan| self.withdraw_if_live(plan))
     }
@@ -285,15 +258,15 @@ impl Tx<'_> {
 
     /// An unread "go ahead" must not reach the author after it has stopped being true.
     fn retire_approval(&self, plan: &Plan) -> Result<()> {
-        if plan.state == PlanState::Approved { self.mark_answer_read(plan.author.id, plan.request) } else { Ok(()) }
+        if plan.state == PlanState::Approved { self.retire_answers(plan.author.id, plan.request) } else { Ok(()) }
     }
 
-    fn mark_answer_read(&self, member: MemberId, request: RequestId) -> Result<()> {
+    pub fn retire_answers(&self, member: MemberId, request: RequestId) -> Result<()> {
         let answers = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
         answers.into_iter().try_for_each(|message| self.mark_read(member, message))
     }
 
-    fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
+    pub fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
         self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id))?;
         match state {
             PlanState::Approved => self.claim_scope(&self.plan(id)?),
@@ -301,16 +274,6 @@ impl Tx<'_> {
             PlanState::Pending | PlanState::ChangesRequested => Ok(()),
             PlanState::Rejected | PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => self.release_scope(id),
         }
-    }
-
-    fn own_plan(&self, author: MemberId, id: PlanId) -> Result<Plan> {
-        let plan = self.plan(id)?;
-        if plan.author.id != author {
-            return Err(
-                Code::NotAllowed.error(format!("{id} is {}'s plan", plan.author), "Only its author changes it.")
-            );
-        }
-        Ok(plan)
     }
 }
 

@@ -149,6 +149,7 @@ impl Tx<'_> {
             Subject::AbsentOwner(owner) => self.settle_absent_owner(owner, request, answer),
             Subject::DroppedTask(task) => self.settle_dropped_task(task, request, answer),
             Subject::Plan(plan) => self.settle_plan(plan, request, answer),
+            Subject::Review(review) => self.settle_review(review, answer),
             Subject::Handoff(handoff) => self.settle_all_proposals(handoff, request, answer),
             Subject::Proposal(handoff) => self.settle_proposal(handoff, request, answer),
             Subject::Decision(item) => self.settle_decision(item, answer),
@@ -208,6 +209,7 @@ const fn subject_id(subject: Subject) -> Option<i64> {
         Subject::AbsentOwner(owner) => Some(owner.0),
         Subject::DroppedTask(task) => Some(task.0),
         Subject::Plan(plan) => Some(plan.0),
+        Subject::Review(review) => Some(review.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
         Subject::Decision(item) | Subject::Reflection(item) => Some(item.0),
     }
@@ -227,6 +229,7 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
         RequestKind::AbsentOwner => Subject::AbsentOwner(row.get("subject")?),
         RequestKind::DroppedTask => Subject::DroppedTask(row.get("subject")?),
         RequestKind::Plan => Subject::Plan(row.get("subject")?),
+        RequestKind::Review => Subject::Review(row.get("subject")?),
         RequestKind::Handoff => Subject::Handoff(row.get("subject")?),
         RequestKind::Proposal => Subject::Proposal(row.get("subject")?),
         RequestKind::Decision => Subject::Decision(row.get("subject")?),

@@ -37,6 +37,10 @@ impl Folder {
         self.0.join("presence")
     }
 
+    pub fn edits(&self) -> PathBuf {
+        self.0.join("edits")
+    }
+
     pub fn usage(&self) -> PathBuf {
         self.0.join("usage")
     }

@@ -144,6 +144,7 @@ fn create(folder: &Folder) -> Result<()> {
     // Presence goes by member id, and this mailbox's ids start afresh.
     let _ = fs::remove_dir_all(folder.presence());
     let _ = fs::remove_dir_all(folder.usage());
+    let _ = fs::remove_dir_all(folder.edits());
     fs::rename(&unfinished, folder.database()).context("create the mailbox")?;
     fs::File::open(folder.path()).and_then(|folder| folder.sync_all()).context("create the mailbox")
 }

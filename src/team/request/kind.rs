@@ -1,6 +1,6 @@
 //! The kinds of request: what each is about, and the rules that it follows.
 
-use crate::team::id::{HandoffId, ItemId, MemberId, PlanId, TaskId};
+use crate::team::id::{HandoffId, ItemId, MemberId, PlanId, ReviewId, TaskId};
 use crate::team::shutdown::TeamState;
 
 words! {
@@ -16,6 +16,7 @@ words! {
         AbsentOwner = "absent_owner",
         DroppedTask = "dropped_task",
         Plan = "plan",
+        Review = "review",
         Handoff = "handoff",
         Proposal = "proposal",
         Decision = "decision",
@@ -47,6 +48,7 @@ pub enum Subject {
     /// What becomes of the tasks that wait for this dropped one.
     DroppedTask(TaskId),
     Plan(PlanId),
+    Review(ReviewId),
     /// All of a handoff's proposals at once.
     Handoff(HandoffId),
     /// One of a handoff's proposals.
@@ -73,6 +75,7 @@ impl Subject {
             Self::AbsentOwner(_) => RequestKind::AbsentOwner,
             Self::DroppedTask(_) => RequestKind::DroppedTask,
             Self::Plan(_) => RequestKind::Plan,
+            Self::Review(_) => RequestKind::Review,
             Self::Handoff(_) => RequestKind::Handoff,
             Self::Proposal(_) => RequestKind::Proposal,
             Self::Decision(_) => RequestKind::Decision,
@@ -139,6 +142,8 @@ impl RequestKind {
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
             // The report has a section for plans.
             Self::Plan => Policy { priority: 50, in_report: false, overrulable: true, ..USUAL },
+            // Finished work can be accepted after its author has gone.
+            Self::Review => Policy { priority: 52, ends_with_author: false, overrulable: true, ..USUAL },
             Self::Context => Policy {
                 priority: 55,
                 in_brief: false,

@@ -57,3 +57,56 @@ CREATE TABLE task_offers (
     at      INTEGER NOT NULL,
     message INTEGER NOT NULL
 ) STRICT;
+
+-- How a work tree stood when a member began a task or a plan. Trees are git's, in the mailbox's `objects` folder.
+CREATE TABLE starts (
+    task        INTEGER REFERENCES tasks,
+    plan        INTEGER REFERENCES plans,
+    member      INTEGER NOT NULL REFERENCES members,
+    at          INTEGER NOT NULL,
+    repository  TEXT NOT NULL,
+    work_tree   TEXT NOT NULL,
+    branch      TEXT,
+    base_branch TEXT,
+    head        TEXT,
+    tree        TEXT NOT NULL,
+    UNIQUE (task, member),
+    UNIQUE (plan, member)
+) STRICT;
+
+-- A review's newest round. Its number, summary and verdict are those of the request.
+CREATE TABLE reviews (
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    request        INTEGER NOT NULL UNIQUE REFERENCES requests,
+    task           INTEGER REFERENCES tasks,
+    plan           INTEGER REFERENCES plans,
+    -- A later plan of the author's, which is out of force while this one's is back in it.
+    displaced_plan INTEGER REFERENCES plans,
+    began_at       INTEGER NOT NULL,
+    landed_at      INTEGER,
+    repository     TEXT NOT NULL DEFAULT '',
+    work_tree      TEXT NOT NULL DEFAULT '',
+    branch         TEXT,
+    base_branch    TEXT,
+    head           TEXT,
+    base           TEXT NOT NULL DEFAULT '',
+    tree           TEXT NOT NULL DEFAULT '',
+    unlisted       INTEGER NOT NULL DEFAULT 0,
+    untouched      TEXT NOT NULL DEFAULT '[]',
+    files          TEXT NOT NULL DEFAULT '[]'
+) STRICT;
+CREATE INDEX reviews_by_task ON reviews (task);
+CREATE INDEX reviews_by_plan ON reviews (plan);
+
+CREATE TABLE earlier_rounds (
+    review      INTEGER NOT NULL REFERENCES reviews,
+    round       INTEGER NOT NULL,
+    answered_by INTEGER REFERENCES members,
+    tree        TEXT NOT NULL,
+    paths       TEXT NOT NULL,
+    PRIMARY KEY (review, round)
+) STRICT;
+
+-- The tree that a check began on.
+ALTER TABLE verifications ADD COLUMN tree TEXT;
+CREATE INDEX verifications_by_member ON verifications (member);

@@ -275,6 +275,7 @@ impl Tx<'_> {
 
     /// What was allowed or asked for the task's sake ends when its owner no longer has it.
     fn end_work_on(&self, task: &Task) -> Result<()> {
+        task.review.map_or(Ok(()), |review| self.withdraw_review(review))?;
         task.plan.map_or(Ok(()), |plan| self.withdraw_if_live(plan))
     }
 

@@ -33,6 +33,9 @@ impl Mailbox {
     fn tasks_stalled_by(&self, request: &Request) -> Result<Vec<TaskId>> {
         match request.subject {
             Subject::DroppedTask(task) => Ok(vec![task]),
+            Subject::Review(review) => {
+                self.values("SELECT task FROM reviews WHERE id = ? AND task IS NOT NULL", [review])
+            }
             Subject::AbsentOwner(owner) => self.tasks_awaiting(owner),
             Subject::Plan(plan) => self.values(
                 "SELECT id FROM tasks WHERE owner = ? AND state = 'doing' AND (plan = ? OR plan IS NULL)",

@@ -1,0 +1,74 @@
+//! Records how a work tree stands as work begins, so that what was already dirty stays out of the review.
+
+use std::path::Path;
+
+use super::{store, tree_now};
+use crate::mailbox::{Finishing, Mailbox};
+use crate::services::workplace;
+use crate::system::git::Repository;
+use crate::system::snapshot::Store;
+use crate::team::claim::Workplace;
+use crate::team::error::Result;
+use crate::team::id::{MemberId, PlanId};
+use crate::team::review::{Start, Work};
+
+/// Does nothing outside git, with reviews off, or if the member has begun this work before.
+pub fn begin(mailbox: &Mailbox, work: Work, member: MemberId, work_tree: &str) -> Result<()> {
+    if !mailbox.rules()?.reviews || mailbox.start(work, member)?.is_some() {
+        return Ok(());
+    }
+    let place = workplace::around(Path::new(work_tree));
+    let at = mailbox.now();
+    let Some(tree) = tree_now(mailbox, &place)? else { return Ok(()) };
+    let store = store(mailbox, &place);
+    let start = Start { base_branch: base_branch(&store, &place), head: store.commit("HEAD"), place, tree, at };
+    mailbox.upkeep().record_start(work, member, &start)
+}
+
+/// Comes before the approval, since the author may start the moment it hears. If git fails, the approval still
+/// counts, and the start is worked out in hindsight.
+pub fn before_approval(mailbox: &Mailbox, plan: PlanId) {
+    let record = || {
+        let plan = mailbox.plan(plan)?;
+        let mut place = plan.scope.place;
+        if place.work_tree.is_empty() {
+            place = mailbox.member(plan.author.id)?.place;
+        }
+        begin(mailbox, Work::Plan(plan.id), plan.author.id, &place.work_tree)
+    };
+    let _ = record();
+}
+
+/// For work whose start was not recorded, such as an assigned task that its owner never took. git remembers which
+/// commit was checked out then, but not what was dirty, so the review has that too.
+pub(super) fn begin_in_hindsight(mailbox: &Mailbox, finishing: &Finishing, place: &Workplace) -> Result<Start> {
+    let store = store(mailbox, place);
+    let at = finishing.began_at;
+    // git's log counts in seconds, and a commit in that very second may be the author's.
+    let head = store.commit(&format!("HEAD@{{{}}}", at.timestamp().as_second() - 1)).or_else(|| store.commit("HEAD"));
+    let tree = store.tree_of(head.as_deref())?;
+    let start = Start { base_branch: base_branch(&store, place), place: place.clone(), head, tree, at };
+    mailbox.upkeep().record_start(finishing.work, finishing.author, &start)?;
+    Ok(start)
+}
+
+/// Work in the main checkout is for the branch that is checked out there. A worktree's is for the branch that its
+/// own was made from.
+fn base_branch(store: &Store, place: &Workplace) -> Option<String> {
+    let is_worktree = Repository::around(Path::new(&place.work_tree)).is_some_and(|found| found.is_worktree());
+    if !is_worktree {
+        return place.branch.clone();
+    }
+    let made_from = place.branch.as_deref().and_then(|branch| made_from(store, branch));
+    made_from.or_else(|| store.ask(&["--git-dir", &place.repository, "symbolic-ref", "--short", "HEAD"]).ok())
+}
+
+fn made_from(store: &Store, branch: &str) -> Option<String> {
+    let reflog = store.ask(&["reflog", "show", "--format=%gs", &format!("refs/heads/{branch}"), "--"]).ok()?;
+    let source = reflog.lines().last()?.strip_prefix("branch: Created from ")?;
+    let source = source.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+    // A remote's branch stands for the local one of the same name.
+    let names = [Some(source), source.split_once('/').map(|(_, name)| name)];
+    let is_other_branch = |name: &&str| *name != branch && store.commit(&format!("refs/heads/{name}")).is_some();
+    names.into_iter().flatten().find(is_other_branch).map(str::to_owned)
+}
