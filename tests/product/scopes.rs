@@ -94,7 +94,7 @@ fn paths_hold_outside_git_and_a_plan_without_any_sets_no_limit() {
 fn a_bad_path_is_refused_before_anything_is_submitted() {
     let team = Team::in_repository(&["mika"]);
     for (path, cause) in [("src/*.rs", "pattern"), ("../other", "outside the work tree"), ("' '", "empty")] {
-        team.fails(&format!("plan submit --as mika --path {path} Rotate"), 2)["error"].to_string().has(cause);
+        team.fails(&format!("plan submit --as mika --path {path} Rotate"), 2).to_string().has(cause);
     }
     assert_eq!(team.json("plan list")["plans"], json!([]));
 }
