@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod console;
+mod review;
 mod stage;
 
 use std::io::{BufRead, BufReader, Write};
@@ -40,6 +41,7 @@ fn main() {
     searches(&stage);
     hook(&stage);
     responsiveness(&stage);
+    review::run();
 }
 
 fn growth(stage: &Stage, members: usize) -> [f64; 4] {

@@ -1,11 +1,16 @@
 //! What goes into `update`, and what comes out.
 
+use std::sync::Arc;
+
 use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::config::Preferences;
+use super::review::diff::{Patch, Round};
 use super::state::Drawn;
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot};
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot, Watched};
 use crate::team::error::{Error, Result};
+use crate::team::id::ReviewId;
+use crate::team::review::{Review, ReviewFile, ReviewStatus};
 
 pub enum Event {
     Key(KeyEvent),
@@ -19,8 +24,11 @@ pub enum Event {
     Loaded(Box<Snapshot>),
     LoadFailed(Error),
     Searched(SearchResult),
-    /// The watched pane has changed, or is no longer watched.
+    /// What is watched has changed, or is no longer watched.
     PaneRead(Option<PaneScreen>),
+    ReviewStatusRead(Option<Watched<Round, ReviewStatus>>),
+    FilesSinceRead(Option<Watched<Round, Vec<ReviewFile>>>),
+    PatchRead(Option<Watched<(ReviewId, ReviewFile), Arc<Patch>>>),
     Configured(Box<Preferences>),
     /// The text that the person's editor left.
     Edited(String),
@@ -37,6 +45,8 @@ pub enum Effect {
     Alert(String),
     Copy(String),
     Edit(String),
+    /// A review's changes from this tree on.
+    GitPager(Box<Review>, String),
     UseTheme(String),
     Suspend,
     Quit,

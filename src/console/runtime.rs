@@ -1,6 +1,7 @@
 //! The event loop: feeds `update`, runs its effects, and draws once for each batch of events.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event as Input, EventStream};
@@ -19,8 +20,9 @@ use super::terminal::{self, Screen};
 use super::update::update;
 use super::workers::Workers;
 use crate::mailbox::{Clock, Mailbox};
+use crate::services::reviews;
 use crate::system::editor;
-use crate::team::error::{Context, Result};
+use crate::team::error::{Code, Context, Result};
 
 /// Ages on screen are in minutes, so this keeps them close enough.
 const TICK: Duration = Duration::from_secs(15);
@@ -28,16 +30,22 @@ const CONFIG_CHECK: Duration = Duration::from_secs(1);
 /// A flood of input, such as an unbracketed paste, still shows progress this often.
 const BATCH: Duration = Duration::from_millis(30);
 
+/// Ctrl+C in an editor or a pager reaches us too, and is noticed as soon as that program has ended.
+const INTERRUPT_GRACE: Duration = Duration::from_millis(500);
+
 struct Console {
     state: State,
     screen: Screen,
     /// `None` while another program has the terminal.
     inputs: Option<EventStream>,
+    mailbox: PathBuf,
     workers: Workers,
     draft: DraftFile,
     config: ConfigLoader,
     clock: Clock,
     started: Instant,
+    /// When another program last gave the terminal back.
+    returned_at: Option<Instant>,
     quitting: bool,
 }
 
@@ -54,6 +62,7 @@ pub fn run(
     let draft = DraftFile::open(mailbox.path());
     let mut state = State::new(name, jiff::tz::TimeZone::system(), draft.text());
     state.preferences = config.load();
+    let path = mailbox.path().to_owned();
     let workers = Workers::start(mailbox, state.query(), events)?;
     terminal::exit_on_hangup(on_hangup).context("start a thread")?;
     let serve = async {
@@ -61,9 +70,21 @@ pub fn run(
         let screen = Screen::take_over()?;
         let clock = Clock::from_env();
         let started = Instant::now();
-        Console { state, screen, inputs: None, workers, draft, config, clock, started, quitting: false }
-            .serve(inbox, stop)
-            .await
+        Console {
+            state,
+            screen,
+            inputs: None,
+            mailbox: path,
+            workers,
+            draft,
+            config,
+            clock,
+            started,
+            returned_at: None,
+            quitting: false,
+        }
+        .serve(inbox, stop)
+        .await
     };
     runtime.block_on(serve).context("use the terminal")
 }
@@ -71,6 +92,7 @@ pub fn run(
 impl Console {
     async fn serve(mut self, mut inbox: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) -> io::Result<()> {
         let mut stop = std::pin::pin!(stop);
+        let mut interrupts = signal(SignalKind::interrupt())?;
         let mut config_check = tokio::time::interval(CONFIG_CHECK);
         config_check.set_missed_tick_behavior(MissedTickBehavior::Delay);
         // When the oldest event that has not been drawn came in.
@@ -81,6 +103,10 @@ impl Console {
             let event = tokio::select! {
                 biased;
                 () = &mut stop => break,
+                _ = interrupts.recv() => match self.returned_at {
+                    Some(at) if at.elapsed() < INTERRUPT_GRACE => continue,
+                    _ => break,
+                },
                 () = async {}, if undrawn.is_some_and(|since| since.elapsed() > BATCH) => None,
                 input = self.inputs.get_or_insert_with(EventStream::new).next() => match input.transpose()? {
                     Some(input) => Some(event_of(input)),
@@ -114,6 +140,9 @@ impl Console {
         let drawn = self.screen.draw(&self.state)?;
         self.handle(Event::Drawn(drawn));
         self.workers.set_query(self.state.query());
+        if let Err(error) = self.workers.watchers.follow(&self.state) {
+            self.handle(Event::Failed(error));
+        }
         self.draft.save(&self.state.composer.unsent_text());
         Ok(())
     }
@@ -145,6 +174,16 @@ impl Console {
                 let edited = self.with_terminal_released(|| editor::edit(&text))??;
                 self.handle(Event::Edited(edited));
             }
+            Effect::GitPager(review, from) => {
+                let mut git = reviews::pager(&Mailbox::open(&self.mailbox)?, &review, &from);
+                let status = self.with_terminal_released(|| git.status())?.context("run git")?;
+                // Leaving the pager early ends git with a signal, which has no code.
+                if status.code().is_some_and(|code| code != 0) {
+                    return Err(
+                        Code::System.error(format!("git could not page the diff ({status})"), "Check core.pager.")
+                    );
+                }
+            }
             Effect::Suspend => self
                 .with_terminal_released(|| kill_current_process_group(Signal::TSTP))?
                 .map_err(io::Error::from)
@@ -159,6 +198,7 @@ impl Console {
         self.inputs = None;
         self.workers.drain();
         let result = self.screen.release_during(job).context("use the terminal");
+        self.returned_at = Some(Instant::now());
         self.handle(Event::Drawn(Default::default()));
         result
     }
@@ -190,7 +230,7 @@ fn event_of(input: Input) -> Event {
 }
 
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup(), SignalKind::quit()];
+    let kinds = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
     let mut signals = kinds.into_iter().map(signal).collect::<io::Result<Vec<_>>>()?;
     Ok(std::future::poll_fn(move |context| {
         let any = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());

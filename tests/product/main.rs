@@ -32,6 +32,7 @@ mod panes;
 mod plans;
 mod preferences;
 mod reading;
+mod review_surface;
 mod reviewing;
 mod roles;
 mod scopes;

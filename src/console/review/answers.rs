@@ -1,10 +1,11 @@
 //! Answering. Any answer needs time to have seen the request, and approving needs its end to have been on screen.
 
-use super::{comments, form, on_screen, selection};
+use super::queue::Part;
+use super::{comments, diff, form, on_screen, selection};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
-use crate::console::state::{Motion, PromptKind, State};
+use crate::console::state::{Motion, Overlay, PromptKind, State};
 use crate::console::update::{Effects, command, prompt};
 use crate::console::workers::{Command, Detail};
 use crate::team::request::{ChoiceKey, NewAnswer, Request, Revision, Subject, Verdict};
@@ -57,6 +58,8 @@ pub fn approve(state: &mut State) -> Effects {
         // Turning the pages with a held key must not run on into approving.
     } else if needs_words || comments::unsent(state, revision.request) > 0 {
         ask_for_words(state, Verdict::Approved);
+    } else if diff::confirmation(state, revision).is_some() {
+        return send_or_confirm(state, revision, answer);
     } else if let Some((revision, answer)) = state.held_key.answer(revision, answer) {
         return send(state, revision, answer);
     }
@@ -64,6 +67,10 @@ pub fn approve(state: &mut State) -> Effects {
 }
 
 fn turn_page(state: &mut State) {
+    if state.queue.reading.part != Part::Text {
+        state.queue.reading.open(Part::Text);
+        return state.toast_info("Read the summary to its end before you accept");
+    }
     state.queue.navigate(Motion::Pages(1));
     let keymap = &state.preferences.keymap;
     let next = if state.queue.is_at_end() {
@@ -98,6 +105,17 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     }
     let typed = state.queue.notes.get(&request.id).cloned().unwrap_or_default();
     prompt(state, &title, &typed, PromptKind::Answer(request.revision(), verdict, choice));
+}
+
+/// Accepting a review with files that were never viewed takes a second key.
+pub fn send_or_confirm(state: &mut State, revision: Revision, answer: NewAnswer) -> Effects {
+    match diff::confirmation(state, revision) {
+        Some(question) if answer.verdict == Verdict::Approved => {
+            state.overlay = Some(Overlay::Confirm { question, command: Command::Answer(revision, answer) });
+            Vec::new()
+        }
+        _ => send(state, revision, answer),
+    }
 }
 
 pub fn send(state: &mut State, revision: Revision, answer: NewAnswer) -> Effects {

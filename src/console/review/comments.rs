@@ -1,7 +1,10 @@
 //! Writing comments on the lines of the request on screen.
 
-use super::on_screen;
+use std::ops::Range;
+
 use super::page::Content;
+use super::queue::Part;
+use super::{diff, on_screen};
 use crate::console::keymap::Action;
 use crate::console::state::{Pane, PromptKind, State};
 use crate::console::update::prompt;
@@ -39,13 +42,18 @@ pub fn write(state: &mut State) {
     if !can_comment(&detail.request) {
         return state.toast_info("This request takes no comments");
     }
+    if state.queue.reading.part == Part::Plan {
+        return state.toast_info("Comments go on the summary or on a file");
+    }
     let Some(comment) = at_cursor(state, detail) else {
         state.pane = Pane::Main;
         let key = state.preferences.keymap.key(Action::Down);
         return state.toast_info(format!("Move to a line of the text first, with {key}"));
     };
     let drafts = &mut state.queue.comment_drafts;
-    let draft = drafts.extract_if(.., |(id, draft)| *id == request && draft.quote == comment.quote).last();
+    let draft = drafts
+        .extract_if(.., |(id, draft)| *id == request && draft.path == comment.path && draft.quote == comment.quote)
+        .last();
     let typed = draft.map_or_else(|| comment.text.clone(), |(_, draft)| draft.text);
     let title = match comment.id {
         Some(_) => format!("Comment on {} · empty it to delete it", comment.place()),
@@ -56,14 +64,36 @@ pub fn write(state: &mut State) {
     prompt(state, &title, &typed, PromptKind::Comment(request, comment));
 }
 
-fn at_cursor(state: &State, Detail { request, comments, .. }: &Detail) -> Option<Comment> {
+/// A comment shows with its file. One whose file is not listed shows with the request's text.
+pub fn is_on_page(state: &State, comment: &Comment) -> bool {
+    let files = diff::shown(state).map_or(&[][..], diff::Shown::files);
+    let file = comment.path.as_deref().and_then(|path| files.iter().find(|file| file.paths().any(|name| name == path)));
+    state.queue.reading.part == file.map_or(Part::Text, |file| Part::File(file.path.clone()))
+}
+
+/// The lines of the page that a comment on it quotes, if they are still there.
+pub fn lines_on_page(state: &State, detail: &Detail, comment: &Comment) -> Option<Range<usize>> {
+    match comment.path {
+        Some(_) => diff::shown(state)?.patch()?.as_ref().ok()?.find(comment),
+        None => comment.find_in(&detail.request.text),
+    }
+}
+
+fn at_cursor(state: &State, detail: &Detail) -> Option<Comment> {
     let content = state.queue.under_cursor()?;
-    let mut unsent = comments.iter().filter(|comment| !comment.sent);
+    let mut unsent = detail.comments.iter().filter(|comment| !comment.sent && is_on_page(state, comment));
     let Some(lines) = state.queue.reading.marked_lines(content) else {
         return unsent.find(|comment| comment.id.map(Content::Comment).as_ref() == Some(content)).cloned();
     };
-    let written = unsent.find(|comment| comment.find_in(&request.text).as_ref() == Some(&lines));
-    Some(written.cloned().unwrap_or_else(|| Comment::on(&request.text, request.revision, lines)))
+    if let Some(written) = unsent.find(|comment| lines_on_page(state, detail, comment).as_ref() == Some(&lines)) {
+        return Some(written.clone());
+    }
+    let request = &detail.request;
+    match &state.queue.reading.part {
+        Part::Text => Some(Comment::on(&request.text, request.revision, lines)),
+        Part::File(path) => diff::shown(state)?.patch()?.as_ref().ok()?.comment(path, request.revision, lines),
+        Part::Plan => None,
+    }
 }
 
 pub fn save(state: &mut State, request: RequestId, comment: Comment) -> Command {

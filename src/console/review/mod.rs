@@ -5,22 +5,36 @@
 
 pub mod answers;
 pub mod comments;
+pub mod diff;
+mod document;
 mod draw;
 pub mod form;
 mod heading;
 mod held_key;
+mod hints;
+pub mod options;
 mod page;
 mod queue;
 mod scope;
 pub mod selection;
 
-pub use draw::{draw, hints};
+pub use draw::draw;
 pub use held_key::HeldKey;
+pub use hints::hints;
 pub use page::{Page, Position};
-pub use queue::Queue;
+pub use queue::{Part, Queue};
 
-use super::state::{State, View};
+use super::state::{Motion, State, View};
 use super::workers::Detail;
+
+/// Paging on from the end of a review's summary or file leads to the next file.
+pub fn navigate(state: &mut State, motion: Motion) {
+    if motion == Motion::Pages(1) && state.queue.is_at_end() && state.queue.reading.part != Part::Plan {
+        diff::next_file(state, 1);
+    } else {
+        state.queue.navigate(motion);
+    }
+}
 
 /// The selected request, once it has loaded.
 pub fn on_screen(state: &State) -> Option<&Detail> {

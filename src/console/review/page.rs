@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::queue::Part;
 use crate::console::state::{Motion, ScrollBounds};
 use crate::team::request::{CommentId, Revision};
 
 /// What a row of the page shows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
-    /// These lines of the request's text, or a part of them.
+    /// These lines of the text or the patch, or a part of them.
     Lines(Range<usize>),
     Comment(CommentId),
     /// A form's question, one of its options, and the place for words instead.
@@ -25,6 +26,7 @@ pub enum Content {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Page {
     pub revision: Revision,
+    pub part: Part,
     pub rows: Vec<Content>,
     /// How many rows fit on screen.
     pub visible: usize,

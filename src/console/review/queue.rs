@@ -39,6 +39,7 @@ pub struct Queue {
 /// How one revision is being read. Another revision starts afresh.
 #[derive(Default)]
 pub struct Reading {
+    pub part: Part,
     pub cursor: Option<Cursor>,
     /// The lines at which a range starts. It ends at the cursor.
     pub range_start: Option<Range<usize>>,
@@ -49,9 +50,29 @@ pub struct Reading {
     pub whole: bool,
     /// The text shows as it was written, with no formatting.
     pub source: bool,
+    /// The open file shows its lines although it is generated.
+    pub unfolded: bool,
+    /// Files that a snapshot may not have as viewed yet, each as its path and its blob.
+    pub just_viewed: HashSet<(String, String)>,
+}
+
+/// Only a review has more than its text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Part {
+    #[default]
+    Text,
+    File(String),
+    Plan,
 }
 
 impl Reading {
+    pub fn open(&mut self, part: Part) {
+        self.part = part;
+        self.cursor = None;
+        self.range_start = None;
+        self.unfolded = false;
+    }
+
     /// The lines that a comment would be on, with the cursor at `content`.
     pub fn marked_lines(&self, content: &Content) -> Option<Range<usize>> {
         match (self.range_start.clone(), content) {
@@ -75,7 +96,7 @@ impl Queue {
     pub fn drawn(&mut self, page: Option<Page>, uptime: Duration) {
         let before = self.shown.take();
         let Some(page) = page else { return };
-        if page.shows_end(page.position(self.reading.cursor.as_ref())) {
+        if page.part == Part::Text && page.shows_end(page.position(self.reading.cursor.as_ref())) {
             self.read_to_end.insert(page.revision);
         }
         let since = match before {
@@ -90,7 +111,7 @@ impl Queue {
     }
 
     pub fn has_seen(&self, revision: Revision, uptime: Duration) -> bool {
-        self.was_read(uptime) && self.page().is_some_and(|page| page.revision == revision)
+        self.was_read(uptime) && self.shown.as_ref().is_some_and(|(page, _)| page.revision == revision)
     }
 
     pub fn has_seen_end(&self, revision: Revision) -> bool {
@@ -108,6 +129,13 @@ impl Queue {
         Some(page.content(page.position(self.reading.cursor.as_ref()).row))
     }
 
+    /// The line under the cursor, or else the nearest above it.
+    pub fn line_at_cursor(&self) -> Option<usize> {
+        let page = self.page()?;
+        let above = page.rows.iter().take(page.position(self.reading.cursor.as_ref()).row + 1);
+        above.rev().find_map(|content| if let Content::Lines(lines) = content { Some(lines.start) } else { None })
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.page().is_some_and(|page| page.shows_end(page.position(self.reading.cursor.as_ref())))
     }
@@ -122,7 +150,8 @@ impl Queue {
         }
     }
 
+    /// `None` after a key has opened another part, until that is drawn.
     fn page(&self) -> Option<&Page> {
-        self.shown.as_ref().map(|(page, _)| page)
+        self.shown.as_ref().map(|(page, _)| page).filter(|page| page.part == self.reading.part)
     }
 }

@@ -22,6 +22,7 @@ pub use view::View;
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
+use super::review::diff::FromGit;
 use super::review::{HeldKey, Page, Queue, form};
 
 use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits};
@@ -60,6 +61,7 @@ pub struct State {
     pub guest: Option<SessionId>,
     pub queue: Queue,
     pub held_key: HeldKey,
+    pub from_git: FromGit,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
     pub task_limits: TaskLimits,
@@ -156,6 +158,8 @@ pub struct Drawn {
     pub messages: Vec<MessageId>,
     /// The request under review.
     pub page: Option<Page>,
+    /// The window had no room for any of it.
+    pub is_too_small: bool,
     /// How far the page on screen can scroll.
     pub scroll: ScrollBounds,
     /// What a click means where. Later entries lie on top.
@@ -179,6 +183,8 @@ pub enum Target {
     Row(usize),
     /// A row of the request under review.
     PageRow(usize),
+    /// A file of the review on screen, or its summary.
+    ReviewFile(Option<usize>),
     Composer,
 }
 
@@ -203,6 +209,7 @@ impl State {
             guest: None,
             queue: Queue::default(),
             held_key: HeldKey::default(),
+            from_git: FromGit::default(),
             selection: Selection::default(),
             task_limits: TaskLimits::default(),
             composer: Composer::new(draft),
@@ -223,13 +230,17 @@ impl State {
         let member = if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None };
         SnapshotQuery {
             member,
-            pane: if self.watches_pane { member } else { None },
+
             window: self.timeline.window(),
             request: self.queue.selected,
             tasks: self.task_limits.clone(),
             message,
             memory: self.view == View::Memory,
         }
+    }
+
+    pub fn watched_pane(&self) -> Option<MemberId> {
+        if self.watches_pane { self.query().member } else { None }
     }
 
     /// The uptime at which the screen will change by itself.

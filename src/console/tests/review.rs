@@ -136,6 +136,30 @@ fn a_note_keeps_the_marked_option() {
 }
 
 #[test]
+fn long_options_join_the_page_and_can_be_read_picked_or_rejected() {
+    for (keys, verdict) in [("x\r", Verdict::Rejected), ("lllllllGa", Verdict::Approved)] {
+        let mut harness = Harness::empty(80, 24);
+        let options = (1..=8).map(|number| format!("{} end{number}", "a long option ".repeat(9))).collect();
+        let asked = harness.join("ren", MEMBER_ROLE).ask(&Question { text: "Which?".into(), options, escalate: true });
+        let mut seen = harness.keys("wa").screen();
+        assert!(seen.contains("option 1 of 8") && harness.answers.is_empty(), "{seen}");
+        for key in keys.chars() {
+            seen += &harness.keys(&key.to_string()).screen();
+        }
+        let answer = harness.mailbox.request(asked.unwrap().id).unwrap().answer.unwrap();
+        assert_eq!(answer.verdict, verdict);
+        assert!(answer.choice.is_none_or(|choice| choice.label.ends_with("end8") && seen.contains("end8")));
+    }
+}
+
+#[test]
+fn a_window_with_no_room_for_the_request_says_so() {
+    let mut harness = Harness::with_plan("first");
+    harness.keys("w").buffer.resize(Rect::new(0, 0, 60, 5));
+    assert!(harness.keys("a").screen().contains("too small") && harness.answers.is_empty());
+}
+
+#[test]
 fn comments_can_be_edited_and_deleted_and_go_with_an_approval_too() {
     let mut harness = Harness::with_plan(&steps(4));
     let screen = harness.keys("wcone\rc more\rGcx\x1bcy\r").screen();

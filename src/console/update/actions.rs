@@ -3,7 +3,7 @@
 use super::{Effects, board, command, memory, tasks};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::review::{self, answers, comments, form, selection};
+use crate::console::review::{self, Part, answers, comments, diff, form, selection};
 use crate::console::state::{
     Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
 };
@@ -32,6 +32,11 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     }
     match action {
         Action::Quit => return vec![Effect::Quit],
+        Action::Approve | Action::ApproveWithNote | Action::RequestChanges | Action::Reject
+            if state.drawn.is_too_small =>
+        {
+            state.toast_info("The window is too small to show it");
+        }
         Action::Approve => return answers::approve(state),
         Action::TakeBack => return answers::take_back(state),
         Action::FinalCheck => return announce(state, Announcement::FinalCheck, None),
@@ -64,16 +69,24 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 return command(Command::MarkAllSeen(newest));
             }
         }
-        Action::Yes => {
-            if let Some(Overlay::Confirm { command: confirmed, .. }) = overlay {
-                return command(confirmed);
+        Action::Yes => match overlay {
+            Some(Overlay::Confirm { command: Command::Answer(revision, answer), .. }) => {
+                return answers::send(state, revision, answer);
             }
-        }
+            Some(Overlay::Confirm { command: confirmed, .. }) => return command(confirmed),
+            _ => {}
+        },
+        Action::GitPager => return diff::open_pager(state),
 
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
         Action::Review | Action::NextRequest => selection::open_next(state),
         Action::Comment => comments::write(state),
+        Action::NextFile => diff::next_file(state, 1),
+        Action::PreviousFile => diff::next_file(state, -1),
+        Action::NextHunk => diff::next_hunk(state, 1),
+        Action::PreviousHunk => diff::next_hunk(state, -1),
+        Action::ShowPlan => diff::show_plan(state),
         Action::Pick => form::pick(state),
         Action::Together => answers::toggle_together(state),
         Action::MarkRange => comments::toggle_range(state),
@@ -97,6 +110,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Emergency => prompt(state, "Emergency stop: give the reason", "", PromptKind::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
         Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
+        Action::Diff if diff::shown(state).is_some() => diff::toggle_since(state),
         Action::Diff => {
             let reading = &mut state.queue.reading;
             reading.whole = !(reading.whole || reading.source);
@@ -143,7 +157,7 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
                 state.select_in_roster(row);
             }
         }
-        (_, View::Needs, Pane::Main) => queue.navigate(motion),
+        (_, View::Needs, Pane::Main) => review::navigate(state, motion),
         (_, View::Needs, Pane::List) => {
             let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
             queue.select(motion.through(&rows, queue.selected));
@@ -180,14 +194,8 @@ fn move_sideways(state: &mut State, pane: Pane, step: isize) {
     if form::open(state).is_some() {
         return form::step(state, step);
     }
-    let options = review::on_screen(state)
-        .filter(|detail| detail.request.is_open())
-        .map_or(0, |detail| detail.request.choices.len());
-    if options == 0 {
+    if !review::options::step(state, step) {
         state.pane = pane;
-    } else {
-        state.queue.reading.option =
-            Motion::By(step).apply(state.queue.reading.option, ScrollBounds { visible: 1, max_offset: options - 1 });
     }
 }
 
@@ -198,6 +206,7 @@ fn open(state: &mut State) {
             Some(member) => open_pager(state, PagerContent::Member(member.id)),
             None => state.pane = Pane::Main,
         },
+        View::Needs if state.pane == Pane::Main => diff::unfold(state),
         View::Needs | View::Memory => state.pane = Pane::Main,
         View::Board if state.selected_task().is_some() => tasks::open(state),
         View::Board => board::change(state),
@@ -261,6 +270,7 @@ fn back(state: &mut State) {
             state.pane = Pane::Main;
         }
         (View::Needs, _) if state.queue.reading.range_start.is_some() => state.queue.reading.range_start = None,
+        (View::Needs, Pane::Main) if state.queue.reading.part != Part::Text => state.queue.reading.open(Part::Text),
         (_, Pane::Main) => state.pane = Pane::List,
         (_, Pane::List) => show(state, View::Home),
     }

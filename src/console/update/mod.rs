@@ -14,7 +14,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
 use super::next_step;
-use super::review::{answers, selection};
+use super::review::{answers, diff, selection};
 use super::state::{BoardRow, Drawn, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
@@ -39,6 +39,9 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Paste(text) => return typing::paste(state, &text),
         Event::Searched(found) => state.search_result = Some(found),
         Event::PaneRead(screen) => state.pane_screen = screen,
+        Event::ReviewStatusRead(status) => state.from_git.status = status,
+        Event::FilesSinceRead(files) => state.from_git.files_since = files,
+        Event::PatchRead(patch) => state.from_git.patch = patch,
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
             if let Some(field) = state.field_mut() {
@@ -89,7 +92,11 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
     let watching = state.window_focused && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
-    if seen.is_empty() { Vec::new() } else { command(Command::MarkSeen(seen)) }
+    let mut effects = diff::mark_viewed(state);
+    if !seen.is_empty() {
+        effects.push(Effect::Command(Command::MarkSeen(seen)));
+    }
+    effects
 }
 
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {

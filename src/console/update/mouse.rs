@@ -39,6 +39,7 @@ fn click(state: &mut State, target: Target) {
         Target::Request(request) => actions::show_request(state, request),
         Target::Row(row) => state.selection.row = row,
         Target::PageRow(row) => state.queue.move_cursor(|_, at| review::Position { row, ..at }),
+        Target::ReviewFile(index) => review::diff::open_file(state, index),
         Target::Composer if state.view == View::Home => actions::write(state),
         Target::Composer => {}
     }

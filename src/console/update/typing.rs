@@ -159,7 +159,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
     let submitted = match kind {
         PromptKind::Answer(revision, verdict, choice) => {
             leave(state);
-            return answers::send(state, revision, NewAnswer { choice, ..NewAnswer::new(verdict, &text) });
+            return answers::send_or_confirm(state, revision, NewAnswer { choice, ..NewAnswer::new(verdict, &text) });
         }
         PromptKind::Comment(request, comment) => Ok(comments::save(state, request, Comment { text, ..comment })),
         PromptKind::Stop(name) => Ok(Command::Stop(name, words)),

@@ -13,6 +13,7 @@ use crate::console::next_step;
 use crate::console::state::{Pane, ScrollBounds, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Column, Row, align, hang};
+use crate::console::workers::Watched;
 use crate::team::member::Member;
 use crate::team::presence::MemberState;
 use crate::team::session::{HostName, Session};
@@ -202,8 +203,7 @@ fn recent(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
 }
 
 fn pane(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
-    let screen = canvas.state.pane_screen.as_ref().filter(|screen| screen.member == member.id);
-    match screen.map(|screen| &screen.lines) {
+    match Watched::of(canvas.state.pane_screen.as_ref(), &member.id) {
         None => Vec::new(),
         Some(Ok(lines)) => lines.iter().flat_map(|line| canvas.wrapped(Role::Text, line.trim_end(), width)).collect(),
         Some(Err(error)) => canvas.wrapped(Role::Dim, &format!("{}. {}", error.message, next_step::hint(error)), width),

@@ -37,7 +37,8 @@ impl LayoutCache {
         self.cached(("diff", old, new, cells, theme), || diff::render(&visible(old), &visible(new), cells, theme))
     }
 
-    fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Line>) -> Rc<[Line]> {
+    /// `inputs` is all that the layout depends on.
+    pub fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Line>) -> Rc<[Line]> {
         let key = self.hasher.hash_one(inputs);
         let rows = self
             .this_frame

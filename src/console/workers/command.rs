@@ -28,6 +28,8 @@ pub enum Command {
     Send(Draft),
     Answer(Revision, NewAnswer),
     SaveComment(RequestId, Comment),
+    /// A file of a review, as its path and its blob.
+    MarkViewed(RequestId, String, String),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
@@ -84,6 +86,7 @@ impl Command {
                 answered(person, &person.answer(*seen, answer)?)
             }
             Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
+            Self::MarkViewed(request, path, blob) => person.mark_viewed(*request, path, blob).map(|()| String::new()),
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),

@@ -5,11 +5,12 @@
 
 mod background;
 mod command;
-mod pane_watcher;
 mod reader;
 mod searcher;
 mod snapshot;
 mod tasks;
+mod watcher;
+mod watchers;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
@@ -17,17 +18,17 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use command::Command;
-pub use pane_watcher::PaneScreen;
 pub use searcher::SearchResult;
 #[cfg(test)]
 pub use searcher::search;
-pub use snapshot::{Detail, Snapshot, SnapshotQuery};
+pub use snapshot::{Detail, ReviewDetail, Snapshot, SnapshotQuery};
 pub use tasks::{TaskChange, TaskGroup, TaskLimits};
+pub use watcher::Watched;
+pub use watchers::PaneScreen;
 
 use super::event::Event;
 use crate::mailbox::Mailbox;
 use crate::team::error::{Context, Result};
-use crate::team::id::MemberId;
 
 /// How long quitting waits for commands that are still queued.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
@@ -36,7 +37,7 @@ pub struct Workers {
     query: SnapshotQuery,
     reader: Sender<reader::Signal>,
     writer: Sender<Job>,
-    pane_watcher: Sender<Option<MemberId>>,
+    pub watchers: watchers::Watchers,
     pub searcher: searcher::Searcher,
 }
 
@@ -55,15 +56,12 @@ impl Workers {
         let outcomes = events.clone();
         spawn("writer", move || write(writing, &jobs, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
-        let pane_watcher = pane_watcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
+        let watchers = watchers::Watchers::new(&mailbox, &events);
         let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
-        Ok(Self { query, reader, writer, pane_watcher, searcher })
+        Ok(Self { query, reader, writer, watchers, searcher })
     }
 
     pub fn set_query(&mut self, query: SnapshotQuery) {
-        if query.pane != self.query.pane {
-            let _ = self.pane_watcher.send(query.pane);
-        }
         if query != self.query {
             self.query = query.clone();
             let _ = self.reader.send(reader::Signal::Query(query));

@@ -1,6 +1,6 @@
 //! Everything the views show, read in one transaction.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::tasks::{TaskLimits, Tasks};
 use crate::mailbox::{Page, Person, Unseen, Window};
@@ -17,6 +17,7 @@ use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
 use crate::team::protocol::{Group, Rules};
 use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
+use crate::team::review::Review;
 use crate::team::scope::Overlap;
 use crate::team::session::Session;
 use crate::team::shutdown::{Shutdown, TeamState};
@@ -37,8 +38,6 @@ pub struct SnapshotQuery {
     pub tasks: TaskLimits,
     /// The member whose last tool calls and words are shown.
     pub member: Option<MemberId>,
-    /// The member whose pane is shown.
-    pub pane: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,6 +102,15 @@ pub struct Detail {
     pub overlaps: Vec<Overlap>,
     /// Why approving a proposal would fail.
     pub conflict: Option<Error>,
+    pub review: Option<ReviewDetail>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReviewDetail {
+    pub review: Review,
+    pub plan: Option<Plan>,
+    /// The files that the person has viewed, each as its path and its blob.
+    pub viewed: HashSet<(String, String)>,
 }
 
 impl Snapshot {
@@ -191,6 +199,7 @@ impl Detail {
             identical,
             request,
             plan_state: None,
+            review: None,
             base: None,
             previous: None,
             comments: Vec::new(),
@@ -212,10 +221,17 @@ impl Detail {
             }
             detail.paths = whole.scope.paths;
         }
+        let mut last_answered = detail.base.as_ref().map(|base| base.number);
+        if let Subject::Review(review) = detail.request.subject {
+            let review = person.review(review)?;
+            let plan = review.plan.map(|plan| person.plan(plan)).transpose()?;
+            last_answered = review.previous.as_ref().map(|round| round.number);
+            detail.review = Some(ReviewDetail { review, plan, viewed: person.viewed_files(id)? });
+        }
         let answered = if detail.request.answer.as_ref().is_some_and(Answer::is_the_persons) {
             Some(detail.request.revision)
         } else {
-            detail.base.as_ref().map(|base| base.number)
+            last_answered
         };
         detail.comments = person.comments(id, answered)?;
         Ok(detail)

@@ -9,3 +9,4 @@ pub mod questions;
 pub mod queue;
 pub mod reviewers;
 pub mod stalls;
+mod viewed;

@@ -35,10 +35,8 @@ pub fn patch(mailbox: &Mailbox, review: &Review, file: &ReviewFile) -> Result<St
 /// Shows the diff from the tree `from` in the user's own pager, on the caller's terminal.
 pub fn pager(mailbox: &Mailbox, review: &Review, from: &str) -> Command {
     let mut git = store(mailbox, &review.changes.place).git();
-    // git's own choice would make less quit at once when the diff fits on the screen.
-    if std::env::var_os("LESS").is_none() {
-        git.env("LESS", "R");
-    }
+    // With -F, which git and many users set, less quits at once when the diff fits on the screen.
+    git.env("LESS", format!("{} -R -+F", std::env::var("LESS").unwrap_or_default()));
     git.args(["--paginate", "diff", "--find-renames", from, &review.changes.tree]);
     git
 }

@@ -1,0 +1,174 @@
+//! Puts together the rows of a page: a heading, a text, and the comments between its lines.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::page::Content;
+use super::queue::Part;
+use super::{comments, diff, form, heading};
+use crate::console::state::State;
+use crate::console::theme::Role;
+use crate::console::views::Canvas;
+use crate::console::widgets::{Line, Row, hang};
+use crate::console::workers::Detail;
+use crate::team::plan::{EarlierRevision, Plan};
+use crate::team::request::{Comment, Form, Request};
+use crate::text::truncate;
+
+#[derive(Default)]
+pub struct Document {
+    /// Laid out once, and shared between frames.
+    text: Rc<[Line]>,
+    /// The other rows, by the index of the text's row that they come before.
+    insertions: BTreeMap<usize, Vec<(Row, Content)>>,
+}
+
+impl Document {
+    /// `lists_files` is for a review whose files have no column of their own.
+    pub fn of(canvas: &mut Canvas<'_>, detail: &Detail, lists_files: bool, width: usize) -> Self {
+        let state = canvas.state;
+        let review = diff::shown(state);
+        if let Some(form) = detail.form.as_ref().filter(|_| !state.queue.reading.source) {
+            return Self::of_form(canvas, detail, form, width);
+        }
+        match (&state.queue.reading.part, review) {
+            (Part::File(_), Some(review)) => {
+                let (heading, text) = diff::file_page(canvas, review, width);
+                Self::commented(canvas, detail, heading, text, width)
+            }
+            (Part::Plan, Some(review)) if let Some(plan) = &review.detail.plan => Self::of_plan(canvas, plan, width),
+            _ => {
+                let mut document = Self::of_text(canvas, detail, width);
+                if let Some(review) = review {
+                    document.insert(
+                        document.text.len(),
+                        diff::facts(canvas, review, lists_files, width),
+                        &Content::Other,
+                    );
+                }
+                document
+            }
+        }
+    }
+
+    /// Adds rows at the end, after a gap.
+    pub fn append(&mut self, rows: Vec<(Row, Content)>) {
+        self.insert(self.text.len(), vec![Vec::new()], &Content::Other);
+        self.insertions.entry(self.text.len()).or_default().extend(rows);
+    }
+
+    /// Every row, and what each one shows.
+    pub fn rows<'a>(&'a self) -> (Vec<&'a Row>, Vec<Content>) {
+        let of_text = |line: &'a Line| {
+            (&line.row, if line.source.is_empty() { Content::Other } else { Content::Lines(line.source.clone()) })
+        };
+        let mut merged = (Vec::new(), Vec::new());
+        let mut done = 0;
+        for (&before, inserted) in &self.insertions {
+            merged.extend(self.text[done..before].iter().map(of_text));
+            merged.extend(inserted.iter().map(|(row, content)| (row, content.clone())));
+            done = before;
+        }
+        merged.extend(self.text[done..].iter().map(of_text));
+        merged
+    }
+
+    fn of_text(canvas: &mut Canvas<'_>, detail: &Detail, width: usize) -> Self {
+        let base = diff_base(canvas.state, detail);
+        let text = match base {
+            Some(base) => canvas.layout_cache.diff(&base.text, &detail.request.text, width, canvas.theme),
+            None => formatted(canvas, &detail.request.text, width),
+        };
+        let mut document = Self::commented(canvas, detail, heading::rows(canvas, detail, width), text, width);
+        let mut gap = vec![Vec::new()];
+        gap.extend(base.map(|base| vec![canvas.span(Role::Heading, format!("Changes since r{}", base.number))]));
+        document.insert(0, gap, &Content::Other);
+        document
+    }
+
+    /// A form takes the place of the request's text.
+    fn of_form(canvas: &Canvas<'_>, detail: &Detail, form: &Form, width: usize) -> Self {
+        let unsent = canvas.state.queue.form_replies.get(&detail.request.id).filter(|_| detail.request.is_open());
+        let mut document = Self::default();
+        document.insert(0, heading::rows(canvas, detail, width), &Content::Other);
+        let questions = form::rows(canvas, form, unsent.unwrap_or(&detail.replies), width);
+        document.insertions.entry(0).or_default().extend(questions);
+        document
+    }
+
+    /// The plan behind a review.
+    fn of_plan(canvas: &mut Canvas<'_>, plan: &Plan, width: usize) -> Self {
+        let mut heading =
+            canvas.wrapped(Role::Strong, &format!("{} r{}: {}", plan.id, plan.revision, plan.title), width);
+        if !plan.scope.paths.is_empty() {
+            heading.extend(canvas.wrapped(Role::Dim, &format!("Paths: {}", plan.scope.paths.join(", ")), width));
+        }
+        heading.push(Vec::new());
+        let mut document = Self { text: formatted(canvas, &plan.text, width), ..Self::default() };
+        document.insert(0, heading, &Content::Other);
+        document
+    }
+
+    /// Each comment goes under its last line. One whose lines are not there joins the heading.
+    fn commented(canvas: &Canvas<'_>, detail: &Detail, heading: Vec<Row>, text: Rc<[Line]>, width: usize) -> Self {
+        let mut document = Self { text, ..Self::default() };
+        document.insert(0, heading, &Content::Other);
+        for comment in detail.comments.iter().filter(|comment| comments::is_on_page(canvas.state, comment)) {
+            let last_row = comments::lines_on_page(canvas.state, detail, comment).and_then(|lines| {
+                document.text.iter().rposition(|line| !line.source.is_empty() && line.source.start < lines.end)
+            });
+            let rows = comment_rows(canvas, &detail.request, comment, last_row.is_none(), width);
+            document.insert(
+                last_row.map_or(0, |row| row + 1),
+                rows,
+                &comment.id.map_or(Content::Other, Content::Comment),
+            );
+        }
+        document
+    }
+
+    fn insert(&mut self, before: usize, rows: Vec<Row>, content: &Content) {
+        self.insertions.entry(before).or_default().extend(rows.into_iter().map(|row| (row, content.clone())));
+    }
+}
+
+fn formatted(canvas: &mut Canvas<'_>, text: &str, width: usize) -> Rc<[Line]> {
+    if canvas.state.queue.reading.source {
+        canvas.layout_cache.source(text, width, canvas.theme)
+    } else {
+        canvas.layout_cache.markdown(text, width, canvas.theme)
+    }
+}
+
+/// The revision to show the changes from, when changes show in place of the text.
+pub fn diff_base<'a>(state: &State, detail: &'a Detail) -> Option<&'a EarlierRevision> {
+    if state.queue.reading.whole || state.queue.reading.source {
+        return None;
+    }
+    detail.base.as_ref().filter(|base| base.text.trim_end() != detail.request.text.trim_end())
+}
+
+fn comment_rows(canvas: &Canvas<'_>, request: &Request, comment: &Comment, quoted: bool, width: usize) -> Vec<Row> {
+    let bar = [canvas.span(if comment.sent { Role::Dim } else { Role::Warning }, "▎ ")];
+    let mut label = "you".to_owned();
+    if comment.revision != request.revision {
+        label += &format!(" on r{}", comment.revision);
+    }
+    if quoted && let Some(path) = &comment.path {
+        label += &format!(", {path}, {}", comment.place());
+    } else if comment.lines.len() > 1 {
+        label += &format!(", {}", comment.place());
+    }
+    label += if comment.sent { ": " } else { " (unsent): " };
+    let mut rows = Vec::new();
+    if quoted {
+        let quote = canvas.span(Role::Dim, format!("> {}", truncate(&comment.quote, 2 * width)));
+        rows.extend(hang(&bar, &bar, &[quote], width));
+    }
+    let mut spans = vec![canvas.span(Role::Person, label)];
+    for line in comment.text.lines() {
+        spans.push(canvas.span(Role::Text, line));
+        rows.extend(hang(&bar, &bar, &std::mem::take(&mut spans), width));
+    }
+    rows
+}

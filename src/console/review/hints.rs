@@ -1,0 +1,66 @@
+//! The keys that the footer offers for the request on screen.
+
+use super::document::diff_base;
+use super::{answers, comments, diff, form, on_screen};
+use crate::console::keymap::Action;
+use crate::console::labels::Labels;
+use crate::console::state::State;
+use crate::console::views::Hint;
+use crate::team::request::RequestKind;
+
+pub fn hints(state: &State) -> Vec<Hint> {
+    let Some(detail) = on_screen(state) else { return vec![(Action::Back, "back")] };
+    let request = &detail.request;
+    let labels = Labels::of(request);
+    let reading = &state.queue.reading;
+    let mut hints = Vec::new();
+    if form::open(state).is_some() {
+        return form::hints(state);
+    }
+    if reading.range_start.is_some() {
+        return vec![(Action::Comment, "comment on these lines"), (Action::Back, "cancel")];
+    }
+    if request.is_open() && request.kind() == RequestKind::Terminal {
+        return vec![(Action::Jump, labels.approve), (Action::Reject, "dismiss")];
+    }
+    if request.is_overrulable() {
+        if answers::can_approve(request) {
+            hints.push((Action::Approve, "overrule: approve"));
+        }
+        hints.extend([(Action::RequestChanges, "overrule: changes"), (Action::Reject, "overrule: reject")]);
+    } else if request.is_open() {
+        hints.push((Action::Approve, labels.approve));
+        if !request.choices.is_empty() {
+            hints.push((Action::Right, "next option"));
+        }
+        let reply = if comments::unsent(state, request.id) > 0 { "send comments" } else { labels.reply };
+        hints.push((Action::RequestChanges, reply));
+        if let Some(shown) = diff::shown(state) {
+            hints.push((Action::Comment, "comment"));
+            return [hints, diff::hints(shown), vec![(Action::Reject, "reject")]].concat();
+        }
+        hints.push((Action::Reject, "reject"));
+    } else {
+        if state.queue.last_approval.is_some_and(|(_, approved)| approved == request.revision()) {
+            hints.push((Action::TakeBack, "take back"));
+        }
+        hints.extend(diff::shown(state).into_iter().flat_map(diff::hints));
+        hints.push((Action::Back, "back"));
+        return hints;
+    }
+    hints.extend(diff::shown(state).into_iter().flat_map(diff::hints));
+    if !detail.identical.is_empty() {
+        hints.push((Action::Together, "together"));
+    }
+    if detail.base.is_some() {
+        hints.push((Action::Diff, if diff_base(state, detail).is_some() { "whole plan" } else { "changes" }));
+    }
+    if comments::can_comment(request) {
+        hints.push((Action::Comment, "comment"));
+    }
+    hints.push((Action::Source, if reading.source { "formatted" } else { "source" }));
+    if request.kind() == RequestKind::Plan {
+        hints.push((Action::ApproveWithNote, "approve with a note"));
+    }
+    hints
+}
