@@ -74,8 +74,7 @@ fn open(arguments: &Arguments) -> Result<()> {
     let config = config::ConfigLoader::new(arguments.theme.clone(), arguments.ascii);
     if arguments.demo {
         let folder = demo::TempFolder::new()?;
-        let mailbox = Mailbox::open_or_create(folder.path())?;
-        demo::start(Mailbox::open(folder.path())?)?;
+        let mailbox = demo::start(folder.path())?;
         let copy = folder.clone();
         return runtime::run(mailbox, "demo".to_owned(), config, move || drop(copy));
     }

@@ -1,0 +1,237 @@
+//! One member of the demo: it answers the person's mail, and takes its tasks from ready to handed in.
+
+use std::time::{Duration, Instant};
+
+use super::script::{JOBS, Job, Part};
+use super::shop::Shop;
+use crate::mailbox::Agent;
+use crate::services::{reviews, workplace};
+use crate::team::claim::Workplace;
+use crate::team::condition::Condition;
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::member::LEAD_ROLE;
+use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::message::{Budget, Draft, Kind, Message};
+use crate::team::plan::{PlanState, Submission};
+use crate::team::request::{Request, Subject, Verdict};
+use crate::team::review::Work;
+use crate::team::scope::Scope;
+use crate::team::session::{Activity, SessionState, WakeMethod};
+use crate::team::shutdown::TeamState;
+use crate::team::task::{Task, TaskState};
+use crate::team::tool_call::ToolCall;
+use crate::text::one_line;
+
+/// Long enough to watch the ticks and the roll call change.
+const READING_TIME: Duration = Duration::from_millis(450);
+const CALL_TIME: Duration = Duration::from_millis(1200);
+const CHECK: &str = "cargo test";
+
+pub struct Actor<'a> {
+    pub agent: Agent<'a>,
+    pub part: &'static Part,
+    shop: &'a Shop,
+    /// How many tool calls it has made on the task in hand, and when it made the last.
+    calls: Option<(usize, Instant)>,
+}
+
+impl<'a> Actor<'a> {
+    pub const fn new(agent: Agent<'a>, part: &'static Part, shop: &'a Shop) -> Self {
+        Self { agent, part, shop, calls: None }
+    }
+
+    pub fn may_act(&self) -> bool {
+        self.agent.me().is_ok() && self.agent.stop_order(self.agent.id()).is_ok_and(|order| order.is_none())
+    }
+
+    pub fn say(&self, to: &[&str], text: &str) -> Result<()> {
+        let to = to.iter().map(|name| (*name).to_owned()).collect();
+        self.agent.send(&Draft { to, text: text.to_owned(), ..Draft::default() }).map(drop)
+    }
+
+    pub fn remember(&self, kind: ItemKind, text: &str, close_when: Option<Condition>) -> Result<()> {
+        self.agent.change_memory(&self.place()?, &Change::add(kind, Content::saying(text, close_when))).map(drop)
+    }
+
+    pub fn read_mail(&self) -> Result<()> {
+        let agent = self.agent;
+        let batch = agent.collect(Budget::CALL)?;
+        let messages = batch.messages.clone();
+        agent.mark_read(batch)?;
+        for message in messages.iter().filter(|message| message.from.id == MemberId::PERSON) {
+            std::thread::sleep(READING_TIME);
+            match (message.kind, message.request) {
+                (Kind::Answer, Some(request)) => self.hear_answer(&agent.request(request)?)?,
+                (Kind::Shutdown, _) if agent.shutdown(Some(agent.id()))?.state != TeamState::Running => {
+                    agent.confirm_shutdown()?
+                }
+                (Kind::Notice, _) => self.hand_off()?,
+                (Kind::Chat, _) if !message.to.is_empty() || agent.me()?.is_lead() => self.acknowledge(message)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the next small step on its task, if it has one that may go on.
+    pub fn work(&mut self) -> Result<()> {
+        let task = if self.may_act() { self.task_in_hand()? } else { None };
+        let Some(task) = task else {
+            self.calls = None;
+            self.show(SessionState::Idle, None);
+            return Ok(());
+        };
+        if self.calls.is_some_and(|(_, at)| at.elapsed() < CALL_TIME) {
+            return Ok(());
+        }
+        let files = self.files_for(&task)?;
+        let mut calls: Vec<(&str, &str)> = vec![("Grep", "refresh_token")];
+        calls.extend(files.iter().map(|(path, _)| ("Edit", path.as_str())));
+        calls.push(("Bash", CHECK));
+        let made = self.calls.map_or(0, |(made, _)| made);
+        self.calls = Some((made + 1, Instant::now()));
+        match calls.get(made) {
+            Some((tool, subject)) => {
+                self.agent.record_tool_call(&ToolCall::new(self.agent.now(), tool, subject));
+                self.show(SessionState::Working, Some(tool));
+                Ok(())
+            }
+            None => self.hand_in(&task, &files),
+        }
+    }
+
+    /// Its task, once it is taken and any plan for it is approved.
+    fn task_in_hand(&self) -> Result<Option<Task>> {
+        let agent = self.agent;
+        let own = agent.tasks_of(agent.id(), 1)?.pop();
+        let task = match own {
+            Some(task) if task.state == TaskState::Doing => task,
+            // Its branch holds work that has not landed yet.
+            Some(task) if matches!(task.state, TaskState::InReview | TaskState::Accepted) => return Ok(None),
+            None if self.part.role == LEAD_ROLE => return Ok(None),
+            _ => {
+                let Some(task) = agent.take_next_task()? else { return Ok(None) };
+                self.shop.update(self.part.branch)?;
+                reviews::begin(&agent, Work::Task(task.id), agent.id(), &self.place()?.work_tree)?;
+                task
+            }
+        };
+        match (task.plan, job_for(&task).and_then(|job| job.plan)) {
+            (Some(plan), _) => Ok((agent.plan(plan)?.state == PlanState::Approved).then_some(task)),
+            (None, Some((text, paths))) => {
+                let scope =
+                    Some(Scope { paths: paths.iter().map(|path| (*path).to_owned()).collect(), place: self.place()? });
+                agent.submit_plan(&Submission {
+                    text: text.to_owned(),
+                    scope,
+                    task: Some(task.id),
+                    ..Submission::default()
+                })?;
+                Ok(None)
+            }
+            (None, None) => Ok(Some(task)),
+        }
+    }
+
+    /// What it writes: the job's files, a note for a task that the person made up, or a remark after a send-back.
+    fn files_for(&self, task: &Task) -> Result<Vec<(String, String)>> {
+        let mut files = match job_for(task) {
+            Some(job) => job.files.iter().map(|(path, content)| ((*path).to_owned(), (*content).to_owned())).collect(),
+            None => vec![(format!("notes/{}.md", task.id), format!("# {}\n\n{}\n", task.title, task.details))],
+        };
+        if let Some(review) = task.review
+            && let Some(feedback) = self.agent.review(review)?.feedback
+        {
+            files.truncate(1);
+            for (path, content) in &mut files {
+                let mark = if path.ends_with(".sql") { "--" } else { "//" };
+                *content = format!(
+                    "{}{mark} From your review: {}\n",
+                    self.shop.read(self.part.branch, path)?,
+                    one_line(&feedback)
+                );
+            }
+        }
+        Ok(files)
+    }
+
+    fn hand_in(&mut self, task: &Task, files: &[(String, String)]) -> Result<()> {
+        self.calls = None;
+        let agent = self.agent;
+        let files: Vec<(&str, &str)> = files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect();
+        self.shop.commit(self.part.branch, &files, &task.title)?;
+        let place = self.place()?;
+        let (check, _under_way) = agent.begin_verification(CHECK, reviews::tree_now(&agent, &place)?.as_deref())?;
+        agent.end_verification(check, 0)?;
+        let work = Work::Task(task.id);
+        let summary = Some(job_for(task).map_or("Written up as a note.", |job| job.summary));
+        let changes = if agent.rules()?.reviews {
+            reviews::changes(&agent, &agent.prepare_to_finish(work, summary)?, &place)?
+        } else {
+            None
+        };
+        agent.finish(work, changes.as_ref(), summary).map(drop)
+    }
+
+    fn hear_answer(&self, request: &Request) -> Result<()> {
+        let note = request.answer.as_ref().and_then(|answer| answer.note.as_deref()).unwrap_or_default();
+        match (request.subject, request.verdict()) {
+            (Subject::Plan(_), Some(Verdict::Approved)) => {
+                self.say(&[], &format!("{} is approved. Starting on `src/auth/`.", request.label()))
+            }
+            (Subject::Plan(plan), Some(Verdict::Replied)) => {
+                let text = format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), one_line(note));
+                self.agent.submit_plan(&Submission { text, revises: Some(plan), ..Submission::default() }).map(drop)
+            }
+            (Subject::Question, _) => self.say(&["user"], "了解しました。"),
+            _ => Ok(()),
+        }
+    }
+
+    fn acknowledge(&self, message: &Message) -> Result<()> {
+        let text = if message.text.is_ascii() {
+            "Understood. I'll take that into account."
+        } else {
+            "了解しました。対応します。"
+        };
+        let reply =
+            Draft { to: vec!["user".into()], text: text.into(), reply_to: Some(message.id), ..Draft::default() };
+        self.agent.send(&reply).map(drop)
+    }
+
+    fn hand_off(&self) -> Result<()> {
+        let agent = self.agent;
+        for handoff in agent.live_handoffs()?.iter().filter(|handoff| handoff.member.id == agent.id()) {
+            let status = agent.me()?.status;
+            let work = status.assignment.or(status.current).unwrap_or("the next task".into());
+            let next = Content::saying(format!("Go on with: {work}"), Some(Condition::Manual));
+            agent.propose(handoff.id, &self.place()?, &Change::add(ItemKind::Next, next))?;
+            agent.finish_handoff(handoff.id, &self.place()?)?;
+        }
+        Ok(())
+    }
+
+    /// Reports its state as a host's hooks would.
+    fn show(&self, state: SessionState, tool: Option<&str>) {
+        let earlier = self.agent.activity().filter(|activity| activity.state == state);
+        self.agent.show_activity(&Activity {
+            host: self.part.host,
+            wake: WakeMethod::Waker,
+            state,
+            since: earlier.map_or(Some(self.agent.now()), |activity| activity.since),
+            tool: tool.map(str::to_owned),
+            process: None,
+            daemon: None,
+            failure: None,
+        });
+    }
+
+    fn place(&self) -> Result<Workplace> {
+        Ok(workplace::around(&self.shop.work_tree(self.part.branch)?))
+    }
+}
+
+fn job_for(task: &Task) -> Option<&'static Job> {
+    JOBS.iter().find(|job| job.task == task.id)
+}
