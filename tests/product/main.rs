@@ -42,6 +42,7 @@ mod shown;
 mod shutdown;
 mod stopping;
 mod support;
+mod tasks;
 mod team_view;
 mod true_state;
 mod typing;
