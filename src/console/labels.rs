@@ -58,6 +58,13 @@ impl Labels {
                 replied: "Sent back",
                 ..usual("accept", "send back")
             },
+            RequestKind::Landing => Self {
+                name: format!("land {id}"),
+                reply_title: "Send back",
+                approved: "Landed",
+                replied: "Sent back",
+                ..usual("land", "send back")
+            },
             RequestKind::Handoff => usual("approve them all", "decline with a reply"),
             RequestKind::Proposal => usual("approve", "decline with a reply"),
             RequestKind::Decision => Self {

@@ -114,6 +114,9 @@ pub const COMMANDS: &[PaletteCommand] = &[
         run(Command::Appoint(args[0].into()))
     }),
     command("revoke", "ID", "take back a plan's approval", |args| run(Command::Revoke(args[0].parse()?))),
+    command("land", "ID", "merge accepted work into the branch that it started from", |args| {
+        run(Command::Land(args[0].into()))
+    }),
     command("approvals", "user|leader", "who may answer plans", |args| rule(RuleChange::Approvals(args[0].parse()?))),
     command("gate", "on|off", "deny edits by members with no approved plan", |args| {
         rule(RuleChange::Gate(on_off(args[0])?))

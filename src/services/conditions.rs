@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::workplace;
+use super::{reviews, workplace};
 use crate::mailbox::{ConditionCheck, Mailbox};
 use crate::system::gh;
 use crate::system::git::{self, BranchState};
@@ -34,7 +34,8 @@ pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
         let (met, unmerged_tip) = match item.awaited() {
             Some(Condition::Branch(branch)) => {
                 let git_dir = Path::new(&item.place.repository);
-                let (met, tip) = match git::branch_state(git_dir, branch, item.unmerged_tip.as_deref()) {
+                let store = reviews::store(mailbox, &item.place);
+                let (met, tip) = match git::branch_state(&store, git_dir, branch, item.unmerged_tip.as_deref()) {
                     Some(BranchState::Met) => (Some(true), None),
                     Some(BranchState::NotMet) => (Some(false), None),
                     Some(BranchState::Unmerged(tip)) => (Some(false), Some(tip)),

@@ -6,10 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use super::merge::Change;
 use super::program;
+use super::snapshot::Store;
 use crate::team::condition::BranchCondition;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Inherited from a git hook, these would point git at another repository than the one that we name.
+pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -77,6 +82,14 @@ pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
     listed.split_terminator('\0').map(str::to_owned).collect()
 }
 
+/// Changes whenever a ref such as `refs/heads/main` has moved, and costs no run of git.
+pub fn ref_stamp(common_dir: &Path, name: &str) -> String {
+    fs::read_to_string(common_dir.join(name)).unwrap_or_else(|_| {
+        let changed = |file| fs::metadata(common_dir.join(file)).and_then(|found| found.modified()).ok();
+        format!("{:?}", ["packed-refs", "reftable/tables.list"].map(changed))
+    })
+}
+
 /// What git says about a branch condition.
 pub enum BranchState {
     Met,
@@ -87,7 +100,12 @@ pub enum BranchState {
 
 /// `None` when git cannot tell. `unmerged_tip` is from an earlier check, and shows whether a branch
 /// that has since been deleted was merged. Nothing is fetched.
-pub fn branch_state(git_dir: &Path, condition: &BranchCondition, unmerged_tip: Option<&str>) -> Option<BranchState> {
+pub fn branch_state(
+    store: &Store,
+    git_dir: &Path,
+    condition: &BranchCondition,
+    unmerged_tip: Option<&str>,
+) -> Option<BranchState> {
     let git = |arguments: &[&str]| ask(git_dir, arguments);
     let commit = |name: &str| git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]);
     let prefix = ref_prefix(git_dir, condition.remote)?;
@@ -99,7 +117,7 @@ pub fn branch_state(git_dir: &Path, condition: &BranchCondition, unmerged_tip: O
         return Some(if exists { BranchState::NotMet } else { BranchState::Met });
     };
     let base = commit(&format!("{prefix}/{base}")).or_else(|| commit(base))?;
-    let is_merged = |tip: &str| git(&["rev-list", "--max-count=1", tip, "--not", &base]).map(|ahead| ahead.is_empty());
+    let is_merged = |tip: &str| is_merged(store, tip, &base);
     let Some(tip) = commit(&branch) else {
         return is_merged(unmerged_tip?)?.then_some(BranchState::Met);
     };
@@ -109,6 +127,21 @@ pub fn branch_state(git_dir: &Path, condition: &BranchCondition, unmerged_tip: O
     // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
     let had_commits = unmerged_tip.is_some() || may_have_own_commits(git_dir, &condition.name);
     Some(if had_commits { BranchState::Met } else { BranchState::NotMet })
+}
+
+fn is_merged(store: &Store, tip: &str, base: &str) -> Option<bool> {
+    let Ok(fork) = store.ask(&["merge-base", tip, base]) else {
+        // They share no history, unless git itself has failed.
+        return store.commit(tip).map(|_| false);
+    };
+    if fork == tip {
+        return Some(true);
+    }
+    let paths = store.differing_paths(&fork, tip).ok()?;
+    let tree = store.tree_of(Some(tip)).ok()?;
+    let change = Change { tree: &tree, head: Some(tip), paths: paths.iter().map(String::as_str).collect() };
+    // Commits that change nothing are in every branch, and in none.
+    Some(!paths.is_empty() && store.contains(base, &change).ok()?)
 }
 
 fn ref_prefix(git_dir: &Path, remote: bool) -> Option<String> {

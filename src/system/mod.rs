@@ -7,6 +7,7 @@ pub mod editor;
 pub mod gh;
 pub mod git;
 pub mod herdr;
+pub mod merge;
 pub mod multiplexer;
 pub mod process;
 pub mod program;

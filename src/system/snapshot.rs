@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::git::Repository;
+use super::git::{LOCATION_VARIABLES, Repository};
 use super::program;
 use crate::team::error::{Context, Result};
 
@@ -44,7 +44,7 @@ impl Store {
         let borrowed = self.common_dir.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
         let mut git = Command::new("git");
         git.arg("-C").arg(&self.folder).args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
-        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        for inherited in LOCATION_VARIABLES {
             git.env_remove(inherited);
         }
         // In quotes, or a colon in the path would split it.

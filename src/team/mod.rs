@@ -66,6 +66,7 @@ pub mod guard;
 pub mod handoff;
 pub mod health;
 pub mod id;
+pub mod landing;
 pub mod limits;
 pub mod member;
 pub mod memory;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::claim::{Workplace, covers};
+use super::error::{Code, Result};
 use super::id::{PlanId, RequestId, ReviewId, TaskId};
 use super::member::Who;
 use super::request::{RequestState, Verdict};
@@ -232,6 +233,18 @@ pub struct Review {
 }
 
 impl Review {
+    /// The branch that it waits to be merged into, or why it does not wait for that.
+    pub fn landing_branch(&self) -> Result<&str> {
+        let Self { id, state, changes, .. } = self;
+        let (message, hint) = match changes.base_branch.as_deref() {
+            _ if *state != ReviewState::Accepted => (format!("{id} is {state}"), "Only accepted work lands."),
+            Some(base) if self.landed => (format!("{id} has already landed in {base}"), "Nothing changed."),
+            Some(base) if changes.needs_landing() => return Ok(base),
+            _ => (format!("{id} was made on the branch that it is for"), "It needs no landing."),
+        };
+        Err(Code::WrongState.error(message, hint))
+    }
+
     /// Accepted, and where it is meant to be.
     pub fn is_over(&self) -> bool {
         self.state == ReviewState::Accepted && (self.landed || !self.changes.needs_landing())

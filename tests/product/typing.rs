@@ -94,7 +94,7 @@ fn a_suspended_console_takes_no_permission_prompts() {
     assert_eq!(asking.finish().exits(0).out, "", "the host's own dialog decides");
     assert_eq!(mika.hook("PermissionRequest", prompt.clone()), "");
 
-    shell.keys("fg\r").sees("Everyone").stops_seeing("needs you");
+    shell.keys("fg\r").sees("Everyone").sees("Answer in its terminal");
     let _asking = mika.start_hook("PermissionRequest", prompt);
-    shell.sees("1 needs you");
+    shell.sees("? permission mika");
 }

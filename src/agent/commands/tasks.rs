@@ -12,6 +12,7 @@ use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::{hosts, wording};
 use crate::mailbox::Agent;
+use crate::services::reviews::{lacking, notice_landed};
 use crate::team::error::Result;
 use crate::team::id::TaskId;
 use crate::team::member::role_key;
@@ -110,6 +111,8 @@ impl Operation for TaskCommand {
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
+        // With no console open, nothing else would notice a merge by hand.
+        notice_landed(call.mailbox)?;
         let reply = match self {
             Self::Add(new) => add(call.agent()?, new)?,
             Self::List { all } => list(call, all)?,
@@ -168,6 +171,7 @@ fn list(call: Call<'_>, all: bool) -> Result<Reply> {
 
 /// What ends a wait for a task: taking one.
 pub fn next(agent: Agent<'_>, work_tree: &str) -> Result<Option<Reply>> {
+    notice_landed(&agent)?;
     agent.take_next_task()?.map(|task| taken(agent, task, work_tree)).transpose()
 }
 
@@ -191,6 +195,11 @@ fn taken(agent: Agent<'_>, task: Task, work_tree: &str) -> Result<Reply> {
     let also: Vec<TaskId> =
         in_hand.filter(|other| other.id != id && other.state == TaskState::Doing).map(|other| other.id).collect();
     let mut notes = Vec::from_iter(reviews::begin(agent, id, work_tree).map(Guidance::from));
+    for review in lacking(&agent, &task, work_tree)? {
+        let base = review.changes.base_branch.unwrap_or_default();
+        let title = one_line(&review.title);
+        notes.push(format!("Update first: your work tree lacks the code of {title}. Merge {base} into it.").into());
+    }
     if !also.is_empty() {
         notes.push(format!("You are still doing {} too.", listed(&also)).into());
     }

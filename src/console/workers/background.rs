@@ -8,12 +8,15 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::conditions::{self, NetworkPolicy};
-use crate::services::{journal, panes, promotion, transcripts};
+use crate::services::{journal, panes, promotion, reviews, transcripts};
 use crate::team::error::Result;
 
 /// However busy the team is, a job waits this long between two runs.
 const MIN_INTERVAL: Duration = Duration::from_millis(50);
 const CONDITION_CHECK: Duration = Duration::from_secs(5);
+
+/// A merge by hand rings no bell.
+const LANDING_CHECK: Duration = Duration::from_secs(1);
 
 const JOURNAL_CHECK: Duration = Duration::from_secs(10);
 
@@ -35,9 +38,11 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
     };
     let panes = |person: Person<'_>| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK));
     let hooks = |person: Person<'_>| journal::note_outdated_hooks(&person).map(|()| Some(JOURNAL_CHECK));
+    let landings = |person: Person<'_>| Ok(reviews::notice_landed(&person)?.then_some(LANDING_CHECK));
     let usage = |person: Person<'_>| Ok(transcripts::follow_all(&person)?.then_some(TRANSCRIPT_CHECK));
     Ok(vec![
         repeat("hooks", mailbox, events, hooks)?,
+        repeat("landings", mailbox, events, landings)?,
         repeat("memory", mailbox, events, memory)?,
         repeat("panes", mailbox, events, panes)?,
         repeat("usage", mailbox, events, usage)?,

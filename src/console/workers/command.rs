@@ -11,13 +11,14 @@ use crate::services::{launch, locate, workplace};
 use crate::team::board::NewDecision;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
+use crate::team::id::ReviewId;
 use crate::team::id::{ItemId, MessageId, PlanId, RequestId};
 use crate::team::member::{JoinParams, Member};
 use crate::team::memory::{Change, Mode, scope_name};
 use crate::team::message::{Draft, Message};
 use crate::team::protocol::RuleChange;
-use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
+use crate::team::request::{ChoiceKey, NewAnswer};
 use crate::team::request::{Comment, Request, Revision, Verdict};
 use crate::team::session::HostName;
 use crate::team::shutdown::Announcement;
@@ -43,6 +44,8 @@ pub enum Command {
     Launch(HostName, String, Option<String>),
     ChangeRule(RuleChange),
     Revoke(PlanId),
+    /// The id of a review, or of its task.
+    Land(String),
     Appoint(String),
     Rename(String, String),
     Remove(String),
@@ -77,13 +80,9 @@ impl Command {
         let done = |news: &str| news.to_owned();
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
-            Self::Answer(seen, answer) => {
-                if let (Verdict::Approved, Subject::Plan(plan)) =
-                    (answer.verdict, person.request(seen.request)?.subject)
-                {
-                    reviews::before_approval(&person, plan);
-                }
-                answered(person, &person.answer(*seen, answer)?)
+            Self::Answer(seen, answer) => give_answer(person, *seen, answer),
+            Self::Land(id) => {
+                land(person, id.parse().or_else(|error| person.review_of_task(id.parse().or(Err(error))?))?)
             }
             Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
             Self::MarkViewed(request, path, blob) => person.mark_viewed(*request, path, blob).map(|()| String::new()),
@@ -216,6 +215,23 @@ fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
         return Some(format!("{name} is {}", presence.state));
     }
     presence.cannot_be_woken.map(|reason| format!("{name} cannot be woken ({reason})"))
+}
+
+fn give_answer(person: Person<'_>, seen: Revision, answer: &NewAnswer) -> Result<String> {
+    let request = person.request(seen.request)?;
+    match (answer.verdict, request.subject) {
+        (Verdict::Approved, Subject::Plan(plan)) => reviews::before_approval(&person, plan),
+        (Verdict::Approved, Subject::Landing(review)) if answer.choice == Some(ChoiceKey::Merge) => {
+            request.check_answerable(seen)?;
+            return land(person, review);
+        }
+        _ => {}
+    }
+    answered(person, &person.answer(seen, answer)?)
+}
+
+fn land(person: Person<'_>, review: ReviewId) -> Result<String> {
+    reviews::land(person, review).map(|base| format!("Landed {review} in {base}"))
 }
 
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {

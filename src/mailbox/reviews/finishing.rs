@@ -206,6 +206,7 @@ impl Tx<'_> {
             (review.id, review.round, &review.changes.tree, Json(paths), review.answered_by.as_ref().map(|by| by.id)),
         )?;
         self.retire_acceptance(review)?;
+        self.withdraw_landing_offer(review.id)?;
         self.ask_again(review.request, next)
     }
 

@@ -2,6 +2,7 @@
 
 pub mod finishing;
 pub mod footprints;
+pub mod landings;
 pub mod starts;
 pub mod verdicts;
 

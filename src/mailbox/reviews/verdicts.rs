@@ -44,6 +44,7 @@ impl Tx<'_> {
         let review = self.review(id)?;
         // The person may be overruling a verdict that the author has yet to read.
         self.retire_answers(review.author.id, review.request)?;
+        self.withdraw_landing_offer(id)?;
         let news = match answer.verdict {
             Verdict::Approved => self.accept(&review)?,
             Verdict::Replied => format!("needs changes. {}", self.send_back(&review)?),
@@ -66,6 +67,7 @@ impl Tx<'_> {
         match review.changes.base_branch.as_ref().filter(|_| review.changes.needs_landing()) {
             Some(base) => {
                 self.set_reviewed_task(review, TaskState::Accepted)?;
+                self.offer_landing(review, base)?;
                 Ok(format!("is accepted. Commit it as it is and change nothing more; the person lands it in {base}."))
             }
             None => self.set_reviewed_task(review, TaskState::Done).map(|()| "is accepted.".to_owned()),
@@ -114,6 +116,7 @@ impl Tx<'_> {
     pub fn withdraw_review(&self, id: ReviewId) -> Result<()> {
         let request = self.review(id)?.request;
         self.retire_request_mail(MemberId::PERSON, request)?;
+        self.withdraw_landing_offer(id)?;
         self.close_request(request, RequestState::Withdrawn)?;
         // Its verdict, if it had one, no longer says anything about the task.
         self.run("UPDATE requests SET state = 'withdrawn' WHERE id = ?", [request]).map(drop)
@@ -128,7 +131,7 @@ impl Tx<'_> {
         }
     }
 
-    fn set_reviewed_task(&self, review: &Review, state: TaskState) -> Result<()> {
+    pub(super) fn set_reviewed_task(&self, review: &Review, state: TaskState) -> Result<()> {
         self.task_under(review)?.map_or(Ok(()), |task| self.set_task_state(task.id, state))
     }
 }

@@ -2,10 +2,12 @@
 
 mod beginning;
 mod freezing;
+mod landing;
 mod reading;
 
 pub use beginning::{before_approval, begin};
 pub use freezing::{changes, tree_now};
+pub use landing::{lacking, land, notice_landed};
 pub use reading::{files_since, pager, patch, status};
 
 use std::path::Path;

@@ -43,7 +43,7 @@ pub fn pager(mailbox: &Mailbox, review: &Review, from: &str) -> Command {
 
 pub fn status(mailbox: &Mailbox, review: &Review) -> ReviewStatus {
     let merge = merge(mailbox, &review.changes).unwrap_or_else(|error| Merge::Unknown(error.message));
-    ReviewStatus { merge, moved_on: has_moved_on(mailbox, review).ok().flatten() }
+    ReviewStatus { merge, moved_on: changed_since(mailbox, review).ok().flatten().map(|files| !files.is_empty()) }
 }
 
 fn merge(mailbox: &Mailbox, changes: &Changes) -> Result<Merge> {
@@ -58,14 +58,16 @@ fn merge(mailbox: &Mailbox, changes: &Changes) -> Result<Merge> {
     Ok(if conflicts.is_empty() { Merge::Clean } else { Merge::Conflicts(conflicts) })
 }
 
-fn has_moved_on(mailbox: &Mailbox, review: &Review) -> Result<Option<bool>> {
+/// The author's files that have changed since the review froze them. `None` if its work tree is gone.
+pub(super) fn changed_since(mailbox: &Mailbox, review: &Review) -> Result<Option<Vec<String>>> {
     let Changes { place, tree, .. } = &review.changes;
     let Some(now) = tree_now(mailbox, place)? else { return Ok(None) };
     if now == *tree {
-        return Ok(Some(false));
+        return Ok(Some(Vec::new()));
     }
     let mut files = store(mailbox, place).changed_files(tree, &now)?;
     set_apart(mailbox, review.author.id, place, mailbox.request(review.request)?.asked_at, &mut files)?;
     let is_reviewed = |file: &ReviewFile| review.changes.authors_files().any(|reviewed| reviewed.path == file.path);
-    Ok(Some(files.iter().any(|file| file.is_authors() || is_reviewed(file))))
+    files.retain(|file| file.is_authors() || is_reviewed(file));
+    Ok(Some(files.into_iter().map(|file| file.path).collect()))
 }

@@ -35,6 +35,10 @@ pub enum ChoiceKey {
     /// The tasks go to this member.
     GiveTo(MemberId),
     DropTasks,
+    /// Merge accepted work.
+    Merge,
+    /// Count it as landed, though git cannot show that.
+    AlreadyLanded,
     ChangesSpec,
     KeepsSpec,
 }

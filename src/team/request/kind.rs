@@ -17,6 +17,7 @@ words! {
         DroppedTask = "dropped_task",
         Plan = "plan",
         Review = "review",
+        Landing = "landing",
         Handoff = "handoff",
         Proposal = "proposal",
         Decision = "decision",
@@ -49,6 +50,8 @@ pub enum Subject {
     DroppedTask(TaskId),
     Plan(PlanId),
     Review(ReviewId),
+    /// Whether to merge accepted work into the branch that it started from.
+    Landing(ReviewId),
     /// All of a handoff's proposals at once.
     Handoff(HandoffId),
     /// One of a handoff's proposals.
@@ -76,6 +79,7 @@ impl Subject {
             Self::DroppedTask(_) => RequestKind::DroppedTask,
             Self::Plan(_) => RequestKind::Plan,
             Self::Review(_) => RequestKind::Review,
+            Self::Landing(_) => RequestKind::Landing,
             Self::Handoff(_) => RequestKind::Handoff,
             Self::Proposal(_) => RequestKind::Proposal,
             Self::Decision(_) => RequestKind::Decision,
@@ -144,6 +148,8 @@ impl RequestKind {
             Self::Plan => Policy { priority: 50, in_report: false, overrulable: true, ..USUAL },
             // Finished work can be accepted after its author has gone.
             Self::Review => Policy { priority: 52, ends_with_author: false, overrulable: true, ..USUAL },
+            // The person's own acceptance raises it, as a rule.
+            Self::Landing => Policy { priority: 51, ends_with_author: false, alerts: false, ..OF_STATE },
             Self::Context => Policy {
                 priority: 55,
                 in_brief: false,

@@ -95,7 +95,7 @@ impl Request {
     pub fn label(&self) -> String {
         match self.subject {
             Subject::Plan(plan) => plan.to_string(),
-            Subject::Review(review) => review.to_string(),
+            Subject::Review(review) | Subject::Landing(review) => review.to_string(),
             Subject::Decision(item) | Subject::Reflection(item) => item.to_string(),
             _ => self.id.to_string(),
         }

@@ -110,3 +110,7 @@ CREATE TABLE earlier_rounds (
 -- The tree that a check began on.
 ALTER TABLE verifications ADD COLUMN tree TEXT;
 CREATE INDEX verifications_by_member ON verifications (member);
+
+-- How the base branch stood when it was last found to lack this accepted work.
+ALTER TABLE reviews ADD COLUMN looked_at TEXT;
+CREATE INDEX reviews_unlanded ON reviews (id) WHERE landed_at IS NULL AND base_branch IS NOT branch;

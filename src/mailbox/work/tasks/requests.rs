@@ -33,7 +33,7 @@ impl Mailbox {
     fn tasks_stalled_by(&self, request: &Request) -> Result<Vec<TaskId>> {
         match request.subject {
             Subject::DroppedTask(task) => Ok(vec![task]),
-            Subject::Review(review) => {
+            Subject::Review(review) | Subject::Landing(review) => {
                 self.values("SELECT task FROM reviews WHERE id = ? AND task IS NOT NULL", [review])
             }
             Subject::AbsentOwner(owner) => self.tasks_awaiting(owner),
