@@ -17,11 +17,22 @@ const RULES: &[(&str, &str)] = &[
     ("an OpenAI key", r"\bsk-[\w-]{20,}"),
     ("an AWS key", r"\b(AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("a Slack token", r"\b(xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    ("a Google key", r"\bAIza[\w-]{30,}"),
+    ("a Stripe key", r"\b[sr]k_(live|test)_[A-Za-z0-9]{16,}"),
+    ("an npm token", r"\bnpm_[A-Za-z0-9]{30,}"),
+    ("a GitLab token", r"\bglpat-[\w-]{16,}"),
     ("a JSON web token", r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]{5,}"),
     (
         "a password, token or key with its value",
         r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*(?<secret>[!-~]{8,})"#,
     ),
+];
+
+/// Too loose to refuse a text for, but masking a harmless word costs little.
+const ONLY_MASKED: &[&str] = &[
+    r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)[*_`"']{0,3}\s*[=:＝：][*_\s]*[`"']?(?<secret>[!#-&(-_a-~]{8,})"#,
+    r#"(?i)--[\w-]*(password|passwd|token|secret|api-?key)[= ]+(?<secret>"[^"]+"|'[^']+'|[^\s-]\S*)"#,
+    r#"\s(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#,
 ];
 
 const MASK: &str = "[secret]";
@@ -36,7 +47,10 @@ pub fn secret_in(text: &str) -> Option<&'static str> {
 
 /// The text with a mask in place of whatever any rule finds.
 pub fn mask_secrets(text: &str) -> String {
-    let found = COMPILED.iter().flat_map(|(_, pattern)| pattern.captures_iter(text));
+    static LOOSE: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| ONLY_MASKED.iter().flat_map(|pattern| Regex::new(pattern)).collect());
+    let patterns = COMPILED.iter().map(|(_, pattern)| pattern).chain(LOOSE.iter());
+    let found = patterns.flat_map(|pattern| pattern.captures_iter(text));
     let mut secrets: Vec<_> = found.filter_map(|groups| groups.name("secret").or(groups.get(0))).collect();
     secrets.sort_by_key(|secret| secret.start());
     let mut masked = String::new();
@@ -69,6 +83,10 @@ mod tests {
             format!("sk-{filler}{filler}"),
             format!("AKIA{filler}"),
             format!("xoxb-{filler}"),
+            format!("AIza{filler}{filler}"),
+            format!("sk_live_{filler}"),
+            format!("npm_{filler}{filler}"),
+            format!("glpat-{filler}"),
             format!("eyJ{filler}.{filler}.{filler}"),
             "DB_PASSWORD = hunter2222".to_owned(),
         ];
@@ -89,6 +107,18 @@ mod tests {
             mask_secrets("postgres://app:pw@db TOKEN=sk-ant-0123456789 ok"),
             "postgres://app:[secret]@db TOKEN=[secret] ok"
         );
+    }
+
+    #[test]
+    fn values_are_masked_as_models_and_shells_write_them() {
+        for (text, masked) in [
+            ("**Password:** hunter2222 works", "**Password:** [secret] works"),
+            ("`API_KEY`: `abcdefgh1234`", "`API_KEY`: `[secret]`"),
+            ("curl -u bob:hunter2 --password hunter3 x", "curl -u bob:[secret] --password [secret] x"),
+            ("login --auth-token 'a b' -v", "login --auth-token [secret] -v"),
+        ] {
+            assert_eq!(mask_secrets(text), masked);
+        }
     }
 
     #[test]

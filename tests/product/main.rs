@@ -34,6 +34,7 @@ mod preferences;
 mod reading;
 mod review_surface;
 mod reviewing;
+mod reviews;
 mod roles;
 mod scopes;
 mod setup;
