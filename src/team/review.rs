@@ -253,7 +253,8 @@ impl Review {
     /// Whether handing this in again would put nothing new before the reviewer. Work that was sent back may come
     /// again unchanged, with its author's reasons.
     pub fn is_same_round(&self, changes: &Changes, summary: Option<&str>) -> bool {
-        let is_same_code = (&changes.tree, &changes.place) == (&self.changes.tree, &self.changes.place);
+        let Changes { base, tree, place, .. } = &self.changes;
+        let is_same_code = (base, tree, place) == (&changes.base, &changes.tree, &changes.place);
         match self.state {
             ReviewState::Pending => is_same_code && summary.is_none_or(|summary| summary == self.summary),
             ReviewState::Accepted | ReviewState::Rejected => is_same_code,
