@@ -1,6 +1,6 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
-//! `cargo bench` runs every size, and `cargo bench -- 10000 100000` only those.
+//! `cargo bench` runs every size, and `cargo bench -- 10000 100000` only those. `cargo bench -- review` runs only that.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod console;
@@ -20,6 +20,9 @@ const TEAMS: [usize; 2] = [10, 100];
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
 fn main() {
+    if std::env::args().any(|argument| argument == "review") {
+        return review::run();
+    }
     let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     let sizes = if given.is_empty() { SIZES.to_vec() } else { given };
     println!(

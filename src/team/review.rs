@@ -108,6 +108,11 @@ impl ReviewFile {
         std::iter::once(self.path.as_str()).chain(self.old_path.as_deref())
     }
 
+    /// What has to have been seen of it: its content, which is empty once deleted, and any change of mode.
+    pub fn versions(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.blob.as_deref().unwrap_or_default()).chain(self.mode_change.as_deref())
+    }
+
     pub const fn is_authors(&self) -> bool {
         self.belongs_to.is_none()
     }
@@ -272,6 +277,7 @@ impl Review {
 pub struct EarlierRound {
     pub number: u32,
     pub tree: String,
+    pub feedback: Option<String>,
 }
 
 /// Whether a review's code would go into its base branch as that is now.

@@ -87,7 +87,12 @@ fn a_later_rounds_changes_do_not_vouch_for_earlier_ones() {
     team.until("review show 1", "/review/state", "changes_requested");
     team.write("shop/a.rs", format!("DROP\n{}end\n", numbered(20)));
     finish(&team);
-    console.reads("1 file changed since round 1").keys("]").sees("+ end").sees("not viewed its earlier changes");
+    console
+        .sees("Feedback on round 1: Add an end")
+        .reads("1 file changed since round 1")
+        .keys("]")
+        .sees("+ end")
+        .sees("not viewed its earlier changes");
     console.keys("Aok\r").sees("not viewed 1 of 1 file").keys("y");
     team.until("review show 1", "/review/state", "accepted");
 }
@@ -119,6 +124,18 @@ fn the_pager_gets_the_frozen_diff_and_an_interrupt_in_it_does_not_quit() {
     console.answer("Rotated the keys", "P").sees("paging").keys("\x03\r");
     console.sees("Rotated the keys").keys("]").sees("1 + two");
     std::fs::read_to_string(team.home().join("paged")).unwrap().has("two").lacks("three");
+}
+
+#[test]
+fn past_the_limit_the_files_are_listed_and_left_to_the_pager() {
+    let team = at_work(&[("a.rs", "one\n")]);
+    for number in 0..2001 {
+        team.write(&format!("shop/f{number:04}"), "x\n");
+    }
+    finish(&team);
+    let console = team.console();
+    console.answer("the files are only listed", "]").sees("f0001").sees("too large for the console");
+    console.keys("a").sees("not viewed 2001 of 2001 files");
 }
 
 #[test]

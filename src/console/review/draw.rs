@@ -12,6 +12,7 @@ use crate::console::theme::Role;
 use crate::console::views::{Canvas, height_of};
 
 use crate::team::request::Request;
+use crate::text::counted;
 
 const WIDEST: usize = 110;
 
@@ -60,7 +61,10 @@ fn frame(canvas: &mut Canvas<'_>, area: Rect, request: &Request) -> Rect {
     if state.queue.reading.source {
         notes.push(canvas.span(Role::Dim, "source"));
     }
-    if let Some(place) = state.snapshot.waiting().position(|each| each.id == request.id) {
+    if let Some((place, waiting)) = state.snapshot.waiting().enumerate().find(|(_, each)| each.id == request.id) {
+        if waiting.holds > 0 {
+            notes.push(canvas.span(Role::Warning, format!("holds {}", counted(waiting.holds, "task"))));
+        }
         notes.push(canvas.span(Role::Dim, format!("{} of {}", place + 1, state.snapshot.waiting().count())));
     }
     let title = vec![name, canvas.theme.name(&request.author)];

@@ -37,6 +37,9 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     for earlier in detail.base.iter().chain(previous) {
         quote(format!("Feedback on r{}: ", earlier.number), earlier.feedback.as_deref().unwrap_or_default());
     }
+    if let Some(round) = detail.review.as_ref().and_then(|detail| detail.review.previous.as_ref()) {
+        quote(format!("Feedback on round {}: ", round.number), round.feedback.as_deref().unwrap_or_default());
+    }
     if let Some(answer) = request.answer.as_ref().and_then(Answer::words)
         && detail.replies.is_empty()
     {
@@ -77,7 +80,7 @@ fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> 
 }
 
 /// Who is held up and for how long, or how the request ended.
-fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) -> Row {
+fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &Detail) -> Row {
     if request.is_open() {
         let author = canvas.state.snapshot.member(request.author.id);
         let presence = author
@@ -92,7 +95,8 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, .. }: &Detail) ->
         );
         return vec![canvas.span(Role::Request, waited)];
     }
-    let word = plan_state.map(PlanState::word).or(request.verdict().map(Verdict::word)).unwrap_or(request.state.word());
+    let own_state = plan_state.map(PlanState::word).or(review.as_ref().map(|detail| detail.review.state.word()));
+    let word = own_state.or(request.verdict().map(Verdict::word)).unwrap_or(request.state.word());
     let by = request
         .answered_by()
         .map(|by| format!(" · answered by {}", if by.id == MemberId::PERSON { "you" } else { &by.name }));

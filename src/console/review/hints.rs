@@ -8,6 +8,8 @@ use crate::console::state::State;
 use crate::console::views::Hint;
 use crate::team::request::RequestKind;
 
+const NEXT_FILE: Hint = (Action::NextFile, "next file");
+
 pub fn hints(state: &State) -> Vec<Hint> {
     let Some(detail) = on_screen(state) else { return vec![(Action::Back, "back")] };
     let request = &detail.request;
@@ -36,7 +38,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         let reply = if comments::unsent(state, request.id) > 0 { "send comments" } else { labels.reply };
         hints.push((Action::RequestChanges, reply));
         if let Some(shown) = diff::shown(state) {
-            hints.push((Action::Comment, "comment"));
+            hints.extend([NEXT_FILE, (Action::Comment, "comment")]);
             return [hints, diff::hints(shown), vec![(Action::Reject, "reject")]].concat();
         }
         hints.push((Action::Reject, "reject"));
@@ -44,11 +46,11 @@ pub fn hints(state: &State) -> Vec<Hint> {
         if state.queue.last_approval.is_some_and(|(_, approved)| approved == request.revision()) {
             hints.push((Action::TakeBack, "take back"));
         }
-        hints.extend(diff::shown(state).into_iter().flat_map(diff::hints));
+        hints.extend(of_review(state));
         hints.push((Action::Back, "back"));
         return hints;
     }
-    hints.extend(diff::shown(state).into_iter().flat_map(diff::hints));
+    hints.extend(of_review(state));
     if !detail.identical.is_empty() {
         hints.push((Action::Together, "together"));
     }
@@ -63,4 +65,8 @@ pub fn hints(state: &State) -> Vec<Hint> {
         hints.push((Action::ApproveWithNote, "approve with a note"));
     }
     hints
+}
+
+fn of_review(state: &State) -> Vec<Hint> {
+    diff::shown(state).map_or_else(Vec::new, |shown| [vec![NEXT_FILE], diff::hints(shown)].concat())
 }

@@ -52,7 +52,7 @@ pub struct Reading {
     pub source: bool,
     /// The open file shows its lines although it is generated.
     pub unfolded: bool,
-    /// Files that a snapshot may not have as viewed yet, each as its path and its blob.
+    /// Files that a snapshot may not have as viewed yet, each as its path and a version.
     pub just_viewed: HashSet<(String, String)>,
 }
 

@@ -29,7 +29,7 @@ pub enum Command {
     Send(Draft),
     Answer(Revision, NewAnswer),
     SaveComment(RequestId, Comment),
-    /// A file of a review, as its path and its blob.
+    /// A file of a review, as its path and a version.
     MarkViewed(RequestId, String, String),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
@@ -85,7 +85,9 @@ impl Command {
                 land(person, id.parse().or_else(|error| person.review_of_task(id.parse().or(Err(error))?))?)
             }
             Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
-            Self::MarkViewed(request, path, blob) => person.mark_viewed(*request, path, blob).map(|()| String::new()),
+            Self::MarkViewed(request, path, version) => {
+                person.mark_viewed(*request, path, version).map(|()| String::new())
+            }
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
             Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),

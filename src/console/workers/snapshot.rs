@@ -109,7 +109,7 @@ pub struct Detail {
 pub struct ReviewDetail {
     pub review: Review,
     pub plan: Option<Plan>,
-    /// The files that the person has viewed, each as its path and its blob.
+    /// The files that the person has viewed, each as its path and a version.
     pub viewed: HashSet<(String, String)>,
 }
 

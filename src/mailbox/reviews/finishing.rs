@@ -202,8 +202,15 @@ impl Tx<'_> {
     fn end_round(&self, review: &Review, next: &NewRequest<'_>) -> Result<()> {
         let paths: Vec<&str> = review.changes.files.iter().flat_map(ReviewFile::paths).collect();
         self.run(
-            "INSERT INTO earlier_rounds (review, round, tree, paths, answered_by) VALUES (?, ?, ?, ?, ?)",
-            (review.id, review.round, &review.changes.tree, Json(paths), review.answered_by.as_ref().map(|by| by.id)),
+            "INSERT INTO earlier_rounds (review, round, tree, paths, answered_by, feedback) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                review.id,
+                review.round,
+                &review.changes.tree,
+                Json(paths),
+                review.answered_by.as_ref().map(|by| by.id),
+                &review.feedback,
+            ),
         )?;
         self.retire_acceptance(review)?;
         self.withdraw_landing_offer(review.id)?;

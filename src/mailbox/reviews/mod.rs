@@ -79,9 +79,11 @@ impl Mailbox {
 
     fn last_round_answered(&self, review: ReviewId) -> Result<Option<EarlierRound>> {
         self.row(
-            "SELECT round, tree FROM earlier_rounds WHERE review = ? AND answered_by = ? ORDER BY round DESC LIMIT 1",
+            "SELECT * FROM earlier_rounds WHERE review = ? AND answered_by = ? ORDER BY round DESC LIMIT 1",
             (review, MemberId::PERSON),
-            |row| Ok(EarlierRound { number: row.get("round")?, tree: row.get("tree")? }),
+            |row| {
+                Ok(EarlierRound { number: row.get("round")?, tree: row.get("tree")?, feedback: row.get("feedback")? })
+            },
         )
     }
 }

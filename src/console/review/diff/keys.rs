@@ -6,7 +6,7 @@ use crate::console::keymap::Action;
 use crate::console::review::page::{Content, Position};
 use crate::console::review::queue::Part;
 use crate::console::state::{Pane, State};
-use crate::console::update::{Effects, command};
+use crate::console::update::Effects;
 use crate::console::views::Hint;
 use crate::console::workers::Command;
 use crate::team::request::Revision;
@@ -14,7 +14,7 @@ use crate::team::review::FileKind;
 use crate::text::counted;
 
 pub fn hints(shown: Shown<'_>) -> Vec<Hint> {
-    let mut hints = vec![(Action::NextFile, "next file")];
+    let mut hints = Vec::new();
     if let Some((_, file)) = shown.file() {
         if shown.is_unfolded(file) {
             hints.push((Action::NextHunk, "next hunk"));
@@ -107,9 +107,9 @@ pub fn mark_viewed(state: &mut State) -> Effects {
         return Vec::new();
     }
     let request = shown.detail.review.request;
-    let (path, blob) = (file.path.clone(), file.blob.clone().unwrap_or_default());
-    state.queue.reading.just_viewed.insert((path.clone(), blob.clone()));
-    command(Command::MarkViewed(request, path, blob))
+    let marks: Vec<_> = file.versions().map(|version| (file.path.clone(), version.to_owned())).collect();
+    state.queue.reading.just_viewed.extend(marks.clone());
+    marks.into_iter().map(|(path, version)| Effect::Command(Command::MarkViewed(request, path, version))).collect()
 }
 
 /// What to ask before accepting `revision`, if some of its files are unviewed.

@@ -95,13 +95,13 @@ impl<'a> Shown<'a> {
         Watched::of(self.state.from_git.patch.as_ref(), &self.wanted_patch()?)
     }
 
-    fn was_viewed(self, path: &str, blob: Option<&String>) -> bool {
-        let version = (path.to_owned(), blob.cloned().unwrap_or_default());
+    fn was_viewed(self, path: &str, version: &str) -> bool {
+        let version = (path.to_owned(), version.to_owned());
         self.detail.viewed.contains(&version) || self.state.queue.reading.just_viewed.contains(&version)
     }
 
     pub fn is_viewed(self, file: &ReviewFile) -> bool {
-        self.was_viewed(&file.path, file.blob.as_ref())
+        file.versions().all(|version| self.was_viewed(&file.path, version))
     }
 
     /// Whether `file` shows only a later round's changes, on top of earlier ones that were never viewed.
@@ -109,7 +109,7 @@ impl<'a> Shown<'a> {
         let whole = self.detail.review.changes.files.iter().find(|whole| whole.path == file.path);
         let earlier_path = file.old_path.as_ref().unwrap_or(&file.path);
         whole.is_some_and(|whole| whole.old_blob != file.old_blob)
-            && !self.was_viewed(earlier_path, file.old_blob.as_ref())
+            && !self.was_viewed(earlier_path, file.old_blob.as_deref().unwrap_or_default())
     }
 
     /// Of the author's files in the whole review.

@@ -5,7 +5,7 @@ use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::{Row, hang};
-use crate::team::review::{Check, MOST_FILES, MOST_LINES, Merge, ReviewStatus};
+use crate::team::review::{Check, MOST_FILES, MOST_LINES, Merge, ReviewState, ReviewStatus};
 use crate::text::counted;
 
 /// How many paths a line names before it only counts the rest.
@@ -36,7 +36,7 @@ pub fn facts(canvas: &Canvas<'_>, shown: Shown<'_>, lists_files: bool, width: us
 
 pub fn moved_on(shown: Shown<'_>) -> Option<String> {
     match shown.status()? {
-        Ok(ReviewStatus { moved_on: Some(true), .. }) => {
+        Ok(ReviewStatus { moved_on: Some(true), .. }) if shown.detail.review.state == ReviewState::Pending => {
             Some("! The work has moved on since this round. Your answer covers only what is shown".to_owned())
         }
         _ => None,

@@ -8,8 +8,9 @@ ALTER TABLE comments ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE viewed_files (
     request INTEGER NOT NULL REFERENCES requests,
     path    TEXT NOT NULL,
-    blob    TEXT NOT NULL,
-    PRIMARY KEY (request, path, blob)
+    -- A blob, nothing for a deletion, or a change of mode.
+    version TEXT NOT NULL,
+    PRIMARY KEY (request, path, version)
 ) STRICT, WITHOUT ROWID;
 
 -- What a plan will touch, as a JSON list, and the work tree that those paths were given in.
@@ -104,6 +105,7 @@ CREATE TABLE earlier_rounds (
     answered_by INTEGER REFERENCES members,
     tree        TEXT NOT NULL,
     paths       TEXT NOT NULL,
+    feedback    TEXT,
     PRIMARY KEY (review, round)
 ) STRICT;
 
