@@ -86,10 +86,11 @@ impl<'a> Branch<'a> {
         Ok(Self { common_dir, name, tip, checkout })
     }
 
-    /// The files of its checkout that are changed, staged or untracked.
+    /// The files of its checkout that are changed, staged, untracked or ignored.
     pub fn uncommitted_paths(&self) -> Result<HashSet<String>> {
         let Some(folder) = &self.checkout else { return Ok(HashSet::new()) };
-        let status = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        let status =
+            ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching"];
         Ok(git(folder, &status)?.split('\0').filter_map(|entry| entry.get(3..)).map(str::to_owned).collect())
     }
 

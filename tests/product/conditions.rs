@@ -44,6 +44,24 @@ fn a_branch_closes_items_when_it_is_merged_or_deleted() {
 }
 
 #[test]
+fn a_squashed_branch_counts_as_merged_even_once_it_is_deleted() {
+    let team = Team::in_repository(&["mika"]);
+    team.git("switch -qc feat");
+    for text in ["one\n", "two\n"] {
+        team.write("a.txt", text);
+        team.git("add a.txt");
+        team.git("commit -qm work");
+    }
+    team.git("switch -q main");
+    wait_for(&team, &["branch:feat?merged=main"]);
+    assert_eq!(truths(&team), ["not_met"]);
+    for line in ["merge -q --squash feat", "commit -qm squashed", "branch -qD feat"] {
+        team.git(line);
+    }
+    assert_eq!(truths(&team), ["met"]);
+}
+
+#[test]
 fn a_branch_with_no_commits_of_its_own_is_not_merged() {
     let team = Team::in_repository(&["mika"]);
     for line in ["init -q --bare origin.git", "remote add origin origin.git", "branch fresh"] {

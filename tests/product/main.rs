@@ -20,6 +20,7 @@ mod health;
 mod hooks;
 mod host_questions;
 mod input;
+mod landing;
 mod last_words;
 mod mail;
 mod mailbox;
