@@ -4,6 +4,8 @@ mod beginning;
 mod freezing;
 mod landing;
 mod reading;
+#[cfg(test)]
+mod tests;
 
 pub use beginning::{before_approval, begin};
 pub use freezing::{changes, tree_now};

@@ -77,7 +77,8 @@ impl Agent<'_> {
         let Some(result) = result else { return Err(refusal) };
         let text = format!("A result for {id} that was refused, because {}:\n{result}", refusal.message);
         let kept = self.write(|tx| tx.post(Post::new(Kind::Notice, self.id, tx.leadership()?, &text)))?;
-        Err(Error { hint: format!("Your text is kept as message {kept}. {}", refusal.hint), ..refusal })
+        let hint = format!("Your text is kept as message {kept}. {}", refusal.hint);
+        Err(Error { hint: hint.trim_end().to_owned(), ..refusal })
     }
 
     /// Lets the lead do what `check` refuses to a member.
