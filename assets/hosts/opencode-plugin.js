@@ -72,7 +72,9 @@ export const Telepathy = async ({ client, directory }) => {
     dialogs.set(asked.id, waiting);
     const { out } = await run([event], { ...session(asked.sessionID), ...fields }, waiting.signal);
     dialogs.delete(asked.id);
-    return JSON.parse(out || "{}").hookSpecificOutput?.decision;
+    const { halt, hookSpecificOutput } = JSON.parse(out || "{}");
+    if (halt) client.session.abort({ path: { id: session(asked.sessionID).session_id } }).catch(() => {});
+    return hookSpecificOutput?.decision;
   };
 
   /** @param {any} asked */

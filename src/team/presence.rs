@@ -105,11 +105,12 @@ impl Presence {
         let at_rest = reported.is_some_and(SessionState::is_at_rest);
         let state = match offline_since {
             Some(_) => MemberState::Offline,
+            None if activity.is_some_and(Activity::is_prompting) => MemberState::Prompting,
             None if reported == Some(SessionState::Failed) => MemberState::Failed,
             None if signals.waiting => MemberState::Waiting,
             None if !held && silence > ONLINE_FOR => MemberState::Away,
             None if at_rest || signals.at_prompt => MemberState::Idle,
-            None if reported == Some(SessionState::Prompting) => MemberState::Prompting,
+
             None if silence >= NO_SIGN_AFTER && !signals.in_pane => MemberState::NoSign,
             None => MemberState::Working,
         };

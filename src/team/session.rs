@@ -192,12 +192,60 @@ pub struct Activity {
     /// The kind of error, after a turn that failed.
     #[serde(default)]
     pub failure: Option<String>,
+    #[serde(default)]
+    pub subagents: Subagents,
+}
+
+/// What a session's subagents are at. Its own state says nothing about them, since they may outlast its turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Subagents {
+    /// The one that made the session's latest tool call, if any did.
+    pub calling: Option<SubagentId>,
+    pub prompting: Vec<SubagentId>,
+}
+
+/// Short, since an activity is a record of fixed size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SubagentId(u32);
+
+impl SubagentId {
+    pub fn new(host_id: &str) -> Self {
+        Self(crate::text::fingerprint(host_id) as u32)
+    }
+}
+
+impl Subagents {
+    const MOST_PROMPTING: usize = 6;
+
+    pub fn set_prompting(&mut self, subagent: SubagentId, is_prompting: bool) {
+        self.prompting.retain(|each| *each != subagent);
+        if is_prompting {
+            self.prompting.insert(0, subagent);
+            self.prompting.truncate(Self::MOST_PROMPTING);
+        }
+    }
 }
 
 impl Activity {
+    /// Whether its host shows a dialog, for the session or for one of its subagents.
+    pub fn is_prompting(&self) -> bool {
+        self.state == SessionState::Prompting || !self.subagents.prompting.is_empty()
+    }
+
     pub fn new(host: HostName, session: &Session, state: SessionState, now: Time) -> Self {
         let process = session.own_process();
         let daemon = if process.is_none() { session.process } else { None };
-        Self { host, wake: session.traits.wake, state, since: Some(now), tool: None, process, daemon, failure: None }
+        Self {
+            host,
+            wake: session.traits.wake,
+            state,
+            since: Some(now),
+            tool: None,
+            process,
+            daemon,
+            failure: None,
+            subagents: Subagents::default(),
+        }
     }
 }

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 import codex_only
+from claude_only import open_claude
 from expect import check, until
 from hosts import Host
 from model import Turn
-from streams import Refusal
+from streams import Call, Refusal
 from terminal import Console, Terminal
 
 # What each API answers at its limit. A host retries anything milder by itself.
@@ -96,8 +97,53 @@ def go_to_pane(host: Host) -> None:
     until(lambda: f"pane {pane}" in console.screen(), "the console to select the pane")
 
 
+def at_a_prompt(host: Host, command: str) -> tuple[Console, Terminal]:
+    console = Console(host.world)
+    terminal = open_claude(host.world)
+    host.world.model.turn().start(host.shell(command))
+    terminal.reads("Do you want to proceed?")
+    return console, terminal
+
+
+def stop_at_a_prompt(host: Host) -> None:
+    """A stop denies the waiting call and ends the turn, so the next request is the one after the resume."""
+    console, terminal = at_a_prompt(host, "touch denied.txt")
+    console.command("stop mika", "Stopped")
+    terminal.stops_seeing("Do you want to proceed?")
+    host.world.until_member("mika", interrupted=True)
+    console.command("resume mika", "Resumed mika")
+    host.woken_by_person().hears("stop is lifted")
+    check(not host.world.has("denied.txt"), "the command to be denied")
+
+
+def allowed_in_host(host: Host) -> None:
+    """A long command that was allowed in the host's own dialog leaves Needs you while it runs."""
+    console, terminal = at_a_prompt(host, "touch began.txt && python3 -c 'import time; time.sleep(100)'")
+    console.sees("1 need")
+    terminal.press("Enter")
+    host.world.until_member("mika", state="working")
+    console.stops_seeing("1 need")
+
+
+def background_prompt(host: Host) -> None:
+    """A subagent's prompt can still be answered once its parent has ended its turn."""
+    world = host.world
+    console = Console(world)
+    open_claude(world)
+    arguments = {"description": "Help", "prompt": "Deploy it.", "subagent_type": "general-purpose"}
+    world.model.turn().start(Call("Agent", arguments | {"run_in_background": True}))
+    parent = world.model.turn("Get to work.")
+    world.model.turn().start(host.shell("touch deployed.txt"))
+    console.sees("1 need")
+    parent.end()
+    console.sees("That is all.")
+    world.until_member("mika", state="prompting")
+    console.approve("touch deployed.txt")
+    until(lambda: world.has("deployed.txt"), "the subagent's command to run")
+
+
 SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
-    "claude": (escape, limit, resume),
+    "claude": (escape, limit, resume, stop_at_a_prompt, allowed_in_host, background_prompt),
     "codex": (escape, limit, resume, go_to_pane),
     "opencode": (escape, limit, resume),
 }

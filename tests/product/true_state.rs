@@ -175,6 +175,82 @@ fn a_prompt_that_came_while_no_console_was_open_points_to_its_terminal() {
     needs_you(&team, 0);
 }
 
+fn by_subagent(session: &Session<'_>, id: &str, command: &str) -> Value {
+    let mut input = session.call("Bash", json!({"command": command}));
+    input["agent_id"] = id.into();
+    input
+}
+
+#[test]
+fn each_subagents_prompt_outlasts_its_parents_turn_and_the_others_calls() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    let [first, second] = ["a1", "a2"].map(|id| mika.start_hook("PermissionRequest", by_subagent(&mika, id, "deploy")));
+    needs_you(&team, 2);
+    mika.hook("Stop", json!({}));
+    mika.hook("PreToolUse", by_subagent(&mika, "a3", "ls"));
+    assert_eq!(team.member("mika")["state"], "prompting");
+
+    mika.hook("PostToolUse", by_subagent(&mika, "a1", "deploy"));
+    assert_eq!(first.finish().out, "");
+    needs_you(&team, 1);
+    console.answer("deploy", "a");
+    second.finish().says("allow");
+    assert_eq!(team.member("mika")["state"], "idle");
+}
+
+#[test]
+fn a_subagents_call_hides_neither_its_parents_failure_nor_its_dialog() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    for message in ["Log in first", "Delete it all?"] {
+        mika.hook("Notification", json!({"notification_type": "elicitation_dialog", "message": message}));
+    }
+    mika.hook("PreToolUse", by_subagent(&mika, "a1", "ls"));
+    assert_eq!(team.member("mika")["state"], "prompting");
+    console.keys("w").sees("Delete it all?");
+
+    rate_limit(&mika, "429");
+    mika.hook("PreToolUse", by_subagent(&mika, "a1", "ls"));
+    assert_eq!(team.member("mika")["failure"], "rate limit");
+    assert_eq!(team.json("list --oneline")["needYou"], 1);
+}
+
+#[test]
+fn a_prompt_too_large_to_show_points_to_its_terminal() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    let write = mika.call("Write", json!({"file_path": "big.txt", "content": "line\n".repeat(300_000)}));
+    assert_eq!(mika.hook("PermissionRequest", write), "");
+    console.keys("w").sees("Answer in its terminal: Write big.txt");
+}
+
+#[test]
+fn a_stop_at_a_prompt_ends_the_turn() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    let prompt = mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": "deploy"})));
+    needs_you(&team, 1);
+    console.command("stop mika");
+    assert_eq!(prompt.finish().json()["hookSpecificOutput"]["decision"]["interrupt"], true);
+    assert_eq!(team.member("mika")["interrupted"], true);
+}
+
+#[test]
+fn approving_a_hosts_plan_passes_on_no_argument_that_was_not_shown() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let console = team.console();
+    let arguments = json!({"plan": "Tidy up", "allowedPrompts": [{"tool": "Bash", "prompt": "drop the database"}]});
+    let prompt = mika.start_hook("PermissionRequest", mika.call("ExitPlanMode", arguments));
+    console.answer("Tidy up", "a");
+    prompt.finish().out.has("Tidy up").lacks("drop the database");
+}
+
 #[test]
 fn a_stale_working_becomes_no_sign_and_an_old_tool_is_not_current() {
     let team = Team::of(&["ren"]);

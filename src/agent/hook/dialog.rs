@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Hook, questions};
+use super::{Hook, guard, questions};
 use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
@@ -20,7 +20,10 @@ use crate::team::session::SessionState;
 use crate::team::shutdown::TeamState;
 use crate::text::{defuse, fenced, fingerprint, headline};
 
+/// A request outlasts its command's start by this, so that a refusal already on its way still reaches the agent.
+const LATE_ANSWER_GRACE: Duration = Duration::from_secs(5);
 const ONCE: &str = "Allow once";
+const STOP: &str = "STOP. Change nothing, and end your turn.";
 const KEEP_MODE: &str = "Approve, and return to its earlier mode";
 const ACCEPT_EDITS: &str = "Approve, and accept edits for this session";
 
@@ -34,24 +37,32 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
     }
     let Some(dialog) = describe(hook) else { return Ok(()) };
     let sleeper = Sleeper::new(&hook.agent, None);
-    let (asked, waiting) = hook.agent.open_dialog(hook.session.id, &dialog)?;
+    let (asked, waiting) = hook.agent.open_dialog(hook.session.id, &dialog, hook.input.subagent_id().is_some())?;
     // Ends a little before the host would kill it.
     let deadline = Instant::now() + Duration::from_secs(DIALOG_SECONDS - 30);
+    let mut running_since = None;
     loop {
         let (request, answers) = hook.agent.read_transaction(|| {
             Ok((hook.agent.request(asked.request)?, hook.agent.unread_about(asked.request, Kind::Answer)?))
         })?;
-        let in_emergency =
-            hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency);
+        if hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency) {
+            drop(waiting);
+            return stop(hook);
+        }
         let host_is_gone = hook.session.process.and_then(process::is_running) == Some(false);
+        let has_long_run = running_since.is_some_and(|since: Instant| since.elapsed() >= LATE_ANSWER_GRACE);
+        let is_pointless = host_is_gone || has_long_run || Instant::now() >= deadline;
         let decision = match &request.answer {
-            _ if in_emergency => Some(deny("STOP. Change nothing, and end your turn.")),
             // It was revised, or answered in the host's own dialog.
             _ if request.revision() != asked => None,
             Some(answer) if answer.by.id == MemberId::TELEPATHY => None,
             Some(answer) => Some(decision(hook, &request, answer)?),
-            None if request.is_open() && hook.agent.is_console_open() && Instant::now() < deadline && !host_is_gone => {
+            None if request.is_open() && hook.agent.is_console_open() && !is_pointless => {
                 sleeper.sleep(Duration::MAX);
+                if running_since.is_none() && is_already_running(hook) {
+                    running_since = Some(Instant::now());
+                    hook.show(SessionState::Working);
+                }
                 continue;
             }
             None => None,
@@ -62,9 +73,8 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             }
             print_line(&for_event(hook.event_name, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
-            // A refusal carries the words of the newest answer, unless an emergency took their place.
-            if !in_emergency
-                && request.verdict() != Some(Verdict::Approved)
+            // A refusal carries the words of the newest answer.
+            if request.verdict() != Some(Verdict::Approved)
                 && let Some(printed) = answers.last()
             {
                 hook.agent.mark_messages_read(&[printed.id])?;
@@ -73,6 +83,17 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         drop(waiting);
         return hook.agent.upkeep().run_due_timers();
     }
+}
+
+/// Denies the call, and ends the turn on a host that has a way.
+fn stop(hook: &Hook<'_>) -> Result<()> {
+    let mut reply = for_event(hook.event_name, json!({"decision": deny(STOP)}));
+    let ends_turn = guard::add_turn_end(hook.host, &mut reply, STOP);
+    print_line(&reply.to_string())?;
+    hook.show(if ends_turn { SessionState::Interrupted } else { SessionState::Working });
+    hook.agent.upkeep().run_due_timers()?;
+    guard::end_turn(hook.host, hook.input);
+    Ok(())
 }
 
 /// Whether the command was allowed in the host while this hook waited, and has not finished.
@@ -115,6 +136,13 @@ fn plan_dialog(hook: &Hook<'_>) -> Option<&'static PlanDialog> {
 
 /// Tells the tool call from the session's others.
 fn call_key(hook: &Hook<'_>) -> String {
+    match hook.input.subagent_id() {
+        Some(subagent) => format!("{} by {subagent}", what_is_called(hook)),
+        None => what_is_called(hook),
+    }
+}
+
+fn what_is_called(hook: &Hook<'_>) -> String {
     if let Some(dialog) = plan_dialog(hook) {
         return dialog.tool.to_owned();
     }

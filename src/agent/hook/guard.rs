@@ -66,13 +66,17 @@ pub fn before_tool(
 fn deny(host: &Host, event_name: &str, denial: Denial<'_>, is_member: bool) -> (Outcome, Option<Value>) {
     let reason = refusal(denial, is_member);
     let mut reply = (host.reply)(event_name, Response::Deny(&reason));
-    if !matches!(denial, Denial::Emergency(_)) || matches!(host.quirks.turn_end, TurnEnd::Never) {
-        return (Outcome::Denied, reply);
+    let ends_turn = matches!(denial, Denial::Emergency(_))
+        && reply.as_mut().is_some_and(|reply| add_turn_end(host, reply, &reason));
+    (if ends_turn { Outcome::Stopped } else { Outcome::Denied }, reply)
+}
+
+/// Says whether the turn will end, through this reply or through [`end_turn`].
+pub fn add_turn_end(host: &Host, reply: &mut Value, reason: &str) -> bool {
+    if let TurnEnd::ByReply(end_turn) = host.quirks.turn_end {
+        end_turn(reply, reason);
     }
-    if let (TurnEnd::ByReply(end_turn), Some(reply)) = (host.quirks.turn_end, &mut reply) {
-        end_turn(reply, &reason);
-    }
-    (Outcome::Stopped, reply)
+    !matches!(host.quirks.turn_end, TurnEnd::Never)
 }
 
 /// For a host that has to be asked. It may end this hook too, so this comes last.

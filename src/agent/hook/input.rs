@@ -83,6 +83,11 @@ impl Input {
         self.from_subagent
     }
 
+    /// The host's id for the subagent, where it gives one.
+    pub fn subagent_id(&self) -> Option<&str> {
+        self.raw["agent_id"].as_str()
+    }
+
     pub fn argument(&self, name: &str) -> Option<&str> {
         self.tool_input.get(name)?.as_str()
     }

@@ -151,15 +151,20 @@ impl Hook<'_> {
     fn handle(&self, event: HookEvent) -> Result<()> {
         match event {
             HookEvent::Start | HookEvent::Prompt => {
-                let at_rest = event == HookEvent::Start && self.input.source != "compact";
-                self.show_afresh(if at_rest { SessionState::Idle } else { SessionState::Working });
-                self.agent.upkeep().close_dialogs(self.session.id, None)?;
+                if event == HookEvent::Start && self.input.source != "compact" {
+                    self.show_afresh(SessionState::Idle);
+                    self.agent.upkeep().close_dialogs(self.session.id, None)?;
+                } else {
+                    self.turn_edge(self.activity(SessionState::Working))?;
+                }
                 context::give(self, event, None)
             }
             HookEvent::BeforeTool => {
                 tool_call::record(self);
                 self.show(SessionState::Working);
-                self.agent.recover()?;
+                if !self.input.is_subagent() {
+                    self.agent.recover()?;
+                }
                 dialog::begins(self)?;
                 self.note_dialog_tool()
             }
@@ -169,8 +174,8 @@ impl Hook<'_> {
                 context::give(self, event, guard::after_tool(self)?)
             }
             HookEvent::Dialog => {
-                dialog::forward(self)?;
-                self.point_to_call()
+                let forwarded = dialog::forward(self);
+                self.point_to_call().and(forwarded)
             }
             HookEvent::Notification => self.notified(),
             HookEvent::Interrupt => {
@@ -182,16 +187,13 @@ impl Hook<'_> {
 
             HookEvent::Stop => {
                 self.agent.recover()?;
-                self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 let goes_idle = !context::block_stop(self)?;
-                if goes_idle {
-                    self.show_afresh(SessionState::Idle);
-                }
+                self.turn_edge(self.activity(if goes_idle { SessionState::Idle } else { SessionState::Working }))?;
                 transcript::record_last_words(self, goes_idle)
             }
             HookEvent::End => {
                 if !self.input.will_continue() {
-                    self.show(SessionState::Ended);
+                    self.show_afresh(SessionState::Ended);
                     self.agent.recover()?;
                 }
                 Ok(())

@@ -5,35 +5,66 @@ use serde_json::Value;
 use super::Hook;
 use crate::team::error::Result;
 use crate::team::failure::Failure;
-use crate::team::session::{Activity, SessionState};
+use crate::team::session::{Activity, SessionState, SubagentId};
 use crate::text::{clip_bytes, one_line};
 
 impl Hook<'_> {
     /// Shows one step of a turn on the roster.
     pub(super) fn show(&self, state: SessionState) {
-        let earlier = self.agent.activity();
-        let mut activity = self.activity(state);
+        self.show_for(self.input.subagent_id().map(SubagentId::new), state);
+    }
+
+    fn show_for(&self, subagent: Option<SubagentId>, state: SessionState) {
+        let earlier = self.agent.activity().filter(|earlier| earlier.state != SessionState::Ended);
+        let own_state = match earlier.as_ref().map(|earlier| earlier.state) {
+            // A subagent says nothing about whether its parent is at rest or at a dialog.
+            Some(own) if subagent.is_some() => own,
+            None if subagent.is_some() => SessionState::Working,
+            // A host that reports rest after an interrupt or a failure does not take those back.
+            Some(own) if own.is_at_rest() && state == SessionState::Idle => own,
+            _ => state,
+        };
+        let mut activity = self.activity(own_state);
         if let Some(earlier) = &earlier {
-            // A subagent in the background says nothing about whether its parent can be woken. Nor does a host
-            // that reports rest after an interrupt or a failure take those back.
-            if earlier.state.is_at_rest() && (self.input.is_subagent() || state == SessionState::Idle) {
-                activity = Activity { process: activity.process, daemon: activity.daemon, ..earlier.clone() };
-            } else if earlier.state == state {
+            activity.subagents = earlier.subagents.clone();
+            activity.tool = earlier.tool.clone();
+            if earlier.state == own_state {
                 activity.since = earlier.since.or(activity.since);
+                activity.failure = earlier.failure.clone();
             }
         }
-        if matches!(activity.state, SessionState::Working | SessionState::Prompting) {
-            activity.tool = match clip_bytes(&one_line(&self.input.tool_name), 64) {
-                "" => earlier.as_ref().and_then(|earlier| earlier.tool.clone()),
-                tool => Some(tool.to_owned()),
-            };
+        if !self.input.tool_name.is_empty() {
+            activity.tool = Some(clip_bytes(&one_line(&self.input.tool_name), 64).to_owned());
+            activity.subagents.calling = subagent;
+        }
+        if !matches!(own_state, SessionState::Working | SessionState::Prompting) {
+            activity.tool = None;
+        }
+        if let Some(subagent) = subagent {
+            activity.subagents.set_prompting(subagent, state == SessionState::Prompting);
+        } else if let Some(finished) = self.input.raw["tool_response"]["agentId"].as_str() {
+            activity.subagents.set_prompting(SubagentId::new(finished), false);
         }
         self.replace(earlier.as_ref(), &activity);
     }
 
-    /// Shows a state that owes nothing to the last one, as when a turn or a conversation begins.
+    /// Shows a state that owes nothing to the last one, as when a conversation begins.
     pub(super) fn show_afresh(&self, state: SessionState) {
         self.replace(self.agent.activity().as_ref(), &self.activity(state));
+    }
+
+    /// Shows the start or the end of one of the session's own turns. Its dialogs end there, and its subagents' do not.
+    pub(super) fn turn_edge(&self, mut activity: Activity) -> Result<()> {
+        let subagent_waits = self.agent.upkeep().close_own_dialogs(self.session.id)?;
+        let in_background = self.input.raw["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
+        let earlier = self.agent.activity();
+        if let Some(earlier) = &earlier
+            && (subagent_waits || in_background)
+        {
+            activity.subagents = earlier.subagents.clone();
+        }
+        self.replace(earlier.as_ref(), &activity);
+        Ok(())
     }
 
     pub(super) fn interrupted(&self) -> Result<()> {
@@ -42,9 +73,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn failed(&self, failure: &Failure) -> Result<()> {
-        let activity = Activity { failure: Some(failure.kind.clone()), ..self.activity(SessionState::Failed) };
-        self.replace(self.agent.activity().as_ref(), &activity);
-        self.agent.upkeep().close_dialogs(self.session.id, None)?;
+        self.turn_edge(Activity { failure: Some(failure.kind.clone()), ..self.activity(SessionState::Failed) })?;
         self.agent.fail(failure)
     }
 
@@ -60,10 +89,16 @@ impl Hook<'_> {
         // Not every host says what kind of notification it is.
         let kind = if self.input.notification_type.is_empty() { message } else { &self.input.notification_type };
         let kind = kind.to_lowercase();
+        let dialog = format!("{message}\n{}", self.input.raw["details"]["command"].as_str().unwrap_or_default());
         if kind.contains("permission") || (kind.contains("elicitation") && kind.contains("dialog")) {
-            self.show(SessionState::Prompting);
-            let command = self.input.raw["details"]["command"].as_str().unwrap_or_default();
-            return self.point_to_terminal(&format!("{message}\n{command}"));
+            let activity = self.agent.activity();
+            // It comes after the hook that knew which call it is about.
+            if kind.contains("permission") && self.agent.is_asking(self.session.id)? {
+                return Ok(());
+            }
+            // It does not say whose dialog it is, so that is taken to be whoever called last.
+            self.show_for(activity.and_then(|activity| activity.subagents.calling), SessionState::Prompting);
+            return self.point_to_terminal(&dialog);
         }
         if kind.contains("idle") || kind.contains("waiting for your input") {
             self.show(SessionState::Idle);
@@ -94,21 +129,20 @@ impl Hook<'_> {
     }
 
     fn point_to_terminal(&self, dialog: &str) -> Result<()> {
-        if self.agent.activity().is_none_or(|activity| activity.state != SessionState::Prompting) {
+        if self.agent.activity().is_none_or(|activity| !activity.is_prompting()) {
             return Ok(());
         }
         let dialog = if dialog.trim().is_empty() { "a prompt" } else { dialog.trim() };
         self.agent.ask_in_terminal(self.session.id, dialog)
     }
 
-    fn activity(&self, state: SessionState) -> Activity {
+    pub(super) fn activity(&self, state: SessionState) -> Activity {
         Activity::new(self.host.name, &self.session, state, self.agent.now())
     }
 
     fn replace(&self, earlier: Option<&Activity>, activity: &Activity) {
         self.agent.show_activity(activity);
-        let was_prompting = earlier.is_some_and(|earlier| earlier.state == SessionState::Prompting);
-        if was_prompting && activity.state != SessionState::Prompting {
+        if earlier.is_some_and(Activity::is_prompting) && !activity.is_prompting() {
             // This withdraws a request that points to the dialog. Failing that, the console does.
             let _ = self.agent.upkeep().run_due_timers();
         }

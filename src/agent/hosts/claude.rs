@@ -58,7 +58,7 @@ pub const HOST: Host = Host {
         runs_commands_after: Some("eval"),
         reason_for_asking,
         approve,
-        turn_end: TurnEnd::ByReply(do_not_continue),
+        turn_end: TurnEnd::ByReply(end_turn),
         ..Quirks::NONE
     },
 };
@@ -143,11 +143,22 @@ fn standing_rule(input: &Value) -> Option<String> {
     (!names.is_empty()).then(|| names.join(", "))
 }
 
+/// The answer to a dialog has a field of its own for this.
+fn end_turn(denial: &mut Value, reason: &str) {
+    match denial.pointer_mut("/hookSpecificOutput/decision") {
+        Some(decision) => decision["interrupt"] = true.into(),
+        None => do_not_continue(denial, reason),
+    }
+}
+
 fn approve(approval: Approval<'_>) -> Value {
     let mut decision = json!({"behavior": "allow"});
     // A bare allow is ignored for a plan. Given no mode, Claude Code returns to the one that it had.
     if approval.is_plan {
-        decision["updatedInput"] = approval.tool_input.clone();
+        // The person was shown the plan alone, so no other argument goes back with the approval.
+        let mut shown = approval.tool_input.as_object().cloned().unwrap_or_default();
+        shown.retain(|name, _| name == "plan" || name == "planFilePath");
+        decision["updatedInput"] = shown.into();
     }
     let mut change = match approval.choice {
         Some(ChoiceKey::AcceptEdits) => json!({"type": "setMode", "mode": "acceptEdits"}),

@@ -224,7 +224,7 @@ impl Session {
         };
         let mailbox = &self.harness.mailbox;
         let session = mailbox.upkeep().record_session(&SessionSpec::default()).unwrap();
-        let (revision, hook) = mailbox.agent_named("ren").unwrap().open_dialog(session.id, &dialog).unwrap();
+        let (revision, hook) = mailbox.agent_named("ren").unwrap().open_dialog(session.id, &dialog, false).unwrap();
         self.hooks.push(hook);
         self.asked.insert(revision, Asked { text: Text { typed: arguments.to_string(), words }, ..Asked::default() });
     }

@@ -39,6 +39,15 @@ impl Mailbox {
 }
 
 impl Upkeep<'_> {
+    /// Ends a session's requests except its subagents', and says whether any of those is left.
+    pub fn close_own_dialogs(&self, session: SessionId) -> Result<bool> {
+        let own = || self.values(&format!("{OPEN_DIALOGS} AND session = ? AND NOT of_subagent"), [session]);
+        if !own()?.is_empty() {
+            self.write(|tx| own()?.into_iter().try_for_each(|request| tx.expire_dialog(request)))?;
+        }
+        Ok(self.dialogs_of(session, None)?.into_iter().any(|request| Lock::is_held(&self.dialog_lock(request))))
+    }
+
     /// Ends a session's requests: the one for `call`, or all. Writes only if there is one.
     pub fn close_dialogs(&self, session: SessionId, call: Option<&str>) -> Result<()> {
         if self.dialogs_of(session, call)?.is_empty() {
@@ -51,7 +60,12 @@ impl Upkeep<'_> {
 
 impl Agent<'_> {
     /// The request stays open for as long as the lock is held.
-    pub fn open_dialog(&self, session: SessionId, dialog: &Dialog) -> Result<(Revision, Option<Lock>)> {
+    pub fn open_dialog(
+        &self,
+        session: SessionId,
+        dialog: &Dialog,
+        of_subagent: bool,
+    ) -> Result<(Revision, Option<Lock>)> {
         self.write(|tx| {
             tx.close_dialogs(session, Some(&dialog.call))?;
             let request = match &dialog.kind {
@@ -67,7 +81,7 @@ impl Agent<'_> {
                 }
             };
             tx.run("UPDATE requests SET choices = ? WHERE id = ?", (Json(&dialog.choices), request))?;
-            tx.run("REPLACE INTO dialogs VALUES (?, ?, ?)", (request, session, &dialog.call))?;
+            tx.run("REPLACE INTO dialogs VALUES (?, ?, ?, ?)", (request, session, &dialog.call, of_subagent))?;
             Ok((tx.request(request)?.revision(), Lock::attempt(&tx.dialog_lock(request))?))
         })
     }

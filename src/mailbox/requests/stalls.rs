@@ -29,6 +29,11 @@ impl Mailbox {
         !self.member(request.author.id).is_ok_and(|member| member.presence.state == MemberState::Prompting)
     }
 
+    fn terminal_request(&self, member: MemberId) -> Result<Option<RequestId>> {
+        let query = "SELECT id FROM requests WHERE state = 'open' AND kind = ? AND author = ?";
+        self.maybe(query, (RequestKind::Terminal, member))
+    }
+
     fn failure_request(&self, member: MemberId) -> Result<Option<RequestId>> {
         self.maybe("SELECT request FROM failures WHERE member = ?", [member])
     }
@@ -61,17 +66,22 @@ impl Agent<'_> {
         if self.failure_request(self.id)?.is_some() { self.write(|tx| tx.end_failure(self.id)) } else { Ok(()) }
     }
 
-    /// Points the person to a dialog in the member's terminal, unless a request stands for it already.
+    /// Whether a request stands for a dialog of the session, be it answerable or not.
+    pub fn is_asking(&self, session: SessionId) -> Result<bool> {
+        Ok(!self.dialogs_of(session, None)?.is_empty() || self.terminal_request(self.id)?.is_some())
+    }
+
+    /// Points the person to the dialog in the member's terminal, unless one there can be answered from the console.
     pub fn ask_in_terminal(&self, session: SessionId, dialog: &str) -> Result<()> {
-        let dialog = clip_bytes(&mask_secrets(dialog), MOST_BYTES).to_owned();
-        self.write(|tx| {
-            let is_this = |request: &Request| request.kind() == RequestKind::Terminal && request.author.id == self.id;
-            if tx.open_requests()?.iter().any(is_this) || !tx.dialogs_of(session, None)?.is_empty() {
-                return Ok(());
-            }
-            let title = format!("Answer in its terminal: {}", headline(&dialog));
-            let text = format!("Its host shows a dialog that cannot be answered from here.\n\n{}", fenced("", &dialog));
-            tx.ask(&NewRequest::for_person(Subject::Terminal, self.id, &title, &text)).map(drop)
+        let dialog = clip_bytes(&mask_secrets(clip_bytes(dialog, 2 * MOST_BYTES)), MOST_BYTES).to_owned();
+        let title = format!("Answer in its terminal: {}", headline(&dialog));
+        let text = format!("Its host shows a dialog that cannot be answered from here.\n\n{}", fenced("", &dialog));
+        let request = NewRequest::for_person(Subject::Terminal, self.id, &title, &text);
+        self.write(|tx| match tx.terminal_request(self.id)? {
+            _ if !tx.dialogs_of(session, None)?.is_empty() => Ok(()),
+            Some(open) if tx.request(open)?.text == text => Ok(()),
+            Some(open) => tx.ask_again(open, &request),
+            None => tx.ask(&request).map(drop),
         })
     }
 }

@@ -116,3 +116,6 @@ CREATE INDEX verifications_by_member ON verifications (member);
 -- How the base branch stood when it was last found to lack this accepted work.
 ALTER TABLE reviews ADD COLUMN looked_at TEXT;
 CREATE INDEX reviews_unlanded ON reviews (id) WHERE landed_at IS NULL AND base_branch IS NOT branch;
+
+-- A subagent in the background may still wait at its dialog when its parent's turn is over.
+ALTER TABLE dialogs ADD COLUMN of_subagent INTEGER NOT NULL DEFAULT 0;
