@@ -20,6 +20,7 @@ import remote
 import steering
 import transcripts
 import true_state
+import work_loop
 from expect import Failure
 from hosts import HOSTS, Host
 from world import World
@@ -42,6 +43,7 @@ SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
         *transcripts.scenarios_of(host),
         *steering.SCENARIOS.get(host.name, ()),
         *true_state.SCENARIOS.get(host.name, ()),
+        *work_loop.SCENARIOS.get(host.name, ()),
         *OWN_SCENARIOS.get(host.name, ()),
     )
 }

@@ -50,3 +50,4 @@ mod true_state;
 mod typing;
 mod usage;
 mod wandering;
+mod work_loop;

@@ -17,7 +17,7 @@ use crate::team::plan::{PlanState, Submission};
 use crate::team::request::{Request, Subject, Verdict};
 use crate::team::review::Work;
 use crate::team::scope::Scope;
-use crate::team::session::{Activity, SessionState, WakeMethod};
+use crate::team::session::{Activity, SessionState, Subagents, WakeMethod};
 use crate::team::shutdown::TeamState;
 use crate::team::task::{Task, TaskState};
 use crate::team::tool_call::ToolCall;
@@ -224,6 +224,7 @@ impl<'a> Actor<'a> {
             process: None,
             daemon: None,
             failure: None,
+            subagents: Subagents::default(),
         });
     }
 
