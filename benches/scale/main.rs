@@ -6,6 +6,7 @@
 mod console;
 mod review;
 mod stage;
+mod tasks;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -22,6 +23,9 @@ const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 fn main() {
     if std::env::args().any(|argument| argument == "review") {
         return review::run();
+    }
+    if std::env::args().any(|argument| argument == "tasks") {
+        return tasks::run();
     }
     let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     let sizes = if given.is_empty() { SIZES.to_vec() } else { given };
@@ -45,6 +49,7 @@ fn main() {
     hook(&stage);
     responsiveness(&stage);
     review::run();
+    tasks::run();
 }
 
 fn growth(stage: &Stage, members: usize) -> [f64; 4] {

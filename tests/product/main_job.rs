@@ -67,3 +67,19 @@ fn the_demo_reacts_to_approvals_messages_and_shutdown() {
     assert!(!team.mailbox().exists());
     assert_eq!(std::fs::read_dir(scratch).unwrap().count(), 0, "the temporary mailbox is removed");
 }
+
+#[test]
+fn the_demo_takes_a_task_through_a_send_back_to_landing() {
+    let team = Team::of(&[]);
+    let console = Console::open(&team, &[TUI, "--demo"], (150, 50), &[]);
+    // The Board lists the task that is furthest along first, and Enter opens its request.
+    let open = |request: &str| {
+        console.keys("1").sees("Timeline").keys("3").sees(&format!("↳ waits for you: {request}")).keys("g\r");
+    };
+    open("rev-001 round 1");
+    console.reads("cargo test passed on this code").sees("holds 1 task").keys("rAdd an index\r");
+    open("rev-001 round 2");
+    console.sees("changed since round 1").keys("]").reads("From your review: Add an index").keys("a").sees("Accepted");
+    console.command("land rev-001").sees("1/3 tasks done");
+    console.quit();
+}

@@ -49,10 +49,10 @@ pub fn edit(state: &mut State) {
 /// Goes to the request that the task waits for, or else to its details.
 pub fn open(state: &mut State) {
     let request = state.selected_task().and_then(|task| state.snapshot.request_holding(task));
-    match request.map(|request| request.id) {
-        Some(request) => actions::show_request(state, request),
-        None => state.pane = Pane::Main,
+    if let Some(request) = request.map(|request| request.id) {
+        actions::show_request(state, request);
     }
+    state.pane = Pane::Main;
 }
 
 pub fn edited(id: TaskId, text: &str) -> Result<Command> {

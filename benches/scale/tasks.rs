@@ -1,0 +1,73 @@
+//! The same team with few tasks and with many. Every second task is in one chain, behind a plan that waits.
+
+use std::time::Instant;
+
+use crate::console::Console;
+use crate::stage::Stage;
+use crate::{LETTERS, median, time};
+
+const COUNTS: [usize; 2] = [50, 5000];
+const MEASURES: [&str; 6] =
+    ["Direct send", "`task add`", "`task next`", "Start-up", "Send to screen", "Keystroke over the Board"];
+
+pub fn run() {
+    let stages = COUNTS.map(with_tasks);
+    // In turns, and the best of each, since the machine's speed drifts.
+    let mut best = [[f64::MAX; MEASURES.len()]; 2];
+    for round in 0..3 {
+        for (stage, best) in stages.iter().zip(&mut best) {
+            let figures = measure(stage, round);
+            *best = std::array::from_fn(|index| best[index].min(figures[index]));
+        }
+    }
+    let [few, many] = best;
+    println!("\n| ms | {} tasks | {} tasks | Growth |\n|---|---|---|---|", COUNTS[0], COUNTS[1]);
+    for ((what, few), many) in MEASURES.into_iter().zip(few).zip(many) {
+        println!("| {what} | {few:.1} | {many:.1} | {:.2} × |", many / few);
+    }
+}
+
+fn with_tasks(count: usize) -> Stage {
+    let mut stage = Stage::with_history(10_000);
+    stage.grow(10);
+    let mut chain_end = add(&stage, &[]);
+    stage.run(&["plan", "submit", "--as", "m0", "--task", &chain_end, "a plan that holds the chain"]);
+    for number in 1..count {
+        if number % 2 == 0 {
+            chain_end = add(&stage, &["--after", &chain_end]);
+        } else {
+            add(&stage, &[]);
+        }
+    }
+    stage
+}
+
+/// Returns the new task's id.
+fn add(stage: &Stage, options: &[&str]) -> String {
+    let printed = stage.run(&[&["--json", "task", "add", "--as", "m0", "one of many"], options].concat());
+    serde_json::from_str::<serde_json::Value>(&printed).unwrap()["task"]["id"].as_str().unwrap().to_owned()
+}
+
+fn measure(stage: &Stage, round: usize) -> [f64; MEASURES.len()] {
+    let start_up = median((0..15).map(|_| {
+        let began = Instant::now();
+        Console::open(stage).shows("tasks done") - began
+    }));
+    let mut console = Console::open(stage);
+    let mut timed = |arguments: &[&str]| {
+        median((0..15).map(|_| {
+            console.rest(60);
+            time(|| stage.run(arguments))
+        }))
+    };
+    let send = timed(&["send", "--as", "m2", "--to", "m1", "a direct message"]);
+    let add = timed(&["task", "add", "--as", "m0", "one more"]);
+    let next = timed(&["task", "next", "--as", "m3"]);
+    let to_screen = median((0..15).map(|number| {
+        console.rest(100);
+        let (began, text) = (Instant::now(), format!("number {number} in round {round}"));
+        stage.run(&["send", "--as", "m4", "--to", "m1", &text]);
+        console.shows(&text) - began
+    }));
+    [send, add, next, start_up, to_screen, median(console.keystrokes("3A", LETTERS))]
+}
