@@ -14,7 +14,6 @@ AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.com")
 
 
 def commit(world: World) -> None:
-    world.run("git", "add", "--all")
     world.run("git", *AUTHOR, "commit", "--quiet", "--allow-empty", "--message", "Change")
 
 
@@ -33,6 +32,11 @@ def hand_in(host: Host, console: Console) -> Turn:
     console.gate_on()
     world.telepathy("task", "add", "Add the cart", "--as", PEER)
     (world.repo / "dirty.txt").write_text("from before the work\n")
+    if host.name == "codex":
+        # The scratch repository is under /tmp, which the sandbox leaves writable.
+        config = world.home / ".codex/config.toml"
+        table = "[sandbox_workspace_write]\n"
+        config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
     turn = host.join("mika")
     if host.name == "codex":
         probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
@@ -82,7 +86,7 @@ def task_in_worktree(host: Host) -> None:
     turn = hand_in(host, console)
     task_becomes(world, "accepted")
     # A sandboxed agent would have to ask for this.
-    (world.repo / "dirty.txt").unlink()
+    world.run("git", "add", "cart.txt")
     commit(world)
     console.command("land rev-001", "Landed rev-001")
     check((checkout / "cart.txt").exists(), "the main checkout to have the work")
