@@ -1,0 +1,1 @@
+-- What is needed to start a member again, and the worktrees that we made.
