@@ -77,7 +77,8 @@ fn the_demo_takes_a_task_through_a_send_back_to_landing() {
         console.keys("1").sees("Timeline").keys("3").sees(&format!("↳ waits for you: {request}")).keys("g\r");
     };
     open("rev-001 round 1");
-    console.reads("cargo test passed on this code").sees("holds 1 task").keys("rAdd an index\r");
+    console.reads("cargo test passed on this code").sees("holds 1 task");
+    console.keys("]").reads("1/1 viewed").keys("rAdd an index\r");
     open("rev-001 round 2");
     console.sees("changed since round 1").keys("]").reads("From your review: Add an index").keys("a").sees("Accepted");
     console.command("land rev-001").sees("1/3 tasks done");

@@ -93,13 +93,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &De
             canvas.age(request.asked_at),
             presence.unwrap_or_default()
         );
-        let mut row = vec![canvas.span(Role::Request, waited)];
-        if let Some(queued) =
-            canvas.state.snapshot.requests.iter().find(|queued| queued.id == request.id && queued.holds > 0)
-        {
-            row.push(canvas.span(Role::Warning, format!(" · holds {}", crate::text::counted(queued.holds, "task"))));
-        }
-        return row;
+        return vec![canvas.span(Role::Request, waited)];
     }
     let own_state = plan_state.map(PlanState::word).or(review.as_ref().map(|detail| detail.review.state.word()));
     let word = own_state.or(request.verdict().map(Verdict::word)).unwrap_or(request.state.word());
