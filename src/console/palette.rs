@@ -3,6 +3,7 @@
 use super::keymap::{Action, Context, Keymap};
 use super::task_text;
 use super::workers::{Command, TaskChange};
+use crate::services::launch::LaunchSpec;
 use crate::team::board::NewDecision;
 use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
@@ -143,9 +144,12 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("task", "TITLE", "add a task; after // may come: for NAME, role ROLE, after IDS", |args| {
         run(new_task(args[0])?)
     }),
-    command("launch", "HOST NAME [ROLE]", "start an agent in a new tmux window", |args| {
-        run(Command::Launch(args[0].parse()?, args[1].into(), optional(args[2])))
-    }),
+    command(
+        "launch",
+        "HOST NAME [OPTIONS]",
+        "start an agent in a tmux window: --role R, --worktree [BRANCH], --task ID",
+        |args| run(Command::Launch(LaunchSpec::parse(&args.join(" "))?)),
+    ),
     command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |args| {
         run(Command::ListPanes(optional(args[0])))
     }),

@@ -44,7 +44,9 @@ impl Mailbox {
         }
         for request in self.open_requests()? {
             match request.kind() {
-                RequestKind::Terminal if self.terminal_has_moved_on(&request) => {
+                RequestKind::Terminal
+                    if self.terminal_has_moved_on(&request) && !self.awaits_join(request.author.id) =>
+                {
                     timers.push(Timer::Withdraw(request.id))
                 }
                 RequestKind::AbsentOwner | RequestKind::DroppedTask if self.is_task_request_moot(&request)? => {

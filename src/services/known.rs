@@ -13,15 +13,13 @@ use serde::{Deserialize, Serialize};
 
 use super::locate::state_file;
 use crate::system::{disk, process};
-use crate::team::pane::PaneAddress;
 use crate::team::session::{Process, Session};
-use crate::text::{fingerprint, normalize};
+use crate::text::fingerprint;
 
 const TEAMS: &str = "teams";
 /// A session has a record under its host's id for it, and one under its process.
 const SESSIONS: &str = "sessions";
 const PROCESSES: &str = "processes";
-const LAUNCHES: &str = "launches";
 /// A session that is resumed after this long finds its team by its folder, as a new one does.
 const KEEP_SESSIONS: Duration = Duration::from_hours(30 * 24);
 
@@ -66,27 +64,6 @@ impl Membership {
     }
 }
 
-/// What `launch` knew of a session whose own environment is a daemon's, and says nothing about it.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Launch {
-    /// The host's window.
-    pub process: Process,
-    pub terminal: Option<PaneAddress>,
-}
-
-impl Launch {
-    /// The launch under this name, if its window is still open. A sandbox cannot tell, and takes it to be.
-    pub fn running(mailbox: &Path, name: &str) -> Option<Self> {
-        read(&launch_file(mailbox, name)?).filter(|launch: &Self| process::is_running(launch.process) != Some(false))
-    }
-
-    pub fn remember(&self, mailbox: &Path, name: &str) {
-        if let Some(file) = launch_file(mailbox, name) {
-            update(&file, self);
-        }
-    }
-}
-
 /// Notes where a team's mailbox is.
 pub fn remember_team(mailbox: &Path) {
     if let Some(file) = disk::identity(mailbox).and_then(|team| team_file(&team))
@@ -127,21 +104,13 @@ fn sweep() {
         let age = fs::metadata(file).and_then(|metadata| metadata.modified()).map(|written| written.elapsed());
         matches!(age, Ok(Ok(age)) if age > KEEP_SESSIONS)
     };
-    for file in
-        files_in(PROCESSES).filter(has_exited).chain(files_in(SESSIONS).chain(files_in(LAUNCHES)).filter(is_old))
-    {
+    for file in files_in(PROCESSES).filter(has_exited).chain(files_in(SESSIONS).filter(is_old)) {
         let _ = fs::remove_file(file);
     }
 }
 
 fn team_file(identity: &str) -> Option<PathBuf> {
     Some(state_file(TEAMS)?.join(identity))
-}
-
-/// By path, since the first launch may come before the mailbox does.
-fn launch_file(mailbox: &Path, name: &str) -> Option<PathBuf> {
-    let key = format!("{}\n{}", super::workplace::resolved(mailbox).display(), normalize(name));
-    Some(state_file(LAUNCHES)?.join(format!("{:016x}", fingerprint(&key))))
 }
 
 fn session_file(host_id: &str) -> Option<PathBuf> {

@@ -67,6 +67,7 @@ pub mod handoff;
 pub mod health;
 pub mod id;
 pub mod landing;
+pub mod launch;
 pub mod limits;
 pub mod member;
 pub mod memory;

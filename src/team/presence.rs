@@ -20,6 +20,8 @@ const RETIRES_AFTER: Duration = Duration::from_hours(24);
 
 words! {
     MemberState {
+        /// Its host was launched, and has yet to join.
+        Starting = "starting",
         Working = "working",
         Waiting = "waiting",
         Idle = "idle",
@@ -145,6 +147,13 @@ impl Presence {
             live: held && left_at.is_none(),
             offline_since,
         }
+    }
+
+    /// For a member whose launch has yet to join. What its earlier sessions left says nothing about that one.
+    pub fn of_launch(host: HostName, launched_at: Time, is_running: bool, now: Time) -> Self {
+        let signals = PresenceSignals { last_seen: launched_at, died: true, ..PresenceSignals::default() };
+        let offline = Self { host: Some(host), ..Self::judge(&signals, None, now) };
+        if is_running { Self { state: MemberState::Starting, offline_since: None, ..offline } } else { offline }
     }
 
     /// The state in words.

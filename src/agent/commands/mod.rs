@@ -9,6 +9,7 @@ mod claims;
 mod handoff;
 mod history;
 mod hosts;
+mod launch;
 pub mod mail;
 mod maintenance;
 pub mod members;
@@ -46,6 +47,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         verify::COMMANDS,
         panes::COMMANDS,
         hosts::COMMANDS,
+        launch::COMMANDS,
         maintenance::COMMANDS,
     ]
     .into_iter()

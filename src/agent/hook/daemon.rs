@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use super::Hook;
 use crate::agent::hosts::{Daemon, TurnRecord};
-use crate::services::known::Launch;
 use crate::services::workplace::resolved;
 use crate::system::process::{self, Running};
 use crate::team::error::Result;
@@ -32,8 +31,8 @@ pub struct Lookout<'a> {
 impl<'a> Lookout<'a> {
     pub fn new(hook: &'a Hook<'a>, daemon: &'a Daemon) -> Result<Self> {
         let mut lookout = Self { hook, daemon, read_at: 0, windows: Vec::new(), searched: None };
-        lookout.windows = match Launch::running(hook.agent.path(), &hook.agent.me()?.name) {
-            Some(launch) => vec![launch.process],
+        lookout.windows = match hook.agent.running_launch(&hook.agent.me()?.name)?.and_then(|launch| launch.process) {
+            Some(window) => vec![window],
             None => lookout.find_windows(|_| true),
         };
         Ok(lookout)

@@ -15,7 +15,6 @@ use evidence::Via;
 use resolve::{Identity, Records, Resolution};
 
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::known::Launch;
 use crate::services::locate::Location;
 use crate::services::{known, workplace};
 use crate::team::claim::Workplace;
@@ -122,11 +121,7 @@ impl<'a> Call<'a> {
 
     /// The pane of the session that joins as `name`.
     pub fn terminal(self, name: &str) -> Option<PaneAddress> {
-        if self.caller.shares_a_daemon() {
-            Launch::running(self.mailbox.path(), name)?.terminal
-        } else {
-            self.caller.terminal()
-        }
+        self.caller.terminal().or_else(|| self.mailbox.running_launch(name).ok()??.terminal)
     }
 
     fn not_its_parent(self, parent: MemberId) -> Result<Error> {

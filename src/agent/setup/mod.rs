@@ -66,6 +66,12 @@ pub fn missing_hooks(host: &Host, location: &Location, cwd: &Path) -> Vec<&'stat
     edits.filter_map(|edit| edit.missing_hooks(host)).min_by_key(Vec::len).unwrap_or_default()
 }
 
+/// Whether a host that starts in `cwd` has something of ours, in the user's settings or the project's.
+pub fn is_set_up_for(host: &Host, location: &Location, cwd: &Path) -> bool {
+    let mut sites = [false, true].into_iter().filter_map(|in_project| Site::new(location, cwd, in_project).ok());
+    sites.any(|site| is_set_up(&site, host))
+}
+
 fn plan(site: &Site, names: &[HostName], direction: Direction) -> Result<Vec<Change>> {
     let others = hosts::ALL
         .iter()

@@ -54,6 +54,7 @@ pub const fn mark(state: MemberState) -> (Role, &'static str) {
         MemberState::Idle => (Role::Online, "◉ "),
         MemberState::Prompting => (Role::Warning, "◆ "),
         MemberState::Failed => (Role::Blocker, "✗ "),
+        MemberState::Starting => (Role::Dim, "◐ "),
         MemberState::NoSign | MemberState::Away => (Role::Warning, "◐ "),
         MemberState::Offline => (Role::Dim, "○ "),
     }
@@ -81,6 +82,8 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     if let Some(halt) = &member.halt {
         let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         canvas.span(Role::Warning, format!("stopped by you{reason}"))
+    } else if presence.state == MemberState::Starting {
+        canvas.span(Role::Dim, format!("starting · {}", canvas.age(presence.last_seen)))
     } else if !presence.online {
         let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
         canvas.span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::conditions::{self, NetworkPolicy};
-use crate::services::{journal, panes, promotion, reviews, transcripts};
+use crate::services::{journal, launch, panes, promotion, reviews, transcripts};
 use crate::team::error::Result;
 
 /// However busy the team is, a job waits this long between two runs.
@@ -43,6 +43,7 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
     Ok(vec![
         repeat("hooks", mailbox, events, hooks)?,
         repeat("landings", mailbox, events, landings)?,
+        repeat("launches", mailbox, events, |person: Person<'_>| launch::watch(&person))?,
         repeat("memory", mailbox, events, memory)?,
         repeat("panes", mailbox, events, panes)?,
         repeat("usage", mailbox, events, usage)?,

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::TaskChange;
 use crate::console::labels::Labels;
 use crate::mailbox::Person;
+use crate::services::launch::LaunchSpec;
 use crate::services::panes::{self, ProfileChoice};
 use crate::services::reviews;
 use crate::services::{launch, locate, workplace};
@@ -20,7 +21,6 @@ use crate::team::protocol::RuleChange;
 use crate::team::request::Subject;
 use crate::team::request::{ChoiceKey, NewAnswer};
 use crate::team::request::{Comment, Request, Revision, Verdict};
-use crate::team::session::HostName;
 use crate::team::shutdown::Announcement;
 use crate::text::counted;
 
@@ -41,7 +41,7 @@ pub enum Command {
     RunDueTimers,
     /// A guest, and the name that it is to have.
     Enlist(String, String),
-    Launch(HostName, String, Option<String>),
+    Launch(LaunchSpec),
     ChangeRule(RuleChange),
     Revoke(PlanId),
     /// The id of a review, or of its task.
@@ -94,8 +94,7 @@ impl Command {
             Self::Enlist(guest, name) => {
                 person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
             }
-            Self::Launch(host, name, role) => launch::in_new_window(person.path(), *host, name, role.as_deref())
-                .map(|()| format!("Started {name} in a new tmux window")),
+            Self::Launch(spec) => launch::in_new_window(person.path(), spec),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
             Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
             Self::RunDueTimers => person.upkeep().run_due_timers().map(|()| String::new()),
@@ -142,7 +141,7 @@ impl Command {
             Self::Detach(name) => {
                 person.upkeep().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
             }
-            Self::Jump(name) => panes::jump(&person, name).map(|pane| format!("Selected pane {pane}, where {name} is")),
+            Self::Jump(name) => panes::jump(&person, name),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
         }
     }

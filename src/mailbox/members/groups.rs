@@ -24,6 +24,14 @@ impl Mailbox {
         Ok(groups.collect())
     }
 
+    /// Members and groups are addressed alike, so they share one set of names.
+    pub(in crate::mailbox) fn check_name_free(&self, name: &str) -> Result<()> {
+        if self.agent_id(name)?.is_some() || !self.group_members(name)?.is_empty() {
+            return Err(Code::NameTaken.error(format!("a member or a group is called {name}"), "Choose another name."));
+        }
+        Ok(())
+    }
+
     pub(in crate::mailbox) fn group_members(&self, name: &str) -> Result<Vec<MemberId>> {
         self.values("SELECT member FROM group_members WHERE folded = ?", [normalize(name)])
     }
@@ -61,13 +69,5 @@ impl Tx<'_> {
         }
         let news = if members.is_empty() { "removed".to_owned() } else { members.join(", ") };
         self.post(Post::status(by, &format!("group {name}: {news}"))).map(drop)
-    }
-
-    /// Members and groups are addressed alike, so they share one set of names.
-    pub fn check_name_free(&self, name: &str) -> Result<()> {
-        if self.agent_id(name)?.is_some() || !self.group_members(name)?.is_empty() {
-            return Err(Code::NameTaken.error(format!("a member or a group is called {name}"), "Choose another name."));
-        }
-        Ok(())
     }
 }

@@ -87,7 +87,8 @@ impl Mailbox {
             let failure = notes.find_map(|note| note.read());
             // A member whose hooks fail shows no sign of life, so silence does not mean that it has gone.
             let may_be_running = failure.is_some() && session.is_some_and(super::sessions::may_be_running);
-            if member.presence.offline_since.is_none() || may_be_running {
+            let is_here = member.presence.offline_since.is_none() && member.presence.state != MemberState::Starting;
+            if is_here || may_be_running {
                 member.presence.has_old_setup = session.is_some_and(|session| session.has_old_setup);
                 let has_run = member.presence.host.is_some();
                 let is_needed = is_needed || member.halt.is_some();

@@ -21,6 +21,16 @@ impl Mailbox {
         Ok(self.lead()?.filter(|lead| !self.is_gone(lead)).map_or(MemberId::PERSON, |lead| lead.id))
     }
 
+    /// No member is one that is yet to be made.
+    pub(super) fn check_lead_is_free_for(&self, member: Option<MemberId>) -> Result<()> {
+        let leader = self.leader()?;
+        if leader.is_agent() && Some(leader) != member {
+            let message = format!("{} is already the lead agent", self.who(leader)?);
+            return Err(Code::LeadTaken.error(message, "The person can change the lead.").then(NextStep::JoinAsMember));
+        }
+        Ok(())
+    }
+
     /// A lead that went away in the middle of the work.
     pub fn missing_lead(&self) -> Result<Option<Member>> {
         Ok(self.lead()?.filter(|lead| self.is_gone(lead) && !lead.stopped))
@@ -94,11 +104,7 @@ impl Tx<'_> {
 
     /// Makes room for `member` to join as the lead.
     pub fn vacate_lead_for(&self, member: MemberId) -> Result<()> {
-        let leader = self.leader()?;
-        if leader.is_agent() && leader != member {
-            let message = format!("{} is already the lead agent", self.who(leader)?);
-            return Err(Code::LeadTaken.error(message, "The person can change the lead.").then(NextStep::JoinAsMember));
-        }
+        self.check_lead_is_free_for(Some(member))?;
         self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
         self.close_requests(RequestState::Withdrawn, |request| request.kind() == RequestKind::Lead)
     }

@@ -5,6 +5,7 @@ pub mod halts;
 pub mod health;
 pub mod holds;
 pub mod lapses;
+pub mod launches;
 pub mod lead;
 pub mod presence;
 pub mod roster;

@@ -2,6 +2,7 @@
 
 use rusqlite::Row;
 
+use super::launches;
 use super::lead::not_the_lead;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
@@ -22,10 +23,10 @@ use crate::team::time::Time;
 use crate::text::normalize;
 
 const MEMBER: &str = "
-    SELECT id, name, role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
+    SELECT id, name, members.role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
         (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued') AS unread,
-        work_tree, worked, attachment, hindrance
-    FROM members LEFT JOIN panes ON panes.member = id";
+        work_tree, worked, attachment, hindrance, launches.at AS launched_at, host, launches.process
+    FROM members LEFT JOIN panes ON panes.member = id LEFT JOIN launches ON launches.member = id AND NOT joined";
 
 pub struct Joined<'m> {
     pub agent: Agent<'m>,
@@ -39,7 +40,7 @@ impl Mailbox {
     pub fn members(&self) -> Result<Vec<Member>> {
         let mut signals = self.signals(None);
         let now = self.now();
-        let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY role != 'leader', id");
+        let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY members.role != 'leader', id");
         let mut members =
             self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))?;
         self.find_lapses(&mut members)?;
@@ -121,7 +122,7 @@ impl<'m> Upkeep<'m> {
     pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<Joined<'m>> {
         params.check()?;
         self.write(|tx| {
-            let returning = tx.agent_id(&params.name)?.is_some();
+            let returning = tx.agent_id(&params.name)?.map_or(Ok(false), |id| tx.has_joined_before(id))?;
             let (id, session) = tx.join(params, spec)?;
             Ok(Joined { agent: Agent::new(self.mailbox, id), session, returning })
         })
@@ -135,7 +136,7 @@ impl Tx<'_> {
             Some(id) if params.takeover => (id, "was taken over"),
             Some(id) => {
                 self.check_not_live(&self.member(id)?, session)?;
-                (id, "is back")
+                (id, if self.has_joined_before(id)? { "is back" } else { "joined" })
             }
             None => {
                 self.check_name_free(&params.name)?;
@@ -162,6 +163,7 @@ impl Tx<'_> {
             self.judge_last_session(&member)?;
             self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
         }
+        self.complete_launch(id)?;
         self.introduce(&member, params)?;
         self.forget_pane(id)?;
         self.release_from_shutdown(id)?;
@@ -260,7 +262,7 @@ impl Person<'_> {
             tx.close_requests(RequestState::Withdrawn, |request| {
                 request.author.id == member.id && request.policy().ends_with_author
             })?;
-            for table in ["task_offers", "claims", "blockers", "group_members", "panes"] {
+            for table in ["launches", "task_offers", "claims", "blockers", "group_members", "panes"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
@@ -283,6 +285,12 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         signals.in_pane = true;
         signals.at_prompt = !block_reason.is_some_and(BlockReason::is_passing);
     }
+    let presence = match row.get("launched_at")? {
+        Some(at) => {
+            Presence::of_launch(row.get("host")?, at, launches::is_running(maybe_json(row, "process")?, at, now), now)
+        }
+        None => Presence::judge(&signals, left_at, now),
+    };
     Ok(Member {
         id: row.get("id")?,
         name: row.get("name")?,
@@ -303,7 +311,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
             None => None,
         },
         pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
-        presence: Presence::judge(&signals, left_at, now),
+        presence,
         left: left_at.is_some(),
         joined_at: row.get("joined_at")?,
         usage: None,

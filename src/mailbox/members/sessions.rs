@@ -46,6 +46,15 @@ impl Mailbox {
         self.rows(&format!("{SESSION} WHERE id IN ({ids}) ORDER BY id DESC"), (id, host_id), read_session)
     }
 
+    /// With no process to look at, as in a shared daemon, recent activity is what shows a session to be live.
+    pub(super) fn is_live(&self, member: &Member) -> Result<bool> {
+        Ok(member.presence.live || (member.presence.online && !self.open_sessions_of(member.id)?.is_empty()))
+    }
+
+    fn open_sessions_of(&self, member: MemberId) -> Result<Vec<SessionId>> {
+        self.values("SELECT id FROM sessions WHERE member = ? AND NOT ended", [member])
+    }
+
     /// Running sessions that have not joined.
     pub fn guests(&self) -> Result<Vec<Session>> {
         let mut guests = self.open_sessions()?;
@@ -165,16 +174,14 @@ impl Tx<'_> {
     /// A member has one session, so it is parted from any other that it had.
     pub fn bind(&self, session: SessionId, member: MemberId) -> Result<()> {
         self.unbind(member)?;
+        self.complete_launch(member)?;
         self.run("UPDATE sessions SET member = ?, held_as = NULL WHERE id = ?", (member, session)).map(drop)
     }
 
-    /// Refuses a name that a session other than `own` is using. With no process to look at, as
-    /// in a shared daemon, recent activity is what shows a session to be live.
+    /// Refuses a name that a session other than `own` is using.
     pub fn check_not_live(&self, member: &Member, own: Option<SessionId>) -> Result<()> {
-        let sessions: Vec<SessionId> =
-            self.values("SELECT id FROM sessions WHERE member = ? AND NOT ended", [member.id])?;
-        let live = member.presence.live || (member.presence.online && !sessions.is_empty());
-        if live && own.is_none_or(|own| !sessions.contains(&own)) {
+        let sessions = self.open_sessions_of(member.id)?;
+        if self.is_live(member)? && own.is_none_or(|own| !sessions.contains(&own)) {
             return Err(Code::NameTaken
                 .error(format!("{} is in use by a live session", member.name), "Join under another name.")
                 .then(NextStep::TakeOver));

@@ -139,15 +139,16 @@ pub fn read(mailbox: &Mailbox, name: &str, lines: usize) -> Result<(String, Stri
     Ok((address.id, shown.join("\n")))
 }
 
-/// Brings a member's pane to the front, and returns its id.
+/// Brings a member's pane to the front, and returns what to tell the person.
 pub fn jump(mailbox: &Mailbox, name: &str) -> Result<String> {
-    let PaneAddress { scope, id } = terminal_of(mailbox, mailbox.find_agent(name)?, name)?;
-    let multiplexer = multiplexer::of(&scope);
-    if !multiplexer.panes()?.iter().any(|facts| facts.id == id) {
+    let pane = terminal_of(mailbox, mailbox.find_agent(name)?, name)?;
+    let multiplexer = multiplexer::of(&pane.scope);
+    if !multiplexer.panes()?.iter().any(|facts| facts.id == pane.id) {
         return Err(gone(name));
     }
-    multiplexer.focus(&id)?;
-    Ok(id)
+    multiplexer.focus(&pane.id)?;
+    let attach = tmux::attach_command(&pane).map(|command| format!(". To see it, run: {command}"));
+    Ok(format!("Selected pane {}, where {name} is{}", pane.id, attach.unwrap_or_default()))
 }
 
 /// What a member's pane shows, down to its last line with text.

@@ -1,14 +1,17 @@
 //! tmux, through its command line.
 
 mod capture;
+mod windows;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+pub use windows::{attach_command, keep_own_pane_on_failure, open_window};
+
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program;
-use crate::team::error::{Code, Result};
+use crate::team::error::Result;
 use crate::team::pane::{BlockReason, PaneAddress, Scope};
 use crate::team::screen::Screen;
 
@@ -50,18 +53,13 @@ pub fn session_of(socket: Option<&str>, target: &str) -> Result<Scope> {
     Ok(Scope::Tmux { socket: socket.map_or(reported, str::to_owned), server, session })
 }
 
-/// Runs `argv` in a new window of the tmux session that this process is in.
-pub fn new_window(name: &str, argv: &[&str]) -> Result<()> {
-    if own_pane().is_none() {
-        let hint = "Open a terminal and run there: telepathy launch HOST NAME";
-        return Err(Code::WrongState.error("this console is not inside tmux", hint));
-    }
-    run(None, &[&[&["new-window", "-d", "-n", &unformatted(name), "--"], argv].concat()], "").map(drop)
-}
-
 /// Runs commands in one call, so that nothing comes between them.
 fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String> {
     let mut tmux = Command::new("tmux");
+    // A server that this call starts would hand these to every later pane.
+    for (variable, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TELEPATHY_")) {
+        tmux.env_remove(variable);
+    }
     // Outside a UTF-8 locale, tmux would print other scripts as underscores.
     tmux.arg("-u").args(socket.into_iter().flat_map(|socket| ["-S", socket]));
     for (index, command) in commands.iter().enumerate() {

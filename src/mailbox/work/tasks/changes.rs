@@ -232,7 +232,7 @@ impl Tx<'_> {
         self.task(id)
     }
 
-    pub(super) fn assign_task(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
+    pub fn assign_task(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
         task.check_may_change_hands()?;
         if task.owner_id() == owner {
             return Ok(());

@@ -1,0 +1,188 @@
+//! The hosts that were launched for members. A member is on the roster from then on, as starting until it joins.
+
+use rusqlite::Row;
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::requests::queue::NewRequest;
+use crate::mailbox::store::sql::{Json, json, maybe_json};
+use crate::mailbox::{Mailbox, Tx, Upkeep};
+use crate::system::process;
+use crate::team::claim::Workplace;
+use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
+use crate::team::launch::{JOINS_WITHIN, Launch, NewLaunch};
+use crate::team::member::{JoinParams, LEAD_ROLE, Member, Who};
+use crate::team::pane::PaneAddress;
+use crate::team::presence::MemberState;
+use crate::team::request::{RequestKind, RequestState, Subject};
+use crate::team::session::Process;
+use crate::team::time::Time;
+use crate::text::{fenced, mask_secrets};
+
+const LAUNCH: &str = "
+    SELECT member, host, folder, role, arguments, conversation, at, process, terminal, own_window, is_first, joined
+    FROM launches";
+
+impl Mailbox {
+    pub fn launch_of(&self, member: MemberId) -> Result<Option<Launch>> {
+        self.row(&format!("{LAUNCH} WHERE member = ?"), [member], read_launch)
+    }
+
+    /// The launch under this name, if its host still runs. A sandbox cannot tell, and takes it to.
+    pub fn running_launch(&self, name: &str) -> Result<Option<Launch>> {
+        let Some(member) = self.agent_id(name)? else { return Ok(None) };
+        Ok(self.launch_of(member)?.filter(|launch| is_running(launch.process, launch.at, self.now())))
+    }
+
+    /// Those that have not joined, and that the person has not been told of.
+    pub fn unreported_launches(&self) -> Result<Vec<Launch>> {
+        self.rows(&format!("{LAUNCH} WHERE NOT joined AND NOT reported"), (), read_launch)
+    }
+
+    pub(in crate::mailbox) fn awaits_join(&self, member: MemberId) -> bool {
+        matches!(self.launch_of(member), Ok(Some(Launch { joined: false, .. })))
+    }
+
+    /// Refuses what [`Upkeep::record_launch`] or the join would, before anything is made or started.
+    pub fn check_launch(&self, launch: &NewLaunch) -> Result<()> {
+        let params = join_params(launch);
+        params.check()?;
+        let member = self.agent_id(&launch.name)?;
+        match member.map(|id| self.member(id)).transpose()? {
+            Some(member) if member.presence.state == MemberState::Starting => return Err(in_use(&member, "starting")),
+            Some(member) if self.is_live(&member)? => return Err(in_use(&member, "running")),
+            Some(_) => {}
+            None => self.check_name_free(&launch.name)?,
+        }
+        if params.role().as_deref() == Some(LEAD_ROLE) {
+            self.check_lead_is_free_for(member)?;
+        }
+        if let Some(task) = launch.task {
+            let task = self.task(task)?;
+            task.check_may_change_hands()?;
+            if let Some(owner) = task.owner.filter(|owner| Some(owner.id) != member) {
+                let message = format!("{} belongs to {owner}", task.id);
+                return Err(Code::TaskTaken.error(message, "Put it back in the queue first, or name another."));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Upkeep<'_> {
+    /// `place` is where its folder is. Of two launches under one name, one is refused.
+    pub fn record_launch(&self, launch: &NewLaunch, place: &Workplace) -> Result<Who> {
+        let NewLaunch { name, host, folder, role, arguments, conversation, task, own_window } = launch;
+        self.write(|tx| {
+            tx.check_launch(launch)?;
+            let known = tx.agent_id(name)?;
+            let member = known.map_or_else(|| tx.add_member(name), Ok)?;
+            let is_first = known.is_none() || !tx.has_joined_before(member)?;
+            tx.run(
+                "REPLACE INTO launches (member, host, folder, role, arguments, conversation, at, own_window, is_first)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (member, host, folder, role, Json(arguments), conversation, tx.now, own_window, is_first),
+            )?;
+            // The lead's place is taken only by joining.
+            let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
+            tx.run(
+                "UPDATE members SET role = coalesce(?, role), branch = ?, work_tree = ?, terminal = NULL WHERE id = ?",
+                (shown_role, &place.branch, &place.work_tree, member),
+            )?;
+            tx.withdraw_launch_report(member)?;
+            tx.post(Post::status(member, &format!("is starting in {host}")))?;
+            if let Some(task) = task {
+                tx.assign_task(MemberId::TELEPATHY, &tx.task(*task)?, Some(member))?;
+            }
+            tx.who(member)
+        })
+    }
+
+    /// Adds what has become known of where a launch runs.
+    pub fn locate_launch(&self, member: MemberId, process: Option<Process>, pane: Option<&PaneAddress>) -> Result<()> {
+        self.write(|tx| {
+            tx.run(
+                "UPDATE launches SET process = coalesce(?, process), terminal = coalesce(?, terminal) WHERE member = ?",
+                (process.map(Json), pane.map(Json), member),
+            )?;
+            tx.run("UPDATE members SET terminal = coalesce(?, terminal) WHERE id = ?", (pane.map(Json), member))?;
+            Ok(())
+        })
+    }
+
+    /// Tells the person, once, that a launch has not joined. `screen` is what its pane shows.
+    pub fn report_launch(&self, launch: &Launch, screen: Option<&str>) -> Result<()> {
+        self.write(|tx| {
+            let unreported =
+                "UPDATE launches SET reported = 1 WHERE member = ? AND at = ? AND NOT joined AND NOT reported";
+            if tx.run(unreported, (launch.member, launch.at))? == 0 {
+                return Ok(());
+            }
+            let name = tx.who(launch.member)?;
+            let (title, advice) = if is_running(launch.process, launch.at, tx.now) {
+                (
+                    format!("{name} has not joined"),
+                    "Its host is probably asking something, such as whether to trust the folder.",
+                )
+            } else if launch.own_window {
+                (format!("{name} exited before it joined"), "Deal with the cause, and launch it again.")
+            } else {
+                // Whoever launched it in their own terminal has seen it end.
+                return Ok(());
+            };
+            let screen = screen.map(|screen| fenced("", &mask_secrets(screen))).unwrap_or_default();
+            let text = format!("{advice}\n\n{screen}");
+            tx.ask(&NewRequest::for_person(Subject::Terminal, launch.member, &title, &text)).map(drop)
+        })
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn has_joined_before(&self, member: MemberId) -> Result<bool> {
+        Ok(self.launch_of(member)?.is_none_or(|launch| launch.joined || !launch.is_first))
+    }
+
+    /// The member has joined.
+    pub fn complete_launch(&self, member: MemberId) -> Result<()> {
+        if self.run("UPDATE launches SET joined = 1 WHERE member = ? AND NOT joined", [member])? > 0 {
+            self.withdraw_launch_report(member)?;
+        }
+        Ok(())
+    }
+
+    fn withdraw_launch_report(&self, member: MemberId) -> Result<()> {
+        self.close_requests(RequestState::Withdrawn, |request| {
+            request.kind() == RequestKind::Terminal && request.author.id == member
+        })
+    }
+}
+
+/// A launch whose window has yet to open has no process, and is given some time for that.
+pub(super) fn is_running(process: Option<Process>, launched_at: Time, now: Time) -> bool {
+    process.map_or(now.since(launched_at) < JOINS_WITHIN, |process| process::is_running(process) != Some(false))
+}
+
+fn join_params(launch: &NewLaunch) -> JoinParams {
+    JoinParams { name: launch.name.clone(), role: launch.role.clone(), ..JoinParams::default() }
+}
+
+fn in_use(member: &Member, state: &str) -> Error {
+    Code::NameTaken.error(format!("{} is already {state}", member.name), "Choose another name, or end that session.")
+}
+
+fn read_launch(row: &Row<'_>) -> rusqlite::Result<Launch> {
+    Ok(Launch {
+        member: row.get("member")?,
+        host: row.get("host")?,
+        folder: row.get("folder")?,
+        role: row.get("role")?,
+        arguments: json(row, "arguments")?,
+        conversation: row.get("conversation")?,
+        at: row.get("at")?,
+        process: maybe_json(row, "process")?,
+        terminal: maybe_json(row, "terminal")?,
+        own_window: row.get("own_window")?,
+        is_first: row.get("is_first")?,
+        joined: row.get("joined")?,
+    })
+}
