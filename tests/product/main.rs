@@ -22,6 +22,7 @@ mod host_questions;
 mod input;
 mod landing;
 mod last_words;
+mod launching;
 mod mail;
 mod mailbox;
 mod main_job;

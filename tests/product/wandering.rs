@@ -245,6 +245,7 @@ fn a_nested_agent_cannot_borrow_the_leads_powers() {
 fn launching_codex_gives_its_daemon_no_variables() {
     let (team, shop) = shop();
     team.script("codex", "echo \"$1\"; env");
+    team.command("setup codex").current_dir(&shop).run().exits(0);
     let launch =
         |flags: &str| team.command(&format!("{flags} launch codex mika")).current_dir(&shop).run().exits(0).out;
     let own = launch(&format!("--mailbox {}", shop.join(".git/telepathy").display()));
