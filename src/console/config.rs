@@ -22,6 +22,8 @@ pub struct Preferences {
     pub keymap: Keymap,
     pub ascii: bool,
     pub mouse: bool,
+    /// The user's other teams are watched.
+    pub watch: bool,
     pub alerts: Alerts,
     /// Names the file, the line and the fix.
     pub error: Option<String>,
@@ -34,6 +36,7 @@ impl Default for Preferences {
             keymap: Keymap::default(),
             ascii: false,
             mouse: true,
+            watch: true,
             alerts: Alerts::default(),
             error: None,
         }
@@ -61,6 +64,7 @@ struct Config {
     theme: Option<Spanned<String>>,
     ascii: bool,
     mouse: Option<bool>,
+    watch: Option<bool>,
     alerts: Alerts,
     keys: BTreeMap<Action, Spanned<Keys>>,
 }
@@ -137,6 +141,7 @@ impl ConfigLoader {
             keymap,
             ascii: config.ascii,
             mouse,
+            watch: config.watch.unwrap_or(true),
             alerts: config.alerts,
             error,
         })

@@ -7,9 +7,10 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use super::config::Preferences;
 use super::review::diff::{Patch, Round};
 use super::state::Drawn;
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot, Watched};
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot, TeamSummary, Watched};
+use crate::services::teams::KnownTeam;
 use crate::team::error::{Error, Result};
-use crate::team::id::ReviewId;
+use crate::team::id::{RequestId, ReviewId};
 use crate::team::review::{Review, ReviewFile, ReviewStatus};
 
 pub enum Event {
@@ -29,6 +30,7 @@ pub enum Event {
     ReviewStatusRead(Option<Watched<Round, ReviewStatus>>),
     FilesSinceRead(Option<Watched<Round, Vec<ReviewFile>>>),
     PatchRead(Option<Watched<(ReviewId, ReviewFile), Arc<Patch>>>),
+    TeamsRead(Vec<TeamSummary>),
     Configured(Box<Preferences>),
     /// The text that the person's editor left.
     Edited(String),
@@ -48,6 +50,9 @@ pub enum Effect {
     /// A review's changes from this tree on.
     GitPager(Box<Review>, String),
     UseTheme(String),
+    /// To where the person was in that team, or to one of its requests.
+    SwitchTeam(KnownTeam, Option<RequestId>),
+    ForgetTeam(KnownTeam),
     Suspend,
     Quit,
 }

@@ -49,7 +49,7 @@ words! {
         Board = "board",
         Memory = "memory",
         Health = "health",
-        Team = "team",
+        Team = "team-view",
         WatchPane = "watch-pane",
         WriteTo = "write-to-member",
         AddItem = "add-item",

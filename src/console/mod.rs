@@ -3,6 +3,7 @@
 
 mod alert;
 mod config;
+mod connection;
 mod demo;
 mod draft;
 mod event;
@@ -24,16 +25,17 @@ mod widgets;
 mod workers;
 
 use std::io::{IsTerminal, Write};
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
-use crate::system::git::Repository;
-use crate::team::error::{Code, Result};
+
+use crate::team::error::{Code, Context, Result};
 use crate::text::defuse;
+use runtime::Scope;
 
 /// The console from which you lead a team of coding agents. Press ? inside for its keys.
 #[derive(Parser)]
@@ -76,22 +78,11 @@ fn open(arguments: &Arguments) -> Result<()> {
         let folder = demo::TempFolder::new()?;
         let mailbox = demo::start(folder.path())?;
         let copy = folder.clone();
-        return runtime::run(mailbox, "demo".to_owned(), config, move || drop(copy));
+        return runtime::run(mailbox, Scope::Demo, config, move || drop(copy));
     }
     let cwd = locate::cwd();
     let folder = arguments.location.folder(&cwd)?;
-    let mailbox = Mailbox::open_or_create(&folder)?;
+    let folder = Mailbox::open_or_create(&folder)?.path().canonicalize().context("find the mailbox")?;
     crate::services::known::remember_team(&folder);
-    runtime::run(mailbox, team_name(&cwd, &folder), config, || {})
-}
-
-/// The repository's name if the mailbox is that repository's own, and else the folder's.
-fn team_name(cwd: &Path, folder: &Path) -> String {
-    if let Some(repository) = Repository::around(cwd)
-        && folder.starts_with(&repository.common_dir)
-        && let Some(name) = repository.name()
-    {
-        return name;
-    }
-    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    runtime::run(Mailbox::open(&folder)?, Scope::KnownTeams, config, || {})
 }

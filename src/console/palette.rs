@@ -18,6 +18,9 @@ pub enum Intent {
     Command(Command),
     Action(Action),
     Theme(String),
+    /// With no name, lists them.
+    Team(Option<String>),
+    ForgetTeam(String),
 }
 
 pub struct PaletteCommand {
@@ -108,6 +111,8 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("stop", "NAME [REASON]", "deny one member's tools and end its turn", |args| {
         run(Command::Stop(args[0].into(), optional(args[1])))
     }),
+    command("team", "[NAME]", "go to another team, or list them", |args| Ok(Intent::Team(optional(args[0])))),
+    command("forget", "TEAM", "stop watching and listing a team", |args| Ok(Intent::ForgetTeam(args[0].into()))),
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
         run(Command::Announce(Announcement::End, None))
     }),

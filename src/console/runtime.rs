@@ -1,7 +1,9 @@
 //! The event loop: feeds `update`, runs its effects, and draws once for each batch of events.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event as Input, EventStream};
@@ -13,16 +15,19 @@ use tokio::time::MissedTickBehavior;
 
 use super::alert;
 use super::config::ConfigLoader;
-use super::draft::DraftFile;
+use super::connection::Connection;
 use super::event::{Effect, Event};
 use super::state::State;
 use super::terminal::{self, Screen};
+use super::update::teams::arrive;
 use super::update::update;
-use super::workers::Workers;
+use super::workers::{TeamsQuery, watch_teams};
 use crate::mailbox::{Clock, Mailbox};
-use crate::services::reviews;
+use crate::services::teams::{self, KnownTeam};
+use crate::services::{known, locate, reviews};
 use crate::system::editor;
 use crate::team::error::{Code, Context, Result};
+use crate::team::id::RequestId;
 
 /// Ages on screen are in minutes, so this keeps them close enough.
 const TICK: Duration = Duration::from_secs(15);
@@ -38,9 +43,11 @@ struct Console {
     screen: Screen,
     /// `None` while another program has the terminal.
     inputs: Option<EventStream>,
-    mailbox: PathBuf,
-    workers: Workers,
-    draft: DraftFile,
+    connection: Connection,
+    /// The teams that were on screen before, as the person left them.
+    parked: HashMap<PathBuf, Parked>,
+    /// `None` in the demo.
+    teams: Option<(Sender<TeamsQuery>, TeamsQuery)>,
     config: ConfigLoader,
     clock: Clock,
     started: Instant,
@@ -49,21 +56,34 @@ struct Console {
     quitting: bool,
 }
 
+struct Parked {
+    state: State,
+    /// The working folder that it had.
+    folder: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    KnownTeams,
+    /// It neither knows nor watches any other team.
+    Demo,
+}
+
 /// Runs the console until the person quits. `on_hangup` stands in for the destructors that a
 /// closing terminal skips.
 pub fn run(
     mailbox: Mailbox,
-    name: String,
+    scope: Scope,
     mut config: ConfigLoader,
     on_hangup: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
-    let (events, inbox) = mpsc::unbounded_channel();
-    let draft = DraftFile::open(mailbox.path());
-    let mut state = State::new(name, jiff::tz::TimeZone::system(), draft.text());
+    let name = if scope == Scope::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
+    let (connection, mut state) = Connection::open(mailbox, &name, None)?;
     state.preferences = config.load();
-    let path = mailbox.path().to_owned();
-    let workers = Workers::start(mailbox, state.query(), events)?;
+    let (events, from_teams) = mpsc::unbounded_channel();
+    let query = teams_query(&state);
+    let teams = if scope == Scope::Demo { None } else { Some((watch_teams(query.clone(), events)?, query)) };
     terminal::exit_on_hangup(on_hangup).context("start a thread")?;
     let serve = async {
         let stop = stop_signal()?;
@@ -74,23 +94,27 @@ pub fn run(
             state,
             screen,
             inputs: None,
-            mailbox: path,
-            workers,
-            draft,
+            connection,
+            parked: HashMap::new(),
+            teams,
             config,
             clock,
             started,
             returned_at: None,
             quitting: false,
         }
-        .serve(inbox, stop)
+        .serve(from_teams, stop)
         .await
     };
     runtime.block_on(serve).context("use the terminal")
 }
 
 impl Console {
-    async fn serve(mut self, mut inbox: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) -> io::Result<()> {
+    async fn serve(
+        mut self,
+        mut from_teams: UnboundedReceiver<Event>,
+        stop: impl Future<Output = ()>,
+    ) -> io::Result<()> {
         let mut stop = std::pin::pin!(stop);
         let mut interrupts = signal(SignalKind::interrupt())?;
         let mut config_check = tokio::time::interval(CONFIG_CHECK);
@@ -112,7 +136,8 @@ impl Console {
                     Some(input) => Some(event_of(input)),
                     None => break,
                 },
-                Some(event) = inbox.recv() => Some(event),
+                Some(event) = self.connection.inbox.recv() => Some(event),
+                Some(event) = from_teams.recv() => Some(event),
                 () = async {}, if undrawn.is_some() => None,
                 () = tokio::time::sleep_until(tick.into()) => Some(Event::Tick),
                 _ = config_check.tick() => match self.config.has_changed() {
@@ -132,18 +157,24 @@ impl Console {
                 }
             }
         }
-        self.finish(inbox);
+        self.finish();
         Ok(())
     }
 
     fn draw(&mut self) -> io::Result<()> {
         let drawn = self.screen.draw(&self.state)?;
         self.handle(Event::Drawn(drawn));
-        self.workers.set_query(self.state.query());
-        if let Err(error) = self.workers.watchers.follow(&self.state) {
+        self.connection.workers.set_query(self.state.query());
+        if let Err(error) = self.connection.workers.watchers.follow(&self.state) {
             self.handle(Event::Failed(error));
         }
-        self.draft.save(&self.state.composer.unsent_text());
+        self.connection.draft.save(&self.state.composer.unsent_text());
+        if let Some((queries, query)) = &mut self.teams
+            && *query != teams_query(&self.state)
+        {
+            *query = teams_query(&self.state);
+            let _ = queries.send(query.clone());
+        }
         Ok(())
     }
 
@@ -159,8 +190,8 @@ impl Console {
 
     fn run_effect(&mut self, effect: Effect) -> Result<()> {
         match effect {
-            Effect::Command(command) => self.workers.command(command),
-            Effect::Search(typed) => self.workers.searcher.search(typed),
+            Effect::Command(command) => self.connection.workers.command(command),
+            Effect::Search(typed) => self.connection.workers.searcher.search(typed),
             Effect::Alert(text) => {
                 alert::raise(&self.state.preferences.alerts, &text).context("run the alert command")?
             }
@@ -175,7 +206,7 @@ impl Console {
                 self.handle(Event::Edited(edited));
             }
             Effect::GitPager(review, from) => {
-                let mut git = reviews::pager(&Mailbox::open(&self.mailbox)?, &review, &from);
+                let mut git = reviews::pager(&Mailbox::open(&self.state.mailbox)?, &review, &from);
                 let status = self.with_terminal_released(|| git.status())?.context("run git")?;
                 // Leaving the pager early ends git with a signal, which has no code.
                 if status.code().is_some_and(|code| code != 0) {
@@ -183,6 +214,11 @@ impl Console {
                         Code::System.error(format!("git could not page the diff ({status})"), "Check core.pager.")
                     );
                 }
+            }
+            Effect::SwitchTeam(team, request) => self.switch_team(&team, request)?,
+            Effect::ForgetTeam(team) => {
+                known::forget_team(&team.mailbox).context("forget the team")?;
+                self.state.toast_info(format!("Forgot {}. Its mailbox is untouched", team.name));
             }
             Effect::Suspend => self
                 .with_terminal_released(|| kill_current_process_group(Signal::TSTP))?
@@ -193,10 +229,40 @@ impl Console {
         Ok(())
     }
 
+    fn switch_team(&mut self, team: &KnownTeam, request: Option<RequestId>) -> Result<()> {
+        let mailbox = Mailbox::open(&team.mailbox)?;
+        if !self.settle() {
+            return Err(Code::WrongState
+                .error(format!("{} is still busy with a command", self.state.name), "Try again in a moment."));
+        }
+        let earlier = self.parked.get(&team.mailbox);
+        let folder = earlier.map(|parked| parked.folder.clone()).or_else(|| teams::working_folder(&mailbox));
+        let (connection, fresh) = Connection::open(mailbox, &team.name, earlier.map(|parked| &parked.state))?;
+        self.connection.draft.save(&self.state.composer.unsent_text());
+        self.connection = connection;
+
+        let state = self.parked.remove(&team.mailbox).map_or(fresh, |parked| parked.state);
+        let mut left = Parked { state: std::mem::replace(&mut self.state, state), folder: locate::cwd() };
+        arrive(&mut self.state, &mut left.state, request);
+        self.parked.insert(left.state.mailbox.clone(), left);
+        // Launching and memory go by the working folder, which must not stay in another team's repository.
+        let folder = folder.filter(|folder| folder.is_dir()).unwrap_or_else(|| team.mailbox.clone());
+        std::env::set_current_dir(folder).context("go to the team's folder")
+    }
+
+    /// Takes in the outcome of every command, and says whether all have finished.
+    fn settle(&mut self) -> bool {
+        let has_finished = self.connection.workers.drain();
+        while let Ok(event) = self.connection.inbox.try_recv() {
+            update(&mut self.state, event);
+        }
+        has_finished
+    }
+
     fn with_terminal_released<T>(&mut self, job: impl FnOnce() -> T) -> Result<T> {
         // Our reader would take the other program's keys, and a write in progress holds up the team.
         self.inputs = None;
-        self.workers.drain();
+        self.connection.workers.drain();
         let result = self.screen.release_during(job).context("use the terminal");
         self.returned_at = Some(Instant::now());
         self.handle(Event::Drawn(Default::default()));
@@ -204,18 +270,19 @@ impl Console {
     }
 
     /// An answer given just before quitting still lands, and a message that did not stays a draft.
-    fn finish(mut self, mut inbox: UnboundedReceiver<Event>) {
-        self.workers.drain();
-        while let Ok(event) = inbox.try_recv() {
-            update(&mut self.state, event);
-        }
+    fn finish(mut self) {
+        self.settle();
         let text = self.state.composer.unsent_text();
-        if !self.draft.save(&text) && !text.is_empty() {
+        if !self.connection.draft.save(&text) && !text.is_empty() {
             drop(self.screen);
             let _ =
                 writeln!(io::stderr(), "Your draft could not be saved. Here it is:\n{}", crate::text::defuse(&text));
         }
     }
+}
+
+fn teams_query(state: &State) -> TeamsQuery {
+    TeamsQuery { current: state.mailbox.clone(), watch: state.preferences.watch }
 }
 
 fn event_of(input: Input) -> Event {

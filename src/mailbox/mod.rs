@@ -34,6 +34,7 @@ pub use store::bell::Bell;
 pub use store::clock::Clock;
 use store::folder::Folder;
 pub use store::lock::Lock;
+pub use store::stamp::{Stamp, StampedFiles};
 use store::{bell, open};
 
 use crate::team::error::Result;

@@ -6,7 +6,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ const PROCESSES: &str = "processes";
 const KEEP_SESSIONS: Duration = Duration::from_hours(30 * 24);
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct KnownTeam {
+struct TeamRecord {
     mailbox: PathBuf,
 }
 
@@ -52,7 +52,7 @@ impl Membership {
 
     /// Where the team's mailbox was last seen.
     pub fn mailbox(&self) -> Option<PathBuf> {
-        read(&team_file(&self.team)?).map(|team: KnownTeam| team.mailbox)
+        read(&team_file(&self.team)?).map(|team: TeamRecord| team.mailbox)
     }
 
     fn new(mailbox: &Path, session: &Session) -> Option<Self> {
@@ -69,8 +69,23 @@ pub fn remember_team(mailbox: &Path) {
     if let Some(file) = disk::identity(mailbox).and_then(|team| team_file(&team))
         && let Ok(mailbox) = mailbox.canonicalize()
     {
-        update(&file, &KnownTeam { mailbox });
+        update(&file, &TeamRecord { mailbox });
     }
+}
+
+/// Where each known team's mailbox was last seen.
+pub fn mailboxes() -> Vec<PathBuf> {
+    files_in(TEAMS).filter_map(|file| read(&file)).map(|team: TeamRecord| team.mailbox).collect()
+}
+
+pub fn teams_changed_at() -> Option<SystemTime> {
+    fs::metadata(state_file(TEAMS)?).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// It is known again once somebody joins or opens it.
+pub fn forget_team(mailbox: &Path) -> io::Result<()> {
+    let is_its = |file: &PathBuf| read(file).is_some_and(|team: TeamRecord| team.mailbox == mailbox);
+    files_in(TEAMS).filter(is_its).try_for_each(fs::remove_file)
 }
 
 /// Notes that a session belongs to the team with this mailbox.

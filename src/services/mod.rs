@@ -9,6 +9,7 @@ pub mod locate;
 pub mod panes;
 pub mod promotion;
 pub mod reviews;
+pub mod teams;
 pub mod transcripts;
 pub mod when;
 pub mod workplace;

@@ -65,12 +65,6 @@ impl Repository {
     pub fn is_worktree(&self) -> bool {
         self.git_dir.join("commondir").exists()
     }
-
-    /// The main checkout's folder name.
-    pub fn name(&self) -> Option<String> {
-        let main = if self.common_dir.ends_with(".git") { self.common_dir.parent()? } else { &self.common_dir };
-        Some(main.file_name()?.to_string_lossy().into_owned())
-    }
 }
 
 /// The files that a commit in `work_tree` would take: the staged ones, or with `all` every change.

@@ -40,6 +40,7 @@ mod reviews;
 mod roles;
 mod scopes;
 mod setup;
+mod several_teams;
 mod shipping;
 mod shown;
 mod shutdown;

@@ -64,6 +64,6 @@ fn an_alert_command_gets_the_text_as_data() {
     let console = team.console();
     team.ok("send --as mika --to user '$(touch ran); `id`'");
     let told = || std::fs::read_to_string(team.home().join("told")).unwrap_or_default();
-    eventually(|| told() == "--urgent|telepathy|From mika: $(touch ran); `id`|", told);
+    eventually(|| told() == "--urgent|telepathy|[mailbox] From mika: $(touch ran); `id`|", told);
     console.raw().lacks("\x07");
 }

@@ -92,7 +92,7 @@ fn a_burst_makes_one_alert_and_the_title_counts() {
     burst.into_iter().for_each(|each| drop(each.finish().exits(0)));
     eventually(|| console.raw().contains("\x1b]2;(3) telepathy"), || console.raw());
     assert_eq!(console.raw().matches('\x07').count(), 1);
-    console.raw().has("\x1bPtmux;\x1b\x1b]9;telepathy: From ");
+    console.raw().has("\x1bPtmux;\x1b\x1b]9;telepathy: [mailbox] From ");
     assert_eq!(team.ok("list --oneline"), "2 online · 2 need you · 4 unread\n");
     assert_eq!(Team::of(&[]).ok("list --oneline"), "");
 }

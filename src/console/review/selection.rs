@@ -1,18 +1,28 @@
 //! Which request is selected. Nothing here answers one.
 
 use crate::console::state::{Pane, State, View};
-use crate::console::update::show_request;
+use crate::console::update::{Effects, show_request, teams};
 use crate::team::request::RequestKind;
 
-/// Opens the waiting request after the one on screen, or else the first.
-pub fn open_next(state: &mut State) {
+/// Opens the waiting request after the one on screen. After this team's last come other teams', and then its first.
+pub fn open_next(state: &mut State) -> Effects {
     let current = if state.view == View::Needs { state.queue.selected } else { None };
-    let waiting = || state.snapshot.waiting().map(|request| request.id);
-    let after = waiting().skip_while(|id| Some(*id) != current).nth(1);
-    let Some(next) = after.or(waiting().next()) else { return state.toast_info("Nothing needs you") };
-    state.toast = None;
-    show_request(state, next);
-    state.pane = Pane::Main;
+    let waiting: Vec<_> = state.snapshot.waiting().map(|request| request.id).collect();
+    let ahead = waiting.iter().position(|id| Some(*id) == current).map_or(0, |place| place + 1);
+    if ahead == waiting.len()
+        && let Some(elsewhere) = teams::next_request(state)
+    {
+        return vec![elsewhere];
+    }
+    match waiting.get(ahead).or(waiting.first()) {
+        Some(&next) => {
+            state.toast = None;
+            show_request(state, next);
+            state.pane = Pane::Main;
+        }
+        None => state.toast_info("Nothing needs you"),
+    }
+    Vec::new()
 }
 
 /// Selects the first request that waits, if there is one.

@@ -7,6 +7,8 @@ mod field;
 mod timeline;
 mod view;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
@@ -25,7 +27,7 @@ use super::palette::{self, Suggestion};
 use super::review::diff::FromGit;
 use super::review::{HeldKey, Page, Queue, form};
 
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits};
+use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
 
 use crate::team::error::Error;
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
@@ -39,6 +41,9 @@ use crate::team::time::Time;
 pub struct State {
     /// The repository's or the team's name.
     pub name: String,
+    pub mailbox: PathBuf,
+    /// All that the user has, this one among them.
+    pub teams: Vec<TeamSummary>,
     pub now: Time,
     /// Monotonic, for timing what is on screen; `now` can jump.
     pub uptime: Duration,
@@ -52,7 +57,8 @@ pub struct State {
     /// False while the terminal says that its window is not in front.
     pub window_focused: bool,
     pub last_activity: Option<LastActivity>,
-    pub alerted_at: Option<Duration>,
+    /// When each team last raised an alert.
+    pub alerted: HashMap<String, Duration>,
 
     pub view: View,
     pub pane: Pane,
@@ -107,6 +113,7 @@ pub enum PagerContent {
     Message(MessageId),
     Member(MemberId),
     Panes,
+    Teams,
 }
 
 /// One question to the person, answered in a text field.
@@ -201,7 +208,9 @@ impl State {
             drawn: Drawn::default(),
             window_focused: true,
             last_activity: None,
-            alerted_at: None,
+            alerted: HashMap::new(),
+            mailbox: PathBuf::new(),
+            teams: Vec::new(),
             search_result: None,
             view: View::Home,
             pane: Pane::Main,
@@ -346,8 +355,16 @@ impl State {
         &[]
     }
 
+    pub fn other_teams(&self) -> impl Iterator<Item = &TeamSummary> {
+        self.teams.iter().filter(|summary| summary.team.mailbox != self.mailbox)
+    }
+
+    pub fn waiting_elsewhere(&self) -> usize {
+        self.other_teams().filter_map(TeamSummary::activity).map(|activity| activity.waiting.len()).sum()
+    }
+
     pub fn window_title(&self) -> String {
-        let count = self.snapshot.waiting().count() + self.snapshot.unseen_mail;
+        let count = self.snapshot.waiting().count() + self.snapshot.unseen_mail + self.waiting_elsewhere();
         let count = if count > 0 { format!("({count}) ") } else { String::new() };
         format!("{count}telepathy: {}", crate::text::one_line(&self.name))
     }

@@ -80,7 +80,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
 
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
-        Action::Review | Action::NextRequest => selection::open_next(state),
+        Action::Review | Action::NextRequest => return selection::open_next(state),
         Action::Comment => comments::write(state),
         Action::NextFile => diff::next_file(state, 1),
         Action::PreviousFile => diff::next_file(state, -1),

@@ -7,9 +7,10 @@ use crate::console::event::Effect;
 use crate::console::state::{LastActivity, State};
 use crate::console::workers::Snapshot;
 use crate::team::id::MessageId;
+use crate::team::message::Message;
 use crate::team::request::Request;
 
-/// What arrives within this time of an alert belongs to the same burst.
+/// What arrives within this time of an alert for the same team belongs to the same burst.
 const BURST: Duration = Duration::from_secs(3);
 
 /// Compares the snapshot on screen with the one about to replace it.
@@ -23,24 +24,27 @@ pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
         };
         return Vec::new();
     };
-    // A reflection follows from the person's own key.
-    let is_new = |request: &&Request| {
-        request.policy().alerts && before.waiting().all(|known| known.revision() != request.revision())
-    };
-    let text = if let Some(request) = next.waiting().find(is_new) {
-        format!("From {}, {}: {}", request.author, request.kind(), request.title)
-    } else if let Some(message) = &next.latest_for_person
-        && message.id > newest
-    {
-        format!("From {}: {}", message.from, message.text)
-    } else {
-        return Vec::new();
-    };
-    if state.alerted_at.is_some_and(|alerted| state.uptime < alerted + BURST) {
+    let mail = next.latest_for_person.as_ref().filter(|message| message.id > newest);
+    let Some(text) = news(&before.requests, &next.requests, mail) else { return Vec::new() };
+    alert(state, &state.name.clone(), &text)
+}
+
+/// A request that has begun to wait for the person, or else their new `mail`.
+pub fn news(before: &[Request], now: &[Request], mail: Option<&Message>) -> Option<String> {
+    let has_waited =
+        |request: &Request| before.iter().any(|known| known.needs_person() && known.revision() == request.revision());
+    match now.iter().find(|request| request.needs_person() && request.policy().alerts && !has_waited(request)) {
+        Some(request) => Some(format!("From {}, {}: {}", request.author, request.kind(), request.title)),
+        None => mail.map(|message| format!("From {}: {}", message.from, message.text)),
+    }
+}
+
+pub fn alert(state: &mut State, team: &str, text: &str) -> Effects {
+    if state.alerted.get(team).is_some_and(|&alerted| state.uptime < alerted + BURST) {
         return Vec::new();
     }
-    state.alerted_at = Some(state.uptime);
-    vec![Effect::Alert(text)]
+    state.alerted.insert(team.to_owned(), state.uptime);
+    vec![Effect::Alert(format!("[{team}] {text}"))]
 }
 
 /// A key or a click shows that the person is here.

@@ -8,6 +8,7 @@ mod members;
 mod memory;
 mod mouse;
 mod tasks;
+pub mod teams;
 mod typing;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -42,6 +43,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::ReviewStatusRead(status) => state.from_git.status = status,
         Event::FilesSinceRead(files) => state.from_git.files_since = files,
         Event::PatchRead(patch) => state.from_git.patch = patch,
+        Event::TeamsRead(summaries) => return teams::read(state, summaries),
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
             if let Some(field) = state.field_mut() {

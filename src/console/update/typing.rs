@@ -2,12 +2,12 @@
 
 use crossterm::event::KeyEvent;
 
-use super::{Effects, actions, command, fail};
+use super::{Effects, actions, command, fail, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
 use crate::console::review::{answers, comments, form};
-use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
+use crate::console::state::{Field, Overlay, PagerContent, Prompt, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
@@ -216,6 +216,12 @@ fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             state.submitted = state.overlay.take();
             command(submitted)
         }
+        Ok(Intent::Team(None)) => {
+            actions::open_pager(state, PagerContent::Teams);
+            Vec::new()
+        }
+        Ok(Intent::Team(Some(name))) => close_or_fail(state, teams::switch(state, &name)),
+        Ok(Intent::ForgetTeam(name)) => close_or_fail(state, teams::forget(state, &name)),
         Ok(Intent::Theme(name)) => {
             state.overlay = None;
             vec![Effect::UseTheme(name)]
@@ -225,6 +231,14 @@ fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             actions::act(state, action)
         }
     }
+}
+
+fn close_or_fail(state: &mut State, effects: Result<Effects>) -> Effects {
+    match &effects {
+        Ok(_) => state.overlay = None,
+        Err(error) => fail(state, error),
+    }
+    effects.unwrap_or_default()
 }
 
 fn send_message(state: &mut State) -> Effects {

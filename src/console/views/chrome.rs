@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, cells};
+use super::teams;
 use crate::console::next_step;
 use crate::console::state::{LastActivity, State, Target, View};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, row_width, spread};
+use crate::console::widgets::{Row, fit, hang, row_width, spread};
 use crate::team::board::ProjectStatus;
 use crate::team::protocol::Approvals;
 use crate::team::shutdown::{Shutdown, TeamState};
@@ -19,7 +20,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let online = snapshot.members.iter().filter(|member| member.presence.online).count();
     let waiting = snapshot.waiting().count();
     let unseen = snapshot.unseen_total();
-    let mut counts = Vec::new();
+    let mut counts = teams::in_header(canvas, usize::from(area.width) / 3);
     if snapshot.newest.is_some() {
         counts.push(canvas.span(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online")));
     }
@@ -37,8 +38,9 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     right.push(canvas.span(Role::Text, " "));
     let project = snapshot.board.project.clone().unwrap_or_default();
     let rules = snapshot.rules;
-    let name = project.name.as_ref().unwrap_or(&canvas.state.name);
+    let name = &canvas.state.name;
     let context = [
+        project.name.as_deref().filter(|project| project != name),
         project.branch.as_deref(),
         project.status.map(ProjectStatus::word),
         rules.gate.then_some("gate on"),
@@ -47,13 +49,16 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
     ];
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
+    // However narrow the screen, it says whose it is.
+    let width = usize::from(area.width);
+    let right = fit(right, width - (row_width(&left) + 2).min(width / 2));
     let (done, total) = snapshot.tasks.progress();
     if total > 0 {
         let role = if done == total { Role::Success } else { Role::Text };
         left.extend([canvas.span(Role::Dim, " · "), canvas.span(role, format!("{done}/{total} tasks done"))]);
     }
     left.extend(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, format!(" · {text}"))));
-    canvas.row(area, spread(left, right, area.width.into()));
+    canvas.row(area, spread(left, right, width));
     if let Some(line) = area.rows().nth(1) {
         tabs(canvas, line);
     }

@@ -51,7 +51,7 @@ fn hints(state: &State) -> Vec<Hint> {
         View::Team => team::hints(state),
     };
     let reading = review::on_screen(state).map(|detail| detail.request.id);
-    if state.snapshot.waiting().any(|request| Some(request.id) != reading) {
+    if state.waiting_elsewhere() > 0 || state.snapshot.waiting().any(|request| Some(request.id) != reading) {
         // Away from Home, the view's main keys come first.
         let place = if state.view == View::Home { 0 } else { hints.len().min(3) };
         hints.insert(place, (Action::NextRequest, "next request"));

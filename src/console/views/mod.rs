@@ -17,6 +17,7 @@ mod search;
 mod shutdown;
 mod tasks;
 mod team;
+mod teams;
 mod timeline;
 
 use ratatui::buffer::Buffer;

@@ -36,7 +36,7 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         }
         Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
     };
-    let panes = |person: Person<'_>| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK));
+
     let hooks = |person: Person<'_>| journal::note_outdated_hooks(&person).map(|()| Some(JOURNAL_CHECK));
     let landings = |person: Person<'_>| Ok(reviews::notice_landed(&person)?.then_some(LANDING_CHECK));
     let usage = |person: Person<'_>| Ok(transcripts::follow_all(&person)?.then_some(TRANSCRIPT_CHECK));
@@ -45,9 +45,13 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         repeat("landings", mailbox, events, landings)?,
         repeat("launches", mailbox, events, |person: Person<'_>| launch::watch(&person))?,
         repeat("memory", mailbox, events, memory)?,
-        repeat("panes", mailbox, events, panes)?,
+        serve_panes(mailbox, events)?,
         repeat("usage", mailbox, events, usage)?,
     ])
+}
+
+pub fn serve_panes(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<SyncSender<()>> {
+    repeat("panes", mailbox, events, |person| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK)))
 }
 
 /// `job` returns how soon it has to run again even if nothing wakes it.

@@ -9,10 +9,11 @@ mod reader;
 mod searcher;
 mod snapshot;
 mod tasks;
+mod teams;
 mod watcher;
 mod watchers;
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
@@ -23,6 +24,7 @@ pub use searcher::SearchResult;
 pub use searcher::search;
 pub use snapshot::{Detail, ReviewDetail, Snapshot, SnapshotQuery};
 pub use tasks::{TaskChange, TaskGroup, TaskLimits};
+pub use teams::{TeamActivity, TeamSummary, TeamsQuery, watch_teams};
 pub use watcher::Watched;
 pub use watchers::PaneScreen;
 
@@ -72,10 +74,11 @@ impl Workers {
         let _ = self.writer.send(Job::Execute(command));
     }
 
-    pub fn drain(&self) {
+    /// Says whether every command has finished.
+    pub fn drain(&self) -> bool {
         let (marker, reached) = mpsc::channel();
         let _ = self.writer.send(Job::Marker(marker));
-        let _ = reached.recv_timeout(DRAIN_TIMEOUT);
+        reached.recv_timeout(DRAIN_TIMEOUT) != Err(RecvTimeoutError::Timeout)
     }
 }
 

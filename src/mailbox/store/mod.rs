@@ -10,3 +10,4 @@ pub mod open;
 pub mod prune;
 pub mod settings;
 pub mod sql;
+pub mod stamp;

@@ -87,6 +87,12 @@ impl Request {
         self.is_open() && self.addressee.id == MemberId::PERSON
     }
 
+    /// Whether it may stand for a dialog in its author's host, and so end without a word.
+    pub const fn is_host_dialog(&self) -> bool {
+        matches!(self.subject, Subject::Permission | Subject::Form)
+            || (matches!(self.subject, Subject::Plan(_)) && !self.choices.is_empty())
+    }
+
     pub fn is_overrulable(&self) -> bool {
         self.policy().overrulable && self.answer.as_ref().is_some_and(|answer| !answer.is_the_persons())
     }
