@@ -59,6 +59,8 @@ words! {
         Promote = "promote",
         HandOver = "hand-over",
         HandoffAll = "handoff-all",
+        Launch = "launch-form",
+        CloseWindows = "close-windows",
         Enlist = "enlist-guest",
         Jump = "go-to-pane",
         Stop = "stop-member",
@@ -148,6 +150,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, "/",             A::Search,          "search all history"),
         (Anywhere, "n",             A::NextUnread,      "go to the next unread message"),
         (Anywhere, "N",             A::MarkAllRead,     "mark everything as read"),
+        (Anywhere, "L",             A::Launch,          "launch an agent"),
         (Anywhere, "S",             A::Shutdown,        "final check, shutdown or emergency stop"),
         (Anywhere, "k up",          A::Up,              "move up"),
         (Anywhere, "j down",        A::Down,            "move down"),
@@ -218,6 +221,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Shutdown, "s",             A::ShutDown,        "shut down"),
         (Shutdown, "e",             A::Emergency,       "emergency stop"),
         (Shutdown, "h",             A::HandoffAll,      "ask everyone for a handoff"),
+        (Shutdown, "c",             A::CloseWindows,    "close the windows that we opened, as their members confirm"),
         (Shutdown, "R",             A::Resume,          "resume"),
         (Shutdown, "esc q ctrl+c",  A::Close,           "close"),
         (Confirm,  "y",             A::Yes,             "yes"),
@@ -228,6 +232,8 @@ const TABLE: &[(Context, &str, Action, &str)] = {
 
 /// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
 const GIVE_WAY: &[Action] = &[
+    Action::Launch,
+    Action::CloseWindows,
     Action::AddTask,
     Action::AssignTask,
     Action::DropTask,

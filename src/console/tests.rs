@@ -96,7 +96,7 @@ impl Harness {
     fn feed(&mut self, event: Event) {
         for effect in update(&mut self.state, event) {
             match effect {
-                Effect::Command(Command::Launch(..)) => {}
+                Effect::Command(Command::Launch(..) | Command::CloseWindow(_)) => {}
                 Effect::Command(command) => {
                     if let Command::Answer(revision, _) = command {
                         self.answers.push(revision);
@@ -195,6 +195,7 @@ fn every_view_wide_narrow_empty_and_in_japanese() {
         ("help", "?"),
         ("shutdown", "Sf"),
         ("composer", "i@r"),
+        ("launch", "L太郎\t\t "),
     ];
     for (name, keys) in views {
         let harnesses = [

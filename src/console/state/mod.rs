@@ -3,6 +3,7 @@
 mod board;
 mod composer;
 mod field;
+mod launch;
 
 mod timeline;
 mod view;
@@ -17,6 +18,7 @@ use ratatui::layout::{Position, Rect};
 pub use board::BoardRow;
 pub use composer::Composer;
 pub use field::Field;
+pub use launch::{LaunchForm, LaunchLine};
 
 pub use timeline::{Anchor, Timeline};
 pub use view::View;
@@ -82,6 +84,8 @@ pub struct State {
     /// The Team view shows the selected member's pane, and not its tool calls.
     pub watches_pane: bool,
     pub pane_screen: Option<PaneScreen>,
+    /// The members whose windows are to close once they confirm a shutdown.
+    pub closing_windows: Option<Vec<MemberId>>,
     pub toast: Option<Toast>,
 }
 
@@ -102,6 +106,7 @@ pub enum Overlay {
     Prompt(Prompt),
     Palette { field: Box<Field>, selected: usize },
     Search { field: Box<Field>, selected: usize },
+    Launch(Box<LaunchForm>),
     Shutdown,
     Confirm { question: String, command: Command },
     Pager { content: PagerContent, scroll: usize },
@@ -227,6 +232,7 @@ impl State {
             panes: String::new(),
             watches_pane: false,
             pane_screen: None,
+            closing_windows: None,
             toast: None,
         }
     }
@@ -260,7 +266,9 @@ impl State {
     /// Which keys apply now, in the order to try them.
     pub fn contexts(&self) -> Vec<Context> {
         match &self.overlay {
-            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. }) => vec![Context::Field],
+            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. } | Overlay::Launch(_)) => {
+                vec![Context::Field]
+            }
             Some(Overlay::Shutdown) => vec![Context::Shutdown, Context::Anywhere],
             Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
             Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
@@ -276,6 +284,7 @@ impl State {
             Some(
                 Overlay::Prompt(Prompt { field, .. }) | Overlay::Palette { field, .. } | Overlay::Search { field, .. },
             ) => Some(field),
+            Some(Overlay::Launch(form)) => form.focused_field(),
             None if self.composer.active => Some(&mut self.composer.field),
             _ => None,
         }

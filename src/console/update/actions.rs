@@ -1,6 +1,6 @@
 //! What each action does outside a text field.
 
-use super::{Effects, board, command, memory, tasks};
+use super::{Effects, board, command, launch, memory, tasks};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::review::{self, Part, answers, comments, diff, form, selection};
@@ -52,6 +52,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::AddTask | Action::AssignTask | Action::DropTask | Action::TaskEarlier | Action::TaskLater => {
             return tasks::act(state, action);
         }
+        Action::Launch => launch::open_form(state),
+        Action::CloseWindows => return launch::toggle_closing(state),
         Action::Pause => return board::toggle_pause(state),
         Action::AddItem
         | Action::EditItem

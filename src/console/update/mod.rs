@@ -4,6 +4,7 @@ mod actions;
 mod alerts;
 
 mod board;
+mod launch;
 mod members;
 mod memory;
 mod mouse;
@@ -75,6 +76,7 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
             effects.extend(press(state, KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..key }));
             effects
         }
+        _ if matches!(state.overlay, Some(Overlay::Launch(_))) => launch::press(state, action, key),
         _ if state.field_mut().is_some() => typing::press(state, action, key),
         (Some(action), _) => actions::act(state, action),
         (None, KeyCode::Char(c)) if !c.is_ascii() => {
@@ -125,7 +127,11 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     {
         state.selection.row = row;
     }
+    if state.snapshot.shutdown.is_some() && snapshot.shutdown.is_none() {
+        state.closing_windows = None;
+    }
     state.snapshot = snapshot;
+    effects.extend(launch::close_confirmed(state));
     state.load_error = None;
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
@@ -152,6 +158,7 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
         }
         // A refused prompt opens again, so that what was typed can be corrected.
         Command::Task(TaskChange::Add(..) | TaskChange::Edit(..) | TaskChange::Assign(..))
+        | Command::Launch(_)
         | Command::ChangeMemory(..)
         | Command::SaveComment(..)
             if outcome.is_err() && state.overlay.is_none() =>

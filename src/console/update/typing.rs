@@ -201,7 +201,7 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
 }
 
 /// Closes the field and acts, or leaves it open to be corrected.
-fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
+pub fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
     match intent {
         Err(error) => {
             fail(state, &error);

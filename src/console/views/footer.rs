@@ -69,6 +69,7 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
         Overlay::Prompt(_) => vec![(Action::Submit, "send"), (Action::NewLine, "new line"), cancel],
         Overlay::Palette { .. } => vec![(Action::Submit, "run"), (Action::Complete, "complete"), cancel],
         Overlay::Search { .. } => vec![(Action::Submit, "go to it"), (Action::Next, "next"), cancel],
+        Overlay::Launch(_) => vec![(Action::Submit, "launch"), (Action::Complete, "next line"), cancel],
         Overlay::Shutdown => vec![(Action::Close, "close")],
         Overlay::Confirm { .. } => vec![(Action::Yes, "yes"), (Action::Close, "no")],
         Overlay::Pager { .. } => {

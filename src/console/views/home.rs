@@ -45,6 +45,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 pub fn hints(state: &State) -> Vec<Hint> {
     let mut hints = vec![(Action::Write, "write")];
+    if state.snapshot.members.is_empty() {
+        hints.insert(0, (Action::Launch, "launch an agent"));
+    }
 
     if state.selected_guest().is_some() {
         hints.push((Action::Enlist, "enlist guest"));

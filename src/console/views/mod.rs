@@ -9,6 +9,7 @@ mod entry;
 mod footer;
 mod health;
 mod home;
+mod launch;
 mod memory;
 mod needs;
 mod overlays;

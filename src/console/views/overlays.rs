@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
-use super::{card, entry, search, shutdown};
+use super::{card, entry, launch, search, shutdown};
 use crate::console::keymap::{Action, Key};
 use crate::console::palette::COMMANDS;
 use crate::console::state::{Field, Overlay, PagerContent, Prompt};
@@ -16,6 +16,7 @@ const PAGER_WIDTH: u16 = 110;
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     match &canvas.state.overlay {
         None | Some(Overlay::Prompt(_)) => {}
+        Some(Overlay::Launch(form)) => launch::form(canvas, area, form),
         Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
         Some(Overlay::Search { field, selected }) => search::draw(canvas, area, field, *selected),

@@ -5,31 +5,50 @@ use ratatui::layout::Rect;
 use super::canvas::Canvas;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
-use crate::console::widgets::Row;
+use crate::console::widgets::{Row, hang, row_width};
+use crate::console::workers::Snapshot;
+use crate::team::plan::PlanState;
 use crate::team::shutdown::{RollAnswer, RollEntry, Shutdown, TeamState};
+use crate::text::counted;
+
+const WIDTH: u16 = 78;
 
 pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
-    let shutdown = canvas.state.snapshot.shutdown.as_ref();
+    let snapshot = &canvas.state.snapshot;
+    let shutdown = snapshot.shutdown.as_ref();
+    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
     let choice = |action, name: &str, effect: &str| {
         let key = canvas.state.preferences.keymap.key(action);
-        vec![
-            canvas.span(Role::Key, key),
-            canvas.span(Role::Strong, format!("  {name:16}")),
-            canvas.span(Role::Dim, effect),
-        ]
+        let label = [canvas.span(Role::Key, key), canvas.span(Role::Strong, format!("  {name:16}"))];
+        let indent = [canvas.span(Role::Text, " ".repeat(row_width(&label)))];
+        hang(&label, &indent, &[canvas.span(Role::Dim, effect)], width)
     };
     let mut rows = Vec::new();
     if shutdown.is_none_or(|shutdown| shutdown.state != TeamState::Emergency) {
-        rows.extend([
-            choice(Action::HandoffAll, "Handoff", "everyone proposes what the next session needs"),
-            choice(Action::FinalCheck, "Final check", "everyone reports and confirms; work goes on"),
-            choice(Action::ShutDown, "Shut down", "waits end and approvals lapse"),
-            choice(Action::Emergency, "Emergency stop", "everyone stops at once, until you resume"),
-        ]);
+        let shut_down = format!("ends {}. Tasks and reviews stay", what_ends(snapshot, TeamState::ShutDown));
+        let emergency =
+            format!("denies all tools until you resume, and ends {}", what_ends(snapshot, TeamState::Emergency));
+        rows.extend(choice(
+            Action::HandoffAll,
+            "Handoff",
+            "everyone proposes what the next session needs; ends nothing",
+        ));
+        rows.extend(choice(Action::FinalCheck, "Final check", "everyone reports and confirms; ends nothing"));
+        rows.extend(choice(Action::ShutDown, "Shut down", &shut_down));
+        rows.extend(choice(Action::Emergency, "Emergency stop", &emergency));
+    }
+    if !snapshot.windows.is_empty() {
+        let mark = if canvas.state.closing_windows.is_some() { "[✓]" } else { "[ ]" };
+        let effect = format!(
+            "{mark} close {} that we opened, each once its member confirms that it has stopped",
+            counted(snapshot.windows.len(), "window")
+        );
+        rows.extend(choice(Action::CloseWindows, "Close windows", &effect));
     }
     rows.extend(super::memory::handoffs(canvas));
     if let Some(shutdown) = shutdown {
-        rows.extend([choice(Action::Resume, "Resume", "the team may work again"), Vec::new()]);
+        rows.extend(choice(Action::Resume, "Resume", "the team may work again"));
+        rows.push(Vec::new());
         let progress = format!(
             "Roll call, {}: {} of {} confirmed",
             shutdown.headline(),
@@ -39,8 +58,25 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
         rows.push(vec![canvas.span(Role::Title, progress)]);
         rows.extend(roll_call(canvas, shutdown));
     }
-    let inside = canvas.popup(area, "Shutdown", 70, rows.len());
+    let inside = canvas.popup(area, "Shutdown", WIDTH, rows.len());
     canvas.page(inside, &[&rows], canvas.state.selection.scroll);
+}
+
+/// What the team would lose by going to `state`, as it stands now.
+fn what_ends(snapshot: &Snapshot, state: TeamState) -> String {
+    let plans = |wanted| snapshot.plans.iter().filter(|plan| plan.state == wanted).count();
+    let requests =
+        snapshot.requests.iter().filter(|request| request.is_open() && request.policy().ends_at == Some(state));
+    let claims = if state == TeamState::ShutDown { snapshot.claims.len() } else { 0 };
+    let counts = [
+        (plans(PlanState::Approved), "approved plan"),
+        (plans(PlanState::Pending), "waiting plan"),
+        (requests.count(), "open request"),
+        (claims, "claim"),
+    ];
+    let mut parts = vec![if state == TeamState::ShutDown { "every wait" } else { "every turn" }.to_owned()];
+    parts.extend(counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
+    parts.join(", ")
 }
 
 /// Those who refuse come first, and those who have confirmed last.

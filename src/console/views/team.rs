@@ -44,6 +44,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let inside = canvas.titled(area, "Team", false);
         let help = "Each agent will show here, with what it is doing.";
         let mut rows = vec![vec![canvas.span(Role::Strong, "No members")], vec![canvas.span(Role::Dim, help)]];
+        rows.extend([Vec::new(), canvas.hint(Action::Launch, "launches one")]);
         rows.extend(still_bound(canvas));
         return canvas.placeholder(inside, rows);
     };
@@ -61,7 +62,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 pub fn hints(state: &State) -> Vec<Hint> {
-    let Some(member) = state.selected_member() else { return Vec::new() };
+    let Some(member) = state.selected_member() else { return vec![(Action::Launch, "launch an agent")] };
     let stop = if member.halt.is_some() { "resume" } else { "stop" };
     let other = if state.watches_pane { "tool calls" } else { "watch pane" };
     vec![
@@ -69,6 +70,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         (Action::Stop, stop),
         (Action::WatchPane, other),
         (Action::Jump, "go to pane"),
+        (Action::Launch, "launch"),
         (Action::Open, "card"),
     ]
 }

@@ -118,9 +118,10 @@ fn welcome(canvas: &Canvas<'_>) -> Vec<Row> {
     vec![
         line(Role::Strong, "No agents yet"),
         Vec::new(),
-        line(Role::Text, "In another terminal in this repository:"),
+        line(Role::Text, "Once, in another terminal:"),
         line(Role::Code, "  telepathy setup"),
-        line(Role::Code, "  telepathy launch claude NAME"),
+        Vec::new(),
+        canvas.hint(Action::Launch, "launches an agent"),
         Vec::new(),
         line(Role::Text, "Or have any agent or script run:"),
         line(Role::Code, "  telepathy join NAME"),

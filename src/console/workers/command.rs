@@ -13,7 +13,7 @@ use crate::team::board::NewDecision;
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::ReviewId;
-use crate::team::id::{ItemId, MessageId, PlanId, RequestId};
+use crate::team::id::{ItemId, MemberId, MessageId, PlanId, RequestId};
 use crate::team::member::{JoinParams, Member};
 use crate::team::memory::{Change, Mode, scope_name};
 use crate::team::message::{Draft, Message};
@@ -42,6 +42,7 @@ pub enum Command {
     /// A guest, and the name that it is to have.
     Enlist(String, String),
     Launch(LaunchSpec),
+    CloseWindow(MemberId),
     ChangeRule(RuleChange),
     Revoke(PlanId),
     /// The id of a review, or of its task.
@@ -94,6 +95,7 @@ impl Command {
             Self::Enlist(guest, name) => {
                 person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
             }
+            Self::CloseWindow(member) => close_window(person, *member),
             Self::Launch(spec) => launch::in_new_window(person.path(), spec),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
             Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
@@ -168,6 +170,16 @@ fn stop(person: Person<'_>, name: &str, reason: Option<&str>) -> Result<String> 
     Ok(match member.and_then(|member| member.presence.unenforced) {
         Some(lapse) => format!("Told {name} to stop, but nothing enforces that: {}", lapse.cause),
         None => format!("Stopped {name}, from its next tool call on"),
+    })
+}
+
+fn close_window(person: Person<'_>, member: MemberId) -> Result<String> {
+    let name = person.who(member)?;
+    let was_ours = launch::close_window(&launch::recorded(&person, member)?)?;
+    Ok(if was_ours {
+        format!("Closed the window of {name}")
+    } else {
+        format!("{name} no longer runs in the window that we opened")
     })
 }
 

@@ -79,6 +79,8 @@ pub struct Snapshot {
     pub findings: Vec<Finding>,
     pub has_due_timers: bool,
     pub shutdown: Option<Shutdown>,
+    /// The members that run in a window that we opened.
+    pub windows: Vec<MemberId>,
 }
 
 /// A request whole, with what the person needs in order to judge it.
@@ -130,7 +132,11 @@ impl Snapshot {
             let modes = if query.memory { memory_modes(person, &items, &members)? } else { BTreeMap::new() };
             let last_words = if query.member.is_some() { last_words(person, &members)? } else { HashMap::new() };
             let shutdown = person.shutdown_to_watch()?;
+            let mut windows = person.members_in_own_windows()?;
+            windows
+                .retain(|id| members.iter().any(|member| member.id == *id && member.presence.offline_since.is_none()));
             Ok(Self {
+                windows,
                 modes,
                 items,
                 handoffs: person.live_handoffs()?,

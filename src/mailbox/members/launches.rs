@@ -34,6 +34,11 @@ impl Mailbox {
         Ok(self.launch_of(member)?.filter(|launch| is_running(launch.process, launch.at, self.now())))
     }
 
+    /// The members that we opened a window for.
+    pub fn members_in_own_windows(&self) -> Result<Vec<MemberId>> {
+        self.values("SELECT member FROM launches WHERE own_window AND terminal IS NOT NULL", ())
+    }
+
     /// Those that have not joined, and that the person has not been told of.
     pub fn unreported_launches(&self) -> Result<Vec<Launch>> {
         self.rows(&format!("{LAUNCH} WHERE NOT joined AND NOT reported"), (), read_launch)
