@@ -65,6 +65,7 @@ impl Labels {
                 replied: "Sent back",
                 ..usual("land", "send back")
             },
+            RequestKind::Worktree => usual("remove it", "keep it, with a note"),
             RequestKind::Handoff => usual("approve them all", "decline with a reply"),
             RequestKind::Proposal => usual("approve", "decline with a reply"),
             RequestKind::Decision => Self {

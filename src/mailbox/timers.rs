@@ -6,7 +6,7 @@ use crate::team::handoff::Handoff;
 use crate::team::id::{MemberId, RequestId};
 use crate::team::member::Member;
 use crate::team::protocol::{CLAIM_GRACE, QUESTION_GRACE};
-use crate::team::request::{Request, RequestKind, RequestState};
+use crate::team::request::{Request, RequestKind, RequestState, Subject};
 
 enum Timer {
     AskWhoLeads(Box<Member>),
@@ -16,6 +16,7 @@ enum Timer {
     ExpireDialog(RequestId),
     Escalate(Box<Request>),
     EndClaims(MemberId),
+    RestoreClaims(MemberId),
     EndFailure(MemberId),
     EndHandoff(Handoff),
 }
@@ -43,6 +44,11 @@ impl Mailbox {
             }
         }
         for request in self.open_requests()? {
+            if let Subject::Worktree(review) = request.subject
+                && self.is_removal_moot(review)?
+            {
+                timers.push(Timer::Withdraw(request.id));
+            }
             match request.kind() {
                 RequestKind::Terminal
                     if self.terminal_has_moved_on(&request) && !self.awaits_join(request.author.id) =>
@@ -64,6 +70,7 @@ impl Mailbox {
                 _ => {}
             }
         }
+        timers.extend(self.returned_holders()?.into_iter().map(Timer::RestoreClaims));
         for holder in self.values("SELECT DISTINCT member FROM claims", ())? {
             let member = self.member(holder)?;
             if member.halt.is_none() && member.presence.offline_for(CLAIM_GRACE, now) {
@@ -92,6 +99,7 @@ impl Tx<'_> {
             Timer::Escalate(question) => self.escalate_question(&question),
             Timer::EndFailure(member) => self.end_failure(member),
             Timer::EndClaims(holder) => self.lapse_claims(holder),
+            Timer::RestoreClaims(holder) => self.restore_claims(holder),
             Timer::EndHandoff(handoff) => self.end_handoff(&handoff, "ran out of time").map(drop),
         })
     }

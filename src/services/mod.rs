@@ -13,3 +13,4 @@ pub mod teams;
 pub mod transcripts;
 pub mod when;
 pub mod workplace;
+pub mod worktrees;

@@ -13,3 +13,4 @@ pub mod process;
 pub mod program;
 pub mod snapshot;
 pub mod tmux;
+pub mod worktree;

@@ -8,6 +8,7 @@ use crate::mailbox::Person;
 use crate::services::launch::LaunchSpec;
 use crate::services::panes::{self, ProfileChoice};
 use crate::services::reviews;
+use crate::services::worktrees;
 use crate::services::{launch, locate, workplace};
 use crate::team::board::NewDecision;
 use crate::team::claim::Workplace;
@@ -234,6 +235,9 @@ fn give_answer(person: Person<'_>, seen: Revision, answer: &NewAnswer) -> Result
     let request = person.request(seen.request)?;
     match (answer.verdict, request.subject) {
         (Verdict::Approved, Subject::Plan(plan)) => reviews::before_approval(&person, plan),
+        (Verdict::Approved, Subject::Worktree(review)) => {
+            return worktrees::remove(person, review, seen, answer).map(|folder| format!("Removed {folder}"));
+        }
         (Verdict::Approved, Subject::Landing(review)) if answer.choice == Some(ChoiceKey::Merge) => {
             request.check_answerable(seen)?;
             return land(person, review);

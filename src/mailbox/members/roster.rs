@@ -172,6 +172,7 @@ impl Tx<'_> {
             None => self.unbind(id)?,
         }
         self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
+        self.restore_claims(id)?;
         if was != Some(id) {
             for id in was.into_iter().chain([id]) {
                 Agent::new(self, id).forget_activity();
@@ -262,7 +263,7 @@ impl Person<'_> {
             tx.close_requests(RequestState::Withdrawn, |request| {
                 request.author.id == member.id && request.policy().ends_with_author
             })?;
-            for table in ["launches", "task_offers", "claims", "blockers", "group_members", "panes"] {
+            for table in ["launches", "task_offers", "claims", "lapsed_claims", "blockers", "group_members", "panes"] {
                 tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;

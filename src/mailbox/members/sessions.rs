@@ -84,7 +84,9 @@ impl Upkeep<'_> {
                     tx.end_session(session.id)?;
                 }
             }
-            tx.known_session(tx.record_session(spec)?)
+            let session = tx.known_session(tx.record_session(spec)?)?;
+            session.member.map_or(Ok(()), |member| tx.restore_claims(member))?;
+            Ok(session)
         })
     }
 
@@ -93,6 +95,7 @@ impl Upkeep<'_> {
         self.write(|tx| {
             let member = tx.member(tx.find_agent(name)?)?;
             tx.check_not_live(&member, Some(session))?;
+            tx.restore_claims(member.id)?;
             tx.bind(session, member.id)
         })
     }

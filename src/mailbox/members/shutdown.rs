@@ -202,7 +202,7 @@ impl Tx<'_> {
         let id = self.record(by, &shutdown, &announcement.mail(reason))?;
         let called = if state == TeamState::Emergency { self.members()? } else { self.roster()? };
         for member in called {
-            if !member.presence.is_retired(self.now) {
+            if !member.left && !member.presence.is_retired(self.now) {
                 let answer = if member.id == by { RollAnswer::Confirmed } else { RollAnswer::Pending };
                 self.run(
                     "INSERT INTO roll_calls (shutdown, member, answer) VALUES (?, ?, ?)",

@@ -7,7 +7,7 @@ use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, ReviewId};
+use crate::team::id::{MemberId, ReviewId, TaskId};
 use crate::team::limits;
 use crate::team::message::Kind;
 use crate::team::plan::{Plan, PlanState};
@@ -43,7 +43,9 @@ impl Finishing {
 
     /// A plan that is not the task's own may cover more tasks, and stays in force.
     fn ends_plan(&self) -> bool {
-        matches!(self.work, Work::Plan(_)) || self.task.as_ref().is_some_and(|task| task.plan.is_some())
+        matches!(self.work, Work::Plan(_))
+            || self.review.as_ref().is_some_and(|review| review.task.is_none())
+            || self.task.as_ref().is_some_and(|task| task.plan.is_some())
     }
 
     fn title(&self) -> String {
@@ -54,20 +56,19 @@ impl Finishing {
 
 impl Mailbox {
     fn finishing(&self, author: MemberId, work: Work) -> Result<Finishing> {
-        let earlier = self.review_of(work, author)?.filter(|review| review.state != ReviewState::Withdrawn);
+        let mut earlier = self.review_of(work, author)?.filter(|review| review.state != ReviewState::Withdrawn);
+        if let (None, Work::Task(task)) = (&earlier, work) {
+            earlier = self.plan_review_during(&self.task(task)?)?;
+        }
         let (over, review) = match earlier {
             Some(review) if review.is_over() => (Some(review), None),
             review => (None, review),
         };
         let (task, plan) = self.task_and_plan(author, work, review.as_ref())?;
-        let works = [task.as_ref().map(|task| Work::Task(task.id)), plan.as_ref().map(|plan| Work::Plan(plan.id))];
-        let mut start = None;
-        for work in works.into_iter().flatten() {
-            start = start.or(self.start(work, author)?);
-        }
+        let mut start = self.start_of(author, task.as_ref(), plan.as_ref(), review.as_ref())?;
         if let Some(over) = over {
-            // A plan goes on from what was last accepted under it.
-            let goes_on = plan.as_ref().is_some_and(|plan| plan.state == PlanState::Approved);
+            // Work goes on from what was last accepted of it.
+            let goes_on = task.is_some() || plan.as_ref().is_some_and(|plan| plan.state == PlanState::Approved);
             let at = self.request(over.request)?.asked_at;
             let Changes { place, base_branch, head, tree, .. } = over.changes;
             start = goes_on.then_some(Start { place, base_branch, head, tree, at });
@@ -79,6 +80,48 @@ impl Mailbox {
         let others = "SELECT work_tree FROM members WHERE id != ? AND folded IS NOT NULL AND work_tree IS NOT NULL";
         let others_work_trees = self.values(others, [author])?;
         Ok(Finishing { work, author, task, plan, start, began_at, review, others_work_trees })
+    }
+
+    fn start_of(
+        &self,
+        author: MemberId,
+        task: Option<&Task>,
+        plan: Option<&Plan>,
+        review: Option<&Review>,
+    ) -> Result<Option<Start>> {
+        let of_plan = plan.map(|plan| self.start(Work::Plan(plan.id), author)).transpose()?.flatten();
+        let of_task = match task {
+            Some(task) => self.start(Work::Task(task.id), author)?,
+            // This review may come to stand for that task too, so it has to hold all of its work.
+            None => self.task_in_hand(author)?.map(|task| self.start(Work::Task(task), author)).transpose()?.flatten(),
+        };
+        // A plan that only happens to be in force may cover earlier tasks as well.
+        let is_one_work =
+            task.is_none_or(|task| task.plan.is_some()) || review.is_some_and(|review| review.task.is_none());
+        Ok(if is_one_work {
+            of_task.into_iter().chain(of_plan).min_by_key(|start| start.at)
+        } else {
+            of_task.or(of_plan)
+        })
+    }
+
+    /// The only task that a member is doing, if no plan names it and nothing of it has been accepted.
+    fn task_in_hand(&self, author: MemberId) -> Result<Option<TaskId>> {
+        let [id] = self.values("SELECT id FROM tasks WHERE owner = ? AND state = 'doing'", [author])?[..] else {
+            return Ok(None);
+        };
+        let task = self.task(id)?;
+        let is_untouched =
+            task.review.is_none() && !self.plan_review_during(&task)?.is_some_and(|review| review.is_over());
+        Ok((task.plan.is_none() && is_untouched).then_some(id))
+    }
+
+    /// The review of a plan that did not name the task, but that its owner handed in while at it.
+    fn plan_review_during(&self, task: &Task) -> Result<Option<Review>> {
+        let query = "SELECT v.id FROM reviews v JOIN requests r ON r.id = request
+                     WHERE task IS NULL AND author = ? AND asked_at >= ? AND state != 'withdrawn' ORDER BY v.id DESC LIMIT 1";
+        let id = if task.plan.is_none() { self.maybe(query, (task.owner_id(), task.since))? } else { None };
+        id.map(|id| self.review(id)).transpose()
     }
 
     /// A task and its plan are finished together, whichever is named.
@@ -165,6 +208,9 @@ impl Tx<'_> {
 
     fn submit_round(&self, finishing: &Finishing, changes: &Changes, summary: Option<&str>) -> Result<ReviewId> {
         let Finishing { author, task, plan, began_at, review, .. } = finishing;
+        if let (Some(task), Some(review @ Review { task: None, .. })) = (task, review) {
+            self.extend_to_task(review, task.id)?;
+        }
         if let Some(review) = review.as_ref().filter(|review| review.is_same_round(changes, summary)) {
             return Ok(review.id);
         }
@@ -197,6 +243,17 @@ impl Tx<'_> {
         let text = format!("handed in {id}, round {} ({}): {title}", review.round, changes.size());
         self.post(Post::new(Kind::Review, *author, self.reviewers(*author)?, &text).about(review.request))?;
         Ok(id)
+    }
+
+    /// Makes a plan's review the review of the task that the plan was for.
+    fn extend_to_task(&self, review: &Review, task: TaskId) -> Result<()> {
+        self.run("UPDATE reviews SET task = ? WHERE id = ?", (task, review.id))?;
+        self.run("UPDATE tasks SET plan = ?, review = ? WHERE id = ?", (review.plan, review.id, task))?;
+        match review.state {
+            ReviewState::Pending => self.set_task_state(task, TaskState::InReview),
+            ReviewState::Accepted => self.set_task_state(task, TaskState::Accepted),
+            ReviewState::ChangesRequested | ReviewState::Rejected | ReviewState::Withdrawn => Ok(()),
+        }
     }
 
     fn end_round(&self, review: &Review, next: &NewRequest<'_>) -> Result<()> {

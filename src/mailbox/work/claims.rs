@@ -56,6 +56,7 @@ impl Agent<'_> {
             limits::line("the PR", pr)?;
         }
         self.write(|tx| {
+            tx.restore_claims(self.id)?;
             let mut claims = tx.claims_of(self.id)?;
             if let Some(stray) = paths.iter().find(|path| !claims.iter().any(|claim| covers(path, &claim.path))) {
                 return Err(Code::NoSuchItem.with_step(format!("you have no claim on {stray}"), NextStep::ListClaims));
@@ -174,12 +175,8 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub fn lapse_claims(&self, holder: MemberId) -> Result<()> {
-        let because = "you were offline for 30 minutes";
-        self.claims_of(holder)?.iter().try_for_each(|claim| self.take_claim(MemberId::TELEPATHY, claim, because))
-    }
-
     pub fn end_claims_of(&self, member: MemberId) -> Result<()> {
+        self.run("DELETE FROM lapsed_claims WHERE member = ?", [member])?;
         self.run("DELETE FROM claims WHERE member = ?", [member]).map(drop)
     }
 

@@ -2,6 +2,8 @@
 
 pub mod board;
 pub mod claims;
+pub mod lapsed_claims;
 pub mod moves;
 pub mod scopes;
 pub mod tasks;
+pub mod worktrees;

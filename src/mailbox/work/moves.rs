@@ -11,6 +11,9 @@ use crate::team::error::Result;
 const PATH_COLUMNS: &[(&str, &str)] = &[
     ("claims", "repository"),
     ("claims", "work_tree"),
+    ("lapsed_claims", "repository"),
+    ("lapsed_claims", "work_tree"),
+    ("base_branches", "repository"),
     ("plans", "repository"),
     ("plans", "work_tree"),
     ("reviews", "repository"),

@@ -52,6 +52,7 @@ impl Tx<'_> {
 
     /// What its author claimed by hand stays.
     pub(in crate::mailbox) fn release_scope(&self, plan: PlanId) -> Result<()> {
+        self.run("DELETE FROM lapsed_claims WHERE plan = ?", [plan])?;
         self.run("DELETE FROM claims WHERE plan = ?", [plan]).map(drop)
     }
 }

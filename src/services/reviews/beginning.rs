@@ -21,7 +21,7 @@ pub fn begin(mailbox: &Mailbox, work: Work, member: MemberId, work_tree: &str) -
     let at = mailbox.now();
     let Some(tree) = tree_now(mailbox, &place)? else { return Ok(()) };
     let store = store(mailbox, &place);
-    let start = Start { base_branch: base_branch(&store, &place), head: store.commit("HEAD"), place, tree, at };
+    let start = Start { base_branch: base_branch(mailbox, &place), head: store.commit("HEAD"), place, tree, at };
     mailbox.upkeep().record_start(work, member, &start)
 }
 
@@ -47,19 +47,23 @@ pub(super) fn begin_in_hindsight(mailbox: &Mailbox, finishing: &Finishing, place
     // git's log counts in seconds, and a commit in that very second may be the author's.
     let head = store.commit(&format!("HEAD@{{{}}}", at.timestamp().as_second() - 1)).or_else(|| store.commit("HEAD"));
     let tree = store.tree_of(head.as_deref())?;
-    let start = Start { base_branch: base_branch(&store, place), place: place.clone(), head, tree, at };
+    let start = Start { base_branch: base_branch(mailbox, place), place: place.clone(), head, tree, at };
     mailbox.upkeep().record_start(finishing.work, finishing.author, &start)?;
     Ok(start)
 }
 
 /// Work in the main checkout is for the branch that is checked out there. A worktree's is for the branch that its
 /// own was made from.
-fn base_branch(store: &Store, place: &Workplace) -> Option<String> {
+pub fn base_branch(mailbox: &Mailbox, place: &Workplace) -> Option<String> {
     let is_worktree = Repository::around(Path::new(&place.work_tree)).is_some_and(|found| found.is_worktree());
     if !is_worktree {
         return place.branch.clone();
     }
-    let made_from = place.branch.as_deref().and_then(|branch| made_from(store, branch));
+    let store = store(mailbox, place);
+    let remembered = mailbox.base_branch(place).ok().flatten();
+    // A base that has itself been merged and deleted is no place to land.
+    let remembered = remembered.filter(|base| store.commit(&format!("refs/heads/{base}")).is_some());
+    let made_from = remembered.or_else(|| made_from(&store, place.branch.as_deref()?));
     made_from.or_else(|| store.ask(&["--git-dir", &place.repository, "symbolic-ref", "--short", "HEAD"]).ok())
 }
 

@@ -66,10 +66,7 @@ fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Wo
     let store = store(mailbox, &place);
     let head = store.commit("HEAD");
     let base_branch = start.base_branch.clone();
-    let fork = base_branch
-        .as_ref()
-        .filter(|base| Some(*base) != place.branch.as_ref())
-        .and_then(|base| store.ask(&["merge-base", "HEAD", &format!("refs/heads/{base}")]).ok());
+    let fork = base_branch.as_deref().and_then(|base| newest_shared(&store, base, &place));
     let base = if start.place.work_tree == place.work_tree {
         brought_up_to_date(&store, start, fork.as_deref())?
     } else {
@@ -86,6 +83,19 @@ fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Wo
     changes.unlisted = changes.files.iter().skip(MOST_LISTED).filter(|file| file.is_authors()).count();
     changes.files.truncate(MOST_LISTED);
     Ok(Some(changes))
+}
+
+/// The newest commit that the work shares with its base branch, or with what that branch pulls from.
+fn newest_shared(store: &Store, base: &str, place: &Workplace) -> Option<String> {
+    let mut sources = Vec::from_iter(store.commit(&format!("{base}@{{upstream}}")));
+    if place.branch.as_deref() != Some(base) {
+        sources.extend(store.commit(&format!("refs/heads/{base}")));
+    }
+    if sources.is_empty() {
+        return None;
+    }
+    let arguments = ["merge-base", "HEAD"].into_iter().chain(sources.iter().map(String::as_str));
+    store.ask(&Vec::from_iter(arguments)).ok()
 }
 
 /// The starting tree with whatever the author has since merged from the base branch, which is not its work.

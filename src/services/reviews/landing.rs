@@ -6,7 +6,7 @@ use std::path::Path;
 use super::reading::changed_since;
 use super::store;
 use crate::mailbox::{Mailbox, Person};
-use crate::services::workplace;
+use crate::services::{workplace, worktrees};
 use crate::system::git;
 use crate::system::merge::{Branch, Change};
 use crate::system::snapshot::Store;
@@ -100,6 +100,7 @@ pub fn notice_landed(mailbox: &Mailbox) -> Result<bool> {
         }
         is_any_left = true;
     }
+    worktrees::offer_removals(mailbox)?;
     Ok(is_any_left)
 }
 

@@ -7,7 +7,7 @@ mod reading;
 #[cfg(test)]
 mod tests;
 
-pub use beginning::{before_approval, begin};
+pub use beginning::{base_branch, before_approval, begin};
 pub use freezing::{changes, tree_now};
 pub use landing::{lacking, land, notice_landed};
 pub use reading::{files_since, pager, patch, status};

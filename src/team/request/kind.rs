@@ -18,6 +18,7 @@ words! {
         Plan = "plan",
         Review = "review",
         Landing = "landing",
+        Worktree = "worktree",
         Handoff = "handoff",
         Proposal = "proposal",
         Decision = "decision",
@@ -52,6 +53,8 @@ pub enum Subject {
     Review(ReviewId),
     /// Whether to merge accepted work into the branch that it started from.
     Landing(ReviewId),
+    /// Whether to remove the worktree that this review has landed from.
+    Worktree(ReviewId),
     /// All of a handoff's proposals at once.
     Handoff(HandoffId),
     /// One of a handoff's proposals.
@@ -80,6 +83,7 @@ impl Subject {
             Self::Plan(_) => RequestKind::Plan,
             Self::Review(_) => RequestKind::Review,
             Self::Landing(_) => RequestKind::Landing,
+            Self::Worktree(_) => RequestKind::Worktree,
             Self::Handoff(_) => RequestKind::Handoff,
             Self::Proposal(_) => RequestKind::Proposal,
             Self::Decision(_) => RequestKind::Decision,
@@ -150,6 +154,7 @@ impl RequestKind {
             Self::Review => Policy { priority: 52, ends_with_author: false, overrulable: true, ..USUAL },
             // The person's own acceptance raises it, as a rule.
             Self::Landing => Policy { priority: 51, ends_with_author: false, alerts: false, ..OF_STATE },
+            Self::Worktree => Policy { priority: 95, ends_with_author: false, alerts: false, ..OF_STATE },
             Self::Context => Policy {
                 priority: 55,
                 in_brief: false,

@@ -22,3 +22,27 @@ CREATE TABLE launches (
     -- The person has been told that it has not joined.
     reported     INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+
+-- The branch that a worktree's own was made from, and that its work lands in.
+CREATE TABLE base_branches (
+    repository TEXT NOT NULL,
+    branch     TEXT NOT NULL,
+    base       TEXT NOT NULL,
+    PRIMARY KEY (repository, branch)
+) STRICT, WITHOUT ROWID;
+
+-- Since its landing, it has been decided whether to offer to remove the review's worktree.
+ALTER TABLE reviews ADD COLUMN removal_considered INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX reviews_just_landed ON reviews (id) WHERE landed_at IS NOT NULL AND NOT removal_considered;
+
+-- Claims that ended while their holder was offline, kept for its return.
+CREATE TABLE lapsed_claims (
+    member     INTEGER NOT NULL REFERENCES members,
+    repository TEXT NOT NULL,
+    path       TEXT NOT NULL,
+    work_tree  TEXT NOT NULL,
+    branch     TEXT,
+    issue      TEXT,
+    plan       INTEGER REFERENCES plans,
+    PRIMARY KEY (member, repository, path)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,68 @@
+//! Claims of a member that stays offline end, so that others can go on. It gets back those that nobody has taken.
+
+use crate::mailbox::mail::post::Post;
+use crate::mailbox::{Mailbox, Tx};
+use crate::team::error::Result;
+use crate::team::id::MemberId;
+use crate::team::message::Kind;
+
+impl Mailbox {
+    /// The members that are back, and have yet to get their claims.
+    pub(in crate::mailbox) fn returned_holders(&self) -> Result<Vec<MemberId>> {
+        let mut returned = Vec::new();
+        for holder in self.values("SELECT DISTINCT member FROM lapsed_claims", ())? {
+            if self.member(holder)?.presence.online {
+                returned.push(holder);
+            }
+        }
+        Ok(returned)
+    }
+}
+
+impl Tx<'_> {
+    pub fn lapse_claims(&self, holder: MemberId) -> Result<()> {
+        self.run(
+            "REPLACE INTO lapsed_claims (member, repository, path, work_tree, branch, issue, plan)
+             SELECT member, repository, path, work_tree, branch, issue, plan FROM claims WHERE member = ?",
+            [holder],
+        )?;
+        let paths: Vec<String> = self.values("DELETE FROM claims WHERE member = ? RETURNING path", [holder])?;
+        let text = format!("has been offline for 30 minutes, so others may claim {}", paths.join(", "));
+        self.post(Post::status(holder, &text)).map(drop)
+    }
+
+    /// The holder hears only of those that it has lost.
+    pub fn restore_claims(&self, holder: MemberId) -> Result<()> {
+        let query = "SELECT repository, path FROM lapsed_claims WHERE member = ?";
+        let lapsed: Vec<(String, String)> = self.rows(query, [holder], |row| row.try_into())?;
+        if lapsed.is_empty() {
+            return Ok(());
+        }
+        let claims = self.claims()?;
+        let mut restored = Vec::new();
+        for (repository, path) in lapsed {
+            if let Some(taken) =
+                claims.iter().find(|claim| claim.member.id != holder && claim.overlaps(&repository, &path))
+            {
+                let text = format!(
+                    "Your claim on {path} has ended: {} claimed {} while you were offline.",
+                    taken.member, taken.path
+                );
+                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, holder, &text))?;
+                continue;
+            }
+            self.run(
+                "INSERT OR IGNORE INTO claims (repository, path, member, work_tree, branch, issue, plan, since)
+                 SELECT repository, path, member, work_tree, branch, issue, plan, ? FROM lapsed_claims
+                 WHERE member = ? AND repository = ? AND path = ?",
+                (self.now, holder, &repository, &path),
+            )?;
+            restored.push(path);
+        }
+        self.run("DELETE FROM lapsed_claims WHERE member = ?", [holder])?;
+        if !restored.is_empty() {
+            self.post(Post::status(holder, &format!("is back, and holds {} again", restored.join(", "))))?;
+        }
+        Ok(())
+    }
+}
