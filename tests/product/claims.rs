@@ -95,3 +95,24 @@ fn a_turn_that_is_told_to_end_takes_its_command_with_it() {
     signal(turn.child.id(), rustix::process::Signal::TERM);
     turn.finish().exits(143);
 }
+
+#[test]
+fn days_offline_cost_no_task_or_plan_and_claims_come_back_unless_taken() {
+    let team = Team::in_repository(&["ren", "sora"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    for line in ["task add Keys", "task next", "claim docs tax.rs", "plan submit --task 1 --path src Rotate"] {
+        mika.shell(line).exits(0);
+    }
+    team.ok("claim --as sora sora.rs");
+    team.console().answer("Rotate", "a").sees("Approved");
+    mika.hook("SessionEnd", json!({"reason": "other"}));
+    team.pass_minutes(3 * 24 * 60);
+    team.ok("claim --as ren docs/guide.md");
+    assert_eq!(claimed(&team), ["docs/guide.md"]);
+
+    mika.hook("SessionStart", json!({"source": "resume"})).has("ren claimed docs/guide.md").has("[approved]");
+    team.ok("whoami --as sora");
+    assert_eq!(claimed(&team), ["docs/guide.md", "sora.rs", "src", "tax.rs"]);
+    let task = team.json("task show 1")["task"].take();
+    assert_eq!((&task["state"], &task["owner"]), (&json!("doing"), &json!("mika")));
+}

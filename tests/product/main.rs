@@ -53,3 +53,4 @@ mod typing;
 mod usage;
 mod wandering;
 mod work_loop;
+mod worktrees;

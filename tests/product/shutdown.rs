@@ -80,3 +80,13 @@ fn an_emergency_holds_for_everyone_until_the_person_resumes() {
     console.keys("Se\r").sees("Write something first").keys("disk is full\r");
     team.until("shutdown status", "/reason", "disk is full");
 }
+
+#[test]
+fn a_member_that_has_left_is_on_no_roll_call() {
+    for announcement in ["announce", "emergency why"] {
+        let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+        team.ok("leave --as ren");
+        team.ok(&format!("shutdown {announcement} --as aoi"));
+        team.ok("shutdown status").has("mika").lacks("ren");
+    }
+}

@@ -8,12 +8,14 @@ use clap::Args;
 
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
+use crate::agent::stdio::warn;
 use crate::agent::waiting::Step;
 use crate::agent::{hosts, setup};
 use crate::mailbox::Mailbox;
 use crate::services::launch::{self, LaunchSpec};
 use crate::services::locate::Team;
 use crate::services::workplace::{self, resolved};
+use crate::services::worktrees;
 use crate::services::{known, panes};
 use crate::system::{process, tmux};
 use crate::team::error::{Code, Error, Result};
@@ -53,18 +55,31 @@ impl Operation for LaunchCommand {
         let LaunchSpec { host, name, role, worktree, task, window, arguments } = spec;
         let mailbox = context.call_creating()?.mailbox;
         let folder = context.caller.cwd.to_string_lossy().into_owned();
-        let new = NewLaunch { name, host, folder, role, arguments, conversation: None, task, own_window: window };
+        let mut new = NewLaunch { name, host, folder, role, arguments, conversation: None, task, own_window: window };
         mailbox.check_launch(&new)?;
-        let _ = worktree;
+        let mut notes = Vec::new();
+        if let Some(branch) = worktree {
+            let worktree = worktrees::prepare(mailbox, &context.caller.cwd, &new.name, branch.as_deref())?;
+            // Settings that `setup --project` wrote are there only if they are committed or copied.
+            check_host(context, host, &worktree.folder).map_err(|error| Error {
+                message: format!("{} in the worktree {}", error.message, worktree.folder.display()),
+                hint: format!("{} Or list the project's settings in .worktreeinclude.", error.hint),
+                ..error
+            })?;
+            new.folder = worktree.folder.to_string_lossy().into_owned();
+            notes = worktree.notes;
+        }
         let member = mailbox.upkeep().record_launch(&new, &workplace::around(Path::new(&new.folder)))?;
         known::remember_team(mailbox.path());
         if !window {
+            notes.iter().for_each(|note| warn(note));
             return become_host(context, mailbox, member.id);
         }
         let pane = launch::open_window(mailbox, member.id)?;
         let attach = tmux::attach_command(&pane);
         Ok(Reply::default()
             .notes([format!("Started {member} in a new tmux window.")])
+            .notes(notes)
             .notes(attach.as_ref().map(|command| format!("To see it, run: {command}")))
             .with("name", member)
             .with("folder", new.folder)

@@ -163,6 +163,25 @@ fn what_a_worktree_merges_from_its_base_is_not_its_authors_work() {
 }
 
 #[test]
+fn what_is_pulled_is_not_the_authors_work_but_what_it_pushed_is() {
+    let shop = Shop::new();
+    shop.git("clone -q --bare shop origin");
+    shop.git("clone -q origin other");
+    shop.git("-C shop remote add -f origin ../origin");
+    shop.git("-C shop branch -q -u origin/main");
+    shop.take("shop", "mika");
+    shop.write("shop/src/auth.rs", "mine\n");
+    shop.commit("shop");
+    shop.write("other/src/tax.rs", "theirs\n");
+    shop.commit("other");
+    shop.git("-C other push -q");
+    shop.git("-C shop pull -q --rebase");
+    assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
+    shop.git("-C shop push -q");
+    assert!(paths(&shop.done("shop")).contains(&"src/auth.rs".into()));
+}
+
+#[test]
 fn an_author_cannot_skip_the_review_by_merging_wandering_or_never_taking_the_task() {
     let merging = Shop::new();
     merging.git("-C shop worktree add -q -b keys ../keys");

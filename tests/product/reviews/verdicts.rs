@@ -88,6 +88,28 @@ fn work_that_is_sent_back_and_undone_still_comes_back_to_its_reviewer() {
 }
 
 #[test]
+fn a_plan_that_did_not_name_its_task_still_makes_one_review_with_it() {
+    for accepted_first in [false, true] {
+        let shop = Shop::led();
+        shop.take("shop", "mika");
+        shop.write("shop/early.rs", "before the plan\n");
+        shop.approved_plan("mika", "");
+        shop.write("shop/src/auth.rs", "rotated\n");
+        assert_eq!(paths(&shop.json_at("shop", "plan done 1 --as mika")["review"]), ["early.rs", "src/auth.rs"]);
+        if accepted_first {
+            shop.ok("review accept 1 --as aoi");
+            shop.done("shop");
+        } else {
+            shop.done("shop");
+            assert_eq!(shop.state_of("task", 1), "in_review");
+            shop.ok("review accept 1 --as aoi --round 2");
+        }
+        assert_eq!(column(&shop.json("review list")["reviews"], "id"), ["rev-001"]);
+        assert_eq!(shop.state_of("task", 1), "done");
+    }
+}
+
+#[test]
 fn a_review_ends_when_its_task_is_dropped() {
     let shop = handed_in();
     shop.ok("task drop 1 --as aoi");
