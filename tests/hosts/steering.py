@@ -146,8 +146,26 @@ def permission(host: Host) -> None:
     console.stops_seeing("1 need")
 
 
+def untrusted(host: Host) -> None:
+    """A launch that is held at the trust dialog shows that dialog in the console, and joins once it is answered."""
+    world = host.world
+    state = json.loads((world.home / ".claude.json").read_text())
+    world.write(".claude.json", state | {"projects": {}})
+    console = Console(world)
+    console.command("launch claude mika", "starting")
+    console.open_request("mika has not joined")
+    console.sees("trust this folder")
+    console.press("a")
+    console.stops_seeing("Needs you")
+    console.reads("trust this folder")
+    if "❯ No" in console.screen():
+        console.press("Down")
+    console.press("Enter")
+    world.model.turn().hears("You are mika")
+
+
 SCENARIOS = {
-    "claude": (stop_one, not_again, too_late, earlier_mode),
+    "claude": (stop_one, not_again, too_late, earlier_mode, untrusted),
     "codex": (stop_one, own_reviewer),
     "copilot": (own_plan_file,),
     "opencode": (stop_one, permission),
