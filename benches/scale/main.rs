@@ -1,12 +1,14 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
-//! `cargo bench` runs every size, and `cargo bench -- 10000 100000` only those. `cargo bench -- review` runs only that.
+//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `review`, `tasks` or
+//! `teams` only that part.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod console;
 mod review;
 mod stage;
 mod tasks;
+mod teams;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -18,14 +20,12 @@ use stage::{RARE, Stage, program};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 const TEAMS: [usize; 2] = [10, 100];
+const PARTS: [(&str, fn()); 3] = [("review", review::run), ("tasks", tasks::run), ("teams", teams::run)];
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
 fn main() {
-    if std::env::args().any(|argument| argument == "review") {
-        return review::run();
-    }
-    if std::env::args().any(|argument| argument == "tasks") {
-        return tasks::run();
+    if let Some((_, part)) = PARTS.iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)) {
+        return part();
     }
     let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     let sizes = if given.is_empty() { SIZES.to_vec() } else { given };
@@ -48,8 +48,9 @@ fn main() {
     searches(&stage);
     hook(&stage);
     responsiveness(&stage);
-    review::run();
-    tasks::run();
+    for (_, part) in PARTS {
+        part();
+    }
 }
 
 fn growth(stage: &Stage, members: usize) -> [f64; 4] {

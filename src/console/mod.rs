@@ -33,6 +33,8 @@ use clap::Parser;
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
 
+use crate::services::teams;
+use crate::system::git::Repository;
 use crate::team::error::{Code, Context, Result};
 use crate::text::defuse;
 use runtime::Scope;
@@ -84,5 +86,13 @@ fn open(arguments: &Arguments) -> Result<()> {
     let folder = arguments.location.folder(&cwd)?;
     let folder = Mailbox::open_or_create(&folder)?.path().canonicalize().context("find the mailbox")?;
     crate::services::known::remember_team(&folder);
-    runtime::run(Mailbox::open(&folder)?, Scope::KnownTeams, config, || {})
+    let is_named = arguments.location.names_a_team() || Location::in_environment().names_a_team();
+    let is_undecided =
+        !is_named && Repository::around(&cwd).is_none() && teams::known().iter().any(|team| team.mailbox != folder);
+    runtime::run(
+        Mailbox::open(&folder)?,
+        if is_undecided { Scope::Undecided } else { Scope::KnownTeams },
+        config,
+        || {},
+    )
 }

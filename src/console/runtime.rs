@@ -17,7 +17,7 @@ use super::alert;
 use super::config::ConfigLoader;
 use super::connection::Connection;
 use super::event::{Effect, Event};
-use super::state::State;
+use super::state::{Overlay, State};
 use super::terminal::{self, Screen};
 use super::update::teams::arrive;
 use super::update::update;
@@ -65,6 +65,8 @@ struct Parked {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     KnownTeams,
+    /// Nothing said which team is meant, so it starts by offering the known ones.
+    Undecided,
     /// It neither knows nor watches any other team.
     Demo,
 }
@@ -81,6 +83,9 @@ pub fn run(
     let name = if scope == Scope::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
     let (connection, mut state) = Connection::open(mailbox, &name, None)?;
     state.preferences = config.load();
+    if scope == Scope::Undecided {
+        state.overlay = Some(Overlay::Teams(None));
+    }
     let (events, from_teams) = mpsc::unbounded_channel();
     let query = teams_query(&state);
     let teams = if scope == Scope::Demo { None } else { Some((watch_teams(query.clone(), events)?, query)) };

@@ -86,3 +86,27 @@ fn outside_tmux_windows_share_a_session_and_the_reply_says_how_to_attach() {
     }
     assert_eq!(tmux.mux("list-windows -t telepathy-mailbox -F '#{window_name}'"), "mika\nsora\n");
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms() {
+    let tmux = Tmux::with(&["ren"]);
+    install(&tmux, HOST);
+    let console = tmux.console();
+    console.sees("1 online").keys("6L").sees("[claude]").keys("mika\ttester\t\t\t7\r");
+    console.sees("there is no tsk-007").sees("tester").keys("\x7f\t--note 'a b'\r").sees("Started mika");
+    tmux.shows("%1", "Do you trust");
+    std::fs::read_to_string(tmux.home().join("arguments")).unwrap().has("\n--note\na b\n");
+    tmux.mux("send-keys -t %1 Enter");
+    tmux.until("list", "/members/1/state", "idle");
+
+    tmux.ok("plan submit --as mika Rotate");
+    console.keys("S").sees("ends every wait, 1 waiting plan").keys("cf").sees("[✓] close 1 window");
+    console.sees("final check: 0 of 2");
+    tmux.ok("shutdown confirm --as mika");
+    console.sees("final check: 1 of 2").keys("s").sees("shut down: 0 of 2");
+    tmux.mux("list-windows -t work:").has("mika");
+    tmux.ok("shutdown confirm --as mika");
+    console.sees("Closed the window of mika");
+    assert!(!tmux.mux("list-windows -t work:").contains("mika"));
+}

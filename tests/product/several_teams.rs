@@ -105,3 +105,12 @@ fn the_demo_and_a_console_told_not_to_watch_leave_other_teams_alone() {
     assert!(is_unattended());
     console.command("team blog").sees("2 need you");
 }
+
+#[test]
+fn outside_a_repository_the_known_teams_are_offered_with_the_neediest_selected() {
+    let team = repositories(&["blog", "shop"]);
+    cli(&team, "shop", "plan submit --as mika 'Drop the carts'").exits(0);
+    let open = || Console::open(&team, &[TUI], (120, 30), &[("TELEPATHY_MAILBOX", "")]);
+    open().sees("▸shop").keys("\r").sees("Now in shop").sees("Drop the carts");
+    open().sees("▸shop").keys("g").sees("▸blog").keys("\x1b").stops_seeing("Teams").sees("No agents yet");
+}

@@ -8,6 +8,7 @@ mod launch;
 mod timeline;
 mod view;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -104,12 +105,26 @@ pub struct Selection {
 
 pub enum Overlay {
     Prompt(Prompt),
-    Palette { field: Box<Field>, selected: usize },
-    Search { field: Box<Field>, selected: usize },
+    Palette {
+        field: Box<Field>,
+        selected: usize,
+    },
+    Search {
+        field: Box<Field>,
+        selected: usize,
+    },
     Launch(Box<LaunchForm>),
+    /// The known teams, and the mailbox of the one that the person has moved to.
+    Teams(Option<PathBuf>),
     Shutdown,
-    Confirm { question: String, command: Command },
-    Pager { content: PagerContent, scroll: usize },
+    Confirm {
+        question: String,
+        command: Command,
+    },
+    Pager {
+        content: PagerContent,
+        scroll: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,7 +133,6 @@ pub enum PagerContent {
     Message(MessageId),
     Member(MemberId),
     Panes,
-    Teams,
 }
 
 /// One question to the person, answered in a text field.
@@ -270,6 +284,7 @@ impl State {
                 vec![Context::Field]
             }
             Some(Overlay::Shutdown) => vec![Context::Shutdown, Context::Anywhere],
+            Some(Overlay::Teams(_)) => vec![Context::Anywhere],
             Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
             Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
             None if self.composer.active => vec![Context::Field],
@@ -301,6 +316,16 @@ impl State {
         let members = self.snapshot.members.iter().map(|member| member.name.as_str());
         let groups = self.snapshot.groups.iter().map(|group| group.name.as_str());
         self.composer.completions(members.chain(groups).chain(["all", "leader"]))
+    }
+
+    /// Under the cursor of the list of teams. That starts on the other team which needs the person most.
+    pub fn selected_team(&self) -> Option<&TeamSummary> {
+        let Some(Overlay::Teams(selected)) = &self.overlay else { return None };
+        let need = |summary: &&TeamSummary| {
+            Reverse(summary.activity().map(|activity| (activity.waiting.len(), activity.online)))
+        };
+        let chosen = self.teams.iter().find(|summary| Some(&summary.team.mailbox) == selected.as_ref());
+        chosen.or_else(|| self.other_teams().min_by_key(need)).or(self.teams.first())
     }
 
     /// The guest that a key would enlist: the selected one, or the only one.

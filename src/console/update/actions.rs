@@ -20,6 +20,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         return Vec::new();
     }
     match action {
+        Action::Open if matches!(state.overlay, Some(Overlay::Teams(_))) => return super::teams::open_selected(state),
         Action::Copy => return copy(state),
         Action::Suspend => return vec![Effect::Suspend],
         _ => {}
@@ -97,7 +98,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Left => move_sideways(state, Pane::List, -1),
         Action::Right => move_sideways(state, Pane::Main, 1),
         Action::Open if overlay.is_none() => open(state),
-        Action::Back => back(state),
+        Action::Back if overlay.is_none() => back(state),
         Action::NextUnread => next_unread(state),
         Action::Write | Action::WriteTo => write(state),
         Action::WatchPane => state.watches_pane = !state.watches_pane,
@@ -149,6 +150,7 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
     match (&mut state.overlay, state.view, pane) {
         (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
         (Some(Overlay::Shutdown), ..) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
+        (Some(Overlay::Teams(_)), ..) => super::teams::move_in_list(state, motion),
         (Some(Overlay::Confirm { .. }), ..) => {}
         (_, View::Home, Pane::Main) => timeline.navigate(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {

@@ -2,7 +2,7 @@
 
 use super::{Effects, alerts, show_request};
 use crate::console::event::Effect;
-use crate::console::state::{Drawn, Pane, State};
+use crate::console::state::{Drawn, Motion, Overlay, Pane, State};
 use crate::console::workers::{TeamActivity, TeamSummary};
 use crate::team::error::{Code, Result};
 use crate::team::id::RequestId;
@@ -64,6 +64,18 @@ pub fn next_request(state: &State) -> Option<Effect> {
 pub fn switch(state: &State, name: &str) -> Result<Effects> {
     let team = &find(state, name)?.team;
     Ok(if team.mailbox == state.mailbox { Vec::new() } else { vec![Effect::SwitchTeam(team.clone(), None)] })
+}
+
+pub fn move_in_list(state: &mut State, motion: Motion) {
+    let mailboxes: Vec<_> = state.teams.iter().map(|summary| &summary.team.mailbox).collect();
+    let selected = motion.through(&mailboxes, state.selected_team().map(|summary| &summary.team.mailbox)).cloned();
+    state.overlay = Some(Overlay::Teams(selected));
+}
+
+pub fn open_selected(state: &mut State) -> Effects {
+    let Some(team) = state.selected_team().map(|summary| summary.team.clone()) else { return Vec::new() };
+    state.overlay = None;
+    if team.mailbox == state.mailbox { Vec::new() } else { vec![Effect::SwitchTeam(team, None)] }
 }
 
 pub fn forget(state: &State, name: &str) -> Result<Effects> {

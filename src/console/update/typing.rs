@@ -7,7 +7,7 @@ use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, SuggestionKind};
 use crate::console::review::{answers, comments, form};
-use crate::console::state::{Field, Overlay, PagerContent, Prompt, PromptKind, State};
+use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
@@ -217,7 +217,7 @@ pub fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             command(submitted)
         }
         Ok(Intent::Team(None)) => {
-            actions::open_pager(state, PagerContent::Teams);
+            state.overlay = Some(Overlay::Teams(None));
             Vec::new()
         }
         Ok(Intent::Team(Some(name))) => close_or_fail(state, teams::switch(state, &name)),

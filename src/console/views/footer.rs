@@ -70,6 +70,9 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
         Overlay::Palette { .. } => vec![(Action::Submit, "run"), (Action::Complete, "complete"), cancel],
         Overlay::Search { .. } => vec![(Action::Submit, "go to it"), (Action::Next, "next"), cancel],
         Overlay::Launch(_) => vec![(Action::Submit, "launch"), (Action::Complete, "next line"), cancel],
+        Overlay::Teams(_) => {
+            vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "stay here")]
+        }
         Overlay::Shutdown => vec![(Action::Close, "close")],
         Overlay::Confirm { .. } => vec![(Action::Yes, "yes"), (Action::Close, "no")],
         Overlay::Pager { .. } => {

@@ -25,7 +25,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             card::draw(canvas, area, *member, *scroll)
         }
         Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
-        Some(Overlay::Pager { content: PagerContent::Teams, scroll }) => super::teams::list(canvas, area, *scroll),
+        Some(Overlay::Teams(_)) => super::teams::list(canvas, area),
         Some(Overlay::Pager { content: PagerContent::Help, scroll }) => help(canvas, area, *scroll),
         Some(Overlay::Pager { content: PagerContent::Message(_), scroll }) => message(canvas, area, *scroll),
     }

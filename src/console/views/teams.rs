@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Item};
 use crate::console::next_step;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width};
@@ -43,17 +43,19 @@ pub fn in_header(canvas: &Canvas<'_>, cells: usize) -> Vec<Span<'static>> {
     (1..=entries.len()).rev().map(first).find(fits).unwrap_or_else(|| first(0))
 }
 
-pub fn list(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
+pub fn list(canvas: &mut Canvas<'_>, area: Rect) {
     let width = usize::from(area.width.min(LIST_WIDTH).saturating_sub(4));
-    let mut rows: Vec<Row> = canvas.state.teams.iter().flat_map(|summary| entry(canvas, summary, width)).collect();
+    let selected = canvas.state.selected_team();
+    let item =
+        |summary| Item { rows: entry(canvas, summary, width), target: None, selected: Some(summary) == selected };
+    let mut items: Vec<Item> = canvas.state.teams.iter().map(item).collect();
     let help = match canvas.state.teams.len() {
         0 => "No other team is known here.",
         _ => ":team NAME goes to one, and :forget NAME takes it off this list.",
     };
-    rows.push(Vec::new());
-    rows.extend(canvas.wrapped(Role::Dim, help, width));
-    let inside = canvas.popup(area, "Teams", LIST_WIDTH, rows.len());
-    canvas.page(inside, &[&rows], scroll);
+    items.push(Item::plain([vec![Vec::new()], canvas.wrapped(Role::Dim, help, width)].concat()));
+    let inside = canvas.popup(area, "Teams", LIST_WIDTH, items.iter().map(|item| item.rows.len()).sum());
+    canvas.list(inside, items, true);
 }
 
 fn entry(canvas: &Canvas<'_>, summary: &TeamSummary, width: usize) -> Vec<Row> {
