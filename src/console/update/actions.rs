@@ -32,6 +32,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         return Vec::new();
     }
     match action {
+        Action::Quit if matches!(overlay, Some(Overlay::Teams(_))) => {}
         Action::Quit => return vec![Effect::Quit],
         Action::Approve | Action::ApproveWithNote | Action::RequestChanges | Action::Reject
             if state.drawn.is_too_small =>
