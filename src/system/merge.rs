@@ -51,11 +51,24 @@ impl Store {
         Ok(!change.paths.iter().any(|path| differing.contains(*path)))
     }
 
+    /// Every path that a commit in `tip`, and not in `base`, has added.
+    pub fn ever_added(&self, base: &str, tip: &str) -> Result<Vec<String>> {
+        let log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=A"];
+        let listed = self.output(&[&log[..], &[tip, "--not", base, "--"]].concat(), "")?;
+        Ok(listed.split('\0').filter(|path| !path.is_empty()).map(str::to_owned).collect())
+    }
+
     pub fn differing_paths(&self, from: &str, to: &str) -> Result<Vec<String>> {
         let listed =
             self.output(&["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to], "")?;
         Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum History {
+    Kept,
+    Squashed,
 }
 
 /// A local branch as it was when it was looked at.
@@ -96,13 +109,17 @@ impl<'a> Branch<'a> {
 
     /// Merges `commit`, which does not conflict. The merge commit is made apart from any work tree, so the
     /// checkout only fast-forwards, and git refuses that whole if anything is in the way or the branch has moved.
-    pub fn merge(&self, commit: &str, message: &str) -> Result<()> {
+    pub fn merge(&self, commit: &str, history: History, message: &str) -> Result<()> {
         let in_repository = |arguments: &[&str]| git(self.common_dir, arguments).map(|out| out.trim().to_owned());
-        let new_tip = if in_repository(&["merge-base", self.tip, commit])? == self.tip {
+        let new_tip = if history == History::Kept && in_repository(&["merge-base", self.tip, commit])? == self.tip {
             commit.to_owned()
         } else {
             let tree = in_repository(&["merge-tree", "--write-tree", "--no-messages", self.tip, commit])?;
-            in_repository(&["commit-tree", "-p", self.tip, "-p", commit, "-m", message, &tree])?
+            let mut arguments = vec!["commit-tree", &tree, "-m", message, "-p", self.tip];
+            if history == History::Kept {
+                arguments.extend(["-p", commit]);
+            }
+            in_repository(&arguments)?
         };
         match &self.checkout {
             Some(folder) => git(folder, &[&FAST_FORWARD[..], &[&new_tip]].concat()),

@@ -16,6 +16,8 @@ pub enum Refusal {
     Uncommitted(Vec<String>),
     /// The branch has changes that no accepted review showed, as from before the work began.
     Unaccepted(Vec<String>),
+    /// The author has gone on to other work, and no commit has the accepted code without it.
+    Mixed(Vec<String>),
     Conflicts(Vec<String>),
     /// Uncommitted work in the folder where the base branch is checked out.
     WouldOverwrite(String, Vec<String>),
@@ -27,6 +29,7 @@ impl Refusal {
             Self::Changed(files) => format!("the code has changed since it was accepted ({})", named(files)),
             Self::Uncommitted(files) => format!("the accepted code is not all committed ({})", named(files)),
             Self::Unaccepted(files) => format!("its branch has changes that nobody accepted ({})", named(files)),
+            Self::Mixed(files) => format!("no commit has the accepted code without later work ({})", named(files)),
             Self::Conflicts(files) => format!("it conflicts with {base} ({})", named(files)),
             Self::WouldOverwrite(folder, files) => {
                 format!("it would overwrite uncommitted work in {folder} ({})", named(files))
@@ -38,7 +41,11 @@ impl Refusal {
         let step = match self {
             Self::Changed(_) => "Undo those changes, or commit them and hand the work in again.".to_owned(),
             Self::Uncommitted(_) => "Commit it as it is, and tell the person.".to_owned(),
-            Self::Unaccepted(_) => "Take those changes off the branch, and hand the work in again.".to_owned(),
+            Self::Unaccepted(_) => {
+                "Take off the branch what should not land, and hand the work in again: that round shows all the rest."
+                    .to_owned()
+            }
+            Self::Mixed(_) => "Go on. Commit both, and they land together once the later work is accepted.".to_owned(),
             Self::Conflicts(_) => format!("Merge {base} into your branch, commit, and hand the work in again."),
             Self::WouldOverwrite(..) => "If that work is yours, commit or move it. If not, wait.".to_owned(),
         };
@@ -64,37 +71,47 @@ fn named(files: &[String]) -> String {
 
 /// The paths of `on_branch` whose change the `accepted` files, oldest first, do not add up to.
 pub fn unaccepted<'a>(on_branch: &[ReviewFile], accepted: impl Iterator<Item = &'a ReviewFile>) -> Vec<String> {
-    let steps: Vec<Step<'_>> = on_branch.iter().flat_map(Step::all_of).collect();
-    // The blob alone is not enough, since a change of mode keeps it.
-    let mut reached: HashMap<&str, (Option<&str>, bool)> =
-        steps.iter().map(|step| (step.path, (step.from, false))).collect();
+    let mut shown: HashMap<&str, Vec<Step<'_>>> = HashMap::new();
     for step in accepted.flat_map(Step::all_of) {
-        if let Some((blob, was_shown)) = reached.get_mut(step.path)
-            && *blob == step.from
-        {
-            *blob = step.to;
-            *was_shown = true;
-        }
+        shown.entry(step.path).or_default().push(step);
     }
-    let is_left = |step: &&Step<'_>| reached.get(step.path) != Some(&(step.to, true));
-    steps.iter().filter(is_left).map(|step| step.path.to_owned()).collect()
+    let is_left = |step: &Step<'_>| !shown.get(step.path).is_some_and(|shown| step.is_made_of(shown));
+    on_branch.iter().flat_map(Step::all_of).filter(is_left).map(|step| step.path.to_owned()).collect()
 }
 
 /// One path going from one blob to another. `None` is no file.
+#[derive(Clone, Copy)]
 struct Step<'a> {
     path: &'a str,
     from: Option<&'a str>,
     to: Option<&'a str>,
+    mode_change: Option<&'a str>,
 }
 
 impl<'a> Step<'a> {
     /// A rename is two, since git may pair files differently from one diff to the next.
     fn all_of(file: &'a ReviewFile) -> Vec<Self> {
-        let (from, to) = (file.old_blob.as_deref(), file.blob.as_deref());
+        let whole = Self {
+            path: &file.path,
+            from: file.old_blob.as_deref(),
+            to: file.blob.as_deref(),
+            mode_change: file.mode_change.as_deref(),
+        };
         match &file.old_path {
-            Some(old) => vec![Self { path: old, from, to: None }, Self { path: &file.path, from: None, to }],
-            None => vec![Self { path: &file.path, from, to }],
+            Some(old) => vec![Self { path: old, to: None, mode_change: None, ..whole }, Self { from: None, ..whole }],
+            None => vec![whole],
         }
+    }
+
+    fn is_made_of(&self, steps: &[Self]) -> bool {
+        let mut reached = vec![self.from];
+        for step in steps {
+            if reached.contains(&step.from) {
+                reached.push(step.to);
+            }
+        }
+        let has_mode = self.mode_change.is_none() || steps.iter().any(|step| step.mode_change == self.mode_change);
+        reached.contains(&self.to) && has_mode
     }
 }
 
@@ -103,10 +120,10 @@ mod tests {
     use super::*;
     use crate::team::review::FileKind;
 
-    /// Such as `a.rs 1 2`, `a.rs - 1` or `old.rs>new.rs 1 1`.
+    /// Such as `a.rs 1 2`, `a.rs - 1`, `old.rs>new.rs 1 1` or `a.sh 1 2 +x`.
     fn files(lines: &[&str]) -> Vec<ReviewFile> {
         let file = |line: &&str| {
-            let [paths, from, to] = line.split(' ').collect::<Vec<_>>()[..] else { unreachable!() };
+            let [paths, from, to, ..] = line.split(' ').collect::<Vec<_>>()[..] else { unreachable!() };
             let blob = |blob: &str| (blob != "-").then(|| blob.to_owned());
             ReviewFile {
                 path: paths.rsplit('>').next().unwrap().to_owned(),
@@ -118,7 +135,7 @@ mod tests {
                 kind: FileKind::Text,
                 old_blob: blob(from),
                 blob: blob(to),
-                mode_change: None,
+                mode_change: line.ends_with("+x").then(|| "now executable".to_owned()),
             }
         };
         lines.iter().map(file).collect()
@@ -126,14 +143,17 @@ mod tests {
 
     #[test]
     fn a_branch_may_hold_only_what_accepted_reviews_add_up_to() {
-        let cases: [(&[&str], &[&str], &[&str]); 7] = [
+        let cases: [(&[&str], &[&str], &[&str]); 10] = [
             (&["a 1 2"], &["a 1 2"], &[]),
             (&["a 1 3"], &["a 1 2", "a 2 3"], &[]),
             (&["a>b 1 1"], &["a 1 -", "b - 1"], &[]),
             (&["a 1 2", "b - 1"], &["a 1 2"], &["b"]),
             (&["a 1 3"], &["a 2 3"], &["a"]),
             (&["a 1 3"], &["a 1 2"], &["a"]),
-            (&["a 1 1"], &[], &["a"]),
+            (&["a 1 3"], &["a 1 2", "a 1 3"], &[]),
+            (&["a 1 1 +x"], &[], &["a"]),
+            (&["a 1 2 +x"], &["a 1 2"], &["a"]),
+            (&["a 1 2 +x"], &["a 1 2 +x"], &[]),
         ];
         for (on_branch, accepted, left) in cases {
             assert_eq!(unaccepted(&files(on_branch), files(accepted).iter()), left, "{on_branch:?} {accepted:?}");

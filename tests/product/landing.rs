@@ -144,6 +144,37 @@ fn a_commit_from_before_the_work_began_does_not_ride_along() {
     team.write("feat/a.txt", "never shown\ntwo\nthree\nfour\n");
     commit(&team, "feat");
     is_refused(&team, &accept(&team, 1), "changes that nobody accepted (a.txt)", "off the branch");
+
+    run_in(&team, "feat", "task done 1 --as mika 'All of it'");
+    let console = team.console();
+    console.answer("All of it", "]").sees("+ never shown").sees("1/1 viewed").keys("a").sees("Accepted rev-001");
+    console.command("land rev-001").sees("Landed rev-001 in main");
+}
+
+#[test]
+fn the_accepted_commit_lands_without_the_authors_next_task() {
+    let (team, console) = changed_and_accepted();
+    run_in(&team, "feat", "task add --as mika More");
+    run_in(&team, "feat", "task take 3 --as mika");
+    team.write("feat/a.txt", "one\n二\nunreviewed\n");
+    commit(&team, "feat");
+    console.command("land rev-001").sees("Landed rev-001 in main");
+    assert_eq!(team.git("-C shop show main:a.txt"), "one\n二\nthree\n");
+}
+
+#[test]
+fn a_renamed_branch_lands_and_a_file_that_only_its_history_has_does_not() {
+    let team = at_work(|_| {});
+    team.write("feat/a.txt", "changed\n");
+    team.write("feat/key.pem", "secret\n");
+    commit(&team, "feat");
+    team.git("-C feat rm -q key.pem");
+    commit(&team, "feat");
+    let console = accept(&team, 1);
+    team.git("-C feat branch -m feat-rotate");
+    console.command("land rev-001").sees("Landed rev-001 in main");
+    assert_eq!(team.git("-C shop show main:a.txt"), "changed\n");
+    team.git("-C shop log --name-only main").lacks("key.pem");
 }
 
 #[test]

@@ -51,6 +51,22 @@ impl Mailbox {
         ids.into_iter().rev().map(|id| self.review(id)).collect()
     }
 
+    /// Whether other work has begun in the review's tree since this began, and is not yet accepted.
+    pub fn has_later_work(&self, review: &Review) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (
+                 SELECT 1 FROM reviews v JOIN starts s ON s.work_tree = v.work_tree AND s.at >= v.began_at
+                 LEFT JOIN tasks t ON t.id = s.task LEFT JOIN plans p ON p.id = s.plan
+                 WHERE v.id = ?1 AND (s.task IS NOT v.task AND t.state IN ('doing', 'in_review')
+                     OR s.plan IS NOT v.plan AND p.state = 'approved')
+             ) OR EXISTS (
+                 SELECT 1 FROM reviews v JOIN reviews later ON later.id > v.id AND later.work_tree = v.work_tree
+                 JOIN requests r ON r.id = later.request WHERE v.id = ?1 AND r.state = 'open'
+             )",
+            [review.id],
+        )
+    }
+
     pub fn review_of_task(&self, task: TaskId) -> Result<ReviewId> {
         let missing = || Code::WrongState.error(format!("{task} has not been handed in"), "Only accepted work lands.");
         self.task(task)?.review.ok_or_else(missing)
@@ -58,6 +74,16 @@ impl Mailbox {
 }
 
 impl Person<'_> {
+    /// Makes the next round start at the commit where the branch left its base, so that it shows all that would land.
+    pub fn review_next_from(&self, review: &Review, fork: &str, tree: &str) -> Result<()> {
+        self.write(|tx| {
+            let update = "UPDATE starts SET head = ?, tree = ? WHERE task = ? OR plan = ?";
+            tx.run(update, (fork, tree, review.task, review.plan))?;
+            tx.run("UPDATE reviews SET last_partial_round = ? WHERE id = ?", (review.round, review.id))?;
+            tx.run("DELETE FROM viewed_files WHERE request = ?", [review.request]).map(drop)
+        })
+    }
+
     pub fn tell_author(&self, review: &Review, text: &str) -> Result<()> {
         self.write(|tx| tx.post(Post::direct(Kind::Notice, MemberId::PERSON, review.author.id, text)).map(drop))
     }

@@ -8,7 +8,7 @@ use super::store;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::{workplace, worktrees};
 use crate::system::git;
-use crate::system::merge::{Branch, Change};
+use crate::system::merge::{Branch, Change, History};
 use crate::system::snapshot::Store;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, ReviewId};
@@ -16,17 +16,23 @@ use crate::team::landing::{self, Refusal};
 use crate::team::review::{Changes, Review, ReviewFile};
 use crate::team::task::Task;
 
+const BY_HAND: &str = "If you have landed it yourself, pick \"Merge nothing\" on its offer.";
+/// How many commits after a review are searched for the one that has its code.
+const MOST_LATER_COMMITS: usize = 20;
+
 /// Returns the branch that now has the work. A refusal changes nothing, and is mail to the author.
 pub fn land(person: Person<'_>, id: ReviewId) -> Result<String> {
     let review = person.review(id)?;
     let base = review.landing_branch()?;
     let store = store(&person, &review.changes.place);
     let base_tip = store.commit(&format!("refs/heads/{base}")).ok_or_else(|| no_branch(base))?;
-    if !store.contains(&base_tip, &change_of(&review.changes))?
-        && let Some(refusal) = merge(&person, &store, &review, base, &base_tip)?
-    {
-        person.tell_author(&review, &refusal.for_author(&review, base))?;
-        return Err(refusal.for_person(&review, base));
+    let by_hand = |error: Error| Error { hint: BY_HAND.to_owned(), ..error };
+    if !store.contains(&base_tip, &change_of(&review.changes)).map_err(by_hand)? {
+        let landing = Landing { person, store, review: &review, base, base_tip: &base_tip };
+        if let Err(refusal) = landing.run()? {
+            person.tell_author(&review, &refusal.for_author(&review, base))?;
+            return Err(refusal.for_person(&review, base));
+        }
     }
     person.upkeep().record_landing(id, review.round, MemberId::PERSON)?;
     // Other accepted work on the same branch came along.
@@ -34,49 +40,102 @@ pub fn land(person: Person<'_>, id: ReviewId) -> Result<String> {
     Ok(base.to_owned())
 }
 
-fn merge(mailbox: &Mailbox, store: &Store, review: &Review, base: &str, base_tip: &str) -> Result<Option<Refusal>> {
-    let place = &review.changes.place;
-    let accepted = mailbox.accepted_on(place)?;
-    let newest = accepted.last().unwrap_or(review);
-    let is_checked_out = workplace::around(Path::new(&place.work_tree)) == *place;
-    if is_checked_out && let Some(changed) = changed_since(mailbox, newest)?.filter(|files| !files.is_empty()) {
-        return Ok(Some(Refusal::Changed(changed)));
+struct Landing<'a> {
+    person: Person<'a>,
+    store: Store,
+    review: &'a Review,
+    base: &'a str,
+    base_tip: &'a str,
+}
+
+/// A refusal is an outcome, and an error is git's or the mailbox's failure.
+type OrRefusal<T> = Result<std::result::Result<T, Refusal>>;
+
+impl Landing<'_> {
+    fn run(&self) -> OrRefusal<()> {
+        let accepted = self.person.accepted_on(&self.review.changes.place)?;
+        match self.accepted_commit(&accepted)? {
+            Ok(commit) => self.merge(&commit, &accepted),
+            Err(refusal) => Ok(Err(refusal)),
+        }
     }
 
-    let tip = match &place.branch {
-        Some(branch) => store.commit(&format!("refs/heads/{branch}")).ok_or_else(|| no_branch(branch))?,
-        None if is_checked_out => store.commit("HEAD").ok_or_else(|| no_branch("HEAD"))?,
-        None => newest.changes.head.clone().ok_or_else(|| no_branch("HEAD"))?,
-    };
-    let unlanded = accepted.iter().filter(|each| !each.landed);
-    let shown: HashSet<&str> = unlanded.flat_map(|each| change_of(&each.changes).paths).collect();
-    let mut differing = store.differing_paths(&tip, &newest.changes.tree)?;
-    differing.retain(|path| shown.contains(path.as_str()));
-    if !differing.is_empty() {
-        return Ok(Some(if is_checked_out { Refusal::Uncommitted(differing) } else { Refusal::Changed(differing) }));
+    /// The commit that has the accepted code: the branch's tip, unless the author has gone on to other work.
+    fn accepted_commit(&self, accepted: &[Review]) -> OrRefusal<String> {
+        let newest = accepted.last().unwrap_or(self.review);
+        let unlanded = accepted.iter().filter(|each| !each.landed);
+        let shown: HashSet<&str> = unlanded.flat_map(|each| change_of(&each.changes).paths).collect();
+        let differing_at = |commit: &str| -> Result<Vec<String>> {
+            let paths = self.store.differing_paths(commit, &newest.changes.tree)?;
+            Ok(paths.into_iter().filter(|path| shown.contains(path.as_str())).collect())
+        };
+        let (tip, is_checked_out) = self.tip(newest)?;
+        let differing = differing_at(&tip)?;
+
+        if self.person.has_later_work(newest)? {
+            let head = newest.changes.head.as_deref().unwrap_or(&tip);
+            let later = self.store.ask(&["rev-list", "--reverse", "--first-parent", &tip, "--not", head])?;
+            for commit in std::iter::once(head).chain(later.lines().take(MOST_LATER_COMMITS)) {
+                if differing_at(commit)?.is_empty() {
+                    return Ok(Ok(commit.to_owned()));
+                }
+            }
+            return Ok(Err(Refusal::Mixed(differing)));
+        }
+        let changed =
+            if is_checked_out { changed_since(&self.person, newest)?.unwrap_or_default() } else { Vec::new() };
+        Ok(if !changed.is_empty() {
+            Err(Refusal::Changed(changed))
+        } else if differing.is_empty() {
+            Ok(tip)
+        } else if is_checked_out {
+            Err(Refusal::Uncommitted(differing))
+        } else {
+            Err(Refusal::Changed(differing))
+        })
     }
 
-    let (merged, conflicts) = store.merge(&store.tree_of(Some(&tip))?, Some(&tip), base_tip)?;
-    if !conflicts.is_empty() {
-        return Ok(Some(Refusal::Conflicts(conflicts)));
-    }
-    let on_branch = store.changed_files(&store.ask(&["merge-base", base_tip, &tip])?, &tip)?;
-    let unaccepted = landing::unaccepted(&on_branch, accepted.iter().flat_map(|each| each.changes.authors_files()));
-    if !unaccepted.is_empty() {
-        return Ok(Some(Refusal::Unaccepted(unaccepted)));
+    /// The tip of the work's branch, and whether its work tree is still on it, by whatever name.
+    fn tip(&self, newest: &Review) -> Result<(String, bool)> {
+        let place = &newest.changes.place;
+        let now = workplace::around(Path::new(&place.work_tree));
+        let named = place.branch.as_ref().and_then(|branch| self.store.commit(&format!("refs/heads/{branch}")));
+        let is_checked_out = (&now.repository, &now.work_tree) == (&place.repository, &place.work_tree)
+            && (now.branch == place.branch || named.is_none());
+        let tip = if is_checked_out { self.store.commit("HEAD") } else { named.or(newest.changes.head.clone()) };
+        Ok((tip.ok_or_else(|| no_branch(place.branch.as_deref().unwrap_or("HEAD")))?, is_checked_out))
     }
 
-    let target = Branch::new(Path::new(&place.repository), base, base_tip)?;
-    let uncommitted = target.uncommitted_paths()?;
-    let mut in_the_way = store.differing_paths(base_tip, &merged)?;
-    in_the_way.retain(|path| uncommitted.contains(path));
-    if let Some(folder) = &target.checkout
-        && !in_the_way.is_empty()
-    {
-        return Ok(Some(Refusal::WouldOverwrite(folder.display().to_string(), in_the_way)));
+    fn merge(&self, commit: &str, accepted: &[Review]) -> OrRefusal<()> {
+        let Self { store, review, base_tip, .. } = self;
+        let (merged, conflicts) = store.merge(&store.tree_of(Some(commit))?, Some(commit), base_tip)?;
+        if !conflicts.is_empty() {
+            return Ok(Err(Refusal::Conflicts(conflicts)));
+        }
+        let accepted_files = || accepted.iter().flat_map(|each| each.changes.authors_files());
+        let fork = store.ask(&["merge-base", base_tip, commit])?;
+        let unaccepted = landing::unaccepted(&store.changed_files(&fork, commit)?, accepted_files());
+        if !unaccepted.is_empty() {
+            self.person.review_next_from(accepted.last().unwrap_or(review), &fork, &store.tree_of(Some(&fork))?)?;
+            return Ok(Err(Refusal::Unaccepted(unaccepted)));
+        }
+
+        let target = Branch::new(Path::new(&review.changes.place.repository), self.base, base_tip)?;
+        let uncommitted = target.uncommitted_paths()?;
+        let mut in_the_way = store.differing_paths(base_tip, &merged)?;
+        in_the_way.retain(|path| uncommitted.contains(path));
+        if let Some(folder) = &target.checkout
+            && !in_the_way.is_empty()
+        {
+            return Ok(Err(Refusal::WouldOverwrite(folder.display().to_string(), in_the_way)));
+        }
+
+        // A file that was committed and then removed, such as one with a key, was in no review.
+        let shown: HashSet<&str> = accepted_files().flat_map(ReviewFile::paths).collect();
+        let hides_files = store.ever_added(base_tip, commit)?.iter().any(|path| !shown.contains(path.as_str()));
+        let history = if hides_files { History::Squashed } else { History::Kept };
+        target.merge(commit, history, &format!("Merge {}: {}", review.id, review.title)).map(Ok)
     }
-    target.merge(&tip, &format!("Merge {}: {}", review.id, review.title))?;
-    Ok(None)
 }
 
 fn no_branch(name: &str) -> Error {

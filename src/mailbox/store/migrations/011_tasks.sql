@@ -115,6 +115,8 @@ CREATE INDEX verifications_by_member ON verifications (member);
 
 -- How the base branch stood when it was last found to lack this accepted work.
 ALTER TABLE reviews ADD COLUMN looked_at TEXT;
+-- Rounds up to this one showed less than would land, so no later round opens as a diff against them.
+ALTER TABLE reviews ADD COLUMN last_partial_round INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX reviews_unlanded ON reviews (id) WHERE landed_at IS NULL AND base_branch IS NOT branch;
 
 -- A subagent in the background may still wait at its dialog when its parent's turn is over.
