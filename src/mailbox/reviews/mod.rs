@@ -79,7 +79,8 @@ impl Mailbox {
 
     fn last_round_answered(&self, review: ReviewId) -> Result<Option<EarlierRound>> {
         self.row(
-            "SELECT * FROM earlier_rounds WHERE review = ? AND answered_by = ? ORDER BY round DESC LIMIT 1",
+            "SELECT * FROM earlier_rounds WHERE review = ?1 AND answered_by = ?2
+             AND round > (SELECT last_partial_round FROM reviews WHERE id = ?1) ORDER BY round DESC LIMIT 1",
             (review, MemberId::PERSON),
             |row| {
                 Ok(EarlierRound { number: row.get("round")?, tree: row.get("tree")?, feedback: row.get("feedback")? })
