@@ -29,7 +29,7 @@ pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;
 pub use memory::conditions::ConditionCheck;
 pub use memory::items::Written;
-pub use reviews::finishing::Finishing;
+pub use reviews::extent::Finishing;
 pub use store::bell::Bell;
 pub use store::clock::Clock;
 use store::folder::Folder;

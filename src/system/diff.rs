@@ -22,6 +22,31 @@ impl Store {
         Ok(files)
     }
 
+    /// The submodules with uncommitted work, which no tree can hold.
+    pub fn dirty_submodules(&self) -> Result<Vec<ReviewFile>> {
+        let status =
+            ["--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none"];
+        let listing = self.output(&status, "")?;
+        let dirty = listing.split('\0').filter_map(|entry| {
+            let ["1", _, state, _, _, _, _, commit, path] = entry.splitn(9, ' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            (state.starts_with('S') && state.contains(['M', 'U'])).then(|| ReviewFile {
+                path: path.to_owned(),
+                old_path: None,
+                added: 0,
+                removed: 0,
+                in_plan: true,
+                belongs_to: None,
+                kind: FileKind::Submodule,
+                old_blob: Some(commit.to_owned()),
+                blob: Some(commit.to_owned()),
+                mode_change: Some("has uncommitted work that is not shown".to_owned()),
+            })
+        });
+        Ok(dirty.collect())
+    }
+
     /// One file's hunks, from its first `@@` line on. Blobs are compared, so a name in any encoding works.
     pub fn patch(&self, file: &ReviewFile) -> Result<String> {
         if file.kind == FileKind::Submodule {

@@ -10,6 +10,7 @@ use super::merge::Change;
 use super::program;
 use super::snapshot::Store;
 use crate::team::condition::BranchCondition;
+use crate::team::time::Time;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -55,6 +56,28 @@ impl Repository {
             Some(".invalid") => ask(&self.git_dir, &["symbolic-ref", "--short", "HEAD"]),
             _ => named,
         }
+    }
+
+    /// When a linked worktree was added.
+    pub fn made_at(&self) -> Option<Time> {
+        modified(&self.git_dir.join("commondir"))
+    }
+
+    /// When the main checkout last changed branches.
+    pub fn main_switched_at(&self) -> Option<Time> {
+        modified(&self.common_dir.join("HEAD"))
+    }
+
+    /// What git has stopped in the middle of.
+    pub fn unfinished(&self) -> Option<&'static str> {
+        let signs = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+        ];
+        signs.iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, operation)| *operation)
     }
 
     pub fn index(&self) -> PathBuf {
@@ -154,6 +177,10 @@ fn may_have_own_commits(git_dir: &Path, branch: &str) -> bool {
     // The local reflog says nothing about the commits of someone else's branch.
     let was_fetched = reflog.is_empty() || reflog.lines().any(|line| line.ends_with(&format!("/{branch}")));
     was_fetched || reflog.lines().any(is_commit)
+}
+
+fn modified(file: &Path) -> Option<Time> {
+    Some(Time(0) + file.metadata().ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?)
 }
 
 fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {

@@ -11,6 +11,7 @@ pub mod merge;
 pub mod multiplexer;
 pub mod process;
 pub mod program;
+pub mod reflog;
 pub mod snapshot;
 pub mod tmux;
 pub mod worktree;

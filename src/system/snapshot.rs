@@ -1,7 +1,7 @@
 //! Freezes a work tree as a git tree, without writing anything in the repository.
 //!
 //! New objects go to a store of our own, which borrows the repository's. So it works where `.git` is read-only,
-//! as in Codex's sandbox, and `git gc` cannot take uncommitted work away from a review.
+//! as in Codex's sandbox. `git gc` leaves the store alone, though it can prune what the store has borrowed.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! Tells whose work a changed file is, where several members share a work tree.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::claim::covers;
 use super::review::ReviewFile;
@@ -13,8 +13,17 @@ pub struct Footprint {
     pub edited: HashSet<String>,
     /// Its claims, and the paths of its plans.
     pub reserved: Vec<String>,
-    /// The files that it has sent for review, each with its blob.
-    pub submitted: HashSet<(String, Option<String>)>,
+    /// The files that it has handed in, and that were not turned down.
+    pub submitted: Vec<Submitted>,
+    /// It has work in hand there, whose review will hold the files that are its own.
+    pub is_at_work: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Submitted {
+    /// The blob of each path.
+    pub files: HashMap<String, Option<String>>,
+    pub is_accepted: bool,
 }
 
 impl Footprint {
@@ -22,8 +31,22 @@ impl Footprint {
         file.paths().any(|path| self.edited.contains(path))
     }
 
-    fn has_submitted(&self, file: &ReviewFile) -> bool {
-        self.submitted.contains(&(file.path.clone(), file.blob.clone()))
+    pub fn has_submitted(&self, file: &ReviewFile) -> bool {
+        self.submitted.iter().any(|review| review.files.get(&file.path) == Some(&file.blob))
+    }
+
+    /// It has finished with the file, which has changed again since.
+    fn has_left(&self, file: &ReviewFile) -> bool {
+        let was_handed_in = self.submitted.iter().any(|review| review.files.contains_key(&file.path));
+        was_handed_in && !self.is_at_work && !self.has_submitted(file)
+    }
+
+    /// Whether this content is known to be its work, and is or will be reviewed as such.
+    fn answers_for(&self, file: &ReviewFile) -> bool {
+        let mut accepted = self.submitted.iter().filter(|review| review.is_accepted);
+        let is_its_own = self.has_edited(file) || self.has_reserved(file);
+        (is_its_own && (self.is_at_work || self.has_submitted(file)))
+            || accepted.any(|review| review.files.get(&file.path) == Some(&file.blob))
     }
 
     fn has_reserved(&self, file: &ReviewFile) -> bool {
@@ -31,14 +54,32 @@ impl Footprint {
     }
 }
 
+pub fn set_apart(files: &mut [ReviewFile], author: &Footprint, others: &[Footprint]) {
+    for file in files {
+        file.belongs_to = owner(file, author, others).map(str::to_owned);
+    }
+}
+
+/// With no file of the author's, no review would open. Files that nobody else answers for are then the author's.
+pub fn leave_none_unshown(files: &mut [ReviewFile], others: &[Footprint]) {
+    if files.iter().any(ReviewFile::is_authors) {
+        return;
+    }
+    for file in files {
+        if !others.iter().any(|other| other.answers_for(file)) {
+            file.belongs_to = None;
+        }
+    }
+}
+
 /// The other member whose work the file is. Stronger evidence counts first, and any doubt leaves it with the
 /// author, so that it is reviewed.
-pub fn owner<'a>(file: &ReviewFile, author: &Footprint, others: &'a [Footprint]) -> Option<&'a str> {
+fn owner<'a>(file: &ReviewFile, author: &Footprint, others: &'a [Footprint]) -> Option<&'a str> {
     for shows in [Footprint::has_edited, Footprint::has_reserved, Footprint::has_submitted] {
         if shows(author, file) {
             return None;
         }
-        if let Some(other) = others.iter().find(|other| shows(other, file)) {
+        if let Some(other) = others.iter().find(|other| shows(other, file) && !other.has_left(file)) {
             return Some(&other.name);
         }
     }

@@ -88,7 +88,7 @@ fn accepted_work_is_offered_and_one_key_merges_it_beside_the_persons_own_edits()
     team.git("-C shop log -1 --format=%s").has("Merge rev-001: tsk-001");
     assert_eq!(fs::read_to_string(team.home().join("shop/a.txt")).unwrap(), "one\n二\nthree\n");
     assert_eq!(team.git("-C shop status --porcelain"), " M b.txt\n");
-    console.stops_seeing("needs you").command("land 1").sees("has already landed");
+    console.sees("Remove the worktree feat?").command("land 1").sees("has already landed");
 }
 
 #[test]

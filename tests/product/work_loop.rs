@@ -123,5 +123,6 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     assert_eq!(team.git("-C shop ls-tree -r --name-only main"), "README.md\napi.rs\nschema.sql\n");
     assert_eq!(std::fs::read_to_string(team.home().join("shop/api.rs")).unwrap(), "routes: health, carts\n");
     assert_eq!(team.git("-C shop status --porcelain") + &team.git("-C shop stash list"), "");
-    assert_eq!(team.json("list --oneline")["needYou"], 0);
+    // Only the offers to remove the two worktrees are left.
+    team.until("list --oneline", "/needYou", 2);
 }

@@ -77,13 +77,13 @@ fn after_a_landing_it_is_removed_only_when_nothing_unlisted_would_be_lost() {
     team.git(&format!("-C {folder} commit -qm keys"));
     at(&team, folder, "task done 1 --as mika").exits(0);
     let console = team.console();
-    console.command("approvals leader").sees("may answer");
+    console.command("approvals leader").sees("The lead agent may");
     team.ok("review accept 1 --as aoi");
     console.command("land rev-001").sees("Landed").sees("1 needs you");
 
     console.keys("w").reads("local.env").keys("a").sees("mika is still running there");
     team.ok("leave --as mika");
-    let refused = |cause: &str| drop(console.reads("Its branch is kept").keys("ja").sees(cause));
+    let refused = |cause: &str| console.reads("Its branch is kept").keys("ja").sees(cause);
     team.write(&format!("{folder}/draft.rs"), "draft\n");
     refused("1 uncommitted file");
     team.git(&format!("-C {folder} add -A"));

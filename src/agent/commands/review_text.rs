@@ -45,7 +45,7 @@ pub fn exceptions(review: &Review) -> String {
 }
 
 pub fn in_full(review: &Review, status: &ReviewStatus) -> Vec<String> {
-    let base = review.changes.base_branch.as_deref().unwrap_or_default();
+    let base = review.changes.base_branch.as_deref().unwrap_or("its base");
     let merge = match &status.merge {
         _ if review.landed => String::new(),
         Merge::NotNeeded => String::new(),

@@ -124,7 +124,10 @@ pub fn finish(call: Call<'_>, work: Work, text: Option<&str>, wait: Option<Durat
         None
     };
     let Some(review) = agent.finish(work, changes.as_ref(), text)? else {
-        return Ok(finished(&agent, work)?.with("review", ()).into());
+        let note = changes.map(|changes| {
+            format!("No file of yours has changed in {}, so no review opened.", changes.place.work_tree)
+        });
+        return Ok(finished(&agent, work)?.with("review", ()).notes(note).into());
     };
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Review(review.id), timeout).into(),

@@ -7,9 +7,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::mailbox::store::folder::open_small;
-use crate::mailbox::store::sql::Json;
+use crate::mailbox::store::sql::json;
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::authorship::Footprint;
+use crate::team::authorship::{Footprint, Submitted};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::review::ReviewFile;
@@ -48,18 +48,30 @@ impl Mailbox {
             (member, work_tree),
         )?;
         // What was landed meanwhile came from another work tree.
-        let reviewed: Vec<Json<Vec<ReviewFile>>> = self.values(
-            "SELECT files FROM reviews JOIN requests ON requests.id = request WHERE author = ?1
-             AND (work_tree = ?2 AND asked_at >= ?3 OR work_tree != ?2 AND verdict = 'approved')
-             ORDER BY reviews.id DESC LIMIT 20",
+        let submitted = self.rows(
+            "SELECT files, state != 'open' AS is_accepted FROM reviews JOIN requests ON requests.id = request
+             WHERE author = ?1 AND (state = 'answered' AND verdict = 'approved' OR state = 'open' AND work_tree = ?2)
+             AND (work_tree != ?2 OR asked_at >= ?3) ORDER BY reviews.id DESC LIMIT 20",
             (member, work_tree, since),
+            |row| {
+                let own = json::<Vec<ReviewFile>>(row, "files")?.into_iter().filter(ReviewFile::is_authors);
+                Ok(Submitted {
+                    files: own.map(|file| (file.path, file.blob)).collect(),
+                    is_accepted: row.get("is_accepted")?,
+                })
+            },
         )?;
-        let files = reviewed.into_iter().flat_map(|Json(files)| files).filter(ReviewFile::is_authors);
+        let is_at_work = self.value(
+            "SELECT EXISTS (SELECT 1 FROM starts LEFT JOIN tasks t ON t.id = starts.task LEFT JOIN plans p ON p.id = starts.plan
+             WHERE member = ? AND starts.work_tree = ? AND (t.state = 'doing' AND t.owner = member OR p.state = 'approved'))",
+            (member, work_tree),
+        )?;
         Ok(Footprint {
             name: self.who(member)?.name,
             edited: self.edits(member, Path::new(work_tree), since).into_iter().collect(),
             reserved,
-            submitted: files.map(|file| (file.path, file.blob)).collect(),
+            submitted,
+            is_at_work,
         })
     }
 

@@ -1,5 +1,6 @@
 //! Reviews of finished work. A review's newest round is its request.
 
+pub mod extent;
 pub mod finishing;
 pub mod footprints;
 pub mod landings;

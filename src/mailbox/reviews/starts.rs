@@ -14,9 +14,13 @@ impl Mailbox {
         self.path().join("objects")
     }
 
+    /// Work that changes hands within a work tree keeps the start that it had, since the tree keeps what was done.
     pub fn start(&self, work: Work, member: MemberId) -> Result<Option<Start>> {
         let (task, plan) = columns(work);
-        self.row("SELECT * FROM starts WHERE (task = ? OR plan = ?) AND member = ?", (task, plan, member), |row| {
+        let query = "SELECT * FROM starts WHERE (task = ?1 OR plan = ?2)
+                     AND work_tree = (SELECT work_tree FROM starts WHERE (task = ?1 OR plan = ?2) AND member = ?3)
+                     ORDER BY at LIMIT 1";
+        self.row(query, (task, plan, member), |row| {
             Ok(Start {
                 place: read_place(row)?,
                 base_branch: row.get("base_branch")?,

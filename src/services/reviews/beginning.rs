@@ -11,6 +11,7 @@ use crate::team::claim::Workplace;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
 use crate::team::review::{Start, Work};
+use crate::team::time::Time;
 
 /// Does nothing outside git, with reviews off, or if the member has begun this work before.
 pub fn begin(mailbox: &Mailbox, work: Work, member: MemberId, work_tree: &str) -> Result<()> {
@@ -44,32 +45,53 @@ pub fn before_approval(mailbox: &Mailbox, plan: PlanId) {
 pub(super) fn begin_in_hindsight(mailbox: &Mailbox, finishing: &Finishing, place: &Workplace) -> Result<Start> {
     let store = store(mailbox, place);
     let at = finishing.began_at;
-    // git's log counts in seconds, and a commit in that very second may be the author's.
-    let head = store.commit(&format!("HEAD@{{{}}}", at.timestamp().as_second() - 1)).or_else(|| store.commit("HEAD"));
+    let head = head_at(&store, at);
     let tree = store.tree_of(head.as_deref())?;
     let start = Start { base_branch: base_branch(mailbox, place), place: place.clone(), head, tree, at };
     mailbox.upkeep().record_start(finishing.work, finishing.author, &start)?;
-    Ok(start)
+    Ok(mailbox.start(finishing.work, finishing.author)?.unwrap_or(start))
+}
+
+fn head_at(store: &Store, time: Time) -> Option<String> {
+    let moves = store.reflog("HEAD");
+    match moves.iter().find(|each| !each.is_since(time)).or(moves.last()) {
+        Some(first) if first.action() == "commit (initial)" && first.at > time => None,
+        Some(found) => Some(found.commit.clone()),
+        None => store.commit("HEAD"),
+    }
 }
 
 /// Work in the main checkout is for the branch that is checked out there. A worktree's is for the branch that its
 /// own was made from.
 pub fn base_branch(mailbox: &Mailbox, place: &Workplace) -> Option<String> {
-    let is_worktree = Repository::around(Path::new(&place.work_tree)).is_some_and(|found| found.is_worktree());
-    if !is_worktree {
-        return place.branch.clone();
-    }
+    let repository = Repository::around(Path::new(&place.work_tree))?;
     let store = store(mailbox, place);
+    if !repository.is_worktree() {
+        let at_head = ["for-each-ref", "--count=1", "--points-at=HEAD", "--format=%(refname:short)", "refs/heads"];
+        return place.branch.clone().or_else(|| store.ask(&at_head).ok().filter(|branch| !branch.is_empty()));
+    }
     let remembered = mailbox.base_branch(place).ok().flatten();
     // A base that has itself been merged and deleted is no place to land.
     let remembered = remembered.filter(|base| store.commit(&format!("refs/heads/{base}")).is_some());
     let made_from = remembered.or_else(|| made_from(&store, place.branch.as_deref()?));
-    made_from.or_else(|| store.ask(&["--git-dir", &place.repository, "symbolic-ref", "--short", "HEAD"]).ok())
+    made_from.or_else(|| checked_out_when_made(mailbox, &repository))
+}
+
+/// The branch that the main checkout was on when a worktree was added, or else is on now.
+fn checked_out_when_made(mailbox: &Mailbox, worktree: &Repository) -> Option<String> {
+    let main = Store::new(mailbox.objects(), &worktree.common_dir, &worktree.common_dir);
+    let made_at = worktree.made_at()?;
+    let mut moves = if worktree.main_switched_at() > Some(made_at) { main.reflog("HEAD") } else { Vec::new() };
+    moves.retain(|each| each.is_since(made_at));
+    let left =
+        moves.iter().rev().find_map(|each| each.message.strip_prefix("checkout: moving from ")?.split(' ').next());
+    let left = left.filter(|branch| main.commit(&format!("refs/heads/{branch}")).is_some());
+    left.map(str::to_owned).or_else(|| main.ask(&["symbolic-ref", "--short", "HEAD"]).ok())
 }
 
 fn made_from(store: &Store, branch: &str) -> Option<String> {
-    let reflog = store.ask(&["reflog", "show", "--format=%gs", &format!("refs/heads/{branch}"), "--"]).ok()?;
-    let source = reflog.lines().last()?.strip_prefix("branch: Created from ")?;
+    let made = store.reflog(&format!("refs/heads/{branch}")).pop()?;
+    let source = made.message.strip_prefix("branch: Created from ")?;
     let source = source.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
     // A remote's branch stands for the local one of the same name.
     let names = [Some(source), source.split_once('/').map(|(_, name)| name)];

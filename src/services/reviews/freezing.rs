@@ -1,10 +1,9 @@
 //! Freezes finished work, and finds what changed since it began.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::beginning::begin_in_hindsight;
-use super::store;
+use super::{baseline, store, unshown};
 use crate::mailbox::{Finishing, Mailbox};
 use crate::services::workplace;
 use crate::system::git::Repository;
@@ -47,13 +46,22 @@ pub fn changes(mailbox: &Mailbox, finishing: &Finishing, here: &Workplace) -> Re
         }
     }
     let mut found = None;
-    for place in places {
-        found = changes_in(mailbox, finishing, &start, place)?.or(found);
-        if found.as_ref().is_some_and(|changes| changes.authors_files().next().is_some()) {
-            break;
+    for place in places.into_iter().chain(unshown::new_worktrees(finishing, &start)?) {
+        let Some(changes) = changes_in(mailbox, finishing, &start, place)? else { continue };
+        if changes.authors_files().next().is_some() {
+            return Ok(Some(changes));
         }
+        unshown::check_none_put_aside(&store(mailbox, &changes.place), &start, &changes.place)?;
+        found = found.or(Some(changes));
     }
-    Ok(found)
+    let Some(unchanged) = found else { return Ok(None) };
+    let store = store(mailbox, &unchanged.place);
+    let Some(fork) = unshown::unreviewed_fork(mailbox, &store, finishing, &unchanged)? else {
+        return Ok(Some(unchanged));
+    };
+    let place = unchanged.place;
+    let from_fork = Start { tree: store.tree_of(Some(&fork))?, head: Some(fork), place: place.clone(), ..start };
+    changes_in(mailbox, finishing, &from_fork, place)
 }
 
 fn is_own_worktree(place: &Workplace, finishing: &Finishing) -> bool {
@@ -64,19 +72,28 @@ fn is_own_worktree(place: &Workplace, finishing: &Finishing) -> bool {
 fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Workplace) -> Result<Option<Changes>> {
     let Some(tree) = tree_now(mailbox, &place)? else { return Ok(None) };
     let store = store(mailbox, &place);
+    check_at_rest(&store, &place)?;
     let head = store.commit("HEAD");
     let base_branch = start.base_branch.clone();
-    let fork = base_branch.as_deref().and_then(|base| newest_shared(&store, base, &place));
-    let base = if start.place.work_tree == place.work_tree {
-        brought_up_to_date(&store, start, fork.as_deref())?
-    } else {
-        // A worktree that was made after the work began has none of what was dirty then.
-        let shared = start.head.as_ref().and_then(|began_at| store.ask(&["merge-base", "HEAD", began_at]).ok());
-        let clean = Start { tree: store.tree_of(shared.as_deref())?, head: shared, ..start.clone() };
-        brought_up_to_date(&store, &clean, fork.as_deref())?
+    let changed_from = |start: &Start| {
+        let base = baseline::tree(&store, start, &place)?;
+        store.changed_files(&base, &tree).map(|files| (base, files))
     };
-    let mut files = store.changed_files(&base, &tree)?;
-    set_apart(mailbox, finishing.author, &place, start.at, &mut files)?;
+    // `git gc` may have taken what was only staged at the start.
+    let (base, mut files) = changed_from(start)
+        .or_else(|_| changed_from(&Start { tree: store.tree_of(start.head.as_deref())?, ..start.clone() }))?;
+    if Path::new(&place.work_tree).join(".gitmodules").exists() {
+        for dirty in store.dirty_submodules()? {
+            match files.iter_mut().find(|file| file.path == dirty.path) {
+                Some(moved) => moved.mode_change = dirty.mode_change,
+                None => files.push(dirty),
+            }
+        }
+    }
+    let (author, mut others) = mailbox.footprints(finishing.author, &place.work_tree, start.at)?;
+    others.retain(|other| !finishing.former_owners.contains(&other.name));
+    authorship::set_apart(&mut files, &author, &others);
+    authorship::leave_none_unshown(&mut files, &others);
     files.sort_by_key(|file| !file.is_authors());
     let mut changes = Changes { place, base_branch, head, base, tree, files, unlisted: 0, untouched: Vec::new() };
     changes.judge_scope(finishing.plan.as_ref().map_or(&[], |plan| &plan.scope.paths));
@@ -85,43 +102,15 @@ fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Wo
     Ok(Some(changes))
 }
 
-/// The newest commit that the work shares with its base branch, or with what that branch pulls from.
-fn newest_shared(store: &Store, base: &str, place: &Workplace) -> Option<String> {
-    let mut sources = Vec::from_iter(store.commit(&format!("{base}@{{upstream}}")));
-    if place.branch.as_deref() != Some(base) {
-        sources.extend(store.commit(&format!("refs/heads/{base}")));
-    }
-    if sources.is_empty() {
-        return None;
-    }
-    let arguments = ["merge-base", "HEAD"].into_iter().chain(sources.iter().map(String::as_str));
-    store.ask(&Vec::from_iter(arguments)).ok()
-}
-
-/// The starting tree with whatever the author has since merged from the base branch, which is not its work.
-/// `fork` is the newest commit that the two branches share.
-fn brought_up_to_date(store: &Store, start: &Start, fork: Option<&str>) -> Result<String> {
-    let (Some(fork), Some(began_at)) = (fork, start.head.as_deref()) else { return Ok(start.tree.clone()) };
-    let gained = store.ask(&["rev-list", fork, "--not", began_at])?;
-    // An author who has merged its own commits into the base branch still has them reviewed.
-    if gained.is_empty() || !commits_made_here(store).is_disjoint(&gained.lines().map(str::to_owned).collect()) {
-        return Ok(start.tree.clone());
-    }
-    match store.merge(&start.tree, Some(began_at), fork)? {
-        (merged, conflicts) if conflicts.is_empty() => Ok(merged),
-        _ => store.tree_of(Some(fork)),
-    }
-}
-
-fn commits_made_here(store: &Store) -> HashSet<String> {
-    let reflog = store.ask(&["reflog", "show", "--format=%H %gs", "HEAD", "--"]).unwrap_or_default();
-    let makes_one = |action: &str| {
-        ["commit", "cherry-pick", "revert", "am", "(pick)"]
-            .iter()
-            .any(|verb| action.starts_with(verb) || action.ends_with(verb))
+/// Half a rebase is neither the old code nor the new.
+fn check_at_rest(store: &Store, place: &Workplace) -> Result<()> {
+    let unfinished = Repository::around(Path::new(&place.work_tree)).and_then(|found| found.unfinished());
+    let message = match unfinished {
+        Some(operation) => format!("a {operation} is under way in {}", place.work_tree),
+        None if store.ask(&["ls-files", "--unmerged"])?.is_empty() => return Ok(()),
+        None => format!("{} has unresolved conflicts", place.work_tree),
     };
-    let entries = reflog.lines().filter_map(|line| line.split_once(':')?.0.split_once(' '));
-    entries.filter(|(_, action)| makes_one(action)).map(|(commit, _)| commit.to_owned()).collect()
+    Err(Code::WrongState.error(message, "Finish or abort it, and hand the work in again."))
 }
 
 /// Names the owner of each file that is another member's work.
@@ -133,8 +122,6 @@ pub(super) fn set_apart(
     files: &mut [ReviewFile],
 ) -> Result<()> {
     let (author, others) = mailbox.footprints(author, &place.work_tree, since)?;
-    for file in files {
-        file.belongs_to = authorship::owner(file, &author, &others).map(str::to_owned);
-    }
+    authorship::set_apart(files, &author, &others);
     Ok(())
 }

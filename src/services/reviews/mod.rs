@@ -1,11 +1,13 @@
 //! Joins reviews with git: freezing a work tree when work begins and ends, and reading the result.
 
+mod baseline;
 mod beginning;
 mod freezing;
 mod landing;
 mod reading;
 #[cfg(test)]
 mod tests;
+mod unshown;
 
 pub use beginning::{base_branch, before_approval, begin};
 pub use freezing::{changes, tree_now};

@@ -47,9 +47,12 @@ pub fn status(mailbox: &Mailbox, review: &Review) -> ReviewStatus {
 }
 
 fn merge(mailbox: &Mailbox, changes: &Changes) -> Result<Merge> {
-    let Some(base) = changes.base_branch.as_ref().filter(|_| changes.needs_landing()) else {
-        return Ok(Merge::NotNeeded);
+    let Some(base) = &changes.base_branch else {
+        return Ok(Merge::Unknown("the work began on no branch".to_owned()));
     };
+    if !changes.needs_landing() {
+        return Ok(Merge::NotNeeded);
+    }
     let store = store(mailbox, &changes.place);
     let Some(tip) = store.commit(&format!("refs/heads/{base}")) else {
         return Ok(Merge::Unknown(format!("there is no branch {base}")));

@@ -1,6 +1,7 @@
 //! Reviews of finished work, on real git. The lead answers wherever the console is not what is tested.
 
 mod changes;
+mod unshown;
 mod verdicts;
 
 use crate::support::*;
@@ -32,7 +33,7 @@ impl Shop {
 
     fn led() -> Self {
         let shop = Self::new();
-        shop.order("approvals leader", "may answer");
+        shop.order("approvals leader", "The lead agent may");
         shop
     }
 

@@ -49,7 +49,7 @@ fn only_an_allowed_lead_answers_and_never_its_own_work() {
     shop.write("shop/lead.rs", "the lead's\n");
     shop.json_at("shop", "task done 1 --as aoi");
     shop.fails("review accept 1 --as aoi", 55)["message"].as_str().unwrap().has("only the person");
-    shop.order("approvals leader", "may answer");
+    shop.order("approvals leader", "The lead agent may");
     shop.fails("review accept 1 --as aoi", 55)["message"].as_str().unwrap().has("their own");
     shop.fails("review accept 1 --as ren", 55);
     shop.fails("review show 9", 52);
