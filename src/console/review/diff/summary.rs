@@ -75,7 +75,9 @@ fn checks(checks: &[Check]) -> Vec<(Role, String)> {
 }
 
 fn merge(shown: Shown<'_>) -> (Role, String) {
-    let base = shown.detail.review.changes.base_branch.as_deref().unwrap_or("the same branch");
+    let Some(base) = &shown.detail.review.changes.base_branch else {
+        return (Role::Warning, "? It began on no branch, so where it should be merged is unknown".to_owned());
+    };
     let unknown = |reason: &str| (Role::Warning, format!("? Whether it merges is unknown: {reason}"));
     match shown.status().map(|status| status.as_ref().map(|status| &status.merge)) {
         None => (Role::Dim, "- Checking whether it merges…".to_owned()),
