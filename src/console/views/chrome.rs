@@ -7,7 +7,7 @@ use super::teams;
 use crate::console::next_step;
 use crate::console::state::{LastActivity, State, Target, View};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, fit, hang, row_width, spread};
+use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::board::ProjectStatus;
 use crate::team::protocol::Approvals;
 use crate::team::shutdown::{Shutdown, TeamState};
@@ -34,8 +34,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     if unseen.talk > 0 {
         counts.push(canvas.span(Role::Unread, format!("{} unread", unseen.talk)));
     }
-    let mut right = canvas.join(counts, " · ");
-    right.push(canvas.span(Role::Text, " "));
+
     let project = snapshot.board.project.clone().unwrap_or_default();
     let rules = snapshot.rules;
     let name = &canvas.state.name;
@@ -51,7 +50,12 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
     // However narrow the screen, it says whose it is.
     let width = usize::from(area.width);
-    let right = fit(right, width - (row_width(&left) + 2).min(width / 2));
+    let room = width - (row_width(&left) + 3).min(width / 2);
+    while counts.len() > 1 && row_width(&canvas.join(counts.clone(), " · ")) > room {
+        counts.pop();
+    }
+    let mut right = canvas.join(counts, " · ");
+    right.push(canvas.span(Role::Text, " "));
     let (done, total) = snapshot.tasks.progress();
     if total > 0 {
         let role = if done == total { Role::Success } else { Role::Text };
