@@ -155,6 +155,9 @@ pub const COMMANDS: &[PaletteCommand] = &[
         "start an agent in a tmux window: --role R, --worktree [BRANCH], --task ID",
         |args| run(Command::Launch(LaunchSpec::parse(&args.join(" "))?)),
     ),
+    command("up", "[NAMES]", "resume the members that are offline, each in a tmux window", |args| {
+        run(Command::Up(args.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect()))
+    }),
     command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |args| {
         run(Command::ListPanes(optional(args[0])))
     }),

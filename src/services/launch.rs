@@ -100,19 +100,26 @@ pub fn split_words(line: &str) -> Result<Vec<String>> {
 /// For the console, which leaves what is known of hosts to `telepathy`. Returns what to tell the person.
 pub fn in_new_window(mailbox: &Path, spec: &LaunchSpec) -> Result<String> {
     crate::team::name::check(&spec.name)?;
+    run_telepathy(mailbox, "launch", &spec.words())
+}
+
+/// The same for `telepathy up`, which returns once each member has joined or had its time.
+pub fn bring_back(mailbox: &Path, names: &[String]) -> Result<String> {
+    run_telepathy(mailbox, "up", &[&["--".to_owned()], names].concat())
+}
+
+fn run_telepathy(mailbox: &Path, subcommand: &str, words: &[String]) -> Result<String> {
     let mut command = Command::new(program::telepathy());
-    command.arg("--json").arg("--mailbox").arg(mailbox).arg("launch").args(spec.words());
-    let output = command.output().context("run telepathy launch")?;
+    command.arg("--json").arg("--mailbox").arg(mailbox).arg(subcommand).args(words);
+    let output = command.output().context(format_args!("run telepathy {subcommand}"))?;
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let text = |field: &str| reply[field].as_str().unwrap_or_default();
-    if output.status.success() {
-        let notes = reply["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        return Ok(notes.collect::<Vec<_>>().join(" "));
+    if let Some(notes) = reply["notes"].as_array() {
+        return Ok(notes.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "));
     }
     if reply.is_null() {
-        return Err(
-            Code::System.error(format!("telepathy launch failed: {}", output.status), "Run `telepathy doctor`.")
-        );
+        let message = format!("telepathy {subcommand} failed: {}", output.status);
+        return Err(Code::System.error(message, "Run `telepathy doctor`."));
     }
     Err(Code::WrongState.error(text("message"), text("hint")))
 }

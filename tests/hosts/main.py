@@ -11,6 +11,7 @@ from pathlib import Path
 
 import claude_only
 import codex_only
+import coming_back
 import delegates
 import every_host
 import other_hosts
@@ -44,6 +45,7 @@ SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
         *steering.SCENARIOS.get(host.name, ()),
         *true_state.SCENARIOS.get(host.name, ()),
         *work_loop.SCENARIOS.get(host.name, ()),
+        *coming_back.SCENARIOS.get(host.name, ()),
         *OWN_SCENARIOS.get(host.name, ()),
     )
 }

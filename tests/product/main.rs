@@ -8,6 +8,7 @@ mod board;
 mod board_tasks;
 mod care;
 mod claims;
+mod coming_back;
 mod conditions;
 mod console;
 mod decisions;

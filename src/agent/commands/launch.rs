@@ -121,9 +121,15 @@ fn host_command(launch: &Launch, name: &str, team: Vec<(&str, OsString)>) -> std
     if !host.quirks.shares_a_daemon {
         command.env("TELEPATHY_NAME", name).env("TELEPATHY_ROLE", launch.role.as_deref().unwrap_or_default());
     }
+    let mut prompt = first_prompt(name, launch.role.as_deref());
+    if let (Some(resume), Some(conversation)) = (&host.resume, &launch.conversation) {
+        command.args([resume.word, conversation]);
+        prompt =
+            format!("You were restarted, and this is your own conversation. {prompt} Carry on with any work in hand.");
+    }
     command.args(no_daemon.filter(|flag| !launch.arguments.iter().any(|given| given == flag)));
     // The prompt goes first, or an option that takes a list would swallow it.
-    command.args(host.prompt_flag).arg(first_prompt(name, launch.role.as_deref())).args(&launch.arguments);
+    command.args(host.prompt_flag).arg(prompt).args(&launch.arguments);
     command
 }
 

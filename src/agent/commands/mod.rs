@@ -24,6 +24,7 @@ mod review_text;
 pub mod reviews;
 mod shutdown;
 pub mod tasks;
+mod up;
 mod verify;
 
 use operation::{Access, Command, Tool};
@@ -48,6 +49,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         panes::COMMANDS,
         hosts::COMMANDS,
         launch::COMMANDS,
+        up::COMMANDS,
         maintenance::COMMANDS,
     ]
     .into_iter()

@@ -157,6 +157,7 @@ impl Hook<'_> {
                 } else {
                     self.turn_edge(self.activity(SessionState::Working))?;
                 }
+                self.agent.note_resumed(&self.input.session_id)?;
                 context::give(self, event, None)
             }
             HookEvent::BeforeTool => {

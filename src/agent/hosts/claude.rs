@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{
-    Approval, HookEvent, Host, PlanDialog, QuestionDialog, Quirks, Response, TurnEnd, WAKER_SECONDS, Wake,
+    Approval, HookEvent, Host, PlanDialog, QuestionDialog, Quirks, Response, Resume, TurnEnd, WAKER_SECONDS, Wake,
     do_not_continue, is_under_variable, nested_reply,
 };
 use crate::agent::commands;
@@ -39,6 +39,17 @@ pub const HOST: Host = Host {
     wake: Wake::OnExit,
     reply,
     prompt_flag: None,
+    resume: Some(Resume {
+        word: "--resume",
+        rivals: &[
+            ("--resume", true),
+            ("-r", true),
+            ("--session-id", true),
+            ("--continue", false),
+            ("-c", false),
+            ("--fork-session", false),
+        ],
+    }),
     edits,
     steps: &["Sessions that are already open need a restart."],
     quirks: Quirks {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Daemon, HookEvent, Host, Quirks, SESSION_VARIABLES, TurnEnd, TurnRecord, Wake, nested_reply};
+use super::{Daemon, HookEvent, Host, Quirks, Resume, SESSION_VARIABLES, TurnEnd, TurnRecord, Wake, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::system::codex;
 use crate::team::error::Context;
@@ -34,6 +34,7 @@ pub const HOST: Host = Host {
     wake: Wake::ByQueue(&DAEMON),
     reply: nested_reply,
     prompt_flag: None,
+    resume: Some(Resume { word: "resume", rivals: &[] }),
     edits,
     steps: &[
         "Start Codex and trust the new hooks when it asks (or with /hooks). Until then it skips them silently.",

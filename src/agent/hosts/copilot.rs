@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, Wake, is_under_variable, nested_reply};
+use super::{HookEvent, Host, Quirks, Response, Resume, Wake, is_under_variable, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
@@ -30,6 +30,10 @@ pub const HOST: Host = Host {
     wake: Wake::ByAgent,
     reply,
     prompt_flag: Some("--interactive"),
+    resume: Some(Resume {
+        word: "--resume",
+        rivals: &[("--resume", true), ("--session-id", true), ("--continue", false)],
+    }),
     edits,
     steps: &[
         "Start it with `--allow-tool telepathy --allow-tool 'shell(telepathy:*)'`, or allow the tools when it asks.",

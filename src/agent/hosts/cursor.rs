@@ -16,6 +16,7 @@ pub const HOST: Host = Host {
     wake: Wake::Never,
     reply: |_, _| None,
     prompt_flag: None,
+    resume: None,
     edits,
     steps: &["Enable the telepathy server when Cursor asks. It gets no hooks, so nothing is enforced there."],
     quirks: Quirks::NONE,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{HookEvent, Host, Quirks, TurnEnd, Wake, do_not_continue, nested_reply};
+use super::{HookEvent, Host, Quirks, Resume, TurnEnd, Wake, do_not_continue, nested_reply};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
@@ -25,6 +25,7 @@ pub const HOST: Host = Host {
     wake: Wake::Never,
     reply: nested_reply,
     prompt_flag: None,
+    resume: Some(Resume { word: "--resume", rivals: &[("--resume", true), ("-r", true)] }),
     edits,
     steps: &[],
     quirks: Quirks {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{HookEvent, Host, Quirks, Response, TurnEnd, Wake, do_not_continue, is_under_variable, nested_reply};
+use super::{
+    HookEvent, Host, Quirks, Response, Resume, TurnEnd, Wake, do_not_continue, is_under_variable, nested_reply,
+};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
@@ -26,6 +28,7 @@ pub const HOST: Host = Host {
     wake: Wake::Never,
     reply,
     prompt_flag: Some("--prompt-interactive"),
+    resume: Some(Resume { word: "--resume", rivals: &[("--resume", true), ("-r", true)] }),
     edits,
     steps: &["Trust the project's folder when Gemini CLI asks, or it runs no hooks there."],
     quirks: Quirks {

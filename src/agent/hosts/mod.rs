@@ -51,11 +51,37 @@ pub struct Host {
     pub reply: fn(&str, Response<'_>) -> Option<Value>,
     /// What goes before a first prompt on its command line.
     pub prompt_flag: Option<&'static str>,
+    pub resume: Option<Resume>,
     /// The changes that `setup` makes to its settings.
     pub edits: fn(&Site) -> Vec<Edit>,
     /// What is left to the person after `setup`.
     pub steps: &'static [&'static str],
     pub quirks: Quirks,
+}
+
+/// How its command line names the conversation to go on with.
+pub struct Resume {
+    /// The flag or subcommand that the conversation's id follows.
+    pub word: &'static str,
+    /// Its other flags that choose a conversation, and whether each takes a value.
+    pub rivals: &'static [(&'static str, bool)],
+}
+
+impl Resume {
+    /// Remembered arguments, without any that would choose another conversation.
+    pub fn without_rivals(&self, arguments: &[String]) -> Vec<String> {
+        let mut kept = Vec::new();
+        let mut words = arguments.iter().peekable();
+        while let Some(word) = words.next() {
+            let flag = word.split('=').next().unwrap_or_default();
+            match self.rivals.iter().find(|(rival, _)| *rival == flag) {
+                Some((_, true)) if flag == word => drop(words.next_if(|value| !value.starts_with('-'))),
+                Some(_) => {}
+                None => kept.push(word.clone()),
+            }
+        }
+        kept
+    }
 }
 
 /// What only some hosts do.

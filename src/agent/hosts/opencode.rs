@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Approval, HookEvent, Host, QuestionDialog, Quirks, Response, TurnEnd, Wake};
+use super::{Approval, HookEvent, Host, QuestionDialog, Quirks, Response, Resume, TurnEnd, Wake};
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
@@ -35,6 +35,10 @@ pub const HOST: Host = Host {
     wake: Wake::OnExit,
     reply,
     prompt_flag: Some("--prompt"),
+    resume: Some(Resume {
+        word: "--session",
+        rivals: &[("--session", true), ("-s", true), ("--continue", false), ("-c", false), ("--fork", false)],
+    }),
     edits,
     steps: &[],
     quirks: Quirks {

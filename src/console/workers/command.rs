@@ -43,6 +43,8 @@ pub enum Command {
     /// A guest, and the name that it is to have.
     Enlist(String, String),
     Launch(LaunchSpec),
+    /// These members, or all who are offline.
+    Up(Vec<String>),
     CloseWindow(MemberId),
     ChangeRule(RuleChange),
     Revoke(PlanId),
@@ -98,6 +100,7 @@ impl Command {
             }
             Self::CloseWindow(member) => close_window(person, *member),
             Self::Launch(spec) => launch::in_new_window(person.path(), spec),
+            Self::Up(names) => launch::bring_back(person.path(), names),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
             Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
             Self::RunDueTimers => person.upkeep().run_due_timers().map(|()| String::new()),

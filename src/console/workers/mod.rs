@@ -87,6 +87,17 @@ fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Ev
         match job {
             Job::Marker(_) => {}
             Job::Reopen => drop(mailbox.follow_replacement()),
+            // It waits for each host to join, and the person may have to answer one of them meanwhile.
+            Job::Execute(command @ Command::Up(_)) => {
+                let (folder, outcomes) = (mailbox.path().to_owned(), events.clone());
+                let started = spawn("up", move || {
+                    let outcome = Mailbox::open(&folder).and_then(|mailbox| command.execute(mailbox.as_person()));
+                    let _ = outcomes.send(Event::CommandFinished(command, outcome));
+                });
+                if let Err(error) = started {
+                    let _ = events.send(Event::Failed(error));
+                }
+            }
             Job::Execute(command) => {
                 // The command is about the mailbox on screen, so a replacement is not followed here.
                 let outcome = command.execute(mailbox.as_person());

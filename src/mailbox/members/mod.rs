@@ -1,5 +1,6 @@
 //! Who is on the team, whether they are there, and who leads.
 
+pub mod comebacks;
 pub mod groups;
 pub mod halts;
 pub mod health;

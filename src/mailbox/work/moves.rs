@@ -21,6 +21,7 @@ const PATH_COLUMNS: &[(&str, &str)] = &[
     ("starts", "repository"),
     ("starts", "work_tree"),
     ("members", "work_tree"),
+    ("launches", "folder"),
     ("sessions", "work_tree"),
     ("memory", "repository"),
     ("memory", "work_tree"),
