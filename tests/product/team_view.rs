@@ -114,3 +114,13 @@ fn a_removed_session_that_is_still_bound_stays_in_view() {
     console.sees("Removed ren").keys("6").sees("was ren · still bound until :free ren");
     console.command("resume ren").sees("`:free ren` lets it go on");
 }
+
+#[test]
+fn a_console_that_opens_on_offline_members_offers_to_bring_them_back() {
+    let team = Team::of(&["script"]);
+    let [_mika, ren] = ["mika", "ren"].map(|name| Session::joined(&team, "codex", name));
+    ren.shell("leave").exits(0);
+    team.pass_minutes(48 * 60);
+    let console = team.console();
+    console.sees_row(&["Offline: mika  ", ":up brings them back"]).keys("\x1b").stops_seeing(":up");
+}

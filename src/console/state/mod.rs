@@ -87,6 +87,8 @@ pub struct State {
     pub pane_screen: Option<PaneScreen>,
     /// The members whose windows are to close once they confirm a shutdown.
     pub closing_windows: Option<Vec<MemberId>>,
+    /// From the start, until nobody is left to bring back or the person waves the offer away.
+    pub offers_up: bool,
     pub toast: Option<Toast>,
 }
 
@@ -247,6 +249,7 @@ impl State {
             watches_pane: false,
             pane_screen: None,
             closing_windows: None,
+            offers_up: true,
             toast: None,
         }
     }
@@ -262,6 +265,7 @@ impl State {
 
             window: self.timeline.window(),
             request: self.queue.selected,
+            offline: self.offers_up,
             tasks: self.task_limits.clone(),
             message,
             memory: self.view == View::Memory,

@@ -273,6 +273,7 @@ fn back(state: &mut State) {
         (View::Home, _) => {
             state.timeline.filter(None);
             state.pane = Pane::Main;
+            state.offers_up = false;
         }
         (View::Needs, _) if state.queue.reading.range_start.is_some() => state.queue.reading.range_start = None,
         (View::Needs, Pane::Main) if state.queue.reading.part != Part::Text => state.queue.reading.open(Part::Text),

@@ -130,6 +130,7 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     if state.snapshot.shutdown.is_some() && snapshot.shutdown.is_none() {
         state.closing_windows = None;
     }
+    state.offers_up &= !snapshot.to_bring_back.is_empty();
     state.snapshot = snapshot;
     effects.extend(launch::close_confirmed(state));
     state.load_error = None;

@@ -124,10 +124,22 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     if let Some(error) = &state.preferences.error {
         rows.extend(notice(canvas, Role::Warning, &format!("▲ {error}"), width));
     }
+    rows.extend(offer_of_up(canvas, width));
     if let Some(recap) = recap(canvas) {
         rows.push(vec![canvas.span(Role::Unread, recap)]);
     }
     rows
+}
+
+fn offer_of_up(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
+    let offline = &canvas.state.snapshot.to_bring_back;
+    if !canvas.state.offers_up || offline.is_empty() {
+        return None;
+    }
+    let mut left = vec![canvas.span(Role::Warning, " ○ Offline: ")];
+    left.extend(canvas.join(offline.iter().map(|who| canvas.theme.name(who)), ", "));
+    let right = vec![canvas.span(Role::Key, ":up"), canvas.span(Role::Dim, " brings them back ")];
+    Some(spread(left, right, width.into()))
 }
 
 /// One line on what happened while the person was away.

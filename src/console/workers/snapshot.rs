@@ -11,7 +11,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::handoff::Handoff;
 use crate::team::health::Finding;
 use crate::team::id::{MemberId, MessageId, RequestId};
-use crate::team::member::Member;
+use crate::team::member::{Member, Who};
 use crate::team::memory::{Item, ItemKind, Mode};
 use crate::team::message::Message;
 use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
@@ -35,6 +35,8 @@ pub struct SnapshotQuery {
     pub message: Option<MessageId>,
     /// All of memory, and not just its decisions.
     pub memory: bool,
+    /// Whom `:up` would bring back.
+    pub offline: bool,
     pub tasks: TaskLimits,
     /// The member whose last tool calls and words are shown.
     pub member: Option<MemberId>,
@@ -45,6 +47,8 @@ pub struct Snapshot {
     pub members: Vec<Member>,
     /// Offline for a day, and so left out of `members`.
     pub retired: usize,
+    /// Those whom `:up` would start, if the query asks.
+    pub to_bring_back: Vec<Who>,
     /// Sessions that are no member: those that the rules still bind, then the rest.
     pub guests: Vec<Session>,
     /// The members whose session would stay bound if they were removed.
@@ -119,8 +123,10 @@ impl Snapshot {
     pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
         person.read_transaction(|| {
             let now = person.now();
+            let all = person.members()?;
+            let to_bring_back = if query.offline { person.to_bring_back(&all)? } else { Vec::new() };
             let (retired, mut members): (Vec<_>, _) =
-                person.members()?.into_iter().partition(|member| member.presence.is_retired(now));
+                all.into_iter().partition(|member| member.presence.is_retired(now));
             workplace::refresh_branches(&mut members);
             let mut requests = person.queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
@@ -143,6 +149,7 @@ impl Snapshot {
                 findings: person.findings(members.clone())?,
                 members,
                 retired: retired.len(),
+                to_bring_back,
                 guests: [person.held_sessions()?, person.guests()?].concat(),
                 would_be_held: person.sessions_to_hold()?.iter().filter_map(|session| session.member).collect(),
                 calls: query.member.map(|member| (member, person.tool_calls(member))),
