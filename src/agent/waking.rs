@@ -14,7 +14,7 @@ use super::wording;
 use crate::mailbox::{Agent, Mailbox, PresenceKind};
 use crate::system::{process, program};
 use crate::team::error::{Context, Result};
-use crate::team::session::{Session, SessionId};
+use crate::team::session::{Activity, Session, SessionId};
 
 /// Also tells a hook that a prompt is a wake.
 pub const WAKE_NOTE: &str = "This is telepathy waking you, not an error.";
@@ -43,7 +43,13 @@ impl<'a> Waker<'a> {
 
     /// The words to wake the member with, if it is at rest and has mail that no wake has announced.
     pub fn news(&self) -> Result<Option<String>> {
-        let mail = match self.agent.activity().map(|activity| activity.state) {
+        let activity = self.agent.activity();
+        // A waker starts beside the session's first hook, which delivers the mail that waited. So it lets that finish.
+        let is_of_this_run = |activity: &Activity| activity.process.and_then(process::is_running) != Some(false);
+        if self.session.is_some() && !activity.as_ref().is_some_and(is_of_this_run) {
+            return Ok(None);
+        }
+        let mail = match activity.map(|activity| activity.state) {
             Some(state) if state.waits_for_person() => self.agent.waking_mail_from_person()?,
             Some(state) if !state.is_at_rest() => None,
             _ => self.agent.waking_mail()?,

@@ -151,14 +151,20 @@ impl Hook<'_> {
     fn handle(&self, event: HookEvent) -> Result<()> {
         match event {
             HookEvent::Start | HookEvent::Prompt => {
-                if event == HookEvent::Start && self.input.source != "compact" {
-                    self.show_afresh(SessionState::Idle);
+                let at_rest = event == HookEvent::Start && self.input.source != "compact";
+                if at_rest {
+                    // Not idle yet, or it would be woken for the mail that this hook is about to give it.
+                    self.show_afresh(SessionState::Working);
                     self.agent.upkeep().close_dialogs(self.session.id, None)?;
                 } else {
                     self.turn_edge(self.activity(SessionState::Working))?;
                 }
                 self.agent.note_resumed(&self.input.session_id)?;
-                context::give(self, event, None)
+                let given = context::give(self, event, None);
+                if at_rest {
+                    self.show_afresh(SessionState::Idle);
+                }
+                given
             }
             HookEvent::BeforeTool => {
                 tool_call::record(self);
