@@ -118,7 +118,8 @@ fn a_removed_session_that_is_still_bound_stays_in_view() {
 #[test]
 fn a_console_that_opens_on_offline_members_offers_to_bring_them_back() {
     let team = Team::of(&["script"]);
-    let [_mika, ren] = ["mika", "ren"].map(|name| Session::joined(&team, "codex", name));
+    let [mika, ren] = ["mika", "ren"].map(|name| Session::joined(&team, "claude", name));
+    mika.hook("SessionEnd", json!({"reason": "other"}));
     ren.shell("leave").exits(0);
     team.pass_minutes(48 * 60);
     let console = team.console();
