@@ -27,6 +27,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/010_supervision.sql"),
     include_str!("migrations/011_tasks.sql"),
     include_str!("migrations/012_launches.sql"),
+    include_str!("migrations/013_attention.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

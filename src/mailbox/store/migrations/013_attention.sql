@@ -1,0 +1,1 @@
+-- What the person has yet to see, and what search covers.
