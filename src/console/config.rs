@@ -9,10 +9,12 @@ use std::time::SystemTime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml_edit::{DocumentMut, Item, TomlError, Value};
 
 use super::keymap::{Action, Key, Keymap};
 use super::theme::{self, Theme};
 use crate::services::locate::{config_folder, env};
+use crate::team::error::{Code, Context, Error};
 use crate::text::decode;
 
 /// Everything that the config and the environment decide.
@@ -108,6 +110,33 @@ impl ConfigLoader {
             preferences.theme = Theme::default().without_colour();
         }
         preferences
+    }
+
+    /// Writes a theme into the config, with all else there left as it is, and returns the file's path.
+    pub fn keep_theme(&mut self, name: Option<String>) -> Result<PathBuf, Error> {
+        let refuse = |cause: String| Code::BadInput.error(cause, "The config is unchanged.");
+        let Some(name) = name.or_else(|| self.theme.clone()) else {
+            return Err(Code::BadInput.error("no theme has been chosen", "Name one: :theme NAME keep"));
+        };
+        if self.load_theme(&name).map_err(refuse)?.is_none() {
+            return Err(refuse(self.no_theme(&name)));
+        }
+        let file = self.open(self.folder.join("config.toml")).map_err(refuse)?;
+        let mut config: DocumentMut = file
+            .text
+            .parse()
+            .map_err(|cause: TomlError| refuse(file.error(cause.span().unwrap_or_default(), cause.message())))?;
+        let mut value = Value::from(name);
+        // A comment beside the old name.
+        if let Some(old) = config.get("theme").and_then(Item::as_value) {
+            *value.decor_mut() = old.decor().clone();
+        }
+        config["theme"] = Item::Value(value);
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| fs::write(&file.path, config.to_string()))
+            .context(format_args!("write {}", file.path.display()))?;
+        self.theme = None;
+        Ok(file.path)
     }
 
     fn try_load(&mut self) -> Result<Preferences, String> {

@@ -50,6 +50,7 @@ pub enum Effect {
     /// A review's changes from this tree on.
     GitPager(Box<Review>, String),
     UseTheme(String),
+    KeepTheme(Option<String>),
     /// To where the person was in that team, or to one of its requests.
     SwitchTeam(KnownTeam, Option<RequestId>),
     ForgetTeam(KnownTeam),

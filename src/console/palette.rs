@@ -18,6 +18,8 @@ pub enum Intent {
     Command(Command),
     Action(Action),
     Theme(String),
+    /// Writes a theme to the config: this one, or the one on screen.
+    KeepTheme(Option<String>),
     /// With no name, lists them.
     Team(Option<String>),
     ForgetTeam(String),
@@ -186,8 +188,11 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("unpause", "A B", "let their mail continue", |args| {
         run(Command::SetPaused([args[0].into(), args[1].into()], false))
     }),
-    command("theme", "NAME", "terminal, dark, light, high-contrast or one of your own", |args| {
-        Ok(Intent::Theme(args[0].into()))
+    command("theme", "NAME", "terminal, dark, light, high-contrast or your own; add `keep` to keep it", |args| {
+        Ok(match args[0].rsplit_once(char::is_whitespace).unwrap_or(("", args[0])) {
+            (name, "keep") => Intent::KeepTheme(optional(name.trim())),
+            _ => Intent::Theme(args[0].into()),
+        })
     }),
     command("q", "", "quit", |_| Ok(Intent::Action(Action::Quit))),
 ];

@@ -204,6 +204,15 @@ impl Console {
             Effect::UseTheme(name) => {
                 self.config.theme = Some(name);
                 let preferences = self.config.load();
+                if preferences.error.is_none() {
+                    self.state.toast_info("This theme lasts until you quit. `:theme keep` keeps it");
+                }
+                self.handle(Event::Configured(preferences.into()));
+            }
+            Effect::KeepTheme(name) => {
+                let file = self.config.keep_theme(name)?;
+                self.state.toast_info(format!("Kept in {}", file.display()));
+                let preferences = self.config.load();
                 self.handle(Event::Configured(preferences.into()));
             }
             Effect::Edit(text) => {

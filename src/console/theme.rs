@@ -165,12 +165,40 @@ impl TryFrom<String> for StyleSpec {
 
 #[cfg(test)]
 mod tests {
-    use super::{BUILT_IN, Modifier, Role, Theme, ThemeFile};
+    use super::{BUILT_IN, Color, Modifier, Role, Theme, ThemeFile};
 
     #[test]
     fn every_built_in_theme_parses_and_the_default_has_every_role() {
         let parsed = BUILT_IN.map(|(_, text)| toml::from_str::<ThemeFile>(text).unwrap());
         assert_eq!(parsed[0].styles.len(), Role::ALL.len());
+    }
+
+    /// Of a colour in xterm's 6 × 6 × 6 cube, as WCAG defines it.
+    fn luminance(colour: Color) -> f64 {
+        let Color::Indexed(index @ 16..=231) = colour else { panic!("{colour} depends on the terminal's palette") };
+        let linear =
+            |step: u8| if step == 0 { 0.0 } else { ((f64::from(55 + 40 * step) / 255.0 + 0.055) / 1.055).powf(2.4) };
+        let index = index - 16;
+        0.2126 * linear(index / 36) + 0.7152 * linear(index / 6 % 6) + 0.0722 * linear(index % 6)
+    }
+
+    #[test]
+    fn the_default_theme_is_readable_on_black_and_on_white() {
+        let theme = Theme::default();
+        for colour in theme.styles.iter().chain(&theme.members).filter_map(|style| style.fg) {
+            let light = luminance(colour) + 0.05;
+            assert!(light / 0.05 >= 3.75 && 1.05 / light >= 3.75, "{colour}");
+        }
+    }
+
+    #[test]
+    fn no_member_has_the_colour_of_an_alarm() {
+        for (name, _) in BUILT_IN {
+            let theme = Theme::built_in(name).unwrap();
+            for alarm in [Role::Blocker, Role::Warning, Role::Request] {
+                assert!(theme.members.iter().all(|member| member.fg != theme.style(alarm).fg), "{name}: {alarm}");
+            }
+        }
     }
 
     #[test]

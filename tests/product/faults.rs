@@ -85,7 +85,7 @@ fn a_suspended_lock_holder_gives_an_error_and_does_not_freeze_the_console() {
     signal(holder.child.id(), rustix::process::Signal::STOP);
 
     let mut sender = team.start("--json send --as mika hello");
-    console.keys("ikept\r\x1b").keys("3").sees("Blockers").keys("?").sees("Help").keys("1");
+    console.keys("ikept\r\x1b").keys("3").sees("Tasks").keys("?").sees("Help").keys("1");
     team.ok("list");
     assert!(sender.is_running());
     assert_eq!(sender.finish().exits(1).json()["code"], "mailbox_busy");

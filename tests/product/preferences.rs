@@ -67,3 +67,14 @@ fn an_alert_command_gets_the_text_as_data() {
     eventually(|| told() == "--urgent|telepathy|[mailbox] From mika: $(touch ran); `id`|", told);
     console.raw().lacks("\x07");
 }
+
+#[test]
+fn a_kept_theme_changes_only_its_own_line_of_the_config() {
+    let team = Team::of(&[]);
+    let config = |theme: &str| format!("# mine\ntheme = \"{theme}\"  # eyes\n\n[alerts]\nbell = false\n");
+    let file = team.write(CONFIG, config("dark"));
+    let console = team.console();
+    console.sees("online").command("theme neon keep").sees("there is no theme \"neon\"");
+    console.command("theme light").sees("until you quit").command("theme keep").sees("Kept in");
+    assert_eq!(std::fs::read_to_string(file).unwrap(), config("light"));
+}

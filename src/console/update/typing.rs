@@ -222,6 +222,7 @@ pub fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
         }
         Ok(Intent::Team(Some(name))) => close_or_fail(state, teams::switch(state, &name)),
         Ok(Intent::ForgetTeam(name)) => close_or_fail(state, teams::forget(state, &name)),
+        Ok(Intent::KeepTheme(name)) => close_or_fail(state, Ok(vec![Effect::KeepTheme(name)])),
         Ok(Intent::Theme(name)) => {
             state.overlay = None;
             vec![Effect::UseTheme(name)]

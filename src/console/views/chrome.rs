@@ -39,13 +39,13 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let rules = snapshot.rules;
     let name = &canvas.state.name;
     let context = [
-        project.name.as_deref().filter(|project| project != name),
-        project.branch.as_deref(),
-        project.status.map(ProjectStatus::word),
         rules.gate.then_some("gate on"),
         (!rules.reviews).then_some("reviews off"),
         rules.away.then_some("away"),
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
+        project.name.as_deref().filter(|project| project != name),
+        project.branch.as_deref(),
+        project.status.map(ProjectStatus::word),
     ];
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
     // However narrow the screen, it says whose it is.
@@ -57,23 +57,36 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let mut right = canvas.join(counts, " · ");
     right.push(canvas.span(Role::Text, " "));
     let (done, total) = snapshot.tasks.progress();
-    if total > 0 {
-        let role = if done == total { Role::Success } else { Role::Text };
-        left.extend([canvas.span(Role::Dim, " · "), canvas.span(role, format!("{done}/{total} tasks done"))]);
+    let role = if done == total { Role::Success } else { Role::Text };
+    let progress = (total > 0).then(|| canvas.span(role, format!("{done}/{total} tasks done")));
+    for fact in progress.into_iter().chain(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, text))) {
+        let fact = [canvas.span(Role::Dim, " · "), fact];
+        if row_width(&left) + row_width(&fact) + row_width(&right) < width {
+            left.extend(fact);
+        }
     }
-    left.extend(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, format!(" · {text}"))));
     canvas.row(area, spread(left, right, width));
     if let Some(line) = area.rows().nth(1) {
         tabs(canvas, line);
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum TabStyle {
+    Full,
+    Short,
+    NamesOnly,
+    KeysOnly,
+}
+
 fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
-    let all = |titled| View::ALL.iter().map(|view| tab(canvas, *view, titled)).collect::<Vec<_>>();
-    let mut tabs = all(true);
-    if row_width(&tabs.concat()) > line.width.into() {
-        tabs = all(false);
-    }
+    let all = |style| View::ALL.iter().map(|view| tab(canvas, *view, style)).collect::<Vec<_>>();
+    let fits = |tabs: &Vec<Row>| row_width(&tabs.concat()) <= line.width.into();
+    let tabs = [TabStyle::Full, TabStyle::Short, TabStyle::NamesOnly]
+        .into_iter()
+        .map(all)
+        .find(fits)
+        .unwrap_or_else(|| all(TabStyle::KeysOnly));
     for (view, tab) in View::ALL.iter().zip(tabs) {
         let area = Rect { width: cells(row_width(&tab)).min(line.width), ..line };
         canvas.row(area, tab);
@@ -83,7 +96,7 @@ fn tabs(canvas: &mut Canvas<'_>, mut line: Rect) {
 }
 
 /// The open view keeps its title even where the others have room only for their keys.
-fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
+fn tab(canvas: &Canvas<'_>, view: View, style: TabStyle) -> Row {
     let snapshot = &canvas.state.snapshot;
     let unseen = snapshot.unseen_total();
     let (count, role) = match view {
@@ -94,20 +107,22 @@ fn tab(canvas: &Canvas<'_>, view: View, titled: bool) -> Row {
         View::Health => (snapshot.findings.len(), Role::Warning),
     };
     let key = canvas.state.preferences.keymap.key(view.action());
-    let title = view.title();
-    let mut tab = Vec::new();
-    if view == canvas.state.view {
-        tab.push(canvas.span(Role::Selected, format!("[{key} {title}]")));
-    } else {
-        tab.push(canvas.span(Role::Key, format!(" {key}")));
-        if titled {
-            tab.push(canvas.span(Role::Text, format!(" {title}")));
+    let title = if style == TabStyle::Full { view.title() } else { view.title().split(' ').next().unwrap_or_default() };
+    let mut tab = match style {
+        TabStyle::NamesOnly if view == canvas.state.view => vec![canvas.span(Role::Selected, format!("[{title}]"))],
+        _ if view == canvas.state.view => vec![canvas.span(Role::Selected, format!("[{key} {title}]"))],
+        TabStyle::NamesOnly => vec![canvas.span(Role::Text, format!(" {title}"))],
+        TabStyle::KeysOnly => vec![canvas.span(Role::Key, format!(" {key}"))],
+        TabStyle::Full | TabStyle::Short => {
+            vec![canvas.span(Role::Key, format!(" {key}")), canvas.span(Role::Text, format!(" {title}"))]
         }
-    }
+    };
     if count > 0 {
         tab.push(canvas.span(role, format!("({count})")));
     }
-    tab.push(canvas.span(Role::Text, "  "));
+    if style == TabStyle::Full {
+        tab.push(canvas.span(Role::Text, "  "));
+    }
     tab
 }
 

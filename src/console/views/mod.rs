@@ -16,6 +16,7 @@ mod overlays;
 mod roster;
 mod search;
 mod shutdown;
+mod sidebar;
 mod tasks;
 mod team;
 mod teams;

@@ -1,6 +1,7 @@
 //! Needs you: the queue of requests, beside the one that `review` shows.
 
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Span;
 
 use super::canvas::{Canvas, Item};
 use crate::console::labels::Labels;
@@ -54,7 +55,7 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.list(inside, items, focused);
 }
 
-pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool) -> Item {
+fn mark(canvas: &Canvas<'_>, request: &Request) -> Span<'static> {
     let (role, mark) = match (request.state, request.verdict(), request.kind()) {
         (RequestState::Open, _, RequestKind::Emergency) => (Role::Emergency, "!"),
         (RequestState::Open, _, RequestKind::Plan) => (Role::Request, "◆"),
@@ -64,9 +65,25 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
         (_, Some(Verdict::Replied), _) => (Role::Dim, "↳"),
         (_, None, _) => (Role::Dim, "-"),
     };
+    canvas.span(role, mark)
+}
+
+/// In one line.
+pub fn compact_item(canvas: &Canvas<'_>, request: &Request, width: usize) -> Item {
+    let left = vec![
+        mark(canvas, request),
+        Span::raw(" "),
+        canvas.theme.name(&request.author),
+        canvas.span(Role::Text, format!(" {}", request.title)),
+    ];
+    let rows = vec![spread(left, vec![canvas.span(Role::Dim, canvas.age(request.asked_at))], width)];
+    Item { rows, target: Some(Target::Request(request.id)), selected: false }
+}
+
+pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool) -> Item {
     let text = if request.is_open() { Role::Text } else { Role::Dim };
     let left = vec![
-        canvas.span(role, mark),
+        mark(canvas, request),
         canvas.span(text, format!(" {} ", Labels::of(request).name)),
         canvas.theme.name(&request.author),
     ];

@@ -5,13 +5,66 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, Item};
 use crate::console::state::Target;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, spread};
+use crate::console::widgets::{Row, row_width, spread};
 use crate::mailbox::Unseen;
 use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, Member};
 use crate::team::presence::MemberState;
 use crate::team::request::Subject;
 
+/// Names are lined up, unless one is wider than this.
+const NAME_CELLS: usize = 10;
+const NOT_ENFORCED: &str = "▲ rules not enforced";
+
+/// A member's name, and under it what it is doing.
 pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
+    list(canvas, width, |member, badges| {
+        let mut rows = vec![
+            spread(name_row(canvas, member), badges, width),
+            vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
+        ];
+        if let Some(call) = &member.presence.action {
+            rows.push(vec![canvas.span(Role::Dim, format!("  ↳ {}", call.label()))]);
+        }
+        if member.presence.unenforced.is_some() {
+            rows.push(vec![canvas.span(Role::Blocker, format!("  {NOT_ENFORCED}"))]);
+        }
+        rows
+    })
+}
+
+/// A line to each member.
+pub fn compact_items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
+    let names = canvas.state.snapshot.members.iter().map(|member| row_width(&marked_name(canvas, member)));
+    let column = names.max().unwrap_or(0).min(NAME_CELLS);
+    list(canvas, width, |member, badges| {
+        let mut row = marked_name(canvas, member);
+        row.push(Span::raw(" ".repeat(column.saturating_sub(row_width(&row)) + 1)));
+        row.push(match (concern(canvas, member), &member.presence.action) {
+            _ if member.presence.unenforced.is_some() => canvas.span(Role::Blocker, NOT_ENFORCED),
+            (Some(concern), _) => concern,
+            (None, Some(call)) => canvas.span(Role::Text, call.label()),
+            (None, None) => activity(canvas, member),
+        });
+        vec![spread(row, badges, width)]
+    })
+}
+
+/// Only the marks and names, in at most two rows.
+pub fn strip(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    for member in &canvas.state.snapshot.members {
+        let name = [vec![Span::raw(" ")], marked_name(canvas, member)].concat();
+        let is_last_row = rows.len() == 2;
+        match rows.last_mut() {
+            Some(row) if is_last_row || row_width(row) + row_width(&name) <= width => row.extend(name),
+            _ => rows.push(name),
+        }
+    }
+    rows
+}
+
+/// Everyone, the members and the guests. `member_rows` is given each member's badges.
+fn list(canvas: &Canvas<'_>, width: usize, member_rows: impl Fn(&Member, Row) -> Vec<Row>) -> Vec<Item> {
     let snapshot = &canvas.state.snapshot;
     let selected = canvas.state.roster_row();
     let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
@@ -19,17 +72,7 @@ pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
     let mut items = vec![item(vec![everyone], Target::Member(None))];
     for member in &snapshot.members {
         let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
-        let mut rows = vec![
-            spread(name_row(canvas, member), badges(canvas, unseen), width),
-            vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
-        ];
-        if let Some(call) = &member.presence.action {
-            rows.push(vec![canvas.span(Role::Dim, format!("  ↳ {}", call.label()))]);
-        }
-        if member.presence.unenforced.is_some() {
-            rows.push(vec![canvas.span(Role::Blocker, "  ▲ rules not enforced")]);
-        }
-        items.push(item(rows, Target::Member(Some(member.id))));
+        items.push(item(member_rows(member, badges(canvas, unseen)), Target::Member(Some(member.id))));
     }
     for guest in &snapshot.guests {
         let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
@@ -60,26 +103,34 @@ pub const fn mark(state: MemberState) -> (Role, &'static str) {
     }
 }
 
-pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
+fn marked_name(canvas: &Canvas<'_>, member: &Member) -> Row {
     let (role, mark) = mark(member.presence.state);
+    vec![canvas.span(role, mark), canvas.theme.name(&member.who())]
+}
+
+pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
     let title = match member.role.as_str() {
         MEMBER_ROLE => String::new(),
         LEAD_ROLE => " lead".to_owned(),
         other => format!(" {other}"),
     };
-    vec![canvas.span(role, mark), canvas.theme.name(&member.who()), canvas.span(Role::Dim, title)]
+    [marked_name(canvas, member), vec![canvas.span(Role::Dim, title)]].concat()
 }
 
 /// The one thing most worth knowing about a member just now.
 pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+    concern(canvas, member).unwrap_or_else(|| routine(canvas, member))
+}
+
+/// Whatever is out of the ordinary.
+fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     let Member { presence, status, .. } = member;
     let waits_for_person = canvas
         .state
         .snapshot
         .waiting()
         .any(|request| request.author.id == member.id && request.subject != Subject::Terminal);
-    let task = status.current.as_deref().or(status.assignment.as_deref());
-    if let Some(halt) = &member.halt {
+    Some(if let Some(halt) = &member.halt {
         let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         canvas.span(Role::Warning, format!("stopped by you{reason}"))
     } else if presence.state == MemberState::Starting {
@@ -109,16 +160,22 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     } else if status.done {
         canvas.span(Role::Success, "done")
     } else {
-        let mut parts = Vec::new();
-        if task.is_none() || presence.state == MemberState::Idle {
-            parts.push(presence.state.word());
-        }
-        parts.extend(task);
+        return None;
+    })
+}
 
-        let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
-        parts.extend(pane.as_deref());
-        canvas.span(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
+fn routine(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+    let Member { presence, status, .. } = member;
+    let task = status.current.as_deref().or(status.assignment.as_deref());
+    let mut parts = Vec::new();
+    if task.is_none() || presence.state == MemberState::Idle {
+        parts.push(presence.state.word());
     }
+    parts.extend(task);
+
+    let pane = member.pane.as_ref().map(|pane| format!("pane {}", pane.id));
+    parts.extend(pane.as_deref());
+    canvas.span(if task.is_some() { Role::Text } else { Role::Dim }, parts.join(" · "))
 }
 
 /// Mail to the person, marked `@`, apart from the agents' talk.

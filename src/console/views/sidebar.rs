@@ -1,0 +1,123 @@
+//! Home's panels beside the timeline. Only those with something to say are drawn, the most urgent first.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{Canvas, Item, cells};
+use super::{home, needs, roster, shutdown};
+use crate::console::state::{Pane, Target};
+use crate::console::widgets::Row;
+
+const FRAME_ROWS: usize = 2;
+/// What the team leaves to the next panel, however large it is.
+const KEPT_FOR_NEXT: usize = FRAME_ROWS + 2;
+
+pub struct Section {
+    title: &'static str,
+    items: Vec<Item>,
+    /// The same in a line each, for when rows are short.
+    compact: Option<Vec<Item>>,
+    is_roster: bool,
+    /// The team gives up its second lines for it.
+    pub is_urgent: bool,
+}
+
+impl Section {
+    const fn new(title: &'static str, items: Vec<Item>) -> Self {
+        Self { title, items, compact: None, is_roster: false, is_urgent: false }
+    }
+
+    fn height(&self) -> usize {
+        self.items.iter().map(|item| item.rows.len()).sum::<usize>() + FRAME_ROWS
+    }
+
+    fn shrink(&mut self) {
+        if let Some(compact) = self.compact.take() {
+            self.items = compact;
+        }
+    }
+}
+
+pub fn height(sections: &[Section]) -> usize {
+    sections.iter().map(Section::height).sum()
+}
+
+/// The team, then the summaries, for a column of `width` cells.
+pub fn all(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
+    let mut sections = vec![team(canvas, width)];
+    sections.extend(summaries(canvas, width));
+    sections
+}
+
+pub fn team(canvas: &Canvas<'_>, width: u16) -> Section {
+    let compact = Some(roster::compact_items(canvas, inside(width)));
+    Section { compact, is_roster: true, is_urgent: true, ..Section::new("Team", roster::items(canvas, inside(width))) }
+}
+
+pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
+    let width = inside(width);
+    let snapshot = &canvas.state.snapshot;
+    let brief = |mut rows: Vec<Row>| {
+        rows.truncate(2);
+        Item::plain(rows)
+    };
+    let waiting = snapshot.waiting().map(|request| needs::item(canvas, request, width, false)).collect();
+    let compact = Some(snapshot.waiting().map(|request| needs::compact_item(canvas, request, width)).collect());
+    let mut sections = vec![Section { compact, is_urgent: true, ..Section::new("Needs you", waiting) }];
+    if let Some(shutdown) =
+        snapshot.shutdown.as_ref().filter(|shutdown| !shutdown.end && !shutdown.roll_call.is_empty())
+    {
+        let roll_call = vec![Item::plain(shutdown::roll_call(canvas, shutdown))];
+        sections.push(Section { is_urgent: true, ..Section::new("Roll call", roll_call) });
+    }
+    let blockers = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, width));
+    sections.push(Section::new("Blockers", blockers.map(brief).collect()));
+    let confirmed = snapshot.remembered_decisions().filter(|item| item.is_the_persons()).take(10);
+    let decisions = confirmed
+        .map(|item| home::remembered(canvas, item, width))
+        .chain(snapshot.board.decisions.iter().take(30).map(|each| home::decision(canvas, each, width)));
+    sections.push(Section::new("Decisions", decisions.map(brief).collect()));
+    sections.retain(|section| !section.items.is_empty());
+    sections
+}
+
+/// Makes the urgent sections compact, in order, until they fit in `rows`.
+pub fn shrink_to(sections: &mut [Section], rows: usize) {
+    for index in 0..sections.len() {
+        if sections.iter().filter(|section| section.is_urgent).map(Section::height).sum::<usize>() > rows {
+            sections[index].shrink();
+        }
+    }
+}
+
+/// Gives each section in turn the rows that it needs, and what is left over to the last that shows.
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
+    let mut left = usize::from(area.height);
+    shrink_to(&mut sections, left);
+    let mut heights = Vec::new();
+    for (index, section) in sections.iter().enumerate() {
+        let has_urgent_next = sections.get(index + 1).is_some_and(|next| next.is_urgent);
+        let kept = if has_urgent_next && left >= 2 * KEPT_FOR_NEXT { KEPT_FOR_NEXT } else { 0 };
+        let rows = section.height().min(left - kept);
+        if rows <= FRAME_ROWS && index > 0 {
+            break;
+        }
+        heights.push(rows);
+        left -= rows;
+    }
+    if let Some(last) = heights.last_mut() {
+        *last += left;
+    }
+    let areas = Layout::vertical(heights.into_iter().map(|rows| Constraint::Length(cells(rows)))).split(area);
+    for (section, &area) in sections.into_iter().zip(areas.iter()) {
+        let focused = section.is_roster && canvas.state.pane == Pane::List && !canvas.state.composer.active;
+        if section.is_roster {
+            canvas.target(area, Target::Pane(Pane::List));
+        }
+        let inside = canvas.titled(area, section.title, focused);
+        canvas.list(inside, section.items, focused);
+    }
+}
+
+fn inside(width: u16) -> usize {
+    width.saturating_sub(4).into()
+}
