@@ -20,7 +20,7 @@ impl Connection {
     /// Also returns a new state. `earlier` is the one that the team had, if it was on screen before.
     pub fn open(mailbox: Mailbox, name: &str, earlier: Option<&State>) -> Result<(Self, State)> {
         let (events, inbox) = mpsc::unbounded_channel();
-        let draft = DraftFile::open(mailbox.path());
+        let draft = DraftFile::open(&mailbox);
         let mut state = State::new(name.to_owned(), jiff::tz::TimeZone::system(), draft.text());
         state.mailbox = mailbox.path().to_owned();
         let workers = Workers::start(mailbox, earlier.unwrap_or(&state).query(), events)?;

@@ -243,6 +243,8 @@ pub struct Suggestion {
     pub name: String,
     pub help: String,
     pub key: String,
+    /// What was typed matches its name, and not only its help.
+    pub is_named: bool,
 }
 
 /// Every command and every action that works in `contexts`, best match for `typed` first.
@@ -252,6 +254,7 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
         name: command.usage(),
         help: command.help.to_owned(),
         key: String::new(),
+        is_named: true,
     });
     let usable = keymap.bindings().iter().filter(|binding| contexts.contains(&binding.context));
     let actions = usable.filter(|binding| binding.action != Action::Palette).map(|binding| Suggestion {
@@ -259,16 +262,18 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
         name: binding.action.to_string(),
         help: binding.label.clone(),
         key: keymap.key(binding.action),
+        is_named: true,
     });
     let typed = normalize(first_word(typed).0);
     let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each, &typed)?, each))).collect();
     scored.sort_by_key(|(score, _)| *score);
-    scored.into_iter().map(|(_, suggestion)| suggestion).collect()
+    scored.into_iter().map(|(score, suggestion)| Suggestion { is_named: score < IN_HELP, ..suggestion }).collect()
 }
+
+const IN_HELP: usize = 1000;
 
 /// Lower is better: the exact name, then a fuzzy match of the name, then a match in the help.
 fn score(suggestion: &Suggestion, typed: &str) -> Option<usize> {
-    const IN_HELP: usize = 1000;
     let (name, _) = first_word(&suggestion.name);
     if name == typed {
         return Some(0);

@@ -16,6 +16,7 @@ use tokio::time::MissedTickBehavior;
 use super::alert;
 use super::config::ConfigLoader;
 use super::connection::Connection;
+use super::draft::DraftFile;
 use super::event::{Effect, Event};
 use super::state::{Overlay, State};
 use super::terminal::{self, Screen};
@@ -60,6 +61,7 @@ struct Parked {
     state: State,
     /// The working folder that it had.
     folder: PathBuf,
+    draft: DraftFile,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -253,10 +255,16 @@ impl Console {
         let folder = earlier.map(|parked| parked.folder.clone()).or_else(|| teams::working_folder(&mailbox));
         let (connection, fresh) = Connection::open(mailbox, &team.name, earlier.map(|parked| &parked.state))?;
         self.connection.draft.save(&self.state.composer.unsent_text());
-        self.connection = connection;
+        let Connection { draft, .. } = std::mem::replace(&mut self.connection, connection);
 
-        let state = self.parked.remove(&team.mailbox).map_or(fresh, |parked| parked.state);
-        let mut left = Parked { state: std::mem::replace(&mut self.state, state), folder: locate::cwd() };
+        let state = match self.parked.remove(&team.mailbox) {
+            Some(parked) => {
+                self.connection.draft = parked.draft;
+                parked.state
+            }
+            None => fresh,
+        };
+        let mut left = Parked { state: std::mem::replace(&mut self.state, state), folder: locate::cwd(), draft };
         arrive(&mut self.state, &mut left.state, request);
         self.parked.insert(left.state.mailbox.clone(), left);
         // Launching and memory go by the working folder, which must not stay in another team's repository.

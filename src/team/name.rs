@@ -4,7 +4,7 @@ use super::error::{Code, Error, Result};
 use super::next_step::NextStep;
 use crate::text::{defuse, normalize, truncate, width};
 
-const MAX_CHARS: usize = 32;
+pub const MAX_CHARS: usize = 32;
 
 /// A name that no agent can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

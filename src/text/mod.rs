@@ -7,6 +7,7 @@ mod normalize;
 mod reveal;
 mod secrets;
 mod surrogates;
+mod title;
 
 pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
@@ -15,6 +16,7 @@ pub use normalize::{find_normalized, normalize};
 pub use reveal::reveal;
 pub use secrets::{mask_secrets, secret_in};
 pub use surrogates::mend_surrogates;
+pub use title::title_of;
 
 /// `1 plan`, `2 plans`.
 pub fn counted(count: usize, noun: &str) -> String {

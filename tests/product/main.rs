@@ -30,6 +30,7 @@ mod main_job;
 mod mcp;
 mod members;
 mod memory;
+mod ordinary_input;
 mod pane_talk;
 mod panes;
 mod plans;

@@ -1,16 +1,16 @@
 //! The message being written, and who it is for.
 
 use super::Field;
+use super::address::{AT, Names};
 use crate::team::id::MessageId;
 use crate::team::message::Draft;
 use crate::text::normalize;
-
-const AT: [char; 2] = ['@', '＠'];
 
 pub struct Composer {
     pub field: Field,
     pub active: bool,
     pub reply_to: Option<MessageId>,
+    pub names: Names,
     /// Handed to the mailbox, which has not yet said that they are on disk.
     in_flight: Vec<String>,
     history: Vec<String>,
@@ -21,26 +21,33 @@ pub struct Composer {
 impl Composer {
     pub fn new(draft: &str) -> Self {
         let field = Field::with(draft);
-        Self { field, active: false, reply_to: None, in_flight: Vec::new(), history: Vec::new(), recalled: None }
+        Self {
+            field,
+            active: false,
+            reply_to: None,
+            names: Names::default(),
+            in_flight: Vec::new(),
+            history: Vec::new(),
+            recalled: None,
+        }
     }
 
     /// Leading `@name` words are the recipients.
     pub fn draft(&self) -> Draft {
         let text = self.field.text();
-        let mut to = Vec::new();
-        let mut rest = text.as_str();
-        while let Some(names) = rest.trim_start().strip_prefix(AT) {
-            let (names, after) = names.split_once(char::is_whitespace).unwrap_or((names, ""));
-            let names = names.split([',', '、']).map(|name| name.trim_start_matches(AT));
-            to.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
-            rest = after;
-        }
+        let (to, rest) = self.names.split(&text);
         Draft { to, text: rest.to_owned(), reply_to: self.reply_to, ..Draft::default() }
+    }
+
+    /// Whether nothing would be lost with it. What looks like an unknown name may be words that run on from one.
+    pub fn has_only_recipients(&self) -> bool {
+        let draft = self.draft();
+        draft.text.trim().is_empty() && draft.to.iter().all(|name| self.names.has(name))
     }
 
     /// Addresses the draft to `name`, unless it already has a body.
     pub fn address(&mut self, name: Option<&str>) {
-        if self.draft().text.trim().is_empty() {
+        if self.has_only_recipients() {
             self.field = Field::with(&name.map(|name| format!("@{name} ")).unwrap_or_default());
         }
     }
@@ -62,7 +69,7 @@ impl Composer {
         let text = self.in_flight.remove(0);
         if stored {
             self.history.push(text);
-        } else if self.draft().text.is_empty() {
+        } else if self.has_only_recipients() {
             self.field = Field::with(&text);
             self.reply_to = draft.reply_to;
         } else {

@@ -1,5 +1,6 @@
 //! All that the console knows. `update` changes it, and the views only read it.
 
+mod address;
 mod board;
 mod composer;
 mod field;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use jiff::tz::TimeZone;
 use ratatui::layout::{Position, Rect};
 
+pub use address::Names;
 pub use board::BoardRow;
 pub use composer::Composer;
 pub use field::Field;

@@ -17,7 +17,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::event::{Effect, Event};
 use super::next_step;
 use super::review::{answers, diff, selection};
-use super::state::{BoardRow, Drawn, Overlay, PagerContent, State, View};
+use super::state::{BoardRow, Drawn, Names, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
@@ -80,7 +80,12 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
         _ if state.field_mut().is_some() => typing::press(state, action, key),
         (Some(action), _) => actions::act(state, action),
         (None, KeyCode::Char(c)) if !c.is_ascii() => {
-            state.toast_info("Your input method is on. Switch to direct input for keys (半角/英数).");
+            // Input methods make wide characters, and half-width kana.
+            state.toast_info(if crate::text::width(&c.to_string()) > 1 || ('｡'..='ﾟ').contains(&c) {
+                "Your input method is on. Switch to direct input for keys (半角/英数)."
+            } else {
+                "Keys are Latin letters. Switch your keyboard layout to use them."
+            });
             Vec::new()
         }
         (None, _) => Vec::new(),
@@ -131,6 +136,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         state.closing_windows = None;
     }
     state.offers_up &= !snapshot.to_bring_back.is_empty();
+    let groups = snapshot.groups.iter().map(|group| group.name.as_str());
+    state.composer.names = Names::new(snapshot.members.iter().map(|member| member.name.as_str()).chain(groups));
     state.snapshot = snapshot;
     effects.extend(launch::close_confirmed(state));
     state.load_error = None;

@@ -5,7 +5,7 @@ use crossterm::event::KeyEvent;
 use super::{Effects, actions, command, fail, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::palette::{self, Intent, SuggestionKind};
+use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
 use crate::console::review::{answers, comments, form};
 use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
@@ -78,7 +78,7 @@ fn leave(state: &mut State) {
         Some(_) => {}
         None => {
             state.composer.active = false;
-            if state.composer.draft().text.is_empty() {
+            if state.composer.has_only_recipients() {
                 state.composer.address(None);
                 state.composer.reply_to = None;
             }
@@ -185,11 +185,14 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
 
 fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
     let typed_in_full = if selected == 0 { palette::parse(line) } else { None };
-    let intent = match (typed_in_full, state.suggestions().get(selected).map(|suggestion| &suggestion.kind)) {
+    let intent = match (typed_in_full, state.suggestions().get(selected)) {
         (Some(intent), _) => intent,
-        (None, Some(SuggestionKind::Action(action))) => Ok(Intent::Action(*action)),
-        // A command changes the team, so a partial name is completed first and runs at the next Enter.
-        (None, Some(SuggestionKind::Command)) if !line.contains(' ') => {
+        (None, Some(Suggestion { kind: SuggestionKind::Action(action), is_named: true, .. })) => {
+            Ok(Intent::Action(*action))
+        }
+        // A command changes the team, and help may name the very thing that its action undoes. So either is
+        // completed first, and runs at the next Enter.
+        (None, Some(_)) if !line.contains(' ') => {
             complete(state);
             return Vec::new();
         }
@@ -244,6 +247,9 @@ fn close_or_fail(state: &mut State, effects: Result<Effects>) -> Effects {
 
 fn send_message(state: &mut State) -> Effects {
     if state.composer.draft().text.trim().is_empty() {
+        if !state.composer.field.is_empty() {
+            state.toast_error("There is no text after the name. Put a space between the two.");
+        }
         return Vec::new();
     }
     let draft = state.composer.send();

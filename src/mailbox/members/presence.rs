@@ -109,6 +109,11 @@ impl Person<'_> {
 
 impl Mailbox {
     /// A console that is suspended shows nothing and takes no keys, so it counts as closed.
+    /// `None` if another console has the draft of this number.
+    pub fn lock_draft(&self, number: usize) -> Result<Option<Lock>> {
+        Lock::attempt(&self.folder.lock_file(&format!("draft-{number}")))
+    }
+
     pub fn is_console_open(&self) -> bool {
         self.console_files().any(|path| {
             let console = File::open(path).ok().and_then(|file| read_record(&file));

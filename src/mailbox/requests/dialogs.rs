@@ -142,7 +142,7 @@ impl Tx<'_> {
         let unsettled =
             |plan: &Plan| matches!(plan.state, PlanState::Pending | PlanState::ChangesRequested | PlanState::Withdrawn);
         let earlier = self.last_host_plan(session)?.filter(|plan| plan.author.id == author && unsettled(plan));
-        let headline = crate::text::headline(text);
+        let headline = crate::text::title_of(text);
         let title = if headline.is_empty() { None } else { Some(headline) };
         self.submit_plan(
             author,

@@ -19,7 +19,7 @@ use crate::team::request::NewAnswer;
 use crate::team::request::Subject;
 use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
 use crate::team::scope::Scope;
-use crate::text::headline;
+use crate::text::title_of;
 
 const PLAN: &str = "
     SELECT p.id, revision, title, text, p.author, a.name AS author_name, p.state, asked_at, request,
@@ -164,7 +164,7 @@ impl Tx<'_> {
         self.check_not_stopped(author, "new plans are refused")?;
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
         let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
-        let title = title.unwrap_or_else(|| headline(&submission.text));
+        let title = title.unwrap_or_else(|| title_of(&submission.text));
         let id = match &earlier {
             Some(plan) => plan.id,
             None => self.value("SELECT coalesce(max(id), 0) + 1 FROM plans", ())?,

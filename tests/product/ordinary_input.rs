@@ -1,0 +1,81 @@
+//! What people really type, at the console and on the command line.
+
+use crate::support::*;
+
+#[test]
+fn a_japanese_message_needs_no_space_after_its_recipient_and_one_with_no_text_is_kept() {
+    let team = Team::of(&["太郎", "ren"]);
+    let console = team.console();
+    console.keys("i@太郎、お願いします").sees("To 太郎").keys("\r");
+    team.run("wait --as 太郎").says("│ お願いします");
+    assert!(team.read("ren").is_empty());
+    console.keys("@次郎お願い\r").sees("no text after").escape().sees("i write").sees("@次郎お願い");
+}
+
+#[test]
+fn front_matter_is_not_a_plans_title() {
+    let team = Team::of(&["mika"]);
+    for (text, title) in [
+        ("---\nname: \"Rotate keys\"\ntodos: []\n---\n# Steps\n", "Rotate keys"),
+        ("---\r\nowner: mika\r\n---\r\nSome words.\r\n## 鍵の更新\r\n", "鍵の更新"),
+        ("---\nname: >\n  long\n---\nOnly words.\n", "Only words."),
+        ("---\nAfter a rule.\n", "After a rule."),
+    ] {
+        assert_eq!(team.pipe("--json plan submit --as mika -", text).exits(0).json()["plan"]["title"], title);
+    }
+}
+
+#[test]
+fn the_palette_runs_no_action_that_only_its_help_matches() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    console.keys(":stop\r").sees("usage: :stop NAME").escape().sees("i write");
+    // The help of the shutdown dialog has this word.
+    console.keys(":emergency\r").sees(":shutdown").screen().lacks("final check  ");
+}
+
+#[test]
+fn ctrl_c_while_the_editor_waits_comes_back_to_the_draft() {
+    let team = Team::of(&["mika"]);
+    team.script("edit", "echo waiting-for-you; exec sleep 600");
+    let console = Console::open(&team, &[TUI], (100, 30), &[("EDITOR", "edit")]);
+    console.sees("online").keys("imy draft\x07").sees("waiting-for-you").keys("\x03");
+    console.sees("editor was interrupted").keys("!\r");
+    team.run("wait --as mika").says("my draft!");
+}
+
+#[test]
+fn a_key_of_another_layout_gets_a_hint_about_the_layout() {
+    Team::of(&[]).console().keys("ф").sees("keyboard layout").screen().lacks("input method");
+}
+
+#[test]
+fn two_consoles_each_keep_their_own_draft() {
+    let team = Team::of(&["mika"]);
+    let [first, second] = [team.console(), team.console()];
+    first.keys("ithe first's draft").sees("the first's draft");
+    second.keys("ifrom the second\r");
+    team.run("wait --as mika").says("from the second");
+    second.keys("the second's draft").sees("the second's draft");
+    drop([first, second]);
+    let [first, second] = [team.console(), team.console()];
+    first.sees("the first's draft");
+    second.sees("the second's draft");
+}
+
+#[test]
+fn a_time_is_understood_as_people_write_it_unless_it_is_ambiguous() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as mika --to ren early");
+    team.pass_minutes(100 * 24 * 60);
+    let has_it = |since: &str| team.ok(&format!("history --as ren --since '{since}'")).contains("early");
+    for (since, expected) in [("3mo", false), ("4mo", true), ("1y", true), ("１ｙ", true)] {
+        assert_eq!(has_it(since), expected, "{since}");
+    }
+    for since in ["2001/12/01", "2001/1/2 9:05", "2001年12月1日"] {
+        assert!(has_it(since) && !has_it(&since.replace("2001", "2999")), "{since}");
+    }
+    for (before, cause) in [("09:00:00", "ambiguous"), ("9:00", "ambiguous"), ("12/01/26", "not a time")] {
+        team.fails(&format!("prune --before {before}"), 2).to_string().has(cause);
+    }
+}
