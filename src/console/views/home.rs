@@ -12,6 +12,8 @@ use crate::console::widgets::{Row, hang};
 use crate::team::board::{Blocker, Decision};
 
 const THREE_COLUMNS: u16 = 110;
+/// From here on, a third column is better than a line to each member.
+const ROOMY: u16 = 160;
 const TWO_COLUMNS: u16 = 72;
 
 /// A narrow window this tall has the team above the timeline. A shorter one has a strip of names.
@@ -35,8 +37,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 /// A third column comes only when one sidebar would leave something out.
 fn columns(canvas: &mut Canvas<'_>, area: Rect) {
     let width = (area.width * 3 / 10).clamp(33, 52);
-    let sections = sidebar::all(canvas, width);
-    if area.width < THREE_COLUMNS || sections.len() == 1 || sidebar::height(&sections) <= area.height.into() {
+    let mut sections = sidebar::all(canvas, width);
+    let rows = usize::from(area.height);
+    let fits =
+        if area.width >= ROOMY { sidebar::height(&sections) <= rows } else { sidebar::shrink_to(&mut sections, rows) };
+    if fits || area.width < THREE_COLUMNS || sections.len() == 1 {
         let [side, middle] = area.layout(&Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]));
         sidebar::draw(canvas, side, sections);
         return conversation(canvas, middle);

@@ -17,7 +17,7 @@ pub struct Section {
     /// The same in a line each, for when rows are short.
     compact: Option<Vec<Item>>,
     is_roster: bool,
-    /// The team gives up its second lines for it.
+    /// It is shown whole before the others get a row.
     pub is_urgent: bool,
 }
 
@@ -28,6 +28,11 @@ impl Section {
 
     fn height(&self) -> usize {
         self.items.iter().map(|item| item.rows.len()).sum::<usize>() + FRAME_ROWS
+    }
+
+    /// Of blockers and decisions a few will do, since the Board has them all.
+    fn share(&self) -> usize {
+        if self.is_urgent { self.height() } else { self.height().min(FRAME_ROWS + 4) }
     }
 
     fn shrink(&mut self) {
@@ -80,13 +85,18 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
     sections
 }
 
-/// Makes the urgent sections compact, in order, until they fit in `rows`.
-pub fn shrink_to(sections: &mut [Section], rows: usize) {
-    for index in 0..sections.len() {
-        if sections.iter().filter(|section| section.is_urgent).map(Section::height).sum::<usize>() > rows {
-            sections[index].shrink();
-        }
+/// The team goes to a line each if that makes room for the others, and Needs you only for what is urgent.
+/// Says whether all have their share of `rows` then.
+pub fn shrink_to(sections: &mut [Section], rows: usize) -> bool {
+    let wanted = |sections: &[Section]| sections.iter().map(Section::share).sum::<usize>();
+    if wanted(sections) > rows {
+        sections.iter_mut().filter(|section| section.is_roster).for_each(Section::shrink);
     }
+    let fits = wanted(sections) <= rows;
+    if sections.iter().filter(|section| section.is_urgent).map(Section::height).sum::<usize>() > rows {
+        sections.iter_mut().for_each(Section::shrink);
+    }
+    fits
 }
 
 /// Gives each section in turn the rows that it needs, and what is left over to the last that shows.
