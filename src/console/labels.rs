@@ -79,6 +79,19 @@ impl Labels {
         }
     }
 
+    /// What a notice calls it: by its id only where the queue shows that.
+    pub fn noun(request: &Request) -> String {
+        let (name, id) = (Self::of(request).name, request.label());
+        match request.kind() {
+            _ if name.contains(&id) => id,
+            RequestKind::Permission => "the permission prompt".to_owned(),
+            RequestKind::Question | RequestKind::Form => "the question".to_owned(),
+            RequestKind::Failure => "the failure".to_owned(),
+            RequestKind::Proposal => "the proposal".to_owned(),
+            _ => "the request".to_owned(),
+        }
+    }
+
     /// The verb for having given `verdict`.
     pub const fn gave(&self, verdict: Verdict) -> &'static str {
         match verdict {

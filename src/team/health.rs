@@ -229,6 +229,12 @@ impl Record {
     }
 
     fn unanswered(&self, member: &Member) -> Option<MessageId> {
+        // It cannot answer, and the roster or Needs you says why.
+        let is_held_up =
+            matches!(member.presence.state, MemberState::Prompting | MemberState::Failed | MemberState::Starting);
+        if is_held_up || member.halt.is_some() {
+            return None;
+        }
         let mut overdue = self.chat.iter().rev().filter(|chat| self.now.since(chat.at) >= UNANSWERED_AFTER);
         overdue.find(|chat| chat.awaits(member.id)).map(|chat| chat.id)
     }
@@ -281,6 +287,12 @@ const fn is_resting(member: &Member) -> bool {
 }
 
 impl Finding {
+    /// Whether both are about one thing, whatever the newest evidence is.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let members = |finding: &Self| (finding.member.id, finding.other.as_ref().map(|other| other.id));
+        self.symptom == other.symptom && members(self) == members(other)
+    }
+
     /// For the person.
     pub fn summary(&self) -> String {
         let member = &self.member;

@@ -50,6 +50,17 @@ pub struct Message {
     /// It came from a file, so nothing vouches for its sender and it binds nobody.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub imported: bool,
+    #[serde(skip)]
+    pub deed: Option<Deed>,
+}
+
+/// What the person did, where telepathy has worded the message to the agents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Deed {
+    /// Follows "you", as in `approved pln-001 r1`.
+    pub did: String,
+    /// What the person typed.
+    pub words: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,6 +74,12 @@ pub struct Delivery {
 }
 
 impl Message {
+    /// Whether it goes out in the person's name, but in our words.
+    pub fn is_worded_for_person(&self) -> bool {
+        let is_ours = self.deed.is_some() || matches!(self.kind, Kind::Notice | Kind::Shutdown);
+        is_ours && self.from.id == MemberId::PERSON && !self.imported
+    }
+
     pub fn delivery_to(&self, member: MemberId) -> Option<&Delivery> {
         self.deliveries.iter().find(|delivery| delivery.to.id == member)
     }

@@ -83,6 +83,7 @@ pub mod request;
 pub mod review;
 pub mod scope;
 pub mod screen;
+pub mod search;
 pub mod session;
 pub mod shutdown;
 pub mod suggestion;

@@ -100,7 +100,7 @@ impl Checklist {
             topics: [
                 ("requirements", has(&["goal", "requirement", "objective", "要件", "目的", "目標", "ゴール"])),
                 ("dependencies", has(&["depend", "blocked by", "prerequisite", "依存", "前提"])),
-                ("estimate", has(&["estimate", "minutes", "hour", "見積", "所要", "工数"])),
+                ("an estimate", has(&["estimate", "minutes", "hour", "見積", "所要", "工数"])),
             ],
             overlaps: claims.into_iter().filter(|claim| claim.member.id != author && is_named(claim)).collect(),
         }

@@ -35,6 +35,16 @@ words! {
     }
 }
 
+impl MemberState {
+    /// In words, "away" is only ever the person.
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Away | Self::NoSign => "no sign",
+            _ => self.word(),
+        }
+    }
+}
+
 /// What the presence folder shows of one member.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PresenceSignals {
@@ -159,7 +169,7 @@ impl Presence {
     /// The state in words.
     pub fn label(&self, now: Time) -> String {
         match self.state {
-            MemberState::NoSign => format!("no sign for {}", now.age_of(self.last_seen)),
+            MemberState::NoSign | MemberState::Away => format!("no sign for {}", now.age_of(self.last_seen)),
             MemberState::Failed if let Some(failure) = &self.failure => format!("failed: {failure}"),
             MemberState::Idle if self.interrupted => "idle, interrupted".to_owned(),
             state => state.to_string(),

@@ -80,6 +80,17 @@ pub struct Shutdown {
 }
 
 impl Shutdown {
+    /// What whoever announced it did.
+    pub const fn deed(&self) -> &'static str {
+        match self.state {
+            _ if self.end => "ended the work",
+            TeamState::Running => "resumed the team",
+            TeamState::FinalCheck => "called a final check",
+            TeamState::ShutDown => "shut the team down",
+            TeamState::Emergency => "called an EMERGENCY STOP",
+        }
+    }
+
     pub const RUNNING: Self = Self {
         state: TeamState::Running,
         reason: None,

@@ -54,5 +54,6 @@ mod true_state;
 mod typing;
 mod usage;
 mod wandering;
+mod words;
 mod work_loop;
 mod worktrees;

@@ -16,18 +16,14 @@ fn the_leader_watches_approves_and_shuts_down() {
     console.keys("2").sees("Nothing needs you");
     team.ok("send --as mika --to ren 認証トークンの型を変えました");
     team.ok("send --as mika --to user 'Ready for review'");
-    console.sees("1 for you · 1 unread");
-    console.keys("1").sees("2 new").sees("認証トークンの型を変えました").stops_seeing("1 unread");
+    console.sees("2 unread (1 to you)");
+    console.keys("1").sees("2 new").sees("認証トークンの型を変えました").stops_seeing("unread");
 
     console.keys("i@ren take the migration\r").sees_row(&["you → ren", "✓"]).escape();
     assert_eq!(team.read("ren"), ["認証トークンの型を変えました", "take the migration"]);
 
     let first = team.block("ren", "plan submit --wait --title Migration 'Drop the old column'");
-    console
-        .sees("waiting for you")
-        .answer("Drop the old column", "r")
-        .sees("Request changes")
-        .keys("Keep it for a week\r");
+    console.sees("needs you").answer("Drop the old column", "r").sees("Request changes").keys("Keep it for a week\r");
     first.finish().exits(4).says("changes_requested").says("Keep it for a week");
 
     let mut second = team.block("ren", "plan submit --wait --json --revises pln-001 'Drop it next week'");

@@ -343,7 +343,7 @@ fn list(call: Call<'_>) -> Result<Reply> {
 fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
     let online = mailbox.members()?.iter().filter(|member| member.presence.online).count();
     let waiting = mailbox.open_requests()?.iter().filter(|request| request.needs_person()).count();
-    let unread: usize = mailbox.unseen()?.values().map(|unseen| unseen.for_person + unseen.talk).sum();
+    let unread = mailbox.unseen_count()?;
     let shutdown = mailbox.shutdown(None)?;
     let mut parts = Vec::new();
     if shutdown.state != TeamState::Running {

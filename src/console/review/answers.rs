@@ -99,7 +99,7 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
         Verdict::Replied => Labels::of(request).reply_title,
         Verdict::Rejected => "Reject, with a reason if you like",
     };
-    let mut title = format!("{doing} · {} r{}", request.label(), request.revision);
+    let mut title = format!("{doing} · {} from {}", Labels::of(request).name, request.author);
     if let count @ 1.. = comments::unsent(state, request.id) {
         title += &format!(" · sends {}", counted(count, "comment"));
     }

@@ -70,9 +70,9 @@ fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> 
         let topics = checklist.topics.iter().filter(|(_, named)| *named == mentioned);
         topics.map(|(topic, _)| *topic).collect::<Vec<_>>().join(", ")
     };
-    let parts = [(Role::Dim, "Check", listed(true)), (Role::Warning, "Not mentioned", listed(false))];
+    let parts = [(Role::Dim, "It mentions", listed(true)), (Role::Warning, "It does not mention", listed(false))];
     let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
-    let topics: Row = given.map(|(role, label, topics)| canvas.span(*role, format!("{label}: {topics}. "))).collect();
+    let topics: Row = given.map(|(role, label, topics)| canvas.span(*role, format!("{label} {topics}. "))).collect();
     let overlaps = checklist.overlaps.iter().take(5).flat_map(|claim| {
         canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {}, claimed by {}", claim.path, claim.member), width)
     });
@@ -85,7 +85,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &De
         let author = canvas.state.snapshot.member(request.author.id);
         let presence = author
             .filter(|author| !author.presence.online)
-            .map(|author| format!(", and is now {}", author.presence.state));
+            .map(|author| format!(" ({})", author.presence.label(canvas.state.now)));
         let whom = canvas.theme.name(&request.addressee).content;
         let waited = format!(
             "{} has waited {} for {whom}{}",

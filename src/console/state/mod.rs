@@ -32,14 +32,14 @@ use super::palette::{self, Suggestion};
 use super::review::diff::FromGit;
 use super::review::{HeldKey, Page, Queue, form};
 
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
+use super::workers::{Command, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
 
 use crate::team::error::Error;
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
 use crate::team::member::Member;
 use crate::team::memory::Item;
-use crate::team::message::Message;
 use crate::team::request::{ChoiceKey, Comment, Revision, Verdict};
+use crate::team::search::Place;
 use crate::team::session::{Session, SessionId};
 use crate::team::time::Time;
 
@@ -101,10 +101,12 @@ pub enum Pane {
     Main,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub row: usize,
     pub scroll: usize,
+    /// What to select when it has loaded.
+    pub sought: Option<Place>,
 }
 
 pub enum Overlay {
@@ -385,7 +387,7 @@ impl State {
     }
 
     /// The hits for what is in the search field now.
-    pub fn hits(&self) -> &[Message] {
+    pub fn hits(&self) -> &[Hit] {
         if let Some(Overlay::Search { field, .. }) = &self.overlay
             && let Some(SearchResult { typed, hits: Ok(hits), .. }) = &self.search_result
             && *typed == field.text()

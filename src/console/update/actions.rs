@@ -172,7 +172,7 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
             selection.scroll = motion.apply(selection.scroll, drawn.scroll)
         }
         (_, View::Board | View::Memory | View::Health | View::Team, Pane::List) => {
-            *selection = Selection { row: motion.apply(selection.row, rows), scroll: 0 }
+            *selection = Selection { row: motion.apply(selection.row, rows), ..Selection::default() }
         }
     }
 }

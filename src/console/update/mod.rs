@@ -8,6 +8,7 @@ mod launch;
 mod members;
 mod memory;
 mod mouse;
+pub mod rows;
 mod tasks;
 pub mod teams;
 mod typing;
@@ -17,7 +18,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::event::{Effect, Event};
 use super::next_step;
 use super::review::{answers, diff, selection};
-use super::state::{BoardRow, Drawn, Names, Overlay, PagerContent, State, View};
+use super::state::{Drawn, Names, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
@@ -115,23 +116,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     }
     let mut effects = alerts::alert_on_arrival(state, &snapshot);
     state.timeline.loaded(&snapshot.page);
-    // A new item must not move the selection to another, which a key might then close.
-    if let Some(selected) = state.selected_item()
-        && let Some(row) = snapshot.items.iter().position(|item| item.id == selected.id)
-    {
-        state.selection.row = row;
-    }
-    if state.view == View::Team
-        && let Some(selected) = state.selected_member()
-        && let Some(row) = snapshot.members.iter().position(|member| member.id == selected.id)
-    {
-        state.selection.row = row;
-    }
-    if let Some(selected) = state.selected_board_row()
-        && let Some(row) = BoardRow::all(&snapshot).iter().position(|row| row.is_same_as(selected))
-    {
-        state.selection.row = row;
-    }
+    let selected = rows::follow(state, &snapshot);
+    state.selection.row = selected.unwrap_or(state.selection.row);
     if state.snapshot.shutdown.is_some() && snapshot.shutdown.is_none() {
         state.closing_windows = None;
     }
@@ -141,6 +127,7 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     state.snapshot = snapshot;
     effects.extend(launch::close_confirmed(state));
     state.load_error = None;
+    rows::find_sought(state);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
     }

@@ -8,6 +8,7 @@ use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
 use crate::console::review::{answers, comments, form};
 use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
+use crate::console::workers::Hit;
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
@@ -124,10 +125,15 @@ fn submit(state: &mut State) -> Effects {
         Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.kind.clone(), prompt.field.text()),
         Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),
         Some(Overlay::Search { selected, .. }) => {
-            if let Some(hit) = state.hits().get(*selected).map(|hit| hit.id) {
+            if let Some(hit) = state.hits().get(*selected).cloned() {
                 state.overlay = None;
-                state.timeline.filter(None);
-                actions::show_message(state, hit);
+                match hit {
+                    Hit::Message(message) => {
+                        state.timeline.filter(None);
+                        actions::show_message(state, message.id);
+                    }
+                    Hit::Record(record) => super::rows::go_to(state, record.place),
+                }
             }
             Vec::new()
         }

@@ -91,7 +91,8 @@ fn heading(state: &State, row: BoardRow<'_>) -> String {
         BoardRow::Task(task) => of_tasks(task.state),
         BoardRow::MoreTasks(group) => of_tasks(group.state),
         BoardRow::Blocker(_) => "Blockers (outside causes)".to_owned(),
-        BoardRow::Remembered(_) | BoardRow::Decision(_) => "Decisions".to_owned(),
+        BoardRow::Remembered(_) => "Your decisions (from Memory)".to_owned(),
+        BoardRow::Decision(_) => "Team decisions".to_owned(),
         BoardRow::Claim(_) => "Claims".to_owned(),
     }
 }

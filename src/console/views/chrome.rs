@@ -28,11 +28,10 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
         let verb = if waiting == 1 { "needs" } else { "need" };
         counts.push(canvas.span(Role::Request, format!("{waiting} {verb} you")));
     }
-    if unseen.for_person > 0 {
-        counts.push(canvas.span(Role::Request, format!("{} for you", unseen.for_person)));
-    }
-    if unseen.talk > 0 {
-        counts.push(canvas.span(Role::Unread, format!("{} unread", unseen.talk)));
+    match (unseen.for_person + unseen.talk, unseen.for_person) {
+        (0, _) => {}
+        (all, 0) => counts.push(canvas.span(Role::Unread, format!("{all} unread"))),
+        (all, own) => counts.push(canvas.span(Role::Request, format!("{all} unread ({own} to you)"))),
     }
 
     let project = snapshot.board.project.clone().unwrap_or_default();

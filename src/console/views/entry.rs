@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use super::canvas::Canvas;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, highlight, spread};
+use crate::console::widgets::{Row, hang, highlight, row_width, spread};
 use crate::mailbox::{Entry, PromptLine};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Kind, Message, Progress};
@@ -55,8 +55,10 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     }
     let rows = if !entry.prompts.is_empty() {
         vec![prompts_row(canvas, entry, cells)]
+    } else if message.is_worded_for_person() {
+        deed_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
     } else if is_event(entry) {
-        event_rows(canvas, message, cells)
+        event_rows(canvas, message, &message.text, cells)
     } else {
         let most = if message.kind == Kind::LastWords { LAST_WORDS_ROWS } else { BODY_ROWS };
         chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, most))
@@ -86,17 +88,34 @@ fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
 }
 
 /// Something a member did, as a sentence.
-fn event_rows(canvas: &Canvas<'_>, message: &Message, cells: usize) -> Vec<Row> {
+fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -> Vec<Row> {
     let (mark, role) =
         if matches!(message.kind, Kind::Plan | Kind::Review) { ("◆ ", Role::Request) } else { ("", Role::Dim) };
-    let body =
-        [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {}", message.text))];
+    let body = [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {did}"))];
     let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
     if rows.len() > EVENT_ROWS {
         rows.truncate(EVENT_ROWS - 1);
         rows.push(vec![
             canvas.span(Role::Dim, format!("      … {} opens", canvas.state.preferences.keymap.key(Action::Open))),
         ]);
+    }
+    rows
+}
+
+/// What the person did, and under it only their own words. The agents were also told what to do about it.
+fn deed_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+    let message = &entry.message;
+    let did = match &message.deed {
+        Some(deed) => deed.did.clone(),
+        None => format!("had telepathy tell {}: {}", message.audience(), headline(&message.text)),
+    };
+    let marks = receipt_marks(canvas, entry);
+    let mut rows = event_rows(canvas, message, &did, cells.saturating_sub(row_width(&marks) + 1));
+    if let Some(first) = rows.first_mut() {
+        *first = spread(std::mem::take(first), marks, cells);
+    }
+    if let Some(words) = message.deed.as_ref().and_then(|deed| deed.words.as_deref()) {
+        rows.extend(body_rows(canvas, words, entry.clipped, cells, max_rows));
     }
     rows
 }
@@ -146,12 +165,20 @@ fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
         let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
         let quoted = match loaded.find(|message| message.id == parent) {
             Some(parent) => format!("{}: {}", canvas.theme.name(&parent.from).content, headline(&parent.text)),
-            None => parent.to_string(),
+            None => "an earlier message".to_owned(),
         };
         rows.push(vec![indent.clone(), canvas.span(Role::Dim, format!("↳ {quoted}"))]);
     }
-    let body = canvas.layout_cache.markdown(&message.text, cells.saturating_sub(INDENT.len()), canvas.theme);
-    let collapsed = entry.clipped || body.len() > max_rows + 1;
+    rows.extend(body_rows(canvas, &message.text, entry.clipped, cells, max_rows));
+    rows
+}
+
+/// `is_clipped` says that `text` is only the head of what was written.
+fn body_rows(canvas: &mut Canvas<'_>, text: &str, is_clipped: bool, cells: usize, max_rows: usize) -> Vec<Row> {
+    let indent = canvas.span(Role::Text, INDENT);
+    let mut rows = Vec::new();
+    let body = canvas.layout_cache.markdown(text, cells.saturating_sub(INDENT.len()), canvas.theme);
+    let collapsed = is_clipped || body.len() > max_rows + 1;
     let shown = if collapsed { max_rows.min(body.len()) } else { body.len() };
     let term = canvas.state.search_result.as_ref().map_or("", |found| &found.term);
     for line in &body[..shown] {
@@ -163,7 +190,7 @@ fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
         rows.push(row);
     }
     if collapsed {
-        let rest = if entry.clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
+        let rest = if is_clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
         rows.push(vec![
             indent,
             canvas.span(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
@@ -196,6 +223,9 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
         _ => canvas.theme.name(who),
     });
     row.extend(canvas.join(names, ", "));
+    if message.is_worded_for_person() {
+        row.push(canvas.span(Role::Dim, " · in telepathy's words"));
+    }
     if message.to.is_empty() && message.delivery_to(MemberId::PERSON).is_some() {
         row.extend([canvas.span(Role::Text, " "), canvas.span(Role::ForYou, "@you")]);
     }

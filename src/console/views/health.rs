@@ -23,8 +23,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     let items = state.snapshot.findings.iter().enumerate().map(|(index, finding)| {
         let role = if finding.symptom.is_serious() { Role::Blocker } else { Role::Warning };
-        let evidence = finding.evidence.map(|message| format!("  see {message}")).unwrap_or_default();
-        let body = [canvas.span(Role::Text, finding.summary()), canvas.span(Role::Dim, evidence)];
+        let body = [canvas.span(Role::Text, finding.summary())];
         let rows = hang(&[canvas.span(role, "▲ ")], &[canvas.span(role, "  ")], &body, inside.width.into());
         Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row }
     });

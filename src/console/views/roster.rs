@@ -137,7 +137,8 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         canvas.span(Role::Dim, format!("starting · {}", canvas.age(presence.last_seen)))
     } else if !presence.online {
         let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
-        canvas.span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state, canvas.age(presence.last_seen)))
+        canvas
+            .span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state.label(), canvas.age(presence.last_seen)))
     } else if member.stopped {
         canvas.span(Role::Warning, "stopped")
     } else if presence.state == MemberState::Failed {
@@ -156,7 +157,7 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     } else if !status.stuck.is_empty() {
         canvas.span(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
     } else if waits_for_person {
-        canvas.span(Role::Request, "waiting for you")
+        canvas.span(Role::Request, "needs you")
     } else if status.done {
         canvas.span(Role::Success, "done")
     } else {

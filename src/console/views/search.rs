@@ -6,8 +6,10 @@ use super::canvas::{Canvas, Item};
 use super::entry;
 use crate::console::state::Field;
 use crate::console::theme::Role;
+use crate::console::widgets::Row;
 use crate::console::widgets::{highlight, spread};
-use crate::console::workers::SearchResult;
+use crate::console::workers::{Hit, SearchResult};
+use crate::team::search::Record;
 use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {
@@ -17,7 +19,12 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     canvas.command_line(line, "/", field);
     let found = canvas.state.search_result.as_ref();
     if field.is_empty() {
-        canvas.row(status, vec![canvas.span(Role::Dim, "Any text. Filters: from:NAME to:NAME kind:plan since:2h")]);
+        canvas.row(
+            status,
+            vec![
+                canvas.span(Role::Dim, "Messages, plans, reviews, tasks, decisions. Filters: from: to: kind: since:2h"),
+            ],
+        );
         return;
     }
     let note = match found {
@@ -31,14 +38,23 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     let Some(SearchResult { term, hits: Ok(hits), .. }) = found else { return };
     // Only those that can show, since this runs at every key.
     let items = hits.iter().enumerate().take(selected + usize::from(list.height)).map(|(index, hit)| {
-        let day = vec![canvas.span(Role::Dim, canvas.local(hit.at).strftime("%-d %b").to_string())];
-        let text =
-            highlight(vec![canvas.span(Role::Text, format!("  {}", hit.text))], term, canvas.theme.style(Role::Found));
-        Item {
-            rows: vec![spread(entry::heading(canvas, hit), day, list.width.into()), text],
-            target: None,
-            selected: index == selected,
-        }
+        let day = vec![canvas.span(Role::Dim, canvas.local(hit.at()).strftime("%-d %b").to_string())];
+        let (heading, text) = match hit {
+            Hit::Message(message) => (entry::heading(canvas, message), &message.text),
+            Hit::Record(record) => (record_heading(canvas, record), &record.text),
+        };
+        let text = highlight(vec![canvas.span(Role::Text, format!("  {text}"))], term, canvas.theme.style(Role::Found));
+        Item { rows: vec![spread(heading, day, list.width.into()), text], target: None, selected: index == selected }
     });
     canvas.list(list, items.collect(), true);
+}
+
+/// `09:14 plan by mika · pln-001 Rotate keys`.
+fn record_heading(canvas: &Canvas<'_>, record: &Record) -> Row {
+    vec![
+        canvas.span(Role::Dim, canvas.local(record.at).strftime("%H:%M ").to_string()),
+        canvas.span(Role::Request, format!("{} by ", record.kind)),
+        canvas.theme.name(&record.author),
+        canvas.span(Role::Strong, format!(" · {}", record.title)),
+    ]
 }

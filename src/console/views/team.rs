@@ -133,10 +133,7 @@ fn state_cell(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     if presence.online && (member.stopped || member.halt.is_some()) {
         return canvas.span(Role::Warning, "stopped");
     }
-    canvas.span(
-        role,
-        if presence.interrupted { "interrupted".to_owned() } else { presence.state.word().replace('_', " ") },
-    )
+    canvas.span(role, if presence.interrupted { "interrupted".to_owned() } else { presence.state.label().to_owned() })
 }
 
 /// What holds the member up, or else what it is doing, or else what it said as it stopped.

@@ -18,6 +18,7 @@ use crate::team::id::{ItemId, MemberId, MessageId, PlanId, RequestId};
 use crate::team::member::{JoinParams, Member};
 use crate::team::memory::{Change, Mode, scope_name};
 use crate::team::message::{Draft, Message};
+use crate::team::presence::MemberState;
 use crate::team::protocol::RuleChange;
 use crate::team::request::Subject;
 use crate::team::request::{ChoiceKey, NewAnswer};
@@ -229,7 +230,11 @@ fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
         return Some(format!("Not typed to {name}: {}", block_reason.reason()));
     }
     if !presence.online {
-        return Some(format!("{name} is {}", presence.state));
+        return Some(if presence.state == MemberState::Away {
+            format!("{name} has given no sign lately")
+        } else {
+            format!("{name} is {}", presence.state)
+        });
     }
     presence.cannot_be_woken.map(|reason| format!("{name} cannot be woken ({reason})"))
 }
@@ -257,7 +262,7 @@ fn land(person: Person<'_>, review: ReviewId) -> Result<String> {
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {
     let verb = Labels::of(request).gave(request.verdict().unwrap_or(Verdict::Replied));
     let Subject::Handoff(handoff) = request.subject else {
-        return Ok(format!("{verb} {} from {}", request.label(), request.author));
+        return Ok(format!("{verb} {} from {}", Labels::noun(request), request.author));
     };
     let is_left = |open: &&Request| open.subject == Subject::Proposal(handoff);
     Ok(match person.open_requests()?.iter().filter(is_left).count() {

@@ -19,9 +19,9 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use command::Command;
-pub use searcher::SearchResult;
 #[cfg(test)]
 pub use searcher::search;
+pub use searcher::{Hit, SearchResult};
 pub use snapshot::{Detail, ReviewDetail, Snapshot, SnapshotQuery};
 pub use tasks::{TaskChange, TaskGroup, TaskLimits};
 pub use teams::{TeamActivity, TeamSummary, TeamsQuery, watch_teams};

@@ -1,5 +1,7 @@
 //! Searches on a thread of its own. Each key typed cancels the search before it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -9,8 +11,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
-use crate::team::error::Result;
-use crate::team::message::{Message, Query};
+use crate::team::error::{Error, Result};
+use crate::team::message::{Kind, Message, Query};
+use crate::team::search::{Place, Record, RecordKind};
 use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
 
@@ -24,7 +27,28 @@ pub struct SearchResult {
     /// The normalized text to highlight.
     pub term: String,
     /// Newest first. Each one's text is only the part around the match.
-    pub hits: Result<Vec<Message>>,
+    pub hits: Result<Vec<Hit>>,
+}
+
+#[derive(Clone)]
+pub enum Hit {
+    Message(Message),
+    Record(Record),
+}
+
+impl Hit {
+    pub const fn at(&self) -> Time {
+        match self {
+            Self::Message(message) => message.at,
+            Self::Record(record) => record.at,
+        }
+    }
+}
+
+/// What was typed. `kind:` may name a kind of message, a kind of record, or one word that is both.
+struct Search {
+    query: Query,
+    record_kind: Option<RecordKind>,
 }
 
 pub struct Searcher {
@@ -57,14 +81,32 @@ impl Searcher {
 }
 
 pub fn search(person: Person<'_>, typed: String) -> SearchResult {
-    let query = parse(&typed, person.now());
-    let term = query.as_ref().map(|query| normalize(&query.text)).unwrap_or_default();
-    let hits = query.and_then(|query| person.search(&query, |text| excerpt(text, &term)));
+    let search = parse(&typed, person.now());
+    let term = search.as_ref().map(|search| normalize(&search.query.text)).unwrap_or_default();
+    let hits = search.and_then(|search| find(person, &search, &term));
     SearchResult { typed, term, hits }
 }
 
+fn find(person: Person<'_>, Search { query, record_kind }: &Search, term: &str) -> Result<Vec<Hit>> {
+    let excerpt = |text: &str| excerpt(text, term);
+    let wants_records = query.to.is_none() && (record_kind.is_some() || query.kind.is_none());
+    let wants_messages = query.kind.is_some() || record_kind.is_none();
+    let records = if wants_records { person.search_records(query, *record_kind, excerpt)? } else { Vec::new() };
+    let mut messages = if wants_messages { person.search(query, excerpt)? } else { Vec::new() };
+    // A plan stands for the line that announced it.
+    let is_found = |request| records.iter().any(|record| record.place == Place::Request(request));
+    messages
+        .retain(|message| !matches!(message.kind, Kind::Plan | Kind::Review) || !message.request.is_some_and(is_found));
+    let mut hits: Vec<Hit> =
+        records.into_iter().map(Hit::Record).chain(messages.into_iter().map(Hit::Message)).collect();
+    hits.sort_by_key(|hit| Reverse(hit.at()));
+    hits.truncate(MAX_HITS);
+    Ok(hits)
+}
+
 /// Takes out the filters. The rest is literal text.
-fn parse(typed: &str, now: Time) -> Result<Query> {
+fn parse(typed: &str, now: Time) -> Result<Search> {
+    let mut record_kind = None;
     let mut query = Query { limit: MAX_HITS, ..Query::default() };
     for word in typed.split_inclusive(char::is_whitespace) {
         let normalized = normalize(word.trim_end());
@@ -73,12 +115,22 @@ fn parse(typed: &str, now: Time) -> Result<Query> {
             Some(("from" | "to" | "kind" | "since", "")) => {}
             Some(("from", value)) => query.from = name(value),
             Some(("to", value)) => query.to = name(value),
-            Some(("kind", value)) => query.kind = Some(value.parse()?),
+            Some(("kind", value)) => {
+                (query.kind, record_kind) = (value.parse().ok(), value.parse().ok());
+                if query.kind.is_none() && record_kind.is_none() {
+                    let kinds: BTreeSet<_> = Kind::ALL
+                        .iter()
+                        .map(|kind| kind.word())
+                        .chain(RecordKind::ALL.iter().map(|kind| kind.word()))
+                        .collect();
+                    return Err(Error::not_one_of(value, &Vec::from_iter(kinds)));
+                }
+            }
             Some(("since", value)) => query.since = Some(when::parse(value, now)?),
             _ => query.text.push_str(word),
         }
     }
-    Ok(Query { text: query.text.trim().to_owned(), ..query })
+    Ok(Search { query: Query { text: query.text.trim().to_owned(), ..query }, record_kind })
 }
 
 fn excerpt(text: &str, term: &str) -> String {
@@ -101,7 +153,7 @@ mod tests {
         #[test]
         fn any_search_parses_or_is_refused(typed in "((from|kind|since|to):|\\PC{0,3}| |9{1,20}d){0,8}", text in "\\PC{0,60}") {
             match parse(&typed, Time(0)) {
-                Ok(query) => prop_assert!(excerpt(&text, &normalize(&query.text)).len() <= text.len() + '…'.len_utf8()),
+                Ok(search) => prop_assert!(excerpt(&text, &normalize(&search.query.text)).len() <= text.len() + '…'.len_utf8()),
                 Err(error) => prop_assert_eq!(error.code.exit(), 2),
             }
         }

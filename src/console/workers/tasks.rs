@@ -20,15 +20,19 @@ const STATES: [TaskState; TaskState::ALL.len()] = [
 
 /// How many tasks of each state to load, so that a long queue costs no more than a short one.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct TaskLimits(BTreeMap<TaskState, usize>);
+pub struct TaskLimits {
+    raised: BTreeMap<TaskState, usize>,
+    /// A task to load wherever it is in its group.
+    pub also: Option<TaskId>,
+}
 
 impl TaskLimits {
     fn of(&self, state: TaskState) -> usize {
-        self.0.get(&state).copied().unwrap_or(if state.is_finished() { 3 } else { 12 })
+        self.raised.get(&state).copied().unwrap_or(if state.is_finished() { 3 } else { 12 })
     }
 
     pub fn raise(&mut self, state: TaskState) {
-        self.0.insert(state, self.of(state).saturating_mul(4));
+        self.raised.insert(state, self.of(state).saturating_mul(4));
     }
 }
 
@@ -49,10 +53,18 @@ pub struct TaskGroup {
 impl Tasks {
     pub fn load(person: Person<'_>, limits: &TaskLimits) -> Result<Self> {
         let counts = person.task_counts()?;
+        let also = limits.also.and_then(|id| person.task(id).ok());
         let mut loaded = Self::default();
         for state in STATES {
             if let Some(&count) = counts.get(&state) {
-                loaded.groups.push(TaskGroup { state, count, tasks: person.tasks_in(state, limits.of(state))? });
+                let mut tasks = person.tasks_in(state, limits.of(state))?;
+                if let Some(also) = &also
+                    && also.state == state
+                    && tasks.iter().all(|task| task.id != also.id)
+                {
+                    tasks.push(also.clone());
+                }
+                loaded.groups.push(TaskGroup { state, count, tasks });
             }
         }
         Ok(loaded)

@@ -5,7 +5,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
 use crate::team::member::Who;
-use crate::team::message::{Delivery, Message, Query};
+use crate::team::message::{Deed, Delivery, Message, Query};
 use crate::team::next_step::NextStep;
 
 impl Mailbox {
@@ -31,10 +31,12 @@ impl Mailbox {
         )?;
         let message = self.row(
             "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2) AS head,
+                    did, substr(words, 1, ?2) AS words,
                     messages.id <= coalesce(
                         (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0
                     ) AS imported
-             FROM messages JOIN members ON members.id = sender WHERE messages.id = ?1",
+             FROM messages JOIN members ON members.id = sender LEFT JOIN deeds ON message = messages.id
+             WHERE messages.id = ?1",
             (id, chars),
             |row| {
                 let named = if row.get("direct")? { deliveries.as_slice() } else { &[] };
@@ -49,6 +51,10 @@ impl Mailbox {
                     request: row.get("request")?,
                     text: row.get("head")?,
                     imported: row.get("imported")?,
+                    deed: match row.get("did")? {
+                        Some(did) => Some(Deed { did, words: row.get("words")? }),
+                        None => None,
+                    },
                     deliveries,
                 })
             },

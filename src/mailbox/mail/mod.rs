@@ -5,6 +5,7 @@ pub mod delivery;
 pub mod last_words;
 pub mod messages;
 pub mod post;
+pub mod records;
 pub mod search;
 pub mod timeline;
 pub mod waits;

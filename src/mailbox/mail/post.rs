@@ -9,7 +9,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
 use crate::team::memory::{Change, Content, ItemKind};
-use crate::team::message::{Draft, Kind, Message, Progress};
+use crate::team::message::{Deed, Draft, Kind, Message, Progress};
 use crate::team::name::{self, Reserved};
 use crate::text::normalize;
 
@@ -30,11 +30,12 @@ pub struct Post<'a> {
     pub wants_ack: bool,
     pub request: Option<RequestId>,
     pub key: Option<&'a str>,
+    pub deed: Option<Deed>,
 }
 
 impl<'a> Post<'a> {
     pub const fn new(kind: Kind, from: MemberId, to: Audience, text: &'a str) -> Self {
-        Self { kind, from, to, text, reply_to: None, wants_ack: false, request: None, key: None }
+        Self { kind, from, to, text, reply_to: None, wants_ack: false, request: None, key: None, deed: None }
     }
 
     pub const fn status(from: MemberId, text: &'a str) -> Self {
@@ -43,6 +44,11 @@ impl<'a> Post<'a> {
 
     pub fn direct(kind: Kind, from: MemberId, to: MemberId, text: &'a str) -> Self {
         Self::new(kind, from, Audience::Only([to].into()), text)
+    }
+
+    /// What the console shows in place of the text, if this is from the person.
+    pub fn done_as(self, did: impl Into<String>, words: Option<&str>) -> Self {
+        Self { deed: Some(Deed { did: did.into(), words: words.map(str::to_owned) }), ..self }
     }
 
     pub fn about(self, request: RequestId) -> Self {
@@ -138,6 +144,14 @@ impl Tx<'_> {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
+        if let (MemberId::PERSON, Some(Deed { did, words })) = (post.from, &post.deed) {
+            self.run("INSERT INTO deeds (message, did, words) VALUES (?, ?, ?)", (id, did, words))?;
+        }
+        match post.kind {
+            Kind::Plan | Kind::Review | Kind::Question => self.acknowledge_by_acting(post.from)?,
+            Kind::LastWords => self.acknowledge_mail_from(MemberId::PERSON, post.from)?,
+            _ => {}
+        }
         self.index_if_due(id)?;
         Ok(id)
     }
@@ -231,20 +245,21 @@ impl Tx<'_> {
             self.acknowledge(post.from, parent)?;
         }
         let Audience::Only(recipients) = &post.to else { return Ok(()) };
-        for recipient in recipients {
-            let latest: Vec<(MessageId, bool)> = self.rows(
-                "SELECT id, wants_ack FROM messages WHERE sender = ? ORDER BY id DESC LIMIT 20",
-                [recipient],
-                |row| Ok((row.get(0)?, row.get(1)?)),
-            )?;
-            for (message, wants_ack) in latest {
-                self.run(
-                    "UPDATE deliveries SET state = 'acknowledged'
-                     WHERE message = ? AND member = ? AND state = 'read' AND (addressed OR ?)",
-                    (message, post.from, wants_ack),
-                )?;
-            }
-        }
-        Ok(())
+        recipients.iter().try_for_each(|&recipient| self.acknowledge_mail_from(recipient, post.from))
+    }
+
+    /// A plan, a question or a task taken answers the instructions that a member has read.
+    pub fn acknowledge_by_acting(&self, member: MemberId) -> Result<()> {
+        [MemberId::PERSON, self.leader()?].into_iter().try_for_each(|sender| self.acknowledge_mail_from(sender, member))
+    }
+
+    fn acknowledge_mail_from(&self, sender: MemberId, reader: MemberId) -> Result<()> {
+        self.run(
+            "UPDATE deliveries SET state = 'acknowledged' WHERE member = ?2 AND state = 'read'
+             AND message IN (SELECT id FROM messages WHERE sender = ?1 ORDER BY id DESC LIMIT 20)
+             AND (addressed OR (SELECT wants_ack FROM messages WHERE id = message))",
+            (sender, reader),
+        )
+        .map(drop)
     }
 }

@@ -71,6 +71,7 @@ impl Slot {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Unseen {
+    /// Leaves out what only announces a request, since Needs you counts that.
     pub for_person: usize,
     /// The agents' talk among themselves.
     pub talk: usize,
@@ -83,9 +84,15 @@ impl std::iter::Sum for Unseen {
 }
 
 impl Mailbox {
+    /// Every entry that has not been on the person's screen.
+    pub fn unseen_count(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM unseen", ())
+    }
+
     /// Counts by sender.
     pub fn unseen(&self) -> Result<HashMap<MemberId, Unseen>> {
-        let query = "SELECT sender, sum(for_person), sum(NOT for_person) FROM unseen GROUP BY sender";
+        let query = "SELECT sender, sum(iif(for_person, (SELECT request IS NULL FROM messages WHERE id = message), 0)),
+                     sum(NOT for_person) FROM unseen GROUP BY sender";
         let counts =
             self.rows(query, (), |row| Ok((row.get(0)?, Unseen { for_person: row.get(1)?, talk: row.get(2)? })))?;
         Ok(counts.into_iter().collect())

@@ -27,7 +27,11 @@ impl Person<'_> {
             tx.run("UPDATE members SET halted_at = ?, halt_reason = ? WHERE id = ?", (tx.now, reason, member))?;
             let why = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
             let text = format!("Stop{why}\nChange nothing and end your turn. You keep your plan, task and claims.");
-            tx.post(Post::direct(Kind::Shutdown, MemberId::PERSON, member, &text)).map(drop)
+            tx.post(
+                Post::direct(Kind::Shutdown, MemberId::PERSON, member, &text)
+                    .done_as(format!("stopped {}", tx.who(member)?), reason),
+            )
+            .map(drop)
         })
     }
 
@@ -48,7 +52,11 @@ impl Person<'_> {
                 Some(_) => "Your own stop is lifted, but the team is shut down.",
                 None => "Your stop is lifted. Go on with your work.",
             };
-            tx.post(Post::direct(Kind::Shutdown, MemberId::PERSON, member.id, text)).map(drop)
+            tx.post(
+                Post::direct(Kind::Shutdown, MemberId::PERSON, member.id, text)
+                    .done_as(format!("resumed {}", member.name), None),
+            )
+            .map(drop)
         })
     }
 }

@@ -20,7 +20,11 @@ impl Mailbox {
     }
 
     fn health_record(&self, roster: Vec<Member>) -> Result<Record> {
-        let unplanned = "SELECT id FROM members WHERE id NOT IN (SELECT author FROM plans WHERE state = 'approved')";
+        // Committing work that has been handed in needs no new plan.
+        let unplanned = "SELECT id FROM members WHERE id NOT IN (
+                             SELECT author FROM plans WHERE state = 'approved'
+                             UNION SELECT author FROM requests WHERE state = 'open' AND kind IN ('review', 'landing')
+                         )";
         Ok(Record {
             now: self.now(),
             roster,

@@ -249,7 +249,11 @@ impl Person<'_> {
                 (new, normalize(new), member.id),
             )?;
             let text = format!("{member} is now called {new}.");
-            tx.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
+            tx.post(
+                Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)
+                    .done_as(format!("renamed {member} to {new}"), None),
+            )
+            .map(drop)
         })
     }
 

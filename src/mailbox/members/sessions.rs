@@ -141,7 +141,10 @@ impl Person<'_> {
                 tx.agent(member)?.show_activity(&Activity::new(host, &session, SessionState::Idle, tx.now));
             }
             let text = format!("The person has brought you into the team as {name}.");
-            tx.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &text)).map(drop)
+            tx.post(
+                Post::direct(Kind::Notice, MemberId::PERSON, member, &text).done_as(format!("enlisted {name}"), None),
+            )
+            .map(drop)
         })
     }
 }

@@ -221,7 +221,10 @@ impl Tx<'_> {
     }
 
     fn record(&self, by: MemberId, shutdown: &Shutdown, mail: &str) -> Result<i64> {
-        let message = self.post(Post::new(Kind::Shutdown, by, Audience::Everyone, mail))?;
+        let message = self.post(
+            Post::new(Kind::Shutdown, by, Audience::Everyone, mail)
+                .done_as(shutdown.deed(), shutdown.reason.as_deref()),
+        )?;
         self.insert(
             "INSERT INTO shutdowns (state, is_end, reason, by, at, message) VALUES (?, ?, ?, ?, ?, ?)",
             (shutdown.state, shutdown.end, &shutdown.reason, by, self.now, message),
@@ -234,7 +237,12 @@ impl Tx<'_> {
             return self.announce(by, Announcement::Emergency, Some(&request.text));
         }
         let text = answer.under("There will be no emergency stop.");
-        self.post(Post::direct(Kind::Answer, by, request.author.id, &text).about(request.id)).map(drop)
+        self.post(
+            Post::direct(Kind::Answer, by, request.author.id, &text)
+                .done_as(format!("declined {}'s emergency stop", request.author), answer.note.as_deref())
+                .about(request.id),
+        )
+        .map(drop)
     }
 
     /// Joining frees a member from a shutdown, but not from an emergency.

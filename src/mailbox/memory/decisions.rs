@@ -130,7 +130,7 @@ impl Tx<'_> {
     fn advance(&self, item: &Item, state: ItemState) -> Result<()> {
         self.move_item(item.id, state)?;
         if state == ItemState::Promoted {
-            return self.tell_author(item, "is promoted. Work that depends on it may go on.");
+            return self.tell_author(item, "is promoted. Work that depends on it may go on.", None);
         }
         let title = format!("In the spec yet? {}", headline(&item.content.text));
         let text = format!(
@@ -139,16 +139,18 @@ impl Tx<'_> {
             fenced("", &item.content.text)
         );
         self.ask(&NewRequest::for_person(Subject::Reflection(item.id), item.author.id, &title, &text))?;
-        self.tell_author(item, "is confirmed, but not in the source of truth yet. Hold work that depends on it.")
+        self.tell_author(item, "is confirmed, but not in the source of truth yet. Hold work that depends on it.", None)
     }
 
     /// Tells the author the news, with the person's note.
     fn pass_on(&self, item: &Item, news: &str, answer: &Answer) -> Result<()> {
-        self.tell_author(item, format!("{news}\n{}", answer.note.as_deref().unwrap_or_default()).trim_end())
+        self.tell_author(item, news, answer.note.as_deref())
     }
 
-    fn tell_author(&self, item: &Item, news: &str) -> Result<()> {
-        self.post(Post::direct(Kind::Answer, MemberId::PERSON, item.author.id, &format!("Decision {} {news}", item.id)))
+    fn tell_author(&self, item: &Item, news: &str, note: Option<&str>) -> Result<()> {
+        let text = format!("Decision {} {news}\n{}", item.id, note.unwrap_or_default());
+        let did = format!("answered on the decision {}", item.id);
+        self.post(Post::direct(Kind::Answer, MemberId::PERSON, item.author.id, text.trim_end()).done_as(did, note))
             .map(drop)
     }
 }

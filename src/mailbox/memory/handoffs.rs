@@ -164,7 +164,10 @@ impl Tx<'_> {
         let more = Time(0) + HANDOFF_TIME;
         self.run("UPDATE handoffs SET deadline = max(deadline, ?) + ? WHERE id = ?", (self.now, more, id))?;
         let handoff = self.handoff(id)?;
-        self.post(Post::direct(Kind::Notice, MemberId::PERSON, member, &handoff.mail()))?;
+        self.post(
+            Post::direct(Kind::Notice, MemberId::PERSON, member, &handoff.mail())
+                .done_as(format!("asked {} for a handoff", handoff.member), None),
+        )?;
         Ok(handoff)
     }
 
@@ -209,7 +212,11 @@ impl Tx<'_> {
         }
         let words = answer.note.as_deref().unwrap_or(&request.title);
         let text = format!("On your handoff proposal ({}):\n{words}", answer.verdict);
-        self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text)).map(drop)
+        self.post(
+            Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, &text)
+                .done_as(format!("answered {}'s proposal", request.author), answer.note.as_deref()),
+        )
+        .map(drop)
     }
 
     /// Changes nothing unless the whole change fits.

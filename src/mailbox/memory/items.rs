@@ -134,7 +134,10 @@ impl Person<'_> {
                 "{author}'s memory items on {} are now yours. `telepathy brief` shows them.",
                 scope_name(place.branch.as_deref())
             );
-            tx.post(Post::direct(Kind::Notice, MemberId::PERSON, heir, &text))?;
+            tx.post(
+                Post::direct(Kind::Notice, MemberId::PERSON, heir, &text)
+                    .done_as(format!("gave {author}'s memory items to {}", tx.who(heir)?), None),
+            )?;
             Ok(left.len())
         })
     }

@@ -139,7 +139,12 @@ impl Person<'_> {
             plan.check_state("revoked", &[PlanState::Approved])?;
             tx.end_plan(&plan, PlanState::Revoked)?;
             let text = format!("The approval of {id} is revoked. Stop carrying it out.");
-            tx.post(Post::direct(Kind::Answer, MemberId::PERSON, plan.author.id, &text).about(plan.request)).map(drop)
+            tx.post(
+                Post::direct(Kind::Answer, MemberId::PERSON, plan.author.id, &text)
+                    .done_as(format!("revoked the approval of {}'s {id}", plan.author), None)
+                    .about(plan.request),
+            )
+            .map(drop)
         })
     }
 }
@@ -219,11 +224,12 @@ impl Tx<'_> {
         // The person may be overruling an approval that its author has yet to read.
         self.retire_approval(&self.plan(id)?)?;
         self.set_plan_state(id, answer.verdict.into())?;
-        let verdict = match answer.verdict {
-            Verdict::Approved => "is approved. Go ahead.",
-            Verdict::Replied => "needs changes.",
-            Verdict::Rejected => "is rejected. Do not carry it out.",
+        let (verb, verdict) = match answer.verdict {
+            Verdict::Approved => ("approved", "is approved. Go ahead."),
+            Verdict::Replied => ("asked for changes to", "needs changes."),
+            Verdict::Rejected => ("rejected", "is rejected. Do not carry it out."),
         };
+        let did = format!("{verb} {}'s {id} r{}", request.author, request.revision);
         let mut heading = format!("{id} r{} {verdict}", request.revision);
         if answer.verdict == Verdict::Approved {
             for claimed in self.overlaps(&self.plan(id)?)?.iter().filter(|overlap| overlap.plan.is_none()) {
@@ -231,7 +237,12 @@ impl Tx<'_> {
             }
         }
         let text = answer.under(&heading);
-        self.post(Post::direct(Kind::Answer, answer.by.id, request.author.id, &text).about(request.id)).map(drop)
+        self.post(
+            Post::direct(Kind::Answer, answer.by.id, request.author.id, &text)
+                .done_as(did, answer.note.as_deref())
+                .about(request.id),
+        )
+        .map(drop)
     }
 
     /// Nothing of this author's stays approved, or can still become so.

@@ -91,7 +91,14 @@ impl Tx<'_> {
     pub fn settle_question(&self, question: &Request, answer: &Answer) -> Result<()> {
         let Request { id, title, .. } = question;
         let heading = if answer.verdict == Verdict::Rejected { "Declined to answer" } else { "Answer to" };
+        let verb = if answer.verdict == Verdict::Rejected { "declined" } else { "answered" };
+        let did = format!("{verb} {}'s question: {title}", question.author);
         let text = answer.under(&format!("{heading} {id} ({title})"));
-        self.post(Post::direct(Kind::Answer, answer.by.id, question.author.id, text.trim_end()).about(*id)).map(drop)
+        self.post(
+            Post::direct(Kind::Answer, answer.by.id, question.author.id, text.trim_end())
+                .done_as(did, answer.words().as_deref())
+                .about(*id),
+        )
+        .map(drop)
     }
 }

@@ -121,7 +121,10 @@ impl Tx<'_> {
             (_, None) => RETRY.to_owned(),
         };
         for member in self.values("SELECT member FROM failures WHERE request = ?", [request.id])? {
-            self.post(Post::direct(Kind::Answer, MemberId::PERSON, member, &text))?;
+            self.post(
+                Post::direct(Kind::Answer, MemberId::PERSON, member, &text)
+                    .done_as(format!("asked {} to try again", self.who(member)?), answer.note.as_deref()),
+            )?;
         }
         Ok(())
     }

@@ -85,7 +85,13 @@ impl Person<'_> {
     }
 
     pub fn tell_author(&self, review: &Review, text: &str) -> Result<()> {
-        self.write(|tx| tx.post(Post::direct(Kind::Notice, MemberId::PERSON, review.author.id, text)).map(drop))
+        self.write(|tx| {
+            tx.post(
+                Post::direct(Kind::Notice, MemberId::PERSON, review.author.id, text)
+                    .done_as(format!("could not land {}, and {} is told why", review.id, review.author), None),
+            )
+            .map(drop)
+        })
     }
 }
 
@@ -144,7 +150,11 @@ impl Tx<'_> {
             }
             (Verdict::Rejected, _) => {
                 let text = answer.under(&format!("{id} stays accepted, but is not being landed now."));
-                self.post(Post::direct(Kind::Notice, answer.by.id, review.author.id, &text)).map(drop)
+                self.post(
+                    Post::direct(Kind::Notice, answer.by.id, review.author.id, &text)
+                        .done_as(format!("left {id} unlanded"), answer.note.as_deref()),
+                )
+                .map(drop)
             }
         }
     }

@@ -53,8 +53,19 @@ impl Tx<'_> {
                 "is rejected. Do not go on with this work unless you are told to.".to_owned()
             }
         };
+        let verb = match answer.verdict {
+            Verdict::Approved => "accepted",
+            Verdict::Replied => "sent back",
+            Verdict::Rejected => "rejected",
+        };
+        let did = format!("{verb} {}'s {id} round {}", review.author, review.round);
         let text = answer.under(&format!("{id} round {} {news}", review.round));
-        self.post(Post::direct(Kind::Answer, answer.by.id, review.author.id, &text).about(review.request)).map(drop)
+        self.post(
+            Post::direct(Kind::Answer, answer.by.id, review.author.id, &text)
+                .done_as(did, answer.note.as_deref())
+                .about(review.request),
+        )
+        .map(drop)
     }
 
     fn accept(&self, review: &Review) -> Result<String> {

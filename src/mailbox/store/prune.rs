@@ -80,6 +80,7 @@ impl Tx<'_> {
             ("messages", "id"),
             ("deliveries", "message"),
             ("unseen", "message"),
+            ("deeds", "message"),
             ("trigrams", "rowid"),
             ("bigrams", "rowid"),
         ];

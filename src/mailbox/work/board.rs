@@ -100,7 +100,11 @@ impl Person<'_> {
             tx.run("DELETE FROM blockers WHERE id = ?", [id])?;
             let text = format!("Cleared your blocker ({})\n{reply}", blocker.text);
             limits::body("the reply", &text)?;
-            tx.post(Post::direct(Kind::Answer, MemberId::PERSON, blocker.member.id, text.trim_end())).map(drop)
+            tx.post(
+                Post::direct(Kind::Answer, MemberId::PERSON, blocker.member.id, text.trim_end())
+                    .done_as(format!("cleared {}'s blocker: {}", blocker.member, blocker.text), Some(reply)),
+            )
+            .map(drop)
         })
     }
 }
@@ -209,7 +213,7 @@ impl Tx<'_> {
         let post = if by.is_agent() {
             Post::status(by, &text)
         } else {
-            Post::new(Kind::Notice, by, Audience::Everyone, &text)
+            Post::new(Kind::Notice, by, Audience::Everyone, &text).done_as(&text, None)
         };
         self.post(post).map(drop)
     }

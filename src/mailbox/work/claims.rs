@@ -161,7 +161,10 @@ impl Tx<'_> {
         if holder.id == by {
             self.worked(by, &format!("claimed {listed}"))?;
         } else {
-            self.post(Post::direct(Kind::Notice, by, holder.id, &format!("You now hold the claim on {listed}.")))?;
+            self.post(
+                Post::direct(Kind::Notice, by, holder.id, &format!("You now hold the claim on {listed}."))
+                    .done_as(format!("gave {} the claim on {listed}", holder.name), None),
+            )?;
         }
         Ok(holder.id)
     }
@@ -170,7 +173,10 @@ impl Tx<'_> {
         self.end_claim(claim)?;
         let text = format!("Your claim on {} has ended: {because}.", claim.path);
         if claim.member.id != by {
-            self.post(Post::direct(Kind::Notice, by, claim.member.id, &text))?;
+            self.post(
+                Post::direct(Kind::Notice, by, claim.member.id, &text)
+                    .done_as(format!("ended {}'s claim on {}", claim.member, claim.path), None),
+            )?;
         }
         Ok(())
     }

@@ -116,7 +116,9 @@ impl Request {
 
     /// The compare half of answering: this very revision, and only once.
     pub fn check_answerable(&self, seen: Revision) -> Result<()> {
+        // The console shows a plan's id, but not a request's own.
         let label = self.label();
+        let label = if label == self.id.to_string() { "that request".to_owned() } else { label };
         if seen.number != self.revision {
             let message = format!("{label} is now at revision {}, not {}", self.revision, seen.number);
             return Err(Code::VersionConflict.error(message, "Read the new revision, then answer again."));

@@ -110,7 +110,10 @@ impl Person<'_> {
             match task.owner_id() {
                 Some(owner) if (&task.title, &task.details) != (&before.title, &before.details) => {
                     let text = format!("Your task has changed. {}\n{}", task.label(), task.details);
-                    tx.post(Post::direct(Kind::Notice, MemberId::PERSON, owner, text.trim_end()))?;
+                    tx.post(
+                        Post::direct(Kind::Notice, MemberId::PERSON, owner, text.trim_end())
+                            .done_as(format!("edited {}", task.label()), None),
+                    )?;
                     tx.show_assignment(owner, id)?;
                 }
                 _ => drop(tx.post(Post::status(MemberId::PERSON, &format!("edited {}", task.label())))?),
@@ -224,6 +227,7 @@ impl Tx<'_> {
             self.run("UPDATE tasks SET owner = ? WHERE id = ?", (member, id))?;
             self.set_task_state(id, TaskState::Doing)?;
             self.post(Post::status(member, &format!("took {}", task.label())))?;
+            self.acknowledge_by_acting(member)?;
             self.made_progress(member)?;
             // It may have been offered another, which is now for someone else.
             self.withdraw_offer_to(member)?;
@@ -243,7 +247,10 @@ impl Tx<'_> {
         match owner {
             None => self.post(Post::status(by, &format!("put {} back in the queue", task.label())))?,
             Some(owner) if owner == by => self.post(Post::status(by, &format!("will do {}", task.label())))?,
-            Some(owner) => self.post(Post::direct(Kind::Notice, by, owner, &assignment(&task)))?,
+            Some(owner) => self.post(
+                Post::direct(Kind::Notice, by, owner, &assignment(&task))
+                    .done_as(format!("gave {} to {}", task.label(), self.who(owner)?), None),
+            )?,
         };
         self.run_due_timers()
     }
@@ -283,7 +290,11 @@ impl Tx<'_> {
     fn tell_former_owner(&self, by: MemberId, task: &Task, news: &str) -> Result<()> {
         let Some(former) = task.owner_id().filter(|former| *former != by) else { return Ok(()) };
         let text = format!("{} {news}. Stop working on it.", task.label());
-        self.post(Post::direct(Kind::Notice, by, former, &text)).map(drop)
+        self.post(
+            Post::direct(Kind::Notice, by, former, &text)
+                .done_as(format!("took {} from {}", task.id, self.who(former)?), None),
+        )
+        .map(drop)
     }
 
     /// Makes a task that is not begun ready or blocked, as those before it stand.

@@ -1,0 +1,113 @@
+//! Searching plans, reviews, tasks and decisions. There are few beside the messages, so they are scanned.
+
+use std::cmp::Reverse;
+
+use rusqlite::{Row, named_params};
+
+use crate::mailbox::Person;
+use crate::team::error::Result;
+use crate::team::id::{PlanId, ReviewId, TaskId};
+use crate::team::member::Who;
+use crate::team::message::Query;
+use crate::team::search::{Place, Record, RecordKind};
+use crate::team::time::Time;
+use crate::text::{headline, normalize};
+
+/// Each gives `id`, `number`, `title`, `author`, `at`, and everything that is searched as `text`.
+const PLANS: &str = "
+    SELECT request AS id, p.id AS number, title, p.author, asked_at AS at, concat_ws(char(10), r.text, title, note,
+        (SELECT group_concat(value, char(10)) FROM json_each(p.paths)),
+        (SELECT group_concat(concat_ws(char(10), text, feedback), char(10)) FROM earlier_revisions WHERE plan = p.id)
+    ) AS text FROM plans p JOIN requests r ON r.id = request";
+const REVIEWS: &str = "
+    SELECT request AS id, v.id AS number, title, author, asked_at AS at, concat_ws(char(10), text, title, note,
+        (SELECT group_concat(value ->> 'path', char(10)) FROM json_each(files)),
+        (SELECT group_concat(feedback, char(10)) FROM earlier_rounds WHERE review = v.id)
+    ) AS text FROM reviews v JOIN requests r ON r.id = request";
+const TASKS: &str =
+    "SELECT id, id AS number, title, author, since AS at, concat_ws(char(10), details, title) AS text FROM tasks";
+const TEAM_DECISIONS: &str = "
+    SELECT id, 0 AS number, what AS title, by AS author, at, concat_ws(char(10), what || ' = ' || value, why) AS text
+    FROM decisions WHERE in_force";
+/// Once one is closed, only the request to confirm it is left to show. `number` is that request.
+const PERSONS_DECISIONS: &str = "
+    SELECT m.id, iif(m.state = 'closed', r.id, NULL) AS number, content ->> 'text' AS title, m.author, updated_at AS at,
+        concat_ws(char(10), content ->> 'text', content ->> 'quote') AS text
+    FROM memory m LEFT JOIN requests r ON r.kind = 'decision' AND subject = m.id
+    WHERE m.kind = 'decision' AND (m.state != 'closed' OR r.id IS NOT NULL)";
+
+impl Person<'_> {
+    /// Newest first, each with `excerpt` of its text. `query`'s own kind is for messages.
+    pub fn search_records(
+        &self,
+        query: &Query,
+        kind: Option<RecordKind>,
+        excerpt: impl Fn(&str) -> String,
+    ) -> Result<Vec<Record>> {
+        let from = query.from.as_deref().map(|name| self.find_anyone(name)).transpose()?;
+        let term = normalize(&query.text);
+        let sources = [
+            (RecordKind::Plan, PLANS, read_plan as ReadPlace),
+            (RecordKind::Review, REVIEWS, read_review),
+            (RecordKind::Task, TASKS, read_task),
+            (RecordKind::Decision, TEAM_DECISIONS, read_team_decision),
+            (RecordKind::Decision, PERSONS_DECISIONS, read_persons_decision),
+        ];
+        let mut records = Vec::new();
+        for (kind, source, read_place) in sources.into_iter().filter(|(each, ..)| kind.is_none_or(|kind| kind == *each))
+        {
+            let sql = format!(
+                "SELECT found.*, name FROM ({source}) found JOIN members ON members.id = author
+                 WHERE at >= :since AND (:from IS NULL OR author = :from) AND instr(normalize(text), :term)
+                 ORDER BY at DESC LIMIT :limit"
+            );
+            let params = named_params! {
+                ":since": query.since.unwrap_or(Time(i64::MIN)),
+                ":from": from,
+                ":term": term,
+                ":limit": query.limit,
+            };
+            records.extend(self.rows(&sql, params, |row| {
+                let (place, title) = read_place(row, &headline(&row.get::<_, String>("title")?))?;
+                let author = Who { id: row.get("author")?, name: row.get("name")? };
+                Ok(Record {
+                    kind,
+                    place,
+                    title,
+                    author,
+                    at: row.get("at")?,
+                    text: excerpt(&row.get::<_, String>("text")?),
+                })
+            })?);
+        }
+        records.sort_by_key(|record| Reverse(record.at));
+        Ok(records)
+    }
+}
+
+type ReadPlace = fn(&Row<'_>, &str) -> rusqlite::Result<(Place, String)>;
+
+fn read_plan(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
+    Ok((Place::Request(row.get("id")?), format!("{} {title}", row.get::<_, PlanId>("number")?)))
+}
+
+fn read_review(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
+    Ok((Place::Request(row.get("id")?), format!("{} {title}", row.get::<_, ReviewId>("number")?)))
+}
+
+fn read_task(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
+    let id: TaskId = row.get("id")?;
+    Ok((Place::Task(id), format!("{id} {title}")))
+}
+
+fn read_team_decision(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
+    Ok((Place::Decision(row.get("title")?), title.to_owned()))
+}
+
+fn read_persons_decision(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
+    let place = match row.get("number")? {
+        Some(request) => Place::Request(request),
+        None => Place::Item(row.get("id")?),
+    };
+    Ok((place, title.to_owned()))
+}

@@ -1,0 +1,36 @@
+//! What the person's search finds beside messages.
+
+use super::id::{ItemId, RequestId, TaskId};
+use super::member::Who;
+use super::time::Time;
+
+words! {
+    RecordKind {
+        Plan = "plan",
+        Review = "review",
+        Task = "task",
+        Decision = "decision",
+    }
+}
+
+/// Where a record is shown.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Request(RequestId),
+    Task(TaskId),
+    /// The team's decision on this subject.
+    Decision(String),
+    /// The person's decision, in memory.
+    Item(ItemId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub place: Place,
+    /// What lists call it, with its id if they show one.
+    pub title: String,
+    pub author: Who,
+    pub at: Time,
+    pub text: String,
+}
