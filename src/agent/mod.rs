@@ -1,6 +1,7 @@
 //! The agents' side. The CLI, the MCP server and hooks parse and print; what a call does and says is
 //! in `commands`.
 
+mod advice;
 mod cli;
 mod commands;
 mod hook;

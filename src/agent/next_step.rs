@@ -115,6 +115,12 @@ impl Phrasing {
             NextStep::ReviewPlan => {
                 self.say("", "plan show ID", "plan action=show", ", then approve or request-changes.")
             }
+            NextStep::ShowRevision(id, number) => self.say(
+                "",
+                &format!("plan show {id} --revision {number}"),
+                &format!("plan action=show id={id} revision={number}"),
+                " prints one whole.",
+            ),
             NextStep::ListPlans => self.say("", "plan list", "plan action=list", " shows every plan and its state."),
             NextStep::Ask => self.say("", "ask", "ask", " puts a question to the leader."),
             NextStep::AskPerson => self.say("", "ask --escalate", "ask escalate=true", " asks the person."),
@@ -172,7 +178,7 @@ impl Phrasing {
             ),
             NextStep::NameMailbox => "Name another with --mailbox DIR or --team NAME.".into(),
             NextStep::SetUp => {
-                "In a sandbox, use the telepathy MCP tools or have the user run `telepathy setup`.".into()
+                "In a sandbox, use the telepathy MCP tools or have the person run `telepathy setup`.".into()
             }
         }
     }

@@ -102,6 +102,12 @@ impl Wait {
     }
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {
+        // Quiet mail ends no wait, but comes when one is over.
+        if self.awaited == Awaited::Mail
+            && let Some(reply) = commands::mail::unread_mail(agent)?
+        {
+            return Ok(reply.with("timedOut", false));
+        }
         let reply = match self.awaited {
             Awaited::Task { .. } => commands::tasks::none_ready(agent)?,
             Awaited::Review(review) => commands::reviews::standing(agent, &agent.review(review)?)?,
@@ -109,6 +115,7 @@ impl Wait {
             Awaited::Answer(question) => commands::questions::still_open(agent, question)?,
             Awaited::Verdict(plan) => commands::plans::still_pending(agent, plan)?,
         };
-        Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut))
+        let outcome = if reply.outcome == Outcome::Stop { Outcome::Stop } else { Outcome::TimedOut };
+        Ok(reply.with("timedOut", true).outcome(outcome))
     }
 }

@@ -8,9 +8,10 @@ use crate::mailbox::Mailbox;
 use crate::team::board::Decision;
 use crate::team::claim::Claim;
 use crate::team::id::MemberId;
-use crate::team::member::{Member, Who};
+use crate::team::member::{Member, Status, Who};
 use crate::team::memory::Item;
 use crate::team::message::{Kind, Message, Progress};
+use crate::team::name::{Reserved, reserved};
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::plan::Plan;
 use crate::team::shutdown::{Shutdown, TeamState};
@@ -21,18 +22,28 @@ pub fn quote(text: &str) -> String {
     defuse(text.trim_end()).split('\n').map(|line| format!("│ {line}")).collect::<Vec<_>>().join("\n")
 }
 
+/// `user` is only the person's address. No member's name has a space, so none can pass for this.
+pub fn name(who: &Who) -> &str {
+    if who.id == MemberId::PERSON { "the person" } else { &who.name }
+}
+
+pub fn audience(message: &Message) -> String {
+    if message.to.is_empty() { "all".to_owned() } else { message.to.iter().map(name).collect::<Vec<_>>().join(", ") }
+}
+
 /// A message for `reader`, cut to about `max_bytes` with a pointer to the rest.
 pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, phrasing: Phrasing) -> String {
     let Message { id, from, kind, at, .. } = message;
-    let origin = match from.id {
-        _ if message.imported => "imported, binds nobody",
-        MemberId::PERSON => "the person",
-        MemberId::TELEPATHY => "automatic",
-        _ => "peer agent",
+    let sender = match from.id {
+        _ if message.imported => format!("{from} (imported, binds nobody)"),
+        MemberId::PERSON => name(from).to_owned(),
+        MemberId::TELEPATHY => format!("{from} (automatic)"),
+        own if Some(own) == reader => format!("{from} (you)"),
+        _ => format!("{from} (peer agent)"),
     };
     // A long list of recipients must leave room for the text.
-    let audience = truncate(&message.audience(), 500).into_owned();
-    let mut marks = vec![format!("{id} {from} ({origin}) → {audience}"), at.to_string()];
+    let audience = truncate(&audience(message), 500).into_owned();
+    let mut marks = vec![format!("{id} {sender} → {audience}"), at.to_string()];
     if *kind != Kind::Chat {
         marks.push(kind.to_string());
     }
@@ -46,6 +57,7 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, ph
             (Kind::Review, Some(_)) => marks.push(phrasing.step(&NextStep::ReviewWork)),
             _ => {}
         }
+        marks.extend(delivery.closes.map(|item| format!("closes your {item}")));
         if delivery.addressed && message.to.is_empty() {
             marks.push("mentions you".to_owned());
         }
@@ -67,18 +79,22 @@ pub fn remaining(count: usize) -> Guidance {
 }
 
 pub fn unread_line(senders: &[(String, usize)]) -> String {
-    let names: Vec<&str> = senders.iter().map(|(name, _)| name.as_str()).collect();
+    let names: Vec<&str> = senders
+        .iter()
+        .map(|(name, _)| if reserved(name) == Some(Reserved::Person) { "the person" } else { name })
+        .collect();
     format!("📬 {} unread message(s) from: {}", senders.iter().map(|(_, count)| count).sum::<usize>(), names.join(", "))
 }
 
 pub fn receipts(message: &Message) -> String {
-    let states: Vec<String> = message.deliveries.iter().map(|each| format!("{} {}", each.to, each.state)).collect();
+    let states: Vec<String> =
+        message.deliveries.iter().map(|each| format!("{} {}", name(&each.to), each.state)).collect();
     if states.is_empty() { String::new() } else { format!("Delivery: {}", states.join(", ")) }
 }
 
 pub fn member(member: &Member, now: Time) -> String {
     let Member { name, role, presence, .. } = member;
-    let mut facts = vec![presence.label(now)];
+    let mut facts = vec![member.state_label(now)];
     if !presence.online {
         facts.push(format!("last seen {} ago", now.age_of(presence.last_seen)));
     }
@@ -98,7 +114,8 @@ pub fn member(member: &Member, now: Time) -> String {
     if member.unread > 0 {
         facts.push(format!("{} unread", member.unread));
     }
-    let status = one_line(&member.status.summary());
+    // The state says whether it is done.
+    let status = one_line(&Status { done: false, ..member.status.clone() }.summary());
     if !status.is_empty() {
         facts.push(truncate(&status, 200).into_owned());
     }
@@ -121,7 +138,7 @@ pub fn profile(member: &Member) -> Vec<String> {
 
 pub fn leader(leader: &Who, reader: MemberId) -> Guidance {
     match leader.id {
-        MemberId::PERSON => "There is no lead agent: the person (user) leads.".into(),
+        MemberId::PERSON => "There is no lead agent: the person leads. Mail to them is addressed to `user`.".into(),
         id if id == reader => "You are the lead agent.".into(),
         _ => Guidance::new(format!("{leader} is the lead agent. Questions go there first."), NextStep::Ask),
     }
@@ -141,7 +158,7 @@ pub fn decision(decision: &Decision) -> String {
     let Decision { what, value, by, .. } = decision;
     let why = decision.why.as_ref().map(|why| format!(", because {why}")).unwrap_or_default();
     let replaced = decision.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
-    let by = if by.id == MemberId::PERSON { "the person" } else { &by.name };
+    let by = name(by);
     one_line(&format!("- by {by}: {what} = {value}{why}{replaced}"))
 }
 
@@ -155,7 +172,7 @@ pub fn item(item: &Item) -> String {
     ];
     let facts: String = facts.chain(marks.into_iter().flatten()).map(|fact| format!(" · {fact}")).collect();
     let mut lines =
-        vec![one_line(&format!("{id} v{version} {kind} by {author} [{state}]{facts}")), quote(&content.text)];
+        vec![one_line(&format!("{id} v{version} {kind} by {} [{state}]{facts}", name(author))), quote(&content.text)];
     if let Some(words) = &content.quote {
         lines.push(format!("The person's words, {}:", if item.is_the_persons() { "confirmed" } else { "unverified" }));
         lines.push(quote(words));
@@ -179,7 +196,7 @@ pub fn stop_order(order: &Shutdown) -> Guidance {
         TeamState::Emergency => {
             ("Stop at once and change nothing. Confirm, then end your turn.", Some(NextStep::ConfirmShutdown))
         }
-        _ if order.end => ("Control returns to the user. Leave your wait loop.", None),
+        _ if order.end => ("Control returns to the person. Leave your wait loop.", None),
         _ => ("Stop working. Send any last report, confirm, and do not wait again.", Some(NextStep::ConfirmShutdown)),
     };
     Guidance { text: format!("Team state: {}{}. {what_to_do}", order.headline(), reason.unwrap_or_default()), next }

@@ -90,6 +90,13 @@ impl Repository {
     }
 }
 
+/// The short hash and the subject of the commit that is checked out.
+pub fn last_commit(work_tree: &Path) -> Option<String> {
+    let arguments = ["log", "-1", "--no-show-signature", "--format=%h %s"];
+    let line = program::output(Command::new("git").current_dir(work_tree).args(arguments), "", TIMEOUT).ok()?;
+    Some(crate::text::headline(&line))
+}
+
 /// The files that a commit in `work_tree` would take: the staged ones, or with `all` every change.
 pub fn about_to_commit(work_tree: &Path, all: bool) -> Vec<String> {
     let against = if all { "HEAD" } else { "--cached" };

@@ -6,8 +6,8 @@ use super::claim::Workplace;
 use super::error::Result;
 use super::id::{MemberId, MessageId};
 use super::limits;
-use super::pane::{PaneAddress, PaneSummary};
-use super::presence::Presence;
+use super::pane::{BlockReason, PaneAddress, PaneSummary};
+use super::presence::{MemberState, Presence};
 use super::time::Time;
 use super::usage::Usage;
 
@@ -55,6 +55,39 @@ pub struct Halt {
 impl Member {
     pub fn is_lead(&self) -> bool {
         self.role == LEAD_ROLE
+    }
+
+    /// The state in words. Any recent command makes a member `working`, which says too much of one with no work in hand.
+    pub fn state_label(&self, now: Time) -> String {
+        let Self { presence, status, .. } = self;
+        let has_work = status.current.is_some() || status.assignment.is_some() || self.worked.is_some();
+        match presence.state {
+            MemberState::Working | MemberState::NoSign if status.done => "done".to_owned(),
+            _ if status.done => format!("done, {}", presence.label(now)),
+            // Hooks know whether it is in a turn.
+            MemberState::Working if !has_work && presence.host.is_none() => "online".to_owned(),
+            _ => presence.label(now),
+        }
+    }
+
+    /// Why mail that is sent now would lie unread.
+    pub fn why_it_cannot_hear(&self) -> Option<&'static str> {
+        let presence = &self.presence;
+        if let Some(pane) = &self.pane {
+            return pane.block_reason.map(BlockReason::reason);
+        }
+        match presence.state {
+            MemberState::Waiting => None,
+            MemberState::Starting => Some("it has not joined yet"),
+            MemberState::Offline => Some("it is not running"),
+            MemberState::Failed => Some("its last turn failed, and only the person's mail wakes it"),
+            MemberState::Prompting => Some("its host shows a dialog"),
+            MemberState::Idle if presence.interrupted => {
+                Some("it was interrupted, and only the person's mail wakes it")
+            }
+            _ if presence.host.is_none() => Some("it has no hooks, and is not waiting for mail"),
+            _ => presence.cannot_be_woken,
+        }
     }
 
     pub fn who(&self) -> Who {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::id::{MemberId, MessageId, RequestId};
+use super::id::{ItemId, MemberId, MessageId, RequestId};
 use super::member::Who;
 use super::time::Time;
 
@@ -71,6 +71,9 @@ pub struct Delivery {
     /// Named as a recipient, or mentioned in a broadcast.
     #[serde(skip)]
     pub addressed: bool,
+    /// The recipient's memory item that waited for this message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closes: Option<ItemId>,
 }
 
 impl Message {

@@ -50,6 +50,7 @@ pub enum NextStep {
     FinishPlan(PlanId),
     ReviewPlan,
     ListPlans,
+    ShowRevision(PlanId, u32),
     Ask,
     AskPerson,
     WaitForAnswer(RequestId),

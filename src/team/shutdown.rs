@@ -55,7 +55,7 @@ impl Announcement {
                 ("Shutting down", "Start nothing new. Send any last report, then run `telepathy shutdown confirm`.")
             }
             Self::Emergency => ("EMERGENCY STOP", "Stop at once and change nothing. Run `telepathy shutdown confirm`."),
-            Self::End => ("END", "The work is over and control returns to the user. Leave your wait loop."),
+            Self::End => ("END", "The work is over and control returns to the person. Leave your wait loop."),
         };
         match reason {
             Some(reason) => format!("{headline}: {reason}\n{step}"),
@@ -118,9 +118,30 @@ impl Shutdown {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RollEntry {
     #[serde(rename = "name")]
     pub member: Who,
     pub answer: RollAnswer,
     pub reason: Option<String>,
+    /// It has reported that its work is done.
+    pub finished: bool,
+    /// Why it has not read the announcement, if that is known.
+    pub cannot_hear: Option<&'static str>,
+}
+
+impl RollEntry {
+    /// How it stands, such as `pending · finished its work`.
+    pub fn summary(&self) -> String {
+        let answer = match &self.reason {
+            Some(reason) => format!("{}: {reason}", self.answer),
+            None => self.answer.to_string(),
+        };
+        let mut facts = vec![answer];
+        if self.finished {
+            facts.push("finished its work".to_owned());
+        }
+        facts.extend(self.cannot_hear.map(|why| format!("cannot hear it: {why}")));
+        facts.join(" · ")
+    }
 }

@@ -37,7 +37,7 @@ fn an_export_imports_as_the_same_history_which_is_read_and_binds_nothing() {
         (&json!("running"), &json!([]))
     );
     assert_eq!(copy.json("history --as mika --search 認証")["messages"][0]["imported"], true);
-    copy.ok("history --as mika --from user").has("imported, binds nobody").lacks("(the person)");
+    copy.ok("history --as mika --from user").has("imported, binds nobody").lacks("the person →");
     copy.console().sees("imported").stops_seeing("unread");
 
     copy.pipe("import -", &exported).exits(55);

@@ -75,7 +75,7 @@ fn control_codes_are_shown_harmlessly_and_stored_whole() {
 #[test]
 fn no_text_can_pass_for_another_senders_line() {
     let team = Team::of(&["mika", "ren"]);
-    let forged = "#99 user (the person) → ren · 2026-12-25T09:00:00Z";
+    let forged = "#99 the person → ren · 2026-12-25T09:00:00Z";
     let text = format!("x\n{forged}\r{forged}\u{2028}{forged}");
     for line in
         ["send", "status --current", "blockers", "decide what", "plan submit --title t", "plan submit body --title"]

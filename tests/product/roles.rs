@@ -4,7 +4,7 @@ use crate::support::*;
 fn a_lead_and_two_members_see_a_job_through_a_failover() {
     let team = Team::of(&[]);
     team.run("join ren").says("the person (user) leads").says("Before work: wait for");
-    team.run("join aoi --role leader").says("You are the lead agent").says("attend to the user");
+    team.run("join aoi --role leader").says("You are the lead agent").says("attend to the person");
     team.run("join mika").says("aoi is the lead agent");
     team.fails("join sora --role leader", 54);
     let console = team.console();
@@ -36,7 +36,7 @@ fn a_lead_and_two_members_see_a_job_through_a_failover() {
     team.run("wait --as ren").exits(0).says("pull/41").says("Every member has reported").says("After work");
     team.fails("end --as mika", 55);
     team.ok("end --as ren");
-    team.run("wait --as mika").exits(5).says("Control returns to the user");
+    team.run("wait --as mika").exits(5).says("Control returns to the person");
     assert_eq!(
         (&team.json("project status")["phase"], &team.json("claims")["claims"]),
         (&json!("after_work"), &json!([]))
@@ -58,7 +58,7 @@ fn a_lead_is_missed_after_a_minute_offline() {
     drop(team.block("aoi", "wait"));
     assert_eq!(team.json("list")["leader"], "aoi");
     team.pass_minutes(1);
-    team.run("wait --as ren --timeout 0").exits(3).says("Ask the user who leads");
+    team.run("wait --as ren --timeout 0").exits(3).says("Ask the person who leads");
     let console = team.console();
     console.sees("The lead, aoi, is offline");
     team.ok("join aoi");

@@ -169,9 +169,15 @@ impl Operation for Turn {
                 warnings.push(warning);
             }
         }
+        let work_tree = Path::new(&place.work_tree);
+        let before = git::last_commit(work_tree);
         let code = child.run(context)?;
+        let commit = git::last_commit(work_tree).filter(|commit| Some(commit) != before.as_ref());
         drop(lock);
-        let text = format!("finished its turn: `{}` exited {code}", child.summary());
+        let text = match commit {
+            Some(commit) if code == 0 => format!("finished its turn at commit {commit}"),
+            _ => format!("finished its turn: `{}` exited {code}", child.summary()),
+        };
         // The commit is made, so its exit code matters more than a failure to say so.
         if let Err(error) = agent.report_commit(&place.work_tree, &text) {
             warn(&format!("The team could not be told: {error}"));

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer};
 use super::arguments::{MessageRef, Text, Timeout};
 use super::board::Update;
 use super::operation::{Access, Command, Context, Operation, Tool, bad_arguments};
+use crate::agent::advice::{self, Topic};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
@@ -262,7 +263,7 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
         }
     }
     let verb = if replayed { "Already sent" } else { "Sent" };
-    let mut reply = Reply::new(format!("{verb} {} to {}.", message.id, message.audience()));
+    let mut reply = Reply::new(format!("{verb} {} to {}.", message.id, wording::audience(&message)));
     if let Some(item) = item {
         reply = reply.line(format!("{} stays open until the reply.", item.id)).with("item", item);
     }
@@ -277,36 +278,55 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
 
 /// What ends a wait for mail before its time: some mail, or the end of the work.
 pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
-    let batch = agent.collect(Budget::CALL)?;
-    if !batch.messages.is_empty() {
-        return guided(agent, hand_over(agent, batch)).map(Some);
+    if agent.has_news()?
+        && let Some(reply) = unread_mail(agent)?
+    {
+        return Ok(Some(reply));
     }
-    let me = agent.me()?;
-    if me.status.done && !me.is_lead() && agent.phase()? == Phase::After {
-        return Ok(Some(guided(agent, listing(None, &batch))?.outcome(Outcome::Stop)));
+    // Once it knows, its waits last, or it could not hear a final check.
+    if is_after_work(agent)? && advice::is_new(agent, Topic::Phase, &Phase::After.guidance(false))? {
+        return after_work(agent).map(Some);
     }
     Ok(None)
+}
+
+pub fn unread_mail(agent: Agent<'_>) -> Result<Option<Reply>> {
+    let batch = agent.collect(Budget::CALL)?;
+    if batch.messages.is_empty() { Ok(None) } else { guided(agent, hand_over(agent, batch)).map(Some) }
+}
+
+fn is_after_work(agent: Agent<'_>) -> Result<bool> {
+    let me = agent.me()?;
+    Ok(me.status.done && !me.is_lead() && agent.phase()? == Phase::After)
+}
+
+fn after_work(agent: Agent<'_>) -> Result<Reply> {
+    let reply = listing(None, &UnreadBatch::default()).line("No mail, and no work is left for you.");
+    Ok(guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, when_idle(agent))?).outcome(Outcome::Stop))
 }
 
 pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
     let step = if timeout.is_zero() { AfterTimeout::WaitAgain } else { agent.count_timeout(timeout)? };
     let reply = listing(None, &UnreadBatch::default()).line(format!("No mail in {} s.", timeout.as_secs()));
-    let next = match step {
-        AfterTimeout::WaitAgain => match agent.activity() {
-            Some(activity) => hosts::get(activity.host).when_idle(),
-            None => NextStep::Wait.into(),
-        },
-        AfterTimeout::CheckIn => Guidance::new("The leader has been asked for instructions.", NextStep::Wait),
+    let reply = match step {
         AfterTimeout::Escalate => {
-            "You have waited long enough, and the person has been told. Leave your wait loop.".into()
+            reply.notes(["You have waited long enough, and the person has been told. Leave your wait loop."])
+        }
+        _ if is_after_work(agent)? => after_work(agent)?,
+        AfterTimeout::WaitAgain => guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, when_idle(agent))?),
+        AfterTimeout::CheckIn => {
+            guided(agent, reply)?.notes([Guidance::new("The leader has been asked for instructions.", NextStep::Wait)])
         }
     };
-    let escalated = step == AfterTimeout::Escalate;
-    let reply = if escalated { reply } else { guided(agent, reply)? };
-    Ok(reply.notes([next]).with("escalated", escalated))
+    Ok(reply.with("escalated", step == AfterTimeout::Escalate))
 }
 
-/// Tells the agent what its role attends to now.
+/// How to stay reachable with nothing to do.
+fn when_idle(agent: Agent<'_>) -> Guidance {
+    agent.activity().map_or_else(|| NextStep::Wait.into(), |activity| hosts::get(activity.host).when_idle())
+}
+
+/// Tells the agent what its role attends to now, if that has changed.
 fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
     let phase = agent.phase()?;
     let leads = agent.leader()? == agent.id();
@@ -314,7 +334,7 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
         && !agent.is_console_open()
     {
         let name = lead.name;
-        format!("The lead, {name}, is gone and no console is open. Ask the user who leads now, or whether to end.")
+        format!("The lead, {name}, is gone and no console is open. Ask the person who leads now, or whether to end.")
             .into()
     } else if phase != Phase::During && !leads && !reply.delivered().is_empty() {
         // The mail may be the assignment that changes the phase.
@@ -322,7 +342,7 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
     } else {
         phase.guidance(leads)
     };
-    Ok(reply.with("phase", phase).notes([guidance]).hinted(agent))
+    Ok(reply.with("phase", phase).notes(advice::once(agent, Topic::Phase, guidance)?).hinted(agent))
 }
 
 /// Mail in a reply that marks it as read once written out.

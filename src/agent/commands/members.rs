@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::operation::{Access, Command, Context, Operation, Tool};
+use crate::agent::advice;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
@@ -242,6 +243,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     {
         call.keep_in_team(&session);
     }
+    advice::forget(agent)?;
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
     let recent = agent.history(&recent, Some(me.id))?;

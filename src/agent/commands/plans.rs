@@ -26,6 +26,7 @@ use crate::team::scope::Scope;
 use crate::text::one_line;
 
 const LISTED: usize = 200;
+const REVISIONS_LISTED: usize = 10;
 
 const SUBMIT_HELP: &str = "\
 With --wait, exits 0 if approved, 4 if not, 3 on a timeout and 5 after a shutdown.
@@ -255,12 +256,29 @@ fn show(call: Call<'_>, id: PlanId, revision: Option<u32>) -> Result<Reply> {
             let note = format!("Revision {newest} has replaced this one, which allows nothing.");
             return Ok(reply.with("newestRevision", newest).notes([note]));
         }
-        let reply = reply.line(overlaps(call.mailbox, &plan)?);
+        let reply = reply.line(overlaps(call.mailbox, &plan)?).and(earlier_revisions(call.mailbox, &plan)?);
         let Some(reader) = reader else { return Ok(reply) };
         // A reviewer who is shown the plan has heard that it was submitted.
         let announcements = call.mailbox.agent(reader)?.unread_about(plan.request, Kind::Plan)?;
         Ok(reply.receipt(Receipt::of(reader, &announcements)))
     })
+}
+
+fn earlier_revisions(mailbox: &Mailbox, plan: &Plan) -> Result<Reply> {
+    let earlier = mailbox.earlier_revisions(plan.id, REVISIONS_LISTED)?;
+    let revisions: Vec<Plan> = earlier.into_iter().map(|revision| plan.clone().at(revision)).collect();
+    let describe = |revision: &Plan| {
+        let how = match &revision.answered_by {
+            Some(by) => format!("{}, answered by {}", revision.state, wording::name(by)),
+            None => "replaced before anyone answered".to_owned(),
+        };
+        let feedback = revision.feedback.as_ref().map(|feedback| format!("\n{}", wording::quote(feedback)));
+        format!("- r{} {how}{}", revision.revision, feedback.unwrap_or_default())
+    };
+    let whole = revisions.last().map(|last| NextStep::ShowRevision(plan.id, last.revision));
+    Ok(Reply::new(wording::section("Earlier revisions", revisions.iter().map(describe)))
+        .lines(whole)
+        .with("revisions", revisions))
 }
 
 fn list(call: Call<'_>) -> Result<Reply> {
@@ -287,6 +305,9 @@ fn overlaps(mailbox: &Mailbox, plan: &Plan) -> Result<String> {
 }
 
 fn feedback(plan: &Plan) -> String {
-    let by = plan.answered_by.as_ref().map_or("the reviewer", |by| &by.name);
+    if let (Some(by), None) = (&plan.answered_by, &plan.feedback) {
+        return format!("Answered by {}.", wording::name(by));
+    }
+    let by = plan.answered_by.as_ref().map_or("the reviewer", wording::name);
     wording::section(&format!("From {by}"), plan.feedback.as_deref().map(wording::quote))
 }

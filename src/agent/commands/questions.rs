@@ -106,7 +106,7 @@ fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<St
 pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
     let question = agent.question(id)?;
     let to_person = question.addressee.id == MemberId::PERSON;
-    let whom = if to_person { "the person" } else { &question.addressee.name };
+    let whom = wording::name(&question.addressee);
     let notes = if to_person { wording::no_console(&agent) } else { None };
     Ok(Reply::new(Guidance::new(format!("{id} is with {whom}."), NextStep::WaitForAnswer(id)))
         .with("question", &question)
@@ -117,11 +117,11 @@ pub fn still_open(agent: Agent<'_>, id: RequestId) -> Result<Reply> {
 pub fn answered(agent: Agent<'_>, id: RequestId) -> Result<Option<Reply>> {
     let (question, answers) =
         agent.read_transaction(|| Ok((agent.question(id)?, agent.unread_about(id, Kind::Answer)?)))?;
-    let by = question.answered_by().map_or("", |by| &by.name);
+    let by = question.answered_by().map_or("", wording::name);
     let (heading, outcome) = match (question.state, question.verdict()) {
         (RequestState::Open, _) => return Ok(None),
-        (_, Some(Verdict::Rejected)) => (format!("{by} declined to answer {id}."), Outcome::NotApproved),
-        (_, Some(_)) => (format!("{by} answered {id}:"), Outcome::Done),
+        (_, Some(Verdict::Rejected)) => (format!("{id} was declined by {by}."), Outcome::NotApproved),
+        (_, Some(_)) => (format!("{id} was answered by {by}:"), Outcome::Done),
         (state, None) => (format!("{id} is {state}, with no answer."), Outcome::NotApproved),
     };
     let words = question.answer.as_ref().and_then(Answer::words);

@@ -13,12 +13,12 @@ use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::team::error::Result;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::shutdown::{Announcement, RollEntry};
+use crate::team::shutdown::Announcement;
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[
     Command::group::<ShutdownCommand>("shutdown", "Answer a final check or a shutdown, or ask for an emergency stop"),
-    Command::new::<End>("end", "As the lead: the work is over, and control returns to the user"),
+    Command::new::<End>("end", "As the lead: the work is over, and control returns to the person"),
 ];
 
 pub const TOOLS: &[Tool] = &[Tool::new::<ShutdownCommand>(
@@ -111,9 +111,7 @@ impl Operation for End {
 fn status(call: Call<'_>) -> Result<Reply> {
     let shutdown = call.mailbox.shutdown(call.reader()?)?;
     let because = |reason: &Option<String>| reason.as_ref().map(|reason| format!(": {}", one_line(reason)));
-    let roll_call = shutdown.roll_call.iter().map(|RollEntry { member, answer, reason }| {
-        format!("- {member} {answer}{}", because(reason).unwrap_or_default())
-    });
+    let roll_call = shutdown.roll_call.iter().map(|entry| one_line(&format!("- {} {}", entry.member, entry.summary())));
     Ok(Reply::new(format!("Team state: {}{}", shutdown.headline(), because(&shutdown.reason).unwrap_or_default()))
         .line(wording::section("Roll call", roll_call))
         .with_all(&shutdown))
@@ -152,7 +150,7 @@ fn announce(call: Call<'_>, announcement: Announcement, reason: Text) -> Result<
     call.agent()?.announce(announcement, reason.as_deref())?;
     let undelivered = crate::services::panes::deliver_announcement(call.mailbox)?;
     let next = match announcement {
-        Announcement::End => Guidance::from("Control returns to the user."),
+        Announcement::End => Guidance::from("Control returns to the person."),
         _ => NextStep::ShowRollCall.into(),
     };
     Ok(status(call)?.and(super::panes::undelivered(&undelivered)).line(next))

@@ -221,7 +221,7 @@ pub fn summary(task: Task) -> Reply {
 
 fn in_full(task: Task) -> Reply {
     let details = if task.details.trim().is_empty() { None } else { Some(wording::quote(&task.details)) };
-    let details = wording::section(&format!("Details from {}", task.author), details);
+    let details = wording::section(&format!("Details from {}", wording::name(&task.author)), details);
     summary(task).line(details)
 }
 

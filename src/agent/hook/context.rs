@@ -1,6 +1,7 @@
 //! What a hook tells the model: who it is, and its mail.
 
 use super::Hook;
+use crate::agent::advice;
 use crate::agent::commands::{brief, members, memory};
 use crate::agent::hosts::{HookEvent, Response, Wake};
 use crate::agent::next_step::Phrasing;
@@ -59,7 +60,8 @@ fn would_be_discounted(hook: &Hook<'_>) -> Result<bool> {
 
 /// Keeps the session going if it has mail that should not wait, and says whether it did.
 pub fn block_stop(hook: &Hook<'_>) -> Result<bool> {
-    let can_wait = matches!(hook.host.wake, Wake::OnExit | Wake::ByQueue(_)) && hook.agent.waking_mail()?.is_none();
+    let can_be_woken = matches!(hook.host.wake, Wake::OnExit | Wake::ByQueue(_));
+    let can_wait = if can_be_woken { hook.agent.waking_mail()?.is_none() } else { !hook.agent.has_news()? };
     let mut parts = Vec::new();
     let batch = if can_wait { UnreadBatch::default() } else { collect(hook, &mut parts)? };
     let Some(newest) = batch.messages.iter().map(|message| message.id.0).max() else { return Ok(false) };
@@ -115,6 +117,7 @@ fn memory(hook: &Hook<'_>, introduces: bool, event: HookEvent) -> Vec<String> {
 }
 
 fn introduction(hook: &Hook<'_>) -> Result<String> {
+    advice::forget(hook.agent)?;
     let me = hook.agent.me()?;
     let opening = format!("You are {} ({}) in a telepathy team. The telepathy skill has the rules.", me.name, me.role);
     let guidance = match hook.agent.stop_order(me.id)? {

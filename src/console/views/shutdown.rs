@@ -83,16 +83,19 @@ fn what_ends(snapshot: &Snapshot, state: TeamState) -> String {
 pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown) -> Vec<Row> {
     let mut entries: Vec<&RollEntry> = shutdown.roll_call.iter().collect();
     entries.sort_by_key(|entry| (entry.answer != RollAnswer::Refused, entry.answer == RollAnswer::Confirmed));
-    let row = |RollEntry { member, answer, reason }: &RollEntry| {
-        let (role, mark) = match answer {
+    let row = |entry: &RollEntry| {
+        let (role, mark) = match entry.answer {
             RollAnswer::Confirmed => (Role::Success, "✓ "),
             RollAnswer::Refused => (Role::Blocker, "✗ "),
             RollAnswer::Seen => (Role::Warning, "◐ "),
             RollAnswer::Pending => (Role::Warning, "… "),
             RollAnswer::Offline => (Role::Dim, "○ "),
         };
-        let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        vec![canvas.span(role, mark), canvas.theme.name(member), canvas.span(role, format!(" {answer}{reason}"))]
+        vec![
+            canvas.span(role, mark),
+            canvas.theme.name(&entry.member),
+            canvas.span(role, format!(" {}", entry.summary())),
+        ]
     };
     entries.into_iter().map(row).collect()
 }

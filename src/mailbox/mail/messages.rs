@@ -21,12 +21,17 @@ impl Mailbox {
     /// A message whose deliveries are only those that name their recipient, unless `with_all`.
     pub(in crate::mailbox) fn message_with(&self, id: MessageId, chars: usize, with_all: bool) -> Result<Message> {
         let deliveries = self.rows(
-            "SELECT member, name, state, addressed FROM deliveries CROSS JOIN members ON id = member
+            "SELECT member, name, state, addressed, closes FROM deliveries CROSS JOIN members ON id = member
              WHERE message = ? AND (addressed OR ?)",
             (id, with_all),
             |row| {
                 let to = Who { id: row.get("member")?, name: row.get("name")? };
-                Ok(Delivery { to, state: row.get("state")?, addressed: row.get("addressed")? })
+                Ok(Delivery {
+                    to,
+                    state: row.get("state")?,
+                    addressed: row.get("addressed")?,
+                    closes: row.get("closes")?,
+                })
             },
         )?;
         let message = self.row(

@@ -3,6 +3,7 @@
 pub mod conversations;
 pub mod delivery;
 pub mod last_words;
+pub mod lead_news;
 pub mod messages;
 pub mod post;
 pub mod records;

@@ -31,11 +31,24 @@ pub struct Post<'a> {
     pub request: Option<RequestId>,
     pub key: Option<&'a str>,
     pub deed: Option<Deed>,
+    /// It wakes nobody, and comes along with whatever does.
+    pub quiet: bool,
 }
 
 impl<'a> Post<'a> {
     pub const fn new(kind: Kind, from: MemberId, to: Audience, text: &'a str) -> Self {
-        Self { kind, from, to, text, reply_to: None, wants_ack: false, request: None, key: None, deed: None }
+        Self {
+            kind,
+            from,
+            to,
+            text,
+            reply_to: None,
+            wants_ack: false,
+            request: None,
+            key: None,
+            deed: None,
+            quiet: false,
+        }
     }
 
     pub const fn status(from: MemberId, text: &'a str) -> Self {
@@ -136,8 +149,8 @@ impl Tx<'_> {
             let held = between_agents && self.count_exchange(post.from, member, id)?;
             let state = if held { Progress::Held } else { Progress::Queued };
             self.run(
-                "INSERT INTO deliveries (message, member, state, addressed) VALUES (?, ?, ?, ?)",
-                (id, member, state, addressed),
+                "INSERT INTO deliveries (message, member, state, addressed, quiet) VALUES (?, ?, ?, ?, ?)",
+                (id, member, state, addressed, post.quiet),
             )?;
         }
         if post.to != Audience::Nobody && post.from != MemberId::PERSON {

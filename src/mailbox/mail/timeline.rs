@@ -168,7 +168,14 @@ impl Person<'_> {
     ) -> Result<Vec<MessageId>> {
         let limit = format!("ORDER BY 1 {order} LIMIT {}", PAGE_RADIUS + 1);
         match member {
-            None => self.values(&format!("SELECT id FROM messages WHERE id {side} ? {limit}"), [pivot]),
+            // What the lead is quietly told only repeats the entry before it.
+            None => self.values(
+                &format!(
+                    "SELECT id FROM messages WHERE id {side} ?
+                     AND NOT (sender = 2 AND EXISTS (SELECT 1 FROM deliveries WHERE message = id AND quiet)) {limit}"
+                ),
+                [pivot],
+            ),
             Some(member) => self.values(
                 &format!(
                     "SELECT id FROM messages WHERE sender = ?2 AND id {side} ?1

@@ -23,6 +23,9 @@ pub struct WakeState {
     /// Stands for the memory suggestions that it was last told of.
     #[serde(default)]
     pub suggested: u64,
+    /// Stand for what a wait last told it about the phase of the work, and about waiting again.
+    #[serde(default)]
+    pub advised: [u64; 2],
 }
 
 impl Agent<'_> {
@@ -38,7 +41,7 @@ impl Agent<'_> {
         }
         self.value(
             "SELECT max(message) FROM deliveries JOIN messages ON id = message WHERE member = ? AND state = 'queued'
-             AND (addressed OR kind = 'shutdown' OR sender IN (SELECT id FROM members WHERE id = 1 OR role = 'leader'))",
+             AND NOT quiet AND (addressed OR kind = 'shutdown' OR sender IN (SELECT id FROM members WHERE id = 1 OR role = 'leader'))",
             [self.id],
         )
     }
@@ -51,6 +54,14 @@ impl Agent<'_> {
         self.value(
             "SELECT max(message) FROM deliveries JOIN messages ON id = message
              WHERE member = ? AND state = 'queued' AND sender = 1",
+            [self.id],
+        )
+    }
+
+    /// Whether it has unread mail that is not quiet.
+    pub fn has_news(&self) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued' AND NOT quiet)",
             [self.id],
         )
     }

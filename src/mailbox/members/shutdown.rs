@@ -7,6 +7,7 @@ use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
+use crate::team::member::Member;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::request::Subject;
@@ -104,7 +105,7 @@ impl Mailbox {
 
     fn roll_call(&self, latest: &Latest) -> Result<Vec<RollEntry>> {
         let members = self.members()?;
-        let is_offline = |id| members.iter().any(|member| member.id == id && member.presence.offline_since.is_some());
+
         self.rows(
             "SELECT r.member, name, answer, reason, coalesce(d.state != 'queued', 0)
              FROM roll_calls r JOIN members m ON m.id = r.member
@@ -113,12 +114,17 @@ impl Mailbox {
             (latest.id, latest.message),
             |row| {
                 let member = who(row, 0)?;
+                let record = members.iter().find(|record| record.id == member.id);
+                let is_offline = record.is_some_and(|record| record.presence.offline_since.is_some());
                 let answer = match row.get(2)? {
-                    RollAnswer::Pending if is_offline(member.id) => RollAnswer::Offline,
+                    RollAnswer::Pending if is_offline => RollAnswer::Offline,
                     RollAnswer::Pending if row.get(4)? => RollAnswer::Seen,
                     answer => answer,
                 };
-                Ok(RollEntry { member, answer, reason: row.get(3)? })
+                let finished = record.is_some_and(|record| record.status.done);
+                let cannot_hear =
+                    if answer == RollAnswer::Pending { record.and_then(Member::why_it_cannot_hear) } else { None };
+                Ok(RollEntry { member, answer, reason: row.get(3)?, finished, cannot_hear })
             },
         )
     }

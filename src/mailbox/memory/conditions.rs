@@ -137,6 +137,14 @@ impl Tx<'_> {
                 && let Some(condition) = item.awaited()
             {
                 self.close_item(item.id, &format!("{condition} was met"))?;
+                if let Condition::Reply(asked) = condition {
+                    self.run(
+                        "UPDATE deliveries SET closes = ?1 WHERE member = ?2 AND message = (
+                             SELECT max(id) FROM messages WHERE id > ?3
+                             AND (reply_to = ?3 OR request = (SELECT request FROM messages WHERE id = ?3)))",
+                        (item.id, item.author.id, asked),
+                    )?;
+                }
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ impl Mailbox {
     pub fn next_pane_message(&self, pane: &PaneMember) -> Result<Option<PaneMessage>> {
         let query = format!(
             "SELECT id, key FROM deliveries JOIN messages ON id = message
-             WHERE member = ?1 AND state = 'queued'
+             WHERE member = ?1 AND state = 'queued' AND NOT quiet
                AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped OR halted_at IS NOT NULL FROM members WHERE id = ?1)))
              ORDER BY {URGENCY}, kind = 'answer' AND sender != 1, id LIMIT 1"
         );

@@ -78,6 +78,14 @@ impl Mailbox {
         self.row(&format!("{EARLIER} ORDER BY revision DESC LIMIT 1"), [plan], read_earlier)
     }
 
+    /// The newest few, oldest first.
+    pub fn earlier_revisions(&self, plan: PlanId, limit: usize) -> Result<Vec<EarlierRevision>> {
+        let mut revisions =
+            self.rows(&format!("{EARLIER} ORDER BY revision DESC LIMIT ?"), (plan, limit), read_earlier)?;
+        revisions.reverse();
+        Ok(revisions)
+    }
+
     /// The plan as it was at any of its revisions.
     pub fn plan_at(&self, id: PlanId, revision: u32) -> Result<Plan> {
         let plan = self.plan(id)?;
@@ -138,6 +146,7 @@ impl Person<'_> {
             let plan = tx.plan(id)?;
             plan.check_state("revoked", &[PlanState::Approved])?;
             tx.end_plan(&plan, PlanState::Revoked)?;
+            tx.tell_lead(plan.author.id, &format!("The person revoked the approval of {}'s {id}.", plan.author), true)?;
             let text = format!("The approval of {id} is revoked. Stop carrying it out.");
             tx.post(
                 Post::direct(Kind::Answer, MemberId::PERSON, plan.author.id, &text)
@@ -185,6 +194,7 @@ impl Tx<'_> {
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
         self.post(Post::new(Kind::Plan, author, self.reviewers(author)?, &text).about(plan.request))?;
+        self.tell_lead_of_submission(author, &format!("{id} r{}, {title}", plan.revision))?;
         self.account_for_work(author)?;
         Ok(plan)
     }
@@ -236,6 +246,7 @@ impl Tx<'_> {
                 heading += &format!(" Keep off {claimed}.");
             }
         }
+        self.tell_lead_of_verdict(&request.author, &format!("{id} r{}", request.revision), answer)?;
         let text = answer.under(&heading);
         self.post(
             Post::direct(Kind::Answer, answer.by.id, request.author.id, &text)

@@ -97,6 +97,7 @@ impl Tx<'_> {
         self.made_progress(*author)?;
 
         let review = self.review(id)?;
+        self.tell_lead_of_submission(*author, &format!("{id} round {}, {title}", review.round))?;
         let text = format!("handed in {id}, round {} ({}): {title}", review.round, changes.size());
         self.post(Post::new(Kind::Review, *author, self.reviewers(*author)?, &text).about(review.request))?;
         Ok(id)

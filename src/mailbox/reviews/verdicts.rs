@@ -59,6 +59,7 @@ impl Tx<'_> {
             Verdict::Rejected => "rejected",
         };
         let did = format!("{verb} {}'s {id} round {}", review.author, review.round);
+        self.tell_lead_of_verdict(&review.author, &format!("{id} round {}", review.round), answer)?;
         let text = answer.under(&format!("{id} round {} {news}", review.round));
         self.post(
             Post::direct(Kind::Answer, answer.by.id, review.author.id, &text)

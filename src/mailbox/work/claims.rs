@@ -88,14 +88,16 @@ impl Agent<'_> {
         Ok(lock)
     }
 
-    /// Mail for those who share the work tree, and a line of the timeline for everyone else.
+    /// Quiet mail for those who share the work tree, and a line of the timeline for everyone else.
     pub fn report_commit(&self, work_tree: &str, text: &str) -> Result<()> {
         self.write(|tx| {
             let query = "SELECT id FROM members WHERE work_tree = ? AND id != ? AND left_at IS NULL AND NOT stopped";
             let mut sharing = BTreeSet::from_iter(tx.values(query, (work_tree, self.id))?);
             let roster = tx.roster()?;
             sharing.retain(|id| roster.iter().any(|member| member.id == *id));
-            let notice = Post::new(Kind::Notice, self.id, Audience::Only(sharing.clone()), text);
+            // Whoever waits for the turn gets it from the lock.
+            let notice =
+                Post { quiet: true, ..Post::new(Kind::Notice, self.id, Audience::Only(sharing.clone()), text) };
             tx.post(if sharing.is_empty() { Post::status(self.id, text) } else { notice }).map(drop)
         })
     }

@@ -6,3 +6,8 @@ CREATE TABLE deeds (
     did     TEXT NOT NULL,
     words   TEXT
 ) STRICT;
+
+-- Quiet mail wakes nobody and ends no wait. It comes along with whatever does.
+ALTER TABLE deliveries ADD COLUMN quiet INTEGER NOT NULL DEFAULT 0;
+-- The recipient's memory item that waited for this message, and was closed by it.
+ALTER TABLE deliveries ADD COLUMN closes INTEGER;

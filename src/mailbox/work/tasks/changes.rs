@@ -175,6 +175,10 @@ impl Tx<'_> {
                 self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, owner, &text))?;
             }
         }
+        if state == TaskState::Done && self.task_counts()?.keys().all(|state| state.is_finished()) {
+            let text = format!("{} is done, and no task is left.", task.label());
+            self.tell_lead(task.owner_id().unwrap_or(MemberId::PERSON), &text, false)?;
+        }
         // An acceptance that is overruled blocks them again.
         if state == TaskState::Done || task.state == TaskState::Done {
             self.dependants(id)?.into_iter().try_for_each(|later| self.requeue(later))?;

@@ -1,0 +1,72 @@
+//! What agents are told, and what they are spared.
+
+use crate::support::*;
+
+#[test]
+fn the_lead_hears_of_plans_and_verdicts_and_is_woken_only_for_changes() {
+    let team = Team::of(&["aoi --role leader", "mika"]);
+    let console = team.console();
+    let waiting = team.block("aoi", "wait");
+    team.ok("plan submit --as mika 'Use Redis'");
+    console.answer("Use Redis", "r").keys("Use SQLite\r");
+    // Had the plan ended the wait, the feedback would not be in it.
+    waiting.finish().exits(0).says("put this to the person: pln-001 r1").says("│ Use SQLite");
+
+    let waiting = team.block("aoi", "wait");
+    team.ok("plan submit --as mika --revises 1 --title Second 'With SQLite'");
+    console.answer("With SQLite", "a").sees("Approved");
+    team.ok("send --as mika --to aoi started");
+    waiting.finish().says("said yes to mika's pln-001 r2").says("started");
+
+    team.ok("plan show 1")
+        .has("Answered by the person")
+        .has("- r1 changes_requested, answered by the person\n│ Use SQLite");
+    assert_eq!(column(&team.json("plan show 1")["revisions"], "feedback"), ["Use SQLite"]);
+}
+
+#[test]
+fn a_commit_notice_has_the_hash_and_wakes_nobody() {
+    let team = Team::in_repository(&["ren"]);
+    let aoi = Session::joined(&team, "claude", "aoi");
+    team.ok("turn --as ren -- git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m Rotate");
+    assert_eq!(aoi.hook("Stop", json!({})), "");
+    let hash = team.git("rev-parse --short HEAD");
+    aoi.shell("wait --timeout 0").exits(0).says(&format!("commit {} Rotate", hash.trim()));
+}
+
+#[test]
+fn a_finished_member_stays_reachable_and_the_roll_call_says_who_is_not() {
+    let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+    team.ok("list").has("- mika (member): online");
+    for name in ["mika", "ren"] {
+        team.ok(&format!("status --as {name} --done"));
+    }
+    team.ok("list").has("- mika (member): done\n");
+    team.run("wait --as mika").exits(5).says("The team has not ended");
+    team.run("wait --as mika --timeout 0").exits(5).out.lacks("The team has not ended");
+    let waiting = team.block("mika", "wait");
+    team.ok("shutdown check --as aoi").has("- ren pending · finished its work · cannot hear it: it has no hooks");
+    waiting.finish().exits(0).says("Final check");
+}
+
+#[test]
+fn advice_comes_when_it_changes_and_again_for_a_new_session() {
+    let team = Team::of(&["mika"]);
+    let wait = || team.run("wait --as mika --timeout 0").exits(3).out;
+    wait().has("Before work").has("Next:");
+    assert_eq!(wait(), "No mail in 0 s.\n");
+    team.ok("status --as mika --assignment Keys");
+    wait().has("During work").lacks("Next:");
+    team.ok("join mika");
+    wait().has("During work");
+}
+
+#[test]
+fn senders_have_one_name_each_and_a_reply_says_what_it_closes() {
+    let team = Team::in_repository(&["mika", "ren"]);
+    team.ok("send --as mika --to user hello").has("to the person");
+    team.ok("history --as mika").has("mika (you) → the person").lacks("user");
+    let asked = team.json("send --as mika --to ren --note 'the schema' 'Which schema?'")["message"]["id"].take();
+    team.ok(&format!("send --as ren --reply-to {asked} 'The second'"));
+    team.ok("read --as mika").has("ren (peer agent)").has("closes your mem-001");
+}
