@@ -80,7 +80,10 @@ impl Tx<'_> {
             ),
         )?;
         for name in &message.to {
-            self.run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, 'read', 1)", (id, member(name)?))?;
+            self.run(
+                "INSERT OR IGNORE INTO deliveries (message, member, state, addressed) VALUES (?, ?, 'read', 1)",
+                (id, member(name)?),
+            )?;
         }
         Ok(())
     }
