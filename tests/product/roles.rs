@@ -146,6 +146,7 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     team.order("patience 8 60", "after 8 timeouts");
     let time_out = || team.run("wait --as ren --timeout 0.01").exits(3);
     team.run("plan submit --as ren --wait --timeout 0.01 plan").exits(3);
+    team.read("aoi");
     team.run("wait --as ren --timeout 0").exits(3);
     (0..2).for_each(|_| drop(time_out()));
     assert_eq!(team.member("aoi")["unread"], 0);
