@@ -13,6 +13,7 @@ use toml_edit::{DocumentMut, Item, TomlError, Value};
 
 use super::keymap::{Action, Key, Keymap};
 use super::theme::{self, Theme};
+use crate::services::alerts::Alerts;
 use crate::services::locate::{config_folder, env};
 use crate::team::error::{Code, Context, Error};
 use crate::text::decode;
@@ -42,21 +43,6 @@ impl Default for Preferences {
             alerts: Alerts::default(),
             error: None,
         }
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Alerts {
-    pub bell: bool,
-    pub desktop: bool,
-    /// Runs instead of the other two, with a title and a text as its last arguments.
-    pub command: Vec<String>,
-}
-
-impl Default for Alerts {
-    fn default() -> Self {
-        Self { bell: true, desktop: true, command: Vec::new() }
     }
 }
 

@@ -45,6 +45,8 @@ pub enum Effect {
     Command(Command),
     Search(String),
     Alert(String),
+    /// For requests that have waited as long as the config says.
+    DelayedAlert(String),
     Copy(String),
     Edit(String),
     /// A review's changes from this tree on.

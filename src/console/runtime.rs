@@ -176,13 +176,17 @@ impl Console {
             self.handle(Event::Failed(error));
         }
         self.connection.draft.save(&self.state.composer.unsent_text());
+        self.update_teams_query();
+        Ok(())
+    }
+
+    fn update_teams_query(&mut self) {
         if let Some((queries, query)) = &mut self.teams
             && *query != teams_query(&self.state)
         {
             *query = teams_query(&self.state);
             let _ = queries.send(query.clone());
         }
-        Ok(())
     }
 
     fn handle(&mut self, event: Event) {
@@ -201,6 +205,9 @@ impl Console {
             Effect::Search(typed) => self.connection.workers.searcher.search(typed),
             Effect::Alert(text) => {
                 alert::raise(&self.state.preferences.alerts, &text).context("run the alert command")?
+            }
+            Effect::DelayedAlert(text) => {
+                alert::run_command(&self.state.preferences.alerts, &text).context("run the alert command")?
             }
             Effect::Copy(text) => terminal::copy(&text).context("copy")?,
             Effect::UseTheme(name) => {
@@ -251,6 +258,7 @@ impl Console {
             return Err(Code::WrongState
                 .error(format!("{} is still busy with a command", self.state.name), "Try again in a moment."));
         }
+        self.update_teams_query();
         let earlier = self.parked.get(&team.mailbox);
         let folder = earlier.map(|parked| parked.folder.clone()).or_else(|| teams::working_folder(&mailbox));
         let (connection, fresh) = Connection::open(mailbox, &team.name, earlier.map(|parked| &parked.state))?;
@@ -304,7 +312,11 @@ impl Console {
 }
 
 fn teams_query(state: &State) -> TeamsQuery {
-    TeamsQuery { current: state.mailbox.clone(), watch: state.preferences.watch }
+    TeamsQuery {
+        current: state.mailbox.clone(),
+        watch: state.preferences.watch,
+        closing_windows: state.closing_windows.clone().unwrap_or_default(),
+    }
 }
 
 fn event_of(input: Input) -> Event {

@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "these tests play the person")]
 
 mod approvals;
+mod attention;
 mod layout;
 mod review;
 mod team;

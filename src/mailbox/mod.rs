@@ -4,6 +4,7 @@
 //! A transaction checks the rule, changes the state and adds the timeline entry. Work that takes several,
 //! such as pruning or publishing a decision, can be cut off between any two and carried on later.
 
+mod digest;
 mod mail;
 mod members;
 mod memory;

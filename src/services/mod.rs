@@ -1,5 +1,6 @@
 //! Work that the console and agents both need, and that joins the mailbox with files and other programs.
 
+pub mod alerts;
 pub mod conditions;
 pub mod files;
 pub mod journal;

@@ -9,6 +9,7 @@ pub mod git;
 pub mod herdr;
 pub mod merge;
 pub mod multiplexer;
+pub mod notifications;
 pub mod process;
 pub mod program;
 pub mod reflog;

@@ -59,6 +59,7 @@ pub mod authorship;
 pub mod board;
 pub mod claim;
 pub mod condition;
+pub mod digest;
 pub mod enforcement;
 pub mod error;
 pub mod failure;

@@ -1,6 +1,6 @@
 //! What the person's search finds beside messages.
 
-use super::id::{ItemId, RequestId, TaskId};
+use super::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
 use super::member::Who;
 use super::time::Time;
 
@@ -13,7 +13,7 @@ words! {
     }
 }
 
-/// Where a record is shown.
+/// Where the console shows something.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
     Request(RequestId),
@@ -22,6 +22,9 @@ pub enum Place {
     Decision(String),
     /// The person's decision, in memory.
     Item(ItemId),
+    Message(MessageId),
+    Blocker(i64),
+    Member(MemberId),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::id::MemberId;
 use super::member::Who;
 use super::time::Time;
 
@@ -80,6 +81,12 @@ pub struct Shutdown {
 }
 
 impl Shutdown {
+    /// Whether `member` has confirmed that it stopped. A final check does not count, since work goes on after it.
+    pub fn is_over_for(&self, member: MemberId) -> bool {
+        self.state != TeamState::FinalCheck
+            && self.roll_call.iter().any(|entry| entry.member.id == member && entry.answer == RollAnswer::Confirmed)
+    }
+
     /// What whoever announced it did.
     pub const fn deed(&self) -> &'static str {
         match self.state {

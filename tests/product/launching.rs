@@ -110,3 +110,31 @@ fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms()
     console.sees("Closed the window of mika");
     assert!(!tmux.mux("list-windows -t work:").contains("mika"));
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_team_that_is_only_watched_still_reports_launches_and_closes_windows() {
+    let tmux = Tmux::with(&["ren"]);
+    tmux.ok("--team blog join aoi");
+    install(&tmux, HOST);
+    let console = tmux.console();
+    console.sees("blog 0").command("launch claude mika").sees("Started mika");
+    tmux.shows("%1", "Do you trust");
+    tmux.mux("send-keys -t %1 Enter");
+    tmux.until("list", "/members/1/state", "idle");
+    console.command("team blog").sees("mailbox 0");
+    install(&tmux, "exit 1");
+    tmux.ok("launch claude sora --window");
+    console.sees("mailbox 1").command("team mailbox").sees("1 needs you");
+
+    console
+        .keys("S")
+        .sees("close")
+        .keys("cs")
+        .sees("shut down: 0 of")
+        .keys("q")
+        .command("team blog")
+        .sees("Now in blog");
+    tmux.ok("shutdown confirm --as mika");
+    eventually(|| !tmux.mux("list-windows -t work:").contains("mika"), || console.screen());
+}

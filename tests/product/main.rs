@@ -4,6 +4,7 @@
 
 mod asking;
 mod attention;
+mod away;
 mod binding;
 mod board;
 mod board_tasks;

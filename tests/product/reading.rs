@@ -98,19 +98,6 @@ fn a_burst_makes_one_alert_and_the_title_counts() {
 }
 
 #[test]
-fn after_time_away_one_line_sums_up() {
-    let team = Team::of(&["mika"]);
-    team.ok("plan submit --as mika 'A plan'");
-    team.ok("blockers --as mika CI");
-    team.pass_minutes(120);
-    let console = team.console();
-    console
-        .sees("While you were away (2h): 2 updates, 1 new blocker. Waiting: 1 request.")
-        .keys("j")
-        .stops_seeing("away");
-}
-
-#[test]
 fn two_consoles_agree_and_only_one_answer_counts() {
     let team = Team::of(&["mika"]);
     team.ok("plan submit --as mika 'Edit src/auth/token.rs'");

@@ -10,8 +10,10 @@ use crate::agent::hosts::{self, Host};
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
 use crate::mailbox::Mailbox;
+use crate::services::alerts::Alerts;
 use crate::services::journal;
 use crate::services::locate::Location;
+use crate::system::notifications::{Support, Terminal};
 use crate::system::program;
 use crate::team::error::{Error, Result};
 use crate::team::session::HostName;
@@ -56,7 +58,7 @@ pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
     let user = Site::new(location, cwd, false)?;
     let project = Site::new(location, cwd, true).ok();
     let mut checks = mailbox(&user.mailbox);
-    checks.push(path());
+    checks.extend([path(), notifications()]);
     for host in HostName::ALL.iter().map(|name| hosts::get(*name)) {
         let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| is_set_up(site, host));
         if site.is_some() || program::on_path(host.name.program()).is_some() {
@@ -116,6 +118,37 @@ fn path() -> Check {
             Check::warning("PATH", format!("agents' shells would run another copy, {}", other.display()), fix)
         }
         None => Check::warning("PATH", "agents' shells will not find telepathy", fix),
+    }
+}
+
+/// For a console in this terminal.
+fn notifications() -> Check {
+    const NAME: &str = "notifications";
+    let alerts = Alerts::configured();
+    let terminal = Terminal::of_this_process();
+    let only = if alerts.bell { "only a bell" } else { "no alert at all" };
+    let fix = "Set `command` or `sequence` under [alerts] in config.toml.";
+    if !alerts.uses_terminal() {
+        return Check::ok(NAME, "through your alert command");
+    }
+    if !alerts.desktop {
+        return Check::ok(NAME, format!("turned off, so there will be {only}"));
+    }
+    match alerts.sequence.map_or(terminal.support, Support::Known) {
+        Support::BellOnly => {
+            Check::warning(NAME, format!("{} shows none, so there will be {only}", terminal.name), fix)
+        }
+        _ if terminal.is_blocked_by_tmux => Check::warning(
+            NAME,
+            format!("tmux does not pass them on, so there will be {only}"),
+            "Put `set -g allow-passthrough on` in ~/.tmux.conf.",
+        ),
+        Support::Unsure(sequence) => Check::warning(
+            NAME,
+            format!("{} may not know {sequence}, and then there will be {only}", terminal.name),
+            fix,
+        ),
+        Support::Known(sequence) => Check::ok(NAME, format!("through the terminal, with {sequence}")),
     }
 }
 

@@ -6,6 +6,8 @@ use super::queue::Part;
 use crate::console::state::{Motion, ScrollBounds};
 use crate::team::request::{CommentId, Revision};
 
+const MOST_NOTICE_ROWS: usize = 3;
+
 /// What a row of the page shows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
@@ -39,6 +41,8 @@ pub struct Cursor {
     on: Content,
     /// How far down the screen it is.
     offset: usize,
+    /// The page was scrolled to its end, and stays there when a notice takes a row from it.
+    keeps_end: bool,
 }
 
 /// A cursor's row in one layout, and the first row on screen.
@@ -58,12 +62,21 @@ impl Page {
         let Some(cursor) = cursor else { return self.screen_from(0) };
         let row = if self.rows.get(cursor.row) == Some(&cursor.on) { None } else { self.find(&cursor.on) };
         let row = row.unwrap_or(cursor.row).min(self.last_row());
+        let end = self.bounds().max_offset;
+        if cursor.keeps_end && row + MOST_NOTICE_ROWS >= end {
+            return Position { row: row.max(end), top: end };
+        }
         let offset = cursor.offset.min(self.visible.saturating_sub(1));
         Position { row, top: row.saturating_sub(offset).min(self.bounds().max_offset) }
     }
 
     pub fn cursor(&self, Position { row, top }: Position) -> Cursor {
-        Cursor { row, on: self.content(row).clone(), offset: row.saturating_sub(top) }
+        Cursor {
+            row,
+            on: self.content(row).clone(),
+            offset: row.saturating_sub(top),
+            keeps_end: top > 0 && top >= self.bounds().max_offset,
+        }
     }
 
     pub fn content(&self, row: usize) -> &Content {

@@ -1,6 +1,7 @@
 //! All that the console knows. `update` changes it, and the views only read it.
 
 mod address;
+mod attention;
 mod board;
 mod composer;
 mod field;
@@ -10,7 +11,7 @@ mod timeline;
 mod view;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use jiff::tz::TimeZone;
 use ratatui::layout::{Position, Rect};
 
 pub use address::Names;
+pub use attention::{Absence, Attention, DigestKey, DigestLine, DigestSection, IDLE};
 pub use board::BoardRow;
 pub use composer::Composer;
 pub use field::Field;
@@ -59,9 +61,9 @@ pub struct State {
     /// Why the snapshot is out of date.
     pub load_error: Option<Error>,
     pub drawn: Drawn,
-    /// False while the terminal says that its window is not in front.
-    pub window_focused: bool,
-    pub last_activity: Option<LastActivity>,
+    pub attention: Attention,
+    /// The requests that the delayed alert has gone out for, with their mailboxes.
+    pub overdue: HashSet<(PathBuf, Revision)>,
     /// When each team last raised an alert.
     pub alerted: HashMap<String, Duration>,
 
@@ -120,6 +122,12 @@ pub enum Overlay {
         selected: usize,
     },
     Launch(Box<LaunchForm>),
+    /// With the line that the person has moved to.
+    Digest(Option<DigestKey>),
+    HelpSearch {
+        field: Box<Field>,
+        scroll: usize,
+    },
     /// The known teams, and the mailbox of the one that the person has moved to.
     Teams(Option<PathBuf>),
     Shutdown,
@@ -169,13 +177,6 @@ pub enum PromptKind {
     HandOver(ItemId),
 }
 
-/// When the person was last known to be here, and how far the timeline had got.
-#[derive(Clone, Copy)]
-pub struct LastActivity {
-    pub at: Time,
-    pub newest: MessageId,
-}
-
 pub struct Toast {
     pub text: String,
     pub is_error: bool,
@@ -215,6 +216,7 @@ pub enum Target {
     Row(usize),
     /// A row of the request under review.
     PageRow(usize),
+    DigestLine(usize),
     /// A file of the review on screen, or its summary.
     ReviewFile(Option<usize>),
     Composer,
@@ -231,8 +233,8 @@ impl State {
             snapshot: Snapshot::default(),
             load_error: None,
             drawn: Drawn::default(),
-            window_focused: true,
-            last_activity: None,
+            attention: Attention::default(),
+            overdue: HashSet::new(),
             alerted: HashMap::new(),
             mailbox: PathBuf::new(),
             teams: Vec::new(),
@@ -273,6 +275,7 @@ impl State {
             tasks: self.task_limits.clone(),
             message,
             memory: self.view == View::Memory,
+            digest_since: self.attention.absence.map(|absence| absence.since),
         }
     }
 
@@ -288,24 +291,37 @@ impl State {
     /// Which keys apply now, in the order to try them.
     pub fn contexts(&self) -> Vec<Context> {
         match &self.overlay {
-            Some(Overlay::Prompt(_) | Overlay::Palette { .. } | Overlay::Search { .. } | Overlay::Launch(_)) => {
+            Some(
+                Overlay::Prompt(_)
+                | Overlay::Palette { .. }
+                | Overlay::Search { .. }
+                | Overlay::HelpSearch { .. }
+                | Overlay::Launch(_),
+            ) => {
                 vec![Context::Field]
             }
             Some(Overlay::Shutdown) => vec![Context::Shutdown, Context::Anywhere],
-            Some(Overlay::Teams(_)) => vec![Context::Anywhere],
+            Some(Overlay::Teams(_) | Overlay::Digest(_)) => vec![Context::Anywhere],
             Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
             Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
             None if self.composer.active => vec![Context::Field],
-            None if form::open(self).is_some() => [&[Context::Form][..], &self.view.contexts()].concat(),
-            None => self.view.contexts().to_vec(),
+            None => self.view_contexts(),
         }
+    }
+
+    /// The keys of the view itself, whatever is open over it.
+    pub fn view_contexts(&self) -> Vec<Context> {
+        form::open(self).map(|_| Context::Form).into_iter().chain(self.view.contexts()).collect()
     }
 
     /// The field that typing goes to.
     pub fn field_mut(&mut self) -> Option<&mut Field> {
         match &mut self.overlay {
             Some(
-                Overlay::Prompt(Prompt { field, .. }) | Overlay::Palette { field, .. } | Overlay::Search { field, .. },
+                Overlay::Prompt(Prompt { field, .. })
+                | Overlay::Palette { field, .. }
+                | Overlay::Search { field, .. }
+                | Overlay::HelpSearch { field, .. },
             ) => Some(field),
             Some(Overlay::Launch(form)) => form.focused_field(),
             None if self.composer.active => Some(&mut self.composer.field),

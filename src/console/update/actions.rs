@@ -1,6 +1,6 @@
 //! What each action does outside a text field.
 
-use super::{Effects, board, command, launch, memory, tasks};
+use super::{Effects, attention, board, command, launch, memory, tasks};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::review::{self, Part, answers, comments, diff, form, selection};
@@ -21,6 +21,16 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     }
     match action {
         Action::Open if matches!(state.overlay, Some(Overlay::Teams(_))) => return super::teams::open_selected(state),
+        Action::Open if matches!(state.overlay, Some(Overlay::Digest(_))) => return attention::follow(state, None),
+        Action::Back | Action::Quit | Action::Digest if matches!(state.overlay, Some(Overlay::Digest(_))) => {
+            state.overlay = None;
+            attention::dismiss(state);
+            return Vec::new();
+        }
+        Action::Search if matches!(state.overlay, Some(Overlay::Pager { content: PagerContent::Help, .. })) => {
+            state.overlay = Some(Overlay::HelpSearch { field: Box::default(), scroll: 0 });
+            return Vec::new();
+        }
         Action::Copy => return copy(state),
         Action::Suspend => return vec![Effect::Suspend],
         _ => {}
@@ -120,6 +130,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             reading.whole = !(reading.whole || reading.source);
             reading.source = false;
         }
+        Action::Digest => state.overlay = Some(Overlay::Digest(None)),
         Action::Help => open_pager(state, PagerContent::Help),
         _ => {}
     }
@@ -149,7 +160,10 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
     let rows = ScrollBounds { visible: 1, max_offset: state.row_count().saturating_sub(1) };
     let State { snapshot, drawn, timeline, queue, selection, .. } = state;
     match (&mut state.overlay, state.view, pane) {
-        (Some(Overlay::Pager { scroll, .. }), ..) => *scroll = motion.apply(*scroll, drawn.scroll),
+        (Some(Overlay::Digest(_)), ..) => attention::move_in_digest(state, motion),
+        (Some(Overlay::Pager { scroll, .. } | Overlay::HelpSearch { scroll, .. }), ..) => {
+            *scroll = motion.apply(*scroll, drawn.scroll)
+        }
         (Some(Overlay::Shutdown), ..) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
         (Some(Overlay::Teams(_)), ..) => super::teams::move_in_list(state, motion),
         (Some(Overlay::Confirm { .. }), ..) => {}

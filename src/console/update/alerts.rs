@@ -1,12 +1,12 @@
-//! Decides when the person is alerted, and keeps track of how long they have been away.
+//! Decides when the person is alerted.
 
 use std::time::Duration;
 
 use super::Effects;
 use crate::console::event::Effect;
-use crate::console::state::{LastActivity, State};
+use crate::console::state::State;
 use crate::console::workers::Snapshot;
-use crate::team::id::MessageId;
+
 use crate::team::message::Message;
 use crate::team::request::Request;
 
@@ -16,14 +16,8 @@ const BURST: Duration = Duration::from_secs(3);
 /// Compares the snapshot on screen with the one about to replace it.
 pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
     let before = &state.snapshot;
-    let Some(newest) = before.newest else {
-        // What was already waiting is not news, but it is what the person has missed.
-        state.last_activity = match next.oldest_unseen {
-            Some((id, at)) => Some(LastActivity { at, newest: MessageId(id.0 - 1) }),
-            None => next.newest.map(|newest| LastActivity { at: state.now, newest }),
-        };
-        return Vec::new();
-    };
+    // What was already waiting is not news.
+    let Some(newest) = before.newest else { return Vec::new() };
     let mail = next.latest_for_person.as_ref().filter(|message| message.id > newest);
     let Some(text) = news(&before.requests, &next.requests, mail) else { return Vec::new() };
     alert(state, &state.name.clone(), &text)
@@ -34,7 +28,7 @@ pub fn news(before: &[Request], now: &[Request], mail: Option<&Message>) -> Opti
     let has_waited =
         |request: &Request| before.iter().any(|known| known.needs_person() && known.revision() == request.revision());
     match now.iter().find(|request| request.needs_person() && request.policy().alerts && !has_waited(request)) {
-        Some(request) => Some(format!("From {}, {}: {}", request.author, request.kind(), request.title)),
+        Some(request) => Some(about(request)),
         None => mail.map(|message| format!("From {}: {}", message.from, message.text)),
     }
 }
@@ -47,9 +41,29 @@ pub fn alert(state: &mut State, team: &str, text: &str) -> Effects {
     vec![Effect::Alert(format!("[{team}] {text}"))]
 }
 
-/// A key or a click shows that the person is here.
-pub fn record_activity(state: &mut State) {
-    state.window_focused = true;
-    state.timeline.caught_up = true;
-    state.last_activity = state.snapshot.newest.map(|newest| LastActivity { at: state.now, newest });
+/// One alert for the requests, in any team, that have just passed the configured delay.
+pub fn overdue(state: &mut State) -> Option<Effect> {
+    let delay = state.preferences.alerts.delay()?;
+    let here = state.snapshot.waiting().map(|request| (&state.name, &state.mailbox, request));
+    let elsewhere = state.other_teams().flat_map(|summary| {
+        let waiting = summary.activity().into_iter().flat_map(|activity| &activity.waiting);
+        waiting.map(|request| (&summary.team.name, &summary.team.mailbox, request))
+    });
+    let mut due = Vec::new();
+    for (team, mailbox, request) in here.chain(elsewhere) {
+        let key = (mailbox.clone(), request.revision());
+        if request.policy().alerts && state.now.since(request.asked_at) >= delay && !state.overdue.contains(&key) {
+            let waited = state.now.age_of(request.asked_at);
+            due.push((key, team.clone(), format!("Waiting {waited}. {}", about(request))));
+        }
+    }
+    let (_, team, text) = due.first()?;
+    let more = if due.len() > 1 { format!("(and {} more) ", due.len() - 1) } else { String::new() };
+    let alert = Effect::DelayedAlert(format!("[{team}] {more}{text}"));
+    state.overdue.extend(due.into_iter().map(|(key, ..)| key));
+    Some(alert)
+}
+
+fn about(request: &Request) -> String {
+    format!("From {}, {}: {}", request.author, request.kind(), request.title)
 }

@@ -9,7 +9,6 @@ use crate::console::palette::Intent;
 use crate::console::state::{LaunchForm, Overlay, State};
 use crate::console::workers::Command;
 use crate::team::session::HostName;
-use crate::team::shutdown::{RollAnswer, TeamState};
 
 pub fn open_form(state: &mut State) {
     let last_used = state.snapshot.members.iter().rev().find_map(|member| member.presence.host);
@@ -43,20 +42,10 @@ pub fn toggle_closing(state: &mut State) -> Effects {
     close_confirmed(state)
 }
 
-/// A final check closes nothing, since work goes on after it.
 pub fn close_confirmed(state: &mut State) -> Effects {
     let (Some(closing), Some(shutdown)) = (&mut state.closing_windows, &state.snapshot.shutdown) else {
         return Vec::new();
     };
-    let mut effects = Vec::new();
-    for entry in &shutdown.roll_call {
-        if shutdown.state != TeamState::FinalCheck
-            && entry.answer == RollAnswer::Confirmed
-            && closing.contains(&entry.member.id)
-        {
-            closing.retain(|member| *member != entry.member.id);
-            effects.push(Effect::Command(Command::CloseWindow(entry.member.id)));
-        }
-    }
-    effects
+    let confirmed = closing.extract_if(.., |member| shutdown.is_over_for(*member));
+    confirmed.map(|member| Effect::Command(Command::CloseWindow(member))).collect()
 }

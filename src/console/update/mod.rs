@@ -2,6 +2,7 @@
 
 mod actions;
 mod alerts;
+mod attention;
 
 mod board;
 mod launch;
@@ -16,6 +17,7 @@ mod typing;
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::event::{Effect, Event};
+use super::keymap::Action;
 use super::next_step;
 use super::review::{answers, diff, selection};
 use super::state::{Drawn, Names, Overlay, PagerContent, State, View};
@@ -28,6 +30,7 @@ pub type Effects = Vec<Effect>;
 
 pub fn update(state: &mut State, event: Event) -> Effects {
     state.toast.take_if(|toast| toast.until <= state.uptime);
+    attention::check(state);
     match event {
         Event::Key(key) if key.kind == KeyEventKind::Release => {}
         Event::Key(key) => {
@@ -53,8 +56,8 @@ pub fn update(state: &mut State, event: Event) -> Effects {
             }
         }
         Event::Failed(error) => fail(state, &error),
-        Event::WindowFocus(focused) => state.window_focused = focused,
-        Event::Tick => return answers::send_delayed(state),
+        Event::WindowFocus(focused) => attention::focus(state, focused),
+        Event::Tick => return answers::send_delayed(state).into_iter().chain(alerts::overdue(state)).collect(),
         Event::Loaded(snapshot) => return loaded(state, *snapshot),
         Event::LoadFailed(error) => state.load_error = Some(error),
         Event::CommandFinished(command, outcome) => command_finished(state, command, outcome),
@@ -67,9 +70,14 @@ pub fn command(command: Command) -> Effects {
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
-    alerts::record_activity(state);
+    let is_back = attention::input(state);
     state.toast.take_if(|toast| toast.is_error);
     let action = state.preferences.keymap.action(&state.contexts(), key.into());
+    // A key that asks for something is never held up by the digest.
+    let only_wakes = matches!(action, None | Some(Action::Open | Action::Back | Action::Up | Action::Down));
+    if is_back && only_wakes && attention::offer_digest(state) {
+        return Vec::new();
+    }
     match (action, key.code) {
         // Esc and a quick key after it arrive as Alt and that key. Fields keep Alt for word motions.
         (None, KeyCode::Char(c)) if key.modifiers.contains(KeyModifiers::ALT) && !"bfd".contains(c) => {
@@ -99,7 +107,7 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
     if !from_palette {
         state.queue.drawn(drawn.page.take(), state.uptime);
     }
-    let watching = state.window_focused && state.overlay.is_none();
+    let watching = !state.is_away() && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
     let mut effects = diff::mark_viewed(state);
@@ -124,7 +132,14 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     state.offers_up &= !snapshot.to_bring_back.is_empty();
     let groups = snapshot.groups.iter().map(|group| group.name.as_str());
     state.composer.names = Names::new(snapshot.members.iter().map(|member| member.name.as_str()).chain(groups));
-    state.snapshot = snapshot;
+    let before = std::mem::replace(&mut state.snapshot, snapshot);
+    if before.newest.is_none() {
+        attention::begin(state);
+    }
+    if before.rules.away != state.snapshot.rules.away {
+        attention::away_changed(state);
+    }
+    effects.extend(alerts::overdue(state));
     effects.extend(launch::close_confirmed(state));
     state.load_error = None;
     rows::find_sought(state);

@@ -3,12 +3,12 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{Effects, actions, alerts};
+use super::{Effects, actions, attention};
 use crate::console::review;
 use crate::console::state::{Motion, Pane, State, Target, View};
 
 pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
-    alerts::record_activity(state);
+    attention::input(state);
     let at = Position::new(mouse.column, mouse.row);
     let under: Vec<Target> =
         state.drawn.targets.iter().filter(|(area, _)| area.contains(at)).map(|(_, target)| *target).collect();
@@ -17,6 +17,9 @@ pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
     match mouse.kind {
         MouseEventKind::ScrollUp => actions::navigate(state, pane, Motion::By(-rows)),
         MouseEventKind::ScrollDown => actions::navigate(state, pane, Motion::By(rows)),
+        MouseEventKind::Down(MouseButton::Left) if let [Target::DigestLine(index)] = under[..] => {
+            return attention::follow(state, Some(index));
+        }
         MouseEventKind::Down(MouseButton::Left) if state.overlay.is_none() => {
             for target in under {
                 click(state, target);
@@ -41,6 +44,6 @@ fn click(state: &mut State, target: Target) {
         Target::PageRow(row) => state.queue.move_cursor(|_, at| review::Position { row, ..at }),
         Target::ReviewFile(index) => review::diff::open_file(state, index),
         Target::Composer if state.view == View::Home => actions::write(state),
-        Target::Composer => {}
+        Target::Composer | Target::DigestLine(_) => {}
     }
 }

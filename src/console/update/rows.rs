@@ -30,18 +30,29 @@ pub fn follow(state: &State, next: &Snapshot) -> Option<usize> {
 }
 
 pub fn go_to(state: &mut State, place: Place) {
-    if let Place::Request(request) = place {
-        actions::show_request(state, request);
-        state.pane = Pane::Main;
-        return;
+    match place {
+        Place::Request(request) => {
+            actions::show_request(state, request);
+            state.pane = Pane::Main;
+        }
+        Place::Message(message) => {
+            state.timeline.filter(None);
+            actions::show_message(state, message);
+        }
+        Place::Member(member) => {
+            actions::show(state, View::Team);
+            state.selection.row = state.snapshot.members.iter().position(|each| each.id == member).unwrap_or(0);
+        }
+        Place::Task(_) | Place::Decision(_) | Place::Item(_) | Place::Blocker(_) => {
+            actions::show(state, View::Board);
+            state.pane = Pane::List;
+            if let Place::Task(task) = place {
+                state.task_limits.also = Some(task);
+            }
+            state.selection.sought = Some(place);
+            find_sought(state);
+        }
     }
-    actions::show(state, View::Board);
-    state.pane = Pane::List;
-    if let Place::Task(task) = place {
-        state.task_limits.also = Some(task);
-    }
-    state.selection.sought = Some(place);
-    find_sought(state);
 }
 
 /// Selects the item that was gone to, once it has loaded.
@@ -51,6 +62,7 @@ pub fn find_sought(state: &mut State) {
         (BoardRow::Task(task), Place::Task(id)) => task.id == *id,
         (BoardRow::Decision(decision), Place::Decision(what)) => decision.what == *what,
         (BoardRow::Remembered(item), Place::Item(id)) => item.id == *id,
+        (BoardRow::Blocker(blocker), Place::Blocker(id)) => blocker.id == *id,
         _ => false,
     };
     if let Some(row) = state.board_rows().iter().position(is_sought) {

@@ -1,6 +1,6 @@
 //! The other teams: their news, and going to one.
 
-use super::{Effects, alerts, show_request};
+use super::{Effects, alerts, attention, show_request};
 use crate::console::event::Effect;
 use crate::console::state::{Drawn, Motion, Overlay, Pane, State};
 use crate::console::workers::{TeamActivity, TeamSummary};
@@ -37,8 +37,12 @@ pub fn arrive(state: &mut State, left: &mut State, request: Option<RequestId>) {
     state.teams = std::mem::take(&mut left.teams);
     state.held_key = std::mem::take(&mut left.held_key);
     state.alerted = std::mem::take(&mut left.alerted);
-    state.window_focused = left.window_focused;
+    state.overdue = std::mem::take(&mut left.overdue);
     state.uptime = left.uptime;
+    state.now = left.now;
+    // Time in another team is time away from this one.
+    attention::check(state);
+    attention::input(state);
     // Its first snapshot would otherwise announce what the person has come to see.
     state.alerted.insert(state.name.clone(), state.uptime);
     // Nothing that was on screen when it was left counts as on screen now.

@@ -7,7 +7,7 @@ use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
 use crate::console::review::{answers, comments, form};
-use crate::console::state::{Field, Overlay, Prompt, PromptKind, State};
+use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State};
 use crate::console::workers::Hit;
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
@@ -58,6 +58,9 @@ fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
     if let Some(Overlay::Palette { selected, .. } | Overlay::Search { selected, .. }) = &mut state.overlay {
         *selected = 0;
     }
+    if let Some(Overlay::HelpSearch { scroll, .. }) = &mut state.overlay {
+        *scroll = 0;
+    }
     match &state.overlay {
         Some(Overlay::Search { field, .. }) if !field.is_empty() => vec![Effect::Search(field.text())],
         _ => Vec::new(),
@@ -76,6 +79,7 @@ fn leave(state: &mut State) {
             form::keep_words(state, revision, question, &field.text());
         }
         Some(Overlay::Search { .. }) => state.search_result = None,
+        Some(Overlay::HelpSearch { .. }) => actions::open_pager(state, PagerContent::Help),
         Some(_) => {}
         None => {
             state.composer.active = false;
@@ -88,6 +92,9 @@ fn leave(state: &mut State) {
 }
 
 fn step(state: &mut State, down: bool) {
+    if matches!(state.overlay, Some(Overlay::HelpSearch { .. })) {
+        return actions::navigate(state, state.pane, Motion::By(if down { 1 } else { -1 }));
+    }
     let count = state.suggestions().len().max(state.hits().len());
     let moved = state.field_mut().is_some_and(|field| field.move_line(down));
     match &mut state.overlay {
@@ -137,7 +144,8 @@ fn submit(state: &mut State) -> Effects {
             }
             Vec::new()
         }
-        _ => send_message(state),
+        Some(_) => Vec::new(),
+        None => send_message(state),
     }
 }
 

@@ -5,15 +5,12 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, cells};
 use super::teams;
 use crate::console::next_step;
-use crate::console::state::{LastActivity, State, Target, View};
+use crate::console::state::{Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::board::ProjectStatus;
 use crate::team::protocol::Approvals;
 use crate::team::shutdown::{Shutdown, TeamState};
-use crate::text::counted;
-
-const AWAY: std::time::Duration = std::time::Duration::from_mins(5);
 
 pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let snapshot = &canvas.state.snapshot;
@@ -139,9 +136,7 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
         rows.extend(notice(canvas, Role::Warning, &format!("▲ {error}"), width));
     }
     rows.extend(offer_of_up(canvas, width));
-    if let Some(recap) = recap(canvas) {
-        rows.push(vec![canvas.span(Role::Unread, recap)]);
-    }
+    rows.extend(super::digest::banner(canvas, width));
     rows
 }
 
@@ -154,28 +149,6 @@ fn offer_of_up(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
     left.extend(canvas.join(offline.iter().map(|who| canvas.theme.name(who)), ", "));
     let right = vec![canvas.span(Role::Key, ":up"), canvas.span(Role::Dim, " brings them back ")];
     Some(spread(left, right, width.into()))
-}
-
-/// One line on what happened while the person was away.
-fn recap(canvas: &Canvas<'_>) -> Option<String> {
-    let State { snapshot, now, last_activity, .. } = canvas.state;
-    let LastActivity { at, newest } = (*last_activity)?;
-    let entries = usize::try_from(snapshot.newest?.0 - newest.0).ok()?;
-    if now.since(at) < AWAY || entries == 0 {
-        return None;
-    }
-    let board = &snapshot.board;
-    let waiting = snapshot.waiting().count();
-    let counts = [
-        (entries, "update"),
-        (board.decisions.iter().filter(|decision| decision.at >= at).count(), "decision"),
-        (board.blockers.iter().filter(|blocker| blocker.since >= at).count(), "new blocker"),
-    ];
-    let happened: Vec<String> =
-        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
-    let waits =
-        if waiting == 0 { "Nothing waits".to_owned() } else { format!("Waiting: {}", counted(waiting, "request")) };
-    Some(format!(" While you were away ({}): {}. {waits}.", canvas.age(at), happened.join(", ")))
 }
 
 fn team_state(canvas: &Canvas<'_>, shutdown: &Shutdown, width: u16) -> Vec<Row> {

@@ -1,11 +1,11 @@
-//! The footer: a toast, or else the keys that work now.
+//! The footer: the keys that work now, under any toast.
 
 use super::canvas::Canvas;
 use super::chrome::notice;
 use super::{board, health, home, memory, team};
 use crate::console::keymap::Action;
 use crate::console::review;
-use crate::console::state::{Overlay, Prompt, PromptKind, State, View};
+use crate::console::state::{Overlay, PagerContent, Prompt, PromptKind, State, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width};
 
@@ -16,11 +16,13 @@ const IN_EVERY_VIEW: [Hint; 4] =
     [(Action::Search, "search"), (Action::Shutdown, "shutdown"), (Action::Palette, "commands"), (Action::Help, "help")];
 
 pub fn rows(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
-    match &canvas.state.toast {
+    let mut rows = match &canvas.state.toast {
         Some(toast) if toast.is_error => notice(canvas, Role::Blocker, &format!("✗ {}", toast.text), width),
         Some(toast) => notice(canvas, Role::Success, &toast.text, width),
-        None => vec![hint_row(canvas, width.into())],
-    }
+        None => Vec::new(),
+    };
+    rows.push(hint_row(canvas, width.into()));
+    rows
 }
 
 /// As many hints as fit. The last is the way out or to help, and always stays.
@@ -73,6 +75,18 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
         Overlay::Teams(_) => {
             vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "stay here")]
         }
+        Overlay::Digest(_) => {
+            vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "close")]
+        }
+        Overlay::HelpSearch { .. } => {
+            vec![(Action::Next, "down"), (Action::Previous, "up"), (Action::Leave, "all keys")]
+        }
+        Overlay::Pager { content: PagerContent::Help, .. } => vec![
+            (Action::Search, "search the keys"),
+            (Action::Down, "down"),
+            (Action::PageDown, "page"),
+            (Action::Close, "close"),
+        ],
         Overlay::Shutdown => vec![(Action::Close, "close")],
         Overlay::Confirm { .. } => vec![(Action::Yes, "yes"), (Action::Close, "no")],
         Overlay::Pager { .. } => {

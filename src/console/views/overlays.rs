@@ -4,8 +4,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
 use super::{card, entry, launch, search, shutdown};
-use crate::console::keymap::{Action, Key};
-use crate::console::palette::COMMANDS;
+use crate::console::keymap::Action;
+
 use crate::console::state::{Field, Overlay, PagerContent, Prompt};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};
@@ -26,7 +26,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         }
         Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
         Some(Overlay::Teams(_)) => super::teams::list(canvas, area),
-        Some(Overlay::Pager { content: PagerContent::Help, scroll }) => help(canvas, area, *scroll),
+        Some(Overlay::Pager { content: PagerContent::Help, scroll }) => super::help::draw(canvas, area, None, *scroll),
+        Some(Overlay::HelpSearch { field, scroll }) => super::help::draw(canvas, area, Some(field), *scroll),
+        Some(Overlay::Digest(_)) => super::digest::draw(canvas, area),
         Some(Overlay::Pager { content: PagerContent::Message(_), scroll }) => message(canvas, area, *scroll),
     }
 }
@@ -75,32 +77,6 @@ fn panes(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     rows.extend([Vec::new(), vec![canvas.span(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
     let inside = canvas.popup(area, "Panes", WIDTH, rows.len());
     canvas.page(inside, &[&rows], scroll);
-}
-
-fn help(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
-    let inside = canvas.popup(area, "Help", 90, area.height.into());
-    let column = (usize::from(inside.width) / 3).min(28);
-    let entry = |term: String, meaning: &str| {
-        let first = spread(vec![canvas.span(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
-        hang(
-            &first,
-            &spread(Vec::new(), Vec::new(), column + 1),
-            &[canvas.span(Role::Text, meaning)],
-            inside.width.into(),
-        )
-    };
-    let heading = |title: &str| [Vec::new(), vec![canvas.span(Role::Heading, title)]];
-    let mut rows: Vec<Row> = Vec::new();
-    for group in canvas.state.preferences.keymap.bindings().chunk_by(|one, next| one.context == next.context) {
-        rows.extend(heading(group[0].context.title()));
-        for binding in group {
-            let keys: Vec<String> = binding.keys.iter().take(2).map(Key::to_string).collect();
-            rows.extend(entry(keys.join("  "), &binding.label));
-        }
-    }
-    rows.extend(heading("Commands"));
-    rows.extend(COMMANDS.iter().flat_map(|command| entry(format!(":{}", command.usage()), command.help)));
-    canvas.page(inside, &[&rows[1..]], scroll);
 }
 
 fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {

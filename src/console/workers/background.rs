@@ -45,13 +45,20 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
         repeat("landings", mailbox, events, landings)?,
         repeat("launches", mailbox, events, |person: Person<'_>| launch::watch(&person))?,
         repeat("memory", mailbox, events, memory)?,
-        serve_panes(mailbox, events)?,
+        repeat("panes", mailbox, events, serve_panes)?,
         repeat("usage", mailbox, events, usage)?,
     ])
 }
 
-pub fn serve_panes(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<SyncSender<()>> {
-    repeat("panes", mailbox, events, |person| Ok(panes::serve_all(&person)?.then_some(PANE_CHECK)))
+/// For a team that is watched and not on screen: the jobs that its agents leave to an open console.
+pub fn stand_in(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<SyncSender<()>> {
+    repeat("stand-in", mailbox, events, |person| {
+        Ok(serve_panes(person)?.into_iter().chain(launch::watch(&person)?).min())
+    })
+}
+
+fn serve_panes(person: Person<'_>) -> Result<Option<Duration>> {
+    Ok(panes::serve_all(&person)?.then_some(PANE_CHECK))
 }
 
 /// `job` returns how soon it has to run again even if nothing wakes it.

@@ -7,6 +7,7 @@ use crate::mailbox::{Page, Person, Unseen, Window};
 use crate::services::workplace;
 use crate::team::board::Board;
 use crate::team::claim::Claim;
+use crate::team::digest::Digest;
 use crate::team::error::{Code, Error, Result};
 use crate::team::handoff::Handoff;
 use crate::team::health::Finding;
@@ -35,6 +36,8 @@ pub struct SnapshotQuery {
     pub message: Option<MessageId>,
     /// All of memory, and not just its decisions.
     pub memory: bool,
+    /// When the person left.
+    pub digest_since: Option<Time>,
     /// Whom `:up` would bring back.
     pub offline: bool,
     pub tasks: TaskLimits,
@@ -80,6 +83,7 @@ pub struct Snapshot {
     pub handoffs: Vec<Handoff>,
     pub groups: Vec<Group>,
     pub rules: Rules,
+    pub digest: Digest,
     pub findings: Vec<Finding>,
     pub has_due_timers: bool,
     pub shutdown: Option<Shutdown>,
@@ -170,6 +174,7 @@ impl Snapshot {
                 plans: person.plan_outlines()?,
                 groups: person.groups()?,
                 rules: person.rules()?,
+                digest: query.digest_since.map(|since| person.digest(since)).transpose()?.unwrap_or_default(),
                 has_due_timers: person.has_due_timers()?,
                 shutdown: if shutdown.state == TeamState::Running { None } else { Some(shutdown) },
             })

@@ -8,14 +8,16 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::background;
+use super::{Command, background};
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, PresenceGuard, Stamp, StampedFiles};
 use crate::services::known;
 use crate::services::teams::{self, KnownTeam};
 use crate::team::error::Result;
+use crate::team::id::MemberId;
 use crate::team::message::Message;
 use crate::team::request::Request;
+use crate::team::shutdown::TeamState;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A prompt ends when its hook dies, and a member goes offline, with nothing written.
@@ -48,6 +50,8 @@ pub struct TeamsQuery {
     /// The mailbox on screen, which has a reader of its own.
     pub current: PathBuf,
     pub watch: bool,
+    /// In the team on screen, which closes them itself until it is left.
+    pub closing_windows: Vec<MemberId>,
 }
 
 struct Team {
@@ -57,8 +61,10 @@ struct Team {
     next_survey: Instant,
     /// Held for the team on screen too, so that switching never leaves a team without a console.
     attending: Option<PresenceGuard>,
-    /// Agents leave typing into panes to an open console.
-    pane_delivery: Option<SyncSender<()>>,
+    /// Runs only while it has pane members, or a launch under way.
+    stand_in: Option<SyncSender<()>>,
+    /// The members whose windows the person asked to have closed, before they went to another team.
+    closing_windows: Vec<MemberId>,
 }
 
 pub fn watch_teams(query: TeamsQuery, events: UnboundedSender<Event>) -> Result<Sender<TeamsQuery>> {
@@ -99,8 +105,13 @@ fn run(mut query: TeamsQuery, inbox: &Receiver<TeamsQuery>, events: &UnboundedSe
         }
         match inbox.recv_timeout(INTERVAL) {
             Ok(next) => {
+                for team in &mut teams {
+                    team.next_survey = Instant::now();
+                    if team.summary.team.mailbox == query.current {
+                        team.closing_windows.clone_from(&query.closing_windows);
+                    }
+                }
                 query = next;
-                teams.iter_mut().for_each(|team| team.next_survey = Instant::now());
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,
@@ -129,7 +140,8 @@ impl Team {
             stamp: Stamp::default(),
             next_survey: Instant::now(),
             attending: None,
-            pane_delivery: None,
+            stand_in: None,
+            closing_windows: Vec::new(),
         }
     }
 
@@ -137,7 +149,7 @@ impl Team {
     fn check(&mut self, query: &TeamsQuery, events: &UnboundedSender<Event>) -> bool {
         if !query.watch {
             self.attending = None;
-            self.pane_delivery = None;
+            self.stand_in = None;
             return self.summary.activity.take().is_some();
         }
         let is_current = self.summary.team.mailbox == query.current;
@@ -157,7 +169,7 @@ impl Team {
         self.next_survey = Instant::now() + wait;
         if matches!(activity, Some(Err(_))) {
             self.attending = None;
-            self.pane_delivery = None;
+            self.stand_in = None;
         }
         let activity = activity.filter(|_| !is_current);
         let is_news = activity != self.summary.activity;
@@ -171,13 +183,28 @@ impl Team {
         if self.attending.is_none() {
             self.attending = Some(mailbox.as_person().attend()?);
         }
-        if is_current || mailbox.pane_members()?.is_empty() {
-            self.pane_delivery = None;
+        if !is_current && !self.closing_windows.is_empty() {
+            self.close_windows(&mailbox)?;
+        }
+        if is_current || (mailbox.pane_members()?.is_empty() && mailbox.unreported_launches()?.is_empty()) {
+            self.stand_in = None;
         } else {
-            let delivery = self.pane_delivery.take().map_or_else(|| background::serve_panes(&mailbox, events), Ok)?;
-            let _ = delivery.try_send(());
-            self.pane_delivery = Some(delivery);
+            let job = self.stand_in.take().map_or_else(|| background::stand_in(&mailbox, events), Ok)?;
+            let _ = job.try_send(());
+            self.stand_in = Some(job);
         }
         Ok(activity)
+    }
+
+    fn close_windows(&mut self, mailbox: &Mailbox) -> Result<()> {
+        let shutdown = mailbox.as_person().shutdown_to_watch()?;
+        if shutdown.state == TeamState::Running {
+            self.closing_windows.clear();
+        }
+        for member in self.closing_windows.extract_if(.., |member| shutdown.is_over_for(*member)) {
+            // A window that will not close says nothing about the mailbox, and the person sees it still open.
+            let _ = Command::CloseWindow(member).execute(mailbox.as_person());
+        }
+        Ok(())
     }
 }

@@ -289,7 +289,7 @@ impl Tx<'_> {
     }
 
     pub fn set_plan_state(&self, id: PlanId, state: PlanState) -> Result<()> {
-        self.run("UPDATE plans SET state = ? WHERE id = ?", (state, id))?;
+        self.run("UPDATE plans SET state = ?, since = ? WHERE id = ?", (state, self.now, id))?;
         match state {
             PlanState::Approved => self.claim_scope(&self.plan(id)?),
             // Its author is still at it, and keeps what the last approval claimed.

@@ -144,6 +144,9 @@ impl Tx<'_> {
         if summary.is_empty() {
             summary = "cleared its status".to_owned();
         }
+        if status.done != before.done {
+            self.run("UPDATE members SET done_at = ? WHERE id = ?", (status.done.then_some(self.now), member))?;
+        }
         if status.current.is_some() && status.current != before.current && !status.done {
             self.worked(member, &summary)?;
         } else {

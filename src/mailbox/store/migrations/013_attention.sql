@@ -11,3 +11,7 @@ CREATE TABLE deeds (
 ALTER TABLE deliveries ADD COLUMN quiet INTEGER NOT NULL DEFAULT 0;
 -- The recipient's memory item that waited for this message, and was closed by it.
 ALTER TABLE deliveries ADD COLUMN closes INTEGER;
+
+-- When a plan last changed state, and when a member last said that it was done, for the digest.
+ALTER TABLE plans ADD COLUMN since INTEGER;
+ALTER TABLE members ADD COLUMN done_at INTEGER;

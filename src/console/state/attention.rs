@@ -1,0 +1,110 @@
+//! Whether the person is here, and what to tell them when they come back.
+
+use std::time::Duration;
+
+use super::{Overlay, State};
+use crate::console::labels::Labels;
+use crate::services::teams::KnownTeam;
+use crate::team::digest::Happening;
+use crate::team::request::{Request, RequestKind};
+use crate::team::search::Place;
+use crate::team::time::Time;
+
+/// With no key for this long, the person is taken to be away. Many terminals never report focus.
+pub const IDLE: Duration = Duration::from_mins(3);
+
+#[derive(Default)]
+pub struct Attention {
+    /// The last key or click. `None` until the first snapshot.
+    pub last_input: Option<Time>,
+    /// The terminal says that its window is not in front.
+    pub is_unfocused: bool,
+    /// The current one, or the last while its digest is still offered.
+    pub absence: Option<Absence>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Absence {
+    pub since: Time,
+    pub until: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DigestSection {
+    Waiting,
+    Wrote,
+    Finished,
+    Failed,
+}
+
+#[derive(Clone, Debug)]
+pub struct DigestLine {
+    pub section: DigestSection,
+    pub happening: Happening,
+    /// Set if it is in another team than the one on screen.
+    pub team: Option<KnownTeam>,
+}
+
+impl DigestLine {
+    pub fn key(&self) -> DigestKey {
+        (self.section, self.happening.place.clone(), self.team.clone())
+    }
+}
+
+/// Tells a line from the others, wherever new ones push it.
+pub type DigestKey = (DigestSection, Place, Option<KnownTeam>);
+
+impl State {
+    pub fn is_away(&self) -> bool {
+        self.snapshot.rules.away || self.attention.is_unfocused || self.is_idle()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.attention.last_input.is_some_and(|at| self.now.since(at) >= IDLE)
+    }
+
+    /// Every request that waits, and then what else happened in the last absence.
+    pub fn digest(&self) -> Vec<DigestLine> {
+        let mut lines: Vec<_> = self.snapshot.waiting().map(|request| waiting(request, None)).collect();
+        for summary in self.other_teams() {
+            let requests = summary.activity().into_iter().flat_map(|activity| &activity.waiting);
+            lines.extend(requests.map(|request| waiting(request, Some(summary.team.clone()))));
+        }
+        let (mut lines, failures): (Vec<_>, Vec<_>) =
+            lines.into_iter().partition(|line| line.section == DigestSection::Waiting);
+        let digest = &self.snapshot.digest;
+        let in_section = |section, happenings: &[Happening]| -> Vec<DigestLine> {
+            happenings
+                .iter()
+                .map(|happening| DigestLine { section, happening: happening.clone(), team: None })
+                .collect()
+        };
+        lines.extend(in_section(DigestSection::Wrote, &digest.wrote));
+        lines.extend(in_section(DigestSection::Finished, &digest.finished));
+        lines.extend(failures);
+        lines.extend(in_section(DigestSection::Failed, &digest.failed));
+        lines
+    }
+
+    /// Which of `lines` is selected.
+    pub fn digest_row(&self, lines: &[DigestLine]) -> Option<usize> {
+        let Some(Overlay::Digest(key)) = &self.overlay else { return None };
+        let moved_to = lines.iter().position(|line| Some(line.key()) == *key);
+        moved_to.or((!lines.is_empty()).then_some(0))
+    }
+
+    /// Whether anything in the digest came while the person was away.
+    pub fn has_missed_something(&self) -> bool {
+        let Some(Absence { since, until }) = self.attention.absence else { return false };
+        let was_missed = |at: Time| at >= since && until.is_none_or(|until| at <= until);
+        self.digest().iter().any(|line| was_missed(line.happening.at))
+    }
+}
+
+fn waiting(request: &Request, team: Option<KnownTeam>) -> DigestLine {
+    let section = if request.kind() == RequestKind::Failure { DigestSection::Failed } else { DigestSection::Waiting };
+    let text = format!("{}: {}", Labels::of(request).name, request.title);
+    let happening =
+        Happening { who: Some(request.author.clone()), text, at: request.asked_at, place: Place::Request(request.id) };
+    DigestLine { section, happening, team }
+}

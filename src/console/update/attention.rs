@@ -1,0 +1,117 @@
+//! Notices the person leaving and coming back, and leads them from the digest to each thing in it.
+
+use std::time::Duration;
+
+use super::{Effects, rows};
+use crate::console::event::Effect;
+use crate::console::state::{Absence, DigestLine, IDLE, Motion, Overlay, State};
+use crate::team::search::Place;
+
+/// How long after a return the banner goes on offering the digest.
+const OFFER: Duration = Duration::from_mins(1);
+/// A shorter look at another window does not open the digest.
+const GLANCE: Duration = Duration::from_mins(1);
+
+/// Opening the console shows that the person is here. They have been away since the oldest thing that they missed.
+pub fn begin(state: &mut State) {
+    state.attention.last_input = Some(state.now);
+    let unread = state.snapshot.oldest_unseen.map(|(_, at)| at);
+    let oldest = unread.into_iter().chain(state.snapshot.waiting().map(|request| request.asked_at)).min();
+    if let Some(since) = oldest.filter(|since| state.now.since(*since) >= IDLE) {
+        state.attention.absence = Some(Absence { since, until: None });
+    }
+}
+
+/// Before each event: starts an absence, or lets the last one be forgotten.
+pub fn check(state: &mut State) {
+    let is_reading = matches!(state.overlay, Some(Overlay::Digest(_)));
+    let now = state.now;
+    state
+        .attention
+        .absence
+        .take_if(|absence| !is_reading && absence.until.is_some_and(|until| now.since(until) > OFFER));
+    if state.is_away() {
+        let began = if state.is_idle() { state.attention.last_input.unwrap_or(now) } else { now };
+        let since = state.attention.absence.map_or(began, |absence| absence.since);
+        state.attention.absence = Some(Absence { since, until: None });
+    }
+}
+
+/// A key or a click. Says whether the person has just come back to something that they missed.
+pub fn input(state: &mut State) -> bool {
+    state.attention.is_unfocused = false;
+    state.attention.last_input = Some(state.now);
+    state.timeline.caught_up = true;
+    end_absence(state)
+}
+
+pub fn focus(state: &mut State, is_focused: bool) {
+    if !is_focused {
+        state.attention.is_unfocused = true;
+        return check(state);
+    }
+    let was_long = state.attention.absence.is_some_and(|absence| state.now.since(absence.since) >= GLANCE);
+    if input(state) && was_long {
+        offer_digest(state);
+    }
+}
+
+/// `:away` has been turned on or off.
+pub fn away_changed(state: &mut State) {
+    check(state);
+    if end_absence(state) {
+        offer_digest(state);
+    }
+}
+
+/// Opens it, unless the person is in the middle of something. Says whether it did.
+pub fn offer_digest(state: &mut State) -> bool {
+    let is_free = state.overlay.is_none() && !state.composer.active;
+    if is_free {
+        state.overlay = Some(Overlay::Digest(None));
+    }
+    is_free
+}
+
+pub fn move_in_digest(state: &mut State, motion: Motion) {
+    let lines = state.digest();
+    let indexes = Vec::from_iter(0..lines.len());
+    if let Some(index) = motion.through(&indexes, state.digest_row(&lines)) {
+        state.overlay = Some(Overlay::Digest(Some(lines[index].key())));
+    }
+}
+
+/// Goes where the line at `index` leads, or else the selected one.
+pub fn follow(state: &mut State, index: Option<usize>) -> Effects {
+    let lines = state.digest();
+    let line = index.or_else(|| state.digest_row(&lines)).and_then(|index| lines.get(index));
+    state.overlay = None;
+    // It stays on offer for the lines that are left.
+    if let Some(Absence { until: Some(until), .. }) = &mut state.attention.absence {
+        *until = state.now;
+    }
+    let Some(DigestLine { happening, team, .. }) = line else { return Vec::new() };
+    if let (Place::Request(request), Some(team)) = (&happening.place, team) {
+        return vec![Effect::SwitchTeam(team.clone(), Some(*request))];
+    }
+    rows::go_to(state, happening.place.clone());
+    Vec::new()
+}
+
+/// The person has read it, and needs no reminder.
+pub fn dismiss(state: &mut State) {
+    state.attention.absence.take_if(|absence| absence.until.is_some());
+}
+
+fn end_absence(state: &mut State) -> bool {
+    let is_away = state.is_away();
+    match &mut state.attention.absence {
+        Some(Absence { until: until @ None, .. }) if !is_away => *until = Some(state.now),
+        _ => return false,
+    }
+    let has_missed = state.has_missed_something();
+    if !has_missed {
+        state.attention.absence = None;
+    }
+    has_missed
+}
