@@ -16,6 +16,7 @@ const ONLY_COMMANDS: &[&str] = &[
     "watch",
     "setup",
     "launch",
+    "up",
     "doctor",
     "export",
     "import",
