@@ -166,6 +166,16 @@ pub fn close_window(launch: &Launch) -> Result<bool> {
     Ok(is_ours)
 }
 
+/// Before a new launch under this name, which would leave the last one's window with nobody to close it.
+pub fn close_failed_window(mailbox: &Mailbox, name: &str) {
+    if let Ok(Some(launch)) = mailbox.find_agent(name).and_then(|member| mailbox.launch_of(member))
+        && launch.process.and_then(process::is_running) == Some(false)
+    {
+        // Its tmux server may be long gone.
+        let _ = close_window(&launch);
+    }
+}
+
 /// Tells the person of launches that have exited or are late. Returns how soon to look again, if at all.
 pub fn watch(mailbox: &Mailbox) -> Result<Option<Duration>> {
     let launches = mailbox.unreported_launches()?;

@@ -4,6 +4,7 @@ use crate::support::*;
 
 /// Resumes only the conversations that have a file.
 const HOST: &str = r#"echo "$TELEPATHY_NAME $(basename "$PWD") $*" >> "$HOME/started"
+[ -e "$HOME/broken" ] && exit 1
 id=new-$$ source=startup
 if [ "$1" = --resume ]; then id=$2 source=resume; [ -e "$HOME/$id" ] || exit 1; fi
 echo "{\"session_id\": \"$id\", \"source\": \"$source\"}" | "$TELEPATHY" hook claude SessionStart
@@ -34,6 +35,14 @@ fn each_comes_back_once_in_its_own_folder_or_is_reported() {
     std::fs::remove_file(tmux.home().join("trees/sora/.git")).unwrap();
     tmux.ok("leave --as kai");
 
+    // Neither a launch elsewhere nor an `up` changes what is remembered, if its host never joins.
+    let broken = tmux.write("broken", "");
+    tmux.ok("launch claude mika --window -- --typo").has("mika last worked in");
+    eventually(|| tmux.member("mika")["state"] == "offline", || "the host to exit".into());
+    tmux.run("up ren").exits(1).says("exited before it joined");
+    std::fs::remove_file(broken).unwrap();
+    tmux.write("started", "");
+
     let up = tmux.run("--json up").exits(1).json();
     assert_eq!(column(&up["members"], "name"), ["mika", "ren", "sora"]);
     assert_eq!(column(&up["members"], "outcome"), ["resumed", "afresh", "failed"]);
@@ -41,6 +50,8 @@ fn each_comes_back_once_in_its_own_folder_or_is_reported() {
     let started = || std::fs::read_to_string(tmux.home().join("started")).unwrap();
     let first = started();
     first.has("mika mika --resume talk-mika").has("ren ren --resume talk-ren").has("ren ren Join").lacks("sora");
+    first.lacks("--typo");
+    assert_eq!(tmux.mux("list-windows -a -F #W").lines().filter(|name| ["mika", "ren"].contains(name)).count(), 2);
 
     let console = tmux.console();
     console.sees("afresh").sees("was not started");

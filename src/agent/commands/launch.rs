@@ -21,6 +21,7 @@ use crate::system::{process, tmux};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::launch::{Launch, NewLaunch};
+use crate::team::member::Member;
 use crate::team::name;
 use crate::team::session::HostName;
 
@@ -69,7 +70,18 @@ impl Operation for LaunchCommand {
             new.folder = worktree.folder.to_string_lossy().into_owned();
             notes = worktree.notes;
         }
-        let member = mailbox.upkeep().record_launch(&new, &workplace::around(Path::new(&new.folder)))?;
+        let place = workplace::around(Path::new(&new.folder));
+        if let Ok(Member { name, place: earlier, .. }) = mailbox.find_agent(&new.name).and_then(|id| mailbox.member(id))
+            && earlier.work_tree != place.work_tree
+            && Path::new(&earlier.work_tree).is_dir()
+        {
+            notes.push(format!(
+                "{name} last worked in {}. `telepathy up` would have resumed it there.",
+                earlier.work_tree
+            ));
+        }
+        launch::close_failed_window(mailbox, &new.name);
+        let member = mailbox.upkeep().record_launch(&new, &place)?;
         known::remember_team(mailbox.path());
         if !window {
             notes.iter().for_each(|note| warn(note));

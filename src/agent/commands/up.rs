@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::launch::check_host;
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::hosts;
+use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::waiting::Step;
@@ -20,12 +21,16 @@ use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::launch::{JOINS_WITHIN, NewLaunch};
 use crate::team::member::{Member, Who};
+use crate::team::next_step::NextStep;
 use crate::team::presence::MemberState;
+use crate::team::shutdown::TeamState;
 use crate::team::words;
 use crate::text::one_line;
 
 /// A host that exits rings no bell.
 const EXIT_CHECK: Duration = Duration::from_millis(200);
+
+const OTHER_UP_ENDS_WITHIN: Duration = Duration::from_mins(5);
 
 pub const COMMANDS: &[Command] =
     &[Command::new::<Up>("up", "Resume the members that are offline, each in a tmux window")];
@@ -62,6 +67,8 @@ impl Operation for Up {
 
     fn run(self, context: &Context) -> Result<Step> {
         let mailbox = context.call()?.mailbox;
+        let busy = || Code::MailboxBusy.error("another `up` is still starting members", "Try again when it has ended.");
+        let _lock = mailbox.upkeep().lock_comebacks(OTHER_UP_ENDS_WITHIN)?.ok_or_else(busy)?;
         let wanted = if self.names.is_empty() {
             mailbox.to_bring_back(&mailbox.members()?)?
         } else {
@@ -72,9 +79,10 @@ impl Operation for Up {
         for name in wanted {
             let (outcome, text) = match bring_back(context, mailbox, name.id) {
                 Ok(done) => done,
-                // Also when another `up` has just started it.
                 Err(error) if error.code == Code::NameTaken => (Comeback::Running, format!("{error}.")),
-                Err(error) => (Comeback::Failed, format!("{name} was not started: {error}. {}", error.hint)),
+                Err(error) => {
+                    (Comeback::Failed, format!("{name} was not started: {error}. {}", Phrasing::Commands.hint(&error)))
+                }
             };
             if attach.is_none() && !matches!(outcome, Comeback::Running | Comeback::Failed) {
                 attach = launch::recorded(mailbox, name.id)?.terminal.as_ref().and_then(tmux::attach_command);
@@ -102,6 +110,13 @@ fn bring_back(context: &Context, mailbox: &Mailbox, id: MemberId) -> Result<(Com
     if member.left {
         return Err(Code::WrongState.error("it has left", "Launch it to have it back."));
     }
+    if mailbox.had_work_tree_removed(&member)? {
+        return Err(Code::WrongState
+            .error("its worktree was removed after landing", "Launch it with --worktree for a new one."));
+    }
+    if mailbox.shutdown(None)?.state == TeamState::Emergency {
+        return Err(Code::WrongState.with_step("an emergency stop is on", NextStep::Resume));
+    }
     let Some(mut new) = mailbox.comeback(&member)? else {
         return Err(Code::WrongState.error("its host is not known", "Launch it, and that is remembered."));
     };
@@ -116,7 +131,6 @@ fn bring_back(context: &Context, mailbox: &Mailbox, id: MemberId) -> Result<(Com
     }
     let mut state = start(mailbox, &new, &place)?;
     if state == MemberState::Offline && new.conversation.take().is_some() {
-        launch::close_window(&launch::recorded(mailbox, id)?)?;
         state = start(mailbox, &new, &place)?;
     }
     if state == MemberState::Offline {
@@ -124,6 +138,9 @@ fn bring_back(context: &Context, mailbox: &Mailbox, id: MemberId) -> Result<(Com
     }
 
     let mut warnings = String::new();
+    if member.stopped {
+        warnings += " It had been shut down, which joining undoes.";
+    }
     if new.conversation.is_none() {
         warnings += " Its conversation could not be resumed, so it starts afresh with its brief.";
     }
@@ -161,6 +178,7 @@ fn place_of(member: &Member, new: &NewLaunch) -> Result<Workplace> {
 /// Returns the member's state once it has joined, its host has exited, or it has had its time.
 fn start(mailbox: &Mailbox, new: &NewLaunch, place: &Workplace) -> Result<MemberState> {
     let sleeper = Sleeper::new(mailbox, None);
+    launch::close_failed_window(mailbox, &new.name);
     let member = mailbox.upkeep().record_launch(new, place)?.id;
     launch::open_window(mailbox, member)?;
     let deadline = Instant::now() + JOINS_WITHIN;

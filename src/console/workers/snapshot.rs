@@ -128,7 +128,11 @@ impl Snapshot {
         person.read_transaction(|| {
             let now = person.now();
             let all = person.members()?;
-            let to_bring_back = if query.offline { person.to_bring_back(&all)? } else { Vec::new() };
+            let to_bring_back = if query.offline && person.shutdown(None)?.state == TeamState::Running {
+                person.to_bring_back(&all)?
+            } else {
+                Vec::new()
+            };
             let (retired, mut members): (Vec<_>, _) =
                 all.into_iter().partition(|member| member.presence.is_retired(now));
             workplace::refresh_branches(&mut members);

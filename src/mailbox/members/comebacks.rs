@@ -1,9 +1,11 @@
 //! What it takes to start a member again: the host, conversation, folder and arguments that it last had.
 
 use std::path::Path;
+use std::time::Duration;
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::{Agent, Mailbox, Upkeep};
+use crate::mailbox::store::sql::json;
+use crate::mailbox::{Agent, Lock, Mailbox, Upkeep};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::launch::NewLaunch;
@@ -17,11 +19,17 @@ impl Mailbox {
     pub fn to_bring_back(&self, members: &[Member]) -> Result<Vec<Who>> {
         let mut found = Vec::new();
         for member in members.iter().filter(|member| member.presence.state == MemberState::Offline && !member.left) {
-            if self.comeback(member)?.is_some() {
+            if self.comeback(member)?.is_some() && !self.had_work_tree_removed(member)? {
                 found.push(member.who());
             }
         }
         Ok(found)
+    }
+
+    /// Whether its work there is over, as opposed to its folder having gone missing.
+    pub fn had_work_tree_removed(&self, member: &Member) -> Result<bool> {
+        let was_removed = self.value("SELECT removed_work_tree IS work_tree FROM members WHERE id = ?", [member.id])?;
+        Ok(was_removed && !member.place.work_tree.is_empty() && !Path::new(&member.place.work_tree).exists())
     }
 
     /// `None` for a member that never had a host, as one that uses only the commands or lives in a pane.
@@ -49,18 +57,26 @@ impl Mailbox {
             }
             _ => None,
         };
-        let Some(launch) = self.launch_of(member.id)? else { return Ok(from_session) };
-        let is_its_session =
-            |session: &NewLaunch| session.host == launch.host && Path::new(&launch.folder).starts_with(&session.folder);
-        let conversation = match from_session {
-            Some(session) if is_its_session(&session) => session.conversation,
+        let launched =
+            self.row("SELECT host, folder, arguments FROM joined_launches WHERE member = ?", [member.id], |row| {
+                Ok(NewLaunch { arguments: json(row, "arguments")?, ..plain(row.get("host")?, row.get("folder")?) })
+            })?;
+        Ok(match (launched, from_session) {
+            (Some(launched), Some(session))
+                if launched.host == session.host && Path::new(&launched.folder).starts_with(&session.folder) =>
+            {
+                Some(NewLaunch { conversation: session.conversation, ..launched })
+            }
             // The name has gone to a session that was started by hand.
-            Some(session) if launch.joined => return Ok(Some(session)),
-            _ => None,
-        };
-        // Once it has joined, its role is the roster's business.
-        let role = if launch.joined { None } else { launch.role };
-        Ok(Some(NewLaunch { conversation, role, arguments: launch.arguments, ..plain(launch.host, launch.folder) }))
+            (_, Some(session)) => Some(session),
+            (Some(launched), None) => Some(launched),
+            // It has never joined.
+            (None, None) => self.launch_of(member.id)?.filter(|launch| !launch.joined).map(|launch| NewLaunch {
+                role: launch.role,
+                arguments: launch.arguments,
+                ..plain(launch.host, launch.folder)
+            }),
+        })
     }
 }
 
@@ -76,6 +92,11 @@ impl Agent<'_> {
 }
 
 impl Upkeep<'_> {
+    /// Keeps hosts to starting one at a time. `None` if another `up` still has it after `timeout`.
+    pub fn lock_comebacks(&self, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file("up"), timeout)
+    }
+
     /// On the timeline, since whoever ran `up` may not be the person, and the console has one line for its outcome.
     pub fn tell_of_comeback(&self, text: &str) -> Result<()> {
         self.write(|tx| tx.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, text)).map(drop))

@@ -90,10 +90,12 @@ impl Upkeep<'_> {
             )?;
             // The lead's place is taken only by joining.
             let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
-            tx.run(
-                "UPDATE members SET role = coalesce(?, role), branch = ?, work_tree = ?, terminal = NULL WHERE id = ?",
-                (shown_role, &place.branch, &place.work_tree, member),
-            )?;
+            tx.run("UPDATE members SET role = coalesce(?, role), terminal = NULL WHERE id = ?", (shown_role, member))?;
+            // An earlier member keeps its place until it joins in the new one.
+            if is_first {
+                let update = "UPDATE members SET branch = ?, work_tree = ? WHERE id = ?";
+                tx.run(update, (&place.branch, &place.work_tree, member))?;
+            }
             tx.withdraw_launch_report(member)?;
             tx.post(Post::status(member, &format!("is starting in {host}")))?;
             if let Some(task) = task {
@@ -149,10 +151,16 @@ impl Tx<'_> {
 
     /// The member has joined.
     pub fn complete_launch(&self, member: MemberId) -> Result<()> {
-        if self.run("UPDATE launches SET joined = 1 WHERE member = ? AND NOT joined", [member])? > 0 {
-            self.withdraw_launch_report(member)?;
+        let Some(launch @ Launch { joined: false, .. }) = self.launch_of(member)? else { return Ok(()) };
+        self.run("UPDATE launches SET joined = 1 WHERE member = ?", [member])?;
+        // If its host has exited, this is some other session.
+        if is_running(launch.process, launch.at, self.now) {
+            self.run(
+                "REPLACE INTO joined_launches SELECT member, host, folder, arguments FROM launches WHERE member = ?",
+                [member],
+            )?;
         }
-        Ok(())
+        self.withdraw_launch_report(member)
     }
 
     fn withdraw_launch_report(&self, member: MemberId) -> Result<()> {

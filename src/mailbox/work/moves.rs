@@ -22,6 +22,7 @@ const PATH_COLUMNS: &[(&str, &str)] = &[
     ("starts", "work_tree"),
     ("members", "work_tree"),
     ("launches", "folder"),
+    ("joined_launches", "folder"),
     ("sessions", "work_tree"),
     ("memory", "repository"),
     ("memory", "work_tree"),

@@ -99,6 +99,7 @@ impl Tx<'_> {
             return Ok(());
         }
         let work_tree = self.work_tree_of(review)?;
+        self.run("UPDATE members SET removed_work_tree = work_tree WHERE work_tree = ?", [&work_tree])?;
         for table in ["claims", "lapsed_claims"] {
             self.run(&format!("DELETE FROM {table} WHERE work_tree = ?"), [&work_tree])?;
         }

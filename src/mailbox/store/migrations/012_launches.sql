@@ -46,3 +46,14 @@ CREATE TABLE lapsed_claims (
     plan       INTEGER REFERENCES plans,
     PRIMARY KEY (member, repository, path)
 ) STRICT, WITHOUT ROWID;
+
+-- The last launch of each member that came as far as joining. One that failed changes nothing here.
+CREATE TABLE joined_launches (
+    member    INTEGER PRIMARY KEY REFERENCES members,
+    host      TEXT NOT NULL,
+    folder    TEXT NOT NULL,
+    arguments TEXT NOT NULL
+) STRICT;
+
+-- A work tree of the member's that the person had removed, once its work had landed.
+ALTER TABLE members ADD COLUMN removed_work_tree TEXT;
