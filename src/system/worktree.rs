@@ -1,5 +1,6 @@
 //! Adding, inspecting and removing git worktrees. Nothing here forces, and no hook of the repository runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -21,8 +22,10 @@ pub struct Listed {
 #[derive(Default)]
 pub struct Leftovers {
     pub uncommitted: Vec<String>,
-    /// A folder that is ignored whole is one entry.
-    pub ignored: Vec<String>,
+    /// Each ignored file, or folder that is ignored whole, with how many files it stands for.
+    pub ignored: BTreeMap<String, usize>,
+    /// The repositories and worktrees among the ignored files.
+    pub repositories: Vec<String>,
 }
 
 /// The main checkout, and then every linked worktree, even one whose folder is gone.
@@ -65,7 +68,33 @@ pub fn leftovers(work_tree: &Path) -> Result<Leftovers> {
     let listing = git(work_tree, &[&["--no-optional-locks"][..], &status, &["--ignore-submodules=none"]].concat())?;
     let mut leftovers = Leftovers::default();
     for (state, path) in listing.split('\0').filter_map(|entry| entry.split_at_checked(3)) {
-        if state == "!! " { &mut leftovers.ignored } else { &mut leftovers.uncommitted }.push(path.to_owned());
+        if state == "!! " {
+            leftovers.ignored.insert(path.to_owned(), 0);
+        } else {
+            leftovers.uncommitted.push(path.to_owned());
+        }
+    }
+    // git does not look at a file that is marked assume-unchanged or skip-worktree.
+    let tracked = git(work_tree, &["ls-files", "-z", "-v", "--stage"])?;
+    for (facts, path) in tracked.split('\0').filter_map(|entry| entry.split_once('\t')) {
+        let is_overlooked = facts.starts_with(|tag: char| tag == 'S' || tag.is_ascii_lowercase());
+        if is_overlooked && work_tree.join(path).is_file() {
+            let blob = git(work_tree, &["hash-object", "--", path])?;
+            if !facts.contains(blob.trim()) {
+                leftovers.uncommitted.push(path.to_owned());
+            }
+        }
+    }
+    let each_ignored = git(work_tree, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])?;
+    for path in each_ignored.split_terminator('\0') {
+        // git lists a folder only if it is a repository or a worktree.
+        if path.ends_with('/') {
+            leftovers.repositories.push(path.to_owned());
+        }
+        let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
+        if let Some(entry) = folders.chain([path]).find(|entry| leftovers.ignored.contains_key(*entry)) {
+            *leftovers.ignored.entry(entry.to_owned()).or_default() += 1;
+        }
     }
     Ok(leftovers)
 }

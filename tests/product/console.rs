@@ -56,13 +56,13 @@ fn only_what_was_on_screen_counts_as_read_and_badges_survive_a_restart() {
     team.ok("send --as ren --to user 'far above the screen'");
     (0..30).for_each(|n| drop(team.ok(&format!("send --as mika --to ren talk-{n}"))));
     let console = team.console();
-    console.sees("talk-29").stops_seeing("30 unread").sees_row(&["ren", "@1"]);
+    console.sees("talk-29").stops_seeing("31 unread").sees_row(&["ren", "@1"]);
     let unread = console.screen().matches("talk-").count();
     console.quit();
 
     let console = team.console();
-    console.sees(&format!("1 for you · {} unread", 30 - unread));
-    console.keys("n").sees("far above the screen").stops_seeing("for you ·");
+    console.sees(&format!("{} unread (1 to you)", 31 - unread));
+    console.keys("n").sees("far above the screen").stops_seeing("to you)");
     console.keys("N").sees("Marked everything").stops_seeing(" unread");
 }
 

@@ -5,7 +5,7 @@ use crate::support::*;
 fn shop() -> Team {
     let team = Team::of(&[]);
     team.repository("shop");
-    team.write("shop/.gitignore", "*.env\n");
+    team.write("shop/.gitignore", "*.env\ncache/\n");
     team.write("shop/.worktreeinclude", "local.env\n");
     team.git("-C shop add -A");
     team.git("-C shop commit -qm files");
@@ -37,6 +37,8 @@ fn a_worktree_is_made_beside_the_main_tree_and_reused_as_it_is() {
     let edited = team.write("shop.worktrees/ミカ/config/local.env", "KEY=2\n");
     at(&team, "shop", "launch claude ミカ --worktree").exits(0).says("Reusing").says("shop.worktrees/ミカ\n");
     assert_eq!(std::fs::read_to_string(edited).unwrap(), "KEY=2\n");
+    at(&team, "shop", "launch claude a-b --worktree").exits(0).says("Made");
+    at(&team, "shop", "launch claude a.b --worktree").exits(0).says("Made");
     std::fs::remove_dir_all(worktree).unwrap();
     at(&team, "shop", "launch claude ミカ --worktree").exits(55).says("is missing");
 }
@@ -90,10 +92,18 @@ fn after_a_landing_it_is_removed_only_when_nothing_unlisted_would_be_lost() {
     team.git(&format!("-C {folder} commit -qm draft"));
     refused("have not landed");
     team.git("-C shop merge -q telepathy/mika");
+    team.git(&format!("-C {folder} update-index --assume-unchanged keys.rs"));
+    team.write(&format!("{folder}/keys.rs"), "overlooked\n");
+    refused("such as keys.rs");
+    team.write(&format!("{folder}/keys.rs"), "keys\n");
+    team.git(&format!("-C {folder} worktree add -q cache/inner"));
+    refused("a worktree of its own");
+    team.git(&format!("-C {folder} worktree remove cache/inner"));
+    team.write(&format!("{folder}/cache/one"), "");
     team.write(&format!("{folder}/late.env"), "KEY=2\n");
     refused("ignored files have changed");
 
-    console.reads("late.env").keys("ja").sees("Removed");
+    console.sees("cache/ (1 file)").reads("late.env").keys("ja").sees("Removed");
     assert!(!team.home().join(folder).exists());
     team.git("-C shop rev-parse --verify telepathy/mika");
 }

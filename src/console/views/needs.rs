@@ -47,7 +47,7 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
     for request in &state.snapshot.requests {
         if !request.is_open() && std::mem::take(&mut heading_due) {
             let gap =
-                if items.is_empty() { vec![vec![canvas.span(Role::Dim, "Nothing needs you")]] } else { Vec::new() };
+                if items.is_empty() { vec![vec![canvas.span(Role::Dim, "Nothing waits for you")]] } else { Vec::new() };
             items.push(Item::plain([gap, vec![Vec::new(), vec![canvas.span(Role::Title, "Earlier")]]].concat()));
         }
         items.push(item(canvas, request, inside.width.into(), Some(request.id) == state.queue.selected));

@@ -157,7 +157,7 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     } else if !status.stuck.is_empty() {
         canvas.span(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
     } else if waits_for_person {
-        canvas.span(Role::Request, "needs you")
+        canvas.span(Role::Request, "waiting for you")
     } else if status.done {
         canvas.span(Role::Success, "done")
     } else {

@@ -9,6 +9,7 @@ use crate::system::process;
 use crate::team::claim::Workplace;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, ReviewId};
+use crate::team::presence::MemberState;
 use crate::team::request::{Answer, RequestState, Subject, Verdict};
 
 impl Mailbox {
@@ -45,6 +46,9 @@ impl Mailbox {
         if let Some(member) = members.find(|member| member.presence.online && is_there(&member.place.work_tree)) {
             return Ok(Some(member.name));
         }
+        if let Some(member) = self.starting_in(work_tree)? {
+            return Ok(Some(self.who(member)?.name));
+        }
         let mut running = self.open_sessions()?;
         running.retain(|session| session.own_process().and_then(process::is_running) == Some(true));
         let mut sessions = running.into_iter().chain(self.guests()?);
@@ -53,7 +57,20 @@ impl Mailbox {
 
     /// The offer lapses when the worktree is put to use again.
     pub(in crate::mailbox) fn is_removal_moot(&self, review: ReviewId) -> Result<bool> {
-        self.has_work_in(&self.work_tree_of(review)?)
+        let work_tree = self.work_tree_of(review)?;
+        Ok(self.has_work_in(&work_tree)? || self.starting_in(&work_tree)?.is_some())
+    }
+
+    /// A member whose host has been launched there, and has yet to join.
+    fn starting_in(&self, work_tree: &str) -> Result<Option<MemberId>> {
+        let query = "SELECT member, folder FROM launches WHERE NOT joined";
+        for (member, folder) in self.rows(query, (), |row| <(MemberId, String)>::try_from(row))? {
+            if Path::new(&folder).starts_with(work_tree) && self.member(member)?.presence.state == MemberState::Starting
+            {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
     }
 
     fn work_tree_of(&self, review: ReviewId) -> Result<String> {

@@ -13,7 +13,7 @@ use crate::mailbox::Mailbox;
 use crate::system::worktree::{self, Listed};
 use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
-use crate::text::{clip_bytes, counted, one_line};
+use crate::text::{clip_bytes, counted, fingerprint, one_line};
 
 const BRANCH_PREFIX: &str = "telepathy/";
 const INCLUDE_LIST: &str = ".worktreeinclude";
@@ -32,7 +32,7 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
         return Err(Code::BadInput.error(message, "Leave out --worktree, or run `git init` and commit first."));
     }
     let source = Path::new(&here.work_tree);
-    let wanted = branch.map_or_else(|| format!("{BRANCH_PREFIX}{}", slug(member)), str::to_owned);
+    let wanted = branch.map_or_else(|| own_branch(member), str::to_owned);
     let listed = worktree::list(source)?;
     if !worktree::is_branch_name(source, &wanted) {
         return Err(Code::BadInput.error(format!("\"{wanted}\" cannot be a branch's name"), "Choose another."));
@@ -60,6 +60,9 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
     let on = place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
     let lands = base.map(|base| format!(", to land in {base}")).unwrap_or_default();
     let mut notes = vec![format!("{verb} the worktree {}{on}{lands}.", folder.display())];
+    if let Some(other) = mailbox.running_in(&place.work_tree)? {
+        notes.push(format!("{other} is running there too."));
+    }
     notes.extend(copy_included(source, &place));
     Ok(Worktree { folder, notes })
 }
@@ -107,6 +110,14 @@ fn free_folder(usual: &Path, linked: &[Listed]) -> PathBuf {
         folder = usual.with_added_extension(number.to_string());
     }
     folder
+}
+
+/// Two members never get the same one, though their names may have the same slug.
+fn own_branch(member: &str) -> String {
+    match slug(member) {
+        slug if slug == member => format!("{BRANCH_PREFIX}{slug}"),
+        slug => format!("{BRANCH_PREFIX}{slug}-{:04x}", fingerprint(member) % 0x10000),
+    }
 }
 
 /// A name that does for a folder and for a branch, in any script.

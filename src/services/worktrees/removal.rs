@@ -64,11 +64,20 @@ fn describe(mailbox: &Mailbox, review: &Review) -> Result<String> {
         let count = counted(leftovers.uncommitted.len(), "uncommitted file");
         return Err(refusal(format!("it has {count}, such as {first}"), "Commit or delete what is there."));
     }
+    if let Some(inner) = leftovers.repositories.first() {
+        return Err(refusal(
+            format!("{inner} in it is a repository or a worktree of its own"),
+            "Move or remove that first.",
+        ));
+    }
     if !is_all_landed(mailbox, review)? {
         return Err(refusal("it has commits that have not landed".into(), "Land them first."));
     }
 
-    let mut ignored: Vec<String> = leftovers.ignored.iter().take(LISTED).map(|path| one_line(path)).collect();
+    let describe = |(path, files): (&String, &usize)| {
+        one_line(&if path.ends_with('/') { format!("{path} ({})", counted(*files, "file")) } else { path.clone() })
+    };
+    let mut ignored: Vec<String> = leftovers.ignored.iter().take(LISTED).map(describe).collect();
     if leftovers.ignored.len() > LISTED {
         ignored.push(format!("and {} more", leftovers.ignored.len() - LISTED));
     }
