@@ -74,7 +74,9 @@ impl Phrasing {
             NextStep::RecordAssignment => {
                 self.say("Record it with ", "status --assignment TEXT", "status myStatus.assignment=TEXT", ".")
             }
-            NextStep::ReportDone => self.say("", "status --done", "status myStatus.done=true", " when finished."),
+            NextStep::ReportDone => {
+                self.say("", "status --done", "status myStatus.done=true", " when you have no work left.")
+            }
             NextStep::ClearBlockers => self.say("", "blockers --clear", "status teamUpdate.blockers=[]", " ends them."),
             NextStep::StartProject => self.say("", "project init --branch B", "project_init", " starts one."),
 
@@ -169,6 +171,12 @@ impl Phrasing {
             NextStep::ShowRollCall => {
                 self.say("", "shutdown status", "shutdown action=status", " shows who has confirmed.")
             }
+            NextStep::FinalCheck => self.say(
+                "",
+                "shutdown check",
+                "shutdown action=check",
+                " asks everyone to confirm, before you end the work.",
+            ),
             NextStep::EndWork => self.say("", "end", "shutdown action=end", " ends the work."),
             NextStep::Resume => "Only the person lifts it, with :resume in the console.".into(),
 

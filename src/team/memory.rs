@@ -176,7 +176,10 @@ impl Content {
             return bad(format!("there are more than {MAX_EVIDENCE} references"), "Give fewer.");
         }
         if self.quote.is_some() != self.quote_at.is_some() {
-            return bad("a quote and its time come together".into(), "Give both.");
+            return bad(
+                "a quote and its time come together".into(),
+                "Give the quote together with when it was said (--quote-at).",
+            );
         }
         if self.quote_at.is_some_and(|at| at > now + QUOTE_LEEWAY) {
             return bad("the quote's time is in the future".into(), "Check its offset.");

@@ -84,6 +84,7 @@ pub enum NextStep {
     RequestEmergency,
     ConfirmShutdown,
     ShowRollCall,
+    FinalCheck,
     EndWork,
     /// Only the person can.
     Resume,

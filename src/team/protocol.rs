@@ -138,7 +138,7 @@ impl Phase {
             }
             (Self::During, true) => "During work: attend to mail. Coordinate, and do not do what you delegated.".into(),
             (Self::After, true) => {
-                Guidance::new("After work: attend to the person. Report the result.", NextStep::EndWork)
+                Guidance::new("After work: attend to the person. Report the result.", NextStep::FinalCheck)
             }
             (Self::Before, false) => "Before work: wait for the leader's instructions.".into(),
             (Self::During, false) => Guidance::new("During work: work, report, then wait.", NextStep::ReportDone),

@@ -70,3 +70,19 @@ fn senders_have_one_name_each_and_a_reply_says_what_it_closes() {
     team.ok(&format!("send --as ren --reply-to {asked} 'The second'"));
     team.ok("read --as mika").has("ren (peer agent)").has("closes your mem-001");
 }
+
+#[test]
+fn replies_lead_a_task_through_its_plan_and_the_team_through_its_final_check() {
+    let team = Team::of(&["aoi --role leader", "mika"]);
+    team.ok("task add --as aoi Tax --for mika");
+    team.ok("plan submit --as mika --task 1 'Add the tax'");
+    team.ok("plan submit --as mika --revises 1 'Round the tax down'").has("Round the tax down");
+    team.console().answer("Round the tax down", "a").sees("Approved");
+    team.ok("plan wait 1 --as mika").has("task done tsk-001").lacks("plan done");
+
+    team.ok("shutdown check --as aoi").lacks("telepathy end");
+    team.run("wait --as mika").says("shutdown confirm").out.lacks("--assignment");
+    team.ok("shutdown confirm --as mika");
+    team.ok("shutdown status --as aoi").has("telepathy end");
+    team.ok("end --as aoi").lacks("pending");
+}

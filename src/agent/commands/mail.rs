@@ -24,6 +24,7 @@ use crate::team::member::{Member, Who};
 use crate::team::message::{Budget, Discard, Draft};
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::{AfterTimeout, Phase};
+use crate::team::shutdown::TeamState;
 use crate::text::{counted, headline};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.
@@ -336,6 +337,9 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
         let name = lead.name;
         format!("The lead, {name}, is gone and no console is open. Ask the person who leads now, or whether to end.")
             .into()
+    } else if !leads && agent.announced_state()? == TeamState::FinalCheck {
+        // Its announcement has said what to do.
+        return Ok(reply.with("phase", phase).hinted(agent));
     } else if phase != Phase::During && !leads && !reply.delivered().is_empty() {
         // The mail may be the assignment that changes the phase.
         Guidance::new("Wait again, unless this gives you work.", NextStep::RecordAssignment)

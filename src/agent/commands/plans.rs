@@ -224,7 +224,10 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
     })?;
     let (next, is_verdict) = match plan.state {
         PlanState::Pending => return Ok(None),
-        PlanState::Approved => (Guidance::new("Go ahead.", NextStep::FinishPlan(id)), true),
+        PlanState::Approved => {
+            let task = agent.task_of_plan(id)?;
+            (Guidance::new("Go ahead.", task.map_or(NextStep::FinishPlan(id), NextStep::FinishTask)), true)
+        }
         PlanState::ChangesRequested => (NextStep::RevisePlan(id).into(), true),
         PlanState::Rejected => ("Do not carry it out.".into(), true),
         PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => {

@@ -150,9 +150,10 @@ pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
         (ReviewState::Pending, _) => {
             Guidance::new("Leave its files as they are until it is answered.", NextStep::WaitForReview(*id))
         }
-        (ReviewState::Accepted, _) if !review.is_over() => {
-            "Commit it as it is and change nothing more. The person lands it.".into()
-        }
+        (ReviewState::Accepted, _) if !review.is_over() => Guidance::new(
+            "Commit whatever of it is uncommitted, and change nothing more. The person lands it.",
+            NextStep::Wait,
+        ),
         (ReviewState::Accepted, Some(Work::Task(_))) => NextStep::NextTask.into(),
         (ReviewState::ChangesRequested, Some(Work::Task(task))) => {
             Guidance::new("Make the changes.", NextStep::FinishTask(task))

@@ -44,7 +44,7 @@ impl Mailbox {
         Ok(self.halt(member)?.or(shut_down))
     }
 
-    pub(super) fn announced_state(&self) -> Result<TeamState> {
+    pub fn announced_state(&self) -> Result<TeamState> {
         Ok(self.latest()?.map_or(TeamState::Running, |latest| latest.shutdown.state))
     }
 

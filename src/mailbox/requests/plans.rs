@@ -177,7 +177,9 @@ impl Tx<'_> {
         }
         self.check_not_stopped(author, "new plans are refused")?;
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
-        let title = submission.title.clone().or_else(|| Some(earlier.as_ref()?.title.clone()));
+        // A title that was only taken from the earlier text would misname the new one.
+        let named = earlier.as_ref().filter(|earlier| earlier.title != title_of(&earlier.text));
+        let title = submission.title.clone().or(named.map(|earlier| earlier.title.clone()));
         let title = title.unwrap_or_else(|| title_of(&submission.text));
         let id = match &earlier {
             Some(plan) => plan.id,

@@ -152,8 +152,7 @@ impl Mailbox {
             Work::Plan(id) => {
                 let plan = self.own_plan(author, id)?;
                 plan.check_state("marked done", &[PlanState::Approved, PlanState::Done])?;
-                let task =
-                    self.maybe("SELECT id FROM tasks WHERE plan = ?", [id])?.or(review.and_then(|review| review.task));
+                let task = self.task_of_plan(id)?.or(review.and_then(|review| review.task));
                 let task = task.map(|task| self.task(task)).transpose()?;
                 Ok((task.filter(|task| task.check_finishable(author).is_ok()), Some(plan)))
             }

@@ -168,7 +168,12 @@ impl Tx<'_> {
                 self.record_answer(offer.id, &answer)?;
             }
         }
-        self.post(Post::status(review.author.id, &format!("has {} landed in {base}: {}", review.id, review.title)))?;
+        let news = format!("{} has landed in {base}: {}", review.id, review.title);
+        let author = review.author.id;
+        let message =
+            self.post(Post { quiet: true, ..Post::direct(Kind::Notice, MemberId::TELEPATHY, author, &news) })?;
+        self.mark_seen(message)?;
+        self.tell_lead(author, &news, true)?;
         self.set_reviewed_task(review, TaskState::Done)?;
         self.settle_conditions()
     }

@@ -80,7 +80,7 @@ impl Tx<'_> {
             Some(base) => {
                 self.set_reviewed_task(review, TaskState::Accepted)?;
                 self.offer_landing(review, base)?;
-                Ok(format!("is accepted. Commit it as it is and change nothing more; the person lands it in {base}."))
+                Ok(format!("is accepted. Once it is all committed, the person can land it in {base}."))
             }
             None => self.set_reviewed_task(review, TaskState::Done).map(|()| "is accepted.".to_owned()),
         }

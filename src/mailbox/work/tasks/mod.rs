@@ -12,7 +12,7 @@ use rusqlite::Row;
 use crate::mailbox::Mailbox;
 use crate::mailbox::store::sql::{Json, json};
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, TaskId};
+use crate::team::id::{MemberId, PlanId, TaskId};
 use crate::team::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::task::{Task, TaskState};
@@ -51,6 +51,10 @@ impl Mailbox {
              ORDER BY {IN_HAND}"
         );
         self.rows(&query, (member, limit), read_task)
+    }
+
+    pub fn task_of_plan(&self, plan: PlanId) -> Result<Option<TaskId>> {
+        self.maybe("SELECT id FROM tasks WHERE plan = ?", [plan])
     }
 
     /// A state with no task is left out.
