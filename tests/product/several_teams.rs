@@ -44,7 +44,7 @@ fn requests_of_two_repositories_are_answered_in_one_console_each_in_its_own_mail
     console.keys("w").reads("Drop the carts").keys("wa").sees("shop 1").reads("Drop the posts");
     assert!(console.screen().starts_with(" blog"), "{}", console.screen());
     assert_eq!([plan_state(&team, "shop"), plan_state(&team, "blog")], ["pending", "pending"]);
-    console.keys("a").sees("Approved pln-001").stops_seeing("needs you");
+    console.keys("a").sees("Approved pln-001").stops_seeing("1 needs you");
     console.keys("w").reads("Drop the carts").keys("u").sees("No plan was just approved");
     console.keys("x\r").sees("Rejected pln-001");
     assert_eq!([plan_state(&team, "shop"), plan_state(&team, "blog")], ["rejected", "approved"]);

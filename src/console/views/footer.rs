@@ -79,7 +79,7 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
             vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "close")]
         }
         Overlay::HelpSearch { .. } => {
-            vec![(Action::Next, "down"), (Action::Previous, "up"), (Action::Leave, "all keys")]
+            vec![(Action::Next, "scroll"), (Action::Leave, "all keys")]
         }
         Overlay::Pager { content: PagerContent::Help, .. } => vec![
             (Action::Search, "search the keys"),
