@@ -32,7 +32,7 @@ fn a_lead_and_two_members_see_a_job_through_a_failover() {
     team.read("mika");
     team.ok("release --as mika --pr https://example.com/pull/41");
     team.ok("status --as mika --done");
-    team.run("wait --as mika").exits(5).says("Leave your wait loop");
+    team.run("wait --as mika").exits(5).says("stay reachable");
     team.run("wait --as ren").exits(0).says("pull/41").says("Every member has reported").says("After work");
     team.fails("end --as mika", 55);
     team.ok("end --as ren");
@@ -156,7 +156,7 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     assert_eq!(team.ok("history --as aoi").matches("instructions").count(), 1);
 
     time_out();
-    time_out().says("Leave your wait loop");
+    time_out().says("stay reachable");
     assert!(!time_out().out.contains("Leave your wait loop"));
     team.console().answer("stopped waiting", "r").keys("Take the docs\r").sees("Answered");
     team.run("wait --as ren").exits(0).says("Take the docs");
