@@ -14,5 +14,6 @@ pub mod process;
 pub mod program;
 pub mod reflog;
 pub mod snapshot;
+mod styled;
 pub mod tmux;
 pub mod worktree;

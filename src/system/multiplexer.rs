@@ -32,7 +32,7 @@ pub trait Multiplexer {
     /// `None` when the scope has no such pane.
     fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>>;
 
-    /// Makes a full-screen program show more than its window holds, for as long as `read` takes.
+    /// While `read` runs, a capture shows more of a full-screen program than its window holds.
     fn enlarged(&self, _pane: &str, _read: &mut dyn FnMut()) -> Result<()> {
         Ok(())
     }
@@ -53,6 +53,6 @@ pub trait Multiplexer {
 pub fn of(scope: &Scope) -> Box<dyn Multiplexer + '_> {
     match scope {
         Scope::Tmux { socket, server, session } => Box::new(Tmux { socket, server: *server, session }),
-        Scope::Herdr { socket, workspace } => Box::new(Herdr { socket: socket.as_deref(), workspace }),
+        Scope::Herdr { socket, workspace } => Box::new(Herdr::new(socket.as_deref(), workspace)),
     }
 }

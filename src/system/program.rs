@@ -25,6 +25,14 @@ pub fn telepathy() -> PathBuf {
 
 /// Runs a command with `input`, and returns its output if it succeeds within `timeout`.
 pub fn output(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
+    outcome(command, input, timeout)?.map_err(|stderr| {
+        let message = format!("{} failed: {}", command.get_program().display(), headline(&stderr));
+        Code::System.error(message, "Fix that and try again.")
+    })
+}
+
+/// Like [`output`], and gives the standard error of a command that fails.
+pub fn outcome(command: &mut Command, input: &str, timeout: Duration) -> Result<Result<String, String>> {
     let name = command.get_program().to_string_lossy().into_owned();
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().map_err(|cause| {
@@ -41,11 +49,8 @@ pub fn output(command: &mut Command, input: &str, timeout: Duration) -> Result<S
     let Some(output) = ended.context(format_args!("wait for {name}"))? else {
         return Err(Code::System.error(format!("{name} gave no answer in {} s", timeout.as_secs()), "Try again."));
     };
-    if !output.status.success() {
-        let cause = headline(&String::from_utf8_lossy(&output.stderr));
-        return Err(Code::System.error(format!("{name} failed: {cause}"), "Fix that and try again."));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ok(if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) })
 }
 
 /// Runs a command on our own terminal. A signal that would end us is passed on to it, and we stay

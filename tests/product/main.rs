@@ -20,6 +20,7 @@ mod faults;
 mod formats;
 mod handoffs;
 mod health;
+mod herdr;
 mod hooks;
 mod host_questions;
 mod input;

@@ -40,8 +40,7 @@ pub fn attach(
     if names.contains(&"telepathy-tui") {
         return Err(refuse("runs the person's console", "Only the person types there."));
     }
-    let is_unknown = occupant.program.is_empty() && choice.kind.is_none();
-    if choice.prompt.is_none() && (is_unknown || names.iter().any(|name| RELAYS.contains(name))) {
+    if choice.prompt.is_none() && names.iter().any(|name| RELAYS.contains(name)) {
         return Err(refuse("does not show what it runs", "Give a --prompt that no shell has."));
     }
     let (kind, profile) = choice.resolve(&names)?;
@@ -102,7 +101,12 @@ pub fn start(
     loop {
         match multiplexer.capture(&id)?.filter(|(facts, _)| facts.block_reason != Some(BlockReason::Gone)) {
             None => return Err(Code::BadInput.error(format!("{command} ended at once"), "Run it by hand to see why.")),
-            Some((_, screen)) if reader.input(&screen).is_some() || began.elapsed() > START_TIME => break,
+            // The shell that starts it may have the same prompt.
+            Some((facts, screen))
+                if (occupant(&facts).is_some() && reader.input(&screen).is_some()) || began.elapsed() > START_TIME =>
+            {
+                break;
+            }
             Some(_) => std::thread::sleep(POLL),
         }
     }
@@ -140,7 +144,7 @@ pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
                     has_ended = attached.capture_until(KEY_TIME, |_| false)?.is_absent();
                 }
             }
-            // herdr cannot tell that a program which it does not know has ended, but its prompt goes.
+            // Where processes cannot be seen, its prompt going is the only sign that it has ended.
             if !has_ended && (pane.attachment.occupant.process.is_some() || attached.capture()?.input.is_some()) {
                 return Err(refuse("it is still running"));
             }

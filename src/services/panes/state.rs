@@ -115,13 +115,13 @@ impl PaneState {
     }
 }
 
-/// What runs in a pane. `None` for a shell, where text would be a command.
+/// What runs in a pane. `None` for a shell, where text would be a command, or for what may be one.
 pub fn occupant(facts: &PaneFacts) -> Option<Occupant> {
     let terminal = facts.terminal.clone();
     match facts.pid.and_then(process::foreground) {
         Some(found) if found.is_shell => None,
         Some(found) => Some(Occupant { terminal, program: found.executable, process: Some(found.process) }),
-        None if process::SHELLS.contains(&facts.program.as_str()) => None,
+        None if facts.program.is_empty() || process::SHELLS.contains(&facts.program.as_str()) => None,
         None => Some(Occupant { terminal, program: facts.program.clone(), process: None }),
     }
 }

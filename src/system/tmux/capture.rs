@@ -1,5 +1,6 @@
 //! Turns what `capture-pane -e -J` prints into a screen.
 
+use crate::system::styled::Styled;
 use crate::team::screen::Screen;
 use crate::text::width;
 
@@ -8,8 +9,7 @@ pub const GEOMETRY: &str = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y}
 pub fn screen(geometry: &str, capture: &str) -> Option<Screen> {
     let numbers: Vec<usize> = geometry.split(' ').filter_map(|number| number.parse().ok()).collect();
     let [columns, rows, x, y, alternate] = numbers[..] else { return None };
-    let mut dim = false;
-    let mut lines: Vec<Styled> = capture.lines().map(|line| Styled::read(line, &mut dim)).collect();
+    let mut lines = Styled::lines(capture);
     let full_screen = alternate == 1;
     // Joined lines take several rows each, so rows are counted up from the bottom.
     let line_at = |lines: &[Styled], row: usize| {
@@ -27,72 +27,13 @@ pub fn screen(geometry: &str, capture: &str) -> Option<Screen> {
     if let Some(line) = cursor.and_then(|cursor| lines.get_mut(cursor)) {
         line.drop_suggestion(x);
     }
-    Some(Screen { lines: lines.into_iter().map(|line| line.text).collect(), cursor, width: Some(columns), full_screen })
-}
-
-/// A captured line without its escape sequences.
-struct Styled {
-    text: String,
-    /// Where the last of its text that is not dim ends.
-    solid: usize,
-}
-
-impl Styled {
-    fn read(line: &str, dim: &mut bool) -> Self {
-        let mut styled = Self { text: String::new(), solid: 0 };
-        let mut chars = line.chars();
-        while let Some(c) = chars.next() {
-            match c {
-                '\x1b' => match chars.next() {
-                    Some('[') => *dim = is_dim(&chars.by_ref().take_while(|c| *c != 'm').collect::<String>(), *dim),
-                    // A hyperlink, which the next escape ends.
-                    Some(']') => {
-                        chars.find(|c| *c == '\x1b');
-                        chars.next();
-                    }
-                    _ => {}
-                },
-                _ if c.is_control() && c != '\t' => {}
-                _ => {
-                    styled.text.push(c);
-                    if !*dim && !c.is_whitespace() {
-                        styled.solid = styled.text.len();
-                    }
-                }
-            }
-        }
-        styled
-    }
-
-    /// Dim text after the cursor is a placeholder or a suggestion, and not something typed.
-    fn drop_suggestion(&mut self, column: usize) {
-        let mut from_cursor =
-            self.text.char_indices().map(|(at, _)| at).skip_while(|at| width(&self.text[..*at]) < column);
-        // The character under the cursor is drawn inverted instead.
-        if let (Some(cursor), Some(next)) = (from_cursor.next(), from_cursor.next())
-            && self.solid <= next
-            && !self.text[next..].trim().is_empty()
-        {
-            self.text.truncate(cursor);
-        }
-    }
-}
-
-fn is_dim(codes: &str, mut dim: bool) -> bool {
-    let mut codes = codes.split(';');
-    while let Some(code) = codes.next() {
-        match code {
-            "" | "0" | "22" => dim = false,
-            "2" => dim = true,
-            // A colour's numbers are not codes.
-            "38" | "48" | "58" => {
-                let numbers = if codes.next() == Some("2") { 3 } else { 1 };
-                codes.nth(numbers - 1);
-            }
-            _ => {}
-        }
-    }
-    dim
+    Some(Screen {
+        lines: lines.into_iter().map(|line| line.text).collect(),
+        cursor,
+        width: Some(columns),
+        full_screen,
+        dim_tails: Vec::new(),
+    })
 }
 
 #[cfg(test)]

@@ -23,6 +23,8 @@ pub struct Screen {
     pub width: Option<usize>,
     /// The program draws the whole window, and keeps no scrollback.
     pub full_screen: bool,
+    /// Where there is no cursor to go by: each line that ends in dim text, and where that starts.
+    pub dim_tails: Vec<(usize, usize)>,
 }
 
 /// The program's prompt.
@@ -110,25 +112,34 @@ impl ScreenReader {
         self.framed_input(screen).or_else(|| self.plain_input(screen))
     }
 
-    fn plain_input(&self, Screen { lines, cursor, .. }: &Screen) -> Option<Input> {
+    fn plain_input(&self, screen: &Screen) -> Option<Input> {
+        let Screen { lines, cursor, .. } = screen;
         let top = cursor.or_else(|| lines.iter().rposition(|line| !line.trim().is_empty()))?;
-        let typed = self.after_prompt(lines.get(top)?)?;
+        let typed = self.typed_on(screen, top)?;
         if lines[top + 1..].iter().any(|line| self.after_prompt(line).is_some()) {
             return None;
         }
         Some(Input { typed, framed: false, top })
     }
 
-    fn framed_input(&self, Screen { lines, cursor, .. }: &Screen) -> Option<Input> {
+    fn framed_input(&self, screen: &Screen) -> Option<Input> {
+        let Screen { lines, cursor, .. } = screen;
         let is_frame = |line: &String| matches(&self.frame, line);
         let bottom = lines.iter().rposition(is_frame)?;
         let top = lines[..bottom].iter().rposition(is_frame)?;
-        let (first, rest) = lines[top + 1..bottom].split_first()?;
-        let typed = rest.iter().fold(self.after_prompt(first)?, |typed, line| typed + " " + line.trim());
+        let (_, rest) = lines[top + 1..bottom].split_first()?;
+        let typed = rest.iter().fold(self.typed_on(screen, top + 1)?, |typed, line| typed + " " + line.trim());
         if cursor.is_some_and(|cursor| !(top + 1..bottom).contains(&cursor)) {
             return None;
         }
         Some(Input { typed: typed.trim().to_owned(), framed: true, top })
+    }
+
+    /// Dim text after the prompt is a placeholder or a suggestion, and not something typed.
+    fn typed_on(&self, screen: &Screen, index: usize) -> Option<String> {
+        let line = screen.lines.get(index)?;
+        let dim_from = screen.dim_tails.iter().find(|(each, _)| *each == index).map(|(_, start)| *start);
+        dim_from.and_then(|start| self.after_prompt(line.get(..start)?)).or_else(|| self.after_prompt(line))
     }
 
     fn after_prompt(&self, line: &str) -> Option<String> {

@@ -1,0 +1,91 @@
+//! herdr's own ways, against a stand-in that has them.
+
+use crate::support::*;
+
+fn herdr() -> Tmux {
+    let mut tmux = Tmux::with(&["mika"]);
+    tmux.become_herdr();
+    tmux
+}
+
+fn log(tmux: &Tmux) -> String {
+    std::fs::read_to_string(tmux.home().join("herdr.log")).unwrap()
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_shell_is_never_attached_and_gets_no_mail_when_its_program_has_ended() {
+    let tmux = herdr();
+    tmux.window("env 'PS1=❯ ' bash --norc", "❯");
+    tmux.fails("pane attach bot w1:p1 --kind plain", 55)["message"].to_string().has("runs a shell");
+
+    tmux.mux("send-keys -t %1 'bash repl.sh bot ❯\\  ●' Enter");
+    eventually(|| tmux.run("pane attach bot w1:p1 --kind plain").code == Some(0), || log(&tmux));
+    tmux.mux("send-keys -t %1 C-d");
+    eventually(|| tmux.member("bot")["online"] == false, || log(&tmux));
+    assert_eq!(tmux.json("send --as mika --to bot '; touch ran'")["notTyped"][0]["hindrance"], "replaced");
+    log(&tmux).lacks("send-text");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_long_reply_scrolls_an_agent_once_and_polling_never_does() {
+    let tmux = herdr();
+    tmux.write("agent", "\"claude\"");
+    tmux.ok("pane start bot --kind plain -- bash repl.sh bot '> ' ''");
+    tmux.ok("pane ask bot hello --as mika").has("bot heard 1");
+    assert!(tmux.log("scrolls").is_empty());
+    tmux.ok("pane ask bot @long --as mika").has("row 1\n").has("row 300");
+    assert_eq!(tmux.log("scrolls").len(), 1);
+
+    tmux.write("stuck", "");
+    tmux.ok("pane ask bot @long --as mika").has("row 300");
+    tmux.ok("join ren");
+    tmux.ok("pane ask bot again --as ren").has("bot heard 4");
+    assert_eq!(tmux.log("scrolls").len(), 2);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_shell_is_known_by_name_when_its_process_cannot_be_seen() {
+    let tmux = herdr();
+    tmux.write("elsewhere", "");
+    tmux.write("agent", "\"claude\"");
+    tmux.window("env 'PS1=❯ ' bash --norc", "❯");
+    tmux.fails("pane attach bot w1:p1 --kind plain", 55)["message"].to_string().has("runs a shell");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn jump_reaches_an_agent_that_herdr_knows_and_an_error_is_in_words() {
+    let tmux = herdr();
+    tmux.ok("pane start bot --kind plain -- bash repl.sh bot '> ' ''");
+    let console = tmux.console();
+    console.command("jump bot");
+    console.sees("herdr failed: no agent is in that pane");
+    tmux.write("agent", "\"claude\"");
+    console.command("jump bot");
+    console.sees("Selected pane w1:p1");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_placeholder_a_scrolled_view_keys_and_a_closed_workspace_are_understood() {
+    let tmux = herdr();
+    tmux.write("dim.sh", "while printf '> \\033[2mTry this\\033[0m\\r\\033[2C' && read -r line; do echo; done");
+    tmux.ok("pane start dim --kind plain --prompt '^> ' -- bash dim.sh");
+    tmux.write("scrolled", "3");
+    assert_eq!(tmux.json("send --as mika --to dim one")["notTyped"][0]["hindrance"], "copy_mode");
+    tmux.write("scrolled", "0");
+    tmux.ok("send --as mika --to dim two");
+    log(&tmux).has("send-text w1:p1");
+
+    tmux.ok("pane start bot --kind plain -- bash repl.sh bot '> ' ''");
+    tmux.ok("pane close bot");
+    log(&tmux).has("send-keys w1:p2 ctrl+d");
+
+    tmux.write("closed", "");
+    let sent = tmux.ok("send --as mika --to dim three");
+    sent.lacks("{\"");
+    assert_eq!(tmux.member("dim")["online"], false, "{sent}");
+}
