@@ -167,7 +167,7 @@ pub fn item(item: &Item) -> String {
     let facts = content.facts().into_iter().map(|(label, text)| format!("{label} {text}"));
     let marks = [
         item.stale.then(|| "stale".to_owned()),
-        item.condition.map(|condition_state| format!("condition {condition_state}")),
+        item.condition_in_words().map(|words| format!("condition {words}")),
         item.closed_reason.clone(),
     ];
     let facts: String = facts.chain(marks.into_iter().flatten()).map(|fact| format!(" · {fact}")).collect();

@@ -31,6 +31,7 @@ pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
     items.sort_by_key(|item| item.checked_at);
     for item in items {
         let is_fresh = item.checked_at.is_some_and(|at| at <= mailbox.now() && mailbox.now().since(at) < CACHED_FOR);
+        let mut unknown_because = None;
         let (met, unmerged_tip) = match item.awaited() {
             Some(Condition::Branch(branch)) => {
                 let git_dir = Path::new(&item.place.repository);
@@ -50,14 +51,15 @@ pub fn settle(mailbox: &Mailbox, network: NetworkPolicy) -> Result<()> {
                 if network == NetworkPolicy::Network && !is_fresh && began.elapsed() < NETWORK_TIME =>
             {
                 let key = (item.place.repository.clone(), ticket.clone());
-                let state =
-                    *states.entry(key).or_insert_with(|| gh::state(workplace::folder(&item.place), ticket).ok());
+                let state = states.entry(key).or_insert_with(|| gh::state(workplace::folder(&item.place), ticket));
+                unknown_because = state.as_ref().err().map(|error| error.message.clone());
+                let state = state.as_ref().ok().copied();
                 let any_end = matches!(condition, Condition::Closed(_));
                 (state.map(|state| state == gh::State::Merged || (any_end && state == gh::State::Closed)), None)
             }
             _ => continue,
         };
-        checks.push(ConditionCheck { item, condition_state: met.into(), unmerged_tip });
+        checks.push(ConditionCheck { item, condition_state: met.into(), unmerged_tip, unknown_because });
     }
     mailbox.upkeep().record_checks(&checks)
 }

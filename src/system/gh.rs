@@ -43,6 +43,10 @@ pub fn comment(folder: &Path, ticket: &Ticket, body: &str) -> Result<()> {
 fn command(folder: &Path, ticket: &Ticket, action: &str) -> Command {
     let mut command = Command::new("gh");
     command.current_dir(folder).env("GH_PROMPT_DISABLED", "1").env("NO_COLOR", "1");
+    // These would colour its JSON, or put other lines before its error.
+    for variable in ["CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG"] {
+        command.env_remove(variable);
+    }
     command.args([ticket.kind.word(), action, &ticket.number.to_string()]);
     command.args(ticket.repository.iter().flat_map(|repository| ["--repo", repository]));
     command

@@ -221,6 +221,8 @@ pub struct Item {
     pub key: Option<String>,
     /// Of an automatic condition, when it was last looked at.
     pub condition: Option<ConditionState>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_because: Option<String>,
     pub stale: bool,
     pub created_at: Time,
     pub updated_at: Time,
@@ -236,6 +238,12 @@ pub struct Item {
 }
 
 impl Item {
+    /// How its condition stands, and why that is not known.
+    pub fn condition_in_words(&self) -> Option<String> {
+        let state = self.condition?;
+        Some(self.unknown_because.as_ref().map_or_else(|| state.to_string(), |reason| format!("{state} ({reason})")))
+    }
+
     pub fn is_stale(&self, now: Time) -> bool {
         match (&self.content.close_when, self.state) {
             (_, ItemState::Closed) => false,

@@ -39,6 +39,7 @@ mod panes;
 mod plans;
 mod preferences;
 mod reading;
+mod real_gh;
 mod review_surface;
 mod reviewing;
 mod reviews;

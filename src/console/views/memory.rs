@@ -126,8 +126,8 @@ fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
         ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
     ];
     facts.extend(item.content.facts());
-    if let Some(condition) = item.condition {
-        facts.push(("condition", condition.word().replace('_', " ")));
+    if let Some(condition) = item.condition_in_words() {
+        facts.push(("condition", condition.replace("not_met", "not met")));
     }
     rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
     canvas.page(inside, &[&rows], canvas.state.selection.scroll);

@@ -13,6 +13,7 @@ pub struct ConditionCheck {
     pub item: Item,
     pub condition_state: ConditionState,
     pub unmerged_tip: Option<String>,
+    pub unknown_because: Option<String>,
 }
 
 impl Mailbox {
@@ -46,7 +47,7 @@ impl Mailbox {
                 _ => continue,
             });
             if item.condition != Some(condition_state) {
-                checks.push(ConditionCheck { item, condition_state, unmerged_tip: None });
+                checks.push(ConditionCheck { item, condition_state, unmerged_tip: None, unknown_because: None });
             }
         }
         Ok(checks)
@@ -126,11 +127,11 @@ impl Tx<'_> {
     }
 
     fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
-        for ConditionCheck { item, condition_state, unmerged_tip } in checks {
+        for ConditionCheck { item, condition_state, unmerged_tip, unknown_because } in checks {
             // The item may have changed while git or gh was being asked.
             let current = self.run(
-                "UPDATE memory SET truth = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
-                (condition_state, self.now, unmerged_tip, item.id, item.version),
+                "UPDATE memory SET truth = ?, unknown_because = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
+                (condition_state, unknown_because, self.now, unmerged_tip, item.id, item.version),
             )? > 0;
             if current
                 && *condition_state == ConditionState::Met

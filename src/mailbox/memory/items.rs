@@ -20,7 +20,7 @@ use crate::text::fingerprint;
 
 const ITEM: &str = "
     SELECT i.id, kind, state, version, author, name, repository, i.work_tree, i.branch, key, truth, checked_at,
-        unmerged_tip, confirmed_as, created_at, updated_at, closed_reason, content
+        unknown_because, unmerged_tip, confirmed_as, created_at, updated_at, closed_reason, content
     FROM memory i JOIN members m ON m.id = author";
 
 pub struct Written {
@@ -275,7 +275,7 @@ impl Tx<'_> {
     fn update_item(&self, id: ItemId, content: &Content) -> Result<()> {
         let item = self.item(id)?;
         if content.close_when != item.content.close_when {
-            self.run("UPDATE memory SET truth = NULL, checked_at = NULL, unmerged_tip = NULL WHERE id = ?", [item.id])?;
+            self.run("UPDATE memory SET truth = NULL, unknown_because = NULL, checked_at = NULL, unmerged_tip = NULL WHERE id = ?", [item.id])?;
         }
         self.run("UPDATE memory SET content = ? WHERE id = ?", (Json(content), item.id))?;
         self.move_item(item.id, item.state)
@@ -331,6 +331,7 @@ fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
         },
         key: row.get("key")?,
         condition: row.get("truth")?,
+        unknown_because: row.get("unknown_because")?,
         checked_at: row.get("checked_at")?,
         unmerged_tip: row.get("unmerged_tip")?,
         confirmed_as: row.get("confirmed_as")?,

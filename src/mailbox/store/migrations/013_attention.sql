@@ -15,3 +15,6 @@ ALTER TABLE deliveries ADD COLUMN closes INTEGER;
 -- When a plan last changed state, and when a member last said that it was done, for the digest.
 ALTER TABLE plans ADD COLUMN since INTEGER;
 ALTER TABLE members ADD COLUMN done_at INTEGER;
+
+-- Why the last look at an item's condition found nothing out.
+ALTER TABLE memory ADD COLUMN unknown_because TEXT;
