@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use serde_json::json;
 
 use super::operation::{Access, Command, Context, Operation};
 use super::progress::Meter;
@@ -15,9 +16,11 @@ use crate::agent::waiting::Step;
 use crate::mailbox::Mailbox;
 use crate::services::workplace::resolved;
 use crate::services::{files, when};
+use crate::system::program::shell_word;
 use crate::team::archive::{Archived, LINE_BYTES};
 use crate::team::error::{Code, Context as _, Error, Result};
 use crate::team::id::MessageId;
+use crate::team::member::Who;
 use crate::team::time::Time;
 use crate::team::{limits, words};
 use crate::text::{counted, decode_stream};
@@ -252,11 +255,15 @@ fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> 
 fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
     let (prunable, kept) = mailbox.prunable(before)?;
     let pruned = if confirmed { mailbox.upkeep().prune(before, |done| progress(done, prunable))? } else { 0 };
+    let unread = mailbox.unread_before(before)?;
+    let kept_for: Vec<_> = unread.iter().map(|(member, count)| json!({"name": member, "unread": count})).collect();
     let (verb, count) = if confirmed { ("Deleted", pruned) } else { ("Would delete", prunable) };
     Ok(Reply::new(format!(
         "{verb} {} from before {before}, keeping {kept} as unread or still needed.",
         counted(count, "message")
     ))
+    .lines(kept_for_whom(mailbox, &unread)?)
+    .with("keptFor", kept_for)
     .line(if confirmed || count == 0 {
         ""
     } else {
@@ -266,6 +273,28 @@ fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_
     .with("prunable", prunable)
     .with("kept", kept)
     .with("pruned", pruned))
+}
+
+fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<String>> {
+    const NAMED: usize = 10;
+    let mut lines = Vec::new();
+    for (who, count) in unread.iter().take(NAMED) {
+        if !who.id.is_agent() {
+            lines.push(format!("- {count} unread by the person. Marking them as read in the console lets them go."));
+            continue;
+        }
+        let member = mailbox.member(who.id)?;
+        let state = if member.left { "left" } else { member.presence.state.label() };
+        lines.push(format!(
+            "- {count} unread by {who} ({state}). To let them go: `telepathy read --discard all --as {}`, \
+             or `:remove {who}` in the console.",
+            shell_word(&who.name)
+        ));
+    }
+    if unread.len() > NAMED {
+        lines.push(format!("- and those of {} more, which --json lists.", unread.len() - NAMED));
+    }
+    Ok(lines)
 }
 
 fn export_with_meter(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {

@@ -45,6 +45,9 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         let (request, answers) = hook.agent.read_transaction(|| {
             Ok((hook.agent.request(asked.request)?, hook.agent.unread_about(asked.request, Kind::Answer)?))
         })?;
+        if !request.is_open() {
+            hook.agent.upkeep().remove_dialog_lock(request.id);
+        }
         if hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency) {
             drop(waiting);
             return stop(hook);

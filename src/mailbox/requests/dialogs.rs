@@ -39,6 +39,26 @@ impl Mailbox {
 }
 
 impl Upkeep<'_> {
+    /// For a request that is closed.
+    pub fn remove_dialog_lock(&self, request: RequestId) {
+        let _ = std::fs::remove_file(self.dialog_lock(request));
+    }
+
+    /// Removes the lock files of hooks that were killed after their answer.
+    pub(in crate::mailbox) fn sweep_dialog_locks(&self) -> Result<()> {
+        // Within a write, so that no dialog opens meanwhile.
+        self.write(|tx| {
+            let open: Vec<RequestId> = tx.values(OPEN_DIALOGS, ())?;
+            let files = std::fs::read_dir(self.folder.lock_file("")).into_iter().flatten().flatten();
+            for request in files.filter_map(|file| file.file_name().to_str()?.parse().ok()) {
+                if !open.contains(&request) {
+                    self.remove_dialog_lock(request);
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Ends a session's requests except its subagents', and says whether any of those is left.
     pub fn close_own_dialogs(&self, session: SessionId) -> Result<bool> {
         let own = || self.values(&format!("{OPEN_DIALOGS} AND session = ? AND NOT of_subagent"), [session]);

@@ -125,6 +125,8 @@ pub fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
     sql.busy_timeout(lock::TIMEOUT)?;
     sql.set_prepared_statement_cache_capacity(64);
     sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+    // A slow reader, such as a stalled export, makes the log grow. This cuts it back afterwards.
+    sql.pragma_update(None, "journal_size_limit", 4 << 20)?;
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     sql.create_scalar_function("normalize", 1, pure, |call| Ok(crate::text::normalize(call.get_raw(0).as_str()?)))?;
     Ok(sql)

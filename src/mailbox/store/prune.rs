@@ -1,11 +1,12 @@
 //! Deleting old messages. Plans, answers, decisions and memory have their own tables, and stay.
 
-use super::sql::Json;
+use super::sql::{Json, who};
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Tx, Upkeep};
 use crate::team::condition::Condition;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
+use crate::team::member::Who;
 use crate::team::memory::Item;
 use crate::team::time::Time;
 use crate::text::counted;
@@ -32,6 +33,17 @@ impl Mailbox {
                 self.value(&format!("SELECT count(*) {UNNEEDED}"), (before, Json(self.awaited_messages()?)))?;
             Ok((unneeded, self.value::<usize>("SELECT count(*) FROM messages WHERE at < ?", [before])? - unneeded))
         })
+    }
+
+    /// The members with unread mail from before `before`, and how much each has, most first.
+    pub fn unread_before(&self, before: Time) -> Result<Vec<(Who, usize)>> {
+        self.rows(
+            "SELECT member, name, count(*) FROM deliveries CROSS JOIN members ON members.id = member
+             CROSS JOIN messages ON messages.id = message
+             WHERE state = 'queued' AND at < ? AND (folded NOT NULL OR member = 1) GROUP BY member ORDER BY 3 DESC",
+            [before],
+            |row| Ok((who(row, 0)?, row.get(2)?)),
+        )
     }
 
     fn awaited_messages(&self) -> Result<Vec<MessageId>> {
@@ -64,6 +76,7 @@ impl Upkeep<'_> {
             pruned += deleted.len();
             progress(pruned);
         }
+        self.sweep_dialog_locks()?;
         if pruned > 0 {
             let news = format!("pruned {} from before {before}", counted(pruned, "message"));
             self.write(|tx| tx.post(Post::status(MemberId::TELEPATHY, &news)))?;
