@@ -10,7 +10,7 @@ use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Budget, Message};
 use crate::team::next_step::Guidance;
-use crate::text::defuse;
+use crate::text::{clip_bytes, defuse};
 
 /// Ways for a call to end with a reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +51,13 @@ pub enum Receipt {
 /// Part of a reply, which is put into words only once the front end is known.
 enum Line {
     Guidance(Guidance),
-    Message { message: Box<Message>, reader: Option<MemberId>, max_bytes: usize },
+    /// `message` has only as much of its text as can be printed, and `whole_bytes` is how much there was.
+    Message {
+        message: Box<Message>,
+        whole_bytes: usize,
+        reader: Option<MemberId>,
+        max_bytes: usize,
+    },
 }
 
 #[derive(Default)]
@@ -95,7 +101,13 @@ impl Reply {
     /// Adds messages for `reader`, each cut to about `max_bytes`.
     pub fn messages(mut self, messages: &[Message], reader: Option<MemberId>, max_bytes: usize) -> Self {
         for message in messages {
-            self.lines.push(Line::Message { message: Box::new(message.clone()), reader, max_bytes });
+            let head = Message { text: clip_bytes(&message.text, max_bytes).to_owned(), ..message.clone() };
+            self.lines.push(Line::Message {
+                message: Box::new(head),
+                whole_bytes: message.text.len(),
+                reader,
+                max_bytes,
+            });
         }
         self
     }
@@ -163,7 +175,9 @@ impl Reply {
     pub fn text(&self, phrasing: Phrasing) -> String {
         let lines = self.lines.iter().map(|line| match line {
             Line::Guidance(guidance) => phrasing.guidance(guidance),
-            Line::Message { message, reader, max_bytes } => wording::message(message, *reader, *max_bytes, phrasing),
+            Line::Message { message, whole_bytes, reader, max_bytes } => {
+                wording::message_head(message, *whole_bytes, *reader, *max_bytes, phrasing)
+            }
         });
         defuse(&lines.collect::<Vec<_>>().join("\n")).into_owned()
     }

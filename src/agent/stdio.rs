@@ -22,3 +22,14 @@ pub fn warn(text: &str) {
 pub fn print_json(json: &str) -> Result<()> {
     print_line(&terminal_safe(json))
 }
+
+/// Prints a reply whose one field is a list, an item at a time.
+pub fn print_json_list(field: &str, items: impl Iterator<Item = Result<impl serde::Serialize>>) -> Result<()> {
+    print_line(&format!("{{\n  \"ok\": true,\n  \"{field}\": ["))?;
+    let mut items = items.peekable();
+    while let Some(item) = items.next() {
+        let json = serde_json::to_string_pretty(&item?).unwrap_or_default().replace('\n', "\n    ");
+        print_json(&format!("    {json}{}", if items.peek().is_some() { "," } else { "" }))?;
+    }
+    print_line("  ]\n}")
+}

@@ -33,6 +33,17 @@ pub fn audience(message: &Message) -> String {
 
 /// A message for `reader`, cut to about `max_bytes` with a pointer to the rest.
 pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, phrasing: Phrasing) -> String {
+    message_head(message, message.text.len(), reader, max_bytes, phrasing)
+}
+
+/// For a message whose text may already be cut, from `whole_bytes`.
+pub fn message_head(
+    message: &Message,
+    whole_bytes: usize,
+    reader: Option<MemberId>,
+    max_bytes: usize,
+    phrasing: Phrasing,
+) -> String {
     let Message { id, from, kind, at, .. } = message;
     let sender = match from.id {
         _ if message.imported => format!("{from} (imported, binds nobody)"),
@@ -67,11 +78,11 @@ pub fn message(message: &Message, reader: Option<MemberId>, max_bytes: usize, ph
     }
     let header = marks.join(" · ");
     let body = quote(&message.text);
-    if body.len() <= max_bytes {
+    if body.len() <= max_bytes && whole_bytes == message.text.len() {
         return format!("{header}\n{body}");
     }
     let head = clip_bytes(&body, max_bytes);
-    format!("{header}\n{head}\n(cut from {} bytes; {})", message.text.len(), phrasing.step(&NextStep::ShowMessage(*id)))
+    format!("{header}\n{head}\n(cut from {whole_bytes} bytes; {})", phrasing.step(&NextStep::ShowMessage(*id)))
 }
 
 pub fn remaining(count: usize) -> Guidance {

@@ -2,6 +2,7 @@
 
 mod decode;
 mod defuse;
+mod json;
 mod measure;
 mod normalize;
 mod reveal;
@@ -11,6 +12,7 @@ mod title;
 
 pub use decode::{decode, decode_stream};
 pub use defuse::{defuse, one_line};
+pub use json::parse_bounded;
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
 pub use reveal::reveal;

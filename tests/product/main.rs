@@ -56,6 +56,7 @@ mod tasks;
 mod team_view;
 mod true_state;
 mod typing;
+mod upkeep;
 mod usage;
 mod wandering;
 mod words;

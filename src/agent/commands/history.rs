@@ -1,5 +1,6 @@
 //! Looking at mail without marking any of it.
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
@@ -12,7 +13,7 @@ use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::sleeper::Sleeper;
-use crate::agent::stdio::{print_json, print_line};
+use crate::agent::stdio::{print_json, print_json_list, print_line};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::PresenceKind;
@@ -95,31 +96,37 @@ impl Operation for History {
             before: self.before.map(|id| id.0),
             limit: self.limit.unwrap_or(DEFAULT_LIMIT),
         };
-        history(call, &query).map(Step::from)
+        history(call, &query, context.json)
     }
 }
 
-fn history(call: Call<'_>, query: &Query) -> Result<Reply> {
+/// Whole messages can come to a gigabyte, so only one is held at a time.
+fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Step> {
     if query.limit > HISTORY_LIMIT {
         let message = format!("history returns at most {HISTORY_LIMIT} messages at a time");
         return Err(Code::TooLarge.error(message, "Ask for fewer, and page back from the oldest."));
     }
     let reader = call.reader()?;
-    let messages = call.mailbox.history(query, reader)?;
-    let next = match messages.first() {
+    let mailbox = call.mailbox;
+    let ids = mailbox.history_ids(query, reader)?;
+    let mut messages = ids.iter().filter_map(|&id| match mailbox.message_for(id, reader) {
+        Err(pruned) if pruned.code == Code::NoSuchItem => None,
+        found => Some(found),
+    });
+    if as_json {
+        print_json_list("messages", messages)?;
+        return Ok(Step::Exit(ExitCode::SUCCESS));
+    }
+    let reply = messages.try_fold(Reply::default(), |reply, message| {
+        message.map(|message| reply.messages(&[message], reader, HISTORY_HEAD_BYTES))
+    })?;
+    let next = match ids.first() {
         None => "No messages match.".into(),
-        Some(oldest) if messages.len() == query.limit => NextStep::ListMessagesBefore(oldest.id).into(),
+        Some(&oldest) if ids.len() == query.limit => NextStep::ListMessagesBefore(oldest).into(),
         Some(_) => Guidance::default(),
     };
-    Ok(Reply::default()
-        .messages(&messages, reader, HISTORY_HEAD_BYTES)
-        .line(next)
-        .line(if reader.is_none() {
-            Guidance::new("Direct messages are left out.", NextStep::Identify)
-        } else {
-            Guidance::default()
-        })
-        .with("messages", messages))
+    let left_out = reader.is_none().then(|| Guidance::new("Direct messages are left out.", NextStep::Identify));
+    Ok(reply.line(next).lines(left_out).into())
 }
 
 #[derive(Args)]

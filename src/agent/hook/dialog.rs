@@ -32,7 +32,8 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         return Ok(());
     }
     hook.show(SessionState::Prompting);
-    if !hook.agent.is_console_open() {
+    // An answer has to cover every argument.
+    if !hook.agent.is_console_open() || hook.input.is_partial {
         return Ok(());
     }
     let Some(dialog) = describe(hook) else { return Ok(()) };

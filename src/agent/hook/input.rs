@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::agent::hosts::Host;
 use crate::services::locate;
 use crate::team::error::{Code, Context, Result};
-use crate::text::mend_surrogates;
+use crate::text::parse_bounded;
 
 /// A tool's input and output can hold whole files.
 const MOST_BYTES: u64 = 64 << 20;
@@ -30,6 +30,8 @@ pub struct Input {
     pub from_subagent: bool,
     /// All of it, for what only one host sends.
     pub raw: Value,
+    /// It had too many values to keep them all.
+    pub is_partial: bool,
 }
 
 impl Input {
@@ -44,7 +46,7 @@ impl Input {
         let bad = |cause: &dyn std::fmt::Display| {
             Code::BadInput.error(format!("bad hook input: {cause}"), "Run `telepathy setup`.")
         };
-        let mut raw: Value = serde_json::from_slice(&mend_surrogates(bytes)).map_err(|cause| bad(&cause))?;
+        let (mut raw, is_whole) = parse_bounded(bytes).map_err(|cause| bad(&cause))?;
         if (host.quirks.is_foreign_input)(&raw) {
             return Ok(None);
         }
@@ -66,6 +68,7 @@ impl Input {
             tool_input,
             from_subagent: raw["agent_id"].is_string(),
             raw,
+            is_partial: !is_whole,
         }))
     }
 

@@ -8,7 +8,7 @@ use super::{HookEvent, Host, Quirks, Response, Resume, Wake, is_under_variable, 
 use crate::agent::setup::{Edit, Entry, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
-use crate::text::mend_surrogates;
+use crate::text::parse_bounded;
 
 pub const HOST: Host = Host {
     name: HostName::Copilot,
@@ -67,7 +67,7 @@ fn normalize_input(input: &mut Value) {
     }
     if let Some(arguments) = fields.get_mut("tool_input")
         && let Some(json) = arguments.as_str()
-        && let Ok(parsed) = serde_json::from_slice(&mend_surrogates(json.as_bytes()))
+        && let Ok((parsed, _)) = parse_bounded(json.as_bytes())
     {
         *arguments = parsed;
     }

@@ -76,7 +76,11 @@ impl Mailbox {
 
     /// The newest matches that `reader` may see, oldest first.
     pub fn history(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<Message>> {
-        self.read_transaction(|| self.matches(query, reader)?.into_iter().rev().map(|id| self.message(id)).collect())
+        self.read_transaction(|| self.history_ids(query, reader)?.into_iter().map(|id| self.message(id)).collect())
+    }
+
+    pub fn history_ids(&self, query: &Query, reader: Option<MemberId>) -> Result<Vec<MessageId>> {
+        self.read_transaction(|| Ok(self.matches(query, reader)?.into_iter().rev().collect()))
     }
 
     pub fn newest_message(&self) -> Result<MessageId> {
