@@ -57,7 +57,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let progress = (total > 0).then(|| canvas.span(role, format!("{done}/{total} tasks done")));
     for fact in progress.into_iter().chain(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, text))) {
         let fact = [canvas.span(Role::Dim, " · "), fact];
-        if row_width(&left) + row_width(&fact) + row_width(&right) < width {
+        if row_width(&left) + row_width(&fact) + row_width(&right) + 2 < width {
             left.extend(fact);
         }
     }
