@@ -168,9 +168,10 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
 fn routine(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let Member { presence, status, .. } = member;
     let task = status.current.as_deref().or(status.assignment.as_deref());
+    let label = member.state_label(canvas.state.now);
     let mut parts = Vec::new();
     if task.is_none() || presence.state == MemberState::Idle {
-        parts.push(presence.state.word());
+        parts.push(label.as_str());
     }
     parts.extend(task);
 

@@ -56,7 +56,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
             shutdown.roll_call.len()
         );
         rows.push(vec![canvas.span(Role::Title, progress)]);
-        rows.extend(roll_call(canvas, shutdown));
+        rows.extend(roll_call(canvas, shutdown, width));
     }
     let inside = canvas.popup(area, "Shutdown", WIDTH, rows.len());
     canvas.page(inside, &[&rows], canvas.state.selection.scroll);
@@ -80,7 +80,7 @@ fn what_ends(snapshot: &Snapshot, state: TeamState) -> String {
 }
 
 /// Those who refuse come first, and those who have confirmed last.
-pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown) -> Vec<Row> {
+pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown, width: usize) -> Vec<Row> {
     let mut entries: Vec<&RollEntry> = shutdown.roll_call.iter().collect();
     entries.sort_by_key(|entry| (entry.answer != RollAnswer::Refused, entry.answer == RollAnswer::Confirmed));
     let row = |entry: &RollEntry| {
@@ -91,11 +91,8 @@ pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown) -> Vec<Row> {
             RollAnswer::Pending => (Role::Warning, "… "),
             RollAnswer::Offline => (Role::Dim, "○ "),
         };
-        vec![
-            canvas.span(role, mark),
-            canvas.theme.name(&entry.member),
-            canvas.span(role, format!(" {}", entry.summary())),
-        ]
+        let body = [canvas.theme.name(&entry.member), canvas.span(role, format!(" {}", entry.summary()))];
+        hang(&[canvas.span(role, mark)], &[canvas.span(role, "  ")], &body, width)
     };
-    entries.into_iter().map(row).collect()
+    entries.into_iter().flat_map(row).collect()
 }

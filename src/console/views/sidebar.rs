@@ -71,7 +71,7 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
     if let Some(shutdown) =
         snapshot.shutdown.as_ref().filter(|shutdown| !shutdown.end && !shutdown.roll_call.is_empty())
     {
-        let roll_call = vec![Item::plain(shutdown::roll_call(canvas, shutdown))];
+        let roll_call = vec![Item::plain(shutdown::roll_call(canvas, shutdown, width))];
         sections.push(Section { is_urgent: true, ..Section::new("Roll call", roll_call) });
     }
     let blockers = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, width));

@@ -133,7 +133,12 @@ fn state_cell(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     if presence.online && (member.stopped || member.halt.is_some()) {
         return canvas.span(Role::Warning, "stopped");
     }
-    canvas.span(role, if presence.interrupted { "interrupted".to_owned() } else { presence.state.label().to_owned() })
+    let label = match presence.state {
+        _ if presence.interrupted => "interrupted".to_owned(),
+        MemberState::Working => member.state_label(canvas.state.now),
+        state => state.label().to_owned(),
+    };
+    canvas.span(role, label)
 }
 
 /// What holds the member up, or else what it is doing, or else what it said as it stopped.
