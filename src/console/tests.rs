@@ -239,7 +239,7 @@ fn scrolling_stays_on_its_message_and_pages_through_any_history() {
     say(&harness, 250..400);
     harness.keys("31").buffer.resize(Rect::new(0, 0, 50, 12));
     assert!(harness.screen().contains("▌  line 199."));
-    assert!(harness.keys(&" ".repeat(80)).screen().contains("line 399."));
+    assert!(harness.keys(&" ".repeat(200)).screen().contains("line 399."));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn half_width_kana_and_emoji_keep_the_borders_straight() {
         team.ok(&format!("status --as mika --current {text}"));
         console.until(text, |screen| screen.lines().nth(5).unwrap().split('│').nth(1).unwrap().contains(part));
         assert_eq!(
-            console.look(|screen| screen.cell(5, 29).unwrap().contents().to_owned()),
+            console.look(|screen| screen.cell(5, 41).unwrap().contents().to_owned()),
             "│",
             "{}",
             console.screen()
