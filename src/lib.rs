@@ -13,15 +13,26 @@
 //! | `team` | plain types and rules, with no I/O and no clock |
 //! | `text` | wrapping, cutting and defusing text |
 
+// Everything else is left out, so that this is the only error.
+#[cfg(not(unix))]
+compile_error!("telepathy runs on Linux and macOS. On Windows, install it inside WSL2.");
+
+#[cfg(unix)]
 mod agent;
+#[cfg(unix)]
 mod console;
+#[cfg(unix)]
 mod mailbox;
+#[cfg(unix)]
 mod services;
+#[cfg(unix)]
 mod system;
+#[cfg(unix)]
 mod team;
-#[cfg(test)]
+#[cfg(all(unix, test))]
 mod testing;
+#[cfg(unix)]
 mod text;
 
-pub use agent::run_cli;
-pub use console::run_console;
+#[cfg(unix)]
+pub use {agent::run_cli, console::run_console};
