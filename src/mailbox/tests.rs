@@ -8,7 +8,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::team::claim::{NewClaim, covers};
+use crate::team::claim::NewClaim;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, RequestId};
 use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
@@ -150,7 +150,7 @@ proptest! {
             }
             let claims = mailbox.claims().unwrap();
             for path in PATHS {
-                let holders: HashSet<_> = claims.iter().filter(|claim| covers(&claim.path, path)).map(|claim| claim.member.id).collect();
+                let holders: HashSet<_> = claims.iter().filter(|claim| claim.case.covers(&claim.path, path)).map(|claim| claim.member.id).collect();
                 prop_assert!(holders.len() <= 1, "{claims:?}");
             }
         }

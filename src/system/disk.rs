@@ -24,6 +24,22 @@ pub fn identity(folder: &Path) -> Option<String> {
     Some(format!("{}-{}", metadata.ino(), created.as_nanos()))
 }
 
+/// Whether the disk takes `README` and `readme` for one file, as a Mac's does by default.
+/// It looks for `folder` under another spelling, so it writes nothing, and says no for a folder that is gone.
+pub fn ignores_case(folder: &Path) -> bool {
+    let inode = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    // A name with no letters has no other spelling, so its parent is tried.
+    for folder in folder.ancestors() {
+        let Some(name) = folder.file_name().and_then(|name| name.to_str()) else { continue };
+        if let Some(other) = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].iter().find(|other| *other != name)
+        {
+            let respelled = inode(&folder.with_file_name(other));
+            return respelled.is_some() && respelled == inode(folder);
+        }
+    }
+    false
+}
+
 fn network_mount<'a>(mounts: impl Iterator<Item = (&'a Path, &'a str)>, path: &Path) -> Option<&'a str> {
     let enclosing = mounts.filter(|(point, _)| path.starts_with(point));
     let (_, kind) = enclosing.max_by_key(|(point, _)| point.as_os_str().len())?;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::claim::covers;
+use super::claim::Case;
 use super::review::ReviewFile;
 
 /// What is known of one member's work in the tree, since the work under review began.
@@ -13,6 +13,7 @@ pub struct Footprint {
     pub edited: HashSet<String>,
     /// Its claims, and the paths of its plans.
     pub reserved: Vec<String>,
+    pub case: Case,
     /// The files that it has handed in, and that were not turned down.
     pub submitted: Vec<Submitted>,
     /// It has work in hand there, whose review will hold the files that are its own.
@@ -50,7 +51,7 @@ impl Footprint {
     }
 
     fn has_reserved(&self, file: &ReviewFile) -> bool {
-        file.paths().any(|path| self.reserved.iter().any(|folder| covers(folder, path)))
+        file.paths().any(|path| self.reserved.iter().any(|folder| self.case.covers(folder, path)))
     }
 }
 

@@ -28,16 +28,40 @@ pub struct Claim {
     pub place: Workplace,
     pub issue: Option<String>,
     pub since: Time,
+    #[serde(skip)]
+    pub case: Case,
 }
 
 impl Claim {
     pub fn overlaps(&self, repository: &str, path: &str) -> bool {
-        self.place.repository == repository && (covers(&self.path, path) || covers(path, &self.path))
+        self.place.repository == repository
+            && (self.case.covers(&self.path, path) || self.case.covers(path, &self.path))
+    }
+}
+
+/// Whether the disk that paths are on tells upper from lower case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Case {
+    #[default]
+    Matters,
+    Ignored,
+}
+
+impl Case {
+    pub fn covers(self, folder: &str, path: &str) -> bool {
+        match self {
+            Self::Matters => covers(folder, path),
+            Self::Ignored => covers(&folder.to_lowercase(), &path.to_lowercase()),
+        }
+    }
+
+    pub fn is_same(self, one: &str, other: &str) -> bool {
+        self.covers(one, other) && self.covers(other, one)
     }
 }
 
 /// Whether `path` is `folder` or lies in it.
-pub fn covers(folder: &str, path: &str) -> bool {
+fn covers(folder: &str, path: &str) -> bool {
     folder == WHOLE_TREE || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 

@@ -143,7 +143,7 @@ mod tests {
 
     fn claim(path: &str, place: Workplace) -> Claim {
         let member = Who { id: REN, name: "ren".to_owned() };
-        Claim { path: path.to_owned(), member, place, issue: None, since: Time(0) }
+        Claim { path: path.to_owned(), member, place, issue: None, since: Time(0), case: Default::default() }
     }
 
     fn edit(paths: &[&str]) -> ToolCall {
@@ -171,7 +171,11 @@ mod tests {
         let open = Rules { others_claims, ..Rules::default() };
         let gate = Rules { gate: true, ..open.clone() };
         let approved = Rules { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
-        let scope = Scope { paths: vec!["lib".into(), "README.md".into()], place: place("shop", "feature") };
+        let scope = Scope {
+            paths: vec!["lib".into(), "README.md".into()],
+            place: place("shop", "feature"),
+            ..Scope::default()
+        };
         let scoped = Rules { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
         let outside = Deny(OutsidePlan(PlanId(1), &scope));
         let emergency = Rules { stop_order: Some(order.clone()), ..approved.clone() };

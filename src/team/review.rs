@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::claim::{Workplace, covers};
+use super::claim::Workplace;
 use super::error::{Code, Result};
 use super::id::{PlanId, RequestId, ReviewId, TaskId};
 use super::member::Who;
 use super::request::{RequestState, Verdict};
+use super::scope::Scope;
 use super::time::Time;
 
 /// With more files or changed lines than these, a review lists the files and leaves the diffs to the pager.
@@ -171,15 +172,15 @@ impl Changes {
     }
 
     /// Compares the files with a plan's paths. A rename is in the plan only if both its names are.
-    pub fn judge_scope(&mut self, planned: &[String]) {
-        let is_planned = |path: &str| planned.is_empty() || planned.iter().any(|folder| covers(folder, path));
+    pub fn judge_scope(&mut self, scope: &Scope) {
+        let is_planned = |path: &str| scope.paths.is_empty() || scope.covers(path);
         for file in &mut self.files {
             let in_plan = file.paths().all(is_planned);
             file.in_plan = in_plan;
         }
         let is_touched =
-            |folder: &str| self.authors_files().flat_map(ReviewFile::paths).any(|path| covers(folder, path));
-        self.untouched = planned.iter().filter(|folder| !is_touched(folder)).cloned().collect();
+            |folder: &str| self.authors_files().flat_map(ReviewFile::paths).any(|path| scope.case.covers(folder, path));
+        self.untouched = scope.paths.iter().filter(|folder| !is_touched(folder)).cloned().collect();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::claim::{Claim, Workplace, covers};
+use super::claim::{Case, Claim, Workplace};
 use super::id::PlanId;
 use super::member::Who;
 use super::plan::Plan;
@@ -14,16 +14,19 @@ pub struct Scope {
     /// Where the paths were given. They hold in every work tree of that repository.
     #[serde(skip)]
     pub place: Workplace,
+    /// Not stored: the disk is asked when the plan is read.
+    #[serde(skip)]
+    pub case: Case,
 }
 
 impl Scope {
     pub fn covers(&self, path: &str) -> bool {
-        self.paths.iter().any(|planned| covers(planned, path))
+        self.paths.iter().any(|planned| self.case.covers(planned, path))
     }
 
     /// The first of its paths that lies in `path`, or that `path` lies in.
     fn meets(&self, repository: &str, path: &str) -> Option<&String> {
-        let own = self.paths.iter().find(|own| covers(own, path) || covers(path, own));
+        let own = self.paths.iter().find(|own| self.case.covers(own, path) || self.case.covers(path, own));
         if self.place.repository == repository { own } else { None }
     }
 }
@@ -48,7 +51,8 @@ impl Overlap {
         }
         for other in live_plans.iter().filter(|other| other.author.id != plan.author.id) {
             for path in &other.scope.paths {
-                let is_listed = found.iter().any(|each| each.member == other.author && covers(&each.path, path));
+                let is_listed =
+                    found.iter().any(|each| each.member == other.author && other.scope.case.covers(&each.path, path));
                 if !is_listed && plan.scope.meets(&other.scope.place.repository, path).is_some() {
                     found.push(Self { path: path.clone(), member: other.author.clone(), plan: Some(other.id) });
                 }

@@ -116,3 +116,19 @@ fn days_offline_cost_no_task_or_plan_and_claims_come_back_unless_taken() {
     let task = team.json("task show 1")["task"].take();
     assert_eq!((&task["state"], &task["owner"]), (&json!("doing"), &json!("mika")));
 }
+
+#[test]
+fn claims_ignore_case_where_the_disk_does() {
+    let team = Team::in_repository(&["mika", "ren"]);
+    let respelled = team.home().join(".GIT");
+    team.ok("claim --as mika src/Äuth");
+    if !respelled.exists() {
+        team.ok("claim --as ren SRC/äuth/new.rs");
+        team.ok("release --as ren");
+        // From here on, the disk answers as a Mac's would.
+        std::os::unix::fs::symlink(".git", respelled).unwrap();
+    }
+    team.fails("claim --as ren SRC/äuth/new.rs", 54);
+    team.ok("release --as mika src/äuth");
+    team.ok("claim --as ren SRC/äuth/new.rs");
+}

@@ -188,7 +188,7 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
         return Ok(None);
     }
     let place = call.workplace()?;
-    Ok(Some(Scope { paths: workplace::paths_inside(&place, &call.caller.cwd, paths)?, place }))
+    Ok(Some(Scope { paths: workplace::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
 }
 
 fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {

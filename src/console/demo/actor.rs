@@ -120,8 +120,11 @@ impl<'a> Actor<'a> {
         match (task.plan, job_for(&task).and_then(|job| job.plan)) {
             (Some(plan), _) => Ok((agent.plan(plan)?.state == PlanState::Approved).then_some(task)),
             (None, Some((text, paths))) => {
-                let scope =
-                    Some(Scope { paths: paths.iter().map(|path| (*path).to_owned()).collect(), place: self.place()? });
+                let scope = Some(Scope {
+                    paths: paths.iter().map(|path| (*path).to_owned()).collect(),
+                    place: self.place()?,
+                    ..Scope::default()
+                });
                 agent.submit_plan(&Submission {
                     text: text.to_owned(),
                     scope,

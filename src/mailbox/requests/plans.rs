@@ -6,8 +6,9 @@ use super::queue::NewRequest;
 use super::queue::read_answer;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json};
+use crate::mailbox::work::claims::case_in;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::claim::Workplace;
+use crate::team::claim::{Case, Workplace};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, RequestId};
 use crate::team::limits;
@@ -318,19 +319,16 @@ fn read_earlier(row: &Row<'_>) -> rusqlite::Result<EarlierRevision> {
 
 fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
     let answer = read_answer(row)?;
+    let paths: Vec<String> = json(row, "paths")?;
+    let place =
+        Workplace { repository: row.get("repository")?, work_tree: row.get("work_tree")?, branch: row.get("branch")? };
+    let case = if paths.is_empty() { Case::default() } else { case_in(&place) };
     Ok(Plan {
         id: row.get("id")?,
         revision: row.get("revision")?,
         title: row.get("title")?,
         text: row.get("text")?,
-        scope: Scope {
-            paths: json(row, "paths")?,
-            place: Workplace {
-                repository: row.get("repository")?,
-                work_tree: row.get("work_tree")?,
-                branch: row.get("branch")?,
-            },
-        },
+        scope: Scope { paths, place, case },
         author: Who { id: row.get("author")?, name: row.get("author_name")? },
         state: row.get("state")?,
         feedback: answer.as_ref().and_then(Answer::words),

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use crate::mailbox::store::folder::open_small;
 use crate::mailbox::store::sql::json;
+use crate::mailbox::work::claims::case_in;
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::authorship::{Footprint, Submitted};
+use crate::team::claim::{Case, Workplace};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::review::ReviewFile;
@@ -33,15 +35,16 @@ impl Agent<'_> {
 
 impl Mailbox {
     /// The author's footprint in a work tree since a time, and every other member's.
-    pub fn footprints(&self, author: MemberId, work_tree: &str, since: Time) -> Result<(Footprint, Vec<Footprint>)> {
+    pub fn footprints(&self, author: MemberId, place: &Workplace, since: Time) -> Result<(Footprint, Vec<Footprint>)> {
+        let (work_tree, case) = (&place.work_tree, case_in(place));
         self.read_transaction(|| {
             let others = self.values("SELECT id FROM members WHERE folded IS NOT NULL AND id != ?", [author])?;
-            let others = others.into_iter().map(|other| self.footprint(other, work_tree, since));
-            Ok((self.footprint(author, work_tree, since)?, others.collect::<Result<_>>()?))
+            let others = others.into_iter().map(|other| self.footprint(other, work_tree, case, since));
+            Ok((self.footprint(author, work_tree, case, since)?, others.collect::<Result<_>>()?))
         })
     }
 
-    fn footprint(&self, member: MemberId, work_tree: &str, since: Time) -> Result<Footprint> {
+    fn footprint(&self, member: MemberId, work_tree: &str, case: Case, since: Time) -> Result<Footprint> {
         let reserved = self.values(
             "SELECT path FROM claims WHERE member = ?1 AND work_tree = ?2
              UNION SELECT value FROM plans, json_each(paths) WHERE author = ?1 AND work_tree = ?2 AND state = 'approved'",
@@ -70,6 +73,7 @@ impl Mailbox {
             name: self.who(member)?.name,
             edited: self.edits(member, Path::new(work_tree), since).into_iter().collect(),
             reserved,
+            case,
             submitted,
             is_at_work,
         })

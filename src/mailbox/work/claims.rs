@@ -1,12 +1,13 @@
 //! Claims on files and folders, and the lock on committing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::claim::{Claim, NewClaim, Workplace, covers};
+use crate::system::disk;
+use crate::team::claim::{Case, Claim, NewClaim, Workplace};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
@@ -16,19 +17,22 @@ use crate::team::next_step::NextStep;
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {
+        let mut cases = HashMap::new();
         self.rows(
             "SELECT path, member, name, repository, c.work_tree, c.branch, issue, since
              FROM claims c JOIN members m ON m.id = member ORDER BY member, path",
             (),
             |row| {
+                let place = Workplace {
+                    repository: row.get("repository")?,
+                    work_tree: row.get("work_tree")?,
+                    branch: row.get("branch")?,
+                };
                 Ok(Claim {
+                    case: *cases.entry(place.repository.clone()).or_insert_with(|| case_in(&place)),
                     path: row.get("path")?,
                     member: Who { id: row.get("member")?, name: row.get("name")? },
-                    place: Workplace {
-                        repository: row.get("repository")?,
-                        work_tree: row.get("work_tree")?,
-                        branch: row.get("branch")?,
-                    },
+                    place,
                     issue: row.get("issue")?,
                     since: row.get("since")?,
                 })
@@ -58,10 +62,12 @@ impl Agent<'_> {
         self.write(|tx| {
             tx.restore_claims(self.id)?;
             let mut claims = tx.claims_of(self.id)?;
-            if let Some(stray) = paths.iter().find(|path| !claims.iter().any(|claim| covers(path, &claim.path))) {
+            if let Some(stray) =
+                paths.iter().find(|path| !claims.iter().any(|claim| claim.case.covers(path, &claim.path)))
+            {
                 return Err(Code::NoSuchItem.with_step(format!("you have no claim on {stray}"), NextStep::ListClaims));
             }
-            claims.retain(|claim| paths.is_empty() || paths.iter().any(|path| covers(path, &claim.path)));
+            claims.retain(|claim| paths.is_empty() || paths.iter().any(|path| claim.case.covers(path, &claim.path)));
             claims.iter().try_for_each(|claim| tx.end_claim(claim))?;
             let listed = claims.iter().map(|claim| claim.path.as_str()).collect::<Vec<_>>().join(", ");
             if let Some(pr) = pr {
@@ -107,7 +113,8 @@ impl Person<'_> {
     /// Gives a claimed path to another member, or with none ends the claim.
     pub fn reassign(&self, path: &str, to: Option<&str>) -> Result<()> {
         self.write(|tx| {
-            let claim = tx.claims()?.into_iter().find(|claim| claim.path == path.trim_end_matches('/'));
+            let claim =
+                tx.claims()?.into_iter().find(|claim| claim.case.is_same(&claim.path, path.trim_end_matches('/')));
             let claim = claim.ok_or_else(|| {
                 Code::NoSuchItem.error(format!("nobody has claimed {path}"), "Board lists the claims.")
             })?;
@@ -192,6 +199,12 @@ impl Tx<'_> {
         self.run("DELETE FROM claims WHERE repository = ? AND path = ?", (&claim.place.repository, &claim.path))
             .map(drop)
     }
+}
+
+/// How the disk that a repository, or a folder outside git, is on treats case.
+pub(in crate::mailbox) fn case_in(place: &Workplace) -> Case {
+    let folder = if place.repository.is_empty() { &place.work_tree } else { &place.repository };
+    if disk::ignores_case(folder.as_ref()) { Case::Ignored } else { Case::Matters }
 }
 
 fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim) -> Error {

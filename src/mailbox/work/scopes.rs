@@ -2,7 +2,7 @@
 
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::claim::{Claim, Workplace, covers};
+use crate::team::claim::{Claim, Workplace};
 use crate::team::error::Result;
 use crate::team::id::PlanId;
 use crate::team::plan::Plan;
@@ -38,7 +38,8 @@ impl Tx<'_> {
         let Workplace { repository, work_tree, branch } = &plan.scope.place;
         let claims = self.claims()?;
         for path in &plan.scope.paths {
-            let stands_in_for_it = |claim: &Claim| claim.member.id != plan.author.id || covers(&claim.path, path);
+            let stands_in_for_it =
+                |claim: &Claim| claim.member.id != plan.author.id || claim.case.covers(&claim.path, path);
             if !claims.iter().any(|claim| claim.overlaps(repository, path) && stands_in_for_it(claim)) {
                 self.run(
                     "INSERT INTO claims (repository, path, member, work_tree, branch, since, plan)

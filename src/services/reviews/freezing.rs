@@ -13,6 +13,7 @@ use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::review::{Changes, MOST_LISTED, ReviewFile, Start};
+use crate::team::scope::Scope;
 use crate::team::time::Time;
 
 /// The work tree as it is. `None` outside git, or if it is gone.
@@ -90,13 +91,13 @@ fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Wo
             }
         }
     }
-    let (author, mut others) = mailbox.footprints(finishing.author, &place.work_tree, start.at)?;
+    let (author, mut others) = mailbox.footprints(finishing.author, &place, start.at)?;
     others.retain(|other| !finishing.former_owners.contains(&other.name));
     authorship::set_apart(&mut files, &author, &others);
     authorship::leave_none_unshown(&mut files, &others);
     files.sort_by_key(|file| !file.is_authors());
     let mut changes = Changes { place, base_branch, head, base, tree, files, unlisted: 0, untouched: Vec::new() };
-    changes.judge_scope(finishing.plan.as_ref().map_or(&[], |plan| &plan.scope.paths));
+    changes.judge_scope(finishing.plan.as_ref().map_or(&Scope::default(), |plan| &plan.scope));
     changes.unlisted = changes.files.iter().skip(MOST_LISTED).filter(|file| file.is_authors()).count();
     changes.files.truncate(MOST_LISTED);
     Ok(Some(changes))
@@ -121,7 +122,7 @@ pub(super) fn set_apart(
     since: Time,
     files: &mut [ReviewFile],
 ) -> Result<()> {
-    let (author, others) = mailbox.footprints(author, &place.work_tree, since)?;
+    let (author, others) = mailbox.footprints(author, &place, since)?;
     authorship::set_apart(files, &author, &others);
     Ok(())
 }

@@ -32,7 +32,7 @@ pub fn unreviewed_fork(
 ) -> Result<Option<String>> {
     let Some(base) = changes.base_branch.as_ref().filter(|_| changes.needs_landing()) else { return Ok(None) };
     let Ok(fork) = store.ask(&["merge-base", "HEAD", &format!("refs/heads/{base}")]) else { return Ok(None) };
-    let (author, others) = mailbox.footprints(finishing.author, &changes.place.work_tree, Time(0))?;
+    let (author, others) = mailbox.footprints(finishing.author, &changes.place, Time(0))?;
     let mut files = store.changed_files(&fork, "HEAD")?;
     files.retain(|file| !others.iter().chain([&author]).any(|member| member.has_submitted(file)));
     Ok((!files.is_empty()).then_some(fork))

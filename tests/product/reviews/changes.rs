@@ -252,3 +252,19 @@ fn a_git_failure_is_a_clear_error_and_the_work_can_be_handed_in_after_it() {
     std::fs::remove_file(shop.home().join("bin/git")).unwrap();
     assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
 }
+
+#[test]
+fn a_plans_paths_ignore_case_where_the_disk_does() {
+    let shop = Shop::led();
+    // With this link, any disk answers as a Mac's does.
+    let respelled = shop.home().join("shop/.GIT");
+    if !respelled.exists() {
+        std::os::unix::fs::symlink(".git", respelled).unwrap();
+        shop.write("shop/.git/info/exclude", ".GIT\n");
+    }
+    shop.approved_plan("mika", "--path SRC/Auth.rs");
+    shop.write("shop/src/auth.rs", "rotated\n");
+    let review = shop.json_at("shop", "plan done pln-001 --as mika")["review"].take();
+    assert_eq!(column(&review["files"], "inPlan"), ["true"]);
+    assert_eq!(review["untouched"], json!([]));
+}
