@@ -76,13 +76,12 @@ fn nothing_acknowledged_is_lost_or_doubled_when_everyone_is_killed_at_random() {
 }
 
 #[test]
-fn a_suspended_lock_holder_gives_an_error_and_does_not_freeze_the_console() {
+fn a_stalled_lock_holder_gives_an_error_and_does_not_freeze_the_console() {
     let team = Team::of(&["mika"]);
     let console = team.console();
     let lock = team.mailbox().join("locks/write");
-    let holder = Running::start(team.program("flock").arg("--no-fork").arg(&lock).args(["sleep", "600"]));
-    eventually(|| File::open(&lock).unwrap().try_lock().is_err(), || "the lock to be taken".into());
-    signal(holder.child.id(), rustix::process::Signal::STOP);
+    let holder = File::open(&lock).unwrap();
+    holder.lock().unwrap();
 
     let mut sender = team.start("--json send --as mika hello");
     console.keys("ikept\r\x1b").keys("3").sees("Tasks").keys("?").sees("Help").keys("1");

@@ -77,6 +77,10 @@ fn slow_wrapped_and_long_replies_come_whole() {
 fn typing_in_the_pane_ends_an_ask() {
     let tmux = Tmux::with(&["mika"]);
     for (name, question) in [("idle", "@silent"), ("busy", "@stall")] {
+        // Only Linux counts a program's output, which tells keys typed ahead from what it printed.
+        if name == "busy" && !cfg!(target_os = "linux") {
+            return;
+        }
         let pane = tmux.bot(name);
         let mut asking = tmux.start(&format!("--json pane ask {name} {question} --as mika"));
         tmux.gets(name, question);

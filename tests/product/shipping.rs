@@ -25,7 +25,7 @@ fn bash_completes_commands_and_flags() {
     let complete = |line: &str| {
         let script = format!(
             ". ./completions; COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))\n\
-             _telepathy telepathy \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
+             _telepathy telepathy \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
         team.program("bash").args(["-c", &script]).run().exits(0).out
     };

@@ -42,6 +42,11 @@ pub fn words(line: &str) -> Vec<String> {
     split.map(str::to_owned).collect()
 }
 
+/// The programs report paths with links resolved, and a Mac's temporary folder is behind a link.
+fn temporary_folder() -> PathBuf {
+    std::env::temp_dir().canonicalize().unwrap()
+}
+
 pub struct Team {
     home: tempfile::TempDir,
     skew: AtomicI64,
@@ -51,7 +56,11 @@ pub struct Team {
 impl Team {
     /// A team that these have joined, each given as the arguments of `join`.
     pub fn of(members: &[&str]) -> Self {
-        let team = Self { home: tempfile::tempdir().unwrap(), skew: AtomicI64::new(0), extra_env: Vec::new() };
+        let team = Self {
+            home: tempfile::tempdir_in(temporary_folder()).unwrap(),
+            skew: AtomicI64::new(0),
+            extra_env: Vec::new(),
+        };
         for member in members {
             team.ok(&format!("join {member}"));
         }

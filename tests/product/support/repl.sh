@@ -15,7 +15,7 @@ while printf %s "$prompt" && IFS= read -r line; do
     *@long*) echo "${marker}start" && seq -f 'row %g' 300 && printf '長%.0s' {1..200} && echo " $token" ;;
     *@late*) { until_file go && printf '\r%sdone %s\n%s' "$marker" "$token" "$prompt"; } & ;;
     *@say*) echo "${marker}saying" && cat "$name.say" ;;
-    *@ping*) echo "${marker}【$name→$(<"$name.peer")】@ping" ;;
-    *) echo "${marker}$name heard $(wc -l <"$name.log") $token" ;;
+    *@ping*) echo "${marker}【${name}→$(<"$name.peer")】@ping" ;;
+    *) echo "${marker}$name heard $(grep -c "" "$name.log") $token" ;;
     esac
 done
