@@ -21,7 +21,7 @@ use crate::team::presence::MemberState;
 use crate::team::session::HostName;
 
 /// A window gets the tmux server's environment. These decide which host runs, and with which settings.
-const PASSED_TO_WINDOW: [&str; 10] = [
+const PASSED_TO_WINDOW: [&str; 11] = [
     "PATH",
     "TELEPATHY_UNATTENDED",
     "TELEPATHY_CLOCK_SKEW",
@@ -32,6 +32,7 @@ const PASSED_TO_WINDOW: [&str; 10] = [
     "CODEX_HOME",
     "COPILOT_HOME",
     "GEMINI_CLI_HOME",
+    "FACTORY_HOME_OVERRIDE",
 ];
 const LAUNCH_CHECK: Duration = Duration::from_secs(1);
 

@@ -40,6 +40,13 @@ pub fn ignores_case(folder: &Path) -> bool {
     false
 }
 
+/// The mode counts too, since root is allowed everything. A path with nothing there is not read-only.
+pub fn is_read_only(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| {
+        metadata.permissions().readonly() || rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err()
+    })
+}
+
 fn network_mount<'a>(mounts: impl Iterator<Item = (&'a Path, &'a str)>, path: &Path) -> Option<&'a str> {
     let enclosing = mounts.filter(|(point, _)| path.starts_with(point));
     let (_, kind) = enclosing.max_by_key(|(point, _)| point.as_os_str().len())?;

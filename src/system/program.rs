@@ -1,7 +1,7 @@
 //! Finding and running other programs, without a shell.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -21,6 +21,20 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
 pub fn telepathy() -> PathBuf {
     let beside = std::env::current_exe().ok().map(|own| own.with_file_name("telepathy")).filter(|path| path.exists());
     beside.unwrap_or_else(|| "telepathy".into())
+}
+
+/// The path to write into other programs' settings. A package manager keeps a link where it is across upgrades,
+/// and removes the versioned folder that the link leads to.
+pub fn lasting_telepathy() -> PathBuf {
+    let own = telepathy();
+    let Ok(real) = own.canonicalize() else { return own };
+    let as_called = std::env::args_os().next().and_then(|path| std::path::absolute(path).ok());
+    let mut links = which::which_all("telepathy").into_iter().flatten().chain(as_called);
+    let leads_here = |link: &PathBuf| {
+        let is_plain = link.ends_with("telepathy") && link.components().all(|part| part != Component::ParentDir);
+        is_plain && *link != real && link.canonicalize().is_ok_and(|target| target == real)
+    };
+    links.find(leads_here).unwrap_or(own)
 }
 
 /// Runs a command with `input`, and returns its output if it succeeds within `timeout`.

@@ -1,4 +1,7 @@
-"""What is particular to Copilot CLI, Gemini CLI and OpenCode."""
+"""What is particular to Copilot CLI, Droid, Gemini CLI and OpenCode."""
+
+import json
+import shlex
 
 from expect import check
 from hosts import Host
@@ -31,3 +34,32 @@ def reads_in_plan_mode(host: Host) -> None:
     world.telepathy("status", "--as", PEER, "--current", "mending-staging")
     host.headless = tuple("plan" if word == "yolo" else word for word in host.headless)
     host.join("mika").call(host.mcp("telepathy_list", {"wait_for_previous": True})).hears("mending-staging").end()
+
+
+def own_hooks(host: Host) -> None:
+    """The user's hooks in Droid's settings run beside ours, also in a home that FACTORY_HOME_OVERRIDE names."""
+    world = host.world
+    world.run("telepathy", "setup", "--remove")
+    settings = json.loads((world.home / ".factory/settings.json").read_text())
+    own = {"type": "command", "command": f"touch {shlex.quote(str(world.repo / 'own-hook-ran'))}"}
+    world.write("moved/.factory/settings.json", settings | {"hooks": {"PostToolUse": [{"hooks": [own]}]}})
+    world.env["FACTORY_HOME_OVERRIDE"] = str(world.home / "moved")
+    world.run("telepathy", "setup", "droid")
+    turn = host.join("mika")
+    world.send("mika", "staging-is-back")
+    turn.call(host.shell("true")).hears("staging-is-back").end()
+    host.exits()
+    check(world.has("own-hook-ran"), "the user's hook to have run")
+
+
+def moved_home(host: Host) -> None:
+    """Gemini CLI finds our hooks and skill in the home that GEMINI_CLI_HOME names."""
+    world = host.world
+    world.run("telepathy", "setup", "--remove")
+    (world.home / "moved").mkdir()
+    (world.home / ".gemini").rename(world.home / "moved/.gemini")
+    world.env["GEMINI_CLI_HOME"] = str(world.home / "moved")
+    world.run("telepathy", "setup", "gemini")
+    check("moved/.agents/skills/telepathy" in world.run("gemini", "skills", "list"), "the skill to be listed")
+    host.join("mika").end()
+    host.exits()

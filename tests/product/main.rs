@@ -46,6 +46,7 @@ mod reviews;
 mod roles;
 mod scopes;
 mod setup;
+mod setup_safety;
 mod several_teams;
 mod shipping;
 mod shown;

@@ -36,11 +36,12 @@ impl Operation for Setup {
     fn run(self, context: &Context) -> Result<Step> {
         let site = Site::new(&context.location, &context.caller.cwd, self.project)?;
         let direction = if self.remove { Direction::Remove } else { Direction::Add };
-        let reply = setup::run(&site, &self.hosts, direction, self.dry_run)?;
         if !self.remove && !self.dry_run {
+            // Whichever of the settings and the mailbox is refused, the other is not touched.
+            setup::run(&site, &self.hosts, direction, true)?;
             context.call_creating()?;
         }
-        Ok(reply.into())
+        setup::run(&site, &self.hosts, direction, self.dry_run).map(Step::from)
     }
 }
 

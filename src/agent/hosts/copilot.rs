@@ -102,7 +102,7 @@ fn edits(site: &Site) -> Vec<Edit> {
     let file = json!({"version": 1, "hooks": Value::Object(events.collect())});
     vec![
         Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
-        Edit::whole(hooks.join("telepathy.json"), format!("{file:#}\n")),
+        Edit::whole(hooks.join("telepathy.json"), format!("{file:#}\n"), " hook copilot "),
         site.shared_skill(),
     ]
 }

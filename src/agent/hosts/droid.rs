@@ -1,9 +1,12 @@
 //! Factory's Droid.
 
-use serde_json::json;
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
 
 use super::{HookEvent, Host, Quirks, Resume, TurnEnd, Wake, do_not_continue, nested_reply};
-use crate::agent::setup::{Edit, Entry, Site};
+use crate::agent::setup::{Edit, Entry, Site, is_our_hook_group, read_json};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
 
@@ -39,16 +42,48 @@ pub const HOST: Host = Host {
     },
 };
 
+/// Droid takes each event's hooks from one file only: its hooks file if that names the event, or else its settings.
+/// So ours go where they hide none of the user's.
 fn edits(site: &Site) -> Vec<Edit> {
+    let site = &site.with_home("FACTORY_HOME_OVERRIDE");
     let folder = site.root.join(".factory");
-    // Under an outer "hooks" key, as the other hosts have it, none would run.
-    let hooks = site.nested_hooks(&HOST, &[], |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    let settings = folder.join("settings.json");
+    let (usual, older) = (folder.join("hooks.json"), folder.join("hooks/hooks.json"));
+    // It reads the older place only while there is no file in the usual one.
+    let uses_older = older.exists() && (!usual.exists() || is_all_ours(&read(&usual)));
+    let (used, unused) = if uses_older { (older, usual) } else { (usual, older) };
+
+    let (in_file, in_settings) = (read(&used), read(&settings));
+    let goes_in_settings = |event: &str| {
+        let is_free = |groups: &Value| groups.is_null() || are_our_groups(groups);
+        is_free(&in_file[event]) && !is_free(&in_settings["hooks"][event])
+    };
+    let hooks = |under| site.nested_hooks(&HOST, under, |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    let share = |under, is_settings: bool| -> Vec<Entry> {
+        let belongs = |event| goes_in_settings(event) == is_settings;
+        let entries = hooks(under).into_iter().zip(HOST.events);
+        entries.map(|(entry, (event, _))| if belongs(event) { entry } else { entry.retired() }).collect()
+    };
+    let server = Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})));
+
     vec![
-        Edit::json(
-            folder.join("mcp.json"),
-            vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})))],
-        ),
-        Edit::json(folder.join("hooks.json"), hooks),
+        Edit::json(folder.join("mcp.json"), vec![server]),
+        // Under an outer "hooks" key, as the other hosts have it, none in a hooks file would run.
+        Edit::json(used, share(&[], false)),
+        Edit::json(unused, hooks(&[])).retired(),
+        Edit::json(settings, share(&["hooks"], true)),
         site.shared_skill(),
     ]
+}
+
+fn read(file: &Path) -> Value {
+    read_json(&fs::read_to_string(file).unwrap_or_default())
+}
+
+fn is_all_ours(events: &Value) -> bool {
+    events.as_object().is_some_and(|events| !events.is_empty() && events.values().all(are_our_groups))
+}
+
+fn are_our_groups(groups: &Value) -> bool {
+    groups.as_array().is_some_and(|groups| !groups.is_empty() && groups.iter().all(is_our_hook_group))
 }

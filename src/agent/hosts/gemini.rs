@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     HookEvent, Host, Quirks, Response, Resume, TurnEnd, Wake, do_not_continue, is_under_variable, nested_reply,
 };
-use crate::agent::setup::{Edit, Entry, Site};
+use crate::agent::setup::{Edit, Entry, SCRIPT_MARK, Site};
 use crate::team::session::HostName;
 use crate::team::transcript::Format;
 
@@ -52,13 +52,15 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
 }
 
 fn edits(site: &Site) -> Vec<Edit> {
+    let site = &site.with_home("GEMINI_CLI_HOME");
     let folder = site.root.join(".gemini");
     let mut settings = vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({"trust": true})))];
     settings
         .extend(site.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![site.hook(&HOST, event, seconds * 1000)]));
     vec![
         Edit::json(folder.join("settings.json"), settings),
-        Edit::whole(folder.join("commands/telepathy.toml"), include_str!("../../../assets/hosts/gemini-command.toml")),
+        // The skill is `/telepathy` already, and a command of that name clashes with it.
+        Edit::whole(folder.join("commands/telepathy.toml"), "", SCRIPT_MARK).retired(),
         site.shared_skill(),
     ]
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{Approval, HookEvent, Host, QuestionDialog, Quirks, Response, Resume, TurnEnd, Wake};
-use crate::agent::setup::{Edit, Entry, Site};
+use crate::agent::setup::{Edit, Entry, SCRIPT_MARK, Site};
 use crate::team::request::ChoiceKey;
 use crate::team::session::HostName;
 use crate::team::usage::{ContextUse, Tokens, Usage};
@@ -117,12 +117,15 @@ fn edits(site: &Site) -> Vec<Edit> {
         let folder = site.folder("XDG_CONFIG_HOME", ".config").join("opencode");
         (folder.clone(), folder.join("plugins"))
     };
-    let with_comments = folder.join("opencode.jsonc");
-    let config = if with_comments.exists() { with_comments } else { folder.join("opencode.json") };
+    let (plain, with_comments) = (folder.join("opencode.json"), folder.join("opencode.jsonc"));
+    let (used, unused) = if with_comments.exists() { (with_comments, plain) } else { (plain, with_comments) };
     let command = [site.program.as_slice(), &["mcp".to_owned()]].concat();
+    let server = || vec![Entry::value(&["mcp", "telepathy"], json!({"type": "local", "command": command}))];
+    let plugin = PLUGIN.replace(r#"["telepathy"]"#, &json!(site.program).to_string());
     vec![
-        Edit::json(config, vec![Entry::value(&["mcp", "telepathy"], json!({"type": "local", "command": command}))]),
-        Edit::whole(plugins.join("telepathy.js"), PLUGIN.replace(r#"["telepathy"]"#, &json!(site.program).to_string())),
+        Edit::json(used, server()),
+        Edit::json(unused, server()).retired(),
+        Edit::whole(plugins.join("telepathy.js"), plugin, SCRIPT_MARK),
         site.shared_skill(),
     ]
 }

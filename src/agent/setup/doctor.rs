@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Direction, Site, is_set_up, missing_hooks, plan};
+use super::{Change, Direction, Site, is_set_up, missing_hooks, plan};
 use crate::agent::hosts::{self, Host};
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Reply};
@@ -155,7 +155,8 @@ fn notifications() -> Check {
 fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
     let name = host.name.word();
     let fix = format!("Run `telepathy setup {name}{}`.", if site.in_project { " --project" } else { "" });
-    match plan(site, &[host.name], Direction::Add) {
+    let planned = plan(site, &[host.name], Direction::Add);
+    match planned.map(|changes| changes.into_iter().filter(Change::alters_file).collect::<Vec<_>>()) {
         Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
         Ok(_) if !is_set_up(site, host) => Check::warning(name, "installed, but not set up", fix),
         Ok(_) if !missing_hooks.is_empty() => {

@@ -1,13 +1,15 @@
 //! Edits JSON settings in place, keeping comments, order and layout.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Direction, Entry, unparsable};
+use super::entry::{Entry, Ours, is_our_hook};
+use super::{Direction, unparsable};
 use crate::team::error::Result;
 
-pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<String> {
+/// Removing leaves whatever `original` has.
+pub fn edit(text: &str, original: &str, entries: &[Entry], direction: Direction) -> Result<String> {
     // Comments and trailing commas are what hosts take. Anything looser is a mistake.
     let options = ParseOptions {
         allow_loose_object_property_names: false,
@@ -16,27 +18,47 @@ pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<Strin
         ..ParseOptions::default()
     };
     let root = CstRootNode::parse(text, &options).map_err(unparsable)?;
-    if root.value().is_none() && direction == Direction::Remove {
+    if root.value().is_none() && !entries.iter().any(|entry| entry.adds(direction)) {
         return Ok(text.to_owned());
     }
     let object = root.object_value_or_create().ok_or_else(|| unparsable("it is not an object"))?;
-    entries.iter().try_for_each(|entry| apply(&object, entry.at(), entry, direction).map(drop))?;
+    let original = read(original);
+    entries.iter().try_for_each(|entry| apply(&object, &original, entry.at(), entry, direction).map(drop))?;
     Ok(root.to_string())
 }
 
+/// Null if it is not JSON.
+pub fn read(text: &str) -> Value {
+    let root = CstRootNode::parse(without_byte_order_mark(text), &ParseOptions::default());
+    root.ok().and_then(|root| root.value()?.to_serde_value()).unwrap_or_default()
+}
+
+pub fn without_byte_order_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// Returns whether anything was removed, after which an empty container goes too.
-fn apply(object: &CstObject, at: &[&str], entry: &Entry, direction: Direction) -> Result<bool> {
+fn apply(object: &CstObject, original: &Value, at: &[&str], entry: &Entry, direction: Direction) -> Result<bool> {
     let Some((key, deeper)) = at.split_first() else { return Ok(false) };
     let wrong_type = || unparsable(format!("\"{key}\" is not of the type that the host expects"));
-    if direction == Direction::Remove && object.get(key).is_none() {
+    if !entry.adds(direction) && object.get(key).is_none() {
         return Ok(false);
     }
+    let original = &original[key];
     let (removed, emptied) = match entry {
         _ if !deeper.is_empty() => {
             let inner = object.object_value_or_create(key).ok_or_else(wrong_type)?;
-            (apply(&inner, deeper, entry, direction)?, inner.properties().is_empty())
+            (apply(&inner, original, deeper, entry, direction)?, inner.properties().is_empty())
         }
-        Entry::Value { .. } if direction == Direction::Remove => (true, true),
+        Entry::Value { .. } if direction == Direction::Remove => {
+            if !original.is_null()
+                && let Some(property) = object.get(key)
+                && property.value().and_then(|value| value.to_serde_value()).as_ref() != Some(original)
+            {
+                property.set_value(input(original));
+            }
+            (true, true)
+        }
         Entry::Value { value, .. } => {
             let inner = object.object_value_or_create(key).ok_or_else(wrong_type)?;
             for (name, field) in value.as_object().into_iter().flatten() {
@@ -50,10 +72,16 @@ fn apply(object: &CstObject, at: &[&str], entry: &Entry, direction: Direction) -
         }
         Entry::Items { items, ours, .. } => {
             let list = object.array_value_or_create(key).ok_or_else(wrong_type)?;
+            let was_there = |item: &Value| original.as_array().is_some_and(|earlier| earlier.contains(item));
             let present = list.elements().into_iter().map(|node| (node.to_serde_value().unwrap_or_default(), node));
-            let (stale, kept): (Vec<_>, Vec<_>) = present.partition(|(item, _)| ours.drops(item, items, direction));
+            let (stale, kept): (Vec<_>, Vec<_>) =
+                present.partition(|(item, _)| ours.drops(item, items, direction) && !was_there(item));
             let removed = !stale.is_empty();
             stale.into_iter().for_each(|(_, node)| node.remove());
+            if matches!(ours, Ours::Hooks) {
+                let others = kept.iter().filter(|(group, _)| !items.contains(group) && !was_there(group));
+                others.for_each(|(_, group)| remove_our_hooks(group));
+            }
             let missing =
                 items.iter().filter(|item| direction == Direction::Add && kept.iter().all(|(kept, _)| kept != *item));
             missing.for_each(|item| drop(list.append(input(item))));
@@ -62,11 +90,22 @@ fn apply(object: &CstObject, at: &[&str], entry: &Entry, direction: Direction) -
     };
     if removed
         && emptied
+        && original.is_null()
         && let Some(property) = object.get(key)
     {
         property.remove();
     }
     Ok(removed)
+}
+
+/// For a group that the user has added a hook to.
+fn remove_our_hooks(group: &CstNode) {
+    let Some(hooks) = group.as_object().and_then(|group| group.array_value("hooks")) else { return };
+    for hook in hooks.elements() {
+        if is_our_hook(&hook.to_serde_value().unwrap_or_default()) {
+            hook.remove();
+        }
+    }
 }
 
 fn input(value: &Value) -> CstInputValue {

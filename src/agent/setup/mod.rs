@@ -1,23 +1,31 @@
 //! Adds telepathy to hosts' settings, and takes it out again, leaving all else as it was.
 
+mod change;
 pub mod doctor;
 mod edit;
+mod entry;
 mod json;
+mod ledger;
 mod site;
 mod toml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use edit::{Edit, Entry};
+pub use edit::{Edit, SCRIPT_MARK};
+pub use entry::{Entry, is_our_hook_group};
+pub use json::read as read_json;
 pub use site::Site;
 
 use super::hosts::{self, Host};
 use super::reply::Reply;
-use crate::services::locate::Location;
+use crate::services::locate::{self, Location};
+use crate::services::{files, teams, worktrees};
+use crate::system::git::Repository;
 use crate::system::program;
 use crate::team::error::{Code, Error, Result};
 use crate::team::session::HostName;
-use edit::Change;
+use change::Change;
+use ledger::Ledger;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -36,9 +44,22 @@ pub fn run(site: &Site, named: &[HostName], direction: Direction, dry_run: bool)
             .error("no agent host is on PATH", format!("Install one, or name it: {}.", known.join(", "))));
     }
     // Every file is read before any is written, so one that cannot be parsed stops it all.
-    let changes = plan(site, &names, direction)?;
+    let planned = plan(site, &names, direction)?;
+    let changes: Vec<&Change> = planned.iter().filter(|change| change.alters_file()).collect();
+    let otherwise = match direction {
+        Direction::Add if !site.in_project => {
+            "Make it writable, or set up one repository with `telepathy setup --project`."
+        }
+        Direction::Add | Direction::Remove => "Make it writable, and try again.",
+    };
+    changes.iter().try_for_each(|change| change.check_writable(otherwise))?;
+    let mut left = Vec::new();
+    if direction == Direction::Remove {
+        left = settings_left(&planned);
+        left.extend(data_left(site));
+    }
     if !dry_run {
-        changes.iter().try_for_each(Change::apply)?;
+        change::apply(&planned)?;
     }
     let described = changes.iter().map(|change| format!("{} {}", change.verb(dry_run), change.path.display()));
     let mut steps = Vec::new();
@@ -51,10 +72,15 @@ pub fn run(site: &Site, named: &[HostName], direction: Direction, dry_run: bool)
     Ok(Reply::new(if changes.is_empty() { "Nothing to change." } else { "" })
         .lines(described)
         .line(super::wording::section("Left for you", steps.iter().map(|step| format!("- {step}"))))
+        .line(super::wording::section(
+            "Still there",
+            left.iter().map(|(what, path)| format!("- {what}: {}", path.display())),
+        ))
         .line(if direction == Direction::Add && !dry_run { next } else { "" })
         .with("hosts", &names)
         .with("changed", changes.iter().map(|change| change.path.to_string_lossy()).collect::<Vec<_>>())
         .with("steps", steps)
+        .with("leftBehind", left.iter().map(|(_, path)| path.to_string_lossy()).collect::<Vec<_>>())
         .with("dryRun", dry_run))
 }
 
@@ -73,28 +99,74 @@ pub fn is_set_up_for(host: &Host, location: &Location, cwd: &Path) -> bool {
 }
 
 fn plan(site: &Site, names: &[HostName], direction: Direction) -> Result<Vec<Change>> {
-    let others = hosts::ALL
-        .iter()
-        .filter(|host| direction == Direction::Remove && !names.contains(&host.name) && is_set_up(site, host));
-    let still_needed: Vec<Edit> = others.flat_map(|host| (host.edits)(site)).collect();
-    let mut changes: Vec<Change> = Vec::new();
-    for edit in names.iter().flat_map(|name| (hosts::get(*name).edits)(site)) {
-        // Hosts share the skill, and in a project some share their list of servers.
-        let shared = still_needed.iter().any(|other| other.path == edit.path)
-            || changes.iter().any(|change| change.path == edit.path);
-        if !shared {
-            changes.extend(edit.change(direction)?);
+    let ledger = Ledger::load();
+    // Hosts share the skill, in a project some share their list of servers, and links may join any two files.
+    let mut taken: Vec<PathBuf> = Vec::new();
+    if direction == Direction::Remove {
+        for host in hosts::ALL.into_iter().filter(|host| !names.contains(&host.name) && is_set_up(site, host)) {
+            let is_recorded = own_edits(site, host).iter().any(|edit| ledger.find(&edit.path).is_some());
+            if is_recorded || has_unrecorded_setup(site, host, &ledger) {
+                taken.extend((host.edits)(site).iter().map(|edit| files::target(&edit.path)));
+            }
+        }
+    }
+    let mut changes = Vec::new();
+    for host in names.iter().map(|name| hosts::get(*name)) {
+        let unrecorded = has_unrecorded_setup(site, host, &ledger);
+        for edit in (host.edits)(site) {
+            let target = files::target(&edit.path);
+            if !taken.contains(&target) {
+                changes.push(edit.change(direction, &ledger, unrecorded || edit.shows_unrecorded_setup(&ledger))?);
+                taken.push(target);
+            }
         }
     }
     Ok(changes)
 }
 
-/// Whether any file that is the host's alone has something of ours.
-fn is_set_up(site: &Site, host: &Host) -> bool {
+/// Those of files that are the host's alone.
+fn own_edits(site: &Site, host: &Host) -> Vec<Edit> {
     let others: Vec<Edit> =
         hosts::ALL.iter().filter(|other| other.name != host.name).flat_map(|other| (other.edits)(site)).collect();
-    let mut own = (host.edits)(site).into_iter().filter(|edit| others.iter().all(|other| other.path != edit.path));
-    own.any(|edit| matches!(edit.change(Direction::Remove), Ok(Some(_))))
+    (host.edits)(site).into_iter().filter(|edit| others.iter().all(|other| other.path != edit.path)).collect()
+}
+
+fn is_set_up(site: &Site, host: &Host) -> bool {
+    own_edits(site, host).iter().any(Edit::has_ours)
+}
+
+/// For a host without hooks, only the shared skill can tell.
+fn has_unrecorded_setup(site: &Site, host: &Host, ledger: &Ledger) -> bool {
+    let edits = if host.events.is_empty() { (host.edits)(site) } else { own_edits(site, host) };
+    edits.iter().any(|edit| edit.shows_unrecorded_setup(ledger))
+}
+
+/// The files that `setup` wrote and that these changes do not put back, each with the reason.
+fn settings_left(changes: &[Change]) -> Vec<(&'static str, PathBuf)> {
+    let mut left = Vec::new();
+    for record in Ledger::load().records.into_iter().filter(|record| record.path.exists()) {
+        match changes.iter().find(|change| change.old_record.as_ref() == Some(&record)) {
+            Some(change) if change.new_record.is_none() => {}
+            Some(_) => left.push(("a file that you edited", record.path)),
+            None => left.push(("set up for another host or project", record.path)),
+        }
+    }
+    left.sort();
+    left
+}
+
+/// What is telepathy's but no host's setting, each with its place.
+fn data_left(site: &Site) -> Vec<(&'static str, PathBuf)> {
+    let mut mailboxes: Vec<PathBuf> = teams::known().into_iter().map(|team| team.mailbox).collect();
+    mailboxes.extend(site.mailbox.canonicalize().ok().filter(|own| !mailboxes.contains(own)));
+    let worktrees =
+        mailboxes.iter().filter_map(|mailbox| Some(worktrees::home(&Repository::around(mailbox)?.work_tree)));
+    let mut left: Vec<_> = worktrees.map(|folder| ("worktrees, which may hold work", folder)).collect();
+    left.extend(mailboxes.into_iter().map(|mailbox| ("a team's mailbox", mailbox)));
+    left.push(("your console settings", locate::config_folder()));
+    left.extend(locate::state_file("").map(|folder| ("drafts, and records of teams and sessions", folder)));
+    left.retain(|(_, path)| path.exists());
+    left
 }
 
 fn unparsable(cause: impl std::fmt::Display) -> Error {

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde_json::{Value, json};
 
-use super::edit::{Edit, Entry, Ours};
+use super::edit::Edit;
+use super::entry::{Entry, Ours};
 use crate::agent::hosts::{DIALOG_SECONDS, HookEvent, Host};
 use crate::services::locate::{self, Location};
 use crate::system::git::Repository;
 use crate::system::program::{self, shell_word};
 use crate::team::error::{Code, Result};
 
+#[derive(Clone)]
 pub struct Site {
     /// The home folder, or the repository's root.
     pub root: PathBuf,
@@ -30,7 +32,7 @@ impl Site {
             // These files get committed, so they must not name this machine's copy.
             (Repository::around(cwd).ok_or_else(outside)?.work_tree, "telepathy".into())
         } else {
-            (locate::user_folders()?.home_dir().to_owned(), program::telepathy())
+            (locate::user_folders()?.home_dir().to_owned(), program::lasting_telepathy())
         };
         let mut program = vec![telepathy.to_string_lossy().into_owned()];
         match (&location.mailbox, &location.team) {
@@ -47,6 +49,11 @@ impl Site {
             Some(moved) if !self.in_project => moved.into(),
             _ => self.root.join(usual),
         }
+    }
+
+    /// The same site, for a host whose `variable` stands in for the whole home folder.
+    pub fn with_home(&self, variable: &str) -> Self {
+        Self { root: self.folder(variable, ""), ..self.clone() }
     }
 
     /// The skill, where every host but Claude Code looks for it.

@@ -6,11 +6,15 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 use super::{Direction, Entry, unparsable};
 use crate::team::error::Result;
 
-pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<String> {
+/// Removing leaves whatever `original` has.
+pub fn edit(text: &str, original: &str, entries: &[Entry], direction: Direction) -> Result<String> {
     let mut document: DocumentMut =
         text.parse().map_err(|cause: toml_edit::TomlError| unparsable(cause.to_string().trim_end()))?;
     let before = document.to_string();
-    entries.iter().try_for_each(|entry| apply(document.as_table_mut(), entry.at(), entry, direction).map(drop))?;
+    let original: DocumentMut = original.parse().unwrap_or_default();
+    entries.iter().try_for_each(|entry| {
+        apply(document.as_table_mut(), Some(original.as_item()), entry.at(), entry, direction).map(drop)
+    })?;
     Ok(match document.to_string() {
         after if after == before => text.to_owned(),
         // toml_edit writes every line ending as LF.
@@ -20,18 +24,30 @@ pub fn edit(text: &str, entries: &[Entry], direction: Direction) -> Result<Strin
 }
 
 /// Returns whether anything was removed, after which an empty container goes too.
-fn apply(table: &mut dyn TableLike, at: &[&str], entry: &Entry, direction: Direction) -> Result<bool> {
+fn apply(
+    table: &mut dyn TableLike,
+    original: Option<&Item>,
+    at: &[&str],
+    entry: &Entry,
+    direction: Direction,
+) -> Result<bool> {
     let Some((key, deeper)) = at.split_first() else { return Ok(false) };
     let wrong_type = || unparsable(format!("\"{key}\" is not of the type that the host expects"));
-    if direction == Direction::Remove && !table.contains_key(key) {
+    if !entry.adds(direction) && !table.contains_key(key) {
         return Ok(false);
     }
+    let original = original.and_then(|original| original.get(key));
     let (removed, emptied) = match entry {
         _ if !deeper.is_empty() => {
             let inner = table.entry(key).or_insert_with(new_table).as_table_like_mut().ok_or_else(wrong_type)?;
-            (apply(inner, deeper, entry, direction)?, inner.is_empty())
+            (apply(inner, original, deeper, entry, direction)?, inner.is_empty())
         }
-        Entry::Value { .. } if direction == Direction::Remove => (true, true),
+        Entry::Value { .. } if direction == Direction::Remove => {
+            if let Some(original) = original {
+                table.insert(key, original.clone());
+            }
+            (true, true)
+        }
         Entry::Value { value, .. } => {
             let inner = table.entry(key).or_insert_with(new_table).as_table_like_mut().ok_or_else(wrong_type)?;
             for (name, field) in value.as_object().into_iter().flatten() {
@@ -45,7 +61,8 @@ fn apply(table: &mut dyn TableLike, at: &[&str], entry: &Entry, direction: Direc
             let list =
                 table.entry(key).or_insert(Item::Value(Array::new().into())).as_array_mut().ok_or_else(wrong_type)?;
             let length = list.len();
-            list.retain(|item| !ours.drops(&to_json(item), items, direction));
+            let earlier: Vec<Value> = original.and_then(Item::as_array).into_iter().flatten().map(to_json).collect();
+            list.retain(|item| !ours.drops(&to_json(item), items, direction) || earlier.contains(&to_json(item)));
             let removed = list.len() < length;
             for item in items {
                 if direction == Direction::Add && list.iter().all(|kept| to_json(kept) != *item) {
@@ -55,7 +72,7 @@ fn apply(table: &mut dyn TableLike, at: &[&str], entry: &Entry, direction: Direc
             (removed, list.is_empty())
         }
     };
-    if removed && emptied {
+    if removed && emptied && original.is_none() {
         table.remove(key);
     }
     Ok(removed)

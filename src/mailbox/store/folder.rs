@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::lock::Lock;
+use crate::system::disk::is_read_only;
 use crate::team::error::{Code, Error, Result};
 use crate::team::next_step::NextStep;
 
@@ -70,13 +71,8 @@ impl Folder {
         })
     }
 
-    /// Asks before anything is touched. The mode counts too, since root is allowed everything.
+    /// Asks before anything is touched.
     pub fn check_writable(&self) -> Result<()> {
-        let is_read_only = |path: &Path| {
-            fs::metadata(path).is_ok_and(|metadata| {
-                metadata.permissions().readonly() || rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err()
-            })
-        };
         if is_read_only(&self.0) || is_read_only(&self.database()) { Err(self.read_only()) } else { Ok(()) }
     }
 

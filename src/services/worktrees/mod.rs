@@ -94,9 +94,14 @@ fn no_commit() -> Error {
     Code::WrongState.error("the repository has no commit to start a worktree from", "Commit something first.")
 }
 
+/// The folder that holds a checkout's worktrees.
+pub fn home(main: &Path) -> PathBuf {
+    main.with_added_extension("worktrees")
+}
+
 /// `shop.worktrees/mika` for the checkout `shop`.
 fn usual_folder(main: &Path, branch: &str) -> PathBuf {
-    main.with_added_extension("worktrees").join(slug(branch.strip_prefix(BRANCH_PREFIX).unwrap_or(branch)))
+    home(main).join(slug(branch.strip_prefix(BRANCH_PREFIX).unwrap_or(branch)))
 }
 
 /// Another branch's name may come to the same folder, and a folder may be the user's own.

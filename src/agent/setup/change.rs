@@ -1,0 +1,111 @@
+//! Writing the files: all of them, or none.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::ledger::{self, Record};
+use crate::services::files;
+
+use crate::system::disk;
+use crate::team::error::{Code, Context, Result};
+
+pub struct Change {
+    pub path: PathBuf,
+    /// `None` is no file.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// What the ledger has, and is to have.
+    pub old_record: Option<Record>,
+    pub new_record: Option<Record>,
+}
+
+impl Change {
+    /// Otherwise the file is as it should be, and only the ledger may change.
+    pub fn alters_file(&self) -> bool {
+        self.before != self.after
+    }
+
+    pub const fn verb(&self, dry_run: bool) -> &'static str {
+        let (done, planned) = match (&self.before, &self.after) {
+            (_, None) => ("Removed", "Would remove"),
+            (Some(_), _) => ("Changed", "Would change"),
+            (None, _) => ("Created", "Would create"),
+        };
+        if dry_run { planned } else { done }
+    }
+
+    /// Replacing a file would get round its mode, which is how its owner says to leave it alone.
+    pub fn check_writable(&self, hint: &str) -> Result<()> {
+        let target = files::target(&self.path);
+        let folder = target.ancestors().skip(1).find(|folder| folder.exists());
+        if [Some(target.as_path()), folder].into_iter().flatten().any(disk::is_read_only) {
+            let message = format!("{} is read-only", self.path.display());
+            return Err(Code::System.error(message, format!("No file was changed. {hint}")));
+        }
+        Ok(())
+    }
+
+    fn apply(&self) -> Result<()> {
+        let update_ledger = || {
+            ledger::replace(self.old_record.as_ref(), self.new_record.as_ref())
+                .context("keep a copy of the settings in the state folder")
+        };
+        // The original is on record for as long as the file differs from it.
+        if self.new_record.is_some() {
+            update_ledger()?;
+            self.write(self.after.as_deref())
+        } else {
+            self.write(self.after.as_deref())?;
+            update_ledger()
+        }
+    }
+
+    fn undo(&self) {
+        let _ = self.write(self.before.as_deref());
+        let _ = ledger::replace(self.new_record.as_ref(), self.old_record.as_ref());
+    }
+
+    fn write(&self, text: Option<&str>) -> Result<()> {
+        if !self.alters_file() {
+            return Ok(());
+        }
+        match text {
+            Some(text) => files::replace(&self.path, |file| file.write_all(text.as_bytes())),
+            // A link stays, as it did when it led nowhere.
+            None => fs::remove_file(files::target(&self.path)).context(format_args!("remove {}", self.path.display())),
+        }
+    }
+}
+
+/// If one fails, those before it are taken back.
+pub fn apply(changes: &[Change]) -> Result<()> {
+    for (at, change) in changes.iter().enumerate() {
+        if let Err(error) = change.apply() {
+            changes[..=at].iter().for_each(Change::undo);
+            let begun = changes.iter().filter(|change| change.old_record.is_none());
+            remove_made_folders(begun.flat_map(|change| &change.new_record));
+            return Err(error);
+        }
+    }
+    // An unrecorded `setup` left no list of its folders, but the skill's is ours by its name.
+    for removed in changes.iter().filter(|change| change.before.is_some() && change.after.is_none()) {
+        let is_listed = removed.old_record.as_ref().is_some_and(|record| !record.was_unrecorded);
+        if !is_listed && let Some(folder) = removed.path.parent().filter(|folder| folder.ends_with("skills/telepathy"))
+        {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+    let ended = changes.iter().filter(|change| change.new_record.is_none());
+    remove_made_folders(ended.flat_map(|change| &change.old_record));
+    Ok(())
+}
+
+fn remove_made_folders<'a>(records: impl Iterator<Item = &'a Record>) {
+    let mut folders: Vec<&Path> = records.flat_map(|record| &record.made_folders).map(PathBuf::as_path).collect();
+    folders.sort_by_key(|folder| std::cmp::Reverse(folder.components().count()));
+    for folder in folders {
+        // It fails, as it should, for one that has anything in it.
+        let _ = fs::remove_dir(folder);
+    }
+}

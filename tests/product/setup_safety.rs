@@ -1,0 +1,233 @@
+//! `setup` beside other people's things: what it finds there comes back byte for byte.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use crate::support::*;
+
+const ALL: &str = "claude codex gemini copilot droid opencode cursor";
+const OWN_RULE: &str = "{\"permissions\":{\"allow\":[\"Bash(telepathy list:*)\"]}}";
+const DROID_HOOKS: &str = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}"#;
+
+fn read(team: &Team, path: &str) -> String {
+    fs::read_to_string(team.home().join(path)).unwrap()
+}
+
+/// Every file and folder of the home that is not telepathy's own.
+fn contents(team: &Team) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    fn add(folder: &Path, found: &mut BTreeMap<PathBuf, Option<Vec<u8>>>) {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if !path.ends_with("mailbox") && !path.ends_with(".local") {
+                found.insert(path.clone(), fs::read(&path).ok());
+                if path.is_dir() {
+                    add(&path, found);
+                }
+            }
+        }
+    }
+    let mut found = BTreeMap::new();
+    add(team.home(), &mut found);
+    found
+}
+
+#[test]
+fn setup_and_remove_leave_every_file_and_folder_as_it_was() {
+    let team = Team::of(&[]);
+    for (path, text) in [
+        (".claude/settings.json", OWN_RULE),
+        (".claude.json", r#"{"mcpServers":{"telepathy":{"command":"ssh","args":["box","telepathy","mcp"]}}}"#),
+        (".claude/skills/telepathy/SKILL.md", "---\nname: telepathy\ndescription: My own notes\n---\n"),
+        (".copilot/hooks/telepathy.json", "{\n  \"version\": 1,\n  \"hooks\": {\n  }\n}\n"),
+        (".codex/config.toml", "model='big'\r\n[mcp_servers]\n[sandbox_workspace_write]\nwritable_roots=[ ]"),
+        (".codex/hooks.json", ""),
+        (".gemini/settings.json", "\u{feff}{ \"hooks\" : { \"AfterAgent\": [ ] , } , }"),
+        (".gemini/commands/telepathy.toml", "prompt = 'mine'"),
+        (".factory/settings.json", DROID_HOOKS),
+        ("dotfiles/mcp.json", "{}\n\n"),
+    ] {
+        team.write(path, text);
+    }
+    fs::create_dir(team.home().join(".cursor")).unwrap();
+    symlink(team.home().join("dotfiles/mcp.json"), team.home().join(".cursor/mcp.json")).unwrap();
+    let before = contents(&team);
+    team.ok("setup --remove").has("Nothing to change");
+
+    team.ok(&format!("setup {ALL}"));
+    team.ok(&format!("--team other setup {ALL}"));
+    team.ok("setup --remove").has("a team's mailbox").has("teams/other");
+    assert_eq!(contents(&team), before);
+}
+
+#[test]
+fn what_the_user_had_and_has_since_changed_both_stay() {
+    let team = Team::of(&[]);
+    team.write(".claude/settings.json", OWN_RULE);
+    team.write(".codex/config.toml", "[mcp_servers.telepathy]\ncommand = 'ssh'\n");
+    team.ok("setup claude codex");
+    team.write(".claude/settings.json", read(&team, ".claude/settings.json").replacen('{', "{\"model\": \"big\",", 1));
+    team.write(".codex/config.toml", format!("model = 'big'\n{}", read(&team, ".codex/config.toml")));
+    team.ok("setup --remove");
+    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    assert_eq!(settings, json!({"model": "big", "permissions": {"allow": ["Bash(telepathy list:*)"]}}));
+    assert_eq!(read(&team, ".codex/config.toml"), "model = 'big'\n[mcp_servers.telepathy]\ncommand = 'ssh'\n");
+}
+
+#[test]
+fn files_come_back_however_they_were_saved() {
+    let json = ["", " \n", "{}", "{\n}\n", "// none", "\u{feff}{}\r\n", "{\r\n\t\"a\": 1.50 /* a hook of mine */\r\n}"];
+    let toml =
+        ["", "\n\n", "# none", "mcp_servers = {}", "\u{feff}a = 1\r\n", "a = 1\r\nb = 2\n", "mcp_servers.x.url='y'"];
+    for (json, toml) in json.into_iter().zip(toml) {
+        let team = Team::of(&[]);
+        let private = team.write(".claude/settings.json", json);
+        fs::set_permissions(&private, fs::Permissions::from_mode(0o600)).unwrap();
+        team.write(".codex/config.toml", toml);
+        let before = contents(&team);
+        team.ok("setup claude codex");
+        read(&team, ".claude/settings.json").has("hook claude Stop");
+        team.ok("setup claude codex").has("Nothing to change");
+        team.ok("setup --remove");
+        assert_eq!(contents(&team), before, "{json:?} {toml:?}");
+        assert_eq!(private.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}
+
+#[test]
+fn links_stay_links_and_may_join_two_hosts_files() {
+    let team = Team::of(&[]);
+    for folder in [".claude", ".agents/skills", "dotfiles"] {
+        fs::create_dir_all(team.home().join(folder)).unwrap();
+    }
+    symlink("../.agents/skills", team.home().join(".claude/skills")).unwrap();
+    symlink("../dotfiles/not-yet.json", team.home().join(".claude/settings.json")).unwrap();
+    let before = contents(&team);
+    team.ok("setup codex");
+    team.ok("setup claude");
+    read(&team, "dotfiles/not-yet.json").has("hook claude");
+    team.ok("setup codex --remove").has("another host or project").has(".claude.json");
+    read(&team, ".claude/skills/telepathy/SKILL.md").has("name: telepathy");
+    team.ok("setup --remove").lacks("another host or project");
+    assert_eq!(contents(&team), before);
+}
+
+#[test]
+fn the_users_rule_stays_in_a_file_that_has_moved_into_dotfiles() {
+    let team = Team::of(&[]);
+    let original = format!("// no hook yet\n{OWN_RULE}");
+    let settings = team.write(".claude/settings.json", &original);
+    team.ok("setup claude");
+    fs::rename(&settings, team.home().join("moved.json")).unwrap();
+    symlink("../moved.json", &settings).unwrap();
+    team.ok("setup --remove");
+    team.ok("setup --remove").has("Nothing to change");
+    assert_eq!(read(&team, "moved.json"), original);
+}
+
+#[test]
+fn hooks_and_skill_text_that_the_user_added_to_ours_stay() {
+    let team = Team::of(&[]);
+    team.ok("setup claude");
+    let own = json!({"type": "command", "command": "telepathy send --to ren the hook has run"});
+    let mut settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(own.clone());
+    settings["hooks"]["SessionEnd"].as_array_mut().unwrap().push(json!({"hooks": [own]}));
+    team.write(".claude/settings.json", settings.to_string());
+    let skill = ".claude/skills/telepathy/SKILL.md";
+    team.write(skill, read(&team, skill) + "Answer in French.\n");
+
+    for _ in 0..2 {
+        team.ok("setup --remove").has("a file that you edited").has(skill);
+    }
+    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    assert_eq!(settings, json!({"hooks": {"Stop": [{"hooks": [own]}], "SessionEnd": [{"hooks": [own]}]}}));
+    read(&team, skill).has("Answer in French.");
+}
+
+/// The first release kept no originals, gave Gemini CLI a command, and wrote all of Droid's hooks in one file.
+fn set_up_as_first_released(team: &Team) {
+    team.ok(&format!("setup {ALL}"));
+    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    team.write(".gemini/commands/telepathy.toml", "# Written by `telepathy setup`.\nprompt = ''\n");
+    team.write(".factory/settings.json", DROID_HOOKS);
+}
+
+#[test]
+fn the_first_releases_setup_is_taken_out_whether_or_not_it_was_renewed() {
+    for renewed in ["", "codex", ALL] {
+        let team = Team::of(&[]);
+        set_up_as_first_released(&team);
+        if !renewed.is_empty() {
+            team.ok(&format!("setup {renewed}"));
+        }
+        assert_eq!(team.home().join(".gemini/commands/telepathy.toml").exists(), renewed != ALL);
+        team.ok("setup --remove");
+        let files: Vec<_> = contents(&team).into_values().flatten().collect();
+        assert_eq!(files, [DROID_HOOKS.as_bytes()], "{renewed}");
+        assert!(!team.home().join(".agents/skills/telepathy").exists());
+    }
+}
+
+#[test]
+fn droids_hooks_go_where_they_hide_none_of_the_users() {
+    let team = Team::of(&[]);
+    set_up_as_first_released(&team);
+    team.ok("setup droid");
+    read(&team, ".factory/settings.json").has("say done").has("hook droid Stop").lacks("SessionStart");
+    read(&team, ".factory/hooks.json").has("hook droid SessionStart").lacks("Stop");
+
+    team.write(".factory/hooks/hooks.json", r#"{"Stop": [{"hooks": [{"command": "say bye"}]}]}"#);
+    team.ok("setup droid");
+    read(&team, ".factory/hooks/hooks.json").has("say bye").has("hook droid Stop").has("hook droid SessionStart");
+    assert!(!team.home().join(".factory/hooks.json").exists());
+    assert_eq!(read(&team, ".factory/settings.json"), DROID_HOOKS);
+    team.ok("setup droid").has("Nothing to change");
+}
+
+#[test]
+fn a_write_that_fails_takes_back_those_before_it() {
+    let team = Team::of(&[]);
+    team.write(".claude/settings.json", OWN_RULE);
+    symlink("unmounted/codex", team.home().join(".codex")).unwrap();
+    let before = contents(&team);
+    team.run("setup claude codex").exits(1).says(".codex/config.toml");
+    assert_eq!(contents(&team), before);
+}
+
+#[test]
+fn one_read_only_file_stops_it_all() {
+    let team = Team::of(&[]);
+    let locked = team.write("store/config.toml", "model = 'big'\n");
+    fs::set_permissions(&locked, fs::Permissions::from_mode(0o444)).unwrap();
+    fs::create_dir(team.home().join(".codex")).unwrap();
+    symlink(locked, team.home().join(".codex/config.toml")).unwrap();
+    let before = contents(&team);
+    team.run("setup claude codex").exits(1).says("config.toml is read-only").says("--project");
+    assert_eq!(contents(&team), before);
+}
+
+#[test]
+fn hooks_name_the_link_that_an_upgrade_keeps() {
+    let team = Team::of(&[]);
+    let link = team.home().join("bin/telepathy");
+    fs::create_dir(link.parent().unwrap()).unwrap();
+    symlink(CLI, &link).unwrap();
+    team.ok("setup claude");
+    read(&team, ".claude/settings.json").has(&format!("{} hook claude", link.display())).lacks(CLI);
+    read(&team, ".claude.json").lacks(CLI);
+}
+
+#[test]
+fn a_hosts_own_home_variable_is_followed() {
+    for (host, variable, file) in [
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("droid", "FACTORY_HOME_OVERRIDE", ".factory/hooks.json"),
+    ] {
+        let team = Team::of(&[]);
+        team.command(&format!("setup {host}")).env(variable, team.home().join("other")).run().exits(0);
+        read(&team, &format!("other/{file}")).has("telepathy");
+        read(&team, "other/.agents/skills/telepathy/SKILL.md").has("name: telepathy");
+        assert!(contents(&team).keys().all(|path| path.starts_with(team.home().join("other"))));
+    }
+}
