@@ -145,6 +145,20 @@ fn hooks_and_skill_text_that_the_user_added_to_ours_stay() {
     read(&team, skill).has("Answer in French.");
 }
 
+#[test]
+fn a_hook_like_ours_that_the_user_wrote_comes_back() {
+    let own = json!({"hooks": {"Stop": [{"hooks": [{"command": "nice telepathy hook claude Stop"}]}]}});
+    for added in ["", "// mine\n"] {
+        let team = Team::of(&[]);
+        team.write(".claude/settings.json", own.to_string());
+        team.ok("setup claude");
+        team.write(".claude/settings.json", read(&team, ".claude/settings.json") + added);
+        team.ok("setup --remove");
+        let settings = read(&team, ".claude/settings.json");
+        assert_eq!(serde_json::from_str::<Value>(settings.strip_suffix(added).unwrap()).unwrap(), own);
+    }
+}
+
 /// The first release kept no originals, gave Gemini CLI a command, and wrote all of Droid's hooks in one file.
 fn set_up_as_first_released(team: &Team) {
     team.ok(&format!("setup {ALL}"));

@@ -98,6 +98,10 @@ impl Edit {
         }
     }
 
+    pub fn is_unrecorded_whole_file(&self, ledger: &Ledger) -> bool {
+        matches!(self.content, Content::Whole { .. }) && self.shows_unrecorded_setup(ledger)
+    }
+
     /// With `unrecorded`, its host was set up before, and all entries like ours count as ours.
     pub fn change(&self, direction: Direction, ledger: &Ledger, unrecorded: bool) -> Result<Change> {
         let before = self.read()?;
@@ -111,22 +115,19 @@ impl Edit {
             (Some(text), None) if unrecorded => self.without_ours(text, None)?,
             (Some(text), None) => Some(text.clone()),
         };
-        let record = |original: Option<String>, written: &str| {
+        let (after, new_record) = if direction == Direction::Add && !self.is_retired {
+            let text = self.with_ours(before.as_deref().unwrap_or_default())?;
             let target = files::target(&self.path);
-            Record {
+            let record = Record {
                 made_folders: old_record
                     .as_ref()
                     .map_or_else(|| missing_folders(&target), |old| old.made_folders.clone()),
-                was_unrecorded: self.shows_unrecorded_setup(ledger),
+                was_unrecorded: unrecorded && self.shows_unrecorded_setup(ledger),
                 path: self.path.clone(),
                 target,
                 original,
-                written: fingerprint(written),
-            }
-        };
-        let (after, new_record) = if direction == Direction::Add && !self.is_retired {
-            let text = self.with_ours(before.as_deref().unwrap_or_default())?;
-            let record = record(original, &text);
+                written: fingerprint(&text),
+            };
             (Some(text), Some(record))
         } else if original.as_deref().is_some_and(|text| self.is_our_whole_file(text)) {
             // It is an edited copy. Without its record, the next `--remove` would take it for ours.

@@ -82,9 +82,17 @@ fn apply(object: &CstObject, original: &Value, at: &[&str], entry: &Entry, direc
                 let others = kept.iter().filter(|(group, _)| !items.contains(group) && !was_there(group));
                 others.for_each(|(_, group)| remove_our_hooks(group));
             }
-            let missing =
-                items.iter().filter(|item| direction == Direction::Add && kept.iter().all(|(kept, _)| kept != *item));
-            missing.for_each(|item| drop(list.append(input(item))));
+            let wanted: Vec<&Value> = match direction {
+                Direction::Add => items.iter().collect(),
+                // The user's own that `setup` replaced, since they looked like ours.
+                Direction::Remove => {
+                    let earlier = original.as_array().into_iter().flatten();
+                    earlier.filter(|item| ours.drops(item, items, Direction::Add)).collect()
+                }
+            };
+            for item in wanted.into_iter().filter(|item| kept.iter().all(|(kept, _)| kept != *item)) {
+                list.append(input(item));
+            }
             (removed, list.elements().is_empty())
         }
     };

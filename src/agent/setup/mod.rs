@@ -112,11 +112,14 @@ fn plan(site: &Site, names: &[HostName], direction: Direction) -> Result<Vec<Cha
     }
     let mut changes = Vec::new();
     for host in names.iter().map(|name| hosts::get(*name)) {
-        let unrecorded = has_unrecorded_setup(site, host, &ledger);
-        for edit in (host.edits)(site) {
+        let edits = (host.edits)(site);
+        // Every `setup` wrote the skill. Without it, hooks like ours may be the user's own, which are to come back.
+        let has_skill = edits.iter().any(|edit| edit.is_unrecorded_whole_file(&ledger));
+        let unrecorded = has_unrecorded_setup(site, host, &ledger) && (has_skill || direction == Direction::Remove);
+        for edit in edits {
             let target = files::target(&edit.path);
             if !taken.contains(&target) {
-                changes.push(edit.change(direction, &ledger, unrecorded || edit.shows_unrecorded_setup(&ledger))?);
+                changes.push(edit.change(direction, &ledger, unrecorded || edit.is_unrecorded_whole_file(&ledger))?);
                 taken.push(target);
             }
         }
