@@ -77,7 +77,7 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     mika.run("verify -- test -s schema.sql").exits(0);
     mika.run("task done tsk-001 'The table is in'").exits(0).says("debug.log");
     console.answer("1 file outside the plan", "").sees("holds 2 tasks").sees("on this code");
-    console.keys("r").sees("rev-001 r1").keys("Drop the log\r");
+    console.keys("r").sees("Send back · rev-001 round 1").keys("Drop the log\r");
     mika.run("review wait rev-001").exits(4).says("Drop the log");
     assert_eq!(states(&team), ["doing", "blocked", "blocked"]);
     mika.git("rm -q debug.log");
