@@ -1,8 +1,9 @@
 //! Advice that would end every wait is given only when it changes.
 
+use super::hosts;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
-use crate::team::next_step::Guidance;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::text::fingerprint;
 
 #[derive(Clone, Copy)]
@@ -11,6 +12,11 @@ pub enum Topic {
     Phase,
     /// What to do when no mail comes.
     Waiting,
+}
+
+/// What its host wants of an agent that has nothing to do. One without hooks takes the step `otherwise`.
+pub fn when_idle(agent: Agent<'_>, otherwise: NextStep) -> Guidance {
+    agent.activity().map_or_else(|| otherwise.into(), |activity| hosts::get(activity.host).when_idle())
 }
 
 pub fn is_new(agent: Agent<'_>, topic: Topic, advice: &Guidance) -> Result<bool> {

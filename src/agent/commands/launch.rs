@@ -128,7 +128,7 @@ fn host_command(launch: &Launch, name: &str, team: Vec<(&str, OsString)>) -> std
         command.env_remove(variable);
     }
     // Every later session of a daemon would get these variables, so one that needs them runs on its own.
-    let no_daemon = host.quirks.no_daemon_flag.filter(|_| !team.is_empty());
+    let no_daemon = if team.is_empty() { None } else { host.quirks.no_daemon_flag };
     command.envs(team);
     if !host.quirks.shares_a_daemon {
         command.env("TELEPATHY_NAME", name).env("TELEPATHY_ROLE", launch.role.as_deref().unwrap_or_default());

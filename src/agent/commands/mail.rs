@@ -14,7 +14,7 @@ use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::waking;
-use crate::agent::{hosts, wording};
+use crate::agent::wording;
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
 use crate::team::board::Report;
@@ -303,7 +303,9 @@ fn is_after_work(agent: Agent<'_>) -> Result<bool> {
 
 fn after_work(agent: Agent<'_>) -> Result<Reply> {
     let reply = listing(None, &UnreadBatch::default()).line("No mail, and no work is left for you.");
-    Ok(guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, when_idle(agent))?).outcome(Outcome::Stop))
+    Ok(guided(agent, reply)?
+        .notes(advice::once(agent, Topic::Waiting, advice::when_idle(agent, NextStep::Wait))?)
+        .outcome(Outcome::Stop))
 }
 
 pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
@@ -314,17 +316,14 @@ pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
             reply.notes(["You have waited long enough, and the person has been told. Leave your wait loop."])
         }
         _ if is_after_work(agent)? => after_work(agent)?,
-        AfterTimeout::WaitAgain => guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, when_idle(agent))?),
+        AfterTimeout::WaitAgain => {
+            guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, advice::when_idle(agent, NextStep::Wait))?)
+        }
         AfterTimeout::CheckIn => {
             guided(agent, reply)?.notes([Guidance::new("The leader has been asked for instructions.", NextStep::Wait)])
         }
     };
     Ok(reply.with("escalated", step == AfterTimeout::Escalate))
-}
-
-/// How to stay reachable with nothing to do.
-fn when_idle(agent: Agent<'_>) -> Guidance {
-    agent.activity().map_or_else(|| NextStep::Wait.into(), |activity| hosts::get(activity.host).when_idle())
 }
 
 /// Tells the agent what its role attends to now, if that has changed.

@@ -1,9 +1,9 @@
 //! The team's record as Markdown. Everyone's text is fenced or escaped, so none can pass for a heading.
 
+use crate::agent::wording::name;
 use crate::mailbox::Mailbox;
 use crate::team::board::Decision;
 use crate::team::error::Result;
-use crate::team::id::MemberId;
 use crate::team::member::Who;
 use crate::team::memory::Item;
 use crate::team::message::Message;
@@ -85,20 +85,11 @@ fn persons_decision(item: &Item) -> String {
 
 fn decision(Decision { what, value, why, by, at, .. }: &Decision) -> String {
     let why = why.as_ref().map(|why| format!(" Why: {}", inline(why))).unwrap_or_default();
-    format!(
-        "### {} = {}\n\nBy {}, {at}.{why}\n",
-        inline(what),
-        inline(value),
-        inline(if by.id == MemberId::PERSON { "the person" } else { &by.name })
-    )
+    format!("### {} = {}\n\nBy {}, {at}.{why}\n", inline(what), inline(value), inline(name(by)))
 }
 
 fn answered_by(who: Option<&Who>) -> String {
-    match who {
-        None => String::new(),
-        Some(who) if who.id == MemberId::PERSON => ", answered by the person".to_owned(),
-        Some(who) => format!(", answered by {}", inline(&who.name)),
-    }
+    who.map(|who| format!(", answered by {}", inline(name(who)))).unwrap_or_default()
 }
 
 fn labelled(label: &str, text: Option<&str>) -> String {

@@ -10,7 +10,7 @@ use super::reviews;
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
-use crate::agent::{hosts, wording};
+use crate::agent::{advice, wording};
 use crate::mailbox::Agent;
 use crate::services::reviews::{lacking, notice_landed};
 use crate::team::error::Result;
@@ -180,13 +180,9 @@ pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
     let unfinished = counts.iter().filter(|(state, _)| !state.is_finished());
     let others: Vec<String> = unfinished.map(|(state, count)| format!("{count} {}", state.label())).collect();
     let others = if others.is_empty() { String::new() } else { format!(" The team has {}.", others.join(", ")) };
-    let next = if agent.has_mail()? { NextStep::Read.into() } else { when_idle(agent) };
+    let next = if agent.has_mail()? { NextStep::Read.into() } else { advice::when_idle(agent, NextStep::NextTask) };
     let reply = Reply::new(format!("No task is ready for you.{others}")).line(own(agent)?);
     Ok(reply.with("task", ()).notes([next]).outcome(Outcome::TimedOut))
-}
-
-fn when_idle(agent: Agent<'_>) -> Guidance {
-    agent.activity().map_or_else(|| NextStep::NextTask.into(), |activity| hosts::get(activity.host).when_idle())
 }
 
 fn taken(agent: Agent<'_>, task: Task, work_tree: &str) -> Result<Reply> {

@@ -91,14 +91,18 @@ impl Caller {
     }
 
     pub fn for_hook(host: HostName, host_id: &str, cwd: PathBuf, event: HookEvent, continues: bool) -> Self {
-        // Hosts set each other's variable, so any will do.
-        let project_folder = hosts::ALL.iter().find_map(|host| env(host.quirks.project_variable?));
+        let project_folder = if hosts::get(host).quirks.shares_a_daemon {
+            None
+        } else {
+            // Hosts set each other's variable, so any will do.
+            hosts::ALL.iter().find_map(|host| env(host.quirks.project_variable?))
+        };
         Self {
             cwd,
             via: Via::Hook { event, continues },
             host: Some(host),
             host_id: Some(host_id.to_owned()),
-            project_folder: project_folder.filter(|_| !hosts::get(host).quirks.shares_a_daemon).map(PathBuf::from),
+            project_folder: project_folder.map(PathBuf::from),
             environment: Environment::read(),
             ..Self::default()
         }

@@ -184,7 +184,7 @@ fn identity(caller: &Caller, records: &Records, session: Option<&Session>, paren
         && joined != Some(parent)
     {
         // It has its parent's variables and pane, and neither makes it the parent.
-        let own_name = caller.name_in_environment().filter(|_| records.named_in_environment != Some(parent));
+        let own_name = if records.named_in_environment == Some(parent) { None } else { caller.name_in_environment() };
         if records.named == Some(parent) {
             return Identity::Nested { parent };
         }

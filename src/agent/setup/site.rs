@@ -84,16 +84,16 @@ impl Site {
         under: &[&'static str],
         hooks: impl Fn(&str, u64) -> Vec<Value>,
     ) -> Vec<Entry> {
-        let entry = |&(event, moment): &(&'static str, HookEvent)| {
-            let seconds = match moment {
+        let entry = |&(name, event): &(&'static str, HookEvent)| {
+            let seconds = match event {
                 HookEvent::Dialog => DIALOG_SECONDS,
                 // The most that Codex allows.
                 HookEvent::Interrupt | HookEvent::End => 3,
                 _ => 30,
             };
             Entry::Items {
-                at: [under, &[event]].concat(),
-                items: vec![json!({"hooks": hooks(event, seconds)})],
+                at: [under, &[name]].concat(),
+                items: vec![json!({"hooks": hooks(name, seconds)})],
                 ours: Ours::Hooks,
             }
         };
