@@ -1,6 +1,9 @@
 //! Recognises a shell command that runs `telepathy` and nothing else. In doubt, it is not one.
 //! Also finds the calls of `telepathy` in any command.
 
+/// The subcommand is among the first words, and a huge command has millions.
+const MOST_WORDS: usize = 64;
+
 /// The subcommand, if the whole of `command` is one call of telepathy, with at most a quoted
 /// here-document after it.
 pub fn lone_telepathy_command(command: &str) -> Option<String> {
@@ -28,6 +31,7 @@ pub fn telepathy_commands(command: &str) -> impl Iterator<Item = String> {
 }
 
 /// Plain and quoted words, up to the end or a `<<`. `None` if the shell would do more with them.
+/// Those past [`MOST_WORDS`] stay joined as one.
 fn words(command: &str) -> Option<(Vec<String>, &str)> {
     let mut words = vec![String::new()];
     let mut quote = None;
@@ -38,7 +42,8 @@ fn words(command: &str) -> Option<(Vec<String>, &str)> {
             (None, '\'' | '"') => quote = Some(c),
             (None, '<') if command[at..].starts_with("<<") => return Some((words, &command[at..])),
             (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n' | '#') => return None,
-            (None, ' ' | '\t') => words.push(String::new()),
+            (None, ' ' | '\t') if words.last()?.is_empty() => {}
+            (None, ' ' | '\t') if words.len() < MOST_WORDS => words.push(String::new()),
             _ => words.last_mut()?.push(c),
         }
     }
@@ -62,6 +67,13 @@ mod tests {
         assert_eq!(called("telepathy shutdown confirm").as_deref(), Some("shutdown"));
         assert_eq!(called("'/my tools/telepathy' --as turn --json send \"a; b\" '$(c)'").as_deref(), Some("send"));
         assert_eq!(called("telepathy send - <<'EOF'\n`x`; y\nEOF\n").as_deref(), Some("send"));
+    }
+
+    #[test]
+    fn a_call_of_very_many_words_is_read_to_its_end() {
+        let long = format!("telepathy send{}", " word".repeat(1000));
+        assert_eq!(called(&long).as_deref(), Some("send"));
+        assert_eq!(called(&format!("{long}; make")), None);
     }
 
     #[test]
