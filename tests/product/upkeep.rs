@@ -7,18 +7,24 @@ use crate::support::*;
 
 #[test]
 fn prune_says_for_whom_it_keeps_mail_and_how_to_let_it_go() {
-    let team = Team::of(&["mika", "ren"]);
+    let team = Team::of(&["mika", "ren", "sora"]);
     team.ok("leave --as ren");
+    team.ok("leave --as sora");
     team.ok("send --as mika news");
     team.pass_minutes(200 * 24 * 60);
     let stale_lock = team.write("mailbox/locks/req-007", "");
     team.ok("prune --before 90d --yes")
         .has("1 unread by ren (left)")
-        .has("read --discard all --as ren")
-        .has(":remove ren");
+        .has("read --discard all --as ren && telepathy leave --as ren")
+        .has(":remove sora");
     assert!(!stale_lock.exists());
     team.ok("read --discard all --as ren");
-    assert_eq!(team.json("prune --before 90d")["keptFor"], json!([]));
+    team.ok("leave --as ren");
+    let kept_for = || team.json("prune --before 90d")["keptFor"].take();
+    assert_eq!(kept_for(), json!([{"name": "sora", "unread": 1}]));
+    let console = team.console();
+    console.command("remove sora").sees("Remove sora?").keys("y");
+    eventually(|| kept_for() == json!([]), || console.screen());
 }
 
 #[test]

@@ -284,11 +284,16 @@ fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<Strin
             continue;
         }
         let member = mailbox.member(who.id)?;
-        let state = if member.left { "left" } else { member.presence.state.label() };
+        let name = shell_word(&who.name);
+        let discard = format!("telepathy read --discard all --as {name}");
+        let (state, command) = if member.left {
+            // Reading as a member brings it back.
+            ("left", format!("{discard} && telepathy leave --as {name}"))
+        } else {
+            (member.presence.state.label(), discard)
+        };
         lines.push(format!(
-            "- {count} unread by {who} ({state}). To let them go: `telepathy read --discard all --as {}`, \
-             or `:remove {who}` in the console.",
-            shell_word(&who.name)
+            "- {count} unread by {who} ({state}). To let them go: `{command}`, or `:remove {who}` in the console."
         ));
     }
     if unread.len() > NAMED {
