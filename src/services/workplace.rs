@@ -112,6 +112,10 @@ pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Workplace> {
     Ok(Workplace { branch, ..place })
 }
 
+pub fn repository(place: &Workplace) -> Option<Repository> {
+    Repository::around(Path::new(&place.work_tree))
+}
+
 /// Where to run git or gh for a place. A worktree is often removed before its conditions are met.
 pub fn folder(place: &Workplace) -> &Path {
     let work_tree = Path::new(&place.work_tree);

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::merge::Change;
 use super::program;
+use super::reflog::Move;
 use super::snapshot::Store;
 use crate::team::condition::BranchCondition;
 use crate::team::time::Time;
@@ -15,7 +16,16 @@ use crate::team::time::Time;
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Inherited from a git hook, these would point git at another repository than the one that we name.
-pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+/// A git that works only where the caller tells it to.
+pub(super) fn command() -> Command {
+    let mut git = Command::new("git");
+    for inherited in LOCATION_VARIABLES {
+        git.env_remove(inherited);
+    }
+    git
+}
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -149,7 +159,7 @@ pub fn branch_state(
         return Some(BranchState::Unmerged(tip));
     }
     // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
-    let had_commits = unmerged_tip.is_some() || may_have_own_commits(git_dir, &condition.name);
+    let had_commits = unmerged_tip.is_some() || may_have_own_commits(store, &condition.name);
     Some(if had_commits { BranchState::Met } else { BranchState::NotMet })
 }
 
@@ -178,12 +188,11 @@ fn ref_prefix(git_dir: &Path, remote: bool) -> Option<String> {
     Some(format!("refs/remotes/{remote}"))
 }
 
-fn may_have_own_commits(git_dir: &Path, branch: &str) -> bool {
-    let reflog = ask(git_dir, &["reflog", "show", "--format=%gs", &format!("refs/heads/{branch}")]).unwrap_or_default();
-    let is_commit = |line: &str| ["commit", "cherry-pick", "revert", "am"].iter().any(|verb| line.starts_with(verb));
+fn may_have_own_commits(store: &Store, branch: &str) -> bool {
+    let moves = store.reflog(&format!("refs/heads/{branch}"));
     // The local reflog says nothing about the commits of someone else's branch.
-    let was_fetched = reflog.is_empty() || reflog.lines().any(|line| line.ends_with(&format!("/{branch}")));
-    was_fetched || reflog.lines().any(is_commit)
+    let was_fetched = moves.is_empty() || moves.iter().any(|each| each.message.ends_with(&format!("/{branch}")));
+    was_fetched || moves.iter().any(Move::made_a_commit)
 }
 
 fn modified(file: &Path) -> Option<Time> {
@@ -191,6 +200,6 @@ fn modified(file: &Path) -> Option<Time> {
 }
 
 fn ask(git_dir: &Path, arguments: &[&str]) -> Option<String> {
-    let output = program::output(Command::new("git").arg("--git-dir").arg(git_dir).args(arguments), "", TIMEOUT);
+    let output = program::output(command().arg("--git-dir").arg(git_dir).args(arguments), "", TIMEOUT);
     output.ok().map(|text| text.trim().to_owned())
 }

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
-use super::git::Repository;
-use super::program;
+use super::git::{self, Repository};
 use super::snapshot::Store;
+use super::{program, worktree};
 use crate::team::error::{Code, Result};
 
 /// Long, because a checkout that is cut off leaves a work tree half changed.
@@ -82,13 +81,11 @@ pub struct Branch<'a> {
 
 impl<'a> Branch<'a> {
     pub fn new(common_dir: &'a Path, name: &'a str, tip: &'a str) -> Result<Self> {
-        let listed = git(common_dir, &["worktree", "list", "--porcelain", "-z"])?;
-        let folders = listed.split('\0').filter_map(|line| line.strip_prefix("worktree "));
-        let has_it = |folder: &&Path| {
+        let has_it = |folder: &PathBuf| {
             let found = Repository::around(folder).filter(|found| found.work_tree == *folder);
             found.and_then(|found| found.branch()).as_deref() == Some(name)
         };
-        let checkout = folders.map(Path::new).find(has_it).map(Path::to_owned);
+        let checkout = worktree::list(common_dir)?.into_iter().map(|listed| listed.folder).find(has_it);
         // A branch that is being rebased belongs to its work tree, though that is not on it.
         if let Some(folder) = &checkout
             && git(folder, &["symbolic-ref", "--quiet", "HEAD"]).is_err()
@@ -136,9 +133,5 @@ const FAST_FORWARD: [&str; 6] =
     ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut git = Command::new("git");
-    for inherited in super::git::LOCATION_VARIABLES {
-        git.env_remove(inherited);
-    }
-    program::output(git.arg("-C").arg(folder).args(arguments), "", TIMEOUT)
+    program::output(git::command().arg("-C").arg(folder).args(arguments), "", TIMEOUT)
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::git::{LOCATION_VARIABLES, Repository};
+use super::git::{self, Repository};
 use super::program;
 use crate::team::error::{Context, Result};
 
@@ -42,11 +42,9 @@ impl Store {
         // git does not take a folder for a repository unless this is there.
         let _ = fs::create_dir(&self.objects);
         let borrowed = self.common_dir.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-        let mut git = Command::new("git");
+        let mut git = git::command();
         git.arg("-C").arg(&self.folder).args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
-        for inherited in LOCATION_VARIABLES {
-            git.env_remove(inherited);
-        }
+
         // In quotes, or a colon in the path would split it.
         git.env("GIT_OBJECT_DIRECTORY", &self.objects)
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{borrowed}\""));
@@ -66,6 +64,11 @@ impl Store {
     /// The commit that `name` stands for, if there is one.
     pub fn commit(&self, name: &str) -> Option<String> {
         self.ask(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]).ok()
+    }
+
+    /// The commit that a local branch is on, if there is such a branch.
+    pub fn branch_tip(&self, branch: &str) -> Option<String> {
+        self.commit(&format!("refs/heads/{branch}"))
     }
 
     /// The tree of a commit, or the empty tree for none.

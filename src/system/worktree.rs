@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
-use super::git::LOCATION_VARIABLES;
-use super::program;
+use super::{git, program};
 use crate::team::error::Result;
 
 /// Long, because a checkout that is cut off leaves a work tree half made.
@@ -105,10 +103,7 @@ pub fn remove(common_dir: &Path, folder: &str) -> Result<()> {
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut git = Command::new("git");
-    for inherited in LOCATION_VARIABLES {
-        git.env_remove(inherited);
-    }
+    let mut git = git::command();
     git.arg("-C").arg(folder).args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
     program::output(git.args(arguments), "", TIMEOUT)
 }

@@ -171,6 +171,11 @@ impl Changes {
         self.base_branch.is_some() && self.base_branch != self.place.branch
     }
 
+    /// The branch that it has to land in, if it is not there already.
+    pub fn lands_in(&self) -> Option<&str> {
+        if self.needs_landing() { self.base_branch.as_deref() } else { None }
+    }
+
     /// Compares the files with a plan's paths. A rename is in the plan only if both its names are.
     pub fn judge_scope(&mut self, scope: &Scope) {
         let is_planned = |path: &str| scope.paths.is_empty() || scope.covers(path);

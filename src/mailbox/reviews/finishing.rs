@@ -28,7 +28,9 @@ impl Agent<'_> {
     pub fn finish(&self, work: Work, changes: Option<&Changes>, summary: Option<&str>) -> Result<Option<Review>> {
         self.write(|tx| {
             let finishing = tx.finishing(self.id, work)?;
-            if let Some(plan) = finishing.plan.as_ref().filter(|_| finishing.ends_plan()) {
+            if finishing.ends_plan()
+                && let Some(plan) = &finishing.plan
+            {
                 tx.finish_plan(plan)?;
             }
             // Work that was sent back comes back to the reviewer, even if nothing is left of it.

@@ -72,11 +72,11 @@ impl Tx<'_> {
     fn accept(&self, review: &Review) -> Result<String> {
         // A verdict that this one overrules may have put the plan back in force.
         let is_own_plan = self.task_under(review)?.is_none_or(|task| task.plan == review.plan);
-        if let Some(plan) = review.plan.filter(|_| is_own_plan) {
+        if is_own_plan && let Some(plan) = review.plan {
             self.finish_plan(&self.plan(plan)?)?;
             self.restore_displaced_plan(review.id, review.author.id)?;
         }
-        match review.changes.base_branch.as_ref().filter(|_| review.changes.needs_landing()) {
+        match review.changes.lands_in() {
             Some(base) => {
                 self.set_reviewed_task(review, TaskState::Accepted)?;
                 self.offer_landing(review, base)?;
@@ -92,8 +92,8 @@ impl Tx<'_> {
         let mut news = "Make them, and hand it in again.".to_owned();
         let author = review.author.id;
         let may_work = self.member(author).is_ok_and(|member| !member.stopped);
-        let Some(plan) = review.plan.filter(|_| may_work) else { return Ok(news) };
-        if self.plan(plan)?.state != PlanState::Done {
+        let Some(plan) = review.plan else { return Ok(news) };
+        if !may_work || self.plan(plan)?.state != PlanState::Done {
             return Ok(news);
         }
         news += &format!(" {plan} is in force again.");

@@ -134,8 +134,8 @@ pub fn read(mailbox: &Mailbox, name: &str, lines: usize) -> Result<(String, Stri
         Err(unknown) => own_scope().and_then(|scope| find(&[scope], name)).map_err(|_| unknown)?.0,
     };
     let (_, screen) = multiplexer::of(&address.scope).capture(&address.id)?.ok_or_else(|| gone(name))?;
-    let end = screen.lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
-    let shown: Vec<&str> = screen.lines[end.saturating_sub(lines)..end].iter().map(|line| line.trim_end()).collect();
+    let all = down_to_last_text(screen.lines);
+    let shown: Vec<&str> = all[all.len().saturating_sub(lines)..].iter().map(|line| line.trim_end()).collect();
     Ok((address.id, shown.join("\n")))
 }
 
@@ -156,9 +156,12 @@ pub fn screen_of(mailbox: &Mailbox, member: MemberId) -> Result<Vec<String>> {
     let name = mailbox.who(member)?.name;
     let PaneAddress { scope, id } = terminal_of(mailbox, member, &name)?;
     let Some((_, screen)) = multiplexer::of(&scope).capture(&id)? else { return Err(gone(&name)) };
-    let mut lines = screen.lines;
+    Ok(down_to_last_text(screen.lines))
+}
+
+fn down_to_last_text(mut lines: Vec<String>) -> Vec<String> {
     lines.truncate(lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1));
-    Ok(lines)
+    lines
 }
 
 fn terminal_of(mailbox: &Mailbox, member: MemberId, name: &str) -> Result<PaneAddress> {

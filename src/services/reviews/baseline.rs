@@ -47,7 +47,7 @@ fn newest_shared(store: &Store, start: &Start, place: &Workplace, moves: &[Move]
         let is_landing = |each: &&Move| each.action().strip_prefix("merge ") == Some(&each.commit);
         sources.extend(moves.iter().find(is_landing).map(|landing| landing.commit.clone()));
     } else {
-        sources.extend(store.commit(&format!("refs/heads/{base}")));
+        sources.extend(store.branch_tip(base));
     }
     if sources.is_empty() {
         return None;

@@ -64,7 +64,7 @@ fn head_at(store: &Store, time: Time) -> Option<String> {
 /// Work in the main checkout is for the branch that is checked out there. A worktree's is for the branch that its
 /// own was made from.
 pub fn base_branch(mailbox: &Mailbox, place: &Workplace) -> Option<String> {
-    let repository = Repository::around(Path::new(&place.work_tree))?;
+    let repository = workplace::repository(place)?;
     let store = store(mailbox, place);
     if !repository.is_worktree() {
         let at_head = ["for-each-ref", "--count=1", "--points-at=HEAD", "--format=%(refname:short)", "refs/heads"];
@@ -72,7 +72,7 @@ pub fn base_branch(mailbox: &Mailbox, place: &Workplace) -> Option<String> {
     }
     let remembered = mailbox.base_branch(place).ok().flatten();
     // A base that has itself been merged and deleted is no place to land.
-    let remembered = remembered.filter(|base| store.commit(&format!("refs/heads/{base}")).is_some());
+    let remembered = remembered.filter(|base| store.branch_tip(base).is_some());
     let made_from = remembered.or_else(|| made_from(&store, place.branch.as_deref()?));
     made_from.or_else(|| checked_out_when_made(mailbox, &repository))
 }
@@ -85,7 +85,7 @@ fn checked_out_when_made(mailbox: &Mailbox, worktree: &Repository) -> Option<Str
     moves.retain(|each| each.is_since(made_at));
     let left =
         moves.iter().rev().find_map(|each| each.message.strip_prefix("checkout: moving from ")?.split(' ').next());
-    let left = left.filter(|branch| main.commit(&format!("refs/heads/{branch}")).is_some());
+    let left = left.filter(|branch| main.branch_tip(branch).is_some());
     left.map(str::to_owned).or_else(|| main.ask(&["symbolic-ref", "--short", "HEAD"]).ok())
 }
 
@@ -95,6 +95,6 @@ fn made_from(store: &Store, branch: &str) -> Option<String> {
     let source = source.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
     // A remote's branch stands for the local one of the same name.
     let names = [Some(source), source.split_once('/').map(|(_, name)| name)];
-    let is_other_branch = |name: &&str| *name != branch && store.commit(&format!("refs/heads/{name}")).is_some();
+    let is_other_branch = |name: &&str| *name != branch && store.branch_tip(name).is_some();
     names.into_iter().flatten().find(is_other_branch).map(str::to_owned)
 }

@@ -66,7 +66,7 @@ pub fn changes(mailbox: &Mailbox, finishing: &Finishing, here: &Workplace) -> Re
 }
 
 fn is_own_worktree(place: &Workplace, finishing: &Finishing) -> bool {
-    Repository::around(Path::new(&place.work_tree)).is_some_and(|found| found.is_worktree())
+    workplace::repository(place).is_some_and(|found| found.is_worktree())
         && !finishing.others_work_trees.contains(&place.work_tree)
 }
 
@@ -105,7 +105,7 @@ fn changes_in(mailbox: &Mailbox, finishing: &Finishing, start: &Start, place: Wo
 
 /// Half a rebase is neither the old code nor the new.
 fn check_at_rest(store: &Store, place: &Workplace) -> Result<()> {
-    let unfinished = Repository::around(Path::new(&place.work_tree)).and_then(|found| found.unfinished());
+    let unfinished = workplace::repository(place).and_then(|found| found.unfinished());
     let message = match unfinished {
         Some(operation) => format!("a {operation} is under way in {}", place.work_tree),
         None if store.ask(&["ls-files", "--unmerged"])?.is_empty() => return Ok(()),
@@ -122,7 +122,7 @@ pub(super) fn set_apart(
     since: Time,
     files: &mut [ReviewFile],
 ) -> Result<()> {
-    let (author, others) = mailbox.footprints(author, &place, since)?;
+    let (author, others) = mailbox.footprints(author, place, since)?;
     authorship::set_apart(files, &author, &others);
     Ok(())
 }

@@ -25,7 +25,7 @@ pub fn land(person: Person<'_>, id: ReviewId) -> Result<String> {
     let review = person.review(id)?;
     let base = review.landing_branch()?;
     let store = store(&person, &review.changes.place);
-    let base_tip = store.commit(&format!("refs/heads/{base}")).ok_or_else(|| no_branch(base))?;
+    let base_tip = store.branch_tip(base).ok_or_else(|| no_branch(base))?;
     let by_hand = |error: Error| Error { hint: BY_HAND.to_owned(), ..error };
     if !store.contains(&base_tip, &change_of(&review.changes)).map_err(by_hand)? {
         let landing = Landing { person, store, review: &review, base, base_tip: &base_tip };
@@ -99,7 +99,7 @@ impl Landing<'_> {
     fn tip(&self, newest: &Review) -> Result<(String, bool)> {
         let place = &newest.changes.place;
         let now = workplace::around(Path::new(&place.work_tree));
-        let named = place.branch.as_ref().and_then(|branch| self.store.commit(&format!("refs/heads/{branch}")));
+        let named = place.branch.as_ref().and_then(|branch| self.store.branch_tip(branch));
         let is_checked_out = (&now.repository, &now.work_tree) == (&place.repository, &place.work_tree)
             && (now.branch == place.branch || named.is_none());
         let tip = if is_checked_out { self.store.commit("HEAD") } else { named.or(newest.changes.head.clone()) };

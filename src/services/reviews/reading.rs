@@ -54,7 +54,7 @@ fn merge(mailbox: &Mailbox, changes: &Changes) -> Result<Merge> {
         return Ok(Merge::NotNeeded);
     }
     let store = store(mailbox, &changes.place);
-    let Some(tip) = store.commit(&format!("refs/heads/{base}")) else {
+    let Some(tip) = store.branch_tip(base) else {
         return Ok(Merge::Unknown(format!("there is no branch {base}")));
     };
     let (_, conflicts) = store.merge(&changes.tree, changes.head.as_deref(), &tip)?;

@@ -1,10 +1,7 @@
 //! Work that is not in the tree where it is handed in. It must not pass for no work at all.
 
-use std::path::Path;
-
 use crate::mailbox::{Finishing, Mailbox};
 use crate::services::workplace;
-use crate::system::git::Repository;
 use crate::system::snapshot::Store;
 use crate::system::worktree;
 use crate::team::claim::Workplace;
@@ -17,7 +14,7 @@ pub fn new_worktrees(finishing: &Finishing, start: &Start) -> Result<Vec<Workpla
     let listed = worktree::list(workplace::folder(&start.place))?;
     let mut places: Vec<Workplace> = listed.iter().skip(1).map(|each| workplace::around(&each.folder)).collect();
     places.retain(|place| {
-        let made_at = Repository::around(Path::new(&place.work_tree)).and_then(|found| found.made_at());
+        let made_at = workplace::repository(place).and_then(|found| found.made_at());
         made_at >= Some(start.at) && !finishing.others_work_trees.contains(&place.work_tree)
     });
     Ok(places)
@@ -30,7 +27,7 @@ pub fn unreviewed_fork(
     finishing: &Finishing,
     changes: &Changes,
 ) -> Result<Option<String>> {
-    let Some(base) = changes.base_branch.as_ref().filter(|_| changes.needs_landing()) else { return Ok(None) };
+    let Some(base) = changes.lands_in() else { return Ok(None) };
     let Ok(fork) = store.ask(&["merge-base", "HEAD", &format!("refs/heads/{base}")]) else { return Ok(None) };
     let (author, others) = mailbox.footprints(finishing.author, &changes.place, Time(0))?;
     let mut files = store.changed_files(&fork, "HEAD")?;
@@ -41,7 +38,7 @@ pub fn unreviewed_fork(
 /// Refuses work that its author has stashed, or committed on a branch that it has since left. In the main checkout
 /// these may be the person's.
 pub fn check_none_put_aside(store: &Store, start: &Start, place: &Workplace) -> Result<()> {
-    if !Repository::around(Path::new(&place.work_tree)).is_some_and(|found| found.is_worktree()) {
+    if !workplace::repository(place).is_some_and(|found| found.is_worktree()) {
         return Ok(());
     }
     let refusal =
@@ -51,7 +48,9 @@ pub fn check_none_put_aside(store: &Store, start: &Start, place: &Workplace) -> 
         let branches = store.ask(&["for-each-ref", "--format=%(refname:short)", &contains, "refs/heads"])?;
         let is_in_view =
             |branch| [&place.branch, &start.base_branch].iter().any(|each| each.as_deref() == Some(branch));
-        if let Some(branch) = branches.lines().next().filter(|_| !branches.lines().any(is_in_view)) {
+        if let Some(branch) = branches.lines().next()
+            && !branches.lines().any(is_in_view)
+        {
             return refusal(
                 format!("you have made commits on {branch}"),
                 "Check that branch out, and hand it in from there.",

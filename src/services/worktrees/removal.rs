@@ -97,7 +97,7 @@ fn describe(mailbox: &Mailbox, review: &Review) -> Result<String> {
 
 fn is_all_landed(mailbox: &Mailbox, review: &Review) -> Result<bool> {
     let store = reviews::store(mailbox, &review.changes.place);
-    let base = review.changes.base_branch.as_ref().and_then(|base| store.commit(&format!("refs/heads/{base}")));
+    let base = review.changes.base_branch.as_ref().and_then(|base| store.branch_tip(base));
     let (Some(base), Some(head)) = (base, store.commit("HEAD")) else { return Ok(false) };
     let paths = store.differing_paths(&store.ask(&["merge-base", &base, &head])?, &head)?;
     let paths = paths.iter().map(String::as_str).collect();
