@@ -1,5 +1,6 @@
 //! Where a process works, and its paths as the team knows them.
 
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -27,12 +28,15 @@ pub fn around(cwd: &Path) -> Workplace {
 
 /// The roster has the branch that each member joined on, and it may have checked out another since.
 pub fn refresh_branches(members: &mut [Member]) {
+    // Many members may share one work tree.
+    let mut found = HashMap::new();
     for Member { place, .. } in members {
-        let work_tree = Path::new(&place.work_tree);
-        if work_tree.is_dir()
-            && let Some(repository) = Repository::around(work_tree)
-        {
-            place.branch = repository.branch();
+        let branch = found.entry(place.work_tree.clone()).or_insert_with(|| {
+            let work_tree = Path::new(&place.work_tree);
+            if work_tree.is_dir() { Repository::around(work_tree).map(|repository| repository.branch()) } else { None }
+        });
+        if let Some(branch) = branch {
+            place.branch.clone_from(branch);
         }
     }
 }

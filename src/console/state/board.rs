@@ -16,6 +16,8 @@ pub enum BoardRow<'a> {
     /// One of the person's decisions, as memory has it.
     Remembered(&'a Item),
     Decision(&'a Decision),
+    /// Stands for the decisions that are not loaded.
+    OlderDecisions,
     Claim(&'a Claim),
 }
 
@@ -31,6 +33,7 @@ impl<'a> BoardRow<'a> {
         rows.extend(snapshot.board.blockers.iter().map(Self::Blocker));
         rows.extend(snapshot.remembered_decisions().map(Self::Remembered));
         rows.extend(snapshot.board.decisions.iter().map(Self::Decision));
+        rows.extend(snapshot.has_older_decisions.then_some(Self::OlderDecisions));
         rows.extend(snapshot.claims.iter().map(Self::Claim));
         rows
     }

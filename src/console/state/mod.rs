@@ -45,6 +45,9 @@ use crate::team::search::Place;
 use crate::team::session::{Session, SessionId};
 use crate::team::time::Time;
 
+/// More than Home's sidebar has room for.
+const NEWEST_DECISIONS: usize = 15;
+
 pub struct State {
     /// The repository's or the team's name.
     pub name: String,
@@ -78,6 +81,8 @@ pub struct State {
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
     pub task_limits: TaskLimits,
+    /// How many decisions the Board shows beyond the newest few.
+    pub older_decisions: usize,
     pub composer: Composer,
     pub overlay: Option<Overlay>,
     /// The last prompt or command line that was sent, to open again if it is refused.
@@ -248,6 +253,7 @@ impl State {
             from_git: FromGit::default(),
             selection: Selection::default(),
             task_limits: TaskLimits::default(),
+            older_decisions: 0,
             composer: Composer::new(draft),
             overlay: None,
             submitted: None,
@@ -273,6 +279,7 @@ impl State {
             request: self.queue.selected,
             offline: self.offers_up,
             tasks: self.task_limits.clone(),
+            decisions: NEWEST_DECISIONS + self.older_decisions,
             message,
             memory: self.view == View::Memory,
             digest_since: self.attention.absence.map(|absence| absence.since),

@@ -6,6 +6,9 @@ use super::{Motion, ScrollBounds};
 use crate::mailbox::{Page, Window};
 use crate::team::id::{MemberId, MessageId};
 
+/// The entries to keep loaded on each side of the cursor.
+const MARGIN: usize = 55;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Anchor {
     #[default]
@@ -20,6 +23,8 @@ pub struct Timeline {
     pub anchor: Anchor,
     /// `None` while following the newest.
     pub cursor: Option<MessageId>,
+    /// What the page is loaded around. It trails the cursor, so that most keys load nothing.
+    around: Option<MessageId>,
     /// Unread when they were loaded. The "new" line goes above the first.
     pub fresh: BTreeSet<MessageId>,
     /// Reported as seen, so that each is reported once.
@@ -30,7 +35,7 @@ pub struct Timeline {
 
 impl Timeline {
     pub const fn window(&self) -> Window {
-        Window { member: self.member, around: self.cursor }
+        Window { member: self.member, around: self.around }
     }
 
     pub fn filter(&mut self, member: Option<MemberId>) {
@@ -42,11 +47,13 @@ impl Timeline {
     pub fn follow(&mut self) {
         self.anchor = Anchor::Newest;
         self.cursor = None;
+        self.around = None;
     }
 
     pub fn jump_to(&mut self, message: MessageId) {
         self.anchor = Anchor::Top(message);
         self.cursor = Some(message);
+        self.around = Some(message);
     }
 
     pub fn loaded(&mut self, page: &Page) {
@@ -63,6 +70,7 @@ impl Timeline {
         self.fresh.extend(unseen);
         // A jump may aim at a message that is not there, such as "the very first".
         if let Some(cursor) = self.cursor
+            && self.around == Some(cursor)
             && page.window == self.window()
         {
             let mut ids = page.entries.iter().map(|entry| entry.message.id);
@@ -72,6 +80,7 @@ impl Timeline {
                 None => self.follow(),
             }
         }
+        self.keep_loaded(page);
     }
 
     /// Those of `on_screen` that have yet to be marked as seen.
@@ -107,14 +116,27 @@ impl Timeline {
             Motion::Pages(_) => {
                 self.anchor = Anchor::Bottom(target);
                 self.cursor = Some(target);
+                self.around = Some(target);
             }
             _ => self.select(target, on_screen),
+        }
+        self.keep_loaded(page);
+    }
+
+    /// Asks for another page once the screen around the cursor could reach past this one.
+    fn keep_loaded(&mut self, page: &Page) {
+        let Some(cursor) = self.cursor.filter(|_| page.window == self.window()) else { return };
+        let older = page.entries.partition_point(|entry| entry.message.id < cursor);
+        let newer = page.entries.len() - older;
+        if (page.has_older && older < MARGIN) || (page.has_newer && newer < MARGIN) {
+            self.around = Some(cursor);
         }
     }
 
     /// Moves the cursor, scrolling no further than it takes to show it.
     pub fn select(&mut self, target: MessageId, on_screen: &[MessageId]) {
         self.cursor = Some(target);
+        self.around.get_or_insert(target);
         self.anchor = match (on_screen.first(), on_screen.last(), self.anchor) {
             (Some(first), ..) if target < *first => Anchor::Top(target),
             (_, Some(last), Anchor::Newest) if target <= *last => Anchor::Bottom(*last),

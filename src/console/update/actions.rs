@@ -194,6 +194,7 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
 pub fn show(state: &mut State, view: View) {
     if view != state.view {
         state.pane = view.initial_pane();
+        state.older_decisions = 0;
         state.selection = Selection::default();
     }
     state.view = view;

@@ -6,6 +6,10 @@ use crate::console::workers::Command;
 use crate::team::health::{Finding, Symptom};
 use crate::team::id::ItemId;
 
+pub const fn show_older_decisions(state: &mut State) {
+    state.older_decisions = state.older_decisions * 4 + 50;
+}
+
 pub fn change(state: &mut State) {
     let (title, kind) = match state.selected_board_row() {
         Some(BoardRow::Task(_)) => return tasks::edit(state),
@@ -13,6 +17,7 @@ pub fn change(state: &mut State) {
             let more = group.state;
             return state.task_limits.raise(more);
         }
+        Some(BoardRow::OlderDecisions) => return show_older_decisions(state),
         Some(BoardRow::Blocker(blocker)) => {
             (format!("Clear {}'s blocker, with a reply", blocker.member), PromptKind::ClearBlocker(blocker.id))
         }

@@ -1,6 +1,6 @@
 //! Keeps a list's selection on its item, and leads to an item from elsewhere.
 
-use super::actions;
+use super::{actions, board};
 use crate::console::state::{BoardRow, Pane, Selection, State, View};
 use crate::console::workers::Snapshot;
 use crate::team::search::Place;
@@ -67,5 +67,7 @@ pub fn find_sought(state: &mut State) {
     };
     if let Some(row) = state.board_rows().iter().position(is_sought) {
         state.selection = Selection { row, ..Selection::default() };
+    } else if matches!(sought, Place::Decision(_) | Place::Item(_)) && state.snapshot.has_older_decisions {
+        board::show_older_decisions(state);
     }
 }

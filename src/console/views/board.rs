@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, Item};
+use super::canvas::{Canvas, Item, near_selection};
 use super::footer::Hint;
 use super::{card, home, roster, tasks};
 use crate::console::keymap::Action;
@@ -40,7 +40,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
             }
             hints
         }
-        Some(BoardRow::MoreTasks(_)) => vec![(Action::Open, "show more")],
+        Some(BoardRow::MoreTasks(_) | BoardRow::OlderDecisions) => vec![(Action::Open, "show more")],
         Some(BoardRow::Blocker(_)) => vec![(Action::Change, "clear with a reply")],
         Some(BoardRow::Remembered(_)) => vec![(Action::Change, "open")],
         Some(BoardRow::Decision(_)) => vec![(Action::Change, "overrule")],
@@ -62,7 +62,8 @@ fn list_panel(canvas: &mut Canvas<'_>, area: Rect) {
         let hint = Item::plain(vec![canvas.hint(Action::AddTask, "adds one")]);
         sections.push(("Tasks".to_owned(), vec![hint]));
     }
-    for (index, row) in state.board_rows().into_iter().enumerate() {
+    let near = near_selection(state.selection.row, inside);
+    for (index, row) in state.board_rows().into_iter().enumerate().filter(|(index, _)| near.contains(index)) {
         let rows = entry_rows(canvas, row, inside.width.into());
         let item = Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row };
         let heading = heading(state, row);
@@ -92,7 +93,7 @@ fn heading(state: &State, row: BoardRow<'_>) -> String {
         BoardRow::MoreTasks(group) => of_tasks(group.state),
         BoardRow::Blocker(_) => "Blockers (outside causes)".to_owned(),
         BoardRow::Remembered(_) => "Your decisions (from Memory)".to_owned(),
-        BoardRow::Decision(_) => "Team decisions".to_owned(),
+        BoardRow::Decision(_) | BoardRow::OlderDecisions => "Team decisions".to_owned(),
         BoardRow::Claim(_) => "Claims".to_owned(),
     }
 }
@@ -104,6 +105,7 @@ fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> 
         BoardRow::MoreTasks(group) => {
             return vec![vec![canvas.span(Role::Dim, format!("… {} more", group.count - group.tasks.len()))]];
         }
+        BoardRow::OlderDecisions => return vec![vec![canvas.span(Role::Dim, "… older decisions")]],
         BoardRow::Blocker(blocker) => {
             (home::blocker(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
         }

@@ -1,5 +1,7 @@
 //! What every view draws on, with the drawing helpers that they share.
 
+use std::ops::RangeInclusive;
+
 use jiff::ZonedDateTime;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
@@ -35,6 +37,11 @@ impl Item {
 
 pub fn cells(count: usize) -> u16 {
     count.try_into().unwrap_or(u16::MAX)
+}
+
+/// The entries of a long list that could be on screen with the selected one, and so are worth laying out.
+pub fn near_selection(selected: usize, area: Rect) -> RangeInclusive<usize> {
+    selected.saturating_sub(area.height.into())..=selected + usize::from(area.height)
 }
 
 pub fn height_of(rows: &[Row]) -> Constraint {

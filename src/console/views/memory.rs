@@ -67,12 +67,19 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Memory", focused);
     let mut entries = vec![canvas::Item::plain(handoffs(canvas))];
+    let items = &state.snapshot.items;
+    let near = canvas::near_selection(state.selection.row, inside);
     for (branch, mode) in &state.snapshot.modes {
+        let first = items.partition_point(|item| item.place.branch < *branch);
+        let end = items.partition_point(|item| item.place.branch <= *branch);
+        if end < *near.start() || first > *near.end() {
+            continue;
+        }
         let mode = canvas.span(if *mode == Mode::On { Role::Dim } else { Role::Warning }, format!(" · memory {mode}"));
         entries.push(canvas::Item::plain(vec![vec![canvas.span(Role::Heading, scope_name(branch.as_deref())), mode]]));
-        let on_branch = state.snapshot.items.iter().enumerate().filter(|(_, item)| item.place.branch == *branch);
-        entries.extend(on_branch.map(|(index, item)| canvas::Item {
-            rows: summary(canvas, item, inside.width.into()),
+        let on_branch = (first..end).filter(|index| near.contains(index));
+        entries.extend(on_branch.map(|index| canvas::Item {
+            rows: summary(canvas, &items[index], inside.width.into()),
             target: Some(Target::Row(index)),
             selected: index == state.selection.row,
         }));

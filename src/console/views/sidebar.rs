@@ -79,7 +79,7 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
     let confirmed = snapshot.remembered_decisions().filter(|item| item.is_the_persons()).take(10);
     let decisions = confirmed
         .map(|item| home::remembered(canvas, item, width))
-        .chain(snapshot.board.decisions.iter().take(30).map(|each| home::decision(canvas, each, width)));
+        .chain(snapshot.board.decisions.iter().map(|each| home::decision(canvas, each, width)));
     sections.push(Section::new("Decisions", decisions.map(brief).collect()));
     sections.retain(|section| !section.items.is_empty());
     sections

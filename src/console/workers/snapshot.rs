@@ -41,6 +41,8 @@ pub struct SnapshotQuery {
     /// Whom `:up` would bring back.
     pub offline: bool,
     pub tasks: TaskLimits,
+    /// How many of the newest decisions to load, of the team's and of the person's.
+    pub decisions: usize,
     /// The member whose last tool calls and words are shown.
     pub member: Option<MemberId>,
 }
@@ -75,6 +77,8 @@ pub struct Snapshot {
     pub thread: Vec<Message>,
     pub tasks: Tasks,
     pub board: Board,
+    /// As many came as the query allowed, so there may be more.
+    pub has_older_decisions: bool,
     pub claims: Vec<Claim>,
     pub plans: Vec<Plan>,
     /// By branch, kind and member.
@@ -139,7 +143,10 @@ impl Snapshot {
             let mut requests = person.queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
-            let mut items = person.live_items(if query.memory { None } else { Some(ItemKind::Decision) })?;
+            let board = person.board_with_newest_decisions(query.decisions)?;
+            let mut items =
+                if query.memory { person.live_items(None)? } else { person.newest_decision_items(query.decisions)? };
+            let has_older_decisions = board.decisions.len() == query.decisions || items.len() == query.decisions;
             items.sort_by(|one, other| {
                 (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
             });
@@ -173,7 +180,8 @@ impl Snapshot {
                 unseen_mail: person.unseen_mail()?,
                 latest_for_person: person.latest_for_person()?,
                 tasks: Tasks::load(person, &query.tasks)?,
-                board: person.board()?,
+                board,
+                has_older_decisions,
                 claims: person.claims()?,
                 plans: person.plan_outlines()?,
                 groups: person.groups()?,

@@ -20,6 +20,14 @@ use crate::team::request::{Answer, RequestState, Verdict};
 use crate::text::{fenced, headline};
 
 impl Person<'_> {
+    /// The newest that are not closed, oldest first.
+    pub fn newest_decision_items(&self, limit: usize) -> Result<Vec<Item>> {
+        let mut items =
+            self.items_where("state != 'closed' AND kind = 'decision' ORDER BY i.id DESC LIMIT ?", [limit])?;
+        items.reverse();
+        Ok(items)
+    }
+
     /// Hands each confirmed decision to `publish`, which has to tolerate a repeat, and finishes those it takes.
     pub fn publish_decisions(&self, publish: impl Fn(&Item) -> Result<()>) -> Result<()> {
         let confirmed = || self.items_where("state != 'closed' AND kind = 'decision' AND confirmed_as NOT NULL", ());

@@ -18,12 +18,16 @@ const MILESTONE: &str = "milestone";
 
 impl Mailbox {
     pub fn board(&self) -> Result<Board> {
+        self.board_with_newest_decisions(i32::MAX as usize)
+    }
+
+    pub fn board_with_newest_decisions(&self, limit: usize) -> Result<Board> {
         self.read_transaction(|| {
             Ok(Board {
                 project: self.setting(PROJECT)?,
                 milestone: self.setting(MILESTONE)?,
                 blockers: self.blockers()?,
-                decisions: self.decisions()?,
+                decisions: self.decisions(limit)?,
             })
         })
     }
@@ -43,11 +47,11 @@ impl Mailbox {
         )
     }
 
-    fn decisions(&self) -> Result<Vec<Decision>> {
+    fn decisions(&self, limit: usize) -> Result<Vec<Decision>> {
         self.rows(
             "SELECT what, value, why, by, name, at, replaced FROM decisions d JOIN members m ON m.id = by
-             WHERE in_force ORDER BY d.id DESC",
-            (),
+             WHERE in_force ORDER BY d.id DESC LIMIT ?",
+            [limit],
             |row| {
                 Ok(Decision {
                     what: row.get("what")?,
