@@ -148,6 +148,13 @@ proptest! {
                 prop_assert!(authorised.contains(&(plan.id, plan.revision)), "{plan:?}");
                 prop_assert!(mailbox.stop_order(plan.author.id).unwrap().is_none(), "{plan:?}");
             }
+            let miscounted = "
+                SELECT count(*) FROM members m LEFT JOIN unseen_counts c ON c.sender = m.id
+                WHERE unread != (SELECT count(*) FROM deliveries WHERE member = m.id AND state = 'queued')
+                   OR coalesce(c.for_person + c.talk, 0) != (
+                       SELECT count(*) FROM unseen u JOIN messages ON messages.id = message
+                       WHERE u.sender = m.id AND (request IS NULL OR NOT u.for_person))";
+            prop_assert_eq!(mailbox.value::<usize>(miscounted, ()).unwrap(), 0);
             let claims = mailbox.claims().unwrap();
             for path in PATHS {
                 let holders: HashSet<_> = claims.iter().filter(|claim| claim.case.covers(&claim.path, path)).map(|claim| claim.member.id).collect();

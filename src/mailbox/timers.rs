@@ -22,18 +22,33 @@ enum Timer {
 }
 
 impl Mailbox {
-    pub fn has_due_timers(&self) -> Result<bool> {
-        Ok(!self.timers()?.is_empty())
+    pub fn has_due_timers(&self, roster: &[Member]) -> Result<bool> {
+        Ok(!self.timers(roster)?.is_empty())
     }
 
-    fn timers(&self) -> Result<Vec<Timer>> {
+    /// The roster, or nobody if no claim or task needs it, since reading it costs more than the timers do.
+    fn roster_for_timers(&self) -> Result<Vec<Member>> {
+        let is_needed = self.value(
+            "SELECT EXISTS (SELECT 1 FROM claims) OR EXISTS (SELECT 1 FROM lapsed_claims)
+                 OR EXISTS (SELECT 1 FROM tasks WHERE state IN ('ready', 'doing'))",
+            (),
+        )?;
+        if is_needed { self.roster() } else { Ok(Vec::new()) }
+    }
+
+    /// Reads the member only if it has retired.
+    pub(super) fn member_in(&self, roster: &[Member], id: MemberId) -> Result<Member> {
+        roster.iter().find(|member| member.id == id).cloned().map_or_else(|| self.member(id), Ok)
+    }
+
+    fn timers(&self, roster: &[Member]) -> Result<Vec<Timer>> {
         let now = self.now();
         let mut timers = Vec::new();
         if let Some(lead) = self.succession_is_due()? {
             timers.push(Timer::AskWhoLeads(lead.into()));
         }
-        timers.extend(self.absent_owners()?.into_iter().map(|owner| Timer::AskAboutOwner(owner.into())));
-        timers.extend(self.due_offer()?.map(|_| Timer::OfferTasks));
+        timers.extend(self.absent_owners(roster)?.into_iter().map(|owner| Timer::AskAboutOwner(owner.into())));
+        timers.extend(self.due_offer(roster)?.map(|_| Timer::OfferTasks));
         for request in self.abandoned_dialogs()? {
             timers.push(Timer::ExpireDialog(request));
         }
@@ -70,9 +85,9 @@ impl Mailbox {
                 _ => {}
             }
         }
-        timers.extend(self.returned_holders()?.into_iter().map(Timer::RestoreClaims));
+        timers.extend(self.returned_holders(roster)?.into_iter().map(Timer::RestoreClaims));
         for holder in self.values("SELECT DISTINCT member FROM claims", ())? {
-            let member = self.member(holder)?;
+            let member = self.member_in(roster, holder)?;
             if member.halt.is_none() && member.presence.offline_for(CLAIM_GRACE, now) {
                 timers.push(Timer::EndClaims(holder));
             }
@@ -84,13 +99,14 @@ impl Mailbox {
 impl Upkeep<'_> {
     /// Writes nothing, and takes no lock, unless something is due.
     pub fn run_due_timers(&self) -> Result<()> {
-        if self.has_due_timers()? { self.write(|tx| tx.run_due_timers()) } else { Ok(()) }
+        if self.has_due_timers(&self.roster_for_timers()?)? { self.write(|tx| tx.run_due_timers()) } else { Ok(()) }
     }
 }
 
 impl Tx<'_> {
     pub(super) fn run_due_timers(&self) -> Result<()> {
-        self.timers()?.into_iter().try_for_each(|timer| match timer {
+        let roster = self.roster_for_timers()?;
+        self.timers(&roster)?.into_iter().try_for_each(|timer| match timer {
             Timer::AskWhoLeads(lead) => self.ask_who_leads(&lead),
             Timer::AskAboutOwner(owner) => self.ask_about_owner(&owner),
             Timer::OfferTasks => self.offer_tasks(),

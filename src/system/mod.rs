@@ -13,6 +13,7 @@ pub mod notifications;
 pub mod process;
 pub mod program;
 pub mod reflog;
+pub mod refs;
 pub mod snapshot;
 mod styled;
 pub mod tmux;

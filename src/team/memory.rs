@@ -232,6 +232,9 @@ pub struct Item {
     /// A commit that the awaited branch had while it was not merged.
     #[serde(skip)]
     pub unmerged_tip: Option<String>,
+    /// How the refs stood when git was last asked about the condition.
+    #[serde(skip)]
+    pub refs_stamp: Option<String>,
     /// The state that a confirmed decision takes, once it has been written to its destination.
     #[serde(skip)]
     pub confirmed_as: Option<ItemState>,

@@ -17,6 +17,8 @@ const AWAY_FOR: Duration = Duration::from_mins(30);
 const NO_SIGN_AFTER: Duration = Duration::from_mins(5);
 /// Offline for this long, a member drops out of the roster, roll calls and broadcasts.
 const RETIRES_AFTER: Duration = Duration::from_hours(24);
+/// A member that is silent for longer than this has retired, unless a process shows it to be there.
+pub const LONGEST_SILENCE: Duration = AWAY_FOR.saturating_add(RETIRES_AFTER);
 
 words! {
     MemberState {
@@ -55,6 +57,8 @@ pub struct PresenceSignals {
     /// A holder died, and no command has come since.
     pub died: bool,
     pub has_waker: bool,
+    /// Its host is in another pid namespace, and may be running for all that is known here.
+    pub host_is_hidden: bool,
     /// Its pane shows an empty prompt.
     pub at_prompt: bool,
     /// Its pane is watched, which tells how it is without any other sign.
@@ -97,6 +101,13 @@ pub struct Presence {
 
 fn as_label<S: Serializer>(call: &Option<ToolCall>, serializer: S) -> Result<S::Ok, S::Error> {
     call.as_ref().map(ToolCall::label).serialize(serializer)
+}
+
+impl PresenceSignals {
+    /// Whether only a new sign of life could change what these say.
+    pub fn are_final(&self, now: Time) -> bool {
+        !self.held && !self.has_waker && !self.host_is_hidden && now.since(self.last_seen) >= RETIRES_AFTER
+    }
 }
 
 impl Presence {

@@ -114,7 +114,7 @@ impl Operation for Blockers {
         let texts = if only_looking { None } else { Some(self.texts) };
         let agent = context.call()?.agent()?;
         agent.report(&Report { blockers: texts, ..Report::default() })?;
-        let mut blockers = agent.board()?.blockers;
+        let mut blockers = agent.blockers()?;
         blockers.retain(|blocker| blocker.member.id == agent.id());
         let next =
             if blockers.is_empty() { Guidance::from("You have no blockers.") } else { NextStep::ClearBlockers.into() };
@@ -147,7 +147,7 @@ impl Operation for Decide {
         let agent = context.call()?.agent()?;
         let what = self.what.clone();
         agent.report(&Report { decisions: vec![self.into()], ..Report::default() })?;
-        let decision = agent.board()?.decisions.into_iter().find(|decision| decision.what == what);
+        let decision = agent.decision_on(&what)?;
         Ok(Reply::new(wording::section("Decided", decision.iter().map(wording::decision)))
             .with("decision", decision)
             .into())

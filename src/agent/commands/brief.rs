@@ -14,7 +14,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::waiting::Step;
 use crate::mailbox::Agent;
-use crate::services::conditions::{self, NetworkPolicy};
+use crate::services::conditions::{self, Sources};
 use crate::team::board::Decision;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
@@ -31,6 +31,8 @@ const FENCE: &str = "cmate-brief";
 const JUST_ENDED: Duration = Duration::from_hours(24);
 const MOST_ENDED: usize = 5;
 const MOST_TASKS: usize = 10;
+/// In bytes. It bounds how many decisions a budget has room for.
+const SHORTEST_LINE: usize = 70;
 const MAY_BE_OLD: &str = "# Your last session ended without a handoff or an update, so now and next may be old. Check them against git and the issues.\n";
 
 pub const COMMANDS: &[Command] = &[Command::new::<Brief>("brief", "Print what you need in order to pick the work up")];
@@ -62,7 +64,7 @@ impl Operation for Brief {
             return Err(Code::BadInput.error(message, "Give 1024 to 49152."));
         }
         self.scope.call(context, |call| {
-            compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget, NetworkPolicy::Network)
+            compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget, Sources::Network)
         })
     }
 }
@@ -94,12 +96,17 @@ struct Entry {
     text: String,
 }
 
-pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: NetworkPolicy) -> Result<Reply> {
+pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, sources: Sources) -> Result<Reply> {
     let mode = agent.check_memory_mode(branch, &[Mode::On, Mode::Derived])?;
     let me = agent.me()?;
     let mut entries = derived(agent, &me)?;
+    let decisions = agent.newest_decisions((budget / SHORTEST_LINE).min(i32::MAX as usize))?;
+    let unloaded = agent.decision_count()?.saturating_sub(decisions.len());
+    for Decision { what, value, by, at, .. } in decisions {
+        entries.push(Entry::new(Rank::Rest, "-", by, ("decided", "open"), at, &format!("{what} = {value}")));
+    }
     if mode == Mode::On {
-        conditions::settle(&agent, network)?;
+        conditions::settle(&agent, branch, sources)?;
         let mut ended = agent.closed_items(branch, MOST_ENDED)?;
         ended.retain(|item| {
             agent.now().since(item.updated_at) < JUST_ENDED && item.closed_reason.as_deref() != Some("replaced")
@@ -118,14 +125,14 @@ pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, network: N
             if may_be_old { MAY_BE_OLD } else { "" }
         )
     };
-    let mut room = budget.saturating_sub(fence(&head(entries.len())).len() + 1);
+    let mut room = budget.saturating_sub(fence(&head(entries.len() + unloaded)).len() + 1);
     let mut lines = Vec::new();
     for line in entries.iter().map(Entry::line) {
         let Some(left) = room.checked_sub(line.len()) else { break };
         room = left;
         lines.push(line);
     }
-    let omitted = entries.split_off(lines.len()).len();
+    let omitted = entries.split_off(lines.len()).len() + unloaded;
     let text = fence(&(head(omitted) + &lines.concat()));
     Ok(Reply::new(text.as_str())
         .with("mode", mode)
@@ -281,9 +288,6 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
             run.at,
             &run.summary(),
         ));
-    }
-    for Decision { what, value, by, at, .. } in agent.board()?.decisions {
-        entries.push(Entry::new(Rank::Rest, "-", by, ("decided", "open"), at, &format!("{what} = {value}")));
     }
     Ok(entries)
 }

@@ -26,6 +26,7 @@ use crate::team::shutdown::TeamState;
 use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;
+const RECENT_DECISIONS: usize = 10;
 const RECENT_BYTES: usize = 400;
 
 pub const COMMANDS: &[Command] = &[
@@ -285,7 +286,7 @@ fn first_step(agent: Agent<'_>, me: &Member, session: Option<SessionId>) -> Resu
 pub fn standing(agent: Agent<'_>) -> Result<Reply> {
     let me = agent.me()?;
     let members = agent.roster()?;
-    let board = agent.board()?;
+    let board = agent.board_with_newest_decisions(RECENT_DECISIONS)?;
     let leader = agent.who(agent.leader()?)?;
     let state = agent.shutdown(Some(me.id))?.state;
     Ok(Reply::default()
@@ -301,7 +302,7 @@ pub fn standing(agent: Agent<'_>) -> Result<Reply> {
         .line(wording::section("Your plans", agent.live_plans(me.id)?.iter().map(wording::plan)))
         .line(wording::section("Your claims", agent.claims_of(me.id)?.iter().map(wording::claim)))
         .lines(board.project.map(|project| format!("Project: {}", one_line(&project.summary()))))
-        .line(wording::section("Decisions", board.decisions.iter().take(10).map(wording::decision)))
+        .line(wording::section("Decisions", board.decisions.iter().map(wording::decision)))
         .lines(wording::roster(&members, agent.now()))
         .with("leader", leader)
         .with("phase", agent.phase()?)
@@ -343,7 +344,7 @@ fn list(call: Call<'_>) -> Result<Reply> {
 
 /// Only counts: a status line may act on what it is given, so nobody's text goes there.
 fn one_line_summary(Call { mailbox, .. }: Call<'_>) -> Result<Reply> {
-    let online = mailbox.members()?.iter().filter(|member| member.presence.online).count();
+    let online = mailbox.roster()?.iter().filter(|member| member.presence.online).count();
     let waiting = mailbox.open_requests()?.iter().filter(|request| request.needs_person()).count();
     let unread = mailbox.unseen_count()?;
     let shutdown = mailbox.shutdown(None)?;

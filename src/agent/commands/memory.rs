@@ -11,7 +11,7 @@ use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
-use crate::services::conditions::{self, NetworkPolicy};
+use crate::services::conditions::{self, Sources};
 use crate::services::workplace;
 use crate::team::claim::Workplace;
 use crate::team::condition::Condition;
@@ -307,7 +307,7 @@ fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Rep
     let is_on = mode == Mode::On;
     let mut items = Vec::new();
     if is_on {
-        conditions::settle(call.mailbox, NetworkPolicy::Network)?;
+        conditions::settle(call.mailbox, branch, Sources::Network)?;
         items = call.mailbox.items_on(branch)?;
         items.extend(call.mailbox.closed_items(branch, if with_closed { CLOSED_LISTED } else { 0 })?);
         items.retain(|item| kind.is_none_or(|kind| item.kind == kind));
@@ -335,7 +335,7 @@ fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
     let Written { item, replayed } = agent.change_memory(&place, change)?;
     // Seeing a branch now is what lets its merge be recognised after it is deleted.
     if matches!(item.awaited(), Some(Condition::Branch(_))) {
-        conditions::settle(&agent, NetworkPolicy::Local)?;
+        conditions::settle(&agent, item.place.branch.as_deref(), Sources::Local)?;
     }
     let item = agent.item(item.id)?;
     let mut notes = Vec::new();
@@ -360,7 +360,7 @@ fn purge() -> Error {
 fn check(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     let place = call.memory_place()?;
-    let found = review(agent, &place, NetworkPolicy::Network)?;
+    let found = review(agent, &place, Sources::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
         .lines(
             found
@@ -373,7 +373,7 @@ fn check(call: Call<'_>) -> Result<Reply> {
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
 pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<Guidance> {
-    let found = review(agent, place, NetworkPolicy::Local).ok()?;
+    let found = review(agent, place, Sources::Mailbox).ok()?;
     let state = fingerprint(&format!("{:?}{found:?}", place.branch));
     let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
     if !is_new || found.is_empty() {
@@ -386,10 +386,10 @@ pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<Guidance> {
     Some(Guidance::new(format!("Memory has {count} ({}).", codes.join(", ")), NextStep::CheckMemory))
 }
 
-fn review(agent: Agent<'_>, place: &Workplace, network: NetworkPolicy) -> Result<Vec<Suggestion>> {
+fn review(agent: Agent<'_>, place: &Workplace, sources: Sources) -> Result<Vec<Suggestion>> {
     let branch = place.branch.as_deref();
     agent.check_memory_mode(branch, &[Mode::On])?;
-    conditions::settle(&agent, network)?;
+    conditions::settle(&agent, branch, sources)?;
     let mut own = agent.items_on(branch)?;
     own.retain(|item| item.author.id == agent.id());
     let has_evidence = |item: &Item| workplace::check_paths(place, &item.content).is_ok();

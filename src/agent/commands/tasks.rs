@@ -143,12 +143,12 @@ impl Operation for TaskCommand {
 fn add(agent: Agent<'_>, Add { title, details, owner, role, after }: Add) -> Result<Reply> {
     let spec = TaskSpec { title, details: details.unwrap_or_default(), role, after };
     let task = agent.add_task(&spec, owner.as_deref())?;
-    let members = agent.members()?;
+
     let note = match (&task.owner, &task.role) {
-        (Some(owner), _) if members.iter().any(|member| member.id == owner.id && !member.presence.online) => {
+        (Some(owner), _) if !agent.member(owner.id)?.presence.online => {
             Some(format!("{owner} is not online, and hears of it on its return."))
         }
-        (None, Some(role)) if !members.iter().any(|member| role_key(&member.role) == *role) => {
+        (None, Some(role)) if !agent.roles()?.iter().any(|each| role_key(each) == *role) => {
             Some(format!("No member has the role {role}, so nobody can take it yet."))
         }
         _ => None,

@@ -9,7 +9,7 @@ use crate::agent::reply::Reply;
 use crate::agent::waking::WAKE_NOTE;
 use crate::agent::wording;
 use crate::mailbox::UnreadBatch;
-use crate::services::conditions::NetworkPolicy;
+use crate::services::conditions::Sources;
 use crate::services::workplace;
 use crate::team::error::Result;
 use crate::team::message::Message;
@@ -107,7 +107,7 @@ fn memory(hook: &Hook<'_>, introduces: bool, event: HookEvent) -> Vec<String> {
     let Ok(place) = workplace::for_memory(&hook.input.cwd, None) else { return Vec::new() };
     let mut parts = Vec::new();
     let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
-    if introduces && let Ok(brief) = brief::compose(hook.agent, place.branch.as_deref(), budget, NetworkPolicy::Local) {
+    if introduces && let Ok(brief) = brief::compose(hook.agent, place.branch.as_deref(), budget, Sources::Mailbox) {
         parts.push(brief.text(Phrasing::Commands));
     }
     if event == HookEvent::Prompt {

@@ -146,7 +146,7 @@ fn offer_of_up(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
         return None;
     }
     let mut left = vec![canvas.span(Role::Warning, " ○ Offline: ")];
-    left.extend(canvas.join(offline.iter().map(|who| canvas.theme.name(who)), ", "));
+    left.extend(canvas.join(offline.iter().take(width.into()).map(|who| canvas.theme.name(who)), ", "));
     let right = vec![canvas.span(Role::Key, ":up"), canvas.span(Role::Dim, " brings them back ")];
     Some(spread(left, right, width.into()))
 }

@@ -7,8 +7,8 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
-use crate::services::conditions::{self, NetworkPolicy};
-use crate::services::{journal, launch, panes, promotion, reviews, transcripts};
+
+use crate::services::{conditions, journal, launch, panes, promotion, reviews, transcripts};
 use crate::team::error::Result;
 
 /// However busy the team is, a job waits this long between two runs.
@@ -28,13 +28,14 @@ const PANE_CHECK: Duration = Duration::from_millis(500);
 /// Starts the jobs. A send on a job's channel makes it run again.
 pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<SyncSender<()>>> {
     let mut checked: Option<Instant> = None;
+    let mut conditions = conditions::Watch::default();
     let memory = move |person: Person<'_>| {
         person.publish_decisions(promotion::publish)?;
         if checked.is_none_or(|at| at.elapsed() >= CONDITION_CHECK) {
             checked = Some(Instant::now());
-            conditions::settle(&person, NetworkPolicy::Network)?;
+            conditions.settle(&person)?;
         }
-        Ok((!person.awaiting_items()?.is_empty()).then_some(CONDITION_CHECK))
+        Ok(Some(CONDITION_CHECK))
     };
 
     let hooks = |person: Person<'_>| journal::note_outdated_hooks(&person).map(|()| Some(JOURNAL_CHECK));

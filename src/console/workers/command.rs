@@ -171,7 +171,7 @@ fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
 fn stop(person: Person<'_>, name: &str, reason: Option<&str>) -> Result<String> {
     person.stop_member(name, reason)?;
     let id = person.find_agent(name)?;
-    let member = person.members()?.into_iter().find(|member| member.id == id);
+    let member = person.members_among([id])?.pop();
     Ok(match member.and_then(|member| member.presence.unenforced) {
         Some(lapse) => format!("Told {name} to stop, but nothing enforces that: {}", lapse.cause),
         None => format!("Stopped {name}, from its next tool call on"),
@@ -216,8 +216,7 @@ fn attach(person: Person<'_>, name: &str, pane: &str, kind: Option<String>) -> R
 }
 
 fn sent(person: Person<'_>, message: &Message) -> Result<String> {
-    let mut recipients = person.members()?;
-    recipients.retain(|member| message.to.iter().any(|who| who.id == member.id));
+    let recipients = person.members_among(message.to.iter().map(|who| who.id))?;
     let delays: Vec<String> = recipients.iter().filter_map(why_delayed).collect();
     Ok(if delays.is_empty() { String::new() } else { format!("{}; the message is kept", delays.join(", ")) })
 }

@@ -10,7 +10,7 @@ use crate::console::event::Event;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard};
 use crate::team::error::Result;
 use crate::team::id::RequestId;
-use crate::team::member::Member;
+use crate::team::member::{Member, Who};
 use crate::team::presence::Presence;
 use crate::team::time::Time;
 use crate::team::usage::Usage;
@@ -41,6 +41,8 @@ struct Reader {
     bell: Bell,
     _attending: PresenceGuard,
     loaded: Option<(Fingerprint, Instant)>,
+    /// How many members had retired, and those of them whom `:up` would start.
+    retired: (usize, Vec<Who>),
 }
 
 pub fn start(
@@ -51,7 +53,16 @@ pub fn start(
 ) -> Result<Sender<Signal>> {
     let (signals, inbox) = mpsc::channel();
     let (bell, attending) = attend(&mailbox, &signals)?;
-    let reader = Reader { mailbox, query, signals: signals.clone(), writer, bell, _attending: attending, loaded: None };
+    let reader = Reader {
+        mailbox,
+        query,
+        signals: signals.clone(),
+        writer,
+        bell,
+        _attending: attending,
+        loaded: None,
+        retired: Default::default(),
+    };
     let background = super::background::start(&reader.mailbox, &events)?;
     super::spawn("reader", move || reader.run(&inbox, &events, &background))?;
     Ok(signals)
@@ -105,10 +116,24 @@ impl Reader {
         {
             return Ok(None);
         }
-        let snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
+        let mut snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
+        if self.query.offline && snapshot.shutdown.is_none() {
+            self.add_retired(&mut snapshot)?;
+        }
         let presence = presence_of(&snapshot.members);
         self.loaded = Some((Fingerprint { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
         Ok(Some(snapshot))
+    }
+
+    /// There may be very many, so they are read again only when their number changes.
+    fn add_retired(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        if self.retired.0 != snapshot.retired {
+            let mut members = self.mailbox.members()?;
+            members.retain(|member| snapshot.member(member.id).is_none());
+            self.retired = (snapshot.retired, self.mailbox.to_bring_back(&members)?);
+        }
+        snapshot.to_bring_back.extend_from_slice(&self.retired.1);
+        Ok(())
     }
 }
 

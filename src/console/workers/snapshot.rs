@@ -52,7 +52,7 @@ pub struct Snapshot {
     pub members: Vec<Member>,
     /// Offline for a day, and so left out of `members`.
     pub retired: usize,
-    /// Those whom `:up` would start, if the query asks.
+    /// Those whom `:up` would start, if the query asks. The reader adds the retired ones.
     pub to_bring_back: Vec<Who>,
     /// Sessions that are no member: those that the rules still bind, then the rest.
     pub guests: Vec<Session>,
@@ -130,22 +130,20 @@ pub struct ReviewDetail {
 impl Snapshot {
     pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
         person.read_transaction(|| {
-            let now = person.now();
-            let all = person.members()?;
+            let mut members = person.roster()?;
             let to_bring_back = if query.offline && person.shutdown(None)?.state == TeamState::Running {
-                person.to_bring_back(&all)?
+                person.to_bring_back(&members)?
             } else {
                 Vec::new()
             };
-            let (retired, mut members): (Vec<_>, _) =
-                all.into_iter().partition(|member| member.presence.is_retired(now));
+            let has_due_timers = person.has_due_timers(&members)?;
             workplace::refresh_branches(&mut members);
             let mut requests = person.queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
             let board = person.board_with_newest_decisions(query.decisions)?;
             let mut items =
-                if query.memory { person.live_items(None)? } else { person.newest_decision_items(query.decisions)? };
+                if query.memory { person.live_items()? } else { person.newest_decision_items(query.decisions)? };
             let has_older_decisions = board.decisions.len() == query.decisions || items.len() == query.decisions;
             items.sort_by(|one, other| {
                 (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
@@ -162,8 +160,8 @@ impl Snapshot {
                 items,
                 handoffs: person.live_handoffs()?,
                 findings: person.findings(members.clone())?,
+                retired: person.member_count()? - members.len(),
                 members,
-                retired: retired.len(),
                 to_bring_back,
                 guests: [person.held_sessions()?, person.guests()?].concat(),
                 would_be_held: person.sessions_to_hold()?.iter().filter_map(|session| session.member).collect(),
@@ -187,7 +185,7 @@ impl Snapshot {
                 groups: person.groups()?,
                 rules: person.rules()?,
                 digest: query.digest_since.map(|since| person.digest(since)).transpose()?.unwrap_or_default(),
-                has_due_timers: person.has_due_timers()?,
+                has_due_timers,
                 shutdown: if shutdown.state == TeamState::Running { None } else { Some(shutdown) },
             })
         })

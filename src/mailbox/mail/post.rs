@@ -130,8 +130,8 @@ impl Tx<'_> {
         self.check_no_echo(&post)?;
         self.acknowledge_by_replying(&post)?;
         let id = self.post(post)?;
-        if draft.reply_to.is_some() {
-            self.settle_conditions()?;
+        if let Some(parent) = draft.reply_to {
+            self.settle_condition(&Condition::Reply(parent))?;
         }
         Ok(Stored { id, replayed: false })
     }

@@ -50,9 +50,11 @@ impl Mailbox {
         reader: Option<MemberId>,
     ) -> Result<Vec<MessageId>> {
         let member = |name: &Option<String>| name.as_deref().map(|name| self.find_anyone(name)).transpose();
+        // Said outright, a sender lets SQLite use its index.
+        let from = if query.from.is_some() { "sender = :from" } else { ":from IS NULL" };
         let sql = format!(
             "SELECT id FROM {source} WHERE :tokens NOT NULL AND {id} < :before AND at >= :since
-               AND (:from IS NULL OR sender = :from)
+               AND {from}
                AND (:kind IS NULL OR kind = :kind)
                AND (:to IS NULL OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :to AND addressed))
                AND (NOT direct OR :reader IN (1, sender)

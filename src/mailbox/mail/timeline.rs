@@ -91,8 +91,7 @@ impl Mailbox {
 
     /// Counts by sender.
     pub fn unseen(&self) -> Result<HashMap<MemberId, Unseen>> {
-        let query = "SELECT sender, sum(iif(for_person, (SELECT request IS NULL FROM messages WHERE id = message), 0)),
-                     sum(NOT for_person) FROM unseen GROUP BY sender";
+        let query = "SELECT sender, for_person, talk FROM unseen_counts WHERE for_person + talk > 0";
         let counts =
             self.rows(query, (), |row| Ok((row.get(0)?, Unseen { for_person: row.get(1)?, talk: row.get(2)? })))?;
         Ok(counts.into_iter().collect())

@@ -1,13 +1,15 @@
 //! Which mail is worth waking an idle agent for, and keeping each wake to one.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use crate::mailbox::Agent;
 use crate::mailbox::store::folder::{read_record, write_record};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::Json;
+use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::{Context, Result};
-use crate::team::id::MessageId;
+use crate::team::id::{MemberId, MessageId};
 
 /// What has been done to get a member's attention. It is a file, so that it holds even when the
 /// database cannot be written.
@@ -26,6 +28,13 @@ pub struct WakeState {
     /// Stand for what a wait last told it about the phase of the work, and about waiting again.
     #[serde(default)]
     pub advised: [u64; 2],
+}
+
+impl Mailbox {
+    /// Among the presence files, which a new mailbox starts without.
+    pub(in crate::mailbox) fn wake_state_file(&self, member: MemberId) -> PathBuf {
+        self.folder.presence().join(format!("nudges.{}", member.0))
+    }
 }
 
 impl Agent<'_> {
@@ -92,8 +101,7 @@ impl Agent<'_> {
     }
 
     pub fn with_wake_state<T>(&self, change: impl FnOnce(&mut WakeState) -> T) -> Result<T> {
-        // Among the presence files, which a new mailbox starts without.
-        let lock = Lock::wait(&self.folder.presence().join(format!("nudges.{}", self.id.0)), "waking this member")?;
+        let lock = Lock::wait(&self.wake_state_file(self.id), "waking this member")?;
         let before: WakeState = read_record(lock.file()).unwrap_or_default();
         let mut wake = before.clone();
         let result = change(&mut wake);

@@ -3,6 +3,8 @@
 //! `ID.seen` is touched by each command, and holds what the member's last hook saw.
 //! A long-lived process locks a file `ID.KIND.UNIQUE` and removes it when it ends well, so a file that is
 //! there but unlocked is a holder that died.
+//!
+//! A retired member's files move to `retired/ID`, so that listing the folder costs no more as members come and go.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -22,6 +24,7 @@ use crate::team::time::Time;
 use crate::team::words;
 
 const SEEN: &str = "seen";
+const RETIRED: &str = "retired";
 
 words! {
     /// What a long-lived process is doing for its member.
@@ -32,6 +35,9 @@ words! {
         Waking = "waking",
     }
 }
+
+/// One member's files. `ID.seen` has no kind.
+pub(super) type PresenceFiles = Vec<(Option<PresenceKind>, PathBuf)>;
 
 /// Shows a member as present until it is dropped or its process dies.
 pub struct PresenceGuard {
@@ -67,7 +73,7 @@ impl Agent<'_> {
     /// Notes that the member ran a command, which outdates any holder that died before it.
     pub fn show_life(&self) {
         if let Ok(file) = open_small(&self.seen_file(self.id)) {
-            if read_record(&file).is_some_and(|activity| is_over(&activity)) {
+            if read_record(&file).is_some_and(|activity| is_running(&activity) == Some(false)) {
                 let _ = file.set_len(0);
             }
             stamp(&file, self.now());
@@ -127,20 +133,31 @@ impl Mailbox {
     }
 
     fn console_files(&self) -> impl Iterator<Item = PathBuf> {
-        let files = self.presence_files(Some(MemberId::PERSON));
+        let files = files_in(&self.folder.presence(), Some(MemberId::PERSON));
         files.filter_map(|(_, kind, path)| (kind.is_some() && Lock::is_held(&path)).then_some(path))
     }
 
     pub(in crate::mailbox) fn signals_of(&self, member: MemberId) -> PresenceSignals {
-        self.signals(Some(member)).remove(&member).unwrap_or_default()
+        let files = files_in(&self.folder.presence(), Some(member));
+        self.signals(member, files.map(|(_, kind, path)| (kind, path)).collect())
     }
 
-    /// For one member, or for all.
-    pub(in crate::mailbox) fn signals(&self, only: Option<MemberId>) -> HashMap<MemberId, PresenceSignals> {
-        let mut all = HashMap::<MemberId, PresenceSignals>::new();
-        for (member, kind, path) in self.presence_files(only) {
+    /// The files of every member that has shown life since it last retired.
+    pub(super) fn presence_files(&self) -> HashMap<MemberId, PresenceFiles> {
+        let mut all = HashMap::<MemberId, PresenceFiles>::new();
+        for (member, kind, path) in files_in(&self.folder.presence(), None) {
+            all.entry(member).or_default().push((kind, path));
+        }
+        all
+    }
+
+    pub(super) fn signals(&self, member: MemberId, mut files: PresenceFiles) -> PresenceSignals {
+        if files.is_empty() {
+            files.extend(files_in(&self.retired_folder(member), None).map(|(_, kind, path)| (kind, path)));
+        }
+        let mut signals = PresenceSignals::default();
+        for (kind, path) in files {
             let Ok(file) = File::open(&path) else { continue };
-            let signals = all.entry(member).or_default();
             match kind {
                 Some(PresenceKind::Waking) => signals.has_waker |= Lock::is_held(&path),
                 Some(kind) if Lock::is_held(&path) => {
@@ -155,17 +172,39 @@ impl Mailbox {
                 None => {
                     signals.last_seen = signals.last_seen.max(stamp_of(&file));
                     signals.activity = read_record(&file);
-                    if signals.activity.as_ref().is_some_and(|activity| activity.tool.is_some()) {
+                    let Some(activity) = &signals.activity else { continue };
+                    if activity.tool.is_some() {
                         signals.call = self.last_tool_call(member);
                     }
-                    let over = signals.activity.as_ref().is_some_and(is_over);
-                    let host = signals.activity.as_ref().and_then(|activity| activity.process);
-                    signals.died |= over;
-                    signals.held |= !over && host.and_then(process::is_running) == Some(true);
+                    let is_running = is_running(activity);
+                    signals.died |= is_running == Some(false);
+                    if activity.process.is_some() {
+                        signals.held |= is_running == Some(true);
+                        signals.host_is_hidden = is_running.is_none();
+                    }
                 }
             }
         }
-        all
+        signals
+    }
+
+    /// Takes the files of a retired or removed member out of the way. Its next sign of life makes new ones.
+    pub(super) fn put_files_away(&self, member: MemberId) {
+        let folder = self.retired_folder(member);
+        // One level at a time, so that a deleted mailbox stays deleted.
+        for level in [&self.folder.presence().join(RETIRED), &folder] {
+            let _ = fs::create_dir(level);
+        }
+        for (_, _, path) in files_in(&self.folder.presence(), Some(member)) {
+            let _ = fs::rename(&path, folder.join(path.file_name().unwrap_or_default()));
+        }
+        let _ = fs::remove_file(self.calls_file(member));
+        let _ = fs::remove_file(self.wake_state_file(member));
+        self.forget_usage(member);
+    }
+
+    fn retired_folder(&self, member: MemberId) -> PathBuf {
+        self.folder.presence().join(RETIRED).join(member.0.to_string())
     }
 
     fn seen_file(&self, member: MemberId) -> PathBuf {
@@ -194,36 +233,39 @@ impl Mailbox {
     }
 
     fn sweep_dead_holders(&self, member: MemberId) {
-        for (_, kind, path) in self.presence_files(Some(member)) {
+        for (_, kind, path) in files_in(&self.folder.presence(), Some(member)) {
             if kind.is_some() && !Lock::is_held(&path) {
                 let _ = fs::remove_file(path);
             }
         }
     }
-
-    fn presence_files(
-        &self,
-        only: Option<MemberId>,
-    ) -> impl Iterator<Item = (MemberId, Option<PresenceKind>, PathBuf)> {
-        fs::read_dir(self.folder.presence()).into_iter().flatten().flatten().filter_map(move |entry| {
-            let name = entry.file_name();
-            let mut parts = name.to_str()?.split('.');
-            let member = MemberId(parts.next()?.parse().ok()?);
-            if only.is_some_and(|only| only != member) {
-                return None;
-            }
-            let kind = match parts.next()? {
-                SEEN => None,
-                word => Some(word.parse().ok()?),
-            };
-            Some((member, kind, entry.path()))
-        })
-    }
 }
 
-fn is_over(activity: &Activity) -> bool {
-    activity.state == SessionState::Ended
-        || activity.process.or(activity.daemon).and_then(process::is_running) == Some(false)
+fn files_in(
+    folder: &Path,
+    only: Option<MemberId>,
+) -> impl Iterator<Item = (MemberId, Option<PresenceKind>, PathBuf)> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(move |entry| {
+        let name = entry.file_name();
+        let mut parts = name.to_str()?.split('.');
+        let member = MemberId(parts.next()?.parse().ok()?);
+        if only.is_some_and(|only| only != member) {
+            return None;
+        }
+        let kind = match parts.next()? {
+            SEEN => None,
+            word => Some(word.parse().ok()?),
+        };
+        Some((member, kind, entry.path()))
+    })
+}
+
+/// Whether the session goes on. `None` if no process that can be seen from here tells.
+fn is_running(activity: &Activity) -> Option<bool> {
+    if activity.state == SessionState::Ended {
+        return Some(false);
+    }
+    activity.process.or(activity.daemon).and_then(process::is_running)
 }
 
 fn touch(path: &Path, now: Time) {

@@ -1,9 +1,12 @@
 //! The roster: joining, leaving and finding members by name.
 
-use rusqlite::Row;
+use std::collections::HashMap;
+
+use rusqlite::{Params, Row};
 
 use super::launches;
 use super::lead::not_the_lead;
+use super::presence::PresenceFiles;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx, Upkeep};
@@ -16,7 +19,7 @@ use crate::team::message::Kind;
 use crate::team::name::{self, Reserved};
 use crate::team::next_step::NextStep;
 use crate::team::pane::{Attachment, BlockReason, PaneSummary};
-use crate::team::presence::{Presence, PresenceSignals};
+use crate::team::presence::{LONGEST_SILENCE, Presence, PresenceSignals};
 use crate::team::request::RequestState;
 use crate::team::session::{SessionId, SessionSpec};
 use crate::team::time::Time;
@@ -24,9 +27,15 @@ use crate::text::normalize;
 
 const MEMBER: &str = "
     SELECT id, name, members.role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
-        (SELECT count(*) FROM deliveries WHERE deliveries.member = members.id AND state = 'queued') AS unread,
-        work_tree, worked, attachment, hindrance, launches.at AS launched_at, host, launches.process
+        unread, work_tree, worked, attachment, hindrance, launches.at AS launched_at, host, launches.process
     FROM members LEFT JOIN panes ON panes.member = id LEFT JOIN launches ON launches.member = id AND NOT joined";
+
+/// The members that may not have retired: those with presence files (`?1`), those that joined or left after `?2`,
+/// and those whose pane or launch says how they are.
+const RECENT: &str = "id IN (
+    SELECT value FROM json_each(?1)
+    UNION ALL SELECT id FROM members WHERE max(joined_at, coalesce(left_at, 0)) >= ?2
+    UNION ALL SELECT member FROM panes UNION ALL SELECT member FROM launches WHERE NOT joined)";
 
 pub struct Joined<'m> {
     pub agent: Agent<'m>,
@@ -36,25 +45,56 @@ pub struct Joined<'m> {
 }
 
 impl Mailbox {
-    /// Every agent that has not been removed, the lead first.
+    /// Every agent that has not been removed, the lead first. Its cost grows with the mailbox's age.
     pub fn members(&self) -> Result<Vec<Member>> {
-        let mut signals = self.signals(None);
-        let now = self.now();
-        let query = format!("{MEMBER} WHERE folded IS NOT NULL ORDER BY members.role != 'leader', id");
-        let mut members =
-            self.rows(&query, (), |row| read_member(row, signals.remove(&row.get("id")?).unwrap_or_default(), now))?;
-        self.find_lapses(&mut members)?;
-        for member in &mut members {
-            member.usage = self.usage(member.id);
-        }
-        Ok(members)
+        self.members_where("true", (), self.presence_files())
+    }
+
+    pub fn members_among(&self, ids: impl IntoIterator<Item = MemberId>) -> Result<Vec<Member>> {
+        let ids = Json(Vec::from_iter(ids.into_iter().map(|id| id.0)));
+        self.members_where("id IN (SELECT value FROM json_each(?))", [ids], self.presence_files())
     }
 
     /// The members that count today: not those offline for a day.
     pub fn roster(&self) -> Result<Vec<Member>> {
-        let mut members = self.members()?;
         let now = self.now();
-        members.retain(|member| !member.presence.is_retired(now));
+        let files = self.presence_files();
+        let with_files = Vec::from_iter(files.keys().map(|id| id.0));
+        let mut members = self.members_where(RECENT, (Json(&with_files), now - LONGEST_SILENCE), files)?;
+        for retired in members.extract_if(.., |member| member.presence.is_retired(now)) {
+            if with_files.contains(&retired.id.0) && self.signals_of(retired.id).are_final(now) {
+                self.put_files_away(retired.id);
+            }
+        }
+        Ok(members)
+    }
+
+    /// Those of retired members too.
+    pub fn roles(&self) -> Result<Vec<String>> {
+        self.values("SELECT DISTINCT role FROM members WHERE folded IS NOT NULL", ())
+    }
+
+    /// Retired ones included.
+    pub fn member_count(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM members WHERE folded IS NOT NULL", ())
+    }
+
+    fn members_where(
+        &self,
+        condition: &str,
+        params: impl Params,
+        mut files: HashMap<MemberId, PresenceFiles>,
+    ) -> Result<Vec<Member>> {
+        let now = self.now();
+        let mut members = self.rows(&format!("{MEMBER} WHERE {condition} AND folded IS NOT NULL"), params, |row| {
+            let id = row.get("id")?;
+            read_member(row, self.signals(id, files.remove(&id).unwrap_or_default()), now)
+        })?;
+        members.sort_by_key(|member| (!member.is_lead(), member.id));
+        self.find_lapses(&mut members)?;
+        for member in &mut members {
+            member.usage = self.usage(member.id);
+        }
         Ok(members)
     }
 
@@ -259,7 +299,7 @@ impl Person<'_> {
 
     /// Frees the name and ends all that the member had open. What it wrote stays in the timeline.
     pub fn remove(&self, name: &str) -> Result<()> {
-        self.write(|tx| {
+        let removed = self.write(|tx| {
             let member = tx.who(tx.find_agent(name)?)?;
             tx.end_plans_of(member.id)?;
             tx.release_tasks_of(member.id)?;
@@ -272,8 +312,11 @@ impl Person<'_> {
             }
             tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
             tx.post(Post::status(MemberId::PERSON, &format!("removed {member}")))?;
-            tx.run_due_timers()
-        })
+            tx.run_due_timers()?;
+            Ok(member.id)
+        })?;
+        self.put_files_away(removed);
+        Ok(())
     }
 }
 

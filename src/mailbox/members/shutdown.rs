@@ -67,8 +67,11 @@ impl Mailbox {
         let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
         let mut roll_call = self.roll_call(&latest)?;
         if latest.superseded {
-            let members = self.members()?;
-            roll_call.retain(|entry| members.iter().any(|member| member.id == entry.member.id && member.stopped));
+            let stopped: Vec<MemberId> = self.values(
+                "SELECT id FROM roll_calls JOIN members ON id = member WHERE shutdown = ? AND stopped",
+                [latest.id],
+            )?;
+            roll_call.retain(|entry| stopped.contains(&entry.member.id));
             let settled = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
             if latest.shutdown.end || roll_call.iter().all(settled) {
                 return Ok(Shutdown::RUNNING);
@@ -104,8 +107,8 @@ impl Mailbox {
     }
 
     fn roll_call(&self, latest: &Latest) -> Result<Vec<RollEntry>> {
-        let members = self.members()?;
-
+        let called = self.values("SELECT member FROM roll_calls WHERE shutdown = ?", [latest.id])?;
+        let members = self.members_among(called)?;
         self.rows(
             "SELECT r.member, name, answer, reason, coalesce(d.state != 'queued', 0)
              FROM roll_calls r JOIN members m ON m.id = r.member

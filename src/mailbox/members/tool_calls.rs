@@ -32,7 +32,7 @@ impl Mailbox {
         serde_json::from_str(tail(&self.calls_file(member), LINE_BYTES).ok()?.lines().next_back()?).ok()
     }
 
-    fn calls_file(&self, member: MemberId) -> PathBuf {
+    pub(super) fn calls_file(&self, member: MemberId) -> PathBuf {
         self.folder.presence().join(format!("{}.calls", member.0))
     }
 }

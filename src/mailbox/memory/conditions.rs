@@ -5,6 +5,7 @@ use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
 use crate::team::condition::{Condition, ConditionState};
 use crate::team::error::Result;
+use crate::team::id::RequestId;
 use crate::team::member::Who;
 use crate::team::memory::{Item, Mode, Verification};
 
@@ -13,14 +14,45 @@ pub struct ConditionCheck {
     pub item: Item,
     pub condition_state: ConditionState,
     pub unmerged_tip: Option<String>,
+    pub refs_stamp: Option<String>,
     pub unknown_because: Option<String>,
 }
 
+impl ConditionCheck {
+    pub fn new(item: &Item, condition_state: ConditionState) -> Self {
+        Self { item: item.clone(), condition_state, unmerged_tip: None, refs_stamp: None, unknown_because: None }
+    }
+}
+
+/// Open items whose condition starts with the word `?1`. It is a range, so that an index serves it.
+const OF_KIND: &str = "state != 'closed' AND content ->> 'closeWhen' BETWEEN ?1 || ':' AND ?1 || ';'";
+
 impl Mailbox {
-    /// Items that a condition could close now. A branch whose memory is not on is left as it is.
-    pub fn awaiting_items(&self) -> Result<Vec<Item>> {
+    pub fn awaiting_on(&self, branch: Option<&str>) -> Result<Vec<Item>> {
+        self.awaiting_among(self.items_on(branch)?)
+    }
+
+    /// On every branch. `word` is what their conditions start with.
+    pub fn awaiting_kind(&self, word: &str) -> Result<Vec<Item>> {
+        self.awaiting_among(self.items_where(OF_KIND, [word])?)
+    }
+
+    /// The repositories in which items wait for a branch, and whether git has yet to be asked about any of them.
+    pub fn repositories_awaited(&self) -> Result<Vec<(String, bool)>> {
+        let query = format!("SELECT DISTINCT repository FROM memory WHERE {OF_KIND}");
+        let unasked =
+            self.awaiting_among(self.items_where(&format!("{OF_KIND} AND refs_stamp IS NULL"), ["branch"])?)?;
+        self.rows(&query, ["branch"], |row| {
+            let repository: String = row.get(0)?;
+            let has_unasked = unasked.iter().any(|item| item.place.repository == repository);
+            Ok((repository, has_unasked))
+        })
+    }
+
+    /// Those that a condition could close now. A branch whose memory is not on is left as it is.
+    pub(super) fn awaiting_among(&self, items: Vec<Item>) -> Result<Vec<Item>> {
         let mut awaiting = Vec::new();
-        for item in self.live_items(None)?.into_iter().filter(|item| item.awaited().is_some()) {
+        for item in items.into_iter().filter(|item| item.awaited().is_some()) {
             if self.memory_mode(item.place.branch.as_deref())? == Mode::On {
                 awaiting.push(item);
             }
@@ -29,9 +61,9 @@ impl Mailbox {
     }
 
     /// What has changed among the conditions that the mailbox itself can judge.
-    pub fn check_own_conditions(&self) -> Result<Vec<ConditionCheck>> {
+    pub fn check_own_conditions(&self, awaiting: &[Item]) -> Result<Vec<ConditionCheck>> {
         let mut checks = Vec::new();
-        for item in self.awaiting_items()? {
+        for item in awaiting {
             let condition_state = ConditionState::from(match item.awaited() {
                 Some(Condition::Verify(number)) => Some(self.verification_has_ended(*number)?),
                 Some(Condition::Plan(plan)) => self.maybe(
@@ -47,7 +79,7 @@ impl Mailbox {
                 _ => continue,
             });
             if item.condition != Some(condition_state) {
-                checks.push(ConditionCheck { item, condition_state, unmerged_tip: None, unknown_because: None });
+                checks.push(ConditionCheck::new(item, condition_state));
             }
         }
         Ok(checks)
@@ -115,23 +147,38 @@ impl Agent<'_> {
             tx.post(Post::status(self.id, &ended.summary()))?;
             tx.made_progress(self.id)?;
             let _ = std::fs::remove_file(tx.verification_lock(ended.number));
-            tx.settle_conditions()?;
+            tx.settle_condition(&Condition::Verify(ended.number))?;
             Ok(ended)
         })
     }
 }
 
 impl Tx<'_> {
-    pub fn settle_conditions(&self) -> Result<()> {
-        self.record_checks(&self.check_own_conditions()?)
+    pub fn settle_conditions(&self, awaiting: &[Item]) -> Result<()> {
+        self.record_checks(&self.check_own_conditions(awaiting)?)
+    }
+
+    pub fn settle_condition(&self, condition: &Condition) -> Result<()> {
+        let items = self.items_where("state != 'closed' AND content ->> 'closeWhen' = ?", [condition.to_string()])?;
+        self.settle_conditions(&self.awaiting_among(items)?)
+    }
+
+    /// For a request that has just been answered.
+    pub fn settle_conditions_on(&self, request: RequestId) -> Result<()> {
+        let plans = self.values("SELECT id FROM plans WHERE request = ?", [request])?;
+        let messages = self.values("SELECT id FROM messages WHERE request = ?", [request])?;
+        let mut conditions = plans.into_iter().map(Condition::Plan).chain(messages.into_iter().map(Condition::Reply));
+        conditions.try_for_each(|condition| self.settle_condition(&condition))
     }
 
     fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
-        for ConditionCheck { item, condition_state, unmerged_tip, unknown_because } in checks {
+        for ConditionCheck { item, condition_state, unmerged_tip, refs_stamp, unknown_because } in checks {
             // The item may have changed while git or gh was being asked.
             let current = self.run(
-                "UPDATE memory SET truth = ?, unknown_because = ?, checked_at = ?, unmerged_tip = coalesce(?, unmerged_tip) WHERE id = ? AND version = ?",
-                (condition_state, unknown_because, self.now, unmerged_tip, item.id, item.version),
+                "UPDATE memory SET truth = ?, unknown_because = ?, checked_at = ?, refs_stamp = ?,
+                     unmerged_tip = coalesce(?, unmerged_tip)
+                 WHERE id = ? AND version = ?",
+                (condition_state, unknown_because, self.now, refs_stamp, unmerged_tip, item.id, item.version),
             )? > 0;
             if current
                 && *condition_state == ConditionState::Met

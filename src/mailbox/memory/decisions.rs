@@ -30,7 +30,7 @@ impl Person<'_> {
 
     /// Hands each confirmed decision to `publish`, which has to tolerate a repeat, and finishes those it takes.
     pub fn publish_decisions(&self, publish: impl Fn(&Item) -> Result<()>) -> Result<()> {
-        let confirmed = || self.items_where("state != 'closed' AND kind = 'decision' AND confirmed_as NOT NULL", ());
+        let confirmed = || self.items_where("confirmed_as NOT NULL", ());
         if confirmed()?.is_empty() {
             return Ok(());
         }
@@ -130,6 +130,7 @@ impl Tx<'_> {
         for request in self.open_requests()? {
             if request.subject == Subject::Reflection(item.id) {
                 self.record_answer(request.id, &approval)?;
+                self.settle_conditions_on(request.id)?;
             }
         }
         self.advance(item, ItemState::Promoted)

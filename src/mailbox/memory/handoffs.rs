@@ -202,6 +202,7 @@ impl Tx<'_> {
                 continue;
             }
             self.record_answer(proposal.id, answer)?;
+            self.settle_conditions_on(proposal.id)?;
         }
         self.tell_proposer(request, answer)
     }

@@ -20,7 +20,7 @@ use crate::text::fingerprint;
 
 const ITEM: &str = "
     SELECT i.id, kind, state, version, author, name, repository, i.work_tree, i.branch, key, truth, checked_at,
-        unknown_because, unmerged_tip, confirmed_as, created_at, updated_at, closed_reason, content
+        unknown_because, unmerged_tip, refs_stamp, confirmed_as, created_at, updated_at, closed_reason, content
     FROM memory i JOIN members m ON m.id = author";
 
 pub struct Written {
@@ -48,15 +48,17 @@ impl Mailbox {
         self.items_where("i.id = ?", [id])?.pop().ok_or_else(missing)
     }
 
-    /// Every branch's items that are not closed, of one kind or of all.
-    pub fn live_items(&self, kind: Option<ItemKind>) -> Result<Vec<Item>> {
-        let mut items = self.items_where("state != 'closed' AND (?1 IS NULL OR kind = ?1)", [kind])?;
+    /// Every branch's items that are not closed.
+    pub fn live_items(&self) -> Result<Vec<Item>> {
+        let mut items = self.items_where("state != 'closed'", ())?;
         items.sort_by_key(|item| (item.kind, item.id));
         Ok(items)
     }
 
     pub fn items_on(&self, branch: Option<&str>) -> Result<Vec<Item>> {
-        Ok(self.live_items(None)?.into_iter().filter(|item| item.place.branch.as_deref() == branch).collect())
+        let mut items = self.items_where("state != 'closed' AND i.branch IS ?", [branch])?;
+        items.sort_by_key(|item| (item.kind, item.id));
+        Ok(items)
     }
 
     /// The most recently closed first.
@@ -110,6 +112,9 @@ impl Person<'_> {
     pub fn set_memory_mode(&self, branch: Option<&str>, mode: Mode) -> Result<()> {
         self.write(|tx| {
             tx.set(&mode_setting(branch), mode)?;
+            // Its conditions may have been met while it was not on.
+            tx.run("UPDATE memory SET refs_stamp = NULL WHERE state != 'closed' AND branch IS ?", [branch])?;
+            tx.settle_conditions(&tx.awaiting_on(branch)?)?;
             tx.post(Post::status(MemberId::PERSON, &format!("set: memory is {mode} for {}", scope_name(branch))))
                 .map(drop)
         })
@@ -189,7 +194,7 @@ impl Tx<'_> {
             }
         };
         self.ask_to_confirm(&self.item(id)?)?;
-        self.settle_conditions()?;
+        self.settle_conditions(&self.awaiting_among(vec![self.item(id)?])?)?;
         Ok(Written { item: self.item(id)?, replayed: false })
     }
 
@@ -289,7 +294,8 @@ impl Tx<'_> {
 
     pub fn move_item(&self, id: ItemId, state: ItemState) -> Result<()> {
         let update =
-            "UPDATE memory SET state = ?, confirmed_as = NULL, version = version + 1, updated_at = ? WHERE id = ?";
+            "UPDATE memory SET state = ?, confirmed_as = NULL, refs_stamp = NULL, version = version + 1, updated_at = ?
+                      WHERE id = ?";
         self.run(update, (state, self.now, id)).map(drop)
     }
 
@@ -334,6 +340,7 @@ fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
         unknown_because: row.get("unknown_because")?,
         checked_at: row.get("checked_at")?,
         unmerged_tip: row.get("unmerged_tip")?,
+        refs_stamp: row.get("refs_stamp")?,
         confirmed_as: row.get("confirmed_as")?,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,

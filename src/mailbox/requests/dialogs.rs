@@ -19,7 +19,8 @@ use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
 use crate::team::request::{Dialog, DialogKind};
 use crate::team::session::SessionId;
 
-const OPEN_DIALOGS: &str = "SELECT request FROM requests r JOIN dialogs ON request = r.id WHERE state = 'open'";
+/// Starts from the open requests, since a session keeps every dialog that it has had.
+const OPEN_DIALOGS: &str = "SELECT request FROM requests r CROSS JOIN dialogs ON request = r.id WHERE state = 'open'";
 
 impl Mailbox {
     /// Open requests whose hook no longer waits.

@@ -131,7 +131,7 @@ impl Tx<'_> {
         self.record_answer(request.id, &answer)?;
         self.retire_request_mail(by, request.id)?;
         self.settle(&request, &answer, &new.replies)?;
-        self.settle_conditions()?;
+        self.settle_conditions_on(request.id)?;
         self.request(request.id)
     }
 

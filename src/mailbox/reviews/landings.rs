@@ -166,6 +166,7 @@ impl Tx<'_> {
         for offer in self.requests_about(Subject::Landing(review.id))? {
             if offer.is_open() {
                 self.record_answer(offer.id, &answer)?;
+                self.settle_conditions_on(offer.id)?;
             }
         }
         let news = format!("{} has landed in {base}: {}", review.id, review.title);
@@ -174,7 +175,6 @@ impl Tx<'_> {
             self.post(Post { quiet: true, ..Post::direct(Kind::Notice, MemberId::TELEPATHY, author, &news) })?;
         self.mark_seen(message)?;
         self.tell_lead(author, &news, true)?;
-        self.set_reviewed_task(review, TaskState::Done)?;
-        self.settle_conditions()
+        self.set_reviewed_task(review, TaskState::Done)
     }
 }

@@ -45,7 +45,7 @@ impl Upkeep<'_> {
             }
             tx.index_up_to(MessageId(newest))?;
             tx.set(IMPORTED_UP_TO, newest)?;
-            Ok((count, tx.members()?.len()))
+            Ok((count, tx.member_count()?))
         })
     }
 }

@@ -54,7 +54,7 @@ impl Mailbox {
         let exchanges =
             self.panes()?.into_iter().filter_map(|pane| pane.pane_message.filter(|exchange| exchange.awaits_reply));
         Ok(self
-            .awaiting_items()?
+            .awaiting_kind("reply")?
             .iter()
             .filter_map(awaited)
             .chain(exchanges.map(|exchange| exchange.message))
@@ -90,9 +90,10 @@ impl Tx<'_> {
         let batch = format!("SELECT id {UNNEEDED} AND id > ?3 AND id <= ?4 ORDER BY id LIMIT {BATCH}");
         let ids: Vec<MessageId> = self.values(&batch, (before, Json(self.awaited_messages()?), after, newest))?;
         let places = [
+            // Before its message, which the trigger that counts it reads.
+            ("unseen", "message"),
             ("messages", "id"),
             ("deliveries", "message"),
-            ("unseen", "message"),
             ("deeds", "message"),
             ("trigrams", "rowid"),
             ("bigrams", "rowid"),

@@ -1,5 +1,7 @@
 //! Project, status, blockers, decisions and the milestone. An agent's changes wake nobody.
 
+use rusqlite::Params;
+
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
@@ -27,12 +29,12 @@ impl Mailbox {
                 project: self.setting(PROJECT)?,
                 milestone: self.setting(MILESTONE)?,
                 blockers: self.blockers()?,
-                decisions: self.decisions(limit)?,
+                decisions: self.newest_decisions(limit)?,
             })
         })
     }
 
-    pub(in crate::mailbox) fn blockers(&self) -> Result<Vec<Blocker>> {
+    pub fn blockers(&self) -> Result<Vec<Blocker>> {
         self.rows(
             "SELECT b.id, member, name, text, since FROM blockers b JOIN members m ON m.id = member ORDER BY b.id",
             (),
@@ -47,11 +49,26 @@ impl Mailbox {
         )
     }
 
-    fn decisions(&self, limit: usize) -> Result<Vec<Decision>> {
+    pub fn newest_decisions(&self, limit: usize) -> Result<Vec<Decision>> {
+        // The index on topics would mean sorting them all.
+        self.decisions_where("+in_force ORDER BY d.id DESC LIMIT ?", [limit])
+    }
+
+    pub fn decision_on(&self, what: &str) -> Result<Option<Decision>> {
+        Ok(self.decisions_where("in_force AND topic = ?", [normalize(what.trim())])?.pop())
+    }
+
+    pub fn decision_count(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM decisions WHERE in_force", ())
+    }
+
+    fn decisions_where(&self, condition: &str, params: impl Params) -> Result<Vec<Decision>> {
         self.rows(
-            "SELECT what, value, why, by, name, at, replaced FROM decisions d JOIN members m ON m.id = by
-             WHERE in_force ORDER BY d.id DESC LIMIT ?",
-            [limit],
+            &format!(
+                "SELECT what, value, why, by, name, at, replaced FROM decisions d CROSS JOIN members m ON m.id = by
+                 WHERE {condition}"
+            ),
+            params,
             |row| {
                 Ok(Decision {
                     what: row.get("what")?,

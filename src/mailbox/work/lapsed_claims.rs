@@ -4,15 +4,16 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
+use crate::team::member::Member;
 use crate::team::message::Kind;
 
 impl Mailbox {
     /// The members that are back, and have yet to get their claims.
-    pub(in crate::mailbox) fn returned_holders(&self) -> Result<Vec<MemberId>> {
+    pub(in crate::mailbox) fn returned_holders(&self, roster: &[Member]) -> Result<Vec<MemberId>> {
         let mut returned = Vec::new();
-        for holder in self.values("SELECT DISTINCT member FROM lapsed_claims", ())? {
-            if self.member(holder)?.presence.online {
-                returned.push(holder);
+        for member in roster.iter().filter(|member| member.presence.online) {
+            if self.value("SELECT EXISTS (SELECT 1 FROM lapsed_claims WHERE member = ?)", [member.id])? {
+                returned.push(member.id);
             }
         }
         Ok(returned)

@@ -42,7 +42,7 @@ impl Mailbox {
     /// The name of a member or a guest whose session is live in a work tree.
     pub fn running_in(&self, work_tree: &str) -> Result<Option<String>> {
         let is_there = |folder: &str| Path::new(folder).starts_with(work_tree);
-        let mut members = self.members()?.into_iter();
+        let mut members = self.roster()?.into_iter();
         if let Some(member) = members.find(|member| member.presence.online && is_there(&member.place.work_tree)) {
             return Ok(Some(member.name));
         }

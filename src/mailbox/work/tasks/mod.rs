@@ -64,7 +64,7 @@ impl Mailbox {
     }
 
     pub(in crate::mailbox) fn has_owned_tasks(&self) -> Result<bool> {
-        self.value(&format!("SELECT EXISTS (SELECT 1 FROM tasks WHERE owner IS NOT NULL AND {UNFINISHED})"), ())
+        self.value(&format!("SELECT EXISTS (SELECT 1 FROM tasks WHERE +owner IS NOT NULL AND {UNFINISHED})"), ())
     }
 
     /// The tasks that come right after `task` and are not begun.

@@ -1,27 +1,32 @@
 //! A ready task with no owner wakes one idle member that suits it, and another only if that one lets it lie.
 
 use crate::mailbox::mail::post::Post;
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, TaskId};
-use crate::team::member::role_key;
+use crate::team::member::{Member, role_key};
 use crate::team::message::Kind;
 use crate::team::presence::MemberState;
 use crate::team::task::{OFFER_GRACE, is_free_for_work};
 
 impl Mailbox {
-    pub(in crate::mailbox) fn due_offer(&self) -> Result<Option<(MemberId, TaskId)>> {
-        if !self.value("SELECT EXISTS (SELECT 1 FROM tasks WHERE state = 'ready' AND owner IS NULL)", ())? {
+    fn has_unowned_task(&self) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM tasks WHERE state = 'ready' AND owner IS NULL)", ())
+    }
+
+    pub(in crate::mailbox) fn due_offer(&self, roster: &[Member]) -> Result<Option<(MemberId, TaskId)>> {
+        if !self.has_unowned_task()? {
             return Ok(None);
         }
         let occupied: Vec<MemberId> = self.values(
-            "SELECT id FROM members
-             WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = members.id AND state IN ('ready', 'doing'))
+            "SELECT value FROM json_each(?)
+             WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = value AND state IN ('ready', 'doing'))
              UNION SELECT member FROM task_offers
              UNION SELECT author FROM requests WHERE state = 'open' AND kind IN ('plan', 'question')",
-            (),
+            [Json(Vec::from_iter(roster.iter().map(|member| member.id.0)))],
         )?;
-        let mut members = self.members()?;
+        let mut members = Vec::from_iter(roster);
         members.retain(|member| is_free_for_work(member) && !occupied.contains(&member.id));
         // One that waits is awake already, and may be waiting for just this.
         members.sort_by_key(|member| member.presence.state != MemberState::Waiting);
@@ -42,7 +47,11 @@ impl Mailbox {
 
 impl Tx<'_> {
     pub fn offer_tasks(&self) -> Result<()> {
-        while let Some((member, task)) = self.due_offer()? {
+        if !self.has_unowned_task()? {
+            return Ok(());
+        }
+        let roster = self.roster()?;
+        while let Some((member, task)) = self.due_offer(&roster)? {
             let text = format!("A task is ready: {}\n`telepathy task next` takes it.", self.task(task)?.label());
             let message = self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text))?;
             // The person has seen the task come up, and need not read this too.

@@ -54,7 +54,7 @@ impl Mailbox {
     }
 
     /// The owners that the person is to be asked about: once each time that one goes, or gets more work while gone.
-    pub(in crate::mailbox) fn absent_owners(&self) -> Result<Vec<Member>> {
+    pub(in crate::mailbox) fn absent_owners(&self, roster: &[Member]) -> Result<Vec<Member>> {
         let mut absent = Vec::new();
         let owners: Vec<(MemberId, Time)> = self.rows(
             "SELECT owner, max(since) FROM tasks WHERE owner IS NOT NULL AND state IN ('ready', 'doing') GROUP BY owner",
@@ -62,7 +62,7 @@ impl Mailbox {
             |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
         for (owner, newest_task) in owners {
-            let owner = self.member(owner)?;
+            let owner = self.member_in(roster, owner)?;
             let Some(since) = self.absent_since(&owner) else { continue };
             let asked: bool = self.value(
                 "SELECT EXISTS (SELECT 1 FROM requests WHERE kind = 'absent_owner' AND subject = ?
