@@ -65,6 +65,13 @@ impl Console {
         at
     }
 
+    /// Returns once the key has changed the screen.
+    pub fn press_and_wait(&mut self, key: &str) {
+        self.press(key);
+        let (_, chunk) = self.output.recv_timeout(Duration::from_secs(20)).unwrap();
+        self.parser.process(&chunk);
+    }
+
     /// Types into the field that `opener` opens, and returns how long each letter took to show.
     pub fn keystrokes(&mut self, opener: &str, letters: &str) -> Vec<Duration> {
         self.press(opener);

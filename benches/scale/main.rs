@@ -1,14 +1,32 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
-//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `review`, `tasks` or
-//! `teams` only that part.
+//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `lived-in`, `review`,
+//! `tasks` or `teams` only that part.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod console;
+mod lived_in;
 mod review;
 mod stage;
 mod tasks;
 mod teams;
+
+// The library offers only the programs' entry points, so the few operations that `lived_in` calls come from its source.
+#[path = "../../src/mailbox/mod.rs"]
+#[allow(unused, unfulfilled_lint_expectations)]
+mod mailbox;
+#[path = "../../src/system/mod.rs"]
+#[allow(unused)]
+mod system;
+#[path = "../../src/team/mod.rs"]
+#[allow(unused)]
+mod team;
+#[path = "../../src/testing.rs"]
+#[allow(unused)]
+mod testing;
+#[path = "../../src/text/mod.rs"]
+#[allow(unused)]
+mod text;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -16,14 +34,19 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use console::Console;
+
 use stage::{RARE, Stage, program};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 const TEAMS: [usize; 2] = [10, 100];
-const PARTS: [(&str, fn()); 3] = [("review", review::run), ("tasks", tasks::run), ("teams", teams::run)];
+const PARTS: [(&str, fn()); 4] =
+    [("lived-in", lived_in::run), ("review", review::run), ("tasks", tasks::run), ("teams", teams::run)];
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
 fn main() {
+    if std::env::args().any(|argument| argument == lived_in::host::ARGUMENT) {
+        return lived_in::host::serve();
+    }
     if let Some((_, part)) = PARTS.iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)) {
         return part();
     }

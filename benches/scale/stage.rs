@@ -14,7 +14,8 @@ const WORDS: [&str; 12] =
 const UNREAD: usize = 50;
 
 pub struct Stage {
-    home: tempfile::TempDir,
+    home: PathBuf,
+    _scratch: Option<tempfile::TempDir>,
     members: usize,
 }
 
@@ -25,8 +26,18 @@ pub fn program(name: &str) -> PathBuf {
 }
 
 impl Stage {
+    pub fn empty() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        Self { home: scratch.path().into(), _scratch: Some(scratch), members: 0 }
+    }
+
+    pub fn kept_in(home: PathBuf) -> Self {
+        std::fs::create_dir_all(&home).unwrap();
+        Self { home: home.canonicalize().unwrap(), _scratch: None, members: 0 }
+    }
+
     pub fn with_history(messages: usize) -> Self {
-        let stage = Self { home: tempfile::tempdir().unwrap(), members: 0 };
+        let stage = Self::empty();
         let mut history = BufWriter::new(File::create(stage.home().join("history.jsonl")).unwrap());
         let mut seed = 1_u64;
         let mut word = || {
@@ -67,7 +78,7 @@ impl Stage {
     }
 
     pub fn home(&self) -> &Path {
-        self.home.path()
+        &self.home
     }
 
     pub fn env(&self) -> [(&'static str, PathBuf); 2] {

@@ -1,0 +1,167 @@
+//! CPU time in a mailbox that has been lived in, against a new one with the same team.
+//!
+//! `BENCH_KEEP=FOLDER` keeps the mailboxes there and uses them again, which saves minutes while profiling.
+
+mod history;
+pub mod host;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::console::Console;
+use crate::mailbox::Mailbox;
+use crate::median;
+use crate::stage::Stage;
+use host::Host;
+
+/// Live and former members.
+const TEAMS: [(usize, usize); 4] = [(30, 0), (30, 100), (30, 1000), (3, 0)];
+const RECENT_MESSAGES: usize = 240;
+const IDLE: Duration = Duration::from_secs(30);
+const ROUNDS: usize = 5;
+const RUNS: usize = 10;
+const KEYS: usize = 30;
+
+struct Team {
+    // Before the stage, so that they end before its folder goes.
+    console: Option<Console>,
+    members: Vec<Host>,
+    shop: PathBuf,
+    stage: Stage,
+    /// The console's CPU time in a second with nothing to do.
+    idle: Duration,
+    /// Keeps one message from repeating another.
+    serial: usize,
+}
+
+pub fn run() {
+    let mut teams = TEAMS.map(|(live, former)| Team::build(live, former));
+    for team in &mut teams {
+        team.start_working();
+    }
+    println!(
+        "\n| CPU, ms | New | A tenth | Lived in | Growth | New, with 3 | 30 against 3 |\n|---|---|---|---|---|---|---|"
+    );
+    let busy = teams.each_ref().map(Team::console_cpu);
+    std::thread::sleep(IDLE);
+    for (team, before) in teams.iter_mut().zip(busy) {
+        team.idle = (team.console_cpu() - before).div_f64(IDLE.as_secs_f64());
+    }
+    print_row("Idle console, each second", teams.each_ref().map(|team| median([team.idle])));
+    let mut measure = |what: &str, runs: usize, once: fn(&mut Team) -> Duration| {
+        // In turns, since the machine's speed drifts.
+        let mut times = TEAMS.map(|_| Vec::new());
+        for _ in 0..ROUNDS * runs {
+            for (team, times) in teams.iter_mut().zip(&mut times) {
+                times.push(once(team));
+            }
+        }
+        print_row(what, times.map(median));
+    };
+    measure("Console, a scroll key", 1, Team::scroll);
+    measure("Console, each arriving message", 1, Team::receive);
+    measure("Prompt hook", RUNS, |team| team.members[0].hook("UserPromptSubmit", json!({"prompt": "Go on"})).1);
+    measure("`brief`", RUNS, |team| team.members[0].run(&["brief"]).1);
+    measure("`list`", RUNS, |team| team.members[0].run(&["list"]).1);
+    measure("Broadcast", RUNS, |team| team.broadcast(0).1);
+    measure("`join`", RUNS, Team::join);
+    print_row("Console's memory, MB", teams.each_mut().map(|team| team.console().resident_megabytes()));
+}
+
+fn print_row(what: &str, [new, tenth, lived_in, three]: [f64; 4]) {
+    let (growth, by_size) = (lived_in / new, new / three);
+    println!("| {what} | {new:.1} | {tenth:.1} | {lived_in:.1} | {growth:.2} × | {three:.1} | {by_size:.2} × |");
+}
+
+impl Team {
+    fn build(live: usize, former: usize) -> Self {
+        let kept = std::env::var_os("BENCH_KEEP").map(|folder| PathBuf::from(folder).join(format!("{live}-{former}")));
+        let stage = kept.map_or_else(Stage::empty, Stage::kept_in);
+        let (shop, built) = (stage.home().join("shop"), stage.home().join("built"));
+        let start =
+            |seconds_ago| Vec::from_iter((0..live).map(|n| Host::start(&stage, &shop, &format!("m{n}"), seconds_ago)));
+        if !built.exists() {
+            eprintln!("Making a mailbox with {live} members and {former} former ones");
+            history::make_repository(&stage, &shop);
+            Mailbox::open_or_create(&stage.home().join("mailbox")).unwrap();
+            // They are there all year, so every broadcast reaches them.
+            let mut members = start(if former == 0 { 0 } else { history::YEAR });
+            history::remember(&mut members[0], "main", "unmerged");
+            history::live_through(&stage, &shop, former);
+            std::fs::write(built, "").unwrap();
+        }
+        Self { members: start(0), console: None, shop, stage, idle: Duration::ZERO, serial: 0 }
+    }
+
+    /// Every team has the same claims, and the same latest messages to show and to scroll through.
+    fn start_working(&mut self) {
+        for member in &mut self.members {
+            member.run(&["claim", &format!("src/{}.rs", member.name)]);
+        }
+        for number in 0..RECENT_MESSAGES {
+            self.broadcast(number % self.members.len());
+        }
+        // The member whose hook is timed has no mail to be given. The others keep all theirs.
+        self.members[0].run(&["read", "--discard", "all"]);
+        let mut console = Console::open(&self.stage);
+        console.shows(&self.text(self.serial));
+        console.rest(2000);
+        self.console = Some(console);
+    }
+
+    fn text(&self, serial: usize) -> String {
+        format!("Run {}, message {serial}.", std::process::id())
+    }
+
+    fn broadcast(&mut self, sender: usize) -> host::Run {
+        self.serial += 1;
+        let text = self.text(self.serial);
+        self.members[sender].run(&["send", &text])
+    }
+
+    const fn console(&mut self) -> &mut Console {
+        self.console.as_mut().unwrap()
+    }
+
+    fn console_cpu(&self) -> Duration {
+        self.console.as_ref().unwrap().cpu_time()
+    }
+
+    /// The console's CPU time for one of `count` steps, beyond what it uses when idle.
+    fn console_cost(&mut self, count: usize, step: impl Fn(&mut Self)) -> Duration {
+        let (began, before) = (Instant::now(), self.console_cpu());
+        for _ in 0..count {
+            step(self);
+            // Longer than the console's background jobs rest, so that no two steps share their work.
+            self.console().rest(80);
+        }
+        let idle = self.idle.mul_f64(began.elapsed().as_secs_f64());
+        (self.console_cpu() - before).saturating_sub(idle) / count as u32
+    }
+
+    /// Up through messages that the person has not seen.
+    fn scroll(&mut self) -> Duration {
+        self.console_cost(KEYS, |team| {
+            team.console().press_and_wait("k");
+        })
+    }
+
+    fn receive(&mut self) -> Duration {
+        self.console().press("G");
+        self.console().rest(200);
+        self.console_cost(RUNS, |team| {
+            team.broadcast(0);
+            let text = team.text(team.serial);
+            team.console().shows(&text);
+        })
+    }
+
+    /// Under a new name, which is then removed so that the team keeps its size.
+    fn join(&mut self) -> Duration {
+        let (_, time) = host::run(self.stage.cli(&["join", "visitor"]).current_dir(&self.shop), "");
+        Mailbox::open(&self.stage.home().join("mailbox")).unwrap().as_person().remove("visitor").unwrap();
+        time
+    }
+}
