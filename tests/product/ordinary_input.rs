@@ -79,3 +79,12 @@ fn a_time_is_understood_as_people_write_it_unless_it_is_ambiguous() {
         team.fails(&format!("prune --before {before}"), 2).to_string().has(cause);
     }
 }
+
+#[test]
+fn unquoted_text_and_a_misspelt_option_send_nothing_and_name_the_cause() {
+    let team = Team::of(&["mika", "ren"]);
+    for line in ["send --as mika tests pass", "send --as mika --urgnet hello"] {
+        team.run(line).exits(2).says("Put text in quotes").says("spelling of the options");
+    }
+    assert!(team.read("ren").is_empty());
+}

@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ErrorKind};
+
 use crate::agent::commands;
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Reply, failure_json, failure_text};
@@ -9,6 +11,8 @@ use crate::agent::stdio::{print_json, print_line, warn};
 use crate::mailbox::Mailbox;
 use crate::services::journal;
 use crate::team::error::{Code, Error, Result};
+
+const ONE_ARGUMENT: &str = "Put text in quotes, as one argument, and check the spelling of the options before it.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -53,8 +57,18 @@ pub fn usage(error: &clap::Error) -> ExitCode {
     }
     if std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") {
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        return Format::Json.fail(&Code::BadInput.error(message, "Add --help to see what the command takes."));
+        let hint = if is_stray_word(error) { ONE_ARGUMENT } else { "Add --help to see what the command takes." };
+        return Format::Json.fail(&Code::BadInput.error(message, hint));
     }
     warn(text.trim_end());
+    if is_stray_word(error) {
+        warn(ONE_ARGUMENT);
+    }
     ExitCode::from(Code::BadInput.exit())
+}
+
+/// Text may start with a dash, so a misspelt option is taken for the text, and the error falls on the word after it.
+fn is_stray_word(error: &clap::Error) -> bool {
+    let is_word = error.get(ContextKind::InvalidArg).is_some_and(|argument| !argument.to_string().starts_with('-'));
+    error.kind() == ErrorKind::UnknownArgument && is_word
 }
