@@ -37,7 +37,21 @@ fn fill(team: &mut Team) {
     team.ok("handoff propose --as 蓮 --request hnd-001 add --kind note --text 'Mind the cache'");
     team.ok("ask --as mika --option Yes --option No 'Keep the column?'");
     team.ok("mem add --as mika --kind decision --text 'Use TTL' --quote TTLで --quote-at 2026-01-01T00:00:00Z --promote-to path:spec.md");
+    team.repository("shop");
+    let in_shop = |line| team.command(line).current_dir(team.home().join("shop")).run().exits(0);
+    in_shop("task add --as mika 表を足す");
+    in_shop("task add --as mika --after tsk-001 --role docs 'Describe the table'");
+    in_shop("task take --as mika tsk-001");
+    team.write("shop/schema.sql", "CREATE TABLE sessions;\n");
+    in_shop("task done --as mika tsk-001 'The table is in'");
     team.ok("shutdown check --as mika");
+}
+
+/// Tasks and reviews came after format 6.
+fn assert_work_is_whole(team: &Team) {
+    assert_eq!(team.json("task show tsk-001")["task"]["state"], "in_review");
+    assert_eq!(team.json("task show tsk-002")["task"]["after"], json!(["tsk-001"]));
+    assert_eq!(column(&team.json("review show rev-001")["review"]["files"], "path"), ["schema.sql"]);
 }
 
 fn assert_whole(team: &Team) {
@@ -71,6 +85,7 @@ fn todays_format_has_a_fixture() {
     }
     assert!(fixture.exists(), "run this test with TELEPATHY_NEW_FIXTURE=1, and commit {}", fixture.display());
     assert_whole(&team);
+    assert_work_is_whole(&team);
 }
 
 fn fixtures() -> PathBuf {
@@ -91,7 +106,12 @@ fn every_fixture_opens_whole() {
     let fixtures: Vec<_> = fs::read_dir(fixtures()).unwrap().collect();
     assert!(!fixtures.is_empty());
     for fixture in fixtures {
-        assert_whole(&from_fixture(&fixture.unwrap().path()));
+        let fixture = fixture.unwrap().path();
+        let team = from_fixture(&fixture);
+        assert_whole(&team);
+        if !fixture.ends_with("format-6.db") {
+            assert_work_is_whole(&team);
+        }
     }
 }
 
