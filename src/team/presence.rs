@@ -157,7 +157,10 @@ impl Presence {
             online,
             state,
             since,
-            failure: activity.and_then(|activity| activity.failure.clone()).filter(|_| state == MemberState::Failed),
+            failure: match activity {
+                Some(activity) if state == MemberState::Failed => activity.failure.clone(),
+                _ => None,
+            },
             interrupted: state == MemberState::Idle && reported == Some(SessionState::Interrupted),
             host,
             last_tool,

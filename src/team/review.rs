@@ -166,14 +166,9 @@ impl Changes {
         self.files.len() > MOST_FILES || unfolded.map(|file| file.added + file.removed).sum::<u64>() > MOST_LINES
     }
 
-    /// Whether it was made somewhere else than on the branch that it is meant for.
-    pub fn needs_landing(&self) -> bool {
-        self.base_branch.is_some() && self.base_branch != self.place.branch
-    }
-
-    /// The branch that it has to land in, if it is not there already.
+    /// The branch that it is meant for, if it was made somewhere else.
     pub fn lands_in(&self) -> Option<&str> {
-        if self.needs_landing() { self.base_branch.as_deref() } else { None }
+        if self.base_branch == self.place.branch { None } else { self.base_branch.as_deref() }
     }
 
     /// Compares the files with a plan's paths. A rename is in the plan only if both its names are.
@@ -247,18 +242,18 @@ impl Review {
     /// The branch that it waits to be merged into, or why it does not wait for that.
     pub fn landing_branch(&self) -> Result<&str> {
         let Self { id, state, changes, .. } = self;
-        let (message, hint) = match changes.base_branch.as_deref() {
+        let (message, hint) = match changes.lands_in() {
             _ if *state != ReviewState::Accepted => (format!("{id} is {state}"), "Only accepted work lands."),
             Some(base) if self.landed => (format!("{id} has already landed in {base}"), "Nothing changed."),
-            Some(base) if changes.needs_landing() => return Ok(base),
-            _ => (format!("{id} was made on the branch that it is for"), "It needs no landing."),
+            Some(base) => return Ok(base),
+            None => (format!("{id} was made on the branch that it is for"), "It needs no landing."),
         };
         Err(Code::WrongState.error(message, hint))
     }
 
     /// Accepted, and where it is meant to be.
     pub fn is_over(&self) -> bool {
-        self.state == ReviewState::Accepted && (self.landed || !self.changes.needs_landing())
+        self.state == ReviewState::Accepted && (self.landed || self.changes.lands_in().is_none())
     }
 
     /// Whether handing this in again would put nothing new before the reviewer. Work that was sent back may come

@@ -28,7 +28,9 @@ impl Document {
     pub fn of(canvas: &mut Canvas<'_>, detail: &Detail, lists_files: bool, width: usize) -> Self {
         let state = canvas.state;
         let review = diff::shown(state);
-        if let Some(form) = detail.form.as_ref().filter(|_| !state.queue.reading.source) {
+        if let Some(form) = &detail.form
+            && !state.queue.reading.source
+        {
             return Self::of_form(canvas, detail, form, width);
         }
         match (&state.queue.reading.part, review) {
@@ -88,10 +90,13 @@ impl Document {
 
     /// A form takes the place of the request's text.
     fn of_form(canvas: &Canvas<'_>, detail: &Detail, form: &Form, width: usize) -> Self {
-        let unsent = canvas.state.queue.form_replies.get(&detail.request.id).filter(|_| detail.request.is_open());
+        let replies = match canvas.state.queue.form_replies.get(&detail.request.id) {
+            Some(unsent) if detail.request.is_open() => unsent,
+            _ => &detail.replies,
+        };
         let mut document = Self::default();
         document.insert(0, heading::rows(canvas, detail, width), &Content::Other);
-        let questions = form::rows(canvas, form, unsent.unwrap_or(&detail.replies), width);
+        let questions = form::rows(canvas, form, replies, width);
         document.insertions.entry(0).or_default().extend(questions);
         document
     }

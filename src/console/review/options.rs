@@ -21,7 +21,10 @@ pub fn step(state: &mut State, by: isize) -> bool {
 
 pub fn rows(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<(Row, Content)> {
     let mut rows = Vec::new();
-    for (option, choice) in request.choices.iter().enumerate().filter(|_| request.is_open()) {
+    if !request.is_open() {
+        return rows;
+    }
+    for (option, choice) in request.choices.iter().enumerate() {
         let is_marked = option == canvas.state.queue.reading.option;
         let (mark, role) = if is_marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
         let label = [canvas.span(role, &choice.label)];

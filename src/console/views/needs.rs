@@ -27,7 +27,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let list_width = if area.width >= SIDE_BY_SIDE { (area.width / 3).min(48) } else { 0 };
     let [list, main] = area.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
     // While a review is read, its files take the place of the queue.
-    let files = review::diff::shown(state).filter(|_| state.pane == Pane::Main && !list.is_empty());
+    let files = if state.pane == Pane::Main && !list.is_empty() { review::diff::shown(state) } else { None };
     match files {
         Some(shown) => review::diff::column(canvas, list, shown),
         None if list.is_empty() => {}

@@ -171,7 +171,7 @@ impl Team {
             self.attending = None;
             self.stand_in = None;
         }
-        let activity = activity.filter(|_| !is_current);
+        let activity = if is_current { None } else { activity };
         let is_news = activity != self.summary.activity;
         self.summary.activity = activity;
         is_news

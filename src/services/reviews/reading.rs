@@ -50,7 +50,7 @@ fn merge(mailbox: &Mailbox, changes: &Changes) -> Result<Merge> {
     let Some(base) = &changes.base_branch else {
         return Ok(Merge::Unknown("the work began on no branch".to_owned()));
     };
-    if !changes.needs_landing() {
+    if changes.lands_in().is_none() {
         return Ok(Merge::NotNeeded);
     }
     let store = store(mailbox, &changes.place);

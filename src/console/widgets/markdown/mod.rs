@@ -43,8 +43,11 @@ pub fn render(text: &str, cells: usize, theme: &Theme) -> Vec<Line> {
         let follows_closely = after_item && block.is_item && numbers.start == next_line;
         append(&mut lines, as_source(skipped), true);
         let formatted = Writer::new(&mut source, cells, theme).write(block.events);
-        let formatted = formatted.filter(|_| source.is_shown(numbers.clone()));
-        append(&mut lines, formatted.unwrap_or_else(|| as_source(numbers.clone())), !follows_closely);
+        let shown = match formatted {
+            Some(formatted) if source.is_shown(numbers.clone()) => formatted,
+            _ => as_source(numbers.clone()),
+        };
+        append(&mut lines, shown, !follows_closely);
         next_line = numbers.end;
         after_item = block.is_item;
     }
