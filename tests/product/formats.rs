@@ -8,7 +8,9 @@ use crate::support::*;
 /// A little of everything. Later releases may add to it, but the checks below hold for every fixture.
 fn fill(team: &mut Team) {
     let pane = r#"{"result":{"panes":[{"pane_id":"w1:p1","terminal_id":"t1","workspace_id":"w1"}]}}"#;
-    team.script("herdr", &format!("case $2 in list) echo '{pane}' ;; read) echo 'solo> ' ;; esac"));
+    let processes = r#"{"result":{"process_info":{"foreground_processes":[{"name":"quorum"}]}}}"#;
+    let cases = format!("list) echo '{pane}' ;; process-info) echo '{processes}' ;; read) echo 'solo> ' ;;");
+    team.script("herdr", &format!("case $2 in {cases} esac"));
     team.extra_env.push(("HERDR_WORKSPACE_ID", "w1".into()));
     team.write("old.jsonl", json!({"from": "mika", "text": "昔の話", "at": "2026-01-01T00:00:00Z"}).to_string());
     team.ok("import old.jsonl");
