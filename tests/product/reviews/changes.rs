@@ -100,7 +100,12 @@ fn a_plans_work_begins_at_its_first_approval_and_is_compared_with_its_paths() {
     assert_eq!(paths(&done["review"]), ["src/auth.rs", "stray.toml"]);
     assert_eq!(column(&done["review"]["files"], "inPlan"), ["true", "false"]);
     let again = shop.at("shop", "plan done pln-001 --as mika").exits(0).out;
-    console.keys("/stray.toml").sees("review by mika · rev-001").keys("\r").sees("outside the plan");
+    console
+        .keys("/stray.toml")
+        .sees("/stray.toml")
+        .sees("review by mika · rev-001")
+        .keys("\r")
+        .sees("outside the plan");
     again.has("round 1").has("Outside the plan: stray.toml").has("Planned but untouched: docs");
 }
 
