@@ -25,8 +25,23 @@ const TRANSCRIPT_CHECK: Duration = Duration::from_secs(2);
 /// A pane's screen rings no bell.
 const PANE_CHECK: Duration = Duration::from_millis(500);
 
-/// Starts the jobs. A send on a job's channel makes it run again.
-pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<SyncSender<()>>> {
+/// A send on a job's channel makes it run again.
+pub struct Jobs {
+    on_any_change: Vec<SyncSender<()>>,
+    /// It reads files of every member, which mail does not change.
+    usage: SyncSender<()>,
+}
+
+impl Jobs {
+    pub fn wake(&self, has_presence_changed: bool) {
+        for job in self.on_any_change.iter().chain(has_presence_changed.then_some(&self.usage)) {
+            // A full channel means that the job is already due to run.
+            let _ = job.try_send(());
+        }
+    }
+}
+
+pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Jobs> {
     let mut checked: Option<Instant> = None;
     let mut conditions = conditions::Watch::default();
     let memory = move |person: Person<'_>| {
@@ -40,15 +55,15 @@ pub fn start(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Result<Vec<S
 
     let hooks = |person: Person<'_>| journal::note_outdated_hooks(&person).map(|()| Some(JOURNAL_CHECK));
     let landings = |person: Person<'_>| Ok(reviews::notice_landed(&person)?.then_some(LANDING_CHECK));
-    let usage = |person: Person<'_>| Ok(transcripts::follow_all(&person)?.then_some(TRANSCRIPT_CHECK));
-    Ok(vec![
+    let usage = |person: Person<'_>| transcripts::follow_all(&person).map(|()| Some(TRANSCRIPT_CHECK));
+    let on_any_change = vec![
         repeat("hooks", mailbox, events, hooks)?,
         repeat("landings", mailbox, events, landings)?,
         repeat("launches", mailbox, events, |person: Person<'_>| launch::watch(&person))?,
         repeat("memory", mailbox, events, memory)?,
         repeat("panes", mailbox, events, serve_panes)?,
-        repeat("usage", mailbox, events, usage)?,
-    ])
+    ];
+    Ok(Jobs { on_any_change, usage: repeat("usage", mailbox, events, usage)? })
 }
 
 /// For a team that is watched and not on screen: the jobs that its agents leave to an open console.

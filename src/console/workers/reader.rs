@@ -1,10 +1,11 @@
 //! Loads a snapshot whenever the mailbox, someone's presence or the query has changed.
 
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::background::Jobs;
 use super::{Job, Snapshot, SnapshotQuery};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard};
@@ -74,16 +75,13 @@ fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, Presence
 }
 
 impl Reader {
-    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, background: &[SyncSender<()>]) {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, background: &Jobs) {
         while !events.is_closed() {
             match self.load_if_changed() {
                 Ok(None) => {}
-                Ok(Some(snapshot)) => {
+                Ok(Some((snapshot, has_presence_changed))) => {
                     let _ = events.send(Event::Loaded(Box::new(snapshot)));
-                    for job in background {
-                        // A full channel means that the job is already due to run.
-                        let _ = job.try_send(());
-                    }
+                    background.wake(has_presence_changed);
                 }
                 Err(error) => {
                     self.loaded = None;
@@ -99,7 +97,8 @@ impl Reader {
         }
     }
 
-    fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
+    /// Also says whether anyone's presence has changed.
+    fn load_if_changed(&mut self) -> Result<Option<(Snapshot, bool)>> {
         if self.mailbox.follow_replacement()? {
             let _ = self.writer.send(Job::Reopen);
             (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
@@ -121,8 +120,9 @@ impl Reader {
             self.add_retired(&mut snapshot)?;
         }
         let presence = presence_of(&snapshot.members);
+        let has_presence_changed = self.loaded.as_ref().is_none_or(|(loaded, _)| loaded.presence != presence);
         self.loaded = Some((Fingerprint { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
-        Ok(Some(snapshot))
+        Ok(Some((snapshot, has_presence_changed)))
     }
 
     /// There may be very many, so they are read again only when their number changes.

@@ -6,13 +6,14 @@ use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::session::Session;
+use crate::team::shutdown::TeamState;
 use crate::text::normalize;
 
 impl Mailbox {
     /// Those that may still be running, oldest first.
     pub fn held_sessions(&self) -> Result<Vec<Session>> {
-        let mut sessions = self.open_sessions()?;
-        sessions.retain(|session| session.held_as.is_some() && may_be_running(session));
+        let mut sessions = self.open_sessions_where("held_as NOT NULL")?;
+        sessions.retain(may_be_running);
         sessions.reverse();
         Ok(sessions)
     }
@@ -30,7 +31,16 @@ impl Mailbox {
     /// The sessions that would be held if their member left or was removed now.
     pub fn sessions_to_hold(&self) -> Result<Vec<Session>> {
         let gate = self.rules()?.gate;
+        let is_anyone_stopped = self.announced_state()? != TeamState::Running
+            || self.value(
+                "SELECT EXISTS (SELECT 1 FROM sessions CROSS JOIN members m ON m.id = member
+                                WHERE NOT ended AND halted_at NOT NULL)",
+                (),
+            )?;
         let mut sessions = Vec::new();
+        if !gate && !is_anyone_stopped {
+            return Ok(sessions);
+        }
         for session in self.open_sessions()? {
             if let Some(member) = session.member
                 && (gate || self.stop_order(member)?.is_some())

@@ -35,7 +35,11 @@ impl Mailbox {
 
     /// Newest first.
     pub fn open_sessions(&self) -> Result<Vec<Session>> {
-        self.rows(&format!("{SESSION} WHERE NOT ended ORDER BY id DESC"), (), read_session)
+        self.open_sessions_where("true")
+    }
+
+    pub(super) fn open_sessions_where(&self, condition: &str) -> Result<Vec<Session>> {
+        self.rows(&format!("{SESSION} WHERE NOT ended AND {condition} ORDER BY id DESC"), (), read_session)
     }
 
     /// The open sessions, newest first, with those that have either id even if they have ended.
@@ -57,13 +61,12 @@ impl Mailbox {
 
     /// Running sessions that have not joined.
     pub fn guests(&self) -> Result<Vec<Session>> {
-        let mut guests = self.open_sessions()?;
+        let mut guests = self.open_sessions_where("coalesce(member, held_as) IS NULL AND host_id NOT NULL")?;
         guests.retain(|session| {
             let recent = self.now().since(session.started_at) < GUEST_STAY;
             let running = session.process.and_then(process::is_running).unwrap_or(recent);
             // A daemon runs on after its sessions have gone.
-            let present = running && (recent || !session.traits.shares_a_daemon);
-            session.bound_to().is_none() && session.host_id.is_some() && present
+            running && (recent || !session.traits.shares_a_daemon)
         });
         guests.reverse();
         Ok(guests)

@@ -18,11 +18,11 @@ use crate::text::mend_surrogates;
 /// A longer line holds a file or an image, and is passed over.
 const LONGEST_LINE: u64 = 8 << 20;
 
-/// Brings every member's usage up to date, and says whether any is left to follow.
-pub fn follow_all(mailbox: &Mailbox) -> Result<bool> {
+/// Brings every member's usage up to date.
+pub fn follow_all(mailbox: &Mailbox) -> Result<()> {
     let members = mailbox.followed_members();
     if members.is_empty() {
-        return Ok(false);
+        return Ok(());
     }
     let _lock = mailbox.lock_readings()?;
     for member in members {
@@ -31,7 +31,7 @@ pub fn follow_all(mailbox: &Mailbox) -> Result<bool> {
             _ => follow(mailbox, member)?,
         }
     }
-    Ok(true)
+    Ok(())
 }
 
 fn follow(mailbox: &Mailbox, member: MemberId) -> Result<()> {
