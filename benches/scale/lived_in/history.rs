@@ -89,6 +89,7 @@ fn answer_prompts(mailbox: &Mailbox, member: &Host) {
         };
         let (asked, _waiting) = agent.open_dialog(session.id, &dialog, false).unwrap();
         mailbox.as_person().answer(asked, &NewAnswer::approval(None)).unwrap();
+        mailbox.upkeep().remove_dialog_lock(asked.request);
     }
 }
 
