@@ -107,6 +107,8 @@ impl Team {
         self.members[0].run(&["read", "--discard", "all"]);
         let mut console = Console::open(&self.stage);
         console.shows(&self.text(self.serial));
+        // A first key that only moves would open the digest of the year.
+        console.press("G");
         console.rest(2000);
         self.console = Some(console);
     }
