@@ -12,8 +12,9 @@ use crate::team::review::Review;
 use crate::team::task::TaskState;
 use crate::text::fenced;
 
+/// Starts from the reviews, since there are far more requests.
 const ACCEPTED: &str =
-    "reviews v JOIN requests r ON r.id = v.request AND r.state = 'answered' AND r.verdict = 'approved'";
+    "reviews v CROSS JOIN requests r ON r.id = v.request AND r.state = 'answered' AND r.verdict = 'approved'";
 /// How many of a branch's reviews can account for what is on it.
 const MOST_ON_A_BRANCH: usize = 100;
 
