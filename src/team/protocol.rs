@@ -133,16 +133,17 @@ impl Phase {
 
     pub fn guidance(self, leads: bool) -> Guidance {
         match (self, leads) {
-            (Self::Before, true) => {
-                "Before work: attend to the person. Take the job, and split it into tasks.".into()
-            }
+            (Self::Before, true) => "Before work: attend to the person. Take the job, and split it into tasks.".into(),
             (Self::During, true) => "During work: attend to mail. Coordinate, and do not do what you delegated.".into(),
             (Self::After, true) => {
                 Guidance::new("After work: attend to the person. Report the result.", NextStep::FinalCheck)
             }
             (Self::Before, false) => "Before work: wait for the leader's instructions.".into(),
             (Self::During, false) => Guidance::new("During work: work, report, then wait.", NextStep::ReportDone),
-            (Self::After, false) => "After work: every member has reported done. The team has not ended: a final check or more work may come, so stay reachable.".into(),
+            (Self::After, false) => {
+                "After work: every member has reported done. A final check or more work may come, so stay reachable."
+                    .into()
+            }
         }
     }
 }

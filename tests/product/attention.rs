@@ -42,8 +42,8 @@ fn a_finished_member_stays_reachable_and_the_roll_call_says_who_is_not() {
         team.ok(&format!("status --as {name} --done"));
     }
     team.ok("list").has("- mika (member): done\n");
-    team.run("wait --as mika").exits(5).says("The team has not ended");
-    team.run("wait --as mika --timeout 0").exits(5).out.lacks("The team has not ended");
+    team.run("wait --as mika").exits(5).says("A final check or more work may come");
+    team.run("wait --as mika --timeout 0").exits(5).out.lacks("A final check");
     let waiting = team.block("mika", "wait");
     team.ok("shutdown check --as aoi").has("- ren pending · finished its work · cannot hear it: it has no hooks");
     waiting.finish().exits(0).says("Final check");
@@ -85,4 +85,19 @@ fn replies_lead_a_task_through_its_plan_and_the_team_through_its_final_check() {
     team.ok("shutdown confirm --as mika");
     team.ok("shutdown status --as aoi").has("telepathy end");
     team.ok("end --as aoi").lacks("pending");
+}
+
+#[test]
+fn a_finished_member_is_never_told_to_work_or_led_to_think_that_the_team_has_ended() {
+    let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+    let wait = |exit| team.run("wait --as mika --timeout 0").exits(exit).out;
+    team.ok("status --as ren --assignment Keys");
+    team.ok("status --as mika --done");
+    wait(3).has("Others are still at work").lacks("--done");
+    team.ok("status --as ren --done");
+    wait(5).has("has not ended").has("stay reachable");
+    wait(5).has("has not ended");
+
+    team.pass_minutes(3);
+    team.ok("send --as aoi --to ren hello").has("ren gives no sign").lacks("away");
 }

@@ -156,7 +156,7 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     assert_eq!(team.ok("history --as aoi").matches("instructions").count(), 1);
 
     time_out();
-    time_out().says("stay reachable");
+    time_out().says("Leave your wait loop");
     assert!(!time_out().out.contains("Leave your wait loop"));
     team.console().answer("stopped waiting", "r").keys("Take the docs\r").sees("Answered");
     team.run("wait --as ren").exits(0).says("Take the docs");

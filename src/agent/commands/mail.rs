@@ -23,6 +23,7 @@ use crate::team::id::{MemberId, MessageId};
 use crate::team::member::{Member, Who};
 use crate::team::message::{Budget, Discard, Draft};
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::presence::MemberState;
 use crate::team::protocol::{AfterTimeout, Phase};
 use crate::team::shutdown::TeamState;
 use crate::text::{counted, headline};
@@ -117,7 +118,7 @@ struct WaitFor {
     #[arg(long = "for", value_name = "ID")]
     #[serde(rename = "for")]
     awaited: Option<String>,
-    /// For a background shell: exit once there is mail worth waking for, and mark nothing
+    /// For a background shell: exit once there is mail worth waking for, with no timeout, and mark nothing
     #[arg(long, conflicts_with_all = ["awaited", "timeout"])]
     #[serde(skip)]
     idle: bool,
@@ -254,7 +255,8 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
         let Member { presence, stopped, .. } = agent.member(*id)?;
         if !presence.online {
             let ago = agent.now().age_of(presence.last_seen);
-            notes.push(format!("{name} is {} (last seen {ago} ago). The message is kept for it.", presence.state));
+            let absence = if presence.state == MemberState::Offline { "is offline" } else { "gives no sign" };
+            notes.push(format!("{name} {absence} (last seen {ago} ago). The message is kept for it."));
             offline.push(name);
         } else if presence.cannot_be_woken.is_some() {
             notes.push(format!("{name} is idle and cannot be woken. It gets this at its next turn."));
@@ -302,7 +304,8 @@ fn is_after_work(agent: Agent<'_>) -> Result<bool> {
 }
 
 fn after_work(agent: Agent<'_>) -> Result<Reply> {
-    let reply = listing(None, &UnreadBatch::default()).line("No mail, and no work is left for you.");
+    let reply =
+        listing(None, &UnreadBatch::default()).line("No mail, and no work is left for you. The team has not ended.");
     Ok(guided(agent, reply)?
         .notes(advice::once(agent, Topic::Waiting, advice::when_idle(agent, NextStep::Wait))?)
         .outcome(Outcome::Stop))
@@ -339,9 +342,11 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
     } else if !leads && agent.announced_state()? == TeamState::FinalCheck {
         // Its announcement has said what to do.
         return Ok(reply.with("phase", phase).hinted(agent));
-    } else if phase != Phase::During && !leads && !reply.delivered().is_empty() {
+    } else if !leads && !reply.delivered().is_empty() && (phase != Phase::During || agent.me()?.status.done) {
         // The mail may be the assignment that changes the phase.
         Guidance::new("Wait again, unless this gives you work.", NextStep::RecordAssignment)
+    } else if phase == Phase::During && !leads && agent.me()?.status.done {
+        "Others are still at work. More may come for you, so stay reachable.".into()
     } else {
         phase.guidance(leads)
     };
