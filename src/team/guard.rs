@@ -16,6 +16,8 @@ pub enum ToolCall {
     Essential,
     /// With no files if they could not be told.
     Edit(Vec<EditedFile>),
+    /// An edit of more files than can be checked.
+    HugeEdit,
     Other,
 }
 
@@ -55,6 +57,7 @@ pub enum Denial<'r> {
     Claimed(&'r Claim),
     NoPlan,
     OutsidePlan(PlanId, &'r Scope),
+    TooManyFiles,
 }
 
 impl Rules {
@@ -65,7 +68,11 @@ impl Rules {
         {
             return Ruling::Deny(Denial::Emergency(order));
         }
-        let ToolCall::Edit(files) = call else { return Ruling::Allow };
+        let files = match call {
+            ToolCall::Edit(files) => files,
+            ToolCall::HugeEdit => return Ruling::Deny(Denial::TooManyFiles),
+            ToolCall::Essential | ToolCall::Other => return Ruling::Allow,
+        };
         if let Some((_, claim)) = self.claims_on(files, now).find(|(file, claim)| in_same_tree(file, claim)) {
             return Ruling::Deny(Denial::Claimed(claim));
         }

@@ -8,6 +8,8 @@ pub const BODY_BYTES: usize = 1 << 20;
 pub const LINE_CHARS: usize = 1000;
 /// Entries in one list: blockers, options, skills, paths.
 pub const LIST_ENTRIES: usize = 100;
+/// Files that one tool call edits. A host stops waiting for a hook that checks many more.
+pub const EDITED_FILES: usize = 1000;
 pub const KEY_CHARS: usize = 128;
 
 pub fn body(what: &str, text: &str) -> Result<()> {

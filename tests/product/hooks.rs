@@ -277,3 +277,15 @@ fn sessions_from_format_6_get_the_traits_that_new_ones_have() {
         assert_eq!(traits("old"), traits("new"), "{host}");
     }
 }
+
+#[test]
+fn a_patch_of_more_files_than_can_be_checked_is_denied() {
+    let team = Team::of(&[]);
+    let sora = Session::joined(&team, "codex", "sora");
+    let patch = |files: u32| {
+        let headers: Vec<_> = (0..files).map(|number| format!("*** Add File: {number}.rs")).collect();
+        sora.before("apply_patch", json!({"command": headers.join("\n")}))
+    };
+    assert_eq!(patch(1000), "");
+    patch(100_000).has("deny").has("at most 1000 files");
+}

@@ -16,6 +16,7 @@ use crate::team::claim::Claim;
 use crate::team::error::Result;
 use crate::team::guard::{Denial, EditedFile, Rules, Ruling, ToolCall};
 use crate::team::id::MemberId;
+use crate::team::limits;
 use crate::team::session::Session;
 use crate::text::{headline, one_line, truncate};
 
@@ -44,7 +45,7 @@ pub fn before_tool(
             let _ = files.iter().try_for_each(|file| mailbox.upkeep().follow_move(&file.place));
             rules_for_edits(mailbox, member)?
         }
-        ToolCall::Essential | ToolCall::Other => Rules::default(),
+        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => Rules::default(),
     };
     // The plan belongs to whoever has the name now.
     if !is_member {
@@ -101,6 +102,7 @@ pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
 
 fn tool_call(host: &Host, input: &Input) -> ToolCall {
     match input.edited_files(host) {
+        Some(paths) if paths.len() > limits::EDITED_FILES => ToolCall::HugeEdit,
         Some(paths) => ToolCall::Edit(paths.iter().flat_map(|path| edited_files(path, &input.cwd)).collect()),
         None if is_essential(host, input) => ToolCall::Essential,
         None => ToolCall::Other,
@@ -173,7 +175,8 @@ fn refusal(denial: Denial<'_>, is_member: bool) -> String {
             };
             format!("{}: {reason}. {what_to_do}", order.headline())
         }
-        Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
+        Denial::TooManyFiles => format!("one call may edit at most {} files. Split the patch.", limits::EDITED_FILES),
+Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
              person frees it. To edit, join again and have a plan approved."
             .to_owned(),
         Denial::OutsidePlan(plan, scope) => format!(

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::agent::hosts::Host;
 use crate::services::locate;
 use crate::team::error::{Code, Context, Result};
+use crate::team::limits;
 use crate::text::parse_bounded;
 
 /// A tool's input and output can hold whole files.
@@ -108,7 +109,8 @@ impl Input {
         let patches = PATCH_ARGUMENTS.into_iter().filter_map(|name| self.argument(name));
         let lines = patches.chain(self.tool_input.as_str()).flat_map(str::lines);
         let patched = lines.filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.trim().strip_prefix(header)));
-        Some(named.chain(patched).map(|path| self.cwd.join(path)).collect())
+        // One past the limit shows that there are too many.
+        Some(named.chain(patched).take(limits::EDITED_FILES + 1).map(|path| self.cwd.join(path)).collect())
     }
 }
 
