@@ -50,7 +50,7 @@ impl<'a> AttachedPane<'a> {
         if facts.block_reason == Some(BlockReason::Gone) {
             return absent(BlockReason::Gone);
         }
-        if occupant(&facts).as_ref() != Some(&self.attachment.occupant) {
+        if !still_runs(&self.attachment.occupant, &facts) {
             return absent(BlockReason::Replaced);
         }
         let screen = self.reader.unjoin(screen);
@@ -124,4 +124,11 @@ pub fn occupant(facts: &PaneFacts) -> Option<Occupant> {
         None if facts.program.is_empty() || process::SHELLS.contains(&facts.program.as_str()) => None,
         None => Some(Occupant { terminal, program: facts.program.clone(), process: None }),
     }
+}
+
+fn still_runs(attached: &Occupant, facts: &PaneFacts) -> bool {
+    let Some(current) = occupant(facts) else { return false };
+    // Format 6 has no process for a herdr pane, and neither has one that was attached from a sandbox.
+    let is_known_by_name = attached.process.is_none() && attached.program == facts.program;
+    current == *attached || (is_known_by_name && current.terminal == attached.terminal)
 }
