@@ -2,7 +2,7 @@
 
 import re
 
-from expect import check
+from expect import check, until
 from hosts import Host
 from streams import Call
 from terminal import Console, Terminal
@@ -123,9 +123,12 @@ def moved(host: Host) -> None:
     turn = host.join("mika")
     console.emergency("the disk is full")
     world.repo = world.repo.rename(world.root / "moved shop")
-    turn = turn.call(host.write("after.txt")).hears("Denied by telepathy", "the disk is full")
-    turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": "have-stopped"}))
+    turn = turn.call(host.mcp("telepathy_send_to", {"to": PEER, "content": "have-stopped"}))
     check(world.author_of("have-stopped") == "mika", "the server to follow the mailbox")
+    turn.start(host.write("after.txt"))
+    until(lambda: world.model.waiting or (host.process and host.process.poll() is not None), "the run to end")
+    check(not world.model.waiting, "no further model request")
+    check(not any(world.root.glob("*/after.txt")), "the edit to be denied")
 
 
 def launch(host: Host) -> None:
