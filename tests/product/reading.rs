@@ -102,7 +102,7 @@ fn two_consoles_agree_and_only_one_answer_counts() {
     let team = Team::of(&["mika"]);
     team.ok("plan submit --as mika 'Edit src/auth/token.rs'");
     let (one, other) = (team.console(), team.console());
-    other.answer("It does not mention requirements, dependencies, an estimate.", "x").sees("Reject");
+    other.answer("It does not mention requirements, dependencies or an estimate.", "x").sees("Reject");
     one.answer("Edit src", "A").keys("Mind the index\r").sees("Approved");
     other.stops_seeing("needs you").keys("\r").sees("already answered");
     let plan = team.json("plan show 1")["plan"].take();

@@ -68,7 +68,13 @@ fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
 fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
     let listed = |mentioned: bool| {
         let topics = checklist.topics.iter().filter(|(_, named)| *named == mentioned);
-        topics.map(|(topic, _)| *topic).collect::<Vec<_>>().join(", ")
+        let topics: Vec<&str> = topics.map(|(topic, _)| *topic).collect();
+        match topics.split_last() {
+            Some((last, others @ [_, ..])) => {
+                format!("{} {} {last}", others.join(", "), if mentioned { "and" } else { "or" })
+            }
+            _ => topics.concat(),
+        }
     };
     let parts = [(Role::Dim, "It mentions", listed(true)), (Role::Warning, "It does not mention", listed(false))];
     let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
