@@ -15,7 +15,8 @@ fn search_leads_to_plans_tasks_and_decisions() {
     console.keys("/legacy").sees("2 hits").sees("plan by mika · pln-001 Cleanup").sees("Drop the Legacy tables");
     console.keys("\r").sees_row(&["▸", "tsk-014"]).sees("Keep ｌｅｇａｃｙ ids");
     console.keys("/kind:plan legacy").sees("1 hit,").keys("\r").sees("Drop nothing");
-    console.keys("/kind:decision clients").sees("1 hit,").keys("\r").sees_row(&["▸", "parser = strict"]);
+    // Enter comes ahead of the result.
+    console.keys("/kind:decision clients\r").sees_row(&["▸", "parser = strict"]);
     console.keys("/kind:decision 旧形式").sees("1 hit,").keys("\r").sees_row(&["▸", "旧形式は残す"]);
     console.keys("/kind:tsak").sees("task");
 }

@@ -125,6 +125,8 @@ pub enum Overlay {
     Search {
         field: Box<Field>,
         selected: usize,
+        /// Enter was pressed on this text.
+        is_submitted: bool,
     },
     Launch(Box<LaunchForm>),
     /// With the line that the person has moved to.

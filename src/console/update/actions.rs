@@ -123,7 +123,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         }
         Action::Emergency => prompt(state, "Emergency stop: give the reason", "", PromptKind::Emergency),
         Action::Palette => state.overlay = Some(Overlay::Palette { field: Box::default(), selected: 0 }),
-        Action::Search => state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0 }),
+        Action::Search => {
+            state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0, is_submitted: false })
+        }
         Action::Diff if diff::shown(state).is_some() => diff::toggle_since(state),
         Action::Diff => {
             let reading = &mut state.queue.reading;

@@ -43,7 +43,7 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Mouse(mouse) => return mouse::handle(state, mouse),
         Event::Drawn(drawn) => return was_drawn(state, drawn),
         Event::Paste(text) => return typing::paste(state, &text),
-        Event::Searched(found) => state.search_result = Some(found),
+        Event::Searched(found) => return typing::searched(state, found),
         Event::PaneRead(screen) => state.pane_screen = screen,
         Event::ReviewStatusRead(status) => state.from_git.status = status,
         Event::FilesSinceRead(files) => state.from_git.files_since = files,

@@ -8,8 +8,7 @@ use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
 use crate::console::review::{answers, comments, form};
 use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State};
-use crate::console::workers::Hit;
-use crate::console::workers::{Command, TaskChange};
+use crate::console::workers::{Command, Hit, SearchResult, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::member::Member;
@@ -61,8 +60,11 @@ fn edit(state: &mut State, change: impl FnOnce(&mut Field)) -> Effects {
     if let Some(Overlay::HelpSearch { scroll, .. }) = &mut state.overlay {
         *scroll = 0;
     }
-    match &state.overlay {
-        Some(Overlay::Search { field, .. }) if !field.is_empty() => vec![Effect::Search(field.text())],
+    match &mut state.overlay {
+        Some(Overlay::Search { field, is_submitted, .. }) if !field.is_empty() => {
+            *is_submitted = false;
+            vec![Effect::Search(field.text())]
+        }
         _ => Vec::new(),
     }
 }
@@ -127,7 +129,16 @@ fn complete(state: &mut State) {
     }
 }
 
+/// An Enter that came ahead of the result opens its first hit.
+pub fn searched(state: &mut State, result: SearchResult) -> Effects {
+    state.search_result = Some(result);
+    if matches!(state.overlay, Some(Overlay::Search { is_submitted: true, .. })) { submit(state) } else { Vec::new() }
+}
+
 fn submit(state: &mut State) -> Effects {
+    if let Some(Overlay::Search { is_submitted, .. }) = &mut state.overlay {
+        *is_submitted = true;
+    }
     match &state.overlay {
         Some(Overlay::Prompt(prompt)) => answer_prompt(state, prompt.kind.clone(), prompt.field.text()),
         Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),

@@ -19,7 +19,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Launch(form)) => launch::form(canvas, area, form),
         Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
-        Some(Overlay::Search { field, selected }) => search::draw(canvas, area, field, *selected),
+        Some(Overlay::Search { field, selected, .. }) => search::draw(canvas, area, field, *selected),
         Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
         Some(Overlay::Pager { content: PagerContent::Member(member), scroll }) => {
             card::draw(canvas, area, *member, *scroll)
