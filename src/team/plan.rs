@@ -10,6 +10,7 @@ use super::next_step::NextStep;
 use super::request::Verdict;
 use super::scope::Scope;
 use super::time::Time;
+use crate::text::title_of;
 
 words! {
     PlanState {
@@ -63,7 +64,14 @@ impl Plan {
     pub fn at(self, earlier: EarlierRevision) -> Self {
         let EarlierRevision { number, text, paths, state, feedback, answered_by } = earlier;
         let state = state.filter(|state| *state != PlanState::Pending).unwrap_or(PlanState::Withdrawn);
-        Self { revision: number, text, scope: Scope { paths, ..self.scope }, state, feedback, answered_by, ..self }
+        let title = self.given_title().map_or_else(|| title_of(&text), str::to_owned);
+        let scope = Scope { paths, ..self.scope };
+        Self { revision: number, title, text, scope, state, feedback, answered_by, ..self }
+    }
+
+    /// The title, unless it was only taken from the text. That one would misname another revision.
+    pub fn given_title(&self) -> Option<&str> {
+        if self.title == title_of(&self.text) { None } else { Some(&self.title) }
     }
 
     /// Refuses `doing` something unless the plan is in one of the `allowed` states.

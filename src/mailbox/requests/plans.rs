@@ -178,10 +178,8 @@ impl Tx<'_> {
         }
         self.check_not_stopped(author, "new plans are refused")?;
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
-        // A title that was only taken from the earlier text would misname the new one.
-        let named = earlier.as_ref().filter(|earlier| earlier.title != title_of(&earlier.text));
-        let title = submission.title.clone().or(named.map(|earlier| earlier.title.clone()));
-        let title = title.unwrap_or_else(|| title_of(&submission.text));
+        let title = submission.title.as_deref().or(earlier.as_ref().and_then(Plan::given_title));
+        let title = title.map_or_else(|| title_of(&submission.text), str::to_owned);
         let id = match &earlier {
             Some(plan) => plan.id,
             None => self.value("SELECT coalesce(max(id), 0) + 1 FROM plans", ())?,
