@@ -96,7 +96,8 @@ fn a_pane_that_was_attached_without_its_process_still_answers() {
     let tmux = herdr();
     tmux.write("agent", "\"claude\"");
     tmux.ok("pane start bot --kind plain -- bash repl.sh bot '> ' ''");
-    let as_in_format_6 = "UPDATE panes SET attachment = json_set(attachment, '$.occupant.process', NULL, '$.occupant.program', 'bash')";
+    let as_in_format_6 =
+        "UPDATE panes SET attachment = json_set(attachment, '$.occupant.process', NULL, '$.occupant.program', 'bash')";
     assert_eq!(tmux.database().execute(as_in_format_6, ()).unwrap(), 1);
     tmux.ok("pane ask bot hello --as mika").has("bot heard 1");
 }

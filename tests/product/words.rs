@@ -10,7 +10,7 @@ fn search_leads_to_plans_tasks_and_decisions() {
     (1..=13).for_each(|n| drop(team.ok(&format!("task add --as mika filler-{n}"))));
     team.ok("task add --as mika Migrate --details 'Keep ｌｅｇａｃｙ ids'");
     team.ok("decide --as mika parser strict --why 'for old clients'");
-    team.ok("mem add --kind decision --as mika --text '旧形式は残す' --quote 'keep it'");
+    team.ok("mem add --kind decision --as mika --text '旧形式は残す' --quote 'keep it' --quote-at 2026-01-01");
     let console = team.console();
     console.keys("/legacy").sees("2 hits").sees("plan by mika · pln-001 Cleanup").sees("Drop the Legacy tables");
     console.keys("\r").sees_row(&["▸", "tsk-014"]).sees("Keep ｌｅｇａｃｙ ids");
@@ -30,7 +30,7 @@ fn what_agents_are_told_in_the_persons_name_shows_as_what_the_person_did() {
     console.keys("3").sees("2 need you").screen().lines().next().unwrap().lacks("unread");
     console.answer("Which port?", "r").keys("8080\r").sees("Answered the question from mika");
     console.answer("Rotate", "A").keys("Mind the index\r").sees("Approved pln-001");
-    console.command("stop mika too slow").sees("topped");
+    console.command("stop mika too slow").sees("Told mika to stop");
     console.keys("1").sees("you approved mika's pln-001 r1").sees("Mind the index").sees("you stopped mika");
     console.screen().has("too slow").has("8080").lacks("Go ahead").lacks("end your turn").lacks("req-");
     team.read("mika").concat().has("Go ahead");
