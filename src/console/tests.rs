@@ -4,6 +4,7 @@
 
 mod approvals;
 mod attention;
+mod glance;
 mod layout;
 mod review;
 mod team;

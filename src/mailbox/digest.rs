@@ -64,9 +64,9 @@ impl Person<'_> {
 
     /// A check that has been run again since is no news.
     fn failed_checks(&self, since: Time) -> Result<Vec<Happening>> {
-        let query = "SELECT * FROM (SELECT max(id), member AS id, member, at, exit_code, command FROM verifications
-                     WHERE at >= ?1 GROUP BY member, command) WHERE exit_code != 0";
-        self.happenings(query, since, Place::Member, |row| {
+        let query = "SELECT * FROM (SELECT max(id), message AS id, member, at, exit_code, command FROM verifications
+                     WHERE at >= ?1 GROUP BY member, command) WHERE exit_code != 0 AND id NOT NULL";
+        self.happenings(query, since, Place::Message, |row| {
             Ok(format!("{} failed with exit {}", row.get::<_, String>("command")?, row.get::<_, i64>("exit_code")?))
         })
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::board::Blocker;
 use super::enforcement::Lapse;
 use super::id::{MemberId, MessageId};
-use super::member::{Member, Who};
+use super::member::{HoldUp, Member, Who};
 use super::message::Progress;
 use super::name;
 use super::next_step::{Guidance, NextStep};
@@ -247,7 +247,8 @@ impl Record {
     fn is_silent(&self, member: &Member) -> bool {
         let at_work = !member.status.done && (member.status.current.is_some() || member.status.assignment.is_some());
         let expected = !member.left && member.halt.is_none() && !is_resting(member);
-        let held_up = self.open_requests.iter().any(|request| request.author.id == member.id);
+        let held_up = member.hold_up == Some(HoldUp::EarlierTask)
+            || self.open_requests.iter().any(|request| request.author.id == member.id);
         at_work && expected && !held_up && self.now.since(member.presence.last_seen) >= SILENT_AFTER
     }
 

@@ -25,6 +25,9 @@ pub struct Member {
     pub presence: Presence,
     /// Only the whole roster has this.
     pub usage: Option<Usage>,
+    /// Only the whole roster has this too.
+    #[serde(skip)]
+    pub hold_up: Option<HoldUp>,
 
     pub unread: usize,
     pub status: Status,
@@ -52,13 +55,52 @@ pub struct Halt {
     pub reason: Option<String>,
 }
 
+/// What keeps a member from going on with its work.
+#[derive(Clone, Debug, PartialEq)]
+pub enum HoldUp {
+    /// It has an open request, which this member or the person is to answer.
+    Answer(Who),
+    Blocker,
+    /// Each task that it could begin comes after one that is not done.
+    EarlierTask,
+}
+
+impl HoldUp {
+    /// `person` is what the reader calls the person.
+    pub fn label(&self, person: &str) -> String {
+        match self {
+            Self::Answer(from) if from.id == MemberId::PERSON => format!("waiting for {person}"),
+            Self::Answer(from) => format!("waiting for {from}"),
+            Self::Blocker | Self::EarlierTask => "blocked".to_owned(),
+        }
+    }
+}
+
 impl Member {
+    /// The hold-up, if it says more about the member than its presence does. It explains a silence too.
+    pub fn held_up_by(&self) -> Option<&HoldUp> {
+        let presence = &self.presence;
+        let hold_up = self.hold_up.as_ref()?;
+        let is_in_a_turn = presence.host.is_some() && presence.state == MemberState::Working;
+        match (presence.state, hold_up) {
+            (MemberState::Starting | MemberState::Offline | MemberState::Failed, _) => None,
+            _ if presence.interrupted => None,
+            (_, HoldUp::Answer(_)) => Some(hold_up),
+            (MemberState::Prompting, _) => None,
+            _ if is_in_a_turn || self.status.done => None,
+            _ => Some(hold_up),
+        }
+    }
+
     pub fn is_lead(&self) -> bool {
         self.role == LEAD_ROLE
     }
 
     /// The state in words. Any recent command makes a member `working`, which says too much of one with no work in hand.
     pub fn state_label(&self, now: Time) -> String {
+        if let Some(hold_up) = self.held_up_by() {
+            return hold_up.label("the person");
+        }
         let Self { presence, status, .. } = self;
         let has_work = status.current.is_some() || status.assignment.is_some() || self.worked.is_some();
         match presence.state {

@@ -54,12 +54,12 @@ pub struct Message {
     pub deed: Option<Deed>,
 }
 
-/// What the person did, where telepathy has worded the message to the agents.
+/// What the sender did, where telepathy has worded the message to the agents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deed {
-    /// Follows "you", as in `approved pln-001 r1`.
+    /// Follows the sender's name, as in `approved pln-001 r1`.
     pub did: String,
-    /// What the person typed.
+    /// The sender's own words.
     pub words: Option<String>,
 }
 

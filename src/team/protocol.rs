@@ -72,6 +72,22 @@ impl RuleChange {
         }
     }
 
+    /// What the person did, to follow their name in the timeline.
+    pub fn deed(self) -> String {
+        let turned = |what: &str, is_on: bool| format!("turned {what} {}", if is_on { "on" } else { "off" });
+        match self {
+            Self::Approvals(Approvals::Person) => "stopped the lead agent from answering plans".into(),
+            Self::Approvals(Approvals::Leader) => "let the lead agent answer plans too".into(),
+            Self::Gate(is_on) => turned("the gate", is_on),
+            Self::Reviews(is_on) => turned("reviews", is_on),
+            Self::Away(true) => "went away, so questions are left for later".into(),
+            Self::Away(false) => "came back, so questions wait for their answers".into(),
+            Self::Patience { timeouts, minutes } => {
+                format!("set waits to escalate after {timeouts} timeouts or {minutes} minutes")
+            }
+        }
+    }
+
     pub fn news(self) -> String {
         match self {
             Self::Approvals(Approvals::Person) => "Only the person answers plans".into(),

@@ -2,6 +2,7 @@
 
 use super::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
 use super::member::Who;
+use super::plan::Plan;
 use super::time::Time;
 
 words! {
@@ -36,4 +37,14 @@ pub struct Record {
     pub author: Who,
     pub at: Time,
     pub text: String,
+    /// Where in a plan or a review the match is.
+    pub passage: Passage,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Passage {
+    /// The revision that has the match, if a later one replaced it.
+    pub earlier: Option<Box<Plan>>,
+    /// The line of its text, counted from 0.
+    pub line: Option<usize>,
 }

@@ -101,3 +101,16 @@ fn a_finished_member_is_never_told_to_work_or_led_to_think_that_the_team_has_end
     team.pass_minutes(3);
     team.ok("send --as aoi --to ren hello").has("ren gives no sign").lacks("away");
 }
+
+#[test]
+fn the_list_says_who_is_blocked_and_who_waits_for_an_answer() {
+    let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+    team.ok("task add --as aoi --for mika Keys");
+    team.ok("task add --as aoi --for ren --after 1 Guide");
+    team.ok("plan submit --as mika 'Use Redis'");
+    team.ok("list").has("- ren (member): blocked").has("- mika (member): waiting for the person");
+    team.ok("whoami --as ren").has("ren (member): blocked");
+    assert_eq!(team.member("ren")["state"], "working");
+    team.ok("task done --as mika 1");
+    team.ok("list").has("- ren (member): working");
+}

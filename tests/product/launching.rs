@@ -101,7 +101,7 @@ fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms()
     tmux.until("list", "/members/1/state", "idle");
 
     tmux.ok("plan submit --as mika Rotate");
-    console.keys("S").sees("ends every wait, 1 waiting plan").keys("cf").sees("[✓] close 1 window");
+    console.keys("S").sees("everyone stops; ends 1 waiting plan").keys("cf").sees("[✓] close 1 window");
     console.sees("final check: 0 of 2");
     tmux.ok("shutdown confirm --as mika");
     console.sees("final check: 1 of 2").keys("s").sees("shut down: 0 of 2");

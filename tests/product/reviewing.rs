@@ -54,6 +54,6 @@ fn a_config_keeps_the_keys_that_newer_actions_default_to() {
     team.write(".config/telepathy/config.toml", "[keys]\nwrite = [\"w\", \"c\"]\n");
     team.ok("plan submit --as mika 'Drop the table'");
     let console = team.console();
-    console.sees("w write").sees(":next-request next request").command("next-request").sees("has waited");
+    console.sees("w write").sees(":next-request   w write").command("next-request").sees("has waited");
     console.keys("chello").sees("┃ hello");
 }

@@ -12,9 +12,15 @@ fn search_leads_to_plans_tasks_and_decisions() {
     team.ok("decide --as mika parser strict --why 'for old clients'");
     team.ok("mem add --kind decision --as mika --text '旧形式は残す' --quote 'keep it' --quote-at 2026-01-01");
     let console = team.console();
-    console.keys("/legacy").sees("2 hits").sees("plan by mika · pln-001 Cleanup").sees("Drop the Legacy tables");
+    console.keys("/legacy").sees("2 hits").sees("plan by mika · pln-001 r1 Drop").sees("Drop the Legacy tables");
     console.keys("\r").sees_row(&["▸", "tsk-014"]).sees("Keep ｌｅｇａｃｙ ids");
-    console.keys("/kind:plan legacy").sees("1 hit,").keys("\r").sees("Drop nothing");
+    console
+        .keys("/kind:plan legacy")
+        .sees("1 hit,")
+        .keys("\r")
+        .sees("pln-001 r1, replaced")
+        .keys("d")
+        .sees("Drop nothing");
     // Enter comes ahead of the result.
     console.keys("/kind:decision clients\r").sees_row(&["▸", "parser = strict"]);
     console.keys("/kind:decision 旧形式").sees("1 hit,").keys("\r").sees_row(&["▸", "旧形式は残す"]);

@@ -165,7 +165,8 @@ impl Operation for Whoami {
 
     fn run(self, context: &Context) -> Result<Step> {
         let agent = context.call()?.agent()?;
-        let me = agent.me()?;
+        let mut me = agent.me()?;
+        agent.find_hold_ups(std::slice::from_mut(&mut me))?;
         Ok(Reply::new(wording::member(&me, agent.now()).trim_start_matches("- "))
             .lines(wording::profile(&me))
             .line(format!("Mailbox: {}", agent.path().display()))

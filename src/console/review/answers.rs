@@ -31,7 +31,20 @@ pub fn go_to_author(state: &State) -> Effects {
     on_screen(state).map_or_else(Vec::new, |detail| command(Command::Jump(detail.request.author.name.clone())))
 }
 
+/// An answer goes to the latest revision, so that has to be the one on screen. Says whether it was not.
+fn leave_earlier_revision(state: &mut State) -> bool {
+    let shows_earlier = matches!(state.queue.reading.part, Part::Earlier(_));
+    if shows_earlier {
+        state.queue.start_again();
+        state.toast_info("That was an earlier revision. This is the latest");
+    }
+    shows_earlier
+}
+
 pub fn approve(state: &mut State) -> Effects {
+    if leave_earlier_revision(state) {
+        return Vec::new();
+    }
     if on_screen(state).is_some_and(|detail| detail.request.is_open() && detail.request.subject == Subject::Terminal) {
         return if state.held_key.is_repeat() { Vec::new() } else { go_to_author(state) };
     }
@@ -83,6 +96,9 @@ fn turn_page(state: &mut State) {
 
 /// Opens the field for the words that go with a verdict.
 pub fn ask_for_words(state: &mut State, verdict: Verdict) {
+    if leave_earlier_revision(state) {
+        return;
+    }
     let Some(request) = answerable(state) else { return };
     if request.subject == Subject::Form && verdict != Verdict::Rejected {
         return form::ask_for_words(state);

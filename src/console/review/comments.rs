@@ -42,6 +42,9 @@ pub fn write(state: &mut State) {
     if !can_comment(&detail.request) {
         return state.toast_info("This request takes no comments");
     }
+    if matches!(state.queue.reading.part, Part::Earlier(_)) {
+        return state.toast_info("Comments go on the latest revision");
+    }
     if state.queue.reading.part == Part::Plan {
         return state.toast_info("Comments go on the summary or on a file");
     }
@@ -92,7 +95,7 @@ fn at_cursor(state: &State, detail: &Detail) -> Option<Comment> {
     match &state.queue.reading.part {
         Part::Text => Some(Comment::on(&request.text, request.revision, lines)),
         Part::File(path) => diff::shown(state)?.patch()?.as_ref().ok()?.comment(path, request.revision, lines),
-        Part::Plan => None,
+        Part::Plan | Part::Earlier(_) => None,
     }
 }
 

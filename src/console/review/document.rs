@@ -38,6 +38,7 @@ impl Document {
                 let (heading, text) = diff::file_page(canvas, review, width);
                 Self::commented(canvas, detail, heading, text, width)
             }
+            (Part::Earlier(plan), _) => Self::of_earlier(canvas, plan, width),
             (Part::Plan, Some(review)) if let Some(plan) = &review.detail.plan => Self::of_plan(canvas, plan, width),
             _ => {
                 let mut document = Self::of_text(canvas, detail, width);
@@ -111,6 +112,16 @@ impl Document {
         heading.push(Vec::new());
         let mut document = Self { text: formatted(canvas, &plan.text, width), ..Self::default() };
         document.insert(0, heading, &Content::Other);
+        document
+    }
+
+    fn of_earlier(canvas: &mut Canvas<'_>, plan: &Plan, width: usize) -> Self {
+        let mut document = Self::of_plan(canvas, plan, width);
+        if let Some(feedback) = &plan.feedback {
+            let rows = feedback.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width));
+            let heading = [vec![canvas.span(Role::Heading, "Feedback")]];
+            document.append(heading.into_iter().chain(rows).map(|row| (row, Content::Other)).collect());
+        }
         document
     }
 

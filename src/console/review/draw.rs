@@ -55,7 +55,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, lists_files: bool) {
 
 fn frame(canvas: &mut Canvas<'_>, area: Rect, request: &Request) -> Rect {
     let state = canvas.state;
-    let name = canvas.span(Role::Title, format!("{} · ", Labels::of(request).name));
+    let name = match &state.queue.reading.part {
+        Part::Earlier(plan) => format!("{} r{}, replaced", plan.id, plan.revision),
+        _ => Labels::of(request).name,
+    };
+    let name = canvas.span(Role::Title, format!("{name} · "));
     let mut notes =
         Vec::from_iter(diff::shown(state).map(|shown| canvas.span(Role::Dim, shown.detail.review.changes.size())));
     if state.queue.reading.source {

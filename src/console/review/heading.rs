@@ -90,7 +90,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &De
     if request.is_open() {
         let author = canvas.state.snapshot.member(request.author.id);
         let presence = author
-            .filter(|author| !author.presence.online)
+            .filter(|author| !author.presence.online && author.held_up_by().is_none())
             .map(|author| format!(" ({})", author.presence.label(canvas.state.now)));
         let whom = canvas.theme.name(&request.addressee).content;
         let waited = format!(

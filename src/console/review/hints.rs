@@ -1,11 +1,12 @@
 //! The keys that the footer offers for the request on screen.
 
 use super::document::diff_base;
-use super::{answers, comments, diff, form, on_screen};
+use super::{Part, answers, comments, diff, form, on_screen};
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
 use crate::console::state::State;
 use crate::console::views::Hint;
+use crate::team::plan::PlanState;
 use crate::team::request::RequestKind;
 
 const NEXT_FILE: Hint = (Action::NextFile, "next file");
@@ -18,6 +19,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
     let mut hints = Vec::new();
     if form::open(state).is_some() {
         return form::hints(state);
+    }
+    if matches!(reading.part, Part::Earlier(_)) {
+        return vec![(Action::Diff, "latest revision"), (Action::Back, "back")];
     }
     if reading.range_start.is_some() {
         return vec![(Action::Comment, "comment on these lines"), (Action::Back, "cancel")];
@@ -43,7 +47,8 @@ pub fn hints(state: &State) -> Vec<Hint> {
         }
         hints.push((Action::Reject, "reject"));
     } else {
-        if state.queue.last_approval.is_some_and(|(_, approved)| approved == request.revision()) {
+        let was_just_approved = state.queue.last_approval.is_some_and(|(_, approved)| approved == request.revision());
+        if was_just_approved && detail.plan_state == Some(PlanState::Approved) {
             hints.push((Action::TakeBack, "take back"));
         }
         hints.extend(of_review(state));

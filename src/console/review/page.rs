@@ -7,6 +7,7 @@ use crate::console::state::{Motion, ScrollBounds};
 use crate::team::request::{CommentId, Revision};
 
 const MOST_NOTICE_ROWS: usize = 3;
+const LEAD_IN_ROWS: usize = 8;
 
 /// What a row of the page shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +44,13 @@ pub struct Cursor {
     offset: usize,
     /// The page was scrolled to its end, and stays there when a notice takes a row from it.
     keeps_end: bool,
+}
+
+impl Cursor {
+    /// On a line of a text that has yet to be laid out, with some of what leads up to it.
+    pub const fn at_line(line: usize) -> Self {
+        Self { row: usize::MAX, on: Content::Lines(line..line + 1), offset: LEAD_IN_ROWS, keeps_end: false }
+    }
 }
 
 /// A cursor's row in one layout, and the first row on screen.

@@ -2,12 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::page::{Content, Cursor, Page, Position};
 use crate::console::state::Motion;
 use crate::team::id::{PlanId, RequestId};
+use crate::team::plan::Plan;
 use crate::team::request::{Comment, FormReply, Revision};
+use crate::team::search::Passage;
 
 /// A key pressed sooner than this after a request appeared was meant for something else.
 const TIME_TO_SEE: Duration = Duration::from_millis(300);
@@ -17,6 +20,8 @@ pub struct Queue {
     /// Only the person's own keys move this off a request that waits.
     pub selected: Option<RequestId>,
     pub reading: Reading,
+    /// What a search found, until its request has loaded.
+    pub sought: Option<(RequestId, Passage)>,
     /// The person has answered a permission prompt, so the next one opens by itself.
     pub follows_prompts: bool,
     /// An answer that is on its way to the mailbox.
@@ -56,13 +61,14 @@ pub struct Reading {
     pub just_viewed: HashSet<(String, String)>,
 }
 
-/// Only a review has more than its text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// A review has files and a plan, and a plan may have earlier revisions.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Part {
     #[default]
     Text,
     File(String),
     Plan,
+    Earlier(Arc<Plan>),
 }
 
 impl Reading {

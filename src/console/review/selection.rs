@@ -1,8 +1,11 @@
 //! Which request is selected. Nothing here answers one.
 
+use super::page::Cursor;
+use super::queue::Part;
 use crate::console::state::{Pane, State, View};
 use crate::console::update::{Effects, show_request, teams};
 use crate::team::request::RequestKind;
+use crate::team::search::Passage;
 
 /// Opens the waiting request after the one on screen. After this team's last come other teams', and then its first.
 pub fn open_next(state: &mut State) -> Effects {
@@ -41,5 +44,22 @@ pub fn follow_prompts(state: &mut State) {
     if let Some(next) = state.snapshot.waiting().find(|request| request.kind() == RequestKind::Permission) {
         state.queue.select(Some(next.id));
         state.queue.follows_prompts = true;
+    }
+}
+
+/// Shows the passage that a search found, once its request has loaded.
+pub fn find_sought(state: &mut State) {
+    let Some(detail) = super::on_screen(state) else { return };
+    let (request, has_diff) = (detail.request.id, detail.base.is_some());
+    let Some((sought, Passage { earlier, line })) = state.queue.sought.take() else { return };
+    if sought != request {
+        return;
+    }
+    let reading = &mut state.queue.reading;
+    reading.open(earlier.map_or(Part::Text, |plan| Part::Earlier(plan.into())));
+    if let Some(line) = line {
+        // A diff may leave the line out.
+        reading.whole |= has_diff && reading.part == Part::Text;
+        reading.cursor = Some(Cursor::at_line(line));
     }
 }

@@ -7,7 +7,7 @@ use crate::console::event::Event;
 use crate::team::message::Draft;
 
 impl Harness {
-    fn pass_minutes(&mut self, minutes: u64) {
+    pub(super) fn pass_minutes(&mut self, minutes: u64) {
         self.state.now = self.state.now + Duration::from_mins(minutes);
         self.mailbox.freeze_clock(self.state.now);
         self.feed(Event::Tick);

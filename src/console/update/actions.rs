@@ -126,6 +126,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Search => {
             state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0, is_submitted: false })
         }
+        Action::Diff if matches!(state.queue.reading.part, review::Part::Earlier(_)) => state.queue.start_again(),
         Action::Diff if diff::shown(state).is_some() => diff::toggle_since(state),
         Action::Diff => {
             let reading = &mut state.queue.reading;

@@ -143,6 +143,7 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     effects.extend(launch::close_confirmed(state));
     state.load_error = None;
     rows::find_sought(state);
+    selection::find_sought(state);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
     }

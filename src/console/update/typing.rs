@@ -6,7 +6,7 @@ use super::{Effects, actions, command, fail, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
-use crate::console::review::{answers, comments, form};
+use crate::console::review::{answers, comments, form, selection};
 use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State};
 use crate::console::workers::{Command, Hit, SearchResult, TaskChange};
 use crate::team::error::{Code, Result};
@@ -14,6 +14,7 @@ use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::memory::Change;
 use crate::team::request::{Comment, NewAnswer, Verdict};
+use crate::team::search::{Place, Record};
 use crate::team::shutdown::Announcement;
 use crate::text::normalize;
 
@@ -150,7 +151,13 @@ fn submit(state: &mut State) -> Effects {
                         state.timeline.filter(None);
                         actions::show_message(state, message.id);
                     }
-                    Hit::Record(record) => super::rows::go_to(state, record.place),
+                    Hit::Record(Record { place, passage, .. }) => {
+                        if let Place::Request(request) = place {
+                            state.queue.sought = Some((request, passage));
+                        }
+                        super::rows::go_to(state, place);
+                        selection::find_sought(state);
+                    }
                 }
             }
             Vec::new()

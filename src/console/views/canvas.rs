@@ -13,6 +13,7 @@ use crate::console::state::{Drawn, Field, ScrollBounds, State, Target};
 use crate::console::theme::{Role, Theme};
 use crate::console::widgets::{FieldRows, LayoutCache, Row, fit, hang, row_width, spread};
 use crate::team::time::Time;
+use crate::text::counted;
 
 pub struct Canvas<'a> {
     pub state: &'a State,
@@ -78,10 +79,11 @@ impl Canvas<'_> {
 
     /// `a approve`, with the key that the action has now.
     pub fn hint(&self, action: Action, label: &str) -> Row {
-        vec![
-            self.span(Role::Key, self.state.preferences.keymap.key(action)),
-            self.span(Role::Dim, format!(" {label}   ")),
-        ]
+        let key = self.state.preferences.keymap.key(action);
+        // An action with no key shows as its command, which may say it all.
+        let is_said = key.strip_prefix(':').is_some_and(|command| command.replace(['_', '-'], " ") == label);
+        let label = if is_said { "   ".to_owned() } else { format!(" {label}   ") };
+        vec![self.span(Role::Key, key), self.span(Role::Dim, label)]
     }
 
     pub fn local(&self, time: Time) -> ZonedDateTime {
@@ -210,7 +212,7 @@ impl Canvas<'_> {
         self.drawn.scroll = ScrollBounds { visible, max_offset };
         if scroll < max_offset {
             let key = self.state.preferences.keymap.key(Action::PageDown);
-            self.more_below(area, &format!("▾ {} more lines · {key}", max_offset - scroll));
+            self.more_below(area, &format!("▾ {} · {key}", counted(max_offset - scroll, "more line")));
         }
     }
 

@@ -21,7 +21,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
     let presence = &member.presence;
     let mut facts = vec![
-        ("state", format!("{}{}", presence.state.label(), if member.stopped { ", stopped" } else { "" })),
+        ("state", roster::state(canvas, member).content.into_owned()),
         ("last active", format!("{} ago", canvas.age(presence.last_seen))),
         match &member.pane {
             Some(PaneSummary { id, kind, block_reason }) => {

@@ -10,7 +10,7 @@ use crate::mailbox::{Entry, PromptLine};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::{Kind, Message, Progress};
 use crate::team::request::{RequestState, Verdict};
-use crate::text::{headline, width};
+use crate::text::{counted, headline, width};
 
 /// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
@@ -55,7 +55,7 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     }
     let rows = if !entry.prompts.is_empty() {
         vec![prompts_row(canvas, entry, cells)]
-    } else if message.is_worded_for_person() {
+    } else if message.deed.is_some() || message.is_worded_for_person() {
         deed_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
     } else if is_event(entry) {
         event_rows(canvas, message, &message.text, cells)
@@ -102,7 +102,7 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
     rows
 }
 
-/// What the person did, and under it only their own words. The agents were also told what to do about it.
+/// What the sender did, and under it only their own words. The agents were also told what to do about it.
 fn deed_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let did = match &message.deed {
@@ -190,13 +190,19 @@ fn body_rows(canvas: &mut Canvas<'_>, text: &str, is_clipped: bool, cells: usize
         rows.push(row);
     }
     if collapsed {
-        let rest = if is_clipped { "much more".to_owned() } else { format!("{} more lines", body.len() - shown) };
+        let rest = if is_clipped { "much more".to_owned() } else { counted(body.len() - shown, "more line") };
         rows.push(vec![
             indent,
             canvas.span(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
         ]);
     }
     rows
+}
+
+/// The heading of a search hit: what the sender did, if the message stands for a deed.
+pub fn hit_heading(canvas: &Canvas<'_>, message: &Message) -> Row {
+    let Some(deed) = &message.deed else { return heading(canvas, message) };
+    vec![clock(canvas, message), canvas.theme.name(&message.from), canvas.span(Role::Text, format!(" {}", deed.did))]
 }
 
 /// `09:14 mika → ren`, marked by kind.

@@ -18,6 +18,8 @@ const TWO_COLUMNS: u16 = 72;
 
 /// A narrow window this tall has the team above the timeline. A shorter one has a strip of names.
 const STACKED: u16 = 26;
+/// The rows that the panels above leave to the timeline and the composer.
+const LEAST_CONVERSATION: u16 = 11;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if area.width >= TWO_COLUMNS {
@@ -55,11 +57,9 @@ fn columns(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn stacked(canvas: &mut Canvas<'_>, area: Rect) {
-    let most = usize::from(area.height / 2);
     let mut sections = sidebar::all(canvas, area.width);
-    sections.retain(|section| section.is_urgent);
-    sidebar::shrink_to(&mut sections, most);
-    let height = cells(sidebar::height(&sections).min(most));
+    sidebar::shrink_to(&mut sections, usize::from(area.height / 2));
+    let height = cells(sidebar::urgent_height(&sections)).min(area.height - LEAST_CONVERSATION);
     let [above, below] = area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
     sidebar::draw(canvas, above, sections);
     conversation(canvas, below);

@@ -7,9 +7,10 @@ use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width, spread};
 use crate::mailbox::Unseen;
-use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, Member};
+use crate::team::id::MemberId;
+use crate::team::member::{HoldUp, LEAD_ROLE, MEMBER_ROLE, Member};
 use crate::team::presence::MemberState;
-use crate::team::request::Subject;
+use crate::text::normalize;
 
 /// Names are lined up, unless one is wider than this.
 const NAME_CELLS: usize = 10;
@@ -109,12 +110,48 @@ fn marked_name(canvas: &Canvas<'_>, member: &Member) -> Row {
 }
 
 pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
-    let title = match member.role.as_str() {
-        MEMBER_ROLE => String::new(),
-        LEAD_ROLE => " lead".to_owned(),
-        other => format!(" {other}"),
+    let role = if member.role == LEAD_ROLE { "lead" } else { &member.role };
+    let mut row = marked_name(canvas, member);
+    if role != MEMBER_ROLE && normalize(role) != normalize(&member.name) {
+        row.push(canvas.span(Role::Dim, format!(" {role}")));
+    }
+    row
+}
+
+/// The member's state in a word or three, with no time.
+pub fn state(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+    let presence = &member.presence;
+    if presence.online && (member.stopped || member.halt.is_some()) {
+        return canvas.span(Role::Warning, "stopped");
+    }
+    if let Some(hold_up) = member.held_up_by() {
+        return held_up(canvas, hold_up);
+    }
+    let label = match presence.state {
+        _ if presence.interrupted => "interrupted".to_owned(),
+        _ if is_done(member) => return canvas.span(Role::Success, "done"),
+        MemberState::Working => member.state_label(canvas.state.now),
+        state => state.label().to_owned(),
     };
-    [marked_name(canvas, member), vec![canvas.span(Role::Dim, title)]].concat()
+    canvas.span(mark(presence.state).0, label)
+}
+
+fn held_up(canvas: &Canvas<'_>, hold_up: &HoldUp) -> Span<'static> {
+    let role = match hold_up {
+        HoldUp::Answer(from) if from.id == MemberId::PERSON => Role::Request,
+        HoldUp::Answer(_) | HoldUp::EarlierTask => Role::Dim,
+        HoldUp::Blocker => Role::Blocker,
+    };
+    canvas.span(role, hold_up.label("you"))
+}
+
+/// Silence is no news from a member that has finished.
+const fn is_done(member: &Member) -> bool {
+    let has_other_news = matches!(
+        member.presence.state,
+        MemberState::Starting | MemberState::Offline | MemberState::Failed | MemberState::Prompting
+    );
+    member.status.done && !has_other_news
 }
 
 /// The one thing most worth knowing about a member just now.
@@ -125,17 +162,14 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
 /// Whatever is out of the ordinary.
 fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     let Member { presence, status, .. } = member;
-    let waits_for_person = canvas
-        .state
-        .snapshot
-        .waiting()
-        .any(|request| request.author.id == member.id && request.subject != Subject::Terminal);
+    let hold_up = member.held_up_by();
+    let is_silence_expected = hold_up.is_some() || is_done(member);
     Some(if let Some(halt) = &member.halt {
         let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         canvas.span(Role::Warning, format!("stopped by you{reason}"))
     } else if presence.state == MemberState::Starting {
         canvas.span(Role::Dim, format!("starting · {}", canvas.age(presence.last_seen)))
-    } else if !presence.online {
+    } else if !presence.online && !is_silence_expected {
         let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
         canvas
             .span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state.label(), canvas.age(presence.last_seen)))
@@ -143,9 +177,9 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         canvas.span(Role::Warning, "stopped")
     } else if presence.state == MemberState::Failed {
         canvas.span(Role::Blocker, presence.label(canvas.state.now))
-    } else if presence.state == MemberState::NoSign || presence.interrupted {
+    } else if (presence.state == MemberState::NoSign && !is_silence_expected) || presence.interrupted {
         canvas.span(Role::Warning, presence.label(canvas.state.now))
-    } else if presence.state == MemberState::Prompting && !waits_for_person {
+    } else if presence.state == MemberState::Prompting && hold_up.is_none() {
         canvas.span(Role::Warning, "at a prompt in its terminal")
     } else if member.unread > 0
         && let Some(pane) = &member.pane
@@ -154,10 +188,10 @@ fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         canvas.span(Role::Warning, format!("mail waits: {}", block_reason.word().replace('_', " ")))
     } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
         canvas.span(Role::Warning, "idle, cannot be woken")
+    } else if let Some(hold_up) = hold_up {
+        held_up(canvas, hold_up)
     } else if !status.stuck.is_empty() {
         canvas.span(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
-    } else if waits_for_person {
-        canvas.span(Role::Request, "waiting for you")
     } else if status.done {
         canvas.span(Role::Success, "done")
     } else {

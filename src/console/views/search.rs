@@ -40,7 +40,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     let items = hits.iter().enumerate().take(selected + usize::from(list.height)).map(|(index, hit)| {
         let day = vec![canvas.span(Role::Dim, canvas.local(hit.at()).strftime("%-d %b").to_string())];
         let (heading, text) = match hit {
-            Hit::Message(message) => (entry::heading(canvas, message), &message.text),
+            Hit::Message(message) => (entry::hit_heading(canvas, message), &message.text),
             Hit::Record(record) => (record_heading(canvas, record), &record.text),
         };
         let text = highlight(vec![canvas.span(Role::Text, format!("  {text}"))], term, canvas.theme.style(Role::Found));

@@ -10,6 +10,8 @@ use crate::console::widgets::Row;
 const FRAME_ROWS: usize = 2;
 /// What the team leaves to the next panel, however large it is.
 const KEPT_FOR_NEXT: usize = FRAME_ROWS + 2;
+/// A width at which a blocker's first row has all that a panel could show.
+const UNWRAPPED: usize = 500;
 
 pub struct Section {
     title: &'static str,
@@ -17,8 +19,8 @@ pub struct Section {
     /// The same in a line each, for when rows are short.
     compact: Option<Vec<Item>>,
     is_roster: bool,
-    /// It is shown whole before the others get a row.
-    pub is_urgent: bool,
+    /// It gets a line before any other panel is whole, and is whole before the others get a row.
+    is_urgent: bool,
 }
 
 impl Section {
@@ -30,7 +32,7 @@ impl Section {
         self.items.iter().map(|item| item.rows.len()).sum::<usize>() + FRAME_ROWS
     }
 
-    /// Of blockers and decisions a few will do, since the Board has them all.
+    /// Of decisions a few will do, since the Board has them all.
     fn share(&self) -> usize {
         if self.is_urgent { self.height() } else { self.height().min(FRAME_ROWS + 4) }
     }
@@ -44,6 +46,10 @@ impl Section {
 
 pub fn height(sections: &[Section]) -> usize {
     sections.iter().map(Section::height).sum()
+}
+
+pub fn urgent_height(sections: &[Section]) -> usize {
+    sections.iter().filter(|section| section.is_urgent).map(Section::height).sum()
 }
 
 /// The team, then the summaries, for a column of `width` cells.
@@ -75,7 +81,10 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
         sections.push(Section { is_urgent: true, ..Section::new("Roll call", roll_call) });
     }
     let blockers = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, width));
-    sections.push(Section::new("Blockers", blockers.map(brief).collect()));
+    let lines = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, UNWRAPPED));
+    let compact = Some(lines.map(|rows| Item::plain(rows.into_iter().take(1).collect())).collect());
+    let blockers = blockers.map(brief).collect();
+    sections.push(Section { compact, is_urgent: true, ..Section::new("Blockers", blockers) });
     let confirmed = snapshot.remembered_decisions().filter(|item| item.is_the_persons()).take(10);
     let decisions = confirmed
         .map(|item| home::remembered(canvas, item, width))
@@ -85,7 +94,7 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
     sections
 }
 
-/// The team goes to a line each if that makes room for the others, and Needs you only for what is urgent.
+/// The team goes to a line each if that makes room for the others, and the other lists only for what is urgent.
 /// Says whether all have their share of `rows` then.
 pub fn shrink_to(sections: &mut [Section], rows: usize) -> bool {
     let wanted = |sections: &[Section]| sections.iter().map(Section::share).sum::<usize>();
@@ -93,30 +102,50 @@ pub fn shrink_to(sections: &mut [Section], rows: usize) -> bool {
         sections.iter_mut().filter(|section| section.is_roster).for_each(Section::shrink);
     }
     let fits = wanted(sections) <= rows;
-    if sections.iter().filter(|section| section.is_urgent).map(Section::height).sum::<usize>() > rows {
+    if urgent_height(sections) > rows {
         sections.iter_mut().for_each(Section::shrink);
     }
     fits
 }
 
-/// Gives each section in turn the rows that it needs, and what is left over to the last that shows.
-pub fn draw(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
-    let mut left = usize::from(area.height);
-    shrink_to(&mut sections, left);
+/// The rows of each section that shows. Those that do not are always the last.
+fn heights(sections: &[Section], mut left: usize) -> Vec<usize> {
     let mut heights = Vec::new();
-    for (index, section) in sections.iter().enumerate() {
-        let has_urgent_next = sections.get(index + 1).is_some_and(|next| next.is_urgent);
-        let kept = if has_urgent_next && left >= 2 * KEPT_FOR_NEXT { KEPT_FOR_NEXT } else { 0 };
-        let rows = section.height().min(left - kept);
-        if rows <= FRAME_ROWS && index > 0 {
+    for (index, section) in sections.iter().enumerate().take_while(|(_, section)| section.is_urgent) {
+        let rows = if section.is_roster {
+            let has_urgent_next = sections.get(index + 1).is_some_and(|next| next.is_urgent);
+            let kept = if has_urgent_next && left >= 2 * KEPT_FOR_NEXT { KEPT_FOR_NEXT } else { 0 };
+            section.height().min(left - kept)
+        } else if left > FRAME_ROWS {
+            FRAME_ROWS + 1
+        } else {
             break;
-        }
+        };
         heights.push(rows);
         left -= rows;
+    }
+    for (index, section) in sections.iter().enumerate() {
+        if index == heights.len() {
+            if left <= FRAME_ROWS {
+                break;
+            }
+            heights.push(0);
+        }
+        let more = section.height().saturating_sub(heights[index]).min(left);
+        heights[index] += more;
+        left -= more;
     }
     if let Some(last) = heights.last_mut() {
         *last += left;
     }
+    heights
+}
+
+/// The last panel's border names those that have no room.
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
+    shrink_to(&mut sections, area.height.into());
+    let heights = heights(&sections, area.height.into());
+    let left_out: Vec<&str> = sections[heights.len()..].iter().map(|section| section.title).collect();
     let areas = Layout::vertical(heights.into_iter().map(|rows| Constraint::Length(cells(rows)))).split(area);
     for (section, &area) in sections.into_iter().zip(areas.iter()) {
         let focused = section.is_roster && canvas.state.pane == Pane::List && !canvas.state.composer.active;
@@ -125,6 +154,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, mut sections: Vec<Section>) {
         }
         let inside = canvas.titled(area, section.title, focused);
         canvas.list(inside, section.items, focused);
+        if !left_out.is_empty() && areas.last() == Some(&area) {
+            canvas.more_below(inside, &format!("▾ more: {}", left_out.join(", ")));
+        }
     }
 }
 

@@ -104,6 +104,9 @@ fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     if !member.status.stuck.is_empty() {
         return warning(format!("stuck: {}", member.status.stuck.join("; ")));
     }
+    if let Some(hold_up) = member.held_up_by() {
+        return Some(canvas.span(Role::Dim, format!("{owner}: {}", hold_up.label("you"))));
+    }
     match member.presence.state {
         MemberState::Working | MemberState::Waiting => None,
         _ => warning(format!("{owner}: {}", member.presence.label(canvas.state.now))),

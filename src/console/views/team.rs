@@ -14,9 +14,10 @@ use crate::console::state::{Pane, ScrollBounds, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Column, Row, align, hang};
 use crate::console::workers::Watched;
-use crate::team::member::Member;
+use crate::team::member::{HoldUp, Member};
 use crate::team::presence::MemberState;
 use crate::team::session::{HostName, Session};
+use crate::team::task::listed;
 use crate::team::time::Time;
 use crate::team::usage::NEARLY_FULL_PERCENT;
 use crate::text::headline;
@@ -30,11 +31,11 @@ const COLUMNS: [Column; 8] = [
     Column { title: "Member",  min: 12, importance: 7, right_aligned: false },
     Column { title: "Host",    min: 8,  importance: 1, right_aligned: false },
     Column { title: "Branch",  min: 10, importance: 0, right_aligned: false },
-    Column { title: "State",   min: 14, importance: 6, right_aligned: false },
-    Column { title: "For",     min: 4,  importance: 4, right_aligned: true },
-    Column { title: "Task",    min: 12, importance: 2, right_aligned: false },
+    Column { title: "State",   min: 15, importance: 6, right_aligned: false },
+    Column { title: "For",     min: 4,  importance: 2, right_aligned: true },
+    Column { title: "Task",    min: 12, importance: 4, right_aligned: false },
     Column { title: "Context", min: 7,  importance: 3, right_aligned: true },
-    Column { title: "Now",     min: 16, importance: 5, right_aligned: false },
+    Column { title: "Now",     min: 11, importance: 5, right_aligned: false },
 ];
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
@@ -80,9 +81,17 @@ fn table(canvas: &mut Canvas<'_>, area: Rect) {
     let focused = state.pane == Pane::List && !state.composer.active;
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Team", focused);
-    let mut rows = vec![COLUMNS.map(|column| vec![canvas.span(Role::Dim, column.title)]).to_vec()];
-    rows.extend(state.snapshot.members.iter().map(|member| member_cells(canvas, member).to_vec()));
-    let mut rows = align(&COLUMNS, rows, inside.width.into()).into_iter();
+    let members: Vec<_> = state.snapshot.members.iter().map(|member| member_cells(canvas, member)).collect();
+    // A column that is empty for everyone leaves its room to the others.
+    let shown: Vec<usize> =
+        (0..COLUMNS.len()).filter(|&index| members.iter().any(|cells| cells[index].is_some())).collect();
+    let columns: Vec<Column> = shown.iter().map(|&index| COLUMNS[index]).collect();
+    let mut rows = vec![Vec::from_iter(columns.iter().map(|column| vec![canvas.span(Role::Dim, column.title)]))];
+    for mut cells in members {
+        let cell = |&index: &usize| cells[index].take().unwrap_or_else(|| vec![canvas.span(Role::Dim, UNKNOWN)]);
+        rows.push(shown.iter().map(cell).collect());
+    }
+    let mut rows = align(&columns, rows, inside.width.into()).into_iter();
     let [head, body] = inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
     canvas.rows(head, rows.next());
     let item = |(index, row)| Item {
@@ -107,38 +116,25 @@ fn still_bound(canvas: &Canvas<'_>) -> Vec<Row> {
     canvas.state.snapshot.guests.iter().filter_map(row).collect()
 }
 
-fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Row; COLUMNS.len()] {
+fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Option<Row>; COLUMNS.len()] {
     let Member { presence, status, .. } = member;
-    let known =
-        |text: Option<&str>| vec![text.map_or(canvas.span(Role::Dim, UNKNOWN), |text| canvas.span(Role::Text, text))];
+    let known = |text: Option<&str>| text.map(|text| vec![canvas.span(Role::Text, text)]);
     let context = match member.usage.as_ref().and_then(|usage| usage.context_percent()) {
-        Some(percent) if percent >= NEARLY_FULL_PERCENT => vec![canvas.span(Role::Warning, format!("{percent}%"))],
+        Some(percent) if percent >= NEARLY_FULL_PERCENT => {
+            Some(vec![canvas.span(Role::Warning, format!("{percent}%"))])
+        }
         percent => known(percent.map(|percent| format!("{percent}%")).as_deref()),
     };
     [
-        roster::name_row(canvas, member),
+        Some(roster::name_row(canvas, member)),
         known(presence.host.map(HostName::word)),
         known(member.place.branch.as_deref()),
-        vec![state_cell(canvas, member)],
+        Some(vec![roster::state(canvas, member)]),
         known(presence.since.map(|since| canvas.age(since)).as_deref()),
         known(status.assignment.as_deref().or(status.current.as_deref())),
         context,
-        Vec::from_iter(now_cell(canvas, member)),
+        now_cell(canvas, member).map(|now| vec![now]),
     ]
-}
-
-fn state_cell(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
-    let presence = &member.presence;
-    let (role, _) = roster::mark(presence.state);
-    if presence.online && (member.stopped || member.halt.is_some()) {
-        return canvas.span(Role::Warning, "stopped");
-    }
-    let label = match presence.state {
-        _ if presence.interrupted => "interrupted".to_owned(),
-        MemberState::Working => member.state_label(canvas.state.now),
-        state => state.label().to_owned(),
-    };
-    canvas.span(role, label)
 }
 
 /// What holds the member up, or else what it is doing, or else what it said as it stopped.
@@ -152,13 +148,21 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         return Some(canvas.span(Role::Blocker, failure));
     }
 
-    if presence.state != MemberState::Working
+    if (presence.state != MemberState::Working || presence.action.is_none())
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {
         return Some(canvas.span(Role::Request, format!("needs you: {}", request.title)));
     }
     if let Some(call) = &presence.action {
         return Some(canvas.span(Role::Text, call.label()));
+    }
+    if let Some(blocker) = snapshot.board.blockers.iter().find(|blocker| blocker.member.id == member.id) {
+        return Some(canvas.span(Role::Blocker, &blocker.text));
+    }
+    if member.held_up_by() == Some(&HoldUp::EarlierTask)
+        && let Some(task) = snapshot.tasks.blocked_of(member.id)
+    {
+        return Some(canvas.span(Role::Dim, format!("after {}", listed(&task.waits_for))));
     }
     if !member.status.stuck.is_empty() {
         return Some(canvas.span(Role::Warning, format!("stuck: {}", member.status.stuck.join("; "))));

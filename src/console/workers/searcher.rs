@@ -91,8 +91,16 @@ fn find(person: Person<'_>, Search { query, record_kind }: &Search, term: &str) 
     let excerpt = |text: &str| excerpt(text, term);
     let wants_records = query.to.is_none() && (record_kind.is_some() || query.kind.is_none());
     let wants_messages = query.kind.is_some() || record_kind.is_none();
-    let records = if wants_records { person.search_records(query, *record_kind, excerpt)? } else { Vec::new() };
+    let mut records = if wants_records { person.search_records(query, *record_kind, excerpt)? } else { Vec::new() };
     let mut messages = if wants_messages { person.search(query, excerpt)? } else { Vec::new() };
+    // Feedback is kept with its plan or review too, but it is the answer that says who gave it.
+    records.retain(|record| {
+        !messages.iter().any(|message| {
+            message.kind == Kind::Answer
+                && message.request.map(Place::Request).as_ref() == Some(&record.place)
+                && message.text == record.text
+        })
+    });
     // A plan stands for the line that announced it.
     let is_found = |request| records.iter().any(|record| record.place == Place::Request(request));
     messages

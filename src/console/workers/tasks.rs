@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::mailbox::Person;
 use crate::team::error::Result;
-use crate::team::id::TaskId;
+use crate::team::id::{MemberId, TaskId};
 use crate::team::task::{Direction, Task, TaskSpec, TaskState};
 
 /// The Board's order: what is nearest to done and not yet done comes first.
@@ -68,6 +68,12 @@ impl Tasks {
             }
         }
         Ok(loaded)
+    }
+
+    /// The first of the member's blocked tasks that is loaded.
+    pub fn blocked_of(&self, member: MemberId) -> Option<&Task> {
+        let blocked = self.groups.iter().find(|group| group.state == TaskState::Blocked)?;
+        blocked.tasks.iter().find(|task| task.owner_id() == Some(member))
     }
 
     /// How many are done, and how many there are. A dropped task is neither.

@@ -38,8 +38,6 @@ impl Tx<'_> {
         if !lead.is_agent() || lead == about {
             return Ok(());
         }
-        let message = self.post(Post { quiet, ..Post::direct(Kind::Notice, MemberId::TELEPATHY, lead, text) })?;
-        // It only repeats what the person has seen or done.
-        self.mark_seen(message)
+        self.post(Post { quiet, echo: true, ..Post::direct(Kind::Notice, MemberId::TELEPATHY, lead, text) }).map(drop)
     }
 }

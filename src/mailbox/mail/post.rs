@@ -33,6 +33,8 @@ pub struct Post<'a> {
     pub deed: Option<Deed>,
     /// It wakes nobody, and comes along with whatever does.
     pub quiet: bool,
+    /// It tells an agent what another entry tells the person, so the console leaves it out.
+    pub echo: bool,
 }
 
 impl<'a> Post<'a> {
@@ -48,6 +50,7 @@ impl<'a> Post<'a> {
             key: None,
             deed: None,
             quiet: false,
+            echo: false,
         }
     }
 
@@ -59,7 +62,7 @@ impl<'a> Post<'a> {
         Self::new(kind, from, Audience::Only([to].into()), text)
     }
 
-    /// What the console shows in place of the text, if this is from the person.
+    /// What the console shows in place of the text, which is worded for agents.
     pub fn done_as(self, did: impl Into<String>, words: Option<&str>) -> Self {
         Self { deed: Some(Deed { did: did.into(), words: words.map(str::to_owned) }), ..self }
     }
@@ -149,15 +152,15 @@ impl Tx<'_> {
             let held = between_agents && self.count_exchange(post.from, member, id)?;
             let state = if held { Progress::Held } else { Progress::Queued };
             self.run(
-                "INSERT INTO deliveries (message, member, state, addressed, quiet) VALUES (?, ?, ?, ?, ?)",
-                (id, member, state, addressed, post.quiet),
+                "INSERT INTO deliveries (message, member, state, addressed, quiet, echo) VALUES (?, ?, ?, ?, ?, ?)",
+                (id, member, state, addressed, post.quiet, post.echo),
             )?;
         }
-        if post.to != Audience::Nobody && post.from != MemberId::PERSON {
+        if post.to != Audience::Nobody && post.from != MemberId::PERSON && !post.echo {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
-        if let (MemberId::PERSON, Some(Deed { did, words })) = (post.from, &post.deed) {
+        if let Some(Deed { did, words }) = &post.deed {
             self.run("INSERT INTO deeds (message, did, words) VALUES (?, ?, ?)", (id, did, words))?;
         }
         match post.kind {

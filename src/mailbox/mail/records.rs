@@ -9,30 +9,40 @@ use crate::team::error::Result;
 use crate::team::id::{PlanId, ReviewId, TaskId};
 use crate::team::member::Who;
 use crate::team::message::Query;
-use crate::team::search::{Place, Record, RecordKind};
+use crate::team::plan::Plan;
+use crate::team::search::{Passage, Place, Record, RecordKind};
 use crate::team::time::Time;
 use crate::text::{headline, normalize};
 
-/// Each gives `id`, `number`, `title`, `author`, `at`, and everything that is searched as `text`.
+/// Each gives `id`, `number`, `title`, `author`, `at`, and everything that is searched as `text`. Plans and reviews
+/// also give their own text as `body`.
 const PLANS: &str = "
-    SELECT request AS id, p.id AS number, title, p.author, asked_at AS at, concat_ws(char(10), r.text, title, note,
-        (SELECT group_concat(value, char(10)) FROM json_each(p.paths)),
-        (SELECT group_concat(concat_ws(char(10), text, feedback), char(10)) FROM earlier_revisions WHERE plan = p.id)
-    ) AS text FROM plans p JOIN requests r ON r.id = request";
+    SELECT request AS id, p.id AS number, title, p.author, asked_at AS at, r.text AS body, NULL AS earlier,
+        concat_ws(char(10), r.text, title, (SELECT group_concat(value, char(10)) FROM json_each(p.paths)), note) AS text
+    FROM plans p JOIN requests r ON r.id = request";
+/// Neither the title nor the time of an earlier revision is kept.
+const EARLIER_REVISIONS: &str = "
+    SELECT request AS id, p.id AS number, e.text AS title, p.author, asked_at AS at, e.text AS body,
+        e.revision AS earlier, concat_ws(char(10), e.text, feedback) AS text
+    FROM earlier_revisions e JOIN plans p ON p.id = e.plan JOIN requests r ON r.id = request";
 const REVIEWS: &str = "
-    SELECT request AS id, v.id AS number, title, author, asked_at AS at, concat_ws(char(10), text, title, note,
-        (SELECT group_concat(value ->> 'path', char(10)) FROM json_each(files)),
-        (SELECT group_concat(feedback, char(10)) FROM earlier_rounds WHERE review = v.id)
-    ) AS text FROM reviews v JOIN requests r ON r.id = request";
-const TASKS: &str =
-    "SELECT id, id AS number, title, author, since AS at, concat_ws(char(10), details, title) AS text FROM tasks";
+    SELECT request AS id, v.id AS number, title, author, asked_at AS at, text AS body, NULL AS earlier,
+        concat_ws(char(10), text, title, (SELECT group_concat(value ->> 'path', char(10)) FROM json_each(files)), note,
+            (SELECT group_concat(feedback, char(10)) FROM earlier_rounds WHERE review = v.id)
+        ) AS text
+    FROM reviews v JOIN requests r ON r.id = request";
+const TASKS: &str = "
+    SELECT id, id AS number, title, author, since AS at, NULL AS body, NULL AS earlier,
+        concat_ws(char(10), details, title) AS text
+    FROM tasks";
 const TEAM_DECISIONS: &str = "
-    SELECT id, 0 AS number, what AS title, by AS author, at, concat_ws(char(10), what || ' = ' || value, why) AS text
+    SELECT id, 0 AS number, what AS title, by AS author, at, NULL AS body, NULL AS earlier,
+        concat_ws(char(10), what || ' = ' || value, why) AS text
     FROM decisions WHERE in_force";
 /// Once one is closed, only the request to confirm it is left to show. `number` is that request.
 const PERSONS_DECISIONS: &str = "
     SELECT m.id, iif(m.state = 'closed', r.id, NULL) AS number, content ->> 'text' AS title, m.author, updated_at AS at,
-        concat_ws(char(10), content ->> 'text', content ->> 'quote') AS text
+        NULL AS body, NULL AS earlier, concat_ws(char(10), content ->> 'text', content ->> 'quote') AS text
     FROM memory m LEFT JOIN requests r ON r.kind = 'decision' AND subject = m.id
     WHERE m.kind = 'decision' AND (m.state != 'closed' OR r.id IS NOT NULL)";
 
@@ -48,18 +58,19 @@ impl Person<'_> {
         let term = normalize(&query.text);
         let sources = [
             (RecordKind::Plan, PLANS, read_plan as ReadPlace),
+            (RecordKind::Plan, EARLIER_REVISIONS, read_plan),
             (RecordKind::Review, REVIEWS, read_review),
             (RecordKind::Task, TASKS, read_task),
             (RecordKind::Decision, TEAM_DECISIONS, read_team_decision),
             (RecordKind::Decision, PERSONS_DECISIONS, read_persons_decision),
         ];
-        let mut records = Vec::new();
+        let mut records: Vec<Record> = Vec::new();
         for (kind, source, read_place) in sources.into_iter().filter(|(each, ..)| kind.is_none_or(|kind| kind == *each))
         {
             let sql = format!(
                 "SELECT found.*, name FROM ({source}) found JOIN members ON members.id = author
                  WHERE at >= :since AND (:from IS NULL OR author = :from) AND instr(normalize(text), :term)
-                 ORDER BY at DESC LIMIT :limit"
+                 ORDER BY at DESC, earlier DESC LIMIT :limit"
             );
             let params = named_params! {
                 ":since": query.since.unwrap_or(Time(i64::MIN)),
@@ -67,18 +78,30 @@ impl Person<'_> {
                 ":term": term,
                 ":limit": query.limit,
             };
-            records.extend(self.rows(&sql, params, |row| {
+            let found = self.rows(&sql, params, |row| {
                 let (place, title) = read_place(row, &headline(&row.get::<_, String>("title")?))?;
                 let author = Who { id: row.get("author")?, name: row.get("name")? };
-                Ok(Record {
-                    kind,
-                    place,
-                    title,
-                    author,
-                    at: row.get("at")?,
-                    text: excerpt(&row.get::<_, String>("text")?),
-                })
-            })?);
+                let body: Option<String> = row.get("body")?;
+                let line = body.and_then(|body| body.lines().position(|line| normalize(line).contains(&term)));
+                let text = excerpt(&row.get::<_, String>("text")?);
+                let passage = Passage { earlier: None, line };
+                let earlier = match row.get::<_, Option<u32>>("earlier")? {
+                    Some(revision) => Some((row.get::<_, PlanId>("number")?, revision)),
+                    None => None,
+                };
+                Ok((Record { kind, place, title, author, at: row.get("at")?, text, passage }, earlier))
+            })?;
+            for (mut record, earlier) in found {
+                if let Some((plan, revision)) = earlier {
+                    // A plan is one hit: the newest of its revisions that matches.
+                    if records.iter().any(|newer| newer.place == record.place) {
+                        continue;
+                    }
+                    let plan = self.plan_at(plan, revision)?;
+                    record.passage.earlier = Some(Box::new(Plan { title: headline(&plan.text), ..plan }));
+                }
+                records.push(record);
+            }
         }
         records.sort_by_key(|record| Reverse(record.at));
         Ok(records)
@@ -88,7 +111,8 @@ impl Person<'_> {
 type ReadPlace = fn(&Row<'_>, &str) -> rusqlite::Result<(Place, String)>;
 
 fn read_plan(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {
-    Ok((Place::Request(row.get("id")?), format!("{} {title}", row.get::<_, PlanId>("number")?)))
+    let earlier = row.get::<_, Option<u32>>("earlier")?.map(|revision| format!(" r{revision}")).unwrap_or_default();
+    Ok((Place::Request(row.get("id")?), format!("{}{earlier} {title}", row.get::<_, PlanId>("number")?)))
 }
 
 fn read_review(row: &Row<'_>, title: &str) -> rusqlite::Result<(Place, String)> {

@@ -60,6 +60,7 @@ impl Mailbox {
                AND (NOT direct OR :reader IN (1, sender)
                     OR EXISTS (SELECT 1 FROM deliveries WHERE message = id AND member = :reader AND state != 'held'))
                AND (kind != 'last_words' OR :reader IS 1)
+               AND NOT (:reader IS 1 AND sender = 2 AND EXISTS (SELECT 1 FROM deliveries WHERE message = id AND echo))
                AND (:term = '' OR instr(normalize(messages.text), :term))
              ORDER BY {id} DESC LIMIT :limit"
         );

@@ -6,9 +6,10 @@ use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::member::Who;
-use crate::team::message::{Message, Progress, Query};
+use crate::team::message::{Deed, Message, Progress, Query};
 use crate::team::request::{RequestState, Verdict};
 use crate::team::time::Time;
+use crate::text::normalize;
 
 /// Messages loaded on each side of the place being read: more than a screen holds.
 const PAGE_RADIUS: usize = 80;
@@ -167,18 +168,18 @@ impl Person<'_> {
     ) -> Result<Vec<MessageId>> {
         let limit = format!("ORDER BY 1 {order} LIMIT {}", PAGE_RADIUS + 1);
         match member {
-            // What the lead is quietly told only repeats the entry before it.
             None => self.values(
                 &format!(
                     "SELECT id FROM messages WHERE id {side} ?
-                     AND NOT (sender = 2 AND EXISTS (SELECT 1 FROM deliveries WHERE message = id AND quiet)) {limit}"
+                     AND NOT (sender = 2 AND EXISTS (SELECT 1 FROM deliveries WHERE message = id AND echo)) {limit}"
                 ),
                 [pivot],
             ),
             Some(member) => self.values(
                 &format!(
                     "SELECT id FROM messages WHERE sender = ?2 AND id {side} ?1
-                     UNION SELECT message FROM deliveries WHERE member = ?2 AND addressed AND message {side} ?1 {limit}"
+                     UNION SELECT message FROM deliveries WHERE member = ?2 AND addressed AND NOT echo
+                     AND message {side} ?1 {limit}"
                 ),
                 (pivot, member),
             ),
@@ -195,10 +196,27 @@ impl Person<'_> {
         Ok(Entry { message, states, unseen, clipped, prompts: Vec::new() })
     }
 
-    /// The matches, newest first, with `excerpt` of each one's text.
+    /// The matches, newest first, with `excerpt` of each one's text. Of a deed, only what the timeline shows counts.
     pub fn search(&self, query: &Query, excerpt: impl Fn(&str) -> String) -> Result<Vec<Message>> {
-        let hit = |id| self.message(id).map(|message| Message { text: excerpt(&message.text), ..message });
-        self.read_transaction(|| self.matches(query, Some(MemberId::PERSON))?.into_iter().map(hit).collect())
+        let term = normalize(&query.text);
+        self.read_transaction(|| {
+            let mut hits = Vec::new();
+            for id in self.matches(query, Some(MemberId::PERSON))? {
+                let message = self.message(id)?;
+                let text = match &message.deed {
+                    Some(Deed { did, words }) => {
+                        let words = words.as_deref().unwrap_or_default();
+                        if !normalize(did).contains(&term) && !normalize(words).contains(&term) {
+                            continue;
+                        }
+                        excerpt(words)
+                    }
+                    None => excerpt(&message.text),
+                };
+                hits.push(Message { text, ..message });
+            }
+            Ok(hits)
+        })
     }
 
     /// The heads of all messages that share a root with this one, oldest first.

@@ -4,6 +4,7 @@ pub mod comebacks;
 pub mod groups;
 pub mod halts;
 pub mod health;
+mod hold_ups;
 pub mod holds;
 pub mod lapses;
 pub mod launches;

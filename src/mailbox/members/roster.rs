@@ -92,6 +92,7 @@ impl Mailbox {
         })?;
         members.sort_by_key(|member| (!member.is_lead(), member.id));
         self.find_lapses(&mut members)?;
+        self.find_hold_ups(&mut members)?;
         for member in &mut members {
             member.usage = self.usage(member.id);
         }
@@ -363,6 +364,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         left: left_at.is_some(),
         joined_at: row.get("joined_at")?,
         usage: None,
+        hold_up: None,
         unread: row.get("unread")?,
     })
 }

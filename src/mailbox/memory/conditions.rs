@@ -142,9 +142,12 @@ impl Agent<'_> {
 
     pub fn end_verification(&self, run: Verification, exit_code: u8) -> Result<Verification> {
         self.write(|tx| {
-            tx.run("UPDATE verifications SET exit_code = ? WHERE id = ?", (exit_code, run.number))?;
             let ended = Verification { exit_code: Some(exit_code), ..run };
-            tx.post(Post::status(self.id, &ended.summary()))?;
+            let message = tx.post(Post::status(self.id, &ended.summary()))?;
+            tx.run(
+                "UPDATE verifications SET exit_code = ?, message = ? WHERE id = ?",
+                (exit_code, message, ended.number),
+            )?;
             tx.made_progress(self.id)?;
             let _ = std::fs::remove_file(tx.verification_lock(ended.number));
             tx.settle_condition(&Condition::Verify(ended.number))?;

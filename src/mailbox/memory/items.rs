@@ -115,7 +115,7 @@ impl Person<'_> {
             // Its conditions may have been met while it was not on.
             tx.run("UPDATE memory SET refs_stamp = NULL WHERE state != 'closed' AND branch IS ?", [branch])?;
             tx.settle_conditions(&tx.awaiting_on(branch)?)?;
-            tx.post(Post::status(MemberId::PERSON, &format!("set: memory is {mode} for {}", scope_name(branch))))
+            tx.post(Post::status(MemberId::PERSON, &format!("set memory to {mode} for {}", scope_name(branch))))
                 .map(drop)
         })
     }

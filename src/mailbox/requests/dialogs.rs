@@ -118,7 +118,14 @@ impl Agent<'_> {
                 Some(plan) if plan.state.is_refusal() => {
                     let text =
                         format!("Your host left plan mode, but {} is {}. Do not carry it out.", plan.id, plan.state);
-                    return tx.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, self.id, &text)).map(drop);
+                    let did = format!(
+                        "told {} not to carry out {}, though its host left plan mode",
+                        tx.who(self.id)?,
+                        plan.id
+                    );
+                    return tx
+                        .post(Post::direct(Kind::Notice, MemberId::TELEPATHY, self.id, &text).done_as(did, None))
+                        .map(drop);
                 }
                 _ => tx.submit_host_plan(self.id, session, text)?,
             };

@@ -40,7 +40,7 @@ impl Upkeep<'_> {
             let (author, title) = (&request.author, &request.title);
             let to_agent =
                 answer.under(&format!("The person refused this, but too late to keep it from running: {title}"));
-            tx.post(Post::direct(Kind::Answer, MemberId::TELEPATHY, author.id, &to_agent))?;
+            tx.post(Post { echo: true, ..Post::direct(Kind::Answer, MemberId::TELEPATHY, author.id, &to_agent) })?;
             let to_person =
                 format!("Too late: this was allowed in {author}'s terminal: {title}. {author} gets your answer.");
             tx.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &to_person)).map(drop)

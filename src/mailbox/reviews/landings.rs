@@ -172,8 +172,11 @@ impl Tx<'_> {
         }
         let news = format!("{} has landed in {base}: {}", review.id, review.title);
         let author = review.author.id;
-        let message =
-            self.post(Post { quiet: true, ..Post::direct(Kind::Notice, MemberId::TELEPATHY, author, &news) })?;
+        let message = self.post(Post {
+            quiet: true,
+            echo: true,
+            ..Post::direct(Kind::Notice, MemberId::TELEPATHY, author, &news)
+        })?;
         self.mark_seen(message)?;
         self.tell_lead(author, &news, true)?;
         self.set_reviewed_task(review, TaskState::Done)

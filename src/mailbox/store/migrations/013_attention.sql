@@ -1,6 +1,6 @@
 -- What the person has yet to see, and what search covers.
 
--- What the person did, where telepathy worded the message for them, and any words of their own.
+-- What a sender did, where telepathy worded the message for them, and any words of their own.
 CREATE TABLE deeds (
     message INTEGER PRIMARY KEY,
     did     TEXT NOT NULL,
@@ -66,3 +66,8 @@ ALTER TABLE memory ADD COLUMN unknown_because TEXT;
 -- How the refs stood when git was last asked about its condition.
 ALTER TABLE memory ADD COLUMN refs_stamp TEXT;
 CREATE INDEX memory_by_condition ON memory (content ->> 'closeWhen', repository, refs_stamp) WHERE state != 'closed';
+
+-- An echo tells an agent what another entry of the timeline tells the person, so the console leaves it out.
+ALTER TABLE deliveries ADD COLUMN echo INTEGER NOT NULL DEFAULT 0;
+-- The timeline's line about a check's result.
+ALTER TABLE verifications ADD COLUMN message INTEGER;

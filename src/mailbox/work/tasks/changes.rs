@@ -172,7 +172,8 @@ impl Tx<'_> {
             self.show_assignment(owner, id)?;
             if (task.state, state) == (TaskState::Blocked, TaskState::Ready) {
                 let text = format!("Your task is ready: {}\nBegin with `telepathy task take {id}`.", task.label());
-                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, owner, &text))?;
+                let did = format!("told {} that {} is ready", self.who(owner)?, task.label());
+                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, owner, &text).done_as(did, None))?;
             }
         }
         if state == TaskState::Done && self.task_counts()?.keys().all(|state| state.is_finished()) {

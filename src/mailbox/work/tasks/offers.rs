@@ -52,8 +52,11 @@ impl Tx<'_> {
         }
         let roster = self.roster()?;
         while let Some((member, task)) = self.due_offer(&roster)? {
-            let text = format!("A task is ready: {}\n`telepathy task next` takes it.", self.task(task)?.label());
-            let message = self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text))?;
+            let label = self.task(task)?.label();
+            let text = format!("A task is ready: {label}\n`telepathy task next` takes it.");
+            let did = format!("offered {label} to {}", self.who(member)?);
+            let message =
+                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text).done_as(did, None))?;
             // The person has seen the task come up, and need not read this too.
             self.mark_seen(message)?;
             self.run("INSERT INTO task_offers VALUES (?, ?, ?, ?)", (member, task, self.now, message))?;
