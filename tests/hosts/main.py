@@ -29,12 +29,19 @@ from world import World
 Scenario = Callable[[Host], None]
 
 OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
-    "claude": (questions.question, *claude_only.SCENARIOS, remote.ssh, panes.pane, delegates.subagent, delegates.nested),
+    "claude": (
+        questions.question,
+        *claude_only.SCENARIOS,
+        remote.ssh,
+        panes.pane,
+        delegates.subagent,
+        delegates.nested,
+    ),
     "gemini": (delegates.subagent, other_hosts.reads_in_plan_mode, other_hosts.moved_home),
     "droid": (other_hosts.own_hooks,),
     "codex": codex_only.SCENARIOS,
     "copilot": (other_hosts.beside_claude, panes.pane, delegates.subagent),
-    "opencode": (questions.question, other_hosts.wake,),
+    "opencode": (questions.question, other_hosts.wake),
 }
 
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {

@@ -40,7 +40,9 @@ def stop_one(host: Host) -> None:
     check(not world.model.waiting, "no model request from the stopped agent")
 
     console.command("resume mika", "Resumed mika")
-    mika = host.woken_by_person(mika.marker).call(host.shell("touch resumed.txt")).hears("stop is lifted", "from-a-peer")
+    mika = (
+        host.woken_by_person(mika.marker).call(host.shell("touch resumed.txt")).hears("stop is lifted", "from-a-peer")
+    )
     check(world.has("resumed.txt"), "the resumed agent's command to run")
 
 
