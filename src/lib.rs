@@ -11,7 +11,7 @@
 //! | `mailbox` | all SQL, the bell, locks and presence |
 //! | `system` | the operating system and other programs: processes, git, gh, tmux, herdr |
 //! | `team` | plain types and rules, with no I/O and no clock |
-//! | `text` | wrapping, cutting and defusing text |
+//! | `text` | decoding, measuring, defusing and phrasing text |
 
 // Everything else is left out, so that this is the only error.
 #[cfg(not(unix))]

@@ -3,9 +3,8 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::commands;
 use super::reply::{Outcome, Reply};
-use super::wording;
+use super::{commands, wording};
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId, RequestId, ReviewId};

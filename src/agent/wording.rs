@@ -119,7 +119,7 @@ pub fn member(member: &Member, now: Time) -> String {
     if let Some(pane) = &member.pane {
         facts.push(format!("in pane {}", pane.id));
     }
-    if member.stopped || member.halt.is_some() {
+    if member.is_told_to_stop() {
         facts.push("stopped".to_owned());
     }
     if member.unread > 0 {

@@ -32,7 +32,6 @@ use clap::Parser;
 
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
-
 use crate::services::teams;
 use crate::system::git::Repository;
 use crate::team::error::{Code, Context, Result};

@@ -1,6 +1,7 @@
 //! A task as the person types it: `Rotate keys // for mika, after 1 2`, with its details on later lines.
 
 use crate::team::error::{Code, Error, Result};
+use crate::team::name::AT_SIGNS;
 use crate::team::task::{Task, TaskSpec};
 use crate::text::normalize;
 
@@ -28,7 +29,7 @@ pub fn parse(text: &str) -> Result<(TaskSpec, Option<String>)> {
     for word in words(options) {
         match (keyword(word), current) {
             (Some(keyword), _) => current = Some(keyword),
-            (None, _) if word.starts_with(['@', '＠']) && owner.is_none() => owner = Some(word),
+            (None, _) if word.starts_with(AT_SIGNS) && owner.is_none() => owner = Some(word),
             (None, Some(Keyword::For)) if owner.is_none() => owner = Some(word),
             (None, Some(Keyword::Role)) => role.push(word),
             (None, Some(Keyword::After)) => spec.after.push(normalize(word).parse()?),
@@ -41,7 +42,7 @@ pub fn parse(text: &str) -> Result<(TaskSpec, Option<String>)> {
     if !role.is_empty() {
         spec.role = Some(role.join(" "));
     }
-    Ok((spec, owner.map(|name| name.trim_start_matches(['@', '＠']).to_owned())))
+    Ok((spec, owner.map(|name| name.trim_start_matches(AT_SIGNS).to_owned())))
 }
 
 /// What [`parse`] reads back as the same task. Its owner is changed by assigning it.
@@ -65,9 +66,7 @@ fn split_options(line: &str) -> (&str, &str) {
     match line.rsplit_once("//") {
         Some((title, options))
             if title.ends_with(char::is_whitespace)
-                && words(options)
-                    .next()
-                    .is_none_or(|word| keyword(word).is_some() || word.starts_with(['@', '＠'])) =>
+                && words(options).next().is_none_or(|word| keyword(word).is_some() || word.starts_with(AT_SIGNS)) =>
         {
             (title, options)
         }

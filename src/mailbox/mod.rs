@@ -45,7 +45,7 @@ use crate::team::time::Time;
 pub struct Mailbox {
     sql: Connection,
     folder: Folder,
-    /// Tells the file that was opened from another at the same path.
+    /// Shows whether the database has been replaced since it was opened.
     inode: u64,
     clock: Clock,
 }

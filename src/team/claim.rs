@@ -19,6 +19,13 @@ pub struct Workplace {
     pub branch: Option<String>,
 }
 
+impl Workplace {
+    /// ` on main`, to follow a folder in a sentence. Empty with no branch.
+    pub fn on_branch(&self) -> String {
+        self.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Claim {
     /// From the work tree's root, with `/` between its parts.

@@ -79,6 +79,11 @@ impl Code {
         }
     }
 
+    /// The machine or the mailbox failed, as opposed to a rule refusing what was asked.
+    pub const fn is_system_failure(self) -> bool {
+        self.exit() == Self::System.exit()
+    }
+
     /// Every error says what to do, so there is no way to make one without a hint or a next step.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error { code: self, message: message.into(), hint: hint.into(), next: None, item: None }

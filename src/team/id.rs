@@ -43,9 +43,13 @@ macro_rules! labelled_id {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub i64);
 
+        impl $name {
+            pub const PREFIX: &str = $prefix;
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}{:03}", $prefix, self.0)
+                write!(f, "{}-{:03}", Self::PREFIX, self.0)
             }
         }
 
@@ -53,7 +57,7 @@ macro_rules! labelled_id {
             type Err = Error;
 
             fn from_str(id: &str) -> Result<Self> {
-                number(id, $prefix, concat!($prefix, "001")).map(Self)
+                number(id, concat!($prefix, "-"), concat!($prefix, "-001")).map(Self)
             }
         }
 
@@ -61,12 +65,12 @@ macro_rules! labelled_id {
     };
 }
 
-labelled_id!(PlanId, "pln-");
-labelled_id!(RequestId, "req-");
-labelled_id!(ItemId, "mem-");
-labelled_id!(HandoffId, "hnd-");
-labelled_id!(TaskId, "tsk-");
-labelled_id!(ReviewId, "rev-");
+labelled_id!(PlanId, "pln");
+labelled_id!(RequestId, "req");
+labelled_id!(ItemId, "mem");
+labelled_id!(HandoffId, "hnd");
+labelled_id!(TaskId, "tsk");
+labelled_id!(ReviewId, "rev");
 
 fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
     let normalized = crate::text::normalize(id.trim());

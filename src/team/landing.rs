@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::error::{Code, Error};
 use super::review::{Review, ReviewFile};
-use crate::text::one_line;
+use crate::text::{first_few, one_line};
 
 /// A refusal names this many files, and counts the rest.
 const NAMED_FILES: usize = 5;
@@ -62,11 +62,7 @@ impl Refusal {
 }
 
 fn named(files: &[String]) -> String {
-    let first = one_line(&files[..files.len().min(NAMED_FILES)].join(", "));
-    match files.len().saturating_sub(NAMED_FILES) {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
+    one_line(&first_few(files, NAMED_FILES))
 }
 
 /// The paths of `on_branch` whose change the `accepted` files, oldest first, do not add up to.

@@ -28,7 +28,6 @@ pub struct Member {
     /// Only the whole roster has this too.
     #[serde(skip)]
     pub hold_up: Option<HoldUp>,
-
     pub unread: usize,
     pub status: Status,
     pub preferred_skills: Vec<String>,
@@ -77,7 +76,7 @@ impl HoldUp {
 }
 
 impl Member {
-    /// The hold-up, if it says more about the member than its presence does. It explains a silence too.
+    /// The hold-up, if it describes the member better than its presence does, as when the member has gone silent.
     pub fn held_up_by(&self) -> Option<&HoldUp> {
         let presence = &self.presence;
         let hold_up = self.hold_up.as_ref()?;
@@ -94,6 +93,11 @@ impl Member {
 
     pub fn is_lead(&self) -> bool {
         self.role == LEAD_ROLE
+    }
+
+    /// By a shutdown, or by the person's stop for this member alone.
+    pub const fn is_told_to_stop(&self) -> bool {
+        self.stopped || self.halt.is_some()
     }
 
     /// The state in words. Any recent command makes a member `working`, which says too much of one with no work in hand.

@@ -31,6 +31,22 @@ words! {
     }
 }
 
+impl Progress {
+    pub const fn is_read(self) -> bool {
+        matches!(self, Self::Read | Self::Acknowledged)
+    }
+
+    /// The state of the recipient that is furthest behind.
+    pub fn slowest(states: impl IntoIterator<Item = Self>) -> Option<Self> {
+        states.into_iter().min_by_key(|state| match state {
+            Self::Held => 0,
+            Self::Queued => 1,
+            Self::Read => 2,
+            Self::Acknowledged => 3,
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {

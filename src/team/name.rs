@@ -5,6 +5,8 @@ use super::next_step::NextStep;
 use crate::text::{defuse, normalize, truncate, width};
 
 pub const MAX_CHARS: usize = 32;
+/// What may stand before a name. Japanese input methods type the wide one.
+pub const AT_SIGNS: [char; 2] = ['@', '＠'];
 
 /// A name that no agent can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

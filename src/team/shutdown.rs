@@ -138,6 +138,11 @@ pub struct RollEntry {
 }
 
 impl RollEntry {
+    /// Whether the team can end without hearing more from this member.
+    pub const fn is_settled(&self) -> bool {
+        matches!(self.answer, RollAnswer::Confirmed | RollAnswer::Offline)
+    }
+
     /// How it stands, such as `pending · finished its work`.
     pub fn summary(&self) -> String {
         let answer = match &self.reason {

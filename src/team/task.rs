@@ -11,6 +11,7 @@ use super::member::{Member, Who, role_key};
 use super::next_step::NextStep;
 use super::presence::MemberState;
 use super::time::Time;
+use crate::text::first_few;
 
 /// The person is asked about the tasks of an owner that has been offline for this long.
 pub const OWNER_GRACE: Duration = Duration::from_mins(1);
@@ -141,9 +142,7 @@ impl Task {
 
 /// The first few ids, and how many more there are.
 pub fn listed(tasks: &[TaskId]) -> String {
-    const SHOWN: usize = 5;
-    let ids = tasks.iter().take(SHOWN).map(TaskId::to_string).collect::<Vec<_>>().join(", ");
-    if tasks.len() > SHOWN { format!("{ids} and {} more", tasks.len() - SHOWN) } else { ids }
+    first_few(tasks, 5)
 }
 
 /// What a task is, as it is added or edited.
@@ -187,5 +186,5 @@ pub fn is_free_for_work(member: &Member) -> bool {
         MemberState::Idle => presence.cannot_be_woken.is_none() && !presence.interrupted,
         _ => false,
     };
-    is_listening && !member.stopped && member.halt.is_none()
+    is_listening && !member.is_told_to_stop()
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::error::{Code, Error, Result};
+use crate::text::{age, truncate};
 
 /// Milliseconds since the Unix epoch. Shown in UTC, to the second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,14 +20,9 @@ impl Time {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
 
-    /// How long ago `earlier` was, in its largest unit: `40s`, `3m`, `2h`, `5d`.
+    /// How long ago `earlier` was, such as `3m`.
     pub fn age_of(self, earlier: Self) -> String {
-        match self.since(earlier).as_secs() {
-            seconds @ ..60 => format!("{seconds}s"),
-            seconds @ ..3600 => format!("{}m", seconds / 60),
-            seconds @ ..86_400 => format!("{}h", seconds / 3600),
-            seconds => format!("{}d", seconds / 86_400),
-        }
+        age(self.since(earlier))
     }
 
     pub fn timestamp(self) -> Timestamp {
@@ -71,7 +67,7 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Self> {
         text.parse::<Timestamp>().map(Self::from).map_err(|_| {
-            let message = format!("\"{}\" is not an ISO 8601 time with an offset", crate::text::truncate(text, 40));
+            let message = format!("\"{}\" is not an ISO 8601 time with an offset", truncate(text, 40));
             Code::BadInput.error(message, "Write it like 2026-12-25T09:00:00+09:00.")
         })
     }

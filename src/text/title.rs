@@ -1,6 +1,12 @@
 //! What to call a document that was given no title.
 
-use super::headline;
+use super::{clip_bytes, truncate};
+
+/// The first line with words on it, short enough for a heading.
+pub fn headline(text: &str) -> String {
+    let mut lines = text.lines().map(|line| line.trim_start_matches(['#', ' ', '\t']).trim());
+    truncate(clip_bytes(lines.find(|line| !line.is_empty()).unwrap_or_default(), 1000), 80).into_owned()
+}
 
 /// The name in its YAML front matter, or else its first heading after that. With no front matter, its first line.
 pub fn title_of(document: &str) -> String {

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::memory::Scope;
 use super::operation::{Access, Command, Context, Operation, Tool};
@@ -16,6 +15,7 @@ use crate::agent::waiting::Step;
 use crate::mailbox::Agent;
 use crate::services::conditions::{self, Sources};
 use crate::team::board::Decision;
+use crate::team::condition::Condition;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::member::Member;
@@ -69,18 +69,19 @@ impl Operation for Brief {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Lower comes first. The numbers are the `rank` of the JSON.
+#[derive(Clone, Copy)]
 enum Rank {
     AwaitingThePerson = 1,
-    OwnNow,
-    UndeliveredMail,
-    RecordedDecision,
-    Next,
-    OwnWork,
-    OthersNow,
-    Waiting,
-    JustEnded,
-    Rest,
+    OwnNow = 2,
+    UndeliveredMail = 3,
+    RecordedDecision = 4,
+    Next = 5,
+    OwnWork = 6,
+    OthersNow = 7,
+    Waiting = 8,
+    JustEnded = 9,
+    Rest = 10,
 }
 
 #[derive(Serialize)]
@@ -192,14 +193,13 @@ fn of_item(item: &Item, reader: MemberId) -> Entry {
         (ItemKind::Waiting | ItemKind::External, _) => Rank::Waiting,
         (ItemKind::Decision | ItemKind::Note, _) => Rank::Rest,
     };
-    let mut facts = item.content.facts();
-    facts.retain(|(_, text)| text != "manual" && text != "replaced");
-    facts.extend(
-        item.content
-            .quote
-            .clone()
-            .map(|quote| (if item.is_the_persons() { "quote" } else { "unverified-quote" }, quote)),
-    );
+    let mut content = item.content.clone();
+    // A condition that waits for no event tells the reader nothing.
+    content.close_when.take_if(|condition| matches!(condition, Condition::Manual | Condition::Replaced));
+    let mut facts = content.facts();
+    if let Some(quote) = content.quote {
+        facts.push((if item.is_the_persons() { "quote" } else { "unverified-quote" }, quote));
+    }
     facts.extend(item.closed_reason.clone().map(|reason| ("reason", reason)));
     if item.stale {
         facts.push(("stale", "yes".to_owned()));
@@ -246,7 +246,8 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
     }
     let recent = Query { from: Some(me.name.clone()), kind: Some(Kind::Chat), limit: MOST_ENDED, ..Query::default() };
     for sent in agent.history(&recent, Some(me.id))?.iter().filter(|sent| !sent.to.is_empty()) {
-        let state = sent.deliveries.iter().map(|delivery| delivery.state).min().filter(|state| *state < Progress::Read);
+        let state =
+            Progress::slowest(sent.deliveries.iter().map(|delivery| delivery.state)).filter(|state| !state.is_read());
         let text = format!("to {}: {}", sent.audience(), headline(&sent.text));
         entries.extend(state.map(|state| {
             Entry::new(Rank::UndeliveredMail, sent.id.0, &me.name, ("mail", state.word()), sent.at, &text)

@@ -19,7 +19,6 @@ use crate::services::workplace;
 use crate::system::git;
 use crate::team::claim::{NewClaim, Workplace};
 use crate::team::error::{Code, Result};
-
 use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{counted, one_line};
 

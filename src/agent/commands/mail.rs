@@ -13,13 +13,12 @@ use crate::agent::advice::{self, Topic};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
-use crate::agent::waking;
-use crate::agent::wording;
+use crate::agent::{waking, wording};
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
 use crate::team::board::Report;
 use crate::team::error::Result;
-use crate::team::id::{MemberId, MessageId};
+use crate::team::id::{MemberId, MessageId, PlanId, ReviewId};
 use crate::team::member::{Member, Who};
 use crate::team::message::{Budget, Discard, Draft};
 use crate::team::next_step::{Guidance, NextStep};
@@ -141,8 +140,8 @@ impl Operation for WaitFor {
         }
         let awaited = match self.awaited {
             None => Awaited::Mail,
-            Some(id) if id.starts_with("pln") => Awaited::Verdict(id.parse()?),
-            Some(id) if id.starts_with("rev") => Awaited::Review(id.parse()?),
+            Some(id) if id.starts_with(PlanId::PREFIX) => Awaited::Verdict(id.parse()?),
+            Some(id) if id.starts_with(ReviewId::PREFIX) => Awaited::Review(id.parse()?),
             Some(id) => Awaited::Answer(id.parse()?),
         };
         Ok(Wait::new(call.agent()?, awaited, self.timeout.or_default()).into())

@@ -6,15 +6,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::operation::{Access, Command, Context, Operation, Tool};
-use crate::agent::advice;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
-use crate::agent::{hosts, wording};
+use crate::agent::{advice, hosts, wording};
 use crate::mailbox::{Agent, Joined};
-use crate::services::journal;
-use crate::services::transcripts;
-use crate::services::workplace;
+use crate::services::{journal, transcripts, workplace};
 use crate::team::error::{Code, Result};
 use crate::team::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::memory::Mode;

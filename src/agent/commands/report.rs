@@ -9,12 +9,13 @@ use crate::team::memory::Item;
 use crate::team::message::Message;
 use crate::team::plan::Plan;
 use crate::team::request::{Answer, Request, Verdict};
-use crate::text::{fenced, one_line};
+use crate::text::{escape_markdown, fenced};
 
 /// Everything that comes before the messages.
 pub fn opening(mailbox: &Mailbox) -> Result<String> {
     let board = mailbox.board()?;
-    let project = board.project.map(|project| format!(" Project: {}.", inline(&project.summary()))).unwrap_or_default();
+    let project =
+        board.project.map(|project| format!(" Project: {}.", escape_markdown(&project.summary()))).unwrap_or_default();
     let plans = mailbox.plans(i32::MAX as usize)?;
     let mut plans: Vec<&Plan> = plans.iter().collect();
     plans.sort_by_key(|plan| plan.id);
@@ -38,7 +39,7 @@ pub fn opening(mailbox: &Mailbox) -> Result<String> {
 pub fn message(message: &Message) -> String {
     let Message { id, from, kind, at, text, .. } = message;
     let imported = if message.imported { ", imported" } else { "" };
-    let heading = inline(&format!("{from} → {}", message.audience()));
+    let heading = escape_markdown(&format!("{from} → {}", message.audience()));
     format!("**{heading}** ({id}, {kind}, {at}{imported})\n\n{}", fenced("", text))
 }
 
@@ -50,8 +51,8 @@ fn plan(plan: &Plan) -> String {
     let Plan { id, revision, state, submitted_at, .. } = plan;
     format!(
         "### {id} r{revision}: {}\n\nBy {}, {submitted_at}. State: {state}{}.\n\n{}{}",
-        inline(&plan.title),
-        inline(&plan.author.name),
+        escape_markdown(&plan.title),
+        escape_markdown(&plan.author.name),
         answered_by(plan.answered_by.as_ref()),
         fenced("markdown", &plan.text),
         labelled("Feedback", plan.feedback.as_deref()),
@@ -63,8 +64,8 @@ fn request(request: &Request) -> String {
     let kind = request.kind();
     format!(
         "### {id} {kind}: {}\n\nFrom {}, {asked_at}. Outcome: {}{}.\n\n{}{}",
-        inline(&request.title),
-        inline(&request.author.name),
+        escape_markdown(&request.title),
+        escape_markdown(&request.author.name),
         request.verdict().map_or(request.state.word(), Verdict::word),
         answered_by(request.answered_by()),
         fenced("", &request.text),
@@ -78,24 +79,25 @@ fn persons_decision(item: &Item) -> String {
     format!(
         "### {} ({standing})\n\nRecorded by {}. State: {}.\n\n{text}{words}",
         item.id,
-        inline(&item.author.name),
+        escape_markdown(&item.author.name),
         item.state
     )
 }
 
 fn decision(Decision { what, value, why, by, at, .. }: &Decision) -> String {
-    let why = why.as_ref().map(|why| format!(" Why: {}", inline(why))).unwrap_or_default();
-    format!("### {} = {}\n\nBy {}, {at}.{why}\n", inline(what), inline(value), inline(name(by)))
+    let why = why.as_ref().map(|why| format!(" Why: {}", escape_markdown(why))).unwrap_or_default();
+    format!(
+        "### {} = {}\n\nBy {}, {at}.{why}\n",
+        escape_markdown(what),
+        escape_markdown(value),
+        escape_markdown(name(by))
+    )
 }
 
 fn answered_by(who: Option<&Who>) -> String {
-    who.map(|who| format!(", answered by {}", inline(name(who)))).unwrap_or_default()
+    who.map(|who| format!(", answered by {}", escape_markdown(name(who)))).unwrap_or_default()
 }
 
 fn labelled(label: &str, text: Option<&str>) -> String {
     text.map(|text| format!("\n{label}:\n\n{}", fenced("", text))).unwrap_or_default()
-}
-
-fn inline(text: &str) -> String {
-    one_line(text).chars().flat_map(|c| r"\`*_[]<>&".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }

@@ -9,7 +9,7 @@ use crate::team::member::Who;
 use crate::team::plan::Plan;
 use crate::team::review::{Check, FileKind, Merge, Review, ReviewFile, ReviewState, ReviewStatus};
 use crate::team::words;
-use crate::text::{clip_bytes, counted, one_line, prefixed, truncate};
+use crate::text::{clip_bytes, code_span, counted, first_few, one_line, prefixed, truncate};
 
 /// JSON has them all, but words go into an agent's context.
 const LISTED_FILES: usize = 100;
@@ -35,7 +35,7 @@ pub fn line(review: &Review) -> String {
 }
 
 pub fn feedback(review: &Review) -> String {
-    let by = review.answered_by.as_ref().map(name).unwrap_or_default();
+    let by = review.answered_by.as_ref().map(answerer).unwrap_or_default();
     section(&format!("From {by}"), review.feedback.as_deref().map(quote))
 }
 
@@ -50,7 +50,7 @@ pub fn in_full(review: &Review, status: &ReviewStatus) -> Vec<String> {
         _ if review.landed => String::new(),
         Merge::NotNeeded => String::new(),
         Merge::Clean => format!("It merges cleanly into {base}."),
-        Merge::Conflicts(paths) => format!("It conflicts with {base} in {}.", named(paths.iter().cloned())),
+        Merge::Conflicts(paths) => format!("It conflicts with {base} in {}.", first_few(paths, NAMED)),
         Merge::Unknown(cause) => format!("Whether it merges into {base} is not known: {cause}."),
     };
     let has_moved_on = status.moved_on == Some(true) && !review.is_over();
@@ -87,7 +87,7 @@ pub fn diff(mailbox: &Mailbox, review: &Review) -> Result<String> {
 
 pub fn markdown(review: &Review, plan: Option<&Plan>, approver: Option<&Who>) -> String {
     let Review { id, round, author, changes, .. } = review;
-    let by = review.answered_by.as_ref().map(name).unwrap_or_default();
+    let by = review.answered_by.as_ref().map(answerer).unwrap_or_default();
     let verdict = match review.state {
         ReviewState::Accepted => format!("Accepted by {by}"),
         ReviewState::ChangesRequested => format!("Sent back by {by}"),
@@ -96,40 +96,41 @@ pub fn markdown(review: &Review, plan: Option<&Plan>, approver: Option<&Who>) ->
         ReviewState::Withdrawn => "Withdrawn".to_owned(),
     };
     let or_none = |lines: Vec<String>, none: &str| if lines.is_empty() { none.to_owned() } else { lines.join("\n") };
-    let check = |check: &Check| format!("- {} {}", code(&check.command), check.outcome());
-    let exceptions = exception_lines(review, code).iter().map(|line| format!("- {line}")).collect();
+    let check = |check: &Check| format!("- {} {}", code_span(&check.command), check.outcome());
+    let exceptions = exception_lines(review, code_span).iter().map(|line| format!("- {line}")).collect();
     let parts = [
         format!("## {}\n\n{}", one_line(&review.title), prefixed("> ", review.summary.trim()).trim_end()),
-        format!("### Review\n\n{verdict}: {id}, round {round}, tree {}. Written by {author}.", code(&changes.tree)),
+        format!(
+            "### Review\n\n{verdict}: {id}, round {round}, tree {}. Written by {author}.",
+            code_span(&changes.tree)
+        ),
         format!(
             "### Plan\n\n{}",
             plan.map_or_else(|| "There was none.".to_owned(), |plan| plan_in_markdown(plan, approver))
         ),
         format!("### Exceptions\n\n{}", or_none(exceptions, "None.")),
         format!("### Checks\n\n{}", or_none(review.checks.iter().map(check).collect(), "None were run.")),
-        format!("### Files\n\n{}\n\n{}", changes.size(), file_lines(review, code).join("\n")),
+        format!("### Files\n\n{}\n\n{}", changes.size(), file_lines(review, code_span).join("\n")),
     ];
     parts.join("\n\n")
 }
 
 fn plan_in_markdown(plan: &Plan, approver: Option<&Who>) -> String {
-    let approval = approver.map_or_else(|| "not approved".to_owned(), |by| format!("approved by {}", name(by)));
-    let paths = match named(plan.scope.paths.iter().map(|path| code(path))) {
-        paths if paths.is_empty() => paths,
-        paths => format!(" Its paths: {paths}."),
-    };
+    let approval = approver.map_or_else(|| "not approved".to_owned(), |by| format!("approved by {}", answerer(by)));
+    let paths = first_few(plan.scope.paths.iter().map(|path| code_span(path)), NAMED);
+    let paths = if paths.is_empty() { paths } else { format!(" Its paths: {paths}.") };
     format!("{} r{}, {approval}.{paths}\n\n{}", plan.id, plan.revision, prefixed("> ", plan.text.trim()).trim_end())
 }
 
 fn exception_lines(review: &Review, path: impl Fn(&str) -> String) -> Vec<String> {
     let changes = &review.changes;
+    let outside = changes.authors_files().filter(|file| !file.in_plan).map(|file| path(&file.path));
+    let untouched = changes.untouched.iter().map(|planned| path(planned));
+    let others = changes.files.iter().filter(|file| !file.is_authors()).map(|file| path(&file.path));
     let lists = [
-        ("Outside the plan", named(changes.authors_files().filter(|file| !file.in_plan).map(|file| path(&file.path)))),
-        ("Planned but untouched", named(changes.untouched.iter().map(|planned| path(planned)))),
-        (
-            "Set apart as others' work",
-            named(changes.files.iter().filter(|file| !file.is_authors()).map(|file| path(&file.path))),
-        ),
+        ("Outside the plan", first_few(outside, NAMED)),
+        ("Planned but untouched", first_few(untouched, NAMED)),
+        ("Set apart as others' work", first_few(others, NAMED)),
     ];
     lists.iter().filter(|(_, paths)| !paths.is_empty()).map(|(label, paths)| format!("{label}: {paths}")).collect()
 }
@@ -154,27 +155,10 @@ fn file_lines(review: &Review, path: impl Fn(&str) -> String) -> Vec<String> {
     lines
 }
 
-fn named(mut names: impl Iterator<Item = String>) -> String {
-    let first = names.by_ref().take(NAMED).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
-}
-
-fn name(who: &Who) -> String {
+fn answerer(who: &Who) -> String {
     match who.id {
         MemberId::PERSON => "the person".to_owned(),
         MemberId::TELEPATHY => "the person, in the host's own dialog".to_owned(),
         _ => format!("the lead agent {who}"),
-    }
-}
-
-/// A Markdown code span, whatever backticks the text has.
-fn code(text: &str) -> String {
-    let text = one_line(text);
-    match text.split(|c| c != '`').map(str::len).max() {
-        Some(longest @ 1..) => format!("{0} {text} {0}", "`".repeat(longest + 1)),
-        _ => format!("`{text}`"),
     }
 }

@@ -13,7 +13,7 @@ use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::team::error::Result;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, TeamState};
+use crate::team::shutdown::{Announcement, RollEntry, TeamState};
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[
@@ -115,10 +115,10 @@ fn status(call: Call<'_>) -> Result<Reply> {
     let roll_call = shutdown.roll_call.iter().map(|entry| one_line(&format!("- {} {}", entry.member, entry.summary())));
     // END asks for no answer, so its roll call would only look unfinished.
     let roll_call = if shutdown.end { String::new() } else { wording::section("Roll call", roll_call) };
-    let has_answered = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
+
     let may_end = shutdown.state == TeamState::FinalCheck
         && reader == Some(call.mailbox.leader()?)
-        && shutdown.roll_call.iter().all(has_answered);
+        && shutdown.roll_call.iter().all(RollEntry::is_settled);
     Ok(Reply::new(format!("Team state: {}{}", shutdown.headline(), because(&shutdown.reason).unwrap_or_default()))
         .line(roll_call)
         .notes(may_end.then_some(NextStep::EndWork))

@@ -147,7 +147,7 @@ fn bring_back(context: &Context, mailbox: &Mailbox, id: MemberId) -> Result<(Com
     if let Some(branch) = member.place.branch.as_ref().filter(|branch| place.branch.as_ref() != Some(branch)) {
         warnings += &format!(" It last joined on {branch}, which is no longer checked out there.");
     }
-    let branch = place.branch.map(|branch| format!(" on {branch}")).unwrap_or_default();
+    let branch = place.on_branch();
     let at = format!("{}{branch}", place.work_tree);
     let (outcome, text) = match (state, &new.conversation) {
         (MemberState::Starting, _) => {

@@ -1,13 +1,12 @@
 //! What a hook tells the model: who it is, and its mail.
 
 use super::Hook;
-use crate::agent::advice;
 use crate::agent::commands::{brief, members, memory};
 use crate::agent::hosts::{HookEvent, Response, Wake};
 use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
 use crate::agent::waking::WAKE_NOTE;
-use crate::agent::wording;
+use crate::agent::{advice, wording};
 use crate::mailbox::UnreadBatch;
 use crate::services::conditions::Sources;
 use crate::services::workplace;

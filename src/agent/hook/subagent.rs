@@ -3,7 +3,8 @@
 
 use super::input::Input;
 use super::shell;
-use crate::agent::commands::{self, operation::Tool};
+use crate::agent::commands::operation::Tool;
+use crate::agent::commands::{self};
 use crate::agent::hosts::{HookEvent, Host, Response};
 use crate::agent::stdio::print_line;
 use crate::mailbox::Mailbox;

@@ -17,14 +17,12 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use super::commands;
 use super::commands::operation::Tool;
-use super::hosts;
 use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
-use super::waking;
+use super::{commands, hosts, waking};
 use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Context, Result};
 use schema::Arguments;

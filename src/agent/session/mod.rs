@@ -80,7 +80,7 @@ impl<'a> Call<'a> {
     pub fn reader(self) -> Result<Option<MemberId>> {
         match self.agent() {
             Ok(agent) => Ok(Some(agent.id())),
-            Err(error) if self.caller.name.is_some() || error.code.exit() == 1 => Err(error),
+            Err(error) if self.caller.name.is_some() || error.code.is_system_failure() => Err(error),
             Err(_) => Ok(None),
         }
     }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{self, Record};
 use crate::services::files;
-
 use crate::system::disk;
 use crate::team::error::{Code, Context, Result};
 

@@ -17,8 +17,8 @@ use crate::system::notifications::{Support, Terminal};
 use crate::system::program;
 use crate::team::error::{Error, Result};
 use crate::team::session::HostName;
-use crate::team::time::Time;
 use crate::team::words;
+use crate::text;
 use crate::text::one_line;
 
 /// An error older than this is no longer worth a warning.
@@ -174,7 +174,7 @@ fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
 fn firing(host: &Host) -> Check {
     let name = format!("{} hooks", host.name);
     match journal::last_fired(host.name) {
-        Some(age) => Check::ok(&name, format!("last fired {} ago", ago(age))),
+        Some(age) => Check::ok(&name, format!("last fired {} ago", text::age(age))),
         None => {
             Check::warning(&name, "have never fired", format!("They fire in a new session. {}", host.steps.join(" ")))
         }
@@ -184,9 +184,5 @@ fn firing(host: &Host) -> Check {
 fn hook_error(host: &str) -> Option<Check> {
     let (error, age) = journal::last_error(host).filter(|(_, age)| *age < RECENT)?;
     let fix = "Deal with that error; `telepathy setup` repairs the hooks' own settings.";
-    Some(Check::warning(&format!("{host} error"), format!("{} ago: {error}", ago(age)), fix))
-}
-
-fn ago(age: Duration) -> String {
-    (Time(0) + age).age_of(Time(0))
+    Some(Check::warning(&format!("{host} error"), format!("{} ago: {error}", text::age(age)), fix))
 }

@@ -1,8 +1,7 @@
 //! Our part of one settings file, and the change that it comes to.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::change::Change;
 use super::entry::{Entry, is_our_hook};

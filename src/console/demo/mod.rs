@@ -54,7 +54,7 @@ pub fn start(folder: &Path) -> Result<Mailbox> {
         mailbox.upkeep().join(&params, None)?;
     }
     let theirs = Mailbox::open(mailbox.path())?;
-    // The play ends with the process, or when its mailbox is removed on the way out.
+    // The thread ends with the process, or when the demo removes its mailbox.
     std::thread::Builder::new().name("demo".into()).spawn(move || play(&theirs, &shop)).context("start the demo")?;
     Ok(mailbox)
 }

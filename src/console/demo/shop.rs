@@ -17,7 +17,7 @@ const FILES: [(&str, &str); 3] = [
     ("README.md", "# shop-api\n"),
 ];
 
-/// Over the person's own settings, which might sign commits or run hooks.
+/// These override the person's own settings, which might sign commits or run hooks.
 const SETTINGS: [(&str, &str); 4] = [
     ("user.name", "demo"),
     ("user.email", "demo@example.invalid"),

@@ -10,7 +10,6 @@ use crate::console::labels::Labels;
 use crate::console::state::{Pane, Target};
 use crate::console::theme::Role;
 use crate::console::views::{Canvas, height_of};
-
 use crate::team::request::Request;
 use crate::text::counted;
 

@@ -3,7 +3,6 @@
 use crate::team::name;
 use crate::text::normalize;
 
-pub const AT: [char; 2] = ['@', '＠'];
 const COMMAS: [char; 3] = [',', '、', '，'];
 const STOPS: [char; 4] = [':', '：', '。', '！'];
 const HONORIFICS: [&str; 6] = ["さん", "さま", "様", "くん", "君", "ちゃん"];
@@ -25,7 +24,7 @@ impl Names {
     pub fn split<'t>(&self, message: &'t str) -> (Vec<String>, &'t str) {
         let mut recipients = Vec::new();
         let mut rest = message;
-        let mut next = message.trim_start().strip_prefix(AT);
+        let mut next = message.trim_start().strip_prefix(name::AT_SIGNS);
         while let Some(text) = next {
             let (name, after) = self.first_name(text).unwrap_or_else(|| first_word(text));
             if !name.is_empty() {
@@ -37,7 +36,7 @@ impl Names {
                 rest = rest.trim_start();
             }
             let goes_on = after.strip_prefix(COMMAS).filter(|list| self.continues_list(after, list));
-            next = rest.trim_start().strip_prefix(AT).or(goes_on);
+            next = rest.trim_start().strip_prefix(name::AT_SIGNS).or(goes_on);
         }
         (recipients, rest)
     }

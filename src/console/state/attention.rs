@@ -51,7 +51,7 @@ impl DigestLine {
     }
 }
 
-/// Tells a line from the others, wherever new ones push it.
+/// Identifies a line, so that the selection stays on it when new lines arrive.
 pub type DigestKey = (DigestSection, Place, Option<KnownTeam>);
 
 impl State {

@@ -1,9 +1,10 @@
 //! The message being written, and who it is for.
 
 use super::Field;
-use super::address::{AT, Names};
+use super::address::Names;
 use crate::team::id::MessageId;
 use crate::team::message::Draft;
+use crate::team::name::AT_SIGNS;
 use crate::text::normalize;
 
 pub struct Composer {
@@ -115,7 +116,7 @@ impl Composer {
 
     fn mention_at_caret(&self) -> Option<&str> {
         let (_, before_caret) = self.field.caret();
-        let (_, typed) = before_caret.rsplit_once(AT)?;
+        let (_, typed) = before_caret.rsplit_once(AT_SIGNS)?;
         if typed.contains(char::is_whitespace) { None } else { Some(typed) }
     }
 }

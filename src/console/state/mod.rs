@@ -6,7 +6,7 @@ mod board;
 mod composer;
 mod field;
 mod launch;
-
+mod motion;
 mod timeline;
 mod view;
 
@@ -24,7 +24,7 @@ pub use board::BoardRow;
 pub use composer::Composer;
 pub use field::Field;
 pub use launch::{LaunchForm, LaunchLine};
-
+pub use motion::Motion;
 pub use timeline::{Anchor, Timeline};
 pub use view::View;
 
@@ -33,9 +33,7 @@ use super::keymap::Context;
 use super::palette::{self, Suggestion};
 use super::review::diff::FromGit;
 use super::review::{HeldKey, Page, Queue, form};
-
 use super::workers::{Command, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
-
 use crate::team::error::Error;
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
 use crate::team::member::Member;
@@ -276,7 +274,6 @@ impl State {
         let member = if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None };
         SnapshotQuery {
             member,
-
             window: self.timeline.window(),
             request: self.queue.selected,
             offline: self.offers_up,
@@ -442,46 +439,5 @@ impl State {
 
     pub fn toast_error(&mut self, text: impl Into<String>) {
         self.toast = Some(Toast { text: text.into(), is_error: true, until: self.uptime + Duration::from_secs(12) });
-    }
-}
-
-/// A movement through a list or a page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
-    By(isize),
-    Pages(isize),
-    Top,
-    Bottom,
-}
-
-impl Motion {
-    pub fn apply(self, position: usize, ScrollBounds { visible, max_offset }: ScrollBounds) -> usize {
-        let moved = |rows: isize| position.min(max_offset).saturating_add_signed(rows).min(max_offset);
-        match self {
-            Self::By(rows) => moved(rows),
-            Self::Pages(pages) => moved(pages * visible.saturating_sub(1).max(1).cast_signed()),
-            Self::Top => 0,
-            Self::Bottom => max_offset,
-        }
-    }
-
-    /// For a page whose position counts up from its end.
-    pub const fn reversed(self) -> Self {
-        match self {
-            Self::By(rows) => Self::By(-rows),
-            Self::Pages(pages) => Self::Pages(-pages),
-            Self::Top => Self::Bottom,
-            Self::Bottom => Self::Top,
-        }
-    }
-
-    /// The item that this motion leads to from `current`, or the first when there is none.
-    pub fn through<T: Copy + PartialEq>(self, items: &[T], current: Option<T>) -> Option<T> {
-        let bounds = ScrollBounds { visible: 10, max_offset: items.len().saturating_sub(1) };
-        let index = match items.iter().position(|item| Some(*item) == current) {
-            Some(position) => self.apply(position, bounds),
-            None => 0,
-        };
-        items.get(index).copied()
     }
 }

@@ -125,7 +125,10 @@ impl Timeline {
 
     /// Asks for another page once the screen around the cursor could reach past this one.
     fn keep_loaded(&mut self, page: &Page) {
-        let Some(cursor) = self.cursor.filter(|_| page.window == self.window()) else { return };
+        let Some(cursor) = self.cursor else { return };
+        if page.window != self.window() {
+            return;
+        }
         let older = page.entries.partition_point(|entry| entry.message.id < cursor);
         let newer = page.entries.len() - older;
         if (page.has_older && older < MARGIN) || (page.has_newer && newer < MARGIN) {

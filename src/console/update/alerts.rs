@@ -6,7 +6,6 @@ use super::Effects;
 use crate::console::event::Effect;
 use crate::console::state::State;
 use crate::console::workers::Snapshot;
-
 use crate::team::message::Message;
 use crate::team::request::Request;
 

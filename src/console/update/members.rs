@@ -31,7 +31,7 @@ pub fn removal_question(state: &State, name: &str) -> String {
     let name = &member.name;
     let mut question = format!("Remove {name}? {CONSEQUENCES}");
     let in_emergency = snapshot.shutdown.as_ref().is_some_and(|shutdown| shutdown.state == TeamState::Emergency);
-    let rule = if in_emergency || member.stopped || member.halt.is_some() { "stop" } else { "gate" };
+    let rule = if in_emergency || member.is_told_to_stop() { "stop" } else { "gate" };
     if snapshot.would_be_held.contains(&member.id) {
         question += &format!(" Its session stays bound by the {rule}, and listed, until you `:free {name}`.");
     } else {

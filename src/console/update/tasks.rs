@@ -29,7 +29,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         }
         Action::TaskEarlier => return command(Command::Task(TaskChange::Move(task.id, Direction::Earlier))),
         Action::TaskLater => {
-            // It must not move out of sight.
+            // Loads more of the group, so that the task stays in the list after the move.
             if let Some(BoardRow::MoreTasks(_)) = state.board_rows().get(state.selection.row + 1) {
                 state.task_limits.raise(task.state);
             }

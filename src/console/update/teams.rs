@@ -6,7 +6,6 @@ use crate::console::state::{Drawn, Motion, Overlay, Pane, State};
 use crate::console::workers::{TeamActivity, TeamSummary};
 use crate::team::error::{Code, Result};
 use crate::team::id::RequestId;
-
 use crate::text::normalize;
 
 pub fn read(state: &mut State, teams: Vec<TeamSummary>) -> Effects {

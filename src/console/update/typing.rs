@@ -13,6 +13,7 @@ use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::memory::Change;
+use crate::team::name::AT_SIGNS;
 use crate::team::request::{Comment, NewAnswer, Verdict};
 use crate::team::search::{Place, Record};
 use crate::team::shutdown::Announcement;
@@ -203,7 +204,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         PromptKind::AddTask => palette::new_task(&text),
         PromptKind::EditTask(id) => super::tasks::edited(id, &text),
         PromptKind::AssignTask(id) => {
-            Ok(Command::Task(TaskChange::Assign(id, palette::optional(text.trim().trim_start_matches(['@', '＠'])))))
+            Ok(Command::Task(TaskChange::Assign(id, palette::optional(text.trim().trim_start_matches(AT_SIGNS)))))
         }
         PromptKind::AddItem => palette::new_item(&text).map(remember),
         PromptKind::EditItem(id, version) => {

@@ -4,12 +4,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, near_selection};
 use super::footer::Hint;
-use super::{card, home, roster, tasks};
+use super::{card, roster, tasks};
 use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
-use crate::team::board::{Decision, Project};
+use crate::team::board::{Blocker, Decision, Project};
+use crate::team::memory;
+use crate::text::headline;
 
 const SIDE_BY_SIDE: u16 = 72;
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
@@ -107,12 +109,12 @@ fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> 
         }
         BoardRow::OlderDecisions => return vec![vec![canvas.span(Role::Dim, "… older decisions")]],
         BoardRow::Blocker(blocker) => {
-            (home::blocker(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
+            (blocker_rows(canvas, blocker, width), format!("for {}", canvas.age(blocker.since)))
         }
         BoardRow::Remembered(item) => {
-            (home::remembered(canvas, item, width), format!("{} · {}", item.id, super::memory::state_label(item)))
+            (remembered_rows(canvas, item, width), format!("{} · {}", item.id, super::memory::state_label(item)))
         }
-        BoardRow::Decision(decision) => (home::decision(canvas, decision, width), decision_note(canvas, decision)),
+        BoardRow::Decision(decision) => (decision_rows(canvas, decision, width), decision_note(canvas, decision)),
         BoardRow::Claim(claim) => {
             let row = vec![canvas.theme.name(&claim.member), canvas.span(Role::Code, format!(" {}", claim.path))];
             (vec![row], note([claim.place.branch.clone(), claim.issue.clone(), Some(canvas.age(claim.since))]))
@@ -162,4 +164,29 @@ fn project_rows(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
         rows.extend(card::work(canvas, member, width));
     }
     rows
+}
+
+pub fn blocker_rows(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {
+    let body = [canvas.theme.name(&blocker.member), canvas.span(Role::Text, format!(" {}", blocker.text))];
+    hang(&[canvas.span(Role::Blocker, "▲ ")], &[canvas.span(Role::Text, "  ")], &body, width)
+}
+
+pub fn decision_rows(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<Row> {
+    let body = [
+        canvas.span(Role::Text, format!("{} = ", decision.what)),
+        canvas.span(Role::Strong, &decision.value),
+        canvas.span(Role::Dim, "  by "),
+        canvas.theme.name(&decision.by),
+    ];
+    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
+}
+
+pub fn remembered_rows(canvas: &Canvas<'_>, item: &memory::Item, width: usize) -> Vec<Row> {
+    let whose = if item.is_the_persons() {
+        canvas.span(Role::Person, "yours: ")
+    } else {
+        canvas.span(Role::Warning, format!("unverified, from {}: ", item.author))
+    };
+    let body = [whose, canvas.span(Role::Text, headline(&item.content.text))];
+    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }

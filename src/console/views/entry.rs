@@ -240,13 +240,11 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
 
 /// One tick for queued and two for read; a word where there is more to say.
 fn receipt_marks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
-    let Some(&slowest) = states.iter().min() else { return Vec::new() };
-    let reached = |progress| states.iter().filter(|state| **state >= progress).count();
+    let Some(slowest) = Progress::slowest(states.iter().copied()) else { return Vec::new() };
+    let read = states.iter().filter(|state| state.is_read()).count();
     let (role, text) = match slowest {
         Progress::Held => (Role::Warning, "held".to_owned()),
-        Progress::Queued if reached(Progress::Read) > 0 => {
-            (Role::Dim, format!("✓ {}/{}", reached(Progress::Read), states.len()))
-        }
+        Progress::Queued if read > 0 => (Role::Dim, format!("✓ {read}/{}", states.len())),
         Progress::Queued => (Role::Dim, "✓".to_owned()),
         Progress::Acknowledged if message.wants_ack => (Role::Success, "✓✓ acked".to_owned()),
         Progress::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),

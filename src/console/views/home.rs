@@ -7,9 +7,6 @@ use super::footer::Hint;
 use super::{composer, roster, sidebar, timeline};
 use crate::console::keymap::Action;
 use crate::console::state::{Pane, State};
-use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang};
-use crate::team::board::{Blocker, Decision};
 
 const THREE_COLUMNS: u16 = 110;
 /// From here on, a third column is better than a line to each member.
@@ -96,29 +93,4 @@ pub fn hints(state: &State) -> Vec<Hint> {
 fn conversation(canvas: &mut Canvas<'_>, area: Rect) {
     let above = composer::draw(canvas, area);
     timeline::draw(canvas, above);
-}
-
-pub fn blocker(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {
-    let body = [canvas.theme.name(&blocker.member), canvas.span(Role::Text, format!(" {}", blocker.text))];
-    hang(&[canvas.span(Role::Blocker, "▲ ")], &[canvas.span(Role::Text, "  ")], &body, width)
-}
-
-pub fn decision(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<Row> {
-    let body = [
-        canvas.span(Role::Text, format!("{} = ", decision.what)),
-        canvas.span(Role::Strong, &decision.value),
-        canvas.span(Role::Dim, "  by "),
-        canvas.theme.name(&decision.by),
-    ];
-    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
-}
-
-pub fn remembered(canvas: &Canvas<'_>, item: &crate::team::memory::Item, width: usize) -> Vec<Row> {
-    let whose = if item.is_the_persons() {
-        canvas.span(Role::Person, "yours: ")
-    } else {
-        canvas.span(Role::Warning, format!("unverified, from {}: ", item.author))
-    };
-    let body = [whose, canvas.span(Role::Text, crate::text::headline(&item.content.text))];
-    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }

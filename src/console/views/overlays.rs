@@ -5,7 +5,6 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::canvas::{Canvas, Item, cells};
 use super::{card, entry, launch, search, shutdown};
 use crate::console::keymap::Action;
-
 use crate::console::state::{Field, Overlay, PagerContent, Prompt};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};

@@ -121,7 +121,7 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
 /// The member's state in a word or three, with no time.
 pub fn state(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let presence = &member.presence;
-    if presence.online && (member.stopped || member.halt.is_some()) {
+    if presence.online && member.is_told_to_stop() {
         return canvas.span(Role::Warning, "stopped");
     }
     if let Some(hold_up) = member.held_up_by() {

@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
-use super::{home, needs, roster, shutdown};
+use super::{board, needs, roster, shutdown};
 use crate::console::state::{Pane, Target};
 use crate::console::widgets::Row;
 
@@ -80,15 +80,15 @@ pub fn summaries(canvas: &Canvas<'_>, width: u16) -> Vec<Section> {
         let roll_call = vec![Item::plain(shutdown::roll_call(canvas, shutdown, width))];
         sections.push(Section { is_urgent: true, ..Section::new("Roll call", roll_call) });
     }
-    let blockers = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, width));
-    let lines = snapshot.board.blockers.iter().map(|each| home::blocker(canvas, each, UNWRAPPED));
+    let blockers = snapshot.board.blockers.iter().map(|each| board::blocker_rows(canvas, each, width));
+    let lines = snapshot.board.blockers.iter().map(|each| board::blocker_rows(canvas, each, UNWRAPPED));
     let compact = Some(lines.map(|rows| Item::plain(rows.into_iter().take(1).collect())).collect());
     let blockers = blockers.map(brief).collect();
     sections.push(Section { compact, is_urgent: true, ..Section::new("Blockers", blockers) });
     let confirmed = snapshot.remembered_decisions().filter(|item| item.is_the_persons()).take(10);
     let decisions = confirmed
-        .map(|item| home::remembered(canvas, item, width))
-        .chain(snapshot.board.decisions.iter().map(|each| home::decision(canvas, each, width)));
+        .map(|item| board::remembered_rows(canvas, item, width))
+        .chain(snapshot.board.decisions.iter().map(|each| board::decision_rows(canvas, each, width)));
     sections.push(Section::new("Decisions", decisions.map(brief).collect()));
     sections.retain(|section| !section.items.is_empty());
     sections

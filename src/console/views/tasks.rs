@@ -95,7 +95,7 @@ fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     };
     let warning = |text: String| Some(canvas.span(Role::Warning, text));
     let Some(member) = snapshot.member(owner.id) else { return warning(format!("{owner} is offline")) };
-    if member.stopped || member.halt.is_some() {
+    if member.is_told_to_stop() {
         return warning(format!("{owner} is stopped"));
     }
     if let Some(blocker) = snapshot.board.blockers.iter().find(|blocker| blocker.member.id == owner.id) {

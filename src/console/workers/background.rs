@@ -7,7 +7,6 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, Person};
-
 use crate::services::{conditions, journal, launch, panes, promotion, reviews, transcripts};
 use crate::team::error::Result;
 

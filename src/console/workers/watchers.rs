@@ -16,7 +16,7 @@ use crate::team::id::{MemberId, ReviewId};
 use crate::team::review::{ReviewFile, ReviewStatus};
 
 const PANE_INTERVAL: Duration = Duration::from_millis(400);
-/// Each look has git go through the whole work tree.
+/// Long, because each check makes git scan the whole work tree.
 const STATUS_INTERVAL: Duration = Duration::from_secs(5);
 /// A round is frozen, so its diffs are read once.
 const ONCE: Duration = Duration::MAX;

@@ -7,8 +7,7 @@ use crate::team::error::{Code, Result};
 use crate::team::health::{Conversation, MOST_EXCHANGES};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::message::Kind;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Request, RequestState, Verdict};
+use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
 use crate::text::fenced;
 
 impl Mailbox {

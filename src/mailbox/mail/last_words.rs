@@ -9,7 +9,7 @@ use crate::team::time::Time;
 use crate::text::{clip_bytes, mask_secrets};
 
 const MOST_BYTES: usize = 16 * 1024;
-/// Masked beyond the cut, so that the cut cannot leave half a secret that no rule knows.
+/// Secrets are masked this far past the cut, since no rule would match one that is cut in half.
 const MARGIN_BYTES: usize = 2048;
 /// A member's last words are looked for among this many of its newest entries.
 const RECENT_ENTRIES: usize = 50;

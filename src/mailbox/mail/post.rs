@@ -184,7 +184,7 @@ impl Tx<'_> {
     }
 
     fn broadcast_recipients(&self, post: &Post<'_>) -> Result<Vec<(MemberId, bool)>> {
-        let text = if post.text.contains(['@', '＠']) { normalize(post.text) } else { String::new() };
+        let text = if post.text.contains(name::AT_SIGNS) { normalize(post.text) } else { String::new() };
         let mentions = |name: &str| name::mentions(&text, name);
         let mentioned_leader = if mentions("leader") || mentions("tl") { Some(self.leader()?) } else { None };
         // Typing to a pane costs its agent a turn, so panes are spared the agents' own broadcasts.

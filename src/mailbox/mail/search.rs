@@ -50,7 +50,7 @@ impl Mailbox {
         reader: Option<MemberId>,
     ) -> Result<Vec<MessageId>> {
         let member = |name: &Option<String>| name.as_deref().map(|name| self.find_anyone(name)).transpose();
-        // Said outright, a sender lets SQLite use its index.
+        // SQLite uses the index on senders only for a plain comparison.
         let from = if query.from.is_some() { "sender = :from" } else { ":from IS NULL" };
         let sql = format!(
             "SELECT id FROM {source} WHERE :tokens NOT NULL AND {id} < :before AND at >= :since

@@ -22,10 +22,10 @@ pub struct WakeState {
     /// The newest mail that a stop was blocked for, and how many stops in a row have been.
     pub blocked_for: i64,
     pub blocks: u32,
-    /// Stands for the memory suggestions that it was last told of.
+    /// A fingerprint of the memory suggestions that it was last told of.
     #[serde(default)]
     pub suggested: u64,
-    /// Stand for what a wait last told it about the phase of the work, and about waiting again.
+    /// Fingerprints of what a wait last told it about the phase of the work, and about waiting again.
     #[serde(default)]
     pub advised: [u64; 2],
 }

@@ -28,7 +28,7 @@ impl Mailbox {
         self.row(&format!("{LAUNCH} WHERE member = ?"), [member], read_launch)
     }
 
-    /// The launch under this name, if its host still runs. A sandbox cannot tell, and takes it to.
+    /// The launch under this name, if its host still runs. Where a sandbox hides the host, it counts as running.
     pub fn running_launch(&self, name: &str) -> Result<Option<Launch>> {
         let Some(member) = self.agent_id(name)? else { return Ok(None) };
         Ok(self.launch_of(member)?.filter(|launch| is_running(launch.process, launch.at, self.now())))

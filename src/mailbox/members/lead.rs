@@ -9,10 +9,7 @@ use crate::team::member::Member;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::protocol::LEAD_GRACE;
-use crate::team::request::Choice;
-use crate::team::request::ChoiceKey;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, RequestKind, RequestState, Verdict};
+use crate::team::request::{Answer, Choice, ChoiceKey, RequestKind, RequestState, Subject, Verdict};
 use crate::team::shutdown::Announcement;
 
 impl Mailbox {
@@ -21,7 +18,7 @@ impl Mailbox {
         Ok(self.lead()?.filter(|lead| !self.is_gone(lead)).map_or(MemberId::PERSON, |lead| lead.id))
     }
 
-    /// No member is one that is yet to be made.
+    /// `member` is `None` for one that is not on the roster yet.
     pub(super) fn check_lead_is_free_for(&self, member: Option<MemberId>) -> Result<()> {
         let leader = self.leader()?;
         if leader.is_agent() && Some(leader) != member {
@@ -127,7 +124,7 @@ impl Tx<'_> {
 
     pub fn ask_who_leads(&self, lead: &Member) -> Result<()> {
         let mut candidates = self.roster()?;
-        candidates.retain(|member| member.presence.offline_since.is_none() && !member.stopped && member.halt.is_none());
+        candidates.retain(|member| member.presence.offline_since.is_none() && !member.is_told_to_stop());
         let mut choices = vec![Choice::new(ChoiceKey::Lead(MemberId::PERSON), "Lead it yourself")];
         for member in &candidates {
             choices.push(Choice::new(ChoiceKey::Lead(member.id), format!("Make {} the lead", member.name)));

@@ -69,7 +69,7 @@ impl Mailbox {
         Ok(members)
     }
 
-    /// Those of retired members too.
+    /// Every member's role, retired members included.
     pub fn roles(&self) -> Result<Vec<String>> {
         self.values("SELECT DISTINCT role FROM members WHERE folded IS NOT NULL", ())
     }

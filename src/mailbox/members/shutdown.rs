@@ -10,8 +10,7 @@ use crate::team::limits;
 use crate::team::member::Member;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Request, RequestState, Verdict};
+use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
 use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
 use crate::text::headline;
 
@@ -72,8 +71,8 @@ impl Mailbox {
                 [latest.id],
             )?;
             roll_call.retain(|entry| stopped.contains(&entry.member.id));
-            let settled = |entry: &RollEntry| matches!(entry.answer, RollAnswer::Confirmed | RollAnswer::Offline);
-            if latest.shutdown.end || roll_call.iter().all(settled) {
+
+            if latest.shutdown.end || roll_call.iter().all(RollEntry::is_settled) {
                 return Ok(Shutdown::RUNNING);
             }
         }

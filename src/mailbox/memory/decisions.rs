@@ -13,10 +13,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::{ItemId, MemberId};
 use crate::team::memory::{Content, Item, ItemKind, ItemState};
 use crate::team::message::Kind;
-use crate::team::request::Choice;
-use crate::team::request::ChoiceKey;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, RequestState, Verdict};
+use crate::team::request::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
 use crate::text::{fenced, headline};
 
 impl Person<'_> {

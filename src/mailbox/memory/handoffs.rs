@@ -15,8 +15,7 @@ use crate::team::member::Member;
 use crate::team::memory::{Change, ItemKind, Mode};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Request, RequestState, Verdict};
+use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
 use crate::team::time::Time;
 use crate::text::counted;
 
@@ -195,7 +194,7 @@ impl Tx<'_> {
             if answer.verdict == Verdict::Approved
                 && let Err(failure) = self.apply_proposal(&proposal)
             {
-                if failure.code.exit() == 1 {
+                if failure.code.is_system_failure() {
                     return Err(failure);
                 }
                 // One that no longer fits stays open, to be looked at by itself.

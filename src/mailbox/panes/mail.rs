@@ -157,11 +157,11 @@ impl Tx<'_> {
     /// A pane cannot be handed an error, so a refusal is typed to it as a notice.
     fn send_as_pane(&self, pane: &PaneMember, draft: &Draft) -> Result<()> {
         let refusal = match self.send(pane.member.id, draft) {
-            Err(refusal) if refusal.code.exit() != 1 => refusal,
+            Err(refusal) if !refusal.code.is_system_failure() => refusal,
             sent => return sent.map(drop),
         };
         let text = format!("Not sent: {}. {}", refusal.message, refusal.hint);
-        // Refusing its answer to a refusal in the same way would be a loop of our own.
+        // If the pane was answering such a notice, sending another could loop for ever.
         let was_told = pane
             .pane_message
             .as_ref()

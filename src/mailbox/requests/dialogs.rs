@@ -13,10 +13,7 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::message::Kind;
 use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::request::NewAnswer;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
-use crate::team::request::{Dialog, DialogKind};
+use crate::team::request::{Answer, Dialog, DialogKind, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
 use crate::team::session::SessionId;
 
 /// Starts from the open requests, since a session keeps every dialog that it has had.

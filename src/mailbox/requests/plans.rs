@@ -2,8 +2,7 @@
 
 use rusqlite::Row;
 
-use super::queue::NewRequest;
-use super::queue::read_answer;
+use super::queue::{NewRequest, read_answer};
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::work::claims::case_in;
@@ -16,9 +15,7 @@ use crate::team::member::Who;
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
 use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
-use crate::team::request::NewAnswer;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Request, RequestState, Revision, Verdict};
+use crate::team::request::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
 use crate::team::scope::Scope;
 use crate::text::title_of;
 

@@ -11,10 +11,7 @@ use crate::team::limits;
 use crate::team::memory::{Change, Content, Item, ItemKind};
 use crate::team::message::Kind;
 use crate::team::next_step::NextStep;
-use crate::team::request::Choice;
-use crate::team::request::NewAnswer;
-use crate::team::request::Subject;
-use crate::team::request::{Answer, Question, Request, Verdict};
+use crate::team::request::{Answer, Choice, NewAnswer, Question, Request, Subject, Verdict};
 use crate::text::{headline, one_line};
 
 impl Mailbox {

@@ -93,7 +93,7 @@ impl Tx<'_> {
         self.describe_failure(request, true)
     }
 
-    /// Words an open request for the members that it is about now. With none left, it is withdrawn.
+    /// Rewrites an open request to name the members that are still failing, or withdraws it if none is.
     fn describe_failure(&self, request: RequestId, is_revision: bool) -> Result<()> {
         let query = "SELECT member, name, cause, words FROM failures JOIN members ON id = member WHERE request = ?";
         let failed: Vec<(MemberId, String, String, String)> = self.rows(query, [request], |row| {

@@ -33,7 +33,7 @@ impl Mailbox {
 }
 
 impl Agent<'_> {
-    /// Whether it has work in hand that a review may come of, or that one waits on.
+    /// Whether it has work that may be handed in for review, or a review that waits for its answer.
     pub fn may_be_reviewed(&self) -> Result<bool> {
         let is_waiting =
             "SELECT EXISTS (SELECT 1 FROM requests WHERE state = 'open' AND kind = 'review' AND author = ?)";

@@ -101,7 +101,7 @@ impl Agent<'_> {
             let mut sharing = BTreeSet::from_iter(tx.values(query, (work_tree, self.id))?);
             let roster = tx.roster()?;
             sharing.retain(|id| roster.iter().any(|member| member.id == *id));
-            // Whoever waits for the turn gets it from the lock.
+            // Nobody has to be woken: a member that waits to commit is waiting on the lock.
             let notice =
                 Post { quiet: true, ..Post::new(Kind::Notice, self.id, Audience::Only(sharing.clone()), text) };
             tx.post(if sharing.is_empty() { Post::status(self.id, text) } else { notice }).map(drop)
@@ -208,7 +208,7 @@ pub(in crate::mailbox) fn case_in(place: &Workplace) -> Case {
 }
 
 fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim) -> Error {
-    let branch = place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+    let branch = place.on_branch();
     Code::ClaimTaken
         .error(
             format!("{path} overlaps {held}, which {member} claimed first{branch}"),

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use crate::mailbox::Mailbox;
 use crate::system::multiplexer::{self, PaneFacts};
-use crate::system::process;
-use crate::system::{herdr, tmux};
+use crate::system::{herdr, process, tmux};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::next_step::NextStep;

@@ -4,9 +4,8 @@ mod removal;
 
 pub use removal::{offer_removals, remove};
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::{reviews, workplace};
 use crate::mailbox::Mailbox;
@@ -57,7 +56,7 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
     if let Some(base) = &base {
         mailbox.upkeep().remember_base_branch(&place, base)?;
     }
-    let on = place.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+    let on = place.on_branch();
     let lands = base.map(|base| format!(", to land in {base}")).unwrap_or_default();
     let mut notes = vec![format!("{verb} the worktree {}{on}{lands}.", folder.display())];
     if let Some(other) = mailbox.running_in(&place.work_tree)? {

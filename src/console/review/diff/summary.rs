@@ -6,7 +6,7 @@ use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::{Row, hang};
 use crate::team::review::{Check, MOST_FILES, MOST_LINES, Merge, ReviewState, ReviewStatus};
-use crate::text::counted;
+use crate::text::{counted, first_few};
 
 /// How many paths a line names before it only counts the rest.
 const NAMED: usize = 10;
@@ -49,12 +49,15 @@ fn scope(shown: Shown<'_>) -> Vec<(Role, String)> {
         changes.authors_files().filter(|file| !file.in_plan).map(|file| file.path.as_str()).collect();
     let mut facts = Vec::new();
     if !stray.is_empty() {
-        facts.push((Role::Warning, format!("! {} outside the plan: {}", counted(stray.len(), "file"), named(&stray))));
+        facts.push((
+            Role::Warning,
+            format!("! {} outside the plan: {}", counted(stray.len(), "file"), first_few(&stray, NAMED)),
+        ));
     } else if shown.detail.plan.as_ref().is_some_and(|plan| !plan.scope.paths.is_empty()) {
         facts.push((Role::Success, "✓ Every file is in the plan".to_owned()));
     }
     if !changes.untouched.is_empty() {
-        facts.push((Role::Warning, format!("! Planned but untouched: {}", named(&changes.untouched))));
+        facts.push((Role::Warning, format!("! Planned but untouched: {}", first_few(&changes.untouched, NAMED))));
     }
     facts
 }
@@ -83,7 +86,9 @@ fn merge(shown: Shown<'_>) -> (Role, String) {
         None => (Role::Dim, "- Checking whether it merges…".to_owned()),
         Some(Ok(Merge::NotNeeded)) => (Role::Dim, format!("- Made on {base}, so there is nothing to merge")),
         Some(Ok(Merge::Clean)) => (Role::Success, format!("✓ Merges cleanly into {base}")),
-        Some(Ok(Merge::Conflicts(paths))) => (Role::Blocker, format!("✗ Conflicts with {base} in {}", named(paths))),
+        Some(Ok(Merge::Conflicts(paths))) => {
+            (Role::Blocker, format!("✗ Conflicts with {base} in {}", first_few(paths, NAMED)))
+        }
         Some(Ok(Merge::Unknown(reason))) => unknown(reason),
         Some(Err(error)) => unknown(&error.message),
     }
@@ -115,12 +120,4 @@ fn notes_on_files(canvas: &Canvas<'_>, shown: Shown<'_>) -> Vec<(Role, String)> 
         _ => {}
     }
     notes
-}
-
-fn named(paths: &[impl AsRef<str>]) -> String {
-    let first: Vec<&str> = paths.iter().take(NAMED).map(AsRef::as_ref).collect();
-    match paths.len() - first.len() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    }
 }

@@ -8,6 +8,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, PlanId, ReviewId, TaskId};
 use crate::team::member::{Member, role_key};
 use crate::team::message::Kind;
+use crate::team::name::AT_SIGNS;
 use crate::team::next_step::NextStep;
 use crate::team::task::{Direction, Task, TaskSpec, TaskState, listed};
 use crate::text::one_line;
@@ -234,7 +235,7 @@ impl Tx<'_> {
             self.post(Post::status(member, &format!("took {}", task.label())))?;
             self.acknowledge_by_acting(member)?;
             self.made_progress(member)?;
-            // It may have been offered another, which is now for someone else.
+            // The member may have been offered another task, which can now go to someone else.
             self.withdraw_offer_to(member)?;
             self.offer_tasks()?;
         }
@@ -340,7 +341,7 @@ impl Tx<'_> {
     }
 
     fn find_owner(&self, name: &str) -> Result<MemberId> {
-        let member = self.find_anyone(name.trim().trim_start_matches(['@', '＠']))?;
+        let member = self.find_anyone(name.trim().trim_start_matches(AT_SIGNS))?;
         if member.is_agent() {
             return Ok(member);
         }

@@ -28,7 +28,7 @@ impl Mailbox {
         )?;
         let mut members = Vec::from_iter(roster);
         members.retain(|member| is_free_for_work(member) && !occupied.contains(&member.id));
-        // One that waits is awake already, and may be waiting for just this.
+        // Members in a wait come first: they are awake already, and may be waiting for a task.
         members.sort_by_key(|member| member.presence.state != MemberState::Waiting);
         for member in members {
             // The lead coordinates, so it is woken only for a task that asks for it.

@@ -79,7 +79,7 @@ impl Mailbox {
     /// A member that was told to stop is not missing.
     fn absent_since(&self, owner: &Member) -> Option<Time> {
         let is_gone = owner.left || owner.presence.offline_for(OWNER_GRACE, self.now());
-        if is_gone && !owner.stopped && owner.halt.is_none() { owner.presence.offline_since } else { None }
+        if is_gone && !owner.is_told_to_stop() { owner.presence.offline_since } else { None }
     }
 
     /// Whether a request about tasks has been overtaken by events.
@@ -150,7 +150,7 @@ impl Tx<'_> {
         for id in self.tasks_awaiting(owner)? {
             let task = self.task(id)?;
             match choice {
-                // What it was given since the question was not shown, and is asked about next.
+                // The person was not shown a task given after the request, so it gets a request of its own.
                 _ if task.since > request.asked_at => {}
                 ChoiceKey::DropTasks => self.drop_task(MemberId::PERSON, &task)?,
                 ChoiceKey::GiveTo(heir) => self.assign_task(MemberId::PERSON, &task, Some(self.member(heir)?.id))?,
