@@ -10,7 +10,9 @@ fn search_leads_to_plans_tasks_and_decisions() {
     (1..=13).for_each(|n| drop(team.ok(&format!("task add --as mika filler-{n}"))));
     team.ok("task add --as mika Migrate --details 'Keep ｌｅｇａｃｙ ids'");
     team.ok("decide --as mika parser strict --why 'for old clients'");
-    team.ok("mem add --kind decision --as mika --text '旧形式は残す' --quote 'keep it' --quote-at 2026-01-01");
+    team.ok(
+        "mem add --kind decision --as mika --text '旧形式は残す' --quote 'keep it' --quote-at 2026-01-01T00:00:00Z",
+    );
     let console = team.console();
     console.keys("/legacy").sees("2 hits").sees("plan by mika · pln-001 r1 Drop").sees("Drop the Legacy tables");
     console.keys("\r").sees_row(&["▸", "tsk-014"]).sees("Keep ｌｅｇａｃｙ ids");
