@@ -25,7 +25,7 @@ use crate::team::next_step::{Guidance, NextStep};
 use crate::team::presence::MemberState;
 use crate::team::protocol::{AfterTimeout, Phase};
 use crate::team::shutdown::TeamState;
-use crate::text::{counted, headline};
+use crate::text::{counted, headline, normalize};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.
 const HEAD_BYTES: usize = Budget::CALL.bytes - 1000;
@@ -138,7 +138,7 @@ impl Operation for WaitFor {
             let news = waking::await_mail(agent, session.map(|session| session.id))?;
             return Ok(Reply::default().with("mail", news.is_some()).lines(news).into());
         }
-        let awaited = match self.awaited {
+        let awaited = match self.awaited.as_deref().map(normalize) {
             None => Awaited::Mail,
             Some(id) if id.starts_with(PlanId::PREFIX) => Awaited::Verdict(id.parse()?),
             Some(id) if id.starts_with(ReviewId::PREFIX) => Awaited::Review(id.parse()?),

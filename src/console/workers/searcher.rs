@@ -13,6 +13,7 @@ use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
 use crate::team::error::{Error, Result};
 use crate::team::message::{Kind, Message, Query};
+use crate::team::name::AT_SIGNS;
 use crate::team::search::{Place, Record, RecordKind};
 use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
@@ -118,7 +119,8 @@ fn parse(typed: &str, now: Time) -> Result<Search> {
     let mut query = Query { limit: MAX_HITS, ..Query::default() };
     for word in typed.split_inclusive(char::is_whitespace) {
         let normalized = normalize(word.trim_end());
-        let name = |value: &str| Some(if value == "you" { "user" } else { value.trim_start_matches('@') }.to_owned());
+        let name =
+            |value: &str| Some(if value == "you" { "user" } else { value.trim_start_matches(AT_SIGNS) }.to_owned());
         match normalized.split_once(':') {
             Some(("from" | "to" | "kind" | "since", "")) => {}
             Some(("from", value)) => query.from = name(value),

@@ -215,7 +215,7 @@ impl Tx<'_> {
         limits::lines("a recipient", names)?;
         let mut members = BTreeSet::new();
         let mut everyone = false;
-        for name in names.iter().map(|name| name.trim().trim_start_matches('@')) {
+        for name in names.iter().map(|name| name.trim().trim_start_matches(name::AT_SIGNS)) {
             match name::reserved(name) {
                 Some(Reserved::Everyone) => everyone = true,
                 _ => members.extend(self.members_called(name)?),

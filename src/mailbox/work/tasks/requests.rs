@@ -113,7 +113,7 @@ impl Tx<'_> {
         let text = format!("{}\nWho goes on with this work? Reject to wait for its owner.", self.task_lines(&tasks)?);
         let mut choices = vec![Choice::new(ChoiceKey::Requeue, "Put it back in the queue")];
         for member in self.roster()? {
-            if member.presence.offline_since.is_none() && !member.stopped {
+            if member.presence.offline_since.is_none() && !member.is_told_to_stop() {
                 choices.push(Choice::new(ChoiceKey::GiveTo(member.id), format!("Give it to {}", member.name)));
             }
         }
