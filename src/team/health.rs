@@ -215,7 +215,7 @@ impl Record {
     }
 
     fn may_be_waiting(&self, member: &Member) -> bool {
-        is_resting(member) || self.blockers.iter().any(|blocker| blocker.member.id == member.id)
+        rests_without_mail(member) || self.blockers.iter().any(|blocker| blocker.member.id == member.id)
     }
 
     fn sent_by(&self, member: &Member) -> impl Iterator<Item = &ChatMessage> {
@@ -259,8 +259,7 @@ impl Record {
         }
         let asked = |request: &Request| request.author.id == member.id && request.addressee.id == other.id;
         let last_word = self.sent_by(member).next().filter(|chat| chat.direct && (chat.wants_ack || chat.asks));
-        is_resting(member)
-            && member.unread == 0
+        rests_without_mail(member)
             && (self.open_requests.iter().any(asked) || last_word.is_some_and(|chat| chat.awaits(other.id)))
     }
 
@@ -285,6 +284,10 @@ impl Record {
 
 const fn is_resting(member: &Member) -> bool {
     matches!(member.presence.state, MemberState::Waiting | MemberState::Idle)
+}
+
+const fn rests_without_mail(member: &Member) -> bool {
+    is_resting(member) && member.unread == 0
 }
 
 impl Finding {
