@@ -135,8 +135,9 @@ fn responsiveness(stage: &Stage) {
     });
     report("Send to screen, after idle", after_idle.collect());
     report("Approval key to the agent's release", (0..9).map(|number| approval(stage, &mut console, number)).collect());
-    let huge = ["- ", "認証 ", "a\n"].into_iter().map(|unit| open_huge_plan(stage, &mut console, unit));
-    report("Opening a plan of 1 MiB", huge.collect());
+    let huge = ["- ", "認証 ", "a\n"];
+    let openings = huge.iter().enumerate().map(|(number, unit)| open_huge_plan(stage, &mut console, number, unit));
+    report("Opening a plan of 1 MiB", openings.collect());
     // No index holds one or two ASCII letters, so these start with scans.
     report("Keystroke while searching", console.keystrokes("1/", LETTERS));
     std::thread::scope(|scope| {
@@ -153,10 +154,7 @@ fn responsiveness(stage: &Stage) {
 fn approval(stage: &Stage, console: &mut Console, number: usize) -> Duration {
     let title = format!("plan number {number}");
     let mut agent = stage.cli(&["plan", "submit", "--as", "m0", "--wait", &title]).spawn().unwrap();
-    console.press("1");
-    console.shows("1 need");
-    console.press("a");
-    console.shows("has waited");
+    open_plan(console, &title);
     console.rest(400);
     let pressed = console.press("a");
     assert!(BufReader::new(agent.stdout.take().unwrap()).lines().any(|line| line.unwrap().contains("pproved")));
@@ -166,18 +164,25 @@ fn approval(stage: &Stage, console: &mut Console, number: usize) -> Duration {
     released
 }
 
-fn open_huge_plan(stage: &Stage, console: &mut Console, unit: &str) -> Duration {
+fn open_huge_plan(stage: &Stage, console: &mut Console, number: usize, unit: &str) -> Duration {
+    let title = format!("huge plan {number}");
     std::fs::write(stage.home().join("plan.md"), unit.repeat(1_000_000 / unit.len())).unwrap();
-    stage.run(&["plan", "submit", "--as", "m0", "--title", "huge", "--file", "plan.md"]);
-    console.press("1");
-    console.shows("1 need");
-    let pressed = console.press("a");
-    let shown = console.shows("has waited");
+    let submit = ["plan", "submit", "--as", "m0", "--wait", "--title", &title, "--file", "plan.md"];
+    let agent = stage.cli(&submit).spawn().unwrap();
+    let opening = open_plan(console, &title);
     console.press("G");
     console.rest(400);
     console.press("a");
-    console.shows("Approved");
-    shown - pressed
+    assert!(agent.wait_with_output().unwrap().status.success());
+    opening
+}
+
+/// Waits for the plan by its title, since the screen may still show the one before.
+fn open_plan(console: &mut Console, title: &str) -> Duration {
+    console.press("1");
+    console.shows(&format!("r1: {title}"));
+    let pressed = console.press("w");
+    console.shows("has waited") - pressed
 }
 
 fn report(what: &str, times: Vec<Duration>) {
