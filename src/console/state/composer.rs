@@ -56,21 +56,23 @@ impl Composer {
     pub fn send(&mut self) -> Draft {
         let draft = self.draft();
         self.in_flight.push(self.field.text());
+        self.history.push(self.field.text());
         self.field = Field::with("");
         self.reply_to = None;
         self.recalled = None;
         draft
     }
 
-    /// Moves the oldest message in flight to the history, or back into the field if it was not stored.
+    /// Lets go of the oldest message in flight, or puts it back into the field if it was not stored.
     pub fn landed(&mut self, draft: &Draft, stored: bool) {
         if self.in_flight.is_empty() {
             return;
         }
         let text = self.in_flight.remove(0);
         if stored {
-            self.history.push(text);
-        } else if self.has_only_recipients() {
+            return;
+        }
+        if self.has_only_recipients() {
             self.field = Field::with(&text);
             self.reply_to = draft.reply_to;
         } else {
@@ -118,5 +120,18 @@ impl Composer {
         let (_, before_caret) = self.field.caret();
         let (_, typed) = before_caret.rsplit_once(AT_SIGNS)?;
         if typed.contains(char::is_whitespace) { None } else { Some(typed) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Composer;
+
+    #[test]
+    fn a_message_can_be_recalled_before_the_mailbox_has_stored_it() {
+        let mut composer = Composer::new("hello");
+        composer.send();
+        composer.recall(false);
+        assert_eq!(composer.field.text(), "hello");
     }
 }
