@@ -176,7 +176,10 @@ fn a_hook_of_the_first_release_is_noticed_through_its_journal() {
     Session::joined(&team, "claude", "mika");
     let error = format!("PreToolUse: the mailbox at {} is from a newer telepathy (format 9)", team.mailbox().display());
     team.write(".local/state/telepathy/claude.error", error);
-    team.console().sees("rules not enforced").keys("5").reads("older than the mailbox");
+    // The error has to be later than mika's last sign, and a file's time is coarser than the clock.
+    team.pass_minutes(1);
+    // `team.console()` runs a command, which would count as a sign from mika's shell.
+    Console::open(&team, &[TUI], (140, 40), &[]).sees("rules not enforced").keys("5").reads("older than the mailbox");
 }
 
 #[test]

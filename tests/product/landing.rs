@@ -83,7 +83,7 @@ fn accepted_work_is_offered_and_one_key_merges_it_beside_the_persons_own_edits()
     team.write("shop/b.txt", "and is dirty\n");
     assert_eq!(states(&team), ["accepted", "blocked"]);
 
-    console.keys("w").sees("holds 1 task").reads("Merge it into main").keys("a").sees("Landed rev-001 in main");
+    console.opens("Merge it into main").sees("holds 1 task").keys("a").sees("Landed rev-001 in main");
     assert_eq!(states(&team), ["done", "ready"]);
     team.git("-C shop log -1 --format=%s").has("Merge rev-001: tsk-001");
     assert_eq!(fs::read_to_string(team.home().join("shop/a.txt")).unwrap(), "one\n二\nthree\n");
@@ -212,7 +212,7 @@ fn a_conflict_is_refused_and_its_resolution_is_reviewed_before_it_lands() {
 #[test]
 fn the_offer_can_send_the_work_back_or_count_it_as_landed() {
     let (team, console) = changed_and_accepted();
-    console.keys("w").reads("Merge it into main").keys("r").keys("One more thing\r");
+    console.answer("Merge it into main", "rOne more thing\r");
     team.until("review show 1", "/review/state", "changes_requested");
     assert_eq!(states(&team), ["doing", "blocked"]);
     team.read("mika").concat().has("One more thing").lacks("is accepted");
@@ -220,7 +220,7 @@ fn the_offer_can_send_the_work_back_or_count_it_as_landed() {
 
     team.write("feat/b.txt", "one more\n");
     let console = accept(&team, 1);
-    console.keys("w").reads("Merge it into main").keys("la");
+    console.answer("Merge it into main", "la");
     team.until("task show 1", "/task/state", "done");
     assert_eq!(team.git("-C shop show main:a.txt"), LINES);
 }
@@ -251,7 +251,7 @@ fn a_merge_by_hand_ends_the_offer_and_a_stale_worktree_is_told_to_update_first()
     team.git("-C shop worktree add -q -b stale ../stale");
     run_in(&team, "stale", "join ren");
     team.git("-C shop merge -q feat");
-    console.sees("1 needs you").stops_seeing("needs you");
+    console.sees("1/2 tasks done").opens("feat").sees("1 needs you").sees("Remove the worktree feat?");
 
     run_in(&team, "stale", "task next --as ren").has("Update first").has("tsk-001").has("Merge main");
     run_in(&team, "stale", "task release 2 --as ren");

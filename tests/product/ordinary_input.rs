@@ -53,10 +53,11 @@ fn a_key_of_another_layout_gets_a_hint_about_the_layout() {
 fn two_consoles_each_keep_their_own_draft() {
     let team = Team::of(&["mika"]);
     let [first, second] = [team.console(), team.console()];
-    first.keys("ithe first's draft").sees("the first's draft");
+    // A draft is saved after the frame that shows it, so each waits for one more frame.
+    first.keys("ithe first's draft").sees("the first's draft").escape();
     second.keys("ifrom the second\r");
     team.run("wait --as mika").says("from the second");
-    second.keys("the second's draft").sees("the second's draft");
+    second.keys("the second's draft").sees("the second's draft").escape();
     drop([first, second]);
     let [first, second] = [team.console(), team.console()];
     first.sees("the first's draft");

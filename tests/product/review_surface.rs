@@ -47,7 +47,15 @@ fn files_are_viewed_at_their_end_and_accepting_asks_about_the_rest() {
     console.quit();
 
     let console = team.console();
-    console.answer("3/4 viewed", "]]]").sees("folded").keys("\r").sees("pinned<U+200B>").sees("4/4 viewed");
+    console
+        .keys("w")
+        .sees("has waited")
+        .reads("3/4 viewed")
+        .keys("]]]")
+        .sees("folded")
+        .keys("\r")
+        .sees("pinned<U+200B>")
+        .sees("4/4 viewed");
     console.keys("a");
     team.until("review show 1", "/review/state", "accepted");
 }

@@ -41,7 +41,7 @@ fn requests_of_two_repositories_are_answered_in_one_console_each_in_its_own_mail
     eventually(|| console.raw().contains("[blog] From mika, plan: Drop the posts"), || console.screen());
 
     // Both are pln-001, and a key that was meant for the first must not reach the second.
-    console.keys("w").reads("Drop the carts").keys("wa").sees("shop 1").reads("Drop the posts");
+    console.keys("w").reads("Drop the carts").keys("wa").sees("shop 1").sees("▸Drop the posts").reads("has waited");
     assert!(console.screen().starts_with(" blog"), "{}", console.screen());
     assert_eq!([plan_state(&team, "shop"), plan_state(&team, "blog")], ["pending", "pending"]);
     console.keys("a").sees("Approved pln-001").stops_seeing("1 needs you");

@@ -210,7 +210,7 @@ fn a_subagents_call_hides_neither_its_parents_failure_nor_its_dialog() {
     }
     mika.hook("PreToolUse", by_subagent(&mika, "a1", "ls"));
     assert_eq!(team.member("mika")["state"], "prompting");
-    console.keys("w").sees("Delete it all?");
+    console.opens("Delete it all?");
 
     rate_limit(&mika, "429");
     mika.hook("PreToolUse", by_subagent(&mika, "a1", "ls"));
@@ -225,7 +225,7 @@ fn a_prompt_too_large_to_show_points_to_its_terminal() {
     let console = team.console();
     let write = mika.call("Write", json!({"file_path": "big.txt", "content": "line\n".repeat(300_000)}));
     assert_eq!(mika.hook("PermissionRequest", write), "");
-    console.keys("w").sees("Answer in its terminal: Write big.txt");
+    console.opens("Answer in its terminal: Write big.txt");
 }
 
 #[test]

@@ -81,9 +81,9 @@ fn after_a_landing_it_is_removed_only_when_nothing_unlisted_would_be_lost() {
     let console = team.console();
     console.command("approvals leader").sees("The lead agent may");
     team.ok("review accept 1 --as aoi");
-    console.command("land rev-001").sees("Landed").sees("1 needs you");
+    console.command("land rev-001").sees("Landed");
 
-    console.keys("w").reads("local.env").keys("a").sees("mika is still running there");
+    console.answer("local.env", "a").sees("mika is still running there");
     team.ok("leave --as mika");
     let refused = |cause: &str| console.reads("Its branch is kept").keys("ja").sees(cause);
     team.write(&format!("{folder}/draft.rs"), "draft\n");

@@ -9,8 +9,8 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use super::{Team, eventually};
 
-/// A little over the time for which a request has to be on screen before it can be answered.
-const TIME_TO_SEE: Duration = Duration::from_millis(400);
+/// Over the time for which a request has to be on screen before it can be answered.
+const TIME_TO_SEE: Duration = Duration::from_millis(500);
 
 pub struct Console {
     pub child: Box<dyn Child + Send + Sync>,
@@ -89,12 +89,26 @@ impl Console {
         self.until(&format!("a row with {parts:?}"), |screen| screen.lines().any(has_all))
     }
 
+    /// The screen, once it has stayed the same for long enough to be answered.
+    #[track_caller]
+    fn settled(&self) -> String {
+        let (mut seen, mut since) = (self.screen(), Instant::now());
+        let has_settled = || {
+            let screen = self.screen();
+            if screen != seen {
+                (seen, since) = (screen, Instant::now());
+            }
+            since.elapsed() > TIME_TO_SEE
+        };
+        eventually(has_settled, || format!("this screen to settle:\n{}", self.screen()));
+        seen
+    }
+
     /// Waits until `text` has stayed on screen for long enough to be answered.
     #[track_caller]
     pub fn reads(&self, text: &str) -> &Self {
-        self.sees(text);
-        let since = Instant::now();
-        self.until(&format!("{text:?} to stay"), |screen| screen.contains(text) && since.elapsed() > TIME_TO_SEE)
+        eventually(|| self.settled().contains(text), || format!("{text:?} to stay on this screen:\n{}", self.screen()));
+        self
     }
 
     pub fn keys(&self, keys: &str) -> &Self {
@@ -118,16 +132,34 @@ impl Console {
         self.keys(&format!(":{command}\r"))
     }
 
-    /// Opens the next request, which shows `text`, and answers it with `keys`.
+    /// Opens the first request that waits, and reads `text` in it.
+    #[track_caller]
+    pub fn opens(&self, text: &str) -> &Self {
+        self.open_first();
+        let is_read = || {
+            let screen = self.settled();
+            let page = request_page(&screen);
+            let is_first = page.lines().next().is_some_and(|title| title.contains(" 1 of "));
+            // The key goes by what the console had loaded, and requests may have come or ended since.
+            if screen.contains("Nothing needs you") || (page.contains('▸') && !is_first) {
+                self.open_first();
+            }
+            is_first && page.contains(text)
+        };
+        eventually(is_read, || format!("a request with {text:?} on this screen:\n{}", self.screen()));
+        self
+    }
+
+    #[track_caller]
+    fn open_first(&self) {
+        self.keys("1").sees("Timeline");
+        self.until("a request", |screen| screen.lines().next().unwrap().contains(" need")).keys("w");
+    }
+
+    /// Opens the first request that waits, which shows `text`, and answers it with `keys`.
     #[track_caller]
     pub fn answer(&self, text: &str, keys: &str) -> &Self {
-        self.keys("1")
-            .sees("Timeline")
-            .until("a request", |screen| screen.lines().next().unwrap().contains(" need"))
-            .keys("a")
-            .sees("has waited")
-            .reads(text)
-            .keys(keys)
+        self.opens(text).keys(keys)
     }
 
     /// Goes to the end of a long request, which approving needs.
@@ -153,6 +185,14 @@ impl Console {
         self.keys("\x03\x03\x03");
         assert_eq!(self.exit_code(), 0, "{}", self.screen());
     }
+}
+
+/// The focused panel of Needs you, without the list beside it, which names other requests too.
+fn request_page(screen: &str) -> String {
+    if !screen.contains("[2 ") {
+        return String::new();
+    }
+    screen.lines().filter_map(|row| Some(row.split_once(['┏', '┃'])?.1)).collect::<Vec<_>>().join("\n")
 }
 
 impl Drop for Console {
