@@ -44,19 +44,11 @@ fn files_are_viewed_at_their_end_and_accepting_asks_about_the_rest() {
     console.keys("a").sees("not viewed 4 of 4 files").keys("n").stops_seeing("Confirm");
     console.keys("G").sees("1/4 viewed").keys(" ").sees("A binary file").sees("2/4 viewed");
     console.keys("]").sees("A generated file").keys("]").sees("renamed from old.rs").sees("3/4 viewed");
-    console.quit();
 
-    let console = team.console();
-    console
-        .keys("w")
-        .sees("has waited")
-        .reads("3/4 viewed")
-        .keys("]]]")
-        .sees("folded")
-        .keys("\r")
-        .sees("pinned<U+200B>")
-        .sees("4/4 viewed");
-    console.keys("a");
+    let other = team.console();
+    other.keys("w").sees("has waited").reads("3/4 viewed");
+    other.keys("]]]").sees("folded").keys("\r").sees("pinned<U+200B>").sees("4/4 viewed");
+    other.keys("a");
     team.until("review show 1", "/review/state", "accepted");
 }
 

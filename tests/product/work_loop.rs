@@ -50,7 +50,7 @@ fn files(team: &Team, review: &str) -> Vec<String> {
 /// Views the review's one file, which has `line`, and accepts it.
 #[track_caller]
 fn accept(team: &Team, console: &Console, review: &str, summary: &str, line: &str) {
-    console.answer(summary, "]").sees(line).sees("1/1 viewed").keys("a");
+    console.opens(summary).sees("read the 1 file").keys("]").sees(line).sees("1/1 viewed").keys("a");
     team.until(&format!("review show {review}"), "/review/state", "accepted");
 }
 
@@ -84,7 +84,13 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     mika.commit(&[("schema.sql", "table carts, with a key\n")]);
     mika.run("task done tsk-001 'The log is gone'").exits(0);
     assert_eq!(files(&team, "rev-001"), ["schema.sql"]);
-    console.answer("The log is gone", "]").sees("debug.log").keys("]").sees("not viewed its earlier changes");
+    console
+        .opens("The log is gone")
+        .sees("debug.log")
+        .keys("]")
+        .sees("oops")
+        .keys("]")
+        .sees("not viewed its earlier changes");
     console.keys("d").sees("1/1 viewed").keys("a");
     mika.run("review wait rev-001").exits(0);
     assert_eq!(states(&team), ["accepted", "blocked", "blocked"], "accepted is not landed");

@@ -43,7 +43,11 @@ case "$1 $2" in
     *) mux send-keys -t "$pane" "${4/ctrl+/C-}" ;;
     esac
     ;;
-"pane run") mux send-keys -t "$pane" -l -- "$4" && mux send-keys -t "$pane" Enter ;;
+"pane run")
+    # sh does not redraw a line typed ahead, so its prompt would end up in front of the program's.
+    until mux capture-pane -p -t "$pane" | grep -q .; do sleep 0.01; done
+    mux send-keys -t "$pane" -l -- "$4" && mux send-keys -t "$pane" Enter
+    ;;
 "pane split") mux split-window -d -t "$pane" -P -F '{"result":{"pane":{"pane_id":"w1:p#{s/%//:pane_id}"}}}' sh ;;
 "pane close") mux kill-pane -t "$pane" ;;
 "agent focus") [ -e "$HOME/agent" ] || fail agent_not_found "no agent is in that pane" ;;
