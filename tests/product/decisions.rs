@@ -61,7 +61,7 @@ fn a_decision_is_posted_once_through_a_failure_and_a_crash() {
     team.ok(&format!("{DECIDE} --promote-to issue:#41"));
     let offline = team.write("offline", "");
     let mut console = team.console();
-    console.answer("posts, with gh", "la").sees("open again: gh failed: no network");
+    console.answer("posts, with gh", "la").sees("open again: gh failed: no network").sees("answered by you");
     assert_eq!(team.item(1)["state"], "open");
 
     std::fs::remove_file(offline).unwrap();
