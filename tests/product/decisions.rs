@@ -61,7 +61,9 @@ fn a_decision_is_posted_once_through_a_failure_and_a_crash() {
     team.ok(&format!("{DECIDE} --promote-to issue:#41"));
     let offline = team.write("offline", "");
     let mut console = team.console();
-    console.answer("posts, with gh", "la").sees("open again: gh failed: no network").sees("answered by you");
+    console.answer("posts, with gh", "la").sees("open again: gh failed: no network");
+    // The first option is marked again once the console has loaded the reopened request.
+    console.sees("(●) Confirm. It changes the spec");
     assert_eq!(team.item(1)["state"], "open");
 
     std::fs::remove_file(offline).unwrap();
