@@ -47,6 +47,7 @@ fn files_are_viewed_at_their_end_and_accepting_asks_about_the_rest() {
 
     let other = team.console();
     other.keys("w").sees("has waited").reads("3/4 viewed");
+    console.quit();
     other.keys("]]]").sees("folded").keys("\r").sees("pinned<U+200B>").sees("4/4 viewed");
     other.keys("a");
     team.until("review show 1", "/review/state", "accepted");

@@ -26,7 +26,7 @@ fn a_lead_and_two_members_see_a_job_through_a_failover() {
     team.ok("leave --as aoi");
     console.sees("2 need you").answer("has left", "l").sees("(●) Make ren the lead").keys("a");
     team.until("list", "/leader", "ren");
-    console.answer("mika has waited", "a").sees("Reply").keys("Keep it\r");
+    console.sees("1 needs you").answer("mika has waited", "a").sees("Reply").keys("Keep it\r");
     asking.finish().exits(0).says("Keep it");
 
     team.read("mika");

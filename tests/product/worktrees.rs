@@ -83,7 +83,7 @@ fn after_a_landing_it_is_removed_only_when_nothing_unlisted_would_be_lost() {
     team.ok("review accept 1 --as aoi");
     console.command("land rev-001").sees("Landed");
 
-    console.answer("local.env", "a").sees("mika is still running there");
+    console.opens("local.env").sees("1 needs you").keys("a").sees("mika is still running there");
     team.ok("leave --as mika");
     let refused = |cause: &str| console.reads("Its branch is kept").keys("ja").sees(cause);
     team.write(&format!("{folder}/draft.rs"), "draft\n");

@@ -144,7 +144,7 @@ impl Console {
             if screen.contains("Nothing needs you") || (page.contains('▸') && !is_first) {
                 self.open_first();
             }
-            is_first && page.contains(text)
+            is_first && page.contains("has waited") && page.contains(text)
         };
         eventually(is_read, || format!("a request with {text:?} on this screen:\n{}", self.screen()));
         self
