@@ -1,6 +1,6 @@
 //! Lead a team of coding agents from one console, over a shared SQLite file.
 //!
-//! The library is the two programs' entry points and nothing else. Imports point down the
+//! The library is the programs' entry points and nothing else. Imports point down the
 //! list below; `console` and `agent` never import each other.
 //!
 //! | Module | Owns |
@@ -8,6 +8,7 @@
 //! | `console` | the person's side |
 //! | `agent` | the agents' side: CLI, MCP server and hooks |
 //! | `services` | work that joins the mailbox with other programs |
+//! | `hosts` | what differs between agent hosts, with a file for each |
 //! | `mailbox` | all SQL, the bell, locks and presence |
 //! | `system` | the operating system and other programs: processes, git, gh, tmux, herdr |
 //! | `team` | plain types and rules, with no I/O and no clock |
@@ -22,6 +23,8 @@ mod agent;
 #[cfg(unix)]
 mod console;
 #[cfg(unix)]
+mod hosts;
+#[cfg(unix)]
 mod mailbox;
 #[cfg(unix)]
 mod services;
@@ -34,5 +37,7 @@ mod testing;
 #[cfg(unix)]
 mod text;
 
+#[cfg(all(unix, feature = "test-support"))]
+pub use console::headless::run_headless;
 #[cfg(unix)]
 pub use {agent::run_cli, console::run_console};

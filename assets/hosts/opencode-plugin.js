@@ -3,6 +3,10 @@ import { execFileSync, spawn } from "node:child_process";
 
 const [program, ...flags] = ["telepathy"];
 const FAILED_AT_ATTEMPT = 3;
+/** OpenCode's own waits are shorter, so a longer one is what the API asked for. */
+const LIMIT_WAIT_MS = 60_000;
+/** Most commands are over by then, and need no process to watch for a stop. */
+const WATCH_AFTER_MS = 1000;
 
 /**
  * Never fails: OpenCode has to work on without telepathy.
@@ -60,6 +64,19 @@ export const Telepathy = async ({ client, directory }) => {
 
   /** @type {Map<string, object>} The tool calls under way, by id. */
   const calls = new Map();
+  /** @type {Map<string, AbortController>} What watches each running command for a stop, by its call's id. */
+  const watchers = new Map();
+
+  /** @type {(id: string, callID: string) => Promise<void>} */
+  const abortAtStop = async (id, callID) => {
+    if (!calls.has(callID)) return;
+    const watcher = new AbortController();
+    watchers.set(callID, watcher);
+    const { code } = await run(["tool.execute.before", "--wake"], session(id), watcher.signal);
+    watchers.delete(callID);
+    if (code === 2) await client.session.abort({ path: { id: session(id).session_id } });
+  };
+
   /** @type {Map<string, AbortController>} The open dialogs, by id. */
   const dialogs = new Map();
 
@@ -100,6 +117,9 @@ export const Telepathy = async ({ client, directory }) => {
   /** @type {Map<string, any>} The error that ended a session's last turn. It is reported in place of the turn's end. */
   const errors = new Map();
 
+  /** @type {object | undefined} The user's settings for when to compact. */
+  let compaction;
+
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const hooks = {
     event: async ({ event: { type, properties } }) => {
@@ -107,8 +127,10 @@ export const Telepathy = async ({ client, directory }) => {
       if (type === "session.error" && properties.sessionID) errors.set(properties.sessionID, properties.error ?? {});
       // OpenCode retries a rate limit for as long as it lasts.
       const { status } = properties;
-      if (type === "session.status" && status?.type === "retry" && status.attempt === FAILED_AT_ATTEMPT) {
-        await hook("session.error", properties.sessionID, { error: "retrying", error_details: status.message });
+      if (type === "session.status" && status?.type === "retry") {
+        const retry_at = status.next - Date.now() > LIMIT_WAIT_MS ? status.next : undefined;
+        const failure = { error: retry_at ? "rate_limit" : "retrying", error_details: status.message, retry_at };
+        if (retry_at || status.attempt === FAILED_AT_ATTEMPT) await hook("session.error", properties.sessionID, failure);
       }
       if (type === "permission.asked") askPermission(properties).catch(() => {});
       if (type === "question.asked") askQuestions(properties).catch(() => {});
@@ -134,9 +156,14 @@ export const Telepathy = async ({ client, directory }) => {
       }
       if (type === "session.idle") wakeOnMail(id).catch(() => {});
     },
+    config: async (settings) => {
+      compaction = settings.compaction;
+    },
     "chat.params": async (input) => {
       // A small model writes the session's title.
-      if (input.agent !== "title") noteUsage(input.sessionID, { window: input.model.limit?.context });
+      if (input.agent === "title") return;
+      const limits = input.model.limit;
+      noteUsage(input.sessionID, { window: limits?.context, limits, compaction });
     },
     "shell.env": async (input, output) => {
       if (input.sessionID) output.env.TELEPATHY_OPENCODE_SESSION = session(input.sessionID).session_id;
@@ -153,9 +180,11 @@ export const Telepathy = async ({ client, directory }) => {
       if (halt) client.session.abort({ path: { id: session(input.sessionID).session_id } }).catch(() => {});
       if (deny) throw new Error(deny);
       calls.set(input.callID, call);
+      if (input.tool === "bash") setTimeout(() => abortAtStop(input.sessionID, input.callID).catch(() => {}), WATCH_AFTER_MS);
     },
     "tool.execute.after": async (input, output) => {
       calls.delete(input.callID);
+      watchers.get(input.callID)?.abort();
       const { context } = await hook("tool.execute.after", input.sessionID, { tool_name: input.tool, tool_input: input.args });
       if (context && output.content) output.content.push({ type: "text", text: context });
       else if (context) output.output += `\n\n${context}`;

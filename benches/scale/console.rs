@@ -11,6 +11,8 @@ use crate::stage::{Stage, program};
 
 const ROWS: NonZero<u16> = NonZero::new(40).unwrap();
 const COLUMNS: NonZero<u16> = NonZero::new(140).unwrap();
+/// The answer to the questions that a console starts with.
+const BLACK_BACKGROUND: &str = "\x1b]11;rgb:0000/0000/0000\x07\x1b[?62c";
 
 pub struct Console {
     child: Box<dyn Child + Send + Sync>,
@@ -22,6 +24,10 @@ pub struct Console {
 
 impl Console {
     pub fn open(stage: &Stage) -> Self {
+        Self::open_with(stage, &[])
+    }
+
+    pub fn open_with(stage: &Stage, env: &[(&str, &str)]) -> Self {
         let pty = native_pty_system()
             .openpty(PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() })
             .unwrap();
@@ -29,6 +35,7 @@ impl Console {
         command.env_clear();
         command.cwd(stage.home());
         stage.env().iter().for_each(|(name, value)| command.env(name, value));
+        env.iter().for_each(|(name, value)| command.env(name, value));
         let (mut screen, (arrived, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut chunk = vec![0; 1 << 16];
@@ -42,12 +49,19 @@ impl Console {
 
     /// When the bytes arrived that put `text` on screen.
     pub fn shows(&mut self, text: &str) -> Instant {
+        self.until(text, |screen| screen.contents().contains(text))
+    }
+
+    pub fn until(&mut self, text: &str, is_shown: impl Fn(&vt100::Screen) -> bool) -> Instant {
         let mut at = Instant::now();
-        while !self.parser.screen().contents().contains(text) {
+        while !is_shown(self.parser.screen()) {
             let (arrived, chunk) = self
                 .output
                 .recv_timeout(Duration::from_secs(20))
                 .unwrap_or_else(|_| panic!("no {text:?} on:\n{}", self.parser.screen().contents()));
+            if chunk.ends_with(b"\x1b[c") {
+                self.press(BLACK_BACKGROUND);
+            }
             self.parser.process(&chunk);
             at = arrived;
         }

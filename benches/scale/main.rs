@@ -1,32 +1,20 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
-//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `lived-in`, `review`,
-//! `tasks` or `teams` only that part.
+//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `landing`, `accepted`,
+//! `queue`, `flood`, `lived-in`, `review`, `tasks`, `import`, `teams` or `autopilot` only that part. `landing 1000` takes
+//! the numbers of files.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
+mod autopilot;
 mod console;
+mod landing;
 mod lived_in;
+mod queue;
 mod review;
+mod shop;
 mod stage;
 mod tasks;
 mod teams;
-
-// The library offers only the programs' entry points, so the few operations that `lived_in` calls come from its source.
-#[path = "../../src/mailbox/mod.rs"]
-#[allow(unused, unfulfilled_lint_expectations)]
-mod mailbox;
-#[path = "../../src/system/mod.rs"]
-#[allow(unused)]
-mod system;
-#[path = "../../src/team/mod.rs"]
-#[allow(unused)]
-mod team;
-#[path = "../../src/testing.rs"]
-#[allow(unused)]
-mod testing;
-#[path = "../../src/text/mod.rs"]
-#[allow(unused)]
-mod text;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -39,8 +27,18 @@ use stage::{RARE, Stage, program};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 const TEAMS: [usize; 2] = [10, 100];
-const PARTS: [(&str, fn()); 4] =
-    [("lived-in", lived_in::run), ("review", review::run), ("tasks", tasks::run), ("teams", teams::run)];
+const PARTS: [(&str, fn()); 10] = [
+    ("landing", landing::against_git),
+    ("accepted", landing::listing),
+    ("queue", queue::drain),
+    ("flood", queue::flood),
+    ("lived-in", lived_in::run),
+    ("review", review::run),
+    ("tasks", tasks::run),
+    ("import", tasks::import),
+    ("teams", teams::run),
+    ("autopilot", autopilot::run),
+];
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
 fn main() {
@@ -50,13 +48,11 @@ fn main() {
     if let Some((_, part)) = PARTS.iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)) {
         return part();
     }
-    let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
-    let sizes = if given.is_empty() { SIZES.to_vec() } else { given };
     println!(
         "| Messages | Members | Direct send, ms | Start-up, ms | Keystroke, ms | Memory, MB |\n|---|---|---|---|---|---|"
     );
     let (mut rows, mut largest) = (Vec::new(), None);
-    for messages in sizes {
+    for messages in sizes(&SIZES) {
         let stage = largest.insert(Stage::with_history(messages));
         for members in TEAMS {
             stage.grow(members);
@@ -74,6 +70,12 @@ fn main() {
     for (_, part) in PARTS {
         part();
     }
+}
+
+/// The numbers on the command line, or else `usual`.
+fn sizes(usual: &[usize]) -> Vec<usize> {
+    let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
+    if given.is_empty() { usual.to_vec() } else { given }
 }
 
 fn growth(stage: &Stage, members: usize) -> [f64; 4] {

@@ -1,18 +1,31 @@
-//! A large review against a small one: opening it, and moving through it.
+//! Reviews of three sizes, with colour and without: opening one, and moving through it.
 
 use std::path::Path;
 use std::time::Duration;
 
 use crate::console::Console;
-use crate::report;
+use crate::median;
 use crate::stage::Stage;
 
+const COLOUR: &[(&str, &str)] = &[("TERM", "xterm-256color")];
+const NO_COLOUR: &[(&str, &str)] = &[("TERM", "xterm-256color"), ("NO_COLOR", "1")];
+/// Of `let`, on a black background.
+const KEYWORD: vt100::Color = vt100::Color::Idx(183);
+
 pub fn run() {
-    for (files, lines) in [(2, 100), (500, 100), (10, 5000)] {
+    println!(
+        "\n| Files | Lines | Opening, ms | Scrolling, ms | Until coloured, ms | Memory, MB |\n|---|---|---|---|---|---|"
+    );
+    for (files, lines) in [(2, 100), (8, 500), (500, 100), (10, 5000)] {
         let stage = finished_work(files, lines);
-        let size = format!("{files} files and {} lines", files * lines);
-        report(&format!("Opening a review of {size}, to its first diff"), (0..5).map(|_| open(&stage).1).collect());
-        report(&format!("Scrolling in a review of {size}"), scroll(&mut open(&stage).0));
+        let [on, off] = [COLOUR, NO_COLOUR].map(|env| {
+            let opening = median((0..9).map(|_| open(&stage, env).1));
+            let mut console = open(&stage, env).0;
+            [opening, median(scroll(&mut console)), console.resident_megabytes()]
+        });
+        let [opening, scrolling, memory] = [0, 1, 2].map(|at| format!("{:.1}, {:.2} ×", on[at], on[at] / off[at]));
+        let coloured = median((0..9).map(|_| until_coloured(&stage)));
+        println!("| {files} | {} | {opening} | {scrolling} | {coloured:.1} | {memory} |", files * lines);
     }
 }
 
@@ -37,19 +50,32 @@ fn finished_work(files: usize, lines: usize) -> Stage {
     stage
 }
 
-fn open(stage: &Stage) -> (Console, Duration) {
-    let mut console = Console::open(stage);
+fn at_summary(stage: &Stage, env: &[(&str, &str)]) -> (Console, Duration) {
+    let mut console = Console::open_with(stage, env);
     console.shows("1 need");
     let pressed = console.press("w");
-    console.shows("It is done");
-    console.press("]");
-    let shown = console.shows("file 0, line 0)");
+    let shown = console.shows("It is done");
     (console, shown - pressed)
+}
+
+/// As far as the text of its first diff.
+fn open(stage: &Stage, env: &[(&str, &str)]) -> (Console, Duration) {
+    let (mut console, summary) = at_summary(stage, env);
+    let pressed = console.press("]");
+    let shown = console.shows("file 0, line 0)");
+    (console, summary + (shown - pressed))
+}
+
+fn until_coloured(stage: &Stage) -> Duration {
+    let (mut console, _) = at_summary(stage, COLOUR);
+    let pressed = console.press("]");
+    let is_keyword = |screen: &vt100::Screen, x| screen.cell(30, x).is_some_and(|cell| cell.fgcolor() == KEYWORD);
+    console.until("colour", |screen| (0..140).any(|x| is_keyword(screen, x))) - pressed
 }
 
 /// Each key brings one more line on screen.
 fn scroll(console: &mut Console) -> Vec<Duration> {
-    console.press(&"j".repeat(50));
+    console.press(&"j".repeat(49));
     console.shows("line 49)");
     let step = |line| {
         console.rest(30);

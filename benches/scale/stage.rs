@@ -96,6 +96,11 @@ impl Stage {
         self.command(&program("telepathy"), arguments)
     }
 
+    /// An action of the person without a terminal. It runs no jobs, which would cost more than all the rest.
+    pub fn person(&self, arguments: &[&str]) -> Command {
+        self.command(Path::new(env!("CARGO_BIN_EXE_telepathy-person")), &[&["--no-tick"], arguments].concat())
+    }
+
     pub fn run(&self, arguments: &[&str]) -> String {
         let output = self.cli(arguments).output().unwrap();
         assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));

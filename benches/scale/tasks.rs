@@ -1,5 +1,6 @@
 //! The same team with few tasks and with many. Every second task is in one chain, behind a plan that waits.
 
+use std::fs;
 use std::time::Instant;
 
 use crate::console::Console;
@@ -25,6 +26,31 @@ pub fn run() {
     for ((what, few), many) in MEASURES.into_iter().zip(few).zip(many) {
         println!("| {what} | {few:.1} | {many:.1} | {:.2} × |", many / few);
     }
+}
+
+/// A checklist of 1,000 tasks with details. Half are in one chain, and every tenth has an owner.
+pub fn import() {
+    let entry = |number: usize| {
+        let options = match number {
+            _ if number.is_multiple_of(2) && number > 2 => format!(" // after {}", number - 2),
+            _ if number % 10 == 1 => format!(" // for m{}", number / 10 % 10),
+            _ => String::new(),
+        };
+        format!("- [ ] Task number {number}{options}\n  - what its owner has to know\n")
+    };
+    let checklist: String = (1..=1000).map(entry).collect();
+    let rounds = [(); 5].map(|()| {
+        let mut stage = Stage::with_history(10_000);
+        stage.grow(10);
+        fs::write(stage.home().join("backlog.md"), &checklist).unwrap();
+        ["Added 1000 tasks", "Added nothing"].map(|expected| {
+            time(|| assert!(stage.run(&["task", "import", "--as", "m0", "backlog.md"]).contains(expected)))
+        })
+    });
+    let [first, again] = [0, 1].map(|index| median(rounds.iter().map(|round| round[index])));
+    println!(
+        "\n| 1,000 tasks | ms | Goal |\n|---|---|---|\n| `task import` | {first:.1} | 1,000 |\n| The same file again | {again:.1} | 1,000 |"
+    );
 }
 
 fn with_tasks(count: usize) -> Stage {

@@ -1,6 +1,6 @@
 //! Advice that would end every wait is given only when it changes.
 
-use super::hosts;
+use crate::hosts;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::next_step::{Guidance, NextStep};

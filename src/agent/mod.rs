@@ -5,9 +5,8 @@ mod advice;
 mod cli;
 mod commands;
 mod hook;
-mod hosts;
+mod interrupt;
 mod mcp;
-mod next_step;
 #[cfg(test)]
 mod parity;
 mod program;

@@ -8,7 +8,7 @@ use super::commands::operation::Tool;
 use super::{cli, commands, mcp};
 
 /// These run programs, write files or never end, and the server is outside the agent's sandbox.
-/// `whoami` is in the reply to `start`, and `mem purge` is only ever refused.
+/// `whoami` is in the reply to `start`, and `mem purge` is only ever refused. `report` is for the person to read.
 const ONLY_COMMANDS: &[&str] = &[
     "turn",
     "verify",
@@ -22,6 +22,7 @@ const ONLY_COMMANDS: &[&str] = &[
     "import",
     "backup",
     "prune",
+    "report",
     "whoami",
     "mem purge",
 ];

@@ -3,12 +3,12 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::next_step::Phrasing;
 use super::wording;
 use crate::mailbox::{Agent, Mailbox, UnreadBatch};
+use crate::services::phrasing::Phrasing;
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::{Budget, Message};
+use crate::team::mail::message::{Budget, Message};
 use crate::team::next_step::Guidance;
 use crate::text::{clip_bytes, defuse};
 
@@ -68,6 +68,12 @@ pub struct Reply {
     pub receipt: Option<Receipt>,
 }
 
+/// An agent may start on its work the moment that it hears of it, so how its checkout stands is recorded first.
+pub fn before_answering(mailbox: &Mailbox) {
+    // What the call did is done, and must be said. A start that stays pending is tried at the next call.
+    let _ = crate::services::work::record_starts(mailbox);
+}
+
 impl Reply {
     pub fn new(line: impl Into<Guidance>) -> Self {
         Self::default().line(line)
@@ -82,7 +88,7 @@ impl Reply {
         };
         let max_bytes = Budget::CALL.bytes / printed.len().max(1);
         let reply = Self::default().messages(printed, Some(reader), max_bytes).receipt(Receipt::of(reader, answers));
-        if printed.is_empty() { reply } else { reply.with("messages", printed) }
+        if printed.is_empty() { reply } else { reply.with("messages", wording::messages_json(printed, Some(reader))) }
     }
 
     /// An empty line is left out.

@@ -8,7 +8,7 @@ use super::{commands, wording};
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId, RequestId, ReviewId};
-use crate::team::message::Budget;
+use crate::team::mail::message::Budget;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 
@@ -75,13 +75,13 @@ impl Wait {
         };
         match reply {
             // A shutdown can land between the two looks, and what it changed is not an answer.
-            Some(reply) if reply.outcome != Outcome::Stop && agent.stop_order(self.member)?.is_some() => {
+            Some(reply) if reply.outcome != Outcome::Stop && agent.restriction(self.member)?.is_some() => {
                 drop(reply);
                 self.look(mailbox)
             }
             Some(reply) => Ok(Some(reply.with("timedOut", false))),
             None => {
-                mailbox.upkeep().run_due_timers()?;
+                mailbox.as_system().run_due_timers()?;
                 crate::services::panes::serve_while_waiting(mailbox)?;
                 if self.time_left().is_zero() { self.timed_out(agent).map(Some) } else { Ok(None) }
             }
@@ -89,7 +89,7 @@ impl Wait {
     }
 
     fn stopped(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
-        let Some(order) = agent.stop_order(self.member)? else { return Ok(None) };
+        let Some(order) = agent.restriction(self.member)? else { return Ok(None) };
         let mail = commands::mail::hand_over(agent, agent.collect(Budget::CALL)?);
         let reply = match self.awaited {
             Awaited::Mail | Awaited::Task { .. } => mail,
@@ -97,7 +97,7 @@ impl Wait {
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
             Awaited::Answer(question) => mail.with("question", agent.question(question)?),
         };
-        Ok(Some(reply.with("state", order.state).notes([wording::stop_order(&order)]).outcome(Outcome::Stop)))
+        Ok(Some(reply.with("state", order.team_state()).notes([wording::restriction(&order)]).outcome(Outcome::Stop)))
     }
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {

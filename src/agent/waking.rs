@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::hosts::{self, HookEvent, Host, WAKER_SECONDS};
 use super::sleeper::Sleeper;
-use super::wording;
+use super::{interrupt, wording};
+use crate::hosts::{self, HookEvent, Host, WAKER_SECONDS};
 use crate::mailbox::{Agent, Mailbox, PresenceKind};
 use crate::system::{process, program};
 use crate::team::error::{Context, Result};
-use crate::team::session::{Activity, Session, SessionId};
+use crate::team::members::session::{Activity, Session, SessionId};
 
 /// Also tells a hook that a prompt is a wake.
 pub const WAKE_NOTE: &str = "This is telepathy waking you, not an error.";
@@ -31,7 +31,7 @@ pub struct Waker<'a> {
 impl<'a> Waker<'a> {
     pub fn new(agent: Agent<'a>, session: Option<SessionId>) -> Result<Self> {
         agent.with_wake_state(|wake| wake.waker = std::process::id())?;
-        Ok(Self { agent, session, sleeper: Sleeper::new(&agent, Some(agent.hold(PresenceKind::Waking)?)) })
+        Ok(Self { agent, session, sleeper: Sleeper::new(&agent, Some(agent.lock_presence(PresenceKind::Waking)?)) })
     }
 
     /// False once a newer waker has taken over, or the session is over.
@@ -89,6 +89,7 @@ pub fn await_mail(agent: Agent<'_>, session: Option<SessionId>) -> Result<Option
     let waker = Waker::new(agent, session)?;
     let deadline = Instant::now() + Duration::from_secs(WAKER_SECONDS - 30);
     while Instant::now() < deadline && waker.is_wanted()? {
+        session.map_or(Ok(()), |session| interrupt::end_overdue_command(agent, session))?;
         if let Some(news) = waker.news()? {
             return Ok(Some(news));
         }

@@ -3,19 +3,22 @@
 //! Only our own lines start at the margin. Anyone's text is either quoted behind a bar or kept
 //! to one line, so none of it can pass for another sender's.
 
-use super::next_step::Phrasing;
+use serde_json::{Value, json};
+
 use crate::mailbox::Mailbox;
-use crate::team::board::Decision;
-use crate::team::claim::Claim;
+use crate::services::phrasing::Phrasing;
 use crate::team::id::MemberId;
-use crate::team::member::{Member, Status, Who};
-use crate::team::memory::Item;
-use crate::team::message::{Kind, Message, Progress};
-use crate::team::name::{Reserved, reserved};
+use crate::team::mail::message::{Kind, Message, Progress};
+use crate::team::members::member::{Member, Status, Who};
+use crate::team::members::name::{Reserved, reserved};
+use crate::team::members::restriction::{Restriction, RestrictionKind};
+use crate::team::members::state::MemberState;
+use crate::team::memory::item::Item;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::plan::Plan;
-use crate::team::shutdown::{Shutdown, TeamState};
+use crate::team::requests::plan::Plan;
 use crate::team::time::Time;
+use crate::team::work::board::Decision;
+use crate::team::work::claim::Claim;
 use crate::text::{clip_bytes, counted, defuse, one_line, truncate};
 
 pub fn quote(text: &str) -> String {
@@ -76,13 +79,43 @@ pub fn message_head(
             marks.push(phrasing.step(&NextStep::Acknowledge(*id)));
         }
     }
-    let header = marks.join(" · ");
+    let mut lines = vec![marks.join(" · ")];
     let body = quote(&message.text);
-    if body.len() <= max_bytes && whole_bytes == message.text.len() {
-        return format!("{header}\n{body}");
+    lines.push(clip_bytes(&body, max_bytes).to_owned());
+    if body.len() > max_bytes || whole_bytes != message.text.len() {
+        lines.push(format!("(cut from {whole_bytes} bytes; {})", phrasing.step(&NextStep::ShowMessage(*id))));
     }
-    let head = clip_bytes(&body, max_bytes);
-    format!("{header}\n{head}\n(cut from {whole_bytes} bytes; {})", phrasing.step(&NextStep::ShowMessage(*id)))
+    lines.extend(step_for(message, reader).map(|step| phrasing.step(step)));
+    lines.join("\n")
+}
+
+/// Whoever only looks at another's mail has no step to take.
+fn step_for(message: &Message, reader: Option<MemberId>) -> Option<&NextStep> {
+    message.delivery_to(reader?).and(message.next.as_ref())
+}
+
+/// Only the CLI prints JSON, so a step in it is a command.
+pub fn message_json(message: &Message, reader: Option<MemberId>) -> Value {
+    let mut json = json!(message);
+    if let Some(step) = step_for(message, reader) {
+        json["next"] = Phrasing::Commands.step(step).into();
+    }
+    json
+}
+
+pub fn messages_json(messages: &[Message], reader: Option<MemberId>) -> Vec<Value> {
+    messages.iter().map(|message| message_json(message, reader)).collect()
+}
+
+pub fn roster_json(members: &[Member]) -> Vec<Value> {
+    let member_json = |member: &Member| {
+        let mut json = json!(member);
+        if let Some(gap) = &member.presence.unenforced {
+            json["unenforced"] = json!({"cause": gap.cause, "fix": Phrasing::Commands.guidance(&gap.remedy())});
+        }
+        json
+    };
+    members.iter().map(member_json).collect()
 }
 
 pub fn remaining(count: usize) -> Guidance {
@@ -103,9 +136,31 @@ pub fn receipts(message: &Message) -> String {
     if states.is_empty() { String::new() } else { format!("Delivery: {}", states.join(", ")) }
 }
 
+pub fn state(state: MemberState<'_>, now: Time) -> String {
+    let words = match state {
+        MemberState::Failed(Some(kind)) => return format!("failed: {kind}"),
+        MemberState::AwaitingAnswer(from) => return format!("waiting for {}", name(from)),
+        MemberState::NoSign(since) => return format!("no sign for {}", now.age_of(since)),
+        MemberState::Stopped(_) => "stopped",
+        MemberState::Stopping => "stopping, its command still runs",
+        MemberState::Starting => "starting",
+        MemberState::Offline => "offline",
+        MemberState::Failed(None) => "failed",
+        MemberState::Interrupted => "idle, interrupted",
+        MemberState::Prompting => "prompting",
+        MemberState::Done => "done",
+        MemberState::Blocked | MemberState::AwaitingTask => "blocked",
+        MemberState::Idle => "idle",
+        MemberState::WaitingForMail => "waiting",
+        MemberState::Working => "working",
+        MemberState::Online => "online",
+    };
+    words.to_owned()
+}
+
 pub fn member(member: &Member, now: Time) -> String {
     let Member { name, role, presence, .. } = member;
-    let mut facts = vec![member.state_label(now)];
+    let mut facts = vec![state(member.state(), now)];
     if !presence.online {
         facts.push(format!("last seen {} ago", now.age_of(presence.last_seen)));
     }
@@ -113,20 +168,18 @@ pub fn member(member: &Member, now: Time) -> String {
     if presence.cannot_be_woken.is_some() {
         facts.push("cannot be woken".to_owned());
     }
-    if let Some(lapse) = &presence.unenforced {
-        facts.push(one_line(&format!("rules not enforced: {}", lapse.cause)));
+    if let Some(gap) = &presence.unenforced {
+        facts.push(one_line(&format!("rules not enforced: {}", gap.cause)));
     }
     if let Some(pane) = &member.pane {
         facts.push(format!("in pane {}", pane.id));
     }
-    if member.is_told_to_stop() {
-        facts.push("stopped".to_owned());
-    }
     if member.unread > 0 {
         facts.push(format!("{} unread", member.unread));
     }
-    // The state says whether it is done.
-    let status = one_line(&Status { done: false, ..member.status.clone() }.summary());
+    // Said once is enough.
+    let done = member.status.done && member.state() != MemberState::Done;
+    let status = one_line(&Status { done, ..member.status.clone() }.summary());
     if !status.is_empty() {
         facts.push(truncate(&status, 200).into_owned());
     }
@@ -160,6 +213,8 @@ pub fn claim(claim: &Claim) -> String {
         [&claim.place.branch, &claim.issue].into_iter().flatten().map(|text| format!(" · {text}")).collect();
     one_line(&format!("- {}: {}{context}", claim.member, claim.path))
 }
+
+pub const PLANS_OFF: &str = "Plans are off: go ahead without a plan.";
 
 pub fn plan(plan: &Plan) -> String {
     format!("{} r{} by {} [{}]: {}", plan.id, plan.revision, plan.author, plan.state, one_line(&plan.title))
@@ -197,20 +252,19 @@ pub fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> String
     if lines.is_empty() { String::new() } else { format!("{heading}:\n{}", lines.join("\n")) }
 }
 
-pub fn stop_order(order: &Shutdown) -> Guidance {
-    let reason = order.reason.as_ref().map(|reason| format!(" ({})", truncate(&one_line(reason), 300)));
-    if order.for_one {
-        return format!("The person has stopped you{}. Change nothing, and end your turn.", reason.unwrap_or_default())
-            .into();
-    }
-    let (what_to_do, next) = match order.state {
-        TeamState::Emergency => {
-            ("Stop at once and change nothing. Confirm, then end your turn.", Some(NextStep::ConfirmShutdown))
+pub fn restriction(restriction: &Restriction) -> Guidance {
+    let reason = restriction.reason.as_ref().map(|reason| format!(" ({})", truncate(&one_line(reason), 300)));
+    let reason = reason.unwrap_or_default();
+    let team_state = |what_to_do| format!("Team state: {}{reason}. {what_to_do}", restriction.headline());
+    let confirm = |what_to_do| Guidance::new(team_state(what_to_do), NextStep::ConfirmShutdown);
+    match restriction.kind {
+        RestrictionKind::Emergency => confirm("Stop at once and change nothing. Confirm, then end your turn."),
+        RestrictionKind::Suspended => {
+            format!("The person has stopped you{reason}. Change nothing, and end your turn.").into()
         }
-        _ if order.end => ("Control returns to the person. Leave your wait loop.", None),
-        _ => ("Stop working. Send any last report, confirm, and do not wait again.", Some(NextStep::ConfirmShutdown)),
-    };
-    Guidance { text: format!("Team state: {}{}. {what_to_do}", order.headline(), reason.unwrap_or_default()), next }
+        RestrictionKind::ShutDown => confirm("Stop working. Send any last report, confirm, and do not wait again."),
+        RestrictionKind::Ended => team_state("Control returns to the person. Leave your wait loop.").into(),
+    }
 }
 
 /// A note for when something waits for the person and no console is open.

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::services::alerts::Alerts;
 use crate::system::notifications::Terminal;
-use crate::text::{one_line, truncate};
+use crate::text::{Masked, one_line, truncate};
 
 const TITLE: &str = "telepathy";
 
@@ -29,6 +29,7 @@ pub fn run_command(alerts: &Alerts, text: &str) -> io::Result<()> {
     std::thread::Builder::new().spawn(move || child.wait()).map(drop)
 }
 
+/// Masked even if it is mail, since a notification centre or the command may keep it or send it on.
 fn shortened(text: &str) -> String {
-    truncate(&one_line(text), 160).into_owned()
+    truncate(&one_line(&Masked::head(text, 1000)), 160).into_owned()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -12,11 +13,17 @@ use toml::Spanned;
 use toml_edit::{DocumentMut, Item, TomlError, Value};
 
 use super::keymap::{Action, Key, Keymap};
-use super::theme::{self, Theme};
+use super::theme::{self, Background, Theme};
 use crate::services::alerts::Alerts;
-use crate::services::locate::{config_folder, env};
+use crate::services::files;
+use crate::services::launch::defaults;
+use crate::services::locate::{config_folder, state_file};
+use crate::system::env;
 use crate::team::error::{Code, Context, Error};
 use crate::text::decode;
+
+/// A file that exists while the person reads side by side. A key sets it, so it is not in the config, which is theirs.
+const SIDE_BY_SIDE: &str = "side-by-side";
 
 /// Everything that the config and the environment decide.
 #[derive(Clone, Debug)]
@@ -27,6 +34,7 @@ pub struct Preferences {
     pub mouse: bool,
     /// The user's other teams are watched.
     pub watch: bool,
+    pub side_by_side: bool,
     pub alerts: Alerts,
     /// Names the file, the line and the fix.
     pub error: Option<String>,
@@ -40,6 +48,7 @@ impl Default for Preferences {
             ascii: false,
             mouse: true,
             watch: true,
+            side_by_side: false,
             alerts: Alerts::default(),
             error: None,
         }
@@ -55,6 +64,9 @@ struct Config {
     watch: Option<bool>,
     alerts: Alerts,
     keys: BTreeMap<Action, Spanned<Keys>>,
+    /// Launches read it. It is here so that a mistake in it is reported.
+    #[serde(rename = "hosts")]
+    _hosts: defaults::Hosts,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +82,8 @@ pub struct ConfigLoader {
     /// From `--theme` or `:theme`, over the config's.
     pub theme: Option<String>,
     ascii: bool,
+    /// `None` if the terminal did not say.
+    pub background: Option<Background>,
     read: Vec<(PathBuf, Option<SystemTime>)>,
 }
 
@@ -80,7 +94,7 @@ struct File {
 
 impl ConfigLoader {
     pub fn new(theme: Option<String>, ascii: bool) -> Self {
-        Self { folder: config_folder(), theme, ascii, read: Vec::new() }
+        Self { folder: config_folder(), theme, ascii, background: None, read: Vec::new() }
     }
 
     pub fn has_changed(&self) -> bool {
@@ -92,6 +106,7 @@ impl ConfigLoader {
         let mut preferences =
             self.try_load().unwrap_or_else(|error| Preferences { error: Some(error), ..Preferences::default() });
         preferences.ascii |= self.ascii;
+        preferences.side_by_side = state_file(SIDE_BY_SIDE).is_some_and(|file| file.exists());
         if env("NO_COLOR").is_some() {
             preferences.theme = Theme::default().without_colour();
         }
@@ -118,9 +133,7 @@ impl ConfigLoader {
             *value.decor_mut() = old.decor().clone();
         }
         config["theme"] = Item::Value(value);
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| fs::write(&file.path, config.to_string()))
-            .context(format_args!("write {}", file.path.display()))?;
+        files::replace(&file.path, |out| write!(out, "{config}"))?;
         self.theme = None;
         Ok(file.path)
     }
@@ -137,7 +150,7 @@ impl ConfigLoader {
             let parsed: Result<Vec<Key>, String> = names.iter().map(|name| name.parse()).collect();
             keymap.rebind(*action, &parsed.map_err(|error| file.error(keys.span(), &error))?);
         }
-        keymap.give_way(|action| config.keys.contains_key(&action));
+        keymap.drop_shadowed_defaults(|action| config.keys.contains_key(&action));
         // Checked after all are rebound, so that two actions can swap their keys.
         for (action, keys) in &config.keys {
             keymap.check(*action).map_err(|error| file.error(keys.span(), &error))?;
@@ -147,7 +160,7 @@ impl ConfigLoader {
             (None, Some(name)) => {
                 self.load_theme(name.get_ref())?.ok_or_else(|| file.error(name.span(), &self.no_theme(name.get_ref())))
             }
-            (None, None) => Ok(Theme::default()),
+            (None, None) => Ok(Theme::on(self.background)),
         };
         let mouse = config.mouse.unwrap_or(true);
         let error = theme.clone().err();
@@ -159,6 +172,7 @@ impl ConfigLoader {
             watch: config.watch.unwrap_or(true),
             alerts: config.alerts,
             error,
+            ..Preferences::default()
         })
     }
 
@@ -166,13 +180,13 @@ impl ConfigLoader {
     fn load_theme(&mut self, name: &str) -> Result<Option<Theme>, String> {
         let file = self.open(self.theme_file(name))?;
         if !file.path.exists() {
-            return Ok(Theme::built_in(name));
+            return Ok(Theme::built_in(name, self.background));
         }
         let changes: theme::ThemeFile = file.parse()?;
         let base = match &changes.base {
-            Some(base) => Theme::built_in(base.get_ref())
+            Some(base) => Theme::built_in(base.get_ref(), self.background)
                 .ok_or_else(|| file.error(base.span(), &format!("base has to be {}", theme::names())))?,
-            None => Theme::built_in(name).unwrap_or_default(),
+            None => Theme::built_in(name, self.background).unwrap_or_else(|| Theme::on(self.background)),
         };
         Ok(Some(base.changed(changes)))
     }
@@ -205,6 +219,14 @@ impl File {
     fn error(&self, span: Range<usize>, what: &str) -> String {
         let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
         format!("{} line {line}: {what}", self.path.display())
+    }
+}
+
+pub fn keep_side_by_side(is_on: bool) -> Result<(), Error> {
+    match state_file(SIDE_BY_SIDE) {
+        Some(file) if is_on => files::replace_privately(&file, |_| Ok(())),
+        Some(file) if file.exists() => fs::remove_file(file).context("keep the choice"),
+        _ => Ok(()),
     }
 }
 

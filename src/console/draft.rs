@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::mailbox::{Lock, Mailbox};
 use crate::services::locate::state_file;
+use crate::system::private;
 use crate::text::fingerprint;
 
 const MOST_CONSOLES: usize = 16;
@@ -55,11 +56,9 @@ impl DraftFile {
         if text == self.saved && is_kept() {
             return true;
         }
-        let is_written = match (write(&self.path, text), &self.fallback) {
+        let is_written = match (private::write(&self.path, text).is_ok(), &self.fallback) {
             (true, Some(fallback)) => !fallback.exists() || fs::remove_file(fallback).is_ok(),
-            (false, Some(fallback)) => {
-                fallback.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok()) && write(fallback, text)
-            }
+            (false, Some(fallback)) => private::write_with_folders(fallback, text).is_ok(),
             (is_written, None) => is_written,
         };
         if is_written {
@@ -67,13 +66,4 @@ impl DraftFile {
         }
         is_written
     }
-}
-
-fn write(path: &Path, text: &str) -> bool {
-    let temporary = path.with_extension(std::process::id().to_string());
-    let is_written = fs::write(&temporary, text).is_ok() && fs::rename(&temporary, path).is_ok();
-    if !is_written {
-        let _ = fs::remove_file(&temporary);
-    }
-    is_written
 }

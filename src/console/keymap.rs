@@ -19,6 +19,8 @@ pub enum Context {
     Form,
     Shutdown,
     Confirm,
+    /// A list to pick lines from, whose other keys are those of `Confirm`.
+    Picker,
     /// A scrolling page over the view.
     Pager,
 }
@@ -32,6 +34,7 @@ impl Context {
             Self::Form => "An agent's own questions",
             Self::Shutdown => "Shutdown dialog",
             Self::Confirm => "Confirming",
+            Self::Picker => "Picking lines",
             Self::Pager => "Reading",
         }
     }
@@ -92,9 +95,23 @@ words! {
         PreviousFile = "previous-file",
         NextHunk = "next-hunk",
         PreviousHunk = "previous-hunk",
+        NextTestChange = "next-test-change",
+        MoreContext = "more-context",
+        LessContext = "less-context",
+        WholeFile = "whole-file",
+        FoldIndentation = "fold-indentation",
+        SideBySide = "side-by-side",
+        SearchReview = "search-review",
+        NextMatch = "next-match",
+        PreviousMatch = "previous-match",
         ShowPlan = "show-plan",
+        CommitMessage = "edit-commit-message",
         GitPager = "open-pager",
+        ViewInEditor = "view-in-editor",
+        CheckOutput = "check-output",
+        OpenWork = "open-work",
         Pick = "pick-option",
+        PickAll = "pick-all",
         Together = "answer-together",
         MarkRange = "mark-range",
         Source = "toggle-source",
@@ -132,11 +149,24 @@ words! {
     }
 }
 
+impl Action {
+    /// The action whose key it takes on purpose, where there is something for it to do.
+    pub const fn stands_in_for(self) -> Option<Self> {
+        match self {
+            Self::Approve => Some(Self::Review),
+            Self::SearchReview => Some(Self::Search),
+            Self::NextMatch => Some(Self::NextUnread),
+            Self::PreviousMatch => Some(Self::MarkAllRead),
+            _ => None,
+        }
+    }
+}
+
 /// Context, keys, action, and what help calls it. The keys that show a view come from [`View::ALL`].
 #[rustfmt::skip]
 const TABLE: &[(Context, &str, Action, &str)] = {
     use Action as A;
-    use Context::{Anywhere, Confirm, Field, Form, Pager, Shutdown};
+    use Context::{Anywhere, Confirm, Field, Form, Pager, Picker, Shutdown};
     const HOME: Context = Context::View(View::Home);
     const NEEDS: Context = Context::View(View::Needs);
     const BOARD: Context = Context::View(View::Board);
@@ -188,8 +218,20 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (NEEDS,    "[",             A::PreviousFile,    "previous file, or the summary"),
         (NEEDS,    "}",             A::NextHunk,        "next hunk"),
         (NEEDS,    "{",             A::PreviousHunk,    "previous hunk"),
+        (NEEDS,    "+",             A::MoreContext,     "more unchanged lines around the changes"),
+        (NEEDS,    "-",             A::LessContext,     "fewer unchanged lines"),
+        (NEEDS,    "f",             A::WholeFile,       "switch between the whole file and its changes"),
+        (NEEDS,    "b",             A::FoldIndentation, "fold the lines that were only re-indented"),
+        (NEEDS,    "|",             A::SideBySide,      "switch between one column and side by side"),
+        (NEEDS,    "/",             A::SearchReview,    "search a review's files"),
+        (NEEDS,    "n",             A::NextMatch,       "next match in a review"),
+        (NEEDS,    "N",             A::PreviousMatch,   "previous match in a review"),
+        (NEEDS,    "!",             A::NextTestChange,  "next line under \"Tests changed\""),
         (NEEDS,    "p",             A::ShowPlan,        "show the plan behind a review"),
+        (NEEDS,    "m",             A::CommitMessage,   "edit the commit message that the work lands with"),
+        (NEEDS,    "e",             A::ViewInEditor,    "open the line in $EDITOR, in a read-only copy"),
         (NEEDS,    "P",             A::GitPager,        "open a review in git's pager"),
+        (NEEDS,    "t",             A::CheckOutput,     "show the output of a review's check"),
         (BOARD,    "r",             A::Change,          "edit a task, clear a blocker, overrule a decision, reassign a claim"),
         (BOARD,    "A",             A::AddTask,         "add a task"),
         (BOARD,    "@",             A::AssignTask,      "give the task to a member, or back to the queue"),
@@ -197,6 +239,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (BOARD,    "J",             A::TaskLater,       "move the task down the queue"),
         (BOARD,    "x",             A::DropTask,        "drop the task"),
         (BOARD,    "d",             A::Decide,          "record a decision"),
+        (BOARD,    "t",             A::CheckOutput,     "show the output of its check"),
         (MEMORY,   "A",             A::AddItem,         "add an item"),
         (MEMORY,   "r",             A::EditItem,        "edit the item"),
         (MEMORY,   "x",             A::CloseItem,       "close the item"),
@@ -209,6 +252,8 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (TEAM,     "s",             A::Stop,            "stop the selected member, or let it go on"),
         (TEAM,     "o",             A::Jump,            "go to the selected member's pane"),
         (TEAM,     "p",             A::WatchPane,       "switch between its last tool calls and its pane"),
+        (TEAM,     "t",             A::CheckOutput,     "show the output of the check on its work"),
+        (TEAM,     "v",             A::OpenWork,        "open its work that is being checked or landed"),
         (Field,    "enter",         A::Submit,          "send"),
         (Field,    "ctrl+j alt+enter shift+enter", A::NewLine, "new line"),
         (Field,    "tab",           A::Complete,        "complete"),
@@ -227,38 +272,16 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Shutdown, "R",             A::Resume,          "resume"),
         (Shutdown, "esc q ctrl+c",  A::Close,           "close"),
         (Confirm,  "y",             A::Yes,             "yes"),
+        (Confirm,  "k up",          A::Up,              "mark the option above"),
+        (Confirm,  "j down",        A::Down,            "mark the option below"),
         (Confirm,  "n esc ctrl+c",  A::Close,           "no"),
+        (Picker,   "space",         A::Pick,            "drop the line, or pick it"),
+        (Picker,   "a",             A::PickAll,         "pick all, or none"),
+        (Picker,   "pgup ctrl+u",   A::PageUp,          "page up"),
+        (Picker,   "pgdn ctrl+d",   A::PageDown,        "page down"),
         (Pager,    "esc q enter ?", A::Close,           "close"),
     ]
 };
-
-/// Configs are older than these actions and may use their keys, so their defaults give way instead of clashing.
-const GIVE_WAY: &[Action] = &[
-    Action::Launch,
-    Action::CloseWindows,
-    Action::AddTask,
-    Action::AssignTask,
-    Action::DropTask,
-    Action::TaskEarlier,
-    Action::TaskLater,
-    Action::Stop,
-    Action::Team,
-    Action::WatchPane,
-    Action::WriteTo,
-    Action::NextRequest,
-    Action::TakeBack,
-    Action::Comment,
-    Action::MarkRange,
-    Action::Together,
-    Action::Digest,
-    Action::NextFile,
-    Action::PreviousFile,
-    Action::NextHunk,
-    Action::PreviousHunk,
-    Action::ShowPlan,
-    Action::GitPager,
-    Action::Source,
-];
 
 #[derive(Clone, Debug)]
 pub struct Binding {
@@ -281,9 +304,7 @@ impl Binding {
         if self.context == other.context {
             return true;
         }
-        // Approving takes the place of reviewing on purpose, where there is something to approve.
-        if matches!((self.action, other.action), (Action::Approve, Action::Review) | (Action::Review, Action::Approve))
-        {
+        if self.action.stands_in_for() == Some(other.action) || other.action.stands_in_for() == Some(self.action) {
             return false;
         }
         let one_is_global = self.context == Context::Anywhere || other.context == Context::Anywhere;
@@ -315,9 +336,12 @@ impl Keymap {
 
     /// What `key` does in the first of `contexts` that has it.
     pub fn action(&self, contexts: &[Context], key: Key) -> Option<Action> {
-        let in_context =
-            |context: &Context| self.0.iter().find(|each| each.context == *context && each.keys.contains(&key));
-        contexts.iter().find_map(in_context).map(|binding| binding.action)
+        let bound = |key: Key| {
+            let in_context =
+                |context: &Context| self.0.iter().find(|each| each.context == *context && each.keys.contains(&key));
+            contexts.iter().find_map(in_context).map(|binding| binding.action)
+        };
+        bound(key).or_else(|| bound(key.in_half_width()?))
     }
 
     pub fn rebind(&mut self, action: Action, keys: &[Key]) {
@@ -326,15 +350,13 @@ impl Keymap {
         }
     }
 
-    /// Takes from the actions in [`GIVE_WAY`] any default key that the config gave to another.
-    pub fn give_way(&mut self, is_configured: impl Fn(Action) -> bool) {
+    /// The user's binding wins: an action that was left with its defaults loses any key that went to another.
+    pub fn drop_shadowed_defaults(&mut self, is_configured: impl Fn(Action) -> bool) {
         let configured: Vec<Binding> = self.0.iter().filter(|binding| is_configured(binding.action)).cloned().collect();
-        for binding in &mut self.0 {
-            if GIVE_WAY.contains(&binding.action) && !is_configured(binding.action) {
-                for other in &configured {
-                    if binding.competes_with(other) {
-                        binding.keys.retain(|key| !other.keys.contains(key));
-                    }
+        for binding in self.0.iter_mut().filter(|binding| !is_configured(binding.action)) {
+            for other in &configured {
+                if binding.competes_with(other) {
+                    binding.keys.retain(|key| !other.keys.contains(key));
                 }
             }
         }
@@ -348,8 +370,10 @@ impl Keymap {
                     return Err(format!("{action} works while typing, so {key} will not do; add ctrl+ or alt+"));
                 }
                 if let Some(other) = self.0.iter().find(|other| own.competes_with(other) && other.keys.contains(key)) {
-                    let other = other.action;
-                    return Err(format!("{key} is already the key of {other}; choose another, or rebind {other} too"));
+                    return Err(format!(
+                        "{key} is bound to both {action} and {}; give one of them another",
+                        other.action
+                    ));
                 }
             }
         }
@@ -388,6 +412,15 @@ const NAMED: &[(&str, KeyCode)] = &[
 ];
 const MODIFIERS: &[(&str, KeyModifiers)] =
     &[("Ctrl+", KeyModifiers::CONTROL), ("Alt+", KeyModifiers::ALT), ("Shift+", KeyModifiers::SHIFT)];
+
+impl Key {
+    /// For a full-width digit, sign or space. Letters answer requests, and an input method sends whole words of them.
+    fn in_half_width(self) -> Option<Self> {
+        let KeyCode::Char(wide @ ('！'..='～' | '\u{3000}')) = self.code else { return None };
+        let narrow = crate::text::normalize(&wide.to_string()).chars().find(|c| !c.is_alphabetic())?;
+        Some(Self { code: KeyCode::Char(narrow), ..self })
+    }
+}
 
 impl From<KeyEvent> for Key {
     fn from(KeyEvent { code, modifiers, .. }: KeyEvent) -> Self {
@@ -459,7 +492,13 @@ impl fmt::Display for Key {
 
 #[cfg(test)]
 mod tests {
-    use super::{Action, Binding, Keymap, TABLE};
+    use super::{Action, Binding, Context, Keymap, TABLE};
+
+    #[test]
+    fn full_width_digits_and_signs_work_but_letters_do_not() {
+        let action = |key: &str| Keymap::default().action(&[Context::Anywhere], key.parse().unwrap());
+        assert_eq!(["３", "：", "ａ"].map(action), [Some(Action::Board), Some(Action::Palette), None]);
+    }
 
     #[test]
     fn every_action_has_keys_that_all_parse() {

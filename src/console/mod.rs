@@ -7,18 +7,22 @@ mod connection;
 mod demo;
 mod draft;
 mod event;
+#[cfg(feature = "test-support")]
+pub mod headless;
 mod keymap;
 mod labels;
+mod news;
 mod next_step;
 mod palette;
-mod review;
+mod requests;
 mod runtime;
+mod settings;
 mod state;
-mod task_text;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod typeahead;
 mod update;
 mod views;
 mod widgets;
@@ -26,17 +30,18 @@ mod workers;
 
 use std::io::{IsTerminal, Write};
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
-use crate::services::teams;
-use crate::system::git::Repository;
+use crate::services::{checkout, teams};
+use crate::system::git::Repo;
 use crate::team::error::{Code, Context, Result};
 use crate::text::defuse;
-use runtime::Scope;
+use runtime::StartMode;
 
 /// The console from which you lead a team of coding agents. Press ? inside for its keys.
 #[derive(Parser)]
@@ -57,7 +62,18 @@ struct Arguments {
 
 /// Runs the `telepathy-tui` program with this process's arguments.
 pub fn run_console() -> ExitCode {
-    match open(&Arguments::parse()) {
+    exit_code(open(&Arguments::parse()))
+}
+
+/// The repository around `cwd` may have been moved since any agent ran there.
+fn open_from(cwd: &Path, folder: &Path) -> Result<Mailbox> {
+    let mailbox = Mailbox::open_or_create(folder)?;
+    mailbox.as_system().follow_move(&checkout::discover(cwd))?;
+    Ok(mailbox)
+}
+
+fn exit_code(outcome: Result<()>) -> ExitCode {
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ =
@@ -76,21 +92,21 @@ fn open(arguments: &Arguments) -> Result<()> {
     }
     let config = config::ConfigLoader::new(arguments.theme.clone(), arguments.ascii);
     if arguments.demo {
-        let folder = demo::TempFolder::new()?;
-        let mailbox = demo::start(folder.path())?;
+        let mut folder = demo::TempFolder::new()?;
+        let mailbox = demo::start(&mut folder)?;
         let copy = folder.clone();
-        return runtime::run(mailbox, Scope::Demo, config, move || drop(copy));
+        return runtime::run(mailbox, StartMode::Demo, config, move || drop(copy));
     }
     let cwd = locate::cwd();
     let folder = arguments.location.folder(&cwd)?;
-    let folder = Mailbox::open_or_create(&folder)?.path().canonicalize().context("find the mailbox")?;
-    crate::services::known::remember_team(&folder);
+    let folder = open_from(&cwd, &folder)?.path().canonicalize().context("find the mailbox")?;
+    crate::services::registry::remember_team(&folder);
     let is_named = arguments.location.names_a_team() || Location::in_environment().names_a_team();
     let is_undecided =
-        !is_named && Repository::around(&cwd).is_none() && teams::known().iter().any(|team| team.mailbox != folder);
+        !is_named && Repo::discover(&cwd).is_none() && teams::known().iter().any(|team| team.mailbox != folder);
     runtime::run(
         Mailbox::open(&folder)?,
-        if is_undecided { Scope::Undecided } else { Scope::KnownTeams },
+        if is_undecided { StartMode::Undecided } else { StartMode::KnownTeams },
         config,
         || {},
     )

@@ -1,15 +1,18 @@
 //! What can be typed after `:`, and the palette's fuzzy list of it.
 
 use super::keymap::{Action, Context, Keymap};
-use super::task_text;
+use super::settings::Setting;
+use super::workers::ImportSource;
 use super::workers::{Command, TaskChange};
 use crate::services::launch::LaunchSpec;
-use crate::team::board::NewDecision;
-use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
-use crate::team::memory::{Change, Content, ItemKind};
+use crate::team::members::shutdown::Announcement;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, ItemKind};
 use crate::team::protocol::RuleChange;
-use crate::team::shutdown::Announcement;
+use crate::team::work::board::NewDecision;
+use crate::team::work::check::{CheckTiming, SettingChange};
+use crate::team::work::task_text;
 use crate::text::normalize;
 
 /// What a command asks for.
@@ -23,6 +26,10 @@ pub enum Intent {
     /// With no name, lists them.
     Team(Option<String>),
     ForgetTeam(String),
+    /// Since this time, as it was typed.
+    Report(Option<String>),
+    Import(ImportSource),
+    Clean,
 }
 
 pub struct PaletteCommand {
@@ -50,9 +57,39 @@ const fn rule(change: RuleChange) -> Result<Intent> {
     run(Command::ChangeRule(change))
 }
 
+/// Shows the setting if its first argument is left out.
+fn setting(which: Setting, args: &[&str], change: impl FnOnce(&str) -> Result<SettingChange>) -> Result<Intent> {
+    run(if args[0].is_empty() { Command::ShowSetting(which) } else { Command::ChangeSetting(change(args[0])?) })
+}
+
+fn time_limit(text: &str) -> Result<SettingChange> {
+    let unclear = |_| Code::BadInput.error(format!("\"{text}\" is not a length of time"), "Write it like 30m or 90s.");
+    let limit: jiff::SignedDuration = normalize(text).parse().map_err(unclear)?;
+    Ok(SettingChange::TimeLimit(limit.try_into().map_err(unclear)?))
+}
+
+fn landing(mode: &str, all: &str) -> Result<SettingChange> {
+    let all = match normalize(all).as_str() {
+        "" => false,
+        "all" => true,
+        other => return Err(Error::not_one_of(other, &["all"])),
+    };
+    Ok(SettingChange::Landing(normalize(mode).parse()?, all))
+}
+
+/// The console asks when it is to run, with this marked.
+fn check(line: &str) -> SettingChange {
+    unless_off(line).map_or(SettingChange::CheckOff, |line| SettingChange::Check(line, CheckTiming::BeforeReview))
+}
+
+fn unless_off(line: &str) -> Option<String> {
+    (normalize(line) != "off").then(|| line.to_owned())
+}
+
 fn on_off(word: &str) -> Result<bool> {
-    match word {
-        "on" | "off" => Ok(word == "on"),
+    match normalize(word).as_str() {
+        "on" => Ok(true),
+        "off" => Ok(false),
         _ => Err(Error::not_one_of(word, &["on", "off"])),
     }
 }
@@ -62,7 +99,7 @@ pub fn optional(text: &str) -> Option<String> {
 }
 
 fn count(word: &str) -> Result<u32> {
-    match word.parse() {
+    match normalize(word).parse() {
         Ok(number @ 1..) => Ok(number),
         _ => Err(Code::BadInput.error(format!("\"{word}\" is not a count"), "Give a whole number, 1 or more.")),
     }
@@ -75,7 +112,7 @@ pub fn new_task(text: &str) -> Result<Command> {
 
 /// Reads `what = value // why`.
 pub fn new_decision(text: &str) -> Result<NewDecision> {
-    let (text, why) = match text.split_once(" //") {
+    let (text, why) = match text.split_once(" //").or_else(|| text.split_once("／／")) {
         Some((text, why)) => (text, Some(why.trim().to_owned())),
         None => (text, None),
     };
@@ -87,7 +124,7 @@ pub fn new_decision(text: &str) -> Result<NewDecision> {
 
 /// Reads `text // close-when`.
 pub fn content(typed: &str) -> Result<Content> {
-    match typed.rsplit_once(" // ") {
+    match typed.rsplit_once(" // ").or_else(|| typed.rsplit_once("\u{3000}／／\u{3000}")) {
         Some((text, condition)) => Ok(Content::saying(text.trim(), Some(condition.trim().parse()?))),
         None => Ok(Content::saying(typed.trim(), None)),
     }
@@ -110,7 +147,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("resume", "[NAME]", "let a member go on, or else the whole team", |args| {
         run(optional(args[0]).map_or(Command::Resume, Command::ResumeMember))
     }),
-    command("stop", "NAME [REASON]", "deny one member's tools and end its turn", |args| {
+    command("stop", "NAME [REASON]", "interrupt one member, and deny its tools", |args| {
         run(Command::Stop(args[0].into(), optional(args[1])))
     }),
     command("team", "[NAME]", "go to another team, or list them", |args| Ok(Intent::Team(optional(args[0])))),
@@ -122,12 +159,36 @@ pub const COMMANDS: &[PaletteCommand] = &[
         run(Command::Appoint(args[0].into()))
     }),
     command("revoke", "ID", "take back a plan's approval", |args| run(Command::Revoke(args[0].parse()?))),
-    command("land", "ID", "merge accepted work into the branch that it started from", |args| {
+    command("land", "ID", "land accepted work in its base branch, as one commit", |args| {
         run(Command::Land(args[0].into()))
     }),
-    command("approvals", "user|leader", "who may answer plans", |args| rule(RuleChange::Approvals(args[0].parse()?))),
+    command("revert", "ID", "take a landing back as a new commit, and reopen its task", |args| {
+        run(Command::Revert(args[0].into()))
+    }),
+    command("check", "[COMMAND|off]", "the shell line that work has to pass", |args| {
+        setting(Setting::Check, args, |line| Ok(check(line)))
+    }),
+    command("prepare", "[COMMAND|off]", "the shell line that makes a worktree ready", |args| {
+        setting(Setting::Prepare, args, |line| Ok(SettingChange::Prepare(unless_off(line))))
+    }),
+    command("checktime", "[LIMIT]", "how long a check may take, such as 30m or 90s", |args| {
+        setting(Setting::TimeLimit, args, time_limit)
+    }),
+    command(
+        "landing",
+        "[ask|merge|pr] [all]",
+        "whether accepted work waits, lands or goes to a pull request; all is whoever accepts",
+        |args| setting(Setting::Landing, args, |mode| landing(mode, args[1])),
+    ),
+    command("approvals", "user|leader", "who may answer plans and reviews", |args| {
+        rule(RuleChange::Approvals(normalize(args[0]).parse()?))
+    }),
     command("gate", "on|off", "deny edits by members with no approved plan", |args| {
         rule(RuleChange::Gate(on_off(args[0])?))
+    }),
+    command("plans", "[on|off]", "whether agents get a plan approved before they work", |args| match args[0] {
+        "" => run(Command::ShowPlansRule),
+        word => rule(RuleChange::Plans(on_off(word)?)),
     }),
     command("reviews", "on|off", "whether finished work is reviewed", |args| {
         rule(RuleChange::Reviews(on_off(args[0])?))
@@ -136,7 +197,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
         rule(RuleChange::Away(on_off(args[0])?))
     }),
     command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |args| {
-        run(Command::SetMode(args[0].parse()?, optional(args[1])))
+        run(Command::SetMode(normalize(args[0]).parse()?, optional(args[1])))
     }),
     command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |args| {
         let member = if normalize(args[0]) == "all" { None } else { Some(args[0].to_owned()) };
@@ -160,6 +221,28 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("up", "[NAMES]", "resume the members that are offline, each in a tmux window", |args| {
         run(Command::Up(args.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect()))
     }),
+    command("auto", "[HOSTS|on|off] [WORKING] [OPEN]", "start agents for ready tasks, as in: claude codex 3", |args| {
+        run(match normalize(args.join(" ").trim()).as_str() {
+            "" => Command::ShowAutopilot,
+            "on" => Command::StartAutopilot(None),
+            "off" => Command::StopAutopilot,
+            pace => Command::StartAutopilot(Some(pace.parse()?)),
+        })
+    }),
+    command("handover", "NAME HOST|MEMBER", "stop a member, and have another go on with its work", |args| {
+        run(Command::HandOverWork(args[0].into(), args[1].into()))
+    }),
+    command("kill", "NAME", "end a member's process and its children", |args| run(Command::Kill(args[0].into()))),
+    command(
+        "import",
+        "FILE|issues",
+        "preview a Markdown checklist as tasks, or open issues: issues [LABEL…]",
+        |args| ImportSource::typed(args[0]).map(Intent::Import),
+    ),
+    command("report", "[SINCE]", "what landed, what waits and what it took, since 24h or the like", |args| {
+        Ok(Intent::Report(optional(args[0])))
+    }),
+    command("clean", "", "pick finished worktrees and branches to remove", |_| Ok(Intent::Clean)),
     command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |args| {
         run(Command::ListPanes(optional(args[0])))
     }),
@@ -175,7 +258,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
     command("remove", "NAME", "remove a member", |args| run(Command::Remove(args[0].into()))),
     command("free", "NAME", "unbind a session that left or was removed", |args| run(Command::Free(args[0].into()))),
     command("group", "NAME [MEMBERS]", "define a group to write to; no members removes it", |args| {
-        let members = args[1].split([' ', ',']).filter(|name| !name.is_empty());
+        let members = args[1].split(|c: char| c.is_whitespace() || ",、，".contains(c)).filter(|name| !name.is_empty());
         run(Command::SetGroup(args[0].into(), members.map(str::to_owned).collect()))
     }),
     command("assign", "NAME PATH", "give a claimed path to another member", |args| {
@@ -235,6 +318,8 @@ fn first_word(text: &str) -> (&str, &str) {
 
 pub enum SuggestionKind {
     Command,
+    /// A command with its argument, which is the suggestion's name.
+    Line,
     Action(Action),
 }
 
@@ -268,6 +353,20 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
     let mut scored: Vec<_> = commands.chain(actions).filter_map(|each| Some((score(&each, &typed)?, each))).collect();
     scored.sort_by_key(|(score, _)| *score);
     scored.into_iter().map(|(score, suggestion)| Suggestion { is_named: score < IN_HELP, ..suggestion }).collect()
+}
+
+/// Once `:check` is typed, the commands that agents ran and that have the rest of what is typed.
+pub fn checks_to_offer(typed: &str, verified: &[String]) -> Vec<Suggestion> {
+    let (name, rest) = first_word(typed);
+    let wanted = verified.iter().filter(|line| normalize(name) == "check" && line.contains(rest));
+    let offer = |line| Suggestion {
+        kind: SuggestionKind::Line,
+        name: format!("check {line}"),
+        help: "an agent ran this with verify".to_owned(),
+        key: String::new(),
+        is_named: true,
+    };
+    wanted.map(offer).collect()
 }
 
 const IN_HELP: usize = 1000;

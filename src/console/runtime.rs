@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event as Input, EventStream};
@@ -14,18 +13,19 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::MissedTickBehavior;
 
 use super::alert;
-use super::config::ConfigLoader;
+use super::config::{self, ConfigLoader};
 use super::connection::Connection;
 use super::draft::DraftFile;
 use super::event::{Effect, Event};
 use super::state::{Overlay, State};
 use super::terminal::{self, Screen};
+use super::typeahead::Typeahead;
 use super::update::teams::arrive;
 use super::update::update;
-use super::workers::{TeamsQuery, watch_teams};
+use super::workers::{Teams, TeamsQuery};
 use crate::mailbox::{Clock, Mailbox};
 use crate::services::teams::{self, KnownTeam};
-use crate::services::{known, locate, reviews};
+use crate::services::{jobs, locate, registry, work};
 use crate::system::editor;
 use crate::team::error::{Code, Context, Result};
 use crate::team::id::RequestId;
@@ -47,13 +47,13 @@ struct Console {
     connection: Connection,
     /// The teams that were on screen before, as the person left them.
     parked: HashMap<PathBuf, Parked>,
-    /// `None` in the demo.
-    teams: Option<(Sender<TeamsQuery>, TeamsQuery)>,
+    teams: Teams,
     config: ConfigLoader,
     clock: Clock,
     started: Instant,
     /// When another program last gave the terminal back.
     returned_at: Option<Instant>,
+    review_copies: work::ReviewCopies,
     quitting: bool,
 }
 
@@ -65,7 +65,7 @@ struct Parked {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum StartMode {
     KnownTeams,
     /// Nothing said which team is meant, so it starts by offering the known ones.
     Undecided,
@@ -77,21 +77,27 @@ pub enum Scope {
 /// closing terminal skips.
 pub fn run(
     mailbox: Mailbox,
-    scope: Scope,
+    mode: StartMode,
     mut config: ConfigLoader,
     on_hangup: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
-    let name = if scope == Scope::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
+    let name = if mode == StartMode::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
     let (connection, mut state) = Connection::open(mailbox, &name, None)?;
+    config.background = terminal::background();
     state.preferences = config.load();
-    if scope == Scope::Undecided {
+    if mode == StartMode::Undecided {
         state.overlay = Some(Overlay::Teams(None));
     }
     let (events, from_teams) = mpsc::unbounded_channel();
-    let query = teams_query(&state);
-    let teams = if scope == Scope::Demo { None } else { Some((watch_teams(query.clone(), events)?, query)) };
-    terminal::exit_on_hangup(on_hangup).context("start a thread")?;
+    let query =
+        TeamsQuery { current: state.mailbox.clone(), list: mode != StartMode::Demo, watch: state.preferences.watch };
+    let teams = Teams::start(query, events)?;
+    let last_steps = || {
+        jobs::prepare_exit();
+        on_hangup();
+    };
+    terminal::exit_on_hangup(last_steps).context("start a thread")?;
     let serve = async {
         let stop = stop_signal()?;
         let screen = Screen::take_over()?;
@@ -108,12 +114,15 @@ pub fn run(
             clock,
             started,
             returned_at: None,
+            review_copies: work::ReviewCopies::default(),
             quitting: false,
         }
         .serve(from_teams, stop)
         .await
     };
-    runtime.block_on(serve).context("use the terminal")
+    let outcome = runtime.block_on(serve).context("use the terminal");
+    jobs::prepare_exit();
+    outcome
 }
 
 impl Console {
@@ -129,8 +138,15 @@ impl Console {
         // When the oldest event that has not been drawn came in.
         let mut undrawn: Option<Instant> = None;
         let mut drawn_at = self.started;
+        let mut typeahead = Typeahead::default();
         while !self.quitting {
+            if let Some(event) = typeahead.release(&self.state) {
+                undrawn.get_or_insert_with(Instant::now);
+                self.handle(event);
+                continue;
+            }
             let tick = self.state.next_change().map_or(drawn_at + TICK, |uptime| self.started + uptime);
+            let tick = typeahead.deadline().map_or(tick, |deadline| deadline.min(tick));
             let event = tokio::select! {
                 biased;
                 () = &mut stop => break,
@@ -155,7 +171,9 @@ impl Console {
             match event {
                 Some(event) => {
                     undrawn.get_or_insert_with(Instant::now);
-                    self.handle(event);
+                    if let Some(event) = typeahead.admit(&self.state, event) {
+                        self.handle(event);
+                    }
                 }
                 None => {
                     undrawn = None;
@@ -176,22 +194,16 @@ impl Console {
             self.handle(Event::Failed(error));
         }
         self.connection.draft.save(&self.state.composer.unsent_text());
-        self.update_teams_query();
+        self.teams.follow(&self.state.mailbox, self.state.preferences.watch);
         Ok(())
-    }
-
-    fn update_teams_query(&mut self) {
-        if let Some((queries, query)) = &mut self.teams
-            && *query != teams_query(&self.state)
-        {
-            *query = teams_query(&self.state);
-            let _ = queries.send(query.clone());
-        }
     }
 
     fn handle(&mut self, event: Event) {
         self.state.now = self.clock.now();
         self.state.uptime = self.started.elapsed();
+        if matches!(event, Event::Loaded(_)) {
+            self.teams.note_change();
+        }
         for effect in update(&mut self.state, event) {
             if let Err(error) = self.run_effect(effect) {
                 self.handle(Event::Failed(error));
@@ -201,7 +213,9 @@ impl Console {
 
     fn run_effect(&mut self, effect: Effect) -> Result<()> {
         match effect {
+            Effect::FindFinished => self.connection.workers.find_finished(),
             Effect::Command(command) => self.connection.workers.command(command),
+            Effect::PreviewImport(source) => self.connection.workers.preview_import(source),
             Effect::Search(typed) => self.connection.workers.searcher.search(typed),
             Effect::Alert(text) => {
                 alert::raise(&self.state.preferences.alerts, &text).context("run the alert command")?
@@ -224,12 +238,19 @@ impl Console {
                 let preferences = self.config.load();
                 self.handle(Event::Configured(preferences.into()));
             }
+            Effect::KeepSideBySide(is_on) => config::keep_side_by_side(is_on)?,
             Effect::Edit(text) => {
                 let edited = self.with_terminal_released(|| editor::edit(&text))??;
                 self.handle(Event::Edited(edited));
             }
-            Effect::GitPager(review, from) => {
-                let mut git = reviews::pager(&Mailbox::open(&self.state.mailbox)?, &review, &from);
+            Effect::ViewInEditor { review, path, line } => {
+                let copy = self.review_copies.folder_of(&Mailbox::open(&self.state.mailbox)?, &review)?.to_owned();
+                self.with_terminal_released(|| editor::view(&copy, &path, line))??;
+                self.state
+                    .toast_info(format!("Opened a read-only copy of {}. No edit there reaches the work", review.id));
+            }
+            Effect::GitPager(review, since) => {
+                let mut git = work::pager(&Mailbox::open(&self.state.mailbox)?, &review, since.as_ref())?;
                 let status = self.with_terminal_released(|| git.status())?.context("run git")?;
                 // Leaving the pager early ends git with a signal, which has no code.
                 if status.code().is_some_and(|code| code != 0) {
@@ -240,7 +261,7 @@ impl Console {
             }
             Effect::SwitchTeam(team, request) => self.switch_team(&team, request)?,
             Effect::ForgetTeam(team) => {
-                known::forget_team(&team.mailbox).context("forget the team")?;
+                registry::forget_team(&team.mailbox).context("forget the team")?;
                 self.state.toast_info(format!("Forgot {}. Its mailbox is untouched", team.name));
             }
             Effect::Suspend => self
@@ -254,11 +275,10 @@ impl Console {
 
     fn switch_team(&mut self, team: &KnownTeam, request: Option<RequestId>) -> Result<()> {
         let mailbox = Mailbox::open(&team.mailbox)?;
-        if !self.settle() {
+        if !self.finish_commands() {
             return Err(Code::WrongState
                 .error(format!("{} is still busy with a command", self.state.name), "Try again in a moment."));
         }
-        self.update_teams_query();
         let earlier = self.parked.get(&team.mailbox);
         let folder = earlier.map(|parked| parked.folder.clone()).or_else(|| teams::working_folder(&mailbox));
         let (connection, fresh) = Connection::open(mailbox, &team.name, earlier.map(|parked| &parked.state))?;
@@ -281,7 +301,7 @@ impl Console {
     }
 
     /// Takes in the outcome of every command, and says whether all have finished.
-    fn settle(&mut self) -> bool {
+    fn finish_commands(&mut self) -> bool {
         let has_finished = self.connection.workers.drain();
         while let Ok(event) = self.connection.inbox.try_recv() {
             update(&mut self.state, event);
@@ -301,21 +321,13 @@ impl Console {
 
     /// An answer given just before quitting still lands, and a message that did not stays a draft.
     fn finish(mut self) {
-        self.settle();
+        self.finish_commands();
         let text = self.state.composer.unsent_text();
         if !self.connection.draft.save(&text) && !text.is_empty() {
             drop(self.screen);
             let _ =
                 writeln!(io::stderr(), "Your draft could not be saved. Here it is:\n{}", crate::text::defuse(&text));
         }
-    }
-}
-
-fn teams_query(state: &State) -> TeamsQuery {
-    TeamsQuery {
-        current: state.mailbox.clone(),
-        watch: state.preferences.watch,
-        closing_windows: state.closing_windows.clone().unwrap_or_default(),
     }
 }
 

@@ -4,10 +4,12 @@
 
 mod approvals;
 mod attention;
+mod checks;
 mod glance;
 mod layout;
 mod review;
 mod team;
+mod viewed;
 
 use std::time::Duration;
 
@@ -24,15 +26,15 @@ use super::views::view;
 use super::widgets::LayoutCache;
 use super::workers::{self, Command, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
-use crate::team::board::{NewDecision, Project, Report};
-use crate::team::claim::{NewClaim, Workplace};
 use crate::team::id::PlanId;
-use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
-use crate::team::memory::{Change, Content, ItemKind};
-use crate::team::message::Draft;
-use crate::team::plan::Submission;
-use crate::team::request::Revision;
+use crate::team::mail::message::Draft;
+use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
+use crate::team::memory::item::{Change, Content, ItemKind};
+use crate::team::requests::Revision;
+use crate::team::requests::plan::Submission;
 use crate::team::time::Time;
+use crate::team::work::board::{NewDecision, Project, Report};
+use crate::team::work::claim::{Checkout, NewClaim};
 use crate::text::width;
 
 /// 09:00 on 25 December 2026 in Tokyo.
@@ -45,7 +47,7 @@ struct Harness {
     buffer: Buffer,
     /// Every answer that the console has given.
     answers: Vec<Revision>,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
 }
 
 impl Harness {
@@ -56,7 +58,7 @@ impl Harness {
         let mut state = State::new("shop".into(), TimeZone::fixed(tz::offset(9)), "");
         state.now = MORNING;
         let buffer = Buffer::empty(Rect::new(0, 0, columns, rows));
-        Self { mailbox, state, layout_cache: LayoutCache::default(), buffer, answers: Vec::new(), _folder: folder }
+        Self { mailbox, state, layout_cache: LayoutCache::default(), buffer, answers: Vec::new(), folder }
     }
 
     /// A team at work, whose words are `words`.
@@ -76,7 +78,7 @@ impl Harness {
             .send(&Draft { to: vec!["user".into()], text: trouble.into(), reply_to: Some(first), ..Draft::default() })
             .unwrap();
         member.submit_plan(&Submission { text: plan.into(), ..Submission::default() }).unwrap();
-        let place = Workplace { branch: Some("feat/auth".into()), ..Workplace::default() };
+        let place = Checkout { branch: Some("feat/auth".into()), ..Checkout::default() };
         let waiting = Content::saying(trouble, "pr:#41".parse().ok());
         member.change_memory(&place, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
         lead.change_memory(&place, &Change::add(ItemKind::Waiting, waiting)).unwrap();
@@ -90,7 +92,7 @@ impl Harness {
 
     fn join(&self, name: &str, role: &str) -> Agent<'_> {
         self.mailbox
-            .upkeep()
+            .as_system()
             .join(&JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() }, None)
             .unwrap()
             .agent
@@ -99,7 +101,7 @@ impl Harness {
     fn feed(&mut self, event: Event) {
         for effect in update(&mut self.state, event) {
             match effect {
-                Effect::Command(Command::Launch(..) | Command::CloseWindow(_)) => {}
+                Effect::Command(Command::Launch(..)) => {}
                 Effect::Command(command) => {
                     if let Command::Answer(revision, _) = command {
                         self.answers.push(revision);
@@ -221,7 +223,7 @@ fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
         .mailbox
         .agent_named("ren")
         .unwrap()
-        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None, scope: None, task: None })
+        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None, scope: None, task: None, place: None })
         .unwrap();
     insta::assert_snapshot!(harness.keys("2").screen());
     assert!(harness.keys("d").screen().contains("[ ] Roll back on failure"));
@@ -294,7 +296,7 @@ enum Step {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let keys: Vec<char> = "aaaaaArx2222\r\r\x1b\x1b\x1b\t\n1345jkgGhl ind/:?yp了".chars().collect();
+    let keys: Vec<char> = "aaaaaArxt2222\r\r\x1b\x1b\x1b\t\n1345jkgGhl ind/:?yp了".chars().collect();
     prop_oneof![
         12 => prop::sample::select(keys).prop_map(Step::Key),
         1 => (0..100_u16, 0..30_u16).prop_map(|(x, y)| Step::Click(x, y)),
@@ -325,7 +327,7 @@ proptest! {
                 }
                 Step::Resize(columns, rows) => harness.buffer.resize(Rect::new(0, 0, columns, rows)),
                 Step::Pass(millis) => harness.state.uptime += Duration::from_millis(millis),
-                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None })),
+                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None, place: None })),
                 Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
                 Step::Load => harness.load(),
                 Step::Draw => {

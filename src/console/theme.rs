@@ -9,7 +9,7 @@ use ratatui::text::Span;
 use serde::Deserialize;
 
 use crate::team::id::MemberId;
-use crate::team::member::Who;
+use crate::team::members::member::Who;
 use crate::team::words;
 use crate::text::{normalize, reveal};
 
@@ -20,6 +20,18 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("light", include_str!("../../themes/light.toml")),
     ("high-contrast", include_str!("../../themes/high-contrast.toml")),
 ];
+
+/// What the default becomes once the terminal has said that its background is dark, or light.
+const ON_DARK: &str = include_str!("../../themes/terminal-on-dark.toml");
+const ON_LIGHT: &str = include_str!("../../themes/terminal-on-light.toml");
+
+/// What the terminal has answered.
+#[derive(Clone, Copy, Debug)]
+pub struct Background {
+    pub rgb: [u8; 3],
+    pub is_dark: bool,
+    pub has_true_colour: bool,
+}
 
 pub fn names() -> String {
     BUILT_IN.map(|(name, _)| name).join(", ")
@@ -51,7 +63,18 @@ words! {
         Removed = "removed",
         AddedWord = "added-word",
         RemovedWord = "removed-word",
+        AddedLine = "added-line",
+        RemovedLine = "removed-line",
+        AddedMargin = "added-margin",
+        RemovedMargin = "removed-margin",
+        Gap = "gap",
         Found = "found",
+        Comment = "syntax-comment",
+        String = "syntax-string",
+        Constant = "syntax-constant",
+        Keyword = "syntax-keyword",
+        Function = "syntax-function",
+        Type = "syntax-type",
     }
 }
 
@@ -83,9 +106,38 @@ impl Default for Theme {
 }
 
 impl Theme {
-    pub fn built_in(name: &str) -> Option<Self> {
-        let (_, text) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
-        Some(Self::default().changed(toml::from_str(text).ok()?))
+    pub fn built_in(name: &str, background: Option<Background>) -> Option<Self> {
+        match BUILT_IN.iter().position(|(known, _)| *known == name)? {
+            0 => Some(Self::on(background)),
+            index => Some(Self::default().changed(toml::from_str(BUILT_IN[index].1).ok()?)),
+        }
+    }
+
+    /// The default. Only a background that is known can be tinted.
+    pub fn on(background: Option<Background>) -> Self {
+        let Some(Background { rgb, is_dark, has_true_colour }) = background else { return Self::default() };
+        let mut theme =
+            Self::default().changed(toml::from_str(if is_dark { ON_DARK } else { ON_LIGHT }).unwrap_or_default());
+        if has_true_colour {
+            const GREEN: [u8; 3] = [46, 190, 80];
+            const RED: [u8; 3] = [248, 70, 70];
+            for (role, tint, percent) in [
+                (Role::AddedLine, GREEN, 15),
+                (Role::AddedWord, GREEN, 36),
+                (Role::RemovedLine, RED, 16),
+                (Role::RemovedWord, RED, 38),
+            ] {
+                let mix = |at: usize| (u16::from(rgb[at]) * (100 - percent) + u16::from(tint[at]) * percent) / 100;
+                let [red, green, blue] = [0, 1, 2].map(|at| mix(at).try_into().unwrap_or(u8::MAX));
+                theme.styles[role as usize].bg = Some(Color::Rgb(red, green, blue));
+            }
+        }
+        theme
+    }
+
+    pub fn colours_syntax(&self) -> bool {
+        let roles = [Role::Comment, Role::String, Role::Constant, Role::Keyword, Role::Function, Role::Type];
+        roles.iter().any(|role| self.style(*role).fg.is_some())
     }
 
     pub fn without_colour(mut self) -> Self {
@@ -165,12 +217,13 @@ impl TryFrom<String> for StyleSpec {
 
 #[cfg(test)]
 mod tests {
-    use super::{BUILT_IN, Color, Modifier, Role, Theme, ThemeFile};
+    use super::{BUILT_IN, Color, Modifier, ON_DARK, ON_LIGHT, Role, Theme, ThemeFile};
 
     #[test]
     fn every_built_in_theme_parses_and_the_default_has_every_role() {
         let parsed = BUILT_IN.map(|(_, text)| toml::from_str::<ThemeFile>(text).unwrap());
         assert_eq!(parsed[0].styles.len(), Role::ALL.len());
+        assert!([ON_DARK, ON_LIGHT].iter().all(|text| toml::from_str::<ThemeFile>(text).is_ok()));
     }
 
     /// Of a colour in xterm's 6 × 6 × 6 cube, as WCAG defines it.
@@ -192,9 +245,14 @@ mod tests {
     }
 
     #[test]
+    fn code_is_not_parsed_where_there_is_no_colour() {
+        assert!(Theme::default().colours_syntax() && !Theme::default().without_colour().colours_syntax());
+    }
+
+    #[test]
     fn no_member_has_the_colour_of_an_alarm() {
         for (name, _) in BUILT_IN {
-            let theme = Theme::built_in(name).unwrap();
+            let theme = Theme::built_in(name, None).unwrap();
             for alarm in [Role::Blocker, Role::Warning, Role::Request] {
                 assert!(theme.members.iter().all(|member| member.fg != theme.style(alarm).fg), "{name}: {alarm}");
             }
@@ -204,7 +262,7 @@ mod tests {
     #[test]
     fn the_selection_shows_on_any_background_and_without_colour() {
         for (name, _) in BUILT_IN {
-            let style = Theme::built_in(name).unwrap().style(Role::Selected);
+            let style = Theme::built_in(name, None).unwrap().style(Role::Selected);
             assert!(style.add_modifier.contains(Modifier::REVERSED) || (style.fg.is_some() && style.bg.is_some()));
         }
         assert!(Theme::default().without_colour().style(Role::Selected).add_modifier.contains(Modifier::REVERSED));

@@ -1,14 +1,16 @@
 //! Gathers what happened since the person was last here.
 
+use std::fmt::Display;
+
 use rusqlite::Row;
 use rusqlite::types::FromSql;
 
 use super::Person;
-use crate::team::digest::{Digest, Happening};
 use crate::team::error::Result;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::member::Who;
-use crate::team::search::Place;
+use crate::team::mail::digest::{Digest, Happening};
+use crate::team::mail::search::Place;
+use crate::team::members::member::Who;
 use crate::team::time::Time;
 use crate::text::headline;
 
@@ -16,6 +18,10 @@ use crate::text::headline;
 const MOST: usize = 50;
 /// How many of the latest messages to the person are looked through.
 const MOST_MAIL: usize = 1000;
+/// The work that has landed since `?1`.
+const LANDED: &str = "SELECT v.task, iif(v.task IS NULL, v.plan, NULL) AS plan, n.base_branch, l.landed_at
+                      FROM landings l JOIN rounds n ON n.id = l.round JOIN reviews v ON v.id = n.review
+                      WHERE l.landed_at >= ?1";
 
 impl Person<'_> {
     pub fn digest(&self, since: Time) -> Result<Digest> {
@@ -41,20 +47,23 @@ impl Person<'_> {
     }
 
     fn finished_tasks(&self, since: Time) -> Result<Vec<Happening>> {
-        let query = "SELECT id, owner AS member, since AS at, title FROM tasks WHERE state = 'done' AND since >= ?1";
-        self.happenings(query, since, Place::Task, |row| {
-            Ok(format!("{} {}", row.get::<_, TaskId>("id")?, row.get::<_, String>("title")?))
-        })
+        let query = format!(
+            "SELECT id, owner AS member, since AS at, title, base_branch FROM tasks
+             LEFT JOIN ({LANDED}) landed ON landed.task = id WHERE state = 'done' AND since >= ?1"
+        );
+        self.happenings(&query, since, Place::Task, |row| finished(row.get::<_, TaskId>("id")?, row))
     }
 
-    /// A task's plan is left to its task.
+    /// A task's plan is left to its task. A plan ends when its work is handed in, which is not yet finished.
     fn finished_plans(&self, since: Time) -> Result<Vec<Happening>> {
-        let query = "SELECT request AS id, p.id AS plan, p.author AS member, since AS at, title
-                     FROM plans p JOIN requests r ON r.id = request WHERE p.state = 'done' AND since >= ?1
-                     AND p.id NOT IN (SELECT plan FROM tasks WHERE plan IS NOT NULL)";
-        self.happenings(query, since, Place::Request, |row| {
-            Ok(format!("{} {}", row.get::<_, PlanId>("plan")?, row.get::<_, String>("title")?))
-        })
+        let query = format!(
+            "SELECT request AS id, p.id AS plan, p.author AS member, coalesce(landed_at, since) AS at, title, base_branch
+             FROM plans p JOIN requests r ON r.id = request LEFT JOIN ({LANDED}) landed ON landed.plan = p.id
+             WHERE p.state = 'done' AND coalesce(landed_at, since) >= ?1
+             AND p.id NOT IN (SELECT plan FROM tasks WHERE plan IS NOT NULL)
+             AND NOT EXISTS (SELECT 1 FROM attempts WHERE plan = p.id AND review NOT NULL AND stage != 'done')"
+        );
+        self.happenings(&query, since, Place::Request, |row| finished(row.get::<_, PlanId>("plan")?, row))
     }
 
     fn finished_members(&self, since: Time) -> Result<Vec<Happening>> {
@@ -95,4 +104,9 @@ impl Person<'_> {
             Ok(Happening { who, text: text(row)?, at: row.get("at")?, place: place(row.get("id")?) })
         })
     }
+}
+
+fn finished(id: impl Display, row: &Row<'_>) -> rusqlite::Result<String> {
+    let landed = row.get::<_, Option<String>>("base_branch")?.map(|base| format!(", landed in {base}"));
+    Ok(format!("{id} {}{}", row.get::<_, String>("title")?, landed.unwrap_or_default()))
 }

@@ -1,22 +1,23 @@
 //! The only shared state: one SQLite file, with a bell, locks and presence files beside it.
 //!
-//! Anyone may read through a [`Mailbox`]. Changing it takes a handle: [`Agent`], [`Person`] or [`Upkeep`].
+//! Anyone may read through a [`Mailbox`]. Changing it takes a handle: [`Agent`], [`Person`] or [`System`].
 //! A transaction checks the rule, changes the state and adds the timeline entry. Work that takes several,
 //! such as pruning or publishing a decision, can be cut off between any two and carried on later.
 
 mod digest;
+mod jobs;
 mod mail;
 mod members;
 mod memory;
 mod panes;
 mod requests;
-mod reviews;
 mod store;
 #[cfg(test)]
 mod tests;
 mod timers;
 mod work;
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::path::Path;
 
@@ -25,18 +26,22 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 pub use mail::delivery::UnreadBatch;
 pub use mail::post::Sent;
 pub use mail::timeline::{Entry, Page, PromptLine, Unseen, Window};
-pub use members::lapses::FailureNote;
+pub use members::enforcement_gaps::HookErrorFile;
 pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;
 pub use memory::conditions::ConditionCheck;
 pub use memory::items::Written;
-pub use reviews::extent::Finishing;
 pub use store::bell::Bell;
 pub use store::clock::Clock;
 use store::folder::Folder;
 pub use store::lock::Lock;
 pub use store::stamp::{Stamp, StampedFiles};
 use store::{bell, open};
+pub use work::handovers::ChangedFiles;
+pub use work::landings::Parent;
+pub use work::snapshots::NeededTrees;
+pub use work::submit::{Frozen, Submission};
+pub use work::tasks::usage::Growth;
 
 use crate::team::error::Result;
 use crate::team::id::MemberId;
@@ -67,7 +72,7 @@ pub struct Person<'m> {
 
 /// What any process may do, member or not: join, record what hosts and panes show, and run timers.
 #[derive(Clone, Copy)]
-pub struct Upkeep<'m> {
+pub struct System<'m> {
     mailbox: &'m Mailbox,
 }
 
@@ -75,6 +80,8 @@ pub struct Upkeep<'m> {
 struct Tx<'m> {
     mailbox: &'m Mailbox,
     now: Time,
+    /// How many changes a savepoint has taken back. SQLite still counts them, but they are no news.
+    undone: Cell<u64>,
 }
 
 impl Mailbox {
@@ -83,8 +90,8 @@ impl Mailbox {
         Person { mailbox: self }
     }
 
-    pub const fn upkeep(&self) -> Upkeep<'_> {
-        Upkeep { mailbox: self }
+    pub const fn as_system(&self) -> System<'_> {
+        System { mailbox: self }
     }
 
     pub fn now(&self) -> Time {
@@ -113,13 +120,29 @@ impl Mailbox {
         // A long-lived process may outlive an upgrade.
         open::check_not_newer(&self.sql, &self.folder)?;
         let changes_before = self.sql.total_changes();
-        let result = change(&Tx { mailbox: self, now: self.now() })?;
+        let tx = Tx { mailbox: self, now: self.now(), undone: Cell::new(0) };
+        let result = change(&tx)?;
         transaction.commit()?;
         drop(lock);
-        if self.sql.total_changes() != changes_before {
+        if self.sql.total_changes() != changes_before + tx.undone.get() {
             bell::ring(&self.folder);
         }
         Ok(result)
+    }
+}
+
+impl Tx<'_> {
+    /// Undoes `step` alone if it fails. The outer error means that the whole transaction is lost.
+    fn savepoint(&self, step: impl FnOnce() -> Result<()>) -> Result<Result<()>> {
+        let kept_before = self.sql.total_changes() - self.undone.get();
+        self.sql.execute_batch("SAVEPOINT step")?;
+        let outcome = step();
+        if outcome.is_err() {
+            self.sql.execute_batch("ROLLBACK TO step")?;
+            self.undone.set(self.sql.total_changes() - kept_before);
+        }
+        self.sql.execute_batch("RELEASE step")?;
+        Ok(outcome)
     }
 }
 
@@ -149,4 +172,4 @@ macro_rules! reads_through_mailbox {
         }
     )+};
 }
-reads_through_mailbox!(Agent, Person, Upkeep, Tx);
+reads_through_mailbox!(Agent, Person, System, Tx);

@@ -8,15 +8,15 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::team::claim::NewClaim;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, RequestId};
-use crate::team::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
-use crate::team::message::{Budget, Draft};
-use crate::team::plan::{PlanState, Submission};
+use crate::team::mail::message::{Budget, Draft};
+use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
+use crate::team::members::shutdown::Announcement;
 use crate::team::protocol::{AfterTimeout, Approvals, RuleChange};
-use crate::team::request::{NewAnswer, Revision, Verdict};
-use crate::team::shutdown::Announcement;
+use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::{NewAnswer, Revision, Verdict};
+use crate::team::work::claim::NewClaim;
 
 const NAMES: [&str; 3] = ["aoi", "ren", "mika"];
 const PATHS: [&str; 6] = [".", "src", "src/a.rs", "src/b", "src/b/c.rs", "srcs"];
@@ -73,7 +73,7 @@ fn step() -> impl Strategy<Value = Step> {
 
 fn join<'m>(mailbox: &'m Mailbox, name: &str, role: &str) -> Result<Agent<'m>> {
     let params = JoinParams { name: name.into(), role: Some(role.into()), ..JoinParams::default() };
-    Ok(mailbox.upkeep().join(&params, None)?.agent)
+    Ok(mailbox.as_system().join(&params, None)?.agent)
 }
 
 /// Takes one step as `name`, and returns the revision that it was entitled to approve, if any.
@@ -88,9 +88,15 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
             title: None,
             scope: None,
             task: None,
+            place: None,
         })?),
         Step::Withdraw(plan) => drop(agent?.withdraw_plan(PlanId(plan))?),
-        Step::Finish(plan) => drop(agent?.finish(crate::team::review::Work::Plan(PlanId(plan)), None, None)?),
+        Step::Finish(plan) => {
+            let (agent, work) = (agent?, crate::team::work::attempt::Work::Plan(PlanId(plan)));
+            if let Some(submission) = agent.prepare_submission(work, &Default::default(), None)? {
+                agent.submit(&submission, None, None)?;
+            }
+        }
         Step::Review(plan, verdict) => {
             let (agent, plan) = (agent?, mailbox.plan(PlanId(plan))?);
             let entitled = mailbox.rules()?.approvals == Approvals::Leader
@@ -120,7 +126,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Resume => person.resume()?,
         Step::PassTime => {
             mailbox.freeze_clock(mailbox.now() + Duration::from_mins(40));
-            mailbox.upkeep().run_due_timers()?;
+            mailbox.as_system().run_due_timers()?;
         }
     }
     Ok(None)
@@ -146,7 +152,7 @@ proptest! {
             }
             for plan in mailbox.plans(100).unwrap().iter().filter(|plan| plan.state == PlanState::Approved) {
                 prop_assert!(authorised.contains(&(plan.id, plan.revision)), "{plan:?}");
-                prop_assert!(mailbox.stop_order(plan.author.id).unwrap().is_none(), "{plan:?}");
+                prop_assert!(mailbox.restriction(plan.author.id).unwrap().is_none(), "{plan:?}");
             }
             let miscounted = "
                 SELECT count(*) FROM members m LEFT JOIN unseen_counts c ON c.sender = m.id

@@ -1,16 +1,16 @@
 //! Asks git and gh about the conditions of memory items, and closes those that are met.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{reviews, workplace};
+use super::{checkout, work};
 use crate::mailbox::{ConditionCheck, Mailbox};
-use crate::system::git::{self, BranchState};
-use crate::system::{gh, refs};
-use crate::team::condition::{Condition, ConditionState};
+use crate::system::gh;
+use crate::system::git::{Repo, Stamps};
 use crate::team::error::Result;
-use crate::team::memory::Item;
+use crate::team::memory::condition::{BranchCondition, Condition, ConditionState};
+use crate::team::memory::item::Item;
+use crate::team::work::oid::Oid;
 
 /// An answer from gh, or its failure, stands for this long.
 const CACHED_FOR: Duration = Duration::from_mins(1);
@@ -28,8 +28,8 @@ pub enum Sources {
     Network,
 }
 
-/// Settles the items of one branch.
-pub fn settle(mailbox: &Mailbox, branch: Option<&str>, sources: Sources) -> Result<()> {
+/// Checks the items of one branch.
+pub fn check(mailbox: &Mailbox, branch: Option<&str>, sources: Sources) -> Result<()> {
     let mut items = mailbox.awaiting_on(branch)?;
     let mut checks = mailbox.check_own_conditions(&items)?;
     if sources != Sources::Mailbox {
@@ -39,15 +39,15 @@ pub fn settle(mailbox: &Mailbox, branch: Option<&str>, sources: Sources) -> Resu
                 item.refs_stamp = None;
             }
         }
-        checks.extend(check_branches(mailbox, &items, &mut refs::Stamps::default()));
+        checks.extend(check_branches(mailbox, &items, &mut Stamps::default()));
     }
     if sources == Sources::Network {
         checks.extend(check_tickets(mailbox, items));
     }
-    mailbox.upkeep().record_checks(&checks)
+    mailbox.as_system().record_checks(&checks)
 }
 
-/// Settles every branch's items, again and again, for as long as a console is open.
+/// Checks every branch's items, again and again, for as long as a console is open.
 #[derive(Default)]
 pub struct Watch {
     /// How each repository's refs stood at the last look.
@@ -55,10 +55,12 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn settle(&mut self, mailbox: &Mailbox) -> Result<()> {
-        // The mailbox's other conditions are settled by the write that meets them. A run that is killed writes nothing.
-        let mut checks = mailbox.check_own_conditions(&mailbox.awaiting_kind("session")?)?;
-        let mut stamps = refs::Stamps::default();
+    /// Says whether any item still waits for something outside the mailbox.
+    pub fn check(&mut self, mailbox: &Mailbox) -> Result<bool> {
+        // The mailbox's other conditions are closed by the write that meets them. A run that is killed writes nothing.
+        let sessions = mailbox.awaiting_kind("session")?;
+        let mut checks = mailbox.check_own_conditions(&sessions)?;
+        let mut stamps = Stamps::default();
         let mut repositories = HashMap::new();
         for (repository, has_new_items) in mailbox.repositories_awaited()? {
             let stamp = stamps.of_all(&repository);
@@ -69,15 +71,17 @@ impl Watch {
             }
             repositories.insert(repository, stamp);
         }
-        checks.extend(check_tickets(mailbox, [mailbox.awaiting_kind("issue")?, mailbox.awaiting_kind("pr")?].concat()));
-        mailbox.upkeep().record_checks(&checks)?;
+        let tickets = [mailbox.awaiting_kind("issue")?, mailbox.awaiting_kind("pr")?].concat();
+        let is_any_waiting = !(sessions.is_empty() && repositories.is_empty() && tickets.is_empty());
+        checks.extend(check_tickets(mailbox, tickets));
+        mailbox.as_system().record_checks(&checks)?;
         self.repositories = repositories;
-        Ok(())
+        Ok(is_any_waiting)
     }
 }
 
 /// Runs git only for the items whose refs have moved since it last did.
-fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut refs::Stamps) -> Vec<ConditionCheck> {
+fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut Stamps) -> Vec<ConditionCheck> {
     let mut checks = Vec::new();
     for item in items {
         let Some(Condition::Branch(branch)) = item.awaited() else { continue };
@@ -85,9 +89,8 @@ fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut refs::Stamps) 
         if item.refs_stamp == refs_stamp {
             continue;
         }
-        let git_dir = Path::new(&item.place.repository);
-        let store = reviews::store(mailbox, &item.place);
-        let (met, unmerged_tip) = match git::branch_state(&store, git_dir, branch, item.unmerged_tip.as_deref()) {
+        let repo = work::repo(mailbox, &item.place);
+        let (met, unmerged_tip) = match branch_state(&repo, branch, item.unmerged_tip.as_ref()) {
             Some(BranchState::Met) => (Some(true), None),
             Some(BranchState::NotMet) => (Some(false), None),
             Some(BranchState::Unmerged(tip)) => (Some(false), Some(tip)),
@@ -96,6 +99,48 @@ fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut refs::Stamps) 
         checks.push(ConditionCheck { unmerged_tip, refs_stamp, ..ConditionCheck::new(item, met.into()) });
     }
     checks
+}
+
+/// What git says about a branch condition.
+enum BranchState {
+    Met,
+    NotMet,
+    /// Not met, since this tip has commits that the base lacks.
+    Unmerged(Oid),
+}
+
+/// `None` when git cannot tell. `unmerged_tip` is from an earlier check, and shows whether a branch
+/// that has since been deleted was merged. Nothing is fetched.
+fn branch_state(repo: &Repo, condition: &BranchCondition, unmerged_tip: Option<&Oid>) -> Option<BranchState> {
+    let remote = if condition.remote { Some(repo.default_remote().ok()??) } else { None };
+    let tip_of = |branch| match &remote {
+        Some(remote) => repo.remote_tip(remote, branch).ok(),
+        None => repo.branch_tip(branch).ok(),
+    };
+    let tip = tip_of(&condition.name)?;
+    let Some(base) = &condition.merged_into else {
+        return Some(if tip.is_some() { BranchState::NotMet } else { BranchState::Met });
+    };
+    // The base may be any revision, but a branch of that name comes first.
+    let base = tip_of(base)?.or_else(|| repo.branch_tip(base).ok()?).or_else(|| repo.resolve(base).ok()?)?;
+    let Some(tip) = tip else {
+        return is_merged(repo, unmerged_tip?, &base).ok()?.then_some(BranchState::Met);
+    };
+    if !is_merged(repo, &tip, &base).ok()? {
+        return Some(BranchState::Unmerged(tip));
+    }
+    // A branch with no commits of its own is part of its base too, and is not what anyone waits for.
+    let had_commits = unmerged_tip.is_some() || repo.may_have_own_commits(&condition.name).ok()?;
+    Some(if had_commits { BranchState::Met } else { BranchState::NotMet })
+}
+
+fn is_merged(repo: &Repo, tip: &Oid, base: &Oid) -> Result<bool> {
+    let Some(fork) = repo.merge_base(tip, &[base])? else { return Ok(false) };
+    if fork == *tip {
+        return Ok(true);
+    }
+    // Every base has an empty change, so that proves no merge.
+    Ok(!repo.differing_paths(&fork, tip)?.is_empty() && repo.has_change(base, &fork, tip)?)
 }
 
 fn check_tickets(mailbox: &Mailbox, mut items: Vec<Item>) -> Vec<ConditionCheck> {
@@ -112,7 +157,7 @@ fn check_tickets(mailbox: &Mailbox, mut items: Vec<Item>) -> Vec<ConditionCheck>
             continue;
         }
         let key = (&item.place.repository, ticket.clone());
-        let state = states.entry(key).or_insert_with(|| gh::state(workplace::folder(&item.place), ticket));
+        let state = states.entry(key).or_insert_with(|| gh::state(checkout::folder(&item.place), ticket));
         let unknown_because = state.as_ref().err().map(|error| error.message.clone());
         let any_end = matches!(condition, Condition::Closed(_));
         let met =

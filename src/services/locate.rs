@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::system::git::Repository;
-use crate::team::error::{Code, Result};
+use crate::system::env;
+use crate::system::git::Repo;
+use crate::system::private;
+use crate::team::error::{Code, Context, Result};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Location {
@@ -57,7 +59,7 @@ impl Location {
 }
 
 impl Team {
-    pub fn mailbox_in(repository: &Repository) -> PathBuf {
+    pub fn mailbox_in(repository: &Repo) -> PathBuf {
         repository.common_dir.join("telepathy")
     }
 
@@ -65,17 +67,12 @@ impl Team {
         match self {
             Self::Mailbox(folder) => Ok(folder),
             Self::Named(name) => team_folder(&name),
-            Self::Around(folder) => match Repository::around(&folder) {
+            Self::Around(folder) => match Repo::discover(&folder) {
                 Some(repository) => Ok(Self::mailbox_in(&repository)),
                 None => team_folder("default"),
             },
         }
     }
-}
-
-/// An environment variable, unless it is empty.
-pub fn env(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The working folder. Only the shell still knows the path of one that was deleted.
@@ -91,6 +88,13 @@ pub fn user_folders() -> Result<impl BaseStrategy> {
 /// Where the person's config, themes and pane profiles are.
 pub fn config_folder() -> PathBuf {
     user_folders().map(|folders| folders.config_dir().join("telepathy")).unwrap_or_default()
+}
+
+/// For what can be made again.
+pub fn cache_folder() -> Result<PathBuf> {
+    let folder = user_folders()?.cache_dir().join("telepathy");
+    private::create_dir_all(&folder).context(format_args!("make {}", folder.display()))?;
+    Ok(folder)
 }
 
 /// A file of ours that belongs to no mailbox.

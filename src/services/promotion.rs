@@ -5,19 +5,19 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use super::{files, workplace};
+use super::{checkout, files};
 use crate::system::gh;
 use crate::team::error::{Context, Result};
-use crate::team::memory::Item;
-use crate::team::reference::Reference;
+use crate::team::memory::item::Item;
+use crate::team::memory::reference::Reference;
 
 pub fn publish(decision: &Item) -> Result<()> {
     let record = decision.record();
     let marker = record.split_whitespace().nth_back(1).unwrap_or_default();
     match &decision.content.promote_to {
-        Some(Reference::Path(path, _)) => append(&workplace::file(&decision.place, path)?, &record, marker),
+        Some(Reference::Path(path, _)) => append(&checkout::file(&decision.place, path)?, &record, marker),
         Some(Reference::Ticket(ticket)) => {
-            let folder = workplace::folder(&decision.place);
+            let folder = checkout::folder(&decision.place);
             if gh::has_comment_with(folder, ticket, marker)? { Ok(()) } else { gh::comment(folder, ticket, &record) }
         }
         _ => Ok(()),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::known;
+use super::registry;
 use crate::mailbox::Mailbox;
 use crate::text::normalize;
 
@@ -15,7 +15,7 @@ pub struct KnownTeam {
 
 /// By name. It includes those whose mailbox is gone.
 pub fn known() -> Vec<KnownTeam> {
-    let mut mailboxes = known::mailboxes();
+    let mut mailboxes = registry::mailboxes();
     mailboxes.sort();
     mailboxes.dedup();
     let mut teams = named(&mailboxes);
@@ -58,7 +58,7 @@ fn named(mailboxes: &[PathBuf]) -> Vec<KnownTeam> {
 /// Of the repository's path if the mailbox is its own, and else of the mailbox's.
 fn last_parts(mailbox: &Path, parts: usize) -> String {
     let bare = mailbox.parent().filter(|folder| mailbox.ends_with("telepathy") && folder.join("HEAD").exists());
-    let home = work_tree(mailbox).or(bare).unwrap_or(mailbox);
+    let home = work_tree(mailbox).or_else(|| bare.map(super::worktrees::named_folder)).unwrap_or(mailbox);
     let end: PathBuf = home.iter().skip(home.iter().count().saturating_sub(parts)).collect();
     end.display().to_string()
 }

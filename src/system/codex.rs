@@ -16,6 +16,11 @@ pub fn interrupt(thread: &str, turn: &str) -> io::Result<()> {
     request("turn/interrupt", &json!({"threadId": thread, "turnId": turn})).map(drop)
 }
 
+/// A command outlives its turn's interrupt, in a terminal that the thread keeps.
+pub fn end_commands(thread: &str) -> io::Result<()> {
+    request("thread/backgroundTerminals/clean", &json!({"threadId": thread})).map(drop)
+}
+
 /// An interrupt pauses a thread's queue of prompts. This runs the first of them.
 pub fn start_queue(thread: &str) -> io::Result<()> {
     request("thread/queue/start", &json!({"threadId": thread})).map(drop)

@@ -1,13 +1,28 @@
 //! The file system that a path is on.
 
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use sysinfo::{DiskRefreshKind, Disks};
 
 /// How the names of network file systems start.
 const NETWORK: &[&str] = &["nfs", "cifs", "smb", "9p", "afs", "ceph", "glusterfs", "lustre", "fuse.sshfs", "virtiofs"];
+
+/// Follows links as far as the path exists, since a file may be claimed before it is made.
+pub fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        absolute.components().fold(PathBuf::new(), |mut so_far, part| {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(so_far.pop()),
+                _ => so_far.push(part),
+            }
+            so_far.canonicalize().unwrap_or(so_far)
+        })
+    })
+}
 
 /// The kind of network file system that `path` is on, if it is on one.
 pub fn network_file_system(path: &Path) -> Option<String> {

@@ -12,8 +12,8 @@ use super::process::SHELLS;
 use super::program::{self, shell_word};
 use super::styled::Styled;
 use crate::team::error::{Code, Error, Result};
-use crate::team::pane::{BlockReason, PaneAddress, Scope};
-use crate::team::screen::Screen;
+use crate::team::panes::pane::{BlockReason, PaneAddress, PaneScope};
+use crate::team::panes::screen::Screen;
 use crate::text::headline;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -21,6 +21,8 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 const SCROLLING_TIMEOUT: Duration = Duration::from_secs(20);
 /// The most that herdr gives.
 const HISTORY_LINES: &str = "1000";
+/// A terminal may hand over longer text in pieces, in bytes.
+const LONGEST_TYPED: usize = 1000;
 /// The errors that say a pane is not there.
 const GONE: [&str; 3] = ["pane_not_found", "workspace_not_found", "server_not_running"];
 
@@ -34,8 +36,26 @@ pub struct Herdr<'a> {
 /// The pane that this process is in.
 pub fn own_pane() -> Option<PaneAddress> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let scope = Scope::Herdr { socket: variable("HERDR_SOCKET_PATH"), workspace: variable("HERDR_WORKSPACE_ID")? };
+    let scope = PaneScope::Herdr { socket: variable("HERDR_SOCKET_PATH"), workspace: variable("HERDR_WORKSPACE_ID")? };
     Some(PaneAddress { scope, id: variable("HERDR_PANE_ID").unwrap_or_default() })
+}
+
+/// Where this process's pane is now. A pane that is moved gets a new id, and its environment keeps the old one.
+pub fn after_moves(own: PaneAddress) -> PaneAddress {
+    let PaneScope::Herdr { socket, workspace } = &own.scope else { return own };
+    // With no id to go by, herdr would answer with the pane that has the focus.
+    if own.id.is_empty() {
+        return own;
+    }
+    let current =
+        Herdr::new(socket.as_deref(), workspace).result(&["pane", "current", "--current"]).unwrap_or_default();
+    match (current["pane"]["workspace_id"].as_str(), current["pane"]["pane_id"].as_str()) {
+        (Some(workspace), Some(id)) => PaneAddress {
+            scope: PaneScope::Herdr { socket: socket.clone(), workspace: workspace.to_owned() },
+            id: id.to_owned(),
+        },
+        _ => own,
+    }
 }
 
 impl<'a> Herdr<'a> {
@@ -45,7 +65,9 @@ impl<'a> Herdr<'a> {
 
     /// `None` if the pane, its workspace or the server is gone.
     fn ask(&self, arguments: &[&str], timeout: Duration) -> Result<Option<String>> {
-        let mut command = Command::new(std::env::var_os("HERDR_BIN_PATH").unwrap_or_else(|| "herdr".into()));
+        // An upgrade may have removed the program that the pane was started by.
+        let named = std::env::var_os("HERDR_BIN_PATH").filter(|path| Path::new(path).is_file());
+        let mut command = Command::new(named.unwrap_or_else(|| "herdr".into()));
         command.envs(self.socket.map(|socket| ("HERDR_SOCKET_PATH", socket)));
         let stderr = match program::outcome(command.args(arguments), "", timeout)? {
             Ok(output) => return Ok(Some(output)),
@@ -118,7 +140,15 @@ impl<'a> Herdr<'a> {
 
 impl Multiplexer for Herdr<'_> {
     fn panes(&self) -> Result<Vec<PaneFacts>> {
-        self.listed()?.iter().filter_map(|pane| self.facts(pane).transpose()).collect()
+        let mut panes = self.listed()?;
+        // Only the list of agents has their names.
+        let agents = self.result(&["agent", "list"])?;
+        for agent in agents["agents"].as_array().into_iter().flatten() {
+            if let Some(pane) = panes.iter_mut().find(|pane| pane["pane_id"] == agent["pane_id"]) {
+                pane["name"] = agent["name"].clone();
+            }
+        }
+        panes.iter().filter_map(|pane| self.facts(pane).transpose()).collect()
     }
 
     fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
@@ -152,8 +182,13 @@ impl Multiplexer for Herdr<'_> {
         Ok(())
     }
 
+    /// herdr writes raw bytes, and an agent that gets a long line in pieces has to guess where the paste ends. So it
+    /// is marked as one, though not for an unknown program, which might take the marks for text.
     fn insert(&self, pane: &str, line: &str) -> Result<()> {
-        self.run(&["pane", "send-text", pane, line]).map(drop)
+        let is_agent = |each: &Value| text(&each["pane_id"]) == pane && each["agent"].is_string();
+        let is_pasted = line.len() > LONGEST_TYPED && self.listed()?.iter().any(is_agent);
+        let bytes = if is_pasted { format!("\x1b[200~{line}\x1b[201~") } else { line.to_owned() };
+        self.run(&["pane", "send-text", pane, &bytes]).map(drop)
     }
 
     /// Profiles spell keys as tmux does.

@@ -1,20 +1,24 @@
 //! The operating system, other programs, and the files they keep.
 
 pub mod codex;
-pub mod diff;
+pub mod contents;
 pub mod disk;
 pub mod editor;
 pub mod gh;
 pub mod git;
 pub mod herdr;
-pub mod merge;
 pub mod multiplexer;
 pub mod notifications;
+pub mod private;
 pub mod process;
 pub mod program;
-pub mod reflog;
-pub mod refs;
-pub mod snapshot;
+pub mod shell;
 mod styled;
+pub mod tail;
+pub mod tee;
 pub mod tmux;
-pub mod worktree;
+
+/// An environment variable, unless it is empty.
+pub fn env(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::herdr::Herdr;
 use super::tmux::Tmux;
 use crate::team::error::Result;
-use crate::team::pane::{BlockReason, Scope};
-use crate::team::screen::Screen;
+use crate::team::panes::pane::{BlockReason, PaneScope};
+use crate::team::panes::screen::Screen;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PaneFacts {
@@ -50,9 +50,9 @@ pub trait Multiplexer {
     fn kill(&self, pane: &str) -> Result<()>;
 }
 
-pub fn of(scope: &Scope) -> Box<dyn Multiplexer + '_> {
+pub fn of(scope: &PaneScope) -> Box<dyn Multiplexer + '_> {
     match scope {
-        Scope::Tmux { socket, server, session } => Box::new(Tmux { socket, server: *server, session }),
-        Scope::Herdr { socket, workspace } => Box::new(Herdr::new(socket.as_deref(), workspace)),
+        PaneScope::Tmux { socket, server, session } => Box::new(Tmux { socket, server: *server, session }),
+        PaneScope::Herdr { socket, workspace } => Box::new(Herdr::new(socket.as_deref(), workspace)),
     }
 }

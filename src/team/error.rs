@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::next_step::NextStep;
+use crate::team::next_step::NextStep;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -15,7 +15,7 @@ pub struct Error {
     pub hint: String,
     pub next: Option<NextStep>,
     /// The memory item as it is now, after a version conflict.
-    pub item: Option<Box<super::memory::Item>>,
+    pub item: Option<Box<crate::team::memory::item::Item>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -102,6 +102,11 @@ impl Error {
     /// The hint, followed by a front end's words for the next step.
     pub fn hint_with(&self, step: Option<&str>) -> String {
         format!("{} {}", self.hint, step.unwrap_or_default()).trim().to_owned()
+    }
+
+    /// Says where in a longer input the fault is.
+    pub fn at(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 
     pub fn not_one_of(word: &str, known: &[&str]) -> Self {

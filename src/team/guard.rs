@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::claim::{Claim, Workplace};
-use super::id::{MemberId, PlanId};
-use super::protocol::CLAIM_GRACE;
-use super::scope::Scope;
-use super::shutdown::{Shutdown, TeamState};
-use super::time::Time;
+use crate::team::id::{MemberId, PlanId};
+use crate::team::members::restriction::Restriction;
+use crate::team::protocol::CLAIM_GRACE;
+use crate::team::time::Time;
+use crate::team::work::claim::{Checkout, Claim};
+use crate::team::work::scope::Scope;
 
 #[derive(Clone, Debug)]
 pub enum ToolCall {
@@ -25,7 +25,7 @@ pub enum ToolCall {
 pub struct EditedFile {
     /// With links resolved. A file in a nested repository is listed once for each place.
     pub absolute: PathBuf,
-    pub place: Workplace,
+    pub place: Checkout,
     /// From the root of the work tree. `None` outside it.
     pub path: Option<String>,
     /// The draft of a plan, which has to be writable before any plan is approved.
@@ -34,12 +34,12 @@ pub struct EditedFile {
 
 /// How things stand for the member that makes a call.
 #[derive(Clone, Debug, Default)]
-pub struct Rules {
-    pub stop_order: Option<Shutdown>,
+pub struct Situation {
+    pub restriction: Option<Restriction>,
     pub gate: bool,
     pub plan_in_force: Option<(PlanId, Scope)>,
     pub others_claims: Vec<Claim>,
-    /// For those holders of claims that are offline.
+    /// For those owners of claims that are offline.
     pub offline_since: BTreeMap<MemberId, Time>,
 }
 
@@ -53,20 +53,20 @@ pub enum Ruling<'r> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Denial<'r> {
-    Emergency(&'r Shutdown),
+    Stopped(&'r Restriction),
     Claimed(&'r Claim),
     NoPlan,
     OutsidePlan(PlanId, &'r Scope),
     TooManyFiles,
 }
 
-impl Rules {
+impl Situation {
     pub fn judge(&self, call: &ToolCall, now: Time) -> Ruling<'_> {
-        if let Some(order) = &self.stop_order
-            && order.state == TeamState::Emergency
+        if let Some(restriction) = &self.restriction
+            && restriction.denies_tools()
             && !matches!(call, ToolCall::Essential)
         {
-            return Ruling::Deny(Denial::Emergency(order));
+            return Ruling::Deny(Denial::Stopped(restriction));
         }
         let files = match call {
             ToolCall::Edit(files) => files,
@@ -105,10 +105,10 @@ impl Rules {
 
     fn claims_on<'f>(&self, files: &'f [EditedFile], now: Time) -> impl Iterator<Item = (&'f EditedFile, &Claim)> {
         let pairs = files.iter().flat_map(|file| self.others_claims.iter().map(move |claim| (file, claim)));
-        pairs.filter(move |(file, claim)| overlaps(file, claim) && !self.has_lapsed(claim, now))
+        pairs.filter(move |(file, claim)| overlaps(file, claim) && !self.has_expired(claim, now))
     }
 
-    fn has_lapsed(&self, claim: &Claim, now: Time) -> bool {
+    fn has_expired(&self, claim: &Claim, now: Time) -> bool {
         self.offline_since.get(&claim.member.id).is_some_and(|since| now.since(*since) >= CLAIM_GRACE)
     }
 }
@@ -133,22 +133,22 @@ fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
 mod tests {
     use std::time::Duration;
 
-    use super::{Denial, EditedFile, Rules, Ruling, ToolCall};
-    use crate::team::claim::{Claim, Workplace};
+    use super::{Denial, EditedFile, Ruling, Situation, ToolCall};
     use crate::team::id::{MemberId, PlanId};
-    use crate::team::member::Who;
+    use crate::team::members::member::Who;
+    use crate::team::members::restriction::{Restriction, RestrictionKind};
     use crate::team::protocol::CLAIM_GRACE;
-    use crate::team::scope::Scope;
-    use crate::team::shutdown::{Shutdown, TeamState};
     use crate::team::time::Time;
+    use crate::team::work::claim::{Checkout, Claim};
+    use crate::team::work::scope::Scope;
 
     const REN: MemberId = MemberId(7);
 
-    fn place(repository: &str, work_tree: &str) -> Workplace {
-        Workplace { repository: repository.to_owned(), work_tree: work_tree.to_owned(), branch: None }
+    fn place(repository: &str, work_tree: &str) -> Checkout {
+        Checkout { repository: repository.to_owned(), work_tree: work_tree.to_owned(), branch: None }
     }
 
-    fn claim(path: &str, place: Workplace) -> Claim {
+    fn claim(path: &str, place: Checkout) -> Claim {
         let member = Who { id: REN, name: "ren".to_owned() };
         Claim { path: path.to_owned(), member, place, issue: None, since: Time(0), case: Default::default() }
     }
@@ -165,31 +165,33 @@ mod tests {
 
     #[test]
     fn stops_come_before_claims_and_claims_before_the_gate() {
-        use Denial::{Claimed, Emergency, NoPlan, OutsidePlan};
+        use Denial::{Claimed, NoPlan, OutsidePlan, Stopped};
         use Ruling::{Allow, Deny, Warn};
 
         let now = Time(0) + CLAIM_GRACE;
         let here = claim("src", place("shop", "main"));
         let away = claim("docs", place("shop", "feature"));
-        let order = Shutdown { state: TeamState::Emergency, ..Shutdown::RUNNING };
-        let ending = Shutdown { state: TeamState::ShutDown, ..Shutdown::RUNNING };
+        let restriction = |kind| Restriction { kind, since: Time(0), reason: None };
+        let order = restriction(RestrictionKind::Emergency);
+        let suspension = restriction(RestrictionKind::Suspended);
 
         let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
-        let open = Rules { others_claims, ..Rules::default() };
-        let gate = Rules { gate: true, ..open.clone() };
-        let approved = Rules { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
+        let open = Situation { others_claims, ..Situation::default() };
+        let gate = Situation { gate: true, ..open.clone() };
+        let approved = Situation { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
         let scope = Scope {
             paths: vec!["lib".into(), "README.md".into()],
             place: place("shop", "feature"),
             ..Scope::default()
         };
-        let scoped = Rules { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
+        let scoped = Situation { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
         let outside = Deny(OutsidePlan(PlanId(1), &scope));
-        let emergency = Rules { stop_order: Some(order.clone()), ..approved.clone() };
-        let shut_down = Rules { stop_order: Some(ending), ..open.clone() };
-        let offline = |since| Rules { offline_since: [(REN, since)].into(), ..open.clone() };
-        let lapsed = offline(Time(0));
-        let nearly_lapsed = offline(Time(0) + Duration::from_secs(1));
+        let emergency = Situation { restriction: Some(order.clone()), ..approved.clone() };
+        let suspended = Situation { restriction: Some(suspension.clone()), ..open.clone() };
+        let shut_down = Situation { restriction: Some(restriction(RestrictionKind::ShutDown)), ..open.clone() };
+        let offline = |since| Situation { offline_since: [(REN, since)].into(), ..open.clone() };
+        let expired = offline(Time(0));
+        let nearly_expired = offline(Time(0) + Duration::from_secs(1));
 
         #[rustfmt::skip]
         let cases = [
@@ -199,8 +201,8 @@ mod tests {
             ("a claim in another tree", &open, edit(&["docs/a.md"]), Warn(&away)),
             ("a denial beats a warning", &open, edit(&["docs/a.md", "src/a.rs"]), Deny(Claimed(&here))),
             ("outside the tree", &open, edit(&["/src/a.rs"]), Allow),
-            ("a holder briefly offline", &nearly_lapsed, edit(&["src/a.rs"]), Deny(Claimed(&here))),
-            ("a holder long offline", &lapsed, edit(&["src/a.rs", "docs/a.md"]), Allow),
+            ("an owner briefly offline", &nearly_expired, edit(&["src/a.rs"]), Deny(Claimed(&here))),
+            ("an owner long offline", &expired, edit(&["src/a.rs", "docs/a.md"]), Allow),
 
             ("no plan", &gate, edit(&["README.md"]), Deny(NoPlan)),
             ("no plan, outside the tree", &gate, edit(&["/notes.md"]), Deny(NoPlan)),
@@ -217,12 +219,14 @@ mod tests {
             ("a planned path and more", &scoped, edit(&["lib/a.rs", "library.rs"]), outside),
             ("a scope, outside the tree", &scoped, edit(&["/lib/a.rs"]), outside),
             ("a scope, and unknown files", &scoped, edit(&[]), outside),
-            ("a scope with no gate", &Rules { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
+            ("a scope with no gate", &Situation { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
 
-            ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Emergency(&order))),
-            ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Emergency(&order))),
-            ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Emergency(&order))),
+            ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Stopped(&order))),
+            ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Stopped(&order))),
+            ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Stopped(&order))),
             ("mail in an emergency", &emergency, ToolCall::Essential, Allow),
+            ("any tool while suspended", &suspended, ToolCall::Other, Deny(Stopped(&suspension))),
+            ("mail while suspended", &suspended, ToolCall::Essential, Allow),
             ("finishing up at a shutdown", &shut_down, edit(&["README.md"]), Allow),
         ];
         for (case, rules, call, expected) in cases {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::{Code, Error, Result};
+use crate::team::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct MemberId(pub i64);
@@ -71,6 +71,10 @@ labelled_id!(ItemId, "mem");
 labelled_id!(HandoffId, "hnd");
 labelled_id!(TaskId, "tsk");
 labelled_id!(ReviewId, "rev");
+labelled_id!(AttemptId, "att");
+labelled_id!(JobId, "job");
+labelled_id!(RunId, "run");
+labelled_id!(HandoverId, "hov");
 
 fn number(id: &str, prefix: &str, example: &str) -> Result<i64> {
     let normalized = crate::text::normalize(id.trim());

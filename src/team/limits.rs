@@ -1,6 +1,6 @@
 //! How much text each field takes, and the checks that refuse more.
 
-use super::error::{Code, Error, Result};
+use crate::team::error::{Code, Error, Result};
 
 /// A message, plan or question.
 pub const BODY_BYTES: usize = 1 << 20;

@@ -1,8 +1,13 @@
 //! What to do next, as a value. The CLI words it as a command, MCP as a tool and the console as a key.
 
-use super::id::{HandoffId, MessageId, PlanId, RequestId, ReviewId, TaskId};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::team::id::{HandoffId, MessageId, PlanId, RequestId, ReviewId, TaskId};
+use crate::team::members::session::HostName;
+
+/// Mail and hooks' error files store their step as JSON, so a variant's name is part of the mailbox's format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum NextStep {
     // Members
     Join,
@@ -13,6 +18,8 @@ pub enum NextStep {
     Identify,
     ListMembers,
     ListGroups,
+    /// Lift the rules from the detached session of this name. Only the person can.
+    Free(String),
 
     // Mail
     Send,
@@ -39,6 +46,8 @@ pub enum NextStep {
     AddTask,
     ListTasks,
     NextTask,
+    /// Merge the base into the files, where no commit can be made.
+    CatchUp,
     TakeTask(TaskId),
     PlanTask(TaskId),
     FinishTask(TaskId),
@@ -60,6 +69,10 @@ pub enum NextStep {
 
     // Reviews
     WaitForReview(ReviewId),
+    /// Mend the task or the plan's work and hand it in again, or else ask the person.
+    Repair(Box<NextStep>),
+    /// Merge what others have pushed to the pull request, and then go on with this.
+    TakeCommits(Box<NextStep>),
     ReviewWork,
     ListReviews,
 
@@ -73,7 +86,11 @@ pub enum NextStep {
     ListMemory,
     CheckMemory,
     SetNow,
+    UpdateItem,
     CloseItem,
+    GiveQuoteTime,
+    SetDestination,
+    HandOff(HandoffId),
     FinishHandoff(HandoffId),
 
     // Panes
@@ -83,11 +100,17 @@ pub enum NextStep {
     // Ending the work
     RequestEmergency,
     ConfirmShutdown,
+    ConfirmOrRefuse,
     ShowRollCall,
     FinalCheck,
     EndWork,
     /// Only the person can.
     Resume,
+
+    // Hosts
+    InstallHooks(HostName),
+    Diagnose,
+    Launch,
 
     // The mailbox
     CreateMailbox,

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::{Add, Sub};
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-use super::error::{Code, Error, Result};
+use crate::team::error::{Code, Error, Result};
 use crate::text::{age, truncate};
 
 /// Milliseconds since the Unix epoch. Shown in UTC, to the second.
@@ -15,6 +15,10 @@ use crate::text::{age, truncate};
 pub struct Time(pub i64);
 
 impl Time {
+    pub const fn from_seconds(seconds: i64) -> Self {
+        Self(seconds.saturating_mul(1000))
+    }
+
     /// Zero when `earlier` is not, as after the clock was set back.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
@@ -27,6 +31,12 @@ impl Time {
 
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_second(self.0.div_euclid(1000)).unwrap_or_default()
+    }
+}
+
+impl From<Time> for SystemTime {
+    fn from(time: Time) -> Self {
+        Self::UNIX_EPOCH + time.since(Time(0))
     }
 }
 

@@ -1,8 +1,12 @@
-//! Turns bytes into text. They may be UTF-8, or UTF-16 with its byte order mark.
+//! Turns bytes into text. They may be UTF-8, or UTF-16 with its byte order mark, or in an encoding that is named.
 
 use std::io::Read;
 
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// Small, because the decoder goes over all its room again after each byte that it refuses.
+const CHUNK: usize = 4096;
 
 /// The stream as UTF-8, without its byte order mark. Bytes in any other encoding pass through
 /// unchanged, so that reading them as a string fails.
@@ -12,8 +16,70 @@ pub fn decode_stream(source: impl Read) -> impl Read {
 
 /// The text, with CRLF turned into LF. `None` is binary data or another encoding.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, is_malformed) = UTF_8.decode(bytes);
     if is_malformed || text.contains('\0') { None } else { Some(text.replace("\r\n", "\n")) }
+}
+
+/// UTF-8, with any other byte as `\xNN`.
+pub fn escape_invalid(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| Decoded::new(bytes, UTF_8, false).text, str::to_owned)
+}
+
+/// A file's text with nothing left out: a byte that does not decode is there as `\xNN`.
+#[derive(Debug)]
+pub struct Decoded {
+    pub text: String,
+    pub encoding: &'static str,
+    pub has_escapes: bool,
+    /// It has a NUL, and more than a tenth of it is unreadable.
+    pub is_binary: bool,
+}
+
+impl Decoded {
+    /// Two versions of a file, in the encoding that a byte order mark or else `label` names, and otherwise in UTF-8.
+    pub fn pair(versions: [&[u8]; 2], label: Option<&str>) -> [Self; 2] {
+        let named = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())).unwrap_or(UTF_8);
+        let read = |quotes_escapes| {
+            versions.map(|bytes| match Encoding::for_bom(bytes) {
+                // UTF-8 needs no mark, so there it is part of the text.
+                Some((marked, length)) if marked != UTF_8 => Self::new(&bytes[length..], marked, quotes_escapes),
+                marked => Self::new(bytes, marked.map_or(named, |_| UTF_8), quotes_escapes),
+            })
+        };
+        let plain = read(false);
+        if plain.iter().any(|version| version.has_escapes) { read(true) } else { plain }
+    }
+
+    /// With `quotes_escapes`, a `\x` in the text itself cannot be taken for an escape.
+    fn new(bytes: &[u8], encoding: &'static Encoding, quotes_escapes: bool) -> Self {
+        let mut decoder = encoding.new_decoder_without_bom_handling();
+        let mut part = String::with_capacity(CHUNK);
+        let (mut text, mut run, mut done, mut escaped) = (String::new(), String::new(), 0, 0);
+        loop {
+            part.clear();
+            let (result, read) = decoder.decode_to_string_without_replacement(&bytes[done..], &mut part, true);
+            done += read;
+            run += &part;
+            if result != DecoderResult::OutputFull {
+                let run = std::mem::take(&mut run);
+                text += &if quotes_escapes { run.replace(r"\x", r"\x5Cx") } else { run };
+            }
+            match result {
+                DecoderResult::InputEmpty => break,
+                DecoderResult::OutputFull => {}
+                DecoderResult::Malformed(length, read_past) => {
+                    let end = done.saturating_sub(read_past.into());
+                    text.extend(
+                        bytes[end.saturating_sub(length.into())..end].iter().map(|byte| format!(r"\x{byte:02X}")),
+                    );
+                    escaped += usize::from(length);
+                }
+            }
+        }
+        let controls = || text.bytes().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
+        let is_binary = text.contains('\0') && (escaped + controls()) * 10 > bytes.len();
+        Self { text, encoding: encoding.name(), has_escapes: escaped > 0, is_binary }
+    }
 }
 
 #[cfg(test)]
@@ -31,6 +97,19 @@ mod tests {
         }
         for unmarked in [little(saved), big(saved)] {
             assert_eq!(decode(&unmarked), None);
+        }
+    }
+
+    #[test]
+    fn different_bytes_read_differently() {
+        for (old, new, label, shown) in [
+            (&b"Gr\xf6\xdfe"[..], &b"Gr\xfc\xdfe"[..], None, [r"Gr\xF6\xDFe", r"Gr\xFC\xDFe"]),
+            (b"Gr\xf6\xdfe", b"Gr\xfc\xdfe", Some("latin1"), ["Größe", "Grüße"]),
+            (b"\x94\x46", b"\x94", Some("shift_jis"), ["認", r"\x94"]),
+            (br"\xE9", b"\xe9", Some("no such"), [r"\x5CxE9", r"\xE9"]),
+            (br"\xE9", b"\xef\xbb\xbfa", None, [r"\xE9", "\u{feff}a"]),
+        ] {
+            assert_eq!(Decoded::pair([old, new], label).map(|version| version.text), shown);
         }
     }
 

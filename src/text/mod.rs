@@ -12,15 +12,15 @@ mod secrets;
 mod surrogates;
 mod title;
 
-pub use decode::{decode, decode_stream};
+pub use decode::{Decoded, decode, decode_stream, escape_invalid};
 pub use defuse::{defuse, one_line};
 pub use json::parse_bounded;
 pub use markdown::{code_span, escape_markdown, fenced};
 pub use measure::{clip_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
-pub use phrases::{age, counted, first_few};
+pub use phrases::{age, byte_size, counted, first_few};
 pub use reveal::reveal;
-pub use secrets::{mask_secrets, secret_in};
+pub use secrets::{MASK, Masked, mask_arguments, mask_secrets, secret_in};
 pub use surrogates::mend_surrogates;
 pub use title::{headline, title_of};
 

@@ -1,9 +1,13 @@
-//! Spots text that looks like a credential. Word boundaries are ASCII ones, or a secret straight
+//! Spots and masks text that looks like a credential. Word boundaries are ASCII ones, or a secret straight
 //! after Japanese text would be missed.
 
+use std::fmt;
+use std::ops::Deref;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+
+use super::clip_bytes;
 
 /// Each rule's name and pattern. Masking hides the group `secret`, or else the whole match.
 const RULES: &[(&str, &str)] = &[
@@ -28,27 +32,93 @@ const RULES: &[(&str, &str)] = &[
     ),
 ];
 
-/// Too loose to refuse a text for, but masking a harmless word costs little.
+/// How the name of an option, variable or field ends when its value is a secret.
+const SECRET_NAME: &str = r"(?:(?i:pass(?:word|wd|phrase)|token|secret|api[ _-]?key|(?:access|secret|private)[_-]key|パスワード)|_(?:KEY|KEY_BASE|PASS|PWD))";
+
+/// Too loose to refuse a text for, but masking a harmless word costs little. `NAME` stands for [`SECRET_NAME`].
 const ONLY_MASKED: &[&str] = &[
-    r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)[*_`"']{0,3}\s*[=:＝：][*_\s]*[`"']?(?<secret>[!#-&(-_a-~]{8,})"#,
-    r#"(?i)--[\w-]*(password|passwd|token|secret|api-?key)[= ]+(?<secret>"[^"]+"|'[^']+'|[^\s-]\S*)"#,
-    r#"\s(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#,
+    r#"NAME[*_`"']{0,3}\s*[=:＝：][*_\s]*[`"']?(?<secret>[!#-&(-_a-~]{8,})"#,
+    r#"(NAME=|(^|[\s"'`])--?[\w-]*NAME(\s|\\\n)+)(?<secret>"(\\.|[^"\\])+"|'[^']+'|-?[^\s-]\S*)"#,
+    r#"NAME\\?"\s*:\s*\\?"(?<secret>[^"]+)"#,
+    r"(?m)^\S*NAME: (?<secret>[!-~]+)$",
+    r#"(^|\s)(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#,
 ];
 
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
+/// Text is masked this far past a cut, since no rule would match a secret that is cut in half.
+const MARGIN_BYTES: usize = 2048;
 
 static COMPILED: LazyLock<Vec<(&str, Regex)>> =
     LazyLock::new(|| RULES.iter().filter_map(|(name, pattern)| Some((*name, Regex::new(pattern).ok()?))).collect());
+
+/// Text that has been through [`mask_secrets`]. Whatever keeps a command or sends one out asks for this type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Masked(String);
+
+impl Masked {
+    /// The start of a text that may be long.
+    pub fn head(text: &str, most_bytes: usize) -> Self {
+        Self(clip_bytes(&mask_secrets(clip_bytes(text, most_bytes + MARGIN_BYTES)), most_bytes).to_owned())
+    }
+
+    /// The end of a text that may be long.
+    pub fn tail(text: &str, most_bytes: usize) -> Self {
+        fn last(text: &str, bytes: usize) -> &str {
+            &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+        }
+        // A private key is known by its first line, which may lie well before the cut.
+        Self(last(&mask_secrets(last(text, most_bytes + 4 * MARGIN_BYTES)), most_bytes).to_owned())
+    }
+
+    /// A program and its arguments, quoted as a shell would need them.
+    pub fn command(words: &[impl AsRef<str>]) -> Self {
+        Self(shell_words::join(mask_arguments(words)))
+    }
+}
+
+impl Deref for Masked {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Masked {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
 
 /// The name of the first rule that the text trips.
 pub fn secret_in(text: &str) -> Option<&'static str> {
     COMPILED.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(name, _)| *name)
 }
 
-/// The text with a mask in place of whatever any rule finds.
-pub fn mask_secrets(text: &str) -> String {
-    static LOOSE: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| ONLY_MASKED.iter().flat_map(|pattern| Regex::new(pattern)).collect());
+/// One word for each of `words`. A word differs from its original only if it held a secret.
+pub fn mask_arguments(words: &[impl AsRef<str>]) -> Vec<String> {
+    static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"^[\w.-]*{SECRET_NAME}$")).ok());
+    let names_a_secret = |name: &str| NAME.as_ref().is_some_and(|pattern| pattern.is_match(name));
+    let words = words.iter().map(AsRef::as_ref);
+    let mask = |(before, word): (&str, &str)| {
+        if before.starts_with('-') && names_a_secret(before) && !word.starts_with("--") {
+            MASK.to_owned()
+        } else if let ("-u" | "--user", Some((user, _))) = (before, word.split_once(':')) {
+            format!("{user}:{MASK}")
+        } else if let Some((name, _)) = word.split_once('=').filter(|(name, _)| names_a_secret(name)) {
+            format!("{name}={MASK}")
+        } else {
+            mask_secrets(word).0
+        }
+    };
+    std::iter::once("").chain(words.clone()).zip(words).map(mask).collect()
+}
+
+/// The text, such as a command line, with a mask in place of whatever any rule finds.
+pub fn mask_secrets(text: &str) -> Masked {
+    static LOOSE: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        ONLY_MASKED.iter().flat_map(|pattern| Regex::new(&pattern.replace("NAME", SECRET_NAME))).collect()
+    });
     let patterns = COMPILED.iter().map(|(_, pattern)| pattern).chain(LOOSE.iter());
     let found = patterns.flat_map(|pattern| pattern.captures_iter(text));
     let mut secrets: Vec<_> = found.filter_map(|groups| groups.name("secret").or(groups.get(0))).collect();
@@ -62,7 +132,7 @@ pub fn mask_secrets(text: &str) -> String {
         }
         done = done.max(secret.end());
     }
-    masked + &text[done..]
+    Masked(masked + &text[done..])
 }
 
 #[cfg(test)]
@@ -102,9 +172,9 @@ mod tests {
     #[test]
     fn masking_takes_a_whole_key_and_leaves_the_words_around_a_value() {
         let key = "-----BEGIN PRIVATE KEY-----\nabcd\n-----END PRIVATE KEY-----";
-        assert_eq!(mask_secrets(&format!("Made\n{key}\nfor you")), "Made\n[secret]\nfor you");
+        assert_eq!(&*mask_secrets(&format!("Made\n{key}\nfor you")), "Made\n[secret]\nfor you");
         assert_eq!(
-            mask_secrets("postgres://app:pw@db TOKEN=sk-ant-0123456789 ok"),
+            &*mask_secrets("postgres://app:pw@db TOKEN=sk-ant-0123456789 ok"),
             "postgres://app:[secret]@db TOKEN=[secret] ok"
         );
     }
@@ -116,9 +186,34 @@ mod tests {
             ("`API_KEY`: `abcdefgh1234`", "`API_KEY`: `[secret]`"),
             ("curl -u bob:hunter2 --password hunter3 x", "curl -u bob:[secret] --password [secret] x"),
             ("login --auth-token 'a b' -v", "login --auth-token [secret] -v"),
+            ("API_KEY=k DB_PASS='a b' make", "API_KEY=[secret] DB_PASS=[secret] make"),
+            ("tool --api-key=k -token \\\n  t x", "tool --api-key=[secret] -token \\\n  [secret] x"),
+            (r#"post {"password": "a b"}"#, r#"post {"password": "[secret]"}"#),
+            ("user: bob\nlogin.password: pw\n", "user: bob\nlogin.password: [secret]\n"),
+            ("run --max-tokens 9 --token --quiet", "run --max-tokens 9 --token --quiet"),
+            ("the refresh-token tests", "the refresh-token tests"),
         ] {
-            assert_eq!(mask_secrets(text), masked);
+            assert_eq!(&*mask_secrets(text), masked);
         }
+    }
+
+    #[test]
+    fn an_argument_is_masked_whole_and_the_others_stay() {
+        for (words, masked) in [
+            (&["--password", "it's a b", "x"][..], &["--password", MASK, "x"][..]),
+            (&["--api-key=a b", "API_KEY=k"], &["--api-key=[secret]", "API_KEY=[secret]"]),
+            (&["-H", "Authorization: Bearer abc12345"], &["-H", MASK]),
+            (&["-u", "bob:a b", "https://bob:pw@host"], &["-u", "bob:[secret]", "https://bob:[secret]@host"]),
+            (&["-c", "login --token t && make"], &["-c", "login --token [secret] && make"]),
+            (&["test", "token", "x", "--max-tokens", "9"], &["test", "token", "x", "--max-tokens", "9"]),
+        ] {
+            assert_eq!(mask_arguments(words), masked);
+        }
+    }
+
+    #[test]
+    fn a_cut_leaves_no_half_of_a_secret() {
+        assert_eq!(&*Masked::head("use ghp_A1B2C3D4E5F6G7H8A1B2C3D4 for it", 16), "use [secret] for");
     }
 
     #[test]

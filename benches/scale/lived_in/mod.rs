@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::mailbox::Mailbox;
 use crate::median;
 use crate::stage::Stage;
 use host::Host;
@@ -85,7 +84,8 @@ impl Team {
         if !built.exists() {
             eprintln!("Making a mailbox with {live} members and {former} former ones");
             history::make_repository(&stage, &shop);
-            Mailbox::open_or_create(&stage.home().join("mailbox")).unwrap();
+            // Hooks join only a mailbox that exists.
+            host::run(&mut stage.person(&["tick"]), "");
             // They are there all year, so every broadcast reaches them.
             let mut members = start(if former == 0 { 0 } else { history::YEAR });
             history::remember(&mut members[0], "main", "unmerged");
@@ -163,7 +163,7 @@ impl Team {
     /// Under a new name, which is then removed so that the team keeps its size.
     fn join(&mut self) -> Duration {
         let (_, time) = host::run(self.stage.cli(&["join", "visitor"]).current_dir(&self.shop), "");
-        Mailbox::open(&self.stage.home().join("mailbox")).unwrap().as_person().remove("visitor").unwrap();
+        host::run(&mut self.stage.person(&["palette", "remove visitor"]), "");
         time
     }
 }

@@ -78,7 +78,7 @@ fn block_on(wait: &Wait, mailbox: &Mailbox, format: Format) -> Result<ExitCode> 
     if let Some(reply) = wait.look(mailbox)? {
         return format.print(reply, Some(mailbox));
     }
-    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.hold(PresenceKind::Waiting)?));
+    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.lock_presence(PresenceKind::Waiting)?));
     // This only saves senders time, so a failure does not matter.
     let _ = mailbox.start_log();
     loop {

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::agent::commands;
-use crate::agent::next_step::Phrasing;
+use crate::agent::reply::before_answering;
 use crate::agent::reply::{Reply, failure_json, failure_text};
 use crate::agent::stdio::{print_json, print_line, warn};
 use crate::mailbox::Mailbox;
-use crate::services::journal;
+use crate::services::hook_log;
+use crate::services::phrasing::Phrasing;
 use crate::team::error::{Code, Error, Result};
 
 const ONE_ARGUMENT: &str = "Put text in quotes, as one argument, and check the spelling of the options before it.";
@@ -22,6 +23,7 @@ pub enum Format {
 
 impl Format {
     pub fn print(self, reply: Reply, mailbox: Option<&Mailbox>) -> Result<ExitCode> {
+        mailbox.inspect(|mailbox| before_answering(mailbox));
         match self {
             Self::Plain => print_line(&reply.text(Phrasing::Commands))?,
             Self::Json => print_json(&format!("{:#}", reply.json()))?,
@@ -52,7 +54,7 @@ pub fn usage(error: &clap::Error) -> ExitCode {
     // To a host, exit 2 from a hook means "deny the tool".
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
     if commands::subcommand(arguments).is_some_and(|name| name == "hook") {
-        journal::failed(journal::UNKNOWN_HOST, text.lines().next().unwrap_or_default());
+        hook_log::failed(hook_log::UNKNOWN_HOST, text.lines().next().unwrap_or_default());
         return ExitCode::SUCCESS;
     }
     if std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") {

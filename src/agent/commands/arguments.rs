@@ -1,9 +1,10 @@
 //! Arguments that several operations share, and how ids and words appear in a tool's schema.
 
+use crate::services::files::read_text;
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -15,13 +16,12 @@ use serde::Deserialize;
 
 use super::review_text::Format;
 use crate::agent::waiting::DEFAULT_TIMEOUT;
-use crate::team::board::ProjectStatus;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{HandoffId, ItemId, MessageId, PlanId, RequestId, ReviewId, TaskId};
 use crate::team::limits;
-use crate::team::memory::ItemKind;
-use crate::team::message::{Discard, Kind};
-use crate::text::decode;
+use crate::team::mail::message::{Discard, Kind};
+use crate::team::memory::item::ItemKind;
+use crate::team::work::board::ProjectStatus;
 
 /// Hosts give up on a tool call after a minute.
 const LONGEST_TOOL_WAIT: Duration = Duration::from_secs(55);
@@ -66,27 +66,14 @@ impl Text {
             return Ok(self.literal);
         }
         let text = match (self.file, self.text) {
-            (Some(path), _) => read_bounded(File::open(&path), &path.display().to_string())?,
-            (None, Some(text)) if text == "-" => read_bounded(Ok(io::stdin().lock()), "standard input")?,
+            (Some(path), _) => read_text(File::open(&path), &path.display().to_string())?,
+            (None, Some(text)) if text == "-" => read_text(Ok(io::stdin().lock()), "standard input")?,
             (None, Some(text)) => refuse_flag(text.into_string().map_err(|_| limits::binary(what))?)?,
             (None, None) => return Ok(None),
         };
         limits::body(what, &text)?;
         Ok(Some(text))
     }
-}
-
-fn read_bounded(source: io::Result<impl Read>, name: &str) -> Result<String> {
-    // Room for a byte order mark, and for one byte that shows there is more.
-    const MOST: usize = limits::BODY_BYTES + 3;
-    let mut bytes = Vec::new();
-    source.and_then(|source| source.take(MOST as u64 + 1).read_to_end(&mut bytes)).map_err(|cause| {
-        Code::BadInput.error(format!("could not read {name}: {cause}"), "Check that it is a readable text file.")
-    })?;
-    if bytes.len() > MOST {
-        return Err(limits::too_large(name));
-    }
-    decode(&bytes).ok_or_else(|| limits::binary(name))
 }
 
 /// Text may start with a hyphen, as lists do, but a mistyped flag must not be sent as a message.

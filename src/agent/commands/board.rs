@@ -9,10 +9,10 @@ use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
-use crate::team::board::{NewDecision, Project, ProjectStatus, Report};
 use crate::team::error::Result;
-use crate::team::member::StatusChange;
+use crate::team::members::member::StatusChange;
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::work::board::{NewDecision, Project, ProjectStatus, Report};
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[

@@ -1,7 +1,6 @@
 //! Working in parallel: claims, and the turn to commit.
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use clap::Args;
 use schemars::JsonSchema;
@@ -15,11 +14,11 @@ use crate::agent::session::Call;
 use crate::agent::stdio::warn;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
-use crate::services::workplace;
-use crate::system::git;
-use crate::team::claim::{NewClaim, Workplace};
+use crate::services::checkout;
+use crate::system::git::Repo;
 use crate::team::error::{Code, Result};
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::work::claim::{Checkout, NewClaim};
 use crate::text::{counted, one_line};
 
 pub const COMMANDS: &[Command] = &[
@@ -123,7 +122,7 @@ impl Operation for List {
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
         call.reader()?;
-        call.mailbox.upkeep().run_due_timers()?;
+        call.mailbox.as_system().run_due_timers()?;
         let claims = call.mailbox.claims()?;
         Ok(Reply::new(if claims.is_empty() {
             Guidance::new("Nothing is claimed.", NextStep::Claim)
@@ -161,17 +160,17 @@ impl Operation for Turn {
         let mut claims = agent.claims()?;
         claims.retain(|claim| claim.member.id != agent.id());
         let mut warnings = Vec::new();
-        for file in git::about_to_commit(Path::new(&place.work_tree), child.words.iter().any(commits_all)) {
+        let repo = Repo::of(&place);
+        for file in repo.about_to_commit(child.words.iter().any(commits_all)).unwrap_or_default() {
             if let Some(claim) = claims.iter().find(|claim| claim.overlaps(&place.repository, &file)) {
                 let warning = one_line(&format!("warning: {file} is staged, but {} has claimed it", claim.member));
                 warn(&warning);
                 warnings.push(warning);
             }
         }
-        let work_tree = Path::new(&place.work_tree);
-        let before = git::last_commit(work_tree);
+        let before = repo.last_commit().ok();
         let code = child.run(context)?;
-        let commit = git::last_commit(work_tree).filter(|commit| Some(commit) != before.as_ref());
+        let commit = repo.last_commit().ok().filter(|commit| Some(commit) != before.as_ref());
         drop(lock);
         let text = match commit {
             Some(commit) if code == 0 => format!("finished its turn at commit {commit}"),
@@ -191,6 +190,6 @@ fn commits_all(word: &OsString) -> bool {
     word.to_str().is_some_and(|word| word == "--all" || (is_short_flags(word) && word.contains('a')))
 }
 
-fn in_work_tree(call: Call<'_>, place: &Workplace, paths: &[String]) -> Result<Vec<String>> {
-    workplace::paths_inside(place, &call.caller.cwd, paths)
+fn in_work_tree(call: Call<'_>, place: &Checkout, paths: &[String]) -> Result<Vec<String>> {
+    checkout::paths_inside(place, &call.caller.cwd, paths)
 }

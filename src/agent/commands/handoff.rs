@@ -2,14 +2,14 @@
 
 use clap::{Args, Subcommand};
 
-use super::memory::{Closing, Decided, New, Rewording, Scope, checked_place};
+use super::memory::{BranchArgument, Closing, Decided, New, Rewording, checked_place};
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::team::error::Result;
 use crate::team::id::HandoffId;
-use crate::team::memory::Change;
+use crate::team::memory::item::Change;
 use crate::team::next_step::NextStep;
 use crate::text::counted;
 
@@ -21,7 +21,7 @@ struct Handoff {
     #[command(subcommand)]
     command: HandoffCommand,
     #[command(flatten)]
-    scope: Scope,
+    scope: BranchArgument,
 }
 
 #[derive(Subcommand)]

@@ -9,7 +9,6 @@ use serde::Deserialize;
 
 use super::arguments::MessageRef;
 use super::operation::{Access, Command, Context, Operation, Tool};
-use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::sleeper::Sleeper;
@@ -17,9 +16,10 @@ use crate::agent::stdio::{print_json, print_json_list, print_line};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::PresenceKind;
+use crate::services::phrasing::Phrasing;
 use crate::services::when;
 use crate::team::error::{Code, Result};
-use crate::team::message::{Kind, Query};
+use crate::team::mail::message::{Kind, Query};
 use crate::team::next_step::{Guidance, NextStep};
 
 const HISTORY_HEAD_BYTES: usize = 4000;
@@ -51,7 +51,7 @@ impl Operation for Show {
         Ok(Reply::default()
             .messages(std::slice::from_ref(&message), reader, usize::MAX)
             .line(wording::receipts(&message))
-            .with("message", message)
+            .with("message", wording::message_json(&message, reader))
             .into())
     }
 }
@@ -114,7 +114,7 @@ fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Step> {
         found => Some(found),
     });
     if as_json {
-        print_json_list("messages", messages)?;
+        print_json_list("messages", messages.map(|message| Ok(wording::message_json(&message?, reader))))?;
         return Ok(Step::Exit(ExitCode::SUCCESS));
     }
     let reply = messages.try_fold(Reply::default(), |reply, message| {
@@ -141,14 +141,14 @@ impl Operation for Watch {
         let mailbox = call.mailbox;
         let reader = call.reader()?;
         let mut last = mailbox.newest_message()?;
-        let hold = reader.map(|reader| mailbox.agent(reader)?.hold(PresenceKind::Attending)).transpose()?;
+        let hold = reader.map(|reader| mailbox.agent(reader)?.lock_presence(PresenceKind::Attending)).transpose()?;
         let sleeper = Sleeper::new(mailbox, hold);
         loop {
             mailbox.check_in_place()?;
             let messages = mailbox.messages_after(last)?;
             for message in messages.iter().filter(|message| message.is_visible_to(reader)) {
                 if context.json {
-                    print_json(&serde_json::json!(message).to_string())?;
+                    print_json(&wording::message_json(message, reader).to_string())?;
                 } else {
                     print_line(&wording::message(message, reader, usize::MAX, Phrasing::Commands))?;
                 }

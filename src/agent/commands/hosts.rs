@@ -3,10 +3,11 @@
 use clap::Args;
 
 use super::operation::{Access, Command, Context, Operation};
-use crate::agent::setup::{self, Direction, Site};
+use crate::agent::setup;
 use crate::agent::waiting::Step;
+use crate::hosts::settings::Direction;
 use crate::team::error::Result;
-use crate::team::session::HostName;
+use crate::team::members::session::HostName;
 
 pub const COMMANDS: &[Command] = &[
     Command::new::<Setup>("setup", "Add telepathy's MCP server, hooks and skill to agent hosts"),
@@ -34,7 +35,7 @@ impl Operation for Setup {
     const ACCESS: Access = Access::RESTRICTED;
 
     fn run(self, context: &Context) -> Result<Step> {
-        let site = Site::new(&context.location, &context.caller.cwd, self.project)?;
+        let site = setup::site(&context.location, &context.caller.cwd, self.project)?;
         let direction = if self.remove { Direction::Remove } else { Direction::Add };
         if !self.remove && !self.dry_run {
             // Whichever of the settings and the mailbox is refused, the other is not touched.

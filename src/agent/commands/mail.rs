@@ -16,15 +16,15 @@ use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::{waking, wording};
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
-use crate::team::board::Report;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId, PlanId, ReviewId};
-use crate::team::member::{Member, Who};
-use crate::team::message::{Budget, Discard, Draft};
+use crate::team::mail::message::{Budget, Discard, Draft};
+use crate::team::members::member::{Member, Who};
+use crate::team::members::presence::PresenceState;
+use crate::team::members::shutdown::TeamState;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::presence::MemberState;
 use crate::team::protocol::{AfterTimeout, Phase};
-use crate::team::shutdown::TeamState;
+use crate::team::work::board::Report;
 use crate::text::{counted, headline, normalize};
 
 /// Leaves room in a call's budget for the header and the pointer to the rest.
@@ -170,10 +170,10 @@ impl Operation for Read {
         let agent = call.agent()?;
         let batch = agent.collect(Budget::CALL.at_most(self.limit))?;
         let nothing = batch.messages.is_empty() && batch.remaining == 0;
-        let stop = agent.stop_order(agent.id())?;
+        let stop = agent.restriction(agent.id())?;
         Ok(hand_over(agent, batch)
             .line(if nothing { "No unread mail." } else { "" })
-            .notes(stop.iter().map(wording::stop_order))
+            .notes(stop.iter().map(wording::restriction))
             .hinted(agent)
             .into())
     }
@@ -251,16 +251,16 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str
             notes.extend(wording::no_console(&agent).map(str::to_owned));
             continue;
         }
-        let Member { presence, stopped, .. } = agent.member(*id)?;
+        let Member { presence, restrictions, .. } = agent.member(*id)?;
         if !presence.online {
             let ago = agent.now().age_of(presence.last_seen);
-            let absence = if presence.state == MemberState::Offline { "is offline" } else { "gives no sign" };
+            let absence = if presence.state == PresenceState::Offline { "is offline" } else { "gives no sign" };
             notes.push(format!("{name} {absence} (last seen {ago} ago). The message is kept for it."));
             offline.push(name);
         } else if presence.cannot_be_woken.is_some() {
             notes.push(format!("{name} is idle and cannot be woken. It gets this at its next turn."));
         }
-        if stopped {
+        if restrictions.has_team_stop() {
             notes.push(format!("{name} has been shut down and may not read this. The message is kept."));
         }
     }
@@ -361,7 +361,7 @@ fn listing(reader: Option<MemberId>, batch: &UnreadBatch) -> Reply {
     Reply::default()
         .messages(&batch.messages, reader, HEAD_BYTES)
         .line(wording::remaining(batch.remaining))
-        .with("messages", &batch.messages)
+        .with("messages", wording::messages_json(&batch.messages, reader))
         .with("remaining", batch.remaining)
 }
 

@@ -8,19 +8,21 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::json;
 
+use super::export_markdown;
 use super::operation::{Access, Command, Context, Operation};
 use super::progress::Meter;
-use super::report;
 use crate::agent::reply::{Reply, terminal_safe};
 use crate::agent::waiting::Step;
+use crate::agent::wording;
 use crate::mailbox::Mailbox;
-use crate::services::workplace::resolved;
+use crate::services::work::snapshots;
 use crate::services::{files, when};
+use crate::system::disk::resolved;
 use crate::system::program::shell_word;
-use crate::team::archive::{Archived, LINE_BYTES};
 use crate::team::error::{Code, Context as _, Error, Result};
 use crate::team::id::MessageId;
-use crate::team::member::Who;
+use crate::team::mail::archive::{Archived, LINE_BYTES};
+use crate::team::members::member::Who;
 use crate::team::time::Time;
 use crate::team::{limits, words};
 use crate::text::{counted, decode_stream};
@@ -32,7 +34,10 @@ pub const COMMANDS: &[Command] = &[
     ),
     Command::new::<Import>("import", "Load exported JSON Lines into an empty mailbox, all or nothing"),
     Command::new::<Backup>("backup", "Copy the whole mailbox to one file, while the team runs"),
-    Command::new::<Prune>("prune", "Delete old messages; unread mail, open requests, plans, decisions and memory stay"),
+    Command::new::<Prune>(
+        "prune",
+        "Delete old messages and diffs; unread mail, open requests, plans, decisions and memory stay",
+    ),
 ];
 
 #[derive(Args)]
@@ -65,11 +70,7 @@ impl Operation for Export {
             return Ok(Step::Exit(ExitCode::SUCCESS));
         };
         check_target(mailbox, &file, self.force)?;
-        let mut count = 0;
-        files::replace(&file, |out| {
-            count = export_with_meter(mailbox, format, out).map_err(io::Error::other)?;
-            Ok(())
-        })?;
+        let count = files::replace_privately(&file, |out| export_with_meter(mailbox, format, out))?;
         let news = format!("Exported {} to {}.", counted(count, "message"), file.display());
         Ok(Reply::new(news).with("exported", count).into())
     }
@@ -150,7 +151,7 @@ fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress
     let mut write = |text: String| writeln!(out, "{text}").context("write the export");
     mailbox.read_transaction(|| {
         if format == ExportFormat::Markdown {
-            write(report::opening(mailbox)?)?;
+            write(export_markdown::opening(mailbox)?)?;
         }
         let newest = mailbox.newest_message()?;
         let mut last = MessageId(0);
@@ -159,7 +160,7 @@ fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress
             for message in mailbox.messages_after(last)? {
                 write(match format {
                     ExportFormat::Jsonl => terminal_safe(&serde_json::to_string(&message).unwrap_or_default()),
-                    ExportFormat::Markdown => report::message(&message),
+                    ExportFormat::Markdown => export_markdown::message(&message),
                 })?;
                 last = message.id;
                 count += 1;
@@ -207,7 +208,7 @@ fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Pr
         };
         next_line().map_err(named).transpose()
     });
-    let (messages, members) = mailbox.upkeep().import(lines.filter_map(Result::transpose))?;
+    let (messages, members) = mailbox.as_system().import(lines.filter_map(Result::transpose))?;
     let news = format!(
         "Imported {} and {}. They count as read, and bind nobody.",
         counted(messages, "message"),
@@ -218,43 +219,33 @@ fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Pr
 
 /// The copy appears under its name only once it is whole.
 fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_>) -> Result<Reply> {
-    let target = check_target(mailbox, file, force)?;
-    let doing = format!("write {}", file.display());
-    let folder = target.parent().unwrap_or(&target);
-    let fresh = std::fs::create_dir_all(folder)
-        .and_then(|()| tempfile::NamedTempFile::new_in(folder))
-        .context(&doing)?
-        .into_temp_path();
-    mailbox.copy_to(&fresh, progress)?;
-    fresh
-        .persist(&target)
-        .map_err(|failure| failure.error)
-        .and_then(|()| std::fs::File::open(folder)?.sync_all())
-        .context(&doing)?;
+    check_target(mailbox, file, force)?;
+    files::replace_privately(file, |copy| snapshots::back_up(mailbox, copy.path(), progress))?;
     Ok(Reply::new(format!("Copied the mailbox to {}.", file.display()))
         .line("To restore it, put it in an empty folder as mailbox.db, and name that folder with --mailbox.")
         .with("file", file.to_string_lossy()))
 }
 
-/// Refuses to write over a file by mistake, and ever to write among the mailbox's own. Returns where it leads.
-fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<PathBuf> {
-    let target = resolved(&std::path::absolute(file).context("find the working folder")?);
+/// Refuses to write over a file by mistake, and ever to write among the mailbox's own.
+fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<()> {
+    let target = files::target(file);
     let is_database = target.file_name().is_some_and(|name| name.to_string_lossy().starts_with("mailbox.db"));
     let (fault, hint) = if is_database && target.parent() == Some(&resolved(mailbox.path())) {
         ("is part of the mailbox", "Name a file elsewhere.")
-    } else if target.exists() && !target.is_file() {
+    } else if file.to_string_lossy().ends_with('/') || (target.exists() && !target.is_file()) {
         ("is not a plain file", "Name a file.")
     } else if target.exists() && !force {
         ("exists", "Name a new file, or add --force to replace it.")
     } else {
-        return Ok(target);
+        return Ok(());
     };
     Err(Code::BadInput.error(format!("{} {fault}", file.display()), hint))
 }
 
 fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
     let (prunable, kept) = mailbox.prunable(before)?;
-    let pruned = if confirmed { mailbox.upkeep().prune(before, |done| progress(done, prunable))? } else { 0 };
+    let pruned = if confirmed { mailbox.as_system().prune(before, |done| progress(done, prunable))? } else { 0 };
+    let is_store_busy = confirmed && !snapshots::prune(mailbox, before)?;
     let unread = mailbox.unread_before(before)?;
     let kept_for: Vec<_> = unread.iter().map(|(member, count)| json!({"name": member, "unread": count})).collect();
     let (verb, count) = if confirmed { ("Deleted", pruned) } else { ("Would delete", prunable) };
@@ -264,6 +255,7 @@ fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_
     ))
     .lines(kept_for_whom(mailbox, &unread)?)
     .with("keptFor", kept_for)
+    .line(if is_store_busy { "Snapshots are in use, so none was removed. Run it again for those." } else { "" })
     .line(if confirmed || count == 0 {
         ""
     } else {
@@ -272,7 +264,8 @@ fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_
     .with("before", before)
     .with("prunable", prunable)
     .with("kept", kept)
-    .with("pruned", pruned))
+    .with("pruned", pruned)
+    .with("prunedSnapshots", confirmed && !is_store_busy))
 }
 
 fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<String>> {
@@ -288,9 +281,9 @@ fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<Strin
         let discard = format!("telepathy read --discard all --as {name}");
         let (state, command) = if member.left {
             // Reading as a member brings it back.
-            ("left", format!("{discard} && telepathy leave --as {name}"))
+            ("left".to_owned(), format!("{discard} && telepathy leave --as {name}"))
         } else {
-            (member.presence.state.label(), discard)
+            (wording::state(member.state(), mailbox.now()), discard)
         };
         lines.push(format!(
             "- {count} unread by {who} ({state}). To let them go: `{command}`, or `:remove {who}` in the console."

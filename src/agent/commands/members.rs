@@ -9,17 +9,18 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
-use crate::agent::{advice, hosts, wording};
+use crate::agent::{advice, wording};
+use crate::hosts;
 use crate::mailbox::{Agent, Joined};
-use crate::services::{journal, transcripts, workplace};
+use crate::services::{checkout, hook_log, usage};
 use crate::team::error::{Code, Result};
-use crate::team::member::{Behavior, JoinParams, Member, Profile, Who};
-use crate::team::memory::Mode;
-use crate::team::message::{Kind, Query};
+use crate::team::mail::message::{Kind, Query};
+use crate::team::members::member::{Behavior, JoinParams, Member, Profile, Who};
+use crate::team::members::session::{Session, SessionId};
+use crate::team::members::shutdown::TeamState;
+use crate::team::memory::item::Mode;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::Group;
-use crate::team::session::{Session, SessionId};
-use crate::team::shutdown::TeamState;
 use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;
@@ -163,7 +164,7 @@ impl Operation for Whoami {
     fn run(self, context: &Context) -> Result<Step> {
         let agent = context.call()?.agent()?;
         let mut me = agent.me()?;
-        agent.find_hold_ups(std::slice::from_mut(&mut me))?;
+        agent.find_wait_reasons(std::slice::from_mut(&mut me))?;
         Ok(Reply::new(wording::member(&me, agent.now()).trim_start_matches("- "))
             .lines(wording::profile(&me))
             .line(format!("Mailbox: {}", agent.path().display()))
@@ -233,7 +234,7 @@ impl Operation for GroupTool {
 /// Also returns the session that is now the member, if the caller has one.
 pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
     let spec = call.session_spec(&params.name)?;
-    let Joined { agent, session, returning } = call.mailbox.upkeep().join(
+    let Joined { agent, session, returning } = call.mailbox.as_system().join(
         &JoinParams { place: call.workplace()?, terminal: call.terminal(&params.name), ..params },
         spec.as_ref(),
     )?;
@@ -258,8 +259,8 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     if agent.memory_mode(branch)? == Mode::On && !agent.items_on(branch)?.is_empty() {
         reply = reply.notes([Guidance::new("This branch has memory.", NextStep::ReadBrief)]);
     }
-    let notes = match agent.stop_order(me.id)? {
-        Some(order) => vec![wording::stop_order(&order)],
+    let notes = match agent.restriction(me.id)? {
+        Some(order) => vec![wording::restriction(&order)],
         None => vec![agent.phase()?.guidance(me.is_lead()), first_step(agent, &me, session)?],
     };
     Ok((reply.notes(notes), session))
@@ -273,7 +274,7 @@ fn first_step(agent: Agent<'_>, me: &Member, session: Option<SessionId>) -> Resu
     let Some(session) = session else { return Ok(NextStep::WaitAs(me.name.clone()).into()) };
     // Only a host whose hooks are known to fire can be relied on to wake the agent.
     if let Some(Session { host: Some(host), host_id: Some(_), .. }) = agent.session(session)?
-        && journal::last_fired(host).is_some()
+        && hook_log::last_fired(host).is_some()
     {
         return Ok(hosts::get(host).when_idle());
     }
@@ -287,6 +288,7 @@ pub fn standing(agent: Agent<'_>) -> Result<Reply> {
     let board = agent.board_with_newest_decisions(RECENT_DECISIONS)?;
     let leader = agent.who(agent.leader()?)?;
     let state = agent.shutdown(Some(me.id))?.state;
+    let rules = agent.rules()?;
     Ok(Reply::default()
         .lines(wording::profile(&me))
         .line(wording::leader(&leader, me.id))
@@ -295,7 +297,8 @@ pub fn standing(agent: Agent<'_>) -> Result<Reply> {
         } else {
             Guidance::default()
         })
-        .line(if agent.rules()?.gate { "The gate is on: edits need an approved plan." } else { "" })
+        .line(if rules.gate { "The gate is on: edits need an approved plan." } else { "" })
+        .line(if rules.asks_for_plans() { "" } else { wording::PLANS_OFF })
         .line(super::tasks::own(agent)?)
         .line(wording::section("Your plans", agent.live_plans(me.id)?.iter().map(wording::plan)))
         .line(wording::section("Your claims", agent.claims_of(me.id)?.iter().map(wording::claim)))
@@ -304,7 +307,7 @@ pub fn standing(agent: Agent<'_>) -> Result<Reply> {
         .lines(wording::roster(&members, agent.now()))
         .with("leader", leader)
         .with("phase", agent.phase()?)
-        .with("members", members)
+        .with("members", wording::roster_json(&members))
         .with("state", state))
 }
 
@@ -312,29 +315,30 @@ pub fn leave(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     agent.leave()?;
     let me = agent.me()?;
-    let is_held = call.session()?.is_some_and(|session| session.held_as.is_some());
+    let is_detached = call.session()?.is_some_and(|session| session.former_member.is_some());
     Ok(Reply::new(Guidance::new(format!("{} left. Mail is kept.", me.name), NextStep::Rejoin(me.name.clone())))
-        .line(if is_held { "The team's rules bind this session until the person frees it." } else { "" })
+        .line(if is_detached { "The team's rules bind this session until the person frees it." } else { "" })
         .with("member", me))
 }
 
 fn list(call: Call<'_>) -> Result<Reply> {
     call.reader()?;
     // The roster is worth having with figures that are a little old.
-    let _ = transcripts::follow_all(call.mailbox);
+    let _ = usage::follow_all(call.mailbox);
     let mut members = call.mailbox.roster()?;
-    workplace::refresh_branches(&mut members);
+    checkout::refresh_branches(&mut members);
     let console = call.mailbox.is_console_open();
-    let held = call.mailbox.held_sessions()?;
-    let still_bound =
-        |session: &Session| Some(format!("- {}: was {}, still bound", session.label(), session.held_as.as_ref()?));
-    let as_json = |session: &Session| json!({"session": session.label(), "was": session.held_as});
+    let detached = call.mailbox.detached_sessions()?;
+    let still_bound = |session: &Session| {
+        Some(format!("- {}: was {}, still bound", session.label(), session.former_member.as_ref()?))
+    };
+    let as_json = |session: &Session| json!({"session": session.label(), "was": session.former_member});
     Ok(Reply::default()
         .lines(wording::roster(&members, call.mailbox.now()))
-        .lines(held.iter().filter_map(still_bound))
-        .with("stillBound", held.iter().map(as_json).collect::<Vec<_>>())
+        .lines(detached.iter().filter_map(still_bound))
+        .with("stillBound", detached.iter().map(as_json).collect::<Vec<_>>())
         .line(if console { "The person's console is open." } else { "No console is open." })
-        .with("members", members)
+        .with("members", wording::roster_json(&members))
         .with("leader", call.mailbox.who(call.mailbox.leader()?)?)
         .with("guests", call.mailbox.guests()?.iter().map(Session::label).collect::<Vec<_>>())
         .with("consoleOpen", console))

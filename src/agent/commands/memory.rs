@@ -11,15 +11,15 @@ use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
+use crate::services::checkout;
 use crate::services::conditions::{self, Sources};
-use crate::services::workplace;
-use crate::team::claim::Workplace;
-use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{HandoffId, ItemId};
-use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::memory::suggestion::{Suggestion, suggestions};
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::suggestion::{Suggestion, suggestions};
+use crate::team::work::claim::Checkout;
 use crate::text::{counted, fingerprint};
 
 const CLOSED_LISTED: usize = 200;
@@ -41,20 +41,20 @@ struct Mem {
     command: MemCommand,
     #[command(flatten)]
     #[serde(flatten)]
-    scope: Scope,
+    scope: BranchArgument,
     // On the command line, a change with a request is `handoff propose`.
     #[arg(skip)]
     request: Option<HandoffId>,
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-pub struct Scope {
+pub struct BranchArgument {
     #[arg(long, global = true, value_name = "NAME", display_order = 99)]
     #[arg(help = "Use this branch's memory [default: the one checked out]")]
     branch: Option<String>,
 }
 
-impl Scope {
+impl BranchArgument {
     pub fn call(self, context: &Context, make: impl FnOnce(Call<'_>) -> Result<Reply>) -> Result<Step> {
         context.call()?.on_branch(self.branch, make).map(Step::from)
     }
@@ -307,7 +307,7 @@ fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Rep
     let is_on = mode == Mode::On;
     let mut items = Vec::new();
     if is_on {
-        conditions::settle(call.mailbox, branch, Sources::Network)?;
+        conditions::check(call.mailbox, branch, Sources::Network)?;
         items = call.mailbox.items_on(branch)?;
         items.extend(call.mailbox.closed_items(branch, if with_closed { CLOSED_LISTED } else { 0 })?);
         items.retain(|item| kind.is_none_or(|kind| item.kind == kind));
@@ -335,14 +335,14 @@ fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
     let Written { item, replayed } = agent.change_memory(&place, change)?;
     // Seeing a branch now is what lets its merge be recognised after it is deleted.
     if matches!(item.awaited(), Some(Condition::Branch(_))) {
-        conditions::settle(&agent, item.place.branch.as_deref(), Sources::Local)?;
+        conditions::check(&agent, item.place.branch.as_deref(), Sources::Local)?;
     }
     let item = agent.item(item.id)?;
     let mut notes = Vec::new();
     if item.kind == ItemKind::Decision && item.state == ItemState::Open {
         let id = item.id;
         notes.push(format!(
-            "{id} waits for the person to confirm it. Hold work that depends on it until it is promoted."
+            "{id} waits for the person to confirm it. Pause work that depends on it until it is promoted."
         ));
         notes.extend(wording::no_console(&agent).map(str::to_owned));
     }
@@ -362,7 +362,7 @@ fn check(call: Call<'_>) -> Result<Reply> {
     let place = call.memory_place()?;
     let found = review(agent, &place, Sources::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
-        .lines(
+        .notes(
             found
                 .iter()
                 .map(|each| Guidance { text: format!("- {}: {}", each.code, each.message), next: each.next_step() }),
@@ -372,7 +372,7 @@ fn check(call: Call<'_>) -> Result<Reply> {
 }
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
-pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<Guidance> {
+pub fn nudge(agent: Agent<'_>, place: &Checkout) -> Option<Guidance> {
     let found = review(agent, place, Sources::Mailbox).ok()?;
     let state = fingerprint(&format!("{:?}{found:?}", place.branch));
     let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
@@ -386,19 +386,19 @@ pub fn nudge(agent: Agent<'_>, place: &Workplace) -> Option<Guidance> {
     Some(Guidance::new(format!("Memory has {count} ({}).", codes.join(", ")), NextStep::CheckMemory))
 }
 
-fn review(agent: Agent<'_>, place: &Workplace, sources: Sources) -> Result<Vec<Suggestion>> {
+fn review(agent: Agent<'_>, place: &Checkout, sources: Sources) -> Result<Vec<Suggestion>> {
     let branch = place.branch.as_deref();
     agent.check_memory_mode(branch, &[Mode::On])?;
-    conditions::settle(&agent, branch, sources)?;
+    conditions::check(&agent, branch, sources)?;
     let mut own = agent.items_on(branch)?;
     own.retain(|item| item.author.id == agent.id());
-    let has_evidence = |item: &Item| workplace::check_paths(place, &item.content).is_ok();
+    let has_evidence = |item: &Item| checkout::check_paths(place, &item.content).is_ok();
     Ok(suggestions(&own, agent.last_now(branch)?.as_ref(), has_evidence))
 }
 
-pub fn checked_place(call: Call<'_>, change: &Change) -> Result<Workplace> {
+pub fn checked_place(call: Call<'_>, change: &Change) -> Result<Checkout> {
     let place = call.memory_place()?;
     call.mailbox.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
-    change.content().map_or(Ok(()), |content| workplace::check_paths(&place, content))?;
+    change.content().map_or(Ok(()), |content| checkout::check_paths(&place, content))?;
     Ok(place)
 }

@@ -6,6 +6,7 @@ pub mod board;
 pub mod brief;
 mod child;
 mod claims;
+mod export_markdown;
 mod handoff;
 mod history;
 mod hosts;
@@ -39,6 +40,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         tasks::COMMANDS,
         plans::COMMANDS,
         reviews::COMMANDS,
+        report::COMMANDS,
         questions::COMMANDS,
         claims::COMMANDS,
         shutdown::COMMANDS,

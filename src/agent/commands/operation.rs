@@ -10,10 +10,11 @@ use serde_json::Value;
 use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::mailbox::Mailbox;
-use crate::services::known;
 use crate::services::locate::Location;
+use crate::services::phrasing::Phrasing;
+use crate::services::registry;
 use crate::team::error::{Code, Error, Result};
-use crate::team::session::SessionId;
+use crate::team::members::session::SessionId;
 
 /// The arguments of one call. A field's doc comment is its help, in `--help` and in the tool list.
 /// Agents pay for that list in every request, so `#[arg(help = …)]` holds help that a tool can do without.
@@ -93,7 +94,7 @@ pub struct Tool {
 }
 
 impl Tool {
-    pub const PREFIX: &str = "telepathy_";
+    pub const PREFIX: &str = Phrasing::TOOL_PREFIX;
 
     pub const fn new<T: Operation + DeserializeOwned + JsonSchema>(
         name: &'static str,
@@ -140,7 +141,7 @@ impl Context {
             Some(mailbox) => mailbox,
             None => {
                 let opened = open()?;
-                known::remember_team(opened.path());
+                registry::remember_team(opened.path());
                 self.mailbox.get_or_init(|| opened)
             }
         };

@@ -9,18 +9,18 @@ use serde_json::json;
 use super::arguments::{Text, Timeout};
 use super::mail;
 use super::operation::{Access, Command, Context, Operation};
-use crate::agent::next_step::Phrasing;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::mailbox::{Mailbox, PresenceKind};
 use crate::services::panes::{self, Asked, ProfileChoice, Undelivered};
-use crate::team::board::Report;
+use crate::services::phrasing::Phrasing;
 use crate::team::error::{Code, Result};
-use crate::team::member::JoinParams;
-use crate::team::message::Draft;
-use crate::team::pane::{Attachment, PaneMember, ask_key, token_from};
+use crate::team::mail::message::Draft;
+use crate::team::members::member::JoinParams;
+use crate::team::panes::pane::{Attachment, PaneMember, ask_key, token_from};
+use crate::team::work::board::Report;
 
 pub const COMMANDS: &[Command] = &[Command::group::<Pane>("pane", "Talk to any program in a tmux or herdr pane")];
 
@@ -188,7 +188,7 @@ fn attached(call: Call<'_>, pane: PaneMember) -> Result<Reply> {
 
 fn detach(call: Call<'_>, name: &str) -> Result<Reply> {
     let PaneMember { member, .. } = call.mailbox.pane_named(name)?;
-    call.mailbox.upkeep().detach(member.id)?;
+    call.mailbox.as_system().detach(member.id)?;
     Ok(Reply::new(format!("Detached {member}. Its program runs on, and its mail is kept."))
         .with("member", call.mailbox.member(member.id)?))
 }
@@ -226,7 +226,7 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
     }
     let key = Some(ask_key(&token_from(RandomState::new().hash_one(&text) as u32), discuss));
     let question = agent.send(&Draft { to: vec![member.name.clone()], text, key, ..Draft::default() })?.message;
-    let _waiting = agent.hold(PresenceKind::Waiting)?;
+    let _waiting = agent.lock_presence(PresenceKind::Waiting)?;
     let asked = panes::ask(agent, member.id, question.id, timeout)?;
     let later = "An open console or the next send records a later reply, which then comes as mail.";
     let (result, outcome, note) = match &asked {
@@ -250,7 +250,7 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
             ("lost", Outcome::NotApproved, format!("{member} did not reply: {}.", block_reason.reason()))
         }
         Asked::Stopped => {
-            let order = agent.stop_order(agent.id())?.as_ref().map(wording::stop_order).unwrap_or_default();
+            let order = agent.restriction(agent.id())?.as_ref().map(wording::restriction).unwrap_or_default();
             ("stopped", Outcome::Stop, Phrasing::Commands.guidance(&order))
         }
         Asked::TimedOut { typed: true } => {

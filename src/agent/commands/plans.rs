@@ -1,5 +1,6 @@
 //! Submitting plans and hearing the verdict.
 
+use crate::services::usage;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
@@ -14,15 +15,15 @@ use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::{self, workplace};
+use crate::services::checkout;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::request::{NewAnswer, Verdict};
-use crate::team::review::Work;
-use crate::team::scope::Scope;
+use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::{NewAnswer, Verdict};
+use crate::team::work::attempt::Work;
+use crate::team::work::scope::Scope;
 use crate::text::one_line;
 
 const LISTED: usize = 200;
@@ -145,9 +146,17 @@ impl Operation for PlanCommand {
             Self::Submit { task, title, revises, paths, wait, text } => {
                 let text = text.read("the plan")?;
                 let call = context.call()?;
+                usage::book_so_far(call.mailbox);
                 return submit(
                     call,
-                    &Submission { task, title, revises, text, scope: scope(call, &paths)? },
+                    &Submission {
+                        task,
+                        title,
+                        revises,
+                        text,
+                        scope: scope(call, &paths)?,
+                        place: Some(call.workplace()?),
+                    },
                     wait.timeout(),
                 );
             }
@@ -159,7 +168,9 @@ impl Operation for PlanCommand {
             Self::Withdraw(plan) => summary(context.call()?.agent()?.withdraw_plan(plan.id)?),
             Self::Done { plan, wait, text } => {
                 let text = text.read_if_given("the summary")?;
-                return reviews::finish(context.call()?, Work::Plan(plan.id), text.as_deref(), wait.timeout());
+                let call = context.call()?;
+                usage::book_so_far(call.mailbox);
+                return reviews::finish(call, Work::Plan(plan.id), text.as_deref(), wait.timeout());
             }
             Self::Approve(review) => review.give(context, Verdict::Approved)?,
             Self::RequestChanges(review) => review.give(context, Verdict::Replied)?,
@@ -173,12 +184,6 @@ impl Review {
         let answer =
             NewAnswer { verdict, choice: None, replies: Vec::new(), note: self.text.read_if_given("the feedback")? };
         let agent = context.call()?.agent()?;
-        if verdict == Verdict::Approved
-            && agent.leader()? == agent.id()
-            && agent.lead_reviews(agent.plan(self.id)?.author.id)?
-        {
-            services::reviews::before_approval(&agent, self.id);
-        }
         agent.review_plan(self.id, self.revision, &answer).map(summary)
     }
 }
@@ -188,16 +193,12 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
         return Ok(None);
     }
     let place = call.workplace()?;
-    Ok(Some(Scope { paths: workplace::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
+    Ok(Some(Scope { paths: checkout::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
 }
 
 fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
     let plan = agent.submit_plan(submission)?;
-    if let Some(task) = submission.task {
-        // This may have taken the task. If git fails here, it does so again when the work is handed in, and says why.
-        reviews::begin(agent, task, &call.workplace()?.work_tree);
-    }
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Verdict(plan.id), timeout).into(),
         None => still_pending(agent, plan.id)?.into(),

@@ -15,9 +15,9 @@ use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::request::{Answer, Question, RequestState, Verdict};
+use crate::team::requests::{Answer, Question, RequestState, Verdict};
 
 pub const COMMANDS: &[Command] = &[
     Command::new::<Ask>("ask", "Ask the lead agent, or the person if there is none"),

@@ -1,103 +1,96 @@
-//! The team's record as Markdown. Everyone's text is fenced or escaped, so none can pass for a heading.
+//! The day's work on a page, as text or as Markdown.
 
-use crate::agent::wording::name;
-use crate::mailbox::Mailbox;
-use crate::team::board::Decision;
+use clap::{Args, ValueEnum};
+
+use super::operation::{Access, Command, Context, Operation};
+use crate::agent::reply::Reply;
+use crate::agent::waiting::Step;
+use crate::services::{usage, when, work};
 use crate::team::error::Result;
-use crate::team::member::Who;
-use crate::team::memory::Item;
-use crate::team::message::Message;
-use crate::team::plan::Plan;
-use crate::team::request::{Answer, Request, Verdict};
-use crate::text::{escape_markdown, fenced};
+use crate::team::work::report::{COLUMNS, PERIOD, Report, Section, aligned};
+use crate::text::{escape_markdown, one_line, truncate, width};
 
-/// Everything that comes before the messages.
-pub fn opening(mailbox: &Mailbox) -> Result<String> {
-    let board = mailbox.board()?;
-    let project =
-        board.project.map(|project| format!(" Project: {}.", escape_markdown(&project.summary()))).unwrap_or_default();
-    let plans = mailbox.plans(i32::MAX as usize)?;
-    let mut plans: Vec<&Plan> = plans.iter().collect();
-    plans.sort_by_key(|plan| plan.id);
-    let requests = mailbox.reported_requests()?;
-    let decisions = mailbox
-        .all_decision_items()?
-        .iter()
-        .map(persons_decision)
-        .chain(board.decisions.iter().map(decision))
-        .collect();
-    Ok([
-        format!("# Team report\n\nAs of {}.{project}\n", mailbox.now()),
-        section("Plans", plans.into_iter().map(plan).collect()),
-        section("Questions and answers", requests.iter().map(request).collect()),
-        section("Decisions", decisions),
-        "## Messages\n".to_owned(),
-    ]
-    .join("\n"))
+const LABEL_CELLS: usize = 36;
+const STATUS_CELLS: usize = 100;
+
+pub const COMMANDS: &[Command] =
+    &[Command::new::<Arguments>("report", "Print what landed, what waits and why, and what each task took")];
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  telepathy report --since 12h --format markdown")]
+struct Arguments {
+    /// Such as 12h, 7d or 2026-12-25 [default: 24h]
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Plain text, or tables to paste
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
 }
 
-pub fn message(message: &Message) -> String {
-    let Message { id, from, kind, at, text, .. } = message;
-    let imported = if message.imported { ", imported" } else { "" };
-    let heading = escape_markdown(&format!("{from} → {}", message.audience()));
-    format!("**{heading}** ({id}, {kind}, {at}{imported})\n\n{}", fenced("", text))
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
 }
 
-fn section(heading: &str, entries: Vec<String>) -> String {
-    format!("## {heading}\n\n{}", if entries.is_empty() { "None.\n".to_owned() } else { entries.join("\n") })
+impl Operation for Arguments {
+    const ACCESS: Access = Access::RESTRICTED.read_only();
+
+    fn run(self, context: &Context) -> Result<Step> {
+        let call = context.call()?;
+        call.reader()?;
+        let now = call.mailbox.now();
+        let since = self.since.map_or(Ok(now - PERIOD), |since| when::parse(&since, now))?;
+        // With no console open, nothing else brings these up to date.
+        let _ = usage::follow_all(call.mailbox);
+        work::detect_merges(call.mailbox)?;
+
+        let report = call.mailbox.work_report(since)?;
+        let (mark, section): (_, fn(&Section<'_>) -> String) = match self.format {
+            Format::Text => ("", plain),
+            Format::Markdown => ("# ", table),
+        };
+        let page = format!("{mark}Work since {since}\n\n{}", body(&report, section));
+        Ok(Reply::new(page).with("total", report.total()).with_all(report).into())
+    }
 }
 
-fn plan(plan: &Plan) -> String {
-    let Plan { id, revision, state, submitted_at, .. } = plan;
-    format!(
-        "### {id} r{revision}: {}\n\nBy {}, {submitted_at}. State: {state}{}.\n\n{}{}",
-        escape_markdown(&plan.title),
-        escape_markdown(&plan.author.name),
-        answered_by(plan.answered_by.as_ref()),
-        fenced("markdown", &plan.text),
-        labelled("Feedback", plan.feedback.as_deref()),
-    )
+fn body(report: &Report, words: fn(&Section<'_>) -> String) -> String {
+    let mut parts = Vec::new();
+    for section in report.sections() {
+        let more = if section.more > 0 { format!("\n\n… and {} more.", section.more) } else { String::new() };
+        parts.push(words(&section) + &more);
+    }
+    parts.push(if parts.is_empty() {
+        "Nothing was done, and nothing waits.".into()
+    } else {
+        report.total().to_string()
+    });
+    parts.join("\n\n")
 }
 
-fn request(request: &Request) -> String {
-    let Request { id, asked_at, .. } = request;
-    let kind = request.kind();
-    format!(
-        "### {id} {kind}: {}\n\nFrom {}, {asked_at}. Outcome: {}{}.\n\n{}{}",
-        escape_markdown(&request.title),
-        escape_markdown(&request.author.name),
-        request.verdict().map_or(request.state.word(), Verdict::word),
-        answered_by(request.answered_by()),
-        fenced("", &request.text),
-        labelled("Answer", request.answer.as_ref().and_then(Answer::words).as_deref()),
-    )
+fn plain(section: &Section<'_>) -> String {
+    let padded = |text: &str| {
+        let text = truncate(text, LABEL_CELLS);
+        format!("{text}{}", " ".repeat(LABEL_CELLS.saturating_sub(width(&text))))
+    };
+    let mut rows = vec![format!("{} {}", padded(&section.heading), aligned(COLUMNS))];
+    for line in section.lines {
+        let (label, status) = (one_line(&line.label()), one_line(&line.status));
+        rows.push(format!("{} {}  {}", padded(&label), aligned(line.figures()), truncate(&status, STATUS_CELLS)));
+    }
+    rows.join("\n")
 }
 
-fn persons_decision(item: &Item) -> String {
-    let standing = if item.is_the_persons() { "the person's" } else { "not confirmed by the person, or closed" };
-    let (text, words) = (fenced("", &item.content.text), labelled("The person's words", item.content.quote.as_deref()));
-    format!(
-        "### {} ({standing})\n\nRecorded by {}. State: {}.\n\n{text}{words}",
-        item.id,
-        escape_markdown(&item.author.name),
-        item.state
-    )
-}
-
-fn decision(Decision { what, value, why, by, at, .. }: &Decision) -> String {
-    let why = why.as_ref().map(|why| format!(" Why: {}", escape_markdown(why))).unwrap_or_default();
-    format!(
-        "### {} = {}\n\nBy {}, {at}.{why}\n",
-        escape_markdown(what),
-        escape_markdown(value),
-        escape_markdown(name(by))
-    )
-}
-
-fn answered_by(who: Option<&Who>) -> String {
-    who.map(|who| format!(", answered by {}", escape_markdown(name(who)))).unwrap_or_default()
-}
-
-fn labelled(label: &str, text: Option<&str>) -> String {
-    text.map(|text| format!("\n{label}:\n\n{}", fenced("", text))).unwrap_or_default()
+fn table(section: &Section<'_>) -> String {
+    let cell = |text: &str| escape_markdown(text).replace('|', r"\|");
+    let mut rows = vec![format!(
+        "## {}\n\n| work | status | {} |\n|---|---|--:|--:|--:|--:|",
+        section.heading,
+        COLUMNS.join(" | ")
+    )];
+    for line in section.lines {
+        rows.push(format!("| {} | {} | {} |", cell(&line.label()), cell(&line.status), line.figures().join(" | ")));
+    }
+    rows.join("\n")
 }

@@ -15,13 +15,15 @@ use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::wording;
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::reviews;
-use crate::team::error::{Error, Result};
-use crate::team::id::{ReviewId, TaskId};
-use crate::team::message::Kind;
+use crate::services::work::{self, Submitted};
+use crate::team::error::Result;
+use crate::team::id::ReviewId;
+use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::request::{NewAnswer, Request, Verdict};
-use crate::team::review::{Review, ReviewState, Work};
+use crate::team::requests::{NewAnswer, Verdict};
+use crate::team::work::attempt::Work;
+use crate::team::work::lifecycle::Stage;
+use crate::team::work::review::{Review, ReviewState};
 
 const LISTED: usize = 50;
 
@@ -103,34 +105,24 @@ impl Answer {
     }
 }
 
-/// Notes how a work tree stands as the agent takes a task, and returns a warning if git cannot say.
-pub fn begin(agent: Agent<'_>, task: TaskId, work_tree: &str) -> Option<String> {
-    let cause = reviews::begin(&agent, Work::Task(task), agent.id(), work_tree).err()?.message;
-    Some(format!("The work tree could not be recorded ({cause}), so the review will also have what is dirty now."))
-}
-
 /// `task done` and `plan done`.
 pub fn finish(call: Call<'_>, work: Work, text: Option<&str>, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
-    let finishing = agent.prepare_to_finish(work, text)?;
-    let changes = if agent.rules()?.reviews && !finishing.is_repeat() {
-        let not_handed_in = |error: Error| Error {
-            message: format!("{work} was not handed in: {}", error.message),
-            hint: format!("Your files are untouched. {}", error.hint),
-            ..error
-        };
-        reviews::changes(&agent, &finishing, &call.workplace()?).map_err(not_handed_in)?
-    } else {
-        None
-    };
-    let Some(review) = agent.finish(work, changes.as_ref(), text)? else {
-        let note = changes.map(|changes| {
-            format!("No file of yours has changed in {}, so no review opened.", changes.place.work_tree)
-        });
-        return Ok(finished(&agent, work)?.with("review", ()).notes(note).into());
+    let review = match work::submit(agent, work, &call.workplace()?, text)? {
+        Submitted::Review(review) => review,
+        Submitted::Done(unchanged) => {
+            let note =
+                unchanged.map(|folder| format!("No file of yours has changed in {folder}, so no review opened."));
+            return Ok(finished(&agent, work)?.with("review", ()).notes(note).into());
+        }
     };
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Review(review.id), timeout).into(),
+        // A conflict is found at once.
+        None if review.state == ReviewState::ChangesRequested => {
+            let returned = verdict(agent, review.id)?.unwrap_or_default();
+            finished(&agent, work)?.and(returned).outcome(Outcome::Done).into()
+        }
         None => finished(&agent, work)?.and(standing(agent, &review)?).into(),
     })
 }
@@ -150,10 +142,6 @@ pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
         (ReviewState::Pending, _) => {
             Guidance::new("Leave its files as they are until it is answered.", NextStep::WaitForReview(*id))
         }
-        (ReviewState::Accepted, _) if !review.is_over() => Guidance::new(
-            "Commit whatever of it is uncommitted, and change nothing more. The person lands it.",
-            NextStep::Wait,
-        ),
         (ReviewState::Accepted, Some(Work::Task(_))) => NextStep::NextTask.into(),
         (ReviewState::ChangesRequested, Some(Work::Task(task))) => {
             Guidance::new("Make the changes.", NextStep::FinishTask(task))
@@ -164,8 +152,13 @@ pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
         (ReviewState::Rejected | ReviewState::Withdrawn, _) => "Do not go on with it unless you are told to.".into(),
         (ReviewState::Accepted | ReviewState::ChangesRequested, _) => Guidance::default(),
     };
-    let is_for_person = *state == ReviewState::Pending && !agent.lead_reviews(author.id)?;
-    let unseen = if is_for_person { wording::no_console(&agent) } else { None };
+    let unseen = match review.stage {
+        Stage::Checking | Stage::Queued | Stage::Landing if !agent.is_console_open() => {
+            Some("No console is open, and this work waits for one. Ask the person to run telepathy-tui.")
+        }
+        Stage::InReview if !agent.lead_reviews(author.id)? => wording::no_console(&agent),
+        _ => None,
+    };
     let mut reply = summary(&agent, review)?.line(review_text::exceptions(review));
     if let Some(task) = review.task {
         reply = reply.with("task", agent.task(task)?);
@@ -212,16 +205,10 @@ fn show(call: Call<'_>, id: ReviewId, format: Format) -> Result<Reply> {
     })?;
     let mut reply = Reply::default().with("review", as_json(mailbox, &review)?);
     if format == Format::Markdown {
-        let plan = review.plan.map(|plan| mailbox.plan(plan)).transpose()?;
-        let request = plan.as_ref().map(|plan| mailbox.request(plan.request)).transpose()?;
-        let approver = request
-            .as_ref()
-            .filter(|request| request.verdict() == Some(Verdict::Approved))
-            .and_then(Request::answered_by);
-        let markdown = review_text::markdown(&review, plan.as_ref(), approver);
+        let markdown = work::review_markdown(mailbox, &review)?;
         return Ok(reply.with("markdown", &markdown).line(markdown));
     }
-    let status = reviews::status(mailbox, &review);
+    let status = work::status(mailbox, &review);
     reply = reply.lines(review_text::in_full(&review, &status)).with_all(status);
     if format == Format::Diff {
         let diff = review_text::diff(mailbox, &review)?;
@@ -244,7 +231,8 @@ pub fn as_json(mailbox: &Mailbox, review: &Review) -> Result<serde_json::Value> 
         review.previous.as_ref().map(|round| round.number)
     };
     let comments = mailbox.sent_comments(review.request, Some(answered.unwrap_or(review.round)))?;
-    let comments = comments.iter().map(|comment| {
+    // Colleagues' comments reach an agent only in the feedback, where they are labelled.
+    let comments = comments.iter().filter(|comment| comment.colleague.is_none()).map(|comment| {
         json!({"path": comment.path, "line": comment.lines.start + 1, "removed": comment.removed, "text": comment.text})
     });
     let mut fields = json!(review);

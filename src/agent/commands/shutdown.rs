@@ -12,8 +12,8 @@ use crate::agent::session::Call;
 use crate::agent::waiting::Step;
 use crate::agent::wording;
 use crate::team::error::Result;
+use crate::team::members::shutdown::{Announcement, RollEntry, TeamState};
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::shutdown::{Announcement, RollEntry, TeamState};
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[
@@ -118,7 +118,7 @@ fn status(call: Call<'_>) -> Result<Reply> {
 
     let may_end = shutdown.state == TeamState::FinalCheck
         && reader == Some(call.mailbox.leader()?)
-        && shutdown.roll_call.iter().all(RollEntry::is_settled);
+        && shutdown.roll_call.iter().all(RollEntry::is_accounted_for);
     Ok(Reply::new(format!("Team state: {}{}", shutdown.headline(), because(&shutdown.reason).unwrap_or_default()))
         .line(roll_call)
         .notes(may_end.then_some(NextStep::EndWork))
@@ -128,7 +128,7 @@ fn status(call: Call<'_>) -> Result<Reply> {
 fn confirm(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     agent.confirm_shutdown()?;
-    let next = match agent.stop_order(agent.id())? {
+    let next = match agent.restriction(agent.id())? {
         Some(_) => "Confirmed. End your turn, and do not wait again.".into(),
         None => Guidance::new("Confirmed. The shutdown or more work comes as mail.", NextStep::Wait),
     };

@@ -1,5 +1,13 @@
 //! Adding tasks, and taking them.
 
+use crate::services::files::read_text;
+use crate::services::usage;
+use crate::team::limits;
+use crate::team::work::checklist;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
 use clap::{Args, Subcommand};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,14 +20,17 @@ use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::{advice, wording};
 use crate::mailbox::Agent;
-use crate::services::reviews::{lacking, notice_landed};
-use crate::team::error::Result;
+use crate::services::checkout;
+use crate::services::work::{self, CaughtUp, detect_merges};
+use crate::team::error::{Code, Result};
 use crate::team::id::TaskId;
-use crate::team::member::role_key;
+use crate::team::members::member::role_key;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::review::Work;
-use crate::team::task::{Task, TaskSpec, TaskState, listed};
-use crate::text::{one_line, truncate};
+use crate::team::work::attempt::Work;
+use crate::team::work::backlog::{Entry, Origin};
+use crate::team::work::claim::Checkout;
+use crate::team::work::task::{Task, TaskSpec, TaskState, listed};
+use crate::text::{first_few, normalize, one_line, truncate};
 
 /// JSON has them all, but words go into an agent's context.
 const LISTED: usize = 100;
@@ -35,7 +46,7 @@ pub const COMMANDS: &[Command] = &[Command::group::<TaskCommand>("task", "Add, t
 
 pub const TOOLS: &[Tool] = &[Tool::new::<TaskCommand>(
     "task",
-    "The team's tasks. next takes the first that is ready for you; done hands it in.",
+    "The team's tasks. next takes the first that is ready for you; done hands it in. import adds the open boxes of a Markdown text.",
 )];
 
 #[derive(Subcommand, Deserialize, JsonSchema)]
@@ -43,8 +54,13 @@ pub const TOOLS: &[Tool] = &[Tool::new::<TaskCommand>(
 #[serde(tag = "action", rename_all = "kebab-case")]
 enum TaskCommand {
     /// Add a task
-    #[command(after_help = "Example:\n  telepathy task add 'Rotate keys' --for mika --after tsk-001")]
+    #[command(
+        after_help = "Example:\n  telepathy task add 'Rotate keys' --for mika --after tsk-001\n  telepathy task add --issue 12"
+    )]
     Add(Add),
+    /// Add a task for each open box of a Markdown checklist, or none if a line is wrong
+    #[command(after_help = "Example:\n  telepathy task import TODO.md")]
+    Import(Import),
     /// List the unfinished tasks, in the queue's order
     #[command(after_help = "Example:\n  telepathy task list")]
     List {
@@ -64,6 +80,11 @@ enum TaskCommand {
     /// Put your task back in the queue
     #[command(after_help = "Example:\n  telepathy task release tsk-001")]
     Release(Which),
+    /// Merge the base branch into your files, with no commit
+    #[command(
+        after_help = "It writes nothing to .git, so it works in a sandbox.\n\nExample:\n  telepathy task catch-up"
+    )]
+    CatchUp,
     /// Hand your task in
     #[command(after_help = format!("{}\n\nExample:\n  telepathy task done tsk-001 --wait 'Keys now rotate daily'", reviews::DONE_HELP))]
     Done {
@@ -84,8 +105,11 @@ enum TaskCommand {
 
 #[derive(Args, Deserialize, JsonSchema)]
 struct Add {
-    #[arg(help = "What is to be done, in one line")]
-    title: String,
+    #[arg(required_unless_present = "issue", help = "What is to be done, in one line")]
+    title: Option<String>,
+    /// A GitHub issue's number, in place of title and details
+    #[arg(long, value_name = "N", value_parser = issue_number)]
+    issue: Option<u64>,
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help = "What its owner has to know")]
     details: Option<String>,
     /// Assign it to this member
@@ -101,6 +125,16 @@ struct Add {
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
+struct Import {
+    #[arg(required = true, help = "The checklist, or - for standard input")]
+    #[serde(skip)]
+    file: Option<PathBuf>,
+    // A tool gives the text, since its server reads files from outside the agent's sandbox.
+    #[arg(skip)]
+    text: String,
+}
+
+#[derive(Args, Deserialize, JsonSchema)]
 struct Which {
     #[arg(help = "Such as tsk-001")]
     id: TaskId,
@@ -111,10 +145,14 @@ impl Operation for TaskCommand {
 
     fn run(self, context: &Context) -> Result<Step> {
         let call = context.call()?;
+        if !matches!(self, Self::List { .. } | Self::Show(_)) {
+            usage::book_so_far(call.mailbox);
+        }
         // With no console open, nothing else would notice a merge by hand.
-        notice_landed(call.mailbox)?;
+        detect_merges(call.mailbox)?;
         let reply = match self {
-            Self::Add(new) => add(call.agent()?, new)?,
+            Self::Add(new) => add(call, new)?,
+            Self::Import(source) => import(call.agent()?, source)?,
             Self::List { all } => list(call, all)?,
             Self::Show(task) => {
                 call.reader()?;
@@ -126,10 +164,11 @@ impl Operation for TaskCommand {
             }
             Self::Take(task) => {
                 let agent = call.agent()?;
-                let work_tree = call.workplace()?.work_tree;
-                taken(agent, agent.take_task(task.id)?, &work_tree)?
+                let place = call.workplace()?;
+                taken(agent, agent.take_task(task.id, &place)?, &place)?
             }
             Self::Release(task) => summary(call.agent()?.release_task(task.id)?),
+            Self::CatchUp => caught_up(work::merge_into_files(call.agent()?, &call.workplace()?)?),
             Self::Done { task, wait, text } => {
                 let text = text.read_if_given("the result")?;
                 return reviews::finish(call, Work::Task(task.id), text.as_deref(), wait.timeout());
@@ -140,9 +179,34 @@ impl Operation for TaskCommand {
     }
 }
 
-fn add(agent: Agent<'_>, Add { title, details, owner, role, after }: Add) -> Result<Reply> {
-    let spec = TaskSpec { title, details: details.unwrap_or_default(), role, after };
-    let task = agent.add_task(&spec, owner.as_deref())?;
+fn issue_number(typed: &str) -> Result<u64, &'static str> {
+    normalize(typed).trim().trim_start_matches('#').parse().map_err(|_| "give the issue's number, such as 12")
+}
+
+fn add(call: Call<'_>, Add { title, issue, details, owner, role, after }: Add) -> Result<Reply> {
+    let agent = call.agent()?;
+    let task = match (title, details, issue) {
+        (Some(title), details, None) => {
+            agent.add_task(&TaskSpec { title, details: details.unwrap_or_default(), role, after }, owner.as_deref())?
+        }
+        (None, None, Some(number)) => {
+            let entry = work::read_issue(checkout::folder(&call.workplace()?), number)?;
+            let spec = TaskSpec { role, after, ..entry.spec };
+            spec.check()?;
+            let origin = Origin::Issues { has_labels: false, is_cut_short: false };
+            let entry = Entry { spec, owner, ..entry };
+            let added = agent.import_tasks(&agent.preview_import(origin, vec![entry.clone()])?)?;
+            let task = agent.imported_task(&entry)?;
+            if added.is_empty() {
+                return Ok(summary(task).notes([format!("Issue #{number} was imported before, so nothing changed.")]));
+            }
+            task
+        }
+        _ => {
+            let message = "a task takes either a title with its details, or an issue";
+            return Err(Code::BadInput.error(message, "Give one of the two."));
+        }
+    };
 
     let note = match (&task.owner, &task.role) {
         (Some(owner), _) if !agent.member(owner.id)?.presence.online => {
@@ -154,6 +218,20 @@ fn add(agent: Agent<'_>, Add { title, details, owner, role, after }: Add) -> Res
         _ => None,
     };
     Ok(summary(task).notes(note))
+}
+
+fn import(agent: Agent<'_>, Import { file, text }: Import) -> Result<Reply> {
+    let text = match file {
+        Some(path) if path == Path::new("-") => read_text(Ok(io::stdin().lock()), "standard input")?,
+        Some(path) => read_text(File::open(&path), &path.display().to_string())?,
+        None => text,
+    };
+    limits::body("the checklist", &text)?;
+    let backlog = agent.preview_import(Origin::Checklist, checklist::parse(&text)?)?;
+    let added = agent.import_tasks(&backlog)?;
+    Ok(Reply::new(format!("{}.", backlog.outcome(&added)))
+        .with("added", added)
+        .with("importedBefore", backlog.imported))
 }
 
 fn list(call: Call<'_>, all: bool) -> Result<Reply> {
@@ -171,8 +249,9 @@ fn list(call: Call<'_>, all: bool) -> Result<Reply> {
 
 /// What ends a wait for a task: taking one.
 pub fn next(agent: Agent<'_>, work_tree: &str) -> Result<Option<Reply>> {
-    notice_landed(&agent)?;
-    agent.take_next_task()?.map(|task| taken(agent, task, work_tree)).transpose()
+    detect_merges(&agent)?;
+    let place = checkout::discover(Path::new(work_tree));
+    agent.take_next_task(&place)?.map(|task| taken(agent, task, &place)).transpose()
 }
 
 pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
@@ -185,25 +264,60 @@ pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
     Ok(reply.with("task", ()).notes([next]).outcome(Outcome::TimedOut))
 }
 
-fn taken(agent: Agent<'_>, task: Task, work_tree: &str) -> Result<Reply> {
+fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
     let id = task.id;
     let in_hand = agent.tasks_of(agent.id(), OWN_LISTED)?.into_iter();
     let also: Vec<TaskId> =
         in_hand.filter(|other| other.id != id && other.state == TaskState::Doing).map(|other| other.id).collect();
-    let mut notes = Vec::from_iter(reviews::begin(agent, id, work_tree).map(Guidance::from));
-    for review in lacking(&agent, &task, work_tree)? {
-        let base = review.changes.base_branch.unwrap_or_default();
-        let title = one_line(&review.title);
-        notes.push(format!("Update first: your work tree lacks the code of {title}. Merge {base} into it.").into());
+    // The task is taken, so a failure of git must not hide that.
+    let mut notes = Vec::from_iter(work::catch_up(&agent, place, &task).ok().flatten());
+    work::record_starts(&agent)?;
+    for attempt in agent.attempts_on(id)? {
+        if attempt.checkout.work_tree == place.work_tree {
+            let is_unknown = attempt.start.is_none() && !place.repository.is_empty();
+            notes.extend(is_unknown.then(|| {
+                "The work tree could not be recorded, so the review will also have what is dirty now.".into()
+            }));
+        } else if let Some(review) = agent.last_review_of(attempt.id)? {
+            notes.push(
+                one_line(&format!(
+                    "Earlier work on it is in {}, and {} shows it.",
+                    attempt.checkout.work_tree, review.id
+                ))
+                .into(),
+            );
+        }
     }
     if !also.is_empty() {
         notes.push(format!("You are still doing {} too.", listed(&also)).into());
     }
-    if agent.rules()?.gate && task.plan.is_none() {
+    let rules = agent.rules()?;
+    if !rules.asks_for_plans() {
+        notes.push(wording::PLANS_OFF.into());
+    } else if rules.gate && task.plan.is_none() {
         notes.push(Guidance::new("The gate is on, so get a plan approved first.", NextStep::PlanTask(id)));
     }
     notes.push(NextStep::FinishTask(id).into());
     Ok(in_full(task).notes(notes))
+}
+
+fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {
+    let of_base = base.iter().map(|base| {
+        format!("Merged {base} into your files. git lists its changes as uncommitted, but your review will not.")
+    });
+    let of_others = pull_requests.iter().map(|pull_request| {
+        format!("Merged what others have pushed to {pull_request} into your files. It is part of your next round.")
+    });
+    let merged = Vec::from_iter(of_base.chain(of_others));
+    let to_resolve = (!conflicts.is_empty()).then(|| {
+        let paths = one_line(&first_few(&conflicts, LISTED));
+        format!("Resolve the conflicts in {paths}. Between the markers, your lines come first.")
+    });
+    Reply::new(if merged.is_empty() { "Your work tree is not behind a base branch." } else { "" })
+        .lines(merged)
+        .notes(to_resolve)
+        .with("merged", base)
+        .with("conflicts", conflicts)
 }
 
 /// The member's unfinished tasks, as a section.
@@ -217,7 +331,11 @@ pub fn summary(task: Task) -> Reply {
 
 fn in_full(task: Task) -> Reply {
     let details = if task.details.trim().is_empty() { None } else { Some(wording::quote(&task.details)) };
-    let details = wording::section(&format!("Details from {}", wording::name(&task.author)), details);
+    let heading = match &task.issue {
+        Some(issue) => format!("Details, with the text of issue #{}", issue.number),
+        None => format!("Details from {}", wording::name(&task.author)),
+    };
+    let details = wording::section(&heading, details);
     summary(task).line(details)
 }
 

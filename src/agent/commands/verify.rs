@@ -7,12 +7,18 @@ use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::stdio::warn;
 use crate::agent::waiting::Step;
-use crate::services::reviews;
+use crate::services::work;
+use crate::system::tail::Tail;
 use crate::team::error::Result;
-use crate::text::secret_in;
+use crate::text::Masked;
 
-pub const COMMANDS: &[Command] =
-    &[Command::new::<Verify>("verify", "Run a check and record its numbered result; exits as the command does")];
+/// How much of the end of its output a review has.
+const MOST_OUTPUT_BYTES: usize = 2000;
+
+pub const COMMANDS: &[Command] = &[Command::new::<Verify>(
+    "verify",
+    "Run a check and record its result and the end of its output; exits as the command does",
+)];
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  telepathy verify -- cargo test")]
@@ -27,22 +33,21 @@ impl Operation for Verify {
     fn run(self, context: &Context) -> Result<Step> {
         let Self { child } = self;
         let agent = context.call()?.agent()?;
-        let holds_a_secret = secret_in(&child.words.join(" ".as_ref()).to_string_lossy()).is_some();
-        let command =
-            if holds_a_secret { "(a command that seems to hold a secret)".to_owned() } else { child.summary() };
         // Without a tree, a review says that it ran on other code.
-        let tree = if agent.may_be_reviewed()? {
-            reviews::tree_now(&agent, &context.call()?.workplace()?).ok().flatten()
+        let tree = if agent.has_unfinished_work()? {
+            work::tree_now(&agent, &context.call()?.workplace()?).ok().flatten()
         } else {
             None
         };
-        let (begun, _under_way) = agent.begin_verification(&command, tree.as_deref())?;
+        let (begun, _under_way) = agent.begin_verification(&child.masked(), tree.as_ref())?;
         warn(&format!(
             "verify {0} has started. An item can wait for it with --close-when session:verify:{0}",
             begun.number
         ));
-        let code = child.run(context);
-        let ended = agent.end_verification(begun, code.clone().unwrap_or(127))?;
+        let mut tail = Tail::default();
+        let code = child.run_keeping(context, &mut tail);
+        let output = Masked::tail(tail.masked().trim_end(), MOST_OUTPUT_BYTES);
+        let ended = agent.end_verification(begun, code.clone().unwrap_or(127), &output)?;
         let code = code?;
         Ok(Reply::new(ended.summary())
             .with("verify", ended)

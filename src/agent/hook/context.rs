@@ -2,16 +2,17 @@
 
 use super::Hook;
 use crate::agent::commands::{brief, members, memory};
-use crate::agent::hosts::{HookEvent, Response, Wake};
-use crate::agent::next_step::Phrasing;
 use crate::agent::reply::Reply;
+use crate::agent::reply::before_answering;
 use crate::agent::waking::WAKE_NOTE;
 use crate::agent::{advice, wording};
+use crate::hosts::{HookEvent, Response, Wake};
 use crate::mailbox::UnreadBatch;
+use crate::services::checkout;
 use crate::services::conditions::Sources;
-use crate::services::workplace;
+use crate::services::phrasing::Phrasing;
 use crate::team::error::Result;
-use crate::team::message::Message;
+use crate::team::mail::message::Message;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{clip_bytes, defuse};
 
@@ -45,7 +46,7 @@ pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Resul
     }
     let heeded = hook.respond(Response::Context(&defuse(&parts.join(GAP))))?;
     if introduces && heeded != hook.session.introduced {
-        hook.agent.upkeep().set_introduced(hook.session.id, heeded)?;
+        hook.agent.as_system().set_introduced(hook.session.id, heeded)?;
     }
     if heeded { hook.agent.mark_read(batch) } else { Ok(()) }
 }
@@ -95,6 +96,7 @@ fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<UnreadBatch> {
     };
     let batch = hook.agent.collect_unless_busy(room, |message| print(message).len())?;
     if !batch.messages.is_empty() || (batch.remaining > 0 && room > 0) {
+        before_answering(&hook.agent);
         let mail: String = batch.messages.iter().map(print).collect();
         parts.push(format!("{MAIL_HEADING}{mail}\n{}", footer(batch.remaining)).trim_end().to_owned());
     }
@@ -103,7 +105,7 @@ fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<UnreadBatch> {
 
 /// The brief for a session that has no context, and new suggestions at a prompt.
 fn memory(hook: &Hook<'_>, introduces: bool, event: HookEvent) -> Vec<String> {
-    let Ok(place) = workplace::for_memory(&hook.input.cwd, None) else { return Vec::new() };
+    let Ok(place) = checkout::for_memory(&hook.input.cwd, None) else { return Vec::new() };
     let mut parts = Vec::new();
     let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
     if introduces && let Ok(brief) = brief::compose(hook.agent, place.branch.as_deref(), budget, Sources::Mailbox) {
@@ -119,8 +121,8 @@ fn introduction(hook: &Hook<'_>) -> Result<String> {
     advice::forget(hook.agent)?;
     let me = hook.agent.me()?;
     let opening = format!("You are {} ({}) in a telepathy team. The telepathy skill has the rules.", me.name, me.role);
-    let guidance = match hook.agent.stop_order(me.id)? {
-        Some(order) => vec![wording::stop_order(&order)],
+    let guidance = match hook.agent.restriction(me.id)? {
+        Some(order) => vec![wording::restriction(&order)],
         None => vec![hook.agent.phase()?.guidance(me.is_lead()), hook.host.when_idle()],
     };
     let text = Reply::new(opening).lines(guidance).and(members::standing(hook.agent)?).text(Phrasing::Commands);

@@ -1,20 +1,16 @@
 //! What no hook reports about a session in a daemon: a turn that failed, and a window that was closed.
 //! Its waker, which runs for as long as the session does, looks out for both.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use crate::hosts::transcript::last_records;
 use std::time::{Duration, Instant};
 
 use super::Hook;
-use crate::agent::hosts::{Daemon, TurnRecord};
-use crate::services::workplace::resolved;
+use crate::hosts::{Daemon, TurnRecord};
+use crate::system::disk::resolved;
 use crate::system::process::{self, Running};
 use crate::team::error::Result;
-use crate::team::session::{Process, SessionState};
+use crate::team::members::session::{Process, SessionState};
 
-/// A turn's last record is well within this of the transcript's end.
-const TAIL_BYTES: u64 = 64 << 10;
 /// Looking for a resumed window reads every process.
 const SEARCH_EVERY: Duration = Duration::from_secs(2);
 
@@ -91,16 +87,6 @@ impl<'a> Lookout<'a> {
         if std::mem::replace(&mut self.read_at, length) == length {
             return None;
         }
-        let tail = read_from(&transcript.path, length.saturating_sub(TAIL_BYTES)).ok()?;
-        let mut records = tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        records.find_map(|record| (self.daemon.turn_record)(&record))
+        (self.daemon.latest_turn)(&last_records(&transcript.path))
     }
-}
-
-fn read_from(path: &Path, offset: u64) -> std::io::Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(offset))?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

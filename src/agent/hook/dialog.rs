@@ -7,18 +7,17 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::{Hook, guard, questions};
-use crate::agent::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::print_line;
-use crate::services::reviews;
+use crate::hosts::{Approval, DIALOG_SECONDS, PlanDialog, for_event};
+use crate::services::work;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Choice, ChoiceKey, Dialog, DialogKind, Permission, Request, RequestKind, Verdict};
-use crate::team::session::SessionState;
-use crate::team::shutdown::TeamState;
-use crate::text::{defuse, fenced, fingerprint, headline};
+use crate::team::mail::message::Kind;
+use crate::team::members::session::SessionState;
+use crate::team::requests::{Answer, Choice, ChoiceKey, Dialog, DialogKind, Permission, Request, RequestKind, Verdict};
+use crate::text::{defuse, fenced, fingerprint, headline, mask_secrets};
 
 /// A request outlasts its command's start by this, so that a refusal already on its way still reaches the agent.
 const LATE_ANSWER_GRACE: Duration = Duration::from_secs(5);
@@ -47,9 +46,9 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             Ok((hook.agent.request(asked.request)?, hook.agent.unread_about(asked.request, Kind::Answer)?))
         })?;
         if !request.is_open() {
-            hook.agent.upkeep().remove_dialog_lock(request.id);
+            hook.agent.as_system().remove_dialog_lock(request.id);
         }
-        if hook.agent.stop_order(hook.agent.id())?.is_some_and(|order| order.state == TeamState::Emergency) {
+        if hook.agent.restriction(hook.agent.id())?.is_some_and(|order| order.denies_tools()) {
             drop(waiting);
             return stop(hook);
         }
@@ -73,7 +72,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         };
         if let Some(decision) = decision {
             if decision["behavior"] == "deny" && is_already_running(hook) {
-                hook.agent.upkeep().note_call_ran(hook.session.id, &call_key(hook))?;
+                hook.agent.as_system().note_call_ran(hook.session.id, &call_key(hook))?;
             }
             print_line(&for_event(hook.event_name, json!({"decision": decision})).to_string())?;
             hook.show(SessionState::Working);
@@ -85,7 +84,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
             }
         }
         drop(waiting);
-        return hook.agent.upkeep().run_due_timers();
+        return hook.agent.as_system().run_due_timers();
     }
 }
 
@@ -95,7 +94,7 @@ fn stop(hook: &Hook<'_>) -> Result<()> {
     let ends_turn = guard::add_turn_end(hook.host, &mut reply, STOP);
     print_line(&reply.to_string())?;
     hook.show(if ends_turn { SessionState::Interrupted } else { SessionState::Working });
-    hook.agent.upkeep().run_due_timers()?;
+    hook.agent.as_system().run_due_timers()?;
     guard::end_turn(hook.host, hook.input);
     Ok(())
 }
@@ -112,7 +111,7 @@ fn is_already_running(hook: &Hook<'_>) -> bool {
 
 /// A tool call is about to be made.
 pub fn begins(hook: &Hook<'_>) -> Result<()> {
-    hook.agent.upkeep().forget_refusal(hook.session.id, &call_key(hook))
+    hook.agent.as_system().forget_refusal(hook.session.id, &call_key(hook))
 }
 
 /// A tool call has run, so any dialog about it was answered in the host.
@@ -123,14 +122,11 @@ pub fn completed(hook: &Hook<'_>) -> Result<()> {
     {
         hook.agent.approved_in_host(hook.session.id, plan)?;
         // The agent waits for this hook, so it has changed nothing yet.
-        if let Some(plan) = hook.agent.plan_in_force(hook.agent.id())? {
-            reviews::before_approval(&hook.agent, plan);
-        }
-        return Ok(());
+        return work::record_starts(&hook.agent);
     }
     let call = call_key(hook);
-    hook.agent.upkeep().note_call_ran(hook.session.id, &call)?;
-    hook.agent.upkeep().close_dialogs(hook.session.id, Some(&call))
+    hook.agent.as_system().note_call_ran(hook.session.id, &call)?;
+    hook.agent.as_system().close_dialogs(hook.session.id, Some(&call))
 }
 
 /// The host's plan dialog, if this tool call is it.
@@ -184,11 +180,12 @@ fn describe(hook: &Hook<'_>) -> Option<Dialog> {
     let mut text = permission.text();
     let mut wider = Vec::new();
     if let Some(rule) = (hook.host.quirks.standing_rule)(&input.raw) {
-        wider.push(Choice::new(ChoiceKey::Always, format!("Don't ask again this session: {}", headline(&rule))));
-        // A label may be cut, and the rule has to be on screen whole.
+        let label = format!("Don't ask again this session: {}", headline(&mask_secrets(&rule)));
+        wider.push(Choice::new(ChoiceKey::Always, label));
+        // A label is masked and may be cut, and the rule has to be on screen whole.
         text += &fenced("", &format!("Not asking again would allow {rule}"));
     }
-    if (hook.host.quirks.offers_accept_edits)(&input.raw) {
+    if (hook.host.quirks.can_accept_edits)(&input.raw) {
         wider.push(Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS));
     }
     if !wider.is_empty() {

@@ -2,33 +2,33 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use crate::agent::next_step::Phrasing;
-use crate::mailbox::FailureNote;
-use crate::services::journal;
-use crate::team::enforcement::Lapse;
+use crate::mailbox::HookErrorFile;
+use crate::services::hook_log;
+use crate::services::phrasing::Phrasing;
 use crate::team::error::{Code, Error};
-use crate::team::session::HostName;
-use crate::text::{clip_bytes, one_line};
+use crate::team::members::enforcement::EnforcementGap;
+use crate::team::members::session::HostName;
+use crate::text::{Masked, one_line};
 
 const MOST_BYTES: usize = 500;
 
 /// A static, because a panic has to find it too.
-static NOTE: Mutex<Option<FailureNote>> = Mutex::new(None);
+static NOTE: Mutex<Option<HookErrorFile>> = Mutex::new(None);
 
 /// From now on a failure means that the rules are not enforced, and the team hears of it through `note`.
-pub fn tell_team_through(note: Option<FailureNote>) {
+pub fn tell_team_through(note: Option<HookErrorFile>) {
     *NOTE.lock().unwrap_or_else(PoisonError::into_inner) = note;
 }
 
 pub fn report(host: HostName, event: &str, error: &Error) {
-    journal::failed(host.word(), &format!("{event}: {error}"));
+    hook_log::failed(host.word(), &format!("{event}: {error}"));
     if let Some(note) = &*NOTE.lock().unwrap_or_else(PoisonError::into_inner) {
-        let cause = format!("its hook failed: {}", one_line(clip_bytes(&error.message, MOST_BYTES)));
-        let lapse = match error.code {
-            Code::MailboxTooNew => Lapse::outdated(host),
-            _ => Lapse::new(cause, Phrasing::Commands.hint(error)),
+        let cause = format!("its hook failed: {}", one_line(&Masked::head(&error.message, MOST_BYTES)));
+        let gap = match error.code {
+            Code::MailboxTooNew => EnforcementGap::outdated(host),
+            _ => EnforcementGap::new(cause, Phrasing::Commands.hint(error)),
         };
-        note.write(&lapse);
+        note.write(&gap);
     }
 }
 

@@ -8,16 +8,18 @@ use serde_json::Value;
 use super::input::Input;
 use super::{Hook, shell};
 use crate::agent::commands;
-use crate::agent::hosts::{self, Host, Response, TurnEnd};
 use crate::agent::stdio::print_line;
+use crate::hosts::{self, Host, Response, TurnEnd};
 use crate::mailbox::Mailbox;
-use crate::services::workplace;
-use crate::team::claim::Claim;
+use crate::services::checkout;
+use crate::system::disk;
 use crate::team::error::Result;
-use crate::team::guard::{Denial, EditedFile, Rules, Ruling, ToolCall};
+use crate::team::guard::{Denial, EditedFile, Ruling, Situation, ToolCall};
 use crate::team::id::MemberId;
 use crate::team::limits;
-use crate::team::session::Session;
+use crate::team::members::restriction::RestrictionKind;
+use crate::team::members::session::Session;
+use crate::team::work::claim::Claim;
 use crate::text::{headline, one_line, truncate};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,16 +44,16 @@ pub fn before_tool(
     let mut rules = match &call {
         ToolCall::Edit(files) => {
             // A failed write is no reason to let the edit through unjudged.
-            let _ = files.iter().try_for_each(|file| mailbox.upkeep().follow_move(&file.place));
+            let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.place));
             rules_for_edits(mailbox, member)?
         }
-        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => Rules::default(),
+        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => Situation::default(),
     };
     // The plan belongs to whoever has the name now.
     if !is_member {
         rules.plan_in_force = None;
     }
-    rules.stop_order = mailbox.stop_order(member)?;
+    rules.restriction = mailbox.restriction(member)?;
     let (outcome, reply) = match rules.judge(&call, mailbox.now()) {
         Ruling::Allow => (Outcome::Allowed, None),
         Ruling::Warn(claim) => (Outcome::Allowed, (host.reply)(event_name, Response::Warn(&warning(claim)))),
@@ -67,8 +69,8 @@ pub fn before_tool(
 fn deny(host: &Host, event_name: &str, denial: Denial<'_>, is_member: bool) -> (Outcome, Option<Value>) {
     let reason = refusal(denial, is_member);
     let mut reply = (host.reply)(event_name, Response::Deny(&reason));
-    let ends_turn = matches!(denial, Denial::Emergency(_))
-        && reply.as_mut().is_some_and(|reply| add_turn_end(host, reply, &reason));
+    let ends_turn =
+        matches!(denial, Denial::Stopped(_)) && reply.as_mut().is_some_and(|reply| add_turn_end(host, reply, &reason));
     (if ends_turn { Outcome::Stopped } else { Outcome::Denied }, reply)
 }
 
@@ -91,7 +93,7 @@ pub fn end_turn(host: &Host, input: &Input) {
 /// Notes an edit as work, and returns a warning if another work tree has claimed the file.
 pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
     let Some(paths) = hook.input.edited_files(hook.host) else { return Ok(None) };
-    paths.iter().for_each(|path| hook.agent.log_edit(&workplace::resolved(path)));
+    paths.iter().for_each(|path| hook.agent.log_edit(&disk::resolved(path)));
     if let Some(name) = paths.iter().find(|path| !is_plan_file(path, &hook.input.cwd)).and_then(|path| path.file_name())
     {
         hook.agent.note_edit(&name.to_string_lossy())?;
@@ -123,40 +125,40 @@ fn is_essential(host: &Host, input: &Input) -> bool {
 
 /// The file as each repository around it knows it, since a claim on a folder covers a submodule in it.
 fn edited_files(path: &Path, cwd: &Path) -> Vec<EditedFile> {
-    let file = workplace::resolved(path);
+    let file = disk::resolved(path);
     let is_plan = is_plan_file(&file, cwd);
-    let mut places = workplace::enclosing(&file);
+    let mut places = checkout::enclosing(&file);
     if places.is_empty() {
-        places.push(workplace::around(cwd));
+        places.push(checkout::discover(cwd));
     }
     let in_place = |place| {
-        let path = workplace::inside(&place, cwd, &file.to_string_lossy()).ok();
+        let path = checkout::inside(&place, cwd, &file.to_string_lossy()).ok();
         EditedFile { absolute: file.clone(), place, path, is_plan }
     };
     places.into_iter().map(in_place).collect()
 }
 
 fn is_plan_file(path: &Path, cwd: &Path) -> bool {
-    let file = workplace::resolved(path);
+    let file = disk::resolved(path);
     let name = file.to_string_lossy();
     let is_a_hosts = || hosts::ALL.iter().any(|host| (host.quirks.keeps_plans_at)(&file, cwd));
     name.ends_with(".plan.md") || (name.ends_with(".md") && is_a_hosts())
 }
 
 /// The gate and the claims, which no other call has to read.
-fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
-    let mut rules = Rules { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..Rules::default() };
+fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Situation> {
+    let mut rules = Situation { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..Situation::default() };
     if let Some(plan) = mailbox.plan_in_force(member)? {
         rules.plan_in_force = Some((plan, mailbox.plan(plan)?.scope));
     }
     rules.others_claims.retain(|claim| claim.member.id != member);
-    let holders: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
-    for holder in holders {
-        let holder = mailbox.member(holder)?;
-        if let Some(since) = holder.presence.offline_since
-            && holder.halt.is_none()
+    let owners: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
+    for owner in owners {
+        let owner = mailbox.member(owner)?;
+        if let Some(since) = owner.presence.offline_since
+            && !owner.is_suspended()
         {
-            rules.offline_since.insert(holder.id, since);
+            rules.offline_since.insert(owner.id, since);
         }
     }
     Ok(rules)
@@ -164,11 +166,11 @@ fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Rules> {
 
 fn refusal(denial: Denial<'_>, is_member: bool) -> String {
     let text = match denial {
-        Denial::Emergency(order) => {
+        Denial::Stopped(order) => {
             let reason = headline(order.reason.as_deref().unwrap_or("the person has stopped you"));
             let what_to_do = if !is_member {
                 "It binds this session, though it is no longer a member. End your turn."
-            } else if order.for_one {
+            } else if order.kind == RestrictionKind::Suspended {
                 "Only mail works until the person resumes you. End your turn."
             } else {
                 "Only mail and shutdown calls work. Run `telepathy shutdown confirm` and end your turn."

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::agent::hosts::Host;
+use crate::hosts::Host;
 use crate::services::locate;
 use crate::team::error::{Code, Context, Result};
 use crate::team::limits;
@@ -120,7 +120,7 @@ mod tests {
 
     use super::*;
     use crate::agent::hook::shell::lone_telepathy_command;
-    use crate::agent::hosts;
+    use crate::hosts;
 
     const FIELDS: &[&str] =
         &["session_id", "cwd", "tool_name", "tool_input", "toolArgs", "command", "file_path", "agent_id"];

@@ -21,15 +21,14 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::hosts::{self, HookEvent, Host, Response};
 use super::session::{Call, Caller};
-use super::setup;
 use super::stdio::print_line;
-use crate::mailbox::{Agent, FailureNote, Mailbox};
-use crate::services::journal;
+use crate::hosts::{self, HookEvent, Host, Response};
+use crate::mailbox::{Agent, HookErrorFile, Mailbox};
+use crate::services::hook_log;
 use crate::services::locate::{self, Location};
 use crate::team::error::{Code, Result};
-use crate::team::session::{HostName, Session, SessionState};
+use crate::team::members::session::{HostName, Session, SessionState};
 
 use guard::Outcome;
 use input::Input;
@@ -58,7 +57,7 @@ struct Hook<'a> {
 pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
     let name = arguments.host;
     failure::report_panics(name, arguments.event.clone());
-    journal::fired(name);
+    hook_log::fired(name);
     handle(arguments, location).unwrap_or_else(|error| {
         failure::report(name, &arguments.event, &error);
         ExitCode::SUCCESS
@@ -75,7 +74,7 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let caller = Caller::for_hook(host.name, &input.session_id, input.cwd.clone(), event, input.continues());
     let caller = Caller { is_subagent: input.is_subagent(), ..caller };
     let folder = caller.mailbox_folder(location)?;
-    failure::tell_team_through(Some(FailureNote::for_session(&folder, &input.session_id)));
+    failure::tell_team_through(Some(HookErrorFile::for_session(&folder, &input.session_id)));
     let mailbox = match Mailbox::open(&folder) {
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
@@ -83,14 +82,9 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let call = Call { mailbox: &mailbox, caller: &caller };
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
-    if event == HookEvent::Start && !arguments.wake && input.source != "compact" {
-        let is_old = !setup::missing_hooks(host, location, &input.cwd).is_empty();
-        if is_old != session.has_old_setup {
-            mailbox.upkeep().set_old_setup(session.id, is_old)?;
-        }
-    }
     input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;
     if event == HookEvent::BeforeTool
+        && !arguments.wake
         && check_tool_call(&mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped
     {
         if let Some(member) = session.member {
@@ -107,7 +101,7 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if event == HookEvent::End && !input.will_continue() {
-        mailbox.upkeep().end_session(session.id)?;
+        mailbox.as_system().end_session(session.id)?;
     }
     let Some(member) = session.member else { return Ok(ExitCode::SUCCESS) };
     let hook = Hook { host, event_name: &arguments.event, input: &input, session, agent: mailbox.agent(member)? };
@@ -142,9 +136,9 @@ fn check_tool_call(
 }
 
 /// With no usable input, only the host's process says whose hook this is.
-fn note_for_process(host: &Host, location: &Location) -> Option<FailureNote> {
+fn note_for_process(host: &Host, location: &Location) -> Option<HookErrorFile> {
     let caller = Caller::for_hook(host.name, "", locate::cwd(), HookEvent::BeforeTool, true);
-    Some(FailureNote::for_process(&caller.mailbox_folder(location).ok()?, caller.ancestry.starter()?.process))
+    Some(HookErrorFile::for_process(&caller.mailbox_folder(location).ok()?, caller.ancestry.starter()?.process))
 }
 
 impl Hook<'_> {
@@ -155,7 +149,7 @@ impl Hook<'_> {
                 if at_rest {
                     // Not idle yet, or it would be woken for the mail that this hook is about to give it.
                     self.show_afresh(SessionState::Working);
-                    self.agent.upkeep().close_dialogs(self.session.id, None)?;
+                    self.agent.as_system().close_dialogs(self.session.id, None)?;
                 } else {
                     self.turn_edge(self.activity(SessionState::Working))?;
                 }
@@ -169,6 +163,7 @@ impl Hook<'_> {
             HookEvent::BeforeTool => {
                 tool_call::record(self);
                 self.show(SessionState::Working);
+                self.show_command(event);
                 if !self.input.is_subagent() {
                     self.agent.recover()?;
                 }
@@ -177,6 +172,7 @@ impl Hook<'_> {
             }
             HookEvent::AfterTool => {
                 self.show(SessionState::Working);
+                self.show_command(event);
                 dialog::completed(self)?;
                 context::give(self, event, guard::after_tool(self)?)
             }
@@ -187,10 +183,10 @@ impl Hook<'_> {
             HookEvent::Notification => self.notified(),
             HookEvent::Interrupt => {
                 self.interrupted()?;
-                self.agent.recover()
+                self.agent.forget_failure()
             }
             HookEvent::Failure => self.failed(&self.reported_failure()),
-            HookEvent::Compacting => self.agent.upkeep().set_introduced(self.session.id, false),
+            HookEvent::Compacting => self.agent.as_system().set_introduced(self.session.id, false),
 
             HookEvent::Stop => {
                 self.agent.recover()?;
@@ -201,7 +197,7 @@ impl Hook<'_> {
             HookEvent::End => {
                 if !self.input.will_continue() {
                     self.show_afresh(SessionState::Ended);
-                    self.agent.recover()?;
+                    self.agent.forget_failure()?;
                 }
                 Ok(())
             }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Hook;
-use crate::agent::hosts::QuestionDialog;
-use crate::team::request::{Form, FormOption, FormQuestion};
+use crate::hosts::QuestionDialog;
+use crate::team::requests::{Form, FormOption, FormQuestion};
 
 /// The host's question dialog, if this tool call is it.
 pub fn dialog(hook: &Hook<'_>) -> Option<&'static QuestionDialog> {

@@ -2,10 +2,14 @@
 
 use serde_json::Value;
 
-use super::Hook;
+use super::{Hook, shell};
+use crate::hosts::HookEvent;
+use crate::services::handover;
+use crate::system::process;
 use crate::team::error::Result;
-use crate::team::failure::Failure;
-use crate::team::session::{Activity, SessionState, SubagentId};
+use crate::team::members::command::RunningCommand;
+use crate::team::members::failure::Failure;
+use crate::team::members::session::{Activity, SessionState, SubagentId};
 use crate::text::{clip_bytes, one_line};
 
 impl Hook<'_> {
@@ -28,6 +32,7 @@ impl Hook<'_> {
         if let Some(earlier) = &earlier {
             activity.subagents = earlier.subagents.clone();
             activity.tool = earlier.tool.clone();
+            activity.command = earlier.command.clone();
             if earlier.state == own_state {
                 activity.since = earlier.since.or(activity.since);
                 activity.failure = earlier.failure.clone();
@@ -39,6 +44,7 @@ impl Hook<'_> {
         }
         if !matches!(own_state, SessionState::Working | SessionState::Prompting) {
             activity.tool = None;
+            activity.command = None;
         }
         if let Some(subagent) = subagent {
             activity.subagents.set_prompting(subagent, state == SessionState::Prompting);
@@ -48,6 +54,16 @@ impl Hook<'_> {
         self.replace(earlier.as_ref(), &activity);
     }
 
+    /// Shows that a shell command begins or has ended. telepathy's own end by themselves at a stop.
+    pub(super) fn show_command(&self, event: HookEvent) {
+        let Some(command) = self.input.shell_command(self.host) else { return };
+        let Some(activity) = self.agent.activity().filter(|activity| !activity.state.is_at_rest()) else { return };
+        let begins = event == HookEvent::BeforeTool && shell::lone_telepathy_command(command).is_none();
+        let turn = self.input.raw["turn_id"].as_str();
+        let command = begins.then(process::own).flatten().map(|own| RunningCommand::new(command, own.start, turn));
+        self.agent.show_activity(&Activity { command, ..activity });
+    }
+
     /// Shows a state that owes nothing to the last one, as when a conversation begins.
     pub(super) fn show_afresh(&self, state: SessionState) {
         self.replace(self.agent.activity().as_ref(), &self.activity(state));
@@ -55,7 +71,7 @@ impl Hook<'_> {
 
     /// Shows the start or the end of one of the session's own turns. Its dialogs end there, and its subagents' do not.
     pub(super) fn turn_edge(&self, mut activity: Activity) -> Result<()> {
-        let subagent_waits = self.agent.upkeep().close_own_dialogs(self.session.id)?;
+        let subagent_waits = self.agent.as_system().close_own_dialogs(self.session.id)?;
         let in_background = self.input.raw["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
         let earlier = self.agent.activity();
         if let Some(earlier) = &earlier
@@ -69,19 +85,20 @@ impl Hook<'_> {
 
     pub(super) fn interrupted(&self) -> Result<()> {
         self.show_afresh(SessionState::Interrupted);
-        self.agent.upkeep().close_dialogs(self.session.id, None)
+        self.agent.as_system().close_dialogs(self.session.id, None)
     }
 
     pub(super) fn failed(&self, failure: &Failure) -> Result<()> {
         self.turn_edge(Activity { failure: Some(failure.kind.clone()), ..self.activity(SessionState::Failed) })?;
-        self.agent.fail(failure)
+        self.agent.fail(failure, &handover::other_hosts(&self.agent, self.host.name, &self.input.cwd))
     }
 
     /// What the hook's own input says went wrong.
     pub(super) fn reported_failure(&self) -> Failure {
         let field = |name: &str| self.input.raw[name].as_str().filter(|text| !text.is_empty());
         let words = field("last_assistant_message").or(field("error_details"));
-        Failure::new(self.host.name, field("error").unwrap_or_default(), words.unwrap_or_default())
+        let failure = Failure::new(self.host.name, field("error").unwrap_or_default(), words.unwrap_or_default());
+        Failure { resets_at: (self.host.quirks.limit_reset)(&self.input.raw), ..failure }
     }
 
     pub(super) fn notified(&self) -> Result<()> {
@@ -144,7 +161,7 @@ impl Hook<'_> {
         self.agent.show_activity(activity);
         if earlier.is_some_and(Activity::is_prompting) && !activity.is_prompting() {
             // This withdraws a request that points to the dialog. Failing that, the console does.
-            let _ = self.agent.upkeep().run_due_timers();
+            let _ = self.agent.as_system().run_due_timers();
         }
     }
 }

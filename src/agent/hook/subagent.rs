@@ -5,17 +5,17 @@ use super::input::Input;
 use super::shell;
 use crate::agent::commands::operation::Tool;
 use crate::agent::commands::{self};
-use crate::agent::hosts::{HookEvent, Host, Response};
 use crate::agent::stdio::print_line;
+use crate::hosts::{HookEvent, Host, Response};
 use crate::mailbox::Mailbox;
 use crate::team::error::Result;
-use crate::team::session::Session;
+use crate::team::members::session::Session;
 
 /// Denies a subagent's use of telepathy as the member, and counts a subagent that is about to run.
 pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
     let Some(member) = session.member else { return Ok(()) };
     if starts_one(host, input) {
-        return mailbox.upkeep().count_subagents(session.id, 1);
+        return mailbox.as_system().count_subagents(session.id, 1);
     }
     if !input.is_subagent() || !acts_as_member(host, input) {
         return Ok(());
@@ -51,12 +51,12 @@ pub fn is_under_way(
     }
     match event {
         HookEvent::AfterTool if starts_one(host, input) => {
-            mailbox.upkeep().count_subagents(session.id, -1)?;
+            mailbox.as_system().count_subagents(session.id, -1)?;
             Ok(session.subagents > 1)
         }
         // A call that was cancelled has no end of its own.
         _ if event.is_about_the_conversation() => {
-            mailbox.upkeep().count_subagents(session.id, -session.subagents)?;
+            mailbox.as_system().count_subagents(session.id, -session.subagents)?;
             Ok(false)
         }
         _ => Ok(true),

@@ -1,7 +1,7 @@
 //! Records a tool call for the Team view.
 
 use super::Hook;
-use crate::team::tool_call::{ToolCall, relative_to, subject_of};
+use crate::team::members::tool_call::{ToolCall, relative_to, subject_of};
 
 pub fn record(hook: &Hook<'_>) {
     let input = hook.input;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Hook;
-use crate::agent::hosts::HookEvent;
+use crate::hosts::HookEvent;
 use crate::team::error::Result;
-use crate::team::transcript::{Source, Transcript};
+use crate::team::members::transcript::{Source, Transcript};
 
 /// Writes a small file if anything has changed, and never opens the transcript.
 pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
@@ -20,11 +20,11 @@ pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
         Source { conversation: input.session_id.clone(), ..Source::default() }
     };
     // Not every event has every field.
-    if let Some(format) = hook.host.quirks.transcript
+    if hook.host.quirks.transcript.is_some()
         && let Some(path) = input.raw["transcript_path"].as_str().map(PathBuf::from)
         && path.is_absolute()
     {
-        source.transcript = Some(Transcript { format, path });
+        source.transcript = Some(Transcript { host: hook.host.name, path });
     }
     source.window = input.raw["context_window"]["context_window_size"].as_u64().or(source.window);
     source.reported = (hook.host.quirks.reported_usage)(&input.raw).or(source.reported);
@@ -41,5 +41,5 @@ pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
 
 pub fn record_last_words(hook: &Hook<'_>, goes_idle: bool) -> Result<()> {
     let words = hook.host.quirks.last_words_field.and_then(|field| hook.input.raw[field].as_str());
-    hook.agent.upkeep().record_last_words(hook.agent.id(), words.unwrap_or_default(), goes_idle)
+    hook.agent.as_system().record_last_words(hook.agent.id(), words.unwrap_or_default(), goes_idle)
 }

@@ -18,12 +18,13 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::commands::operation::Tool;
-use super::next_step::Phrasing;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
 use super::waiting::{Step, Wait};
-use super::{commands, hosts, waking};
+use super::{commands, waking};
+use crate::hosts;
 use crate::services::locate::{self, Location};
+use crate::services::phrasing::Phrasing;
 use crate::team::error::{Code, Context, Result};
 use schema::Arguments;
 use state::ServerState;
@@ -52,12 +53,12 @@ pub fn serve(caller: Caller, location: Location) -> Result<()> {
                 let _ = service.waiting().await;
             }
         };
-        let upkeep = async {
-            while server.run(ServerState::upkeep).await.is_ok() {
+        let refreshing = async {
+            while server.run(ServerState::refresh).await.is_ok() {
                 tokio::time::sleep(UPKEEP).await;
             }
         };
-        tokio::select! { () = serving => {}, () = upkeep => {}, () = closed => {} }
+        tokio::select! { () = serving => {}, () = refreshing => {}, () = closed => {} }
     });
     // The thread that reads standard input may never return.
     runtime.shutdown_background();
@@ -94,9 +95,14 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let name = request.name.strip_prefix(Tool::PREFIX);
+        let tool = commands::tools().find(|tool| Some(tool.name) == name).ok_or_else(|| {
+            let message = format!("There is no tool {}. List the tools, and use one of those.", request.name);
+            ErrorData::invalid_params(message, None)
+        })?;
         let meta = context.meta.0.0.clone();
         let outcome = tokio::select! {
-            outcome = self.call(self.0.caller(&meta), request) => outcome,
+            outcome = self.call(tool, self.0.caller(&meta), request) => outcome,
             () = context.ct.cancelled() => Err(Code::WrongState.error("the call was cancelled", "Nothing was lost.")),
         };
         let (text, delivered) = match &outcome {
@@ -125,12 +131,7 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    async fn call(&self, caller: Caller, request: CallToolRequestParams) -> Result<Reply> {
-        let name = request.name.strip_prefix(Tool::PREFIX);
-        let tool = commands::tools().find(|tool| Some(tool.name) == name).ok_or_else(|| {
-            Code::NoSuchItem
-                .error(format!("there is no tool {}", request.name), "List the tools, and use one of those.")
-        })?;
+    async fn call(&self, tool: &'static Tool, caller: Caller, request: CallToolRequestParams) -> Result<Reply> {
         let mut given = request.arguments.unwrap_or_default();
         given.retain(|name, _| !hosts::ALL.iter().any(|host| host.quirks.added_arguments.contains(&name.as_str())));
         let arguments = Arguments::of(tool).fit(given)?;

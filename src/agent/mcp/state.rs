@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use crate::agent::commands::members;
 use crate::agent::commands::operation::{Context, Tool};
-use crate::agent::reply::{Receipt, Reply};
+use crate::agent::reply::{Receipt, Reply, before_answering};
 use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
@@ -20,8 +20,8 @@ use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
 use crate::services::locate::Location;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::member::JoinParams;
-use crate::team::session::SessionId;
+use crate::team::members::member::JoinParams;
+use crate::team::members::session::SessionId;
 
 /// A reply that is not written in this time never will be, and must not keep the member's lock.
 const UNWRITTEN: Duration = Duration::from_secs(4);
@@ -80,6 +80,7 @@ impl ServerState {
     /// Takes up the member's presence, and returns the line about mail beyond what was `delivered`.
     pub fn after_call(&self, caller: &Caller, delivered: &[MessageId]) -> Option<String> {
         let senders = self.with_mailbox(|mailbox| {
+            before_answering(mailbox);
             let call = Call { mailbox, caller };
             self.attend(call);
             if let Some(session) = call.session()? {
@@ -90,7 +91,7 @@ impl ServerState {
         senders.ok().filter(|senders| !senders.is_empty()).map(|senders| wording::unread_line(&senders))
     }
 
-    pub fn upkeep(&self) {
+    pub fn refresh(&self) {
         self.state().unwritten.retain(|_, (_, since)| since.elapsed() < UNWRITTEN);
         let caller = self.caller(&JsonObject::new());
         let _ = self.with_mailbox(|mailbox| {
@@ -105,8 +106,9 @@ impl ServerState {
         match &state.presence {
             Some((held, hold)) if Some(*held) == member => hold.refresh(),
             _ => {
-                state.presence =
-                    member.and_then(|id| Some((id, call.mailbox.agent(id).ok()?.hold(PresenceKind::Attending).ok()?)))
+                state.presence = member.and_then(|id| {
+                    Some((id, call.mailbox.agent(id).ok()?.lock_presence(PresenceKind::Attending).ok()?))
+                })
             }
         }
     }
@@ -117,7 +119,7 @@ impl ServerState {
             let rung = self.rung.clone();
             let timeout =
                 self.state().bell.get_or_insert_with(|| mailbox.listen(move || rung.send_replace(()))).poll_interval();
-            Ok((self.rung.subscribe(), timeout, mailbox.agent(member)?.hold(PresenceKind::Waiting)?))
+            Ok((self.rung.subscribe(), timeout, mailbox.agent(member)?.lock_presence(PresenceKind::Waiting)?))
         })
     }
 

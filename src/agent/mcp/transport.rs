@@ -5,13 +5,13 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::RoleServer;
 use rmcp::model::{ClientNotification, JsonRpcMessage};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{ErrorData, RoleServer};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, Stdout};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::state::ServerState;
 use crate::text::mend_surrogates;
@@ -24,6 +24,8 @@ const PIPE_BYTES: usize = 64 << 10;
 pub struct Stdio {
     inner: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
     server: Arc<ServerState>,
+    /// One for each line that is not JSON, which rmcp would pass over in silence.
+    parse_errors: mpsc::Receiver<ErrorData>,
     /// Dropped when input closes.
     open: Option<oneshot::Sender<()>>,
 }
@@ -32,28 +34,42 @@ impl Stdio {
     /// Also returns a future that ends soon after input closes.
     pub fn new(server: Arc<ServerState>) -> (Self, impl Future<Output = ()>) {
         let (open, closed) = oneshot::channel();
-        let inner = AsyncRwTransport::new_server(mended_input(), tokio::io::stdout());
+        let (report, parse_errors) = mpsc::channel(1);
+        let inner = AsyncRwTransport::new_server(mended_input(report), tokio::io::stdout());
         let ended = async {
             let _ = closed.await;
             tokio::time::sleep(LAST_REPLIES).await;
         };
-        (Self { inner, server, open: Some(open) }, ended)
+        (Self { inner, server, parse_errors, open: Some(open) }, ended)
     }
 }
 
 /// Standard input, with each line mended. rmcp would drop a call that holds half an emoji.
-fn mended_input() -> DuplexStream {
+fn mended_input(parse_errors: mpsc::Sender<ErrorData>) -> DuplexStream {
     let (input, mut feed) = tokio::io::duplex(PIPE_BYTES);
     tokio::spawn(async move {
         let mut stdin = BufReader::new(tokio::io::stdin());
         let mut line = Vec::new();
         while stdin.read_until(b'\n', &mut line).await? > 0 {
-            feed.write_all(&mend_surrogates(&line)).await?;
+            let mended = mend_surrogates(&line);
+            match parse_error(&mended) {
+                Some(error) => parse_errors.send(error).await.map_err(io::Error::other)?,
+                None => feed.write_all(&mended).await?,
+            }
             line.clear();
         }
         io::Result::Ok(())
     });
     input
+}
+
+fn parse_error(line: &[u8]) -> Option<ErrorData> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    if line.is_empty() {
+        return None;
+    }
+    let cause = serde_json::from_slice::<serde_json::Value>(line).err()?;
+    Some(ErrorData::parse_error(format!("The line is not JSON: {cause}. Send one message on each line."), None))
 }
 
 impl Transport<RoleServer> for Stdio {
@@ -81,7 +97,15 @@ impl Transport<RoleServer> for Stdio {
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
-        let message = self.inner.receive().await;
+        let message = loop {
+            let error = tokio::select! {
+                biased;
+                Some(error) = self.parse_errors.recv() => error,
+                message = self.inner.receive() => break message,
+            };
+            // In a task of its own, since this future may be dropped at any await.
+            tokio::spawn(self.inner.send(JsonRpcMessage::error(error, None)));
+        };
         match &message {
             None => self.open = None,
             Some(JsonRpcMessage::Notification(notice)) => {

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value};
 
-use crate::agent::hosts::{self, HookEvent, Host};
-use crate::services::locate::{self, Location, env};
+use crate::hosts::{self, HookEvent, Host};
+use crate::services::locate::{self, Location};
 use crate::services::panes;
-use crate::system::process;
-use crate::team::pane::PaneAddress;
-use crate::team::session::{HostName, Process, SessionId};
+use crate::system::{env, process};
+use crate::team::members::session::{HostName, Process, SessionId};
+use crate::team::panes::pane::PaneAddress;
 
 #[derive(Clone, Debug, Default)]
 pub struct Caller {

@@ -16,14 +16,14 @@ use resolve::{Identity, Records, Resolution};
 
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::locate::Location;
-use crate::services::{known, workplace};
-use crate::team::claim::Workplace;
+use crate::services::{checkout, registry};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
-use crate::team::member::JoinParams;
+use crate::team::members::member::JoinParams;
+use crate::team::members::session::{Session, SessionSpec};
 use crate::team::next_step::NextStep;
-use crate::team::pane::PaneAddress;
-use crate::team::session::{Session, SessionSpec};
+use crate::team::panes::pane::PaneAddress;
+use crate::team::work::claim::Checkout;
 
 impl Caller {
     /// Flags come first, then variables, then the team that the session is in already, then the folder.
@@ -134,9 +134,9 @@ impl<'a> Call<'a> {
     /// Keeps a session in this team wherever it goes, for as long as the team's rules bind it.
     pub fn keep_in_team(self, session: &Session) {
         if session.bound_to().is_some() || session.parent.is_some() {
-            known::remember_session(self.mailbox.path(), session);
+            registry::remember_session(self.mailbox.path(), session);
         } else {
-            known::forget_session(self.mailbox.path(), session);
+            registry::forget_session(self.mailbox.path(), session);
         }
     }
 
@@ -147,10 +147,10 @@ impl<'a> Call<'a> {
         if !resolution.needs_recording(caller) {
             return Ok(resolution.session);
         }
-        let _lock = mailbox.upkeep().lock_registration()?;
+        let _lock = mailbox.as_system().lock_registration()?;
         let place = self.workplace()?;
         let spec = resolution.session_to_record(caller, place.work_tree.clone());
-        let session = self.find_parent(mailbox.upkeep().record_session(&spec)?)?;
+        let session = self.find_parent(mailbox.as_system().record_session(&spec)?)?;
         // Another hook of the session may have joined meanwhile.
         let (Identity::Named(name), None) = (resolution.identity, session.member) else { return Ok(Some(session)) };
         if session.parent.is_some_and(|parent| mailbox.find_agent(&name).ok() == Some(parent.member)) {
@@ -158,11 +158,11 @@ impl<'a> Call<'a> {
         }
         // Only a fresh start is a join. Anything else must not undo a shutdown.
         if matches!(caller.via, Via::Hook { continues: true, .. }) && mailbox.find_agent(&name).is_ok() {
-            mailbox.upkeep().rebind(session.id, &name)?;
+            mailbox.as_system().rebind(session.id, &name)?;
         } else {
             let role = caller.environment.role.clone();
             let params = JoinParams { name, role, place, terminal: caller.terminal(), ..JoinParams::default() };
-            mailbox.upkeep().join(&params, Some(&SessionSpec::known(session.id)))?;
+            mailbox.as_system().join(&params, Some(&SessionSpec::known(session.id)))?;
         }
         mailbox.session(session.id)
     }
@@ -174,22 +174,22 @@ impl<'a> Call<'a> {
         if parent == session.parent || keeps_its_own || parent.is_some_and(|parent| parent.session == session.id) {
             return Ok(session);
         }
-        self.mailbox.upkeep().set_parent(session.id, parent.map(|parent| parent.session))?;
+        self.mailbox.as_system().set_parent(session.id, parent.map(|parent| parent.session))?;
         Ok(Session { parent, ..session })
     }
 
     /// Where the caller works. Its records follow if the folder has been moved.
-    pub fn workplace(self) -> Result<Workplace> {
+    pub fn workplace(self) -> Result<Checkout> {
         let cwd = &self.caller.cwd;
-        for place in workplace::enclosing(cwd) {
-            self.mailbox.upkeep().follow_move(&place)?;
+        for place in checkout::enclosing(cwd) {
+            self.mailbox.as_system().follow_move(&place)?;
         }
         let member = self.identify().and_then(|agent| agent.me());
         let place = match member.map(|member| member.place.work_tree) {
-            Ok(home) if !home.is_empty() => workplace::of_member(cwd, Path::new(&home), self.mailbox.path()),
-            _ => workplace::around(cwd),
+            Ok(home) if !home.is_empty() => checkout::of_member(cwd, Path::new(&home), self.mailbox.path()),
+            _ => checkout::discover(cwd),
         };
-        self.mailbox.upkeep().remember_place(&place)?;
+        self.mailbox.as_system().follow_move(&place)?;
         Ok(place)
     }
 
@@ -197,8 +197,8 @@ impl<'a> Call<'a> {
         make(Call { caller: &Caller { branch, ..self.caller.clone() }, ..self })
     }
 
-    pub fn memory_place(self) -> Result<Workplace> {
-        workplace::for_memory(&self.caller.cwd, self.caller.branch.as_deref())
+    pub fn memory_place(self) -> Result<Checkout> {
+        checkout::for_memory(&self.caller.cwd, self.caller.branch.as_deref())
     }
 
     /// Whether nobody is there to answer this caller.

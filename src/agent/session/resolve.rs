@@ -2,10 +2,10 @@
 //! nothing here reads the mailbox or writes anything.
 
 use super::evidence::{Caller, Via};
-use crate::agent::hosts::{self, HookEvent};
+use crate::hosts::{self, HookEvent};
 use crate::services::locate::{Location, Team};
 use crate::team::id::MemberId;
-use crate::team::session::{HostName, Parent, Process, Session, SessionSpec};
+use crate::team::members::session::{HostName, Parent, Process, Session, SessionSpec};
 
 /// What the team's mailbox has that bears on who a caller is.
 #[derive(Clone, Debug, Default)]

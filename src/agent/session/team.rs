@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::evidence::{Caller, Via};
-use crate::services::known::Membership;
 use crate::services::locate::{self, Team};
-use crate::system::git::Repository;
+use crate::services::registry::Membership;
+use crate::system::git::Repo;
 use crate::system::{disk, process};
 use crate::team::error::{Code, Result};
 use crate::team::next_step::NextStep;
@@ -20,7 +20,7 @@ pub fn of_session(caller: &Caller) -> Result<Option<PathBuf>> {
     }
     // A process's working folder goes along with a move, though the path that a host reports does not.
     let folders = [membership.process.and_then(process::working_folder), Some(locate::cwd()), Some(caller.cwd.clone())];
-    let repositories = folders.into_iter().flatten().filter_map(|folder| Repository::around(&folder));
+    let repositories = folders.into_iter().flatten().filter_map(|folder| Repo::discover(&folder));
     let nearby: Vec<PathBuf> = repositories.map(|repository| Team::mailbox_in(&repository)).collect();
     if let Some(moved) = nearby.iter().find(|mailbox| is_the_teams(mailbox)) {
         return Ok(Some(moved.clone()));

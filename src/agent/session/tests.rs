@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use super::evidence::{Ancestry, Caller, Starter, Via};
 use super::resolve::Identity::{Member, Named, Nested, Unknown, WrongName};
 use super::resolve::{Records, resolve, team};
-use crate::agent::hosts::HookEvent::{BeforeTool, End, Start};
-use crate::agent::hosts::{self, HookEvent};
+use crate::hosts::HookEvent::{BeforeTool, End, Start};
+use crate::hosts::{self, HookEvent};
 use crate::services::locate::{Location, Team};
 use crate::team::id::MemberId;
-use crate::team::session::HostName::{Claude, Codex, Droid, Gemini, OpenCode};
-use crate::team::session::{HostName, Parent, Process, Session, SessionId};
+use crate::team::members::session::HostName::{Claude, Codex, Droid, Gemini, OpenCode};
+use crate::team::members::session::{HostName, Parent, Process, Session, SessionId};
 use crate::team::time::Time;
 
 const MIKA: MemberId = MemberId(11);
@@ -33,10 +33,9 @@ const fn process(pid: i32) -> Process {
 
 fn session(id: i64, host: HostName, host_id: Option<&str>, pid: i32, member: Option<MemberId>) -> Session {
     Session {
-        held_as: None,
+        former_member: None,
         parent: None,
         subagents: 0,
-        has_old_setup: false,
         id: SessionId(id),
         host: Some(host),
         traits: hosts::get(host).traits(),

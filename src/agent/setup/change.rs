@@ -4,10 +4,12 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::ledger::{self, Record};
+use super::ledger::{self, Ledger, Record};
+use crate::hosts::settings::{Direction, Edit};
 use crate::services::files;
 use crate::system::disk;
 use crate::team::error::{Code, Context, Result};
+use crate::text::fingerprint;
 
 pub struct Change {
     pub path: PathBuf,
@@ -20,6 +22,43 @@ pub struct Change {
 }
 
 impl Change {
+    /// With `unrecorded`, its host was set up before, and all entries like ours count as ours.
+    pub fn new(edit: &Edit, direction: Direction, ledger: &Ledger, unrecorded: bool) -> Result<Self> {
+        let before = edit.read()?;
+        let old_record = ledger.find(&edit.path).cloned();
+        let original = match (&before, &old_record) {
+            (None, _) => None,
+            (Some(text), Some(record)) if record.written == fingerprint(text) => record.original.clone(),
+            // The user's edits to a whole file cannot be told from the rest of it.
+            (Some(text), Some(_)) if edit.is_whole_file() => Some(text.clone()),
+            (Some(text), Some(record)) => edit.without_ours(text, record.original.as_deref())?,
+            (Some(text), None) if unrecorded => edit.without_ours(text, None)?,
+            (Some(text), None) => Some(text.clone()),
+        };
+        let (after, new_record) = if direction == Direction::Add && !edit.is_obsolete {
+            let text = edit.with_ours(before.as_deref().unwrap_or_default())?;
+            let target = files::target(&edit.path);
+            let record = Record {
+                made_folders: old_record
+                    .as_ref()
+                    .map_or_else(|| missing_folders(&target), |old| old.made_folders.clone()),
+                was_unrecorded: unrecorded && ledger.shows_unrecorded_setup(edit),
+                path: edit.path.clone(),
+                target,
+                original,
+                written: fingerprint(&text),
+            };
+            (Some(text), Some(record))
+        } else if original.as_deref().is_some_and(|text| edit.is_our_whole_file(text)) {
+            // It is an edited copy. Without its record, the next `--remove` would take it for ours.
+            (original, old_record.clone())
+        } else {
+            (original, None)
+        };
+
+        Ok(Self { path: edit.path.clone(), before, after, old_record, new_record })
+    }
+
     /// Otherwise the file is as it should be, and only the ledger may change.
     pub fn alters_file(&self) -> bool {
         self.before != self.after
@@ -98,6 +137,10 @@ pub fn apply(changes: &[Change]) -> Result<()> {
     let ended = changes.iter().filter(|change| change.new_record.is_none());
     remove_made_folders(ended.flat_map(|change| &change.old_record));
     Ok(())
+}
+
+fn missing_folders(file: &Path) -> Vec<PathBuf> {
+    file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned).collect()
 }
 
 fn remove_made_folders<'a>(records: impl Iterator<Item = &'a Record>) {

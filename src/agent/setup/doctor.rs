@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Change, Direction, Site, is_set_up, missing_hooks, plan};
-use crate::agent::hosts::{self, Host};
-use crate::agent::next_step::Phrasing;
+use super::{Change, missing_hooks, plan, site};
 use crate::agent::reply::{Outcome, Reply};
+use crate::hosts::settings::{Direction, Site};
+use crate::hosts::{self, Host};
 use crate::mailbox::Mailbox;
 use crate::services::alerts::Alerts;
-use crate::services::journal;
+use crate::services::hook_log;
 use crate::services::locate::Location;
+use crate::services::phrasing::Phrasing;
 use crate::system::notifications::{Support, Terminal};
 use crate::system::program;
 use crate::team::error::{Error, Result};
-use crate::team::session::HostName;
+use crate::team::members::session::HostName;
 use crate::team::words;
 use crate::text;
 use crate::text::one_line;
@@ -55,12 +56,12 @@ impl Check {
 }
 
 pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
-    let user = Site::new(location, cwd, false)?;
-    let project = Site::new(location, cwd, true).ok();
+    let user = site(location, cwd, false)?;
+    let project = site(location, cwd, true).ok();
     let mut checks = mailbox(&user.mailbox);
     checks.extend([path(), notifications()]);
     for host in HostName::ALL.iter().map(|name| hosts::get(*name)) {
-        let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| is_set_up(site, host));
+        let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| host.is_set_up(site));
         if site.is_some() || program::on_path(host.name.program()).is_some() {
             checks.push(settings(host, site.unwrap_or(&user), &missing_hooks(host, location, cwd)));
         }
@@ -69,7 +70,7 @@ pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
         }
         checks.extend(hook_error(host.name.word()));
     }
-    checks.extend(hook_error(journal::UNKNOWN_HOST));
+    checks.extend(hook_error(hook_log::UNKNOWN_HOST));
     let lines = checks.iter().map(|Check { name, status, detail, fix }| {
         let fix = fix.as_ref().map(|fix| format!("\n{:9}Fix: {fix}", "")).unwrap_or_default();
         format!("{status:8} {name}: {}{fix}", one_line(detail))
@@ -158,7 +159,7 @@ fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
     let planned = plan(site, &[host.name], Direction::Add);
     match planned.map(|changes| changes.into_iter().filter(Change::alters_file).collect::<Vec<_>>()) {
         Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
-        Ok(_) if !is_set_up(site, host) => Check::warning(name, "installed, but not set up", fix),
+        Ok(_) if !host.is_set_up(site) => Check::warning(name, "installed, but not set up", fix),
         Ok(_) if !missing_hooks.is_empty() => {
             let detail = format!("from an older setup; a new one adds hooks for {}", missing_hooks.join(", "));
             Check::warning(name, detail, format!("{fix} Then restart its sessions."))
@@ -173,7 +174,7 @@ fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
 
 fn firing(host: &Host) -> Check {
     let name = format!("{} hooks", host.name);
-    match journal::last_fired(host.name) {
+    match hook_log::last_fired(host.name) {
         Some(age) => Check::ok(&name, format!("last fired {} ago", text::age(age))),
         None => {
             Check::warning(&name, "have never fired", format!("They fire in a new session. {}", host.steps.join(" ")))
@@ -182,7 +183,7 @@ fn firing(host: &Host) -> Check {
 }
 
 fn hook_error(host: &str) -> Option<Check> {
-    let (error, age) = journal::last_error(host).filter(|(_, age)| *age < RECENT)?;
+    let (error, age) = hook_log::last_error(host).filter(|(_, age)| *age < RECENT)?;
     let fix = "Deal with that error; `telepathy setup` repairs the hooks' own settings.";
     Some(Check::warning(&format!("{host} error"), format!("{} ago: {error}", text::age(age)), fix))
 }

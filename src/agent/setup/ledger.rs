@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::hosts::settings::Edit;
 use crate::services::files;
 use crate::services::locate::state_file;
 use crate::text::fingerprint;
@@ -45,6 +46,12 @@ impl Ledger {
         let target = files::target(path);
         let by_target = self.records.iter().find(|record| record.target == target);
         by_target.or_else(|| self.records.iter().find(|record| record.path == path))
+    }
+
+    /// Whether a `setup` wrote this file without keeping its original, as the first release did, or one on another
+    /// machine.
+    pub fn shows_unrecorded_setup(&self, edit: &Edit) -> bool {
+        self.find(&edit.path).map_or_else(|| edit.shows_setup(), |record| record.was_unrecorded)
     }
 }
 

@@ -3,30 +3,29 @@
 use std::time::{Duration, Instant};
 
 use super::script::{JOBS, Job, Part};
-use super::shop::Shop;
+use super::shop::{CHECK, Shop};
 use crate::mailbox::Agent;
-use crate::services::{reviews, workplace};
-use crate::team::claim::Workplace;
-use crate::team::condition::Condition;
+use crate::services::{checkout, work};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
-use crate::team::member::LEAD_ROLE;
-use crate::team::memory::{Change, Content, ItemKind};
-use crate::team::message::{Budget, Draft, Kind, Message};
-use crate::team::plan::{PlanState, Submission};
-use crate::team::request::{Request, Subject, Verdict};
-use crate::team::review::Work;
-use crate::team::scope::Scope;
-use crate::team::session::{Activity, SessionState, Subagents, WakeMethod};
-use crate::team::shutdown::TeamState;
-use crate::team::task::{Task, TaskState};
-use crate::team::tool_call::ToolCall;
-use crate::text::one_line;
+use crate::team::mail::message::{Budget, Draft, Kind, Message};
+use crate::team::members::member::LEAD_ROLE;
+use crate::team::members::session::{Activity, SessionState, Subagents, WakeMethod};
+use crate::team::members::shutdown::TeamState;
+use crate::team::members::tool_call::ToolCall;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, ItemKind};
+use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::{Request, Subject, Verdict};
+use crate::team::work::attempt::Work;
+use crate::team::work::claim::Checkout;
+use crate::team::work::scope::Scope;
+use crate::team::work::task::{Task, TaskState};
+use crate::text::{mask_secrets, one_line};
 
 /// Long enough to watch the ticks and the roll call change.
 const READING_TIME: Duration = Duration::from_millis(450);
 const CALL_TIME: Duration = Duration::from_millis(1200);
-const CHECK: &str = "cargo test";
 
 pub struct Actor<'a> {
     pub agent: Agent<'a>,
@@ -42,7 +41,7 @@ impl<'a> Actor<'a> {
     }
 
     pub fn may_act(&self) -> bool {
-        self.agent.me().is_ok() && self.agent.stop_order(self.agent.id()).is_ok_and(|order| order.is_none())
+        self.agent.me().is_ok() && self.agent.restriction(self.agent.id()).is_ok_and(|order| order.is_none())
     }
 
     pub fn say(&self, to: &[&str], text: &str) -> Result<()> {
@@ -88,7 +87,7 @@ impl<'a> Actor<'a> {
         let files = self.files_for(&task)?;
         let mut calls: Vec<(&str, &str)> = vec![("Grep", "refresh_token")];
         calls.extend(files.iter().map(|(path, _)| ("Edit", path.as_str())));
-        calls.push(("Bash", CHECK));
+        calls.extend(runs_check(&task).then_some(("Bash", CHECK)));
         let made = self.calls.map_or(0, |(made, _)| made);
         self.calls = Some((made + 1, Instant::now()));
         match calls.get(made) {
@@ -111,9 +110,9 @@ impl<'a> Actor<'a> {
             Some(task) if matches!(task.state, TaskState::InReview | TaskState::Accepted) => return Ok(None),
             None if self.part.role == LEAD_ROLE => return Ok(None),
             _ => {
-                let Some(task) = agent.take_next_task()? else { return Ok(None) };
+                let Some(task) = agent.take_next_task(&self.place()?)? else { return Ok(None) };
                 self.shop.update(self.part.branch)?;
-                reviews::begin(&agent, Work::Task(task.id), agent.id(), &self.place()?.work_tree)?;
+                work::record_starts(&agent)?;
                 task
             }
         };
@@ -137,10 +136,17 @@ impl<'a> Actor<'a> {
         }
     }
 
-    /// What it writes: the job's files, a note for a task that the person made up, or a remark after a send-back.
+    /// What it writes: the job's files or their repair, a note for a task that the person made up, or a remark after a
+    /// send-back.
     fn files_for(&self, task: &Task) -> Result<Vec<(String, String)>> {
+        let owned = |files: &[(&str, &str)]| {
+            Vec::from_iter(files.iter().map(|(path, content)| ((*path).to_owned(), (*content).to_owned())))
+        };
+        if let Some(repair) = self.repair_for(task)? {
+            return Ok(owned(repair));
+        }
         let mut files = match job_for(task) {
-            Some(job) => job.files.iter().map(|(path, content)| ((*path).to_owned(), (*content).to_owned())).collect(),
+            Some(job) => owned(job.files),
             None => vec![(format!("notes/{}.md", task.id), format!("# {}\n\n{}\n", task.title, task.details))],
         };
         if let Some(review) = task.review
@@ -159,36 +165,64 @@ impl<'a> Actor<'a> {
         Ok(files)
     }
 
+    /// If it was telepathy that sent the task back, and the script has a repair for it.
+    fn repair_for(&self, task: &Task) -> Result<Option<&'static [(&'static str, &'static str)]>> {
+        let Some(review) = task.review else { return Ok(None) };
+        let has_defect = self.agent.review(review)?.defect.is_some();
+        Ok(job_for(task).map(|job| job.repair).filter(|repair| has_defect && !repair.is_empty()))
+    }
+
     fn hand_in(&mut self, task: &Task, files: &[(String, String)]) -> Result<()> {
         self.calls = None;
         let agent = self.agent;
         let files: Vec<(&str, &str)> = files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect();
-        self.shop.commit(self.part.branch, &files, &task.title)?;
-        let place = self.place()?;
-        let (check, _under_way) = agent.begin_verification(CHECK, reviews::tree_now(&agent, &place)?.as_deref())?;
-        agent.end_verification(check, 0)?;
-        let work = Work::Task(task.id);
-        let summary = Some(job_for(task).map_or("Written up as a note.", |job| job.summary));
-        let changes = if agent.rules()?.reviews {
-            reviews::changes(&agent, &agent.prepare_to_finish(work, summary)?, &place)?
-        } else {
-            None
+        let message = match (task.review, self.repair_for(task)?) {
+            (None, _) => &task.title,
+            (Some(_), Some(_)) => "Add the rollback",
+            (Some(_), None) => "Follow the review",
         };
-        agent.finish(work, changes.as_ref(), summary).map(drop)
+        self.shop.commit(self.part.branch, &files, message)?;
+        let place = self.place()?;
+        if runs_check(task) {
+            let (check, _under_way) =
+                agent.begin_verification(&mask_secrets(CHECK), work::tree_now(&agent, &place)?.as_ref())?;
+            agent.end_verification(check, 0, &mask_secrets(""))?;
+        }
+        let summary = Some(job_for(task).map_or("Written up as a note.", |job| job.summary));
+        work::submit(agent, Work::Task(task.id), &place, summary).map(drop)
     }
 
     fn hear_answer(&self, request: &Request) -> Result<()> {
         let note = request.answer.as_ref().and_then(|answer| answer.note.as_deref()).unwrap_or_default();
-        match (request.subject, request.verdict()) {
-            (Subject::Plan(_), Some(Verdict::Approved)) => {
-                self.say(&[], &format!("{} is approved. Starting on `src/auth/`.", request.label()))
-            }
-            (Subject::Plan(plan), Some(Verdict::Replied)) => {
-                let text = format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), one_line(note));
-                self.agent.submit_plan(&Submission { text, revises: Some(plan), ..Submission::default() }).map(drop)
-            }
-            (Subject::Question, _) => self.say(&["user"], "了解しました。"),
-            _ => Ok(()),
+        match request.subject {
+            Subject::Plan(plan) => match request.verdict() {
+                Some(Verdict::Approved) => self.say(&[], &format!("{plan} is approved. Starting on `src/auth/`.")),
+                Some(Verdict::Replied) => {
+                    let text = format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), one_line(note));
+                    self.agent.submit_plan(&Submission { text, revises: Some(plan), ..Submission::default() }).map(drop)
+                }
+                Some(Verdict::Rejected) | None => Ok(()),
+            },
+            Subject::Question => self.say(&["user"], "了解しました。"),
+            // Work that is sent back is in hand again, and `work` goes on with it.
+            Subject::Review(_) | Subject::Landing(_) => Ok(()),
+            Subject::Emergency
+            | Subject::Permission
+            | Subject::Form
+            | Subject::Failure
+            | Subject::Terminal
+            | Subject::Lead(_)
+            | Subject::Conversation(_)
+            | Subject::AbsentOwner(_)
+            | Subject::DroppedTask(_)
+            | Subject::FailedStarts(_)
+            | Subject::Handoff(_)
+            | Subject::Proposal(_)
+            | Subject::Decision(_)
+            | Subject::Reflection(_)
+            | Subject::Check
+            | Subject::GitHub
+            | Subject::Context => Ok(()),
         }
     }
 
@@ -219,6 +253,7 @@ impl<'a> Actor<'a> {
     fn show(&self, state: SessionState, tool: Option<&str>) {
         let earlier = self.agent.activity().filter(|activity| activity.state == state);
         self.agent.show_activity(&Activity {
+            command: None,
             host: self.part.host,
             wake: WakeMethod::Waker,
             state,
@@ -231,11 +266,16 @@ impl<'a> Actor<'a> {
         });
     }
 
-    fn place(&self) -> Result<Workplace> {
-        Ok(workplace::around(&self.shop.work_tree(self.part.branch)?))
+    fn place(&self) -> Result<Checkout> {
+        Ok(checkout::discover(&self.shop.work_tree(self.part.branch)?))
     }
 }
 
 fn job_for(task: &Task) -> Option<&'static Job> {
     JOBS.iter().find(|job| job.task == task.id)
+}
+
+/// The one whose work fails has not run the check itself.
+fn runs_check(task: &Task) -> bool {
+    task.review.is_some() || job_for(task).is_none_or(|job| job.repair.is_empty())
 }

@@ -6,52 +6,60 @@ mod script;
 mod shop;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::mailbox::{Mailbox, PresenceKind};
-use crate::services::workplace;
+use crate::services::{checkout, work};
 use crate::team::error::{Context, Result};
-use crate::team::member::JoinParams;
+use crate::team::members::member::JoinParams;
+use crate::team::work::check::{CheckTiming, LandingMode, SettingChange};
 use actor::Actor;
 use script::{CAST, SCRIPT};
-use shop::Shop;
+use shop::{CHECK, MAIN, Shop};
 
 const STEP: Duration = Duration::from_millis(500);
 
 /// The demo's temporary folder, removed when any copy of this is dropped.
 #[derive(Clone)]
-pub struct TempFolder(PathBuf);
+pub struct TempFolder {
+    path: PathBuf,
+    /// It is in the person's cache folder, and goes too.
+    landing_worktree: Option<PathBuf>,
+}
 
 impl TempFolder {
     pub fn new() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("telepathy-demo-").tempdir().context("make a temporary folder")?;
-        Ok(Self(folder.keep()))
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
+        Ok(Self { path: folder.keep(), landing_worktree: None })
     }
 }
 
 impl Drop for TempFolder {
     /// Moved aside first, so that threads which are still running cannot add to it.
     fn drop(&mut self) {
-        let aside = self.0.with_extension("gone");
-        let _ = fs::rename(&self.0, &aside).and_then(|()| fs::remove_dir_all(aside));
+        for folder in [&self.path].into_iter().chain(&self.landing_worktree) {
+            let aside = folder.with_extension("gone");
+            let _ = fs::rename(folder, &aside).and_then(|()| fs::remove_dir_all(aside));
+        }
     }
 }
 
 /// Sets the team to work in `folder`, and returns its mailbox.
-pub fn start(folder: &Path) -> Result<Mailbox> {
-    let shop = Shop::create(folder)?;
-    let mailbox = Mailbox::open_or_create(&folder.join("mailbox"))?;
+pub fn start(folder: &mut TempFolder) -> Result<Mailbox> {
+    let shop = Shop::create(&folder.path)?;
+    folder.landing_worktree = work::landing_worktree(&checkout::discover(&shop.work_tree(MAIN)?).repository).ok();
+    let mailbox = Mailbox::open_or_create(&folder.path.join("mailbox"))?;
+    #[expect(clippy::disallowed_methods, reason = "the demo's person has chosen these before it begins")]
+    let person = mailbox.as_person();
+    person.change_setting(&SettingChange::Check(CHECK.to_owned(), CheckTiming::BeforeReview))?;
+    person.change_setting(&SettingChange::Landing(LandingMode::Merge, false))?;
     for part in &CAST {
-        let place = workplace::around(&shop.work_tree(part.branch)?);
+        let place = checkout::discover(&shop.work_tree(part.branch)?);
         let params =
             JoinParams { name: part.name.into(), role: Some(part.role.into()), place, ..JoinParams::default() };
-        mailbox.upkeep().join(&params, None)?;
+        mailbox.as_system().join(&params, None)?;
     }
     let theirs = Mailbox::open(mailbox.path())?;
     // The thread ends with the process, or when the demo removes its mailbox.
@@ -64,7 +72,8 @@ fn play(mailbox: &Mailbox, shop: &Shop) -> Result<()> {
     let mut signs_of_life = Vec::new();
     for part in &CAST {
         let agent = mailbox.agent_named(part.name)?;
-        signs_of_life.extend([agent.hold(PresenceKind::Attending)?, agent.hold(PresenceKind::Waking)?]);
+        signs_of_life
+            .extend([agent.lock_presence(PresenceKind::Attending)?, agent.lock_presence(PresenceKind::Waking)?]);
         actors.push(Actor::new(agent, part, shop));
     }
     let (ring, rung) = mpsc::sync_channel(1);

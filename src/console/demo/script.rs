@@ -2,15 +2,15 @@
 
 use super::actor::Actor;
 use super::shop::MAIN;
-use crate::team::board::{NewDecision, Project, ProjectStatus, Report};
-use crate::team::condition::Condition;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::member::{LEAD_ROLE, MEMBER_ROLE, StatusChange};
-use crate::team::memory::ItemKind;
-use crate::team::request::Question;
-use crate::team::session::HostName;
-use crate::team::task::TaskSpec;
+use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE, StatusChange};
+use crate::team::members::session::HostName;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::ItemKind;
+use crate::team::requests::Question;
+use crate::team::work::board::{NewDecision, Project, ProjectStatus, Report};
+use crate::team::work::task::TaskSpec;
 
 pub struct Part {
     pub name: &'static str,
@@ -35,6 +35,8 @@ pub struct Job {
     /// Its text, and the paths that it names.
     pub plan: Option<(&'static str, &'static [&'static str])>,
     pub files: &'static [(&'static str, &'static str)],
+    /// If its files fail the check, what its owner writes when telepathy sends them back.
+    pub repair: &'static [(&'static str, &'static str)],
     pub summary: &'static str,
 }
 
@@ -46,6 +48,7 @@ pub static JOBS: [Job; 3] = [
         after: &[],
         plan: None,
         files: &[("migrations/002_sessions.sql", include_str!("../../../assets/demo/sessions.sql"))],
+        repair: &[("migrations/002_sessions.sql", include_str!("../../../assets/demo/sessions-repaired.sql"))],
         summary: "`family` と `used_at` を追加し、`expires_at` を `TIMESTAMPTZ` にしました。",
     },
     Job {
@@ -60,6 +63,7 @@ pub static JOBS: [Job; 3] = [
             // Outside the plan, for the review to point out.
             ("config/default.toml", "[auth]\ntoken_minutes = 15\n"),
         ],
+        repair: &[],
         summary: "A refresh token now works once, and a second use revokes its family.",
     },
     Job {
@@ -72,6 +76,7 @@ pub static JOBS: [Job; 3] = [
             "README.md",
             "# shop-api\n\nA refresh token works once. Store the new one that each refresh returns.\n",
         )],
+        repair: &[],
         summary: "The README tells clients to store each new token.",
     },
 ];

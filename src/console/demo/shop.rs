@@ -2,39 +2,41 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use crate::system::program;
-use crate::team::error::{Context, Result};
+use crate::system::git::Repo;
+use crate::team::error::{Code, Context, Result};
 
 pub const MAIN: &str = "main";
-const GIT_TIMEOUT: Duration = Duration::from_secs(20);
+pub const CHECK: &str = "sh check.sh";
+const CHECKOUT: &str = "shop";
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
+    ("check.sh", include_str!("../../../assets/demo/check.sh")),
     ("src/auth/token.rs", include_str!("../../../assets/demo/token.rs.txt")),
     ("config/default.toml", "[auth]\ntoken_minutes = 60\n"),
     ("README.md", "# shop-api\n"),
 ];
 
 /// These override the person's own settings, which might sign commits or run hooks.
-const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 6] = [
     ("user.name", "demo"),
     ("user.email", "demo@example.invalid"),
     ("commit.gpgsign", "false"),
+    ("merge.verifySignatures", "false"),
+    ("core.autocrlf", "false"),
     ("core.hooksPath", "/dev/null"),
 ];
 
 pub struct Shop {
     folder: PathBuf,
+    main: Repo,
 }
 
 impl Shop {
     pub fn create(folder: &Path) -> Result<Self> {
-        let shop = Self { folder: folder.to_owned() };
-        git(folder, &["init", "--quiet", "--template=", "--initial-branch", MAIN, "shop"])?;
+        let shop = Self { folder: folder.to_owned(), main: Repo::init(&folder.join(CHECKOUT), MAIN)? };
         for (name, value) in SETTINGS {
-            git(&shop.checkout(), &["config", name, value])?;
+            shop.main.set_config(name, value)?;
         }
         shop.commit(MAIN, &FILES, "Start the shop")?;
         Ok(shop)
@@ -42,9 +44,12 @@ impl Shop {
 
     /// Makes the branch and its worktree if they are not there.
     pub fn work_tree(&self, branch: &str) -> Result<PathBuf> {
-        let path = if branch == MAIN { self.checkout() } else { self.folder.join(branch.replace('/', "-")) };
+        let path = self.folder.join(if branch == MAIN { CHECKOUT.to_owned() } else { branch.replace('/', "-") });
         if !path.exists() {
-            git(&self.checkout(), &["worktree", "add", "--quiet", "-B", branch, &path.to_string_lossy(), MAIN])?;
+            self.main.add_worktree(&path, branch, &self.main.branch_source(branch)?, None)?;
+            self.main.finish_worktree(&path)?;
+            // The branch of a worktree that `:clean` removed is still there, and may be behind.
+            repo_at(&path)?.merge_branch(MAIN)?;
         }
         Ok(path)
     }
@@ -61,23 +66,15 @@ impl Shop {
                 .and_then(|()| fs::write(&file, content))
                 .context("write a file of the demo")?;
         }
-        git(&work_tree, &["add", "--all", "--force"])?;
-        git(&work_tree, &["commit", "--quiet", "--allow-empty", "--message", message])
+        repo_at(&work_tree)?.commit_all(message)
     }
 
     /// Brings in what has landed.
     pub fn update(&self, branch: &str) -> Result<()> {
-        git(&self.work_tree(branch)?, &["merge", "--quiet", "--ff", "--no-edit", MAIN])
-    }
-
-    fn checkout(&self) -> PathBuf {
-        self.folder.join("shop")
+        repo_at(&self.work_tree(branch)?)?.merge_branch(MAIN)
     }
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> Result<()> {
-    let mut command = Command::new("git");
-    // A variable such as GIT_DIR would aim these commands at the person's own repository.
-    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    program::output(command.current_dir(folder).args(arguments), "", GIT_TIMEOUT).map(drop)
+fn repo_at(work_tree: &Path) -> Result<Repo> {
+    Repo::at(work_tree).ok_or_else(|| Code::System.error("a work tree of the demo is gone", "Start the demo again."))
 }

@@ -1,6 +1,6 @@
 //! Tells the `@names` that begin a message from its text. Japanese puts no space between the two.
 
-use crate::team::name;
+use crate::team::members::name;
 use crate::text::normalize;
 
 const COMMAS: [char; 3] = [',', '、', '，'];

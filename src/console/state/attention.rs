@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::{Overlay, State};
 use crate::console::labels::Labels;
 use crate::services::teams::KnownTeam;
-use crate::team::digest::Happening;
-use crate::team::request::{Request, RequestKind};
-use crate::team::search::Place;
+use crate::team::mail::digest::Happening;
+use crate::team::mail::search::Place;
+use crate::team::requests::{Request, RequestKind};
 use crate::team::time::Time;
 
 /// With no key for this long, the person is taken to be away. Many terminals never report focus.

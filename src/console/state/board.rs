@@ -2,13 +2,15 @@
 
 use super::{State, View};
 use crate::console::workers::{Snapshot, TaskGroup};
-use crate::team::board::{Blocker, Decision};
-use crate::team::claim::Claim;
-use crate::team::memory::Item;
-use crate::team::task::Task;
+use crate::team::memory::item::Item;
+use crate::team::work::board::{Blocker, Decision};
+use crate::team::work::claim::Claim;
+use crate::team::work::landing::QueueEntry;
+use crate::team::work::task::Task;
 
 #[derive(Clone, Copy)]
 pub enum BoardRow<'a> {
+    Queued(&'a QueueEntry),
     Task(&'a Task),
     /// Stands for the tasks of a group that are not loaded.
     MoreTasks(&'a TaskGroup),
@@ -23,7 +25,7 @@ pub enum BoardRow<'a> {
 
 impl<'a> BoardRow<'a> {
     pub fn all(snapshot: &'a Snapshot) -> Vec<Self> {
-        let mut rows = Vec::new();
+        let mut rows = Vec::from_iter(snapshot.tasks.landing_queue.iter().map(Self::Queued));
         for group in &snapshot.tasks.groups {
             rows.extend(group.tasks.iter().map(Self::Task));
             if group.count > group.tasks.len() {
@@ -41,6 +43,7 @@ impl<'a> BoardRow<'a> {
     /// Whether both stand for one thing, however it has changed.
     pub fn is_same_as(self, other: BoardRow<'_>) -> bool {
         match (self, other) {
+            (Self::Queued(one), BoardRow::Queued(other)) => one.review == other.review,
             (Self::Task(one), BoardRow::Task(other)) => one.id == other.id,
             (Self::MoreTasks(one), BoardRow::MoreTasks(other)) => {
                 (one.state, one.tasks.len()) == (other.state, other.tasks.len())

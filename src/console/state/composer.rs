@@ -3,8 +3,8 @@
 use super::Field;
 use super::address::Names;
 use crate::team::id::MessageId;
-use crate::team::message::Draft;
-use crate::team::name::AT_SIGNS;
+use crate::team::mail::message::Draft;
+use crate::team::members::name::AT_SIGNS;
 use crate::text::normalize;
 
 pub struct Composer {

@@ -3,7 +3,7 @@
 use super::Field;
 use crate::services::launch::{LaunchSpec, split_words};
 use crate::team::error::Result;
-use crate::team::session::HostName;
+use crate::team::members::session::HostName;
 use crate::team::words;
 use crate::text::normalize;
 
@@ -68,7 +68,7 @@ impl LaunchForm {
 
     pub fn spec(&self) -> Result<LaunchSpec> {
         let name = self.text(LaunchLine::Name).unwrap_or_default();
-        crate::team::name::check(&name)?;
+        crate::team::members::name::check(&name)?;
         Ok(LaunchSpec {
             host: self.host,
             name,

@@ -7,12 +7,14 @@ mod composer;
 mod field;
 mod launch;
 mod motion;
+mod picker;
 mod timeline;
 mod view;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
@@ -25,23 +27,28 @@ pub use composer::Composer;
 pub use field::Field;
 pub use launch::{LaunchForm, LaunchLine};
 pub use motion::Motion;
+pub use picker::Picker;
 pub use timeline::{Anchor, Timeline};
 pub use view::View;
 
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
-use super::review::diff::FromGit;
-use super::review::{HeldKey, Page, Queue, form};
-use super::workers::{Command, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
+use super::requests::review::FromGit;
+use super::requests::{HeldKey, Page, Queue, form};
+use super::widgets::diff::Colours;
+use super::workers::{
+    CodeOnScreen, Command, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary,
+};
 use crate::team::error::Error;
-use crate::team::id::{ItemId, MemberId, MessageId, RequestId, TaskId};
-use crate::team::member::Member;
-use crate::team::memory::Item;
-use crate::team::request::{ChoiceKey, Comment, Revision, Verdict};
-use crate::team::search::Place;
-use crate::team::session::{Session, SessionId};
+use crate::team::id::{ItemId, MemberId, MessageId, RequestId, ReviewId, TaskId};
+use crate::team::mail::search::Place;
+use crate::team::members::member::Member;
+use crate::team::members::session::{Session, SessionId};
+use crate::team::memory::item::Item;
+use crate::team::requests::{ChoiceKey, Comment, Request, Revision, Verdict};
 use crate::team::time::Time;
+use crate::team::work::landing::QueueEntry;
 
 /// More than Home's sidebar has room for.
 const NEWEST_DECISIONS: usize = 15;
@@ -76,6 +83,8 @@ pub struct State {
     pub queue: Queue,
     pub held_key: HeldKey,
     pub from_git: FromGit,
+    /// Of the code on screen, by its patch's fingerprint.
+    pub colours: HashMap<u64, Arc<Colours>>,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
     pub task_limits: TaskLimits,
@@ -89,13 +98,13 @@ pub struct State {
     pub search_result: Option<SearchResult>,
     /// What `:panes` found, a pane to a line.
     pub panes: String,
+    /// What `:auto` last said.
+    pub autopilot_page: String,
     /// The Team view shows the selected member's pane, and not its tool calls.
     pub watches_pane: bool,
     pub pane_screen: Option<PaneScreen>,
-    /// The members whose windows are to close once they confirm a shutdown.
-    pub closing_windows: Option<Vec<MemberId>>,
     /// From the start, until nobody is left to bring back or the person waves the offer away.
-    pub offers_up: bool,
+    pub suggests_relaunch: bool,
     pub toast: Option<Toast>,
 }
 
@@ -129,6 +138,10 @@ pub enum Overlay {
     Launch(Box<LaunchForm>),
     /// With the line that the person has moved to.
     Digest(Option<DigestKey>),
+    Report {
+        since: Time,
+        selected: usize,
+    },
     HelpSearch {
         field: Box<Field>,
         scroll: usize,
@@ -140,10 +153,25 @@ pub enum Overlay {
         question: String,
         command: Command,
     },
+    /// A confirmation with options, which takes the marked one.
+    Choose {
+        title: &'static str,
+        question: String,
+        choices: Vec<Choice>,
+        marked: usize,
+    },
+    Pick(Picker),
+    /// With the question, which says what is unfinished.
+    ConfirmQuit(String),
     Pager {
         content: PagerContent,
         scroll: usize,
     },
+}
+
+pub struct Choice {
+    pub label: &'static str,
+    pub command: Command,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,6 +180,8 @@ pub enum PagerContent {
     Message(MessageId),
     Member(MemberId),
     Panes,
+    Autopilot,
+    CheckOutput(ReviewId),
 }
 
 /// One question to the person, answered in a text field.
@@ -167,6 +197,8 @@ pub enum PromptKind {
     Comment(RequestId, Comment),
     /// For the form's question at this index.
     FormWords(Revision, usize),
+    CommitMessage(ReviewId),
+    SearchReview,
     Emergency,
     Stop(String),
     ClearBlocker(i64),
@@ -196,6 +228,7 @@ pub struct Drawn {
     pub messages: Vec<MessageId>,
     /// The request under review.
     pub page: Option<Page>,
+    pub code: CodeOnScreen,
     /// The window had no room for any of it.
     pub is_too_small: bool,
     /// How far the page on screen can scroll.
@@ -222,6 +255,7 @@ pub enum Target {
     /// A row of the request under review.
     PageRow(usize),
     DigestLine(usize),
+    ReportLine(usize),
     /// A file of the review on screen, or its summary.
     ReviewFile(Option<usize>),
     Composer,
@@ -251,6 +285,7 @@ impl State {
             queue: Queue::default(),
             held_key: HeldKey::default(),
             from_git: FromGit::default(),
+            colours: HashMap::new(),
             selection: Selection::default(),
             task_limits: TaskLimits::default(),
             older_decisions: 0,
@@ -258,10 +293,10 @@ impl State {
             overlay: None,
             submitted: None,
             panes: String::new(),
+            autopilot_page: String::new(),
             watches_pane: false,
             pane_screen: None,
-            closing_windows: None,
-            offers_up: true,
+            suggests_relaunch: true,
             toast: None,
         }
     }
@@ -272,16 +307,23 @@ impl State {
             _ => None,
         };
         let member = if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None };
+        let check = match self.overlay {
+            Some(Overlay::Pager { content: PagerContent::CheckOutput(review), .. }) => Some(review),
+            _ => None,
+        };
         SnapshotQuery {
             member,
+            check,
+            verified_commands: matches!(self.overlay, Some(Overlay::Palette { .. })),
             window: self.timeline.window(),
             request: self.queue.selected,
-            offline: self.offers_up,
+            offline: self.suggests_relaunch,
             tasks: self.task_limits.clone(),
             decisions: NEWEST_DECISIONS + self.older_decisions,
             message,
             memory: self.view == View::Memory,
             digest_since: self.attention.absence.map(|absence| absence.since),
+            report_since: if let Some(Overlay::Report { since, .. }) = self.overlay { Some(since) } else { None },
         }
     }
 
@@ -307,8 +349,9 @@ impl State {
                 vec![Context::Field]
             }
             Some(Overlay::Shutdown) => vec![Context::Shutdown, Context::Anywhere],
-            Some(Overlay::Teams(_) | Overlay::Digest(_)) => vec![Context::Anywhere],
-            Some(Overlay::Confirm { .. }) => vec![Context::Confirm],
+            Some(Overlay::Teams(_) | Overlay::Digest(_) | Overlay::Report { .. }) => vec![Context::Anywhere],
+            Some(Overlay::Confirm { .. } | Overlay::Choose { .. } | Overlay::ConfirmQuit(_)) => vec![Context::Confirm],
+            Some(Overlay::Pick(_)) => vec![Context::Picker, Context::Confirm],
             Some(Overlay::Pager { .. }) => vec![Context::Pager, Context::Anywhere],
             None if self.composer.active => vec![Context::Field],
             None => self.view_contexts(),
@@ -338,7 +381,12 @@ impl State {
     /// What the palette offers, while it is open.
     pub fn suggestions(&self) -> Vec<Suggestion> {
         let Some(Overlay::Palette { field, .. }) = &self.overlay else { return Vec::new() };
-        palette::suggestions(&field.text(), &self.preferences.keymap, &self.view.contexts())
+        let typed = field.text();
+        let mut all = palette::suggestions(&typed, &self.preferences.keymap, &self.view.contexts());
+        // The first stands for what is typed, which Enter runs.
+        let place = all.len().min(1);
+        all.splice(place..place, palette::checks_to_offer(&typed, &self.snapshot.verified_commands));
+        all
     }
 
     /// The names that the composer could complete.
@@ -370,6 +418,23 @@ impl State {
             return self.snapshot.members.get(self.selection.row);
         }
         self.snapshot.member(self.timeline.member?)
+    }
+
+    /// The work that is being checked or landed, of the Board's selected row or the Team view's selected member.
+    pub fn selected_queue_entry(&self) -> Option<&QueueEntry> {
+        let tasks = &self.snapshot.tasks;
+        match self.selected_board_row() {
+            Some(BoardRow::Queued(entry)) => Some(entry),
+            Some(BoardRow::Task(task)) => tasks.queue_entry_of(task),
+            None if self.view == View::Team => tasks.queue_entry_by(self.selected_member()?.id),
+            _ => None,
+        }
+    }
+
+    /// What Needs you lists. A round that is still being checked is there only while the person has it open.
+    pub fn listed_requests(&self) -> impl Iterator<Item = &Request> {
+        let is_listed = |request: &&Request| !request.awaits_check() || Some(request.id) == self.queue.selected;
+        self.snapshot.requests.iter().filter(is_listed)
     }
 
     /// What the roster's cursor is on.

@@ -16,13 +16,13 @@ use serde_json::{Map, Value, json};
 
 use super::Harness;
 use crate::console::event::Event;
-use crate::console::review::on_screen;
+use crate::console::requests::on_screen;
 use crate::mailbox::Lock;
 use crate::team::id::PlanId;
-use crate::team::member::MEMBER_ROLE;
-use crate::team::plan::Submission;
-use crate::team::request::{Dialog, DialogKind, Permission, RequestKind, Revision, Verdict};
-use crate::team::session::SessionSpec;
+use crate::team::members::member::MEMBER_ROLE;
+use crate::team::members::session::SessionSpec;
+use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::{Dialog, DialogKind, Permission, RequestKind, Revision, Verdict};
 
 /// What a word holds, as typed and as it has to be shown.
 const MIDDLES: &[(&str, &str)] = &[
@@ -114,8 +114,10 @@ fn arguments() -> impl Strategy<Value = Shape> {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let keys =
-        ["a", "aaa", "aaaaaa", "w", "w", "waaaa", "jjj", "k", " ", "g", "G", "v", "d", "u", "A\r", "rno\r", "\x1b"];
+    let keys = [
+        "a", "aaa", "aaaaaa", "w", "w", "waaaa", "jjj", "k", " ", "g", "G", "v", "d", "u", "A\r", "rno\r", "\x1b",
+        "\r", "+", "-", "f", "b", "|", "n", "      a",
+    ];
     prop_oneof![
         2 => prop::collection::vec((select(BLOCKS), middles()), 1..12).prop_map(Step::Plan),
         3 => (any::<Index>(), select(BLOCKS), middles()).prop_map(|(at, form, words)| Step::Revise(at, form, words)),
@@ -202,11 +204,22 @@ impl Session {
     fn submit(&mut self, blocks: Vec<Text>, revises: Option<PlanId>) {
         let typed = blocks.iter().map(|block| block.typed.as_str()).collect::<Vec<_>>().join("\n\n");
         let words = blocks.iter().flat_map(|block| block.words.clone()).collect();
-        let submission =
-            Submission { title: Some("A plan".into()), text: typed.clone(), revises, scope: None, task: None };
+        let submission = Submission {
+            title: Some("A plan".into()),
+            text: typed.clone(),
+            revises,
+            scope: None,
+            task: None,
+            place: None,
+        };
         let plan = self.harness.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
         let revision = Revision { request: plan.request, number: plan.revision };
-        self.asked.insert(revision, Asked { text: Text { typed, words }, ..Asked::default() });
+        // What was read in an earlier revision, and has not changed, may be folded.
+        let earlier =
+            Vec::from_iter(self.asked.iter().filter(|(each, _)| each.request == plan.request).map(|(_, asked)| asked));
+        let seen = earlier.iter().flat_map(|asked| asked.seen.iter().copied()).collect();
+        let jumped = earlier.iter().any(|asked| asked.jumped);
+        self.asked.insert(revision, Asked { text: Text { typed, words }, seen, jumped });
         self.newest_plan = Some((plan.id, blocks));
     }
 
@@ -223,7 +236,7 @@ impl Session {
             choices: vec![],
         };
         let mailbox = &self.harness.mailbox;
-        let session = mailbox.upkeep().record_session(&SessionSpec::default()).unwrap();
+        let session = mailbox.as_system().record_session(&SessionSpec::default()).unwrap();
         let (revision, hook) = mailbox.agent_named("ren").unwrap().open_dialog(session.id, &dialog, false).unwrap();
         self.hooks.push(hook);
         self.asked.insert(revision, Asked { text: Text { typed: arguments.to_string(), words }, ..Asked::default() });
@@ -237,6 +250,10 @@ impl Session {
             }
             Step::Revise(at, form, middles) => {
                 let Some((plan, mut blocks)) = self.newest_plan.take() else { return };
+                // Approving another plan has ended it.
+                if self.harness.mailbox.plan(plan).unwrap().state == PlanState::Done {
+                    return;
+                }
                 *at.get_mut(&mut blocks) = self.write(form, middles);
                 self.submit(blocks, Some(plan));
             }
@@ -268,7 +285,7 @@ impl Session {
 
     fn press(&mut self, key: char) {
         if let Some(asked) = self.look() {
-            asked.jumped |= "Gvd".contains(key);
+            asked.jumped |= "Gvd+-f\r".contains(key);
         }
         self.harness.state.uptime += Duration::from_secs(20);
         self.harness.feed(Event::Key(super::key(key)));
@@ -305,7 +322,7 @@ fn is_intact(word: &Word, after: &str) -> bool {
 #[test]
 fn whatever_gets_approved_had_all_its_text_on_the_page() {
     let approvals = Cell::new(Approvals::default());
-    let config = proptest::test_runner::Config { max_shrink_iters: 200, ..crate::testing::seeded(20) };
+    let config = proptest::test_runner::Config { max_shrink_iters: 20, ..crate::testing::seeded(20) };
     let outcome = TestRunner::new(config).run(&prop::collection::vec(step(), 1..70), |steps| {
         let mut session = Session::new(approvals.get());
         steps.iter().for_each(|step| session.take(step));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{ENGLISH, Harness};
 use crate::console::event::Event;
-use crate::team::message::Draft;
+use crate::team::mail::message::Draft;
 
 impl Harness {
     pub(super) fn pass_minutes(&mut self, minutes: u64) {

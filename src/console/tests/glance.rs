@@ -2,12 +2,12 @@
 
 use super::{Harness, LEAD_ROLE, MEMBER_ROLE};
 use crate::mailbox::Agent;
-use crate::team::board::Report;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::plan::Submission;
-use crate::team::request::Question;
-use crate::team::review::Work;
-use crate::team::task::TaskSpec;
+use crate::team::requests::Question;
+use crate::team::requests::plan::Submission;
+use crate::team::work::attempt::Work;
+use crate::team::work::board::Report;
+use crate::team::work::task::TaskSpec;
 
 const MEMBERS: [&str; 8] = ["mika", "ren", "花子", "太郎", "sora", "kai", "yui", "reviewer-2"];
 
@@ -96,8 +96,8 @@ fn a_failed_check_in_the_digest_leads_to_its_line() {
     harness.pass_minutes(1);
     harness.keys(":away on\r").settle();
     let agent = harness.agent("太郎");
-    let (run, _under_way) = agent.begin_verification("false", None).unwrap();
-    agent.end_verification(run, 1).unwrap();
+    let (run, _under_way) = agent.begin_verification(&crate::text::mask_secrets("false"), None).unwrap();
+    agent.end_verification(run, 1, &crate::text::mask_secrets("")).unwrap();
     assert_line(&harness.keys(":away off\r").screen(), &["Failed"]);
     assert_line(&harness.keys("\r").screen(), &["▌", "太郎 verify 1 failed with exit 1"]);
 }
@@ -109,7 +109,7 @@ fn each_event_shows_once_and_without_what_agents_are_told_to_do() {
     let screen = harness.keys("2rKeep it in SQLite\r1").screen();
     assert_line(&screen, &["lead gave tsk-002 Write the guide to ren"]);
     assert_eq!(screen.matches("Keep it in SQLite").count(), 1, "{screen}");
-    assert!(!screen.contains("Begin with") && !screen.contains("own instructions"), "{screen}");
+    assert!(!screen.contains("task take") && !screen.contains("own instructions"), "{screen}");
     assert_line(&harness.keys("/task take").screen(), &["0 hits"]);
     let found = harness.keys("\x1b/in sqlite").screen();
     assert_line(&found, &["1 hit,"]);
@@ -139,7 +139,7 @@ fn an_approval_is_offered_back_only_while_its_plan_is_in_force() {
     let mut harness = Harness::with_no_hooks(120, 35);
     harness.submit("Use SQLite", None);
     assert!(harness.keys("2a").screen().contains("u take back"));
-    harness.agent("mika").finish(Work::Plan(PlanId(1)), None, None).unwrap();
+    crate::services::work::submit(harness.agent("mika"), Work::Plan(PlanId(1)), &Default::default(), None).unwrap();
     assert!(!harness.screen().contains("u take back"));
 }
 

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::{Harness, JAPANESE, MEMBER_ROLE, MORNING};
-use crate::team::request::Question;
-use crate::team::session::Activity;
-use crate::team::tool_call::ToolCall;
+use crate::team::members::session::{Activity, Subagents};
+use crate::team::members::tool_call::ToolCall;
+use crate::team::requests::Question;
 
 const SIZES: [(u16, u16); 4] = [(200, 50), (120, 35), (80, 24), (60, 40)];
 const OTHERS: [(&str, &str); 7] = [
@@ -23,7 +23,7 @@ fn nine(columns: u16, rows: u16) -> Harness {
     for (name, state) in OTHERS {
         let agent = harness.join(name, MEMBER_ROLE);
         agent.record_tool_call(&ToolCall::new(MORNING, "Edit", "src/認証/token.rs"));
-        let activity = serde_json::from_value(json!({"host": "claude", "stance": state, "tool": "Edit"})).unwrap();
+        let activity = serde_json::from_value(json!({"host": "claude", "wake": "waker", "stance": state, "tool": "Edit", "subagents": Subagents::default()})).unwrap();
         agent.show_activity(&Activity { since: Some(MORNING), ..activity });
     }
     let question =

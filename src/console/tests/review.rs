@@ -7,10 +7,10 @@ use ratatui::layout::Rect;
 use super::{Harness, key};
 use crate::console::event::Event;
 use crate::team::id::PlanId;
-use crate::team::member::{LEAD_ROLE, MEMBER_ROLE};
-use crate::team::plan::{Plan, PlanState, Submission};
+use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE};
 use crate::team::protocol::{Approvals, RuleChange};
-use crate::team::request::{NewAnswer, Question, Verdict};
+use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::{NewAnswer, Question, Verdict};
 
 impl Harness {
     fn with_plan(text: &str) -> Self {
@@ -21,7 +21,7 @@ impl Harness {
     }
 
     fn propose(&self, text: &str, revises: Option<PlanId>) {
-        let submission = Submission { text: text.into(), revises, title: None, scope: None, task: None };
+        let submission = Submission { text: text.into(), revises, title: None, scope: None, task: None, place: None };
         self.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
     }
 

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{Harness, MEMBER_ROLE, MORNING};
-use crate::team::board::Report;
-use crate::team::member::StatusChange;
-use crate::team::session::Activity;
-use crate::team::tool_call::ToolCall;
+use crate::team::members::member::StatusChange;
+use crate::team::members::session::{Activity, Subagents};
+use crate::team::members::tool_call::ToolCall;
+use crate::team::work::board::Report;
 
 fn at_work(columns: u16, rows: u16) -> Harness {
     let harness = Harness::empty(columns, rows);
@@ -21,12 +21,15 @@ fn at_work(columns: u16, rows: u16) -> Harness {
         agent.report(&Report { status, ..Report::default() }).unwrap();
         agent.record_tool_call(&ToolCall::new(MORNING, "Edit", "src/auth.rs"));
         agent.record_tool_call(&ToolCall::new(MORNING, "Bash", command));
-        let activity = serde_json::from_value(json!({"host": host, "stance": state, "tool": "Bash"})).unwrap();
+        let activity = serde_json::from_value(
+            json!({"host": host, "wake": "waker", "stance": state, "tool": "Bash", "subagents": Subagents::default()}),
+        )
+        .unwrap();
         agent.show_activity(&Activity { since: Some(MORNING), ..activity });
     }
     harness.join("script", MEMBER_ROLE);
     let sora = harness.mailbox.find_agent("sora").unwrap();
-    harness.mailbox.upkeep().record_last_words(sora, "Should the docs go in README.md?", true).unwrap();
+    harness.mailbox.as_system().record_last_words(sora, "Should the docs go in README.md?", true).unwrap();
     harness
 }
 

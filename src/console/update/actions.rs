@@ -1,18 +1,22 @@
 //! What each action does outside a text field.
 
-use super::{Effects, attention, board, command, launch, memory, tasks};
+use super::{Effects, attention, board, checks, command, launch, memory, tasks};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::review::{self, Part, answers, comments, diff, form, selection};
+use crate::console::requests::{self, Part, answers, comments, context, form, review, selection};
 use crate::console::state::{
     Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
 };
+use crate::console::widgets::diff::Folds;
 use crate::console::workers::Command;
 use crate::mailbox::Entry;
 use crate::team::id::{MessageId, RequestId};
-use crate::team::message::Message;
-use crate::team::request::Verdict;
-use crate::team::shutdown::Announcement;
+use crate::team::mail::message::Message;
+use crate::team::members::shutdown::Announcement;
+use crate::team::requests::Verdict;
+use crate::team::work::report::SECTION_LINES;
+
+const PICKER_PAGE: usize = 15;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if let Some(motion) = motion_of(action) {
@@ -22,6 +26,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     match action {
         Action::Open if matches!(state.overlay, Some(Overlay::Teams(_))) => return super::teams::open_selected(state),
         Action::Open if matches!(state.overlay, Some(Overlay::Digest(_))) => return attention::follow(state, None),
+        Action::Open if let Some(Overlay::Report { selected, .. }) = state.overlay => {
+            return super::report::follow(state, selected);
+        }
         Action::Back | Action::Quit | Action::Digest if matches!(state.overlay, Some(Overlay::Digest(_))) => {
             state.overlay = None;
             attention::dismiss(state);
@@ -29,6 +36,19 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         }
         Action::Search if matches!(state.overlay, Some(Overlay::Pager { content: PagerContent::Help, .. })) => {
             state.overlay = Some(Overlay::HelpSearch { field: Box::default(), scroll: 0 });
+            return Vec::new();
+        }
+        Action::SearchReview | Action::NextMatch | Action::PreviousMatch
+            if let (None, Some(usual)) = (review::shown(state), action.stands_in_for()) =>
+        {
+            return act(state, usual);
+        }
+        Action::Pick if let Some(Overlay::Pick(picker)) = &mut state.overlay => {
+            picker.toggle();
+            return Vec::new();
+        }
+        Action::PickAll if let Some(Overlay::Pick(picker)) = &mut state.overlay => {
+            picker.toggle_all();
             return Vec::new();
         }
         Action::Copy => return copy(state),
@@ -42,8 +62,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         return Vec::new();
     }
     match action {
-        Action::Quit if matches!(overlay, Some(Overlay::Teams(_))) => {}
-        Action::Quit => return vec![Effect::Quit],
+        Action::Quit if matches!(overlay, Some(Overlay::Teams(_) | Overlay::Report { .. })) => {}
+        Action::Yes if matches!(overlay, Some(Overlay::ConfirmQuit(_))) => return vec![Effect::Quit],
+        Action::Quit => return super::jobs::quit(state),
         Action::Approve | Action::ApproveWithNote | Action::RequestChanges | Action::Reject
             if state.drawn.is_too_small =>
         {
@@ -58,7 +79,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 return command(Command::Enlist(guest.label(), guest.label()));
             }
         }
-        Action::Jump if state.view == View::Needs => return review::answers::go_to_author(state),
+        Action::Jump if state.view == View::Needs => return requests::answers::go_to_author(state),
         Action::Jump => return jump(state),
         Action::Stop => return super::members::stop_or_resume(state),
         Action::AddTask | Action::AssignTask | Action::DropTask | Action::TaskEarlier | Action::TaskLater => {
@@ -84,23 +105,42 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             }
         }
         Action::Yes => match overlay {
-            Some(Overlay::Confirm { command: Command::Answer(revision, answer), .. }) => {
-                return answers::send(state, revision, answer);
+            Some(Overlay::Confirm { command: Command::Answer(revision, answer), question }) => {
+                return answers::confirmed(state, revision, answer, &question);
             }
+            Some(Overlay::Pick(picker)) if picker.picked_count() > 0 => {
+                let picked = picker.command();
+                state.submitted = Some(Overlay::Pick(picker));
+                return command(picked);
+            }
+            Some(Overlay::Choose { mut choices, marked, .. }) => return command(choices.swap_remove(marked).command),
             Some(Overlay::Confirm { command: confirmed, .. }) => return command(confirmed),
             _ => {}
         },
-        Action::GitPager => return diff::open_pager(state),
+        Action::ViewInEditor => return review::open_in_editor(state),
+        Action::GitPager => return review::open_pager(state),
+        Action::SideBySide => return review::toggle_side_by_side(state),
 
         Action::Change => board::change(state),
         Action::Decide => board::decide(state, ""),
         Action::Review | Action::NextRequest => return selection::open_next(state),
         Action::Comment => comments::write(state),
-        Action::NextFile => diff::next_file(state, 1),
-        Action::PreviousFile => diff::next_file(state, -1),
-        Action::NextHunk => diff::next_hunk(state, 1),
-        Action::PreviousHunk => diff::next_hunk(state, -1),
-        Action::ShowPlan => diff::show_plan(state),
+        Action::NextFile => review::next_file(state, 1),
+        Action::PreviousFile => review::next_file(state, -1),
+        Action::NextHunk => review::next_hunk(state, 1),
+        Action::PreviousHunk => review::next_hunk(state, -1),
+        Action::NextTestChange => review::next_test_change(state),
+        Action::MoreContext => context::change(state, Folds::widen),
+        Action::LessContext => context::change(state, Folds::narrow),
+        Action::WholeFile => context::change(state, |folds| folds.shows_all ^= true),
+        Action::FoldIndentation => review::toggle_indentation(state),
+        Action::SearchReview => review::search::ask(state),
+        Action::NextMatch => review::search::step(state, true),
+        Action::PreviousMatch => review::search::step(state, false),
+        Action::ShowPlan => review::show_plan(state),
+        Action::CommitMessage => review::edit_message(state),
+        Action::CheckOutput => checks::show_output(state),
+        Action::OpenWork => checks::open_review(state),
         Action::Pick => form::pick(state),
         Action::Together => answers::toggle_together(state),
         Action::MarkRange => comments::toggle_range(state),
@@ -108,6 +148,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
         Action::Left => move_sideways(state, Pane::List, -1),
         Action::Right => move_sideways(state, Pane::Main, 1),
+        Action::Open if overlay.is_none() && state.view == View::Health => return board::open_finding(state),
         Action::Open if overlay.is_none() => open(state),
         Action::Back if overlay.is_none() => back(state),
         Action::NextUnread => next_unread(state),
@@ -126,8 +167,8 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Search => {
             state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0, is_submitted: false })
         }
-        Action::Diff if matches!(state.queue.reading.part, review::Part::Earlier(_)) => state.queue.start_again(),
-        Action::Diff if diff::shown(state).is_some() => diff::toggle_since(state),
+        Action::Diff if matches!(state.queue.reading.part, requests::Part::Earlier(_)) => state.queue.start_again(),
+        Action::Diff if review::shown(state).is_some() => review::toggle_since(state),
         Action::Diff => {
             let reading = &mut state.queue.reading;
             reading.whole = !(reading.whole || reading.source);
@@ -161,15 +202,30 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
     };
     let pane = if is_paging { Pane::Main } else { pane };
     let rows = ScrollBounds { visible: 1, max_offset: state.row_count().saturating_sub(1) };
-    let State { snapshot, drawn, timeline, queue, selection, .. } = state;
+    let State { snapshot, drawn, timeline, selection, .. } = state;
     match (&mut state.overlay, state.view, pane) {
         (Some(Overlay::Digest(_)), ..) => attention::move_in_digest(state, motion),
+        (Some(Overlay::Pager { content: PagerContent::CheckOutput(_), scroll }), ..) => {
+            let moved = motion.apply(*scroll, drawn.scroll);
+            *scroll = if moved == drawn.scroll.max_offset { checks::AT_END } else { moved };
+        }
+        (Some(Overlay::Choose { choices, marked, .. }), ..) => {
+            *marked = motion.apply(*marked, ScrollBounds { visible: 1, max_offset: choices.len().saturating_sub(1) });
+        }
         (Some(Overlay::Pager { scroll, .. } | Overlay::HelpSearch { scroll, .. }), ..) => {
             *scroll = motion.apply(*scroll, drawn.scroll)
         }
+        (Some(Overlay::Report { selected, .. }), ..) => {
+            let max_offset = super::report::line_count(snapshot.report.as_ref()).saturating_sub(1);
+            *selected = motion.apply(*selected, ScrollBounds { visible: SECTION_LINES, max_offset });
+        }
+        (Some(Overlay::Pick(picker)), ..) => {
+            let bounds = ScrollBounds { visible: PICKER_PAGE, max_offset: picker.rows().count().saturating_sub(1) };
+            picker.cursor = motion.apply(picker.cursor, bounds);
+        }
         (Some(Overlay::Shutdown), ..) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
         (Some(Overlay::Teams(_)), ..) => super::teams::move_in_list(state, motion),
-        (Some(Overlay::Confirm { .. }), ..) => {}
+        (Some(Overlay::Confirm { .. } | Overlay::ConfirmQuit(_)), ..) => {}
         (_, View::Home, Pane::Main) => timeline.navigate(motion, &snapshot.page, &drawn.messages),
         (_, View::Home, Pane::List) => {
             let mut rows = vec![Target::Member(None)];
@@ -179,10 +235,10 @@ pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
                 state.select_in_roster(row);
             }
         }
-        (_, View::Needs, Pane::Main) => review::navigate(state, motion),
+        (_, View::Needs, Pane::Main) => requests::navigate(state, motion),
         (_, View::Needs, Pane::List) => {
-            let rows: Vec<_> = snapshot.requests.iter().map(|request| request.id).collect();
-            queue.select(motion.through(&rows, queue.selected));
+            let rows: Vec<_> = state.listed_requests().map(|request| request.id).collect();
+            state.queue.select(motion.through(&rows, state.queue.selected));
         }
         (_, View::Team, Pane::Main) => selection.scroll = motion.reversed().apply(selection.scroll, drawn.scroll),
         (_, View::Board | View::Memory | View::Health, Pane::Main) => {
@@ -217,7 +273,7 @@ fn move_sideways(state: &mut State, pane: Pane, step: isize) {
     if form::open(state).is_some() {
         return form::step(state, step);
     }
-    if !review::options::step(state, step) {
+    if !requests::options::step(state, step) {
         state.pane = pane;
     }
 }
@@ -229,11 +285,11 @@ fn open(state: &mut State) {
             Some(member) => open_pager(state, PagerContent::Member(member.id)),
             None => state.pane = Pane::Main,
         },
-        View::Needs if state.pane == Pane::Main => diff::unfold(state),
+        View::Needs if state.pane == Pane::Main => context::open(state),
         View::Needs | View::Memory => state.pane = Pane::Main,
         View::Board if state.selected_task().is_some() => tasks::open(state),
         View::Board => board::change(state),
-        View::Health => board::show_evidence(state),
+        View::Health => {}
     }
 }
 
@@ -252,11 +308,26 @@ pub fn show_message(state: &mut State, message: MessageId) {
     state.timeline.jump_to(message);
 }
 
+/// Of the review on screen, or of the work that is selected on the Board.
+fn pull_request_url(state: &State) -> Option<&String> {
+    let pull_request = match requests::review::shown(state) {
+        Some(shown) => &shown.detail.review.pull_request,
+        None => {
+            let of_task = || state.snapshot.tasks.queue_entry_of(state.selected_task()?);
+            &state.selected_queue_entry().or_else(of_task)?.pull_request
+        }
+    };
+    pull_request.as_ref()?.url.as_ref()
+}
+
 fn copy(state: &mut State) -> Effects {
     let entry = if state.view == View::Home { selected_entry(state) } else { None };
     let text = match (&state.overlay, entry) {
         (Some(Overlay::Pager { content: PagerContent::Message(_), .. }), _) => {
             state.snapshot.message.as_ref().map(|message| &message.text)
+        }
+        (Some(Overlay::Pager { content: PagerContent::CheckOutput(_), .. }), _) => {
+            state.snapshot.check.as_ref().and_then(|(_, check)| Some(&check.as_ref()?.output))
         }
         (_, Some(entry)) if entry.clipped => {
             open_pager(state, PagerContent::Message(entry.message.id));
@@ -264,7 +335,7 @@ fn copy(state: &mut State) -> Effects {
             return Vec::new();
         }
         (_, Some(entry)) => Some(&entry.message.text),
-        (_, None) => review::on_screen(state).map(|detail| &detail.request.text),
+        (_, None) => pull_request_url(state).or_else(|| requests::on_screen(state).map(|detail| &detail.request.text)),
     };
     // The clipboard may well be pasted into a terminal.
     let Some(text) = text.map(|text| crate::text::defuse(text).into_owned()) else { return Vec::new() };
@@ -291,9 +362,10 @@ fn back(state: &mut State) {
         (View::Home, _) => {
             state.timeline.filter(None);
             state.pane = Pane::Main;
-            state.offers_up = false;
+            state.suggests_relaunch = false;
         }
         (View::Needs, _) if state.queue.reading.range_start.is_some() => state.queue.reading.range_start = None,
+        (View::Needs, _) if state.queue.reading.search.is_some() => state.queue.reading.search = None,
         (View::Needs, Pane::Main) if state.queue.reading.part != Part::Text => state.queue.reading.open(Part::Text),
         (_, Pane::Main) => state.pane = Pane::List,
         (_, Pane::List) => show(state, View::Home),

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::Effects;
 use crate::console::event::Effect;
+use crate::console::news;
 use crate::console::state::State;
 use crate::console::workers::Snapshot;
-use crate::team::message::Message;
-use crate::team::request::Request;
+use crate::team::mail::message::Message;
+use crate::team::requests::Request;
 
 /// What arrives within this time of an alert for the same team belongs to the same burst.
 const BURST: Duration = Duration::from_secs(3);
@@ -28,7 +29,7 @@ pub fn news(before: &[Request], now: &[Request], mail: Option<&Message>) -> Opti
         |request: &Request| before.iter().any(|known| known.needs_person() && known.revision() == request.revision());
     match now.iter().find(|request| request.needs_person() && request.policy().alerts && !has_waited(request)) {
         Some(request) => Some(about(request)),
-        None => mail.map(|message| format!("From {}: {}", message.from, message.text)),
+        None => mail.map(|message| format!("From {}: {}", message.from, news::text_of(message))),
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Effects, rows};
 use crate::console::event::Effect;
 use crate::console::state::{Absence, DigestLine, IDLE, Motion, Overlay, State};
-use crate::team::search::Place;
+use crate::team::mail::search::Place;
 
 /// How long after a return the banner goes on offering the digest.
 const OFFER: Duration = Duration::from_mins(1);
@@ -52,7 +52,7 @@ pub fn focus(state: &mut State, is_focused: bool) {
     }
     let was_long = state.attention.absence.is_some_and(|absence| state.now.since(absence.since) >= GLANCE);
     if input(state) && was_long {
-        offer_digest(state);
+        suggest_digest(state);
     }
 }
 
@@ -60,12 +60,12 @@ pub fn focus(state: &mut State, is_focused: bool) {
 pub fn away_changed(state: &mut State) {
     check(state);
     if end_absence(state) {
-        offer_digest(state);
+        suggest_digest(state);
     }
 }
 
 /// Opens it, unless the person is in the middle of something. Says whether it did.
-pub fn offer_digest(state: &mut State) -> bool {
+pub fn suggest_digest(state: &mut State) -> bool {
     let is_free = state.overlay.is_none() && !state.composer.active;
     if is_free {
         state.overlay = Some(Overlay::Digest(None));

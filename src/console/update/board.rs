@@ -1,10 +1,10 @@
 //! Acting on the selected row of Board or Health.
 
-use super::{Effects, actions, command, tasks};
+use super::{Effects, actions, checks, command, tasks};
 use crate::console::state::{BoardRow, PagerContent, PromptKind, State, View};
 use crate::console::workers::Command;
-use crate::team::health::{Finding, Symptom};
 use crate::team::id::ItemId;
+use crate::team::members::health::{Finding, Symptom};
 
 pub const fn show_older_decisions(state: &mut State) {
     state.older_decisions = state.older_decisions * 4 + 50;
@@ -12,6 +12,7 @@ pub const fn show_older_decisions(state: &mut State) {
 
 pub fn change(state: &mut State) {
     let (title, kind) = match state.selected_board_row() {
+        Some(BoardRow::Queued(_)) => return checks::open_review(state),
         Some(BoardRow::Task(_)) => return tasks::edit(state),
         Some(BoardRow::MoreTasks(group)) => {
             let more = group.state;
@@ -48,15 +49,17 @@ pub fn decide(state: &mut State, start: &str) {
     actions::prompt(state, "Decide: what = value // why", start, PromptKind::Decide);
 }
 
-pub fn show_evidence(state: &mut State) {
-    let Some(finding) = state.snapshot.findings.get(state.selection.row) else { return };
-    match finding.evidence {
-        Some(message) => {
+pub fn open_finding(state: &mut State) -> Effects {
+    let Some(finding) = state.snapshot.findings.get(state.selection.row) else { return Vec::new() };
+    match (&finding.job, finding.evidence) {
+        (Some(failed), _) => return command(Command::DismissJob(failed.id)),
+        (None, Some(message)) => {
             state.timeline.filter(None);
             actions::show_message(state, message);
         }
-        None => actions::open_pager(state, PagerContent::Member(finding.member.id)),
+        (None, None) => actions::open_pager(state, PagerContent::Member(finding.member.id)),
     }
+    Vec::new()
 }
 
 pub fn toggle_pause(state: &State) -> Effects {

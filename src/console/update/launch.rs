@@ -2,13 +2,12 @@
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-use super::{Effects, typing};
-use crate::console::event::Effect;
+use super::{Effects, command, typing};
 use crate::console::keymap::Action;
 use crate::console::palette::Intent;
 use crate::console::state::{LaunchForm, Overlay, State};
 use crate::console::workers::Command;
-use crate::team::session::HostName;
+use crate::team::members::session::HostName;
 
 pub fn open_form(state: &mut State) {
     let last_used = state.snapshot.members.iter().rev().find_map(|member| member.presence.host);
@@ -36,16 +35,6 @@ pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effect
 /// Asks for the windows to be closed as their members confirm, or takes that back.
 pub fn toggle_closing(state: &mut State) -> Effects {
     state.overlay = Some(Overlay::Shutdown);
-    if state.closing_windows.take().is_none() {
-        state.closing_windows = Some(state.snapshot.windows.clone());
-    }
-    close_confirmed(state)
-}
-
-pub fn close_confirmed(state: &mut State) -> Effects {
-    let (Some(closing), Some(shutdown)) = (&mut state.closing_windows, &state.snapshot.shutdown) else {
-        return Vec::new();
-    };
-    let confirmed = closing.extract_if(.., |member| shutdown.is_over_for(*member));
-    confirmed.map(|member| Effect::Command(Command::CloseWindow(member))).collect()
+    let snapshot = &state.snapshot;
+    command(Command::SetClosingWindows((!snapshot.is_closing_windows).then(|| snapshot.windows.clone())))
 }

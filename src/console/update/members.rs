@@ -4,7 +4,6 @@ use super::actions::prompt;
 use super::{Effects, command};
 use crate::console::state::{PromptKind, State};
 use crate::console::workers::Command;
-use crate::team::shutdown::TeamState;
 use crate::text::normalize;
 
 const CONSEQUENCES: &str = "Its name is freed, and its plans, claims and unread mail end. Its program keeps running.";
@@ -15,7 +14,7 @@ pub fn stop_or_resume(state: &mut State) -> Effects {
         return Vec::new();
     };
     let name = member.name.clone();
-    if member.halt.is_some() {
+    if member.is_suspended() {
         return command(Command::ResumeMember(name));
     }
     prompt(state, &format!("Stop {name}: give a reason, or just Enter"), "", PromptKind::Stop(name));
@@ -30,9 +29,8 @@ pub fn removal_question(state: &State, name: &str) -> String {
     };
     let name = &member.name;
     let mut question = format!("Remove {name}? {CONSEQUENCES}");
-    let in_emergency = snapshot.shutdown.as_ref().is_some_and(|shutdown| shutdown.state == TeamState::Emergency);
-    let rule = if in_emergency || member.is_told_to_stop() { "stop" } else { "gate" };
-    if snapshot.would_be_held.contains(&member.id) {
+    let rule = if member.is_restricted() { "stop" } else { "gate" };
+    if snapshot.would_be_detached.contains(&member.id) {
         question += &format!(" Its session stays bound by the {rule}, and listed, until you `:free {name}`.");
     } else {
         question += " No rule will bind it.";

@@ -4,7 +4,7 @@ use super::{Effects, actions, command};
 use crate::console::keymap::Action;
 use crate::console::state::{Overlay, PromptKind, State};
 use crate::console::workers::Command;
-use crate::team::memory::{Item, scope_name};
+use crate::team::memory::item::{Item, scope_name};
 use crate::text::headline;
 
 pub fn act(state: &mut State, action: Action) -> Effects {

@@ -3,12 +3,15 @@
 mod actions;
 mod alerts;
 mod attention;
-
 mod board;
+mod checks;
+mod clean;
+mod jobs;
 mod launch;
 mod members;
 mod memory;
 mod mouse;
+mod report;
 pub mod rows;
 mod tasks;
 pub mod teams;
@@ -19,7 +22,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use super::event::{Effect, Event};
 use super::keymap::Action;
 use super::next_step;
-use super::review::{answers, diff, selection};
+use super::requests::{answers, review, selection};
 use super::state::{Drawn, Names, Overlay, PagerContent, State, View};
 use super::workers::{Command, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
@@ -44,11 +47,22 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Drawn(drawn) => return was_drawn(state, drawn),
         Event::Paste(text) => return typing::paste(state, &text),
         Event::Searched(found) => return typing::searched(state, found),
+        Event::ImportPreviewed(backlog) => tasks::preview_import(state, backlog),
         Event::PaneRead(screen) => state.pane_screen = screen,
         Event::ReviewStatusRead(status) => state.from_git.status = status,
         Event::FilesSinceRead(files) => state.from_git.files_since = files,
-        Event::PatchRead(patch) => state.from_git.patch = patch,
+        Event::PatchRead(patch) => {
+            state.from_git.patch = patch;
+            review::seek(state, None);
+            review::search::resume(state);
+        }
+        Event::ReviewSearched(counts) => {
+            state.from_git.match_counts = counts;
+            review::search::resume(state);
+        }
+        Event::Highlighted(colours) => state.colours = colours,
         Event::TeamsRead(summaries) => return teams::read(state, summaries),
+        Event::FinishedFound(found) => clean::show(state, found),
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
             if let Some(field) = state.field_mut() {
@@ -75,7 +89,7 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
     let action = state.preferences.keymap.action(&state.contexts(), key.into());
     // A key that asks for something is never held up by the digest.
     let only_wakes = matches!(action, None | Some(Action::Open | Action::Back | Action::Up | Action::Down));
-    if is_back && only_wakes && attention::offer_digest(state) {
+    if is_back && only_wakes && attention::suggest_digest(state) {
         return Vec::new();
     }
     match (action, key.code) {
@@ -97,6 +111,14 @@ fn press(state: &mut State, key: KeyEvent) -> Effects {
             });
             Vec::new()
         }
+        (None, KeyCode::Char(c)) if c.is_ascii_uppercase() => {
+            let lower = c.to_ascii_lowercase();
+            let meant = KeyEvent { code: KeyCode::Char(lower), ..key };
+            if state.preferences.keymap.action(&state.contexts(), meant.into()).is_some() {
+                state.toast_info(format!("{c} does nothing here, but {lower} does. Is Caps Lock on?"));
+            }
+            Vec::new()
+        }
         (None, _) => Vec::new(),
     }
 }
@@ -105,12 +127,17 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
     // A request that had been read when the palette opened over it can be answered from there.
     let from_palette = matches!(state.overlay, Some(Overlay::Palette { .. })) && state.queue.was_read(state.uptime);
     if !from_palette {
-        state.queue.drawn(drawn.page.take(), state.uptime);
+        let page = drawn.page.take();
+        let fits_two_columns = page.as_ref().map_or(state.queue.fits_two_columns, |page| page.fits_two_columns);
+        state.queue.drawn(page, state.uptime);
+        if fits_two_columns != state.queue.fits_two_columns {
+            review::rearrange(state, |state| state.queue.fits_two_columns = fits_two_columns);
+        }
     }
     let watching = !state.is_away() && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
-    let mut effects = diff::mark_viewed(state);
+    let mut effects = review::mark_viewed(state);
     if !seen.is_empty() {
         effects.push(Effect::Command(Command::MarkSeen(seen)));
     }
@@ -126,10 +153,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     state.timeline.loaded(&snapshot.page);
     let selected = rows::follow(state, &snapshot);
     state.selection.row = selected.unwrap_or(state.selection.row);
-    if state.snapshot.shutdown.is_some() && snapshot.shutdown.is_none() {
-        state.closing_windows = None;
-    }
-    state.offers_up &= !snapshot.to_bring_back.is_empty();
+    jobs::report_ended(state, &snapshot);
+    state.suggests_relaunch &= !snapshot.to_relaunch.is_empty();
     let groups = snapshot.groups.iter().map(|group| group.name.as_str());
     state.composer.names = Names::new(snapshot.members.iter().map(|member| member.name.as_str()).chain(groups));
     let before = std::mem::replace(&mut state.snapshot, snapshot);
@@ -140,7 +165,6 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         attention::away_changed(state);
     }
     effects.extend(alerts::overdue(state));
-    effects.extend(launch::close_confirmed(state));
     state.load_error = None;
     rows::find_sought(state);
     selection::find_sought(state);
@@ -152,9 +176,6 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     }
     selection::follow_prompts(state);
     state.selection.row = state.selection.row.min(state.row_count().saturating_sub(1));
-    if state.snapshot.has_due_timers {
-        effects.push(Effect::Command(Command::RunDueTimers));
-    }
     effects
 }
 
@@ -167,11 +188,27 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
             state.panes.clone_from(listing);
             return actions::open_pager(state, PagerContent::Panes);
         }
+        Command::PreviewRevert(id) if let Ok(question) = &outcome => {
+            return confirm(state, question, Command::Revert(id));
+        }
+        Command::PreviewKill(name) if let Ok(question) = &outcome => {
+            return confirm(state, question, Command::Kill(name));
+        }
+        Command::StartAutopilot(_) | Command::ShowAutopilot
+            if let Ok(page) = &outcome
+                && page.contains('\n')
+                && is_undisturbed(state) =>
+        {
+            state.autopilot_page.clone_from(page);
+            return actions::open_pager(state, PagerContent::Autopilot);
+        }
         // A refused prompt opens again, so that what was typed can be corrected.
-        Command::Task(TaskChange::Add(..) | TaskChange::Edit(..) | TaskChange::Assign(..))
+        Command::Task(TaskChange::Add(..) | TaskChange::Import(_) | TaskChange::Edit(..) | TaskChange::Assign(..))
         | Command::Launch(_)
+        | Command::StartAutopilot(_)
         | Command::ChangeMemory(..)
         | Command::SaveComment(..)
+        | Command::SetCommitMessage(..)
             if outcome.is_err() && state.overlay.is_none() =>
         {
             state.overlay = state.submitted.take()
@@ -182,6 +219,17 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
         Ok(news) if news.is_empty() => {}
         Ok(news) => state.toast_info(news),
         Err(error) => fail(state, &error),
+    }
+}
+
+/// The person may have gone on to something else since they gave a command, where a key would mean another thing.
+const fn is_undisturbed(state: &State) -> bool {
+    state.overlay.is_none() && !state.composer.active
+}
+
+fn confirm(state: &mut State, question: &str, command: Command) {
+    if is_undisturbed(state) {
+        state.overlay = Some(Overlay::Confirm { question: question.to_owned(), command });
     }
 }
 

@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::{Effects, actions, attention};
-use crate::console::review;
+use crate::console::requests;
 use crate::console::state::{Motion, Pane, State, Target, View};
 
 pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
@@ -19,6 +19,9 @@ pub fn handle(state: &mut State, mouse: MouseEvent) -> Effects {
         MouseEventKind::ScrollDown => actions::navigate(state, pane, Motion::By(rows)),
         MouseEventKind::Down(MouseButton::Left) if let [Target::DigestLine(index)] = under[..] => {
             return attention::follow(state, Some(index));
+        }
+        MouseEventKind::Down(MouseButton::Left) if let [Target::ReportLine(index)] = under[..] => {
+            return super::report::follow(state, index);
         }
         MouseEventKind::Down(MouseButton::Left) if state.overlay.is_none() => {
             for target in under {
@@ -41,9 +44,9 @@ fn click(state: &mut State, target: Target) {
         Target::Message(message) => state.timeline.select(message, &state.drawn.messages),
         Target::Request(request) => actions::show_request(state, request),
         Target::Row(row) => state.selection.row = row,
-        Target::PageRow(row) => state.queue.move_cursor(|_, at| review::Position { row, ..at }),
-        Target::ReviewFile(index) => review::diff::open_file(state, index),
+        Target::PageRow(row) => state.queue.move_cursor(|_, at| requests::Position { row, ..at }),
+        Target::ReviewFile(index) => requests::review::open_file(state, index),
         Target::Composer if state.view == View::Home => actions::write(state),
-        Target::Composer | Target::DigestLine(_) => {}
+        Target::Composer | Target::DigestLine(_) | Target::ReportLine(_) => {}
     }
 }

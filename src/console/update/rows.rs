@@ -3,7 +3,7 @@
 use super::{actions, board};
 use crate::console::state::{BoardRow, Pane, Selection, State, View};
 use crate::console::workers::Snapshot;
-use crate::team::search::Place;
+use crate::team::mail::search::Place;
 
 /// The row that the selected item has in `next`. A new row must not move the selection to another item, which a
 /// key might then close.

@@ -2,12 +2,13 @@
 
 use super::{Effects, actions, command};
 use crate::console::keymap::Action;
-use crate::console::state::{BoardRow, Overlay, Pane, PromptKind, State};
-use crate::console::task_text;
+use crate::console::state::{BoardRow, Overlay, Pane, Picker, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::id::TaskId;
-use crate::team::task::{Direction, Task};
+use crate::team::work::backlog::Backlog;
+use crate::team::work::task::{Direction, Task};
+use crate::team::work::task_text;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if action == Action::AddTask {
@@ -48,11 +49,22 @@ pub fn edit(state: &mut State) {
 
 /// Goes to the request that the task waits for, or else to its details.
 pub fn open(state: &mut State) {
-    let request = state.selected_task().and_then(|task| state.snapshot.request_holding(task));
+    let request = state.selected_task().and_then(|task| state.snapshot.request_blocking(task));
     if let Some(request) = request.map(|request| request.id) {
         actions::show_request(state, request);
     }
     state.pane = Pane::Main;
+}
+
+pub fn preview_import(state: &mut State, backlog: Backlog) {
+    if backlog.candidates.is_empty() {
+        state.toast_info(backlog.outcome(&[]));
+    } else if state.overlay.is_some() || state.composer.active {
+        // There a `y` would mean another thing.
+        state.toast_info("Nothing was imported, since you had gone on to something else");
+    } else {
+        state.overlay = Some(Overlay::Pick(Picker::import(backlog)));
+    }
 }
 
 pub fn edited(id: TaskId, text: &str) -> Result<Command> {

@@ -1,22 +1,27 @@
 //! Keys while a text field has them: the composer, a prompt or the palette.
 
+use crate::console::state::View;
+use crate::console::workers::ImportSource;
+use crate::team::work::checklist;
 use crossterm::event::KeyEvent;
 
 use super::{Effects, actions, command, fail, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
-use crate::console::review::{answers, comments, form, selection};
+use crate::console::requests::{answers, comments, form, review, selection};
+use crate::console::settings;
 use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State};
 use crate::console::workers::{Command, Hit, SearchResult, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
-use crate::team::member::Member;
-use crate::team::memory::Change;
-use crate::team::name::AT_SIGNS;
-use crate::team::request::{Comment, NewAnswer, Verdict};
-use crate::team::search::{Place, Record};
-use crate::team::shutdown::Announcement;
+use crate::team::mail::search::{Place, Record};
+use crate::team::members::member::Member;
+use crate::team::members::name::AT_SIGNS;
+use crate::team::members::shutdown::Announcement;
+use crate::team::memory::item::Change;
+use crate::team::requests::{Comment, NewAnswer, Verdict};
+use crate::team::work::check::SettingChange;
 use crate::text::normalize;
 
 pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {
@@ -40,13 +45,16 @@ pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effect
     Vec::new()
 }
 
-/// A paste outside a field starts a message, and is never taken for keys.
+/// A paste outside a field starts a message, or on the Board an import if it has an open box. It is never taken for keys.
 pub fn paste(state: &mut State, text: &str) -> Effects {
     if text.len() > limits::BODY_BYTES {
         fail(state, &limits::too_large("the pasted text"));
         return Vec::new();
     }
     if state.overlay.is_none() && !state.composer.active {
+        if state.view == View::Board && !checklist::parse(text).is_ok_and(|entries| entries.is_empty()) {
+            return vec![Effect::PreviewImport(ImportSource::Pasted(text.to_owned()))];
+        }
         actions::write(state);
     }
     edit(state, |field| field.paste(text))
@@ -115,12 +123,14 @@ fn complete(state: &mut State) {
     let name = state.completions().first().map(|name| (*name).to_owned());
     match &mut state.overlay {
         Some(Overlay::Palette { field, selected }) => {
-            if let Some(suggestion) = suggestions.get(*selected)
-                && !field.text().contains(' ')
-            {
-                field.replace(&format!("{} ", suggestion.name.split(' ').next().unwrap_or_default()));
-                *selected = 0;
+            match suggestions.get(*selected) {
+                Some(Suggestion { kind: SuggestionKind::Line, name, .. }) => field.replace(name),
+                Some(Suggestion { name, .. }) if !field.text().contains(char::is_whitespace) => {
+                    field.replace(&format!("{} ", name.split(' ').next().unwrap_or_default()));
+                }
+                _ => return,
             }
+            *selected = 0;
         }
         None => {
             if let Some(name) = name {
@@ -170,9 +180,13 @@ fn submit(state: &mut State) -> Effects {
 
 fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
     let may_be_empty = match kind {
-        PromptKind::Answer(revision, Verdict::Replied, _) => comments::unsent(state, revision.request) > 0,
+        PromptKind::Answer(revision, Verdict::Replied, _) => {
+            comments::unsent(state, revision.request, Verdict::Replied) > 0
+        }
         PromptKind::Answer(..)
         | PromptKind::Comment(..)
+        | PromptKind::CommitMessage(_)
+        | PromptKind::SearchReview
         | PromptKind::Stop(_)
         | PromptKind::FormWords(..)
         | PromptKind::ClearBlocker(_)
@@ -195,6 +209,12 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
             return answers::send_or_confirm(state, revision, NewAnswer { choice, ..NewAnswer::new(verdict, &text) });
         }
         PromptKind::Comment(request, comment) => Ok(comments::save(state, request, Comment { text, ..comment })),
+        PromptKind::CommitMessage(review) => Ok(Command::SetCommitMessage(review, text)),
+        PromptKind::SearchReview => {
+            leave(state);
+            review::search::start(state, &text);
+            return Vec::new();
+        }
         PromptKind::Stop(name) => Ok(Command::Stop(name, words)),
         PromptKind::FormWords(revision, question) => return form::submit_words(state, revision, question, &text),
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
@@ -220,12 +240,17 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
     let typed_in_full = if selected == 0 { palette::parse(line) } else { None };
     let intent = match (typed_in_full, state.suggestions().get(selected)) {
         (Some(intent), _) => intent,
+        (None, Some(Suggestion { kind: SuggestionKind::Line, name, .. }))
+            if let Some(intent) = palette::parse(name) =>
+        {
+            intent
+        }
         (None, Some(Suggestion { kind: SuggestionKind::Action(action), is_named: true, .. })) => {
             Ok(Intent::Action(*action))
         }
         // A command changes the team, and help may name the very thing that its action undoes. So either is
         // completed first, and runs at the next Enter.
-        (None, Some(_)) if !line.contains(' ') => {
+        (None, Some(_)) if !line.contains(char::is_whitespace) => {
             complete(state);
             return Vec::new();
         }
@@ -248,9 +273,38 @@ pub fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
             state.overlay = Some(Overlay::Confirm { question, command: Command::Remove(name) });
             Vec::new()
         }
+        Ok(Intent::Command(Command::ChangeSetting(SettingChange::Check(line, _)))) => {
+            state.overlay = Some(settings::ask_when_to_check(&line));
+            Vec::new()
+        }
+        Ok(Intent::Command(Command::Revert(id))) => {
+            state.overlay = None;
+            command(Command::PreviewRevert(id))
+        }
+        Ok(Intent::Command(Command::Kill(name))) => {
+            state.overlay = None;
+            command(Command::PreviewKill(name))
+        }
         Ok(Intent::Command(submitted)) => {
             state.submitted = state.overlay.take();
             command(submitted)
+        }
+        Ok(Intent::Report(since)) => {
+            if let Err(error) = super::report::open(state, since.as_deref()) {
+                fail(state, &error);
+            }
+            Vec::new()
+        }
+        Ok(Intent::Import(source)) => {
+            if matches!(source, ImportSource::Issues(_)) {
+                state.toast_info("Asking GitHub for open issues");
+            }
+            close_or_fail(state, Ok(vec![Effect::PreviewImport(source)]))
+        }
+        Ok(Intent::Clean) => {
+            state.overlay = None;
+            state.toast_info("Looking for finished worktrees and branches");
+            vec![Effect::FindFinished]
         }
         Ok(Intent::Team(None)) => {
             state.overlay = Some(Overlay::Teams(None));
@@ -295,7 +349,7 @@ fn send_message(state: &mut State) -> Effects {
     };
     let recipients: Vec<&Member> = state.snapshot.members.iter().filter(is_recipient).collect();
     let stopped: Vec<&str> =
-        recipients.iter().filter(|member| member.stopped).map(|member| member.name.as_str()).collect();
+        recipients.iter().filter(|member| member.is_shut_down()).map(|member| member.name.as_str()).collect();
     // A broadcast asks only when everyone is stopped, since members of earlier sessions stay stopped.
     if !stopped.is_empty() && (!draft.to.is_empty() || stopped.len() == recipients.len()) {
         let question = format!(

@@ -1,16 +1,16 @@
-//! Board: the tasks, blockers, decisions and claims, beside the project and everyone's work.
+//! Board: the landing queue, tasks, blockers, decisions and claims, beside the project and everyone's work.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, near_selection};
 use super::footer::Hint;
-use super::{card, roster, tasks};
+use super::{card, checks, roster, tasks};
 use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
-use crate::team::board::{Blocker, Decision, Project};
-use crate::team::memory;
+use crate::team::memory::item;
+use crate::team::work::board::{Blocker, Decision, Project};
 use crate::text::headline;
 
 const SIDE_BY_SIDE: u16 = 72;
@@ -28,6 +28,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 pub fn hints(state: &State) -> Vec<Hint> {
     let mut hints = match state.selected_board_row() {
+        Some(BoardRow::Queued(_)) => vec![(Action::Open, "open its review")],
         Some(BoardRow::Task(task)) if task.state.is_finished() => Vec::new(),
         Some(BoardRow::Task(task)) => {
             let mut hints = vec![
@@ -37,7 +38,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
                 (Action::TaskEarlier, "up"),
                 (Action::TaskLater, "down"),
             ];
-            if state.snapshot.request_holding(task).is_some() {
+            if state.snapshot.request_blocking(task).is_some() {
                 hints.insert(0, (Action::Open, "open its request"));
             }
             hints
@@ -50,6 +51,9 @@ pub fn hints(state: &State) -> Vec<Hint> {
         None => Vec::new(),
     };
     hints.insert(hints.len().min(1), (Action::AddTask, "add a task"));
+    if state.selected_queue_entry().is_some() {
+        hints.insert(1, (Action::CheckOutput, "output"));
+    }
     hints.extend([(Action::Decide, "decide"), (Action::NextPane, "switch pane")]);
     hints
 }
@@ -91,6 +95,7 @@ fn heading(state: &State, row: BoardRow<'_>) -> String {
         format!("{} ({})", tasks::heading(wanted), group.map_or(0, |group| group.count))
     };
     match row {
+        BoardRow::Queued(_) => format!("Checks and landings ({})", state.snapshot.tasks.landing_queue.len()),
         BoardRow::Task(task) => of_tasks(task.state),
         BoardRow::MoreTasks(group) => of_tasks(group.state),
         BoardRow::Blocker(_) => "Blockers (outside causes)".to_owned(),
@@ -103,6 +108,7 @@ fn heading(state: &State, row: BoardRow<'_>) -> String {
 /// An entry, with a dim note under it.
 fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> {
     let (mut rows, note) = match row {
+        BoardRow::Queued(entry) => return checks::entry_rows(canvas, entry, width),
         BoardRow::Task(task) => return tasks::rows(canvas, task, width),
         BoardRow::MoreTasks(group) => {
             return vec![vec![canvas.span(Role::Dim, format!("… {} more", group.count - group.tasks.len()))]];
@@ -138,6 +144,13 @@ fn note(parts: impl IntoIterator<Item = Option<String>>) -> String {
 fn project_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
     canvas.target(area, Target::Pane(Pane::Main));
+    if let Some(BoardRow::Queued(entry)) = state.selected_board_row() {
+        let inside = canvas.titled(area, &entry.review.to_string(), state.pane == Pane::Main);
+        let mut rows = canvas.wrapped(Role::Strong, &entry.title, inside.width.into());
+        rows.extend(hang(&[], &[], &[checks::status(canvas, entry)], inside.width.into()));
+        rows.extend(checks::output_so_far(canvas, entry));
+        return canvas.page(inside, &[&rows], state.selection.scroll);
+    }
     if let Some(task) = state.selected_task() {
         let inside = canvas.titled(area, &task.id.to_string(), state.pane == Pane::Main);
         let mut rows = tasks::details(canvas, task, inside.width.into());
@@ -181,7 +194,7 @@ pub fn decision_rows(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> 
     hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
-pub fn remembered_rows(canvas: &Canvas<'_>, item: &memory::Item, width: usize) -> Vec<Row> {
+pub fn remembered_rows(canvas: &Canvas<'_>, item: &item::Item, width: usize) -> Vec<Row> {
     let whose = if item.is_the_persons() {
         canvas.span(Role::Person, "yours: ")
     } else {

@@ -1,6 +1,7 @@
 //! What every view draws on, with the drawing helpers that they share.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 use ratatui::buffer::Buffer;
@@ -11,7 +12,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use crate::console::keymap::Action;
 use crate::console::state::{Drawn, Field, ScrollBounds, State, Target};
 use crate::console::theme::{Role, Theme};
-use crate::console::widgets::{FieldRows, LayoutCache, Row, fit, hang, row_width, spread};
+use crate::console::widgets::{FieldRows, LayoutCache, Line, Row, diff, fit, hang, row_width, spread};
 use crate::team::time::Time;
 use crate::text::counted;
 
@@ -205,15 +206,31 @@ impl Canvas<'_> {
 
     /// Draws what fits of `total` rows, from row `scroll`.
     pub fn page_of<'r>(&mut self, area: Rect, rows: impl Iterator<Item = &'r Row>, total: usize, scroll: usize) {
+        let scroll = scroll.min(total.saturating_sub(area.height.into()));
+        self.window(area, rows.skip(scroll).cloned(), total, scroll);
+    }
+
+    /// The same, for `rows` that start at row `scroll`.
+    pub fn window(&mut self, area: Rect, rows: impl IntoIterator<Item = Row>, total: usize, scroll: usize) {
         let visible = usize::from(area.height);
         let max_offset = total.saturating_sub(visible);
-        let scroll = scroll.min(max_offset);
-        self.rows(area, rows.skip(scroll).cloned());
+        self.rows(area, rows);
         self.drawn.scroll = ScrollBounds { visible, max_offset };
         if scroll < max_offset {
             let key = self.state.preferences.keymap.key(Action::PageDown);
             self.more_below(area, &format!("▾ {} · {key}", counted(max_offset - scroll, "more line")));
         }
+    }
+
+    /// A line with the colours that its code has so far, and `term` marked in it. It asks for the rest.
+    pub fn painted(&mut self, line: &Line, term: Option<&str>) -> Row {
+        for excerpt in &line.code {
+            match self.drawn.code.iter_mut().find(|(patch, _)| *patch == excerpt.patch) {
+                Some((_, shown)) => *shown = usize::max(*shown, excerpt.line + 1),
+                None => self.drawn.code.push((Arc::clone(&excerpt.patch), excerpt.line + 1)),
+            }
+        }
+        diff::paint(line, &self.state.colours, term, self.theme)
     }
 
     /// A note on the border under `area`.

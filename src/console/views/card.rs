@@ -4,14 +4,16 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::roster;
+use crate::console::next_step;
 use crate::console::theme::Role;
 use crate::console::widgets::Row;
 use crate::team::id::MemberId;
-use crate::team::member::{Member, Status};
-use crate::team::pane::{BlockReason, PaneSummary};
-use crate::team::session::HostName;
-use crate::team::tool_call::ToolCall;
-use crate::team::usage::Usage;
+use crate::team::members::member::{Member, Status};
+use crate::team::members::session::HostName;
+use crate::team::members::tool_call::ToolCall;
+use crate::team::members::usage::Usage;
+use crate::team::next_step::{Guidance, NextStep};
+use crate::team::panes::pane::{BlockReason, PaneSummary};
 
 const WIDTH: u16 = 84;
 
@@ -33,7 +35,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
         },
         ("action", presence.action.as_ref().map(ToolCall::label).unwrap_or_default()),
         ("usage", member.usage.as_ref().map(Usage::facts).unwrap_or_default().join(" · ")),
-        ("no wake", presence.cannot_be_woken.unwrap_or_default().to_owned()),
+        ("no wake", presence.cannot_be_woken.map(no_wake).unwrap_or_default()),
         ("unread mail", member.unread.to_string()),
         ("branch", member.place.branch.clone().unwrap_or_default()),
         ("work tree", member.place.work_tree.clone()),
@@ -43,8 +45,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     facts.extend(member.profile.facts());
     facts.push(("skills", member.preferred_skills.join(", ")));
     let mut rows = vec![roster::name_row(canvas, member)];
-    if let Some(lapse) = &presence.unenforced {
-        let text = format!("not enforced: {}. {}", lapse.cause, lapse.fix);
+    if let Some(gap) = &presence.unenforced {
+        let text = format!("not enforced: {}. {}", gap.cause, next_step::guidance(&gap.remedy()));
         rows.extend(canvas.fact("rules", Role::Blocker, &text, width));
     }
     rows.extend(work(canvas, member, width));
@@ -53,6 +55,10 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     rows.extend(filled.flat_map(|(label, text)| canvas.fact(&label.to_lowercase(), Role::Text, text, width)));
     let inside = canvas.popup(area, "Member", WIDTH, rows.len());
     canvas.page(inside, &[&rows], scroll);
+}
+
+fn no_wake(reason: &str) -> String {
+    next_step::guidance(&Guidance::new(format!("{reason}."), NextStep::Diagnose))
 }
 
 /// A member's status and plans.

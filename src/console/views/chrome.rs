@@ -1,6 +1,7 @@
 //! What stands above every view: the header, the tabs, and a banner for the team's state.
 
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 
 use super::canvas::{Canvas, cells};
 use super::teams;
@@ -8,16 +9,26 @@ use crate::console::next_step;
 use crate::console::state::{Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
-use crate::team::board::ProjectStatus;
+use crate::team::members::shutdown::{Shutdown, TeamState};
 use crate::team::protocol::Approvals;
-use crate::team::shutdown::{Shutdown, TeamState};
+use crate::team::work::board::ProjectStatus;
 
 pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
+    let (row, _) = top_row(canvas, area.width.into());
+    canvas.row(area, row);
+    if let Some(line) = area.rows().nth(1) {
+        tabs(canvas, line);
+    }
+}
+
+/// With autopilot's status if there is no room for that, so that it can have a row of its own.
+fn top_row(canvas: &Canvas<'_>, width: usize) -> (Row, Option<Span<'static>>) {
     let snapshot = &canvas.state.snapshot;
     let online = snapshot.members.iter().filter(|member| member.presence.online).count();
     let waiting = snapshot.waiting().count();
     let unseen = snapshot.unseen_total();
-    let mut counts = teams::in_header(canvas, usize::from(area.width) / 3);
+    let mut counts = teams::in_header(canvas, width / 3);
+    counts.extend(running_jobs(canvas));
     if snapshot.newest.is_some() {
         counts.push(canvas.span(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online")));
     }
@@ -36,6 +47,7 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let name = &canvas.state.name;
     let context = [
         rules.gate.then_some("gate on"),
+        (!rules.asks_for_plans()).then_some("plans off"),
         (!rules.reviews).then_some("reviews off"),
         rules.away.then_some("away"),
         (rules.approvals == Approvals::Leader).then_some("lead approves"),
@@ -45,7 +57,6 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     ];
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
     // However narrow the screen, it says whose it is.
-    let width = usize::from(area.width);
     let room = width - (row_width(&left) + 3).min(width / 2);
     while counts.len() > 1 && row_width(&canvas.join(counts.clone(), " · ")) > room {
         counts.pop();
@@ -55,16 +66,34 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (done, total) = snapshot.tasks.progress();
     let role = if done == total { Role::Success } else { Role::Text };
     let progress = (total > 0).then(|| canvas.span(role, format!("{done}/{total} tasks done")));
-    for fact in progress.into_iter().chain(context.into_iter().flatten().map(|text| canvas.span(Role::Dim, text))) {
+    let mut add = |fact: Span<'static>| {
         let fact = [canvas.span(Role::Dim, " · "), fact];
-        if row_width(&left) + row_width(&fact) + row_width(&right) + 2 < width {
-            left.extend(fact);
-        }
+        let fits = row_width(&left) + row_width(&fact) + row_width(&right) + 2 < width;
+        left.extend(fact.into_iter().filter(|_| fits));
+        fits
+    };
+    progress.map(&mut add);
+    let left_out = autopilot(canvas).filter(|status| !add(status.clone()));
+    for text in context.into_iter().flatten() {
+        add(canvas.span(Role::Dim, text));
     }
-    canvas.row(area, spread(left, right, width));
-    if let Some(line) = area.rows().nth(1) {
-        tabs(canvas, line);
-    }
+    (spread(left, right, width), left_out)
+}
+
+fn autopilot(canvas: &Canvas<'_>) -> Option<Span<'static>> {
+    let status = canvas.state.snapshot.autopilot?;
+    let role = if status.needs_person() { Role::Warning } else { Role::Text };
+    Some(canvas.span(role, status.describe(canvas.state.now)))
+}
+
+/// The oldest unfinished job, and how many more there are.
+fn running_jobs(canvas: &Canvas<'_>) -> Option<Span<'static>> {
+    let mut jobs = canvas.state.snapshot.jobs.iter().filter(|stored| stored.is_unfinished());
+    let first = &jobs.next()?.job;
+    Some(match jobs.count() {
+        0 => canvas.span(Role::Warning, first.to_string()),
+        more => canvas.span(Role::Warning, format!("{first} +{more}")),
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -129,20 +158,25 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
         return notice(canvas, Role::Blocker, &format!("✗ {}. {}", error.message, next_step::hint(error)), width);
     }
     let mut rows = Vec::new();
+    if state.snapshot.autopilot.is_some()
+        && let (_, Some(status)) = top_row(canvas, width.into())
+    {
+        rows.push(vec![canvas.span(Role::Text, " "), status]);
+    }
     if let Some(shutdown) = &state.snapshot.shutdown {
         rows.extend(team_state(canvas, shutdown, width));
     }
     if let Some(error) = &state.preferences.error {
         rows.extend(notice(canvas, Role::Warning, &format!("▲ {error}"), width));
     }
-    rows.extend(offer_of_up(canvas, width));
+    rows.extend(relaunch_hint(canvas, width));
     rows.extend(super::digest::banner(canvas, width));
     rows
 }
 
-fn offer_of_up(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
-    let offline = &canvas.state.snapshot.to_bring_back;
-    if !canvas.state.offers_up || offline.is_empty() {
+fn relaunch_hint(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
+    let offline = &canvas.state.snapshot.to_relaunch;
+    if !canvas.state.suggests_relaunch || offline.is_empty() {
         return None;
     }
     let mut left = vec![canvas.span(Role::Warning, " ○ Offline: ")];

@@ -7,7 +7,7 @@ use crate::console::keymap::Action;
 use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row};
-use crate::team::name::{self, Reserved};
+use crate::team::members::name::{self, Reserved};
 use crate::text::normalize;
 
 /// Draws at the foot of `area`, and returns what is left above.
@@ -21,8 +21,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
     let layout = FieldRows::new(&composer.field, area.width.saturating_sub(4).into(), max_rows);
     let [above, own] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(layout.rows.len() + 2))]));
-    let offered = if composer.active { canvas.state.completions() } else { Vec::new() };
-    let note = offered.iter().take(5).map(|name| canvas.span(Role::Dim, format!(" @{name}"))).collect();
+    let completions = if composer.active { canvas.state.completions() } else { Vec::new() };
+    let note = completions.iter().take(5).map(|name| canvas.span(Role::Dim, format!(" @{name}"))).collect();
     let inside = canvas.panel(own, recipients(canvas), note, composer.active);
     canvas.target(own, Target::Composer);
     if unused {

@@ -4,18 +4,21 @@ use ratatui::text::Span;
 
 use super::canvas::Canvas;
 use crate::console::keymap::Action;
+use crate::console::news;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, highlight, row_width, spread};
 use crate::mailbox::{Entry, PromptLine};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::{Kind, Message, Progress};
-use crate::team::request::{RequestState, Verdict};
-use crate::text::{counted, headline, width};
+use crate::team::mail::message::{Kind, Message, Progress};
+use crate::team::requests::{RequestState, Verdict};
+use crate::text::{clip_bytes, counted, headline, width};
 
 /// A longer body is collapsed, and opens in the pager.
 const BODY_ROWS: usize = 10;
 const EVENT_ROWS: usize = 3;
 const LAST_WORDS_ROWS: usize = 2;
+/// More than those rows can show.
+const WORDS_BYTES: usize = 12_000;
 const INDENT: &str = "  ";
 
 /// What can become of a permission prompt.
@@ -55,8 +58,8 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     }
     let rows = if !entry.prompts.is_empty() {
         vec![prompts_row(canvas, entry, cells)]
-    } else if message.deed.is_some() || message.is_worded_for_person() {
-        deed_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
+    } else if message.event.is_some() || message.work.is_some() || message.is_worded_for_person() {
+        action_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
     } else if is_event(entry) {
         event_rows(canvas, message, &message.text, cells)
     } else {
@@ -89,8 +92,15 @@ fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
 
 /// Something a member did, as a sentence.
 fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -> Vec<Row> {
-    let (mark, role) =
-        if matches!(message.kind, Kind::Plan | Kind::Review) { ("◆ ", Role::Request) } else { ("", Role::Dim) };
+    let (mark, role) = if matches!(message.kind, Kind::Plan | Kind::Review) {
+        ("◆ ", Role::Request)
+    } else if news::is_landing(message) {
+        ("✓ ", Role::Success)
+    } else if message.work.is_some() && message.delivery_to(MemberId::PERSON).is_some() {
+        ("", Role::ForYou)
+    } else {
+        ("", Role::Dim)
+    };
     let body = [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {did}"))];
     let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
     if rows.len() > EVENT_ROWS {
@@ -103,10 +113,11 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
 }
 
 /// What the sender did, and under it only their own words. The agents were also told what to do about it.
-fn deed_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
-    let did = match &message.deed {
-        Some(deed) => deed.did.clone(),
+    let event = news::event_of(message);
+    let did = match &event {
+        Some(event) => event.did.clone(),
         None => format!("had telepathy tell {}: {}", message.audience(), headline(&message.text)),
     };
     let marks = receipt_marks(canvas, entry);
@@ -114,8 +125,8 @@ fn deed_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usi
     if let Some(first) = rows.first_mut() {
         *first = spread(std::mem::take(first), marks, cells);
     }
-    if let Some(words) = message.deed.as_ref().and_then(|deed| deed.words.as_deref()) {
-        rows.extend(body_rows(canvas, words, entry.clipped, cells, max_rows));
+    if let Some(words) = event.and_then(|event| event.words) {
+        rows.extend(body_rows(canvas, clip_bytes(&words, WORDS_BYTES), entry.clipped, cells, max_rows));
     }
     rows
 }
@@ -199,10 +210,10 @@ fn body_rows(canvas: &mut Canvas<'_>, text: &str, is_clipped: bool, cells: usize
     rows
 }
 
-/// The heading of a search hit: what the sender did, if the message stands for a deed.
+/// The heading of a search hit: what the sender did, if the message stands for an event.
 pub fn hit_heading(canvas: &Canvas<'_>, message: &Message) -> Row {
-    let Some(deed) = &message.deed else { return heading(canvas, message) };
-    vec![clock(canvas, message), canvas.theme.name(&message.from), canvas.span(Role::Text, format!(" {}", deed.did))]
+    let Some(event) = news::event_of(message) else { return heading(canvas, message) };
+    vec![clock(canvas, message), canvas.theme.name(&message.from), canvas.span(Role::Text, format!(" {}", event.did))]
 }
 
 /// `09:14 mika → ren`, marked by kind.

@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::chrome::notice;
 use super::{board, health, home, memory, team};
 use crate::console::keymap::Action;
-use crate::console::review;
+use crate::console::requests;
 use crate::console::state::{Overlay, PagerContent, Prompt, PromptKind, State, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width};
@@ -46,28 +46,30 @@ fn hints(state: &State) -> Vec<Hint> {
     }
     let mut hints = match state.view {
         View::Home => home::hints(state),
-        View::Needs => review::hints(state),
+        View::Needs => requests::hints(state),
         View::Board => board::hints(state),
         View::Memory => memory::hints(state),
         View::Health => health::hints(state),
         View::Team => team::hints(state),
     };
-    let reading = review::on_screen(state).map(|detail| detail.request.id);
+    let reading = requests::on_screen(state).map(|detail| detail.request.id);
     if state.waiting_elsewhere() > 0 || state.snapshot.waiting().any(|request| Some(request.id) != reading) {
         // Away from Home, the view's main keys come first.
         let place = if state.view == View::Home { 0 } else { hints.len().min(3) };
         hints.insert(place, (Action::NextRequest, "next request"));
     }
-    hints.extend(IN_EVERY_VIEW);
+    let is_reachable = |(action, _): &Hint| *action != Action::Search || requests::review::shown(state).is_none();
+    hints.extend(IN_EVERY_VIEW.into_iter().filter(is_reachable));
     hints
 }
 
 fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
     let cancel = (Action::Leave, "cancel");
     match overlay {
-        Overlay::Prompt(Prompt { kind: PromptKind::Comment(..), .. }) => {
+        Overlay::Prompt(Prompt { kind: PromptKind::Comment(..) | PromptKind::CommitMessage(_), .. }) => {
             vec![(Action::Submit, "save"), (Action::NewLine, "new line"), cancel]
         }
+        Overlay::Prompt(Prompt { kind: PromptKind::SearchReview, .. }) => vec![(Action::Submit, "search"), cancel],
         Overlay::Prompt(_) => vec![(Action::Submit, "send"), (Action::NewLine, "new line"), cancel],
         Overlay::Palette { .. } => vec![(Action::Submit, "run"), (Action::Complete, "complete"), cancel],
         Overlay::Search { .. } => vec![(Action::Submit, "go to it"), (Action::Next, "next"), cancel],
@@ -75,7 +77,7 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
         Overlay::Teams(_) => {
             vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "stay here")]
         }
-        Overlay::Digest(_) => {
+        Overlay::Digest(_) | Overlay::Report { .. } => {
             vec![(Action::Open, "go to it"), (Action::Down, "down"), (Action::Up, "up"), (Action::Back, "close")]
         }
         Overlay::HelpSearch { .. } => {
@@ -88,7 +90,18 @@ fn overlay_hints(overlay: &Overlay) -> Vec<Hint> {
             (Action::Close, "close"),
         ],
         Overlay::Shutdown => vec![(Action::Close, "close")],
-        Overlay::Confirm { .. } => vec![(Action::Yes, "yes"), (Action::Close, "no")],
+        Overlay::Confirm { .. } | Overlay::ConfirmQuit(_) => vec![(Action::Yes, "yes"), (Action::Close, "no")],
+        Overlay::Pick(_) => vec![
+            (Action::Yes, "yes, those picked"),
+            (Action::Pick, "drop or pick"),
+            (Action::PickAll, "all or none"),
+            (Action::Down, "down"),
+            (Action::Up, "up"),
+            (Action::Close, "no"),
+        ],
+        Overlay::Choose { .. } => {
+            vec![(Action::Yes, "yes, as marked"), (Action::Down, "down"), (Action::Up, "up"), (Action::Close, "no")]
+        }
         Overlay::Pager { .. } => {
             vec![(Action::Down, "down"), (Action::Up, "up"), (Action::PageDown, "page"), (Action::Close, "close")]
         }

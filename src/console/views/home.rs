@@ -75,7 +75,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         hints.push((Action::Jump, "go to pane"));
     }
     if let Some(member) = state.selected_member() {
-        hints.push((Action::Stop, if member.halt.is_some() { "resume" } else { "stop" }));
+        hints.push((Action::Stop, if member.is_suspended() { "resume" } else { "stop" }));
     }
     if state.pane == Pane::Main && state.timeline.cursor.is_some() {
         hints.extend([(Action::Reply, "reply"), (Action::Open, "open")]);

@@ -6,8 +6,8 @@ use super::canvas::Canvas;
 use crate::console::state::{LaunchForm, LaunchLine};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, row_width};
-use crate::team::session::HostName;
-use crate::team::task::TaskState;
+use crate::team::members::session::HostName;
+use crate::team::work::task::TaskState;
 
 const WIDTH: u16 = 80;
 const LABEL_WIDTH: u16 = 11;

@@ -8,9 +8,9 @@ use crate::console::keymap::Action;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, spread};
-use crate::team::condition::{Condition, ConditionState};
-use crate::team::handoff::Handoff;
-use crate::team::memory::{Item, ItemKind, ItemState, Mode, scope_name};
+use crate::team::memory::condition::{Condition, ConditionState};
+use crate::team::memory::handoff::Handoff;
+use crate::team::memory::item::{Item, ItemKind, ItemState, Mode, scope_name};
 
 const SIDE_BY_SIDE: u16 = 72;
 

@@ -3,6 +3,7 @@
 mod board;
 mod canvas;
 mod card;
+pub mod checks;
 mod chrome;
 mod composer;
 mod digest;
@@ -15,6 +16,8 @@ mod launch;
 mod memory;
 mod needs;
 mod overlays;
+mod picker;
+mod report;
 mod roster;
 mod search;
 mod shutdown;

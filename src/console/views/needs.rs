@@ -5,18 +5,18 @@ use ratatui::text::Span;
 
 use super::canvas::{Canvas, Item};
 use crate::console::labels::Labels;
-use crate::console::review;
+use crate::console::requests;
 use crate::console::state::{Pane, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::spread;
-use crate::team::request::{Request, RequestKind, RequestState, Verdict};
+use crate::team::requests::{Request, Verdict};
 use crate::text::counted;
 
 const SIDE_BY_SIDE: u16 = 72;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
-    if state.snapshot.requests.is_empty() {
+    if state.listed_requests().next().is_none() {
         let inside = canvas.titled(area, "Needs you", false);
         let help = "Plans, questions and emergency requests will wait here.";
         return canvas.placeholder(
@@ -27,14 +27,13 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let list_width = if area.width >= SIDE_BY_SIDE { (area.width / 3).min(48) } else { 0 };
     let [list, main] = area.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
     // While a review is read, its files take the place of the queue.
-    let files = if state.pane == Pane::Main && !list.is_empty() { review::diff::shown(state) } else { None };
-    match files {
-        Some(shown) => review::diff::column(canvas, list, shown),
-        None if list.is_empty() => {}
-        None => queue(canvas, list),
+    if state.pane == Pane::Main && requests::review::shown(state).is_some() {
+        return requests::draw(canvas, area, list.width);
     }
-    canvas.target(main, Target::Pane(Pane::Main));
-    review::draw(canvas, main, files.is_none());
+    if !list.is_empty() {
+        queue(canvas, list);
+    }
+    requests::draw(canvas, main, 0);
 }
 
 fn queue(canvas: &mut Canvas<'_>, area: Rect) {
@@ -44,7 +43,7 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
     let inside = canvas.titled(area, "Needs you", focused);
     let mut items = Vec::new();
     let mut heading_due = true;
-    for request in &state.snapshot.requests {
+    for request in state.listed_requests() {
         if !request.is_open() && std::mem::take(&mut heading_due) {
             let gap =
                 if items.is_empty() { vec![vec![canvas.span(Role::Dim, "Nothing waits for you")]] } else { Vec::new() };
@@ -56,14 +55,13 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn mark(canvas: &Canvas<'_>, request: &Request) -> Span<'static> {
-    let (role, mark) = match (request.state, request.verdict(), request.kind()) {
-        (RequestState::Open, _, RequestKind::Emergency) => (Role::Emergency, "!"),
-        (RequestState::Open, _, RequestKind::Plan) => (Role::Request, "◆"),
-        (RequestState::Open, ..) => (Role::Request, "?"),
-        (_, Some(Verdict::Approved), _) => (Role::Success, "✓"),
-        (_, Some(Verdict::Rejected), _) => (Role::Blocker, "✗"),
-        (_, Some(Verdict::Replied), _) => (Role::Dim, "↳"),
-        (_, None, _) => (Role::Dim, "-"),
+    let (role, mark) = match request.verdict() {
+        _ if request.awaits_check() => (Role::Dim, "…"),
+        _ if request.is_open() => Labels::of(request).mark,
+        Some(Verdict::Approved) => (Role::Success, "✓"),
+        Some(Verdict::Rejected) => (Role::Blocker, "✗"),
+        Some(Verdict::Replied) => (Role::Dim, "↳"),
+        None => (Role::Dim, "-"),
     };
     canvas.span(role, mark)
 }
@@ -89,8 +87,8 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     ];
     let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
     let mut rows = vec![spread(left, age, width), vec![canvas.span(text, format!("  {}", request.title))]];
-    if request.holds > 0 {
-        rows.push(vec![canvas.span(Role::Warning, format!("  holds {}", counted(request.holds, "task")))]);
+    if request.dependent_count > 0 {
+        rows.push(vec![canvas.span(Role::Warning, format!("  holds {}", counted(request.dependent_count, "task")))]);
     }
     Item { rows, target: Some(Target::Request(request.id)), selected }
 }

@@ -3,9 +3,10 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Item, cells};
-use super::{card, entry, launch, search, shutdown};
+use super::{card, checks, entry, launch, search, shutdown};
 use crate::console::keymap::Action;
-use crate::console::state::{Field, Overlay, PagerContent, Prompt};
+use crate::console::requests::options;
+use crate::console::state::{Choice, Field, Overlay, PagerContent, Prompt};
 use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};
 use crate::text::headline;
@@ -19,14 +20,25 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Shutdown) => shutdown::dialog(canvas, area),
         Some(Overlay::Palette { field, selected }) => palette(canvas, area, field, *selected),
         Some(Overlay::Search { field, selected, .. }) => search::draw(canvas, area, field, *selected),
-        Some(Overlay::Confirm { question, .. }) => confirm(canvas, area, question),
+        Some(Overlay::Confirm { question, .. } | Overlay::ConfirmQuit(question)) => {
+            confirm(canvas, area, "Confirm", question, &[], 0)
+        }
+        Some(Overlay::Choose { title, question, choices, marked }) => {
+            confirm(canvas, area, title, question, choices, *marked)
+        }
+        Some(Overlay::Pager { content: PagerContent::CheckOutput(review), scroll }) => {
+            checks::output(canvas, area, *review, *scroll)
+        }
         Some(Overlay::Pager { content: PagerContent::Member(member), scroll }) => {
             card::draw(canvas, area, *member, *scroll)
         }
         Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
+        Some(Overlay::Pager { content: PagerContent::Autopilot, scroll }) => autopilot(canvas, area, *scroll),
         Some(Overlay::Teams(_)) => super::teams::list(canvas, area),
         Some(Overlay::Pager { content: PagerContent::Help, scroll }) => super::help::draw(canvas, area, None, *scroll),
         Some(Overlay::HelpSearch { field, scroll }) => super::help::draw(canvas, area, Some(field), *scroll),
+        Some(Overlay::Report { selected, .. }) => super::report::draw(canvas, area, *selected),
+        Some(Overlay::Pick(picker)) => super::picker::draw(canvas, area, picker),
         Some(Overlay::Digest(_)) => super::digest::draw(canvas, area),
         Some(Overlay::Pager { content: PagerContent::Message(_), scroll }) => message(canvas, area, *scroll),
     }
@@ -57,14 +69,18 @@ fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) 
     canvas.list(list, items.collect(), true);
 }
 
-fn confirm(canvas: &mut Canvas<'_>, area: Rect, question: &str) {
-    const WIDTH: u16 = 64;
-    let mut rows = canvas.wrapped(Role::Text, question, area.width.min(WIDTH).saturating_sub(4).into());
+fn confirm(canvas: &mut Canvas<'_>, area: Rect, title: &str, question: &str, choices: &[Choice], marked: usize) {
+    let outer = if choices.is_empty() { 64 } else { 72 };
+    let width = usize::from(area.width.min(outer).saturating_sub(4));
+    let mut rows: Vec<Row> = question.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
+    for (index, choice) in choices.iter().enumerate() {
+        rows.extend(options::option(canvas, choice.label, index == marked, width));
+    }
     rows.extend([
         Vec::new(),
         [canvas.hint(Action::Yes, "yes"), vec![canvas.span(Role::Key, "n"), canvas.span(Role::Dim, " no")]].concat(),
     ]);
-    let inside = canvas.popup(area, "Confirm", WIDTH, rows.len());
+    let inside = canvas.popup(area, title, outer, rows.len());
     canvas.rows(inside, rows);
 }
 
@@ -75,6 +91,14 @@ fn panes(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
         canvas.state.panes.lines().flat_map(|pane| canvas.wrapped(Role::Text, pane, width)).collect();
     rows.extend([Vec::new(), vec![canvas.span(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
     let inside = canvas.popup(area, "Panes", WIDTH, rows.len());
+    canvas.page(inside, &[&rows], scroll);
+}
+
+fn autopilot(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
+    let width = usize::from(area.width.min(PAGER_WIDTH).saturating_sub(4));
+    let lines = canvas.state.autopilot_page.lines();
+    let rows: Vec<Row> = lines.flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
+    let inside = canvas.popup(area, "Autopilot", PAGER_WIDTH, rows.len());
     canvas.page(inside, &[&rows], scroll);
 }
 

@@ -3,13 +3,14 @@
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, Item};
+use crate::console::labels;
 use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, row_width, spread};
 use crate::mailbox::Unseen;
-use crate::team::id::MemberId;
-use crate::team::member::{HoldUp, LEAD_ROLE, MEMBER_ROLE, Member};
-use crate::team::presence::MemberState;
+use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE, Member};
+use crate::team::members::presence::PresenceState;
+use crate::team::members::state::MemberState;
 use crate::text::normalize;
 
 /// Names are lined up, unless one is wider than this.
@@ -77,7 +78,7 @@ fn list(canvas: &Canvas<'_>, width: usize, member_rows: impl Fn(&Member, Row) ->
     }
     for guest in &snapshot.guests {
         let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
-        let rows = match &guest.held_as {
+        let rows = match &guest.former_member {
             Some(was) => vec![
                 vec![canvas.span(Role::Warning, format!("◌ {} was {was}", guest.label()))],
                 vec![canvas.span(Role::Dim, "  still bound; see :free")],
@@ -92,15 +93,15 @@ fn list(canvas: &Canvas<'_>, width: usize, member_rows: impl Fn(&Member, Row) ->
     items
 }
 
-pub const fn mark(state: MemberState) -> (Role, &'static str) {
+const fn mark(state: PresenceState) -> (Role, &'static str) {
     match state {
-        MemberState::Working | MemberState::Waiting => (Role::Online, "● "),
-        MemberState::Idle => (Role::Online, "◉ "),
-        MemberState::Prompting => (Role::Warning, "◆ "),
-        MemberState::Failed => (Role::Blocker, "✗ "),
-        MemberState::Starting => (Role::Dim, "◐ "),
-        MemberState::NoSign | MemberState::Away => (Role::Warning, "◐ "),
-        MemberState::Offline => (Role::Dim, "○ "),
+        PresenceState::Working | PresenceState::Waiting => (Role::Online, "● "),
+        PresenceState::Idle => (Role::Online, "◉ "),
+        PresenceState::Prompting => (Role::Warning, "◆ "),
+        PresenceState::Failed => (Role::Blocker, "✗ "),
+        PresenceState::Starting => (Role::Dim, "◐ "),
+        PresenceState::NoSign | PresenceState::Away => (Role::Warning, "◐ "),
+        PresenceState::Offline => (Role::Dim, "○ "),
     }
 }
 
@@ -118,40 +119,9 @@ pub fn name_row(canvas: &Canvas<'_>, member: &Member) -> Row {
     row
 }
 
-/// The member's state in a word or three, with no time.
 pub fn state(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
-    let presence = &member.presence;
-    if presence.online && member.is_told_to_stop() {
-        return canvas.span(Role::Warning, "stopped");
-    }
-    if let Some(hold_up) = member.held_up_by() {
-        return held_up(canvas, hold_up);
-    }
-    let label = match presence.state {
-        _ if presence.interrupted => "interrupted".to_owned(),
-        _ if is_done(member) => return canvas.span(Role::Success, "done"),
-        MemberState::Working => member.state_label(canvas.state.now),
-        state => state.label().to_owned(),
-    };
-    canvas.span(mark(presence.state).0, label)
-}
-
-fn held_up(canvas: &Canvas<'_>, hold_up: &HoldUp) -> Span<'static> {
-    let role = match hold_up {
-        HoldUp::Answer(from) if from.id == MemberId::PERSON => Role::Request,
-        HoldUp::Answer(_) | HoldUp::EarlierTask => Role::Dim,
-        HoldUp::Blocker => Role::Blocker,
-    };
-    canvas.span(role, hold_up.label("you"))
-}
-
-/// Silence is no news from a member that has finished.
-const fn is_done(member: &Member) -> bool {
-    let has_other_news = matches!(
-        member.presence.state,
-        MemberState::Starting | MemberState::Offline | MemberState::Failed | MemberState::Prompting
-    );
-    member.status.done && !has_other_news
+    let (role, words) = labels::member_state(member.state());
+    canvas.span(role, words)
 }
 
 /// The one thing most worth knowing about a member just now.
@@ -161,50 +131,43 @@ pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
 
 /// Whatever is out of the ordinary.
 fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
+    use MemberState::*;
+
     let Member { presence, status, .. } = member;
-    let hold_up = member.held_up_by();
-    let is_silence_expected = hold_up.is_some() || is_done(member);
-    Some(if let Some(halt) = &member.halt {
-        let reason = halt.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        canvas.span(Role::Warning, format!("stopped by you{reason}"))
-    } else if presence.state == MemberState::Starting {
-        canvas.span(Role::Dim, format!("starting · {}", canvas.age(presence.last_seen)))
-    } else if !presence.online && !is_silence_expected {
-        let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
-        canvas
-            .span(Role::Dim, format!("{} · seen {} ago{stuck}", presence.state.label(), canvas.age(presence.last_seen)))
-    } else if member.stopped {
-        canvas.span(Role::Warning, "stopped")
-    } else if presence.state == MemberState::Failed {
-        canvas.span(Role::Blocker, presence.label(canvas.state.now))
-    } else if (presence.state == MemberState::NoSign && !is_silence_expected) || presence.interrupted {
-        canvas.span(Role::Warning, presence.label(canvas.state.now))
-    } else if presence.state == MemberState::Prompting && hold_up.is_none() {
-        canvas.span(Role::Warning, "at a prompt in its terminal")
-    } else if member.unread > 0
-        && let Some(pane) = &member.pane
-        && let Some(block_reason) = pane.block_reason
-    {
-        canvas.span(Role::Warning, format!("mail waits: {}", block_reason.word().replace('_', " ")))
-    } else if presence.cannot_be_woken.is_some() && member.unread > 0 {
-        canvas.span(Role::Warning, "idle, cannot be woken")
-    } else if let Some(hold_up) = hold_up {
-        held_up(canvas, hold_up)
-    } else if !status.stuck.is_empty() {
-        canvas.span(Role::Warning, format!("stuck: {}", status.stuck.join("; ")))
-    } else if status.done {
-        canvas.span(Role::Success, "done")
-    } else {
-        return None;
-    })
+    let state = member.state();
+    let (role, words) = labels::member_state(state);
+    let age = canvas.age(presence.last_seen);
+    let warning = |text: String| Some(canvas.span(Role::Warning, text));
+    match state {
+        Starting => Some(canvas.span(role, format!("{words} · {age}"))),
+        Offline | NoSign(_) if !presence.online => {
+            let stuck = if status.stuck.is_empty() { "" } else { " · stuck" };
+            Some(canvas.span(Role::Dim, format!("{words} · seen {age} ago{stuck}")))
+        }
+        Stopped(_) | Stopping | Offline | Failed(_) | Interrupted | Prompting | NoSign(_) => {
+            Some(canvas.span(role, labels::member_state_in_full(state, canvas.state.now)))
+        }
+        _ if let Some(why) = why_mail_waits(member) => warning(why),
+        AwaitingAnswer(_) | Blocked | AwaitingTask => Some(canvas.span(role, words)),
+        _ if !status.stuck.is_empty() => warning(format!("stuck: {}", status.stuck.join("; "))),
+        Done => Some(canvas.span(role, words)),
+        Idle | WaitingForMail | Working | Online => None,
+    }
+}
+
+fn why_mail_waits(member: &Member) -> Option<String> {
+    match member.pane.as_ref().and_then(|pane| pane.block_reason) {
+        _ if member.unread == 0 => None,
+        Some(block_reason) => Some(format!("mail waits: {}", block_reason.word().replace('_', " "))),
+        None => member.presence.cannot_be_woken.map(|_| "idle, cannot be woken".to_owned()),
+    }
 }
 
 fn routine(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
-    let Member { presence, status, .. } = member;
-    let task = status.current.as_deref().or(status.assignment.as_deref());
-    let label = member.state_label(canvas.state.now);
+    let task = member.status.current.as_deref().or(member.status.assignment.as_deref());
+    let (_, label) = labels::member_state(member.state());
     let mut parts = Vec::new();
-    if task.is_none() || presence.state == MemberState::Idle {
+    if task.is_none() || member.state() == MemberState::Idle {
         parts.push(label.as_str());
     }
     parts.extend(task);

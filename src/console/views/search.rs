@@ -8,7 +8,7 @@ use crate::console::state::Field;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, highlight, spread};
 use crate::console::workers::{Hit, SearchResult};
-use crate::team::search::Record;
+use crate::team::mail::search::Record;
 use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {

@@ -9,8 +9,8 @@ use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width};
 use crate::console::workers::Snapshot;
-use crate::team::plan::PlanState;
-use crate::team::shutdown::{RollAnswer, RollEntry, Shutdown, TeamState};
+use crate::team::members::shutdown::{RollAnswer, RollEntry, Shutdown, TeamState};
+use crate::team::requests::plan::PlanState;
 use crate::text::counted;
 
 const WIDTH: u16 = 78;
@@ -48,7 +48,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend(choice(Action::Emergency, "Emergency stop", &emergency));
     }
     if !snapshot.windows.is_empty() {
-        let mark = if canvas.state.closing_windows.is_some() { "[✓]" } else { "[ ]" };
+        let mark = if snapshot.is_closing_windows { "[✓]" } else { "[ ]" };
         let effect = format!(
             "{mark} close {} that we opened, each once its member confirms that it has stopped",
             counted(snapshot.windows.len(), "window")

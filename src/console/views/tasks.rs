@@ -3,13 +3,14 @@
 use ratatui::text::Span;
 
 use super::canvas::Canvas;
-use crate::console::labels::Labels;
+use super::checks;
+use crate::console::labels::{self, Labels};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, spread};
 use crate::team::id::TaskId;
-use crate::team::member::role_key;
-use crate::team::presence::MemberState;
-use crate::team::task::{Task, TaskState, listed};
+use crate::team::members::member::role_key;
+use crate::team::members::state::MemberState;
+use crate::team::work::task::{Task, TaskState, listed};
 
 pub const fn heading(state: TaskState) -> &'static str {
     match state {
@@ -25,17 +26,23 @@ pub const fn heading(state: TaskState) -> &'static str {
 
 pub fn rows(canvas: &Canvas<'_>, task: &Task, width: usize) -> Vec<Row> {
     let role = if task.state.is_finished() { Role::Dim } else { Role::Text };
-    let left = vec![canvas.span(Role::Dim, format!("{} ", task.id)), canvas.span(role, &task.title)];
+    let issue = task.issue.as_ref().map(|issue| format!("#{} ", issue.number)).unwrap_or_default();
+    let left = vec![
+        canvas.span(Role::Dim, format!("{} ", task.id)),
+        canvas.span(role, format!("{issue}{}", task.plain_title())),
+    ];
     let mut right = Vec::from_iter(whose(canvas, task));
     right.push(canvas.span(Role::Dim, format!(" {:>3}", canvas.age(task.since))));
     let mut rows = vec![spread(left, right, width)];
-    rows.extend(hold_up(canvas, task).map(|why| vec![canvas.span(Role::Dim, "  ↳ "), why]));
+    rows.extend(wait_reason(canvas, task).map(|why| vec![canvas.span(Role::Dim, "  ↳ "), why]));
     rows
 }
 
 pub fn details(canvas: &mut Canvas<'_>, task: &Task, width: usize) -> Vec<Row> {
-    let mut rows = canvas.wrapped(Role::Strong, &task.title, width);
-    rows.extend(hold_up(canvas, task).into_iter().flat_map(|why| hang(&[], &[], &[why], width)));
+    let mut rows = canvas.wrapped(Role::Strong, &task.plain_title(), width);
+    rows.extend(wait_reason(canvas, task).into_iter().flat_map(|why| hang(&[], &[], &[why], width)));
+    let entry = canvas.state.snapshot.tasks.queue_entry_of(task);
+    rows.extend(entry.into_iter().flat_map(|entry| checks::output_so_far(canvas, entry)));
     rows.push(Vec::new());
     let after = |id: &TaskId| format!("{id}{}", if task.waits_for.contains(id) { "" } else { " ✓" });
     let facts = [
@@ -45,6 +52,7 @@ pub fn details(canvas: &mut Canvas<'_>, task: &Task, width: usize) -> Vec<Row> {
         ("after", (!task.after.is_empty()).then(|| task.after.iter().map(after).collect::<Vec<_>>().join(", "))),
         ("plan", task.plan.map(|plan| plan.to_string())),
         ("review", task.review.map(|review| review.to_string())),
+        ("issue", task.issue.as_ref().map(|issue| format!("#{} by {}", issue.number, issue.author))),
         ("added by", Some(canvas.theme.name(&task.author).content.into_owned())),
     ];
     for (label, text) in facts {
@@ -67,7 +75,7 @@ fn whose(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
 }
 
 /// Why the task is not moving, if anything says so.
-fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
+fn wait_reason(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     let snapshot = &canvas.state.snapshot;
     if task.state.is_finished() {
         return None;
@@ -79,7 +87,10 @@ fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
             None => canvas.span(Role::Dim, format!("waits for {}", listed(&task.waits_for))),
         });
     }
-    if let Some(request) = snapshot.request_holding(task) {
+    if let Some(entry) = snapshot.tasks.queue_entry_of(task) {
+        return Some(checks::status(canvas, entry));
+    }
+    if let Some(request) = snapshot.request_blocking(task) {
         let role = if request.needs_person() { Role::Request } else { Role::Dim };
         let whom = canvas.theme.name(&request.addressee).content;
         return Some(canvas.span(role, format!("waits for {whom}: {}", Labels::of(request).name)));
@@ -95,7 +106,10 @@ fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     };
     let warning = |text: String| Some(canvas.span(Role::Warning, text));
     let Some(member) = snapshot.member(owner.id) else { return warning(format!("{owner} is offline")) };
-    if member.is_told_to_stop() {
+    if member.state() == MemberState::Stopping {
+        return warning(format!("{owner} is stopping"));
+    }
+    if member.is_restricted() {
         return warning(format!("{owner} is stopped"));
     }
     if let Some(blocker) = snapshot.board.blockers.iter().find(|blocker| blocker.member.id == owner.id) {
@@ -104,11 +118,11 @@ fn hold_up(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     if !member.status.stuck.is_empty() {
         return warning(format!("stuck: {}", member.status.stuck.join("; ")));
     }
-    if let Some(hold_up) = member.held_up_by() {
-        return Some(canvas.span(Role::Dim, format!("{owner}: {}", hold_up.label("you"))));
-    }
-    match member.presence.state {
-        MemberState::Working | MemberState::Waiting => None,
-        _ => warning(format!("{owner}: {}", member.presence.label(canvas.state.now))),
-    }
+    let state = member.state();
+    let role = match state {
+        MemberState::Working | MemberState::Online | MemberState::WaitingForMail => return None,
+        MemberState::AwaitingAnswer(_) | MemberState::AwaitingTask | MemberState::Blocked => Role::Dim,
+        _ => Role::Warning,
+    };
+    Some(canvas.span(role, format!("{owner}: {}", labels::member_state_in_full(state, canvas.state.now))))
 }

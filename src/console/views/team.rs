@@ -7,19 +7,20 @@ use ratatui::text::Span;
 
 use super::canvas::{Canvas, Item, cells};
 use super::footer::Hint;
-use super::{composer, roster};
+use super::{checks, composer, roster};
 use crate::console::keymap::Action;
 use crate::console::next_step;
 use crate::console::state::{Pane, ScrollBounds, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Column, Row, align, hang};
 use crate::console::workers::Watched;
-use crate::team::member::{HoldUp, Member};
-use crate::team::presence::MemberState;
-use crate::team::session::{HostName, Session};
-use crate::team::task::listed;
+use crate::team::members::member::Member;
+use crate::team::members::presence::PresenceState;
+use crate::team::members::session::{HostName, Session};
+use crate::team::members::state::MemberState;
+use crate::team::members::usage::Usage;
 use crate::team::time::Time;
-use crate::team::usage::NEARLY_FULL_PERCENT;
+use crate::team::work::task::listed;
 use crate::text::headline;
 
 const UNKNOWN: &str = "-";
@@ -64,16 +65,20 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 pub fn hints(state: &State) -> Vec<Hint> {
     let Some(member) = state.selected_member() else { return vec![(Action::Launch, "launch an agent")] };
-    let stop = if member.halt.is_some() { "resume" } else { "stop" };
+    let stop = if member.is_suspended() { "resume" } else { "stop" };
     let other = if state.watches_pane { "tool calls" } else { "watch pane" };
-    vec![
+    let mut hints = vec![
         (Action::WriteTo, "write"),
         (Action::Stop, stop),
         (Action::WatchPane, other),
         (Action::Jump, "go to pane"),
         (Action::Launch, "launch"),
         (Action::Open, "card"),
-    ]
+    ];
+    if state.selected_queue_entry().is_some() {
+        hints.splice(1..1, [(Action::OpenWork, "its review"), (Action::CheckOutput, "output")]);
+    }
+    hints
 }
 
 fn table(canvas: &mut Canvas<'_>, area: Rect) {
@@ -104,10 +109,10 @@ fn table(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.list(body, items, focused);
 }
 
-/// The sessions that are no member any more, and that the gate or a stop still holds.
+/// The sessions that are no member any more, and that the gate or a stop still binds.
 fn still_bound(canvas: &Canvas<'_>) -> Vec<Row> {
     let row = |session: &Session| {
-        let was = session.held_as.as_ref()?;
+        let was = session.former_member.as_ref()?;
         Some(vec![
             canvas.span(Role::Warning, format!("◌ {} was {was}", session.label())),
             canvas.span(Role::Dim, format!(" · still bound until :free {was}")),
@@ -119,8 +124,8 @@ fn still_bound(canvas: &Canvas<'_>) -> Vec<Row> {
 fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Option<Row>; COLUMNS.len()] {
     let Member { presence, status, .. } = member;
     let known = |text: Option<&str>| text.map(|text| vec![canvas.span(Role::Text, text)]);
-    let context = match member.usage.as_ref().and_then(|usage| usage.context_percent()) {
-        Some(percent) if percent >= NEARLY_FULL_PERCENT => {
+    let context = match member.usage.as_ref().and_then(Usage::context_percent) {
+        Some(percent) if member.usage.as_ref().is_some_and(Usage::is_nearly_full) => {
             Some(vec![canvas.span(Role::Warning, format!("{percent}%"))])
         }
         percent => known(percent.map(|percent| format!("{percent}%")).as_deref()),
@@ -137,7 +142,7 @@ fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Option<Row>; COLUMNS.l
     ]
 }
 
-/// What holds the member up, or else what it is doing, or else what it said as it stopped.
+/// What the member waits for, or else what it is doing, or else what it said as it stopped.
 fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     let snapshot = &canvas.state.snapshot;
     let presence = &member.presence;
@@ -148,7 +153,7 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         return Some(canvas.span(Role::Blocker, failure));
     }
 
-    if (presence.state != MemberState::Working || presence.action.is_none())
+    if (presence.state != PresenceState::Working || presence.action.is_none())
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {
         return Some(canvas.span(Role::Request, format!("needs you: {}", request.title)));
@@ -156,10 +161,14 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     if let Some(call) = &presence.action {
         return Some(canvas.span(Role::Text, call.label()));
     }
+    if let Some(entry) = snapshot.tasks.queue_entry_by(member.id) {
+        let status = checks::status(canvas, entry);
+        return Some(Span::styled(format!("{} {}", entry.review, status.content), status.style));
+    }
     if let Some(blocker) = snapshot.board.blockers.iter().find(|blocker| blocker.member.id == member.id) {
         return Some(canvas.span(Role::Blocker, &blocker.text));
     }
-    if member.held_up_by() == Some(&HoldUp::EarlierTask)
+    if member.state() == MemberState::AwaitingTask
         && let Some(task) = snapshot.tasks.blocked_of(member.id)
     {
         return Some(canvas.span(Role::Dim, format!("after {}", listed(&task.waits_for))));
@@ -168,7 +177,7 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
         return Some(canvas.span(Role::Warning, format!("stuck: {}", member.status.stuck.join("; "))));
     }
     let (at, words) = snapshot.last_words.get(&member.id)?;
-    let ended_this_turn = presence.state == MemberState::Idle && presence.since?.since(*at) < SAME_TURN;
+    let ended_this_turn = presence.state == PresenceState::Idle && presence.since?.since(*at) < SAME_TURN;
     ended_this_turn.then(|| canvas.span(Role::Dim, format!("\"{}\"", headline(words))))
 }
 
@@ -207,6 +216,9 @@ fn recent(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
         };
         rows = canvas.wrapped(Role::Dim, why, width);
     }
+    rows.extend(
+        snapshot.tasks.queue_entry_by(member.id).into_iter().flat_map(|entry| checks::output_so_far(canvas, entry)),
+    );
     rows
 }
 

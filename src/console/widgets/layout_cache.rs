@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::diff::{Folds, Layout, Patch};
 use super::line::{Line, source_lines};
-use super::{diff, markdown};
+use super::markdown;
 use crate::console::theme::Theme;
 use crate::text::reveal;
 
@@ -33,8 +35,16 @@ impl LayoutCache {
     }
 
     /// The changes from `old` to `new`, among the lines that stayed.
-    pub fn diff(&mut self, old: &str, new: &str, cells: usize, theme: &Theme) -> Rc<[Line]> {
-        self.cached(("diff", old, new, cells, theme), || diff::render(&visible(old), &visible(new), cells, theme))
+    pub fn revision(&mut self, old: &str, new: &str, folds: &Folds, cells: usize, theme: &Theme) -> Rc<[Line]> {
+        self.cached(("revision", old, new, folds, cells, theme), || {
+            let patch = &Patch::between("markdown", &visible(old), &visible(new)).into();
+            Layout { patch, folds, is_prose: true, cells, theme }.lines()
+        })
+    }
+
+    pub fn file(&mut self, patch: &Arc<Patch>, folds: &Folds, cells: usize, theme: &Theme) -> Rc<[Line]> {
+        let layout = Layout { patch, folds, is_prose: false, cells, theme };
+        self.cached(("file", patch.fingerprint, folds, cells, theme), || layout.lines())
     }
 
     /// `inputs` is all that the layout depends on.

@@ -2,23 +2,36 @@
 
 use std::ops::Range;
 
+use super::diff::Excerpt;
 use super::{Row, hang};
 use crate::console::theme::{Role, Theme};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     pub row: Row,
-    /// Counted from 0. Empty for a gap, and for a line that a diff shows as removed.
+    /// Counted from 0. Empty for a blank row, and for a line that a diff shows as removed.
     pub source: Range<usize>,
+    /// It stands for lines that are folded away.
+    pub is_gap: bool,
+    pub code: Vec<Excerpt>,
 }
 
 impl Line {
-    pub const fn of(number: usize, row: Row) -> Self {
-        Self { row, source: number..number + 1 }
+    pub fn of(number: usize, row: Row) -> Self {
+        Self { source: number..number + 1, ..Self::decoration(row) }
     }
 
-    pub const fn decoration(row: Row) -> Self {
-        Self { row, source: 0..0 }
+    pub fn decoration(row: Row) -> Self {
+        Self { row, ..Self::default() }
+    }
+
+    pub fn followed_by(mut self, next: Self) -> Self {
+        let shift = self.row.len();
+        let shifted =
+            |excerpt: Excerpt| Excerpt { spans: excerpt.spans.start + shift..excerpt.spans.end + shift, ..excerpt };
+        self.code.extend(next.code.into_iter().map(shifted));
+        self.row.extend(next.row);
+        self
     }
 }
 

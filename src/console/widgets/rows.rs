@@ -1,5 +1,7 @@
 //! Rows of styled text: measured, cut and wrapped in cells.
 
+use std::ops::Range;
+
 use ratatui::style::Style;
 use ratatui::text::Span;
 
@@ -41,13 +43,18 @@ pub fn spread(left: Row, right: Row, cells: usize) -> Row {
 
 /// Wraps `body` to `cells`, with `first` before its first row and `rest` before the others.
 pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'static>], cells: usize) -> Vec<Row> {
+    let room = cells.saturating_sub(row_width(first).max(row_width(rest)));
+    wrapped(body, room).map(|(start, row)| [if start == 0 { first } else { rest }.to_vec(), row].concat()).collect()
+}
+
+/// The rows of `body`, each with the byte at which it starts.
+pub(super) fn wrapped(body: &[Span<'static>], cells: usize) -> impl Iterator<Item = (usize, Row)> {
     let text: String = body.iter().map(|span| span.content.as_ref()).collect();
-    let room = cells.saturating_sub(row_width(first).max(row_width(rest))).max(2);
+    let room = cells.max(2);
     let mut spans = body.iter().peekable();
     let mut start = 0;
-    let mut rows = Vec::new();
-    for range in wrap(&text, room) {
-        let mut row = if rows.is_empty() { first } else { rest }.to_vec();
+    wrap(&text, room).into_iter().map(move |range| {
+        let mut row = Vec::new();
         // A space that hangs over the edge is not drawn.
         let part = &text[range.clone()];
         let hangs = part.ends_with(' ') && (range.end < text.len() || width(part) > room);
@@ -65,23 +72,42 @@ pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'stati
             start = end;
             spans.next();
         }
-        rows.push(row);
+        (range.start, row)
+    })
+}
+
+/// Mixes each of `styles` into its bytes of a text, of which `spans` show the part from `start`. They come in order.
+pub(super) fn restyle(
+    spans: &[Span<'static>],
+    mut start: usize,
+    styles: impl Iterator<Item = (Range<usize>, Style)>,
+    mix: impl Fn(Style, Style) -> Style,
+) -> Row {
+    let mut styles = styles.peekable();
+    let mut row = Vec::new();
+    for span in spans {
+        let mut rest = span.content.as_ref();
+        while !rest.is_empty() {
+            while styles.next_if(|(bytes, _)| bytes.end <= start).is_some() {}
+            let (length, style) = match styles.peek() {
+                Some((bytes, style)) if bytes.start <= start => (bytes.end - start, mix(span.style, *style)),
+                Some((bytes, _)) => (bytes.start - start, span.style),
+                None => (rest.len(), span.style),
+            };
+            let part;
+            (part, rest) = rest.split_at(rest.ceil_char_boundary(length));
+            row.push(Span::styled(part.to_owned(), style));
+            start += part.len();
+        }
     }
-    rows
+    row
 }
 
 /// Gives `style` to each place where the normalized `term` occurs.
 pub fn highlight(row: Row, term: &str, style: Style) -> Row {
-    let mut marked = Vec::new();
-    for span in row {
-        let mut done = 0;
-        for found in find_normalized(&span.content, term) {
-            let start = found.start.max(done);
-            marked.push(Span::styled(span.content[done..start].to_owned(), span.style));
-            marked.push(Span::styled(span.content[start..found.end].to_owned(), style));
-            done = found.end;
-        }
-        marked.push(Span::styled(span.content[done..].to_owned(), span.style));
-    }
-    marked
+    let marked = |span: Span<'static>| {
+        let found = find_normalized(&span.content, term).into_iter().map(|bytes| (bytes, style));
+        restyle(&[span], 0, found, |_, found| found)
+    };
+    row.into_iter().flat_map(marked).collect()
 }

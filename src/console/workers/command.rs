@@ -1,25 +1,31 @@
 //! The changes that the person can make, as data that `update` returns and the writer carries out.
 
+use crate::services::handover;
+use crate::team::job::Job;
+use crate::team::work::removal::Removal;
 use std::path::Path;
 
 use super::TaskChange;
-use crate::console::labels::Labels;
+use crate::console::labels;
+use crate::console::settings::Setting;
 use crate::mailbox::Person;
 use crate::services::launch::LaunchSpec;
 use crate::services::panes::{self, ProfileChoice};
-use crate::services::{launch, locate, reviews, workplace, worktrees};
-use crate::team::board::NewDecision;
-use crate::team::claim::Workplace;
+use crate::services::{autopilot, checkout, launch, locate};
 use crate::team::error::{Code, Result};
-use crate::team::id::{ItemId, MemberId, MessageId, PlanId, RequestId, ReviewId};
-use crate::team::member::{JoinParams, Member};
-use crate::team::memory::{Change, Mode, scope_name};
-use crate::team::message::{Draft, Message};
-use crate::team::presence::MemberState;
+use crate::team::id::{ItemId, JobId, MemberId, MessageId, PlanId, RequestId, ReviewId};
+use crate::team::mail::message::{Draft, Message};
+use crate::team::members::member::{JoinParams, Member};
+use crate::team::members::presence::PresenceState;
+use crate::team::members::shutdown::Announcement;
+use crate::team::memory::item::{Change, Mode, scope_name};
 use crate::team::protocol::RuleChange;
-use crate::team::request::{ChoiceKey, Comment, NewAnswer, Request, Revision, Subject, Verdict};
-use crate::team::shutdown::Announcement;
-use crate::text::counted;
+use crate::team::requests::{Comment, NewAnswer, Request, Revision};
+use crate::team::work::autopilot::Pace;
+use crate::team::work::board::NewDecision;
+use crate::team::work::check::SettingChange;
+use crate::team::work::claim::Checkout;
+use crate::text::{counted, first_few};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -28,24 +34,42 @@ pub enum Command {
     SaveComment(RequestId, Comment),
     /// A file of a review, as its path and a version.
     MarkViewed(RequestId, String, String),
+    SetCommitMessage(ReviewId, String),
     MarkSeen(Vec<MessageId>),
     MarkAllSeen(MessageId),
     Announce(Announcement, Option<String>),
     Resume,
     /// One member, and why.
     Stop(String, Option<String>),
+    /// A member, and the host or the member that goes on with its work.
+    HandOverWork(String, String),
     ResumeMember(String),
-    RunDueTimers,
+    DismissJob(JobId),
     /// A guest, and the name that it is to have.
     Enlist(String, String),
     Launch(LaunchSpec),
     /// These members, or all who are offline.
     Up(Vec<String>),
-    CloseWindow(MemberId),
+    /// At this pace, or else as it was.
+    StartAutopilot(Option<Pace>),
+    StopAutopilot,
+    ShowAutopilot,
+    Kill(String),
+    /// Changes nothing, and says what to ask before that kill.
+    PreviewKill(String),
+    /// The members whose windows are to close once they confirm a shutdown.
+    SetClosingWindows(Option<Vec<MemberId>>),
     ChangeRule(RuleChange),
+    ShowPlansRule,
     Revoke(PlanId),
     /// The id of a review, or of its task.
     Land(String),
+    Revert(String),
+    /// Changes nothing, and says what to ask before that revert.
+    PreviewRevert(String),
+    Clean(Vec<Removal>),
+    ShowSetting(Setting),
+    ChangeSetting(SettingChange),
     Appoint(String),
     Rename(String, String),
     Remove(String),
@@ -75,18 +99,36 @@ pub enum Command {
 }
 
 impl Command {
+    /// It asks the tmux or herdr that this console runs in, so it is no job for another console, and none for later.
+    pub const fn needs_this_terminal(&self) -> bool {
+        matches!(self, Self::ListPanes(_) | Self::Attach(..) | Self::Jump(_))
+    }
+
     /// Returns what to tell the person, which is empty when the screen will say enough.
     pub fn execute(&self, person: Person<'_>) -> Result<String> {
         let done = |news: &str| news.to_owned();
         match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
-            Self::Answer(seen, answer) => give_answer(person, *seen, answer),
-            Self::Land(id) => {
-                land(person, id.parse().or_else(|error| person.review_of_task(id.parse().or(Err(error))?))?)
+            Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
+            Self::Land(id) => person.land(review_named(person, id)?).map(|()| String::new()),
+            Self::Revert(id) => {
+                person.revert(review_named(person, id)?).map(|revert| format!("The revert is queued as {revert}"))
             }
+            Self::ChangeSetting(change) => {
+                person.change_setting(change)?;
+                Ok(Setting::of(change).describe(&person.work_settings()?))
+            }
+            Self::Clean(picked) => {
+                picked.iter().try_for_each(|each| person.queue_job(&Job::Remove(each.clone()))).map(|()| String::new())
+            }
+            Self::ShowSetting(setting) => show_setting(person, *setting),
+            Self::PreviewRevert(id) => revert_question(person, review_named(person, id)?),
             Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
             Self::MarkViewed(request, path, version) => {
                 person.mark_viewed(*request, path, version).map(|()| String::new())
+            }
+            Self::SetCommitMessage(review, message) => {
+                person.set_commit_message(*review, message).map(|()| format!("Saved the commit message of {review}"))
             }
             Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
             Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
@@ -94,13 +136,25 @@ impl Command {
             Self::Enlist(guest, name) => {
                 person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
             }
-            Self::CloseWindow(member) => close_window(person, *member),
-            Self::Launch(spec) => launch::in_new_window(person.path(), spec),
-            Self::Up(names) => launch::bring_back(person.path(), names),
+            Self::SetClosingWindows(members) => person.set_closing_windows(members.as_deref()).map(|()| String::new()),
+            Self::Launch(spec) => launch::jobs::queue_launch(person, spec, &locate::cwd()).map(|()| String::new()),
+            Self::Up(names) => launch::jobs::queue_relaunch(person, names).map(|()| String::new()),
+            Self::StartAutopilot(pace) => {
+                autopilot::turn_on(person, pace.as_ref(), &locate::cwd()).and_then(|()| autopilot::summary(&person))
+            }
+            Self::StopAutopilot => person.turn_autopilot_off().and_then(|()| autopilot::summary(&person)),
+            Self::ShowAutopilot => autopilot::summary(&person),
+            Self::Kill(name) => launch::kill::queue(person, name).map(|()| String::new()),
+            Self::PreviewKill(name) => launch::kill::question(&person, name),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
+            Self::HandOverWork(name, to) => handover::ask(person, name, to).map(|()| String::new()),
             Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
-            Self::RunDueTimers => person.upkeep().run_due_timers().map(|()| String::new()),
-            Self::ChangeRule(change) => person.change_rule(*change).map(|()| change.news()),
+            Self::DismissJob(job) => person.dismiss_failed_job(*job).map(|()| String::new()),
+            Self::ChangeRule(change) => {
+                person.change_rule(*change)?;
+                Ok(change.news(person.rules()?))
+            }
+            Self::ShowPlansRule => Ok(done(person.rules()?.describe_plans())),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
             Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
             Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
@@ -141,7 +195,7 @@ impl Command {
             Self::ListPanes(session) => list_panes(person, session.as_deref()),
             Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
             Self::Detach(name) => {
-                person.upkeep().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
+                person.as_system().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
             }
             Self::Jump(name) => panes::jump(&person, name),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
@@ -149,37 +203,56 @@ impl Command {
     }
 }
 
+/// By its own id, or by its task's.
+fn review_named(person: Person<'_>, id: &str) -> Result<ReviewId> {
+    id.parse().or_else(|error| person.review_of_task(id.parse().or(Err(error))?))
+}
+
+fn show_setting(person: Person<'_>, setting: Setting) -> Result<String> {
+    let settings = person.work_settings()?;
+    let value = setting.describe(&settings);
+    if setting != Setting::Check || settings.check.is_some() {
+        return Ok(value);
+    }
+    let verified = person.verified_commands()?;
+    let offer = if verified.is_empty() { String::new() } else { format!(". Agents ran: {}", verified.join(" · ")) };
+    Ok(format!("{value}. :check COMMAND sets one{offer}"))
+}
+
+fn revert_question(person: Person<'_>, id: ReviewId) -> Result<String> {
+    const NAMED: usize = 6;
+    let later = match &person.depending_on(id)?[..] {
+        [] => "No later work is known to depend on it.".to_owned(),
+        titles => format!("Later work depends on it: {}.", first_few(titles, NAMED)),
+    };
+    let review = person.review(id)?;
+    let base = review.changes.base_branch.as_deref().unwrap_or("its base branch");
+    let task = review.task.map(|task| format!(", and reopen {task}")).unwrap_or_default();
+    Ok(format!("{id} landed {}.\n\n{later}\n\nTake it out of {base} with a new commit{task}?", review.title))
+}
+
 /// The console's own place. Outside git, that is where the members work, if they all agree.
-fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Workplace> {
+fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Checkout> {
     let cwd = locate::cwd();
     let members = person.roster()?;
     if let Some(Member { place: first, .. }) = members.first()
         && !first.work_tree.is_empty()
         && members.iter().all(|member| member.place.work_tree == first.work_tree)
-        && workplace::around(&cwd).repository.is_empty()
+        && checkout::discover(&cwd).repository.is_empty()
     {
-        return workplace::for_memory(Path::new(&first.work_tree), branch);
+        return checkout::for_memory(Path::new(&first.work_tree), branch);
     }
-    workplace::for_memory(&cwd, branch)
+    checkout::for_memory(&cwd, branch)
 }
 
 fn stop(person: Person<'_>, name: &str, reason: Option<&str>) -> Result<String> {
     person.stop_member(name, reason)?;
     let id = person.find_agent(name)?;
     let member = person.members_among([id])?.pop();
-    Ok(match member.and_then(|member| member.presence.unenforced) {
-        Some(lapse) => format!("Told {name} to stop, but nothing enforces that: {}", lapse.cause),
-        None => format!("Stopped {name}, from its next tool call on"),
-    })
-}
-
-fn close_window(person: Person<'_>, member: MemberId) -> Result<String> {
-    let name = person.who(member)?;
-    let was_ours = launch::close_window(&launch::recorded(&person, member)?)?;
-    Ok(if was_ours {
-        format!("Closed the window of {name}")
-    } else {
-        format!("{name} no longer runs in the window that we opened")
+    Ok(match member.map(|member| (member.presence.unenforced, member.presence.runs_command)) {
+        Some((Some(gap), _)) => format!("Told {name} to stop, but nothing enforces that: {}", gap.cause),
+        Some((None, true)) => format!("Stopped {name}. Its row says stopping until its command has ended"),
+        Some((None, false)) | None => format!("Stopped {name}, from its next tool call on"),
     })
 }
 
@@ -224,7 +297,7 @@ fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
         return Some(format!("Not typed to {name}: {}", block_reason.reason()));
     }
     if !presence.online {
-        return Some(if presence.state == MemberState::Away {
+        return Some(if presence.state == PresenceState::Away {
             format!("{name} has given no sign lately")
         } else {
             format!("{name} is {}", presence.state)
@@ -233,34 +306,6 @@ fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
     presence.cannot_be_woken.map(|reason| format!("{name} cannot be woken ({reason})"))
 }
 
-fn give_answer(person: Person<'_>, seen: Revision, answer: &NewAnswer) -> Result<String> {
-    let request = person.request(seen.request)?;
-    match (answer.verdict, request.subject) {
-        (Verdict::Approved, Subject::Plan(plan)) => reviews::before_approval(&person, plan),
-        (Verdict::Approved, Subject::Worktree(review)) => {
-            return worktrees::remove(person, review, seen, answer).map(|folder| format!("Removed {folder}"));
-        }
-        (Verdict::Approved, Subject::Landing(review)) if answer.choice == Some(ChoiceKey::Merge) => {
-            request.check_answerable(seen)?;
-            return land(person, review);
-        }
-        _ => {}
-    }
-    answered(person, &person.answer(seen, answer)?)
-}
-
-fn land(person: Person<'_>, review: ReviewId) -> Result<String> {
-    reviews::land(person, review).map(|base| format!("Landed {review} in {base}"))
-}
-
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {
-    let verb = Labels::of(request).gave(request.verdict().unwrap_or(Verdict::Replied));
-    let Subject::Handoff(handoff) = request.subject else {
-        return Ok(format!("{verb} {} from {}", Labels::noun(request), request.author));
-    };
-    let is_left = |open: &&Request| open.subject == Subject::Proposal(handoff);
-    Ok(match person.open_requests()?.iter().filter(is_left).count() {
-        0 => format!("{verb} the proposals from {}", request.author),
-        left => format!("{verb} the proposals from {}, except {left} in conflict", request.author),
-    })
+    Ok(labels::answered(request, person.parts_left_open(request)?))
 }

@@ -1,10 +1,11 @@
-//! The threads that use the mailbox. Reading, writing, searching and background work each have their
-//! own, so a write that waits for a lock freezes neither the keys nor the timeline.
+//! The threads that use the mailbox. Reading, writing and searching each have their own, so a write that waits for a
+//! lock freezes neither the keys nor the timeline. The writer runs no other program: it stores a job for that.
 
 #![expect(clippy::disallowed_methods, reason = "this is where the console speaks as the person")]
 
-mod background;
 mod command;
+mod highlighter;
+mod import;
 mod reader;
 mod searcher;
 mod snapshot;
@@ -19,17 +20,22 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use command::Command;
+pub use highlighter::CodeOnScreen;
+pub use import::ImportSource;
 #[cfg(test)]
 pub use searcher::search;
 pub use searcher::{Hit, SearchResult};
 pub use snapshot::{Detail, ReviewDetail, Snapshot, SnapshotQuery};
 pub use tasks::{TaskChange, TaskGroup, TaskLimits};
-pub use teams::{TeamActivity, TeamSummary, TeamsQuery, watch_teams};
+pub use teams::{TeamActivity, TeamSummary, Teams, TeamsQuery};
 pub use watcher::Watched;
 pub use watchers::PaneScreen;
+#[cfg(test)]
+pub use watchers::{match_counts, patch};
 
 use super::event::Event;
 use crate::mailbox::Mailbox;
+use crate::services::worktrees;
 use crate::team::error::{Context, Result};
 
 /// How long quitting waits for commands that are still queued.
@@ -38,25 +44,28 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Workers {
     query: SnapshotQuery,
     reader: Sender<reader::Signal>,
-    writer: Sender<Job>,
+    writer: Sender<Order>,
     pub watchers: watchers::Watchers,
     pub searcher: searcher::Searcher,
 }
 
-enum Job {
+enum Order {
     Execute(Command),
+    /// In turn with the commands, so that it sees the tasks that they add.
+    PreviewImport(ImportSource),
+    FindFinished,
     /// The screen has moved on to a mailbox that replaced this one.
     Reopen,
-    /// Dropped when the jobs before it are done.
+    /// Dropped when the orders before it are done.
     Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
 }
 
 impl Workers {
     pub fn start(mailbox: Mailbox, query: SnapshotQuery, events: UnboundedSender<Event>) -> Result<Self> {
-        let (writer, jobs) = mpsc::channel();
+        let (writer, orders) = mpsc::channel();
         let writing = Mailbox::open(mailbox.path())?;
         let outcomes = events.clone();
-        spawn("writer", move || write(writing, &jobs, &outcomes))?;
+        spawn("writer", move || write(writing, &orders, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
         let watchers = watchers::Watchers::new(&mailbox, &events);
         let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
@@ -71,39 +80,70 @@ impl Workers {
     }
 
     pub fn command(&self, command: Command) {
-        let _ = self.writer.send(Job::Execute(command));
+        let _ = self.writer.send(Order::Execute(command));
+    }
+
+    pub fn preview_import(&self, source: ImportSource) {
+        let _ = self.writer.send(Order::PreviewImport(source));
+    }
+
+    pub fn find_finished(&self) {
+        let _ = self.writer.send(Order::FindFinished);
     }
 
     /// Says whether every command has finished.
     pub fn drain(&self) -> bool {
         let (marker, reached) = mpsc::channel();
-        let _ = self.writer.send(Job::Marker(marker));
+        let _ = self.writer.send(Order::Marker(marker));
         reached.recv_timeout(DRAIN_TIMEOUT) != Err(RecvTimeoutError::Timeout)
     }
 }
 
-fn write(mut mailbox: Mailbox, jobs: &Receiver<Job>, events: &UnboundedSender<Event>) {
-    for job in jobs {
-        match job {
-            Job::Marker(_) => {}
-            Job::Reopen => drop(mailbox.follow_replacement()),
-            // It waits for each host to join, and the person may have to answer one of them meanwhile.
-            Job::Execute(command @ Command::Up(_)) => {
-                let (folder, outcomes) = (mailbox.path().to_owned(), events.clone());
-                let started = spawn("up", move || {
-                    let outcome = Mailbox::open(&folder).and_then(|mailbox| command.execute(mailbox.as_person()));
-                    let _ = outcomes.send(Event::CommandFinished(command, outcome));
-                });
-                if let Err(error) = started {
-                    let _ = events.send(Event::Failed(error));
-                }
+fn write(mut mailbox: Mailbox, orders: &Receiver<Order>, events: &UnboundedSender<Event>) {
+    for order in orders {
+        match order {
+            Order::Marker(_) => {}
+            Order::PreviewImport(source @ ImportSource::Issues(_)) => {
+                run_aside("issues", &mailbox, events, move |mailbox| {
+                    mailbox
+                        .and_then(|mailbox| source.preview(&mailbox))
+                        .map_or_else(Event::Failed, Event::ImportPreviewed)
+                })
             }
-            Job::Execute(command) => {
+            Order::PreviewImport(source) => {
+                drop(events.send(source.preview(&mailbox).map_or_else(Event::Failed, Event::ImportPreviewed)))
+            }
+            Order::Reopen => drop(mailbox.follow_replacement()),
+            Order::Execute(command) if command.needs_this_terminal() => {
+                run_aside("panes", &mailbox, events, |mailbox| {
+                    let outcome = mailbox.and_then(|mailbox| command.execute(mailbox.as_person()));
+                    Event::CommandFinished(command, outcome)
+                });
+            }
+            Order::FindFinished => run_aside("clean", &mailbox, events, |mailbox| {
+                mailbox
+                    .and_then(|mailbox| worktrees::finished(&mailbox))
+                    .map_or_else(Event::Failed, Event::FinishedFound)
+            }),
+            Order::Execute(command) => {
                 // The command is about the mailbox on screen, so a replacement is not followed here.
                 let outcome = command.execute(mailbox.as_person());
                 let _ = events.send(Event::CommandFinished(command, outcome));
             }
         }
+    }
+}
+
+/// For what runs other programs. It gets a thread and a connection of its own, and so holds up no command.
+fn run_aside(
+    name: &str,
+    mailbox: &Mailbox,
+    events: &UnboundedSender<Event>,
+    work: impl FnOnce(Result<Mailbox>) -> Event + Send + 'static,
+) {
+    let (folder, outcomes) = (mailbox.path().to_owned(), events.clone());
+    if let Err(error) = spawn(name, move || drop(outcomes.send(work(Mailbox::open(&folder))))) {
+        let _ = events.send(Event::Failed(error));
     }
 }
 

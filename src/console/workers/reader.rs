@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::background::Jobs;
-use super::{Job, Snapshot, SnapshotQuery};
+use super::{Order, Snapshot, SnapshotQuery};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard};
 use crate::team::error::Result;
 use crate::team::id::RequestId;
-use crate::team::member::{Member, Who};
-use crate::team::presence::Presence;
+use crate::team::members::member::{Member, Who};
+use crate::team::members::presence::Presence;
+use crate::team::members::usage::Usage;
 use crate::team::time::Time;
-use crate::team::usage::Usage;
 
 /// Presence rings no bell, and a death has to show within a second.
 const PRESENCE_CHECK: Duration = Duration::from_millis(700);
@@ -38,9 +37,9 @@ struct Reader {
     mailbox: Mailbox,
     query: SnapshotQuery,
     signals: Sender<Signal>,
-    writer: Sender<Job>,
+    writer: Sender<Order>,
     bell: Bell,
-    _attending: PresenceGuard,
+    _console_open: PresenceGuard,
     loaded: Option<(Fingerprint, Instant)>,
     /// How many members had retired, and those of them whom `:up` would start.
     retired: (usize, Vec<Who>),
@@ -50,38 +49,36 @@ pub fn start(
     mailbox: Mailbox,
     query: SnapshotQuery,
     events: UnboundedSender<Event>,
-    writer: Sender<Job>,
+    writer: Sender<Order>,
 ) -> Result<Sender<Signal>> {
     let (signals, inbox) = mpsc::channel();
-    let (bell, attending) = attend(&mailbox, &signals)?;
+    let (bell, console_open) = listen(&mailbox, &signals)?;
     let reader = Reader {
         mailbox,
         query,
         signals: signals.clone(),
         writer,
         bell,
-        _attending: attending,
+        _console_open: console_open,
         loaded: None,
         retired: Default::default(),
     };
-    let background = super::background::start(&reader.mailbox, &events)?;
-    super::spawn("reader", move || reader.run(&inbox, &events, &background))?;
+    super::spawn("reader", move || reader.run(&inbox, &events))?;
     Ok(signals)
 }
 
-fn attend(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, PresenceGuard)> {
+fn listen(mailbox: &Mailbox, signals: &Sender<Signal>) -> Result<(Bell, PresenceGuard)> {
     let signals = signals.clone();
-    Ok((mailbox.listen(move || drop(signals.send(Signal::Bell))), mailbox.as_person().attend()?))
+    Ok((mailbox.listen(move || drop(signals.send(Signal::Bell))), mailbox.as_person().mark_console_open()?))
 }
 
 impl Reader {
-    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>, background: &Jobs) {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>) {
         while !events.is_closed() {
             match self.load_if_changed() {
                 Ok(None) => {}
-                Ok(Some((snapshot, has_presence_changed))) => {
+                Ok(Some(snapshot)) => {
                     let _ = events.send(Event::Loaded(Box::new(snapshot)));
-                    background.wake(has_presence_changed);
                 }
                 Err(error) => {
                     self.loaded = None;
@@ -97,11 +94,10 @@ impl Reader {
         }
     }
 
-    /// Also says whether anyone's presence has changed.
-    fn load_if_changed(&mut self) -> Result<Option<(Snapshot, bool)>> {
+    fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
         if self.mailbox.follow_replacement()? {
-            let _ = self.writer.send(Job::Reopen);
-            (self.bell, self._attending) = attend(&self.mailbox, &self.signals)?;
+            let _ = self.writer.send(Order::Reopen);
+            (self.bell, self._console_open) = listen(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
         let version = self.mailbox.version()?;
@@ -120,9 +116,8 @@ impl Reader {
             self.add_retired(&mut snapshot)?;
         }
         let presence = presence_of(&snapshot.members);
-        let has_presence_changed = self.loaded.as_ref().is_none_or(|(loaded, _)| loaded.presence != presence);
         self.loaded = Some((Fingerprint { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
-        Ok(Some((snapshot, has_presence_changed)))
+        Ok(Some(snapshot))
     }
 
     /// There may be very many, so they are read again only when their number changes.
@@ -130,9 +125,9 @@ impl Reader {
         if self.retired.0 != snapshot.retired {
             let mut members = self.mailbox.members()?;
             members.retain(|member| snapshot.member(member.id).is_none());
-            self.retired = (snapshot.retired, self.mailbox.to_bring_back(&members)?);
+            self.retired = (snapshot.retired, self.mailbox.to_relaunch(&members)?);
         }
-        snapshot.to_bring_back.extend_from_slice(&self.retired.1);
+        snapshot.to_relaunch.extend_from_slice(&self.retired.1);
         Ok(())
     }
 }

@@ -9,12 +9,13 @@ use std::sync::mpsc::{self, Sender};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::console::event::Event;
+use crate::console::news;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
 use crate::team::error::{Error, Result};
-use crate::team::message::{Kind, Message, Query};
-use crate::team::name::AT_SIGNS;
-use crate::team::search::{Place, Record, RecordKind};
+use crate::team::mail::message::{Kind, Message, Query};
+use crate::team::mail::search::{Place, Record, RecordKind};
+use crate::team::members::name::AT_SIGNS;
 use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
 
@@ -93,7 +94,7 @@ fn find(person: Person<'_>, Search { query, record_kind }: &Search, term: &str) 
     let wants_records = query.to.is_none() && (record_kind.is_some() || query.kind.is_none());
     let wants_messages = query.kind.is_some() || record_kind.is_none();
     let mut records = if wants_records { person.search_records(query, *record_kind, excerpt)? } else { Vec::new() };
-    let mut messages = if wants_messages { person.search(query, excerpt)? } else { Vec::new() };
+    let mut messages = if wants_messages { person.search(query, news::event_of, excerpt)? } else { Vec::new() };
     // Feedback is kept with its plan or review too, but it is the answer that says who gave it.
     records.retain(|record| {
         !messages.iter().any(|message| {

@@ -1,30 +1,35 @@
 //! Everything the views show, read in one transaction.
 
+use crate::team::work::report::Report;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::tasks::{TaskLimits, Tasks};
+use crate::console::requests::review::sort_for_reading;
 use crate::mailbox::{Page, Person, Unseen, Window};
-use crate::services::workplace;
-use crate::team::board::Board;
-use crate::team::claim::Claim;
-use crate::team::digest::Digest;
+use crate::services::checkout;
 use crate::team::error::{Code, Error, Result};
-use crate::team::handoff::Handoff;
-use crate::team::health::Finding;
-use crate::team::id::{MemberId, MessageId, RequestId};
-use crate::team::member::{Member, Who};
-use crate::team::memory::{Item, ItemKind, Mode};
-use crate::team::message::Message;
-use crate::team::plan::{Checklist, EarlierRevision, Plan, PlanState};
+use crate::team::id::{MemberId, MessageId, RequestId, ReviewId};
+use crate::team::job::StoredJob;
+use crate::team::mail::digest::Digest;
+use crate::team::mail::message::Message;
+use crate::team::members::health::Finding;
+use crate::team::members::member::{Member, Who};
+use crate::team::members::session::Session;
+use crate::team::members::shutdown::{Shutdown, TeamState};
+use crate::team::members::tool_call::ToolCall;
+use crate::team::memory::handoff::Handoff;
+use crate::team::memory::item::{Item, ItemKind, Mode};
 use crate::team::protocol::{Group, Rules};
-use crate::team::request::{Answer, Comment, Form, FormReply, Request, Subject};
-use crate::team::review::Review;
-use crate::team::scope::Overlap;
-use crate::team::session::Session;
-use crate::team::shutdown::{Shutdown, TeamState};
-use crate::team::task::Task;
+use crate::team::requests::plan::{Checklist, EarlierRevision, Plan, PlanState};
+use crate::team::requests::{Answer, Comment, Form, FormReply, Request, Subject};
 use crate::team::time::Time;
-use crate::team::tool_call::ToolCall;
+use crate::team::work::autopilot;
+use crate::team::work::board::Board;
+use crate::team::work::check::{MergeCheck, WorkSettings};
+use crate::team::work::claim::Claim;
+use crate::team::work::review::Review;
+use crate::team::work::scope::Overlap;
+use crate::team::work::task::Task;
 
 const ANSWERED_SHOWN: usize = 50;
 
@@ -38,6 +43,7 @@ pub struct SnapshotQuery {
     pub memory: bool,
     /// When the person left.
     pub digest_since: Option<Time>,
+    pub report_since: Option<Time>,
     /// Whom `:up` would bring back.
     pub offline: bool,
     pub tasks: TaskLimits,
@@ -45,6 +51,10 @@ pub struct SnapshotQuery {
     pub decisions: usize,
     /// The member whose last tool calls and words are shown.
     pub member: Option<MemberId>,
+    /// The review whose check's output is shown.
+    pub check: Option<ReviewId>,
+    /// The commands that the palette offers as the check.
+    pub verified_commands: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,11 +63,11 @@ pub struct Snapshot {
     /// Offline for a day, and so left out of `members`.
     pub retired: usize,
     /// Those whom `:up` would start, if the query asks. The reader adds the retired ones.
-    pub to_bring_back: Vec<Who>,
+    pub to_relaunch: Vec<Who>,
     /// Sessions that are no member: those that the rules still bind, then the rest.
     pub guests: Vec<Session>,
     /// The members whose session would stay bound if they were removed.
-    pub would_be_held: Vec<MemberId>,
+    pub would_be_detached: Vec<MemberId>,
     /// The last tool calls of the member that the Team view has selected.
     pub calls: Option<(MemberId, Vec<ToolCall>)>,
     /// Loaded for the Team view.
@@ -87,12 +97,20 @@ pub struct Snapshot {
     pub handoffs: Vec<Handoff>,
     pub groups: Vec<Group>,
     pub rules: Rules,
+    pub settings: WorkSettings,
+    /// `None` while it is off.
+    pub autopilot: Option<autopilot::Status>,
+    pub verified_commands: Vec<String>,
+    /// Of the review that the query names.
+    pub check: Option<(ReviewId, Option<MergeCheck>)>,
     pub digest: Digest,
+    pub report: Option<Report>,
     pub findings: Vec<Finding>,
-    pub has_due_timers: bool,
+    pub jobs: Vec<StoredJob>,
     pub shutdown: Option<Shutdown>,
     /// The members that run in a window that we opened.
     pub windows: Vec<MemberId>,
+    pub is_closing_windows: bool,
 }
 
 /// A request whole, with what the person needs in order to judge it.
@@ -131,13 +149,12 @@ impl Snapshot {
     pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
         person.read_transaction(|| {
             let mut members = person.roster()?;
-            let to_bring_back = if query.offline && person.shutdown(None)?.state == TeamState::Running {
-                person.to_bring_back(&members)?
+            let to_relaunch = if query.offline && person.shutdown(None)?.state == TeamState::Running {
+                person.to_relaunch(&members)?
             } else {
                 Vec::new()
             };
-            let has_due_timers = person.has_due_timers(&members)?;
-            workplace::refresh_branches(&mut members);
+            checkout::refresh_branches(&mut members);
             let mut requests = person.queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
@@ -162,9 +179,9 @@ impl Snapshot {
                 findings: person.findings(members.clone())?,
                 retired: person.member_count()? - members.len(),
                 members,
-                to_bring_back,
-                guests: [person.held_sessions()?, person.guests()?].concat(),
-                would_be_held: person.sessions_to_hold()?.iter().filter_map(|session| session.member).collect(),
+                to_relaunch,
+                guests: [person.detached_sessions()?, person.guests()?].concat(),
+                would_be_detached: person.sessions_to_detach()?.iter().filter_map(|session| session.member).collect(),
                 calls: query.member.map(|member| (member, person.tool_calls(member))),
                 last_words,
                 page: person.page(query.window)?,
@@ -184,8 +201,14 @@ impl Snapshot {
                 plans: person.plan_outlines()?,
                 groups: person.groups()?,
                 rules: person.rules()?,
+                settings: person.work_settings()?,
+                autopilot: person.autopilot_status()?,
+                verified_commands: if query.verified_commands { person.verified_commands()? } else { Vec::new() },
+                check: unless_gone(query.check.map(|id| Ok((id, person.review(id)?.merge_check))))?,
                 digest: query.digest_since.map(|since| person.digest(since)).transpose()?.unwrap_or_default(),
-                has_due_timers,
+                report: query.report_since.map(|since| person.work_report(since)).transpose()?,
+                jobs: person.jobs()?,
+                is_closing_windows: person.closing_windows()?.is_some(),
                 shutdown: if shutdown.state == TeamState::Running { None } else { Some(shutdown) },
             })
         })
@@ -197,8 +220,8 @@ impl Snapshot {
     }
 
     /// The most urgent request whose answer the task waits for.
-    pub fn request_holding(&self, task: &Task) -> Option<&Request> {
-        self.requests.iter().find(|request| request.stalls.contains(&task.id))
+    pub fn request_blocking(&self, task: &Task) -> Option<&Request> {
+        self.requests.iter().find(|request| request.blocked_tasks.contains(&task.id))
     }
 
     pub fn member(&self, id: MemberId) -> Option<&Member> {
@@ -250,11 +273,15 @@ impl Detail {
             detail.paths = whole.scope.paths;
         }
         let mut last_answered = detail.base.as_ref().map(|base| base.number);
-        if let Subject::Review(review) = detail.request.subject {
-            let review = person.review(review)?;
+        if let Subject::Review(review) | Subject::Landing(review) = detail.request.subject {
+            let mut review = person.review(review)?;
+            sort_for_reading(&mut review.changes.files);
+            // An offer shows all that would land.
+            review.previous = review.previous.filter(|_| review.request == id);
             let plan = review.plan.map(|plan| person.plan(plan)).transpose()?;
             last_answered = review.previous.as_ref().map(|round| round.number);
-            detail.review = Some(ReviewDetail { review, plan, viewed: person.viewed_files(id)? });
+            let viewed = person.viewed_files(review.request)?;
+            detail.review = Some(ReviewDetail { review, plan, viewed });
         }
         let answered = if detail.request.answer.as_ref().is_some_and(Answer::is_the_persons) {
             Some(detail.request.revision)

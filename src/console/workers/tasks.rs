@@ -1,11 +1,13 @@
 //! The tasks that the console shows, and the person's changes to them.
 
+use crate::team::work::backlog::Backlog;
 use std::collections::BTreeMap;
 
 use crate::mailbox::Person;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, TaskId};
-use crate::team::task::{Direction, Task, TaskSpec, TaskState};
+use crate::team::work::landing::QueueEntry;
+use crate::team::work::task::{Direction, Task, TaskSpec, TaskState};
 
 /// The Board's order: what is nearest to done and not yet done comes first.
 const STATES: [TaskState; TaskState::ALL.len()] = [
@@ -40,6 +42,7 @@ impl TaskLimits {
 pub struct Tasks {
     /// The states that have a task.
     pub groups: Vec<TaskGroup>,
+    pub landing_queue: Vec<QueueEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +57,7 @@ impl Tasks {
     pub fn load(person: Person<'_>, limits: &TaskLimits) -> Result<Self> {
         let counts = person.task_counts()?;
         let also = limits.also.and_then(|id| person.task(id).ok());
-        let mut loaded = Self::default();
+        let mut loaded = Self { groups: Vec::new(), landing_queue: person.landing_queue()? };
         for state in STATES {
             if let Some(&count) = counts.get(&state) {
                 let mut tasks = person.tasks_in(state, limits.of(state))?;
@@ -76,6 +79,15 @@ impl Tasks {
         blocked.tasks.iter().find(|task| task.owner_id() == Some(member))
     }
 
+    pub fn queue_entry_of(&self, task: &Task) -> Option<&QueueEntry> {
+        self.landing_queue.iter().find(|entry| Some(entry.review) == task.review)
+    }
+
+    /// The first of the member's work that is being checked or landed.
+    pub fn queue_entry_by(&self, member: MemberId) -> Option<&QueueEntry> {
+        self.landing_queue.iter().find(|entry| entry.author.id == member)
+    }
+
     /// How many are done, and how many there are. A dropped task is neither.
     pub fn progress(&self) -> (usize, usize) {
         let count = |wanted: fn(TaskState) -> bool| {
@@ -94,6 +106,7 @@ impl Tasks {
 pub enum TaskChange {
     /// With its owner, if it has one.
     Add(TaskSpec, Option<String>),
+    Import(Backlog),
     Edit(TaskId, TaskSpec),
     Assign(TaskId, Option<String>),
     Move(TaskId, Direction),
@@ -107,11 +120,14 @@ impl TaskChange {
             Self::Add(spec, owner) => {
                 person.add_task(spec, owner.as_deref()).map(|task| format!("Added {}", task.label()))
             }
+            Self::Import(backlog) => person.import_tasks(backlog).map(|added| backlog.outcome(&added)),
             Self::Edit(id, spec) => person.edit_task(*id, spec).map(|()| format!("Saved {id}")),
             Self::Assign(id, Some(name)) => {
-                person.assign_task(*id, Some(name)).map(|()| format!("Gave {id} to {name}"))
+                // A handover is a job, which tells how it ended.
+                let is_handover = person.assign_task(*id, Some(name))?;
+                Ok(if is_handover { String::new() } else { format!("Gave {id} to {name}") })
             }
-            Self::Assign(id, None) => person.assign_task(*id, None).map(|()| format!("Put {id} back in the queue")),
+            Self::Assign(id, None) => person.assign_task(*id, None).map(|_| format!("Put {id} back in the queue")),
             Self::Move(id, direction) => person.move_task(*id, *direction).map(|()| String::new()),
             Self::Drop(id) => person.drop_task(*id).map(|()| format!("Dropped {id}")),
         }

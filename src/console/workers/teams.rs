@@ -1,27 +1,26 @@
-//! Watches the user's other teams, all on one thread.
+//! One thread that runs the jobs of every watched team, and reads what waits in those that are not on screen.
 //!
 //! A quiet team costs two file look-ups a second. Its mailbox is opened only to read what changed.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Command, background};
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, PresenceGuard, Stamp, StampedFiles};
-use crate::services::known;
+use crate::services::jobs::Runner;
+use crate::services::registry;
 use crate::services::teams::{self, KnownTeam};
 use crate::team::error::Result;
-use crate::team::id::MemberId;
-use crate::team::message::Message;
-use crate::team::request::Request;
-use crate::team::shutdown::TeamState;
+use crate::team::job::StoredJob;
+use crate::team::mail::message::Message;
+use crate::team::requests::Request;
 
 const INTERVAL: Duration = Duration::from_secs(1);
-/// A prompt ends when its hook dies, and a member goes offline, with nothing written.
-const PROMPT_CHECK: Duration = Duration::from_secs(2);
+/// A member goes offline with nothing written.
 const PRESENCE_CHECK: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,168 +42,182 @@ pub struct TeamActivity {
     /// In the order to take them, without their text.
     pub waiting: Vec<Request>,
     pub latest_for_person: Option<Message>,
+    pub jobs: Vec<StoredJob>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TeamsQuery {
     /// The mailbox on screen, which has a reader of its own.
     pub current: PathBuf,
+    /// The demo knows no other team.
+    pub list: bool,
     pub watch: bool,
-    /// In the team on screen, which closes them itself until it is left.
-    pub closing_windows: Vec<MemberId>,
 }
 
-struct Team {
-    summary: TeamSummary,
+enum Signal {
+    Query(TeamsQuery),
+    /// The team on screen has changed.
+    Changed,
+    JobEnded,
+}
+
+/// The console's end of the thread.
+pub struct Teams {
+    query: TeamsQuery,
+    signals: Sender<Signal>,
+}
+
+impl Teams {
+    pub fn start(query: TeamsQuery, events: UnboundedSender<Event>) -> Result<Self> {
+        let (signals, inbox) = mpsc::channel();
+        let watcher = TeamsWatcher {
+            query: query.clone(),
+            signals: signals.clone(),
+            known: Vec::new(),
+            listed_at: [None; 2],
+            watched: HashMap::new(),
+        };
+        super::spawn("teams", move || watcher.run(&inbox, &events))?;
+        Ok(Self { query, signals })
+    }
+
+    pub fn follow(&mut self, current: &Path, watch: bool) {
+        if self.query.current != current || self.query.watch != watch {
+            self.query = TeamsQuery { current: current.to_owned(), watch, ..self.query };
+            let _ = self.signals.send(Signal::Query(self.query.clone()));
+        }
+    }
+
+    /// Its reader hears the bell, so the team on screen need not wait for the next look at its files.
+    pub fn note_change(&self) {
+        let _ = self.signals.send(Signal::Changed);
+    }
+}
+
+struct TeamsWatcher {
+    query: TeamsQuery,
+    signals: Sender<Signal>,
+    known: Vec<KnownTeam>,
+    /// When the list had last changed, at each of the last two looks.
+    listed_at: [Option<SystemTime>; 2],
+    watched: HashMap<PathBuf, WatchedTeam>,
+}
+
+impl TeamsWatcher {
+    fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>) {
+        let mut reported = None;
+        let mut next_look = Instant::now();
+        while !events.is_closed() {
+            if next_look <= Instant::now() {
+                next_look = Instant::now() + INTERVAL;
+                let summaries = self.look();
+                if reported.as_ref() != Some(&summaries) {
+                    let _ = events.send(Event::TeamsRead(reported.insert(summaries).clone()));
+                }
+            }
+            let next = self.watched.values_mut().map(|team| team.runner.tick()).fold(next_look, Instant::min);
+            let first = inbox.recv_timeout(next.saturating_duration_since(Instant::now()));
+            for signal in first.into_iter().chain(inbox.try_iter()) {
+                match signal {
+                    Signal::Query(query) => {
+                        self.query = query;
+                        next_look = Instant::now();
+                    }
+                    Signal::Changed => {
+                        self.watched.entry(self.query.current.clone()).and_modify(|team| team.runner.note_change());
+                    }
+                    Signal::JobEnded => {}
+                }
+            }
+        }
+    }
+
+    fn look(&mut self) -> Vec<TeamSummary> {
+        // As with a stamp, a change is looked at once more, in case another came within the same tick.
+        let changed_at = registry::teams_changed_at();
+        if self.query.list && self.listed_at != [changed_at; 2] {
+            self.listed_at = [self.listed_at[1], changed_at];
+            self.known = teams::known();
+        }
+        let others = self.known.iter().map(|team| &team.mailbox).filter(|_| self.query.watch);
+        let mut wanted: Vec<&PathBuf> = others.filter(|mailbox| **mailbox != self.query.current).collect();
+        wanted.push(&self.query.current);
+        self.watched.retain(|mailbox, _| wanted.contains(&mailbox));
+        for mailbox in wanted {
+            let team = self.watched.entry(mailbox.clone()).or_insert_with(|| WatchedTeam::new(mailbox, &self.signals));
+            team.look(mailbox, *mailbox == self.query.current);
+        }
+        let activity = |team: &KnownTeam| self.watched.get(&team.mailbox)?.activity.clone();
+        self.known.iter().map(|team| TeamSummary { team: team.clone(), activity: activity(team) }).collect()
+    }
+}
+
+struct WatchedTeam {
+    runner: Runner,
     files: StampedFiles,
     stamp: Stamp,
     next_survey: Instant,
-    /// Held for the team on screen too, so that switching never leaves a team without a console.
-    attending: Option<PresenceGuard>,
-    /// Runs only while it has pane members, or a launch under way.
-    stand_in: Option<SyncSender<()>>,
-    /// The members whose windows the person asked to have closed, before they went to another team.
-    closing_windows: Vec<MemberId>,
+    activity: Option<Result<TeamActivity>>,
+    /// Kept for the team on screen too, so that switching never leaves a team without a console.
+    console_open: Option<PresenceGuard>,
 }
 
-pub fn watch_teams(query: TeamsQuery, events: UnboundedSender<Event>) -> Result<Sender<TeamsQuery>> {
-    let (queries, inbox) = mpsc::channel();
-    super::spawn("teams", move || run(query, &inbox, &events))?;
-    Ok(queries)
-}
-
-pub fn survey(mailbox: &Mailbox) -> Result<TeamActivity> {
-    let person = mailbox.as_person();
-    person.read_transaction(|| {
-        let abandoned = person.abandoned_dialogs()?;
-        let mut waiting = person.queue()?;
-        waiting.retain(|request| request.needs_person() && !abandoned.contains(&request.id));
-        let online = person.roster()?.iter().filter(|member| member.presence.online).count();
-        Ok(TeamActivity { online, waiting, latest_for_person: person.latest_for_person()? })
-    })
-}
-
-fn run(mut query: TeamsQuery, inbox: &Receiver<TeamsQuery>, events: &UnboundedSender<Event>) {
-    let mut teams: Vec<Team> = Vec::new();
-    let mut listed_at: Option<SystemTime> = None;
-    let mut has_changed = false;
-    loop {
-        // As with a stamp, a change is looked at once more, in case another came within the same tick.
-        let changed_at = known::teams_changed_at();
-        let is_new = std::mem::replace(&mut listed_at, changed_at) != changed_at;
-        let mut is_news = false;
-        if std::mem::replace(&mut has_changed, is_new) || is_new {
-            teams = relisted(teams);
-            is_news = true;
-        }
-        for team in &mut teams {
-            is_news |= team.check(&query, events);
-        }
-        if is_news {
-            let _ = events.send(Event::TeamsRead(teams.iter().map(|team| team.summary.clone()).collect()));
-        }
-        match inbox.recv_timeout(INTERVAL) {
-            Ok(next) => {
-                for team in &mut teams {
-                    team.next_survey = Instant::now();
-                    if team.summary.team.mailbox == query.current {
-                        team.closing_windows.clone_from(&query.closing_windows);
-                    }
-                }
-                query = next;
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return,
-        }
-    }
-}
-
-fn relisted(mut before: Vec<Team>) -> Vec<Team> {
-    let keep_or_add = |known: KnownTeam| match before.iter().position(|team| team.summary.team.mailbox == known.mailbox)
-    {
-        Some(index) => {
-            let mut team = before.swap_remove(index);
-            team.summary.team = known;
-            team
-        }
-        None => Team::new(known),
-    };
-    teams::known().into_iter().map(keep_or_add).collect()
-}
-
-impl Team {
-    fn new(team: KnownTeam) -> Self {
+impl WatchedTeam {
+    fn new(mailbox: &Path, signals: &Sender<Signal>) -> Self {
+        let signals = signals.clone();
         Self {
-            files: StampedFiles::of(&team.mailbox),
-            summary: TeamSummary { team, activity: None },
+            runner: Runner::new(mailbox, move || drop(signals.send(Signal::JobEnded))),
+            files: StampedFiles::of(mailbox),
             stamp: Stamp::default(),
             next_survey: Instant::now(),
-            attending: None,
-            stand_in: None,
-            closing_windows: Vec::new(),
+            activity: None,
+            console_open: None,
         }
     }
 
-    /// Says whether its summary has changed.
-    fn check(&mut self, query: &TeamsQuery, events: &UnboundedSender<Event>) -> bool {
-        if !query.watch {
-            self.attending = None;
-            self.stand_in = None;
-            return self.summary.activity.take().is_some();
+    fn look(&mut self, folder: &Path, is_on_screen: bool) {
+        let before = std::mem::replace(&mut self.stamp, self.files.stamp());
+        if !self.stamp.is_of_same_database(before) {
+            self.console_open = None;
         }
-        let is_current = self.summary.team.mailbox == query.current;
-        let stamp = self.files.stamp();
-        let before = std::mem::replace(&mut self.stamp, stamp);
-        if !stamp.is_of_same_database(before) {
-            self.attending = None;
-        } else if (stamp == before || is_current) && Instant::now() < self.next_survey {
-            return false;
+        if is_on_screen {
+            self.activity = None;
+            if self.console_open.is_none() {
+                let _ = self.open(folder);
+            }
+            return;
         }
-        let activity = self.look(is_current, events).transpose();
-        let wait = match &activity {
-            _ if stamp != before => Duration::ZERO,
-            Some(Ok(activity)) if activity.waiting.iter().any(Request::is_host_dialog) => PROMPT_CHECK,
-            _ => PRESENCE_CHECK,
-        };
-        self.next_survey = Instant::now() + wait;
-        if matches!(activity, Some(Err(_))) {
-            self.attending = None;
-            self.stand_in = None;
+        let has_changed = self.stamp != before;
+        if has_changed || self.activity.is_none() || self.next_survey <= Instant::now() {
+            self.next_survey = Instant::now() + if has_changed { Duration::ZERO } else { PRESENCE_CHECK };
+            self.runner.note_change();
+            let activity = self.open(folder).and_then(|mailbox| survey(&mailbox));
+            if activity.is_err() {
+                self.console_open = None;
+            }
+            self.activity = Some(activity);
         }
-        let activity = if is_current { None } else { activity };
-        let is_news = activity != self.summary.activity;
-        self.summary.activity = activity;
-        is_news
     }
 
-    fn look(&mut self, is_current: bool, events: &UnboundedSender<Event>) -> Result<Option<TeamActivity>> {
-        let mailbox = Mailbox::open(&self.summary.team.mailbox)?;
-        let activity = if is_current { None } else { Some(survey(&mailbox)?) };
-        if self.attending.is_none() {
-            self.attending = Some(mailbox.as_person().attend()?);
+    fn open(&mut self, folder: &Path) -> Result<Mailbox> {
+        let mailbox = Mailbox::open(folder)?;
+        if self.console_open.is_none() {
+            self.console_open = Some(mailbox.as_person().mark_console_open()?);
         }
-        if !is_current && !self.closing_windows.is_empty() {
-            self.close_windows(&mailbox)?;
-        }
-        if is_current || (mailbox.pane_members()?.is_empty() && mailbox.unreported_launches()?.is_empty()) {
-            self.stand_in = None;
-        } else {
-            let job = self.stand_in.take().map_or_else(|| background::stand_in(&mailbox, events), Ok)?;
-            let _ = job.try_send(());
-            self.stand_in = Some(job);
-        }
-        Ok(activity)
+        Ok(mailbox)
     }
+}
 
-    fn close_windows(&mut self, mailbox: &Mailbox) -> Result<()> {
-        let shutdown = mailbox.as_person().shutdown_to_watch()?;
-        if shutdown.state == TeamState::Running {
-            self.closing_windows.clear();
-        }
-        for member in self.closing_windows.extract_if(.., |member| shutdown.is_over_for(*member)) {
-            // A window that will not close says nothing about the mailbox, and the person sees it still open.
-            let _ = Command::CloseWindow(member).execute(mailbox.as_person());
-        }
-        Ok(())
-    }
+fn survey(mailbox: &Mailbox) -> Result<TeamActivity> {
+    let person = mailbox.as_person();
+    person.read_transaction(|| {
+        let mut waiting = person.queue()?;
+        waiting.retain(Request::needs_person);
+        Ok(TeamActivity {
+            online: person.roster()?.iter().filter(|member| member.presence.online).count(),
+            waiting,
+            latest_for_person: person.latest_for_person()?,
+            jobs: person.jobs()?,
+        })
+    })
 }

@@ -5,15 +5,18 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::highlighter::HighlightWorker;
 use super::watcher::{Watch, Watched, Watcher};
 use crate::console::event::Event;
-use crate::console::review::diff::{self, Patch, Round, Shown};
+use crate::console::requests::review::{self, MatchCounts, PatchQuery, Round, SearchQuery, Shown, search};
 use crate::console::state::State;
+use crate::console::widgets::diff::{Arrangement, Patch};
 use crate::mailbox::Mailbox;
-use crate::services::{panes, reviews};
+use crate::services::{panes, work};
+use crate::system::git::ContextLines;
 use crate::team::error::Result;
-use crate::team::id::{MemberId, ReviewId};
-use crate::team::review::{ReviewFile, ReviewStatus};
+use crate::team::id::MemberId;
+use crate::team::work::review::{FileDiff, FileKind, ReviewStatus, SinceRound};
 
 const PANE_INTERVAL: Duration = Duration::from_millis(400);
 /// Long, because each check makes git scan the whole work tree.
@@ -27,7 +30,9 @@ pub struct Watchers {
     pane: Watcher<MemberId>,
     status: Watcher<Round>,
     files_since: Watcher<Round>,
-    patch: Watcher<(ReviewId, ReviewFile)>,
+    patch: Watcher<PatchQuery>,
+    search: Watcher<SearchQuery>,
+    highlighter: HighlightWorker,
 }
 
 impl Watchers {
@@ -38,15 +43,19 @@ impl Watchers {
             status: Watch { interval: STATUS_INTERVAL, read: status, event: Event::ReviewStatusRead }.of(path, events),
             files_since: Watch { interval: ONCE, read: files_since, event: Event::FilesSinceRead }.of(path, events),
             patch: Watch { interval: ONCE, read: patch, event: Event::PatchRead }.of(path, events),
+            search: Watch { interval: ONCE, read: match_counts, event: Event::ReviewSearched }.of(path, events),
+            highlighter: HighlightWorker::new(events.clone()),
         }
     }
 
     pub fn follow(&mut self, state: &State) -> Result<()> {
-        let review = diff::shown(state);
+        let review = review::shown(state);
         self.pane.watch(state.watched_pane())?;
         self.status.watch(review.map(Shown::round))?;
         self.files_since.watch(review.filter(|shown| shown.detail.review.previous.is_some()).map(Shown::round))?;
-        self.patch.watch(review.and_then(Shown::wanted_patch))
+        self.patch.watch(review.and_then(Shown::wanted_patch))?;
+        self.search.watch(review.and_then(Shown::wanted_search))?;
+        if state.preferences.theme.colours_syntax() { self.highlighter.follow(&state.drawn.code) } else { Ok(()) }
     }
 }
 
@@ -55,14 +64,37 @@ fn pane(mailbox: &Mailbox, member: &MemberId) -> Result<Vec<String>> {
 }
 
 fn status(mailbox: &Mailbox, (id, _): &Round) -> Result<ReviewStatus> {
-    Ok(reviews::status(mailbox, &mailbox.review(*id)?))
+    Ok(work::status(mailbox, &mailbox.review(*id)?))
 }
 
-fn files_since(mailbox: &Mailbox, (id, _): &Round) -> Result<Vec<ReviewFile>> {
+fn files_since(mailbox: &Mailbox, (id, _): &Round) -> Result<SinceRound> {
     let review = mailbox.review(*id)?;
-    review.previous.as_ref().map_or(Ok(Vec::new()), |round| reviews::files_since(mailbox, &review, &round.tree))
+    let Some(round) = &review.previous else { return Ok(SinceRound::default()) };
+    let mut since = work::files_since(mailbox, &review, round)?;
+    review::sort_for_reading(&mut since.files);
+    Ok(since)
 }
 
-fn patch(mailbox: &Mailbox, (id, file): &(ReviewId, ReviewFile)) -> Result<Arc<Patch>> {
-    Ok(Arc::new(Patch::parse(&reviews::patch(mailbox, &mailbox.review(*id)?, file)?)))
+pub fn patch(mailbox: &Mailbox, query: &PatchQuery) -> Result<Arc<Patch>> {
+    let (review, files) = (mailbox.review(query.review)?, [&query.file]);
+    let diff = work::patches(mailbox, &review, &files, ContextLines::WholeFile).next().transpose()?;
+    let FileDiff { hunks, remarks } = diff.map(|(_, diff)| diff).unwrap_or_default();
+    Ok(Arc::new(Patch { remarks, ..Patch::parse(&query.file.path, &hunks, query.arrangement) }))
+}
+
+pub fn match_counts(mailbox: &Mailbox, query: &SearchQuery) -> Result<MatchCounts> {
+    let review = mailbox.review(query.round.0)?;
+    let since = query.is_since_last_round.then(|| files_since(mailbox, &query.round)).transpose()?;
+    let files = since.as_ref().map_or(&review.changes.files, |since| &since.files);
+    let is_shown = !review.changes.is_past_limit();
+    let files = Vec::from_iter(files.iter().filter(|file| is_shown && file.kind != FileKind::Huge));
+    let mut counts = MatchCounts::new();
+    for read in work::patches(mailbox, &review, &files, ContextLines::WholeFile) {
+        let (file, diff) = read?;
+        let patch = Patch::parse(&file.path, &diff.hunks, Arrangement::default());
+        if let count @ 1.. = search::matches(&patch, &query.term).count() {
+            counts.insert(file.path.clone(), count);
+        }
+    }
+    Ok(counts)
 }

@@ -4,10 +4,10 @@ use super::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
-use crate::team::health::{Conversation, MOST_EXCHANGES};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
+use crate::team::mail::message::Kind;
+use crate::team::members::health::{Conversation, MOST_EXCHANGES};
+use crate::team::requests::{Answer, Request, RequestState, Subject, Verdict};
 use crate::text::fenced;
 
 impl Mailbox {
@@ -27,7 +27,7 @@ impl Agent<'_> {
     /// An edit is progress, and after a shutdown it is evidence. Most are neither, and write nothing.
     pub fn note_edit(&self, file: &str) -> Result<()> {
         let news = self.row(
-            "SELECT stopped AND coalesce(worked, 0) < (SELECT max(message) FROM shutdowns),
+            "SELECT shut_down AND coalesce(worked, 0) < (SELECT max(message) FROM shutdowns),
                  EXISTS (SELECT 1 FROM conversations WHERE ?1 IN (low, high) AND NOT paused AND turns > 2)
              FROM members WHERE id = ?1",
             [self.id],
@@ -86,7 +86,7 @@ impl Tx<'_> {
     }
 
     /// Anything but approval leaves the pair paused. The person's words go to both.
-    pub fn settle_conversation(&self, partner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_conversation_answer(&self, partner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
         let pair = [request.author.id, partner];
         if let Some(words) = &answer.note {
             self.post(Post::new(Kind::Answer, MemberId::PERSON, Audience::Only(pair.into()), words).about(request.id))?;

@@ -4,10 +4,11 @@ use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
-use crate::team::message::{Budget, Discard, Kind, Message};
+use crate::team::mail::message::{Budget, Discard, Kind, Message};
 
 /// What a message costs beside its text, whichever way it is written out.
 const ENVELOPE_BYTES: usize = 250;
+const STEP_BYTES: usize = 300;
 const RECEIPT_BYTES: usize = 75;
 
 /// Ranks a row of `messages`: stops, then the person's mail and verdicts, then the rest. The lead's verdicts
@@ -157,5 +158,6 @@ impl Tx<'_> {
 /// Covers both text and JSON. Line breaks and control codes grow when they are quoted or defused.
 fn estimated_bytes(message: &Message) -> usize {
     let growth = message.text.bytes().filter(|byte| byte.is_ascii_control() || matches!(byte, b'"' | b'\\')).count();
-    ENVELOPE_BYTES + RECEIPT_BYTES * message.deliveries.len() + message.text.len() + 4 * growth
+    let step = if message.next.is_some() { STEP_BYTES } else { 0 };
+    ENVELOPE_BYTES + step + RECEIPT_BYTES * message.deliveries.len() + message.text.len() + 4 * growth
 }

@@ -1,28 +1,25 @@
 //! What a member said in its own terminal as a turn ended, kept on the timeline for the person alone.
 
 use super::post::{Audience, Post};
-use crate::mailbox::{Person, Tx, Upkeep};
+use crate::mailbox::{Mailbox, Person, System, Tx};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
 use crate::team::time::Time;
-use crate::text::{clip_bytes, mask_secrets};
+use crate::text::Masked;
 
 const MOST_BYTES: usize = 16 * 1024;
-/// Secrets are masked this far past the cut, since no rule would match one that is cut in half.
-const MARGIN_BYTES: usize = 2048;
 /// A member's last words are looked for among this many of its newest entries.
 const RECENT_ENTRIES: usize = 50;
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// They are unread if the member `goes_idle` with work unfinished.
     pub fn record_last_words(&self, member: MemberId, words: &str, goes_idle: bool) -> Result<()> {
         let words = words.trim();
         if words.is_empty() {
             return Ok(());
         }
-        let masked = mask_secrets(clip_bytes(words, MOST_BYTES + MARGIN_BYTES));
-        let mut text = clip_bytes(&masked, MOST_BYTES).to_owned();
+        let mut text = Masked::head(words, MOST_BYTES).to_string();
         if words.len() > MOST_BYTES {
             text += "\n\n(The rest is in its terminal.)";
         }
@@ -37,6 +34,13 @@ impl Upkeep<'_> {
 impl Person<'_> {
     /// When a member's last turn ended, and the head of what it said.
     pub fn last_words(&self, member: MemberId) -> Result<Option<(Time, String)>> {
+        self.last_words_of(member)
+    }
+}
+
+impl Mailbox {
+    /// No agent reads these, but for one that takes the member's work over.
+    pub(in crate::mailbox) fn last_words_of(&self, member: MemberId) -> Result<Option<(Time, String)>> {
         self.row(
             "SELECT at, substr(text, 1, 2000) FROM messages
              WHERE id IN (SELECT id FROM messages WHERE sender = ? ORDER BY id DESC LIMIT ?) AND kind = 'last_words'

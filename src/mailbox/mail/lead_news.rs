@@ -4,9 +4,9 @@ use super::post::Post;
 use crate::mailbox::Tx;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
-use crate::team::member::Who;
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Verdict};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Who;
+use crate::team::requests::{Answer, Verdict};
 
 impl Tx<'_> {
     /// `what` is a plan's revision or a review's round, with its title. A lead that reviews it is asked instead.

@@ -1,11 +1,12 @@
 //! Reading messages back. Nothing here marks anything.
 
 use crate::mailbox::Mailbox;
+use crate::mailbox::store::sql::maybe_json;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
-use crate::team::member::Who;
-use crate::team::message::{Deed, Delivery, Message, Query};
+use crate::team::mail::message::{Delivery, Event, Message, Query};
+use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 
 impl Mailbox {
@@ -36,11 +37,11 @@ impl Mailbox {
         )?;
         let message = self.row(
             "SELECT kind, sender, name, direct, at, reply_to, wants_ack, request, substr(text, 1, ?2) AS head,
-                    did, substr(words, 1, ?2) AS words,
+                    next, work, did, substr(words, 1, ?2) AS words,
                     messages.id <= coalesce(
                         (SELECT CAST(value AS INTEGER) FROM settings WHERE name = 'imported_up_to'), 0
                     ) AS imported
-             FROM messages JOIN members ON members.id = sender LEFT JOIN deeds ON message = messages.id
+             FROM messages JOIN members ON members.id = sender LEFT JOIN events ON message = messages.id
              WHERE messages.id = ?1",
             (id, chars),
             |row| {
@@ -56,10 +57,12 @@ impl Mailbox {
                     request: row.get("request")?,
                     text: row.get("head")?,
                     imported: row.get("imported")?,
-                    deed: match row.get("did")? {
-                        Some(did) => Some(Deed { did, words: row.get("words")? }),
+                    event: match row.get("did")? {
+                        Some(did) => Some(Event { did, words: row.get("words")? }),
                         None => None,
                     },
+                    work: maybe_json(row, "work")?,
+                    next: maybe_json(row, "next")?,
                     deliveries,
                 })
             },

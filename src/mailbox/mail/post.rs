@@ -1,16 +1,19 @@
-//! Adding to the timeline: who gets a message is settled here, once, when it is sent.
+//! Adding to the timeline: who gets a message is decided here, once, when it is sent.
 
 use std::collections::BTreeSet;
 
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::board::Report;
-use crate::team::condition::Condition;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
-use crate::team::memory::{Change, Content, ItemKind};
-use crate::team::message::{Deed, Draft, Kind, Message, Progress};
-use crate::team::name::{self, Reserved};
+use crate::team::mail::message::{Draft, Event, Kind, Message, Progress};
+use crate::team::members::name::{self, Reserved};
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, ItemKind};
+use crate::team::next_step::NextStep;
+use crate::team::work::board::Report;
+use crate::team::work::news::WorkNews;
 use crate::text::normalize;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +33,9 @@ pub struct Post<'a> {
     pub wants_ack: bool,
     pub request: Option<RequestId>,
     pub key: Option<&'a str>,
-    pub deed: Option<Deed>,
+    pub event: Option<Event>,
+    pub work: Option<&'a WorkNews>,
+    pub next: Option<NextStep>,
     /// It wakes nobody, and comes along with whatever does.
     pub quiet: bool,
     /// It tells an agent what another entry tells the person, so the console leaves it out.
@@ -48,7 +53,9 @@ impl<'a> Post<'a> {
             wants_ack: false,
             request: None,
             key: None,
-            deed: None,
+            event: None,
+            work: None,
+            next: None,
             quiet: false,
             echo: false,
         }
@@ -64,7 +71,11 @@ impl<'a> Post<'a> {
 
     /// What the console shows in place of the text, which is worded for agents.
     pub fn done_as(self, did: impl Into<String>, words: Option<&str>) -> Self {
-        Self { deed: Some(Deed { did: did.into(), words: words.map(str::to_owned) }), ..self }
+        Self { event: Some(Event { did: did.into(), words: words.map(str::to_owned) }), ..self }
+    }
+
+    pub fn then(self, next: impl Into<Option<NextStep>>) -> Self {
+        Self { next: next.into(), ..self }
     }
 
     pub fn about(self, request: RequestId) -> Self {
@@ -134,17 +145,30 @@ impl Tx<'_> {
         self.acknowledge_by_replying(&post)?;
         let id = self.post(post)?;
         if let Some(parent) = draft.reply_to {
-            self.settle_condition(&Condition::Reply(parent))?;
+            self.close_items_on(&Condition::Reply(parent))?;
         }
         Ok(Stored { id, replayed: false })
     }
 
     pub fn post(&self, post: Post<'_>) -> Result<MessageId> {
+        let Post { kind, from, reply_to, wants_ack, request, key, text, next, work, .. } = &post;
         let direct = matches!(post.to, Audience::Only(_));
         let id = MessageId(self.insert(
-            "INSERT INTO messages (kind, sender, direct, at, reply_to, wants_ack, request, key, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (post.kind, post.from, direct, self.now, post.reply_to, post.wants_ack, post.request, post.key, post.text),
+            "INSERT INTO messages (kind, sender, direct, at, reply_to, wants_ack, request, key, text, next, work)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                kind,
+                from,
+                direct,
+                self.now,
+                reply_to,
+                wants_ack,
+                request,
+                key,
+                text,
+                next.as_ref().map(Json),
+                work.map(Json),
+            ),
         )?);
         let recipients = self.recipients(&post)?;
         for &(member, addressed) in &recipients {
@@ -160,8 +184,8 @@ impl Tx<'_> {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
-        if let Some(Deed { did, words }) = &post.deed {
-            self.run("INSERT INTO deeds (message, did, words) VALUES (?, ?, ?)", (id, did, words))?;
+        if let Some(Event { did, words }) = &post.event {
+            self.run("INSERT INTO events (message, did, words) VALUES (?, ?, ?)", (id, did, words))?;
         }
         match post.kind {
             Kind::Plan | Kind::Review | Kind::Question => self.acknowledge_by_acting(post.from)?,

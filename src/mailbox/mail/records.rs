@@ -7,10 +7,10 @@ use rusqlite::{Row, named_params};
 use crate::mailbox::Person;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, ReviewId, TaskId};
-use crate::team::member::Who;
-use crate::team::message::Query;
-use crate::team::plan::Plan;
-use crate::team::search::{Passage, Place, Record, RecordKind};
+use crate::team::mail::message::Query;
+use crate::team::mail::search::{Passage, Place, Record, RecordKind};
+use crate::team::members::member::Who;
+use crate::team::requests::plan::Plan;
 use crate::team::time::Time;
 use crate::text::{headline, normalize};
 
@@ -27,10 +27,10 @@ const EARLIER_REVISIONS: &str = "
     FROM earlier_revisions e JOIN plans p ON p.id = e.plan JOIN requests r ON r.id = request";
 const REVIEWS: &str = "
     SELECT request AS id, v.id AS number, title, author, asked_at AS at, text AS body, NULL AS earlier,
-        concat_ws(char(10), text, title, (SELECT group_concat(value ->> 'path', char(10)) FROM json_each(files)), note,
-            (SELECT group_concat(feedback, char(10)) FROM earlier_rounds WHERE review = v.id)
+        concat_ws(char(10), text, title, (SELECT group_concat(value ->> 'path', char(10)) FROM json_each(files)),
+            (SELECT group_concat(d.note, char(10)) FROM verdicts d JOIN rounds e ON e.id = d.round WHERE e.review = v.id)
         ) AS text
-    FROM reviews v JOIN requests r ON r.id = request";
+    FROM reviews v JOIN requests r ON r.id = request JOIN rounds n ON n.review = v.id AND n.number = r.revision";
 const TASKS: &str = "
     SELECT id, id AS number, title, author, since AS at, NULL AS body, NULL AS earlier,
         concat_ws(char(10), details, title) AS text

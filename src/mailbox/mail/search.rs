@@ -7,7 +7,7 @@ use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
-use crate::team::message::Query;
+use crate::team::mail::message::Query;
 use crate::team::time::Time;
 use crate::text::normalize;
 

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::member::Who;
-use crate::team::message::{Deed, Message, Progress, Query};
-use crate::team::request::{RequestState, Verdict};
+use crate::team::mail::message::{Event, Message, Progress, Query};
+use crate::team::members::member::Who;
+use crate::team::requests::{RequestState, Verdict};
 use crate::team::time::Time;
 use crate::text::normalize;
 
-/// Messages loaded on each side of the place being read: more than a screen holds.
+/// Messages loaded on each side of the place being read: more than fit on a screen.
 const PAGE_RADIUS: usize = 80;
 /// Bounds the cost of a page that is mostly runs of prompts.
 const MAX_MESSAGES: usize = 2000;
@@ -196,15 +196,21 @@ impl Person<'_> {
         Ok(Entry { message, states, unseen, clipped, prompts: Vec::new() })
     }
 
-    /// The matches, newest first, with `excerpt` of each one's text. Of a deed, only what the timeline shows counts.
-    pub fn search(&self, query: &Query, excerpt: impl Fn(&str) -> String) -> Result<Vec<Message>> {
+    /// The matches, newest first, with `excerpt` of each one's text. Of an event, only what the timeline shows
+    /// counts, which `event_of` gives.
+    pub fn search(
+        &self,
+        query: &Query,
+        event_of: impl Fn(&Message) -> Option<Event>,
+        excerpt: impl Fn(&str) -> String,
+    ) -> Result<Vec<Message>> {
         let term = normalize(&query.text);
         self.read_transaction(|| {
             let mut hits = Vec::new();
             for id in self.matches(query, Some(MemberId::PERSON))? {
                 let message = self.message(id)?;
-                let text = match &message.deed {
-                    Some(Deed { did, words }) => {
+                let text = match &event_of(&message) {
+                    Some(Event { did, words }) => {
                         let words = words.as_deref().unwrap_or_default();
                         if !normalize(did).contains(&term) && !normalize(words).contains(&term) {
                             continue;

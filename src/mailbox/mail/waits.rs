@@ -6,9 +6,9 @@ use super::post::Post;
 use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
 use crate::team::protocol::{AfterTimeout, Phase};
-use crate::team::request::Question;
+use crate::team::requests::Question;
 
 const BEGUN: &str = "work_begun";
 

@@ -11,7 +11,7 @@ use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::{Context, Result};
 use crate::team::id::{MemberId, MessageId};
 
-/// What has been done to get a member's attention. It is a file, so that it holds even when the
+/// What has been done to get a member's attention. It is a file, so that it is kept even when the
 /// database cannot be written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WakeState {
@@ -23,10 +23,8 @@ pub struct WakeState {
     pub blocked_for: i64,
     pub blocks: u32,
     /// A fingerprint of the memory suggestions that it was last told of.
-    #[serde(default)]
     pub suggested: u64,
     /// Fingerprints of what a wait last told it about the phase of the work, and about waiting again.
-    #[serde(default)]
     pub advised: [u64; 2],
 }
 
@@ -41,7 +39,7 @@ impl Agent<'_> {
     /// The newest unread message that should wake the member: one addressed to it, a shutdown,
     /// or a broadcast by the person or the lead. Under a stop of its own, only the person's words do.
     pub fn waking_mail(&self) -> Result<Option<MessageId>> {
-        if self.halt(self.id)?.is_some() {
+        if self.is_suspended(self.id)? {
             return self.value(
                 "SELECT max(message) FROM deliveries JOIN messages ON id = message
                  WHERE member = ? AND state = 'queued' AND addressed AND sender = 1 AND kind = 'chat'",
@@ -57,7 +55,7 @@ impl Agent<'_> {
 
     /// The same for a member that was interrupted or has failed, which no agent's mail may set going again.
     pub fn waking_mail_from_person(&self) -> Result<Option<MessageId>> {
-        if self.halt(self.id)?.is_some() {
+        if self.is_suspended(self.id)? {
             return self.waking_mail();
         }
         self.value(

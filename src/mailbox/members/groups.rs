@@ -5,10 +5,11 @@ use crate::mailbox::store::sql::who;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::member::Who;
+use crate::team::limits;
+use crate::team::members::member::Who;
+use crate::team::members::name;
 use crate::team::next_step::NextStep;
 use crate::team::protocol::Group;
-use crate::team::{limits, name};
 use crate::text::normalize;
 
 impl Mailbox {

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
-use crate::team::health::{ChatMessage, Finding, Record};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::member::Member;
-use crate::team::message::Progress;
+use crate::team::job::JobState;
+use crate::team::mail::message::Progress;
+use crate::team::members::health::{ChatMessage, Finding, Record};
+use crate::team::members::member::Member;
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::work::landing::Wait;
 
 /// Health looks back this far and no further, so that its cost does not grow with the mailbox.
 const RECENT_MESSAGES: usize = 200;
@@ -16,7 +18,12 @@ const RECENT: Duration = Duration::from_hours(24);
 
 impl Mailbox {
     pub fn findings(&self, roster: Vec<Member>) -> Result<Vec<Finding>> {
-        self.read_transaction(|| Ok(self.health_record(roster)?.findings()))
+        self.read_transaction(|| {
+            let failed_jobs = self.jobs()?.into_iter().filter(|stored| stored.state == JobState::Failed).collect();
+            let is_queue_held =
+                self.landing_queue()?.iter().any(|entry| matches!(entry.wait, Some(Wait::BrokenCheck(_))));
+            Ok(Record { failed_jobs, is_queue_held, ..self.health_record(roster)? }.findings())
+        })
     }
 
     fn health_record(&self, roster: Vec<Member>) -> Result<Record> {
@@ -28,6 +35,8 @@ impl Mailbox {
         Ok(Record {
             now: self.now(),
             roster,
+            failed_jobs: Vec::new(),
+            is_queue_held: false,
             chat: self.recent_chat()?,
             conversations: self.conversations()?,
             blockers: self.blockers()?,

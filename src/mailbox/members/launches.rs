@@ -5,23 +5,24 @@ use rusqlite::Row;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::{Json, json, maybe_json};
-use crate::mailbox::{Mailbox, Tx, Upkeep};
+use crate::mailbox::{Mailbox, System, Tx};
 use crate::system::process;
-use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
-use crate::team::launch::{JOINS_WITHIN, Launch, NewLaunch};
-use crate::team::member::{JoinParams, LEAD_ROLE, Member, Who};
-use crate::team::pane::PaneAddress;
-use crate::team::presence::MemberState;
-use crate::team::request::{RequestKind, RequestState, Subject};
-use crate::team::session::Process;
+use crate::team::members::launch::{JOINS_WITHIN, Launch, NewLaunch};
+use crate::team::members::member::{JoinParams, LEAD_ROLE, Member, Who};
+use crate::team::members::presence::PresenceState;
+use crate::team::members::session::Process;
+use crate::team::panes::pane::PaneAddress;
+use crate::team::requests::{RequestKind, RequestState, Subject};
 use crate::team::time::Time;
-use crate::text::{fenced, mask_secrets};
+use crate::team::work::claim::Checkout;
+use crate::text::{fenced, mask_arguments, mask_secrets};
 
 const LAUNCH: &str = "
-    SELECT member, host, folder, role, arguments, conversation, at, process, terminal, own_window, is_first, joined
-    FROM launches";
+    SELECT member, host, work_tree || subfolder AS folder, role, arguments, conversation, at, process, terminal,
+        own_window, is_first, joined
+    FROM launches JOIN checkouts ON id = checkout";
 
 impl Mailbox {
     pub fn launch_of(&self, member: MemberId) -> Result<Option<Launch>> {
@@ -31,7 +32,11 @@ impl Mailbox {
     /// The launch under this name, if its host still runs. Where a sandbox hides the host, it counts as running.
     pub fn running_launch(&self, name: &str) -> Result<Option<Launch>> {
         let Some(member) = self.agent_id(name)? else { return Ok(None) };
-        Ok(self.launch_of(member)?.filter(|launch| is_running(launch.process, launch.at, self.now())))
+        Ok(self.launch_of(member)?.filter(|launch| self.is_host_running(launch)))
+    }
+
+    pub(in crate::mailbox) fn is_host_running(&self, launch: &Launch) -> bool {
+        is_running(launch.process, launch.at, self.now())
     }
 
     /// The members that we opened a window for.
@@ -48,13 +53,15 @@ impl Mailbox {
         matches!(self.launch_of(member), Ok(Some(Launch { joined: false, .. })))
     }
 
-    /// Refuses what [`Upkeep::record_launch`] or the join would, before anything is made or started.
+    /// Refuses what [`System::record_launch`] or the join would, before anything is made or started.
     pub fn check_launch(&self, launch: &NewLaunch) -> Result<()> {
         let params = join_params(launch);
         params.check()?;
         let member = self.agent_id(&launch.name)?;
         match member.map(|id| self.member(id)).transpose()? {
-            Some(member) if member.presence.state == MemberState::Starting => return Err(in_use(&member, "starting")),
+            Some(member) if member.presence.state == PresenceState::Starting => {
+                return Err(in_use(&member, "starting"));
+            }
             Some(member) if self.is_live(&member)? => return Err(in_use(&member, "running")),
             Some(_) => {}
             None => self.check_name_free(&launch.name)?,
@@ -74,47 +81,46 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
-    /// `place` is where its folder is. Of two launches under one name, one is refused.
-    pub fn record_launch(&self, launch: &NewLaunch, place: &Workplace) -> Result<Who> {
-        let NewLaunch { name, host, folder, role, arguments, conversation, task, own_window } = launch;
+impl System<'_> {
+    /// `place` is where its folder is. Of two launches under one name, one is refused. Secrets are not stored.
+    pub fn record_launch(&self, launch: &NewLaunch, place: &Checkout) -> Result<Who> {
+        self.write(|tx| tx.record_launch(launch, place))
+    }
+
+    /// Adds what has become known of where a launch runs. Once it has a process, this changes nothing and says
+    /// `false`, so a launch never has two hosts.
+    pub fn locate_launch(
+        &self,
+        member: MemberId,
+        process: Option<Process>,
+        pane: Option<&PaneAddress>,
+    ) -> Result<bool> {
         self.write(|tx| {
-            tx.check_launch(launch)?;
-            let known = tx.agent_id(name)?;
-            let member = known.map_or_else(|| tx.add_member(name), Ok)?;
-            let is_first = known.is_none() || !tx.has_joined_before(member)?;
-            tx.run(
-                "REPLACE INTO launches (member, host, folder, role, arguments, conversation, at, own_window, is_first)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (member, host, folder, role, Json(arguments), conversation, tx.now, own_window, is_first),
-            )?;
-            // The lead's place is taken only by joining.
-            let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
-            tx.run("UPDATE members SET role = coalesce(?, role), terminal = NULL WHERE id = ?", (shown_role, member))?;
-            // An earlier member keeps its place until it joins in the new one.
-            if is_first {
-                let update = "UPDATE members SET branch = ?, work_tree = ? WHERE id = ?";
-                tx.run(update, (&place.branch, &place.work_tree, member))?;
+            let locate =
+                "UPDATE launches SET process = ?, terminal = coalesce(?, terminal) WHERE member = ? AND process IS NULL";
+            if tx.run(locate, (process.map(Json), pane.map(Json), member))? == 0 {
+                return Ok(false);
             }
-            tx.withdraw_launch_report(member)?;
-            tx.post(Post::status(member, &format!("is starting in {host}")))?;
-            if let Some(task) = task {
-                tx.assign_task(MemberId::TELEPATHY, &tx.task(*task)?, Some(member))?;
-            }
-            tx.who(member)
+            tx.run("UPDATE members SET terminal = coalesce(?, terminal) WHERE id = ?", (pane.map(Json), member))?;
+            Ok(true)
         })
     }
 
-    /// Adds what has become known of where a launch runs.
-    pub fn locate_launch(&self, member: MemberId, process: Option<Process>, pane: Option<&PaneAddress>) -> Result<()> {
-        self.write(|tx| {
-            tx.run(
-                "UPDATE launches SET process = coalesce(?, process), terminal = coalesce(?, terminal) WHERE member = ?",
-                (process.map(Json), pane.map(Json), member),
-            )?;
-            tx.run("UPDATE members SET terminal = coalesce(?, terminal) WHERE id = ?", (pane.map(Json), member))?;
-            Ok(())
-        })
+    /// Uses up the time of a launch whose window did not open, which frees its name, and says `false` if it has a
+    /// host after all. Whoever asked has the error.
+    pub fn abandon_launch(&self, member: MemberId) -> Result<bool> {
+        let abandon = "UPDATE launches SET at = ?, reported = 1 WHERE member = ? AND process IS NULL";
+        self.write(|tx| Ok(tx.run(abandon, (tx.now - JOINS_WITHIN, member))? > 0))
+    }
+
+    /// Gives a launch whose window has not opened its time anew, and says `false` if it has a host after all.
+    pub fn renew_launch(&self, member: MemberId) -> Result<bool> {
+        let renew = "UPDATE launches SET at = ?, reported = 0 WHERE member = ? AND process IS NULL";
+        self.write(|tx| Ok(tx.run(renew, (tx.now, member))? > 0))
+    }
+
+    pub fn record_kill(&self, member: MemberId) -> Result<()> {
+        self.write(|tx| tx.post(Post::status(MemberId::PERSON, &format!("killed {}", tx.who(member)?))).map(drop))
     }
 
     /// Tells the person, once, that a launch has not joined. `screen` is what its pane shows.
@@ -131,10 +137,10 @@ impl Upkeep<'_> {
                     format!("{name} has not joined"),
                     "Its host is probably asking something, such as whether to trust the folder.",
                 )
-            } else if launch.own_window {
+            } else if launch.own_window && (!launch.is_first || tx.run_of(launch.member)?.is_none()) {
                 (format!("{name} exited before it joined"), "Deal with the cause, and launch it again.")
             } else {
-                // Whoever launched it in their own terminal has seen it end.
+                // Whoever launched it in their own terminal has seen it end, and autopilot tries again by itself.
                 return Ok(());
             };
             let screen = screen.map(|screen| fenced("", &mask_secrets(screen))).unwrap_or_default();
@@ -145,6 +151,48 @@ impl Upkeep<'_> {
 }
 
 impl Tx<'_> {
+    pub fn record_launch(&self, launch: &NewLaunch, place: &Checkout) -> Result<Who> {
+        let NewLaunch { name, host, folder, role, arguments, conversation, task, own_window } = launch;
+        self.check_launch(launch)?;
+        let known = self.agent_id(name)?;
+        let member = known.map_or_else(|| self.add_member(name), Ok)?;
+        let is_first = known.is_none() || !self.has_joined_before(member)?;
+        let (checkout, subfolder) = match folder.strip_prefix(&place.work_tree) {
+            Some(subfolder) => (self.checkout_id(place)?, subfolder),
+            None => (self.checkout_id_at(folder)?, ""),
+        };
+        self.run(
+                "REPLACE INTO launches (member, host, checkout, subfolder, role, arguments, conversation, at, own_window, is_first)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    member,
+                    host,
+                    checkout,
+                    subfolder,
+                    role,
+                    Json(mask_arguments(arguments)),
+                    conversation,
+                    self.now,
+                    own_window,
+                    is_first,
+                ),
+            )?;
+        // The lead's place is taken only by joining.
+        let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
+        self.run("UPDATE members SET role = coalesce(?, role), terminal = NULL WHERE id = ?", (shown_role, member))?;
+        // An earlier member keeps its place until it joins in the new one.
+        if is_first {
+            let update = "UPDATE members SET branch = ?, checkout = ? WHERE id = ?";
+            self.run(update, (&place.branch, self.checkout_id(place)?, member))?;
+        }
+        self.withdraw_launch_report(member)?;
+        self.post(Post::status(member, &format!("is starting in {host}")))?;
+        if let Some(task) = task {
+            self.assign_task(MemberId::TELEPATHY, &self.task(*task)?, Some(member))?;
+        }
+        self.who(member)
+    }
+
     pub(super) fn has_joined_before(&self, member: MemberId) -> Result<bool> {
         Ok(self.launch_of(member)?.is_none_or(|launch| launch.joined || !launch.is_first))
     }
@@ -156,7 +204,8 @@ impl Tx<'_> {
         // If its host has exited, this is some other session.
         if is_running(launch.process, launch.at, self.now) {
             self.run(
-                "REPLACE INTO joined_launches SELECT member, host, folder, arguments FROM launches WHERE member = ?",
+                "REPLACE INTO joined_launches (member, host, checkout, subfolder, arguments)
+                 SELECT member, host, checkout, subfolder, arguments FROM launches WHERE member = ?",
                 [member],
             )?;
         }

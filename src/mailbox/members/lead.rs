@@ -5,12 +5,12 @@ use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
-use crate::team::member::Member;
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Member;
+use crate::team::members::shutdown::Announcement;
 use crate::team::next_step::NextStep;
 use crate::team::protocol::LEAD_GRACE;
-use crate::team::request::{Answer, Choice, ChoiceKey, RequestKind, RequestState, Subject, Verdict};
-use crate::team::shutdown::Announcement;
+use crate::team::requests::{Answer, Choice, ChoiceKey, RequestKind, RequestState, Subject, Verdict};
 
 impl Mailbox {
     /// The lead agent, or the person when there is none or it is gone.
@@ -30,7 +30,7 @@ impl Mailbox {
 
     /// A lead that went away in the middle of the work.
     pub fn missing_lead(&self) -> Result<Option<Member>> {
-        Ok(self.lead()?.filter(|lead| self.is_gone(lead) && !lead.stopped))
+        Ok(self.lead()?.filter(|lead| self.is_gone(lead) && !lead.is_shut_down()))
     }
 
     fn lead(&self) -> Result<Option<Member>> {
@@ -74,7 +74,7 @@ impl Agent<'_> {
         if self.is_borrowed && self.leader()? == self.id {
             return Err(not_the_lead());
         }
-        if self.halt(self.id)?.is_some() {
+        if self.is_suspended(self.id)? {
             return Err(
                 Code::WrongState.error("the person has stopped you", "End your turn. Messages still go through.")
             );
@@ -124,7 +124,7 @@ impl Tx<'_> {
 
     pub fn ask_who_leads(&self, lead: &Member) -> Result<()> {
         let mut candidates = self.roster()?;
-        candidates.retain(|member| member.presence.offline_since.is_none() && !member.is_told_to_stop());
+        candidates.retain(|member| member.presence.offline_since.is_none() && !member.is_restricted());
         let mut choices = vec![Choice::new(ChoiceKey::Lead(MemberId::PERSON), "Lead it yourself")];
         for member in &candidates {
             choices.push(Choice::new(ChoiceKey::Lead(member.id), format!("Make {} the lead", member.name)));
@@ -137,7 +137,7 @@ impl Tx<'_> {
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
     }
 
-    pub fn settle_succession(&self, answer: &Answer) -> Result<()> {
+    pub fn apply_succession_answer(&self, answer: &Answer) -> Result<()> {
         if answer.verdict == Verdict::Rejected {
             return Ok(());
         }

@@ -1,17 +1,19 @@
 //! Who is on the team, whether they are there, and who leads.
 
-pub mod comebacks;
+pub mod detached_sessions;
+pub mod enforcement_gaps;
 pub mod groups;
-pub mod halts;
 pub mod health;
-mod hold_ups;
-pub mod holds;
-pub mod lapses;
 pub mod launches;
 pub mod lead;
+mod limits;
 pub mod presence;
+pub mod relaunch;
+mod restrictions;
 pub mod roster;
 pub mod sessions;
 pub mod shutdown;
 mod tool_calls;
 pub mod usage;
+mod wait_reasons;
+mod windows;

@@ -1,8 +1,8 @@
 //! Signs of life, kept in files so that showing one needs no write to the database.
 //!
-//! `ID.seen` is touched by each command, and holds what the member's last hook saw.
+//! `ID.seen` is touched by each command, and contains what the member's last hook saw.
 //! A long-lived process locks a file `ID.KIND.UNIQUE` and removes it when it ends well, so a file that is
-//! there but unlocked is a holder that died.
+//! there but unlocked means that its process died.
 //!
 //! A retired member's files move to `retired/ID`, so that listing the folder costs no more as members come and go.
 
@@ -15,11 +15,12 @@ use std::time::{Duration, SystemTime};
 use crate::mailbox::store::folder::{open_small, read_record, write_record};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Clock, Mailbox, Person};
+use crate::system::private;
 use crate::system::process;
 use crate::team::error::{Context, Result};
 use crate::team::id::MemberId;
-use crate::team::presence::PresenceSignals;
-use crate::team::session::{Activity, SessionState};
+use crate::team::members::presence::PresenceSignals;
+use crate::team::members::session::{Activity, SessionState};
 use crate::team::time::Time;
 use crate::team::words;
 
@@ -70,7 +71,7 @@ impl Drop for PresenceGuard {
 }
 
 impl Agent<'_> {
-    /// Notes that the member ran a command, which outdates any holder that died before it.
+    /// Notes that the member ran a command, which outdates any process that died before it.
     pub fn show_life(&self) {
         if let Ok(file) = open_small(&self.seen_file(self.id)) {
             if read_record(&file).is_some_and(|activity| is_running(&activity) == Some(false)) {
@@ -78,7 +79,7 @@ impl Agent<'_> {
             }
             stamp(&file, self.now());
         }
-        self.sweep_dead_holders(self.id);
+        self.remove_dead_locks(self.id);
     }
 
     pub fn activity(&self) -> Option<Activity> {
@@ -90,7 +91,7 @@ impl Agent<'_> {
             let _ = write_record(&file, activity);
             stamp(&file, self.now());
         }
-        self.sweep_dead_holders(self.id);
+        self.remove_dead_locks(self.id);
     }
 
     /// What another session did says nothing about the one that has joined in its place.
@@ -98,15 +99,15 @@ impl Agent<'_> {
         let _ = fs::remove_file(self.seen_file(self.id));
     }
 
-    pub fn hold(&self, kind: PresenceKind) -> Result<PresenceGuard> {
-        self.hold_for(self.id, kind)
+    pub fn lock_presence(&self, kind: PresenceKind) -> Result<PresenceGuard> {
+        self.lock_presence_of(self.id, kind)
     }
 }
 
 impl Person<'_> {
-    pub fn attend(&self) -> Result<PresenceGuard> {
-        self.sweep_dead_holders(MemberId::PERSON);
-        let guard = self.hold_for(MemberId::PERSON, PresenceKind::Attending)?;
+    pub fn mark_console_open(&self) -> Result<PresenceGuard> {
+        self.remove_dead_locks(MemberId::PERSON);
+        let guard = self.lock_presence_of(MemberId::PERSON, PresenceKind::Attending)?;
         write_record(&guard.file, &process::own()).context("record presence")?;
         guard.refresh();
         Ok(guard)
@@ -161,12 +162,12 @@ impl Mailbox {
             match kind {
                 Some(PresenceKind::Waking) => signals.has_waker |= Lock::is_held(&path),
                 Some(kind) if Lock::is_held(&path) => {
-                    signals.held = true;
+                    signals.is_alive = true;
                     signals.waiting |= kind == PresenceKind::Waiting;
                 }
                 Some(_) => {
                     signals.last_seen = signals.last_seen.max(stamp_of(&file));
-                    // A holder that ends well removes its file before it lets go.
+                    // A process that exits normally removes its file before it unlocks it.
                     signals.died |= path.exists();
                 }
                 None => {
@@ -179,7 +180,7 @@ impl Mailbox {
                     let is_running = is_running(activity);
                     signals.died |= is_running == Some(false);
                     if activity.process.is_some() {
-                        signals.held |= is_running == Some(true);
+                        signals.is_alive |= is_running == Some(true);
                         signals.host_is_hidden = is_running.is_none();
                     }
                 }
@@ -189,11 +190,11 @@ impl Mailbox {
     }
 
     /// Takes the files of a retired or removed member out of the way. Its next sign of life makes new ones.
-    pub(super) fn put_files_away(&self, member: MemberId) {
+    pub(in crate::mailbox) fn put_files_away(&self, member: MemberId) {
         let folder = self.retired_folder(member);
         // One level at a time, so that a deleted mailbox stays deleted.
         for level in [&self.folder.presence().join(RETIRED), &folder] {
-            let _ = fs::create_dir(level);
+            let _ = private::create_dir(level);
         }
         for (_, _, path) in files_in(&self.folder.presence(), Some(member)) {
             let _ = fs::rename(&path, folder.join(path.file_name().unwrap_or_default()));
@@ -211,12 +212,12 @@ impl Mailbox {
         self.folder.presence().join(format!("{}.{SEEN}", member.0))
     }
 
-    fn hold_for(&self, member: MemberId, kind: PresenceKind) -> Result<PresenceGuard> {
+    fn lock_presence_of(&self, member: MemberId, kind: PresenceKind) -> Result<PresenceGuard> {
         static SERIAL: AtomicU32 = AtomicU32::new(0);
         // Sandboxes hide process ids from each other, so the time is part of what makes it unique.
         let unique = format!("{}-{}-{}", std::process::id(), self.now().0, SERIAL.fetch_add(1, Ordering::Relaxed));
         let path = self.folder.presence().join(format!("{}.{kind}.{unique}", member.0));
-        // Locked before it has its name, or it would look like a dead holder for a moment.
+        // Locked before it has its name, or it would look like a dead process's for a moment.
         let unnamed = self.folder.presence().join(format!("new.{unique}"));
         let locked = open_small(&unnamed).and_then(|file| {
             file.lock()?;
@@ -232,7 +233,7 @@ impl Mailbox {
         })
     }
 
-    fn sweep_dead_holders(&self, member: MemberId) {
+    fn remove_dead_locks(&self, member: MemberId) {
         for (_, kind, path) in files_in(&self.folder.presence(), Some(member)) {
             if kind.is_some() && !Lock::is_held(&path) {
                 let _ = fs::remove_file(path);

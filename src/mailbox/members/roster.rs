@@ -4,31 +4,38 @@ use std::collections::HashMap;
 
 use rusqlite::{Params, Row};
 
-use super::launches;
 use super::lead::not_the_lead;
 use super::presence::PresenceFiles;
+use super::{launches, restrictions};
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
-use crate::mailbox::{Agent, Mailbox, Person, Tx, Upkeep};
+use crate::mailbox::{Agent, Mailbox, Person, System, Tx};
 use crate::system::process;
-use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
-use crate::team::member::{Halt, JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
-use crate::team::message::Kind;
-use crate::team::name::{self, Reserved};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
+use crate::team::members::name::{self, Reserved};
+use crate::team::members::presence::{LONGEST_SILENCE, Presence, PresenceSignals};
+use crate::team::members::session::{SessionId, SessionSpec};
 use crate::team::next_step::NextStep;
-use crate::team::pane::{Attachment, BlockReason, PaneSummary};
-use crate::team::presence::{LONGEST_SILENCE, Presence, PresenceSignals};
-use crate::team::request::RequestState;
-use crate::team::session::{SessionId, SessionSpec};
+use crate::team::panes::pane::{Attachment, BlockReason, PaneSummary};
+use crate::team::requests::RequestState;
 use crate::team::time::Time;
+use crate::team::work::claim::Checkout;
 use crate::text::normalize;
 
-const MEMBER: &str = "
-    SELECT id, name, members.role, skills, profile, status, branch, stopped, joined_at, left_at, halted_at, halt_reason,
-        unread, work_tree, worked, attachment, hindrance, launches.at AS launched_at, host, launches.process
-    FROM members LEFT JOIN panes ON panes.member = id LEFT JOIN launches ON launches.member = id AND NOT joined";
+fn select_members(condition: &str) -> String {
+    format!(
+        "SELECT id, name, members.role, skills, profile, status, branch, joined_at, left_at, unread, worked,
+             (SELECT work_tree FROM checkouts c WHERE c.id = members.checkout) AS work_tree,
+             attachment, hindrance, launches.at AS launched_at, host, launches.process, {}
+         FROM members LEFT JOIN panes ON panes.member = id LEFT JOIN launches ON launches.member = id AND NOT joined {}
+         WHERE {condition} AND folded IS NOT NULL",
+        restrictions::COLUMNS,
+        restrictions::JOIN,
+    )
+}
 
 /// The members that may not have retired: those with presence files (`?1`), those that joined or left after `?2`,
 /// and those whose pane or launch says how they are.
@@ -86,13 +93,13 @@ impl Mailbox {
         mut files: HashMap<MemberId, PresenceFiles>,
     ) -> Result<Vec<Member>> {
         let now = self.now();
-        let mut members = self.rows(&format!("{MEMBER} WHERE {condition} AND folded IS NOT NULL"), params, |row| {
+        let mut members = self.rows(&select_members(condition), params, |row| {
             let id = row.get("id")?;
             read_member(row, self.signals(id, files.remove(&id).unwrap_or_default()), now)
         })?;
         members.sort_by_key(|member| (!member.is_lead(), member.id));
-        self.find_lapses(&mut members)?;
-        self.find_hold_ups(&mut members)?;
+        self.find_enforcement_gaps(&mut members)?;
+        self.find_wait_reasons(&mut members)?;
         for member in &mut members {
             member.usage = self.usage(member.id);
         }
@@ -100,7 +107,7 @@ impl Mailbox {
     }
 
     pub fn member(&self, id: MemberId) -> Result<Member> {
-        let query = format!("{MEMBER} WHERE id = ? AND folded IS NOT NULL");
+        let query = select_members("id = ?");
         self.row(&query, [id], |row| read_member(row, self.signals_of(id), self.now()))?.ok_or_else(removed)
     }
 
@@ -158,7 +165,7 @@ impl Mailbox {
     }
 }
 
-impl<'m> Upkeep<'m> {
+impl<'m> System<'m> {
     /// Joins, and binds the calling session if there is one.
     pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<Joined<'m>> {
         params.check()?;
@@ -195,7 +202,7 @@ impl Tx<'_> {
             if self.leader()? == id {
                 return Err(not_the_lead());
             }
-            if self.halt(own)?.is_some() {
+            if self.is_suspended(own)? {
                 self.check_not_stopped(own, "a new name is refused")?;
             }
         }
@@ -239,14 +246,30 @@ impl Tx<'_> {
             self.vacate_lead_for(member.id)?;
         }
         let status = Status { done: false, ..member.status.clone() };
-        let Workplace { branch, work_tree, .. } = &params.place;
+        let Checkout { branch, work_tree, .. } = &params.place;
+        let checkout = self.checkout_id_at(work_tree)?;
         self.run(
-            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, work_tree = ?, left_at = NULL
+            "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, checkout = ?, left_at = NULL
              WHERE id = ?",
-            (role, Json(skills), Json(profile), Json(status), branch, work_tree, member.id),
+            (role, Json(skills), Json(profile), Json(status), branch, checkout, member.id),
         )?;
         self.run("UPDATE members SET terminal = ? WHERE id = ?", (params.terminal.as_ref().map(Json), member.id))?;
         self.restart_waiting(member.id)
+    }
+
+    pub fn remove_member(&self, by: MemberId, member: MemberId) -> Result<()> {
+        self.end_plans_of(member)?;
+        self.release_tasks_of(member)?;
+        self.unbind(member)?;
+        self.close_requests(RequestState::Withdrawn, |request| {
+            request.author.id == member && request.policy().ends_with_author
+        })?;
+        for table in ["launches", "task_offers", "claims", "expired_claims", "blockers", "group_members", "panes"] {
+            self.run(&format!("DELETE FROM {table} WHERE member = ?"), [member])?;
+        }
+        self.run("UPDATE members SET folded = NULL, role = 'member', checkout = NULL WHERE id = ?", [member])?;
+        self.post(Post::status(by, &format!("removed {}", self.who(member)?)))?;
+        self.run_due_timers()
     }
 
     pub fn depart(&self, member: MemberId) -> Result<()> {
@@ -301,20 +324,8 @@ impl Person<'_> {
     /// Frees the name and ends all that the member had open. What it wrote stays in the timeline.
     pub fn remove(&self, name: &str) -> Result<()> {
         let removed = self.write(|tx| {
-            let member = tx.who(tx.find_agent(name)?)?;
-            tx.end_plans_of(member.id)?;
-            tx.release_tasks_of(member.id)?;
-            tx.unbind(member.id)?;
-            tx.close_requests(RequestState::Withdrawn, |request| {
-                request.author.id == member.id && request.policy().ends_with_author
-            })?;
-            for table in ["launches", "task_offers", "claims", "lapsed_claims", "blockers", "group_members", "panes"] {
-                tx.run(&format!("DELETE FROM {table} WHERE member = ?"), [member.id])?;
-            }
-            tx.run("UPDATE members SET folded = NULL, role = 'member', work_tree = NULL WHERE id = ?", [member.id])?;
-            tx.post(Post::status(MemberId::PERSON, &format!("removed {member}")))?;
-            tx.run_due_timers()?;
-            Ok(member.id)
+            let member = tx.find_agent(name)?;
+            tx.remove_member(MemberId::PERSON, member).map(|()| member)
         })?;
         self.put_files_away(removed);
         Ok(())
@@ -329,8 +340,8 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
     let block_reason: Option<BlockReason> = row.get("hindrance")?;
     if let Some(Attachment { occupant, .. }) = &attachment {
         let has_ended = occupant.process.and_then(process::is_running) == Some(false);
-        signals.held = !has_ended && !block_reason.is_some_and(BlockReason::is_absence);
-        signals.died = !signals.held;
+        signals.is_alive = !has_ended && !block_reason.is_some_and(BlockReason::is_absence);
+        signals.died = !signals.is_alive;
         signals.in_pane = true;
         signals.at_prompt = !block_reason.is_some_and(BlockReason::is_passing);
     }
@@ -347,24 +358,19 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         preferred_skills: json(row, "skills")?,
         profile: json(row, "profile")?,
         status: json(row, "status")?,
-        place: Workplace {
+        place: Checkout {
             branch: row.get("branch")?,
             work_tree: row.get::<_, Option<_>>("work_tree")?.unwrap_or_default(),
-            ..Workplace::default()
+            ..Checkout::default()
         },
         worked: row.get("worked")?,
-
-        stopped: row.get("stopped")?,
-        halt: match row.get("halted_at")? {
-            Some(since) => Some(Halt { since, reason: row.get("halt_reason")? }),
-            None => None,
-        },
+        restrictions: restrictions::read(row)?,
         pane: attachment.map(|Attachment { address, kind, .. }| PaneSummary { id: address.id, kind, block_reason }),
         presence,
         left: left_at.is_some(),
         joined_at: row.get("joined_at")?,
         usage: None,
-        hold_up: None,
+        wait_reason: None,
         unread: row.get("unread")?,
     })
 }

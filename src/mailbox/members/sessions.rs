@@ -6,20 +6,21 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, maybe_json};
-use crate::mailbox::{Lock, Mailbox, Person, Tx, Upkeep};
+use crate::mailbox::{Lock, Mailbox, Person, System, Tx};
 use crate::system::process;
-use crate::team::claim::Workplace;
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::member::{JoinParams, Member, Who};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{JoinParams, Member, Who};
+use crate::team::members::session::{Activity, Parent, Session, SessionId, SessionSpec, SessionState};
 use crate::team::next_step::NextStep;
-use crate::team::session::{Activity, Parent, Session, SessionId, SessionSpec, SessionState};
+use crate::team::work::claim::Checkout;
 
 const SESSION: &str = "
-    SELECT id, host, traits, host_id, member, process, work_tree, introduced, started_at, ended, has_old_setup,
-        held_as, (SELECT name FROM members WHERE members.id = held_as) AS held_name, subagents,
-        parent, (SELECT coalesce(p.member, p.held_as) FROM sessions p WHERE p.id = sessions.parent) AS parent_member
+    SELECT id, host, traits, host_id, member, process, introduced, started_at, ended,
+        (SELECT work_tree FROM checkouts c WHERE c.id = sessions.checkout) AS work_tree,
+        former_member, (SELECT name FROM members WHERE members.id = former_member) AS held_name, subagents,
+        parent, (SELECT coalesce(p.member, p.former_member) FROM sessions p WHERE p.id = sessions.parent) AS parent_member
     FROM sessions";
 /// A guest whose process says nothing about it is shown for this long.
 const GUEST_STAY: Duration = Duration::from_hours(1);
@@ -61,7 +62,7 @@ impl Mailbox {
 
     /// Running sessions that have not joined.
     pub fn guests(&self) -> Result<Vec<Session>> {
-        let mut guests = self.open_sessions_where("coalesce(member, held_as) IS NULL AND host_id NOT NULL")?;
+        let mut guests = self.open_sessions_where("coalesce(member, former_member) IS NULL AND host_id NOT NULL")?;
         guests.retain(|session| {
             let recent = self.now().since(session.started_at) < GUEST_STAY;
             let running = session.process.and_then(process::is_running).unwrap_or(recent);
@@ -73,7 +74,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// A session's first hooks run side by side, and only one of them may join for it.
     pub fn lock_registration(&self) -> Result<Lock> {
         Lock::wait(&self.folder.lock_file("register"), "recording a session")
@@ -107,10 +108,6 @@ impl Upkeep<'_> {
         self.write(|tx| tx.run("UPDATE sessions SET introduced = ? WHERE id = ?", (introduced, session)).map(drop))
     }
 
-    pub fn set_old_setup(&self, session: SessionId, is_old: bool) -> Result<()> {
-        self.write(|tx| tx.run("UPDATE sessions SET has_old_setup = ? WHERE id = ?", (is_old, session)).map(drop))
-    }
-
     pub fn set_parent(&self, session: SessionId, parent: Option<SessionId>) -> Result<()> {
         self.write(|tx| tx.run("UPDATE sessions SET parent = ? WHERE id = ?", (parent, session)).map(drop))
     }
@@ -132,11 +129,12 @@ impl Person<'_> {
         let params = JoinParams { name: name.to_owned(), ..JoinParams::default() };
         params.check()?;
         self.write(|tx| {
-            let session = tx.guests()?.into_iter().chain(tx.held_sessions()?).find(|session| session.label() == guest);
+            let session =
+                tx.guests()?.into_iter().chain(tx.detached_sessions()?).find(|session| session.label() == guest);
             let session = session.ok_or_else(|| {
                 Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
             })?;
-            let place = Workplace { work_tree: session.work_tree.clone(), ..Workplace::default() };
+            let place = Checkout { work_tree: session.work_tree.clone(), ..Checkout::default() };
             let spec = SessionSpec::known(session.id);
             let (member, _) = tx.join(&JoinParams { place, ..params.clone() }, Some(&spec))?;
             tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
@@ -166,8 +164,8 @@ impl Tx<'_> {
         }
         let Some(id) = by_host_id.map(|session| session.id).or(*known) else {
             let id = self.insert(
-                "INSERT INTO sessions (host, traits, host_id, process, work_tree, started_at) VALUES (?, ?, ?, ?, ?, ?)",
-                (host, traits.map(Json), host_id, process.map(Json), work_tree, self.now),
+                "INSERT INTO sessions (host, traits, host_id, process, checkout, started_at) VALUES (?, ?, ?, ?, ?, ?)",
+                (host, traits.map(Json), host_id, process.map(Json), self.checkout_id_at(work_tree)?, self.now),
             )?;
             return Ok(SessionId(id));
         };
@@ -184,7 +182,7 @@ impl Tx<'_> {
     pub fn bind(&self, session: SessionId, member: MemberId) -> Result<()> {
         self.unbind(member)?;
         self.complete_launch(member)?;
-        self.run("UPDATE sessions SET member = ?, held_as = NULL WHERE id = ?", (member, session)).map(drop)
+        self.run("UPDATE sessions SET member = ?, former_member = NULL WHERE id = ?", (member, session)).map(drop)
     }
 
     /// Refuses a name that a session other than `own` is using.
@@ -214,7 +212,7 @@ pub(super) fn may_be_running(session: &Session) -> bool {
 }
 
 fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
-    let held_as = match row.get("held_as")? {
+    let former_member = match row.get("former_member")? {
         Some(id) => Some(Who { id, name: row.get("held_name")? }),
         None => None,
     };
@@ -228,13 +226,12 @@ fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
         traits: maybe_json(row, "traits")?.unwrap_or_default(),
         host_id: row.get("host_id")?,
         member: row.get("member")?,
-        held_as,
+        former_member,
         parent,
         subagents: row.get("subagents")?,
         process: maybe_json(row, "process")?,
         work_tree: row.get("work_tree")?,
         introduced: row.get("introduced")?,
-        has_old_setup: row.get("has_old_setup")?,
         started_at: row.get("started_at")?,
         ended: row.get("ended")?,
     })

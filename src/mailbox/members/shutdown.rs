@@ -7,11 +7,11 @@ use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::limits;
-use crate::team::member::Member;
-use crate::team::message::Kind;
-use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
-use crate::team::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Member;
+use crate::team::members::shutdown::{Announcement, RollAnswer, RollEntry, Shutdown, TeamState};
+use crate::team::next_step::{Guidance, NextStep};
+use crate::team::requests::{Answer, Request, RequestState, Subject, Verdict};
 use crate::text::headline;
 
 /// The newest announcement.
@@ -32,17 +32,6 @@ impl Mailbox {
         })
     }
 
-    /// The shutdown, emergency or stop of its own that `member` has to obey, without its roll call.
-    pub fn stop_order(&self, member: MemberId) -> Result<Option<Shutdown>> {
-        let Some(Latest { shutdown, .. }) = self.latest()? else { return self.halt(member) };
-        if shutdown.state == TeamState::Emergency {
-            return Ok(Some(shutdown));
-        }
-        // A final check for a new team does not free those that an earlier shutdown binds.
-        let shut_down = self.is_stopped(member)?.then_some(Shutdown { state: TeamState::ShutDown, ..shutdown });
-        Ok(self.halt(member)?.or(shut_down))
-    }
-
     pub fn announced_state(&self) -> Result<TeamState> {
         Ok(self.latest()?.map_or(TeamState::Running, |latest| latest.shutdown.state))
     }
@@ -51,12 +40,11 @@ impl Mailbox {
         Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
     }
 
-    fn is_stopped(&self, member: MemberId) -> Result<bool> {
-        self.value("SELECT stopped FROM members WHERE id = ?", [member])
-    }
-
     fn latest_for(&self, member: Option<MemberId>) -> Result<Option<Latest>> {
-        let bound = member.map_or(Ok(false), |member| self.is_stopped(member))?;
+        let bound = match member {
+            Some(member) => self.restrictions(member)?.has_team_stop(),
+            None => false,
+        };
         Ok(self.latest()?.filter(|latest| bound || !latest.superseded))
     }
 
@@ -66,13 +54,13 @@ impl Mailbox {
         let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
         let mut roll_call = self.roll_call(&latest)?;
         if latest.superseded {
-            let stopped: Vec<MemberId> = self.values(
-                "SELECT id FROM roll_calls JOIN members ON id = member WHERE shutdown = ? AND stopped",
+            let bound: Vec<MemberId> = self.values(
+                "SELECT id FROM roll_calls JOIN members ON id = member WHERE shutdown = ? AND shut_down",
                 [latest.id],
             )?;
-            roll_call.retain(|entry| stopped.contains(&entry.member.id));
+            roll_call.retain(|entry| bound.contains(&entry.member.id));
 
-            if latest.shutdown.end || roll_call.iter().all(RollEntry::is_settled) {
+            if latest.shutdown.end || roll_call.iter().all(RollEntry::is_accounted_for) {
                 return Ok(Shutdown::RUNNING);
             }
         }
@@ -91,7 +79,6 @@ impl Mailbox {
                     by: row.get("name")?,
                     at: row.get("at")?,
                     end: row.get("is_end")?,
-                    for_one: false,
                     roll_call: Vec::new(),
                 };
                 Ok(Latest {
@@ -145,9 +132,10 @@ impl Person<'_> {
                     Code::WrongState.error("the team is already running", "To let one member go on, give its name.")
                 );
             }
-            tx.run("UPDATE members SET stopped = 0", ())?;
+            tx.run("UPDATE members SET shut_down = 0", ())?;
+            tx.keep_windows()?;
             let text = "Resumed. Work may go on; a plan approved before a stop needs a new approval.";
-            tx.record(MemberId::PERSON, &Shutdown::RUNNING, text).map(drop)
+            tx.record(MemberId::PERSON, &Shutdown::RUNNING, text.into()).map(drop)
         })
     }
 }
@@ -159,6 +147,7 @@ impl Agent<'_> {
             if latest.shutdown.state == TeamState::ShutDown {
                 tx.end_claims_of(self.id)?;
             }
+            tx.close_confirmed_windows()?;
             let text = format!("confirmed: {}", latest.shutdown.headline());
             tx.post(Post::new(Kind::Shutdown, self.id, Audience::Nobody, &text)).map(drop)
         })
@@ -207,7 +196,7 @@ impl Tx<'_> {
         }
         let end = announcement == Announcement::End;
         let shutdown = Shutdown { state, end, reason: reason.map(str::to_owned), ..Shutdown::RUNNING };
-        let id = self.record(by, &shutdown, &announcement.mail(reason))?;
+        let id = self.record(by, &shutdown, announcement.mail(reason))?;
         let called = if state == TeamState::Emergency { self.members()? } else { self.roster()? };
         for member in called {
             if !member.left && !member.presence.is_retired(self.now) {
@@ -218,7 +207,7 @@ impl Tx<'_> {
                 )?;
             }
             if state != TeamState::FinalCheck {
-                self.run("UPDATE members SET stopped = 1 WHERE id = ?", [member.id])?;
+                self.run("UPDATE members SET shut_down = 1 WHERE id = ?", [member.id])?;
                 self.end_plans_of(member.id)?;
             }
             if end || (member.id == by && state == TeamState::ShutDown) {
@@ -228,10 +217,11 @@ impl Tx<'_> {
         self.close_requests(RequestState::Expired, |request| request.policy().ends_at == Some(state))
     }
 
-    fn record(&self, by: MemberId, shutdown: &Shutdown, mail: &str) -> Result<i64> {
+    fn record(&self, by: MemberId, shutdown: &Shutdown, mail: Guidance) -> Result<i64> {
         let message = self.post(
-            Post::new(Kind::Shutdown, by, Audience::Everyone, mail)
-                .done_as(shutdown.deed(), shutdown.reason.as_deref()),
+            Post::new(Kind::Shutdown, by, Audience::Everyone, &mail.text)
+                .then(mail.next)
+                .done_as(shutdown.event(), shutdown.reason.as_deref()),
         )?;
         self.insert(
             "INSERT INTO shutdowns (state, is_end, reason, by, at, message) VALUES (?, ?, ?, ?, ?, ?)",
@@ -239,7 +229,7 @@ impl Tx<'_> {
         )
     }
 
-    pub fn settle_emergency_request(&self, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_emergency_answer(&self, request: &Request, answer: &Answer) -> Result<()> {
         let by = answer.by.id;
         if answer.verdict == Verdict::Approved {
             return self.announce(by, Announcement::Emergency, Some(&request.text));
@@ -260,7 +250,7 @@ impl Tx<'_> {
             let enrol = "INSERT OR IGNORE INTO roll_calls (shutdown, member) VALUES (?, ?)";
             return self.run(enrol, (latest.id, member)).map(drop);
         }
-        if self.run("UPDATE members SET stopped = 0 WHERE id = ? AND stopped", [member])? > 0 {
+        if self.run("UPDATE members SET shut_down = 0 WHERE id = ? AND shut_down", [member])? > 0 {
             // An unread order to stop would mislead the session that has just been freed from it.
             let orders = self.values("SELECT message FROM shutdowns", ())?;
             orders.into_iter().try_for_each(|order| self.mark_read(member, order))?;
@@ -270,17 +260,6 @@ impl Tx<'_> {
             self.set_work_begun(false)?;
         }
         Ok(())
-    }
-
-    pub fn check_not_stopped(&self, member: MemberId, consequence: &str) -> Result<()> {
-        let Some(order) = self.stop_order(member)? else { return Ok(()) };
-        let hint = "Stop working. Only the person can resume you; messages still go through.";
-        let cause = if order.for_one {
-            "the person has stopped you".to_owned()
-        } else {
-            format!("the team's state is {}", order.headline())
-        };
-        Err(Code::WrongState.error(format!("{cause}, so {consequence}"), hint))
     }
 
     pub fn check_no_emergency(&self) -> Result<()> {

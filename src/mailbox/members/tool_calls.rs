@@ -1,12 +1,13 @@
 //! Each member's last tool calls, a line of JSON each in `presence/ID.calls`, so that a hook records one without SQL.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::mailbox::{Agent, Mailbox};
+use crate::system::private;
 use crate::team::id::MemberId;
-use crate::team::tool_call::ToolCall;
+use crate::team::members::tool_call::ToolCall;
 
 /// A file that outgrows the first size is cut to the second.
 const MAX_BYTES: u64 = 64 << 10;
@@ -38,13 +39,11 @@ impl Mailbox {
 }
 
 fn append(path: &Path, call: &ToolCall) -> io::Result<()> {
-    let mut file = File::options().append(true).create(true).open(path)?;
+    let mut file = private::file().append(true).open(path)?;
     // One write, so that the lines of parallel calls do not mix.
     file.write_all(format!("{}\n", serde_json::to_string(call)?).as_bytes())?;
     if file.metadata()?.len() > MAX_BYTES {
-        let shorter = path.with_extension("calls-new");
-        fs::write(&shorter, tail(path, KEPT_BYTES)?)?;
-        fs::rename(shorter, path)?;
+        private::write(path, tail(path, KEPT_BYTES)?)?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What members have used, kept in files so that neither a hook nor a reader of transcripts writes SQL.
+//! What members have used, kept in files so that a hook writes no SQL, and a reader of transcripts only a task's share.
 //!
 //! A member's hooks write `ID.source`. Whoever follows transcripts writes `ID.reading`.
 
@@ -9,11 +9,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::mailbox::store::folder::open_small;
-use crate::mailbox::{Agent, Lock, Mailbox, Upkeep};
+use crate::mailbox::{Agent, Lock, Mailbox, System};
 use crate::team::error::{Context, Result};
 use crate::team::id::MemberId;
-use crate::team::transcript::{Reading, Source};
-use crate::team::usage::Usage;
+use crate::team::members::transcript::{Reading, Source};
+use crate::team::members::usage::Usage;
 
 const SOURCE: &str = "source";
 const READING: &str = "reading";
@@ -63,7 +63,7 @@ impl Agent<'_> {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     pub fn set_reading(&self, member: MemberId, reading: &Reading) -> Result<()> {
         save(&self.usage_file(member, READING), reading)
     }

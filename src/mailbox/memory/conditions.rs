@@ -2,18 +2,20 @@
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
-use crate::team::condition::{Condition, ConditionState};
+use crate::mailbox::{Agent, Mailbox, System, Tx};
 use crate::team::error::Result;
 use crate::team::id::RequestId;
-use crate::team::member::Who;
-use crate::team::memory::{Item, Mode, Verification};
+use crate::team::members::member::Who;
+use crate::team::memory::condition::{Condition, ConditionState};
+use crate::team::memory::item::{Item, Mode, Verification};
+use crate::team::work::oid::Oid;
+use crate::text::Masked;
 
 /// What was found out about one item's condition.
 pub struct ConditionCheck {
     pub item: Item,
     pub condition_state: ConditionState,
-    pub unmerged_tip: Option<String>,
+    pub unmerged_tip: Option<Oid>,
     pub refs_stamp: Option<String>,
     pub unknown_because: Option<String>,
 }
@@ -39,7 +41,9 @@ impl Mailbox {
 
     /// The repositories in which items wait for a branch, and whether git has yet to be asked about any of them.
     pub fn repositories_awaited(&self) -> Result<Vec<(String, bool)>> {
-        let query = format!("SELECT DISTINCT repository FROM memory WHERE {OF_KIND}");
+        let query = format!(
+            "SELECT DISTINCT repository FROM checkouts WHERE id IN (SELECT checkout FROM memory WHERE {OF_KIND})"
+        );
         let unasked =
             self.awaiting_among(self.items_where(&format!("{OF_KIND} AND refs_stamp IS NULL"), ["branch"])?)?;
         self.rows(&query, ["branch"], |row| {
@@ -115,7 +119,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// Writes nothing, and takes no lock, when there are none.
     pub fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
         if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_checks(checks)) }
@@ -124,15 +128,15 @@ impl Upkeep<'_> {
 
 impl Agent<'_> {
     /// Numbers a run, which counts as under way for as long as the lock is held.
-    pub fn begin_verification(&self, command: &str, tree: Option<&str>) -> Result<(Verification, Option<Lock>)> {
+    pub fn begin_verification(&self, command: &Masked, tree: Option<&Oid>) -> Result<(Verification, Option<Lock>)> {
         self.write(|tx| {
             tx.check_no_emergency()?;
             let insert = "INSERT INTO verifications (member, at, command, tree) VALUES (?, ?, ?, ?) RETURNING id";
-            let number = tx.value(insert, (self.id, tx.now, command, tree))?;
+            let number = tx.value(insert, (self.id, tx.now, &**command, tree))?;
             let run = Verification {
                 number,
                 member: tx.who(self.id)?,
-                command: command.to_owned(),
+                command: command.to_string(),
                 exit_code: None,
                 at: tx.now,
             };
@@ -140,38 +144,38 @@ impl Agent<'_> {
         })
     }
 
-    pub fn end_verification(&self, run: Verification, exit_code: u8) -> Result<Verification> {
+    pub fn end_verification(&self, run: Verification, exit_code: u8, output: &Masked) -> Result<Verification> {
         self.write(|tx| {
             let ended = Verification { exit_code: Some(exit_code), ..run };
             let message = tx.post(Post::status(self.id, &ended.summary()))?;
             tx.run(
-                "UPDATE verifications SET exit_code = ?, message = ? WHERE id = ?",
-                (exit_code, message, ended.number),
+                "UPDATE verifications SET exit_code = ?, message = ?, output = ? WHERE id = ?",
+                (exit_code, message, &**output, ended.number),
             )?;
             tx.made_progress(self.id)?;
             let _ = std::fs::remove_file(tx.verification_lock(ended.number));
-            tx.settle_condition(&Condition::Verify(ended.number))?;
+            tx.close_items_on(&Condition::Verify(ended.number))?;
             Ok(ended)
         })
     }
 }
 
 impl Tx<'_> {
-    pub fn settle_conditions(&self, awaiting: &[Item]) -> Result<()> {
+    pub fn close_met_items(&self, awaiting: &[Item]) -> Result<()> {
         self.record_checks(&self.check_own_conditions(awaiting)?)
     }
 
-    pub fn settle_condition(&self, condition: &Condition) -> Result<()> {
+    pub fn close_items_on(&self, condition: &Condition) -> Result<()> {
         let items = self.items_where("state != 'closed' AND content ->> 'closeWhen' = ?", [condition.to_string()])?;
-        self.settle_conditions(&self.awaiting_among(items)?)
+        self.close_met_items(&self.awaiting_among(items)?)
     }
 
     /// For a request that has just been answered.
-    pub fn settle_conditions_on(&self, request: RequestId) -> Result<()> {
+    pub fn close_items_awaiting(&self, request: RequestId) -> Result<()> {
         let plans = self.values("SELECT id FROM plans WHERE request = ?", [request])?;
         let messages = self.values("SELECT id FROM messages WHERE request = ?", [request])?;
         let mut conditions = plans.into_iter().map(Condition::Plan).chain(messages.into_iter().map(Condition::Reply));
-        conditions.try_for_each(|condition| self.settle_condition(&condition))
+        conditions.try_for_each(|condition| self.close_items_on(&condition))
     }
 
     fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {

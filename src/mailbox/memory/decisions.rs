@@ -1,19 +1,18 @@
 //! A decision's way from an agent's record to the source of truth. Only the person moves one.
 //!
 //! Confirming and writing to the destination cannot be one transaction, so confirming only marks
-//! the item, and a console then writes it out and finishes the step, even after a crash.
-
-use std::time::Duration;
+//! the item, and a job then writes it out and finishes the step.
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
-use crate::mailbox::store::lock::Lock;
-use crate::mailbox::{Person, Tx};
+use crate::mailbox::{Person, System, Tx};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{ItemId, MemberId};
-use crate::team::memory::{Content, Item, ItemKind, ItemState};
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
+use crate::team::job::Job;
+use crate::team::mail::message::Kind;
+use crate::team::memory::item::{Content, Item, ItemKind, ItemState};
+use crate::team::next_step::{Guidance, NextStep};
+use crate::team::requests::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
 use crate::text::{fenced, headline};
 
 impl Person<'_> {
@@ -25,34 +24,23 @@ impl Person<'_> {
         Ok(items)
     }
 
-    /// Hands each confirmed decision to `publish`, which has to tolerate a repeat, and finishes those it takes.
-    pub fn publish_decisions(&self, publish: impl Fn(&Item) -> Result<()>) -> Result<()> {
-        let confirmed = || self.items_where("confirmed_as NOT NULL", ());
-        if confirmed()?.is_empty() {
-            return Ok(());
-        }
-        // Two consoles must not both find the destination without it.
-        let Some(_lock) = Lock::wait_up_to(&self.folder.lock_file("publish"), Duration::from_secs(1))? else {
-            return Ok(());
-        };
-        confirmed()?.iter().try_for_each(|item| match publish(item) {
-            Ok(()) => self.write(|tx| tx.advance(item, item.confirmed_as.unwrap_or(item.state))),
-            Err(failure) => {
-                self.write(|tx| {
-                    tx.run("UPDATE memory SET confirmed_as = NULL WHERE id = ?", [item.id])?;
-                    tx.ask_to_confirm(&tx.item(item.id)?)
-                })?;
-                Err(Error {
-                    message: format!("{} was not published, and is open again: {}", item.id, failure.message),
-                    ..failure
-                })
-            }
-        })
-    }
-
     /// The person says that the source of truth has a recorded decision.
     pub fn promote(&self, id: ItemId) -> Result<()> {
         self.write(|tx| tx.promote(&tx.item(id)?))
+    }
+}
+
+impl System<'_> {
+    /// Hands a confirmed decision to `publish`, which has to tolerate a repeat.
+    pub fn publish_decision(&self, id: ItemId, publish: impl Fn(&Item) -> Result<()>) -> Result<()> {
+        let Some(item) = self.items_where("i.id = ?", [id])?.pop() else { return Ok(()) };
+        let Some(state) = item.confirmed_as else { return Ok(()) };
+        let Err(failure) = publish(&item) else { return self.write(|tx| tx.advance(&item, state)) };
+        self.write(|tx| {
+            tx.run("UPDATE memory SET confirmed_as = NULL WHERE id = ?", [id])?;
+            tx.ask_to_confirm(&tx.item(id)?)
+        })?;
+        Err(Error { message: format!("{id} was not published, and is open again: {}", failure.message), ..failure })
     }
 }
 
@@ -82,11 +70,11 @@ impl Tx<'_> {
         self.post(Post::direct(Kind::Notice, item.author.id, MemberId::PERSON, &news).about(request)).map(drop)
     }
 
-    pub fn settle_decision(&self, id: ItemId, answer: &Answer) -> Result<()> {
+    pub fn apply_decision_answer(&self, id: ItemId, answer: &Answer) -> Result<()> {
         let item = self.item(id)?;
         match answer.verdict {
             Verdict::Approved => self.confirm(&item, answer),
-            Verdict::Replied => self.pass_on(&item, "needs correcting. Change it with `telepathy mem update`.", answer),
+            Verdict::Replied => self.pass_on(&item, Guidance::new("needs correcting.", NextStep::UpdateItem), answer),
             Verdict::Rejected => {
                 self.close_item(id, "the person rejected it")?;
                 self.pass_on(&item, "is not the person's decision, and is closed.", answer)
@@ -99,13 +87,14 @@ impl Tx<'_> {
         if answer.note.is_some() {
             self.pass_on(item, "has a note from the person.", answer)?;
         }
-        match item.content.promote_to {
-            Some(_) => self.run("UPDATE memory SET confirmed_as = ? WHERE id = ?", (state, item.id)).map(drop),
-            None => self.advance(item, state),
+        if item.content.promote_to.is_none() {
+            return self.advance(item, state);
         }
+        self.run("UPDATE memory SET confirmed_as = ? WHERE id = ?", (state, item.id))?;
+        self.queue_job(&Job::Publish(item.id))
     }
 
-    pub fn settle_reflection(&self, id: ItemId, answer: &Answer) -> Result<()> {
+    pub fn apply_reflection_answer(&self, id: ItemId, answer: &Answer) -> Result<()> {
         let item = self.item(id)?;
         match answer.verdict {
             Verdict::Approved => self.promote(&item),
@@ -127,7 +116,7 @@ impl Tx<'_> {
         for request in self.open_requests()? {
             if request.subject == Subject::Reflection(item.id) {
                 self.record_answer(request.id, &approval)?;
-                self.settle_conditions_on(request.id)?;
+                self.close_items_awaiting(request.id)?;
             }
         }
         self.advance(item, ItemState::Promoted)
@@ -145,19 +134,22 @@ impl Tx<'_> {
             fenced("", &item.content.text)
         );
         self.ask(&NewRequest::for_person(Subject::Reflection(item.id), item.author.id, &title, &text))?;
-        self.tell_author(item, "is confirmed, but not in the source of truth yet. Hold work that depends on it.", None)
+        self.tell_author(item, "is confirmed, but not in the source of truth yet. Pause work that depends on it.", None)
     }
 
     /// Tells the author the news, with the person's note.
-    fn pass_on(&self, item: &Item, news: &str, answer: &Answer) -> Result<()> {
+    fn pass_on(&self, item: &Item, news: impl Into<Guidance>, answer: &Answer) -> Result<()> {
         self.tell_author(item, news, answer.note.as_deref())
     }
 
-    fn tell_author(&self, item: &Item, news: &str, note: Option<&str>) -> Result<()> {
+    fn tell_author(&self, item: &Item, news: impl Into<Guidance>, note: Option<&str>) -> Result<()> {
+        let Guidance { text: news, next } = news.into();
         let text = format!("Decision {} {news}\n{}", item.id, note.unwrap_or_default());
         let did = format!("answered on the decision {}", item.id);
-        self.post(Post::direct(Kind::Answer, MemberId::PERSON, item.author.id, text.trim_end()).done_as(did, note))
-            .map(drop)
+        self.post(
+            Post::direct(Kind::Answer, MemberId::PERSON, item.author.id, text.trim_end()).then(next).done_as(did, note),
+        )
+        .map(drop)
     }
 }
 

@@ -7,16 +7,16 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::{Json, json, place, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::claim::Workplace;
 use crate::team::error::{Code, Error, Result};
-use crate::team::handoff::{HANDOFF_TIME, Handoff, describe};
 use crate::team::id::{HandoffId, ItemId, MemberId, RequestId};
-use crate::team::member::Member;
-use crate::team::memory::{Change, ItemKind, Mode};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Member;
+use crate::team::memory::handoff::{HANDOFF_TIME, Handoff, describe};
+use crate::team::memory::item::{Change, ItemKind, Mode};
 use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Request, RequestState, Subject, Verdict};
+use crate::team::requests::{Answer, Request, RequestState, Subject, Verdict};
 use crate::team::time::Time;
+use crate::team::work::claim::Checkout;
 use crate::text::counted;
 
 const MOST_PROPOSALS: usize = 50;
@@ -58,9 +58,15 @@ impl Mailbox {
         })
     }
 
-    fn proposal(&self, request: RequestId) -> Result<Option<(Workplace, Change)>> {
-        let query = "SELECT repository, work_tree, branch, change FROM proposals WHERE request = ?";
+    fn proposal(&self, request: RequestId) -> Result<Option<(Checkout, Change)>> {
+        let query = "SELECT repository, work_tree, branch, change FROM proposals JOIN checkouts ON id = checkout WHERE request = ?";
         self.row(query, [request], |row| Ok((place(row, 0)?, json(row, 3)?)))
+    }
+
+    /// How many of the proposals that `request` stands for did not fit, and so still wait after its answer.
+    pub fn parts_left_open(&self, request: &Request) -> Result<usize> {
+        let Subject::Handoff(handoff) = request.subject else { return Ok(0) };
+        Ok(self.open_proposals(handoff)?.len())
     }
 
     fn open_proposals(&self, handoff: HandoffId) -> Result<Vec<Request>> {
@@ -99,7 +105,7 @@ impl Person<'_> {
 }
 
 impl Agent<'_> {
-    pub fn propose(&self, handoff: HandoffId, place: &Workplace, change: &Change) -> Result<Request> {
+    pub fn propose(&self, handoff: HandoffId, place: &Checkout, change: &Change) -> Result<Request> {
         self.write(|tx| {
             tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
             let before = change.item().map(|id| tx.item(id)).transpose()?;
@@ -127,16 +133,15 @@ impl Agent<'_> {
             }
             let request = tx.ask(&NewRequest::for_person(Subject::Proposal(handoff), self.id, &title, &text))?;
             tx.run(
-                "INSERT INTO proposals (request, handoff, item, branch, work_tree, repository, change)
-                 VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (request, handoff, change.item(), &place.branch, &place.work_tree, &place.repository, Json(change)),
+                "INSERT INTO proposals (request, handoff, item, branch, checkout, change) VALUES (?, ?, ?, ?, ?, ?)",
+                (request, handoff, change.item(), &place.branch, tx.checkout_id(place)?, Json(change)),
             )?;
             tx.request(request)
         })
     }
 
     /// Returns how many proposals wait for the person.
-    pub fn finish_handoff(&self, id: HandoffId, place: &Workplace) -> Result<usize> {
+    pub fn finish_handoff(&self, id: HandoffId, place: &Checkout) -> Result<usize> {
         self.write(|tx| {
             tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
             let handoff = tx.handoff(id)?;
@@ -165,6 +170,7 @@ impl Tx<'_> {
         let handoff = self.handoff(id)?;
         self.post(
             Post::direct(Kind::Notice, MemberId::PERSON, member, &handoff.mail())
+                .then(NextStep::HandOff(id))
                 .done_as(format!("asked {} for a handoff", handoff.member), None),
         )?;
         Ok(handoff)
@@ -178,7 +184,7 @@ impl Tx<'_> {
         Ok(waiting)
     }
 
-    pub fn settle_proposal(&self, handoff: HandoffId, proposal: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_proposal_answer(&self, handoff: HandoffId, proposal: &Request, answer: &Answer) -> Result<()> {
         if answer.verdict == Verdict::Approved {
             self.apply_proposal(proposal)?;
         }
@@ -189,7 +195,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub fn settle_all_proposals(&self, handoff: HandoffId, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_proposals_answer(&self, handoff: HandoffId, request: &Request, answer: &Answer) -> Result<()> {
         for proposal in self.open_proposals(handoff)? {
             if answer.verdict == Verdict::Approved
                 && let Err(failure) = self.apply_proposal(&proposal)
@@ -201,7 +207,7 @@ impl Tx<'_> {
                 continue;
             }
             self.record_answer(proposal.id, answer)?;
-            self.settle_conditions_on(proposal.id)?;
+            self.close_items_awaiting(proposal.id)?;
         }
         self.tell_proposer(request, answer)
     }

@@ -5,23 +5,24 @@ use rusqlite::{Params, Row};
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::claim::Workplace;
-use crate::team::condition::Condition;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
 use crate::team::limits;
-use crate::team::member::{Member, Who};
-use crate::team::memory::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{Member, Who};
+use crate::team::members::session::SessionState;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
 use crate::team::next_step::NextStep;
-use crate::team::session::SessionState;
 use crate::team::time::Time;
+use crate::team::work::claim::Checkout;
 use crate::text::fingerprint;
 
 const ITEM: &str = "
-    SELECT i.id, kind, state, version, author, name, repository, i.work_tree, i.branch, key, truth, checked_at,
-        unknown_because, unmerged_tip, refs_stamp, confirmed_as, created_at, updated_at, closed_reason, content
-    FROM memory i JOIN members m ON m.id = author";
+    SELECT i.id, kind, state, version, author, name, repository, work_tree, i.branch, key, truth, checked_at,
+        unknown_because, unmerged_tip, refs_stamp, confirmed_as, created_at, updated_at, closed_reason, is_replaced,
+        content
+    FROM memory i JOIN members m ON m.id = author JOIN checkouts c ON c.id = i.checkout";
 
 pub struct Written {
     pub item: Item,
@@ -81,7 +82,7 @@ impl Mailbox {
 }
 
 impl Agent<'_> {
-    pub fn change_memory(&self, place: &Workplace, change: &Change) -> Result<Written> {
+    pub fn change_memory(&self, place: &Checkout, change: &Change) -> Result<Written> {
         self.write(|tx| tx.change_memory(self.id, place, change))
     }
 
@@ -105,7 +106,7 @@ impl Agent<'_> {
 }
 
 impl Person<'_> {
-    pub fn change_memory(&self, place: &Workplace, change: &Change) -> Result<Written> {
+    pub fn change_memory(&self, place: &Checkout, change: &Change) -> Result<Written> {
         self.write(|tx| tx.change_memory(MemberId::PERSON, place, change))
     }
 
@@ -114,7 +115,7 @@ impl Person<'_> {
             tx.set(&mode_setting(branch), mode)?;
             // Its conditions may have been met while it was not on.
             tx.run("UPDATE memory SET refs_stamp = NULL WHERE state != 'closed' AND branch IS ?", [branch])?;
-            tx.settle_conditions(&tx.awaiting_on(branch)?)?;
+            tx.close_met_items(&tx.awaiting_on(branch)?)?;
             tx.post(Post::status(MemberId::PERSON, &format!("set memory to {mode} for {}", scope_name(branch))))
                 .map(drop)
         })
@@ -132,15 +133,13 @@ impl Person<'_> {
             for item in &left {
                 tx.run("UPDATE memory SET author = ?, version = version + 1 WHERE id = ?", (heir, item.id))?;
                 if item.kind == ItemKind::Now && has_a_now {
-                    tx.close_item(item.id, "replaced")?;
+                    tx.close_as_replaced(item.id)?;
                 }
             }
-            let text = format!(
-                "{author}'s memory items on {} are now yours. `telepathy brief` shows them.",
-                scope_name(place.branch.as_deref())
-            );
+            let text = format!("{author}'s memory items on {} are now yours.", scope_name(place.branch.as_deref()));
             tx.post(
                 Post::direct(Kind::Notice, MemberId::PERSON, heir, &text)
+                    .then(NextStep::ReadBrief)
                     .done_as(format!("gave {author}'s memory items to {}", tx.who(heir)?), None),
             )?;
             Ok(left.len())
@@ -170,7 +169,7 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    pub fn change_memory(&self, by: MemberId, place: &Workplace, change: &Change) -> Result<Written> {
+    pub fn change_memory(&self, by: MemberId, place: &Checkout, change: &Change) -> Result<Written> {
         if by.is_agent() {
             self.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
         }
@@ -194,12 +193,12 @@ impl Tx<'_> {
             }
         };
         self.ask_to_confirm(&self.item(id)?)?;
-        self.settle_conditions(&self.awaiting_among(vec![self.item(id)?])?)?;
+        self.close_met_items(&self.awaiting_among(vec![self.item(id)?])?)?;
         Ok(Written { item: self.item(id)?, replayed: false })
     }
 
     /// Checks a change without making it. Returns the content that it leads to.
-    pub fn check_change(&self, by: MemberId, place: &Workplace, change: &Change) -> Result<Content> {
+    pub fn check_change(&self, by: MemberId, place: &Checkout, change: &Change) -> Result<Content> {
         let changeable = |id, version| {
             let item = self.item(id)?;
             item.check_changeable(by, version)?;
@@ -233,7 +232,7 @@ impl Tx<'_> {
         Ok(content)
     }
 
-    fn check_room(&self, author: MemberId, place: &Workplace, kind: ItemKind) -> Result<()> {
+    fn check_room(&self, author: MemberId, place: &Checkout, kind: ItemKind) -> Result<()> {
         let query = "SELECT count(*) FROM memory WHERE state != 'closed' AND kind = ? AND author = ? AND branch IS ?";
         let open: usize = self.value(query, (kind, author, &place.branch))?;
         if open >= kind.rules().max_open {
@@ -243,7 +242,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn added_under_key(&self, author: MemberId, place: &Workplace, change: &Change) -> Result<Option<Item>> {
+    fn added_under_key(&self, author: MemberId, place: &Checkout, change: &Change) -> Result<Option<Item>> {
         let Change::Add { key: Some(key), .. } = change else { return Ok(None) };
         check_words("the key", key, limits::KEY_CHARS)?;
         let query =
@@ -258,21 +257,21 @@ impl Tx<'_> {
         }
     }
 
-    fn add_item(&self, author: MemberId, place: &Workplace, kind: ItemKind, content: &Content) -> Result<ItemId> {
+    fn add_item(&self, author: MemberId, place: &Checkout, kind: ItemKind, content: &Content) -> Result<ItemId> {
         if kind == ItemKind::Now {
             let earlier = self.items_where(
                 "state != 'closed' AND kind = 'now' AND author = ? AND i.branch IS ?",
                 (author, &place.branch),
             )?;
-            earlier.iter().try_for_each(|item| self.close_item(item.id, "replaced"))?;
+            earlier.iter().try_for_each(|item| self.close_as_replaced(item.id))?;
         }
         // The person's own decision needs nobody's confirmation.
         let state =
             if kind == ItemKind::Decision && !author.is_agent() { ItemState::Promoted } else { ItemState::Open };
         self.insert(
-            "INSERT INTO memory (kind, state, author, branch, work_tree, repository, created_at, updated_at, content)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8)",
-            (kind, state, author, &place.branch, &place.work_tree, &place.repository, self.now, Json(content)),
+            "INSERT INTO memory (kind, state, author, branch, checkout, created_at, updated_at, content)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)",
+            (kind, state, author, &place.branch, self.checkout_id(place)?, self.now, Json(content)),
         )
         .map(ItemId)
     }
@@ -284,6 +283,11 @@ impl Tx<'_> {
         }
         self.run("UPDATE memory SET content = ? WHERE id = ?", (Json(content), item.id))?;
         self.move_item(item.id, item.state)
+    }
+
+    fn close_as_replaced(&self, id: ItemId) -> Result<()> {
+        self.run("UPDATE memory SET is_replaced = 1 WHERE id = ?", [id])?;
+        self.close_item(id, "replaced")
     }
 
     pub fn close_item(&self, id: ItemId, reason: &str) -> Result<()> {
@@ -308,7 +312,7 @@ impl Tx<'_> {
                  EXISTS (SELECT 1 FROM handoffs WHERE member = ?1 AND session = joined_at AND done)
                  OR ?2 AND EXISTS (SELECT 1 FROM memory WHERE author = ?1 AND updated_at >= max(joined_at, ?3))
              ) WHERE id = ?1",
-            (member.id, ended || member.left || member.stopped, member.presence.last_seen - JUST_BEFORE),
+            (member.id, ended || member.left || member.is_shut_down(), member.presence.last_seen - JUST_BEFORE),
         )
         .map(drop)
     }
@@ -330,7 +334,7 @@ fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
         state: row.get("state")?,
         version: row.get("version")?,
         author: Who { id: row.get("author")?, name: row.get("name")? },
-        place: Workplace {
+        place: Checkout {
             repository: row.get("repository")?,
             work_tree: row.get("work_tree")?,
             branch: row.get("branch")?,
@@ -345,6 +349,7 @@ fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,
         closed_reason: row.get("closed_reason")?,
+        is_replaced: row.get("is_replaced")?,
         content,
         stale: false,
     };

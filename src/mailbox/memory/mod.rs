@@ -2,6 +2,6 @@
 
 pub mod conditions;
 pub mod decisions;
+pub mod full_context;
 pub mod handoffs;
 pub mod items;
-pub mod offers;

@@ -6,13 +6,13 @@ use rusqlite::Row;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
-use crate::mailbox::{Lock, Mailbox, Tx, Upkeep};
+use crate::mailbox::{Lock, Mailbox, System, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::member::{JoinParams, Who};
-use crate::team::name;
+use crate::team::members::member::{JoinParams, Who};
+use crate::team::members::name;
 use crate::team::next_step::NextStep;
-use crate::team::pane::{Attachment, BlockReason, OwnLine, PaneAddress, PaneMember};
+use crate::team::panes::pane::{Attachment, BlockReason, OwnLine, PaneAddress, PaneMember};
 
 const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes JOIN members ON id = member";
 
@@ -63,7 +63,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// `on_screen` is what the program said before, which is not to be sent now.
     pub fn attach(&self, params: &JoinParams, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
         params.check()?;

@@ -3,13 +3,15 @@
 use crate::mailbox::mail::delivery::URGENCY;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
-use crate::mailbox::{Lock, Mailbox, Tx, Upkeep};
+use crate::mailbox::{Lock, Mailbox, System, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::{Draft, Kind, Message, Progress};
-use crate::team::pane::{OwnLine, PaneMember, PaneMessage, ParsedOutput, is_forward};
-use crate::team::screen::without_token;
-use crate::team::{limits, name};
+use crate::team::limits;
+use crate::team::mail::message::{Draft, Kind, Message, Progress};
+use crate::team::members::name;
+use crate::team::next_step::NextStep;
+use crate::team::panes::pane::{OwnLine, PaneMember, PaneMessage, ParsedOutput, is_forward};
+use crate::team::panes::screen::without_token;
 use crate::text::{normalize, squeezed};
 
 /// How many of the messages that a sender has received are checked for a forward.
@@ -18,21 +20,26 @@ const RECENTLY_RECEIVED: usize = 20;
 impl Mailbox {
     /// What to type next. The person goes ahead of the lead's verdicts too, as only the person may interrupt
     /// an exchange. A stopped member hears from nobody else.
-    pub fn next_pane_message(&self, pane: &PaneMember) -> Result<Option<PaneMessage>> {
+    pub fn next_pane_message(
+        &self,
+        pane: &PaneMember,
+        phrase: impl Fn(&NextStep) -> String,
+    ) -> Result<Option<PaneMessage>> {
         let query = format!(
             "SELECT id, key FROM deliveries JOIN messages ON id = message
              WHERE member = ?1 AND state = 'queued' AND NOT quiet
-               AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT (SELECT stopped OR halted_at IS NOT NULL FROM members WHERE id = ?1)))
+               AND (sender = 1 OR kind = 'shutdown' OR (direct AND NOT ?2))
              ORDER BY {URGENCY}, kind = 'answer' AND sender != 1, id LIMIT 1"
         );
+        let is_stopped = self.restriction(pane.member.id)?.is_some();
         let next: Option<(MessageId, Option<String>)> =
-            self.row(&query, [pane.member.id], |row| Ok((row.get(0)?, row.get(1)?)))?;
+            self.row(&query, (pane.member.id, is_stopped), |row| Ok((row.get(0)?, row.get(1)?)))?;
         let Some((id, key)) = next else { return Ok(None) };
         let message = self.message(id)?;
         // Two panes would otherwise thank each other until the person is asked.
         let is_panes_reply = message.reply_to.is_some() && self.pane_members()?.contains(&message.from.id);
         let awaits_reply = !is_panes_reply && message.from.id != MemberId::TELEPATHY;
-        Ok(Some(PaneMessage::new(pane, &message, key.as_deref(), awaits_reply, self.now())))
+        Ok(Some(PaneMessage::new(pane, &message, key.as_deref(), awaits_reply, self.now(), phrase)))
     }
 
     /// Shows that someone waits for the reply to `question`, for as long as `wait` runs.
@@ -88,7 +95,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     pub fn mark_typed(&self, member: MemberId, pane_message: &PaneMessage) -> Result<()> {
         self.write(|tx| {
             tx.mark_read(member, pane_message.message)?;

@@ -1,15 +1,21 @@
-//! The person's comments on a request. No agent sees one until an answer sends it.
+//! The person's comments on a request, and colleagues' on a review. No agent sees one until an answer sends it.
 
 use rusqlite::Row;
+use serde_json::json;
 
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::RequestId;
 use crate::team::limits;
-use crate::team::request::{Comment, CommentId, Revision};
+use crate::team::requests::{Comment, CommentId, Revision, Subject};
+use crate::text::mask_secrets;
 
 const COMMENT: &str = "SELECT * FROM comments WHERE request = ?1";
 const IN_ORDER: &str = "ORDER BY revision, path, start_line, id";
+/// Colleagues' comments are kept with a review, and show with whatever asks about its landing too.
+const UNSENT: &str = "sent_with IS NULL AND (request = ?1 OR colleague NOT NULL AND request = (
+    SELECT v.request FROM requests r JOIN reviews v ON v.id = r.subject WHERE r.id = ?1 AND r.kind = 'landing'
+))";
 
 impl Mailbox {
     /// Those that went with the answer to one revision, or with any.
@@ -19,7 +25,12 @@ impl Mailbox {
     }
 
     fn unsent_comments(&self, request: RequestId) -> Result<Vec<Comment>> {
-        self.rows(&format!("{COMMENT} AND sent_with IS NULL {IN_ORDER}"), [request], read_comment)
+        self.rows(&format!("SELECT * FROM comments WHERE {UNSENT} {IN_ORDER}"), [request], read_comment)
+    }
+
+    /// How many are neither sent nor dropped.
+    pub(in crate::mailbox) fn colleagues_comments(&self, request: RequestId) -> Result<usize> {
+        self.value(&format!("SELECT count(*) FROM comments WHERE {UNSENT} AND colleague NOT NULL"), [request])
     }
 }
 
@@ -34,25 +45,17 @@ impl Person<'_> {
     pub fn save_comment(&self, request: RequestId, comment: &Comment) -> Result<()> {
         self.write(|tx| {
             if let Some(CommentId(id)) = comment.id {
+                if comment.colleague.is_some() && !comment.text.trim().is_empty() {
+                    limits::body("the comment", &comment.text)?;
+                    let update = "UPDATE comments SET text = ? WHERE id = ? AND sent_with IS NULL";
+                    return tx.run(update, (&comment.text, id)).map(drop);
+                }
                 tx.run("DELETE FROM comments WHERE id = ? AND sent_with IS NULL", [id])?;
             }
             if comment.text.trim().is_empty() {
                 return Ok(());
             }
-            tx.run(
-                "INSERT INTO comments (request, revision, start_line, end_line, quote, text, path, removed)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    request,
-                    comment.revision,
-                    comment.lines.start,
-                    comment.lines.end,
-                    &comment.quote,
-                    &comment.text,
-                    &comment.path,
-                    comment.removed,
-                ),
-            )?;
+            tx.add_comment(request, comment)?;
             // They have to fit in one answer, and it is better to hear so now.
             limits::body("the comments", &Comment::append(None, &tx.unsent_comments(request)?).unwrap_or_default())
         })
@@ -60,14 +63,43 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    /// Marks the unsent comments as sent with the answer to `seen`, and returns them.
-    pub fn send_comments(&self, seen: Revision) -> Result<Vec<Comment>> {
-        let comments = self.unsent_comments(seen.request)?;
+    pub(in crate::mailbox) fn add_comment(&self, request: RequestId, comment: &Comment) -> Result<()> {
+        let is_prompt = self.request(request)?.subject == Subject::Permission;
+        let quote = if is_prompt { mask_secrets(&comment.quote).to_string() } else { comment.quote.clone() };
+        // A prompt is never revised, and its other lines may hold secrets.
+        let surroundings = if is_prompt { json!({}) } else { json!(comment.surroundings) }.to_string();
         self.run(
-            "UPDATE comments SET sent_with = ? WHERE request = ? AND sent_with IS NULL",
-            (seen.number, seen.request),
+            "INSERT INTO comments (request, revision, start_line, end_line, quote, text, path, removed, surroundings,
+                 colleague)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                request,
+                comment.revision,
+                comment.lines.start,
+                comment.lines.end,
+                quote,
+                &comment.text,
+                &comment.path,
+                comment.removed,
+                surroundings,
+                &comment.colleague,
+            ),
         )?;
+        Ok(())
+    }
+
+    /// Marks the unsent comments as sent with the answer to `seen`, and returns them.
+    pub fn send_comments(&self, seen: Revision, with_colleagues: bool) -> Result<Vec<Comment>> {
+        let mut comments = self.unsent_comments(seen.request)?;
+        comments.retain(|comment| with_colleagues || comment.colleague.is_none());
+        let update =
+            format!("UPDATE comments SET request = ?1, sent_with = ?2 WHERE {UNSENT} AND (?3 OR colleague IS NULL)");
+        self.run(&update, (seen.request, seen.number, with_colleagues))?;
         Ok(comments)
+    }
+
+    pub(in crate::mailbox) fn drop_colleagues_comments(&self, request: RequestId) -> Result<()> {
+        self.run(&format!("DELETE FROM comments WHERE {UNSENT} AND colleague NOT NULL"), [request]).map(drop)
     }
 }
 
@@ -80,7 +112,9 @@ fn read_comment(row: &Row<'_>) -> rusqlite::Result<Comment> {
         removed: row.get("removed")?,
         lines: row.get("start_line")?..row.get("end_line")?,
         quote: row.get("quote")?,
+        surroundings: serde_json::from_str(&row.get::<_, String>("surroundings")?).unwrap_or_default(),
         text: row.get("text")?,
+        colleague: row.get("colleague")?,
         sent: sent_with.is_some(),
     })
 }

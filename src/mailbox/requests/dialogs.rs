@@ -2,19 +2,27 @@
 //!
 //! No event reports an answer given in the host, so such a request ends when its hook dies, its
 //! tool call completes or its session moves on.
+//!
+//! The database gets a permission prompt masked, so no log, free page or backup ever has its secrets. While it is open,
+//! its whole text is in the file that its hook has locked.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::store::sql::Json;
-use crate::mailbox::{Agent, Mailbox, Tx, Upkeep};
-use crate::team::error::Result;
+use crate::mailbox::{Agent, Mailbox, System, Tx};
+use crate::team::error::{Context, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
-use crate::team::message::Kind;
-use crate::team::plan::{Plan, PlanState, Submission};
-use crate::team::request::{Answer, Dialog, DialogKind, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
-use crate::team::session::SessionId;
+use crate::team::mail::message::Kind;
+use crate::team::members::session::SessionId;
+use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::{Answer, Dialog, DialogKind, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
+use crate::text::mask_secrets;
 
 /// Starts from the open requests, since a session keeps every dialog that it has had.
 const OPEN_DIALOGS: &str = "SELECT request FROM requests r CROSS JOIN dialogs ON request = r.id WHERE state = 'open'";
@@ -31,15 +39,30 @@ impl Mailbox {
         self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
     }
 
-    fn dialog_lock(&self, request: RequestId) -> std::path::PathBuf {
+    /// Gives an open permission prompt its whole text. Without its file it is abandoned, and takes no answer.
+    pub(super) fn unmask_prompt(&self, request: &mut Request) -> Result<()> {
+        if request.is_open() && request.subject == Subject::Permission {
+            match fs::read_to_string(self.dialog_lock(request.id)) {
+                Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+                text => request.text = text.context(format_args!("read {}", request.id))?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_dialog_file(&self, request: RequestId) {
+        let _ = fs::remove_file(self.dialog_lock(request));
+    }
+
+    fn dialog_lock(&self, request: RequestId) -> PathBuf {
         self.folder.lock_file(&request.to_string())
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// For a request that is closed.
     pub fn remove_dialog_lock(&self, request: RequestId) {
-        let _ = std::fs::remove_file(self.dialog_lock(request));
+        self.remove_dialog_file(request);
     }
 
     /// Removes the lock files of hooks that were killed after their answer.
@@ -47,7 +70,7 @@ impl Upkeep<'_> {
         // Within a write, so that no dialog opens meanwhile.
         self.write(|tx| {
             let open: Vec<RequestId> = tx.values(OPEN_DIALOGS, ())?;
-            let files = std::fs::read_dir(self.folder.lock_file("")).into_iter().flatten().flatten();
+            let files = fs::read_dir(self.folder.lock_file("")).into_iter().flatten().flatten();
             for request in files.filter_map(|file| file.file_name().to_str()?.parse().ok()) {
                 if !open.contains(&request) {
                     self.remove_dialog_lock(request);
@@ -84,15 +107,22 @@ impl Agent<'_> {
         dialog: &Dialog,
         of_subagent: bool,
     ) -> Result<(Revision, Option<Lock>)> {
+        let is_prompt = matches!(dialog.kind, DialogKind::Permission);
+        if is_prompt {
+            limits::body("the tool call", &dialog.text)?;
+        }
+        // Outside the write, since a long text takes a while.
+        let masked = mask_secrets(if is_prompt { &dialog.text } else { "" });
         self.write(|tx| {
             tx.close_dialogs(session, Some(&dialog.call))?;
             let request = match &dialog.kind {
                 DialogKind::Plan => tx.submit_host_plan(self.id, session, &dialog.text)?.request,
                 DialogKind::Form(form) => tx.ask_form(self.id, dialog, form)?,
                 DialogKind::Permission => {
-                    limits::body("the tool call", &dialog.text)?;
                     let request =
-                        tx.ask(&NewRequest::for_person(Subject::Permission, self.id, &dialog.title, &dialog.text))?;
+                        tx.ask(&NewRequest::for_person(Subject::Permission, self.id, &dialog.title, &masked))?;
+                    // One that is left from a deleted mailbox would pass for this prompt's.
+                    tx.remove_dialog_file(request);
                     let text = format!("asks permission: {}", dialog.title);
                     tx.post(Post::direct(Kind::Question, self.id, MemberId::PERSON, &text).about(request))?;
                     request
@@ -100,7 +130,11 @@ impl Agent<'_> {
             };
             tx.run("UPDATE requests SET choices = ? WHERE id = ?", (Json(&dialog.choices), request))?;
             tx.run("REPLACE INTO dialogs VALUES (?, ?, ?, ?)", (request, session, &dialog.call, of_subagent))?;
-            Ok((tx.request(request)?.revision(), Lock::attempt(&tx.dialog_lock(request))?))
+            let lock = Lock::attempt(&tx.dialog_lock(request))?;
+            if let (DialogKind::Permission, Some(lock)) = (&dialog.kind, &lock) {
+                lock.file().write_all(dialog.text.as_bytes()).context("record the prompt")?;
+            }
+            Ok((tx.request(request)?.revision(), lock))
         })
     }
 
@@ -134,8 +168,8 @@ impl Agent<'_> {
                 seen,
                 &NewAnswer::new(Verdict::Approved, "Approved in the host's own dialog."),
             )?;
-            tx.retire_request_mail(MemberId::PERSON, plan.request)?;
-            tx.retire_request_mail(self.id, plan.request)
+            tx.mark_request_mail_read(MemberId::PERSON, plan.request)?;
+            tx.mark_request_mail_read(self.id, plan.request)
         })
     }
 }
@@ -147,13 +181,13 @@ impl Tx<'_> {
 
     pub fn expire_dialog(&self, request: RequestId) -> Result<()> {
         self.run("UPDATE plans SET state = 'withdrawn' WHERE request = ? AND state = 'pending'", [request])?;
-        self.retire_request_mail(MemberId::PERSON, request)?;
-        let _ = std::fs::remove_file(self.dialog_lock(request));
+        self.mark_request_mail_read(MemberId::PERSON, request)?;
         self.close_request(request, RequestState::Expired)
     }
 
     /// The hook carries the verdict. Only a note with a permission has no other way to the agent.
-    pub fn settle_permission(&self, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_permission_answer(&self, request: &Request, answer: &Answer) -> Result<()> {
+        self.remove_dialog_file(request.id);
         match &answer.note {
             Some(note) if answer.verdict == Verdict::Approved => {
                 self.post(Post::direct(Kind::Answer, MemberId::PERSON, request.author.id, note)).map(drop)
@@ -171,7 +205,14 @@ impl Tx<'_> {
         let title = if headline.is_empty() { None } else { Some(headline) };
         self.submit_plan(
             author,
-            &Submission { title, text: text.to_owned(), revises: earlier.map(|plan| plan.id), scope: None, task: None },
+            &Submission {
+                title,
+                text: text.to_owned(),
+                revises: earlier.map(|plan| plan.id),
+                scope: None,
+                task: None,
+                place: None,
+            },
         )
     }
 

@@ -7,8 +7,8 @@ use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Dialog, Form, FormReply, Request, Subject, Verdict};
+use crate::team::mail::message::Kind;
+use crate::team::requests::{Answer, Dialog, Form, FormReply, Request, Subject, Verdict};
 
 impl Mailbox {
     /// The questions, and the replies once they are given.
@@ -31,7 +31,7 @@ impl Tx<'_> {
     }
 
     /// Anything but declining needs a reply to every question. They become the answer's note too.
-    pub fn settle_form(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
+    pub fn apply_form_answer(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
         let Some((form, _)) = self.form(request.id)? else { return Ok(()) };
         if answer.verdict == Verdict::Rejected {
             return Ok(());

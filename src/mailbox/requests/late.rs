@@ -2,12 +2,12 @@
 //! so it shows only in the call running all the same.
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::{Mailbox, Upkeep};
+use crate::mailbox::{Mailbox, System};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, RequestId};
-use crate::team::message::Kind;
-use crate::team::request::RequestState;
-use crate::team::session::SessionId;
+use crate::team::mail::message::Kind;
+use crate::team::members::session::SessionId;
+use crate::team::requests::RequestState;
 
 impl Mailbox {
     fn refused_call(&self, session: SessionId, call: &str) -> Result<Option<RequestId>> {
@@ -19,7 +19,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// The session makes the call anew, so its running will say nothing about an earlier refusal.
     pub fn forget_refusal(&self, session: SessionId, call: &str) -> Result<()> {
         let Some(request) = self.refused_call(session, call)? else { return Ok(()) };

@@ -2,11 +2,11 @@
 
 mod comments;
 pub mod dialogs;
+pub mod failures;
 mod forms;
 pub mod late;
 pub mod plans;
 pub mod questions;
 pub mod queue;
 pub mod reviewers;
-pub mod stalls;
 mod viewed;

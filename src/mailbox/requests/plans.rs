@@ -7,23 +7,24 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::work::claims::case_in;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::claim::{Case, Workplace};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, RequestId};
 use crate::team::limits;
-use crate::team::member::Who;
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
-use crate::team::plan::{EarlierRevision, Plan, PlanState, Submission};
-use crate::team::request::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
-use crate::team::scope::Scope;
+use crate::team::requests::plan::{EarlierRevision, Plan, PlanState, Submission};
+use crate::team::requests::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
+use crate::team::work::claim::{Case, Checkout};
+use crate::team::work::scope::Scope;
 use crate::text::title_of;
 
 const PLAN: &str = "
     SELECT p.id, revision, title, text, p.author, a.name AS author_name, p.state, asked_at, request,
-        p.paths, p.repository, p.work_tree, p.branch, verdict, choice, note, answered_by, b.name AS answered_by_name
+        p.paths, coalesce(repository, '') AS repository, coalesce(work_tree, '') AS work_tree, p.branch,
+        verdict, choice, note, answered_by, b.name AS answered_by_name
     FROM plans p JOIN requests r ON r.id = request JOIN members a ON a.id = p.author
-    LEFT JOIN members b ON b.id = answered_by";
+    LEFT JOIN members b ON b.id = answered_by LEFT JOIN checkouts c ON c.id = p.checkout";
 
 const EARLIER: &str = "
     SELECT revision, text, paths, state, feedback, answered_by, (SELECT name FROM members WHERE id = answered_by) AS name
@@ -107,7 +108,7 @@ impl Agent<'_> {
         self.write(|tx| {
             let plan = tx.submit_plan(self.id, submission)?;
             if let Some(task) = submission.task {
-                tx.link_task_plan(task, self.id, plan.id)?;
+                tx.link_task_plan(task, self.id, plan.id, submission.place.as_ref())?;
             }
             Ok(plan)
         })
@@ -215,14 +216,14 @@ impl Tx<'_> {
              VALUES (?, ?, ?, ?, ?, ?, ?)",
             (id, revision, feedback, text, Json(&scope.paths), state, answered_by.as_ref().map(|by| by.id)),
         )?;
-        self.retire_approval(plan)?;
-        self.run("UPDATE reviews SET displaced_plan = NULL WHERE displaced_plan = ?", [plan.id])?;
+        self.mark_approval_read(plan)?;
+        self.forget_displaced_plans(plan.author.id, Some(plan.id))?;
         self.ask_again(plan.request, new_request)?;
         self.set_plan_state(plan.id, Pending)
     }
 
     /// Carries out the answer that a plan's request was just given.
-    pub fn settle_plan(&self, id: PlanId, request: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_plan_answer(&self, id: PlanId, request: &Request, answer: &Answer) -> Result<()> {
         if answer.verdict == Verdict::Approved {
             self.set_work_begun(true)?;
             if let Some(earlier) = self.plan_in_force(request.author.id)? {
@@ -230,8 +231,11 @@ impl Tx<'_> {
             }
         }
         // The person may be overruling an approval that its author has yet to read.
-        self.retire_approval(&self.plan(id)?)?;
+        self.mark_approval_read(&self.plan(id)?)?;
         self.set_plan_state(id, answer.verdict.into())?;
+        if answer.verdict == Verdict::Approved {
+            self.begin_plan(&self.plan(id)?)?;
+        }
         let (verb, verdict) = match answer.verdict {
             Verdict::Approved => ("approved", "is approved. Go ahead."),
             Verdict::Replied => ("asked for changes to", "needs changes."),
@@ -256,7 +260,7 @@ impl Tx<'_> {
 
     /// Nothing of this author's stays approved, or can still become so.
     pub fn end_plans_of(&self, author: MemberId) -> Result<()> {
-        self.forget_displaced_plans(author)?;
+        self.forget_displaced_plans(author, None)?;
         let plans = self.live_plans(author)?.into_iter().filter(|plan| plan.state != PlanState::ChangesRequested);
         plans.map(|plan| plan.id).try_for_each(|plan| self.withdraw_if_live(plan))
     }
@@ -272,16 +276,16 @@ impl Tx<'_> {
 
     fn end_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
         self.close_request(plan.request, RequestState::Withdrawn)?;
-        self.retire_approval(plan)?;
+        self.mark_approval_read(plan)?;
         self.set_plan_state(plan.id, state)
     }
 
     /// An unread "go ahead" must not reach the author after it has stopped being true.
-    fn retire_approval(&self, plan: &Plan) -> Result<()> {
-        if plan.state == PlanState::Approved { self.retire_answers(plan.author.id, plan.request) } else { Ok(()) }
+    fn mark_approval_read(&self, plan: &Plan) -> Result<()> {
+        if plan.state == PlanState::Approved { self.mark_answers_read(plan.author.id, plan.request) } else { Ok(()) }
     }
 
-    pub fn retire_answers(&self, member: MemberId, request: RequestId) -> Result<()> {
+    pub fn mark_answers_read(&self, member: MemberId, request: RequestId) -> Result<()> {
         let answers = self.values("SELECT id FROM messages WHERE request = ? AND kind = 'answer'", [request])?;
         answers.into_iter().try_for_each(|message| self.mark_read(member, message))
     }
@@ -316,7 +320,7 @@ fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
     let answer = read_answer(row)?;
     let paths: Vec<String> = json(row, "paths")?;
     let place =
-        Workplace { repository: row.get("repository")?, work_tree: row.get("work_tree")?, branch: row.get("branch")? };
+        Checkout { repository: row.get("repository")?, work_tree: row.get("work_tree")?, branch: row.get("branch")? };
     let case = if paths.is_empty() { Case::default() } else { case_in(&place) };
     Ok(Plan {
         id: row.get("id")?,

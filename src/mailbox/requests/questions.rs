@@ -3,15 +3,15 @@
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Agent, Mailbox, Tx};
-use crate::team::claim::Workplace;
-use crate::team::condition::Condition;
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
-use crate::team::memory::{Change, Content, Item, ItemKind};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::{Change, Content, Item, ItemKind};
 use crate::team::next_step::NextStep;
-use crate::team::request::{Answer, Choice, NewAnswer, Question, Request, Subject, Verdict};
+use crate::team::requests::{Answer, Choice, NewAnswer, Question, Request, Subject, Verdict};
+use crate::team::work::claim::Checkout;
 use crate::text::{headline, one_line};
 
 impl Mailbox {
@@ -37,7 +37,7 @@ impl Agent<'_> {
     }
 
     /// With nobody there to answer: leaves the question for the person, and as a `next` item if memory takes it.
-    pub fn leave_question(&self, question: &Question, place: Option<&Workplace>) -> Result<(Request, Option<Item>)> {
+    pub fn leave_question(&self, question: &Question, place: Option<&Checkout>) -> Result<(Request, Option<Item>)> {
         let asked = self.ask(&Question { escalate: true, ..question.clone() })?;
         let message = self.value("SELECT min(id) FROM messages WHERE request = ?", [asked.id])?;
         let text =
@@ -85,7 +85,7 @@ impl Tx<'_> {
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &text).about(question.id)).map(drop)
     }
 
-    pub fn settle_question(&self, question: &Request, answer: &Answer) -> Result<()> {
+    pub fn apply_question_answer(&self, question: &Request, answer: &Answer) -> Result<()> {
         let Request { id, title, .. } = question;
         let heading = if answer.verdict == Verdict::Rejected { "Declined to answer" } else { "Answer to" };
         let verb = if answer.verdict == Verdict::Rejected { "declined" } else { "answered" };

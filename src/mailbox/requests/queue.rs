@@ -7,8 +7,8 @@ use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
-use crate::team::member::Who;
-use crate::team::request::{
+use crate::team::members::member::Who;
+use crate::team::requests::{
     Answer, Choice, Comment, FormReply, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict,
 };
 
@@ -38,8 +38,11 @@ impl<'a> NewRequest<'a> {
 
 impl Mailbox {
     pub fn request(&self, id: RequestId) -> Result<Request> {
-        self.row(&format!("{REQUEST} WHERE r.id = ?2"), (i32::MAX, id), read_request)?
-            .ok_or_else(|| Code::NoSuchItem.error(format!("there is no {id}"), "Use the id as it was printed."))
+        let mut request = self
+            .row(&format!("{REQUEST} WHERE r.id = ?2"), (i32::MAX, id), read_request)?
+            .ok_or_else(|| Code::NoSuchItem.error(format!("there is no {id}"), "Use the id as it was printed."))?;
+        self.unmask_prompt(&mut request)?;
+        Ok(request)
     }
 
     /// Most urgent and then oldest first, without their text.
@@ -51,7 +54,7 @@ impl Mailbox {
 
     /// Those that the Markdown export lists, oldest first, with their text.
     pub fn reported_requests(&self) -> Result<Vec<Request>> {
-        let kinds: Vec<_> = RequestKind::ALL.iter().filter(|kind| kind.policy().in_report).collect();
+        let kinds = RequestKind::with_policy(|policy| policy.in_report);
         let query = format!("{REQUEST} WHERE kind IN (SELECT value FROM json_each(?2)) ORDER BY r.id");
         self.rows(&query, (i32::MAX, Json(kinds)), read_request)
     }
@@ -62,14 +65,17 @@ impl Mailbox {
         self.rows(&query, (0, limit), read_request)
     }
 
-    /// The other open requests that ask exactly what this one asks, without their text.
+    /// The other open requests that ask exactly what this one asks.
     pub fn identical_requests(&self, id: RequestId) -> Result<Vec<Request>> {
-        let query = format!(
-            "{REQUEST} WHERE state = 'open' AND r.id != ?2
-             AND (kind, title, choices, r.text) = (SELECT kind, title, choices, text FROM requests WHERE id = ?2)
-             ORDER BY r.id"
-        );
-        self.rows(&query, (0, id), read_request)
+        let query = "SELECT id FROM requests WHERE state = 'open' AND id != ?1
+             AND (kind, title, choices, text) = (SELECT kind, title, choices, text FROM requests WHERE id = ?1)
+             ORDER BY id";
+        let mut alike: Vec<Request> =
+            self.values(query, [id])?.into_iter().map(|other| self.request(other)).collect::<Result<_>>()?;
+        // Prompts that are stored alike may differ in their secrets.
+        let text = self.request(id)?.text;
+        alike.retain(|other| other.text == text);
+        Ok(alike)
     }
 
     /// Open or not, oldest first, without their text.
@@ -80,10 +86,10 @@ impl Mailbox {
 }
 
 impl Person<'_> {
-    /// Unsent comments go with the answer, whatever its verdict.
+    /// The person's unsent comments go with the answer, whatever its verdict.
     pub fn answer(&self, seen: Revision, answer: &NewAnswer) -> Result<Request> {
         self.write(|tx| {
-            let note = Comment::append(answer.note.as_deref(), &tx.send_comments(seen)?);
+            let note = Comment::append(answer.note.as_deref(), &tx.send_comments(seen, answer.sends_back())?);
             tx.answer(MemberId::PERSON, seen, &NewAnswer { note, ..answer.clone() })
         })
     }
@@ -129,34 +135,36 @@ impl Tx<'_> {
         let choice = new.choice.map(|key| request.choice(key)).transpose()?;
         let answer = Answer { verdict: new.verdict, choice, note: new.note.clone(), by: self.who(by)? };
         self.record_answer(request.id, &answer)?;
-        self.retire_request_mail(by, request.id)?;
-        self.settle(&request, &answer, &new.replies)?;
-        self.settle_conditions_on(request.id)?;
+        self.mark_request_mail_read(by, request.id)?;
+        self.apply_answer(&request, &answer, &new.replies)?;
+        self.close_items_awaiting(request.id)?;
         self.request(request.id)
     }
 
     /// Carries an answer out.
-    fn settle(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
+    fn apply_answer(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
         match request.subject {
-            Subject::Emergency => self.settle_emergency_request(request, answer),
-            Subject::Permission => self.settle_permission(request, answer),
-            Subject::Form => self.settle_form(request, answer, replies),
-            Subject::Failure => self.settle_failure(request, answer),
-            Subject::Terminal => super::stalls::settle_terminal_dialog(request, answer),
-            Subject::Lead(_) => self.settle_succession(answer),
-            Subject::Question => self.settle_question(request, answer),
-            Subject::Conversation(partner) => self.settle_conversation(partner, request, answer),
-            Subject::AbsentOwner(owner) => self.settle_absent_owner(owner, request, answer),
-            Subject::DroppedTask(task) => self.settle_dropped_task(task, request, answer),
-            Subject::Plan(plan) => self.settle_plan(plan, request, answer),
-            Subject::Review(review) => self.settle_review(review, answer),
-            Subject::Landing(review) => self.settle_landing(review, answer),
-            Subject::Worktree(review) => self.settle_removal(review, answer),
-            Subject::Handoff(handoff) => self.settle_all_proposals(handoff, request, answer),
-            Subject::Proposal(handoff) => self.settle_proposal(handoff, request, answer),
-            Subject::Decision(item) => self.settle_decision(item, answer),
-            Subject::Reflection(item) => self.settle_reflection(item, answer),
-            Subject::Context => self.settle_offer(request, answer),
+            Subject::Emergency => self.apply_emergency_answer(request, answer),
+            Subject::Permission => self.apply_permission_answer(request, answer),
+            Subject::Form => self.apply_form_answer(request, answer, replies),
+            Subject::Failure => self.apply_failure_answer(request, answer),
+            Subject::Terminal => super::failures::apply_terminal_dialog_answer(request, answer),
+            Subject::Lead(_) => self.apply_succession_answer(answer),
+            Subject::Question => self.apply_question_answer(request, answer),
+            Subject::Conversation(partner) => self.apply_conversation_answer(partner, request, answer),
+            Subject::AbsentOwner(owner) => self.apply_absent_owner_answer(owner, request, answer),
+            Subject::DroppedTask(task) => self.apply_dropped_task_answer(task, answer),
+            Subject::FailedStarts(task) => self.apply_failed_starts_answer(task, answer),
+            Subject::Check => self.apply_check_answer(answer),
+            Subject::GitHub => self.apply_github_answer(answer),
+            Subject::Plan(plan) => self.apply_plan_answer(plan, request, answer),
+            Subject::Review(review) => self.apply_review_answer(review, answer),
+            Subject::Landing(review) => self.apply_landing_answer(review, answer),
+            Subject::Handoff(handoff) => self.apply_proposals_answer(handoff, request, answer),
+            Subject::Proposal(handoff) => self.apply_proposal_answer(handoff, request, answer),
+            Subject::Decision(item) => self.apply_decision_answer(item, answer),
+            Subject::Reflection(item) => self.apply_reflection_answer(item, answer),
+            Subject::Context => self.apply_context_answer(request, answer),
         }
     }
 
@@ -173,6 +181,7 @@ impl Tx<'_> {
     pub fn close_request(&self, id: RequestId, state: RequestState) -> Result<()> {
         let update = "UPDATE requests SET state = ?, closed_at = ? WHERE id = ? AND state = 'open'";
         self.run(update, (state, self.now, id))?;
+        self.remove_dialog_file(id);
         Ok(())
     }
 
@@ -186,7 +195,7 @@ impl Tx<'_> {
     }
 
     /// Whoever answered a request has read the mail that announced it.
-    pub fn retire_request_mail(&self, by: MemberId, request: RequestId) -> Result<()> {
+    pub fn mark_request_mail_read(&self, by: MemberId, request: RequestId) -> Result<()> {
         for message in self.values("SELECT id FROM messages WHERE request = ?", [request])? {
             self.acknowledge(by, message)?;
             if by == MemberId::PERSON {
@@ -206,12 +215,14 @@ const fn subject_id(subject: Subject) -> Option<i64> {
         | Subject::Permission
         | Subject::Form
         | Subject::Question
+        | Subject::Check
+        | Subject::GitHub
         | Subject::Context => None,
         Subject::Lead(member) | Subject::Conversation(member) => Some(member.0),
         Subject::AbsentOwner(owner) => Some(owner.0),
-        Subject::DroppedTask(task) => Some(task.0),
+        Subject::DroppedTask(task) | Subject::FailedStarts(task) => Some(task.0),
         Subject::Plan(plan) => Some(plan.0),
-        Subject::Review(review) | Subject::Landing(review) | Subject::Worktree(review) => Some(review.0),
+        Subject::Review(review) | Subject::Landing(review) => Some(review.0),
         Subject::Handoff(handoff) | Subject::Proposal(handoff) => Some(handoff.0),
         Subject::Decision(item) | Subject::Reflection(item) => Some(item.0),
     }
@@ -230,10 +241,12 @@ fn read_subject(row: &Row<'_>) -> rusqlite::Result<Subject> {
         RequestKind::Conversation => Subject::Conversation(row.get("subject")?),
         RequestKind::AbsentOwner => Subject::AbsentOwner(row.get("subject")?),
         RequestKind::DroppedTask => Subject::DroppedTask(row.get("subject")?),
+        RequestKind::FailedStarts => Subject::FailedStarts(row.get("subject")?),
+        RequestKind::Check => Subject::Check,
+        RequestKind::GitHub => Subject::GitHub,
         RequestKind::Plan => Subject::Plan(row.get("subject")?),
         RequestKind::Review => Subject::Review(row.get("subject")?),
         RequestKind::Landing => Subject::Landing(row.get("subject")?),
-        RequestKind::Worktree => Subject::Worktree(row.get("subject")?),
         RequestKind::Handoff => Subject::Handoff(row.get("subject")?),
         RequestKind::Proposal => Subject::Proposal(row.get("subject")?),
         RequestKind::Decision => Subject::Decision(row.get("subject")?),
@@ -263,7 +276,7 @@ fn read_request(row: &Row<'_>) -> rusqlite::Result<Request> {
         answer: read_answer(row)?,
         asked_at: row.get("asked_at")?,
         closed_at: row.get("closed_at")?,
-        holds: 0,
-        stalls: Vec::new(),
+        dependent_count: 0,
+        blocked_tasks: Vec::new(),
     })
 }

@@ -6,7 +6,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::next_step::NextStep;
 use crate::team::protocol::Approvals;
-use crate::team::request::{Request, Subject};
+use crate::team::requests::{Request, Subject};
 
 impl Mailbox {
     /// Whether there is a lead agent who may answer for this author.
@@ -47,15 +47,34 @@ impl Tx<'_> {
     }
 
     pub fn can_overrule(&self, request: &Request) -> Result<bool> {
-        if !request.is_overrulable() || self.stop_order(request.author.id)?.is_some() {
+        if !request.is_overrulable() || self.restriction(request.author.id)?.is_some() {
             return Ok(false);
         }
         match request.subject {
             Subject::Review(review) => self.is_verdict_standing(review),
-            _ => self.value(
+            Subject::Plan(_) => self.value(
                 "SELECT EXISTS (SELECT 1 FROM plans WHERE request = ? AND state IN ('approved', 'changes_requested'))",
                 [request.id],
             ),
+            Subject::Emergency
+            | Subject::Permission
+            | Subject::Form
+            | Subject::Failure
+            | Subject::Terminal
+            | Subject::Lead(_)
+            | Subject::Question
+            | Subject::Conversation(_)
+            | Subject::AbsentOwner(_)
+            | Subject::DroppedTask(_)
+            | Subject::FailedStarts(_)
+            | Subject::Landing(_)
+            | Subject::Handoff(_)
+            | Subject::Proposal(_)
+            | Subject::Decision(_)
+            | Subject::Reflection(_)
+            | Subject::Check
+            | Subject::GitHub
+            | Subject::Context => Ok(false),
         }
     }
 }

@@ -10,6 +10,7 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::folder::{Folder, open_small};
 use crate::mailbox::Mailbox;
+use crate::system::private;
 
 /// A sender can die between its commit and the bell, so listeners also look this often.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -23,7 +24,7 @@ pub fn ring(folder: &Folder) {
 
 fn watch(folder: &Folder, on_commit: impl Fn() + Send + 'static) -> notify::Result<RecommendedWatcher> {
     let bell_dir = folder.bell_dir();
-    let _ = std::fs::create_dir(&bell_dir);
+    let _ = private::create_dir(&bell_dir);
     // The default mask also reports opens, which listeners would cause themselves.
     let config = Config::default().with_event_kinds(EventKindMask::CORE);
     let mut watcher = RecommendedWatcher::new(move |_| on_commit(), config)?;

@@ -1,8 +1,8 @@
 //! The files in a mailbox's folder.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, FileExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::lock::Lock;
 use crate::system::disk::is_read_only;
+use crate::system::private;
 use crate::team::error::{Code, Error, Result};
 use crate::team::next_step::NextStep;
 
@@ -46,7 +47,7 @@ impl Folder {
         self.0.join("usage")
     }
 
-    pub fn lapses(&self) -> PathBuf {
+    pub fn enforcement_gaps(&self) -> PathBuf {
         self.0.join("lapses")
     }
 
@@ -65,10 +66,25 @@ impl Folder {
     }
 
     pub fn create(&self) -> Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.0).map_err(|cause| match cause.kind() {
+        private::create_dir_all(&self.0).map_err(|cause| match cause.kind() {
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => self.read_only(),
             _ => Error::io(format_args!("create the mailbox folder {}", self.0.display()), &cause),
         })
+    }
+
+    /// Closes what is ours to other users. The folder itself may have been chosen by the person, and hold more.
+    pub fn make_private(&self) {
+        let is_ours = |name: &str| {
+            ["bell", "edits", "lapses", "locks", "objects", "presence", "usage"].contains(&name)
+                || name.starts_with("mailbox.db")
+                || name == "draft.txt"
+        };
+        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_ours) {
+                // Not every file system has modes.
+                let _ = private::restrict(&entry.path());
+            }
+        }
     }
 
     /// Asks before anything is touched.
@@ -86,11 +102,11 @@ impl Folder {
 /// Opens a small file in one of the mailbox's subfolders, which are made on first use.
 /// The mailbox's own folder never is: a deleted mailbox stays deleted.
 pub fn open_small(path: &Path) -> io::Result<File> {
-    let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let open = || private::file().read(true).write(true).open(path);
     open().or_else(|cause| match path.parent() {
         Some(parent) if cause.kind() == ErrorKind::NotFound => {
             // Another process may make it first; the second open tells.
-            let _ = fs::create_dir(parent);
+            let _ = private::create_dir(parent);
             open()
         }
         _ => Err(cause),

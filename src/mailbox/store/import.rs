@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use crate::mailbox::{Tx, Upkeep};
-use crate::team::archive::Archived;
+use crate::mailbox::{System, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::Kind;
-use crate::team::name;
+use crate::team::mail::archive::Archived;
+use crate::team::mail::message::Kind;
+use crate::team::members::name;
 use crate::team::next_step::NextStep;
 
 /// Only an empty mailbox takes an import, so one id marks them all.
 pub const IMPORTED_UP_TO: &str = "imported_up_to";
 const INDEX_BATCH: usize = 4096;
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// All or nothing. Returns how many messages there were, and how many members they named.
     pub fn import(&self, messages: impl Iterator<Item = Result<Archived>>) -> Result<(usize, usize)> {
         self.write(|tx| {

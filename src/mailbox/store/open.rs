@@ -8,10 +8,12 @@ use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::lock;
+use super::sql::Json;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
-use crate::system::disk;
+use crate::system::{disk, private};
 use crate::team::error::{Code, Context, Error, Result};
 use crate::team::next_step::NextStep;
+use crate::text::{mask_arguments, mask_secrets, normalize};
 
 /// The schema version is the number of these that have run. Never edit a released one.
 const MIGRATIONS: &[&str] = &[
@@ -28,28 +30,52 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/011_tasks.sql"),
     include_str!("migrations/012_launches.sql"),
     include_str!("migrations/013_attention.sql"),
+    include_str!("migrations/014_jobs.sql"),
+    include_str!("migrations/015_restrictions.sql"),
+    include_str!("migrations/016_masking.sql"),
+    include_str!("migrations/017_work.sql"),
+    include_str!("migrations/018_checkouts.sql"),
+    include_str!("migrations/019_checks.sql"),
+    include_str!("migrations/020_comments.sql"),
+    include_str!("migrations/021_autopilot.sql"),
+    include_str!("migrations/022_backlog.sql"),
+    include_str!("migrations/023_handovers.sql"),
+    include_str!("migrations/024_worktrees.sql"),
+    include_str!("migrations/025_pull_requests.sql"),
+    include_str!("migrations/026_issues.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;
+const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
 impl Mailbox {
     pub fn open(path: &Path) -> Result<Self> {
         let folder = Folder::new(path);
-        let inode = match fs::metadata(folder.database()) {
-            Ok(metadata) => metadata.ino(),
+        let metadata = match fs::metadata(folder.database()) {
+            Ok(metadata) => metadata,
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Err(missing(&folder)),
             Err(cause) => return Err(Error::io(format_args!("open {}", folder.database().display()), &cause)),
         };
         folder.check_writable()?;
-        let sql = connect(&folder.database(), OpenFlags::empty()).map_err(|error| located(error, &folder))?;
+        let sql = connect(&folder.database()).map_err(|error| located(error, &folder))?;
         if sql.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID {
             return Err(located(damaged("it is not a telepathy mailbox"), &folder));
         }
-        if check_not_newer(&sql, &folder)? < MIGRATIONS.len() {
-            let _lock = folder.lock_for_writing()?;
-            migrate(&sql, &folder)?;
+        let version = check_not_newer(&sql, &folder)?;
+        // As a copy that was put here by hand may be.
+        if metadata.mode() & private::OTHERS != 0 {
+            folder.make_private();
         }
-        Ok(Self { sql, folder, inode, clock: Clock::from_env() })
+        if version < MIGRATIONS.len() {
+            let _lock = folder.lock_for_writing()?;
+            if migrate(&sql, &folder)? {
+                erase_old_content(&sql);
+            }
+        }
+        let mailbox = Self { sql, folder, inode: metadata.ino(), clock: Clock::from_env() };
+        mailbox.restore_packs()?;
+        mailbox.follow_home()?;
+        Ok(mailbox)
     }
 
     pub fn open_or_create(path: &Path) -> Result<Self> {
@@ -119,16 +145,15 @@ impl Mailbox {
     }
 }
 
-pub fn connect(database: &Path, extra: OpenFlags) -> Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | extra;
+pub fn connect(database: &Path) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let sql = Connection::open_with_flags(database, flags)?;
     sql.busy_timeout(lock::TIMEOUT)?;
     sql.set_prepared_statement_cache_capacity(64);
     sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
     // A slow reader, such as a stalled export, makes the log grow. This cuts it back afterwards.
     sql.pragma_update(None, "journal_size_limit", 4 << 20)?;
-    let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
-    sql.create_scalar_function("normalize", 1, pure, |call| Ok(crate::text::normalize(call.get_raw(0).as_str()?)))?;
+    sql.create_scalar_function("normalize", 1, PURE, |call| Ok(normalize(call.get_raw(0).as_str()?)))?;
     Ok(sql)
 }
 
@@ -139,7 +164,9 @@ fn create(folder: &Folder) -> Result<()> {
     for leftover in ["new.db", "new.db-journal", "new.db-wal", "new.db-shm", "mailbox.db-wal", "mailbox.db-shm"] {
         let _ = fs::remove_file(folder.path().join(leftover));
     }
-    let sql = connect(&unfinished, OpenFlags::SQLITE_OPEN_CREATE)?;
+    // SQLite gives the log and its index the mode of the database.
+    private::file().write(true).open(&unfinished).context("create the mailbox")?;
+    let sql = connect(&unfinished)?;
     // So that pruning can give space back.
     sql.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
     migrate(&sql, folder)?;
@@ -153,15 +180,35 @@ fn create(folder: &Folder) -> Result<()> {
     fs::File::open(folder.path()).and_then(|folder| folder.sync_all()).context("create the mailbox")
 }
 
-fn migrate(sql: &Connection, folder: &Folder) -> Result<()> {
+/// Says whether there was anything to do.
+fn migrate(sql: &Connection, folder: &Folder) -> Result<bool> {
+    sql.create_scalar_function(
+        "mask_secrets",
+        1,
+        PURE,
+        |call| Ok(mask_secrets(call.get_raw(0).as_str()?).to_string()),
+    )?;
+    sql.create_scalar_function("mask_arguments", 1, PURE, |call| {
+        let Json::<Vec<String>>(words) = call.get(0)?;
+        Ok(serde_json::Value::from(mask_arguments(&words)).to_string())
+    })?;
     let transaction = Transaction::new_unchecked(sql, TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have migrated meanwhile.
-    for migration in &MIGRATIONS[check_not_newer(sql, folder)?..] {
+    let due = &MIGRATIONS[check_not_newer(sql, folder)?..];
+    for migration in due {
         sql.execute_batch(migration)?;
     }
     sql.pragma_update(None, "application_id", APPLICATION_ID)?;
     sql.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    Ok(!due.is_empty())
+}
+
+/// What a migration has overwritten lingers in free space and in the log. The mailbox is usable even if this fails, as
+/// it does on a disk with no room for a copy.
+fn erase_old_content(sql: &Connection) {
+    let _ = sql.execute_batch("VACUUM");
+    let _ = sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(()));
 }
 
 /// The file's schema version, if this program knows it.

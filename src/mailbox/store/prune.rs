@@ -2,12 +2,12 @@
 
 use super::sql::{Json, who};
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::{Mailbox, Tx, Upkeep};
-use crate::team::condition::Condition;
+use crate::mailbox::{Mailbox, System, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::member::Who;
-use crate::team::memory::Item;
+use crate::team::members::member::Who;
+use crate::team::memory::condition::Condition;
+use crate::team::memory::item::Item;
 use crate::team::time::Time;
 use crate::text::counted;
 
@@ -62,7 +62,7 @@ impl Mailbox {
     }
 }
 
-impl Upkeep<'_> {
+impl System<'_> {
     /// Returns how many went, and tells `progress` the count as it grows.
     pub fn prune(&self, before: Time, mut progress: impl FnMut(usize)) -> Result<usize> {
         // Messages that come meanwhile are left alone, even if `before` is in the future.
@@ -94,7 +94,7 @@ impl Tx<'_> {
             ("unseen", "message"),
             ("messages", "id"),
             ("deliveries", "message"),
-            ("deeds", "message"),
+            ("events", "message"),
             ("trigrams", "rowid"),
             ("bigrams", "rowid"),
         ];

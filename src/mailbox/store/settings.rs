@@ -18,7 +18,7 @@ impl Person<'_> {
             let mut rules = tx.rules()?;
             change.apply(&mut rules);
             tx.set(RULES, rules)?;
-            tx.post(Post::status(MemberId::PERSON, &change.deed())).map(drop)
+            tx.post(Post::status(MemberId::PERSON, &change.event())).map(drop)
         })
     }
 }

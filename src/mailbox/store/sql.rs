@@ -6,20 +6,26 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::claim::Workplace;
-use crate::team::condition::ConditionState;
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::{HandoffId, ItemId, MemberId, MessageId, PlanId, RequestId, ReviewId, TaskId};
-use crate::team::member::Who;
-use crate::team::memory::{ItemKind, ItemState};
-use crate::team::message::{Kind, Progress};
-use crate::team::pane::BlockReason;
-use crate::team::plan::PlanState;
-use crate::team::request::{RequestKind, RequestState, Verdict};
-use crate::team::session::{HostName, SessionId};
-use crate::team::shutdown::{RollAnswer, TeamState};
-use crate::team::task::TaskState;
+use crate::team::id::{
+    AttemptId, HandoffId, HandoverId, ItemId, JobId, MemberId, MessageId, PlanId, RequestId, ReviewId, RunId, TaskId,
+};
+use crate::team::job::JobState;
+use crate::team::mail::message::{Kind, Progress};
+use crate::team::members::member::Who;
+use crate::team::members::session::{HostName, SessionId};
+use crate::team::members::shutdown::{RollAnswer, TeamState};
+use crate::team::memory::condition::ConditionState;
+use crate::team::memory::item::{ItemKind, ItemState};
+use crate::team::panes::pane::BlockReason;
+use crate::team::requests::plan::PlanState;
+use crate::team::requests::{RequestKind, RequestState, Verdict};
 use crate::team::time::Time;
+use crate::team::work::autopilot::RunState;
+use crate::team::work::claim::Checkout;
+use crate::team::work::lifecycle::Stage;
+use crate::team::work::oid::Oid;
+use crate::team::work::task::TaskState;
 
 impl Mailbox {
     pub(in crate::mailbox) fn rows<T>(
@@ -72,8 +78,8 @@ pub fn who(row: &Row<'_>, column: usize) -> rusqlite::Result<Who> {
 }
 
 /// Reads a repository at `column`, and a work tree and a branch from the next two.
-pub fn place(row: &Row<'_>, column: usize) -> rusqlite::Result<Workplace> {
-    Ok(Workplace { repository: row.get(column)?, work_tree: row.get(column + 1)?, branch: row.get(column + 2)? })
+pub fn place(row: &Row<'_>, column: usize) -> rusqlite::Result<Checkout> {
+    Ok(Checkout { repository: row.get(column)?, work_tree: row.get(column + 1)?, branch: row.get(column + 2)? })
 }
 
 /// A value kept as JSON text.
@@ -116,7 +122,7 @@ macro_rules! stored_as_integers {
     )+};
 }
 stored_as_integers!(Time, MemberId, MessageId, PlanId, RequestId, SessionId, ItemId, HandoffId);
-stored_as_integers!(TaskId, ReviewId);
+stored_as_integers!(AttemptId, JobId, TaskId, ReviewId, RunId, HandoverId);
 
 macro_rules! stored_as_words {
     ($($type:ty),+) => {$(
@@ -134,7 +140,19 @@ macro_rules! stored_as_words {
     )+};
 }
 stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
-stored_as_words!(TaskState, ItemKind, ItemState, ConditionState, BlockReason);
+stored_as_words!(Stage, JobState, TaskState, ItemKind, ItemState, ConditionState, BlockReason, RunState);
+
+impl ToSql for Oid {
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        self.as_str().to_sql(slot)
+    }
+}
+
+impl FromSql for Oid {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map_err(FromSqlError::other)
+    }
+}
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {

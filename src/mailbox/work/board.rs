@@ -5,14 +5,14 @@ use rusqlite::Params;
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
-use crate::team::board::{Blocker, Board, Decision, NewDecision, Project, ProjectStatus, Report};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
-use crate::team::member::{StatusChange, Who};
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{StatusChange, Who};
 use crate::team::next_step::NextStep;
 use crate::team::protocol::Phase;
+use crate::team::work::board::{Blocker, Board, Decision, NewDecision, Project, ProjectStatus, Report};
 use crate::text::normalize;
 
 const PROJECT: &str = "project";
@@ -161,6 +161,9 @@ impl Tx<'_> {
         }
         let phase_before = self.phase()?;
         self.run("UPDATE members SET status = ? WHERE id = ?", (Json(&status), member))?;
+        if status.assignment != before.assignment {
+            self.run("UPDATE members SET assigned_task = NULL WHERE id = ?", [member])?;
+        }
         let mut summary = status.summary();
         if summary.is_empty() {
             summary = "cleared its status".to_owned();

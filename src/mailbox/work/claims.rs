@@ -7,23 +7,23 @@ use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::system::disk;
-use crate::team::claim::{Case, Claim, NewClaim, Workplace};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::limits;
-use crate::team::member::Who;
-use crate::team::message::Kind;
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
+use crate::team::work::claim::{Case, Checkout, Claim, NewClaim};
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {
         let mut cases = HashMap::new();
         self.rows(
-            "SELECT path, member, name, repository, c.work_tree, c.branch, issue, since
-             FROM claims c JOIN members m ON m.id = member ORDER BY member, path",
+            "SELECT path, member, name, repository, work_tree, claims.branch, issue, since
+             FROM claims JOIN members m ON m.id = member JOIN checkouts c ON c.id = claims.checkout ORDER BY member, path",
             (),
             |row| {
-                let place = Workplace {
+                let place = Checkout {
                     repository: row.get("repository")?,
                     work_tree: row.get("work_tree")?,
                     branch: row.get("branch")?,
@@ -97,7 +97,8 @@ impl Agent<'_> {
     /// Quiet mail for those who share the work tree, and a line of the timeline for everyone else.
     pub fn report_commit(&self, work_tree: &str, text: &str) -> Result<()> {
         self.write(|tx| {
-            let query = "SELECT id FROM members WHERE work_tree = ? AND id != ? AND left_at IS NULL AND NOT stopped";
+            let query = "SELECT m.id FROM members m JOIN checkouts c ON c.id = m.checkout
+                         WHERE work_tree = ? AND m.id != ? AND left_at IS NULL AND NOT shut_down";
             let mut sharing = BTreeSet::from_iter(tx.values(query, (work_tree, self.id))?);
             let roster = tx.roster()?;
             sharing.retain(|id| roster.iter().any(|member| member.id == *id));
@@ -148,8 +149,9 @@ impl Tx<'_> {
             return Err(Code::WrongState.with_step(format!("{} has left", holder.name), NextStep::Join));
         }
         // Where the holder works is where its claim counts, whoever made it.
-        let Workplace { work_tree, branch, .. } =
+        let Checkout { work_tree, branch, .. } =
             if holder.id != by && !holder.place.work_tree.is_empty() { &holder.place } else { place };
+        let checkout = self.checkout_id(&Checkout { work_tree: work_tree.clone(), ..place.clone() })?;
         for path in paths {
             for claim in self.claims()?.iter().filter(|claim| claim.overlaps(&place.repository, path)) {
                 if claim.member.id == holder.id {
@@ -160,9 +162,10 @@ impl Tx<'_> {
                 }
                 self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?;
             }
+            self.end_claim_on(&place.repository, path)?;
             self.run(
-                "REPLACE INTO claims (repository, path, member, work_tree, branch, issue, since) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (&place.repository, path, holder.id, work_tree, branch, issue, self.now),
+                "INSERT INTO claims (checkout, path, member, branch, issue, since) VALUES (?, ?, ?, ?, ?, ?)",
+                (checkout, path, holder.id, branch, issue, self.now),
             )?;
         }
         let listed =
@@ -191,18 +194,23 @@ impl Tx<'_> {
     }
 
     pub fn end_claims_of(&self, member: MemberId) -> Result<()> {
-        self.run("DELETE FROM lapsed_claims WHERE member = ?", [member])?;
+        self.run("DELETE FROM expired_claims WHERE member = ?", [member])?;
         self.run("DELETE FROM claims WHERE member = ?", [member]).map(drop)
     }
 
     fn end_claim(&self, claim: &Claim) -> Result<()> {
-        self.run("DELETE FROM claims WHERE repository = ? AND path = ?", (&claim.place.repository, &claim.path))
-            .map(drop)
+        self.end_claim_on(&claim.place.repository, &claim.path)
+    }
+
+    fn end_claim_on(&self, repository: &str, path: &str) -> Result<()> {
+        let delete =
+            "DELETE FROM claims WHERE path = ? AND checkout IN (SELECT id FROM checkouts WHERE repository = ?)";
+        self.run(delete, (path, repository)).map(drop)
     }
 }
 
 /// How the disk that a repository, or a folder outside git, is on treats case.
-pub(in crate::mailbox) fn case_in(place: &Workplace) -> Case {
+pub(in crate::mailbox) fn case_in(place: &Checkout) -> Case {
     let folder = if place.repository.is_empty() { &place.work_tree } else { &place.repository };
     if disk::ignores_case(folder.as_ref()) { Case::Ignored } else { Case::Matters }
 }

@@ -1,9 +1,23 @@
-//! What the team is working on.
+//! What the team is working on. `effects` is the one way in which a piece of work changes state.
 
+mod attempts;
+mod attribution;
+mod autopilot;
 pub mod board;
+mod checkouts;
+mod checks;
 pub mod claims;
-pub mod lapsed_claims;
-pub mod moves;
+mod effects;
+pub mod expired_claims;
+pub mod handovers;
+pub mod landings;
+mod pull_requests;
+mod queue;
+mod report;
+mod revert;
+mod reviews;
 pub mod scopes;
+pub mod snapshots;
+pub mod submit;
 pub mod tasks;
 pub mod worktrees;

@@ -2,11 +2,11 @@
 
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Tx};
-use crate::team::claim::{Claim, Workplace};
 use crate::team::error::Result;
 use crate::team::id::PlanId;
-use crate::team::plan::Plan;
-use crate::team::scope::{Overlap, Scope};
+use crate::team::requests::plan::Plan;
+use crate::team::work::claim::Claim;
+use crate::team::work::scope::{Overlap, Scope};
 
 impl Mailbox {
     pub fn overlaps(&self, plan: &Plan) -> Result<Vec<Overlap>> {
@@ -19,10 +19,9 @@ impl Mailbox {
 
 impl Tx<'_> {
     pub(in crate::mailbox) fn set_scope(&self, plan: PlanId, scope: &Scope) -> Result<()> {
-        let Workplace { repository, work_tree, branch } = &scope.place;
         self.run(
-            "UPDATE plans SET paths = ?, repository = ?, work_tree = ?, branch = ? WHERE id = ?",
-            (Json(&scope.paths), repository, work_tree, branch, plan),
+            "UPDATE plans SET paths = ?, checkout = ?, branch = ? WHERE id = ?",
+            (Json(&scope.paths), self.checkout_id(&scope.place)?, &scope.place.branch, plan),
         )?;
         Ok(())
     }
@@ -35,16 +34,16 @@ impl Tx<'_> {
         }
         // A claim that has lapsed is in nobody's way.
         self.run_due_timers()?;
-        let Workplace { repository, work_tree, branch } = &plan.scope.place;
+        let place = &plan.scope.place;
+        let checkout = self.checkout_id(place)?;
         let claims = self.claims()?;
         for path in &plan.scope.paths {
             let stands_in_for_it =
                 |claim: &Claim| claim.member.id != plan.author.id || claim.case.covers(&claim.path, path);
-            if !claims.iter().any(|claim| claim.overlaps(repository, path) && stands_in_for_it(claim)) {
+            if !claims.iter().any(|claim| claim.overlaps(&place.repository, path) && stands_in_for_it(claim)) {
                 self.run(
-                    "INSERT INTO claims (repository, path, member, work_tree, branch, since, plan)
-                     VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    (repository, path, plan.author.id, work_tree, branch, self.now, plan.id),
+                    "INSERT INTO claims (checkout, path, member, branch, since, plan) VALUES (?, ?, ?, ?, ?, ?)",
+                    (checkout, path, plan.author.id, &place.branch, self.now, plan.id),
                 )?;
             }
         }
@@ -53,7 +52,7 @@ impl Tx<'_> {
 
     /// What its author claimed by hand stays.
     pub(in crate::mailbox) fn release_scope(&self, plan: PlanId) -> Result<()> {
-        self.run("DELETE FROM lapsed_claims WHERE plan = ?", [plan])?;
+        self.run("DELETE FROM expired_claims WHERE plan = ?", [plan])?;
         self.run("DELETE FROM claims WHERE plan = ?", [plan]).map(drop)
     }
 }

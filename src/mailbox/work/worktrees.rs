@@ -1,26 +1,64 @@
-//! What the mailbox knows of worktrees: the branch that each is for, who uses it, and the offer to remove it.
+//! What the mailbox knows of worktrees: the branch that each is for, who uses it, and what has landed from it.
 
 use std::path::Path;
+use std::time::Duration;
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::NewRequest;
-use crate::mailbox::{Mailbox, Tx, Upkeep};
+use crate::mailbox::store::lock::Lock;
+use crate::mailbox::{Mailbox, System, Tx};
 use crate::system::process;
-use crate::team::claim::Workplace;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, ReviewId};
-use crate::team::presence::MemberState;
-use crate::team::request::{Answer, RequestState, Subject, Verdict};
+use crate::team::members::presence::PresenceState;
+use crate::team::work::attempt::Attempt;
+use crate::team::work::claim::Checkout;
+use crate::team::work::removal::LandedRound;
+
+/// Work that was merged by hand has no commit to say how far back to look.
+const MOST_LANDINGS: usize = 50;
 
 impl Mailbox {
-    pub fn base_branch(&self, place: &Workplace) -> Result<Option<String>> {
-        let query = "SELECT base FROM base_branches WHERE repository = ? AND branch = ?";
+    pub fn base_branch(&self, place: &Checkout) -> Result<Option<String>> {
+        let query =
+            "SELECT base FROM base_branches JOIN checkouts ON id = checkout WHERE repository = ? AND branch = ?";
         self.maybe(query, (&place.repository, &place.branch))
     }
 
-    /// The landed reviews whose worktrees have yet to be looked at.
-    pub fn just_landed(&self) -> Result<Vec<ReviewId>> {
-        self.values("SELECT id FROM reviews WHERE landed_at IS NOT NULL AND NOT removal_considered ORDER BY id", ())
+    /// Whether telepathy made it, and so may move it.
+    pub fn is_our_worktree(&self, place: &Checkout) -> Result<bool> {
+        let query = "SELECT EXISTS (SELECT 1 FROM checkouts WHERE repository = ? AND work_tree = ? AND is_ours)";
+        self.value(query, (&place.repository, &place.work_tree))
+    }
+
+    /// Waits for the right to move a worktree.
+    pub fn lock_checkout(&self, place: &Checkout, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file_for("checkout", &place.work_tree), timeout)
+    }
+
+    /// Waits for the right to add a worktree to a repository.
+    pub fn lock_new_worktrees(&self, repository: &str, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file_for("worktrees", repository), timeout)
+    }
+
+    /// The reviews of a checkout's work that have landed in `base`, newest first.
+    pub fn last_landed_from(&self, place: &Checkout, base: &str) -> Result<Vec<ReviewId>> {
+        self.values(
+            "SELECT n.review FROM checkouts c JOIN rounds n ON n.checkout = c.id JOIN landings l ON l.round = n.id
+             WHERE repository = ? AND work_tree = ? AND base_branch = ? AND landed_at NOT NULL
+             ORDER BY landed_at DESC, n.review DESC LIMIT ?",
+            (&place.repository, &place.work_tree, base, MOST_LANDINGS),
+        )
+    }
+
+    /// Whether it is its owner's work right now: a task that it has taken, or a plan in force.
+    pub fn is_in_hand(&self, attempt: &Attempt) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (
+                 SELECT 1 FROM attempts a LEFT JOIN tasks t ON t.id = a.task LEFT JOIN plans p ON p.id = a.plan
+                 WHERE a.id = ? AND stage != 'released' AND (t.state = 'doing' OR p.state = 'approved')
+             )",
+            [attempt.id],
+        )
     }
 
     /// Whether a task or a plan there is unfinished, or a member who works there has a task to come.
@@ -28,12 +66,11 @@ impl Mailbox {
         self.value(
             "SELECT EXISTS (
                  SELECT 1 FROM tasks WHERE owner IS NOT NULL AND state IN ('blocked', 'ready', 'doing', 'in_review', 'accepted')
-                 AND (owner IN (SELECT id FROM members WHERE work_tree = ?1)
-                      OR EXISTS (SELECT 1 FROM starts WHERE task = tasks.id AND member = owner AND work_tree = ?1))
+                 AND owner IN (SELECT m.id FROM members m JOIN checkouts c ON c.id = m.checkout WHERE work_tree = ?1)
              ) OR EXISTS (
-                 SELECT 1 FROM plans JOIN starts ON plan = plans.id WHERE state = 'approved' AND starts.work_tree = ?1
-             ) OR EXISTS (
-                 SELECT 1 FROM reviews JOIN requests r ON r.id = request WHERE work_tree = ?1 AND r.state = 'open'
+                 SELECT 1 FROM attempts a JOIN checkouts c ON c.id = a.checkout LEFT JOIN plans p ON p.id = plan
+                 WHERE stage NOT IN ('done', 'dropped') AND c.work_tree = ?1
+                 AND (task NOT NULL OR review NOT NULL OR p.state = 'approved')
              )",
             [work_tree],
         )
@@ -55,71 +92,85 @@ impl Mailbox {
         Ok(sessions.find(|session| is_there(&session.work_tree)).map(|session| session.label()))
     }
 
-    /// The offer lapses when the worktree is put to use again.
-    pub(in crate::mailbox) fn is_removal_moot(&self, review: ReviewId) -> Result<bool> {
-        let work_tree = self.work_tree_of(review)?;
-        Ok(self.has_work_in(&work_tree)? || self.starting_in(&work_tree)?.is_some())
+    pub fn known_repositories(&self) -> Result<Vec<String>> {
+        self.values("SELECT DISTINCT repository FROM checkouts WHERE repository != '' ORDER BY 1", ())
+    }
+
+    /// Newest first.
+    pub fn landed_rounds(&self, repository: &str) -> Result<Vec<LandedRound>> {
+        let query =
+            "SELECT work_tree, branch, base_branch, iif(tree = snapshot, head, NULL) AS head, start, old_tip, new_tip
+                     FROM checkouts c JOIN rounds n ON n.checkout = c.id JOIN landings l ON l.round = n.id
+                     WHERE repository = ? AND landed_at NOT NULL AND base_branch NOT NULL ORDER BY landed_at DESC";
+        self.rows(query, [repository], |row| {
+            Ok(LandedRound {
+                work_tree: row.get("work_tree")?,
+                branch: row.get("branch")?,
+                base: row.get("base_branch")?,
+                head: row.get("head")?,
+                start: row.get("start")?,
+                old_tip: row.get("old_tip")?,
+                new_tip: row.get("new_tip")?,
+            })
+        })
+    }
+
+    /// The branches that work lands in, and those from which unfinished work was handed in.
+    pub fn needed_branches(&self, repository: &str) -> Result<Vec<String>> {
+        self.values(
+            "SELECT base FROM base_branches JOIN checkouts ON id = checkout WHERE repository = ?1
+             UNION SELECT base_branch FROM rounds JOIN checkouts c ON c.id = checkout
+             WHERE repository = ?1 AND base_branch NOT NULL
+             UNION SELECT n.branch FROM attempts a JOIN rounds n ON n.review = a.review JOIN checkouts c ON c.id = n.checkout
+             WHERE repository = ?1 AND n.branch NOT NULL AND stage NOT IN ('done', 'dropped')",
+            [repository],
+        )
     }
 
     /// A member whose host has been launched there, and has yet to join.
     fn starting_in(&self, work_tree: &str) -> Result<Option<MemberId>> {
-        let query = "SELECT member, folder FROM launches WHERE NOT joined";
+        let query =
+            "SELECT member, work_tree || subfolder FROM launches JOIN checkouts ON id = checkout WHERE NOT joined";
         for (member, folder) in self.rows(query, (), |row| <(MemberId, String)>::try_from(row))? {
-            if Path::new(&folder).starts_with(work_tree) && self.member(member)?.presence.state == MemberState::Starting
+            if Path::new(&folder).starts_with(work_tree)
+                && self.member(member)?.presence.state == PresenceState::Starting
             {
                 return Ok(Some(member));
             }
         }
         Ok(None)
     }
-
-    fn work_tree_of(&self, review: ReviewId) -> Result<String> {
-        self.value("SELECT work_tree FROM reviews WHERE id = ?", [review])
-    }
 }
 
-impl Upkeep<'_> {
-    pub fn remember_base_branch(&self, place: &Workplace, base: &str) -> Result<()> {
-        let Some(branch) = &place.branch else { return Ok(()) };
-        self.write(|tx| {
-            tx.run("REPLACE INTO base_branches VALUES (?, ?, ?)", (&place.repository, branch, base)).map(drop)
-        })
+impl System<'_> {
+    pub fn remember_base_branch(&self, place: &Checkout, base: &str) -> Result<()> {
+        self.write(|tx| tx.remember_base_branch(place, base))
     }
 
-    /// With no `text`, only notes that there is nothing to offer. A worktree has one offer at a time.
-    pub fn offer_removal(&self, review: ReviewId, text: Option<&str>) -> Result<()> {
+    pub fn record_our_worktree(&self, place: &Checkout) -> Result<()> {
+        self.write(|tx| tx.run("UPDATE checkouts SET is_ours = 1 WHERE id = ?", [tx.checkout_id(place)?]).map(drop))
+    }
+
+    pub fn record_removal(&self, work_tree: &str) -> Result<()> {
         self.write(|tx| {
-            tx.run("UPDATE reviews SET removal_considered = 1 WHERE id = ?", [review])?;
-            let Some(text) = text else { return Ok(()) };
-            let work_tree = tx.work_tree_of(review)?;
-            let name = Path::new(&work_tree).file_name().unwrap_or_default().to_string_lossy();
-            let title = format!("Remove the worktree {name}?");
-            let offer = NewRequest::for_person(Subject::Worktree(review), MemberId::TELEPATHY, &title, text);
-            for request in tx.open_requests()? {
-                match request.subject {
-                    Subject::Worktree(same) if same == review => return tx.ask_again(request.id, &offer),
-                    Subject::Worktree(other) if tx.work_tree_of(other)? == work_tree => {
-                        tx.close_request(request.id, RequestState::Withdrawn)?;
-                    }
-                    _ => {}
-                }
+            let is_there = "checkout IN (SELECT id FROM checkouts WHERE work_tree = ?)";
+            tx.run(&format!("UPDATE members SET removed_checkout = checkout WHERE {is_there}"), [work_tree])?;
+            tx.run("UPDATE checkouts SET is_ours = 0 WHERE work_tree = ?", [work_tree])?;
+            for table in ["claims", "expired_claims"] {
+                tx.run(&format!("DELETE FROM {table} WHERE {is_there}"), [work_tree])?;
             }
-            tx.ask(&offer).map(drop)
+            tx.post(Post::status(MemberId::PERSON, &format!("removed the worktree {work_tree}"))).map(drop)
         })
     }
 }
 
 impl Tx<'_> {
-    /// Removing takes git, so a yes is given through `services::worktrees::remove`.
-    pub fn settle_removal(&self, review: ReviewId, answer: &Answer) -> Result<()> {
-        if answer.verdict != Verdict::Approved {
-            return Ok(());
-        }
-        let work_tree = self.work_tree_of(review)?;
-        self.run("UPDATE members SET removed_work_tree = work_tree WHERE work_tree = ?", [&work_tree])?;
-        for table in ["claims", "lapsed_claims"] {
-            self.run(&format!("DELETE FROM {table} WHERE work_tree = ?"), [&work_tree])?;
-        }
-        self.post(Post::status(MemberId::PERSON, &format!("removed the worktree {work_tree}"))).map(drop)
+    pub(super) fn remember_base_branch(&self, place: &Checkout, base: &str) -> Result<()> {
+        let Some(branch) = &place.branch else { return Ok(()) };
+        let checkout = self.checkout_id(place)?;
+        let delete = "DELETE FROM base_branches WHERE branch = ? AND checkout IN (SELECT id FROM checkouts WHERE repository = ?)";
+        self.run(delete, (branch, &place.repository))?;
+        self.run("INSERT INTO base_branches (branch, checkout, base) VALUES (?, ?, ?)", (branch, checkout, base))
+            .map(drop)
     }
 }

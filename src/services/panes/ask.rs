@@ -8,9 +8,9 @@ use crate::mailbox::Agent;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::message::{Message, Progress};
-use crate::team::pane::{BlockReason, PaneMember, PaneMessage};
-use crate::team::screen::ScreenReader;
+use crate::team::mail::message::{Message, Progress};
+use crate::team::panes::pane::{BlockReason, PaneMember, PaneMessage};
+use crate::team::panes::screen::ScreenReader;
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -56,7 +56,7 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
         if progress == Some(Progress::Held) {
             return Ok(Asked::Held);
         }
-        if agent.stop_order(agent.id())?.is_some() {
+        if agent.restriction(agent.id())?.is_some() {
             return Ok(Asked::Stopped);
         }
         match state.block_reason {
@@ -69,7 +69,7 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
         }
         if typed && detector.shows_typing(&pane, &state)? {
             if state.input.is_none() {
-                agent.upkeep().note_typed_ahead(member)?;
+                agent.as_system().note_typed_ahead(member)?;
             }
             return Ok(Asked::Interrupted);
         }

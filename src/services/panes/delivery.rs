@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use super::state::{AttachedPane, POLL, PaneState};
 use crate::mailbox::Mailbox;
+use crate::services::phrasing::Phrasing;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::member::Who;
-use crate::team::message::{Kind, Message, Progress, Query};
-use crate::team::name;
-use crate::team::pane::{BlockReason, PaneMember, PaneMessage, ParsedOutput};
+use crate::team::mail::message::{Kind, Message, Progress, Query};
+use crate::team::members::member::Who;
+use crate::team::members::name;
+use crate::team::panes::pane::{BlockReason, PaneMember, PaneMessage, ParsedOutput};
 
 /// A program has finished its output when its screen has stayed the same for this long.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -55,7 +56,7 @@ pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
         let (block_reason, reason) = match message.delivery_to(member.id).map(|delivery| delivery.state) {
             Some(Progress::Queued) => match deliver_to(mailbox, member.id, message.id) {
                 Ok(None) => continue,
-                Ok(Some(_)) if mailbox.member(member.id).is_ok_and(|member| member.stopped) => {
+                Ok(Some(_)) if mailbox.member(member.id).is_ok_and(|member| member.is_shut_down()) => {
                     (None, "it is shut down".into())
                 }
                 Ok(Some(block_reason)) => (Some(block_reason), block_reason.reason().to_owned()),
@@ -145,14 +146,17 @@ fn poll(mailbox: &Mailbox, member: MemberId) -> Result<Polled> {
     };
     if readiness == Readiness::UserTyping {
         state.block_reason = state.block_reason.or(Some(BlockReason::HalfWritten));
-    } else if let Some(pane_message) = mailbox.next_pane_message(&pane)?.filter(may_type) {
+    } else if let Some(pane_message) =
+        mailbox.next_pane_message(&pane, |step| Phrasing::Commands.step(step))?.filter(may_type)
+    {
+        crate::services::work::record_starts(mailbox)?;
         state.block_reason = attached.submit(&pane_message.line)?;
         typed = state.block_reason.is_none();
         if typed {
-            mailbox.upkeep().mark_typed(member, &PaneMessage { at: mailbox.now(), ..pane_message })?;
+            mailbox.as_system().mark_typed(member, &PaneMessage { at: mailbox.now(), ..pane_message })?;
         }
     }
-    mailbox.upkeep().record_block_reason(&pane, state.block_reason)?;
+    mailbox.as_system().record_block_reason(&pane, state.block_reason)?;
     Ok(Polled { state, typed })
 }
 
@@ -207,6 +211,6 @@ fn collect_output(
         output = ParsedOutput { superseded: true, ..enlarged.unwrap_or(output) };
         attached.capture_until(REDRAW_TIME, |state| state.at_rest)?;
     }
-    mailbox.upkeep().record_output(pane, &output)?;
+    mailbox.as_system().record_output(pane, &output)?;
     Ok(afterwards)
 }

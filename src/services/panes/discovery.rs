@@ -8,7 +8,7 @@ use crate::system::{herdr, process, tmux};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::next_step::NextStep;
-use crate::team::pane::{PaneAddress, Scope};
+use crate::team::panes::pane::{PaneAddress, PaneScope};
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -35,20 +35,20 @@ pub fn own_address() -> Option<PaneAddress> {
     }
 }
 
-pub fn own_scope() -> Result<Scope> {
+pub fn own_scope() -> Result<PaneScope> {
     let hint = "Run this inside the tmux session or herdr workspace that has the pane.";
     match own_address().ok_or_else(|| Code::WrongState.error("this is not inside tmux or herdr", hint))? {
         // The pane may have been moved since its environment was set.
-        PaneAddress { scope: Scope::Tmux { socket, session, .. }, id } => {
+        PaneAddress { scope: PaneScope::Tmux { socket, session, .. }, id } => {
             tmux::session_of(Some(&socket), &if id.is_empty() { format!("{session}:") } else { id })
         }
-        PaneAddress { scope, .. } => Ok(scope),
+        own => Ok(herdr::after_moves(own).scope),
     }
 }
 
 /// The tmux session that the person names, else the console's own, else those that members are in.
-pub fn scopes_for_console(mailbox: &Mailbox, session: Option<&str>) -> Result<Vec<Scope>> {
-    let mut known: Vec<Scope> = Vec::new();
+pub fn scopes_for_console(mailbox: &Mailbox, session: Option<&str>) -> Result<Vec<PaneScope>> {
+    let mut known: Vec<PaneScope> = Vec::new();
     for address in own_address().into_iter().chain(mailbox.terminals()?.into_iter().map(|(_, address)| address)) {
         if !known.contains(&address.scope) {
             known.push(address.scope);
@@ -58,21 +58,21 @@ pub fn scopes_for_console(mailbox: &Mailbox, session: Option<&str>) -> Result<Ve
         return if own_address().is_some() { own_scope().map(|own| vec![own]) } else { Ok(known) };
     };
     let sockets = known.iter().filter_map(|scope| match scope {
-        Scope::Tmux { socket, .. } => Some(Some(socket.as_str())),
-        Scope::Herdr { .. } => None,
+        PaneScope::Tmux { socket, .. } => Some(Some(socket.as_str())),
+        PaneScope::Herdr { .. } => None,
     });
     let named = sockets.chain([None]).find_map(|socket| tmux::session_of(socket, &format!("={session}:")).ok());
     let unknown = || Code::NoSuchItem.error(format!("there is no tmux session {session}"), "`tmux ls` lists them.");
     named.map(|scope| vec![scope]).ok_or_else(unknown)
 }
 
-pub fn list(mailbox: Option<&Mailbox>, scope: &Scope) -> Result<Vec<Listed>> {
+pub fn list(mailbox: Option<&Mailbox>, scope: &PaneScope) -> Result<Vec<Listed>> {
     let (terminals, attached) = match mailbox {
         Some(mailbox) => (mailbox.terminals()?, mailbox.panes()?),
         None => (Vec::new(), Vec::new()),
     };
     let is_own_scope = own_scope().is_ok_and(|own| own == *scope);
-    let own = if is_own_scope { own_address().map(|own| own.id) } else { None };
+    let own = if is_own_scope { own_address().map(|own| herdr::after_moves(own).id) } else { None };
     let listed = multiplexer::of(scope).panes()?.into_iter().map(|PaneFacts { id, aliases, program, cwd, .. }| {
         let is_here = |address: &PaneAddress| address.scope == *scope && address.id == id;
         let pane = attached.iter().rfind(|pane| is_here(&pane.attachment.address));
@@ -108,7 +108,7 @@ impl std::fmt::Display for Listed {
 }
 
 /// The one pane among `scopes` that is called `pane`.
-pub fn find(scopes: &[Scope], pane: &str) -> Result<(PaneAddress, PaneFacts)> {
+pub fn find(scopes: &[PaneScope], pane: &str) -> Result<(PaneAddress, PaneFacts)> {
     let mut found = Vec::new();
     for scope in scopes {
         let named = multiplexer::of(scope).panes()?.into_iter();

@@ -7,12 +7,12 @@ use super::discovery::{find, own_address};
 use super::profiles::{FALLBACK, ProfileChoice};
 use super::state::{AttachedPane, POLL, PaneState, occupant};
 use crate::mailbox::Mailbox;
-use crate::services::workplace;
-use crate::system::{multiplexer, program};
+use crate::services::checkout;
+use crate::system::{herdr, multiplexer, program};
 use crate::team::error::{Code, Result};
-use crate::team::member::JoinParams;
-use crate::team::pane::{Attachment, BlockReason, PaneMember, PaneProfile, Scope};
-use crate::team::screen::ScreenReader;
+use crate::team::members::member::JoinParams;
+use crate::team::panes::pane::{Attachment, BlockReason, PaneMember, PaneProfile, PaneScope};
+use crate::team::panes::screen::ScreenReader;
 
 const START_TIME: Duration = Duration::from_secs(15);
 const EXIT_TIME: Duration = Duration::from_secs(8);
@@ -24,7 +24,7 @@ const RELAYS: &[&str] =
 
 pub fn attach(
     mailbox: &Mailbox,
-    scopes: &[Scope],
+    scopes: &[PaneScope],
     pane: &str,
     params: JoinParams,
     choice: &ProfileChoice,
@@ -53,20 +53,20 @@ pub fn attach(
     if attachment.kind == FALLBACK && choice.prompt.is_none() {
         attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
     }
-    let place = workplace::around(Path::new(&facts.cwd));
-    let member = mailbox.upkeep().attach(
+    let place = checkout::discover(Path::new(&facts.cwd));
+    let member = mailbox.as_system().attach(
         &JoinParams { place, ..params.clone() },
         &attachment,
         &reader.said_so_far(&screen, &params.name),
     )?;
     let pane = PaneMember { member: mailbox.who(member)?, attachment, pane_message: None, block_reason: None };
-    mailbox.upkeep().record_block_reason(&pane, block_reason)?;
+    mailbox.as_system().record_block_reason(&pane, block_reason)?;
     Ok(PaneMember { block_reason, ..pane })
 }
 
 pub fn start(
     mailbox: &Mailbox,
-    scope: &Scope,
+    scope: &PaneScope,
     cwd: &Path,
     argv: &[String],
     params: JoinParams,
@@ -92,7 +92,7 @@ pub fn start(
     let mailbox_variable = format!("TELEPATHY_MAILBOX={}", mailbox.path().display());
     let launcher = ["env", "-u", "TELEPATHY_NAME", &mailbox_variable, &found.to_string_lossy()].map(str::to_owned);
     let multiplexer = multiplexer::of(scope);
-    let own = own_address().map(|own| own.id).filter(|id| !id.is_empty());
+    let own = own_address().map(|own| herdr::after_moves(own).id).filter(|id| !id.is_empty());
     let id = multiplexer.split(own.as_deref(), cwd, &[&launcher, &argv[1..]].concat())?;
 
     // Until it shows its prompt, it may yet turn into another program.
@@ -150,7 +150,7 @@ pub fn close(mailbox: &Mailbox, pane: &PaneMember, force: bool) -> Result<()> {
             }
         }
     }
-    mailbox.upkeep().detach(pane.member.id)
+    mailbox.as_system().detach(pane.member.id)
 }
 
 fn file_name(path: &str) -> &str {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::services::locate::config_folder;
 use crate::team::error::{Code, Error, Result};
-use crate::team::pane::PaneProfile;
-use crate::team::screen::ScreenReader;
+use crate::team::panes::pane::PaneProfile;
+use crate::team::panes::screen::ScreenReader;
 use crate::text::decode;
 
 const BUILT_IN: &str = include_str!("../../../assets/panes.toml");

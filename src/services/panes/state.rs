@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use crate::system::multiplexer::{self, Multiplexer, PaneFacts};
 use crate::system::process;
 use crate::team::error::Result;
-use crate::team::pane::{Attachment, BlockReason, Occupant};
-use crate::team::screen::{Input, Screen, ScreenReader};
+use crate::team::panes::pane::{Attachment, BlockReason, Occupant};
+use crate::team::panes::screen::{Input, Screen, ScreenReader};
 
 pub const POLL: Duration = Duration::from_millis(50);
 /// How long a program may take to show what was entered.
@@ -128,7 +128,7 @@ pub fn occupant(facts: &PaneFacts) -> Option<Occupant> {
 
 fn still_runs(attached: &Occupant, facts: &PaneFacts) -> bool {
     let Some(current) = occupant(facts) else { return false };
-    // Format 6 has no process for a herdr pane, and neither has one that was attached from a sandbox.
+    // A pane that was attached from a sandbox has no process.
     let is_known_by_name = attached.process.is_none() && attached.program == facts.program;
     current == *attached || (is_known_by_name && current.terminal == attached.terminal)
 }

@@ -1,109 +1,60 @@
-//! Removing a worktree whose work has landed. Only the person's answer does it, and everything is checked again then.
+//! Removing a worktree or a branch that the person has picked. Everything is checked again first.
 
 use std::path::Path;
+use std::time::Duration;
 
-use crate::mailbox::{Mailbox, Person};
-use crate::services::{locate, reviews, workplace};
-use crate::system::git::Repository;
-use crate::system::merge::Change;
-use crate::system::worktree;
-use crate::team::error::{Code, Error, Result};
-use crate::team::id::ReviewId;
-use crate::team::request::{NewAnswer, Revision};
-use crate::team::review::Review;
-use crate::text::{counted, fenced, one_line};
+use super::finished::{Survey, kept};
+use crate::mailbox::Mailbox;
+use crate::services::checkout;
+use crate::system::disk;
+use crate::team::error::{Error, Result};
+use crate::team::work::oid::Oid;
+use crate::team::work::removal::Removal;
 
-const LISTED: usize = 1000;
+const LOCK_TIMEOUT: Duration = Duration::from_mins(1);
 
-/// Offers to remove the worktree of each review that has just landed, if nothing else is in it.
-pub fn offer_removals(mailbox: &Mailbox) -> Result<()> {
-    for id in mailbox.just_landed()? {
-        let offer = describe(mailbox, &mailbox.review(id)?).ok();
-        mailbox.upkeep().offer_removal(id, offer.as_deref())?;
+/// Returns what to tell the person.
+pub fn remove(mailbox: &Mailbox, removal: &Removal) -> Result<String> {
+    let refusal = |error: Error| Error { message: format!("the {removal} was kept: {}", error.message), ..error };
+    match removal {
+        Removal::Worktree { folder, .. } => {
+            if Path::new(folder).exists() {
+                remove_worktree(mailbox, Path::new(folder), removal).map_err(refusal)?;
+            }
+            mailbox.as_system().record_removal(folder)?;
+            Ok(format!("Removed the {removal}"))
+        }
+        Removal::Branch { repository, name, tip } => {
+            remove_branch(mailbox, repository, name, tip).map_err(refusal)?;
+            Ok(format!("Removed the {removal}, which was at {tip:.12}"))
+        }
     }
-    Ok(())
 }
 
-/// Carries out a yes to the offer `seen`, and returns the folder that is gone.
-pub fn remove(person: Person<'_>, id: ReviewId, seen: Revision, answer: &NewAnswer) -> Result<String> {
-    let request = person.request(seen.request)?;
-    request.check_answerable(seen)?;
-    let review = person.review(id)?;
-    let place = &review.changes.place;
-    if let Some(name) = person.running_in(&place.work_tree)? {
-        return Err(refusal(format!("{name} is still running there"), "End its session first."));
+fn remove_worktree(mailbox: &Mailbox, folder: &Path, picked: &Removal) -> Result<()> {
+    let place = checkout::discover(folder);
+    let gone = || kept("it is no longer a worktree");
+    if place.repository.is_empty() {
+        return Err(gone());
     }
-    if workplace::resolved(&locate::cwd()).starts_with(&place.work_tree) {
-        return Err(refusal("this console runs in it".into(), "Open the console in the main tree."));
+    let _lock = mailbox.lock_checkout(&place, LOCK_TIMEOUT)?.ok_or_else(|| kept("it is being moved"))?;
+    let survey = Survey::of(mailbox, &place.repository)?;
+    let listed = survey.repo.worktrees()?.into_iter().find(|each| disk::resolved(&each.folder) == folder);
+    if survey.worktree(&listed.ok_or_else(gone)?)?.removal != *picked {
+        return Err(kept("its files have changed since they were listed"));
     }
-    let offer = describe(&person, &review)?;
-    if offer != request.text {
-        person.upkeep().offer_removal(id, Some(&offer))?;
-        return Err(refusal("its ignored files have changed".into(), "Read the new list, then answer again."));
-    }
-    worktree::remove(Path::new(&place.repository), &place.work_tree)?;
-    person.answer(seen, answer)?;
-    Ok(place.work_tree.clone())
+    survey.repo.remove_worktree(folder)
 }
 
-/// What removing the worktree would delete, or why it has to stay.
-fn describe(mailbox: &Mailbox, review: &Review) -> Result<String> {
-    let place = &review.changes.place;
-    let folder = Path::new(&place.work_tree);
-    if !Repository::around(folder).is_some_and(|found| found.work_tree == folder && found.is_worktree()) {
-        return Err(refusal("it is no longer a worktree".into(), "Reject this offer."));
+fn remove_branch(mailbox: &Mailbox, repository: &str, name: &str, picked: &Oid) -> Result<()> {
+    let survey = Survey::of(mailbox, repository)?;
+    survey.branch(name, picked)?;
+    if survey.repo.worktrees()?.iter().any(|each| each.branch.as_deref() == Some(name)) {
+        return Err(kept("a worktree has it checked out"));
     }
-    if workplace::resolved(mailbox.path()).starts_with(folder) {
-        return Err(refusal("the mailbox is in it".into(), "Reject this offer."));
+    match survey.repo.branch_tip(name)? {
+        None => Ok(()),
+        Some(tip) if tip == *picked => survey.repo.delete_branch(name),
+        Some(_) => Err(kept("it has moved since it was listed")),
     }
-    if mailbox.has_work_in(&place.work_tree)? {
-        return Err(refusal("work there is still under way".into(), "It is offered again at the next landing."));
-    }
-    let leftovers = worktree::leftovers(folder)?;
-    if let Some(first) = leftovers.uncommitted.first() {
-        let count = counted(leftovers.uncommitted.len(), "uncommitted file");
-        return Err(refusal(format!("it has {count}, such as {first}"), "Commit or delete what is there."));
-    }
-    if let Some(inner) = leftovers.repositories.first() {
-        return Err(refusal(
-            format!("{inner} in it is a repository or a worktree of its own"),
-            "Move or remove that first.",
-        ));
-    }
-    if !is_all_landed(mailbox, review)? {
-        return Err(refusal("it has commits that have not landed".into(), "Land them first."));
-    }
-
-    let describe = |(path, files): (&String, &usize)| {
-        one_line(&if path.ends_with('/') { format!("{path} ({})", counted(*files, "file")) } else { path.clone() })
-    };
-    let mut ignored: Vec<String> = leftovers.ignored.iter().take(LISTED).map(describe).collect();
-    if leftovers.ignored.len() > LISTED {
-        ignored.push(format!("and {} more", leftovers.ignored.len() - LISTED));
-    }
-    let deletes = if ignored.is_empty() {
-        "It has no ignored files.\n".to_owned()
-    } else {
-        format!(
-            "These ignored files are in no commit, and would be deleted for good:\n\n{}",
-            fenced("", &ignored.join("\n"))
-        )
-    };
-    Ok(format!(
-        "All the work in this worktree has landed.\n\n{}\n{deletes}\nIts branch is kept. A session that still runs there has to end first.",
-        fenced("", &place.work_tree)
-    ))
-}
-
-fn is_all_landed(mailbox: &Mailbox, review: &Review) -> Result<bool> {
-    let store = reviews::store(mailbox, &review.changes.place);
-    let base = review.changes.base_branch.as_ref().and_then(|base| store.branch_tip(base));
-    let (Some(base), Some(head)) = (base, store.commit("HEAD")) else { return Ok(false) };
-    let paths = store.differing_paths(&store.ask(&["merge-base", &base, &head])?, &head)?;
-    let paths = paths.iter().map(String::as_str).collect();
-    store.contains(&base, &Change { tree: &store.tree_of(Some(&head))?, head: Some(&head), paths })
-}
-
-fn refusal(cause: String, hint: &str) -> Error {
-    Code::WrongState.error(format!("the worktree was not removed: {cause}"), hint)
 }

@@ -4,15 +4,17 @@
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod platform;
 mod table;
+mod tree;
 
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 pub use platform::bytes_written;
+pub use tree::{Descendant, end_tree};
 
 use super::program;
-use crate::team::session::Process;
+use crate::team::members::session::Process;
 
 /// Programs that only stand between a host and what it runs.
 const WRAPPERS: &[&str] = &["env", "timeout", "telepathy"];
@@ -41,16 +43,29 @@ pub fn starter() -> Option<Ancestor> {
     ancestors().find(|ancestor| !WRAPPERS.iter().chain(SHELLS).any(|name| *name == ancestor.name))
 }
 
-/// `None` for a process of another pid namespace, where its id means something else.
+/// `None` for a process of another pid namespace, where its id means something else, and for one that is there but
+/// cannot be inspected, as happens on macOS.
 pub fn is_running(process: Process) -> Option<bool> {
     if process.namespace != platform::own_namespace() {
         return None;
     }
-    Some(table::find(process.pid).is_some_and(|found| found.process == process))
+    match table::find(process.pid) {
+        Some(found) => Some(found.process == process),
+        None if !table::is_listed(process.pid) && takes_signals(process.pid) => None,
+        None => Some(false),
+    }
+}
+
+fn takes_signals(pid: i32) -> bool {
+    rustix::process::Pid::from_raw(pid.max(0)).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
 }
 
 pub fn working_folder(process: Process) -> Option<PathBuf> {
     if is_running(process)? { table::working_folder(process.pid) } else { None }
+}
+
+pub fn working_folders() -> Vec<PathBuf> {
+    table::working_folders()
 }
 
 /// The variables that a process was started with, or none if they cannot be read.
@@ -70,9 +85,19 @@ pub fn is_suspended(process: Process) -> bool {
 /// The arguments of each child of `parent` that is no older than this process.
 pub fn younger_children(parent: Process) -> Vec<Vec<String>> {
     let Some(own) = own() else { return Vec::new() };
-    let mut children = table::children(parent.pid);
-    children.retain(|pid| table::find(*pid).is_some_and(|child| child.process.start >= own.start));
-    children.into_iter().filter_map(table::command_line).map(|(_, arguments)| arguments).collect()
+    children(parent).into_iter().filter(|child| child.process.start >= own.start).map(|child| child.arguments).collect()
+}
+
+/// None for a process that has ended, or is in another pid namespace.
+pub fn children(parent: Process) -> Vec<Running> {
+    if is_running(parent) != Some(true) {
+        return Vec::new();
+    }
+    table::children(parent.pid).into_iter().filter_map(describe).collect()
+}
+
+pub fn arguments(process: Process) -> Vec<String> {
+    table::command_line(process.pid).map(|(_, arguments)| arguments).unwrap_or_default()
 }
 
 pub struct Running {
@@ -83,11 +108,12 @@ pub struct Running {
 
 /// Every process of this name that can be inspected.
 pub fn named(name: &str) -> Vec<Running> {
-    let describe = |pid| {
-        let (_, arguments) = table::command_line(pid)?;
-        Some(Running { process: table::find(pid)?.process, arguments, working_folder: table::working_folder(pid) })
-    };
     table::named(name).into_iter().filter_map(describe).collect()
+}
+
+fn describe(pid: i32) -> Option<Running> {
+    let (_, arguments) = table::command_line(pid)?;
+    Some(Running { process: table::find(pid)?.process, arguments, working_folder: table::working_folder(pid) })
 }
 
 /// The program that reads a terminal.
@@ -161,16 +187,5 @@ mod tests {
         let own = own_process();
         assert_eq!(is_running(Process { start: own.start + 100, ..own }), Some(false));
         assert_eq!(is_running(Process { namespace: own.namespace + 1, ..own }), None);
-    }
-
-    #[test]
-    #[cfg(target_os = "linux")]
-    fn a_process_that_format_6_recorded_in_clock_ticks_is_recognised() {
-        let own = own_process();
-        let ticks = procfs::process::Process::myself().unwrap().stat().unwrap().starttime;
-        let stored = serde_json::json!({ "pid": own.pid, "start": ticks, "namespace": own.namespace });
-        let recorded: Process = serde_json::from_value(stored).unwrap();
-        assert_eq!(recorded, own);
-        assert_eq!(is_running(recorded), Some(true));
     }
 }

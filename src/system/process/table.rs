@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::{Ancestor, platform};
-use crate::team::session::Process;
+use crate::team::members::session::Process;
 
 struct Table {
     system: System,
@@ -33,6 +33,10 @@ pub fn find(pid: i32) -> Option<Ancestor> {
     })
 }
 
+pub fn is_listed(pid: i32) -> bool {
+    read(pid, ProcessRefreshKind::nothing(), |_, _| Some(())).is_some()
+}
+
 pub fn is_stopped(pid: i32) -> bool {
     read(pid, ProcessRefreshKind::nothing(), |entry, _| Some(entry.status())) == Some(ProcessStatus::Stop)
 }
@@ -48,6 +52,16 @@ pub fn command_line(pid: i32) -> Option<(String, Vec<String>)> {
 
 pub fn working_folder(pid: i32) -> Option<PathBuf> {
     read(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |entry, _| entry.cwd().map(Path::to_owned))
+}
+
+/// Where every process that can be seen is working, but for this one's own git commands.
+pub fn working_folders() -> Vec<PathBuf> {
+    let Ok(mut system) = System::new() else { return Vec::new() };
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let own = Some(Pid::from_u32(std::process::id()));
+    let others = system.processes().values().filter(|entry| entry.parent() != own || entry.name() != "git");
+    others.filter_map(|entry| entry.cwd().map(Path::to_owned)).collect()
 }
 
 /// The variables that it was started with.
@@ -67,11 +81,15 @@ pub fn named(name: &str) -> Vec<i32> {
 
 /// This reads every process.
 pub fn children(pid: i32) -> Vec<i32> {
+    parents().into_iter().filter(|(_, parent)| *parent == pid).map(|(child, _)| child).collect()
+}
+
+/// Every process, with its parent.
+pub fn parents() -> Vec<(i32, i32)> {
     let Ok(mut system) = System::new() else { return Vec::new() };
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
-    let parent = Some(Pid::from_u32(pid.cast_unsigned()));
-    let children = system.processes().values().filter(|entry| entry.parent() == parent);
-    children.map(|child| child.pid().as_u32().cast_signed()).collect()
+    let number = |pid: Pid| pid.as_u32().cast_signed();
+    system.processes().values().filter_map(|entry| Some((number(entry.pid()), number(entry.parent()?)))).collect()
 }
 
 fn read<T>(
@@ -81,6 +99,10 @@ fn read<T>(
 ) -> Option<T> {
     let pid = Pid::from_u32(pid.try_into().ok()?);
     let mut table = TABLE.as_ref()?.lock().ok()?;
+    // There, sysinfo keeps the status that a process had when it was first seen.
+    if cfg!(target_os = "macos") {
+        table.system = System::new().ok()?;
+    }
     table.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, details.without_tasks());
     extract(table.system.process(pid)?, table.epoch)
 }

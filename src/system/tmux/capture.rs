@@ -1,7 +1,7 @@
 //! Turns what `capture-pane -e -J` prints into a screen.
 
 use crate::system::styled::Styled;
-use crate::team::screen::Screen;
+use crate::team::panes::screen::Screen;
 use crate::text::width;
 
 pub const GEOMETRY: &str = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{alternate_on}";

@@ -12,12 +12,14 @@ pub use windows::{attach_command, keep_own_pane_on_failure, open_window};
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::program;
 use crate::team::error::Result;
-use crate::team::pane::{BlockReason, PaneAddress, Scope};
-use crate::team::screen::Screen;
+use crate::team::panes::pane::{BlockReason, PaneAddress, PaneScope};
+use crate::team::panes::screen::Screen;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const HISTORY_LINES: &str = "-10000";
 const ENLARGED_ROWS: &str = "2000";
+/// Starts a format, to show whether this tmux escapes dollar signs.
+const PROBE: &str = "$_ ";
 /// The fields that may hold anything come last.
 const FACTS: &str = "#{pid}\t#{session_id}\t#{pane_id}\t#{pane_pid}\t\
     #{pane_dead}#{?pane_in_mode,1,0}#{?pane_synchronized,1,0}#{pane_input_off}\t\
@@ -37,24 +39,30 @@ pub fn own_pane() -> Option<PaneAddress> {
     let server = parts.next()?.parse().ok()?;
     let socket = parts.next()?.to_owned();
     Some(PaneAddress {
-        scope: Scope::Tmux { socket, server, session },
+        scope: PaneScope::Tmux { socket, server, session },
         id: std::env::var("TMUX_PANE").unwrap_or_default(),
     })
 }
 
 /// The session that has `target` now: a pane's id, or a session's name and a colon.
-pub fn session_of(socket: Option<&str>, target: &str) -> Result<Scope> {
-    let listed = run(socket, &[&["list-panes", "-t", target, "-F", "#{pid} #{session_id} #{socket_path}"]], "")?;
-    let mut parts = listed.lines().next().unwrap_or_default().splitn(3, ' ');
+pub fn session_of(socket: Option<&str>, target: &str) -> Result<PaneScope> {
+    let format = format!("{PROBE}#{{pid}} #{{session_id}} #{{socket_path}}");
+    let listed = run(socket, &[&["list-panes", "-t", target, "-F", &format]], "")?;
+    let line = unescaped(listed.lines().next().unwrap_or_default());
+    let mut parts = line.splitn(3, ' ');
     let mut next = || parts.next().unwrap_or_default().to_owned();
     let server = next().parse().unwrap_or(0);
     let session = next();
     let reported = next();
-    Ok(Scope::Tmux { socket: socket.map_or(reported, str::to_owned), server, session })
+    Ok(PaneScope::Tmux { socket: socket.map_or(reported, str::to_owned), server, session })
 }
 
-/// Runs commands in one call, so that nothing comes between them.
 fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String> {
+    program::output(&mut command(socket, commands), input, TIMEOUT)
+}
+
+/// One call for all the commands, so that nothing comes between them.
+fn command(socket: Option<&str>, commands: &[&[&str]]) -> Command {
     let mut tmux = Command::new("tmux");
     // A server that this call starts would hand these to every later pane.
     for (variable, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TELEPATHY_")) {
@@ -68,7 +76,7 @@ fn run(socket: Option<&str>, commands: &[&[&str]], input: &str) -> Result<String
         }
         tmux.args(command.iter().map(|argument| literal(argument)));
     }
-    program::output(&mut tmux, input, TIMEOUT)
+    tmux
 }
 
 /// tmux takes an argument that ends in `;` for the end of a command.
@@ -81,6 +89,22 @@ fn unformatted(text: &str) -> String {
     text.replace('#', "##")
 }
 
+/// A line that was printed after [`PROBE`]. tmux 3.4 puts a backslash before whatever looks like a variable.
+fn unescaped(line: &str) -> String {
+    let Some(escaped) = line.strip_prefix('\\').and_then(|line| line.strip_prefix(PROBE)) else {
+        return line.strip_prefix(PROBE).unwrap_or(line).to_owned();
+    };
+    let starts_variable = |rest: &str| {
+        rest.strip_prefix('$')
+            .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || "_{".contains(c)))
+    };
+    escaped
+        .char_indices()
+        .filter(|&(at, c)| c != '\\' || !starts_variable(&escaped[at + 1..]))
+        .map(|(_, c)| c)
+        .collect()
+}
+
 impl Tmux<'_> {
     fn run(&self, commands: &[&[&str]]) -> Result<String> {
         run(Some(self.socket), commands, "")
@@ -89,11 +113,10 @@ impl Tmux<'_> {
     /// `None` when tmux says that the server, the session or the pane is not there.
     fn ask(&self, commands: &[&[&str]]) -> Result<Option<String>> {
         const ABSENT: [&str; 4] = ["can't find", "no server running", "No such file", "server exited"];
-        let is_absent =
-            |message: &str| message.starts_with("tmux failed") && ABSENT.iter().any(|words| message.contains(words));
-        match self.run(commands) {
-            Err(error) if is_absent(&error.message) => Ok(None),
-            output => output.map(Some),
+        match program::outcome(&mut command(Some(self.socket), commands), "", TIMEOUT)? {
+            Ok(output) => Ok(Some(output)),
+            Err(stderr) if ABSENT.iter().any(|words| stderr.contains(words)) => Ok(None),
+            Err(stderr) => Err(program::failed("tmux", &stderr)),
         }
     }
 
@@ -128,8 +151,9 @@ impl Tmux<'_> {
 
 impl Multiplexer for Tmux<'_> {
     fn panes(&self) -> Result<Vec<PaneFacts>> {
-        let listed = self.ask(&[&["list-panes", "-s", "-t", self.session, "-F", FACTS]])?.unwrap_or_default();
-        Ok(listed.lines().filter_map(|line| self.facts(line)).collect())
+        let format = format!("{PROBE}{FACTS}");
+        let listed = self.ask(&[&["list-panes", "-s", "-t", self.session, "-F", &format]])?.unwrap_or_default();
+        Ok(listed.lines().filter_map(|line| self.facts(&unescaped(line))).collect())
     }
 
     fn capture(&self, pane: &str) -> Result<Option<(PaneFacts, Screen)>> {
@@ -194,7 +218,7 @@ impl Multiplexer for Tmux<'_> {
     fn focus(&self, pane: &str) -> Result<()> {
         let target = self.target(pane);
         self.run(&[&["select-window", "-t", &target], &["select-pane", "-t", &target]])?;
-        if own_pane().is_some_and(|own| matches!(own.scope, Scope::Tmux { server, .. } if server == self.server)) {
+        if own_pane().is_some_and(|own| matches!(own.scope, PaneScope::Tmux { server, .. } if server == self.server)) {
             // It fails when no client is attached, and then there is nobody to move.
             let _ = self.run(&[&["switch-client", "-t", self.session]]);
         }
@@ -203,5 +227,17 @@ impl Multiplexer for Tmux<'_> {
 
     fn kill(&self, pane: &str) -> Result<()> {
         self.run(&[&["kill-pane", "-t", &self.target(pane)]]).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dollar_sign_reads_the_same_whether_or_not_tmux_escapes_it() {
+        for (printed, meant) in
+            [(r"$_ $0 /a$b/c\$d", r"$0 /a$b/c\$d"), (r"\$_ $0 /a\$b/\${c}/\$1/d\\$e", r"$0 /a$b/${c}/\$1/d\$e")]
+        {
+            assert_eq!(super::unescaped(printed), meant);
+        }
     }
 }

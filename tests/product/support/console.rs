@@ -7,16 +7,21 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use super::{Team, eventually};
+use super::{Team, Text, eventually};
 
 /// Over the time for which a request has to be on screen before it can be answered.
 const TIME_TO_SEE: Duration = Duration::from_millis(500);
 
+/// Among a console's variables, what its terminal answers when it is asked for its background.
+pub const BACKGROUND: &str = "TEST_BACKGROUND";
+
 pub struct Console {
     pub child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
-    keyboard: Mutex<Box<dyn Write + Send>>,
+    keyboard: Arc<Mutex<Box<dyn Write + Send>>>,
     received: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
+    /// The screens that ended a wait. Only what was on one of them can be said to have gone.
+    seen: Mutex<Vec<String>>,
 }
 
 impl Console {
@@ -31,7 +36,8 @@ impl Console {
         let mut command = CommandBuilder::from_argv(argv.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(team.home());
-        command.env("TERM", "xterm-256color");
+        // With 256 colours it would ask for the background, and take a late answer for keys.
+        command.env("TERM", "xterm");
         team.env().iter().for_each(|(name, value)| command.env(name, value));
         env.iter().for_each(|(name, value)| command.env(name, value));
         (pty.slave.spawn_command(command).unwrap(), pty.master)
@@ -42,15 +48,22 @@ impl Console {
         let parser = vt100::Parser::new(NonZero::new(rows).unwrap(), NonZero::new(cols).unwrap(), 0);
         let received = Arc::new(Mutex::new((parser, Vec::new())));
         let (mut output, shared) = (master.try_clone_reader().unwrap(), Arc::clone(&received));
+        let keyboard = Arc::new(Mutex::new(master.take_writer().unwrap()));
+        let background =
+            env.iter().find(|(name, _)| *name == BACKGROUND).map(|(_, rgb)| format!("\x1b]11;rgb:{rgb}\x07"));
+        let (answers, answer) = (Arc::downgrade(&keyboard), background.unwrap_or_default() + "\x1b[?62c");
         std::thread::spawn(move || {
             let mut chunk = [0; 65536];
             while let Ok(count @ 1..) = output.read(&mut chunk) {
+                if let (true, Some(answers)) = (chunk[..count].ends_with(b"\x1b[c"), answers.upgrade()) {
+                    let _ = answers.lock().unwrap().write_all(answer.as_bytes());
+                }
                 let (parser, raw) = &mut *shared.lock().unwrap();
                 parser.process(&chunk[..count]);
                 raw.extend(&chunk[..count]);
             }
         });
-        Self { child, keyboard: Mutex::new(master.take_writer().unwrap()), master, received }
+        Self { child, keyboard, master, received, seen: Mutex::default() }
     }
 
     pub fn look<T>(&self, at: impl FnOnce(&vt100::Screen) -> T) -> T {
@@ -68,7 +81,13 @@ impl Console {
 
     #[track_caller]
     pub fn until(&self, what: &str, check: impl Fn(&str) -> bool) -> &Self {
-        eventually(|| check(&self.screen()), || format!("{what} on this screen:\n{}", self.screen()));
+        let mut screen = String::new();
+        let is_shown = || {
+            screen = self.screen();
+            check(&screen)
+        };
+        eventually(is_shown, || format!("{what} on this screen:\n{}", self.screen()));
+        self.seen.lock().unwrap().push(screen);
         self
     }
 
@@ -77,9 +96,33 @@ impl Console {
         self.until(&format!("{text:?}"), |screen| screen.contains(text))
     }
 
+    /// Waits for `text` to go. An earlier wait has to have seen it, since it last went.
     #[track_caller]
     pub fn stops_seeing(&self, text: &str) -> &Self {
-        self.until(&format!("no {text:?}"), |screen| !screen.contains(text))
+        assert!(!text.contains("needs you"), "\"2 need you\" lacks that too: use `sees_no_request`");
+        self.sees_the_end_of(&format!("{text:?}"), |screen| screen.contains(text))
+    }
+
+    /// Waits for the header's count of requests to go. An earlier wait has to have seen it.
+    #[track_caller]
+    pub fn sees_no_request(&self) -> &Self {
+        self.sees_the_end_of("count of requests", counts_requests)
+    }
+
+    #[track_caller]
+    fn sees_the_end_of(&self, what: &str, is_shown: impl Fn(&str) -> bool) -> &Self {
+        let sightings = self.seen.lock().unwrap().extract_if(.., |screen| is_shown(screen)).count();
+        assert!(sightings > 0, "no wait saw the {what} that should go. The screen is now:\n{}", self.screen());
+        self.until(&format!("no {what}"), |screen| is_drawn(screen) && !is_shown(screen))
+    }
+
+    /// For what should never have come. Wait first for a sign that it would have come by now.
+    #[track_caller]
+    pub fn does_not_see(&self, text: &str) -> &Self {
+        let screen = self.settled();
+        assert!(is_drawn(&screen), "the console is not on this screen:\n{screen}");
+        screen.lacks(text);
+        self
     }
 
     /// Waits for a row that has all of `parts`, in order.
@@ -101,6 +144,7 @@ impl Console {
             since.elapsed() > TIME_TO_SEE
         };
         eventually(has_settled, || format!("this screen to settle:\n{}", self.screen()));
+        self.seen.lock().unwrap().push(seen.clone());
         seen
     }
 
@@ -153,7 +197,7 @@ impl Console {
     #[track_caller]
     fn open_first(&self) {
         self.keys("1").sees("Timeline");
-        self.until("a request", |screen| screen.lines().next().unwrap().contains(" need")).keys("w");
+        self.until("a request", counts_requests).keys("w");
     }
 
     /// Opens the first request that waits, which shows `text`, and answers it with `keys`.
@@ -165,7 +209,8 @@ impl Console {
     /// Goes to the end of a long request, which approving needs.
     #[track_caller]
     pub fn reads_to_the_end(&self) -> &Self {
-        self.keys("G").stops_seeing("more lines")
+        let is_at_end = |screen: &str| !request_page(screen).is_empty() && !screen.contains("more line");
+        self.keys("G").until("the end of a request", is_at_end)
     }
 
     pub fn resize(&self, cols: u16, rows: u16) {
@@ -180,11 +225,32 @@ impl Console {
         self.child.wait().unwrap().exit_code()
     }
 
+    /// Also if a job is unfinished.
     #[track_caller]
     pub fn quit(mut self) {
         self.keys("\x03\x03\x03");
+        let has_ended = || {
+            if self.screen().contains("Quit? This is unfinished") {
+                let _ = self.keyboard.lock().unwrap().write_all(b"y");
+            }
+            self.child.try_wait().unwrap().is_some()
+        };
+        eventually(has_ended, || "the console to end".into());
         assert_eq!(self.exit_code(), 0, "{}", self.screen());
     }
+}
+
+fn header(screen: &str) -> &str {
+    screen.lines().next().unwrap_or_default()
+}
+
+/// The header and the footer are both there, so the screen is neither blank nor half drawn after a clear.
+fn is_drawn(screen: &str) -> bool {
+    header(screen).contains(" online") && screen.rsplit('\n').next().is_some_and(|footer| !footer.trim().is_empty())
+}
+
+fn counts_requests(screen: &str) -> bool {
+    header(screen).contains(" need")
 }
 
 /// The focused panel of Needs you, without the list beside it, which names other requests too.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Stands in for herdr 0.8, on top of a tmux server: workspace w1 is its session `work`.
 # Files in $HOME steer it: agent_status, agent (the name that it recognises), scrolled, closed,
+# agents (the entries of `agent list`), moved (the present id of the caller's pane),
 # stuck (scrolling fails) and elsewhere (its process ids mean nothing here, as in a sandbox).
 echo "$*" >>"$HOME/herdr.log"
 mux() { tmux -u -S "$HERDR_SOCKET_PATH" "$@"; }
@@ -15,6 +16,11 @@ case "$1 $2" in
     entry+='"agent":'$(setting agent null)',"scroll":{"offset_from_bottom":'$(setting scrolled 0)'},'
     entry+='"focused":false,"revision":1,"agent_status":"'$(setting agent_status unknown)'"}'
     echo '{"id":"1","result":{"type":"pane_list","panes":['"$(mux list-panes -s -t work -F "$entry" | paste -sd, -)"']}}'
+    ;;
+"agent list") echo '{"result":{"type":"agent_list","agents":['"$(setting agents '')"']}}' ;;
+"pane current")
+    id=$(setting moved "$HERDR_WORKSPACE_ID:${HERDR_PANE_ID#*:}")
+    echo '{"result":{"pane":{"pane_id":"'"$id"'","workspace_id":"'"${id%:*}"'"}}}'
     ;;
 "pane process-info")
     [ -e "$HOME/elsewhere" ] && pid=2147483647 || pid='#{pane_pid}'

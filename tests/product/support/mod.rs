@@ -2,6 +2,7 @@
 
 mod console;
 mod hosts;
+mod person;
 mod tmux;
 
 use std::io::{Read, Write};
@@ -12,10 +13,10 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-pub use console::Console;
+pub use console::{BACKGROUND, Console};
 pub use hosts::{Mcp, Session, events};
 pub use serde_json::{Value, json};
-pub use tmux::Tmux;
+pub use tmux::{Stall, Tmux};
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_telepathy");
 pub const TUI: &str = env!("CARGO_BIN_EXE_telepathy-tui");
@@ -176,15 +177,6 @@ impl Team {
         console.sees("online");
         self.until("list", "/consoleOpen", true);
         console
-    }
-
-    /// Types one palette command into a console of its own, and waits for `news`.
-    #[track_caller]
-    pub fn order(&self, command: &str, news: &str) {
-        let console = self.console();
-        console.command(command);
-        console.sees(news);
-        console.quit();
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {

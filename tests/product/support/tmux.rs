@@ -9,6 +9,12 @@ pub struct Tmux {
     team: Team,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stall {
+    BeforeOpening,
+    AfterOpening,
+}
+
 impl Tmux {
     pub fn with(members: &[&str]) -> Self {
         let mut tmux = Self { team: Team::of(&[]) };
@@ -28,8 +34,33 @@ impl Tmux {
         self.team.extra_env = vec![("HERDR_ENV", "1".into()), ("HERDR_WORKSPACE_ID", "w1".into()), socket, pane];
     }
 
+    pub fn set_variable(&mut self, name: &'static str, value: &str) {
+        self.team.extra_env.retain(|(set, _)| *set != name);
+        self.team.extra_env.push((name, value.into()));
+    }
+
     pub fn step_outside(&mut self) {
         self.team.extra_env.clear();
+    }
+
+    /// The next `tmux new-window` hangs until [`Self::end_stall`], and outlives whoever ran it.
+    pub fn stall_next_window(&self, stall: Stall) {
+        let tmux = format!("'{}' \"$@\"", which::which("tmux").unwrap().display());
+        let wait = "touch ~/stalled; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done";
+        let steps = if stall == Stall::BeforeOpening { [wait, &tmux] } else { [&tmux, wait] }.join("; ");
+        let once = format!("mkdir ~/once 2>/dev/null && {{ trap '' PIPE; {steps}; touch ~/went; exit; }}");
+        self.script("tmux", &format!("case \"$*\" in *new-window*) {once};; esac; exec {tmux}"));
+    }
+
+    #[track_caller]
+    pub fn until_stalled(&self) {
+        eventually(|| self.home().join("stalled").exists(), || "tmux to be asked for a window".into());
+    }
+
+    #[track_caller]
+    pub fn end_stall(&self) {
+        self.write("go", "");
+        eventually(|| self.home().join("went").exists(), || "the stalled tmux to end".into());
     }
 
     fn socket(&self) -> String {

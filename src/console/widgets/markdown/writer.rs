@@ -1,6 +1,7 @@
 //! Formats one block, and ticks off in the source what it has shown.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd};
 use ratatui::style::{Modifier, Style};
@@ -10,8 +11,9 @@ use super::emphasis::{self, JOINER};
 use super::source::Source;
 use super::table;
 use crate::console::theme::{Role, Theme};
+use crate::console::widgets::diff::{Patch, code_rows};
 use crate::console::widgets::line::{Line, expand_tabs};
-use crate::console::widgets::{Row, diff, hang, row_width};
+use crate::console::widgets::{Row, hang, row_width};
 
 /// A block that is nested deeper, or leaves less room for text, is shown as source.
 const MAX_INDENTS: usize = 8;
@@ -42,6 +44,7 @@ enum Closing {
 #[derive(Default)]
 struct Code {
     is_diff: bool,
+    language: String,
     first_line: Option<usize>,
     text: String,
 }
@@ -319,7 +322,10 @@ impl<'a, 'text> Writer<'a, 'text> {
         if kind.is_fenced() {
             let opening = self.source.get(range.clone()).lines().next().unwrap_or_default();
             let info = opening.trim_ascii_start().trim_start_matches(['`', '~']).trim_ascii();
-            code.is_diff = matches!(info, "diff" | "patch");
+            // As in `rust,ignore`, or `diff rs` for changes to Rust.
+            let mut words = info.split([' ', ',']).peekable();
+            code.is_diff = words.next_if(|word| matches!(*word, "diff" | "patch")).is_some();
+            code.language = words.next().unwrap_or_default().to_owned();
             self.source.tick(range.start..range.start + opening.len());
             if !info.is_empty() {
                 let label = vec![self.theme.span(Role::Border, "╭ "), self.span(Role::Dim, info)];
@@ -343,7 +349,7 @@ impl<'a, 'text> Writer<'a, 'text> {
     }
 
     fn end_code(&mut self, range: &Range<usize>) {
-        let Code { is_diff, first_line, text } = self.code.take().unwrap_or_default();
+        let Code { is_diff, language, first_line, text } = self.code.take().unwrap_or_default();
         let last_line = self.source.lines_of(range).end.saturating_sub(1);
         if let Some(fence) = self.source.first_unshown(last_line)
             && fence >= self.offset
@@ -351,14 +357,14 @@ impl<'a, 'text> Writer<'a, 'text> {
             self.source.tick_run(fence, "`~");
         }
         let text = text.replace(JOINER, "");
-        let rows = if is_diff {
-            diff::patch_rows(&text, self.theme)
-        } else {
-            text.lines().map(|line| vec![self.theme.span(Role::Code, expand_tabs(line))]).collect()
-        };
         self.indent(None, self.theme.span(Role::Border, "│ "));
-        for (number, row) in (first_line.unwrap_or_default()..).zip(rows) {
-            self.add_line(number, row);
+        let patch = (is_diff || !language.is_empty()).then(|| Arc::new(Patch::of_block(&language, &text, is_diff)));
+        for (index, line) in text.lines().enumerate() {
+            let number = first_line.unwrap_or_default() + index;
+            match &patch {
+                Some(patch) => self.add_code(number, patch, index, line.get(..1).filter(|_| is_diff)),
+                None => self.add_line(number, vec![self.theme.span(Role::Code, expand_tabs(line))]),
+            }
         }
         self.indents.pop();
         self.end_block();
@@ -424,10 +430,29 @@ impl<'a, 'text> Writer<'a, 'text> {
 
     fn add_line(&mut self, number: usize, row: Row) {
         self.add_gap();
-        let rest = self.margin();
-        let first: Row =
-            self.indents.iter_mut().map(|indent| indent.first.take().unwrap_or_else(|| indent.rest.clone())).collect();
+        let (first, rest) = (self.next_margin(), self.margin());
         self.lines.extend(hang(&first, &rest, &row, self.cells).into_iter().map(|row| Line::of(number, row)));
+    }
+
+    /// `start` is the first character of a diff's line.
+    fn add_code(&mut self, number: usize, patch: &Arc<Patch>, index: usize, start: Option<&str>) {
+        self.add_gap();
+        let mut sign = Row::from_iter(match start {
+            Some("+") => Some(self.theme.span(Role::AddedMargin, "+")),
+            Some("-") => Some(self.theme.span(Role::RemovedMargin, "-")),
+            Some(" ") => Some(Span::raw(" ")),
+            _ => None,
+        });
+        for row in code_rows(patch, index, self.room().saturating_sub(sign.len()), self.theme) {
+            let margin = Line::of(number, [self.next_margin(), sign.clone()].concat());
+            self.lines.push(margin.followed_by(row));
+            sign.iter_mut().for_each(|sign| sign.content = " ".into());
+        }
+    }
+
+    /// With the marker of any item that has no row yet.
+    fn next_margin(&mut self) -> Row {
+        self.indents.iter_mut().map(|indent| indent.first.take().unwrap_or_else(|| indent.rest.clone())).collect()
     }
 
     fn end_line(&mut self) {

@@ -5,20 +5,23 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::{MemberId, PlanId, ReviewId, TaskId};
-use crate::team::member::{Member, role_key};
-use crate::team::message::Kind;
-use crate::team::name::AT_SIGNS;
+use crate::team::id::{MemberId, PlanId, TaskId};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{Member, role_key};
+use crate::team::members::name::AT_SIGNS;
 use crate::team::next_step::NextStep;
-use crate::team::task::{Direction, Task, TaskSpec, TaskState, listed};
+use crate::team::work::claim::Checkout;
+use crate::team::work::handover::Heir;
+use crate::team::work::lifecycle::Event;
+use crate::team::work::task::{Direction, Task, TaskSpec, TaskState, listed};
 use crate::text::one_line;
 
 impl Mailbox {
     fn next_task_for(&self, member: &Member) -> Result<Option<TaskId>> {
         self.maybe(
             "SELECT id FROM tasks WHERE state = 'ready'
-             AND (owner = ?1 OR (owner IS NULL AND (role IS NULL OR role = ?2))) ORDER BY position LIMIT 1",
-            (member.id, role_key(&member.role)),
+             AND (owner = ?1 OR (?3 AND owner IS NULL AND (role IS NULL OR role = ?2))) ORDER BY position LIMIT 1",
+            (member.id, role_key(&member.role), self.run_of(member.id)?.is_none()),
         )
     }
 }
@@ -27,22 +30,29 @@ impl Agent<'_> {
     pub fn add_task(&self, spec: &TaskSpec, owner: Option<&str>) -> Result<Task> {
         self.write(|tx| {
             tx.check_not_stopped(self.id, "new tasks are refused")?;
-            tx.add_task(self.id, spec, owner)
+            tx.add_task(self.id, spec, owner, self.may_endorse()?)
         })
     }
 
-    pub fn take_task(&self, id: TaskId) -> Result<Task> {
-        self.write(|tx| tx.take_task(self.id, id))
+    /// Whether autopilot takes the tasks that this member writes.
+    pub(super) fn may_endorse(&self) -> Result<bool> {
+        Ok(self.leader()? == self.id && self.check_own_powers().is_ok())
+    }
+
+    pub fn take_task(&self, id: TaskId, place: &Checkout) -> Result<Task> {
+        self.write(|tx| tx.take_task(self.id, id, Some(place)))
     }
 
     /// Takes the first ready task that suits the member.
-    pub fn take_next_task(&self) -> Result<Option<Task>> {
+    pub fn take_next_task(&self, place: &Checkout) -> Result<Option<Task>> {
         let me = self.me()?;
         // Every waiting member looks at every change, so most looks must not take the lock.
         if self.next_task_for(&me)?.is_none() {
             return Ok(None);
         }
-        self.write(|tx| tx.next_task_for(&tx.member(self.id)?)?.map(|id| tx.take_task(self.id, id)).transpose())
+        self.write(|tx| {
+            tx.next_task_for(&tx.member(self.id)?)?.map(|id| tx.take_task(self.id, id, Some(place))).transpose()
+        })
     }
 
     /// Puts a task back in the queue. The lead may do so with anyone's.
@@ -90,7 +100,7 @@ impl Agent<'_> {
 
 impl Person<'_> {
     pub fn add_task(&self, spec: &TaskSpec, owner: Option<&str>) -> Result<Task> {
-        self.write(|tx| tx.add_task(MemberId::PERSON, spec, owner))
+        self.write(|tx| tx.add_task(MemberId::PERSON, spec, owner, true))
     }
 
     pub fn edit_task(&self, id: TaskId, spec: &TaskSpec) -> Result<()> {
@@ -99,7 +109,7 @@ impl Person<'_> {
             let before = tx.task(id)?;
             before.check_unfinished()?;
             tx.run(
-                "UPDATE tasks SET title = ?, details = ?, role = ? WHERE id = ?",
+                "UPDATE tasks SET title = ?, details = ?, role = ?, is_endorsed = 1 WHERE id = ?",
                 (one_line(spec.title.trim()), &spec.details, spec.role.as_deref().map(role_key), id),
             )?;
             tx.link_task(id, &spec.after, &before.after)?;
@@ -127,11 +137,17 @@ impl Person<'_> {
         })
     }
 
-    /// No name puts it back in the queue.
-    pub fn assign_task(&self, id: TaskId, name: Option<&str>) -> Result<()> {
+    /// No name puts it back in the queue. Work that has begun is handed over, and then this says `true`.
+    pub fn assign_task(&self, id: TaskId, name: Option<&str>) -> Result<bool> {
         self.write(|tx| {
             let owner = name.map(|name| tx.find_owner(name)).transpose()?;
-            tx.assign_task(MemberId::PERSON, &tx.task(id)?, owner)
+            let task = tx.task(id)?;
+            match (task.state, task.owner_id(), owner) {
+                (TaskState::Doing, Some(former), Some(heir)) if former != heir => {
+                    tx.ask_for_handover(former, Heir::Member(heir), Some(id), None).map(|()| true)
+                }
+                _ => tx.assign_task(MemberId::PERSON, &task, owner).map(|()| false),
+            }
         })
     }
 
@@ -169,12 +185,22 @@ impl Tx<'_> {
         }
         self.run("UPDATE tasks SET state = ?, since = ? WHERE id = ?", (state, self.now, id))?;
         self.withdraw_offers(id)?;
+        if state.is_finished() {
+            for attempt in self.attempts_on(id)? {
+                self.apply(&attempt, MemberId::TELEPATHY, Event::Dropped, None)?;
+            }
+        }
         if let Some(owner) = task.owner_id() {
             self.show_assignment(owner, id)?;
             if (task.state, state) == (TaskState::Blocked, TaskState::Ready) {
-                let text = format!("Your task is ready: {}\nBegin with `telepathy task take {id}`.", task.label());
+                self.begin_task(id, owner, None)?;
+                let text = format!("Your task is ready: {}", task.label());
                 let did = format!("told {} that {} is ready", self.who(owner)?, task.label());
-                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, owner, &text).done_as(did, None))?;
+                self.post(
+                    Post::direct(Kind::Notice, MemberId::TELEPATHY, owner, &text)
+                        .then(NextStep::TakeTask(id))
+                        .done_as(did, None),
+                )?;
             }
         }
         if state == TaskState::Done && self.task_counts()?.keys().all(|state| state.is_finished()) {
@@ -190,29 +216,34 @@ impl Tx<'_> {
     }
 
     /// A plan for a task that is still in the queue takes the task.
-    pub fn link_task_plan(&self, id: TaskId, author: MemberId, plan: PlanId) -> Result<()> {
-        self.take_task(author, id)?;
+    pub fn link_task_plan(&self, id: TaskId, author: MemberId, plan: PlanId, place: Option<&Checkout>) -> Result<()> {
+        self.take_task(author, id, place)?;
+        self.link_attempt_plan(id, plan)?;
         self.run("UPDATE tasks SET plan = iif(id = ?2, ?1, NULL) WHERE plan = ?1 OR id = ?2", (plan, id)).map(drop)
     }
 
-    pub fn link_task_review(&self, id: TaskId, review: ReviewId) -> Result<()> {
-        self.run("UPDATE tasks SET review = ? WHERE id = ?", (review, id)).map(drop)
+    /// For work that goes back to an owner who is gone, or whose landing is taken back.
+    pub(in crate::mailbox) fn release_task(&self, by: MemberId, id: TaskId) -> Result<()> {
+        let task = self.task(id)?;
+        self.change_owner(by, &task, None)?;
+        // If it was done, what comes after it has to wait again.
+        self.dependants(id)?.into_iter().try_for_each(|later| self.requeue(later))?;
+        self.post(Post::status(by, &format!("put {} back in the queue", task.label())))?;
+        self.offer_tasks()
     }
 
     /// For a member that is removed. What was accepted can still be landed.
     pub fn release_tasks_of(&self, member: MemberId) -> Result<()> {
         let query = format!("SELECT id FROM tasks WHERE owner = ? AND {UNFINISHED} AND state != 'accepted'");
-        self.values(&query, [member])?.into_iter().try_for_each(|id| self.change_owner(&self.task(id)?, None))
+        self.values(&query, [member])?
+            .into_iter()
+            .try_for_each(|id| self.change_owner(MemberId::PERSON, &self.task(id)?, None))
     }
 
-    fn add_task(&self, by: MemberId, spec: &TaskSpec, owner: Option<&str>) -> Result<Task> {
+    fn add_task(&self, by: MemberId, spec: &TaskSpec, owner: Option<&str>, is_endorsed: bool) -> Result<Task> {
         spec.check()?;
         let owner = owner.map(|name| self.find_owner(name)).transpose()?;
-        let id = TaskId(self.insert(
-            "INSERT INTO tasks (position, state, since, author, role, title, details) VALUES (0, 'blocked', ?, ?, ?, ?, ?)",
-            (self.now, by, spec.role.as_deref().map(role_key), one_line(spec.title.trim()), &spec.details),
-        )?);
-        self.run("UPDATE tasks SET position = id WHERE id = ?", [id])?;
+        let id = self.insert_task(by, spec, is_endorsed)?;
         self.link_task(id, &spec.after, &[])?;
         self.requeue(id)?;
         let task = self.task(id)?;
@@ -225,12 +256,31 @@ impl Tx<'_> {
         self.task(id)
     }
 
-    fn take_task(&self, member: MemberId, id: TaskId) -> Result<Task> {
+    /// At the end of the queue, and blocked until it is requeued.
+    pub(super) fn insert_task(&self, by: MemberId, spec: &TaskSpec, is_endorsed: bool) -> Result<TaskId> {
+        let id = TaskId(self.insert(
+            "INSERT INTO tasks (position, state, since, author, role, title, details) VALUES (0, 'blocked', ?, ?, ?, ?, ?)",
+            (self.now, by, spec.role.as_deref().map(role_key), one_line(spec.title.trim()), &spec.details),
+        )?);
+        self.run("UPDATE tasks SET position = id, is_endorsed = ? WHERE id = ?", (is_endorsed, id))?;
+        Ok(id)
+    }
+
+    fn take_task(&self, member: MemberId, id: TaskId, place: Option<&Checkout>) -> Result<Task> {
         self.check_not_stopped(member, "no task can be taken")?;
         let task = self.task(id)?;
         task.check_takeable(&self.member(member)?)?;
+        if task.owner.is_none()
+            && let Some(run) = self.run_of(member)?
+        {
+            let message = format!("you were started for {} alone", run.task);
+            return Err(
+                Code::NotAllowed.error(message, "Each task gets a new agent. End your turn once yours is handed in.")
+            );
+        }
         if task.state == TaskState::Ready {
             self.run("UPDATE tasks SET owner = ? WHERE id = ?", (member, id))?;
+            self.begin_task(id, member, place)?;
             self.set_task_state(id, TaskState::Doing)?;
             self.post(Post::status(member, &format!("took {}", task.label())))?;
             self.acknowledge_by_acting(member)?;
@@ -243,11 +293,17 @@ impl Tx<'_> {
     }
 
     pub fn assign_task(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
+        self.give_task(by, task, owner)?;
+        self.run_due_timers()
+    }
+
+    /// Leaves the offers that follow from it to the caller.
+    pub(super) fn give_task(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
         task.check_may_change_hands()?;
         if task.owner_id() == owner {
             return Ok(());
         }
-        self.change_owner(task, owner)?;
+        self.change_owner(by, task, owner)?;
         self.tell_former_owner(by, task, "is no longer yours")?;
         let task = self.task(task.id)?;
         match owner {
@@ -255,25 +311,47 @@ impl Tx<'_> {
             Some(owner) if owner == by => self.post(Post::status(by, &format!("will do {}", task.label())))?,
             Some(owner) => self.post(
                 Post::direct(Kind::Notice, by, owner, &assignment(&task))
+                    .then((task.state != TaskState::Blocked).then_some(NextStep::TakeTask(task.id)))
                     .done_as(format!("gave {} to {}", task.label(), self.who(owner)?), None),
             )?,
         };
-        self.run_due_timers()
+        Ok(())
     }
 
-    /// The task starts afresh, without the former owner's plan or review.
-    fn change_owner(&self, task: &Task, owner: Option<MemberId>) -> Result<()> {
-        self.end_work_on(task)?;
+    /// For a handover, in which a task that has begun stays as it is.
+    pub(in crate::mailbox) fn pass_task_on(&self, task: &Task, heir: MemberId) -> Result<()> {
+        if task.state.is_queued() {
+            return self.change_owner(MemberId::PERSON, task, Some(heir));
+        }
+        self.run("UPDATE tasks SET owner = ? WHERE id = ?", (heir, task.id))?;
+        self.withdraw_offer_to(heir)?;
+        task.owner_id().into_iter().chain([heir]).try_for_each(|member| self.show_assignment(member, task.id))
+    }
+
+    /// The former owner's plan and review end. What it did stays in its checkout.
+    fn change_owner(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
+        if let Some(attempt) = self.attempt_of_task(task.id)? {
+            self.apply(&attempt, by, Event::Released, None)?;
+        }
+        task.plan.map_or(Ok(()), |plan| self.withdraw_if_live(plan))?;
+        if let (Some(former), None) = (task.owner_id(), owner)
+            && by != MemberId::PERSON
+        {
+            self.record_task_given_back(task.id, former, by)?;
+        }
         let state = if task.waits_for.is_empty() { TaskState::Ready } else { TaskState::Blocked };
         self.run(
             "UPDATE tasks SET owner = ?, state = ?, since = ?, plan = NULL, review = NULL WHERE id = ?",
             (owner, state, self.now, task.id),
         )?;
+        if let Some(owner) = owner {
+            self.begin_task(task.id, owner, None)?;
+        }
         self.withdraw_offers(task.id)?;
         [task.owner_id(), owner].into_iter().flatten().try_for_each(|member| self.show_assignment(member, task.id))
     }
 
-    pub(super) fn drop_task(&self, by: MemberId, task: &Task) -> Result<()> {
+    pub(in crate::mailbox) fn drop_task(&self, by: MemberId, task: &Task) -> Result<()> {
         self.drop_alone(by, task)?;
         self.ask_about_dependants(task)?;
         self.run_due_timers()
@@ -281,16 +359,10 @@ impl Tx<'_> {
 
     pub(super) fn drop_alone(&self, by: MemberId, task: &Task) -> Result<()> {
         task.check_unfinished()?;
-        self.end_work_on(task)?;
+        task.plan.map_or(Ok(()), |plan| self.withdraw_if_live(plan))?;
         self.set_task_state(task.id, TaskState::Dropped)?;
         self.post(Post::status(by, &format!("dropped {}", task.label())))?;
         self.tell_former_owner(by, task, "is dropped")
-    }
-
-    /// What was allowed or asked for the task's sake ends when its owner no longer has it.
-    fn end_work_on(&self, task: &Task) -> Result<()> {
-        task.review.map_or(Ok(()), |review| self.withdraw_review(review))?;
-        task.plan.map_or(Ok(()), |plan| self.withdraw_if_live(plan))
     }
 
     fn tell_former_owner(&self, by: MemberId, task: &Task, news: &str) -> Result<()> {
@@ -313,7 +385,7 @@ impl Tx<'_> {
     }
 
     /// Makes `id` come after exactly `after`, where it came after `before`.
-    fn link_task(&self, id: TaskId, after: &[TaskId], before: &[TaskId]) -> Result<()> {
+    pub(super) fn link_task(&self, id: TaskId, after: &[TaskId], before: &[TaskId]) -> Result<()> {
         self.run("DELETE FROM task_links WHERE task = ?", [id])?;
         for &earlier in after {
             if !before.contains(&earlier) {
@@ -340,7 +412,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn find_owner(&self, name: &str) -> Result<MemberId> {
+    pub(super) fn find_owner(&self, name: &str) -> Result<MemberId> {
         let member = self.find_anyone(name.trim().trim_start_matches(AT_SIGNS))?;
         if member.is_agent() {
             return Ok(member);
@@ -352,26 +424,33 @@ impl Tx<'_> {
     fn show_assignment(&self, member: MemberId, changed: TaskId) -> Result<()> {
         // A removed member has no status.
         let Ok(Member { mut status, .. }) = self.member(member) else { return Ok(()) };
-        match self.tasks_of(member, 1)?.first() {
+        let shown: Option<TaskId> = self.value("SELECT assigned_task FROM members WHERE id = ?", [member])?;
+        let assigned = match self.tasks_of(member, 1)?.first() {
             Some(task) if task.state != TaskState::Accepted => {
                 status.assignment = Some(task.label());
                 status.done = false;
                 self.set_work_begun(true)?;
+                Some(task.id)
+            }
+            _ if shown == Some(changed) => {
+                status.assignment = None;
+                None
             }
             // An assignment in the member's own words stays.
-            _ => drop(status.assignment.take_if(|text| text.starts_with(&format!("{changed} ")))),
-        }
-        self.run("UPDATE members SET status = ? WHERE id = ?", (Json(status), member)).map(drop)
+            _ => return Ok(()),
+        };
+        let update = "UPDATE members SET status = ?, assigned_task = ? WHERE id = ?";
+        self.run(update, (Json(status), assigned, member)).map(drop)
     }
 }
 
 fn assignment(task: &Task) -> String {
-    let step = match task.state {
-        TaskState::Blocked => {
-            format!("It comes after {}. You will be told when it is ready.", listed(&task.waits_for))
-        }
-        _ => format!("Begin with `telepathy task take {}`.", task.id),
-    };
-    let details = if task.details.trim().is_empty() { String::new() } else { format!("{}\n", task.details.trim_end()) };
-    format!("Your task: {}\n{details}{step}", task.label())
+    let mut lines = vec![format!("Your task: {}", task.label())];
+    if !task.details.trim().is_empty() {
+        lines.push(task.details.trim_end().to_owned());
+    }
+    if task.state == TaskState::Blocked {
+        lines.push(format!("It comes after {}. You will be told when it is ready.", listed(&task.waits_for)));
+    }
+    lines.join("\n")
 }

@@ -2,24 +2,26 @@
 //! asks the person about those that cannot go on.
 
 mod changes;
+mod import;
 mod offers;
 mod requests;
+pub mod usage;
 
 use std::collections::BTreeMap;
 
 use rusqlite::Row;
 
 use crate::mailbox::Mailbox;
-use crate::mailbox::store::sql::{Json, json};
+use crate::mailbox::store::sql::{Json, json, maybe_json};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, PlanId, TaskId};
-use crate::team::member::Who;
+use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
-use crate::team::task::{Task, TaskState};
+use crate::team::work::task::{Task, TaskState};
 
 const TASK: &str = "
     SELECT t.id, state, since, owner, o.name AS owner_name, author, a.name AS author_name, t.role, plan, review,
-        title, details,
+        title, details, issue,
         (SELECT json_group_array(after) FROM task_links WHERE task = t.id) AS after,
         (SELECT json_group_array(after) FROM task_links JOIN tasks earlier ON earlier.id = after
          WHERE task = t.id AND earlier.state != 'done') AS waits_for
@@ -110,6 +112,7 @@ fn read_task(row: &Row<'_>) -> rusqlite::Result<Task> {
         plan: row.get("plan")?,
         review: row.get("review")?,
         author: Who { id: row.get("author")?, name: row.get("author_name")? },
+        issue: maybe_json(row, "issue")?,
         since: row.get("since")?,
     })
 }

@@ -5,10 +5,12 @@ use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, TaskId};
-use crate::team::member::{Member, role_key};
-use crate::team::message::Kind;
-use crate::team::presence::MemberState;
-use crate::team::task::{OFFER_GRACE, is_free_for_work};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::{Member, role_key};
+use crate::team::members::presence::PresenceState;
+use crate::team::next_step::NextStep;
+use crate::team::requests::RequestKind;
+use crate::team::work::task::{OFFER_GRACE, is_free_for_work};
 
 impl Mailbox {
     fn has_unowned_task(&self) -> Result<bool> {
@@ -20,16 +22,20 @@ impl Mailbox {
             return Ok(None);
         }
         let occupied: Vec<MemberId> = self.values(
-            "SELECT value FROM json_each(?)
+            "SELECT value FROM json_each(?1)
              WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = value AND state IN ('ready', 'doing'))
              UNION SELECT member FROM task_offers
-             UNION SELECT author FROM requests WHERE state = 'open' AND kind IN ('plan', 'question')",
-            [Json(Vec::from_iter(roster.iter().map(|member| member.id.0)))],
+             UNION SELECT member FROM runs WHERE state != 'ended' AND member NOT NULL
+             UNION SELECT author FROM requests WHERE state = 'open' AND kind IN (SELECT value FROM json_each(?2))",
+            (
+                Json(Vec::from_iter(roster.iter().map(|member| member.id.0))),
+                Json(RequestKind::with_policy(|policy| policy.occupies_author)),
+            ),
         )?;
         let mut members = Vec::from_iter(roster);
         members.retain(|member| is_free_for_work(member) && !occupied.contains(&member.id));
         // Members in a wait come first: they are awake already, and may be waiting for a task.
-        members.sort_by_key(|member| member.presence.state != MemberState::Waiting);
+        members.sort_by_key(|member| member.presence.state != PresenceState::Waiting);
         for member in members {
             // The lead coordinates, so it is woken only for a task that asks for it.
             let task = self.maybe(
@@ -53,10 +59,13 @@ impl Tx<'_> {
         let roster = self.roster()?;
         while let Some((member, task)) = self.due_offer(&roster)? {
             let label = self.task(task)?.label();
-            let text = format!("A task is ready: {label}\n`telepathy task next` takes it.");
+            let text = format!("A task is ready: {label}");
             let did = format!("offered {label} to {}", self.who(member)?);
-            let message =
-                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text).done_as(did, None))?;
+            let message = self.post(
+                Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text)
+                    .then(NextStep::NextTask)
+                    .done_as(did, None),
+            )?;
             // The person has seen the task come up, and need not read this too.
             self.mark_seen(message)?;
             self.run("INSERT INTO task_offers VALUES (?, ?, ?, ?)", (member, task, self.now, message))?;

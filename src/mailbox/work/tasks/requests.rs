@@ -7,11 +7,11 @@ use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, TaskId};
-use crate::team::member::Member;
-use crate::team::message::Kind;
-use crate::team::request::{Answer, Choice, ChoiceKey, Request, Subject, Verdict};
-use crate::team::task::{OWNER_GRACE, Task, listed};
+use crate::team::mail::message::Kind;
+use crate::team::members::member::Member;
+use crate::team::requests::{Answer, Choice, ChoiceKey, Request, Subject, Verdict};
 use crate::team::time::Time;
+use crate::team::work::task::{OWNER_GRACE, Task, listed};
 use crate::text::{counted, fenced};
 
 /// A request names this many tasks, and counts the rest.
@@ -22,17 +22,17 @@ impl Mailbox {
     pub fn queue(&self) -> Result<Vec<Request>> {
         let mut open = self.open_requests()?;
         for request in &mut open {
-            request.stalls = self.tasks_stalled_by(request)?;
-            request.holds = self.all_dependants(&request.stalls)?.len();
+            request.blocked_tasks = self.tasks_blocked_by(request)?;
+            request.dependent_count = self.all_dependants(&request.blocked_tasks)?.len();
         }
-        open.sort_by_key(|request| (request.policy().priority, Reverse(request.holds)));
+        open.sort_by_key(|request| (request.policy().priority, Reverse(request.dependent_count)));
         Ok(open)
     }
 
     /// The tasks that make no progress until the request is answered.
-    fn tasks_stalled_by(&self, request: &Request) -> Result<Vec<TaskId>> {
+    fn tasks_blocked_by(&self, request: &Request) -> Result<Vec<TaskId>> {
         match request.subject {
-            Subject::DroppedTask(task) => Ok(vec![task]),
+            Subject::DroppedTask(task) | Subject::FailedStarts(task) => Ok(vec![task]),
             Subject::Review(review) | Subject::Landing(review) => {
                 self.values("SELECT task FROM reviews WHERE id = ? AND task IS NOT NULL", [review])
             }
@@ -44,7 +44,16 @@ impl Mailbox {
             Subject::Permission | Subject::Form | Subject::Failure | Subject::Terminal | Subject::Question => {
                 self.values("SELECT id FROM tasks WHERE owner = ? AND state = 'doing'", [request.author.id])
             }
-            _ => Ok(Vec::new()),
+            Subject::Emergency
+            | Subject::Lead(_)
+            | Subject::Conversation(_)
+            | Subject::Handoff(_)
+            | Subject::Proposal(_)
+            | Subject::Decision(_)
+            | Subject::Reflection(_)
+            | Subject::Check
+            | Subject::GitHub
+            | Subject::Context => Ok(Vec::new()),
         }
     }
 
@@ -63,7 +72,7 @@ impl Mailbox {
         )?;
         for (owner, newest_task) in owners {
             let owner = self.member_in(roster, owner)?;
-            let Some(since) = self.absent_since(&owner) else { continue };
+            let Some(since) = self.absent_since(&owner)? else { continue };
             let asked: bool = self.value(
                 "SELECT EXISTS (SELECT 1 FROM requests WHERE kind = 'absent_owner' AND subject = ?
                                 AND (state = 'open' OR asked_at >= ?))",
@@ -76,21 +85,23 @@ impl Mailbox {
         Ok(absent)
     }
 
-    /// A member that was told to stop is not missing.
-    fn absent_since(&self, owner: &Member) -> Option<Time> {
+    /// A member that was told to stop is not missing, nor is one that autopilot brings back.
+    fn absent_since(&self, owner: &Member) -> Result<Option<Time>> {
         let is_gone = owner.left || owner.presence.offline_for(OWNER_GRACE, self.now());
-        if is_gone && !owner.is_told_to_stop() { owner.presence.offline_since } else { None }
+        Ok(if is_gone && !owner.is_restricted() && !self.is_parked(owner.id)? {
+            owner.presence.offline_since
+        } else {
+            None
+        })
     }
 
-    /// Whether a request about tasks has been overtaken by events.
-    pub(in crate::mailbox) fn is_task_request_moot(&self, request: &Request) -> Result<bool> {
-        Ok(match request.subject {
-            Subject::DroppedTask(task) => self.dependants(task)?.is_empty(),
-            Subject::AbsentOwner(owner) => {
-                self.tasks_awaiting(owner)?.is_empty() || self.absent_since(&self.member(owner)?).is_none()
-            }
-            _ => false,
-        })
+    /// Whether the person still has to say who goes on with the tasks of `owner`.
+    pub(in crate::mailbox) fn is_owner_missed(&self, owner: MemberId) -> Result<bool> {
+        Ok(!self.tasks_awaiting(owner)?.is_empty() && self.absent_since(&self.member(owner)?)?.is_some())
+    }
+
+    pub(in crate::mailbox) fn has_dependants(&self, task: TaskId) -> Result<bool> {
+        Ok(!self.dependants(task)?.is_empty())
     }
 
     fn task_lines(&self, tasks: &[TaskId]) -> Result<String> {
@@ -113,7 +124,7 @@ impl Tx<'_> {
         let text = format!("{}\nWho goes on with this work? Reject to wait for its owner.", self.task_lines(&tasks)?);
         let mut choices = vec![Choice::new(ChoiceKey::Requeue, "Put it back in the queue")];
         for member in self.roster()? {
-            if member.presence.offline_since.is_none() && !member.is_told_to_stop() {
+            if member.presence.offline_since.is_none() && !member.is_restricted() {
                 choices.push(Choice::new(ChoiceKey::GiveTo(member.id), format!("Give it to {}", member.name)));
             }
         }
@@ -145,8 +156,8 @@ impl Tx<'_> {
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, title).about(request)).map(drop)
     }
 
-    pub fn settle_absent_owner(&self, owner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
-        let Some(choice) = self.check_task_answer(request, answer)? else { return Ok(()) };
+    pub fn apply_absent_owner_answer(&self, owner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
+        let Some(choice) = task_choice(answer, self.is_owner_missed(owner)?)? else { return Ok(()) };
         for id in self.tasks_awaiting(owner)? {
             let task = self.task(id)?;
             match choice {
@@ -165,8 +176,8 @@ impl Tx<'_> {
         }
     }
 
-    pub fn settle_dropped_task(&self, dropped: TaskId, request: &Request, answer: &Answer) -> Result<()> {
-        match self.check_task_answer(request, answer)? {
+    pub fn apply_dropped_task_answer(&self, dropped: TaskId, answer: &Answer) -> Result<()> {
+        match task_choice(answer, self.has_dependants(dropped)?)? {
             None => return Ok(()),
             Some(ChoiceKey::DropTasks) => {
                 for id in self.all_dependants(&[dropped])? {
@@ -182,16 +193,16 @@ impl Tx<'_> {
         }
         self.run_due_timers()
     }
+}
 
-    /// The choice to carry out. `None` leaves things as they are.
-    fn check_task_answer(&self, request: &Request, answer: &Answer) -> Result<Option<ChoiceKey>> {
-        if answer.verdict == Verdict::Rejected {
-            return Ok(None);
-        }
-        if self.is_task_request_moot(request)? {
-            return Err(Code::WrongState.error("that no longer needs an answer", "Nothing changed."));
-        }
-        let unclear = || Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.");
-        answer.key().map(Some).ok_or_else(unclear)
+/// The choice to carry out. `None` leaves things as they are.
+fn task_choice(answer: &Answer, is_still_needed: bool) -> Result<Option<ChoiceKey>> {
+    if answer.verdict == Verdict::Rejected {
+        return Ok(None);
     }
+    if !is_still_needed {
+        return Err(Code::WrongState.error("that no longer needs an answer", "Nothing changed."));
+    }
+    let unclear = || Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.");
+    answer.key().map(Some).ok_or_else(unclear)
 }

@@ -1,0 +1,7 @@
+ALTER TABLE sessions ADD COLUMN family BIGINT;
+ALTER TABLE sessions ADD COLUMN used_at TIMESTAMPTZ;
+ALTER TABLE sessions ALTER COLUMN expires_at TYPE TIMESTAMPTZ USING expires_at AT TIME ZONE 'UTC';
+
+-- rollback
+-- ALTER TABLE sessions DROP COLUMN family, DROP COLUMN used_at;
+-- ALTER TABLE sessions ALTER COLUMN expires_at TYPE TIMESTAMP;

@@ -1,0 +1,89 @@
+//! A repository in which tasks are handed in, accepted and landed.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::console::Console;
+use crate::stage::Stage;
+
+const FILES_IN_A_FOLDER: usize = 100;
+
+/// A repository with the lead in its main checkout, and an author in the worktree `work`.
+pub struct Shop {
+    pub stage: Stage,
+}
+
+impl Shop {
+    pub fn with_files(files: usize) -> Self {
+        let shop = Self { stage: Stage::empty() };
+        let home = shop.stage.home();
+        // A collection in the background would be timed along with whatever came next.
+        let config = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n";
+        fs::write(home.join(".gitconfig"), config).unwrap();
+        for file in 0..files {
+            let folder = home.join(format!("shop/module{}", file / FILES_IN_A_FOLDER));
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join(format!("file{file}.rs")), format!("fn number{file}() {{}}\n")).unwrap();
+        }
+        shop.git("shop", &["init", "--quiet", "--initial-branch=main"]);
+        shop.commit("shop", "first");
+        shop.git("shop", &["gc", "--quiet"]);
+        shop.git("shop", &["worktree", "add", "--quiet", "-b", "work", "../work"]);
+        shop.cli("shop", &["join", "lead", "--role", "leader"]);
+        shop.cli("work", &["join", "author"]);
+        shop.palette("approvals leader");
+        shop
+    }
+
+    pub fn accept_task(&self, number: usize) {
+        self.hand_in_task(number);
+        self.cli("shop", &["review", "accept", &number.to_string(), "--as", "lead"]);
+    }
+
+    pub fn hand_in_task(&self, number: usize) {
+        let (id, branch) = (number.to_string(), format!("task{number}"));
+        self.git("work", &["switch", "--quiet", "--create", &branch, "main"]);
+        self.cli("work", &["task", "add", "--as", "author", "Work"]);
+        self.cli("work", &["task", "take", &id, "--as", "author"]);
+        self.commit("work", &branch);
+        self.cli("work", &["task", "done", &id, "--as", "author"]);
+    }
+
+    pub fn palette(&self, line: &str) {
+        self.run_in("shop", self.stage.person(&["palette", line]));
+    }
+
+    pub fn wait_for_jobs(&self, console: &mut Console) {
+        while self.has_jobs() {
+            console.rest(50);
+        }
+    }
+
+    fn has_jobs(&self) -> bool {
+        let database = self.stage.home().join("mailbox/mailbox.db");
+        let database = rusqlite::Connection::open_with_flags(database, Default::default()).unwrap();
+        let query = "SELECT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', 'running'))";
+        database.query_row(query, (), |row| row.get(0)).unwrap()
+    }
+
+    /// Commits one new file.
+    pub fn commit(&self, folder: &str, name: &str) {
+        fs::write(self.stage.home().join(format!("{folder}/module0/{name}.rs")), format!("// {name}\n")).unwrap();
+        self.git(folder, &["add", "--all"]);
+        self.git(folder, &["commit", "--quiet", "--message", name]);
+    }
+
+    pub fn git(&self, folder: &str, arguments: &[&str]) {
+        self.run_in(folder, self.stage.command(Path::new("git"), arguments));
+    }
+
+    pub fn cli(&self, folder: &str, arguments: &[&str]) {
+        self.run_in(folder, self.stage.cli(arguments));
+    }
+
+    fn run_in(&self, folder: &str, mut command: Command) {
+        let output = command.current_dir(self.stage.home().join(folder)).output().unwrap();
+        assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}

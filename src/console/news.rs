@@ -1,0 +1,85 @@
+//! What the person reads for a message that stands for an event. Its own text is worded for agents.
+
+use crate::team::id::MemberId;
+use crate::team::mail::message::{Event, Message};
+use crate::team::requests::Verdict;
+use crate::team::work::lifecycle::{self, Finish};
+use crate::team::work::news::{RoundFacts, WorkNews};
+use crate::text::counted;
+
+/// What the sender did, and its own words.
+pub fn event_of(message: &Message) -> Option<Event> {
+    match &message.work {
+        Some(news) => Some(Event { did: did(news, message.from.id), words: news.note.clone() }),
+        None => message.event.clone(),
+    }
+}
+
+/// In one piece, for an alert.
+pub fn text_of(message: &Message) -> String {
+    match event_of(message) {
+        Some(Event { did, words: Some(words) }) => format!("{did}: {words}"),
+        Some(Event { did, words: None }) => did,
+        None => message.text.clone(),
+    }
+}
+
+pub fn is_landing(message: &Message) -> bool {
+    message.work.as_ref().is_some_and(|news| {
+        matches!(
+            news.event,
+            lifecycle::Event::Landed(_) | lifecycle::Event::Merged | lifecycle::Event::MergedOnGitHub(_)
+        )
+    })
+}
+
+fn did(news: &WorkNews, by: MemberId) -> String {
+    use lifecycle::Event as E;
+    let WorkNews { event, title, author, round, restored_plan, .. } = news;
+    let base = round.as_ref().map_or("its base branch", RoundFacts::base);
+    let (work, number, size) = match round {
+        Some(RoundFacts { review, number, size, .. }) => {
+            (review.to_string(), format!(" round {number}"), format!(" ({size})"))
+        }
+        None => (title.clone(), String::new(), String::new()),
+    };
+    let mut did = match event {
+        E::HandedIn => format!("handed in {work}{number}{size}: {title}"),
+        E::Submitted => format!("handed in {work}{number}{size}, to be checked: {title}"),
+        E::CarriedOver => format!("resolved a conflict in prose, so the acceptance of {work} stands for{number}"),
+        E::RevertAsked => format!("asked to {title}"),
+        E::Unrepaired(_) => format!("puts {author}'s {work}{number} to you, since it is not fit for {base}: {title}"),
+        E::Reverted => format!("took {author}'s {work} back out of {base}: {title}"),
+        E::HandedInUnreviewed => format!("handed in {work} to land with no review{size}: {title}"),
+        E::Finished(Finish::Unchanged) => format!("finished {title}, with no change to review"),
+        E::Finished(Finish::OutsideGit) => format!("finished {title} outside git, with no review"),
+        E::Finished(Finish::ReviewsOff) => format!("finished {title}, with reviews off"),
+        E::Answered(Verdict::Approved) => format!("accepted {author}'s {work}{number}"),
+        E::Answered(Verdict::Replied) => format!("sent back {author}'s {work}{number}"),
+        E::Answered(Verdict::Rejected) => format!("rejected {author}'s {work}{number}"),
+        E::LandingAsked => format!("queued {author}'s {work} to land in {base}"),
+        E::LandingDeclined => format!("left {author}'s {work} accepted, but not landed"),
+        E::Obstructed(obstacle) => format!("could not land {author}'s {work}: {obstacle}"),
+        E::Returned(_) => format!("sent back {author}'s {work}{number}, which is not fit for {base}"),
+        E::LandingBegan | E::LandingRetried => format!("began to land {author}'s {work} in {base}"),
+        E::Landed(commit) => format!("landed {author}'s {work} in {base} as {commit:.7}: {title}"),
+        E::Merged if by == MemberId::PERSON => format!("marked {author}'s {work} as landed in {base}: {title}"),
+        E::Merged => format!("found {author}'s {work} merged into {base}: {title}"),
+        E::Published(pull_request) => {
+            format!("pushed {author}'s {work}{number} to pull request #{pull_request}: {title}")
+        }
+        E::Commented(count) => format!("found {} on the pull request of {work}: {title}", counted(*count, "comment")),
+        E::MergedOnGitHub(_) => format!("found {author}'s {work} merged into {base} on GitHub: {title}"),
+        E::EarlierRoundMerged => {
+            format!("found {title} merged on GitHub. What {author} has changed since its last push has not landed")
+        }
+        E::Resumed => format!("took up {title} again"),
+        E::Released => format!("put {title} back in the queue"),
+        E::Dropped => format!("dropped {title}"),
+    };
+    if let Some((plan, displaced)) = restored_plan {
+        did += &format!("; {plan} is in force again");
+        did.extend(displaced.map(|later| format!(", and {later} is set aside")));
+    }
+    did
+}

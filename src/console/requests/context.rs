@@ -1,0 +1,46 @@
+//! How much of a file, or of a revised plan, shows around its changes.
+
+use super::document::diff_base;
+use super::page::Content;
+use super::queue::Part;
+use super::{on_screen, review};
+use crate::console::state::{Motion, Pane, State};
+use crate::console::widgets::diff::Folds;
+use crate::text::counted;
+
+pub fn shows_diff(state: &State) -> bool {
+    match state.queue.reading.part {
+        Part::File(_) => true,
+        Part::Text => on_screen(state).is_some_and(|detail| diff_base(state, detail).is_some()),
+        Part::Plan | Part::Earlier(_) => false,
+    }
+}
+
+pub fn change(state: &mut State, change: fn(&mut Folds)) {
+    if !shows_diff(state) {
+        return state.toast_info("Open a file or a revised plan first");
+    }
+    // The lines on screen stay where they are, which a gap cannot.
+    state.queue.move_cursor(|page, at| match page.content(at.row) {
+        Content::Gap(_) => page.moved(at, Motion::By(1)),
+        _ => at,
+    });
+    change(&mut state.queue.reading.folds);
+    state.pane = Pane::Main;
+    state.toast_info(match state.queue.reading.folds.context() {
+        Some(lines) => format!("{} around each change", counted(lines, "line")),
+        None => "Every line".to_owned(),
+    });
+}
+
+/// Opens the gap under the cursor, or else a file that is folded whole.
+pub fn open(state: &mut State) {
+    match state.queue.under_cursor() {
+        Some(Content::Gap(lines)) => {
+            let lines = lines.clone();
+            state.queue.move_cursor(|_, at| at);
+            state.queue.reading.folds.opened.push(lines);
+        }
+        _ => review::unfold(state),
+    }
+}

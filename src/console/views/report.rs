@@ -1,0 +1,50 @@
+//! The report, as a list that leads to each diff.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Item};
+use crate::console::state::Target;
+use crate::console::theme::Role;
+use crate::console::widgets::{Row, spread};
+use crate::team::work::report::{COLUMNS, Line, aligned};
+use crate::text::{one_line, truncate};
+
+const WIDTH: u16 = 120;
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
+    let Some(report) = &canvas.state.snapshot.report else { return };
+    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let total = match report.sections().next() {
+        Some(_) => canvas.wrapped(Role::Strong, &report.total().to_string(), width),
+        None => canvas.wrapped(Role::Dim, "Nothing was done, and nothing waits", width),
+    };
+    let mut items = vec![Item::plain(total)];
+    let mut indexes = 0..;
+    for section in report.sections() {
+        let heading = vec![canvas.span(Role::Heading, &section.heading)];
+        items.push(Item::plain(vec![
+            Vec::new(),
+            spread(heading, vec![canvas.span(Role::Dim, aligned(COLUMNS))], width),
+        ]));
+        items.extend(section.lines.iter().zip(&mut indexes).map(|(line, index)| Item {
+            rows: vec![row(canvas, line, width)],
+            target: Some(Target::ReportLine(index)),
+            selected: index == selected,
+        }));
+        if section.more > 0 {
+            items.push(Item::plain(vec![vec![canvas.span(Role::Dim, format!("… {} more", section.more))]]));
+        }
+    }
+    let title = format!("Report of the last {}", canvas.age(report.since));
+    let inside = canvas.popup(area, &title, WIDTH, items.iter().map(|item| item.rows.len()).sum());
+    canvas.list(inside, items, true);
+}
+
+fn row(canvas: &Canvas<'_>, line: &Line, width: usize) -> Row {
+    let figures = if line.effort.is_some() { aligned(line.figures()) } else { String::new() };
+    // A long title leaves room for the status.
+    let label_cells = width.saturating_sub(figures.len()) / 2;
+    let label = canvas.span(Role::Text, truncate(&one_line(&line.label()), label_cells));
+    let status = canvas.span(Role::Dim, one_line(&line.status));
+    spread(canvas.join([label, status], "  "), vec![canvas.span(Role::Text, figures)], width)
+}

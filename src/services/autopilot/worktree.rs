@@ -1,0 +1,81 @@
+//! Autopilot's worktrees, `auto-1`, `auto-2` and so on. Each is used for one task after another, so builds stay warm.
+
+use std::path::{Path, PathBuf};
+
+use crate::mailbox::Mailbox;
+use crate::services::launch::ports;
+use crate::services::{checkout, work, worktrees};
+use crate::system::git::Repo;
+use crate::system::process;
+use crate::team::error::Result;
+use crate::team::id::TaskId;
+use crate::team::work::autopilot::Autopilot;
+
+const PREFIX: &str = "auto-";
+
+/// The folder in which `task` is to be done. Only one job at a time asks, so no two are given the same.
+pub(super) fn for_task(mailbox: &Mailbox, autopilot: &Autopilot, task: TaskId) -> Result<PathBuf> {
+    let folder = match begun_in(mailbox, task)? {
+        Some(folder) => folder,
+        None => {
+            let folder = first_free(mailbox, Path::new(&autopilot.folder))?;
+            let place = checkout::discover(&folder);
+            let branch = format!("{}{task}", worktrees::BRANCH_PREFIX);
+            if let Some(kept) = work::start_afresh(mailbox, &place, &autopilot.base, &branch)? {
+                let note = format!("kept what was left in {} on the branch {kept}", place.work_tree);
+                mailbox.as_system().note_autopilot(&note)?;
+            }
+            folder
+        }
+    };
+    ports::reserve(Path::new(&checkout::discover(&folder).work_tree))?;
+    Ok(folder)
+}
+
+/// A task that was put back in the queue goes on where it was, with whatever has been done.
+fn begun_in(mailbox: &Mailbox, task: TaskId) -> Result<Option<PathBuf>> {
+    for attempt in mailbox.attempts_on(task)?.into_iter().rev() {
+        let place = &attempt.checkout;
+        let folder = Path::new(&place.work_tree);
+        if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+            && folder.is_dir()
+            && mailbox.is_our_worktree(place)?
+            && mailbox.running_in(&place.work_tree)?.is_none()
+        {
+            return Ok(Some(folder.to_owned()));
+        }
+    }
+    Ok(None)
+}
+
+fn first_free(mailbox: &Mailbox, origin: &Path) -> Result<PathBuf> {
+    let listed = Repo::of(&checkout::discover(origin)).worktrees()?;
+    let mut number = 0;
+    loop {
+        number += 1;
+        let name = format!("{PREFIX}{number}");
+        let existing = listed.iter().find(|each| each.folder.ends_with(&name));
+        let is_taken = match existing {
+            Some(each) => each.is_locked || !is_free(mailbox, &each.folder)?,
+            None => false,
+        };
+        if !is_taken {
+            let folder = worktrees::prepare(mailbox, origin, &name, None)?.folder;
+            // The name may have led to another folder than the usual one.
+            if is_free(mailbox, &folder)? {
+                return Ok(folder);
+            }
+        }
+    }
+}
+
+fn is_free(mailbox: &Mailbox, folder: &Path) -> Result<bool> {
+    let place = checkout::discover(folder);
+    Ok(folder.is_dir()
+        && mailbox.is_our_worktree(&place)?
+        && !mailbox.has_work_in(&place.work_tree)?
+        && mailbox.running_in(&place.work_tree)?.is_none()
+        && Repo::of(&place).unfinished().is_none()
+        // Such as the person's shell, or a server that still has the folder's ports.
+        && !process::working_folders().iter().any(|each| each.starts_with(&place.work_tree)))
+}

@@ -1,0 +1,161 @@
+//! Starts one team's jobs as they come due, each lane on a thread of its own.
+//!
+//! Stored jobs run under the team's lock, which is taken only while there are some, so a console that is idle or
+//! suspended keeps no other from them. Routines need no lock, since agents run them too. A quiet team has no thread
+//! and no open mailbox.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use super::{SECOND, least_interval, run_routine, run_stored};
+use crate::mailbox::{Lock, Mailbox};
+use crate::services::conditions;
+use crate::team::error::{Context, Result};
+use crate::team::job::{Lane, Routine};
+
+/// Presence can change with nothing written, so every routine runs this often.
+const LONGEST_INTERVAL: Duration = Duration::from_mins(1);
+/// A connection that no job has needed for this long is closed.
+const CONNECTION_KEPT_FOR: Duration = Duration::from_secs(6);
+
+pub struct Runner {
+    folder: PathBuf,
+    /// Asks for a tick.
+    wake: Arc<dyn Fn() + Send + Sync>,
+    /// Each running job has it, so it lasts until they have ended, even if the runner does not.
+    lock: Weak<Lock>,
+    busy: Vec<Lane>,
+    ended: (Sender<Ended>, Receiver<Ended>),
+    schedules: HashMap<Routine, Schedule>,
+    conditions: Arc<Mutex<conditions::Watch>>,
+    /// When to look for stored jobs.
+    next_look: Instant,
+    /// With when each was last used.
+    connections: Vec<(Mailbox, Instant)>,
+}
+
+struct Schedule {
+    earliest: Instant,
+    due: Instant,
+}
+
+struct Ended {
+    lane: Lane,
+    mailbox: Mailbox,
+    /// How soon the lane has to be looked at again.
+    again: Option<Duration>,
+}
+
+impl Runner {
+    pub fn new(folder: &Path, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let now = Instant::now();
+        Self {
+            folder: folder.to_owned(),
+            wake: Arc::new(wake),
+            lock: Weak::new(),
+            busy: Vec::new(),
+            ended: mpsc::channel(),
+            schedules: Routine::ALL.iter().map(|routine| (*routine, Schedule { earliest: now, due: now })).collect(),
+            conditions: Arc::default(),
+            next_look: now,
+            connections: Vec::new(),
+        }
+    }
+
+    /// The mailbox or someone's presence has changed.
+    pub fn note_change(&mut self) {
+        self.next_look = Instant::now();
+        for schedule in self.schedules.values_mut() {
+            schedule.due = schedule.earliest;
+        }
+    }
+
+    /// Starts what is due, and returns when more will be. It never waits for a job, nor for the mailbox's lock.
+    pub fn tick(&mut self) -> Instant {
+        let now = Instant::now();
+        self.collect_ended(now);
+        if self.start_stored(now).and_then(|()| self.start_routines(now)).is_err() {
+            // Whoever reads the mailbox says why it cannot be used.
+            return now + SECOND;
+        }
+        self.connections.retain(|(_, used)| now < *used + CONNECTION_KEPT_FOR);
+        let idle = self.schedules.iter().filter(|(routine, _)| !self.busy.contains(&Lane::Routine(**routine)));
+        idle.map(|(_, schedule)| schedule.due).fold(self.next_look, Instant::min)
+    }
+
+    fn collect_ended(&mut self, now: Instant) {
+        for Ended { lane, mailbox, again } in self.ended.1.try_iter() {
+            self.busy.retain(|busy| *busy != lane);
+            self.connections.push((mailbox, now));
+            let schedule = if let Lane::Routine(routine) = lane { self.schedules.get_mut(&routine) } else { None };
+            let due = schedule.map_or(&mut self.next_look, |schedule| &mut schedule.due);
+            *due = (*due).min(now + again.unwrap_or(LONGEST_INTERVAL));
+        }
+    }
+
+    fn start_stored(&mut self, now: Instant) -> Result<()> {
+        if now < self.next_look {
+            return Ok(());
+        }
+        let mailbox = self.connection()?;
+        let mut lock = self.lock.upgrade();
+        let mut jobs = mailbox.jobs()?;
+        jobs.retain(|stored| stored.is_unfinished());
+        if lock.is_none() && !jobs.is_empty() {
+            lock = mailbox.lock_jobs()?.map(Arc::new);
+        }
+        self.connections.push((mailbox, now));
+        // The death of the console that has the lock rings no bell.
+        self.next_look = now + if jobs.is_empty() { LONGEST_INTERVAL } else { SECOND };
+        let Some(lock) = lock else { return Ok(()) };
+        self.lock = Arc::downgrade(&lock);
+        for stored in jobs {
+            let lock = Arc::clone(&lock);
+            self.start(stored.job.lane(), move |mailbox| {
+                let _lock = lock;
+                Some(run_stored(mailbox, &stored).map_or(SECOND, |()| Duration::ZERO))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn start_routines(&mut self, now: Instant) -> Result<()> {
+        for &routine in Routine::ALL {
+            let is_due = self.schedules.get(&routine).is_some_and(|schedule| schedule.due <= now);
+            let watch = Arc::clone(&self.conditions);
+            if is_due && self.start(Lane::Routine(routine), move |mailbox| run_routine(mailbox, routine, &watch))? {
+                let schedule = Schedule { earliest: now + least_interval(routine), due: now + LONGEST_INTERVAL };
+                self.schedules.insert(routine, schedule);
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the lane was free.
+    fn start(&mut self, lane: Lane, work: impl FnOnce(&Mailbox) -> Option<Duration> + Send + 'static) -> Result<bool> {
+        if self.busy.contains(&lane) {
+            return Ok(false);
+        }
+        let mailbox = self.connection()?;
+        let ended = self.ended.0.clone();
+        let wake = Arc::clone(&self.wake);
+        let run = move || {
+            let again = work(&mailbox);
+            let _ = ended.send(Ended { lane, mailbox, again });
+            wake();
+        };
+        std::thread::Builder::new().name("job".to_owned()).spawn(run).context("start a thread")?;
+        self.busy.push(lane);
+        Ok(true)
+    }
+
+    fn connection(&mut self) -> Result<Mailbox> {
+        match self.connections.pop() {
+            Some((mailbox, _)) if mailbox.check_in_place().is_ok() => Ok(mailbox),
+            _ => Mailbox::open(&self.folder),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Replacing this process with the host of a recorded launch.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use super::arguments::split_off_masked;
+use super::{defaults, ports, recorded};
+use crate::hosts;
+use crate::mailbox::Mailbox;
+use crate::services::locate::Team;
+use crate::services::panes;
+use crate::system::disk::resolved;
+use crate::system::{env, process};
+use crate::team::error::{Error, Result};
+use crate::team::id::MemberId;
+use crate::team::members::launch::Launch;
+use crate::team::work::task::Task;
+use crate::text::defuse;
+
+/// Returns only if the host could not be started, or another process has started it already.
+/// Without the `unmasked` arguments, the host gets those recorded ones that are whole.
+pub fn become_host(mailbox: &Mailbox, member: MemberId, unmasked: Option<Vec<String>>, unattended: bool) -> Result<()> {
+    let mut launch = recorded(mailbox, member)?;
+    launch.arguments = unmasked.unwrap_or_else(|| split_off_masked(&launch.arguments).0);
+    if !mailbox.as_system().locate_launch(member, process::own(), panes::own_address().as_ref())? {
+        return Ok(());
+    }
+    launch.arguments = defaults::merged(&launch.arguments, &defaults::of(launch.host)?);
+    let team = team_variables(mailbox, Path::new(&launch.folder), unattended);
+    let task = mailbox.run_of(member)?.map(|run| mailbox.task(run.task)).transpose()?;
+    let mut command = host_command(&launch, &mailbox.who(member)?.name, task.as_ref(), team);
+    if let Some(variable) = hosts::get(launch.host).settings_variable {
+        match mailbox.as_system().keep_settings_folder(member, launch.host, env(variable).as_deref())? {
+            Some(folder) => command.env(variable, folder),
+            None => command.env_remove(variable),
+        };
+    }
+    let failure = command.exec();
+    Err(Error::io(format_args!("start {} in {}", launch.host.program(), launch.folder), &failure))
+}
+
+fn host_command(launch: &Launch, name: &str, task: Option<&Task>, team: Vec<(&str, OsString)>) -> Command {
+    let host = hosts::get(launch.host);
+    let mut command = Command::new(launch.host.program());
+    command.current_dir(&launch.folder).env("PWD", &launch.folder);
+    // Started from an agent's shell, the new session must not pass for that one.
+    for variable in hosts::ALL.iter().filter_map(|host| host.session_variable).chain(hosts::SESSION_VARIABLES) {
+        command.env_remove(variable);
+    }
+    // Every later session of a daemon would get these variables, so one that needs them runs on its own.
+    let no_daemon = if team.is_empty() { None } else { host.quirks.no_daemon_flag };
+    command.envs(team);
+    if !host.quirks.shares_a_daemon {
+        command.env("TELEPATHY_NAME", name).env("TELEPATHY_ROLE", launch.role.as_deref().unwrap_or_default());
+    }
+    let mut prompt = first_prompt(name, launch.role.as_deref());
+    if let (Some(resume), Some(conversation)) = (&host.resume, &launch.conversation) {
+        command.args([resume.word, conversation]);
+        prompt =
+            format!("You were restarted, and this is your own conversation. {prompt} Carry on with any work in hand.");
+    } else if let Some(task) = task {
+        prompt = format!("{prompt}\n\n{}", only_task(task));
+    }
+    command.args(no_daemon.filter(|flag| !launch.arguments.iter().any(|given| given == flag)));
+    // The prompt goes first, or an option that takes a list would swallow it.
+    command.args(host.prompt_flag).arg(prompt).args(&launch.arguments);
+    command
+}
+
+fn first_prompt(name: &str, role: Option<&str>) -> String {
+    let role = role.map(|role| format!(" and role \"{role}\"")).unwrap_or_default();
+    format!(
+        "Join the telepathy team: call the telepathy_start tool with name \"{name}\"{role} (or run `telepathy join`), \
+         then do as its answer and the telepathy skill say."
+    )
+}
+
+/// For an agent that autopilot has started.
+fn only_task(task: &Task) -> String {
+    let text = format!(
+        "You were started for one task, {id}. Take it (`telepathy task take {id}`), do it in this folder, and hand it \
+         in (`telepathy task done {id}`). Then end your turn: you are told if it comes back. A server of yours may use \
+         the ports in $TELEPATHY_PORTS.\n\n{}\n{}",
+        task.label(),
+        task.details,
+        id = task.id
+    );
+    defuse(text.trim_end()).to_string()
+}
+
+/// What a new session in `folder` would not find out by itself.
+fn team_variables(mailbox: &Mailbox, folder: &Path, unattended: bool) -> Vec<(&'static str, OsString)> {
+    let mut variables = ports::variables(folder);
+    if Team::Around(folder.to_owned()).folder().map(|usual| resolved(&usual)).ok() != Some(resolved(mailbox.path())) {
+        variables.push(("TELEPATHY_MAILBOX", mailbox.path().into()));
+    }
+    if unattended {
+        variables.push(("TELEPATHY_UNATTENDED", "1".into()));
+    }
+    variables
+}

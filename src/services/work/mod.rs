@@ -1,0 +1,39 @@
+//! Joins the loop of work with git: recording where work starts, freezing it, reading it and landing it.
+
+mod base;
+mod carry_over;
+mod check;
+mod copies;
+mod fresh_branch;
+mod issues;
+mod land;
+mod landed;
+mod merged;
+mod pull_requests;
+mod reading;
+pub mod snapshots;
+mod start;
+mod submit;
+mod test_changes;
+mod unshown;
+
+pub use base::{base_tip, fetch_base};
+pub use check::{check, give_up_check};
+pub use copies::ReviewCopies;
+pub use fresh_branch::{CaughtUp, catch_up, first_branch, merge_into_files, move_after_landing, start_afresh};
+pub use issues::{preview_issues, read_issue};
+pub use land::{after_landing, give_up_landing, known_folders, land, landing_worktree, watch_broken_bases};
+pub use merged::detect_merges;
+pub use pull_requests::watch_pull_requests;
+pub use reading::{files_since, pager, patches, review_markdown, status};
+pub use start::{base_branch, record_starts, tree_now};
+pub use submit::{Submitted, submit};
+
+use crate::mailbox::Mailbox;
+use crate::system::git::Repo;
+use crate::team::work::claim::Checkout;
+
+/// A place's repository, with the mailbox's frozen trees.
+pub fn repo(mailbox: &Mailbox, place: &Checkout) -> Repo {
+    Repo::of(place).with_store(mailbox.objects())
+}

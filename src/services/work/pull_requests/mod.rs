@@ -1,0 +1,63 @@
+//! The way of landing that ends on GitHub. `publish` pushes an accepted round, and `watch` follows its pull request.
+
+mod publish;
+mod watch;
+
+pub use watch::watch_pull_requests;
+
+use super::repo;
+use crate::mailbox::{Agent, Mailbox};
+use crate::system::gh::{self, GitHub};
+use crate::system::git::Repo;
+use crate::team::error::{Code, Result};
+use crate::team::work::claim::Checkout;
+use crate::team::work::oid::Oid;
+use crate::team::work::pull_request::{PullRequest, Target};
+
+fn github<'a>(repo: &'a Repo, target: &'a Target) -> GitHub<'a> {
+    GitHub { folder: repo.work_tree.as_deref().unwrap_or(&repo.common_dir), repository: &target.repository }
+}
+
+fn fetch(repo: &Repo, target: &Target, branch: &str) -> Result<Option<Oid>> {
+    repo.fetch(&target.remote, branch).map_err(|error| gh::remote_failure(error, "Check that `git fetch` works."))
+}
+
+fn fetch_base(repo: &Repo, target: &Target) -> Result<Oid> {
+    let Target { remote, base, .. } = target;
+    let gone = || Code::WrongState.error(format!("{remote} has no branch {base}"), "Push it, or restore it there.");
+    fetch(repo, target, base)?.ok_or_else(gone)
+}
+
+/// Merges what others have pushed to the member's pull requests into the files of `place`. Returns each pull request,
+/// with the files that conflict.
+pub(super) fn take_in_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<(PullRequest, Vec<String>)>> {
+    let repo = repo(&agent, place);
+    let mut taken = Vec::new();
+    for attempt in agent.unfinished_in(place)?.iter().filter(|attempt| attempt.owner == agent.id()) {
+        let Some(pull_request) = agent.pull_request(attempt.id)? else { continue };
+        let Some(head) = pull_request.others_commits() else { continue };
+        if let Some(operation) = repo.unfinished() {
+            return Err(Code::WrongState.error(format!("a {operation} is under way"), "Finish or abort it first."));
+        }
+        let files = repo.snapshot(agent.path())?.tree;
+        let merged = repo.merge_trees(&before_others(&agent, &repo, &pull_request, head)?, &files, head)?;
+        repo.write_files(&files, &merged.tree)?;
+        agent.as_system().record_taken_in(attempt.id, head)?;
+        taken.push((pull_request, merged.conflicts));
+    }
+    Ok(taken)
+}
+
+/// What `head` would be without the others' own changes. They may have merged the base too, which is not theirs.
+fn before_others(mailbox: &Mailbox, repo: &Repo, pull_request: &PullRequest, head: &Oid) -> Result<Oid> {
+    let Target { remote, base, .. } = &pull_request.target;
+    let base = repo.remote_tip(remote, base)?;
+    let fork_of = |commit: &Oid| base.as_ref().map_or(Ok(None), |base| repo.merge_base(commit, &[base]));
+    let known = pull_request
+        .known
+        .clone()
+        .map_or_else(|| mailbox.last_pushed(pull_request.attempt), |known| Ok(Some(known)))?;
+    let Some(known) = known else { return repo.tree_of(fork_of(head)?.as_ref()) };
+    let (Some(from), Some(to)) = (fork_of(&known)?, fork_of(head)?) else { return Ok(known) };
+    Ok(repo.apply(&from, &to, &known)?.unwrap_or(known))
+}

@@ -1,0 +1,170 @@
+//! Moves a worktree to another commit, with other files and perhaps on a new branch.
+//!
+//! The files change first, then the index, and `HEAD` last. So a move that is cut off leaves the worktree on its old
+//! branch with some of the new files, which the next move merges like any other edit.
+
+use std::fs;
+use std::path::Path;
+
+use super::Repo;
+use super::refs::branch_ref;
+use super::snapshot::{ScratchIndex, copy_index};
+use crate::team::error::{Code, Context, Result};
+use crate::team::work::oid::Oid;
+use crate::text::first_few;
+
+const REFLOG_MESSAGE: &str = "telepathy: catch up with the base";
+const NAMED: usize = 5;
+/// How far a squashed copy is looked for, among the commits that touch the change's files.
+const MOST_CANDIDATES: usize = 20;
+const MOST_PATHSPECS: usize = 100;
+
+pub struct Move<'a> {
+    pub old_head: &'a Oid,
+    pub new_head: &'a Oid,
+    /// A snapshot of the worktree, and the tree that it is to have.
+    pub old_files: &'a Oid,
+    pub new_files: &'a Oid,
+    /// With none, the branch that is checked out moves.
+    pub new_branch: Option<&'a str>,
+}
+
+impl Repo {
+    /// Ignored files stay as they are. An error leaves everything as it was.
+    pub fn move_worktree(&self, step: &Move<'_>) -> Result<()> {
+        let Move { old_head, new_head, old_files, new_files, .. } = *step;
+        self.check_nothing_in_the_way(old_files, new_files)?;
+        self.copy_trees_from_store(&[old_files, new_files], &[old_head, new_head])?;
+        let staged = self.git_write(["write-tree"]).oid()?;
+        self.back_up(step, &staged)?;
+        let moved = self.replace_files(old_files, new_files).and_then(|()| {
+            let moved = self.set_index(new_head).and_then(|()| self.set_head(step));
+            moved.inspect_err(|_| drop(self.replace_files(new_files, old_files)))
+        });
+        moved.inspect_err(|_| drop(self.set_index(&staged)))
+    }
+
+    /// Changes the files from the snapshot `old` to `new`, and writes nothing to the git folder.
+    pub fn write_files(&self, old: &Oid, new: &Oid) -> Result<()> {
+        self.check_nothing_in_the_way(old, new)?;
+        let index = ScratchIndex::new(self, self.store.as_deref().unwrap_or(&self.common_dir))?;
+        copy_index(&self.git_dir.join("index"), &index.file()).context("copy git's index")?;
+        index.git(["read-tree", "--reset", old.as_str()]).run()?;
+        index.git(["update-index", "-q", "--refresh"]).run()?;
+        index.git(["read-tree", "-m", "-u", old.as_str(), new.as_str()]).config("submodule.recurse=false").run()
+    }
+
+    /// As it is in Codex's sandbox.
+    pub fn is_read_only(&self) -> bool {
+        tempfile::tempfile_in(&self.git_dir).is_err()
+    }
+
+    /// How many commits `tip` has that `head` lacks.
+    pub fn commits_behind(&self, head: &Oid, tip: &Oid) -> Result<usize> {
+        Ok(self.git(["rev-list", &format!("{head}..{tip}"), "--"]).text()?.lines().count())
+    }
+
+    /// The first commit on the way from `fork` to `tip` that has the change from `from` to `to`.
+    pub fn first_with_change(&self, fork: &Oid, tip: &Oid, from: &Oid, to: &Oid) -> Result<Option<Oid>> {
+        let log = self.git(["rev-list", "--first-parent", "--reverse", &format!("{fork}..{tip}"), "--"]);
+        let log = log.args(self.differing_paths(from, to)?.iter().take(MOST_PATHSPECS));
+        for commit in log.env("GIT_LITERAL_PATHSPECS", "1").oids()?.into_iter().take(MOST_CANDIDATES) {
+            if self.apply(from, to, &commit)? == Some(self.tree_of(Some(&commit))?) {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// git itself would overwrite an ignored file.
+    fn check_nothing_in_the_way(&self, old: &Oid, new: &Oid) -> Result<()> {
+        let mut paths = self.paths_that_are("A", old, new)?;
+        let deleted = self.paths_that_are("D", old, new)?;
+        let is_in_the_way = |path: &Path| {
+            let is_file = self.folder().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
+            is_file && !deleted.iter().any(|each| Path::new(each) == path)
+        };
+        paths.retain(|path| self.folder().join(path).is_dir() || Path::new(path).ancestors().any(is_in_the_way));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let message = format!("it would overwrite ignored files: {}", first_few(&paths, NAMED));
+        Err(Code::WrongState.error(message, "Move them away first."))
+    }
+
+    fn paths_that_are(&self, status: &str, old: &Oid, new: &Oid) -> Result<Vec<String>> {
+        let diff = self.git(["diff-tree", "-r", "-z", "--name-only", &format!("--diff-filter={status}")]);
+        diff.args([old.as_str(), new.as_str()]).fields()
+    }
+
+    fn copy_trees_from_store(&self, trees: &[&Oid], known: &[&Oid]) -> Result<()> {
+        let wanted = trees.iter().map(|tree| format!("{tree}\n"));
+        let wanted: String = wanted.chain(known.iter().map(|commit| format!("^{commit}^{{tree}}\n"))).collect();
+        let pack = self.git(["pack-objects", "--quiet", "--revs", "--stdout"]).input(wanted.as_bytes()).bytes()?;
+        self.git_write(["unpack-objects", "-q"]).input(&pack).run()
+    }
+
+    /// Keeps what is in no commit under a ref, as a commit of the files on top of a commit of the index.
+    fn back_up(&self, step: &Move<'_>, staged: &Oid) -> Result<()> {
+        let committed = self.tree_of(Some(step.old_head))?;
+        if *staged == committed && *step.old_files == committed {
+            return Ok(());
+        }
+        let commit = |tree: &Oid, parent: &Oid, message| {
+            let commit = self.git_write(["commit-tree", "--no-gpg-sign", tree.as_str(), "-p", parent.as_str()]);
+            commit.args(["-m", message]).config("user.name=telepathy").config("user.email=telepathy@localhost").oid()
+        };
+        let index = commit(staged, step.old_head, "The index before the worktree moved")?;
+        let files = commit(step.old_files, &index, "The files before the worktree moved")?;
+        self.git_write(["update-ref", "--create-reflog", "-m", REFLOG_MESSAGE, &self.backup_ref(), files.as_str()])
+            .run()
+    }
+
+    fn backup_ref(&self) -> String {
+        format!("refs/telepathy/before-move/{}", self.git_dir.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// Makes a branch of the files as they were before the last move, whose backup the next move would replace.
+    pub fn keep_backup_as(&self, branch: &str) -> Result<()> {
+        self.keep_as(&self.backup_ref(), branch)
+    }
+
+    pub fn keep_as(&self, commit: &str, branch: &str) -> Result<()> {
+        self.git_write(["update-ref", "-m", REFLOG_MESSAGE, &branch_ref(branch), commit, ""]).run()
+    }
+
+    /// git refuses this whole if a file that it would write has been edited since the snapshot.
+    fn replace_files(&self, old: &Oid, new: &Oid) -> Result<()> {
+        let read_tree =
+            || self.git_write(["read-tree", "-m", "-u", old.as_str(), new.as_str()]).config("submodule.recurse=false");
+        self.set_index(old)?;
+        read_tree().args(["--dry-run"]).run()?;
+        read_tree().run().inspect_err(|_| drop(self.put_back(old, new)))
+    }
+
+    /// After a failure among the writes, such as a full disk. The index still has `old`.
+    fn put_back(&self, old: &Oid, new: &Oid) -> Result<()> {
+        for added in self.paths_that_are("A", old, new)? {
+            let _ = fs::remove_file(self.folder().join(added));
+        }
+        let others: String = self.paths_that_are("a", old, new)?.iter().map(|path| format!("{path}\0")).collect();
+        self.git_write(["checkout-index", "--force", "-z", "--stdin"]).input(others.as_bytes()).run()
+    }
+
+    fn set_index(&self, tree: &Oid) -> Result<()> {
+        self.git_write(["read-tree", "--reset", tree.as_str()]).run()?;
+        self.git_write(["update-index", "-q", "--refresh"]).run()
+    }
+
+    fn set_head(&self, Move { old_head, new_head, new_branch, .. }: &Move<'_>) -> Result<()> {
+        let update = |name: &str, expected: &str| {
+            self.git_write(["update-ref", "-m", REFLOG_MESSAGE, name, new_head.as_str(), expected]).run()
+        };
+        let Some(branch) = new_branch.map(branch_ref) else { return update("HEAD", old_head.as_str()) };
+        if self.head()?.as_ref() != Some(old_head) {
+            return Err(Code::WrongState.error("a commit was made there meanwhile", "Try again."));
+        }
+        update(&branch, "")?;
+        self.git_write(["symbolic-ref", "-m", REFLOG_MESSAGE, "HEAD", &branch]).run()
+    }
+}

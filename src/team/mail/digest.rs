@@ -1,0 +1,20 @@
+//! What happened while the person was away, apart from the requests that came to wait for them.
+
+use super::search::Place;
+use crate::team::members::member::Who;
+use crate::team::time::Time;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Digest {
+    pub wrote: Vec<Happening>,
+    pub finished: Vec<Happening>,
+    pub failed: Vec<Happening>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Happening {
+    pub who: Option<Who>,
+    pub text: String,
+    pub at: Time,
+    pub place: Place,
+}

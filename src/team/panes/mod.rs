@@ -1,0 +1,4 @@
+//! Members that live in a terminal pane.
+
+pub mod pane;
+pub mod screen;

@@ -1,0 +1,77 @@
+//! Tasks from elsewhere, on their way to the Board.
+
+use super::issue::{Issue, MOST_ISSUES};
+use super::task::{TaskSpec, listed};
+use crate::team::id::TaskId;
+use crate::text::counted;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// Stays the same from one import to the next. No two tasks have the same.
+    pub source: String,
+    /// For messages, such as `line 12`.
+    pub place: String,
+    pub spec: TaskSpec,
+    pub owner: Option<String>,
+    pub issue: Option<Issue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Checklist,
+    Issues { has_labels: bool, is_cut_short: bool },
+}
+
+impl Origin {
+    /// What to say if there was more than the entries.
+    pub fn limit_note(self) -> Option<String> {
+        matches!(self, Self::Issues { is_cut_short: true, .. })
+            .then(|| format!("stopped at {MOST_ISSUES} issues: narrow them with a label"))
+    }
+
+    const fn nothing_found(self) -> &'static str {
+        match self {
+            Self::Checklist => "There is no open box to add, such as `- [ ] Rotate keys`",
+            Self::Issues { has_labels: false, .. } => "There is no open issue",
+            Self::Issues { has_labels: true, .. } => {
+                "No open issue has every label given. Quote a label that has spaces"
+            }
+        }
+    }
+}
+
+/// Entries, as they stand to the Board at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Backlog {
+    pub origin: Origin,
+    /// From this id on, an `after` means an entry. It follows that entry, whichever id it gets in the end.
+    pub next_id: TaskId,
+    /// Those that no import has added.
+    pub candidates: Vec<Candidate>,
+    /// The tasks that the others have become.
+    pub imported: Vec<TaskId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    pub entry: Entry,
+    /// The id that it gets if the list is added as it is.
+    pub id: TaskId,
+}
+
+impl Backlog {
+    /// What an import that has `added` these came to.
+    pub fn outcome(&self, added: &[TaskId]) -> String {
+        let before = match self.imported.len() {
+            0 if self.candidates.is_empty() => return self.origin.nothing_found().to_owned(),
+            0 => String::new(),
+            1 => "; 1 was imported before".to_owned(),
+            count => format!("; {count} were imported before"),
+        };
+        let limit = self.origin.limit_note().map(|note| format!("; {note}")).unwrap_or_default();
+        match added {
+            [] => format!("Added nothing{before}{limit}"),
+            _ => format!("Added {}: {}{before}{limit}", counted(added.len(), "task"), listed(added)),
+        }
+    }
+}

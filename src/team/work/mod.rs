@@ -1,0 +1,25 @@
+//! What the team is working on.
+
+pub mod attempt;
+pub mod authorship;
+pub mod autopilot;
+pub mod backlog;
+pub mod board;
+pub mod check;
+pub mod checklist;
+pub mod claim;
+pub mod handover;
+pub mod issue;
+pub mod landing;
+pub mod lifecycle;
+pub mod news;
+pub mod oid;
+pub mod pull_request;
+pub mod removal;
+pub mod report;
+pub mod review;
+pub mod review_markdown;
+pub mod scope;
+pub mod task;
+pub mod task_text;
+pub mod test_changes;

@@ -1,0 +1,72 @@
+//! What a plan says that it will touch.
+
+use serde::Serialize;
+
+use super::claim::{Case, Checkout, Claim};
+use crate::team::id::PlanId;
+use crate::team::members::member::Who;
+use crate::team::requests::plan::Plan;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Scope {
+    /// Files and folders, from the work tree's root. With none, the plan sets no limit.
+    pub paths: Vec<String>,
+    /// Where the paths were given. They hold in every work tree of that repository.
+    #[serde(skip)]
+    pub place: Checkout,
+    /// Not stored: the disk is asked when the plan is read.
+    #[serde(skip)]
+    pub case: Case,
+}
+
+impl Scope {
+    pub fn covers(&self, path: &str) -> bool {
+        self.paths.iter().any(|planned| self.case.covers(planned, path))
+    }
+
+    /// The first of its paths that lies in `path`, or that `path` lies in.
+    fn meets(&self, repository: &str, path: &str) -> Option<&String> {
+        let own = self.paths.iter().find(|own| self.case.covers(own, path) || self.case.covers(path, own));
+        if self.place.repository == repository { own } else { None }
+    }
+}
+
+/// A path of somebody else's that a plan runs into.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Overlap {
+    pub path: String,
+    pub member: Who,
+    /// The plan that lists it, if it is not claimed.
+    pub plan: Option<PlanId>,
+}
+
+impl Overlap {
+    /// Claims come first, and a plan's path that its author has claimed is not listed twice.
+    pub fn all(plan: &Plan, claims: &[Claim], live_plans: &[Plan]) -> Vec<Self> {
+        let mut found = Vec::new();
+        for claim in claims.iter().filter(|claim| claim.member.id != plan.author.id) {
+            if plan.scope.meets(&claim.place.repository, &claim.path).is_some() {
+                found.push(Self { path: claim.path.clone(), member: claim.member.clone(), plan: None });
+            }
+        }
+        for other in live_plans.iter().filter(|other| other.author.id != plan.author.id) {
+            for path in &other.scope.paths {
+                let is_listed =
+                    found.iter().any(|each| each.member == other.author && other.scope.case.covers(&each.path, path));
+                if !is_listed && plan.scope.meets(&other.scope.place.repository, path).is_some() {
+                    found.push(Self { path: path.clone(), member: other.author.clone(), plan: Some(other.id) });
+                }
+            }
+        }
+        found
+    }
+}
+
+impl std::fmt::Display for Overlap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.plan {
+            None => write!(f, "{}, claimed by {}", self.path, self.member),
+            Some(plan) => write!(f, "{}, planned by {} in {plan}", self.path, self.member),
+        }
+    }
+}

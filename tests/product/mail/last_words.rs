@@ -1,0 +1,80 @@
+//! What a member says as its turn ends reaches the person, and nobody else.
+
+use crate::support::*;
+
+fn end_turn(session: &Session<'_>, words: &str) -> String {
+    let field = if session.host == "gemini" { "prompt_response" } else { "last_assistant_message" };
+    session.hook(events(session.host)[4], json!({field: words}))
+}
+
+#[test]
+fn they_are_shown_folded_and_masked_to_the_person_alone() {
+    let team = Team::of(&["aoi --role leader"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let secret = format!("ghp_{}", "a1B2".repeat(6));
+    let details: String = (1..=8).map(|n| format!("\n- detail {n}")).collect();
+    end_turn(&mika, &format!("The tests fail with {secret}.{details}"));
+
+    for reader in ["--as aoi", "--as mika", ""] {
+        team.ok(&format!("history {reader}")).lacks("tests fail");
+        team.ok(&format!("history {reader} --search tests")).lacks("tests fail");
+    }
+    let stored = "SELECT id, text FROM messages WHERE kind = 'last_words'";
+    let (id, text): (i64, String) = team.database().query_row(stored, (), |row| row.try_into()).unwrap();
+    text.lacks(&secret);
+    team.fails(&format!("show {id} --as aoi"), 52);
+    assert_eq!(team.member("aoi")["unread"], 0);
+
+    let console = team.console();
+    console.sees("mika ended its turn").sees("The tests fail with [secret].").sees("more lines");
+    console.does_not_see("detail 8");
+    console.keys("k\r").sees("detail 8");
+}
+
+#[test]
+fn they_are_unread_only_if_the_member_goes_idle_with_work_unfinished() {
+    for host in ["claude", "codex", "gemini", "opencode"] {
+        let team = Team::of(&["ren"]);
+        let mika = Session::joined(&team, host, "mika");
+        end_turn(&mika, "Ready when you are.");
+        team.ok("status --as mika --current tokens --done");
+        end_turn(&mika, "All done.");
+        team.ok("list --oneline").lacks("unread");
+        team.ok("status --as mika --current docs");
+        end_turn(&mika, "Should the docs go in README.md?");
+        team.ok("list --oneline").has("1 unread");
+    }
+}
+
+#[test]
+fn a_turn_that_mail_keeps_going_and_a_subagents_turn_need_nobody() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "gemini", "mika");
+    team.ok("status --as mika --current docs");
+    team.ok("send --as ren --to mika more");
+    let before = team.ok("list --oneline");
+    end_turn(&mika, "Pausing here.").has("more");
+    mika.hook("AfterAgent", json!({"agent_id": "helper", "prompt_response": "A subagent's report."}));
+    assert_eq!(team.ok("list --oneline"), before);
+    team.console().sees("Pausing here.").does_not_see("report");
+}
+
+#[test]
+fn a_host_that_does_not_tell_its_hook_has_them_taken_from_its_transcript_once() {
+    let text = "Should I push?";
+    let records = [
+        ("copilot", json!({"type": "assistant.message", "data": {"content": text}})),
+        ("droid", json!({"type": "message", "message": {"role": "assistant", "content": [{"text": text}]}})),
+    ];
+    for (host, record) in records {
+        let team = Team::of(&[]);
+        let mika = Session::joined(&team, host, "mika");
+        let field = if host == "copilot" { "transcriptPath" } else { "transcript_path" };
+        let input = json!({field: team.write("events.jsonl", format!("{record}\n"))});
+        for _ in 0..2 {
+            mika.hook(events(host)[4], input.clone());
+            team.ok("list");
+        }
+        assert_eq!(team.console().sees(text).screen().matches("ended its turn").count(), 1);
+    }
+}

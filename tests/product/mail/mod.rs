@@ -1,0 +1,8 @@
+//! Sending, delivery, questions and waking.
+
+mod delivery;
+mod last_words;
+mod next_steps;
+mod questions;
+mod sending;
+mod waking;

@@ -1,0 +1,14 @@
+//! Joining, roles, presence, stops and launching.
+
+mod enforcement;
+mod health;
+mod identity;
+mod launching;
+mod presence;
+mod relaunch;
+mod roles;
+mod roster;
+mod shutdown;
+mod state;
+mod suspension;
+mod usage;

@@ -1,0 +1,102 @@
+//! Joining, names, profiles and who is online.
+
+use crate::support::*;
+
+#[test]
+fn a_new_member_gets_context_and_nothing_unread() {
+    let team = Team::of(&["mika"]);
+    team.ok("send --as mika 'we use zod'");
+    team.run("join ren").exits(0).says("- mika (member)").says("we use zod");
+    assert!(team.read("ren").is_empty());
+}
+
+#[test]
+fn names_ignore_case_and_width_and_a_live_one_is_taken() {
+    let team = Team::of(&["Mika", "ren"]);
+    team.ok("send --as ren --to ＭＩＫＡ hello");
+    assert_eq!(team.read("mika"), ["hello"]);
+
+    let live = team.block("Mika", "wait");
+    team.fails("join mika", 54);
+    team.ok("join mika --takeover");
+    drop(live);
+    assert_eq!(team.json("join mika")["member"]["name"], "Mika");
+}
+
+#[test]
+fn no_agent_can_speak_as_the_person() {
+    let team = Team::of(&["mika"]);
+    for name in ["user", "Human", "all", "leader", "TL", "telepathy", "ｕｓｅｒ"] {
+        assert_eq!(team.fails(&format!("join {name}"), 2)["code"], "bad_name");
+        team.fails(&format!("send --as {name} approved"), 55);
+    }
+}
+
+#[test]
+fn identity_comes_from_the_flag_and_then_the_environment() {
+    let team = Team::of(&["mika", "ren"]);
+    team.fails("whoami", 2);
+    team.fails("whoami --as nobody", 52);
+    let named = |line: &str| team.command(line).env("TELEPATHY_NAME", "ren").run().json()["name"].clone();
+    assert_eq!((named("whoami --json"), named("--as mika whoami --json")), (json!("ren"), json!("mika")));
+}
+
+#[test]
+fn presence_fades_without_commands() {
+    let team = Team::of(&["mika"]);
+    let presence = || (team.member("mika")["state"].clone(), team.member("mika")["online"].clone());
+    assert_eq!(presence(), (json!("working"), json!(true)));
+    team.pass_minutes(3);
+    assert_eq!(presence(), (json!("away"), json!(false)));
+    team.pass_minutes(30);
+    assert_eq!(presence(), (json!("offline"), json!(false)));
+    team.ok("unread --as mika");
+    assert_eq!(presence(), (json!("working"), json!(true)));
+}
+
+#[test]
+fn a_lock_holder_is_online_until_it_dies() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    let waiting = team.block("mika", "wait");
+    team.pass_minutes(10);
+    assert_eq!(team.member("mika")["state"], "waiting");
+    console.sees("1 online");
+    drop(waiting);
+    assert_eq!(team.member("mika")["state"], "offline");
+    console.sees("0 online").sees("offline · seen");
+}
+
+#[test]
+fn joining_again_restores_the_profile_that_the_console_shows() {
+    let team =
+        Team::of(&["mika --role reviewer --skill pr-review --competence Rust --personality calm --strength tests"]);
+    team.run("join mika").says("(reviewer)").says("Preferred skills: pr-review").says("Personality: calm");
+    team.console().keys("\tj\r").sees_row(&["competence", "Rust"]).sees_row(&["skills", "pr-review"]);
+}
+
+#[test]
+fn the_person_renames_and_removes_members() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as ren --to mika hello");
+    team.ok("claim --as ren src");
+    team.person_fails("rename mika ren", 54).has("is called ren");
+    team.person("rename mika ミカ").has("Renamed");
+    assert_eq!(team.json("whoami --as mika")["name"], "ミカ");
+    assert_eq!(team.read("ミカ")[0], "hello");
+    team.console().command("remove ren").sees("Remove ren?").keys("y").sees("Removed");
+    team.fails("send --as ren hello", 52);
+    team.ok("claim --as ミカ src");
+    assert_eq!(team.json("join ren")["returning"], false);
+}
+
+#[test]
+fn a_day_offline_folds_a_member_out_until_it_joins_again() {
+    let team = Team::of(&["aoi --role leader", "ren"]);
+    team.ok("leave --as ren");
+    team.pass_minutes(24 * 60);
+    team.ok("send --as aoi 'to everyone'");
+    assert_eq!(column(&team.json("list")["members"], "name"), ["aoi"]);
+    assert_eq!(column(&team.json("shutdown check --as aoi")["rollCall"], "name"), ["aoi"]);
+    assert_eq!(team.json("join ren")["member"]["unread"], 0);
+}

@@ -1,0 +1,149 @@
+//! The conditions that close memory items.
+
+use crate::support::*;
+
+fn wait_for(team: &Team, conditions: &[&str]) {
+    conditions
+        .iter()
+        .for_each(|each| drop(team.ok(&format!("mem add --as mika --kind waiting --text x --close-when {each}"))));
+}
+
+/// What is known of each item's condition. A closed item's has been met.
+fn truths(team: &Team) -> Vec<String> {
+    let mut items = team.json("mem list --all")["items"].as_array().unwrap().clone();
+    items.sort_by_key(|item| item["id"].to_string());
+    items.iter().for_each(|item| assert_eq!(item["state"] == "closed", item["condition"] == "met", "{item}"));
+    column(&items.into(), "condition")
+}
+
+fn commit_on(team: &Team, branch: &str) {
+    team.git(&format!("switch -q {branch}"));
+    team.git(&format!("commit -q --allow-empty -m {branch}"));
+    team.git("switch -q main");
+}
+
+#[test]
+fn a_branch_closes_items_when_it_is_merged_or_deleted() {
+    let team = Team::in_repository(&["mika"]);
+    team.git("branch feat/認証");
+    team.git("branch dropped");
+    commit_on(&team, "dropped");
+    wait_for(
+        &team,
+        &[
+            "branch:feat/認証?merged=main",
+            "branch:feat/認証?deleted",
+            "branch:dropped?merged=main",
+            "branch:dropped?merged=nowhere",
+        ],
+    );
+    assert_eq!(truths(&team), ["not_met", "not_met", "not_met", "unknown"]);
+    commit_on(&team, "feat/認証");
+    assert_eq!(truths(&team)[0], "not_met");
+    team.git("merge -q feat/認証");
+    team.git("branch -q -D feat/認証 dropped");
+    assert_eq!(truths(&team), ["met", "met", "unknown", "unknown"]);
+}
+
+#[test]
+fn a_squashed_branch_counts_as_merged_even_once_it_is_deleted() {
+    let team = Team::in_repository(&["mika"]);
+    team.git("switch -qc feat");
+    for text in ["one\n", "two\n"] {
+        team.write("a.txt", text);
+        team.git("add a.txt");
+        team.git("commit -qm work");
+    }
+    team.git("switch -q main");
+    wait_for(&team, &["branch:feat?merged=main"]);
+    assert_eq!(truths(&team), ["not_met"]);
+    for line in ["merge -q --squash feat", "commit -qm squashed", "branch -qD feat"] {
+        team.git(line);
+    }
+    assert_eq!(truths(&team), ["met"]);
+}
+
+#[test]
+fn a_branch_with_no_commits_of_its_own_is_not_merged() {
+    let team = Team::in_repository(&["mika"]);
+    for line in ["init -q --bare origin.git", "remote add origin origin.git", "branch fresh"] {
+        team.git(line);
+    }
+    commit_on(&team, "main");
+    team.git("fetch -q . main:fresh");
+    team.git("push -q origin main fresh");
+    wait_for(&team, &["branch:fresh?merged=main", "branch:fresh?merged=main&scope=remote"]);
+    assert_eq!(truths(&team), ["not_met", "not_met"]);
+}
+
+#[test]
+fn a_remote_branch_is_judged_by_the_last_fetch() {
+    let team = Team::in_repository(&["mika"]);
+    wait_for(&team, &["branch:side?deleted&scope=remote"]);
+    assert_eq!(truths(&team), ["unknown"]);
+    team.git("init -q --bare origin.git");
+    team.git("remote add origin origin.git");
+    team.git("branch side");
+    commit_on(&team, "side");
+    team.git("push -q origin main side");
+    wait_for(&team, &["branch:side?merged=main&scope=remote"]);
+    team.git("merge -q side");
+    assert_eq!(truths(&team), ["not_met", "not_met"]);
+    team.git("push -q origin main :side");
+    assert_eq!(truths(&team), ["met", "met"]);
+}
+
+#[test]
+fn issues_and_prs_are_asked_of_gh_and_cached_and_unknown_closes_nothing() {
+    let team = Team::in_repository(&["mika"]);
+    team.script("gh", "echo offline >&2; exit 1");
+    wait_for(&team, &["issue:shop/api#1", "pr:#2", "pr:#2?state=closed", "pr:#3"]);
+    assert_eq!(truths(&team), ["unknown"; 4]);
+    let answers =
+        r#"echo "$*" >> "$HOME/asked"; [ "$3" = 3 ] && echo '{"state":"MERGED"}' || echo '{"state":"CLOSED"}'"#;
+    team.script("gh", answers);
+    assert_eq!(truths(&team), ["unknown"; 4]);
+    team.pass_minutes(2);
+    assert_eq!(truths(&team), ["met", "not_met", "met", "met"]);
+    assert_eq!(
+        std::fs::read_to_string(team.home().join("asked")).unwrap().has("issue view 1 --repo shop/api").lines().count(),
+        3
+    );
+}
+
+#[test]
+fn a_gh_that_hangs_is_given_up_on() {
+    let team = Team::in_repository(&["mika"]);
+    team.script("gh", "exec sleep 600");
+    wait_for(&team, &["issue:#1", "issue:#2"]);
+    assert_eq!(truths(&team), ["unknown", "null"]);
+}
+
+#[test]
+fn the_mailbox_closes_items_on_a_verdict_a_reply_and_a_check() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("plan submit --as mika 'A plan'");
+    wait_for(&team, &["plan:pln-001", "session:verify:1", "session:verify:2"]);
+    let sent = team.json("send --as mika --to ren --note 'Is the type final?'");
+    assert_eq!((&sent["message"]["text"], &sent["item"]["kind"]), (&json!("Is the type final?"), &json!("waiting")));
+    let reply = format!("--reply-to {}", sent["message"]["id"]);
+    team.ok(&format!("send --as mika {reply} 'my own reminder'"));
+    assert_eq!(truths(&team), ["not_met"; 4]);
+
+    team.ok(&format!("send --as ren {reply} yes"));
+    team.run("verify --as ren -- sh -c 'echo ran; exit 7'").exits(7).says("ran\nverify 1 failed with exit 7");
+    team.approve("A plan").has("Approved");
+    let killed = team.start("verify --as ren -- sh -c 'echo begun; while kill -0 $PPID; do sleep 0.1; done'");
+    killed.prints("begun");
+    assert_eq!(truths(&team), ["met", "met", "not_met", "met"]);
+    drop(killed);
+    assert_eq!(truths(&team), ["met"; 4]);
+    assert_eq!(team.json("send --as mika --to ren --note 'the type' 'Well?'")["item"]["text"], "the type");
+}
+
+#[test]
+fn a_time_flags_an_item_for_review_and_closes_nothing() {
+    let team = Team::of(&["mika"]);
+    wait_for(&team, &["at:2020-01-01T09:00:00+09:00"]);
+    assert_eq!((team.item(1)["state"].take(), team.item(1)["stale"].take()), (json!("open"), json!(true)));
+}

@@ -1,0 +1,5 @@
+//! Members that live in tmux or herdr.
+
+mod attaching;
+mod herdr;
+mod replies;

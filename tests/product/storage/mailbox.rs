@@ -1,0 +1,103 @@
+//! Creating and opening the mailbox, and refusing one that cannot be used.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::*;
+
+#[test]
+fn sixty_four_writers_from_no_mailbox_all_succeed() {
+    let team = Team::of(&[]);
+    std::thread::scope(|scope| {
+        for sender in 0..64 {
+            let team = &team;
+            scope.spawn(move || {
+                team.ok(&format!("join w{sender}"));
+                (0..4).for_each(|n| drop(team.ok(&format!("send --as w{sender} {sender}-{n}"))));
+            });
+        }
+    });
+    let texts = column(&team.json("history --kind chat --limit 1000")["messages"], "text");
+    assert_eq!((texts.len(), texts.iter().collect::<BTreeSet<_>>().len()), (256, 256));
+}
+
+#[test]
+fn only_join_creates_it_and_only_for_its_owner() {
+    let team = Team::of(&[]);
+    assert_eq!(team.fails("list", 1)["code"], "no_mailbox");
+    team.fails("join user", 2);
+    assert!(!team.mailbox().exists());
+    team.ok("join mika");
+    assert_eq!(fs::metadata(team.mailbox()).unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(team.database().pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)).unwrap(), "wal");
+}
+
+#[test]
+fn worktrees_share_the_repositorys_mailbox() {
+    let team = Team::of(&[]);
+    let repository = team.repository("my shop");
+    team.git("-C 'my shop' worktree add -q ../side");
+    let from = |folder: &str, line: &str| {
+        team.command(line).env_remove("TELEPATHY_MAILBOX").current_dir(team.home().join(folder)).run().exits(0)
+    };
+    team.write("side/src/a.rs", "");
+    from("my shop", "join mika");
+    from("side/src", "list").says("mika");
+    assert!(repository.join(".git/telepathy/mailbox.db").exists());
+
+    from("side", "join ren --team wide");
+    from(".", "join sora");
+    assert!(
+        ["wide", "default"].iter().all(|name| team.home().join(".local/share/telepathy/teams").join(name).exists())
+    );
+    team.fails("join ren --team ../up", 2);
+}
+
+fn assert_refused_and_untouched(team: &Team, code: &str) {
+    let file = team.mailbox().join("mailbox.db");
+    let before = fs::read(&file).unwrap();
+    for line in ["join ren", "send --as mika hello", "list"] {
+        assert_eq!(team.fails(line, 1)["code"], code, "{line}");
+    }
+    let mut console = Console::open(team, &[TUI], (200, 24), &[]);
+    assert_eq!(console.exit_code(), 1);
+    console.sees("error: the mailbox");
+    assert_eq!(fs::read(&file).unwrap(), before);
+}
+
+#[test]
+fn one_from_a_newer_version_is_left_alone() {
+    let team = Team::of(&["mika"]);
+    team.database().pragma_update(None, "user_version", 999).unwrap();
+    assert_refused_and_untouched(&team, "mailbox_too_new");
+}
+
+#[test]
+fn a_damaged_one_is_left_alone() {
+    let team = Team::of(&["mika"]);
+    let whole = fs::read(team.mailbox().join("mailbox.db")).unwrap();
+    for damage in [&b"this is not a database, though it is long enough to have been one"[..], &[], &whole[..6000]] {
+        team.write("mailbox/mailbox.db", damage);
+        assert_refused_and_untouched(&team, "mailbox_damaged");
+    }
+}
+
+#[test]
+fn a_read_only_one_is_left_alone() {
+    let team = Team::of(&["mika"]);
+    fs::set_permissions(team.mailbox(), Permissions::from_mode(0o500)).unwrap();
+    assert_refused_and_untouched(&team, "mailbox_read_only");
+    fs::set_permissions(team.mailbox(), Permissions::from_mode(0o700)).unwrap();
+}
+
+#[test]
+fn a_running_console_stops_writing_after_an_upgrade() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    team.database().pragma_update(None, "user_version", 999).unwrap();
+    console.keys("ikept as a draft\r").sees("newer telepathy").sees("kept as a draft");
+    let stored: i64 =
+        team.database().query_row("SELECT count(*) FROM messages WHERE kind = 'chat'", (), |row| row.get(0)).unwrap();
+    assert_eq!(stored, 0);
+}

@@ -1,0 +1,433 @@
+//! `:auto` and `:kill`, with scripts in the place of hosts.
+
+use std::collections::HashMap;
+use std::fs;
+use std::ops::Deref;
+
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+use super::pull_requests::github::{GitHub, job};
+use crate::support::*;
+
+/// Writes down how it was started, joins, takes its task, and hands it in once the file `go-ID` exists.
+const HOST: &str = r#"task=$(echo "$*" | grep -o 'tsk-[0-9]*' | head -1)
+printf '%s\n' "$@" > ~/"$task.arguments"
+echo "$task $$ $TELEPATHY_NAME ${PWD##*/} $(git branch --show-current) $TELEPATHY_PORTS" >> ~/starts
+echo "{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"startup\"}" | "$TELEPATHY" hook "${0##*/}" SessionStart
+"$TELEPATHY" task take "$task"
+echo "$task" >> "$task.txt"; touch ~/"$TELEPATHY_NAME.works"
+while [ -d ~ ] && [ ! -e ~/"go-$task" ]; do sleep 0.05; done
+"$TELEPATHY" task done "$task"
+read line"#;
+
+#[derive(Clone, Debug)]
+struct Start {
+    task: String,
+    pid: Pid,
+    name: String,
+    folder: String,
+    branch: String,
+    ports: String,
+}
+
+impl Start {
+    fn is_running(&self) -> bool {
+        test_kill_process(self.pid).is_ok()
+    }
+}
+
+/// The repository `shop`, with tasks that the person has added.
+struct Shop(Tmux);
+
+impl Deref for Shop {
+    type Target = Tmux;
+
+    fn deref(&self) -> &Tmux {
+        &self.0
+    }
+}
+
+impl Shop {
+    fn with_tasks(count: usize) -> Self {
+        let shop = Self(Tmux::with(&[]));
+        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.write(".config/git/ignore", "cache\n");
+        shop.repository("shop");
+        shop.install("claude", HOST);
+        shop.person("landing merge");
+        for number in 1..=count {
+            shop.as_person(&["--no-tick", "palette", &format!("task Work {number}")]).exits(0);
+        }
+        shop
+    }
+
+    fn install(&self, host: &str, script: &str) {
+        self.script(host, &format!("TELEPATHY='{CLI}'\n{script}"));
+        self.ok(&format!("setup {host}"));
+    }
+
+    fn console(&self) -> Console {
+        let console = Console::open(self, &["/bin/sh", "-c", "cd shop && exec \"$0\"", TUI], (140, 40), &[]);
+        console.sees("online");
+        console
+    }
+
+    fn autopilot(&self, pace: &str) -> Console {
+        let console = self.console();
+        console.command(&format!("auto {pace}")).sees("Autopilot is on").escape();
+        console
+    }
+
+    fn starts(&self) -> Vec<Start> {
+        let log = fs::read_to_string(self.home().join("starts")).unwrap_or_default();
+        let read = |line: &str| {
+            let [task, pid, name, folder, branch, ports] = words(line).try_into().unwrap();
+            Start { task, pid: Pid::from_raw(pid.parse().unwrap()).unwrap(), name, folder, branch, ports }
+        };
+        log.lines().map(read).collect()
+    }
+
+    fn is_at_work(&self, start: &Start) -> bool {
+        self.home().join(format!("{}.works", start.name)).exists()
+    }
+
+    /// The last agent of a task, once it is at work.
+    #[track_caller]
+    fn agent_of(&self, task: u32) -> Start {
+        let find = || self.starts().into_iter().rfind(|start| start.task == format!("tsk-{task:03}"));
+        let is_at_work = || find().is_some_and(|start| self.is_at_work(&start) && start.is_running());
+        eventually(is_at_work, || format!("task {task} in {:?}\n{}", self.starts(), self.ok("history")));
+        find().unwrap()
+    }
+
+    #[track_caller]
+    fn hand_in(&self, task: &str) {
+        self.write(&format!("go-{task}"), "");
+        self.until(&format!("task show {task}"), "/task/state", "in_review");
+    }
+
+    /// Leaves the jobs to the console.
+    #[track_caller]
+    fn answer_with(&self, request: &str, answer: &[&str]) {
+        let arguments = [&["--no-tick", "answer", request, "approved"], answer].concat();
+        eventually(|| self.as_person(&arguments).code == Some(0), || self.as_person(&arguments).err);
+    }
+
+    #[track_caller]
+    fn accept(&self, task: &str) {
+        let review = self.json(&format!("task show {task}"))["task"]["review"].take();
+        self.answer_with(review.as_str().unwrap(), &[]);
+        self.until(&format!("task show {task}"), "/task/state", "done");
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person_reviews() {
+    let shop = Shop::with_tasks(3);
+    shop.install("droid", HOST);
+    shop.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--model', 'big']\n");
+    shop.person("prepare echo ready >> cache");
+    let console = shop.console();
+    console.command("auto claude droid 1").sees("up to 2 tasks").sees("[hosts.claude] has --model big");
+    console.sees("Plans: wait for you").sees(":reviews off").sees(":landing merge all").escape();
+    shop.person("plans off");
+    shop.person("auto").has("Plans: do not wait");
+
+    let first = shop.agent_of(1);
+    console.sees_row(&["auto: 1 working, which is the limit", "online"]);
+    assert_eq!([&first.name, &first.folder, &first.branch], ["claude-t1", "auto-1", "telepathy/tsk-001"]);
+    fs::read_to_string(shop.home().join("tsk-001.arguments")).unwrap().has("tsk-001 Work 1").has("\n--model\nbig\n");
+    shop.hand_in("tsk-001");
+    shop.fails("task take 3 --as claude-t1", 55)["message"].to_string().has("tsk-001 alone");
+    let second = shop.agent_of(2);
+    assert_eq!([&second.name, &second.folder], ["droid-t2", "auto-2"]);
+    assert_eq!([&first.ports, &second.ports], ["20000-20019", "20020-20039"]);
+    shop.hand_in("tsk-002");
+    console.sees("auto: paused: 2 wait for you");
+
+    // While it is off, no start can come before the first folder is free again.
+    console.command("auto off").sees("Autopilot is off").stops_seeing("auto: ");
+    shop.write("shop.worktrees/auto-1/notes.txt", "not handed in");
+    shop.accept("tsk-001");
+    eventually(|| !shop.ok("list").contains("claude-t1"), || shop.ok("list"));
+    assert!(!first.is_running());
+    shop.mux("list-windows -t work:").lacks("claude-t1");
+    shop.ok("history").has("claude-t1");
+    console.command("auto on");
+    let third = shop.agent_of(3);
+    assert_eq!([&third.folder, &third.branch, &third.ports], ["auto-1", "telepathy/tsk-003", &first.ports]);
+    assert_eq!(shop.git("-C shop.worktrees/auto-1 status --short"), "?? tsk-003.txt\n");
+    assert_eq!(shop.git("-C shop.worktrees/auto-1 rev-parse HEAD"), shop.git("-C shop rev-parse main"));
+    assert_eq!(fs::read_to_string(shop.home().join("shop.worktrees/auto-1/cache")).unwrap(), "ready\nready\n");
+    assert_eq!(shop.git("-C shop show telepathy/tsk-001-leftovers:notes.txt"), "not handed in");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn it_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take() {
+    let shop = Shop::with_tasks(0);
+    shop.ok("join ren");
+    shop.ok("join aoi --role leader");
+    shop.ok("task add Mine --as ren");
+    let console = shop.autopilot("claude");
+    console.sees("auto: only members' own tasks are ready");
+    shop.ok("task drop 1 --as ren");
+    console.sees("auto: no task is ready");
+
+    shop.read("ren");
+    let _waiting = shop.block("ren", "wait");
+    shop.ok("task add Offered --as aoi");
+    console.sees("auto: left to an idle member");
+    shop.ok("task add Next --as aoi --role tester");
+    assert_eq!(shop.member(&shop.agent_of(3).name)["role"], "tester");
+    assert_eq!(shop.starts().len(), 1);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn three_failed_starts_raise_one_request() {
+    let shop = Shop::with_tasks(2);
+    shop.install("claude", "echo 'unknown option'; exit 1");
+    let console = shop.autopilot("claude 1 1");
+    console.sees("auto: paused: 1 waits for you").sees("1 needs you");
+    let requests = shop.requests();
+    assert_eq!(column(&requests, "title"), ["tsk-001 Work 1 failed 3 times in autopilot"]);
+    assert_eq!(requests[0]["text"].to_string().matches("unknown option").count(), 3);
+
+    shop.install("claude", HOST);
+    shop.person("prepare echo no network; exit 7");
+    shop.answer_with("failed 3 times", &["--choice", "Try again"]);
+    shop.request("no network");
+    shop.person("prepare off");
+    shop.answer_with("failed 3 times", &["--choice", "Drop it"]);
+    assert_eq!(shop.agent_of(2).folder, "auto-1");
+}
+
+/// A host that does `instead` once it has taken its task.
+fn host_that(instead: &str) -> String {
+    let (until_taken, _) = HOST.split_once("echo \"$task\" >> ").unwrap();
+    format!("{until_taken}{instead}\nread line")
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_task_that_every_agent_gives_back_is_started_three_times_and_no_more() {
+    let shop = Shop::with_tasks(1);
+    shop.install("claude", &host_that(r#"echo 'It needs a key'; "$TELEPATHY" task release "$task""#));
+    let console = shop.autopilot("claude");
+    console.sees("1 needs you").sees("auto: the ready tasks are left to you");
+    shop.requests()[0]["text"].to_string().has("claude-t1-3 put it back in the queue").has("It needs a key");
+    assert_eq!(shop.starts().len(), 3);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn what_the_person_reverts_is_not_done_again() {
+    let shop = Shop::with_tasks(1);
+    let console = shop.autopilot("claude");
+    shop.agent_of(1);
+    shop.hand_in("tsk-001");
+    shop.accept("tsk-001");
+    console.command("revert tsk-001").sees("reopen tsk-001?").keys("y").sees("auto: the ready tasks are left to you");
+    assert_eq!(shop.starts().len(), 1);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn an_agent_that_stays_idle_with_its_task_makes_room_for_another() {
+    let shop = Shop::with_tasks(2);
+    let stop = r#"echo "{\"session_id\": \"$TELEPATHY_NAME\"}" | "$TELEPATHY" hook claude Stop; touch ~/"$TELEPATHY_NAME.works""#;
+    shop.install("claude", &host_that(stop));
+    let console = shop.autopilot("claude 1");
+    shop.agent_of(1);
+    console.sees("idle").sees("auto: 1 working, which is the limit");
+    drop(console);
+    shop.pass_minutes(3);
+    let _console = shop.autopilot("on");
+    shop.agent_of(2);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_reused_folder_loses_no_commit_and_is_not_cleaned_while_it_is_prepared() {
+    let shop = Shop::with_tasks(1);
+    let console = shop.autopilot("claude 1");
+    shop.agent_of(1);
+    for command in ["switch -q --detach", "add -A", "commit -qm draft"] {
+        shop.git(&format!("-C shop.worktrees/auto-1 {command}"));
+    }
+    shop.ok("task drop 1 --as claude-t1");
+    shop.until("list", "/members", json!([]));
+
+    shop.person("prepare touch ~/preparing; exec sh -c 'while [ -d ~ ]; do (cd /; sleep 0.1); done'");
+    console.command("task Next");
+    eventually(|| shop.home().join("preparing").exists(), || console.screen());
+    assert_eq!(shop.git("-C shop show telepathy/leftovers:tsk-001.txt"), "tsk-001\n");
+    console.command("clean").sees("0 of 2 picked");
+    console.screen().lacks("[ ] worktree").lacks("telepathy/tsk-002");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_stop_pauses_it_and_after_a_restart_it_waits_for_the_persons_word() {
+    let shop = Shop::with_tasks(0);
+    let console = shop.autopilot("claude");
+    for (stop, reason) in [(&["shut-down"][..], "the shutdown"), (&["emergency", "fire"], "the emergency stop")] {
+        shop.as_person(stop).exits(0);
+        shop.person("task Work");
+        console.sees(&format!("auto: paused by {reason}"));
+    }
+    drop(console);
+    shop.person("resume");
+    let console = shop.console();
+    console.sees("auto: paused since its console closed").resize(60, 30);
+    console.until("the reason on a row of its own", |screen| screen.contains("\n auto: paused since its console"));
+    assert_eq!(shop.database().query_row("SELECT count(*) FROM runs", (), |row| row.get(0)), Ok(0));
+    console.command("auto on");
+    shop.agent_of(2);
+}
+
+#[test]
+fn what_cannot_work_is_refused_and_leaves_it_off() {
+    let team = Team::of(&["ren"]);
+    team.script("claude", "");
+    team.script("tmux", "");
+    team.person_fails("auto on", 2).has("no hosts yet");
+    team.person_fails("auto claude", 55).has("not in a git repository");
+    team.repository(".");
+    team.person_fails("auto claude", 55).has("not set up");
+    team.ok("setup claude");
+    team.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = '--model big'\n");
+    team.person_fails("auto claude", 2).has("config.toml line 2");
+    team.fails("launch claude mika", 2);
+    team.person("auto").has("Autopilot is off");
+    team.person_fails("kill ren", 55).has("no process of its own");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
+    let shop = Shop::with_tasks(0);
+    let host = r#"trap '' HUP TERM
+        [ "$1" = app-server ] && { echo $$ > ~/daemon; while [ -d ~ ]; do sleep 0.1; done; exit; }
+        codex app-server &
+        sh -c 'echo $$ > ~/child; while [ -d ~ ]; do sleep 0.1; done' &
+        trap - TERM; echo $$ > ~/host; wait"#;
+    shop.install("codex", host);
+    shop.ok("launch codex mika --window");
+    let [host, child, daemon] = ["host", "child", "daemon"].map(|file| {
+        let read = || fs::read_to_string(shop.home().join(file)).ok()?.trim().parse::<u32>().ok();
+        eventually(|| read().is_some(), || format!("the {file} to start"));
+        read().unwrap()
+    });
+    // An orphan may stay a zombie in a container.
+    let runs = |pid: u32| {
+        shop.program("ps").args(["-o", "stat=", "-p", &pid.to_string()]).run().out.starts_with(['S', 'R', 'D'])
+    };
+    let console = shop.console();
+    console.command("kill mika").sees(&format!("Kill mika? This ends process {host}"));
+    assert!(runs(host));
+    console.keys("y").sees("Killed mika");
+    assert_eq!([host, child, daemon].map(runs), [false, false, true]);
+    signal(daemon, Signal::KILL);
+}
+
+/// Agents hand in only when they are told to, so between two steps the counts can only grow.
+#[test]
+#[ignore = "needs tmux"]
+fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_agents() {
+    const TASKS: usize = 6;
+    let seed = std::env::var("TELEPATHY_TEST_SEED").map_or(7, |seed| seed.parse::<u64>().unwrap());
+    let mut state = seed;
+    let mut roll = |sides: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % sides
+    };
+    let shop = Shop::with_tasks(TASKS);
+    let (mut in_charge, mut other) = (shop.autopilot("claude 2 3"), shop.console());
+    let (mut handed_in, mut landed) = (Vec::<String>::new(), Vec::<String>::new());
+    let mut killed = Vec::<Start>::new();
+    let mut console_kills = 0;
+    while landed.len() < TASKS {
+        let at_work = || {
+            let mut starts = shop.starts();
+            starts.retain(|start| !killed.iter().any(|dead| dead.name == start.name));
+            starts.retain(|start| !handed_in.contains(&start.task) && !landed.contains(&start.task));
+            assert!(starts.len() <= 2 && starts.len() + handed_in.len() <= 3, "seed {seed}: {starts:?} {handed_in:?}");
+            starts.retain(|start| shop.is_at_work(start));
+            starts
+        };
+        let can_go_on = || !handed_in.is_empty() || !at_work().is_empty();
+        eventually(can_go_on, || format!("seed {seed}: {}\n{}", in_charge.screen(), shop.ok("history")));
+        let agents = at_work();
+        let agent = agents.get(roll(agents.len().max(1)));
+        // Which steps are possible depends on timing, so the first kill of each kind is not left to chance.
+        let step = match (console_kills, killed.len(), agent) {
+            (0, ..) => 0,
+            (_, 0, Some(_)) => 2,
+            _ => roll(6),
+        };
+        match (step, agent) {
+            (0 | 1, _) if console_kills < 5 => {
+                console_kills += 1;
+                drop(std::mem::replace(&mut in_charge, std::mem::replace(&mut other, shop.console())));
+                in_charge.sees("since its console closed").command("auto on").sees("Autopilot is on").escape();
+            }
+            (2, Some(agent)) if killed.len() < 2 => {
+                kill_process(agent.pid, Signal::KILL).unwrap();
+                killed.push(agent.clone());
+                shop.ok(&format!("task release {} --as {}", agent.task, agent.name));
+            }
+            (..=4, Some(agent)) => {
+                shop.hand_in(&agent.task);
+                handed_in.push(agent.task.clone());
+            }
+            _ if !handed_in.is_empty() => {
+                let task = handed_in.remove(roll(handed_in.len()));
+                shop.accept(&task);
+                landed.push(task);
+            }
+            _ => {}
+        }
+    }
+    shop.until("list", "/members", json!([]));
+    assert!(console_kills > 0 && !killed.is_empty(), "seed {seed} kills too little");
+    // A task starts again only after it was put back, and then goes on in the same folder.
+    let mut folders = HashMap::new();
+    for Start { task, folder, .. } in shop.starts() {
+        assert_eq!(*folders.entry(task).or_insert(folder.clone()), folder, "seed {seed}");
+    }
+    for task in &landed {
+        let count = |starts: &[Start]| starts.iter().filter(|start| start.task == *task).count();
+        assert_eq!(count(&shop.starts()), 1 + count(&killed), "seed {seed}: {task}");
+        assert_eq!(shop.git(&format!("-C shop show main:{task}.txt")).lines().count(), 1 + count(&killed));
+    }
+    assert!(!shop.starts().iter().any(Start::is_running));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn work_that_waits_for_github_has_no_place_and_its_agent_comes_back_for_a_failed_job() {
+    let shop = Shop::with_tasks(2);
+    let github = GitHub::for_shop(&shop);
+    github.stand_in();
+    shop.person("landing pr");
+    let console = shop.autopilot("claude 1 1");
+    let first = shop.agent_of(1);
+    shop.hand_in("tsk-001");
+    shop.answer_with("rev-001", &[]);
+    shop.agent_of(2);
+    eventually(|| !first.is_running(), || shop.ok("history"));
+    console.keys("3").sees("#1: not looked at yet");
+
+    let resumes = r#"echo "{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"resume\"}" | "$TELEPATHY" hook claude SessionStart > ~/mail
+"$TELEPATHY" read >> ~/mail; mv ~/mail ~/read; read line"#;
+    shop.install("claude", resumes);
+    github.shows(json!({}), &[job("test", "FAILURE")]);
+    shop.database().execute("UPDATE pull_requests SET looked_at = 0", ()).unwrap();
+    shop.ok("join ren");
+    let mail = || fs::read_to_string(shop.home().join("read")).unwrap_or_default();
+    eventually(|| mail().contains("CI failed on its pull request"), || mail() + &shop.ok("history"));
+    assert_eq!(shop.json("task show 1")["task"]["owner"], "claude-t1");
+}

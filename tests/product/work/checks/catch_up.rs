@@ -1,0 +1,101 @@
+//! An author that cannot commit merges the base into its files.
+
+use super::*;
+
+const LOG: &str = "CHANGELOG.md";
+
+fn text(shop: &Shop, path: &str) -> String {
+    fs::read_to_string(shop.home().join(path)).unwrap()
+}
+
+/// mika has written `a.sh` and an entry in the changelog. Since then main has got `b.sh` and an entry of its own.
+fn behind() -> Shop {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.write("mika/a.sh", "a\n");
+    shop.write("mika/CHANGELOG.md", "# Changes\n\n- Mika\n- First\n");
+    shop.write("shop/b.sh", "b\n");
+    shop.write("shop/CHANGELOG.md", "# Changes\n\n- Main\n- First\n");
+    shop.commit("shop");
+    shop
+}
+
+#[test]
+fn a_conflict_is_resolved_with_no_write_to_git_and_the_review_has_only_the_authors_part() {
+    let shop = behind();
+    let git_state =
+        || (shop.git("-C mika rev-parse HEAD"), shop.git("-C mika ls-files -s"), shop.git("-C mika count-objects"));
+    let before = git_state();
+    shop.hand_in("mika", &[]).says("conflicts with main in CHANGELOG.md").says("telepathy task catch-up");
+    shop.by("mika", "task catch-up").exits(0).says("Resolve the conflicts in CHANGELOG.md");
+    text(&shop, "mika/CHANGELOG.md").has("- Mika\n=======\n- Main\n");
+    shop.by("mika", "task catch-up").exits(0).says("not behind");
+    shop.by("mika", "task done 1").exits(55).says("CHANGELOG.md still has conflict markers");
+
+    shop.hand_in("mika", &[(LOG, "# Changes\n\n- Mika\n- Main\n- First\n")]);
+    assert_eq!(git_state(), before);
+    assert_eq!(column(&shop.review(1)["files"], "path"), [LOG, "a.sh"]);
+    shop.tick();
+    shop.approve("rev-001").has("Landed");
+    assert_eq!(shop.git("-C shop show main:CHANGELOG.md"), text(&shop, "mika/CHANGELOG.md"));
+}
+
+#[test]
+fn a_resolution_stands_at_the_next_merge_and_in_the_next_task() {
+    let shop = behind();
+    shop.by("mika", "task catch-up").exits(0);
+    shop.write("mika/CHANGELOG.md", "# Changes\n\n- Both\n- First\n");
+    shop.git("-C shop rm -q b.sh");
+    shop.commit("shop");
+    assert_eq!(shop.by("mika", "--json task catch-up").json()["conflicts"], json!([]));
+    assert!(!shop.home().join("mika/b.sh").exists());
+    shop.hand_in("mika", &[]);
+    shop.tick();
+    shop.approve("rev-001").has("Landed");
+
+    shop.write("shop/CHANGELOG.md", "# Changes\n\n- Both, reworded\n- First\n");
+    shop.commit("shop");
+    shop.by("mika", "task add More").exits(0);
+    shop.by("mika", "task next").exits(0).says("Update first");
+    assert_eq!(shop.by("mika", "--json task catch-up").json()["conflicts"], json!([]));
+    text(&shop, "mika/CHANGELOG.md").has("reworded");
+    shop.hand_in("mika", &[("c.sh", "c\n")]);
+    assert_eq!(column(&shop.review(2)["files"], "path"), ["c.sh"]);
+}
+
+#[test]
+fn a_merge_that_was_thrown_away_can_be_made_again() {
+    let shop = behind();
+    shop.by("mika", "task catch-up").exits(0);
+    shop.git("-C mika reset -q --hard");
+    shop.git("-C mika clean -qf");
+    shop.by("mika", "task catch-up").exits(0).says("Merged main");
+    shop.hand_in("mika", &[("c.sh", "c\n")]);
+    assert_eq!(column(&shop.review(1)["files"], "path"), ["c.sh"]);
+}
+
+#[test]
+fn a_prose_conflict_after_the_acceptance_needs_no_second_answer() {
+    let shop = Shop::new();
+    shop.work("mika", &[(LOG, "# Changes\n\n- Mika\n- First\n")]);
+    shop.work("ren", &[(LOG, "# Changes\n\n- Ren\n- First\n")]);
+    shop.tick();
+    shop.approve("rev-001");
+    shop.approve("rev-002");
+    shop.by("ren", "task catch-up").exits(0);
+    shop.hand_in("ren", &[(LOG, "# Changes\n\n- Ren\n- Mika\n- First\n")]);
+    shop.tick();
+    assert_eq!(shop.review(2)["landed"], true);
+}
+
+#[test]
+fn it_overwrites_no_ignored_file_and_touches_no_other_members_worktree() {
+    let shop = behind();
+    shop.join("ren");
+    shop.command("--as ren task catch-up").current_dir(shop.home().join("mika")).run().exits(55).says("no work in");
+    shop.write("mika/.gitignore", "b.sh\n");
+    shop.write("mika/b.sh", "mine\n");
+    shop.by("mika", "task catch-up").exits(55).says("would overwrite ignored files: b.sh");
+    assert_eq!(text(&shop, "mika/b.sh"), "mine\n");
+    text(&shop, "mika/CHANGELOG.md").lacks("Main");
+}

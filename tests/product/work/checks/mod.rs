@@ -1,0 +1,118 @@
+//! The person's check and the landing queue, on real git. Each member has a worktree of its own name.
+
+mod before_review;
+mod carry_over;
+mod catch_up;
+mod eight_tasks;
+mod queue;
+mod revert;
+mod submodules;
+mod test_changes;
+
+use std::fs;
+
+use crate::support::*;
+
+/// Runs each script in `tests/`, and notes that it has run.
+const CHECK: &str = "echo run >>~/runs; for test in tests/*; do sh $test || exit; done";
+
+struct Shop(Team);
+
+impl std::ops::Deref for Shop {
+    type Target = Team;
+
+    fn deref(&self) -> &Team {
+        &self.0
+    }
+}
+
+impl Shop {
+    /// With the check set, and accepted work landing at once.
+    fn new() -> Self {
+        let shop = Self::unchecked();
+        shop.person(&format!("check {CHECK}"));
+        shop.person("landing merge");
+        shop
+    }
+
+    fn unchecked() -> Self {
+        let shop = Self(Team::of(&[]));
+        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.repository("shop");
+        shop.write("shop/lib.sh", "price() { echo 100; }\n");
+        shop.write(
+            "shop/tests/price",
+            ". ./lib.sh; [ \"$(price)\" = 100 ] || { echo 'the price is wrong'; exit 3; }\n",
+        );
+        shop.write("shop/CHANGELOG.md", "# Changes\n\n- First\n");
+        shop.commit("shop");
+        shop
+    }
+
+    fn commit(&self, folder: &str) {
+        self.git(&format!("-C {folder} add -A"));
+        self.git(&format!("-C {folder} commit -qm work"));
+    }
+
+    fn by(&self, name: &str, line: &str) -> Outcome {
+        self.command(&format!("--as {name} {line}")).current_dir(self.home().join(name)).run()
+    }
+
+    fn join(&self, name: &str) {
+        self.git(&format!("-C shop worktree add -q -b {name} ../{name} main"));
+        self.command(&format!("join {name}")).current_dir(self.home().join(name)).run().exits(0);
+    }
+
+    /// A new member takes a new task.
+    fn begin(&self, name: &str) {
+        self.join(name);
+        self.by(name, &format!("task add 'Work of {name}' --for {name}")).exits(0);
+        self.by(name, "task next").exits(0);
+    }
+
+    /// Writes the files and hands the member's task in. No job runs.
+    #[track_caller]
+    fn hand_in(&self, name: &str, files: &[(&str, &str)]) -> Outcome {
+        for (path, text) in files {
+            self.write(&format!("{name}/{path}"), text);
+        }
+        let tasks = self.json("task list")["tasks"].take();
+        let task = tasks.as_array().unwrap().iter().find(|task| task["owner"] == name).unwrap();
+        self.by(name, &format!("task done {}", task["id"].as_str().unwrap())).exits(0)
+    }
+
+    fn work(&self, name: &str, files: &[(&str, &str)]) {
+        self.begin(name);
+        self.hand_in(name, files);
+    }
+
+    /// Merges main into a member's work, keeping both sides of any conflict.
+    fn merge_main(&self, name: &str) {
+        self.git(&format!("-C {name} add -A"));
+        self.git(&format!("-C {name} commit -q --allow-empty -m work"));
+        let attributes = self.write("union", "* merge=union\n");
+        self.git(&format!("-C {name} -c core.attributesFile={} merge -q --no-edit main", attributes.display()));
+    }
+
+    #[track_caller]
+    fn review(&self, number: u32) -> Value {
+        let reviews = self.json("review list")["reviews"].take();
+        reviews[number as usize - 1].clone()
+    }
+
+    fn waiting(&self) -> Vec<String> {
+        column(&self.requests(), "label")
+    }
+
+    fn mail(&self, name: &str) -> String {
+        self.by(name, "read").exits(0).out
+    }
+
+    fn runs(&self) -> usize {
+        fs::read_to_string(self.home().join("runs")).unwrap_or_default().lines().count()
+    }
+
+    fn on_main(&self, path: &str) -> bool {
+        !self.git(&format!("-C shop ls-tree main {path}")).is_empty()
+    }
+}

@@ -1,0 +1,108 @@
+//! "Tests changed", and the author's own runs of `verify`.
+
+use serde_json::json;
+
+use super::Shop;
+use crate::support::*;
+
+const AUTH: &str = "#[test]\nfn expires() {\n    assert!(old().is_err());\n    assert_eq!(new(), 200);\n}\n";
+
+fn shop_with(files: &[(&str, &str)]) -> Shop {
+    let shop = Shop::unchecked();
+    for (path, text) in files {
+        shop.write(&format!("shop/{path}"), text);
+    }
+    shop.commit("shop");
+    shop
+}
+
+#[test]
+fn a_round_records_what_it_does_to_tests_and_to_the_checks_scripts() {
+    let shop = shop_with(&[("認証/tests/auth.rs", AUTH), ("Makefile", "test:\n\tsh all\n"), ("all", "cargo test\n")]);
+    shop.person("check make test");
+    let gutted = AUTH.replace("assert!(old().is_err());", "");
+    shop.work("mika", &[("認証/tests/auth.rs", &gutted), ("all", "true\n"), ("lib.sh", "")]);
+    let expected = json!([
+        {"kind": "removed_assertion", "path": "認証/tests/auth.rs", "line": 3, "removed": true, "detail": "assert!(old().is_err());"},
+        {"kind": "check_script", "path": "all", "line": null, "removed": false, "detail": ""},
+    ]);
+    assert_eq!(shop.json("review show 1")["review"]["testChanges"], expected);
+    shop.ok("review show 1").has("Tests changed: 1 assertion removed in 認証/tests/auth.rs, the check's script all");
+
+    shop.hand_in("mika", &[("認証/tests/auth.rs", AUTH), ("all", "cargo test\n")]);
+    assert_eq!(shop.json("review show 1")["review"]["testChanges"], json!([]));
+}
+
+#[test]
+fn a_file_too_large_to_read_is_unknown_and_the_others_are_still_read() {
+    let shop = shop_with(&[("tests/a.rs", AUTH), ("tests/b.rs", AUTH)]);
+    shop.work("mika", &[("tests/a.rs", &" ".repeat(2 << 20)), ("tests/b.rs", "")]);
+    shop.ok("review show 1").has("1 test deleted in tests/b.rs, not known: too large or unreadable: tests/a.rs");
+}
+
+#[test]
+fn a_failure_of_git_is_unknown_and_holds_nothing_up() {
+    let shop = shop_with(&[("tests/a.rs", AUTH)]);
+    shop.begin("mika");
+    shop.write("mika/tests/a.rs", "");
+    let git = which::which("git").unwrap();
+    let script =
+        format!("#!/bin/sh\ncase \"$*\" in *--batch=) echo broken >&2; exit 9;; esac\nexec {} \"$@\"\n", git.display());
+    shop.write("failing/git", script);
+    let folder = shop.home().join("failing");
+    std::fs::set_permissions(folder.join("git"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    shop.command("--as mika task done 1").current_dir(shop.home().join("mika")).env("PATH", path).run().exits(0);
+    shop.ok("review show 1").has("Tests changed: not known: git cat-file failed: broken");
+}
+
+#[test]
+fn the_console_names_them_and_goes_to_each_line() {
+    let filler = "// more\n".repeat(60);
+    let old = format!("{filler}{AUTH}");
+    let shop = shop_with(&[("tests/auth.rs", &old), (".ci/run", "cargo test\n")]);
+    shop.begin("mika");
+    shop.by("mika", "verify -- sh -c 'echo 7 of $((3 + 4)) passed'").exits(0);
+    let new = old.replace("more", "other").replace("    assert!(old().is_err());\n", "");
+    shop.hand_in("mika", &[("tests/auth.rs", &new), (".ci/run", "exit 0\n")]);
+    let console = shop.console();
+    console.opens("! Tests changed: 1 assertion removed in tests/auth.rs").sees("│ 7 of 7 passed");
+    console.keys("!").sees("1 of 2").sees("assert!(old().is_err());").keys("c").sees("removed line 63");
+    console.keys("Why?\r").sees("Why?").keys("!").sees("2 of 2: the CI file .ci/run").sees("+ exit 0");
+    console.keys("!").sees("Press ! to go to each");
+}
+
+#[test]
+fn a_review_has_the_latest_run_of_each_command_with_the_masked_end_of_its_output() {
+    let shop = Shop::unchecked();
+    shop.begin("mika");
+    shop.write("mika/run", "echo first; exit 1");
+    shop.by("mika", "verify -- sh run").exits(1).says("first");
+    shop.by("mika", "verify -- echo 'two words'").exits(0);
+    shop.write("mika/run", "seq 100000; printf '\\033[31mPASSWORD=sesame1234\\033[0m\\n'; exit 4");
+    shop.by("mika", "verify -- sh run").exits(4).says("1\n2\n3\n").says("sesame1234");
+    shop.hand_in("mika", &[]);
+
+    let checks = shop.json("review show 1")["review"]["checks"].take();
+    let [echo, run] = &checks.as_array().unwrap()[..] else { panic!("{checks}") };
+    assert_eq!((&echo["command"], &echo["output"]), (&json!("echo 'two words'"), &json!("two words")));
+    let output = run["output"].as_str().unwrap();
+    assert!(output.len() <= 2000 && output.ends_with("100000\nPASSWORD=[secret]"), "{output}");
+    shop.ok("review show 1").has("exit 4 on this code: sh run").has("100000").lacks("first").lacks("sesame");
+}
+
+#[test]
+fn verify_passes_output_on_as_it_comes_and_leaves_a_background_child_running() {
+    let shop = Shop::unchecked();
+    shop.join("mika");
+    let wait = |file: &str| format!("until [ -e ~/{file} ] || [ ! -d ~ ]; do sleep 0.05; done");
+    shop.write("run", format!("({}; echo late) &\necho begun; {}; exit 5", wait("later"), wait("seen")));
+    let mut command = shop.command("verify --as mika -- sh -c 'sh ~/run'");
+    let mut verify = command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(verify.stdout.take().unwrap())).map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "begun");
+    shop.write("seen", "");
+    assert_eq!(verify.wait().unwrap().code(), Some(5));
+    shop.write("later", "");
+    assert_eq!(lines.last().unwrap(), "late");
+}

@@ -1,0 +1,136 @@
+//! Claims on paths, and turns at running checks.
+
+use std::path::Path;
+
+use crate::support::*;
+
+fn run_in(team: &Team, folder: &Path, line: &str) -> Outcome {
+    team.command(line).current_dir(folder).run()
+}
+
+fn claimed(team: &Team) -> Vec<String> {
+    column(&team.json("claims")["claims"], "path")
+}
+
+#[test]
+fn the_first_claim_wins_however_a_path_is_spelled_and_across_worktrees() {
+    let team = Team::of(&["mika", "ren"]);
+    let (shop, other) = (team.repository("shop"), team.repository("other"));
+    team.git("-C shop worktree add -q -b side ../side");
+    team.write("shop/src/auth/a.rs", "");
+    std::os::unix::fs::symlink("src/auth", shop.join("link")).unwrap();
+    run_in(&team, &shop.join("src"), "claim --as mika auth/ --issue #41").exits(0).says("src/auth · main · #41");
+
+    for path in ["src", ".", "./src/x/../auth/new.rs", "link/a.rs", &format!("{}/src/auth", shop.display())] {
+        run_in(&team, &shop, &format!("claim --as ren free.rs {path}")).exits(54).says("mika claimed first");
+    }
+    run_in(&team, &team.home().join("side"), "claim --as ren src/auth/a.rs").exits(54);
+    run_in(&team, &shop, "claim --as ren ../elsewhere").exits(2);
+    assert_eq!(claimed(&team), ["src/auth"]);
+    run_in(&team, &shop, "claim --as ren src/authors.rs").exits(0);
+    run_in(&team, &other, "claim --as ren src/auth").exits(0);
+}
+
+#[test]
+fn the_leader_reassigns() {
+    let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+    team.ok("claim --as mika src");
+    team.fails("claim --as ren --for ren src", 55);
+    team.ok("claim --as aoi --for ren src");
+    team.run("read --as mika").says("src goes to ren");
+    team.person("assign mika src").has("Changed the claim");
+    assert_eq!(column(&team.json("claims")["claims"], "member"), ["mika"]);
+}
+
+#[test]
+fn claims_end_on_release_leave_a_confirmed_shutdown_or_half_an_hour_offline() {
+    let team = Team::of(&["aoi --role leader", "a", "b", "c", "d"]);
+    ["a", "b", "c", "d"].iter().for_each(|name| drop(team.ok(&format!("claim --as {name} {name}.rs"))));
+    team.fails("release --as a b.rs", 52);
+    team.ok("release --as a a.rs");
+    team.ok("leave --as b");
+    drop(team.block("c", "wait"));
+    team.pass_minutes(29);
+    team.ok("shutdown announce --as aoi");
+    assert_eq!(claimed(&team), ["c.rs", "d.rs"]);
+    team.ok("shutdown confirm --as d");
+    team.pass_minutes(1);
+    assert!(claimed(&team).is_empty());
+}
+
+#[test]
+fn a_turn_warns_of_claimed_files_tells_the_team_and_passes_on_the_exit_code() {
+    let team = Team::of(&[]);
+    let shop = team.repository("shop");
+    ["join mika", "join ren", "claim --as ren 認証.rs"]
+        .iter()
+        .for_each(|line| drop(run_in(&team, &shop, line).exits(0)));
+    team.write("shop/認証.rs", "");
+    team.git("-C shop add .");
+    run_in(&team, &shop, "turn --as mika -- sh -c 'echo committed; exit 7'")
+        .exits(7)
+        .says("committed")
+        .says("認証.rs is staged, but ren");
+    team.run("read --as ren").says("exited 7");
+    run_in(&team, &shop, "turn --as mika -- no-such-program").exits(2);
+}
+
+#[test]
+fn one_turn_runs_at_a_time_and_a_killed_one_is_free() {
+    let team = Team::of(&["mika", "ren"]);
+    let mut holder =
+        Running::start(team.command("turn --as mika -- sh -c 'echo started; cat'").stdin(std::process::Stdio::piped()));
+    holder.prints("started");
+    team.run("turn --as ren --timeout 0.05 -- echo ran").exits(3);
+    let queued = team.start("turn --as ren -- echo ran");
+    holder.child.kill().unwrap();
+    queued.finish().exits(0).says("ran");
+}
+
+#[test]
+fn a_turn_that_is_told_to_end_takes_its_command_with_it() {
+    let team = Team::of(&["mika"]);
+    let turn = Running::start(
+        team.command("turn --as mika -- sh -c 'echo started; exec cat'").stdin(std::process::Stdio::piped()),
+    );
+    turn.prints("started");
+    signal(turn.child.id(), rustix::process::Signal::TERM);
+    turn.finish().exits(143);
+}
+
+#[test]
+fn days_offline_cost_no_task_or_plan_and_claims_come_back_unless_taken() {
+    let team = Team::in_repository(&["ren", "sora"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    for line in ["task add Keys", "task next", "claim docs tax.rs", "plan submit --task 1 --path src Rotate"] {
+        mika.shell(line).exits(0);
+    }
+    team.ok("claim --as sora sora.rs");
+    team.approve("Rotate").has("Approved");
+    mika.hook("SessionEnd", json!({"reason": "other"}));
+    team.pass_minutes(3 * 24 * 60);
+    team.ok("claim --as ren docs/guide.md");
+    assert_eq!(claimed(&team), ["docs/guide.md"]);
+
+    mika.hook("SessionStart", json!({"source": "resume"})).has("ren claimed docs/guide.md").has("[approved]");
+    team.ok("whoami --as sora");
+    assert_eq!(claimed(&team), ["docs/guide.md", "sora.rs", "src", "tax.rs"]);
+    let task = team.json("task show 1")["task"].take();
+    assert_eq!((&task["state"], &task["owner"]), (&json!("doing"), &json!("mika")));
+}
+
+#[test]
+fn claims_ignore_case_where_the_disk_does() {
+    let team = Team::in_repository(&["mika", "ren"]);
+    let respelled = team.home().join(".GIT");
+    team.ok("claim --as mika src/Äuth");
+    if !respelled.exists() {
+        team.ok("claim --as ren SRC/äuth/new.rs");
+        team.ok("release --as ren");
+        // From here on, the disk answers as a Mac's would.
+        std::os::unix::fs::symlink(".git", respelled).unwrap();
+    }
+    team.fails("claim --as ren SRC/äuth/new.rs", 54);
+    team.ok("release --as mika src/äuth");
+    team.ok("claim --as ren SRC/äuth/new.rs");
+}

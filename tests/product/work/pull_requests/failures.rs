@@ -1,0 +1,114 @@
+//! Each failure is one request with its next step, and trying again opens nothing twice.
+
+use super::*;
+
+#[test]
+fn a_kill_between_the_push_and_the_pull_request_or_after_both_repeats_neither() {
+    let opens = r#"echo >> opened; echo '{"number": 1, "url": "u/1", "state": "OPEN"}' > pull;"#;
+    for before_the_kill in ["", opens] {
+        let shop = Shop::new();
+        shop.hand_in("2");
+        shop.write("github/on-create", format!("rm on-create; {before_the_kill} kill -9 $PPID; exit"));
+        assert_eq!(shop.answer("rev-001", &["approved"]).code, None);
+        let pushed = shop.git("-C remote.git for-each-ref");
+        assert_eq!(shop.commits(), 1);
+        shop.tick();
+        assert_eq!(shop.review()["landing"]["state"], "pull_request");
+        assert_eq!((shop.github().opened(), shop.git("-C remote.git for-each-ref")), (1, pushed));
+    }
+}
+
+#[test]
+fn no_gh_no_remote_and_a_refused_push_come_back_as_the_offer() {
+    let mut shop = Shop::new();
+    shop.0.extra_env.push(("GIT_DIR", "/nowhere".into()));
+    shop.hand_in("2");
+    shop.write("github/error", "GraphQL: API rate limit exceeded");
+    shop.approve("rev-001");
+    shop.asks("rate limit is reached");
+    shop.remove("github/error");
+    shop.0.extra_env.clear();
+
+    shop.hide_gh();
+    shop.approve("rev-001");
+    shop.asks("Install gh 2.23 or later");
+    shop.0.extra_env.clear();
+
+    shop.github().protect("*");
+    shop.approve("rev-001");
+    shop.asks("protected branch")["text"].as_str().unwrap().has("Nothing is ever forced");
+    shop.github().protect("refs/heads/main");
+    assert_eq!((shop.github().opened(), shop.findings().to_string().contains("landing")), (0, false));
+    shop.approve("rev-001").has("#1");
+
+    let shop = Shop::new();
+    shop.git("-C shop branch --unset-upstream");
+    shop.hand_in("2");
+    shop.approve("rev-001");
+    shop.asks("git push -u origin main");
+    shop.person("landing ask");
+    shop.approve("rev-001");
+    shop.asks("the way of landing has changed");
+    shop.choose("rev-001", "Land it in main").has("Landed");
+}
+
+#[test]
+fn a_look_that_fails_asks_once_and_is_withdrawn_when_one_works() {
+    let shop = Shop::new();
+    shop.publish("2");
+    shop.write("github/error", "error connecting to api.github.com");
+    shop.look();
+    let request = shop.asks("Check the network");
+    shop.look();
+    assert_eq!(shop.asks("Check the network"), request);
+    shop.reject("cannot be read", "");
+    shop.look();
+    shop.nothing_needs_the_person();
+    shop.write("github/error", "HTTP 401: Bad credentials");
+    shop.look();
+    shop.asks("gh auth login");
+    shop.remove("github/error");
+    shop.sees(json!({}), &[]);
+    shop.nothing_needs_the_person();
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn each_failure_of_the_real_gh_has_its_next_step() {
+    let mut shop = Shop::with_real_gh();
+    shop.hand_in("2");
+    let fails = |shop: &Shop, words: &str| {
+        shop.approve("rev-001").has("was not landed");
+        shop.asks(words);
+    };
+    let with_mock = shop.extra_env.clone();
+    shop.0.extra_env.retain(|(name, _)| !["GH_HOST", "GH_TOKEN"].contains(name));
+    fails(&shop, "gh is not logged in");
+    shop.0.extra_env.clone_from(&with_mock);
+
+    // A socket that is bound and does not listen refuses connections, and keeps its port from other tests.
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let closed = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    shop.0.extra_env.push(("HTTP_PROXY", format!("http://{}", closed.local_addr().unwrap())));
+    fails(&shop, "GitHub cannot be reached");
+    shop.0.extra_env = with_mock;
+
+    shop.write("github/refusal", "401 Unauthorized: Bad credentials");
+    fails(&shop, "gh is not logged in");
+    shop.write("github/refusal", "403 Forbidden: API rate limit exceeded for user ID 1.");
+    fails(&shop, "rate limit is reached");
+    shop.remove("github/refusal");
+    shop.github().protect("*");
+    fails(&shop, "protected branch");
+    shop.github().protect("refs/heads/main");
+    shop.write("github/exists", "");
+    fails(&shop, "has a pull request already");
+    shop.write("github/opened", "\n");
+    shop.github().shows(json!({}), &[]);
+    shop.approve("rev-001").has("pull request #1");
+    assert_eq!((shop.github().opened(), shop.commits()), (1, 1));
+
+    shop.write("github/refusal", "403 Forbidden: API rate limit exceeded for user ID 1.");
+    shop.look();
+    shop.asks("rate limit is reached");
+}
