@@ -6,6 +6,7 @@ from expect import check, until
 from hosts import Host
 from streams import Call
 from terminal import Console, Terminal
+from work_loop import commit, task_becomes
 from world import PEER, World
 
 READY = "❯"
@@ -143,20 +144,34 @@ def launch(host: Host) -> None:
 
 
 def readme(host: Host) -> None:
-    """The README's steps, from launching an agent to approving its plan."""
+    """The README's steps, from launching an agent in a worktree to landing its task."""
     world = host.world
+    commit(world)
     console = Console(world)
-    Terminal(world, "claude", "telepathy", "launch", "claude", "mika")
+    # Auto mode would ask the model to judge a command, which a script cannot do.
+    Terminal(world, "claude", "telepathy", "launch", "claude", "mika", "--worktree", "--", "--permission-mode=default")
     world.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
     world.until_member("mika", state="idle")
-    console.press("i")
-    console.enter("@mika plan a /health endpoint")
-    console.press("Escape")
-    console.sees("i write")
-    turn = host.woken_by_person().hears("plan a /health endpoint")
-    turn.start(host.shell("telepathy plan submit --wait 'Add GET /health'"))
+    console.write("@mika welcome aboard")
+    host.woken_by_person().hears("welcome aboard").end()
+    world.until_member("mika", state="idle")
+
+    console.command("task Add a /health endpoint // for mika", "tsk-001")
+    turn = host.woken_by_person().hears("Add a /health endpoint")
+    turn.start(host.shell("telepathy plan submit --task tsk-001 --wait 'Add GET /health'"))
     console.approve("Add GET /health")
-    world.model.turn().hears("approved").end()
+    world.model.turn().hears("approved").start(host.shell("echo ok > health.txt && git add -A && git commit -m Health"))
+    console.approve("health.txt")
+    world.model.turn().call(host.shell("telepathy task done tsk-001 'It answers'")).end()
+
+    console.open_request("It answers")
+    console.press("]")
+    console.reads("1/1 viewed")
+    console.press("a")
+    task_becomes(world, "accepted")
+    console.approve("Land")
+    task_becomes(world, "done")
+    check(world.has("health.txt"), "the main checkout to have the work")
 
 
 SCENARIOS = (wake, plan, reads_in_plan_mode, permission, clear, branch, moved, launch, readme)

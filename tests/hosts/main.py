@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
+import backlog
 import claude_only
 import codex_only
 import coming_back
@@ -18,6 +19,7 @@ import other_hosts
 import panes
 import questions
 import remote
+import repairs
 import steering
 import transcripts
 import true_state
@@ -53,7 +55,9 @@ SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
         *steering.SCENARIOS.get(host.name, ()),
         *true_state.SCENARIOS.get(host.name, ()),
         *work_loop.SCENARIOS.get(host.name, ()),
+        *repairs.SCENARIOS.get(host.name, ()),
         *coming_back.SCENARIOS.get(host.name, ()),
+        *backlog.SCENARIOS.get(host.name, ()),
         *OWN_SCENARIOS.get(host.name, ()),
     )
 }

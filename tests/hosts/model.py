@@ -70,6 +70,8 @@ class Model:
                     self.send_response(status)
                     self.send_header("Content-Type", kind)
                     self.send_header("X-Should-Retry", "false")
+                    for name, value in reply.headers if isinstance(reply, Refusal) else ():
+                        self.send_header(name, value)
                     self.send_header("Content-Length", str(len(events)))
                     self.end_headers()
                     self.wfile.write(events)

@@ -46,6 +46,25 @@ def stop_one(host: Host) -> None:
     check(world.has("resumed.txt"), "the resumed agent's command to run")
 
 
+def stop_command(host: Host) -> None:
+    """A stop ends the command that is running, with its children."""
+    world = host.world
+    console = Console(world)
+    open_member(host, "mika").start(host.shell("sleep 987; touch finished"))
+
+    def is_sleeping() -> bool:
+        return "sleep 987" in world.run("ps", "-e", "-o", "args=").splitlines()
+
+    until(is_sleeping, "the command to begin")
+    console.command("stop mika", "until its command has ended")
+    until(lambda: not is_sleeping(), "the command to end")
+    console.sees("stopped by you")
+    if host.name == "claude":
+        # Its turn goes on until the next tool call.
+        world.model.turn().hears("end your turn")
+    check(not world.has("finished"), "the rest of the command not to run")
+
+
 def not_again(host: Host) -> None:
     """The host's own rule is shown, covers the next such call, and is written to no settings."""
     world = host.world
@@ -167,8 +186,8 @@ def untrusted(host: Host) -> None:
 
 
 SCENARIOS = {
-    "claude": (stop_one, not_again, too_late, earlier_mode, untrusted),
-    "codex": (stop_one, own_reviewer),
+    "claude": (stop_one, stop_command, not_again, too_late, earlier_mode, untrusted),
+    "codex": (stop_one, stop_command, own_reviewer),
     "copilot": (own_plan_file,),
-    "opencode": (stop_one, permission),
+    "opencode": (stop_one, stop_command, permission),
 }

@@ -24,6 +24,7 @@ class Refusal:
 
     status: int
     error: Json
+    headers: tuple[tuple[str, str], ...] = ()
 
 
 Reply = Call | str

@@ -1,14 +1,16 @@
 """What the console knows when a turn is interrupted or refused, and when a session is closed and resumed."""
 
+import time
 from collections.abc import Callable
 
 import codex_only
 from claude_only import open_claude
 from expect import check, until
-from hosts import Host
+from hosts import KEY, Host
 from model import Turn
 from streams import Call, Refusal
 from terminal import Console, Terminal
+from world import World
 
 # What each API answers at its limit. A host retries anything milder by itself.
 LIMITS = {
@@ -16,6 +18,29 @@ LIMITS = {
     "codex": ({"type": "usage_limit_reached", "message": "No more today."}, "usage limit"),
     "opencode": ({"type": "insufficient_quota", "message": "No more today."}, "No more today."),
 }
+
+
+def usage_limit(host: str) -> Refusal:
+    """A refusal that says, in the way of the host's API, that the limit resets in two hours."""
+    reset = str(int(time.time()) + 7200)
+    claude, codex = "anthropic-ratelimit-unified", "x-codex-primary"
+    headers = {
+        "claude": {
+            f"{claude}-status": "rejected",
+            f"{claude}-reset": reset,
+            f"{claude}-representative-claim": "five_hour",
+        },
+        "codex": {f"{codex}-used-percent": "100", f"{codex}-window-minutes": "300", f"{codex}-reset-at": reset},
+        "opencode": {"retry-after": "7200"},
+    }
+    kind = "usage_limit_reached" if host == "codex" else "rate_limit_error"
+    return Refusal(429, {"type": kind, "message": "No more today."}, tuple(headers[host].items()))
+
+
+def subscribe(world: World) -> None:
+    """Claude Code has usage limits only with a subscription."""
+    world.env["CLAUDE_CODE_OAUTH_TOKEN"] = KEY
+    world.env.pop("ANTHROPIC_API_KEY", None)
 
 
 def open_session(host: Host) -> tuple[Terminal, Turn]:
@@ -62,6 +87,16 @@ def limit(host: Host) -> None:
     host.woken_by_person().hears("Try again").end()
     world.until_member("mika", state="idle")
     check(world.telepathy("list", "--oneline")["needYou"] == 0, "no request to be left")
+
+
+def limit_reset(host: Host) -> None:
+    """Where the API says when its limit resets, the request offers to wait for that."""
+    subscribe(host.world)
+    console = Console(host.world)
+    _, turn = open_session(host)
+    turn.reply.put(usage_limit(host.name))
+    host.world.until_member("mika", state="failed")
+    console.open_request("Retry when the limit resets")
 
 
 def resume(host: Host) -> None:
@@ -143,7 +178,7 @@ def background_prompt(host: Host) -> None:
 
 
 SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
-    "claude": (escape, limit, resume, stop_at_a_prompt, allowed_in_host, background_prompt),
-    "codex": (escape, limit, resume, go_to_pane),
-    "opencode": (escape, limit, resume),
+    "claude": (escape, limit, limit_reset, resume, stop_at_a_prompt, allowed_in_host, background_prompt),
+    "codex": (escape, limit, limit_reset, resume, go_to_pane),
+    "opencode": (escape, limit, limit_reset, resume),
 }

@@ -1,6 +1,7 @@
 """A task from taking it to its review. Codex does all of it from its sandbox, where .git is read-only."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from every_host import DENIAL
 from expect import check, until
@@ -10,11 +11,12 @@ from streams import Json
 from terminal import Console
 from world import PEER, World
 
-AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+AUTHOR = "[user]\nname = test\nemail = test@example.com\n"
 
 
 def commit(world: World) -> None:
-    world.run("git", *AUTHOR, "commit", "--quiet", "--allow-empty", "--message", "Change")
+    world.write(".gitconfig", AUTHOR)
+    world.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
 
 
 def review(world: World) -> Json:
@@ -26,21 +28,32 @@ def task_becomes(world: World, state: str) -> None:
     until(lambda: world.telepathy("task", "show", "tsk-001")["task"]["state"] == state, f"the task to be {state}")
 
 
+def move_to_worktree(world: World) -> Path:
+    """Whatever starts from now on works on the branch `cart`. Returns the main checkout."""
+    world.run("git", "worktree", "add", "--quiet", "-b", "cart", "../cart")
+    checkout, world.repo = world.repo, world.root / "cart"
+    return checkout
+
+
+def join_confined(host: Host) -> Turn:
+    """Joins as mika. Codex also shows that it cannot write to .git."""
+    if host.name != "codex":
+        return host.join("mika")
+    # The scratch repository is under /tmp, which the sandbox leaves writable.
+    config = host.world.home / ".codex/config.toml"
+    table = "[sandbox_workspace_write]\n"
+    config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
+    probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
+    return host.join("mika").call(host.shell(probe)).hears("sand2box")
+
+
 def hand_in(host: Host, console: Console) -> Turn:
     """Takes a task through its plan, a send-back and a second round, which the person accepts."""
     world = host.world
     console.gate_on()
     world.telepathy("task", "add", "Add the cart", "--as", PEER)
     (world.repo / "dirty.txt").write_text("from before the work\n")
-    if host.name == "codex":
-        # The scratch repository is under /tmp, which the sandbox leaves writable.
-        config = world.home / ".codex/config.toml"
-        table = "[sandbox_workspace_write]\n"
-        config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
-    turn = host.join("mika")
-    if host.name == "codex":
-        probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
-        turn = turn.call(host.shell(probe)).hears("sand2box")
+    turn = join_confined(host)
     turn = turn.call(host.shell("telepathy task next")).hears("Add the cart").never_heard("could not be recorded")
     turn = turn.call(host.shell("telepathy plan submit --task tsk-001 --path cart.txt 'One file for it'"))
     console.approve("Paths: cart.txt")
@@ -80,14 +93,10 @@ def task_in_worktree(host: Host) -> None:
     """In a worktree, it is done once the person has landed it."""
     world = host.world
     commit(world)
-    world.run("git", "worktree", "add", "--quiet", "-b", "cart", "../cart")
     console = Console(world)
-    checkout, world.repo = world.repo, world.root / "cart"
+    checkout = move_to_worktree(world)
     turn = hand_in(host, console)
     task_becomes(world, "accepted")
-    # A sandboxed agent would have to ask for this.
-    world.run("git", "add", "cart.txt")
-    commit(world)
     console.command("land rev-001", "Landed rev-001")
     check((checkout / "cart.txt").exists(), "the main checkout to have the work")
     turn.call(host.shell("telepathy task show tsk-001")).hears("tsk-001 (done").end()

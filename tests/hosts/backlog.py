@@ -1,0 +1,122 @@
+"""Autopilot drains a backlog with Claude Code and Codex, and the person only answers."""
+
+import json
+import time
+from collections.abc import Callable
+
+import codex_only
+from coming_back import join
+from expect import check, until
+from hosts import Codex, Host
+from model import Turn
+from terminal import SECONDS_TO_SEE, Console, Terminal
+from true_state import subscribe, usage_limit
+from work_loop import commit
+from world import World
+
+TASKS = 6
+CHECK = "sh check.sh"
+# In turn until Claude Code meets its limit in the third task, and from then on Codex alone.
+AGENTS = ["claude-t1", "codex-t2", "claude-t3", "codex-t3", "codex-t4", "codex-t5", "codex-t6"]
+
+
+def trust_hooks(world: World) -> None:
+    """The one start by hand that Codex needs. It carries over to every worktree."""
+    codex = Terminal(world, "trust", "codex")
+    codex.reads(codex_only.HOOK_REVIEW)
+    codex.press("Down", "Enter")
+    codex.stops_seeing(codex_only.HOOK_REVIEW)
+    codex.reads(codex_only.READY)
+    codex.enter("/quit")
+
+
+def open_shop(world: World) -> Console:
+    (world.repo / "check.sh").write_text("! grep -r draft --include='part-*' .\n")
+    world.run("git", "add", "check.sh")
+    commit(world)
+    world.write("backlog.md", "# Shop\n\n" + "".join(f"- [ ] Write part {n}\n" for n in range(1, TASKS + 1)))
+    world.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--allowedTools', 'Bash']\n")
+    console = Console(world)
+    console.command(f"check {CHECK}", "When should it run?")
+    console.reads("Before the review")
+    console.press("y")
+    console.sees("The check runs before your review")
+    console.command("landing merge", "Landing is merge")
+    console.command("import ../home/backlog.md", f"Write part {TASKS}")
+    console.reads(f"{TASKS} of {TASKS}")
+    console.press("y")
+    console.sees(f"0/{TASKS}")
+    return console
+
+
+def take(host: Host, number: int) -> Turn:
+    turn = join(host, f"{host.name}-t{number}").hears(f"Write part {number}")
+    return turn.call(host.shell(f"telepathy task take {number} && echo draft > part-{number}"))
+
+
+def hand_in(host: Host, turn: Turn, number: int, edit: str) -> Turn:
+    return turn.call(host.shell(f"{edit} && telepathy task done {number} 'Part {number} is written'"))
+
+
+def open_request(console: Console, text: str) -> None:
+    """Goes through the requests until one shows `text`."""
+
+    def is_open() -> bool:
+        console.press("w")
+        time.sleep(SECONDS_TO_SEE)
+        return text in console.screen()
+
+    until(is_open, f"a request with {text!r}")
+
+
+def accept(console: Console, number: int) -> None:
+    open_request(console, f"Part {number} is written")
+    console.sees(f"{CHECK} passed")
+    console.press("]")
+    console.reads("1/1 viewed")
+    console.press("a")
+    console.sees(f"{number}/{TASKS}")
+
+
+def hand_over(console: Console, turn: Turn, codex: Host) -> Turn:
+    """Returns the first turn in which Codex has its brief."""
+    turn.reply.put(usage_limit("claude"))
+    open_request(console, "Retry when the limit resets")
+    console.sees("Hand over to a new codex")
+    console.press("l", "l", "a")
+    turn = join(codex, "codex-t3").call(codex.shell("telepathy read; cat part-3"))
+    return turn.hears("Take over from claude-t3", "part-3 +1 -0", "draft")
+
+
+def backlog(claude: Host) -> None:
+    """Six imported tasks land. One fails its check first, and one goes to Codex at Claude Code's limit."""
+    world = claude.world
+    world.env["TMUX_TMPDIR"] = str(world.root)
+    subscribe(world)
+    codex = Codex(world)
+    trust_hooks(world)
+    console = open_shop(world)
+    console.command("auto claude codex 1 1", "Autopilot is on")
+    console.press("Escape")
+
+    for number in range(1, TASKS + 1):
+        host = claude if f"claude-t{number}" in AGENTS else codex
+        turn = take(host, number)
+        if number == 2:
+            turn = hand_in(host, turn, number, "true").call(host.shell("telepathy review wait rev-002"))
+            turn.hears("part-2:draft")
+        if number == 3:
+            host, turn = codex, hand_over(console, turn, codex)
+        hand_in(host, turn, number, f"sed -i s/draft/final/ part-{number}").end()
+        accept(console, number)
+
+    until(lambda: not world.members().keys() & set(AGENTS), "every agent to leave the roster")
+    parts = [(world.repo / f"part-{number}").read_text() for number in range(1, TASKS + 1)]
+    check(parts == ["final\n"] * TASKS, f"every part in the main checkout, not {parts}")
+    history = map(json.loads, world.run("telepathy", "export").splitlines())
+    started = [message["from"] for message in history if message["text"].startswith("is starting")]
+    check(started == AGENTS, f"one agent for each task and one more to take over, not {started}")
+    check(not world.telepathy("list")["stillBound"], "no session to be left behind")
+
+
+SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {"claude": (backlog,)}

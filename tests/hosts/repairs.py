@@ -1,0 +1,97 @@
+"""Work that telepathy sends back. The agent mends it with no commit, and the person answers once."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from expect import check, until
+from hosts import Host
+from model import Turn
+from terminal import Console
+from work_loop import commit, join_confined, move_to_worktree, review, task_becomes
+from world import PEER, World
+
+CHECK = "sh totals.sh"
+SCRIPT = """seq -f 'step %g' 500
+grep -q 'total 100' cart.txt || { echo "the cart has $(cat cart.txt)"; exit 7; }
+"""
+
+
+def open_shop(world: World) -> tuple[Console, Path]:
+    """A check, a queue that lands accepted work, and a task for a worktree. Returns the main checkout too."""
+    (world.repo / "totals.sh").write_text(SCRIPT)
+    (world.repo / "cart.txt").write_text("total 100\n")
+    world.run("git", "add", "totals.sh", "cart.txt")
+    commit(world)
+    console = Console(world)
+    console.command(f"check {CHECK}", "When should it run?")
+    console.reads("Before the review")
+    console.press("y")
+    console.sees("The check runs before your review")
+    console.command("landing merge", "Landing is merge")
+    world.telepathy("task", "add", "Name the currency", "--as", PEER)
+    return console, move_to_worktree(world)
+
+
+def commit_on_base(world: World, checkout: Path, file: str, text: str) -> None:
+    (checkout / file).write_text(text)
+    world.run("git", "-C", str(checkout), "add", file)
+    world.run("git", "-C", str(checkout), "commit", "--quiet", "--message", f"Write {file}")
+
+
+def hand_in(host: Host, turn: Turn, cart: str, summary: str) -> Turn:
+    return turn.call(host.shell(f"echo '{cart}' > cart.txt && telepathy task done tsk-001 '{summary}'"))
+
+
+def lands_by_one_answer(host: Host, console: Console, turn: Turn, summary: str) -> None:
+    world = host.world
+    console.open_request(summary)
+    console.sees(f"{CHECK} passed")
+    console.press("]")
+    console.reads("1/1 viewed")
+    console.press("a")
+    task_becomes(world, "done")
+    turn.call(host.shell("telepathy read")).hears("has landed").end()
+    check(world.run("git", "rev-list", "--count", "HEAD") == "1\n", "the agent to have made no commit")
+
+
+def failed_check(host: Host) -> None:
+    """The author hears what failed and how, and the person sees only the round that passes."""
+    world = host.world
+    console, checkout = open_shop(world)
+    turn = join_confined(host).call(host.shell("telepathy task next"))
+    turn = hand_in(host, turn, "total 99 yen", "It is in yen")
+    until(lambda: review(world)["state"] == "changes_requested", "the work to go back")
+    check(review(world)["answeredBy"] == "telepathy", "telepathy to have sent it back")
+    turn = turn.call(host.shell("telepathy review wait rev-001"))
+    turn.hears(f"$ {CHECK}", "failed with exit 7", "step 500", "the cart has total 99 yen", "ask --escalate")
+    turn.never_heard("step 100")
+
+    turn = hand_in(host, turn, "total 100 yen", "The total is right again")
+    lands_by_one_answer(host, console, turn, "The total is right again")
+    check((checkout / "cart.txt").read_text() == "total 100 yen\n", "the main checkout to have the repair")
+
+
+def conflict(host: Host) -> None:
+    """git cannot merge in Codex's sandbox, so telepathy merges the base into its files."""
+    world = host.world
+    console, checkout = open_shop(world)
+    turn = join_confined(host)
+    commit_on_base(world, checkout, "tax.txt", "10%\n")
+    turn = turn.call(host.shell("telepathy task next")).hears("1 commit behind", "`telepathy task catch-up`")
+    turn = turn.call(host.shell("telepathy task catch-up && cat tax.txt")).hears("10%")
+
+    commit_on_base(world, checkout, "cart.txt", "total 100 with tax\n")
+    turn = hand_in(host, turn, "total 100 yen", "It is in yen").hears("It conflicts with", "in cart.txt")
+    turn = turn.call(host.shell("git commit --all --message Yen")).hears("index.lock': Read-only file system")
+    turn = turn.call(host.shell("telepathy task catch-up && cat cart.txt"))
+    turn.hears("Resolve the conflicts in cart.txt", "total 100 with tax")
+
+    turn = hand_in(host, turn, "total 100 yen with tax", "Both are kept")
+    lands_by_one_answer(host, console, turn, "Both are kept")
+    check((checkout / "cart.txt").read_text() == "total 100 yen with tax\n", "the main checkout to have both")
+
+
+SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
+    "claude": (failed_check,),
+    "codex": (failed_check, conflict),
+}
