@@ -10,9 +10,15 @@ use crate::text::counted;
 /// What the sender did, and its own words.
 pub fn event_of(message: &Message) -> Option<Event> {
     match &message.work {
-        Some(news) => Some(Event { did: did(news, message.from.id), words: news.note.clone() }),
+        Some(news) => Some(Event { did: did(news, message.from.id, &news.title), words: news.note.clone() }),
         None => message.event.clone(),
     }
+}
+
+/// The same for a piece of work whose task has been named already: by the task's id alone.
+pub fn brief_event_of(message: &Message) -> Option<Event> {
+    let news = message.work.as_ref()?;
+    Some(Event { did: did(news, message.from.id, &news.task?.to_string()), words: news.note.clone() })
 }
 
 /// In one piece, for an alert.
@@ -33,43 +39,53 @@ pub fn is_landing(message: &Message) -> bool {
     })
 }
 
-fn did(news: &WorkNews, by: MemberId) -> String {
+pub fn is_setback(message: &Message) -> bool {
     use lifecycle::Event as E;
-    let WorkNews { event, title, author, round, restored_plan, .. } = news;
+    message.work.as_ref().is_some_and(|news| matches!(news.event, E::Returned(_) | E::Obstructed(_) | E::Reverted))
+}
+
+fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
+    use lifecycle::Event as E;
+    let WorkNews { event, author, round, restored_plan, .. } = news;
     let base = round.as_ref().map_or("its base branch", RoundFacts::base);
     let (work, number, size) = match round {
         Some(RoundFacts { review, number, size, .. }) => {
             (review.to_string(), format!(" round {number}"), format!(" ({size})"))
         }
-        None => (title.clone(), String::new(), String::new()),
+        None => (title.to_owned(), String::new(), String::new()),
     };
     let mut did = match event {
         E::HandedIn => format!("handed in {work}{number}{size}: {title}"),
         E::Submitted => format!("handed in {work}{number}{size}, to be checked: {title}"),
-        E::CarriedOver => format!("resolved a conflict in prose, so the acceptance of {work} stands for{number}"),
-        E::RevertAsked => format!("asked to {title}"),
+        E::CarriedOver => {
+            format!("resolved a conflict in prose, so the acceptance of {work} stands for{number}: {title}")
+        }
+        E::RevertAsked => format!("asked to {}", news.title),
         E::Unrepaired(_) => format!("puts {author}'s {work}{number} to you, since it is not fit for {base}: {title}"),
-        E::Reverted => format!("took {author}'s {work} back out of {base}: {title}"),
+        E::Reverted => format!("reverted {author}'s {work} in {base}: {title}"),
         E::HandedInUnreviewed => format!("handed in {work} to land with no review{size}: {title}"),
         E::Finished(Finish::Unchanged) => format!("finished {title}, with no change to review"),
         E::Finished(Finish::OutsideGit) => format!("finished {title} outside git, with no review"),
         E::Finished(Finish::ReviewsOff) => format!("finished {title}, with reviews off"),
-        E::Answered(Verdict::Approved) => format!("accepted {author}'s {work}{number}"),
-        E::Answered(Verdict::Replied) => format!("sent back {author}'s {work}{number}"),
-        E::Answered(Verdict::Rejected) => format!("rejected {author}'s {work}{number}"),
-        E::LandingAsked => format!("queued {author}'s {work} to land in {base}"),
-        E::LandingDeclined => format!("left {author}'s {work} accepted, but not landed"),
-        E::Obstructed(obstacle) => format!("could not land {author}'s {work}: {obstacle}"),
-        E::Returned(_) => format!("sent back {author}'s {work}{number}, which is not fit for {base}"),
+        E::Answered(Verdict::Approved) => format!("accepted {author}'s {work}{number}: {title}"),
+        E::Answered(Verdict::Replied) => format!("sent back {author}'s {work}{number}: {title}"),
+        E::Answered(Verdict::Rejected) => format!("rejected {author}'s {work}{number}: {title}"),
+        E::LandingAsked => format!("queued {author}'s {work} to land in {base}: {title}"),
+        E::LandingDeclined => format!("left {author}'s {work} accepted, but not landed: {title}"),
+        E::Obstructed(obstacle) => format!("could not land {author}'s {work}, {title}: {obstacle}"),
+        E::Returned(_) => format!("sent back {author}'s {work}{number}: {title}"),
         E::LandingBegan | E::LandingRetried => format!("began to land {author}'s {work} in {base}"),
         E::Landed(commit) => format!("landed {author}'s {work} in {base} as {commit:.7}: {title}"),
         E::Merged if by == MemberId::PERSON => format!("marked {author}'s {work} as landed in {base}: {title}"),
-        E::Merged => format!("found {author}'s {work} merged into {base}: {title}"),
+        E::Merged => format!("found {author}'s {work} landed in {base} by hand: {title}"),
         E::Published(pull_request) => {
             format!("pushed {author}'s {work}{number} to pull request #{pull_request}: {title}")
         }
         E::Commented(count) => format!("found {} on the pull request of {work}: {title}", counted(*count, "comment")),
-        E::MergedOnGitHub(_) => format!("found {author}'s {work} merged into {base} on GitHub: {title}"),
+        E::MergedOnGitHub(commit) => {
+            let commit = commit.as_ref().map(|commit| format!(" as {commit:.7}")).unwrap_or_default();
+            format!("found {author}'s {work} landed in {base} on GitHub{commit}: {title}")
+        }
         E::EarlierRoundMerged => {
             format!("found {title} merged on GitHub. What {author} has changed since its last push has not landed")
         }

@@ -179,6 +179,7 @@ pub enum PagerContent {
     Help,
     Message(MessageId),
     Member(MemberId),
+    Steps(TaskId),
     Panes,
     Autopilot,
     CheckOutput(ReviewId),
@@ -311,7 +312,12 @@ impl State {
             Some(Overlay::Pager { content: PagerContent::CheckOutput(review), .. }) => Some(review),
             _ => None,
         };
+        let steps = match self.overlay {
+            Some(Overlay::Pager { content: PagerContent::Steps(task), .. }) => Some(task),
+            _ => None,
+        };
         SnapshotQuery {
+            steps,
             member,
             check,
             verified_commands: matches!(self.overlay, Some(Overlay::Palette { .. })),

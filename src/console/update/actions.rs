@@ -294,10 +294,11 @@ fn open(state: &mut State) {
 }
 
 fn open_selected_message(state: &mut State) {
-    let Some(message) = selected_message(state) else { return };
-    match message.request {
-        Some(request) => show_request(state, request),
-        None => open_pager(state, PagerContent::Message(message.id)),
+    let Some(Entry { message, task, steps, .. }) = selected_entry(state) else { return };
+    match (task.filter(|_| steps.is_some()), message.request) {
+        (Some(task), _) => open_pager(state, PagerContent::Steps(task)),
+        (None, Some(request)) => show_request(state, request),
+        (None, None) => open_pager(state, PagerContent::Message(message.id)),
     }
 }
 

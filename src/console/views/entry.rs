@@ -3,13 +3,14 @@
 use ratatui::text::Span;
 
 use super::canvas::Canvas;
+use super::steps;
 use crate::console::keymap::Action;
 use crate::console::news;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, highlight, row_width, spread};
 use crate::mailbox::{Entry, PromptLine};
-use crate::team::id::{MemberId, MessageId};
-use crate::team::mail::message::{Kind, Message, Progress};
+use crate::team::id::{MemberId, MessageId, TaskId};
+use crate::team::mail::message::{Event, Kind, Message, Progress};
 use crate::team::requests::{RequestState, Verdict};
 use crate::text::{clip_bytes, counted, headline, width};
 
@@ -33,11 +34,21 @@ pub struct Block {
     /// A new day, or the "new" line.
     pub dividers: Vec<Row>,
     pub rows: Vec<Row>,
+    /// The task that `rows` name in full.
+    pub task: Option<TaskId>,
+    /// The same rows with only the task's id.
+    brief: Option<Vec<Row>>,
 }
 
 impl Block {
     pub fn height(&self) -> usize {
         self.dividers.len() + self.rows.len()
+    }
+
+    pub fn name_task_briefly(&mut self) {
+        if let Some(brief) = self.brief.take() {
+            self.rows = brief;
+        }
     }
 }
 
@@ -56,17 +67,43 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     if state.timeline.fresh.first() == Some(&message.id) {
         dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
     }
-    let rows = if !entry.prompts.is_empty() {
+    let most = if message.kind == Kind::LastWords { LAST_WORDS_ROWS } else { BODY_ROWS };
+    let max_rows = height.saturating_sub(2).clamp(1, most);
+    let (rows, brief) = match (&entry.steps, entry.task) {
+        (Some(steps), Some(task)) => {
+            let line = |task: &str| steps::line(canvas, message, steps, task, cells);
+            (line(&steps.label), Some(line(&task.to_string())))
+        }
+        _ => {
+            let brief = news::brief_event_of(message).map(|event| action_rows(canvas, entry, event, cells, max_rows));
+            (rows(canvas, entry, cells, max_rows), brief)
+        }
+    };
+    Block { message: message.id, dividers, rows, task: entry.task, brief }
+}
+
+/// With nothing collapsed, for a page that has named the task.
+pub fn whole(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize) -> Vec<Row> {
+    match news::brief_event_of(&entry.message) {
+        Some(event) => action_rows(canvas, entry, event, cells, WORDS_BYTES),
+        None => rows(canvas, entry, cells, WORDS_BYTES),
+    }
+}
+
+fn rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+    let message = &entry.message;
+    if !entry.prompts.is_empty() {
         vec![prompts_row(canvas, entry, cells)]
-    } else if message.event.is_some() || message.work.is_some() || message.is_worded_for_person() {
-        action_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, BODY_ROWS))
+    } else if let Some(event) = news::event_of(message) {
+        action_rows(canvas, entry, event, cells, max_rows)
+    } else if message.is_worded_for_person() {
+        let did = format!("had telepathy tell {}: {}", message.audience(), headline(&message.text));
+        action_rows(canvas, entry, Event { did, words: None }, cells, max_rows)
     } else if is_event(entry) {
         event_rows(canvas, message, &message.text, cells)
     } else {
-        let most = if message.kind == Kind::LastWords { LAST_WORDS_ROWS } else { BODY_ROWS };
-        chat_rows(canvas, entry, cells, height.saturating_sub(2).clamp(1, most))
-    };
-    Block { message: message.id, dividers, rows }
+        chat_rows(canvas, entry, cells, max_rows)
+    }
 }
 
 /// Whether the entry records what a member did, and not what it said.
@@ -86,7 +123,7 @@ fn divider(canvas: &Canvas<'_>, role: Role, label: &str, cells: usize) -> Row {
     vec![canvas.span(role, format!("{} {label} {}", "─".repeat(rule / 2), "─".repeat(rule - rule / 2)))]
 }
 
-fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
+pub fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
     canvas.span(Role::Dim, canvas.local(message.at).strftime("%H:%M ").to_string())
 }
 
@@ -96,6 +133,8 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
         ("◆ ", Role::Request)
     } else if news::is_landing(message) {
         ("✓ ", Role::Success)
+    } else if news::is_setback(message) {
+        ("✗ ", Role::Warning)
     } else if message.work.is_some() && message.delivery_to(MemberId::PERSON).is_some() {
         ("", Role::ForYou)
     } else {
@@ -113,19 +152,14 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
 }
 
 /// What the sender did, and under it only their own words. The agents were also told what to do about it.
-fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, event: Event, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
-    let event = news::event_of(message);
-    let did = match &event {
-        Some(event) => event.did.clone(),
-        None => format!("had telepathy tell {}: {}", message.audience(), headline(&message.text)),
-    };
     let marks = receipt_marks(canvas, entry);
-    let mut rows = event_rows(canvas, message, &did, cells.saturating_sub(row_width(&marks) + 1));
+    let mut rows = event_rows(canvas, message, &event.did, cells.saturating_sub(row_width(&marks) + 1));
     if let Some(first) = rows.first_mut() {
         *first = spread(std::mem::take(first), marks, cells);
     }
-    if let Some(words) = event.and_then(|event| event.words) {
+    if let Some(words) = event.words {
         rows.extend(body_rows(canvas, clip_bytes(&words, WORDS_BYTES), entry.clipped, cells, max_rows));
     }
     rows

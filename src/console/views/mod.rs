@@ -22,6 +22,7 @@ mod roster;
 mod search;
 mod shutdown;
 mod sidebar;
+mod steps;
 mod tasks;
 mod team;
 mod teams;

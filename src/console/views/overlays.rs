@@ -11,7 +11,7 @@ use crate::console::theme::Role;
 use crate::console::widgets::{FieldRows, Row, hang, spread};
 use crate::text::headline;
 
-const PAGER_WIDTH: u16 = 110;
+pub const PAGER_WIDTH: u16 = 110;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     match &canvas.state.overlay {
@@ -32,6 +32,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Pager { content: PagerContent::Member(member), scroll }) => {
             card::draw(canvas, area, *member, *scroll)
         }
+        Some(Overlay::Pager { content: PagerContent::Steps(_), scroll }) => super::steps::page(canvas, area, *scroll),
         Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
         Some(Overlay::Pager { content: PagerContent::Autopilot, scroll }) => autopilot(canvas, area, *scroll),
         Some(Overlay::Teams(_)) => super::teams::list(canvas, area),

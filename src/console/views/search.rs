@@ -20,9 +20,10 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
     if field.is_empty() {
         canvas.row(
             status,
-            vec![
-                canvas.span(Role::Dim, "Messages, plans, reviews, tasks, decisions. Filters: from: to: kind: since:2h"),
-            ],
+            vec![canvas.span(
+                Role::Dim,
+                "Messages, plans, reviews, landings, tasks, decisions. Filters: from: to: kind: since:2h",
+            )],
         );
         return;
     }

@@ -78,10 +78,17 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayou
     for downwards in [downwards_first, !downwards_first] {
         while blocks.iter().map(Block::height).sum::<usize>() < height {
             let Some(index) = (if downwards { below.next() } else { above.next() }) else { break };
+            let mut block = block(index);
+            // Only the first entry on screen names a task in full.
+            let same_task = blocks.iter_mut().find(|other| other.task.is_some() && other.task == block.task);
             if downwards {
-                blocks.push_back(block(index));
+                if same_task.is_some() {
+                    block.name_task_briefly();
+                }
+                blocks.push_back(block);
             } else {
-                blocks.push_front(block(index));
+                same_task.into_iter().for_each(Block::name_task_briefly);
+                blocks.push_front(block);
                 hidden_above = blocks.iter().map(Block::height).sum::<usize>().saturating_sub(height);
             }
         }
@@ -93,7 +100,7 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayou
     }
     let mut layout = TimelineLayout { visible: Vec::new(), fully_shown: Vec::new() };
     let mut top = 0;
-    for Block { message, dividers, rows } in blocks {
+    for Block { message, dividers, rows, .. } in blocks {
         let first = top + dividers.len();
         let end = first + rows.len();
         if first >= hidden_above && (end <= hidden_above + height || first == hidden_above) {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::tasks::{TaskLimits, Tasks};
 use crate::console::requests::review::sort_for_reading;
-use crate::mailbox::{Page, Person, Unseen, Window};
+use crate::mailbox::{Entry, Page, Person, Unseen, Window};
 use crate::services::checkout;
 use crate::team::error::{Code, Error, Result};
-use crate::team::id::{MemberId, MessageId, RequestId, ReviewId};
+use crate::team::id::{MemberId, MessageId, RequestId, ReviewId, TaskId};
 use crate::team::job::StoredJob;
 use crate::team::mail::digest::Digest;
 use crate::team::mail::message::Message;
@@ -39,6 +39,8 @@ pub struct SnapshotQuery {
     pub window: Window,
     pub request: Option<RequestId>,
     pub message: Option<MessageId>,
+    /// The task whose steps are shown.
+    pub steps: Option<TaskId>,
     /// All of memory, and not just its decisions.
     pub memory: bool,
     /// When the person left.
@@ -85,6 +87,8 @@ pub struct Snapshot {
     pub message: Option<Message>,
     /// The thread that `message` is part of.
     pub thread: Vec<Message>,
+    /// A task's label, and its steps.
+    pub steps: Option<(String, Vec<Entry>)>,
     pub tasks: Tasks,
     pub board: Board,
     /// As many came as the query allowed, so there may be more.
@@ -192,6 +196,7 @@ impl Snapshot {
                 detail: unless_gone(query.request.map(|id| Detail::load(person, id)))?,
                 message: unless_gone(message)?,
                 thread: query.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
+                steps: query.steps.map(|task| person.steps(task)).transpose()?,
                 unseen_mail: person.unseen_mail()?,
                 latest_for_person: person.latest_for_person()?,
                 tasks: Tasks::load(person, &query.tasks)?,

@@ -101,7 +101,7 @@ impl Tx<'_> {
 
     /// Posts a status line that shows the member at work.
     pub fn worked(&self, member: MemberId, text: &str) -> Result<()> {
-        let message = self.post(Post::status(member, text))?;
+        let message = self.post_step(member, text)?;
         self.run("UPDATE members SET worked = ? WHERE id = ?", (message, member))?;
         self.made_progress(member)
     }

@@ -26,7 +26,9 @@ impl System<'_> {
         self.write(|tx| {
             let needs_person = goes_idle && tx.has_unfinished_work(member)?;
             let to = if needs_person { Audience::Only([MemberId::PERSON].into()) } else { Audience::Nobody };
-            tx.post(Post::new(Kind::LastWords, member, to, &text)).map(drop)
+            let is_routine = !needs_person && !tx.owes_person_a_reply(member)?;
+            let task = tx.task_in_hand(member)?.filter(|_| is_routine);
+            tx.post(Post::new(Kind::LastWords, member, to, &text).step_of(task)).map(drop)
         })
     }
 }
@@ -52,6 +54,16 @@ impl Mailbox {
 }
 
 impl Tx<'_> {
+    /// Agents often answer in their own terminal, and not by mail.
+    fn owes_person_a_reply(&self, member: MemberId) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM messages CROSS JOIN deliveries ON message = id
+                 WHERE id IN (SELECT id FROM messages WHERE sender = ? ORDER BY id DESC LIMIT ?)
+                 AND member = ? AND state = 'read' AND wants_ack)",
+            (MemberId::PERSON, RECENT_ENTRIES, member),
+        )
+    }
+
     fn has_unfinished_work(&self, member: MemberId) -> Result<bool> {
         let status = self.member(member)?.status;
         let has_taken_some = status.current.is_some() || status.assignment.is_some() || !status.stuck.is_empty();

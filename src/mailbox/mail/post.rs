@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, MessageId, RequestId};
+use crate::team::id::{MemberId, MessageId, RequestId, TaskId};
 use crate::team::limits;
 use crate::team::mail::message::{Draft, Event, Kind, Message, Progress};
 use crate::team::members::name::{self, Reserved};
@@ -40,6 +40,9 @@ pub struct Post<'a> {
     pub quiet: bool,
     /// It tells an agent what another entry tells the person, so the console leaves it out.
     pub echo: bool,
+    pub task: Option<TaskId>,
+    /// It is routine, so the console folds it with the other steps of its task.
+    pub is_step: bool,
 }
 
 impl<'a> Post<'a> {
@@ -58,6 +61,8 @@ impl<'a> Post<'a> {
             next: None,
             quiet: false,
             echo: false,
+            task: None,
+            is_step: false,
         }
     }
 
@@ -80,6 +85,16 @@ impl<'a> Post<'a> {
 
     pub fn about(self, request: RequestId) -> Self {
         Self { request: Some(request), ..self }
+    }
+
+    pub fn naming(self, task: TaskId) -> Self {
+        Self { task: Some(task), ..self }
+    }
+
+    /// With no task there is nothing to fold it into, so it stays a line of its own.
+    pub fn step_of(self, task: impl Into<Option<TaskId>>) -> Self {
+        let task = task.into();
+        Self { task, is_step: task.is_some(), ..self }
     }
 }
 
@@ -154,8 +169,9 @@ impl Tx<'_> {
         let Post { kind, from, reply_to, wants_ack, request, key, text, next, work, .. } = &post;
         let direct = matches!(post.to, Audience::Only(_));
         let id = MessageId(self.insert(
-            "INSERT INTO messages (kind, sender, direct, at, reply_to, wants_ack, request, key, text, next, work)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO messages
+             (kind, sender, direct, at, reply_to, wants_ack, request, key, text, next, work, task, is_step)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 kind,
                 from,
@@ -168,6 +184,8 @@ impl Tx<'_> {
                 text,
                 next.as_ref().map(Json),
                 work.map(Json),
+                post.task,
+                post.is_step,
             ),
         )?);
         let recipients = self.recipients(&post)?;
@@ -180,7 +198,7 @@ impl Tx<'_> {
                 (id, member, state, addressed, post.quiet, post.echo),
             )?;
         }
-        if post.to != Audience::Nobody && post.from != MemberId::PERSON && !post.echo {
+        if post.to != Audience::Nobody && post.from != MemberId::PERSON && !post.echo && !post.is_step {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
@@ -194,6 +212,20 @@ impl Tx<'_> {
         }
         self.index_if_due(id)?;
         Ok(id)
+    }
+
+    /// A status line that is part of whichever task the member is on.
+    pub fn post_step(&self, member: MemberId, text: &str) -> Result<MessageId> {
+        self.post(Post::status(member, text).step_of(self.task_in_hand(member)?))
+    }
+
+    /// The one that it works on, or else the last that it has handed in.
+    pub(super) fn task_in_hand(&self, member: MemberId) -> Result<Option<TaskId>> {
+        self.maybe(
+            "SELECT id FROM tasks WHERE owner = ? AND state IN ('doing', 'in_review', 'accepted')
+             ORDER BY state = 'doing' DESC, since DESC LIMIT 1",
+            [member],
+        )
     }
 
     /// Each recipient, and whether the message names it.

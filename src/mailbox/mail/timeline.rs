@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
-use crate::team::id::{MemberId, MessageId};
+use crate::team::id::{MemberId, MessageId, TaskId};
 use crate::team::mail::message::{Event, Message, Progress, Query};
 use crate::team::members::member::Who;
 use crate::team::requests::{RequestState, Verdict};
@@ -17,11 +17,13 @@ const PAGE_RADIUS: usize = 80;
 const MAX_MESSAGES: usize = 2000;
 /// The timeline collapses long messages, so it never needs more of one than this.
 const HEAD_CHARS: usize = 3000;
+/// A task's page shows this many of its newest steps.
+const MAX_STEPS: usize = 200;
 
 /// Which part of the timeline to load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Window {
-    /// Only what this member wrote or was written.
+    /// Only what this member wrote or was written, with no steps folded.
     pub member: Option<MemberId>,
     /// `None` is the newest.
     pub around: Option<MessageId>,
@@ -46,6 +48,18 @@ pub struct Entry {
     pub clipped: bool,
     /// A run of permission prompts is one entry, whose message is that of the last.
     pub prompts: Vec<PromptLine>,
+    pub task: Option<TaskId>,
+    /// The routine steps of a task are one entry too, whose message is that of the first.
+    pub steps: Option<Steps>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Steps {
+    pub count: usize,
+    /// The task's id and title.
+    pub label: String,
+    /// The agent that took the latest of them.
+    pub worker: Option<Who>,
 }
 
 /// A permission prompt, and what became of it.
@@ -102,8 +116,8 @@ impl Mailbox {
 impl Person<'_> {
     pub fn page(&self, window: Window) -> Result<Page> {
         let pivot = window.around.unwrap_or(MessageId(i64::MAX));
-        let (mut slots, has_older) = self.slots(window.member, pivot, true)?;
-        let (newer, has_newer) = self.slots(window.member, pivot, false)?;
+        let (mut slots, has_older) = self.slots(window, pivot, true)?;
+        let (newer, has_newer) = self.slots(window, pivot, false)?;
         slots.reverse();
         slots.extend(newer);
         let mut entries = Vec::new();
@@ -113,6 +127,7 @@ impl Person<'_> {
             entries.push(Entry {
                 unseen: entry.unseen || prompts.iter().any(|prompt| prompt.unseen),
                 prompts,
+                steps: if window.member.is_none() { self.steps_from(&entry)? } else { None },
                 ..entry
             });
         }
@@ -120,12 +135,12 @@ impl Person<'_> {
     }
 
     /// Enough for one side of a page, from `pivot` outwards, and whether there is more beyond.
-    fn slots(&self, member: Option<MemberId>, mut pivot: MessageId, older: bool) -> Result<(Vec<Slot>, bool)> {
+    fn slots(&self, window: Window, mut pivot: MessageId, older: bool) -> Result<(Vec<Slot>, bool)> {
         let (side, order) = if older { ("<=", "DESC") } else { (">", "ASC") };
         let mut slots: Vec<Slot> = Vec::new();
         let mut entries = 0;
         loop {
-            let ids = self.timeline_ids(member, pivot, side, order)?;
+            let ids = self.timeline_ids(window, pivot, side, order)?;
             for &id in &ids {
                 let slot = Slot { id, prompt: self.prompt_line(id)? };
                 entries += usize::from(!slots.last().is_some_and(|last| last.folds_with(&slot)));
@@ -137,6 +152,28 @@ impl Person<'_> {
             let Some(last) = ids.get(PAGE_RADIUS) else { return Ok((slots, false)) };
             pivot = MessageId(last.0 - i64::from(older));
         }
+    }
+
+    /// What `entry` stands for, if it is the first of several steps.
+    fn steps_from(&self, entry: &Entry) -> Result<Option<Steps>> {
+        let Some(task) = entry.task else { return Ok(None) };
+        let query = "SELECT count(*) FROM messages WHERE is_step AND task = ?1 HAVING min(id) = ?2 AND count(*) > 1";
+        let Some(count) = self.maybe(query, (task, entry.message.id))? else { return Ok(None) };
+        let query = "SELECT sender FROM messages WHERE is_step AND task = ? AND sender > 2 ORDER BY id DESC LIMIT 1";
+        let worker = self.maybe(query, [task])?.map(|member| self.who(member)).transpose()?;
+        Ok(Some(Steps { count, label: self.task_label(task)?, worker }))
+    }
+
+    /// The task's label, and its steps, oldest first.
+    pub fn steps(&self, task: TaskId) -> Result<(String, Vec<Entry>)> {
+        let query = "SELECT id FROM messages WHERE is_step AND task = ? ORDER BY id DESC LIMIT ?";
+        let entries = self.values(query, (task, MAX_STEPS))?.into_iter().rev().map(|id| self.entry(id));
+        Ok((self.task_label(task)?, entries.collect::<Result<_>>()?))
+    }
+
+    fn task_label(&self, task: TaskId) -> Result<String> {
+        let title: Option<String> = self.maybe("SELECT title FROM tasks WHERE id = ?", [task])?;
+        Ok(format!("{task} {}", title.unwrap_or_default()))
     }
 
     fn prompt_line(&self, message: MessageId) -> Result<Option<PromptLine>> {
@@ -159,21 +196,17 @@ impl Person<'_> {
         )
     }
 
-    fn timeline_ids(
-        &self,
-        member: Option<MemberId>,
-        pivot: MessageId,
-        side: &str,
-        order: &str,
-    ) -> Result<Vec<MessageId>> {
+    fn timeline_ids(&self, window: Window, pivot: MessageId, side: &str, order: &str) -> Result<Vec<MessageId>> {
         let limit = format!("ORDER BY 1 {order} LIMIT {}", PAGE_RADIUS + 1);
-        match member {
+        match window.member {
+            // A step that a search has led to shows in its own place.
             None => self.values(
                 &format!(
-                    "SELECT id FROM messages WHERE id {side} ?
+                    "SELECT id FROM messages m WHERE id {side} ?1
+                     AND (NOT is_step OR id IS ?2 OR id = (SELECT min(id) FROM messages WHERE is_step AND task = m.task))
                      AND NOT (sender = 2 AND EXISTS (SELECT 1 FROM deliveries WHERE message = id AND echo)) {limit}"
                 ),
-                [pivot],
+                (pivot, window.around),
             ),
             Some(member) => self.values(
                 &format!(
@@ -191,9 +224,10 @@ impl Person<'_> {
         let message = self.message_with(id, HEAD_CHARS, false)?;
         let states =
             self.rows("SELECT state FROM deliveries WHERE message = ? AND member > 2", [id], |row| row.get(0))?;
-        let unseen = self.value("SELECT EXISTS (SELECT 1 FROM unseen WHERE message = ?)", [id])?;
+        let query = "SELECT EXISTS (SELECT 1 FROM unseen WHERE message = id), task FROM messages WHERE id = ?";
+        let (unseen, task) = self.row(query, [id], |row| row.try_into())?.unwrap_or_default();
         let clipped = message.text.len() >= HEAD_CHARS && message.text.chars().count() == HEAD_CHARS;
-        Ok(Entry { message, states, unseen, clipped, prompts: Vec::new() })
+        Ok(Entry { message, states, unseen, clipped, prompts: Vec::new(), task, steps: None })
     }
 
     /// The matches, newest first, with `excerpt` of each one's text. Of an event, only what the timeline shows

@@ -186,7 +186,7 @@ impl Tx<'_> {
             self.run(update, (&place.branch, self.checkout_id(place)?, member))?;
         }
         self.withdraw_launch_report(member)?;
-        self.post(Post::status(member, &format!("is starting in {host}")))?;
+        self.post(Post::status(member, &format!("is starting in {host}")).step_of(*task))?;
         if let Some(task) = task {
             self.assign_task(MemberId::TELEPATHY, &self.task(*task)?, Some(member))?;
         }

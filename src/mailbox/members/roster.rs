@@ -219,7 +219,7 @@ impl Tx<'_> {
             Some(session) => self.bind(session, id)?,
             None => self.unbind(id)?,
         }
-        self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)))?;
+        self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)).step_of(self.started_for(id)?))?;
         self.restore_claims(id)?;
         if was != Some(id) {
             for id in was.into_iter().chain([id]) {
@@ -268,7 +268,8 @@ impl Tx<'_> {
             self.run(&format!("DELETE FROM {table} WHERE member = ?"), [member])?;
         }
         self.run("UPDATE members SET folded = NULL, role = 'member', checkout = NULL WHERE id = ?", [member])?;
-        self.post(Post::status(by, &format!("removed {}", self.who(member)?)))?;
+        let task = self.started_for(member)?.filter(|_| by == MemberId::TELEPATHY);
+        self.post(Post::status(by, &format!("removed {}", self.who(member)?)).step_of(task))?;
         self.run_due_timers()
     }
 
@@ -293,7 +294,7 @@ impl Agent<'_> {
             // The roll call needs its answer.
             tx.check_no_emergency()?;
             if !tx.member(self.id)?.left {
-                tx.post(Post::status(self.id, "left"))?;
+                tx.post(Post::status(self.id, "left").step_of(tx.started_for(self.id)?))?;
             }
             tx.depart(self.id)
         })

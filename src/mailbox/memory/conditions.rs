@@ -1,6 +1,5 @@
 //! Closing items whose conditions are met, and the runs of `telepathy verify` that some wait for.
 
-use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Agent, Mailbox, System, Tx};
 use crate::team::error::Result;
@@ -147,7 +146,7 @@ impl Agent<'_> {
     pub fn end_verification(&self, run: Verification, exit_code: u8, output: &Masked) -> Result<Verification> {
         self.write(|tx| {
             let ended = Verification { exit_code: Some(exit_code), ..run };
-            let message = tx.post(Post::status(self.id, &ended.summary()))?;
+            let message = tx.post_step(self.id, &ended.summary())?;
             tx.run(
                 "UPDATE verifications SET exit_code = ?, message = ?, output = ? WHERE id = ?",
                 (exit_code, message, &**output, ended.number),

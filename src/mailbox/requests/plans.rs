@@ -166,7 +166,9 @@ impl Tx<'_> {
     fn end_own_plan(&self, plan: &Plan, state: PlanState) -> Result<()> {
         self.end_plan(plan, state)?;
         self.account_for_work(plan.author.id)?;
-        self.post(Post::status(plan.author.id, &format!("{} {state}: {}", plan.id, plan.title))).map(drop)
+        let text = format!("{} {state}: {}", plan.id, plan.title);
+        let task = self.maybe("SELECT id FROM tasks WHERE plan = ?", [plan.id])?;
+        self.post(Post::status(plan.author.id, &text).step_of(task.filter(|_| state == PlanState::Done))).map(drop)
     }
 
     pub fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {

@@ -43,6 +43,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/024_worktrees.sql"),
     include_str!("migrations/025_pull_requests.sql"),
     include_str!("migrations/026_issues.sql"),
+    include_str!("migrations/027_steps.sql"),
 ];
 /// "TLPY", in the file's header.
 const APPLICATION_ID: i32 = 0x544c_5059;

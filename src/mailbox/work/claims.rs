@@ -75,7 +75,7 @@ impl Agent<'_> {
                 let text = format!("Finished{}: {pr}\n{listed}", issue.unwrap_or_default());
                 tx.post(Post::new(Kind::Notice, self.id, Audience::Everyone, text.trim_end()))?;
             } else if !claims.is_empty() {
-                tx.post(Post::status(self.id, &format!("released {listed}")))?;
+                tx.post_step(self.id, &format!("released {listed}"))?;
             }
             tx.made_progress(self.id)?;
             Ok(claims)
@@ -105,7 +105,7 @@ impl Agent<'_> {
             // Nobody has to be woken: a member that waits to commit is waiting on the lock.
             let notice =
                 Post { quiet: true, ..Post::new(Kind::Notice, self.id, Audience::Only(sharing.clone()), text) };
-            tx.post(if sharing.is_empty() { Post::status(self.id, text) } else { notice }).map(drop)
+            if sharing.is_empty() { tx.post_step(self.id, text) } else { tx.post(notice) }.map(drop)
         })
     }
 }

@@ -167,7 +167,7 @@ impl Tx<'_> {
     fn announce_work(&self, Change { attempt, review, by, news, .. }: &Change<'_>) -> Result<()> {
         let text = news.to_string();
         let author = attempt.owner;
-        let post = |kind, to| Post { work: Some(news), ..Post::new(kind, *by, to, &text) };
+        let post = |kind, to| Post { work: Some(news), task: attempt.task, ..Post::new(kind, *by, to, &text) };
         let about_review = |post| Post { request: review.as_ref().map(|review| review.request), ..post };
         let to_author = || Audience::Only([author].into());
         let round = news.round.as_ref().map(|round| format!("{} round {}", round.review, round.number));
@@ -201,7 +201,7 @@ impl Tx<'_> {
             Event::Unrepaired(_) => about_review(post(Kind::Review, Audience::Only([MemberId::PERSON].into()))),
             Event::Commented(_) => post(Kind::Notice, Audience::Only([MemberId::PERSON].into())),
             Event::EarlierRoundMerged => post(Kind::Notice, Audience::Only([author, MemberId::PERSON].into())),
-            Event::Submitted => about_review(post(Kind::Status, Audience::Nobody)),
+            Event::Submitted => about_review(post(Kind::Status, Audience::Nobody)).step_of(attempt.task),
             Event::Reverted => post(Kind::Notice, to_author()),
             Event::LandingAsked if news.note.is_none() => return Ok(()),
             Event::LandingDeclined if news.note.is_none() && attempt.stage == Stage::PullRequest => return Ok(()),
@@ -211,12 +211,12 @@ impl Tx<'_> {
                 let landed = self.post(Post { quiet: news.note.is_none(), ..post(Kind::Notice, to_author()) })?;
                 return self.mark_seen(landed);
             }
-            Event::Resumed
-            | Event::CarriedOver
+            Event::Resumed | Event::LandingBegan | Event::LandingRetried => {
+                post(Kind::Status, Audience::Nobody).step_of(attempt.task)
+            }
+            Event::CarriedOver
             | Event::RevertAsked
             | Event::Obstructed(_)
-            | Event::LandingBegan
-            | Event::LandingRetried
             | Event::Published(_)
             | Event::Released
             | Event::Dropped => post(Kind::Status, Audience::Nobody),

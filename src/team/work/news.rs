@@ -87,13 +87,14 @@ fn write_round_event(f: &mut fmt::Formatter<'_>, event: &Event, round: &RoundFac
         Event::Unrepaired(_) => {
             write!(f, "{review} round {number} is not fit for {base}, and is put to the person: {title}")
         }
-        Event::Reverted => write!(f, "{review} has been taken back out of {base}: {title}"),
+        Event::Reverted => write!(f, "{review} is reverted, and so taken back out of {base}: {title}"),
         Event::LandingAsked => write!(f, "{review} is to land in {base}."),
         Event::LandingDeclined => write!(f, "{review} stays accepted, but is not being landed now."),
         Event::Returned(_) => write!(f, "{review} round {number} cannot go into {base} as it is, and needs changes."),
-        Event::Landed(_) | Event::Merged | Event::MergedOnGitHub(_) => {
-            write!(f, "{review} has landed in {base}: {title}")
+        Event::Landed(commit) | Event::MergedOnGitHub(Some(commit)) => {
+            write!(f, "{review} has landed in {base}: {title} ({commit:.7})")
         }
+        Event::Merged | Event::MergedOnGitHub(None) => write!(f, "{review} has landed in {base}: {title}"),
         Event::Published(pull_request) => {
             write!(f, "{review} round {number} is in pull request #{pull_request}: {title}")
         }

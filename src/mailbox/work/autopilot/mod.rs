@@ -8,7 +8,7 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Person};
 use crate::system::process;
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, RunId};
+use crate::team::id::{MemberId, RunId, TaskId};
 use crate::team::job::Job;
 use crate::team::members::member::LEAD_ROLE;
 use crate::team::members::presence::PresenceState;
@@ -43,6 +43,11 @@ impl Mailbox {
     /// `None` unless autopilot started the member, and has yet to end it.
     pub fn run_of(&self, member: MemberId) -> Result<Option<Run>> {
         Ok(self.runs_where("member = ? AND +state != 'ended'", [member])?.pop())
+    }
+
+    /// The task that autopilot started it for, also once that run has ended.
+    pub(in crate::mailbox) fn started_for(&self, member: MemberId) -> Result<Option<TaskId>> {
+        Ok(self.runs_where("member = ?", [member])?.pop().map(|run| run.task))
     }
 
     /// Whether it is offline only until autopilot needs it again.

@@ -250,7 +250,7 @@ impl Tx<'_> {
         if owner.is_some() {
             self.assign_task(by, &task, owner)?;
         } else {
-            self.post(Post::status(by, &format!("added {}", task.label())))?;
+            self.post(Post::status(by, &format!("added {}", task.label())).naming(id))?;
             self.offer_tasks()?;
         }
         self.task(id)
@@ -282,7 +282,7 @@ impl Tx<'_> {
             self.run("UPDATE tasks SET owner = ? WHERE id = ?", (member, id))?;
             self.begin_task(id, member, place)?;
             self.set_task_state(id, TaskState::Doing)?;
-            self.post(Post::status(member, &format!("took {}", task.label())))?;
+            self.post(Post::status(member, &format!("took {}", task.label())).step_of(id))?;
             self.acknowledge_by_acting(member)?;
             self.made_progress(member)?;
             // The member may have been offered another task, which can now go to someone else.
@@ -308,12 +308,16 @@ impl Tx<'_> {
         let task = self.task(task.id)?;
         match owner {
             None => self.post(Post::status(by, &format!("put {} back in the queue", task.label())))?,
-            Some(owner) if owner == by => self.post(Post::status(by, &format!("will do {}", task.label())))?,
-            Some(owner) => self.post(
-                Post::direct(Kind::Notice, by, owner, &assignment(&task))
+            Some(owner) if owner == by => {
+                self.post(Post::status(by, &format!("will do {}", task.label())).step_of(task.id))?
+            }
+            Some(owner) => {
+                let text = assignment(&task);
+                let given = Post::direct(Kind::Notice, by, owner, &text)
                     .then((task.state != TaskState::Blocked).then_some(NextStep::TakeTask(task.id)))
-                    .done_as(format!("gave {} to {}", task.label(), self.who(owner)?), None),
-            )?,
+                    .done_as(format!("gave {} to {}", task.label(), self.who(owner)?), None);
+                self.post(if by == MemberId::TELEPATHY { given.step_of(task.id) } else { given.naming(task.id) })?
+            }
         };
         Ok(())
     }

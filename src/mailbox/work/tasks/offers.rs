@@ -64,10 +64,9 @@ impl Tx<'_> {
             let message = self.post(
                 Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text)
                     .then(NextStep::NextTask)
-                    .done_as(did, None),
+                    .done_as(did, None)
+                    .step_of(task),
             )?;
-            // The person has seen the task come up, and need not read this too.
-            self.mark_seen(message)?;
             self.run("INSERT INTO task_offers VALUES (?, ?, ?, ?)", (member, task, self.now, message))?;
         }
         Ok(())

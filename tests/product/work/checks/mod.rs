@@ -8,6 +8,7 @@ mod queue;
 mod revert;
 mod submodules;
 mod test_changes;
+mod timeline;
 
 use std::fs;
 
