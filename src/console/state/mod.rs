@@ -7,6 +7,7 @@ mod composer;
 mod field;
 mod launch;
 mod motion;
+mod overlay;
 mod picker;
 mod timeline;
 mod view;
@@ -27,6 +28,7 @@ pub use composer::Composer;
 pub use field::Field;
 pub use launch::{LaunchForm, LaunchLine};
 pub use motion::Motion;
+pub use overlay::{Choice, Overlay, PagerContent, Prompt, PromptKind};
 pub use picker::Picker;
 pub use timeline::{Anchor, Timeline};
 pub use view::View;
@@ -37,16 +39,14 @@ use super::palette::{self, Suggestion};
 use super::requests::review::FromGit;
 use super::requests::{HeldKey, Page, Queue, form};
 use super::widgets::diff::Colours;
-use super::workers::{
-    CodeOnScreen, Command, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary,
-};
+use super::workers::{CodeOnScreen, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
 use crate::team::error::Error;
-use crate::team::id::{ItemId, MemberId, MessageId, RequestId, ReviewId, TaskId};
+use crate::team::id::{MemberId, MessageId, RequestId};
 use crate::team::mail::search::Place;
 use crate::team::members::member::Member;
 use crate::team::members::session::{Session, SessionId};
 use crate::team::memory::item::Item;
-use crate::team::requests::{ChoiceKey, Comment, Request, Revision, Verdict};
+use crate::team::requests::{Request, Revision};
 use crate::team::time::Time;
 use crate::team::work::landing::QueueEntry;
 
@@ -121,98 +121,6 @@ pub struct Selection {
     pub scroll: usize,
     /// What to select when it has loaded.
     pub sought: Option<Place>,
-}
-
-pub enum Overlay {
-    Prompt(Prompt),
-    Palette {
-        field: Box<Field>,
-        selected: usize,
-    },
-    Search {
-        field: Box<Field>,
-        selected: usize,
-        /// Enter was pressed on this text.
-        is_submitted: bool,
-    },
-    Launch(Box<LaunchForm>),
-    /// With the line that the person has moved to.
-    Digest(Option<DigestKey>),
-    Report {
-        since: Time,
-        selected: usize,
-    },
-    HelpSearch {
-        field: Box<Field>,
-        scroll: usize,
-    },
-    /// The known teams, and the mailbox of the one that the person has moved to.
-    Teams(Option<PathBuf>),
-    Shutdown,
-    Confirm {
-        question: String,
-        command: Command,
-    },
-    /// A confirmation with options, which takes the marked one.
-    Choose {
-        title: &'static str,
-        question: String,
-        choices: Vec<Choice>,
-        marked: usize,
-    },
-    Pick(Picker),
-    /// With the question, which says what is unfinished.
-    ConfirmQuit(String),
-    Pager {
-        content: PagerContent,
-        scroll: usize,
-    },
-}
-
-pub struct Choice {
-    pub label: &'static str,
-    pub command: Command,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PagerContent {
-    Help,
-    Message(MessageId),
-    Member(MemberId),
-    Steps(TaskId),
-    Panes,
-    Autopilot,
-    CheckOutput(ReviewId),
-}
-
-/// One question to the person, answered in a text field.
-pub struct Prompt {
-    pub title: String,
-    pub field: Box<Field>,
-    pub kind: PromptKind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum PromptKind {
-    Answer(Revision, Verdict, Option<ChoiceKey>),
-    Comment(RequestId, Comment),
-    /// For the form's question at this index.
-    FormWords(Revision, usize),
-    CommitMessage(ReviewId),
-    SearchReview,
-    Emergency,
-    Stop(String),
-    ClearBlocker(i64),
-    Decide,
-    Reassign(String),
-    AddTask,
-    EditTask(TaskId),
-    AssignTask(TaskId),
-    AddItem,
-    /// An item, and its version when it was on screen.
-    EditItem(ItemId, u32),
-    CloseItem(ItemId, u32),
-    HandOver(ItemId),
 }
 
 pub struct Toast {
