@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml_edit::{DocumentMut, Item, TomlError, Value};
 
-use super::keymap::{Action, Key, Keymap};
+use super::key::Key;
+use super::keymap::{Action, Keymap};
 use super::theme::{self, Background, Theme};
 use crate::services::alerts::Alerts;
 use crate::services::files;

@@ -1,10 +1,6 @@
 //! The one table of keys. Dispatch, the footer, the palette and help all read it.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-
+use super::key::Key;
 use super::state::View;
 use crate::team::words;
 
@@ -366,7 +362,7 @@ impl Keymap {
     pub fn check(&self, action: Action) -> Result<(), String> {
         for own in self.0.iter().filter(|binding| binding.action == action) {
             for key in &own.keys {
-                if own.context == Context::Field && matches!(key.code, KeyCode::Char(_)) && key.modifiers.is_empty() {
+                if own.context == Context::Field && key.is_text() {
                     return Err(format!("{action} works while typing, so {key} will not do; add ctrl+ or alt+"));
                 }
                 if let Some(other) = self.0.iter().find(|other| own.competes_with(other) && other.keys.contains(key)) {
@@ -384,109 +380,6 @@ impl Keymap {
     pub fn key(&self, action: Action) -> String {
         let binding = self.0.iter().find(|binding| binding.action == action);
         binding.and_then(|binding| binding.keys.first()).map_or_else(|| format!(":{action}"), Key::to_string)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key {
-    code: KeyCode,
-    modifiers: KeyModifiers,
-}
-
-const NAMED: &[(&str, KeyCode)] = &[
-    ("Enter", KeyCode::Enter),
-    ("Esc", KeyCode::Esc),
-    ("Tab", KeyCode::Tab),
-    ("BackTab", KeyCode::BackTab),
-    ("Space", KeyCode::Char(' ')),
-    ("Backspace", KeyCode::Backspace),
-    ("Delete", KeyCode::Delete),
-    ("Up", KeyCode::Up),
-    ("Down", KeyCode::Down),
-    ("Left", KeyCode::Left),
-    ("Right", KeyCode::Right),
-    ("Home", KeyCode::Home),
-    ("End", KeyCode::End),
-    ("PgUp", KeyCode::PageUp),
-    ("PgDn", KeyCode::PageDown),
-];
-const MODIFIERS: &[(&str, KeyModifiers)] =
-    &[("Ctrl+", KeyModifiers::CONTROL), ("Alt+", KeyModifiers::ALT), ("Shift+", KeyModifiers::SHIFT)];
-
-impl Key {
-    /// For a full-width digit, sign or space. Letters answer requests, and an input method sends whole words of them.
-    fn in_half_width(self) -> Option<Self> {
-        let KeyCode::Char(wide @ ('！'..='～' | '\u{3000}')) = self.code else { return None };
-        let narrow = crate::text::normalize(&wide.to_string()).chars().find(|c| !c.is_alphabetic())?;
-        Some(Self { code: KeyCode::Char(narrow), ..self })
-    }
-}
-
-impl From<KeyEvent> for Key {
-    fn from(KeyEvent { code, modifiers, .. }: KeyEvent) -> Self {
-        match code {
-            // Terminals send one byte for both.
-            KeyCode::Char('7') if modifiers == KeyModifiers::CONTROL => Self { code: KeyCode::Char('_'), modifiers },
-            // The character already says whether Shift was down.
-            KeyCode::Char(_) | KeyCode::BackTab => Self { code, modifiers: modifiers - KeyModifiers::SHIFT },
-            _ => Self { code, modifiers },
-        }
-    }
-}
-
-impl FromStr for Key {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let mut rest = text;
-        let mut modifiers = KeyModifiers::NONE;
-        for (prefix, modifier) in MODIFIERS {
-            if let Some((head, after)) = rest.split_at_checked(prefix.len())
-                && head.eq_ignore_ascii_case(prefix)
-            {
-                rest = after;
-                modifiers |= *modifier;
-            }
-        }
-        let code = match key_code(rest) {
-            Some(KeyCode::Char(c)) if modifiers.contains(KeyModifiers::SHIFT) => KeyCode::Char(c.to_ascii_uppercase()),
-            Some(KeyCode::Char(c)) if modifiers.contains(KeyModifiers::CONTROL) => {
-                KeyCode::Char(c.to_ascii_lowercase())
-            }
-            Some(code) => code,
-            None => return Err(format!("\"{text}\" is not a key; write one like a, ctrl+a, alt+enter, pgup or f2")),
-        };
-        Ok(KeyEvent::new(code, modifiers).into())
-    }
-}
-
-/// A named key, a function key or one character.
-fn key_code(text: &str) -> Option<KeyCode> {
-    if let Some((_, code)) = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
-        return Some(*code);
-    }
-    if let Some(digits) = text.strip_prefix(['f', 'F'])
-        && let Ok(number) = digits.parse()
-    {
-        return Some(KeyCode::F(number));
-    }
-    text.parse().ok().map(KeyCode::Char)
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (prefix, modifier) in MODIFIERS {
-            if self.modifiers.contains(*modifier) {
-                f.write_str(prefix)?;
-            }
-        }
-        match (NAMED.iter().find(|(_, code)| *code == self.code), self.code) {
-            (Some((name, _)), _) => f.write_str(name),
-            (None, KeyCode::Char(c)) if self.modifiers == KeyModifiers::CONTROL => {
-                write!(f, "{}", c.to_ascii_uppercase())
-            }
-            (None, code) => code.fmt(f),
-        }
     }
 }
 

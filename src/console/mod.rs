@@ -9,6 +9,7 @@ mod draft;
 mod event;
 #[cfg(feature = "test-support")]
 pub mod headless;
+mod key;
 mod keymap;
 mod labels;
 mod news;

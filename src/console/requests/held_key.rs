@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::console::keymap::Key;
+use crate::console::key::Key;
 use crate::team::requests::{NewAnswer, Revision};
 
 /// Presses closer together than this are repeats.

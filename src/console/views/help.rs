@@ -3,7 +3,8 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::Canvas;
-use crate::console::keymap::{Context, Key};
+use crate::console::key::Key;
+use crate::console::keymap::Context;
 use crate::console::palette::COMMANDS;
 use crate::console::state::{Field, State};
 use crate::console::theme::Role;
