@@ -11,7 +11,7 @@ use super::config::Preferences;
 use super::requests::review::{MatchCounts, PatchQuery, Round, SearchQuery};
 use super::state::Drawn;
 use super::widgets::diff::{Colours, Patch};
-use super::workers::{Command, PaneScreen, SearchResult, Snapshot, TeamSummary, Watched};
+use super::workers::{Command, News, PaneScreen, SearchResult, Snapshot, TeamSummary, Watched};
 use crate::services::teams::KnownTeam;
 use crate::services::worktrees::Finished;
 use crate::team::error::{Error, Result};
@@ -46,7 +46,7 @@ pub enum Event {
     /// An effect could not be carried out.
     Failed(Error),
     /// A command's outcome: what to tell the person, if anything.
-    CommandFinished(Command, Result<String>),
+    CommandFinished(Command, Result<News>),
 }
 
 #[derive(Debug, PartialEq)]

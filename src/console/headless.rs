@@ -157,7 +157,7 @@ impl Action {
             Self::Tick => return Ok(String::new()),
             Self::Attend => return attend(person).map(|()| String::new()),
         };
-        command.execute(person)
+        Ok(command.execute(person)?.text().to_owned())
     }
 }
 

@@ -24,7 +24,7 @@ use super::keymap::Action;
 use super::next_step;
 use super::requests::{answers, review, selection};
 use super::state::{Drawn, Names, Overlay, PagerContent, State, View};
-use super::workers::{Command, Snapshot, TaskChange};
+use super::workers::{Command, News, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
 pub use actions::{prompt, show_request};
@@ -179,24 +179,25 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     effects
 }
 
-fn command_finished(state: &mut State, command: Command, outcome: Result<String>) {
+fn command_finished(state: &mut State, command: Command, outcome: Result<News>) {
     match command {
         Command::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
-        Command::Answer(revision, _) if let Ok(news) = &outcome => return answers::counted_as(state, revision, news),
+        Command::Answer(revision, _) if let Ok(news) = &outcome => {
+            return answers::counted_as(state, revision, news.text());
+        }
         Command::Answer(..) => answers::refused(state),
-        Command::ListPanes(_) if let Ok(listing) = &outcome => {
+        Command::ListPanes(_) if let Ok(News::Page(listing)) = &outcome => {
             state.panes.clone_from(listing);
             return actions::open_pager(state, PagerContent::Panes);
         }
-        Command::PreviewRevert(id) if let Ok(question) = &outcome => {
+        Command::PreviewRevert(id) if let Ok(News::Line(question)) = &outcome => {
             return confirm(state, question, Command::Revert(id));
         }
-        Command::PreviewKill(name) if let Ok(question) = &outcome => {
+        Command::PreviewKill(name) if let Ok(News::Line(question)) = &outcome => {
             return confirm(state, question, Command::Kill(name));
         }
         Command::StartAutopilot(_) | Command::ShowAutopilot
-            if let Ok(page) = &outcome
-                && page.contains('\n')
+            if let Ok(News::Page(page)) = &outcome
                 && is_undisturbed(state) =>
         {
             state.autopilot_page.clone_from(page);
@@ -216,8 +217,8 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<String>
         _ => {}
     }
     match outcome {
-        Ok(news) if news.is_empty() => {}
-        Ok(news) => state.toast_info(news),
+        Ok(news) if news.text().is_empty() => {}
+        Ok(news) => state.toast_info(news.text()),
         Err(error) => fail(state, &error),
     }
 }

@@ -98,16 +98,30 @@ pub enum Command {
     Jump(String),
 }
 
+/// What a command has to tell the person.
+#[derive(Clone, Debug, PartialEq)]
+pub enum News {
+    /// Empty when the screen will say enough.
+    Line(String),
+    Page(String),
+}
+
+impl News {
+    pub fn text(&self) -> &str {
+        let (Self::Line(text) | Self::Page(text)) = self;
+        text
+    }
+}
+
 impl Command {
     /// It asks the tmux or herdr that this console runs in, so it is no job for another console, and none for later.
     pub const fn needs_this_terminal(&self) -> bool {
         matches!(self, Self::ListPanes(_) | Self::Attach(..) | Self::Jump(_))
     }
 
-    /// Returns what to tell the person, which is empty when the screen will say enough.
-    pub fn execute(&self, person: Person<'_>) -> Result<String> {
+    pub fn execute(&self, person: Person<'_>) -> Result<News> {
         let done = |news: &str| news.to_owned();
-        match self {
+        let line = match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
             Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
             Self::Land(id) => person.land(review_named(person, id)?).map(|()| String::new()),
@@ -140,10 +154,11 @@ impl Command {
             Self::Launch(spec) => launch::jobs::queue_launch(person, spec, &locate::cwd()).map(|()| String::new()),
             Self::Up(names) => launch::jobs::queue_relaunch(person, names).map(|()| String::new()),
             Self::StartAutopilot(pace) => {
-                autopilot::turn_on(person, pace.as_ref(), &locate::cwd()).and_then(|()| autopilot::summary(&person))
+                autopilot::turn_on(person, pace.as_ref(), &locate::cwd())?;
+                return show_autopilot(person);
             }
-            Self::StopAutopilot => person.turn_autopilot_off().and_then(|()| autopilot::summary(&person)),
-            Self::ShowAutopilot => autopilot::summary(&person),
+            Self::StopAutopilot => return person.turn_autopilot_off().and_then(|()| show_autopilot(person)),
+            Self::ShowAutopilot => return show_autopilot(person),
             Self::Kill(name) => launch::kill::queue(person, name).map(|()| String::new()),
             Self::PreviewKill(name) => launch::kill::question(&person, name),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
@@ -192,15 +207,23 @@ impl Command {
                 let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
                 format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))
             }),
-            Self::ListPanes(session) => list_panes(person, session.as_deref()),
+            Self::ListPanes(session) => return list_panes(person, session.as_deref()).map(News::Page),
             Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
             Self::Detach(name) => {
                 person.as_system().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
             }
             Self::Jump(name) => panes::jump(&person, name),
             Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
-        }
+        };
+        line.map(News::Line)
     }
+}
+
+fn show_autopilot(person: Person<'_>) -> Result<News> {
+    Ok(match autopilot::summary(&person)? {
+        autopilot::Summary::Off(line) => News::Line(line),
+        autopilot::Summary::On(page) => News::Page(page),
+    })
 }
 
 /// By its own id, or by its task's.

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-pub use command::Command;
+pub use command::{Command, News};
 pub use highlighter::CodeOnScreen;
 pub use import::ImportSource;
 #[cfg(test)]

@@ -6,7 +6,7 @@ mod worktree;
 use std::path::Path;
 use std::time::Duration;
 
-pub use summary::summary;
+pub use summary::{Summary, summary};
 
 use super::{checkout, launch};
 use crate::mailbox::{Mailbox, Person};

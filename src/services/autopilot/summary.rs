@@ -8,14 +8,20 @@ use crate::team::work::autopilot::{Autopilot, Pace};
 use crate::team::work::check::{LandingMode, WorkSettings};
 use crate::text::{counted, first_few, mask_arguments};
 
-/// One line while it is off, and otherwise a page.
-pub fn summary(mailbox: &Mailbox) -> Result<String> {
+pub enum Summary {
+    /// One line.
+    Off(String),
+    /// A page.
+    On(String),
+}
+
+pub fn summary(mailbox: &Mailbox) -> Result<Summary> {
     let (Some(Autopilot { pace, base, .. }), Some(status)) = (mailbox.autopilot()?, mailbox.autopilot_status()?) else {
         let going_on = match mailbox.live_runs()?.len() {
             0 => String::new(),
             count => format!(" Those that it started ({count}) are ended as their tasks land."),
         };
-        return Ok(format!("Autopilot is off.{going_on} :auto HOST… [WORKING [OPEN]] turns it on"));
+        return Ok(Summary::Off(format!("Autopilot is off.{going_on} :auto HOST… [WORKING [OPEN]] turns it on")));
     };
     let (rules, settings) = (mailbox.rules()?, mailbox.work_settings()?);
     let Pace { hosts, working, open } = &pace;
@@ -35,7 +41,7 @@ pub fn summary(mailbox: &Mailbox) -> Result<String> {
         format!("Reviews: {}", reviews(rules)),
         format!("Landings: {}", landings(&settings)),
     ];
-    Ok(lines.join("\n"))
+    Ok(Summary::On(lines.join("\n")))
 }
 
 const fn plans(rules: Rules) -> &'static str {
