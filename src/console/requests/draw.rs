@@ -59,7 +59,6 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, files_width: u16) {
         rows: contents,
         visible: page_area.height.into(),
         hides_unread: document.hides_unread(state, detail),
-        fits_two_columns,
     };
     let position = page.position(state.queue.reading.cursor.as_ref());
     let term = state.queue.reading.search.as_ref().map(|search| search.term.as_str());
@@ -71,6 +70,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, files_width: u16) {
     canvas.drawn.is_too_small = page_area.height == 0 || page_area.width < 20;
     if !canvas.drawn.is_too_small {
         canvas.drawn.page = Some(page);
+        canvas.drawn.fits_two_columns = Some(fits_two_columns);
     }
 }
 

@@ -37,7 +37,6 @@ pub struct Page {
     pub visible: usize,
     /// It folds away lines of a plan that the person has never read.
     pub hides_unread: bool,
-    pub fits_two_columns: bool,
 }
 
 /// A place that keeps to its line when the page is laid out anew.

@@ -137,6 +137,8 @@ pub struct Drawn {
     pub messages: Vec<MessageId>,
     /// The request under review.
     pub page: Option<Page>,
+    /// Whether the room for that page would take a diff side by side.
+    pub fits_two_columns: Option<bool>,
     pub code: CodeOnScreen,
     /// The window had no room for any of it.
     pub is_too_small: bool,

@@ -127,10 +127,10 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
     // A request that had been read when the palette opened over it can be answered from there.
     let from_palette = matches!(state.overlay, Some(Overlay::Palette { .. })) && state.queue.was_read(state.uptime);
     if !from_palette {
-        let page = drawn.page.take();
-        let fits_two_columns = page.as_ref().map_or(state.queue.fits_two_columns, |page| page.fits_two_columns);
-        state.queue.drawn(page, state.uptime);
-        if fits_two_columns != state.queue.fits_two_columns {
+        state.queue.drawn(drawn.page.take(), state.uptime);
+        if let Some(fits_two_columns) = drawn.fits_two_columns.take()
+            && fits_two_columns != state.queue.fits_two_columns
+        {
             review::rearrange(state, |state| state.queue.fits_two_columns = fits_two_columns);
         }
     }
