@@ -16,7 +16,7 @@ use crate::team::id::MemberId;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, Member, Status, Who};
 use crate::team::members::name::{self, Reserved};
-use crate::team::members::presence::{LONGEST_SILENCE, Presence, PresenceSignals};
+use crate::team::members::presence::{LONGEST_SILENCE, Presence, PresenceSignals, PresenceState};
 use crate::team::members::session::{SessionId, SessionSpec};
 use crate::team::next_step::NextStep;
 use crate::team::panes::pane::{Attachment, BlockReason, PaneSummary};
@@ -180,15 +180,16 @@ impl<'m> System<'m> {
 impl Tx<'_> {
     pub fn join(&self, params: &JoinParams, spec: Option<&SessionSpec>) -> Result<(MemberId, Option<SessionId>)> {
         let session = spec.map(|spec| self.record_session(spec)).transpose()?;
-        let (id, verb) = match self.agent_id(&params.name)? {
-            Some(id) if params.takeover => (id, "was taken over"),
+        let (id, is_new) = match self.agent_id(&params.name)? {
             Some(id) => {
-                self.check_not_live(&self.member(id)?, session)?;
-                (id, if self.has_joined_before(id)? { "is back" } else { "joined" })
+                if !params.takeover {
+                    self.check_not_live(&self.member(id)?, session)?;
+                }
+                (id, !self.has_joined_before(id)?)
             }
             None => {
                 self.check_name_free(&params.name)?;
-                (self.add_member(&params.name)?, "joined")
+                (self.add_member(&params.name)?, true)
             }
         };
         let earlier = match session {
@@ -219,7 +220,21 @@ impl Tx<'_> {
             Some(session) => self.bind(session, id)?,
             None => self.unbind(id)?,
         }
-        self.post(Post::status(id, &format!("{verb} as {}", self.member(id)?.role)).step_of(self.started_for(id)?))?;
+        let role = self.member(id)?.role;
+        // A launched agent joins by its hook, and then again by itself. That is one arrival.
+        let was_here = member.presence.online || (was == Some(id) && member.presence.state == PresenceState::Away);
+        let news = if is_new {
+            Some("joined as")
+        } else if params.takeover && was != Some(id) {
+            Some("was taken over as")
+        } else if !was_here || member.is_shut_down() {
+            Some("is back as")
+        } else {
+            (role != member.role).then_some("now has the role")
+        };
+        if let Some(news) = news {
+            self.post(Post::status(id, &format!("{news} {role}")).step_of(self.started_for(id)?))?;
+        }
         self.restore_claims(id)?;
         if was != Some(id) {
             for id in was.into_iter().chain([id]) {

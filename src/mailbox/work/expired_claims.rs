@@ -65,7 +65,7 @@ impl Tx<'_> {
         }
         self.run("DELETE FROM expired_claims WHERE member = ?", [holder])?;
         if !restored.is_empty() {
-            self.post(Post::status(holder, &format!("is back, and holds {} again", restored.join(", "))))?;
+            self.post(Post::status(holder, &format!("holds {} again", restored.join(", "))))?;
         }
         Ok(())
     }

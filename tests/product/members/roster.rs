@@ -100,3 +100,20 @@ fn a_day_offline_folds_a_member_out_until_it_joins_again() {
     assert_eq!(column(&team.json("shutdown check --as aoi")["rollCall"], "name"), ["aoi"]);
     assert_eq!(team.json("join ren")["member"]["unread"], 0);
 }
+
+#[test]
+fn one_arrival_is_one_line_and_only_a_return_is_back() {
+    let team = Team::of(&["ren", "ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    mika.shell("join mika").exits(0);
+    team.pass_minutes(3);
+    mika.shell("join mika --role tester").exits(0);
+    team.ok("leave --as ren");
+    team.ok("join ren");
+    let lines = "SELECT group_concat(name || ' ' || text, '; ' ORDER BY m.id) FROM messages m
+                 JOIN members ON members.id = sender";
+    assert_eq!(
+        team.database().query_row(lines, (), |row| row.get::<_, String>(0)).unwrap(),
+        "ren joined as member; mika joined as member; mika now has the role tester; ren left; ren is back as member"
+    );
+}
