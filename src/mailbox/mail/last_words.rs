@@ -1,11 +1,16 @@
 //! What a member said in its own terminal as a turn ended, kept on the timeline for the person alone.
 
 use super::post::{Audience, Post};
+use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Person, System, Tx};
 use crate::team::error::Result;
-use crate::team::id::MemberId;
+use crate::team::id::{MemberId, PlanId};
 use crate::team::mail::message::Kind;
+use crate::team::requests::Request;
+use crate::team::requests::plan::PlanState;
 use crate::team::time::Time;
+use crate::team::work::lifecycle::Stage;
+use crate::team::work::task::TaskState;
 use crate::text::Masked;
 
 const MOST_BYTES: usize = 16 * 1024;
@@ -64,9 +69,38 @@ impl Tx<'_> {
         )
     }
 
+    /// Whether the next move is the member's own.
     fn has_unfinished_work(&self, member: MemberId) -> Result<bool> {
+        let stops_it = |request: &Request| request.author.id == member && request.policy().occupies_author;
+        if self.open_requests()?.iter().any(stops_it) || self.blockers()?.iter().any(|each| each.member.id == member) {
+            return Ok(false);
+        }
+        let task = self.tasks_of(member, 1)?.pop();
+        if task.as_ref().is_some_and(|task| matches!(task.state, TaskState::Doing | TaskState::Ready)) {
+            return Ok(true);
+        }
+        let handed_in = self.plans_of_handed_in_work(member)?;
+        let in_force = self.plan_in_force(member)?;
+        let newest_plan = self.maybe("SELECT state FROM plans WHERE author = ? ORDER BY id DESC LIMIT 1", [member])?;
+        if (in_force.is_some() && !handed_in.contains(&in_force)) || newest_plan == Some(PlanState::ChangesRequested) {
+            return Ok(true);
+        }
+        // Its status still names work that it has handed in, and its assignment a task that it cannot begin.
         let status = self.member(member)?.status;
-        let has_taken_some = status.current.is_some() || status.assignment.is_some() || !status.stuck.is_empty();
-        Ok(self.plan_in_force(member)?.is_some() || (has_taken_some && !status.done))
+        let is_assigned = status.assignment.is_some() && task.is_none();
+        Ok(handed_in.is_empty()
+            && !status.done
+            && (status.current.is_some() || is_assigned || !status.stuck.is_empty()))
+    }
+
+    /// One for each piece of work that waits for its check, its review or its landing.
+    fn plans_of_handed_in_work(&self, member: MemberId) -> Result<Vec<Option<PlanId>>> {
+        let is_handed_in = |stage: &&Stage| matches!(stage.task_state(), TaskState::InReview | TaskState::Accepted);
+        let stages = Vec::from_iter(Stage::ALL.iter().filter(is_handed_in).map(|stage| stage.word()));
+        self.values(
+            "SELECT v.plan FROM attempts a JOIN reviews v ON v.id = a.review
+             WHERE a.stage NOT IN ('done', 'dropped') AND a.owner = ? AND a.stage IN (SELECT value FROM json_each(?))",
+            (member, Json(stages)),
+        )
     }
 }

@@ -78,3 +78,43 @@ fn a_host_that_does_not_tell_its_hook_has_them_taken_from_its_transcript_once() 
         assert_eq!(team.console().sees(text).screen().matches("ended its turn").count(), 1);
     }
 }
+
+#[test]
+fn work_is_unfinished_only_while_the_next_move_is_the_agents() {
+    let team = Team::of(&[]);
+    team.repository("shop");
+    team.git("-C shop worktree add -q -b feat ../feat");
+    let mika = Session::joined(&team, "claude", "mika");
+    let run =
+        |line: &str| team.command(&format!("{line} --as mika")).current_dir(team.home().join("feat")).run().exits(0);
+    let is_unfinished = || {
+        team.read("mika");
+        end_turn(&mika, "That is all.");
+        let newest = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE message = m.id) FROM messages m
+                      WHERE kind = 'last_words' ORDER BY id DESC";
+        team.database().query_row(newest, (), |row| row.get::<_, bool>(0)).unwrap()
+    };
+    run("task add Rotate");
+    run("task take 1");
+    run("status --current keys");
+    assert!(is_unfinished());
+    run("plan submit --task 1 'A plan'");
+    assert!(!is_unfinished(), "its plan waits");
+    team.approve("pln-001");
+    assert!(is_unfinished());
+    run("ask 'Which key?'");
+    assert!(!is_unfinished(), "its question waits");
+    team.send_back("Which key?", "The old one");
+    team.write("feat/a.txt", "one\n");
+    run("task done 1");
+    assert!(!is_unfinished(), "its review waits");
+    team.send_back("rev-001", "Not yet");
+    assert!(is_unfinished());
+    team.write("feat/a.txt", "two\n");
+    run("task done 1");
+    team.approve("rev-001");
+    assert!(!is_unfinished(), "its landing waits");
+    run("task add Check --for mika");
+    run("task take 2");
+    assert!(is_unfinished(), "it has another task");
+}
