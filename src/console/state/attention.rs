@@ -19,14 +19,24 @@ pub struct Attention {
     pub last_input: Option<Time>,
     /// The terminal says that its window is not in front.
     pub is_unfocused: bool,
+    /// When the person left, while they are gone. It is an absence only once it has lasted.
+    pub left_at: Option<Time>,
     /// The current one, or the last while its digest is still offered.
     pub absence: Option<Absence>,
+    /// When the person came back, or last followed a line of the digest.
+    pub offered_at: Time,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Absence {
     pub since: Time,
     pub until: Option<Time>,
+}
+
+impl Absence {
+    pub fn length(self, now: Time) -> Duration {
+        self.until.unwrap_or(now).since(self.since)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -37,15 +37,31 @@ fn nothing_is_read_after_minutes_with_no_key_and_the_first_key_opens_the_digest_
 }
 
 #[test]
-fn a_glance_at_another_window_opens_no_digest_and_the_offer_lapses() {
+fn a_glance_at_another_window_is_no_absence() {
     let mut harness = Harness::busy(100, 30, ENGLISH);
     harness.keys("N").pass_minutes(1);
     harness.feed(Event::WindowFocus(false));
     assert!(harness.hears_unread("behind"));
+    assert!(!harness.screen().contains("were away"));
     harness.feed(Event::WindowFocus(true));
-    let screen = harness.screen();
-    assert!(screen.contains("D digest") && !screen.contains("Wrote to you"), "{screen}");
-    harness.pass_minutes(2);
+    assert!(!harness.screen().contains("were away"));
+}
+
+#[test]
+fn an_absence_keeps_its_true_length_until_the_offer_lapses() {
+    let mut harness = Harness::busy(100, 30, ENGLISH);
+    harness.keys("N");
+    for minutes in [7, 2] {
+        harness.feed(Event::WindowFocus(false));
+        harness.pass_minutes(minutes);
+        assert!(harness.hears_unread("gone"));
+        harness.keys("1").pass_minutes(1);
+        harness.feed(Event::WindowFocus(false));
+        harness.feed(Event::WindowFocus(true));
+        let screen = harness.screen();
+        assert!(screen.contains(&format!("While you were away ({minutes}m)")), "{screen}");
+    }
+    harness.pass_minutes(1);
     assert!(!harness.screen().contains("D digest"));
 }
 

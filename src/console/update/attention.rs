@@ -4,20 +4,22 @@ use std::time::Duration;
 
 use super::{Effects, rows};
 use crate::console::event::Effect;
-use crate::console::state::{Absence, DigestLine, IDLE, Motion, Overlay, State};
+use crate::console::state::{Absence, Attention, DigestLine, IDLE, Motion, Overlay, State};
 use crate::team::mail::search::Place;
 
 /// How long after a return the banner goes on offering the digest.
 const OFFER: Duration = Duration::from_mins(1);
-/// A shorter look at another window does not open the digest.
+/// A shorter look at another window is no absence.
 const GLANCE: Duration = Duration::from_mins(1);
 
-/// Opening the console shows that the person is here. They have been away since the oldest thing that they missed.
+/// Opening the console shows that the person is here. They have been away since they last had one open, or if they
+/// never had, since the oldest thing that waits for them.
 pub fn begin(state: &mut State) {
     state.attention.last_input = Some(state.now);
     let unread = state.snapshot.oldest_unseen.map(|(_, at)| at);
     let oldest = unread.into_iter().chain(state.snapshot.waiting().map(|request| request.asked_at)).min();
-    if let Some(since) = oldest.filter(|since| state.now.since(*since) >= IDLE) {
+    let left_at = oldest.map(|oldest| state.snapshot.last_other_console.unwrap_or(oldest));
+    if let Some(since) = left_at.filter(|since| state.now.since(*since) >= IDLE) {
         state.attention.absence = Some(Absence { since, until: None });
     }
 }
@@ -25,15 +27,15 @@ pub fn begin(state: &mut State) {
 /// Before each event: starts an absence, or lets the last one be forgotten.
 pub fn check(state: &mut State) {
     let is_reading = matches!(state.overlay, Some(Overlay::Digest(_)));
-    let now = state.now;
-    state
-        .attention
-        .absence
-        .take_if(|absence| !is_reading && absence.until.is_some_and(|until| now.since(until) > OFFER));
-    if state.is_away() {
-        let began = if state.is_idle() { state.attention.last_input.unwrap_or(now) } else { now };
-        let since = state.attention.absence.map_or(began, |absence| absence.since);
-        state.attention.absence = Some(Absence { since, until: None });
+    let (now, is_away, is_idle) = (state.now, state.is_away(), state.is_idle());
+    let Attention { absence, left_at, last_input, offered_at, .. } = &mut state.attention;
+    absence.take_if(|absence| !is_reading && absence.until.is_some() && now.since(*offered_at) > OFFER);
+    if is_away {
+        let since = *left_at.get_or_insert(last_input.filter(|_| is_idle).unwrap_or(now));
+        let counts = state.snapshot.rules.away || now.since(since) >= GLANCE;
+        if counts && absence.is_none_or(|last| last.until.is_some()) {
+            *absence = Some(Absence { since, until: None });
+        }
     }
 }
 
@@ -50,8 +52,7 @@ pub fn focus(state: &mut State, is_focused: bool) {
         state.attention.is_unfocused = true;
         return check(state);
     }
-    let was_long = state.attention.absence.is_some_and(|absence| state.now.since(absence.since) >= GLANCE);
-    if input(state) && was_long {
+    if input(state) {
         suggest_digest(state);
     }
 }
@@ -87,9 +88,7 @@ pub fn follow(state: &mut State, index: Option<usize>) -> Effects {
     let line = index.or_else(|| state.digest_row(&lines)).and_then(|index| lines.get(index));
     state.overlay = None;
     // It stays on offer for the lines that are left.
-    if let Some(Absence { until: Some(until), .. }) = &mut state.attention.absence {
-        *until = state.now;
-    }
+    state.attention.offered_at = state.now;
     let Some(DigestLine { happening, team, .. }) = line else { return Vec::new() };
     if let (Place::Request(request), Some(team)) = (&happening.place, team) {
         return vec![Effect::SwitchTeam(team.clone(), Some(*request))];
@@ -104,11 +103,15 @@ pub fn dismiss(state: &mut State) {
 }
 
 fn end_absence(state: &mut State) -> bool {
-    let is_away = state.is_away();
+    if state.is_away() {
+        return false;
+    }
+    state.attention.left_at = None;
     match &mut state.attention.absence {
-        Some(Absence { until: until @ None, .. }) if !is_away => *until = Some(state.now),
+        Some(Absence { until: until @ None, .. }) => *until = Some(state.now),
         _ => return false,
     }
+    state.attention.offered_at = state.now;
     let has_missed = state.has_missed_something();
     if !has_missed {
         state.attention.absence = None;

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::ZonedDateTime;
 use ratatui::buffer::Buffer;
@@ -93,8 +94,11 @@ impl Canvas<'_> {
 
     /// In minutes at the finest, so that a quiet screen stays still.
     pub fn age(&self, time: Time) -> String {
-        let now = self.state.now;
-        if now.since(time).as_secs() < 60 { "<1m".to_owned() } else { now.age_of(time) }
+        self.duration(self.state.now.since(time))
+    }
+
+    pub fn duration(&self, duration: Duration) -> String {
+        if duration.as_secs() < 60 { "<1m".to_owned() } else { crate::text::age(duration) }
     }
 
     pub fn target(&mut self, area: Rect, target: Target) {

@@ -52,7 +52,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 fn title(canvas: &Canvas<'_>) -> String {
     match canvas.state.attention.absence {
-        Some(absence) => format!("While you were away ({})", canvas.age(absence.since)),
+        Some(absence) => format!("While you were away ({})", canvas.duration(absence.length(canvas.state.now))),
         None => "Digest".to_owned(),
     }
 }

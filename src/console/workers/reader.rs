@@ -39,7 +39,7 @@ struct Reader {
     signals: Sender<Signal>,
     writer: Sender<Order>,
     bell: Bell,
-    _console_open: PresenceGuard,
+    console_open: PresenceGuard,
     loaded: Option<(Fingerprint, Instant)>,
     /// How many members had retired, and those of them whom `:up` would start.
     retired: (usize, Vec<Who>),
@@ -59,7 +59,7 @@ pub fn start(
         signals: signals.clone(),
         writer,
         bell,
-        _console_open: console_open,
+        console_open,
         loaded: None,
         retired: Default::default(),
     };
@@ -97,7 +97,7 @@ impl Reader {
     fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
         if self.mailbox.follow_replacement()? {
             let _ = self.writer.send(Order::Reopen);
-            (self.bell, self._console_open) = listen(&self.mailbox, &self.signals)?;
+            (self.bell, self.console_open) = listen(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }
         let version = self.mailbox.version()?;
@@ -111,6 +111,7 @@ impl Reader {
         {
             return Ok(None);
         }
+        self.console_open.refresh();
         let mut snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
         if self.query.offline && snapshot.shutdown.is_none() {
             self.add_retired(&mut snapshot)?;

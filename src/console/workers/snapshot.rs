@@ -78,6 +78,8 @@ pub struct Snapshot {
     pub newest: Option<MessageId>,
     pub unseen: HashMap<MemberId, Unseen>,
     pub oldest_unseen: Option<(MessageId, Time)>,
+    /// When a console other than this one was last open.
+    pub last_other_console: Option<Time>,
     /// Unseen messages to the person, leaving out those that only announce a request.
     pub unseen_mail: usize,
     pub latest_for_person: Option<Message>,
@@ -192,6 +194,7 @@ impl Snapshot {
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,
                 oldest_unseen: person.oldest_unseen(query.window.member)?,
+                last_other_console: person.last_other_console(),
                 requests,
                 detail: unless_gone(query.request.map(|id| Detail::load(person, id)))?,
                 message: unless_gone(message)?,

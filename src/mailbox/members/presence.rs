@@ -106,11 +106,25 @@ impl Agent<'_> {
 
 impl Person<'_> {
     pub fn mark_console_open(&self) -> Result<PresenceGuard> {
+        // A console that was killed has left its time only in its lock.
+        if let Some(at) = self.last_other_console() {
+            touch(&self.seen_file(MemberId::PERSON), at);
+        }
         self.remove_dead_locks(MemberId::PERSON);
         let guard = self.lock_presence_of(MemberId::PERSON, PresenceKind::Attending)?;
         write_record(&guard.file, &process::own()).context("record presence")?;
         guard.refresh();
         Ok(guard)
+    }
+
+    /// When a console was last open, apart from the one that this process still has.
+    pub fn last_other_console(&self) -> Option<Time> {
+        let own = format!("{}-", std::process::id());
+        let is_own = |path: &PathBuf| {
+            path.extension().is_some_and(|unique| unique.to_string_lossy().starts_with(&own)) && Lock::is_held(path)
+        };
+        let paths = files_in(&self.folder.presence(), Some(MemberId::PERSON)).map(|(.., path)| path);
+        paths.filter(|path| !is_own(path)).flat_map(File::open).map(|file| stamp_of(&file)).max()
     }
 }
 

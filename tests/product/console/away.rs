@@ -42,6 +42,20 @@ fn a_console_opened_hours_later_says_what_was_missed() {
 }
 
 #[test]
+fn the_time_away_runs_from_the_last_console_however_long_a_request_has_waited() {
+    let team = Team::of(&["mika"]);
+    team.ok("plan submit --as mika 'A plan'");
+    team.pass_minutes(7);
+    team.console().quit();
+    let killed = team.console();
+    killed.reads("1 needs you").does_not_see("were away");
+    drop(killed);
+    team.ok("blockers --as mika CI");
+    team.pass_minutes(20);
+    team.console().sees("While you were away (20m)");
+}
+
+#[test]
 fn a_notification_uses_the_terminals_sequence_and_doctor_says_when_there_is_only_a_bell() {
     for (variable, config, written, doctor) in [
         (("TERM", "xterm-kitty"), "", "]99;;telepathy: [mailbox] From mika: a;b", "with osc99"),
