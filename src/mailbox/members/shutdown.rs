@@ -1,5 +1,7 @@
 //! Final checks, shutdowns and emergency stops, with their roll calls.
 
+use std::time::Duration;
+
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::who;
@@ -13,6 +15,9 @@ use crate::team::members::shutdown::{Announcement, RollAnswer, RollEntry, Shutdo
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::requests::{Answer, Request, RequestState, Subject, Verdict};
 use crate::text::headline;
+
+/// A member that had been offline for this long at the announcement is not on its roll call.
+const LONG_GONE: Duration = Duration::from_mins(10);
 
 /// The newest announcement.
 struct Latest {
@@ -95,7 +100,7 @@ impl Mailbox {
     fn roll_call(&self, latest: &Latest) -> Result<Vec<RollEntry>> {
         let called = self.values("SELECT member FROM roll_calls WHERE shutdown = ?", [latest.id])?;
         let members = self.members_among(called)?;
-        self.rows(
+        let mut entries = self.rows(
             "SELECT r.member, name, answer, reason, coalesce(d.state != 'queued', 0)
              FROM roll_calls r JOIN members m ON m.id = r.member
              LEFT JOIN deliveries d ON d.message = ?2 AND d.member = r.member
@@ -115,7 +120,13 @@ impl Mailbox {
                     if answer == RollAnswer::Pending { record.and_then(Member::why_it_cannot_hear) } else { None };
                 Ok(RollEntry { member, answer, reason: row.get(3)?, finished, cannot_hear })
             },
-        )
+        )?;
+        // They stay enrolled, so that one that comes back is asked too.
+        let announced_at = latest.shutdown.at.unwrap_or_else(|| self.now());
+        let was_long_gone =
+            |id| members.iter().any(|member| member.id == id && member.presence.offline_for(LONG_GONE, announced_at));
+        entries.retain(|entry| entry.answer != RollAnswer::Offline || !was_long_gone(entry.member.id));
+        Ok(entries)
     }
 }
 

@@ -92,3 +92,17 @@ fn a_member_that_has_left_is_on_no_roll_call() {
         team.ok("shutdown status").has("mika").lacks("ren");
     }
 }
+
+#[test]
+fn a_member_that_was_long_offline_is_not_counted_unless_it_comes_back() {
+    for announcement in ["check", "announce", "emergency why"] {
+        let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+        drop(team.block("ren", "wait"));
+        team.pass_minutes(15);
+        team.ok(&format!("shutdown {announcement} --as aoi"));
+        let called = || column(&team.json("shutdown status")["rollCall"], "name");
+        assert_eq!(called(), ["aoi", "mika"]);
+        team.run("read --as ren");
+        assert_eq!(called(), ["aoi", "mika", "ren"]);
+    }
+}
