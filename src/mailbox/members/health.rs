@@ -22,7 +22,7 @@ impl Mailbox {
             let failed_jobs = self.jobs()?.into_iter().filter(|stored| stored.state == JobState::Failed).collect();
             let is_queue_held =
                 self.landing_queue()?.iter().any(|entry| matches!(entry.wait, Some(Wait::BrokenCheck(_))));
-            Ok(Record { failed_jobs, is_queue_held, ..self.health_record(roster)? }.findings())
+            Ok(Finding::grouped(Record { failed_jobs, is_queue_held, ..self.health_record(roster)? }.findings()))
         })
     }
 

@@ -63,6 +63,8 @@ impl Symptom {
 pub struct Finding {
     pub symptom: Symptom,
     pub member: Who,
+    /// More members of which the very same is said. The evidence is that of `member`.
+    pub alike: Vec<Who>,
     pub other: Option<Who>,
     pub evidence: Option<MessageId>,
     pub gap: Option<EnforcementGap>,
@@ -136,6 +138,7 @@ impl Record {
         let finding = |member: &Member, evidence| Finding {
             symptom,
             member: member.who(),
+            alike: Vec::new(),
             other: None,
             evidence,
             gap: None,
@@ -219,6 +222,7 @@ impl Record {
                     findings.push(Finding {
                         symptom: Symptom::Deadlock,
                         member: member.who(),
+                        alike: Vec::new(),
                         other,
                         evidence,
                         gap: None,
@@ -291,6 +295,7 @@ impl Record {
         Some(Finding {
             symptom,
             member: member.who(),
+            alike: Vec::new(),
             other: Some(other.who()),
             evidence: Some(conversation.message),
             gap: None,
@@ -310,18 +315,42 @@ const fn rests_without_mail(member: &Member) -> bool {
 impl Finding {
     fn of_telepathy(symptom: Symptom, job: Option<StoredJob>) -> Self {
         let member = Who { id: MemberId::TELEPATHY, name: "telepathy".to_owned() };
-        Self { symptom, member, other: None, evidence: None, gap: None, job }
+        Self { symptom, member, alike: Vec::new(), other: None, evidence: None, gap: None, job }
+    }
+
+    /// For the person: findings that would differ only in their member's name become one.
+    pub fn grouped(findings: Vec<Self>) -> Vec<Self> {
+        let mut groups: Vec<Self> = Vec::new();
+        for finding in findings {
+            let reads_alike = |group: &&mut Self| {
+                finding.other.is_none()
+                    && (group.symptom, &group.gap, &group.job) == (finding.symptom, &finding.gap, &finding.job)
+            };
+            match groups.iter_mut().find(reads_alike) {
+                Some(group) => group.alike.push(finding.member),
+                None => groups.push(finding),
+            }
+        }
+        groups
     }
 
     /// Whether both are about one thing, whatever the newest evidence is.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let members = |finding: &Self| (finding.member.id, finding.other.as_ref().map(|other| other.id));
-        self.symptom == other.symptom && members(self) == members(other) && self.job == other.job
+        let shares_a_member = self.members().any(|member| other.members().any(|each| each.id == member.id));
+        let partner = |finding: &Self| finding.other.as_ref().map(|other| other.id);
+        self.symptom == other.symptom && shares_a_member && partner(self) == partner(other) && self.job == other.job
+    }
+
+    fn members(&self) -> impl Iterator<Item = &Who> {
+        [&self.member].into_iter().chain(&self.alike)
     }
 
     /// For the person.
     pub fn summary(&self) -> Guidance {
-        let member = &self.member;
+        let names = Vec::from_iter(self.members().map(|who| who.name.as_str()));
+        let member = names.join(", ");
+        let [is, has, its, each] =
+            if self.alike.is_empty() { ["is", "has", "its", ":"] } else { ["are", "have", "their", ". For each,"] };
         let other = self.other.as_ref().map_or("", |other| &other.name);
         let text = match self.symptom {
             Symptom::JobFailed => {
@@ -332,19 +361,19 @@ impl Finding {
                     .to_owned()
             }
             Symptom::Unenforced if let Some(EnforcementGap { cause, fix, next }) = &self.gap => {
-                let text = format!("Rules are not enforced for {member}: {cause}. {fix}");
+                let text = format!("Rules are not enforced for {member}{each} {cause}. {fix}");
                 return Guidance { text, next: next.clone() };
             }
             Symptom::Unenforced => format!("Rules are not enforced for {member}"),
-            Symptom::AfterShutdown => format!("{member} is still active after the shutdown"),
-            Symptom::Unapproved => format!("{member} is working without an approved plan"),
-            Symptom::Failed => format!("{member} cannot work: the model's API refused its last turn"),
+            Symptom::AfterShutdown => format!("{member} {is} still active after the shutdown"),
+            Symptom::Unapproved => format!("{member} {is} working without an approved plan"),
+            Symptom::Failed => format!("{member} cannot work: the model's API refused {its} last turn"),
             Symptom::Paused => format!("{member} and {other} are paused, and their mail to each other is held"),
             Symptom::Looping => format!("{member} and {other} are past three round trips with no other progress"),
             Symptom::Deadlock => format!("{member} and {other} are waiting on each other"),
-            Symptom::Unanswered => format!("{member} has left a message unanswered"),
-            Symptom::Flood => format!("{member} is flooding the team with broadcasts"),
-            Symptom::Silent => format!("{member} has work in hand and has been silent for 15 minutes"),
+            Symptom::Unanswered => format!("{member} {has} left a message unanswered"),
+            Symptom::Flood => format!("{member} {is} flooding the team with broadcasts"),
+            Symptom::Silent => format!("{member} {has} work in hand and {has} been silent for 15 minutes"),
         };
         text.into()
     }

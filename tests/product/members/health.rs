@@ -131,11 +131,28 @@ fn a_plan_or_a_task_taken_answers_the_instructions_and_health_keeps_its_selectio
     team.ok("task take 1 --as ren");
     team.pass_minutes(5);
     let console = team.console();
-    console.keys("5").sees("sora has left a message").does_not_see("mika has").does_not_see("ren has");
-    console.keys("j").sees_row(&["▸", "kai has"]);
+    console.keys("5").sees("▸▲ sora, kai have left a message");
     for _ in 0..6 {
         team.ok("send --as ren news");
     }
+    console.sees("ren is flooding");
+    // This finding goes above it, as its first member leaves it.
     team.ok(&format!("ack {} --as sora", sent["message"]["id"]));
-    console.sees("ren is flooding").stops_seeing("sora has").sees_row(&["▸", "kai has"]);
+    team.person("gate on");
+    console.sees("not enforced").stops_seeing("sora, kai have left").sees_row(&["▸", "kai has"]);
+}
+
+#[test]
+fn members_with_the_same_symptom_and_cause_share_one_finding() {
+    let team = Team::of(&["aoi", "mika", "ren"]);
+    let untrusted = Session { team: &team, host: "codex", id: "thread".into(), name: None };
+    untrusted.shell("join sora").exits(0);
+    team.person("gate on");
+    team.ok("send --as aoi --to mika --to ren --ack 'Ready?'");
+    team.pass_minutes(6);
+    let summaries = column(&team.findings(), "summary");
+    assert_eq!(summaries.len(), 3, "{summaries:?}");
+    summaries[0].has("not enforced for aoi, mika, ren. For each, it has no hooks");
+    summaries[1].has("not enforced for sora: no hook");
+    assert_eq!(summaries[2], "mika, ren have left a message unanswered");
 }

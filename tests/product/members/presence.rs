@@ -67,7 +67,7 @@ fn members_at_one_limit_share_a_request_that_retries_and_closes_as_they_recover(
     let waker = waker(&mika, "StopFailure", json!({}));
     let console = team.console();
     console.keys("5");
-    console.sees("mika cannot work");
+    console.sees("mika, sora cannot work");
     console.keys("w");
     console.sees("429: too many tokens");
     console.reads("429: still too many");
