@@ -147,16 +147,14 @@ fn reason_for_asking(input: &Value, _arguments: &Value) -> Option<String> {
                 let folders: Vec<&str> = items("directories").filter_map(Value::as_str).collect();
                 reasons.push(format!("It reaches outside the session's folders, into {}.", folders.join(", ")));
             }
-            Some("addRules") => {
-                let rules: Vec<String> = items("rules").filter_map(rule_name).collect();
-                reasons.push(format!("No rule allows {}.", rules.join(", ")));
-            }
+            Some("addRules") => reasons.push("No rule allows it.".to_owned()),
             Some("setMode") if suggestion["mode"] == "acceptEdits" => {
                 reasons.push("This session asks before it changes files.".to_owned());
             }
             _ => {}
         }
     }
+    reasons.dedup();
     (!reasons.is_empty()).then(|| reasons.join(" "))
 }
 

@@ -71,7 +71,7 @@ def not_again(host: Host) -> None:
     console = Console(world)
     claude_only.open_claude(world)
     world.model.turn().start(host.shell("git init -q one"))
-    console.open_request("Not asking again would allow Bash(git init")
+    console.open_request("Not asking again would allow Bash(")
     console.press("l", "a")
     world.model.turn().call(host.shell("git init -q one")).end()
     check(world.has("one") and not world.has(".claude/settings.local.json"), "a rule for the session only")

@@ -17,11 +17,12 @@ use crate::team::id::MemberId;
 use crate::team::mail::message::Kind;
 use crate::team::members::session::SessionState;
 use crate::team::requests::{Answer, Choice, ChoiceKey, Dialog, DialogKind, Permission, Request, RequestKind, Verdict};
-use crate::text::{defuse, fenced, fingerprint, headline, mask_secrets};
+use crate::text::{defuse, fenced, fingerprint, headline};
 
 /// A request outlasts its command's start by this, so that a refusal already on its way still reaches the agent.
 const LATE_ANSWER_GRACE: Duration = Duration::from_secs(5);
 const ONCE: &str = "Allow once";
+const ALWAYS: &str = "Don't ask again this session";
 const STOP: &str = "STOP. Change nothing, and end your turn.";
 const KEEP_MODE: &str = "Approve, and return to its earlier mode";
 const ACCEPT_EDITS: &str = "Approve, and accept edits for this session";
@@ -180,10 +181,9 @@ fn describe(hook: &Hook<'_>) -> Option<Dialog> {
     let mut text = permission.text();
     let mut wider = Vec::new();
     if let Some(rule) = (hook.host.quirks.standing_rule)(&input.raw) {
-        let label = format!("Don't ask again this session: {}", headline(&mask_secrets(&rule)));
-        wider.push(Choice::new(ChoiceKey::Always, label));
-        // A label is masked and may be cut, and the rule has to be on screen whole.
-        text += &fenced("", &format!("Not asking again would allow {rule}"));
+        wider.push(Choice::new(ChoiceKey::Always, ALWAYS));
+        // In the text, since a label is stored as it is and may be cut.
+        text += &fenced("", &format!("Not asking again would allow {}", permission.without_subject(&rule)));
     }
     if (hook.host.quirks.can_accept_edits)(&input.raw) {
         wider.push(Choice::new(ChoiceKey::AcceptEdits, ACCEPT_EDITS));

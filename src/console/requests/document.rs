@@ -71,6 +71,10 @@ impl Document {
         self.insert_each(self.text.len(), rows);
     }
 
+    pub fn height(&self) -> usize {
+        self.text.len() + self.insertions.values().map(Vec::len).sum::<usize>()
+    }
+
     /// Every row, and what each one shows.
     pub fn rows<'a>(&'a self) -> (Vec<&'a Line>, Vec<Content>) {
         let of_text = |line: &'a Line| match line.source.clone() {
@@ -184,8 +188,7 @@ impl Document {
 
 /// Leads from a review's last file to its answer.
 fn ending(canvas: &Canvas<'_>, review: review::Shown<'_>, width: usize) -> Vec<Row> {
-    let keys = Row::from_iter(hints::answers(canvas.state).flat_map(|(action, label)| canvas.hint(action, label)));
-    [review::what_is_left(canvas, review, width), hang(&[], &[], &keys, width)].concat()
+    [review::what_is_left(canvas, review, width), hints::answer_rows(canvas, width)].concat()
 }
 
 /// A line that has a comment is never folded.

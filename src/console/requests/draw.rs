@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::document::Document;
 use super::page::{Content, Page, Position};
 use super::queue::Part;
-use super::{on_screen, options, review};
+use super::{hints, on_screen, options, review};
 use crate::console::labels::Labels;
 use crate::console::state::{Pane, Target};
 use crate::console::theme::Role;
@@ -40,12 +40,23 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, files_width: u16) {
     let width = usize::from(inside.width).min(widest);
     let mut document = Document::of(canvas, detail, lists_files, width);
     let options = options::rows(canvas, request, width);
-    let choices = if options.len() <= usize::from(inside.height / 2) {
+    let spare_rows = usize::from(inside.height).saturating_sub(document.height() + 1);
+    let mut choices = if options.len() <= spare_rows.max(usize::from(inside.height / 2)) {
         options.into_iter().map(|(row, _)| row).collect()
     } else {
         document.append(options);
         vec![options::reminder(canvas, request, width)]
     };
+    // Under a short request its answers follow at once, with their keys. A review has those after its last file.
+    if request.is_open() && detail.review.is_none() && state.overlay.is_none() {
+        let gap = Vec::from_iter((!choices.is_empty()).then(Vec::new));
+        let keys = [gap, hints::answer_rows(canvas, width)].concat();
+        if document.height() + 1 + choices.len() + keys.len() <= inside.height.into() {
+            choices.extend(keys);
+        }
+    }
+    let needed = u16::try_from(document.height() + 1 + choices.len()).unwrap_or(u16::MAX);
+    let inside = if choices.is_empty() { inside } else { Rect { height: inside.height.min(needed), ..inside } };
     // The row under a page says when there is more of it, so the options start below that.
     let parts = Layout::vertical([Constraint::Min(1), height_of(&choices)]).spacing(u16::from(!choices.is_empty()));
     let [page_area, choices_area] = inside.layout(&parts);

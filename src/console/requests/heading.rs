@@ -11,7 +11,7 @@ use crate::team::id::MemberId;
 use crate::team::members::member::Member;
 use crate::team::members::state::MemberState;
 use crate::team::requests::plan::{Checklist, PlanState};
-use crate::team::requests::{Answer, Comment, Request, Verdict};
+use crate::team::requests::{Answer, Comment, Request, Subject, Verdict};
 use crate::team::work::landing::LandingState;
 use crate::team::work::review::Review;
 use crate::text::counted;
@@ -19,7 +19,7 @@ use crate::text::counted;
 pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     let request = &detail.request;
     let mut rows = Vec::new();
-    if request.title != crate::text::headline(&request.text) {
+    if !text_has_title(request) {
         rows.extend(canvas.wrapped(Role::Strong, &request.title, width));
     }
     rows.extend(hang(&[], &[], &standing(canvas, detail), width));
@@ -52,6 +52,11 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         quote("Answer: ".to_owned(), &answer);
     }
     rows
+}
+
+/// A permission prompt's title is its tool and its command, and its text has both whole.
+pub fn text_has_title(request: &Request) -> bool {
+    request.subject == Subject::Permission || request.title == crate::text::headline(&request.text)
 }
 
 fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {

@@ -6,7 +6,8 @@ use super::{Part, comments, form, on_screen, review};
 use crate::console::keymap::Action;
 use crate::console::labels::Labels;
 use crate::console::state::State;
-use crate::console::views::Hint;
+use crate::console::views::{Canvas, Hint};
+use crate::console::widgets::{Row, hang};
 use crate::team::requests::RequestKind;
 use crate::team::requests::Verdict;
 use crate::team::requests::plan::PlanState;
@@ -26,10 +27,11 @@ pub fn hints(state: &State) -> Vec<Hint> {
 }
 
 /// The keys that answer the request.
-pub fn answers(state: &State) -> impl Iterator<Item = Hint> {
-    of_request(state)
-        .into_iter()
-        .filter(|(action, _)| matches!(action, Action::Approve | Action::RequestChanges | Action::Reject))
+pub fn answer_rows(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
+    let answers = of_request(canvas.state).into_iter().filter(|(action, _)| {
+        matches!(action, Action::Approve | Action::Jump | Action::RequestChanges | Action::Reject)
+    });
+    hang(&[], &[], &Row::from_iter(answers.flat_map(|(action, label)| canvas.hint(action, label))), width)
 }
 
 fn of_request(state: &State) -> Vec<Hint> {

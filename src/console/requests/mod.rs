@@ -20,6 +20,7 @@ mod scope;
 pub mod selection;
 
 pub use draw::draw;
+pub use heading::text_has_title;
 pub use held_key::HeldKey;
 pub use hints::hints;
 pub use page::{Page, Position};

@@ -6,7 +6,7 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, Item};
 use crate::console::labels::Labels;
 use crate::console::requests;
-use crate::console::state::{Pane, Target};
+use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::spread;
 use crate::team::requests::{Request, Verdict};
@@ -66,6 +66,14 @@ fn mark(canvas: &Canvas<'_>, request: &Request) -> Span<'static> {
     canvas.span(role, mark)
 }
 
+/// Whether its page has the words of its title. Plans and reviews are long, and known by their titles.
+fn is_said_beside(state: &State, request: &Request) -> bool {
+    requests::on_screen(state).is_some_and(|detail| {
+        let is_long = detail.plan_state.is_some() || detail.review.is_some();
+        detail.request.id == request.id && !is_long && requests::text_has_title(&detail.request)
+    })
+}
+
 /// In one line.
 pub fn compact_item(canvas: &Canvas<'_>, request: &Request, width: usize) -> Item {
     let left = vec![
@@ -86,7 +94,12 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
         canvas.theme.name(&request.author),
     ];
     let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
-    let mut rows = vec![spread(left, age, width), vec![canvas.span(text, format!("  {}", request.title))]];
+    let about = if selected && is_said_beside(canvas.state, request) {
+        canvas.span(Role::Dim, format!("  {}", request.label()))
+    } else {
+        canvas.span(text, format!("  {}", request.title))
+    };
+    let mut rows = vec![spread(left, age, width), vec![about]];
     if request.dependent_count > 0 {
         rows.push(vec![canvas.span(Role::Warning, format!("  holds {}", counted(request.dependent_count, "task")))]);
     }

@@ -41,9 +41,35 @@ impl Permission<'_> {
             text += &fenced("", &page.short);
         }
         text += &page.long;
-        let reason = one_line(self.reason.unwrap_or("The host gave none."));
+        let reason = one_line(&self.without_subject(self.reason.unwrap_or("The host gave none.")));
         let folder = on_one_line(&self.folder.to_string_lossy());
         text + &fenced("", &format!("Tool    {}\nFolder  {folder}\nReason  {reason}", on_one_line(self.tool)))
+    }
+
+    /// A host's rule or reason, which refers to the command or path where it would quote it whole. The page has that once.
+    pub fn without_subject(&self, words: &str) -> String {
+        let subject = subject_of(self.arguments).filter(|subject| !subject.is_empty());
+        let named = subject.zip(self.arguments.as_object()).and_then(|(subject, fields)| {
+            Some((fields.iter().find(|(_, value)| value.as_str() == Some(subject))?.0, subject))
+        });
+        let Some((name, subject)) = named else { return words.to_owned() };
+        let reference = format!("<the {} above>", on_one_line(name));
+        // It would be unclear which one is meant literally.
+        if words.contains(&reference) {
+            return words.to_owned();
+        }
+        let mut text = String::new();
+        let mut done = 0;
+        for (start, _) in words.match_indices(subject) {
+            let end = start + subject.len();
+            let opens = ["(", "`", ": ", ", "].iter().any(|opening| words[..start].ends_with(opening));
+            if opens && words[end..].chars().next().is_none_or(|next| ")`:, ".contains(next)) {
+                text += &words[done..start];
+                text += &reference;
+                done = end;
+            }
+        }
+        text + &words[done..]
     }
 }
 
@@ -126,4 +152,26 @@ fn patch(old: &str, new: &str) -> String {
     let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&old, &new);
     diff.iter_all_changes().map(|change| format!("{}{}", change.tag(), change.value())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Path, Permission};
+
+    #[test]
+    fn a_rule_refers_to_the_command_only_where_it_quotes_all_of_it() {
+        for (command, rule, expected) in [
+            ("git push", "Bash(git push)", "Bash(<the command above>)"),
+            ("git push", "Bash(git push:*)", "Bash(<the command above>:*)"),
+            ("git push -f", "Bash(git push:*)", "Bash(git push:*)"),
+            ("bash", "bash: bash *", "bash: <the command above> *"),
+            ("ls", "Bash(lsof), Bash(tools)", "Bash(lsof), Bash(tools)"),
+            ("ls", "Bash(ls), Bash(<the command above>)", "Bash(ls), Bash(<the command above>)"),
+            ("", "Bash()", "Bash()"),
+        ] {
+            let arguments = serde_json::json!({"command": command});
+            let call = Permission { tool: "Bash", arguments: &arguments, folder: Path::new("/"), reason: None };
+            assert_eq!(call.without_subject(rule), expected);
+        }
+    }
 }

@@ -74,3 +74,28 @@ fn what_agents_are_told_in_the_persons_name_shows_as_what_the_person_did() {
     console.sees("too slow").sees("8080").does_not_see("Go ahead").does_not_see("end your turn").does_not_see("req-");
     team.read("mika").concat().has("Go ahead");
 }
+
+#[test]
+fn a_short_request_says_its_words_once_and_its_answers_follow_them() {
+    for size in [(150, 42), (80, 24)] {
+        let team = Team::of(&[]);
+        let mika = Session::joined(&team, "claude", "mika");
+        let console = Console::open(&team, &[TUI], size, &[]);
+        team.until("list", "/consoleOpen", true);
+        let shows = |words: &str, last_line: &str, first_option: &str| {
+            let screen = console.opens(first_option).screen();
+            assert_eq!(screen.matches(words).count(), 1, "{screen}");
+            let row_of = |text: &str| screen.lines().position(|row| row.contains(text)).unwrap();
+            assert!(row_of(first_option) - row_of(last_line) <= 3, "{screen}");
+            assert!(row_of("x reject") - row_of(first_option) <= 4, "{screen}");
+        };
+        team.ok("ask --as mika --option Keep --option Drop 'The old column?'");
+        shows("The old column?", "The old column?", ") Keep");
+
+        let mut input = mika.call("Bash", json!({"command": "make ship"}));
+        let rules = json!([{"toolName": "Bash", "ruleContent": "make ship"}]);
+        input["permission_suggestions"] = json!([{"type": "addRules", "behavior": "allow", "rules": rules}]);
+        let _asking = mika.start_hook("PermissionRequest", input);
+        shows("make ship", "Not asking again", "Allow once");
+    }
+}

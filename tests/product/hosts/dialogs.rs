@@ -115,7 +115,7 @@ fn not_asking_again_adds_the_rule_that_was_shown_for_this_session_only() {
     let added = json!([{"type": "addRules", "behavior": "allow", "rules": rules, "destination": "session"}]);
     for (choice, expected) in [("Allow once", Value::Null), ("Don't ask again", added)] {
         let asking = mika.start_hook("PermissionRequest", input.clone());
-        team.choose("would allow Bash(git push:*)", choice);
+        team.choose("would allow Bash(<the command above>:*)", choice);
         assert_eq!(asking.finish().json()["hookSpecificOutput"]["decision"]["updatedPermissions"], expected);
         team.nothing_needs_the_person();
     }
