@@ -23,7 +23,7 @@ use super::event::{Effect, Event};
 use super::keymap::Action;
 use super::next_step;
 use super::requests::{answers, review, selection};
-use super::state::{Drawn, Names, Overlay, PagerContent, State, View};
+use super::state::{Drawn, Names, Overlay, PagerContent, Pane, State, Target, View};
 use super::workers::{Command, News, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
@@ -133,6 +133,11 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
         {
             review::rearrange(state, |state| state.queue.fits_two_columns = fits_two_columns);
         }
+    }
+    // The Board leaves out a right pane that would be empty, so the keys belong to its list.
+    let has_main_pane = drawn.targets.iter().any(|(_, target)| *target == Target::Pane(Pane::Main));
+    if state.view == View::Board && state.overlay.is_none() && !has_main_pane {
+        state.pane = Pane::List;
     }
     let watching = !state.is_away() && state.overlay.is_none();
     let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };

@@ -9,21 +9,35 @@ use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang};
+use crate::team::members::member::Member;
 use crate::team::memory::item;
 use crate::team::work::board::{Blocker, Decision, Project};
+use crate::team::work::task::Task;
 use crate::text::headline;
 
 const SIDE_BY_SIDE: u16 = 72;
+const NARROWEST_DETAILS: u16 = 36;
+
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    if area.width >= SIDE_BY_SIDE {
-        let [list, project] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
-        list_panel(canvas, list);
-        project_panel(canvas, project);
-    } else if canvas.state.pane == Pane::List {
-        list_panel(canvas, area);
+    let focused = canvas.state.pane == Pane::List;
+    if !has_details(canvas.state) {
+        list_panel(canvas, area, true);
+    } else if area.width >= SIDE_BY_SIDE {
+        let details_width = Constraint::Length((area.width / 5 * 2).max(NARROWEST_DETAILS));
+        let [list, details] = area.layout(&Layout::horizontal([Constraint::Fill(1), details_width]));
+        list_panel(canvas, list, focused);
+        details_panel(canvas, details);
+    } else if focused {
+        list_panel(canvas, area, true);
     } else {
-        project_panel(canvas, area);
+        details_panel(canvas, area);
     }
+}
+
+fn has_details(state: &State) -> bool {
+    matches!(state.selected_board_row(), Some(BoardRow::Queued(_) | BoardRow::Task(_)))
+        || project_facts(state).next().is_some()
+        || state.snapshot.members.iter().any(|member| !unlisted_work(state, member).is_empty())
 }
 
 pub fn hints(state: &State) -> Vec<Hint> {
@@ -54,13 +68,13 @@ pub fn hints(state: &State) -> Vec<Hint> {
     if state.selected_queue_entry().is_some() {
         hints.insert(1, (Action::CheckOutput, "output"));
     }
-    hints.extend([(Action::Decide, "decide"), (Action::NextPane, "switch pane")]);
+    hints.push((Action::Decide, "decide"));
+    hints.extend(has_details(state).then_some((Action::NextPane, "switch pane")));
     hints
 }
 
-fn list_panel(canvas: &mut Canvas<'_>, area: Rect) {
+fn list_panel(canvas: &mut Canvas<'_>, area: Rect, focused: bool) {
     let state = canvas.state;
-    let focused = state.pane == Pane::List;
     canvas.target(area, Target::Pane(Pane::List));
     let inside = canvas.titled(area, "Board", focused);
     let mut sections: Vec<(String, Vec<Item>)> = Vec::new();
@@ -141,42 +155,51 @@ fn note(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.join(" · ")
 }
 
-fn project_panel(canvas: &mut Canvas<'_>, area: Rect) {
+fn details_panel(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
+    let focused = state.pane == Pane::Main;
     canvas.target(area, Target::Pane(Pane::Main));
     if let Some(BoardRow::Queued(entry)) = state.selected_board_row() {
-        let inside = canvas.titled(area, &entry.review.to_string(), state.pane == Pane::Main);
+        let inside = canvas.titled(area, &entry.review.to_string(), focused);
         let mut rows = canvas.wrapped(Role::Strong, &entry.title, inside.width.into());
         rows.extend(hang(&[], &[], &[checks::status(canvas, entry)], inside.width.into()));
         rows.extend(checks::output_so_far(canvas, entry));
         return canvas.page(inside, &[&rows], state.selection.scroll);
     }
-    if let Some(task) = state.selected_task() {
-        let inside = canvas.titled(area, &task.id.to_string(), state.pane == Pane::Main);
-        let mut rows = tasks::details(canvas, task, inside.width.into());
-        rows.extend([Vec::new(), vec![canvas.span(Role::Heading, "Project")]]);
-        rows.extend(project_rows(canvas, inside.width.into()));
-        return canvas.page(inside, &[&rows], state.selection.scroll);
-    }
-    let inside = canvas.titled(area, "Project", state.pane == Pane::Main);
-    let rows = project_rows(canvas, inside.width.into());
-    canvas.page(inside, &[&rows], state.selection.scroll);
-}
-
-fn project_rows(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
-    let state = canvas.state;
-    let board = &state.snapshot.board;
-    let facts =
-        board.project.iter().flat_map(Project::facts).chain(board.milestone.as_deref().map(|text| ("milestone", text)));
-    let mut rows: Vec<Row> = facts.flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)).collect();
-    if rows.is_empty() {
-        rows = canvas.wrapped(Role::Dim, "No project yet. An agent starts one with `telepathy project init`.", width);
+    let task = state.selected_task();
+    let has_project = project_facts(state).next().is_some();
+    let title =
+        task.map_or_else(|| if has_project { "Project" } else { "Members" }.to_owned(), |task| task.id.to_string());
+    let inside = canvas.titled(area, &title, focused);
+    let width = usize::from(inside.width);
+    let mut sections = Vec::from_iter(task.map(|task| tasks::details(canvas, task, width)));
+    if has_project {
+        let heading = task.map(|_| vec![canvas.span(Role::Heading, "Project")]);
+        let facts = project_facts(state).flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width));
+        sections.push(heading.into_iter().chain(facts).collect());
     }
     for member in &state.snapshot.members {
-        rows.extend([Vec::new(), roster::name_row(canvas, member)]);
-        rows.extend(card::work(canvas, member, width));
+        let work = unlisted_work(state, member);
+        if !work.is_empty() {
+            let facts = work.iter().flat_map(|(label, role, text)| canvas.fact(label, *role, text, width));
+            sections.push([roster::name_row(canvas, member)].into_iter().chain(facts).collect());
+        }
     }
-    rows
+    canvas.page(inside, &[&sections.join(&Row::new())], state.selection.scroll);
+}
+
+fn project_facts(state: &State) -> impl Iterator<Item = (&'static str, &str)> {
+    let board = &state.snapshot.board;
+    board.project.iter().flat_map(Project::facts).chain(board.milestone.as_deref().map(|text| ("milestone", text)))
+}
+
+/// A member's status and plans, without the task that the list shows as its own.
+fn unlisted_work(state: &State, member: &Member) -> Vec<(&'static str, Role, String)> {
+    let tasks = state.snapshot.tasks.groups.iter().flat_map(|group| &group.tasks);
+    let listed = Vec::from_iter(tasks.filter(|task| task.owner_id() == Some(member.id)).map(Task::label));
+    let mut facts = card::work_facts(state, member);
+    facts.retain(|(.., text)| !listed.contains(text));
+    facts
 }
 
 pub fn blocker_rows(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {

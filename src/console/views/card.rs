@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::Canvas;
 use super::roster;
 use crate::console::next_step;
+use crate::console::state::State;
 use crate::console::theme::Role;
 use crate::console::widgets::Row;
 use crate::team::id::MemberId;
@@ -63,6 +64,11 @@ fn no_wake(reason: &str) -> String {
 
 /// A member's status and plans.
 pub fn work(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
+    let facts = work_facts(canvas.state, member);
+    facts.iter().flat_map(|(label, role, text)| canvas.fact(label, *role, text, width)).collect()
+}
+
+pub fn work_facts(state: &State, member: &Member) -> Vec<(&'static str, Role, String)> {
     let Status { current, assignment, stuck, next, done } = &member.status;
     let tasks = [("assignment", assignment), ("now", current), ("next", next)];
     let mut facts: Vec<_> =
@@ -71,7 +77,7 @@ pub fn work(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
     if *done {
         facts.push(("status", Role::Success, "done".to_owned()));
     }
-    let plans = canvas.state.snapshot.plans.iter().filter(|plan| plan.author.id == member.id);
+    let plans = state.snapshot.plans.iter().filter(|plan| plan.author.id == member.id);
     facts.extend(plans.map(|plan| ("plan", Role::Text, format!("{} {}: {}", plan.id, plan.state, plan.title))));
-    facts.iter().flat_map(|(label, role, text)| canvas.fact(label, *role, text, width)).collect()
+    facts
 }

@@ -98,7 +98,7 @@ fn a_delayed_command_runs_once_and_only_for_a_request_that_has_waited() {
 fn a_burst_makes_one_alert_and_the_title_counts() {
     let team = Team::of(&["mika", "ren"]);
     let console = Console::open(&team, &[TUI], (100, 30), &[("TMUX", "/nowhere,1,0")]);
-    console.sees("2 online").keys("3").sees("Project");
+    console.sees("2 online").keys("3").sees("adds one");
     team.ok("send --as mika --to ren 'not for the person'");
     console.sees("1 unread");
     console.raw().lacks("\x07");

@@ -83,3 +83,17 @@ fn the_person_clears_blockers_and_overrules_decisions_on_the_board() {
     team.fails("decide --as ren zod 5", 55);
     assert_eq!(team.json("project status")["decisions"][0]["by"], "user");
 }
+
+#[test]
+fn the_right_pane_has_only_what_there_is_to_say() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("claim --as mika a b");
+    let console = team.console();
+    console.keys("3").reads("adds one").does_not_see("╭").does_not_see("switch pane");
+    console.keys("\t").reads("adds one").keys("j").sees_row(&["▸", "mika b"]);
+    team.ok("task add Rotate --as mika");
+    team.ok("task take 1 --as mika");
+    console.sees("Doing (1)").keys("g").sees("added by").does_not_see("Project").does_not_see("● ");
+    team.ok("status --as ren --current docs");
+    console.sees("● ren").sees_row(&["now", "docs"]).does_not_see("● mika");
+}
