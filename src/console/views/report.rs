@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Item};
 use crate::console::state::Target;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, spread};
+use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::work::report::{COLUMNS, Line, aligned};
-use crate::text::{one_line, truncate};
+use crate::text::one_line;
 
 const WIDTH: u16 = 120;
 
@@ -27,7 +27,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
             spread(heading, vec![canvas.span(Role::Dim, aligned(COLUMNS))], width),
         ]));
         items.extend(section.lines.iter().zip(&mut indexes).map(|(line, index)| Item {
-            rows: vec![row(canvas, line, width)],
+            rows: rows(canvas, line, width),
             target: Some(Target::ReportLine(index)),
             selected: index == selected,
         }));
@@ -40,11 +40,16 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
     canvas.list(inside, items, true);
 }
 
-fn row(canvas: &Canvas<'_>, line: &Line, width: usize) -> Row {
+/// The status goes under the title where one row would cut either.
+fn rows(canvas: &Canvas<'_>, line: &Line, width: usize) -> Vec<Row> {
     let figures = if line.effort.is_some() { aligned(line.figures()) } else { String::new() };
-    // A long title leaves room for the status.
-    let label_cells = width.saturating_sub(figures.len()) / 2;
-    let label = canvas.span(Role::Text, truncate(&one_line(&line.label()), label_cells));
+    let figures = vec![canvas.span(Role::Text, figures)];
+    let label = canvas.span(Role::Text, one_line(&line.label()));
     let status = canvas.span(Role::Dim, one_line(&line.status));
-    spread(canvas.join([label, status], "  "), vec![canvas.span(Role::Text, figures)], width)
+    let both = canvas.join([label.clone(), status.clone()], "  ");
+    if row_width(&both) + row_width(&figures) < width {
+        return vec![spread(both, figures, width)];
+    }
+    let indent = [canvas.span(Role::Text, "  ")];
+    [vec![spread(vec![label], figures, width)], hang(&indent, &indent, &[status], width)].concat()
 }

@@ -27,6 +27,8 @@ fn the_report_says_what_landed_who_accepted_it_and_what_waits() {
     let console = shop.console();
     console.command("report").sees_row(&["tsk-001 Rotate", "landed"]).keys("\r").stops_seeing("In all");
     console.sees("rev-001").sees("a.txt");
+    console.resize(80, 24);
+    console.command("report").reads("landed, accepted by the person");
 }
 
 #[test]
