@@ -60,7 +60,9 @@ fn of_request(state: &State) -> Vec<Hint> {
     } else if request.is_open() {
         let review = review::shown(state);
         let also_lands = request.kind() == RequestKind::Review && review.is_some_and(review::lands_on_acceptance);
-        hints.push((Action::Approve, if also_lands { "accept and land" } else { labels.approve }));
+        let landing =
+            if review.is_some_and(review::goes_to_pull_request) { "accept and push" } else { "accept and land" };
+        hints.push((Action::Approve, if also_lands { landing } else { labels.approve }));
         // Under a diff, the keys for reading it matter more.
         if !request.choices.is_empty() && review.is_none() {
             hints.push((Action::Right, "next option"));

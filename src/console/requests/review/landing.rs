@@ -70,7 +70,8 @@ pub fn message_rows(canvas: &Canvas<'_>, shown: Shown<'_>, width: usize) -> Vec<
         return Vec::new();
     }
     let mut lines = shown.detail.review.changes.message.lines();
-    let label = canvas.span(Role::Dim, format!("Lands in {} as: ", shown.base()));
+    let way = if goes_to_pull_request(shown) { "Goes to a pull request for" } else { "Lands in" };
+    let label = canvas.span(Role::Dim, format!("{way} {} as: ", shown.base()));
     let subject = canvas.span(Role::Strong, lines.next().unwrap_or_default());
     let indent = [canvas.span(Role::Text, "  ")];
     let mut rows = vec![Vec::new()];
@@ -79,6 +80,11 @@ pub fn message_rows(canvas: &Canvas<'_>, shown: Shown<'_>, width: usize) -> Vec<
         rows.extend(hang(&indent, &indent, &[canvas.span(Role::Text, line)], width));
     }
     rows
+}
+
+pub fn goes_to_pull_request(shown: Shown<'_>) -> bool {
+    let is_in_one = shown.detail.review.landing.as_ref().is_some_and(|each| each.state == LandingState::PullRequest);
+    is_in_one || shown.state.snapshot.settings.opens_pull_requests()
 }
 
 pub fn lands_on_acceptance(shown: Shown<'_>) -> bool {

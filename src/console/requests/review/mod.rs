@@ -23,7 +23,7 @@ pub use files::{FileList, progress, what_is_left};
 pub use keys::{
     confirmation, hints, next_file, next_hunk, open_file, open_pager, read_on, show_plan, toggle_since, unfold,
 };
-pub use landing::{can_edit_message, edit_message, lands_on_acceptance};
+pub use landing::{can_edit_message, edit_message, goes_to_pull_request, lands_on_acceptance};
 use place::go_to_line;
 pub use place::{Spot, rearrange, seek, toggle_indentation, toggle_side_by_side};
 pub use rows::file_page;

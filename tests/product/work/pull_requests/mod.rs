@@ -265,3 +265,11 @@ fn a_new_worktree_starts_from_the_fetched_base() {
     shop.command("launch claude ren --worktree").current_dir(shop.home().join("shop")).run().exits(0);
     assert_eq!(fs::read_to_string(shop.home().join("files")).unwrap(), "a.txt\nnew.txt\n");
 }
+
+#[test]
+fn a_review_says_that_accepting_pushes_to_a_pull_request() {
+    let shop = Shop::new();
+    shop.hand_in("TWO");
+    let console = Console::open(&shop, &[TUI], (140, 40), &[]);
+    console.opens("Goes to a pull request for main as").sees("accept and push").does_not_see("Lands in main");
+}
