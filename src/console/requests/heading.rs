@@ -90,10 +90,7 @@ fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> 
     let parts = [(Role::Dim, "It mentions", listed(true)), (Role::Warning, "It does not mention", listed(false))];
     let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
     let topics: Row = given.map(|(role, label, topics)| canvas.span(*role, format!("{label} {topics}. "))).collect();
-    let overlaps = checklist.overlaps.iter().take(5).flat_map(|claim| {
-        canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {}, claimed by {}", claim.path, claim.member), width)
-    });
-    hang(&[], &[], &topics, width).into_iter().chain(overlaps).collect()
+    hang(&[], &[], &topics, width)
 }
 
 /// Who waits and for how long, or how the request ended.

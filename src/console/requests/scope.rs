@@ -4,6 +4,8 @@ use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::{Row, hang};
 use crate::console::workers::Detail;
+use crate::team::work::scope::Overlap;
+use crate::text::{self, counted, first_few};
 
 /// Every path is shown, however many there are, since the approval covers them all.
 pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
@@ -29,8 +31,23 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     if !dropped.is_empty() {
         rows.extend(canvas.wrapped(Role::Dim, &format!("No longer: {}", dropped.join(", ")), width));
     }
-    for overlap in &detail.overlaps {
-        rows.extend(canvas.wrapped(Role::Blocker, &format!("▲ Overlaps {overlap}"), width));
-    }
+    let mut overlaps = Vec::from_iter(&detail.overlaps);
+    let group = |overlap: &&Overlap| (!overlap.shares_checkout, overlap.member.id);
+    overlaps.sort_by_key(group);
+    rows.extend(overlaps.chunk_by(|one, next| group(one) == group(next)).map(|all| overlap_row(canvas, all, width)));
     rows
+}
+
+/// One member's overlaps in one line, with as many of the paths as fit.
+fn overlap_row(canvas: &Canvas<'_>, overlaps: &[&Overlap], width: usize) -> Row {
+    let (role, label) = match overlaps {
+        [Overlap { member, shares_checkout: true, .. }, ..] => {
+            (Role::Blocker, format!("▲ Overlaps {member} in the same checkout"))
+        }
+        [Overlap { member, .. }, ..] => (Role::Dim, format!("Overlaps {member}, only a merge later")),
+        [] => return Row::new(),
+    };
+    let line = |named| format!("{label}: {}", first_few(overlaps.iter().map(|overlap| &overlap.path), named));
+    let fitting = (1..=overlaps.len().min(width)).rev().map(line).find(|line| text::width(line) <= width);
+    vec![canvas.span(role, fitting.unwrap_or_else(|| format!("{label}: {}", counted(overlaps.len(), "path"))))]
 }

@@ -273,10 +273,12 @@ impl Detail {
             detail.base = person.last_revision_answered_by(plan, MemberId::PERSON)?;
             detail.previous = person.last_revision(plan)?;
             if detail.request.is_open() {
-                // Without paths, the text has to show what the plan might run into.
-                let claims = if whole.scope.paths.is_empty() { person.claims()? } else { Vec::new() };
-                detail.checklist = Some(Checklist::of(&whole.text, whole.author.id, claims));
-                detail.overlaps = person.overlaps(&whole)?;
+                detail.checklist = Some(Checklist::of(&whole.text));
+                detail.overlaps = if whole.scope.paths.is_empty() {
+                    Overlap::in_text(&whole, &person.member(whole.author.id)?.place, &person.claims()?)
+                } else {
+                    person.overlaps(&whole)?
+                };
             }
             detail.paths = whole.scope.paths;
         }

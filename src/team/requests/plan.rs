@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, PlanId, RequestId, TaskId};
+use crate::team::id::{PlanId, RequestId, TaskId};
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::requests::Verdict;
 use crate::team::time::Time;
 use crate::team::work::claim::Checkout;
-use crate::team::work::claim::Claim;
 use crate::team::work::scope::Scope;
 use crate::text::title_of;
 
@@ -90,28 +89,18 @@ impl Plan {
 pub struct Checklist {
     /// Each topic, and whether the plan has any of the usual words for it.
     pub topics: [(&'static str, bool); 3],
-    /// Others' claims on paths that the plan names.
-    pub overlaps: Vec<Claim>,
 }
 
 impl Checklist {
-    pub fn of(text: &str, author: MemberId, claims: Vec<Claim>) -> Self {
+    pub fn of(text: &str) -> Self {
         let normalized = crate::text::normalize(text);
         let has = |words: &[&str]| words.iter().any(|word| normalized.contains(word));
-        let paths: Vec<&str> = text
-            .split(|c: char| c.is_whitespace() || "`'\"()[]|,:;*、。「」（）".contains(c))
-            .filter(|word| word.contains(['/', '.']))
-            .map(|word| word.trim_start_matches("./").trim_end_matches(['.', '/']))
-            .filter(|path| !path.is_empty())
-            .collect();
-        let is_named = |claim: &Claim| paths.iter().any(|path| claim.overlaps(&claim.place.repository, path));
         Self {
             topics: [
                 ("requirements", has(&["goal", "requirement", "objective", "要件", "目的", "目標", "ゴール"])),
                 ("dependencies", has(&["depend", "blocked by", "prerequisite", "依存", "前提"])),
                 ("an estimate", has(&["estimate", "minutes", "hour", "見積", "所要", "工数"])),
             ],
-            overlaps: claims.into_iter().filter(|claim| claim.member.id != author && is_named(claim)).collect(),
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct Overlap {
     pub member: Who,
     /// The plan that lists it, if it is not claimed.
     pub plan: Option<PlanId>,
+    /// Both would edit the very same files. In two work trees they only have to merge later.
+    pub shares_checkout: bool,
 }
 
 impl Overlap {
@@ -46,7 +48,7 @@ impl Overlap {
         let mut found = Vec::new();
         for claim in claims.iter().filter(|claim| claim.member.id != plan.author.id) {
             if plan.scope.meets(&claim.place.repository, &claim.path).is_some() {
-                found.push(Self { path: claim.path.clone(), member: claim.member.clone(), plan: None });
+                found.push(Self::of_claim(claim, &plan.scope.place));
             }
         }
         for other in live_plans.iter().filter(|other| other.author.id != plan.author.id) {
@@ -54,11 +56,36 @@ impl Overlap {
                 let is_listed =
                     found.iter().any(|each| each.member == other.author && other.scope.case.covers(&each.path, path));
                 if !is_listed && plan.scope.meets(&other.scope.place.repository, path).is_some() {
-                    found.push(Self { path: path.clone(), member: other.author.clone(), plan: Some(other.id) });
+                    let shares_checkout = other.scope.place.work_tree == plan.scope.place.work_tree;
+                    found.push(Self {
+                        path: path.clone(),
+                        member: other.author.clone(),
+                        plan: Some(other.id),
+                        shares_checkout,
+                    });
                 }
             }
         }
         found
+    }
+
+    /// For a plan with no paths: others' claims on those that its text names. `place` is where its author works.
+    pub fn in_text(plan: &Plan, place: &Checkout, claims: &[Claim]) -> Vec<Self> {
+        let paths: Vec<&str> = plan
+            .text
+            .split(|c: char| c.is_whitespace() || "`'\"()[]|,:;*、。「」（）".contains(c))
+            .filter(|word| word.contains(['/', '.']))
+            .map(|word| word.trim_start_matches("./").trim_end_matches(['.', '/']))
+            .filter(|path| !path.is_empty())
+            .collect();
+        let is_named = |claim: &Claim| paths.iter().any(|path| claim.overlaps(&claim.place.repository, path));
+        let named = claims.iter().filter(|claim| claim.member.id != plan.author.id && is_named(claim));
+        named.map(|claim| Self::of_claim(claim, place)).collect()
+    }
+
+    fn of_claim(claim: &Claim, place: &Checkout) -> Self {
+        let shares_checkout = claim.place.work_tree == place.work_tree;
+        Self { path: claim.path.clone(), member: claim.member.clone(), plan: None, shares_checkout }
     }
 }
 

@@ -26,8 +26,8 @@ fn paths_and_overlaps_stand_above_the_text_and_approval_claims_the_free_ones() {
     assert_eq!(claimed_by(&team, "mika"), ["notes"]);
 
     let console = team.console();
-    console.keys("w").sees("Paths: src/auth, docs, tests").sees("Overlaps tests/cart.rs, planned by sora");
-    console.reads("Overlaps docs/api.md, claimed by ren").keys("a");
+    console.keys("w").sees("Paths: src/auth, docs, tests").sees("Overlaps sora in the same checkout: tests/cart.rs");
+    console.reads("Overlaps ren in the same checkout: docs/api.md").keys("a");
     team.ok("plan wait pln-001 --as mika").has("docs/api.md, claimed by ren");
     assert_eq!(claimed_by(&team, "mika"), ["notes", "src/auth", "tests"]);
     assert_eq!(claimed_by(&team, "ren"), ["docs/api.md"]);
@@ -109,4 +109,22 @@ fn the_tool_takes_paths_and_shows_an_earlier_revision() {
     let first = mika.ok("plan", json!({"action": "show", "id": "pln-001", "revision": 1}));
     first.has("│ First try").has("Paths: src").has("Revision 2 has replaced").lacks("Second try");
     team.fails("plan show pln-001 --revision 3", 52);
+}
+
+#[test]
+fn overlaps_take_a_line_for_each_member_and_warn_only_in_a_shared_checkout() {
+    for plan in ["--path src Rotate", "'Rotate src/a, src/b and src/own'"] {
+        let team = Team::in_repository(&["mika", "ren", "sora"]);
+        team.git("worktree add -q .trees/ren");
+        let claim = "claim --as ren src/a/1.rs src/a/2.rs src/a/3.rs src/a/4.rs src/b/5.rs src/b/6.rs";
+        team.command(claim).current_dir(team.home().join(".trees/ren")).run().exits(0);
+        team.ok("claim --as sora src/own");
+        team.ok(&format!("plan submit --as mika {plan}"));
+        let console = team.console();
+        console.opens("▲ Overlaps sora in the same checkout: src/own");
+        console.sees_row(&["┃ Overlaps ren, only a merge later: src/a/1.rs, src/a/2.rs", " more"]);
+        assert_eq!(console.screen().matches("Overlaps").count(), 2);
+        console.resize(80, 24);
+        console.sees("Overlaps ren, only a merge later: 6 paths");
+    }
 }
