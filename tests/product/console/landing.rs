@@ -121,7 +121,7 @@ fn a_task_that_needed_no_review_is_unread_mail_with_its_summary() {
     let console = team.console();
     console.sees("Timeline").keys("3").sees("Doing");
     finish(&team);
-    console.sees("(1 to you)").keys("1").sees("mika finished tsk-001 Rotate, with no change to review");
+    console.sees("(1 to you)").keys("1").sees("mika finished tsk-001, with no change to review");
     console.sees("Rotated the keys").stops_seeing("(1 to you)");
     console.raw().has("From mika: finished tsk-001 Rotate, with no change to review: Rotated the keys");
 }
