@@ -91,7 +91,7 @@ pub fn run(
     }
     let (events, from_teams) = mpsc::unbounded_channel();
     let query =
-        TeamsQuery { current: state.mailbox.clone(), list: mode != StartMode::Demo, watch: state.preferences.watch };
+        TeamsQuery { current: state.mailbox.clone(), is_demo: mode == StartMode::Demo, watch: state.preferences.watch };
     let teams = Teams::start(query, events)?;
     let last_steps = || {
         jobs::prepare_exit();

@@ -1,16 +1,15 @@
-//! One member of the demo: it answers the person's mail, and takes its tasks from ready to handed in.
+//! One member of the demo: it answers the person's mail, and takes its task from ready to handed in.
 
 use std::time::{Duration, Instant};
 
-use super::script::{JOBS, Job, Part};
+use super::script::{Part, part_for};
 use super::shop::{CHECK, Shop};
-use crate::mailbox::Agent;
+use crate::mailbox::{Agent, Mailbox, PresenceGuard, PresenceKind};
 use crate::services::{checkout, work};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::mail::message::{Budget, Draft, Kind, Message};
-use crate::team::members::member::LEAD_ROLE;
-use crate::team::members::session::{Activity, SessionState, Subagents, WakeMethod};
+use crate::team::members::session::{Activity, HostName, SessionState, Subagents, WakeMethod};
 use crate::team::members::shutdown::TeamState;
 use crate::team::members::tool_call::ToolCall;
 use crate::team::memory::condition::Condition;
@@ -18,6 +17,7 @@ use crate::team::memory::item::{Change, Content, ItemKind};
 use crate::team::requests::plan::{PlanState, Submission};
 use crate::team::requests::{Request, Subject, Verdict};
 use crate::team::work::attempt::Work;
+use crate::team::work::autopilot::Run;
 use crate::team::work::claim::Checkout;
 use crate::team::work::scope::Scope;
 use crate::team::work::task::{Task, TaskState};
@@ -29,18 +29,47 @@ const CALL_TIME: Duration = Duration::from_millis(1200);
 
 pub struct Actor<'a> {
     pub agent: Agent<'a>,
-    pub part: &'static Part,
+    host: HostName,
+    branch: String,
+    part: Option<&'static Part>,
+    started: Instant,
+    scenes_played: usize,
+    _presence: [PresenceGuard; 2],
     shop: &'a Shop,
     /// How many tool calls it has made on the task in hand, and when it made the last.
     calls: Option<(usize, Instant)>,
 }
 
 impl<'a> Actor<'a> {
-    pub const fn new(agent: Agent<'a>, part: &'static Part, shop: &'a Shop) -> Self {
-        Self { agent, part, shop, calls: None }
+    /// `None` if the run has no member yet.
+    pub fn of(mailbox: &'a Mailbox, run: &Run, shop: &'a Shop) -> Result<Option<Self>> {
+        let Some(member) = run.member else { return Ok(None) };
+        let agent = mailbox.agent(member)?;
+        Ok(Some(Self {
+            agent,
+            host: run.host,
+            branch: agent.me()?.place.branch.unwrap_or_default(),
+            part: part_for(run.task),
+            started: Instant::now(),
+            scenes_played: 0,
+            _presence: [agent.lock_presence(PresenceKind::Attending)?, agent.lock_presence(PresenceKind::Waking)?],
+            shop,
+            calls: None,
+        }))
     }
 
-    pub fn may_act(&self) -> bool {
+    pub fn play_scenes(&mut self) -> Result<()> {
+        while let Some((second, scene)) = self.part.and_then(|part| part.scenes.get(self.scenes_played))
+            && self.started.elapsed().as_secs() >= *second
+            && self.may_act()
+        {
+            self.scenes_played += 1;
+            scene(self)?;
+        }
+        Ok(())
+    }
+
+    fn may_act(&self) -> bool {
         self.agent.me().is_ok() && self.agent.restriction(self.agent.id()).is_ok_and(|order| order.is_none())
     }
 
@@ -66,7 +95,7 @@ impl<'a> Actor<'a> {
                     agent.confirm_shutdown()?
                 }
                 (Kind::Notice, _) => self.hand_off()?,
-                (Kind::Chat, _) if !message.to.is_empty() || agent.me()?.is_lead() => self.acknowledge(message)?,
+                (Kind::Chat, _) if !message.to.is_empty() => self.acknowledge(message)?,
                 _ => {}
             }
         }
@@ -106,17 +135,14 @@ impl<'a> Actor<'a> {
         let own = agent.tasks_of(agent.id(), 1)?.pop();
         let task = match own {
             Some(task) if task.state == TaskState::Doing => task,
-            // Its branch holds work that has not landed yet.
-            Some(task) if matches!(task.state, TaskState::InReview | TaskState::Accepted) => return Ok(None),
-            None if self.part.role == LEAD_ROLE => return Ok(None),
-            _ => {
+            Some(task) if task.state == TaskState::Ready => {
                 let Some(task) = agent.take_next_task(&self.place()?)? else { return Ok(None) };
-                self.shop.update(self.part.branch)?;
                 work::record_starts(&agent)?;
                 task
             }
+            _ => return Ok(None),
         };
-        match (task.plan, job_for(&task).and_then(|job| job.plan)) {
+        match (task.plan, self.part.and_then(|part| part.plan)) {
             (Some(plan), _) => Ok((agent.plan(plan)?.state == PlanState::Approved).then_some(task)),
             (None, Some((text, paths))) => {
                 let scope = Some(Scope {
@@ -136,7 +162,7 @@ impl<'a> Actor<'a> {
         }
     }
 
-    /// What it writes: the job's files or their repair, a note for a task that the person made up, or a remark after a
+    /// What it writes: its part's files or their repair, a note for a task that the person made up, or a remark after a
     /// send-back.
     fn files_for(&self, task: &Task) -> Result<Vec<(String, String)>> {
         let owned = |files: &[(&str, &str)]| {
@@ -145,8 +171,8 @@ impl<'a> Actor<'a> {
         if let Some(repair) = self.repair_for(task)? {
             return Ok(owned(repair));
         }
-        let mut files = match job_for(task) {
-            Some(job) => owned(job.files),
+        let mut files = match self.part {
+            Some(part) => owned(part.files),
             None => vec![(format!("notes/{}.md", task.id), format!("# {}\n\n{}\n", task.title, task.details))],
         };
         if let Some(review) = task.review
@@ -157,7 +183,7 @@ impl<'a> Actor<'a> {
                 let mark = if path.ends_with(".sql") { "--" } else { "//" };
                 *content = format!(
                     "{}{mark} From your review: {}\n",
-                    self.shop.read(self.part.branch, path)?,
+                    self.shop.read(&self.branch, path)?,
                     one_line(&feedback)
                 );
             }
@@ -169,7 +195,7 @@ impl<'a> Actor<'a> {
     fn repair_for(&self, task: &Task) -> Result<Option<&'static [(&'static str, &'static str)]>> {
         let Some(review) = task.review else { return Ok(None) };
         let has_defect = self.agent.review(review)?.defect.is_some();
-        Ok(job_for(task).map(|job| job.repair).filter(|repair| has_defect && !repair.is_empty()))
+        Ok(self.part.map(|part| part.repair).filter(|repair| has_defect && !repair.is_empty()))
     }
 
     fn hand_in(&mut self, task: &Task, files: &[(String, String)]) -> Result<()> {
@@ -181,14 +207,14 @@ impl<'a> Actor<'a> {
             (Some(_), Some(_)) => "Add the rollback",
             (Some(_), None) => "Follow the review",
         };
-        self.shop.commit(self.part.branch, &files, message)?;
+        self.shop.commit(&self.branch, &files, message)?;
         let place = self.place()?;
         if runs_check(task) {
             let (check, _under_way) =
                 agent.begin_verification(&mask_secrets(CHECK), work::tree_now(&agent, &place)?.as_ref())?;
             agent.end_verification(check, 0, &mask_secrets(""))?;
         }
-        let summary = Some(job_for(task).map_or("Written up as a note.", |job| job.summary));
+        let summary = Some(self.part.map_or("Written up as a note.", |part| part.summary));
         work::submit(agent, Work::Task(task.id), &place, summary).map(drop)
     }
 
@@ -254,7 +280,7 @@ impl<'a> Actor<'a> {
         let earlier = self.agent.activity().filter(|activity| activity.state == state);
         self.agent.show_activity(&Activity {
             command: None,
-            host: self.part.host,
+            host: self.host,
             wake: WakeMethod::Waker,
             state,
             since: earlier.map_or(Some(self.agent.now()), |activity| activity.since),
@@ -267,15 +293,11 @@ impl<'a> Actor<'a> {
     }
 
     fn place(&self) -> Result<Checkout> {
-        Ok(checkout::discover(&self.shop.work_tree(self.part.branch)?))
+        Ok(checkout::discover(&self.shop.work_tree(&self.branch)?))
     }
-}
-
-fn job_for(task: &Task) -> Option<&'static Job> {
-    JOBS.iter().find(|job| job.task == task.id)
 }
 
 /// The one whose work fails has not run the check itself.
 fn runs_check(task: &Task) -> bool {
-    task.review.is_some() || job_for(task).is_none_or(|job| job.repair.is_empty())
+    task.review.is_some() || part_for(task.id).is_none_or(|part| part.repair.is_empty())
 }

@@ -1,23 +1,29 @@
-//! A scripted team for `--demo`, in a small git repository of its own. It runs on a thread, through the operations
-//! that real agents use.
+//! A scripted day for `--demo`, in a small git repository of its own: a list is imported, a check is set and autopilot
+//! is turned on. Everything is real but the agents, which are actors on a thread, using the operations of real ones.
 
 mod actor;
 mod script;
 mod shop;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::mailbox::{Mailbox, PresenceKind};
-use crate::services::{checkout, work};
-use crate::team::error::{Context, Result};
+use crate::mailbox::{Mailbox, Person};
+use crate::services::{checkout, jobs, work};
+use crate::system::process;
+use crate::team::error::{Code, Context, Result};
+use crate::team::id::RunId;
+use crate::team::job::Job;
+use crate::team::members::launch::NewLaunch;
 use crate::team::members::member::JoinParams;
+use crate::team::work::autopilot::{Autopilot, RunState};
+use crate::team::work::backlog::Origin;
 use crate::team::work::check::{CheckTiming, LandingMode, SettingChange};
+use crate::team::work::checklist;
 use actor::Actor;
-use script::{CAST, SCRIPT};
-use shop::{CHECK, MAIN, Shop};
+use shop::{CHECK, MAIN, Shop, TODO};
 
 const STEP: Duration = Duration::from_millis(500);
 
@@ -48,51 +54,85 @@ impl Drop for TempFolder {
 
 /// Sets the team to work in `folder`, and returns its mailbox.
 pub fn start(folder: &mut TempFolder) -> Result<Mailbox> {
-    let shop = Shop::create(&folder.path)?;
-    folder.landing_worktree = work::landing_worktree(&checkout::discover(&shop.work_tree(MAIN)?).repository).ok();
+    let checkout = Shop::create(&folder.path)?.work_tree(MAIN)?;
+    // So that no command reaches the repository that the demo was started in.
+    std::env::set_current_dir(&checkout).context("enter the demo's repository")?;
+    folder.landing_worktree = work::landing_worktree(&checkout::discover(&checkout).repository).ok();
     let mailbox = Mailbox::open_or_create(&folder.path.join("mailbox"))?;
-    #[expect(clippy::disallowed_methods, reason = "the demo's person has chosen these before it begins")]
-    let person = mailbox.as_person();
-    person.change_setting(&SettingChange::Check(CHECK.to_owned(), CheckTiming::BeforeReview))?;
-    person.change_setting(&SettingChange::Landing(LandingMode::Merge, false))?;
-    for part in &CAST {
-        let place = checkout::discover(&shop.work_tree(part.branch)?);
-        let params =
-            JoinParams { name: part.name.into(), role: Some(part.role.into()), place, ..JoinParams::default() };
-        mailbox.as_system().join(&params, None)?;
-    }
+    #[expect(clippy::disallowed_methods, reason = "the demo takes the person's first steps for them")]
+    hand_over_the_list(mailbox.as_person(), &checkout)?;
     let theirs = Mailbox::open(mailbox.path())?;
     // The thread ends with the process, or when the demo removes its mailbox.
-    std::thread::Builder::new().name("demo".into()).spawn(move || play(&theirs, &shop)).context("start the demo")?;
+    std::thread::Builder::new().name("demo".into()).spawn(move || play(&theirs)).context("start the demo")?;
     Ok(mailbox)
 }
 
-fn play(mailbox: &Mailbox, shop: &Shop) -> Result<()> {
-    let mut actors = Vec::new();
-    let mut signs_of_life = Vec::new();
-    for part in &CAST {
-        let agent = mailbox.agent_named(part.name)?;
-        signs_of_life
-            .extend([agent.lock_presence(PresenceKind::Attending)?, agent.lock_presence(PresenceKind::Waking)?]);
-        actors.push(Actor::new(agent, part, shop));
+fn hand_over_the_list(person: Person<'_>, checkout: &Path) -> Result<()> {
+    person.import_tasks(&person.preview_import(Origin::Checklist, checklist::parse(TODO)?)?)?;
+    person.change_setting(&SettingChange::Check(CHECK.to_owned(), CheckTiming::BeforeReview))?;
+    person.change_setting(&SettingChange::Landing(LandingMode::Merge, false))?;
+    person.turn_autopilot_on(&Autopilot {
+        pace: "codex claude 3".parse()?,
+        folder: checkout.to_string_lossy().into_owned(),
+        base: MAIN.to_owned(),
+        console: process::own(),
+    })
+}
+
+/// Stands in for [`jobs::run`], so that the demo starts actors and never a real agent.
+pub fn run_job(mailbox: &Mailbox, job: &Job) -> Result<String> {
+    match job {
+        Job::StartAgent(run) => start_actor(mailbox, *run).map(|()| String::new()),
+        Job::EndAgent(run) => mailbox.as_system().end_run(*run, None).map(|()| String::new()),
+        Job::Launch(_) | Job::Relaunch(_) | Job::HandOver(..) => {
+            Err(Code::NotAllowed.error("the demo starts no real agent", "Add a task, and a scripted one takes it."))
+        }
+        other => jobs::run(mailbox, other),
     }
+}
+
+fn start_actor(mailbox: &Mailbox, id: RunId) -> Result<()> {
+    let run = mailbox.autopilot_run(id)?;
+    let folder = Shop::of(mailbox)?.work_tree(&format!("telepathy/{}", run.task))?;
+    let place = checkout::discover(&folder);
+    let launch = NewLaunch {
+        name: mailbox.name_for(run.host, Some(run.task))?,
+        host: run.host,
+        folder: folder.to_string_lossy().into_owned(),
+        role: None,
+        arguments: Vec::new(),
+        conversation: None,
+        task: Some(run.task),
+        own_window: false,
+    };
+    let system = mailbox.as_system();
+    let is_launched = system.record_run_launch(&run, &launch, &place)?.is_some();
+    if is_launched {
+        system.join(&JoinParams { name: launch.name, place, ..JoinParams::default() }, None)?;
+    }
+    system.finish_start(id, Ok(is_launched))
+}
+
+fn play(mailbox: &Mailbox) -> Result<()> {
+    let shop = Shop::of(mailbox)?;
     let (ring, rung) = mpsc::sync_channel(1);
     let _bell = mailbox.listen(move || {
         let _ = ring.try_send(());
     });
-    let began = Instant::now();
-    let mut script = SCRIPT.iter().peekable();
+    let mut actors: Vec<Actor<'_>> = Vec::new();
     // The person may remove or stop an actor at any moment, so what one fails to do is simply not done.
     loop {
         mailbox.check_in_place()?;
-        while let Some((_, name, scene)) = script.next_if(|(second, ..)| began.elapsed().as_secs() >= *second) {
-            if let Some(actor) = actors.iter().find(|actor| actor.part.name == *name && actor.may_act()) {
-                let _ = scene(actor);
+        actors.retain(|actor| actor.agent.me().is_ok());
+        for run in mailbox.live_runs()?.iter().filter(|run| run.state == RunState::Launched) {
+            if actors.iter().all(|actor| Some(actor.agent.id()) != run.member) {
+                actors.extend(Actor::of(mailbox, run, &shop).ok().flatten());
             }
         }
         for actor in &mut actors {
             let _ = actor.read_mail();
             let _ = actor.work();
+            let _ = actor.play_scenes();
         }
         let _ = rung.recv_timeout(STEP);
     }

@@ -1,61 +1,43 @@
-//! Who is in the demo, what they say, and the work that they hand in.
+//! What the demo's agents say, and the work that they hand in.
 
 use super::actor::Actor;
-use super::shop::MAIN;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE, StatusChange};
-use crate::team::members::session::HostName;
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::ItemKind;
 use crate::team::requests::Question;
-use crate::team::work::board::{NewDecision, Project, ProjectStatus, Report};
-use crate::team::work::task::TaskSpec;
+use crate::team::work::board::{NewDecision, Report};
 
+/// What an agent does for one task of the list.
 pub struct Part {
-    pub name: &'static str,
-    pub role: &'static str,
-    pub host: HostName,
-    pub branch: &'static str,
-}
-
-pub static CAST: [Part; 4] = [
-    Part { name: "Aoi", role: LEAD_ROLE, host: HostName::Claude, branch: MAIN },
-    Part { name: "Ren", role: MEMBER_ROLE, host: HostName::Claude, branch: "feat/rotation" },
-    Part { name: "Mika", role: MEMBER_ROLE, host: HostName::Codex, branch: "feat/sessions" },
-    Part { name: "Sora", role: "writer", host: HostName::Claude, branch: "docs/tokens" },
-];
-
-/// A task, and what its owner hands in for it.
-pub struct Job {
     pub task: TaskId,
-    title: &'static str,
-    owner: &'static str,
-    after: &'static [TaskId],
     /// Its text, and the paths that it names.
     pub plan: Option<(&'static str, &'static [&'static str])>,
     pub files: &'static [(&'static str, &'static str)],
-    /// If its files fail the check, what its owner writes when telepathy sends them back.
+    /// If its files fail the check, what it writes when telepathy sends them back.
     pub repair: &'static [(&'static str, &'static str)],
     pub summary: &'static str,
+    /// With the seconds after the agent's start.
+    pub scenes: &'static [(u64, Scene)],
 }
 
-pub static JOBS: [Job; 3] = [
-    Job {
+pub type Scene = fn(&Actor<'_>) -> Result<()>;
+
+pub static PARTS: [Part; 4] = [
+    Part {
         task: TaskId(1),
-        title: "sessions テーブルの移行",
-        owner: "Mika",
-        after: &[],
         plan: None,
         files: &[("migrations/002_sessions.sql", include_str!("../../../assets/demo/sessions.sql"))],
         repair: &[("migrations/002_sessions.sql", include_str!("../../../assets/demo/sessions-repaired.sql"))],
         summary: "`family` と `used_at` を追加し、`expires_at` を `TIMESTAMPTZ` にしました。",
+        scenes: &[
+            (0, |me| me.remember(ItemKind::Note, "Staging has rows with a null expiry; backfill them first", None)),
+            (2, |me| me.say(&["claude-t2"], "`expires_at` の型を `TIMESTAMPTZ` に変えます。影響はありますか？")),
+            (20, ask_about_the_old_column),
+        ],
     },
-    Job {
+    Part {
         task: TaskId(2),
-        title: "Rotate refresh tokens",
-        owner: "Ren",
-        after: &[],
         plan: Some((include_str!("../../../assets/demo/plan.md"), &["src/auth"])),
         files: &[
             ("src/auth/token.rs", include_str!("../../../assets/demo/token-rotated.rs.txt")),
@@ -65,12 +47,22 @@ pub static JOBS: [Job; 3] = [
         ],
         repair: &[],
         summary: "A refresh token now works once, and a second use revokes its family.",
+        scenes: &[
+            (1, decide_on_the_lifetime),
+            (1, |me| me.remember(ItemKind::Waiting, "The verdict on rotation", Some(Condition::Plan(PlanId(1))))),
+            (4, |me| me.say(&["codex-t1"], "問題ありません。こちらは **UTC** で比較しています。")),
+        ],
     },
-    Job {
+    Part {
         task: TaskId(3),
-        title: "Document the token flow",
-        owner: "Sora",
-        after: &[TaskId(1), TaskId(2)],
+        plan: None,
+        files: &[("src/health.rs", include_str!("../../../assets/demo/health.rs.txt"))],
+        repair: &[],
+        summary: "`/health` answers 503 while the database is unreachable.",
+        scenes: &[],
+    },
+    Part {
+        task: TaskId(4),
         plan: None,
         files: &[(
             "README.md",
@@ -78,56 +70,23 @@ pub static JOBS: [Job; 3] = [
         )],
         repair: &[],
         summary: "The README tells clients to store each new token.",
+        scenes: &[],
     },
 ];
 
-type Scene = fn(&Actor<'_>) -> Result<()>;
+/// `None` for a task that the person has made up.
+pub fn part_for(task: TaskId) -> Option<&'static Part> {
+    PARTS.iter().find(|part| part.task == task)
+}
 
-/// Seconds after the start, who acts, and what they do.
-pub const SCRIPT: &[(u64, &str, Scene)] = &[
-    (0, "Aoi", set_out_the_work),
-    (0, "Aoi", |aoi| aoi.say(&[], "Today: refresh tokens. Ren takes rotation, Mika the migration, Sora the docs.")),
-    (0, "Ren", |ren| {
-        let why = Some("limits the damage of a leak".into());
-        let decision = NewDecision { what: "token lifetime".into(), value: "15 min".into(), why };
-        ren.agent.report(&Report { decisions: vec![decision], ..Report::default() })
-    }),
-    (0, "Mika", |mika| mika.say(&["Ren"], "`expires_at` の型を `TIMESTAMPTZ` に変えます。影響はありますか？")),
-    (0, "Mika", |mika| mika.remember(ItemKind::Now, "sessions テーブルの移行を書いている", None)),
-    (0, "Mika", |mika| mika.remember(ItemKind::Note, "Staging has rows with a null expiry; backfill them first", None)),
-    (2, "Ren", |ren| ren.remember(ItemKind::Waiting, "The verdict on rotation", Some(Condition::Plan(PlanId(1))))),
-    (2, "Ren", |ren| ren.say(&["Mika"], "問題ありません。こちらは **UTC** で比較しています。")),
-    (4, "Aoi", |aoi| {
-        aoi.agent.report(&Report { blockers: Some(vec!["staging database is down".into()]), ..Report::default() })
-    }),
-    (6, "Sora", |sora| {
-        sora.say(
-            &["user"],
-            "The docs will show this check:\n```diff\n-if token.expired {\n+if token.expires_at <= now {\n```",
-        )
-    }),
-    (20, "Mika", |mika| {
-        let options = vec!["1週間残す".into(), "すぐ削除する".into()];
-        mika.agent
-            .ask(&Question {
-                text: "古い `expires` カラムはどうしますか？".into(), options, escalate: true
-            })
-            .map(drop)
-    }),
-];
+fn decide_on_the_lifetime(actor: &Actor<'_>) -> Result<()> {
+    let why = Some("limits the damage of a leak".into());
+    let decision = NewDecision { what: "token lifetime".into(), value: "15 min".into(), why };
+    actor.agent.report(&Report { decisions: vec![decision], ..Report::default() })
+}
 
-fn set_out_the_work(lead: &Actor<'_>) -> Result<()> {
-    let status = Some(ProjectStatus::Implementation);
-    lead.agent.init_project(Project {
-        name: Some("shop-api".into()),
-        branch: Some(MAIN.into()),
-        status,
-        ..Project::default()
-    })?;
-    for job in &JOBS {
-        let spec = TaskSpec { title: job.title.into(), after: job.after.to_vec(), ..TaskSpec::default() };
-        lead.agent.add_task(&spec, Some(job.owner))?;
-    }
-    let status = Some(StatusChange { current: Some("coordinating the auth work".into()), ..StatusChange::default() });
-    lead.agent.report(&Report { status, ..Report::default() })
+fn ask_about_the_old_column(actor: &Actor<'_>) -> Result<()> {
+    let text = "古い `expires` カラムはどうしますか？".into();
+    let options = vec!["1週間残す".into(), "すぐ削除する".into()];
+    actor.agent.ask(&Question { text, options, escalate: true }).map(drop)
 }

@@ -3,14 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::mailbox::Mailbox;
 use crate::system::git::Repo;
 use crate::team::error::{Code, Context, Result};
 
 pub const MAIN: &str = "main";
 pub const CHECK: &str = "sh check.sh";
+pub const TODO: &str = include_str!("../../../assets/demo/TODO.md");
 const CHECKOUT: &str = "shop";
 
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
+    ("TODO.md", TODO),
     ("check.sh", include_str!("../../../assets/demo/check.sh")),
     ("src/auth/token.rs", include_str!("../../../assets/demo/token.rs.txt")),
     ("config/default.toml", "[auth]\ntoken_minutes = 60\n"),
@@ -42,6 +45,12 @@ impl Shop {
         Ok(shop)
     }
 
+    /// The one beside the demo's mailbox.
+    pub fn of(mailbox: &Mailbox) -> Result<Self> {
+        let folder = mailbox.path().parent().unwrap_or(mailbox.path());
+        Ok(Self { folder: folder.to_owned(), main: repo_at(&folder.join(CHECKOUT))? })
+    }
+
     /// Makes the branch and its worktree if they are not there.
     pub fn work_tree(&self, branch: &str) -> Result<PathBuf> {
         let path = self.folder.join(if branch == MAIN { CHECKOUT.to_owned() } else { branch.replace('/', "-") });
@@ -67,11 +76,6 @@ impl Shop {
                 .context("write a file of the demo")?;
         }
         repo_at(&work_tree)?.commit_all(message)
-    }
-
-    /// Brings in what has landed.
-    pub fn update(&self, branch: &str) -> Result<()> {
-        repo_at(&self.work_tree(branch)?)?.merge_branch(MAIN)
     }
 }
 

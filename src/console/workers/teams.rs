@@ -9,9 +9,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::console::demo;
 use crate::console::event::Event;
 use crate::mailbox::{Mailbox, PresenceGuard, Stamp, StampedFiles};
-use crate::services::jobs::Runner;
+use crate::services::jobs::{self, Runner};
 use crate::services::registry;
 use crate::services::teams::{self, KnownTeam};
 use crate::team::error::Result;
@@ -50,7 +51,7 @@ pub struct TeamsQuery {
     /// The mailbox on screen, which has a reader of its own.
     pub current: PathBuf,
     /// The demo knows no other team.
-    pub list: bool,
+    pub is_demo: bool,
     pub watch: bool,
 }
 
@@ -135,7 +136,7 @@ impl TeamsWatcher {
     fn look(&mut self) -> Vec<TeamSummary> {
         // As with a stamp, a change is looked at once more, in case another came within the same tick.
         let changed_at = registry::teams_changed_at();
-        if self.query.list && self.listed_at != [changed_at; 2] {
+        if !self.query.is_demo && self.listed_at != [changed_at; 2] {
             self.listed_at = [self.listed_at[1], changed_at];
             self.known = teams::known();
         }
@@ -144,7 +145,10 @@ impl TeamsWatcher {
         wanted.push(&self.query.current);
         self.watched.retain(|mailbox, _| wanted.contains(&mailbox));
         for mailbox in wanted {
-            let team = self.watched.entry(mailbox.clone()).or_insert_with(|| WatchedTeam::new(mailbox, &self.signals));
+            let team = self
+                .watched
+                .entry(mailbox.clone())
+                .or_insert_with(|| WatchedTeam::new(mailbox, self.query.is_demo, &self.signals));
             team.look(mailbox, *mailbox == self.query.current);
         }
         let activity = |team: &KnownTeam| self.watched.get(&team.mailbox)?.activity.clone();
@@ -163,10 +167,11 @@ struct WatchedTeam {
 }
 
 impl WatchedTeam {
-    fn new(mailbox: &Path, signals: &Sender<Signal>) -> Self {
+    fn new(mailbox: &Path, is_demo: bool, signals: &Sender<Signal>) -> Self {
+        let execute = if is_demo { demo::run_job } else { jobs::run };
         let signals = signals.clone();
         Self {
-            runner: Runner::new(mailbox, move || drop(signals.send(Signal::JobEnded))),
+            runner: Runner::new(mailbox, execute, move || drop(signals.send(Signal::JobEnded))),
             files: StampedFiles::of(mailbox),
             stamp: Stamp::default(),
             next_survey: Instant::now(),

@@ -16,6 +16,9 @@ use crate::team::job::{Job, MOST_STARTS, Routine, StoredJob};
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// What carries a stored job out: [`run`], but for the demo.
+pub type Executor = fn(&Mailbox, &Job) -> Result<String>;
+
 /// Does at once, on this thread, what an open console would come to do.
 #[cfg(feature = "test-support")]
 pub fn run_until_idle(mailbox: &Mailbox) -> Result<()> {
@@ -25,19 +28,19 @@ pub fn run_until_idle(mailbox: &Mailbox) -> Result<()> {
         }
         let Some(_lock) = mailbox.lock_jobs()? else { return Ok(()) };
         match mailbox.jobs()?.iter().find(|stored| stored.is_unfinished()) {
-            Some(stored) => run_stored(mailbox, stored)?,
+            Some(stored) => run_stored(mailbox, stored, run)?,
             None => return Ok(()),
         }
     }
 }
 
 /// The caller has the lock, so a job that is stored as running was cut off. Fails only if the mailbox does.
-fn run_stored(mailbox: &Mailbox, stored: &StoredJob) -> Result<()> {
+fn run_stored(mailbox: &Mailbox, stored: &StoredJob, execute: Executor) -> Result<()> {
     if !mailbox.as_system().start_job(stored.id)? {
         return Ok(());
     }
     let outcome = if stored.starts < MOST_STARTS {
-        run(mailbox, &stored.job)
+        execute(mailbox, &stored.job)
     } else {
         Err(Code::System.error(format!("it was cut off {MOST_STARTS} times"), "Ask for it again."))
     };
@@ -53,7 +56,7 @@ fn run_stored(mailbox: &Mailbox, stored: &StoredJob) -> Result<()> {
 }
 
 /// Returns what to tell the person.
-fn run(mailbox: &Mailbox, job: &Job) -> Result<String> {
+pub fn run(mailbox: &Mailbox, job: &Job) -> Result<String> {
     match job {
         Job::Check(review) => work::check(mailbox, *review).map(|()| String::new()),
         Job::Land(review) => work::land(mailbox, *review),

@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use super::{SECOND, least_interval, run_routine, run_stored};
+use super::{Executor, SECOND, least_interval, run_routine, run_stored};
 use crate::mailbox::{Lock, Mailbox};
 use crate::services::conditions;
 use crate::team::error::{Context, Result};
@@ -23,6 +23,7 @@ const CONNECTION_KEPT_FOR: Duration = Duration::from_secs(6);
 
 pub struct Runner {
     folder: PathBuf,
+    execute: Executor,
     /// Asks for a tick.
     wake: Arc<dyn Fn() + Send + Sync>,
     /// Each running job has it, so it lasts until they have ended, even if the runner does not.
@@ -50,10 +51,11 @@ struct Ended {
 }
 
 impl Runner {
-    pub fn new(folder: &Path, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(folder: &Path, execute: Executor, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let now = Instant::now();
         Self {
             folder: folder.to_owned(),
+            execute,
             wake: Arc::new(wake),
             lock: Weak::new(),
             busy: Vec::new(),
@@ -112,11 +114,12 @@ impl Runner {
         self.next_look = now + if jobs.is_empty() { LONGEST_INTERVAL } else { SECOND };
         let Some(lock) = lock else { return Ok(()) };
         self.lock = Arc::downgrade(&lock);
+        let execute = self.execute;
         for stored in jobs {
             let lock = Arc::clone(&lock);
             self.start(stored.job.lane(), move |mailbox| {
                 let _lock = lock;
-                Some(run_stored(mailbox, &stored).map_or(SECOND, |()| Duration::ZERO))
+                Some(run_stored(mailbox, &stored, execute).map_or(SECOND, |()| Duration::ZERO))
             })?;
         }
         Ok(())

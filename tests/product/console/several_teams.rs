@@ -94,7 +94,7 @@ fn the_demo_and_a_console_told_not_to_watch_leave_other_teams_alone() {
     let team = repositories(&["shop", "blog"]);
     let is_unattended = || cli(&team, "blog", "plan submit --as mika Wait").out.contains("No console");
     let demo = Console::open(&team, &[TUI, "--demo"], (160, 40), &[]);
-    demo.sees("online").command("team").sees("No other team");
+    demo.sees("online").command("team").sees("No other team").escape();
     assert!(is_unattended());
     demo.quit();
 
