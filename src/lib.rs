@@ -40,4 +40,7 @@ mod text;
 #[cfg(all(unix, feature = "test-support"))]
 pub use console::headless::run_headless;
 #[cfg(unix)]
-pub use {agent::run_cli, console::run_console};
+pub use {
+    agent::{cli_parser, run_cli},
+    console::{console_parser, run_console},
+};

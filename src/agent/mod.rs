@@ -19,4 +19,4 @@ mod waiting;
 mod waking;
 mod wording;
 
-pub use program::run_cli;
+pub use program::{cli_parser, run_cli};

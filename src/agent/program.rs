@@ -22,6 +22,11 @@ pub fn run_cli() -> ExitCode {
     cli::run(&all_commands())
 }
 
+/// The arguments of `telepathy`, for completions and man pages.
+pub fn cli_parser() -> clap::Command {
+    cli::parser(&all_commands())
+}
+
 fn all_commands() -> Vec<&'static Command> {
     commands::all().chain(TRANSPORT_COMMANDS).collect()
 }
@@ -69,7 +74,7 @@ impl Operation for Completions {
     fn run(self, _: &Context) -> Result<Step> {
         // Into memory first, since the generator panics on a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut cli::parser(&all_commands()), "telepathy", &mut script);
+        clap_complete::generate(self.shell, &mut cli_parser(), "telepathy", &mut script);
         print_line(&String::from_utf8_lossy(&script))?;
         Ok(Step::Exit(ExitCode::SUCCESS))
     }

@@ -34,7 +34,7 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::mailbox::Mailbox;
 use crate::services::locate::{self, Location};
@@ -64,6 +64,11 @@ struct Arguments {
 /// Runs the `telepathy-tui` program with this process's arguments.
 pub fn run_console() -> ExitCode {
     exit_code(open(&Arguments::parse()))
+}
+
+/// The arguments of `telepathy-tui`, for completions and man pages.
+pub fn console_parser() -> clap::Command {
+    Arguments::command()
 }
 
 /// The repository around `cwd` may have been moved since any agent ran there.
