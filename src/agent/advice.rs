@@ -1,10 +1,17 @@
-//! Advice that would end every wait is given only when it changes.
+//! What an agent does when nothing else tells it, the same in replies and hooks. Advice that would end every wait is
+//! given only when it changes.
 
 use crate::hosts;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
 use crate::team::next_step::{Guidance, NextStep};
+use crate::team::protocol::Phase;
+use crate::team::requests::plan::PlanState;
+use crate::team::work::task::{Task, TaskState};
 use crate::text::fingerprint;
+
+pub const ONE_TASK: &str =
+    "You were started for one task. Once it is handed in, end your turn: you are told if it comes back.";
 
 #[derive(Clone, Copy)]
 pub enum Topic {
@@ -17,6 +24,72 @@ pub enum Topic {
 /// What its host wants of an agent that has nothing to do. One without hooks takes the step `otherwise`.
 pub fn when_idle(agent: Agent<'_>, otherwise: NextStep) -> Guidance {
     agent.activity().map_or_else(|| otherwise.into(), |activity| hosts::get(activity.host).when_idle())
+}
+
+pub fn has_one_task(agent: Agent<'_>) -> Result<bool> {
+    Ok(agent.run_of(agent.id())?.is_some())
+}
+
+pub fn for_phase(agent: Agent<'_>, phase: Phase) -> Result<Guidance> {
+    Ok(if has_one_task(agent)? { ONE_TASK.into() } else { phase.guidance(agent.leader()? == agent.id()) })
+}
+
+/// The next step of a task that the member has taken.
+pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
+    let rules = agent.rules()?;
+    let plan = task.plan.map(|plan| agent.plan(plan)).transpose()?;
+    Ok(match plan.map(|plan| (plan.id, plan.state)) {
+        Some((plan, PlanState::Pending)) => NextStep::WaitForPlan(plan).into(),
+        Some((plan, PlanState::ChangesRequested)) => NextStep::RevisePlan(plan).into(),
+        None if rules.gate => {
+            Guidance::new("The gate is on, so get a plan approved first.", NextStep::PlanTask(task.id))
+        }
+        None if rules.plans => Guidance::new("Get a plan approved first.", NextStep::PlanTask(task.id)),
+        _ => NextStep::FinishTask(task.id).into(),
+    })
+}
+
+/// The step of the task that the member is doing, or else of one that it can take.
+pub fn work_at_hand(agent: Agent<'_>) -> Result<Option<Guidance>> {
+    let own = agent.tasks_of(agent.id(), 1)?.pop();
+    Ok(match own {
+        Some(task) if task.state == TaskState::Doing => {
+            let step = for_task(agent, &task)?;
+            Some(Guidance { text: format!("Go on with {}. {}", task.id, step.text).trim_end().to_owned(), ..step })
+        }
+        Some(Task { state: TaskState::InReview, review: Some(review), .. }) if !has_one_task(agent)? => {
+            Some(NextStep::WaitForReview(review).into())
+        }
+        Some(task) if task.state == TaskState::Ready => Some(NextStep::TakeTask(task.id).into()),
+        // The lead coordinates.
+        _ if agent.leader()? == agent.id() => None,
+        _ => agent.next_task_for(&agent.me()?)?.map(|_| NextStep::NextTask.into()),
+    })
+}
+
+/// For a member whose work has been accepted, or needed no review.
+pub fn after_finishing(agent: Agent<'_>) -> Result<Guidance> {
+    Ok(match agent.step_after_work(agent.id())? {
+        Some(step) => step.into(),
+        None if has_one_task(agent)? => ONE_TASK.into(),
+        None => work_at_hand(agent)?.unwrap_or_default(),
+    })
+}
+
+/// For a member that found no task to take.
+pub fn with_no_task(agent: Agent<'_>) -> Result<Guidance> {
+    if let Some(step) = work_at_hand(agent)? {
+        return Ok(step);
+    }
+    if has_one_task(agent)? {
+        return Ok(ONE_TASK.into());
+    }
+    let me = agent.me()?;
+    let more_may_come = agent.task_counts()?.contains_key(&TaskState::Blocked);
+    if agent.phase()? == Phase::During && !more_may_come && !me.status.done && !me.is_lead() {
+        return Ok(NextStep::ReportDone.into());
+    }
+    Ok(when_idle(agent, NextStep::Wait))
 }
 
 pub fn is_new(agent: Agent<'_>, topic: Topic, advice: &Guidance) -> Result<bool> {

@@ -8,7 +8,7 @@ use crate::mailbox::{Agent, Mailbox, UnreadBatch};
 use crate::services::phrasing::Phrasing;
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId};
-use crate::team::mail::message::{Budget, Message};
+use crate::team::mail::message::{Budget, Message, UnreadCount};
 use crate::team::next_step::Guidance;
 use crate::text::{clip_bytes, defuse};
 
@@ -42,10 +42,11 @@ impl Outcome {
 }
 
 /// What may be marked as read once the reply has been written out.
-pub enum Receipt {
-    Mail(MemberId, UnreadBatch),
+pub struct Receipt {
+    member: MemberId,
+    mail: UnreadBatch,
     /// Messages that the reply gives in words of its own. They were read in the same transaction as those words.
-    Messages(MemberId, Vec<MessageId>),
+    restated: Vec<MessageId>,
 }
 
 /// Part of a reply, which is put into words only once the front end is known.
@@ -66,12 +67,20 @@ pub struct Reply {
     fields: Map<String, Value>,
     pub outcome: Outcome,
     pub receipt: Option<Receipt>,
+    /// Its text may be piped into a file or a program, so nothing is added to it.
+    pub is_document: bool,
 }
 
 /// An agent may start on its work the moment that it hears of it, so how its checkout stands is recorded first.
 pub fn before_answering(mailbox: &Mailbox) {
     // What the call did is done, and must be said. A start that stays pending is tried at the next call.
     let _ = crate::services::work::record_starts(mailbox);
+}
+
+/// Every reply and every failure ends with this count, if its caller is a known member.
+pub fn unread_after(mailbox: &Mailbox, member: Option<MemberId>, delivered: &[MessageId]) -> Option<UnreadCount> {
+    // What the call did is done, so a failure to count must not fail it.
+    mailbox.count_unread(member?, delivered).ok()
 }
 
 impl Reply {
@@ -89,6 +98,19 @@ impl Reply {
         let max_bytes = Budget::CALL.bytes / printed.len().max(1);
         let reply = Self::default().messages(printed, Some(reader), max_bytes).receipt(Receipt::of(reader, answers));
         if printed.is_empty() { reply } else { reply.with("messages", wording::messages_json(printed, Some(reader))) }
+    }
+
+    /// This reply, after `mail` for `reader` with each message cut to about `max_bytes`.
+    pub fn after_mail(mut self, reader: MemberId, mail: UnreadBatch, max_bytes: usize) -> Self {
+        if mail.messages.is_empty() {
+            return self;
+        }
+        self.lines.splice(..0, Self::default().messages(&mail.messages, Some(reader), max_bytes).lines);
+        if let Value::Array(field) = self.fields.entry("messages").or_insert_with(|| Value::Array(Vec::new())) {
+            field.splice(..0, wording::messages_json(&mail.messages, Some(reader)));
+        }
+        let restated = self.receipt.take().map(|receipt| receipt.restated).unwrap_or_default();
+        self.receipt(Receipt { member: reader, mail, restated })
     }
 
     /// An empty line is left out.
@@ -153,17 +175,18 @@ impl Reply {
         Self { outcome, ..self }
     }
 
+    pub fn document(self) -> Self {
+        Self { is_document: true, ..self }
+    }
+
     pub fn receipt(self, receipt: Receipt) -> Self {
         Self { receipt: Some(receipt), ..self }
     }
 
     /// The messages that this reply hands over.
     pub fn delivered(&self) -> Vec<MessageId> {
-        match &self.receipt {
-            Some(Receipt::Mail(_, batch)) => batch.messages.iter().map(|message| message.id).collect(),
-            Some(Receipt::Messages(_, messages)) => messages.clone(),
-            None => Vec::new(),
-        }
+        let Some(Receipt { mail, restated, .. }) = &self.receipt else { return Vec::new() };
+        mail.messages.iter().map(|message| message.id).chain(restated.iter().copied()).collect()
     }
 
     /// This reply, followed by another's lines and fields.
@@ -188,33 +211,37 @@ impl Reply {
         defuse(&lines.collect::<Vec<_>>().join("\n")).into_owned()
     }
 
-    pub fn json(&self) -> Value {
-        Value::Object([("ok".to_owned(), true.into())].into_iter().chain(self.fields.clone()).collect())
+    pub fn json(&self, unread: Option<&UnreadCount>) -> Value {
+        let unread = unread.map(|unread| ("unread".to_owned(), unread.messages.into()));
+        Value::Object([("ok".to_owned(), true.into())].into_iter().chain(self.fields.clone()).chain(unread).collect())
     }
 }
 
 impl Receipt {
     pub fn of(member: MemberId, messages: &[Message]) -> Self {
-        Self::Messages(member, messages.iter().map(|message| message.id).collect())
+        Self { member, mail: UnreadBatch::default(), restated: messages.iter().map(|message| message.id).collect() }
+    }
+
+    pub const fn of_mail(member: MemberId, mail: UnreadBatch) -> Self {
+        Self { member, mail, restated: Vec::new() }
     }
 
     pub fn confirm(self, mailbox: &Mailbox) -> Result<()> {
-        match self {
-            Self::Mail(member, batch) => mailbox.agent(member)?.mark_read(batch),
-            Self::Messages(member, messages) => mailbox.agent(member)?.mark_messages_read(&messages),
-        }
+        let agent = mailbox.agent(self.member)?;
+        agent.mark_messages_read(&self.restated)?;
+        agent.mark_read(self.mail)
     }
 }
 
-pub fn failure_json(error: &Error) -> Value {
+pub fn failure_json(error: &Error, unread: Option<&UnreadCount>) -> Value {
     let reply = Reply::default()
         .with("ok", false)
         .with("code", error.code)
         .with("message", &error.message)
         .with("hint", Phrasing::Commands.hint(error));
     match &error.item {
-        Some(item) => reply.with("item", item).json(),
-        None => reply.json(),
+        Some(item) => reply.with("item", item).json(unread),
+        None => reply.json(unread),
     }
 }
 

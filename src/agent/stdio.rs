@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::reply::terminal_safe;
 use crate::team::error::{Context, Result};
+use crate::team::mail::message::UnreadCount;
 use crate::text::defuse;
 
 pub fn print_line(text: &str) -> Result<()> {
@@ -23,9 +24,14 @@ pub fn print_json(json: &str) -> Result<()> {
     print_line(&terminal_safe(json))
 }
 
-/// Prints a reply whose one field is a list, an item at a time.
-pub fn print_json_list(field: &str, items: impl Iterator<Item = Result<impl serde::Serialize>>) -> Result<()> {
-    print_line(&format!("{{\n  \"ok\": true,\n  \"{field}\": ["))?;
+/// Prints a reply that is a list, an item at a time.
+pub fn print_json_list(
+    field: &str,
+    unread: Option<UnreadCount>,
+    items: impl Iterator<Item = Result<impl serde::Serialize>>,
+) -> Result<()> {
+    let unread = unread.map(|unread| format!("\n  \"unread\": {},", unread.messages)).unwrap_or_default();
+    print_line(&format!("{{\n  \"ok\": true,{unread}\n  \"{field}\": ["))?;
     let mut items = items.peekable();
     while let Some(item) = items.next() {
         let json = serde_json::to_string_pretty(&item?).unwrap_or_default().replace('\n', "\n    ");

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use super::reply::{Outcome, Reply};
 use super::{commands, wording};
 use crate::mailbox::{Agent, Mailbox};
+use crate::services::phrasing::Phrasing;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId, RequestId, ReviewId};
 use crate::team::mail::message::Budget;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
+/// Even a long verdict leaves this much room for mail.
+const LEAST_MAIL_BYTES: usize = 3000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Awaited {
@@ -65,13 +68,9 @@ impl Wait {
     pub fn look(&self, mailbox: &Mailbox) -> Result<Option<Reply>> {
         mailbox.check_in_place()?;
         let agent = mailbox.agent(self.member)?;
-        let reply = match (self.stopped(agent)?, self.awaited.clone()) {
-            (Some(reply), _) => Some(reply),
-            (None, Awaited::Task { work_tree }) => commands::tasks::next(agent, &work_tree)?,
-            (None, Awaited::Review(review)) => commands::reviews::verdict(agent, review)?,
-            (None, Awaited::Mail) => commands::mail::arrived(agent)?,
-            (None, Awaited::Verdict(plan)) => commands::plans::verdict(agent, plan)?,
-            (None, Awaited::Answer(question)) => commands::questions::answered(agent, question)?,
+        let reply = match self.stopped(agent)? {
+            Some(reply) => Some(reply),
+            None => self.answered(agent)?,
         };
         match reply {
             // A shutdown can land between the two looks, and what it changed is not an answer.
@@ -86,6 +85,43 @@ impl Wait {
                 if self.time_left().is_zero() { self.timed_out(agent).map(Some) } else { Ok(None) }
             }
         }
+    }
+
+    /// What was waited for, or else the mail that should not wait for it.
+    fn answered(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
+        let mut reply = match &self.awaited {
+            Awaited::Task { work_tree } => return commands::tasks::next(agent, work_tree),
+            Awaited::Mail => return commands::mail::arrived(agent),
+            Awaited::Review(review) => commands::reviews::verdict(agent, *review)?,
+            Awaited::Verdict(plan) => commands::plans::verdict(agent, *plan)?,
+            Awaited::Answer(question) => commands::questions::answered(agent, *question)?,
+        };
+        if reply.is_none()
+            && let Some(request) = self.request_if_mail_waits(agent)?
+            && agent.has_addressed_news(request)?
+        {
+            reply = Some(self.unanswered(agent)?);
+        }
+        reply.map(|reply| self.with_mail(agent, reply)).transpose()
+    }
+
+    /// Puts the member's direct mail before a reply about a request, as far as the reply leaves room.
+    fn with_mail(&self, agent: Agent<'_>, reply: Reply) -> Result<Reply> {
+        let Some(request) = self.request_if_mail_waits(agent)? else { return Ok(reply) };
+        let bytes = Budget::CALL.bytes.saturating_sub(reply.text(Phrasing::Tools).len()).max(LEAST_MAIL_BYTES);
+        let mail = agent.collect_addressed(request, Budget { bytes, ..Budget::CALL })?;
+        Ok(reply.after_mail(self.member, mail, bytes - Budget::FRAME_BYTES))
+    }
+
+    /// The request that is waited on. Most looks find no mail, and need not load it.
+    fn request_if_mail_waits(&self, agent: Agent<'_>) -> Result<Option<RequestId>> {
+        Ok(match self.awaited {
+            Awaited::Mail | Awaited::Task { .. } => None,
+            _ if !agent.has_mail()? => None,
+            Awaited::Review(review) => Some(agent.review(review)?.request),
+            Awaited::Verdict(plan) => Some(agent.plan(plan)?.request),
+            Awaited::Answer(question) => Some(question),
+        })
     }
 
     fn stopped(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
@@ -107,6 +143,11 @@ impl Wait {
         {
             return Ok(reply.with("timedOut", false));
         }
+        Ok(self.with_mail(agent, self.unanswered(agent)?)?.with("timedOut", true))
+    }
+
+    /// How things stand, with the step that waits again.
+    fn unanswered(&self, agent: Agent<'_>) -> Result<Reply> {
         let reply = match self.awaited {
             Awaited::Task { .. } => commands::tasks::none_ready(agent)?,
             Awaited::Review(review) => commands::reviews::standing(agent, &agent.review(review)?)?,
@@ -115,6 +156,6 @@ impl Wait {
             Awaited::Verdict(plan) => commands::plans::still_pending(agent, plan)?,
         };
         let outcome = if reply.outcome == Outcome::Stop { Outcome::Stop } else { Outcome::TimedOut };
-        Ok(reply.with("timedOut", true).outcome(outcome))
+        Ok(reply.outcome(outcome))
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Waker<'a> {
         if !is_due {
             return Ok(None);
         }
-        let unread = wording::unread_line(&self.agent.unread_senders(&[])?);
+        let unread = wording::unread_line(&self.agent.count_unread(self.agent.id(), &[])?).unwrap_or_default();
         Ok(Some(format!("{unread}\n{WAKE_NOTE} If the mail is not shown here, run `telepathy read`.")))
     }
 

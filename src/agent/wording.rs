@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::mailbox::Mailbox;
 use crate::services::phrasing::Phrasing;
 use crate::team::id::MemberId;
-use crate::team::mail::message::{Kind, Message, Progress};
+use crate::team::mail::message::{Kind, Message, Progress, UnreadCount};
 use crate::team::members::member::{Member, Status, Who};
 use crate::team::members::name::{Reserved, reserved};
 use crate::team::members::restriction::{Restriction, RestrictionKind};
@@ -122,12 +122,12 @@ pub fn remaining(count: usize) -> Guidance {
     if count == 0 { Guidance::default() } else { Guidance::new(format!("{count} more unread."), NextStep::Read) }
 }
 
-pub fn unread_line(senders: &[(String, usize)]) -> String {
-    let names: Vec<&str> = senders
-        .iter()
-        .map(|(name, _)| if reserved(name) == Some(Reserved::Person) { "the person" } else { name })
-        .collect();
-    format!("📬 {} unread message(s) from: {}", senders.iter().map(|(_, count)| count).sum::<usize>(), names.join(", "))
+/// `None` if there is nothing to read.
+pub fn unread_line(UnreadCount { messages, senders }: &UnreadCount) -> Option<String> {
+    let names: Vec<&str> =
+        senders.iter().map(|name| if reserved(name) == Some(Reserved::Person) { "the person" } else { name }).collect();
+    let others = if *messages > UnreadCount::LOOKED_AT { ", …" } else { "" };
+    (*messages > 0).then(|| format!("📬 {messages} unread message(s) from: {}{others}", names.join(", ")))
 }
 
 pub fn receipts(message: &Message) -> String {

@@ -51,6 +51,11 @@ pub fn enclosing(path: &Path) -> Vec<Checkout> {
     places
 }
 
+/// The linked worktree that holds `path`, also from within a repository that is nested in it.
+pub fn enclosing_worktree(path: &Path) -> Option<PathBuf> {
+    path.ancestors().filter_map(Repo::at).find(Repo::is_worktree)?.work_tree.map(|folder| resolved(&folder))
+}
+
 /// Where a member that joined in the work tree `home` works while it is in `cwd`. Stepping into a nested
 /// repository, or out of every repository, does not change that. Stepping into another work tree does.
 pub fn of_member(cwd: &Path, home: &Path, mailbox: &Path) -> Checkout {

@@ -85,21 +85,21 @@ impl Phrasing {
             NextStep::AddTask => self.say("", "task add TITLE", "task action=add", " adds one."),
             NextStep::ListTasks => self.say("", "task list", "task action=list", " lists them."),
             NextStep::NextTask => {
-                self.say("", "task next --wait", "task action=next wait=true", " takes the next that is ready for you.")
+                self.say("", "task next", "task action=next", " takes the next that is ready for you.")
             }
             NextStep::CatchUp => self.say(
-                "If you cannot commit, as in a sandbox, ",
+                "",
                 "task catch-up",
                 "task action=catch-up",
-                " merges the base into your files.",
+                " merges the base into your files, with no commit.",
             ),
             NextStep::TakeTask(id) => {
                 self.say("", &format!("task take {id}"), &format!("task action=take id={id}"), " takes it.")
             }
             NextStep::PlanTask(id) => self.say(
                 "",
-                &format!("plan submit --task {id} --wait -"),
-                &format!("plan action=submit task={id} wait=true"),
+                &format!("plan submit --task {id} --path PATH --wait -"),
+                &format!("plan action=submit task={id} paths=[PATH] wait=true"),
                 " submits one.",
             ),
             NextStep::FinishTask(id) => self.say(
@@ -119,9 +119,12 @@ impl Phrasing {
                 &format!("plan action=submit id={id} wait=true"),
                 ".",
             ),
-            NextStep::FinishPlan(id) => {
-                self.say("When it is finished: ", &format!("plan done {id}"), &format!("plan action=done id={id}"), ".")
-            }
+            NextStep::FinishPlan(id) => self.say(
+                "When it is finished: ",
+                &format!("plan done {id} --wait TEXT"),
+                &format!("plan action=done id={id} wait=true"),
+                ".",
+            ),
             NextStep::ReviewPlan => {
                 self.say("", "plan show ID", "plan action=show", ", then approve or request-changes.")
             }

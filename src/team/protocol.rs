@@ -175,8 +175,10 @@ impl Phase {
             (Self::After, true) => {
                 Guidance::new("After work: attend to the person. Report the result.", NextStep::FinalCheck)
             }
-            (Self::Before, false) => "Before work: wait for the leader's instructions.".into(),
-            (Self::During, false) => Guidance::new("During work: work, report, then wait.", NextStep::ReportDone),
+            (Self::Before, false) => "Before work: yours comes as a task, or as mail.".into(),
+            (Self::During, false) => {
+                Guidance::new("During work: finish one task before you take the next.", NextStep::ReportDone)
+            }
             (Self::After, false) => {
                 "After work: every member has reported done. A final check or more work may come, so stay reachable."
                     .into()

@@ -11,7 +11,7 @@ use super::commands::operation::{Command, Context};
 use super::session::Caller;
 use super::sleeper::Sleeper;
 use super::waiting::{Step, Wait};
-use crate::mailbox::{Mailbox, PresenceKind};
+use crate::mailbox::PresenceKind;
 use crate::services::locate::Location;
 use crate::team::error::Result;
 use output::Format;
@@ -56,14 +56,15 @@ pub fn run(commands: &[&Command]) -> ExitCode {
     let format = if options.json { Format::Json } else { Format::Plain };
     let context = Context { json: options.json, ..Context::new(Caller::here(options.acting_as), options.location) };
     let outcome = (command.run)(&arguments, &context).and_then(|step| match step {
-        Step::Done(reply) => format.print(reply, context.mailbox.get()),
-        Step::Wait(wait) => block_on(&wait, context.call()?.mailbox, format),
+        Step::Done(reply) => format.print(reply, &context),
+        Step::Wait(wait) => block_on(&wait, &context, format),
         Step::Exit(code) => Ok(code),
     });
+    let code = outcome.unwrap_or_else(|error| format.fail(&error, output::unread(&context, &[]).as_ref()));
     if let Some(mailbox) = context.mailbox.into_inner() {
         mailbox.close_for_exit();
     }
-    outcome.unwrap_or_else(|error| format.fail(&error))
+    code
 }
 
 fn parse<'a>(commands: &[&'a Command]) -> Result<(Options, &'a Command, ArgMatches), clap::Error> {
@@ -74,9 +75,10 @@ fn parse<'a>(commands: &[&'a Command]) -> Result<(Options, &'a Command, ArgMatch
     Ok((Options::from_arg_matches(&matches)?, command, arguments))
 }
 
-fn block_on(wait: &Wait, mailbox: &Mailbox, format: Format) -> Result<ExitCode> {
+fn block_on(wait: &Wait, context: &Context, format: Format) -> Result<ExitCode> {
+    let mailbox = context.call()?.mailbox;
     if let Some(reply) = wait.look(mailbox)? {
-        return format.print(reply, Some(mailbox));
+        return format.print(reply, context);
     }
     let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.lock_presence(PresenceKind::Waiting)?));
     // This only saves senders time, so a failure does not matter.
@@ -84,7 +86,7 @@ fn block_on(wait: &Wait, mailbox: &Mailbox, format: Format) -> Result<ExitCode> 
     loop {
         if let Some(reply) = wait.look(mailbox)? {
             // Printed while the watcher is still open, as closing one takes milliseconds.
-            return format.print(reply, Some(mailbox));
+            return format.print(reply, context);
         }
         sleeper.sleep(wait.time_left());
     }

@@ -8,7 +8,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
 use crate::agent::waiting::Step;
-use crate::agent::wording;
+use crate::agent::{advice, wording};
 use crate::team::error::Result;
 use crate::team::members::member::StatusChange;
 use crate::team::next_step::{Guidance, NextStep};
@@ -271,7 +271,9 @@ fn report(call: Call<'_>, report: &Report) -> Result<Reply> {
     } else {
         format!("Status: {summary}").into()
     };
-    Ok(Reply::new(text).with("status", status).hinted(agent))
+    let is_done = report.status.as_ref().is_some_and(|change| change.done);
+    let next = is_done.then(|| advice::when_idle(agent, NextStep::Wait));
+    Ok(Reply::new(text).with("status", status).notes(next).hinted(agent))
 }
 
 fn project_status(call: Call<'_>) -> Result<Reply> {

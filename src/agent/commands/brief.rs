@@ -66,6 +66,7 @@ impl Operation for Brief {
         }
         self.scope.call(context, |call| {
             compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget, Sources::Network)
+                .map(Reply::document)
         })
     }
 }
@@ -234,7 +235,7 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
             ));
         }
     }
-    for (sender, count) in agent.unread_senders(&[])? {
+    for (sender, count) in agent.unread_senders()? {
         entries.push(Entry::new(
             Rank::UndeliveredMail,
             "-",

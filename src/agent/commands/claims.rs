@@ -180,7 +180,8 @@ impl Operation for Turn {
         if let Err(error) = agent.report_commit(&place.work_tree, &text) {
             warn(&format!("The team could not be told: {error}"));
         }
-        Ok(Reply::default().with("warnings", warnings).with("exitCode", code).outcome(Outcome::Child(code)).into())
+        let reply = Reply::default().with("warnings", warnings).with("exitCode", code);
+        Ok(reply.document().outcome(Outcome::Child(code)).into())
     }
 }
 

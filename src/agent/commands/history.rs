@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::arguments::MessageRef;
 use super::operation::{Access, Command, Context, Operation, Tool};
-use crate::agent::reply::Reply;
+use crate::agent::reply::{Reply, unread_after};
 use crate::agent::session::Call;
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::{print_json, print_json_list, print_line};
@@ -114,7 +114,8 @@ fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Step> {
         found => Some(found),
     });
     if as_json {
-        print_json_list("messages", messages.map(|message| Ok(wording::message_json(&message?, reader))))?;
+        let unread = unread_after(mailbox, reader, &[]);
+        print_json_list("messages", unread, messages.map(|message| Ok(wording::message_json(&message?, reader))))?;
         return Ok(Step::Exit(ExitCode::SUCCESS));
     }
     let reply = messages.try_fold(Reply::default(), |reply, message| {

@@ -27,8 +27,7 @@ use crate::team::protocol::{AfterTimeout, Phase};
 use crate::team::work::board::Report;
 use crate::text::{counted, headline, normalize};
 
-/// Leaves room in a call's budget for the header and the pointer to the rest.
-const HEAD_BYTES: usize = Budget::CALL.bytes - 1000;
+const HEAD_BYTES: usize = Budget::CALL.bytes - Budget::FRAME_BYTES;
 
 pub const COMMANDS: &[Command] = &[
     Command::new::<SendTo>("send", "Send a message: direct with --to, else to everyone"),
@@ -286,7 +285,7 @@ pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
         return Ok(Some(reply));
     }
     // Once it knows, its waits last, or it could not hear a final check.
-    if is_after_work(agent)? && advice::is_new(agent, Topic::Phase, &Phase::After.guidance(false))? {
+    if is_after_work(agent)? && advice::is_new(agent, Topic::Phase, &advice::for_phase(agent, Phase::After)?)? {
         return after_work(agent).map(Some);
     }
     Ok(None)
@@ -294,7 +293,14 @@ pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
 
 pub fn unread_mail(agent: Agent<'_>) -> Result<Option<Reply>> {
     let batch = agent.collect(Budget::CALL)?;
-    if batch.messages.is_empty() { Ok(None) } else { guided(agent, hand_over(agent, batch)).map(Some) }
+    if batch.messages.is_empty() {
+        return Ok(None);
+    }
+    if batch.messages.iter().any(|message| message.next.is_some()) && agent.leader()? != agent.id() {
+        // The mail's own step is the next.
+        return Ok(Some(hand_over(agent, batch).with("phase", agent.phase()?).hinted(agent)));
+    }
+    guided(agent, hand_over(agent, batch)).map(Some)
 }
 
 fn is_after_work(agent: Agent<'_>) -> Result<bool> {
@@ -322,7 +328,9 @@ pub fn none_arrived(agent: Agent<'_>, timeout: Duration) -> Result<Reply> {
             guided(agent, reply)?.notes(advice::once(agent, Topic::Waiting, advice::when_idle(agent, NextStep::Wait))?)
         }
         AfterTimeout::CheckIn => {
-            guided(agent, reply)?.notes([Guidance::new("The leader has been asked for instructions.", NextStep::Wait)])
+            let leader = if agent.leader()?.is_agent() { "leader" } else { "person" };
+            let asked = Guidance::new(format!("The {leader} has been asked for instructions."), NextStep::Wait);
+            guided(agent, reply)?.notes([asked])
         }
     };
     Ok(reply.with("escalated", step == AfterTimeout::Escalate))
@@ -347,14 +355,14 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
     } else if phase == Phase::During && !leads && agent.me()?.status.done {
         "Others are still at work. More may come for you, so stay reachable.".into()
     } else {
-        phase.guidance(leads)
+        advice::for_phase(agent, phase)?
     };
     Ok(reply.with("phase", phase).notes(advice::once(agent, Topic::Phase, guidance)?).hinted(agent))
 }
 
 /// Mail in a reply that marks it as read once written out.
 pub fn hand_over(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
-    listing(Some(agent.id()), &batch).receipt(Receipt::Mail(agent.id(), batch))
+    listing(Some(agent.id()), &batch).receipt(Receipt::of_mail(agent.id(), batch))
 }
 
 fn listing(reader: Option<MemberId>, batch: &UnreadBatch) -> Reply {

@@ -18,7 +18,6 @@ use crate::team::mail::message::{Kind, Query};
 use crate::team::members::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::members::session::{Session, SessionId};
 use crate::team::members::shutdown::TeamState;
-use crate::team::memory::item::Mode;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::Group;
 use crate::text::{counted, one_line};
@@ -243,6 +242,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     {
         call.keep_in_team(&session);
     }
+    call.note_member(agent.id());
     advice::forget(agent)?;
     let me = agent.me()?;
     let recent = Query { kind: Some(Kind::Chat), limit: RECENT_MESSAGES, ..Query::default() };
@@ -255,30 +255,46 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
         .line(if recent.is_empty() { "" } else { "Recent messages:" })
         .messages(&recent, Some(me.id), RECENT_BYTES)
         .with("recent", recent);
-    let branch = me.place.branch.as_deref();
-    if agent.memory_mode(branch)? == Mode::On && !agent.items_on(branch)?.is_empty() {
+    if agent.is_memory_in_use(me.place.branch.as_deref())? {
         reply = reply.notes([Guidance::new("This branch has memory.", NextStep::ReadBrief)]);
     }
     let notes = match agent.restriction(me.id)? {
         Some(order) => vec![wording::restriction(&order)],
-        None => vec![agent.phase()?.guidance(me.is_lead()), first_step(agent, &me, session)?],
+        None => {
+            let has_to_name_itself = session.is_none() && call.worktree_owner()? != Some(me.id);
+            let mut notes = vec![advice::for_phase(agent, agent.phase()?)?];
+            notes.extend(first_steps(agent, &me, session, has_to_name_itself)?);
+            notes
+        }
     };
     Ok((reply.notes(notes), session))
 }
 
-fn first_step(agent: Agent<'_>, me: &Member, session: Option<SessionId>) -> Result<Guidance> {
+/// Ends with the one step to take now.
+fn first_steps(
+    agent: Agent<'_>,
+    me: &Member,
+    session: Option<SessionId>,
+    has_to_name_itself: bool,
+) -> Result<Vec<Guidance>> {
+    let name = &me.name;
     if me.unread > 0 {
-        let read = if session.is_some() { NextStep::Read } else { NextStep::ReadAs(me.name.clone()) };
-        return Ok(Guidance::new(format!("{} waited for you.", counted(me.unread, "message")), read));
+        let read = if has_to_name_itself { NextStep::ReadAs(name.clone()) } else { NextStep::Read };
+        return Ok(vec![Guidance::new(format!("{} waited for you.", counted(me.unread, "message")), read)]);
     }
-    let Some(session) = session else { return Ok(NextStep::WaitAs(me.name.clone()).into()) };
+    if let Some(step) = advice::work_at_hand(agent)? {
+        let naming =
+            has_to_name_itself.then(|| format!("Add --as {name} to each command, or set TELEPATHY_NAME={name}."));
+        return Ok(naming.map(Guidance::from).into_iter().chain([step]).collect());
+    }
     // Only a host whose hooks are known to fire can be relied on to wake the agent.
-    if let Some(Session { host: Some(host), host_id: Some(_), .. }) = agent.session(session)?
+    if let Some(session) = session
+        && let Some(Session { host: Some(host), host_id: Some(_), .. }) = agent.session(session)?
         && hook_log::last_fired(host).is_some()
     {
-        return Ok(hosts::get(host).when_idle());
+        return Ok(vec![hosts::get(host).when_idle()]);
     }
-    Ok(NextStep::Wait.into())
+    Ok(vec![if has_to_name_itself { NextStep::WaitAs(name.clone()) } else { NextStep::Wait }.into()])
 }
 
 /// What a member has to know about itself and its team, whenever it starts without context.

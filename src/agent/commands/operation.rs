@@ -14,6 +14,7 @@ use crate::services::locate::Location;
 use crate::services::phrasing::Phrasing;
 use crate::services::registry;
 use crate::team::error::{Code, Error, Result};
+use crate::team::id::MemberId;
 use crate::team::members::session::SessionId;
 
 /// The arguments of one call. A field's doc comment is its help, in `--help` and in the tool list.
@@ -121,11 +122,20 @@ pub struct Context {
     pub mailbox: OnceCell<Mailbox>,
     /// The session that this call made a member, for a server to remember.
     pub joined: Cell<Option<SessionId>>,
+    /// The member that the caller has turned out to be.
+    pub member: Cell<Option<MemberId>>,
 }
 
 impl Context {
     pub fn new(caller: Caller, location: Location) -> Self {
-        Self { caller, location, json: false, mailbox: OnceCell::new(), joined: Cell::new(None) }
+        Self {
+            caller,
+            location,
+            json: false,
+            mailbox: OnceCell::new(),
+            joined: Cell::new(None),
+            member: Cell::new(None),
+        }
     }
 
     pub fn call(&self) -> Result<Call<'_>> {
@@ -145,6 +155,6 @@ impl Context {
                 self.mailbox.get_or_init(|| opened)
             }
         };
-        Ok(Call { mailbox, caller: &self.caller })
+        Ok(Call::new(mailbox, &self.caller).noting_member_in(&self.member))
     }
 }

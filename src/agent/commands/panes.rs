@@ -265,7 +265,7 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
     let reply = match asked {
         Asked::Replied(reply) => Reply::default()
             .messages(std::slice::from_ref(&reply), Some(agent.id()), usize::MAX)
-            .receipt(Receipt::Messages(agent.id(), vec![reply.id]))
+            .receipt(Receipt::of(agent.id(), std::slice::from_ref(&reply)))
             .with("reply", reply),
         _ => Reply::default().with("reply", ()),
     };

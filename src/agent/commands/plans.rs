@@ -17,13 +17,13 @@ use crate::agent::wording;
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::checkout;
 use crate::team::error::Result;
-use crate::team::id::{PlanId, TaskId};
+use crate::team::id::{MemberId, PlanId, TaskId};
 use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::requests::plan::{Plan, PlanState, Submission};
 use crate::team::requests::{NewAnswer, Verdict};
 use crate::team::work::attempt::Work;
-use crate::team::work::scope::Scope;
+use crate::team::work::scope::{Overlap, Scope};
 use crate::text::one_line;
 
 const LISTED: usize = 200;
@@ -212,8 +212,8 @@ pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
         if plan.author.id == agent.id() { "Do not start until it is approved.".into() } else { not_yours(&plan) };
     let next = Guidance::new(advice, NextStep::WaitForPlan(id));
     let unseen = if agent.lead_reviews(agent.id())? { None } else { wording::no_console(&agent) };
-    let overlaps = overlaps(&agent, &plan)?;
-    Ok(summary(plan).line(overlaps).with("consoleOpen", console).notes(unseen).notes([next]))
+    let overlaps = overlaps(&agent, &plan, Some(agent.id()))?;
+    Ok(summary(plan).and(overlaps).with("consoleOpen", console).notes(unseen).notes([next]))
 }
 
 /// `None` while the plan is pending.
@@ -242,8 +242,9 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
         return Ok(Some(summary(plan).line(feedback).notes([note]).outcome(outcome)));
     }
     let reply = Reply::after_answers(agent.id(), &answers, is_verdict);
-    let overlaps = overlaps(&agent, &plan)?;
-    Ok(Some(reply.and(summary(plan)).line(overlaps).line(feedback).line(next).outcome(outcome)))
+    let overlaps = overlaps(&agent, &plan, Some(agent.id()))?;
+    let other_paths = plan.scope.rule_for_other_paths(agent.rules()?.gate).filter(|_| outcome == Outcome::Done);
+    Ok(Some(reply.and(summary(plan)).and(overlaps).line(feedback).notes(other_paths).notes([next]).outcome(outcome)))
 }
 
 fn not_yours(plan: &Plan) -> String {
@@ -260,7 +261,7 @@ fn show(call: Call<'_>, id: PlanId, revision: Option<u32>) -> Result<Reply> {
             let note = format!("Revision {newest} has replaced this one, which allows nothing.");
             return Ok(reply.with("newestRevision", newest).notes([note]));
         }
-        let reply = reply.line(overlaps(call.mailbox, &plan)?).and(earlier_revisions(call.mailbox, &plan)?);
+        let reply = reply.and(overlaps(call.mailbox, &plan, reader)?).and(earlier_revisions(call.mailbox, &plan)?);
         let Some(reader) = reader else { return Ok(reply) };
         // A reviewer who is shown the plan has heard that it was submitted.
         let announcements = call.mailbox.agent(reader)?.unread_about(plan.request, Kind::Plan)?;
@@ -303,9 +304,12 @@ pub fn summary(plan: Plan) -> Reply {
     Reply::new(wording::plan(&plan)).line(paths).with("plan", plan)
 }
 
-fn overlaps(mailbox: &Mailbox, plan: &Plan) -> Result<String> {
+fn overlaps(mailbox: &Mailbox, plan: &Plan, reader: Option<MemberId>) -> Result<Reply> {
     let overlaps = mailbox.overlaps(plan)?;
-    Ok(wording::section("It overlaps", overlaps.iter().map(|overlap| one_line(&format!("- {overlap}")))))
+    let listed = wording::section("It overlaps", overlaps.iter().map(|overlap| one_line(&format!("- {overlap}"))));
+    let is_to_be_done =
+        reader == Some(plan.author.id) && matches!(plan.state, PlanState::Pending | PlanState::Approved);
+    Ok(if is_to_be_done { Reply::new(listed).notes(Overlap::advice(&overlaps)) } else { Reply::new(listed) })
 }
 
 fn feedback(plan: &Plan) -> String {

@@ -51,7 +51,7 @@ impl Operation for Arguments {
             Format::Markdown => ("# ", table),
         };
         let page = format!("{mark}Work since {since}\n\n{}", body(&report, section));
-        Ok(Reply::new(page).with("total", report.total()).with_all(report).into())
+        Ok(Reply::new(page).with("total", report.total()).with_all(report).document().into())
     }
 }
 

@@ -13,7 +13,7 @@ use super::review_text::{self, Format};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
-use crate::agent::wording;
+use crate::agent::{advice, wording};
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::work::{self, Submitted};
 use crate::team::error::Result;
@@ -113,7 +113,11 @@ pub fn finish(call: Call<'_>, work: Work, text: Option<&str>, wait: Option<Durat
         Submitted::Done(unchanged) => {
             let note =
                 unchanged.map(|folder| format!("No file of yours has changed in {folder}, so no review opened."));
-            return Ok(finished(&agent, work)?.with("review", ()).notes(note).into());
+            return Ok(finished(&agent, work)?
+                .with("review", ())
+                .notes(note)
+                .notes([advice::after_finishing(agent)?])
+                .into());
         }
     };
     Ok(match wait {
@@ -136,13 +140,20 @@ fn finished(mailbox: &Mailbox, work: Work) -> Result<Reply> {
 
 /// The review as it stands, with what its reader should do next.
 pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
+    Ok(as_it_stands(agent, review)?.notes([next_step(agent, review)?]))
+}
+
+fn next_step(agent: Agent<'_>, review: &Review) -> Result<Guidance> {
     let Review { id, author, state, .. } = review;
-    let next = match (state, review.work()) {
+    Ok(match (state, review.work()) {
         _ if author.id != agent.id() => format!("{id} is {author}'s work, not yours.").into(),
+        (ReviewState::Pending, _) if advice::has_one_task(agent)? => {
+            format!("Leave its files as they are. {}", advice::ONE_TASK).into()
+        }
         (ReviewState::Pending, _) => {
             Guidance::new("Leave its files as they are until it is answered.", NextStep::WaitForReview(*id))
         }
-        (ReviewState::Accepted, Some(Work::Task(_))) => NextStep::NextTask.into(),
+        (ReviewState::Accepted, _) => advice::after_finishing(agent)?,
         (ReviewState::ChangesRequested, Some(Work::Task(task))) => {
             Guidance::new("Make the changes.", NextStep::FinishTask(task))
         }
@@ -150,13 +161,16 @@ pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
             Guidance::new("Make the changes.", NextStep::FinishPlan(plan))
         }
         (ReviewState::Rejected | ReviewState::Withdrawn, _) => "Do not go on with it unless you are told to.".into(),
-        (ReviewState::Accepted | ReviewState::ChangesRequested, _) => Guidance::default(),
-    };
+        (ReviewState::ChangesRequested, None) => Guidance::default(),
+    })
+}
+
+fn as_it_stands(agent: Agent<'_>, review: &Review) -> Result<Reply> {
     let unseen = match review.stage {
         Stage::Checking | Stage::Queued | Stage::Landing if !agent.is_console_open() => {
             Some("No console is open, and this work waits for one. Ask the person to run telepathy-tui.")
         }
-        Stage::InReview if !agent.lead_reviews(author.id)? => wording::no_console(&agent),
+        Stage::InReview if !agent.lead_reviews(review.author.id)? => wording::no_console(&agent),
         _ => None,
     };
     let mut reply = summary(&agent, review)?.line(review_text::exceptions(review));
@@ -166,7 +180,7 @@ pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
     if let Some(plan) = review.plan {
         reply = reply.with("plan", agent.plan(plan)?);
     }
-    Ok(reply.notes(unseen).notes([next]))
+    Ok(reply.notes(unseen))
 }
 
 /// `None` while the review is pending.
@@ -179,9 +193,13 @@ pub fn verdict(agent: Agent<'_>, id: ReviewId) -> Result<Option<Reply>> {
         let answers = agent.unread_about(review.request, Kind::Answer)?;
         // A send-back's mail also says what became of the plans, so it is given as it is.
         let is_accepted = review.state == ReviewState::Accepted;
-        let mut reply = Reply::after_answers(agent.id(), &answers, is_accepted).and(standing(agent, &review)?);
+        let mut reply = Reply::after_answers(agent.id(), &answers, is_accepted).and(as_it_stands(agent, &review)?);
         if is_accepted || answers.is_empty() {
             reply = reply.line(review_text::feedback(&review));
+        }
+        // The step of a send-back's mail may have more to it, such as catching up first.
+        if is_accepted || answers.last().is_none_or(|answer| answer.next.is_none()) {
+            reply = reply.notes([next_step(agent, &review)?]);
         }
         Ok(Some(reply.outcome(if is_accepted { Outcome::Done } else { Outcome::NotApproved })))
     })
@@ -206,7 +224,7 @@ fn show(call: Call<'_>, id: ReviewId, format: Format) -> Result<Reply> {
     let mut reply = Reply::default().with("review", as_json(mailbox, &review)?);
     if format == Format::Markdown {
         let markdown = work::review_markdown(mailbox, &review)?;
-        return Ok(reply.with("markdown", &markdown).line(markdown));
+        return Ok(reply.with("markdown", &markdown).line(markdown).document());
     }
     let status = work::status(mailbox, &review);
     reply = reply.lines(review_text::in_full(&review, &status)).with_all(status);

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::arguments::{MaybeWait, Text};
 use super::operation::{Access, Command, Context, Operation, Tool};
 use super::reviews;
-use crate::agent::reply::{Outcome, Reply};
+use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::{advice, wording};
@@ -168,7 +168,10 @@ impl Operation for TaskCommand {
                 taken(agent, agent.take_task(task.id, &place)?, &place)?
             }
             Self::Release(task) => summary(call.agent()?.release_task(task.id)?),
-            Self::CatchUp => caught_up(work::merge_into_files(call.agent()?, &call.workplace()?)?),
+            Self::CatchUp => {
+                let agent = call.agent()?;
+                caught_up(work::merge_into_files(agent, &call.workplace()?)?).notes(advice::work_at_hand(agent)?)
+            }
             Self::Done { task, wait, text } => {
                 let text = text.read_if_given("the result")?;
                 return reviews::finish(call, Work::Task(task.id), text.as_deref(), wait.timeout());
@@ -259,7 +262,7 @@ pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
     let unfinished = counts.iter().filter(|(state, _)| !state.is_finished());
     let others: Vec<String> = unfinished.map(|(state, count)| format!("{count} {}", state.label())).collect();
     let others = if others.is_empty() { String::new() } else { format!(" The team has {}.", others.join(", ")) };
-    let next = if agent.has_mail()? { NextStep::Read.into() } else { advice::when_idle(agent, NextStep::NextTask) };
+    let next = advice::with_no_task(agent)?;
     let reply = Reply::new(format!("No task is ready for you.{others}")).line(own(agent)?);
     Ok(reply.with("task", ()).notes([next]).outcome(Outcome::TimedOut))
 }
@@ -291,14 +294,13 @@ fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
     if !also.is_empty() {
         notes.push(format!("You are still doing {} too.", listed(&also)).into());
     }
-    let rules = agent.rules()?;
-    if !rules.asks_for_plans() {
+    if !agent.rules()?.asks_for_plans() {
         notes.push(wording::PLANS_OFF.into());
-    } else if rules.gate && task.plan.is_none() {
-        notes.push(Guidance::new("The gate is on, so get a plan approved first.", NextStep::PlanTask(id)));
     }
-    notes.push(NextStep::FinishTask(id).into());
-    Ok(in_full(task).notes(notes))
+    notes.push(advice::for_task(agent, &task)?);
+    // This reply says all that they do, and later they would only ask for what has been done.
+    let calls = agent.unread_calls_to_take(id)?;
+    Ok(in_full(task).notes(notes).receipt(Receipt::of(agent.id(), &calls)))
 }
 
 fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {

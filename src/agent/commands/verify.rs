@@ -33,17 +33,17 @@ impl Operation for Verify {
     fn run(self, context: &Context) -> Result<Step> {
         let Self { child } = self;
         let agent = context.call()?.agent()?;
+        let place = context.call()?.workplace()?;
         // Without a tree, a review says that it ran on other code.
-        let tree = if agent.has_unfinished_work()? {
-            work::tree_now(&agent, &context.call()?.workplace()?).ok().flatten()
-        } else {
-            None
-        };
+        let tree = if agent.has_unfinished_work()? { work::tree_now(&agent, &place).ok().flatten() } else { None };
+        let uses_memory = agent.is_memory_in_use(place.branch.as_deref())?;
         let (begun, _under_way) = agent.begin_verification(&child.masked(), tree.as_ref())?;
-        warn(&format!(
-            "verify {0} has started. An item can wait for it with --close-when session:verify:{0}",
-            begun.number
-        ));
+        if uses_memory {
+            let number = begun.number;
+            warn(&format!(
+                "verify {number} has started. An item can wait for it with --close-when session:verify:{number}"
+            ));
+        }
         let mut tail = Tail::default();
         let code = child.run_keeping(context, &mut tail);
         let output = Masked::tail(tail.masked().trim_end(), MOST_OUTPUT_BYTES);

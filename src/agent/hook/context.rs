@@ -123,7 +123,10 @@ fn introduction(hook: &Hook<'_>) -> Result<String> {
     let opening = format!("You are {} ({}) in a telepathy team. The telepathy skill has the rules.", me.name, me.role);
     let guidance = match hook.agent.restriction(me.id)? {
         Some(order) => vec![wording::restriction(&order)],
-        None => vec![hook.agent.phase()?.guidance(me.is_lead()), hook.host.when_idle()],
+        None => {
+            let step = advice::work_at_hand(hook.agent)?.unwrap_or_default();
+            vec![advice::for_phase(hook.agent, hook.agent.phase()?)?, step, hook.host.when_idle()]
+        }
     };
     let text = Reply::new(opening).lines(guidance).and(members::standing(hook.agent)?).text(Phrasing::Commands);
     Ok(clip_bytes(&text, hook.host.context_bytes / 3).to_owned())

@@ -187,8 +187,8 @@ Denial::NoPlan if !is_member => "this session is no longer a member, and the gat
             truncate(&scope.paths.join(", "), 400)
         ),
         Denial::Claimed(Claim { member, path, .. }) => format!(
-            "{member} has claimed {path} in this work tree. \
-             Work elsewhere, or ask {member} or the leader with `telepathy send`."
+            "{member} has claimed {path} in this work tree. Work elsewhere, or agree with {member} \
+             (`telepathy send`) that they release it."
         ),
         Denial::NoPlan => "the person requires an approved plan before any edit, and you have none in force. \
              Submit one with `telepathy plan submit --wait -` or the telepathy_plan tool. A draft may go in NAME.plan.md."
@@ -199,6 +199,6 @@ Denial::NoPlan if !is_member => "this session is no longer a member, and the gat
 
 fn warning(Claim { member, path, .. }: &Claim) -> String {
     one_line(&format!(
-        "telepathy warning: {member} has claimed {path} in another work tree. Agree with them, or the merge will conflict."
+        "telepathy warning: {member} has claimed {path} in another work tree, which only means a merge later."
     ))
 }

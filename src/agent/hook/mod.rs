@@ -79,7 +79,7 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
     };
-    let call = Call { mailbox: &mailbox, caller: &caller };
+    let call = Call::new(&mailbox, &caller);
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
     input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;

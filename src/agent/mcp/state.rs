@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use crate::agent::commands::members;
 use crate::agent::commands::operation::{Context, Tool};
-use crate::agent::reply::{Receipt, Reply, before_answering};
+use crate::agent::reply::{Receipt, Reply, before_answering, unread_after};
 use crate::agent::session::{Call, Caller};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
@@ -79,23 +79,23 @@ impl ServerState {
 
     /// Takes up the member's presence, and returns the line about mail beyond what was `delivered`.
     pub fn after_call(&self, caller: &Caller, delivered: &[MessageId]) -> Option<String> {
-        let senders = self.with_mailbox(|mailbox| {
+        let unread = self.with_mailbox(|mailbox| {
             before_answering(mailbox);
-            let call = Call { mailbox, caller };
+            let call = Call::new(mailbox, caller);
             self.attend(call);
             if let Some(session) = call.session()? {
                 mailbox.check_hook_saw_call(&session)?;
             }
-            call.identify()?.unread_senders(delivered)
+            Ok(unread_after(mailbox, Some(call.identify()?.id()), delivered))
         });
-        senders.ok().filter(|senders| !senders.is_empty()).map(|senders| wording::unread_line(&senders))
+        wording::unread_line(&unread.ok()??)
     }
 
     pub fn refresh(&self) {
         self.state().unwritten.retain(|_, (_, since)| since.elapsed() < UNWRITTEN);
         let caller = self.caller(&JsonObject::new());
         let _ = self.with_mailbox(|mailbox| {
-            self.attend(Call { mailbox, caller: &caller });
+            self.attend(Call::new(mailbox, &caller));
             Ok(())
         });
     }

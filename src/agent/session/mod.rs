@@ -8,6 +8,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 pub use evidence::Caller;
@@ -47,13 +48,28 @@ impl Caller {
 pub struct Call<'a> {
     pub mailbox: &'a Mailbox,
     pub caller: &'a Caller,
+    identified: Option<&'a Cell<Option<MemberId>>>,
 }
 
 impl<'a> Call<'a> {
+    pub const fn new(mailbox: &'a Mailbox, caller: &'a Caller) -> Self {
+        Self { mailbox, caller, identified: None }
+    }
+
+    /// So that whoever prints the reply need not work the member out again.
+    pub const fn noting_member_in(self, identified: &'a Cell<Option<MemberId>>) -> Self {
+        Self { identified: Some(identified), ..self }
+    }
+
+    pub fn note_member(self, member: MemberId) {
+        self.identified.inspect(|identified| identified.set(Some(member)));
+    }
+
     /// The calling member, which this call shows to be alive.
     pub fn agent(self) -> Result<Agent<'a>> {
         let agent = self.identify()?;
         agent.show_life();
+        self.note_member(agent.id());
         Ok(agent)
     }
 
@@ -142,7 +158,7 @@ impl<'a> Call<'a> {
 
     /// A hook's session. A new one is recorded, as a guest or under the name that it was launched with.
     pub fn register_session(self) -> Result<Option<Session>> {
-        let Self { mailbox, caller } = self;
+        let Self { mailbox, caller, .. } = self;
         let resolution = self.resolve()?;
         if !resolution.needs_recording(caller) {
             return Ok(resolution.session);
@@ -211,7 +227,7 @@ impl<'a> Call<'a> {
     }
 
     fn records(self) -> Result<Records> {
-        let Self { mailbox, caller } = self;
+        let Self { mailbox, caller, .. } = self;
         let joined = if let Via::Server(joined) = caller.via { joined } else { None };
         let sessions = mailbox.sessions_open_or_named(joined, caller.host_id.as_deref())?;
         let panes = mailbox.panes()?;
@@ -219,6 +235,14 @@ impl<'a> Call<'a> {
         // A name that is nobody's is reported by whoever needs the member.
         let member_called = |name: &Option<String>| Some(mailbox.agent_named(name.as_deref()?).ok()?.id());
         let named = member_called(&caller.name);
-        Ok(Records { sessions, panes, named, named_in_environment: member_called(&caller.environment.name) })
+        let named_in_environment = member_called(&caller.environment.name);
+        let worktree_owner = if resolve::may_be_known_by_worktree(caller) { self.worktree_owner()? } else { None };
+        Ok(Records { sessions, panes, named, named_in_environment, worktree_owner })
+    }
+
+    /// The member that has the caller's worktree to itself. The main checkout is the person's too, so it has none.
+    pub fn worktree_owner(self) -> Result<Option<MemberId>> {
+        checkout::enclosing_worktree(&self.caller.cwd)
+            .map_or(Ok(None), |worktree| self.mailbox.sole_member_in(&worktree))
     }
 }

@@ -18,6 +18,8 @@ pub struct Records {
     pub named: Option<MemberId>,
     /// The member that `TELEPATHY_NAME` names.
     pub named_in_environment: Option<MemberId>,
+    /// The member that has the caller's worktree to itself.
+    pub worktree_owner: Option<MemberId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +34,7 @@ pub struct Resolution {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
-    /// Its session or its pane is this member.
+    /// Its session, its pane or its worktree is this member.
     Member(MemberId),
     /// It only gives a name, which may be nobody's yet.
     Named(String),
@@ -177,7 +179,7 @@ fn predecessor<'r>(caller: &Caller, records: &'r Records, continues: bool) -> Op
         .find(|session| session.host_id.is_none() || (continues && session.host == caller.host))
 }
 
-/// `--as` comes first, then the session, the pane and `TELEPATHY_NAME`.
+/// `--as` comes first, then the session, the pane, `TELEPATHY_NAME` and the worktree.
 fn identity(caller: &Caller, records: &Records, session: Option<&Session>, parent: Option<MemberId>) -> Identity {
     let joined = session.and_then(|session| session.member);
     if let Some(parent) = parent
@@ -205,7 +207,36 @@ fn identity(caller: &Caller, records: &Records, session: Option<&Session>, paren
     if let Some(member) = joined.or_else(|| pane_member(caller, records)) {
         return Identity::Member(member);
     }
-    caller.name_in_environment().map_or(Identity::Unknown, Identity::Named)
+    if let Some(name) = caller.name_in_environment() {
+        return Identity::Named(name);
+    }
+    // A session that has not joined is a guest, wherever it works.
+    let owner = records.worktree_owner.filter(|owner| session.is_none() && fits_owner(caller, records, *owner));
+    owner.map_or(Identity::Unknown, Identity::Member)
+}
+
+/// Only a command that names neither itself nor a session. A server's or a hook's session has to join.
+pub fn may_be_known_by_worktree(caller: &Caller) -> bool {
+    caller.via == Via::Shell && caller.name.is_none() && caller.host_id.is_none()
+}
+
+/// Whether nothing shows a caller in the worktree of `owner` to be somebody else.
+fn fits_owner(caller: &Caller, records: &Records, owner: MemberId) -> bool {
+    // A pane's member runs in its pane, and the caller does not.
+    if !may_be_known_by_worktree(caller) || records.panes.iter().any(|(_, member)| *member == owner) {
+        return false;
+    }
+    let runs_in =
+        |process: &Process| Vec::from_iter(records.open_sessions().filter(|each| each.process == Some(*process)));
+    let nearest = caller.ancestry.ancestors().iter().map(runs_in).find(|sessions| !sessions.is_empty());
+    let host = caller.host.or_else(|| caller.ancestry.starter()?.host);
+    let is_owners = |session: &Session| session.member == Some(owner) && (host.is_none() || session.host == host);
+    match (nearest, host) {
+        (Some(sessions), _) => sessions.into_iter().all(is_owners),
+        // An agent program that runs in no known session's process is a second one.
+        (None, Some(_)) => false,
+        (None, None) => true,
+    }
 }
 
 /// `TELEPATHY_NAME` counts only as a conversation begins, so that a session that left stays out.

@@ -74,6 +74,7 @@ fn records(caller: &Caller) -> Records {
         panes: vec![(process(PANE), BOT)],
         named: member_called(caller.name.as_deref()),
         named_in_environment,
+        worktree_owner: None,
     }
 }
 
@@ -180,6 +181,39 @@ fn evidence_decides_the_session_and_the_member() {
         let resolution = resolve(&caller, &records(&caller));
         assert_eq!(resolution.session.map(|session| session.id.0), session, "{case}");
         assert_eq!(resolution.identity, identity, "{case}");
+    }
+}
+
+#[test]
+fn a_worktree_names_its_owner_unless_something_shows_another_caller() {
+    let marked = |host, pids| Caller { host: Some(host), ..shell(pids) };
+    let droid = Starter { process: process(STRANGER), host: Some(Droid) };
+    let in_droid = Caller { ancestry: Ancestry::given(Some(droid), vec![droid.process]), ..Caller::default() };
+    #[rustfmt::skip]
+    let cases = [
+        ("a fresh shell", MIKA, shell(&[STRANGER]), Member(MIKA)),
+        ("a sandbox that hides everything", REN, shell(&[]), Member(REN)),
+        ("the owner's host, with no hooks", AOI, marked(Gemini, &[STRANGER, UNHOOKED]), Member(AOI)),
+        ("the flag comes first", MIKA, shell(&[]).flag("ren"), Named("ren".into())),
+        ("the variable comes first", MIKA, shell(&[]).env("ren"), Named("ren".into())),
+        ("another member's session", REN, shell(&[CLAUDE]), Member(MIKA)),
+        ("another member's pane", MIKA, shell(&[PANE]), Member(BOT)),
+        ("another member's host, with no hooks", MIKA, shell(&[UNHOOKED]), Unknown),
+        ("another member's daemon", MIKA, shell(&[DAEMON]), Unknown),
+        ("outside the owner's pane", BOT, shell(&[STRANGER]), Unknown),
+        ("a guest", MIKA, shell(&[GUEST]), Unknown),
+        ("a nested agent", MIKA, shell(&[NESTED, CLAUDE]), Nested { parent: MIKA }),
+        ("a session that nobody knows", MIKA, shell(&[STRANGER]).id(Claude, "new"), Unknown),
+        ("a second session of the owner's daemon", REN, shell(&[DAEMON]).id(Codex, "new"), Unknown),
+        ("a second program of the owner's kind", AOI, marked(Gemini, &[STRANGER]), Unknown),
+        ("another program inside the owner's", AOI, marked(OpenCode, &[STRANGER, UNHOOKED]), Unknown),
+        ("a program known by its name", MIKA, in_droid, Unknown),
+        ("a server", MIKA, server(&[STRANGER]), Unknown),
+        ("a hook", MIKA, hook(Start, &[STRANGER]).id(Claude, "new"), Unknown),
+    ];
+    for (case, owner, caller, identity) in cases {
+        let records = Records { worktree_owner: Some(owner), ..records(&caller) };
+        assert_eq!(resolve(&caller, &records).identity, identity, "{case}");
     }
 }
 

@@ -1,10 +1,12 @@
 //! Handing unread mail to an agent. Mail counts as read only once it has been written out.
 
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::{Agent, Tx};
+use crate::mailbox::store::sql::Json;
+use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::error::{Code, Result};
-use crate::team::id::{MemberId, MessageId, RequestId};
-use crate::team::mail::message::{Budget, Discard, Kind, Message};
+use crate::team::id::{MemberId, MessageId, RequestId, TaskId};
+use crate::team::mail::message::{Budget, Discard, Kind, Message, UnreadCount};
+use crate::team::next_step::NextStep;
 
 /// What a message costs beside its text, whichever way it is written out.
 const ENVELOPE_BYTES: usize = 250;
@@ -27,6 +29,47 @@ pub struct UnreadBatch {
     lock: Option<Lock>,
 }
 
+/// The part of a member's unread mail that a reader takes.
+#[derive(Clone, Copy)]
+enum Selection {
+    All,
+    /// What names the member, but for the answers to this request.
+    Addressed(RequestId),
+}
+
+impl Selection {
+    fn condition(self) -> String {
+        match self {
+            Self::All => "true".to_owned(),
+            Self::Addressed(request) => format!("addressed AND NOT (kind = 'answer' AND request IS {})", request.0),
+        }
+    }
+}
+
+impl Mailbox {
+    /// What will be unread once `delivered` is marked. This is one read, of the count that triggers keep.
+    pub fn count_unread(&self, member: MemberId, delivered: &[MessageId]) -> Result<UnreadCount> {
+        let query = "SELECT d.message, reader.unread, sender.name FROM members reader
+                     CROSS JOIN deliveries d ON d.member = reader.id AND d.state = 'queued'
+                     CROSS JOIN messages m ON m.id = d.message CROSS JOIN members sender ON sender.id = m.sender
+                     WHERE reader.id = ? AND reader.unread > 0 ORDER BY d.message DESC LIMIT ?";
+        let newest: Vec<(MessageId, usize, String)> =
+            self.rows(query, (member, UnreadCount::LOOKED_AT + delivered.len()), |row| row.try_into())?;
+        let total = newest.first().map_or(0, |(_, total, _)| *total);
+        // Another reader may have marked some of `delivered` already, which shows only if these are all.
+        let is_all = newest.len() == total;
+        let left = Vec::from_iter(newest.into_iter().rev().filter(|(message, ..)| !delivered.contains(message)));
+        let messages = if is_all { left.len() } else { total.saturating_sub(delivered.len()) };
+        let mut senders = Vec::new();
+        for (_, _, name) in left {
+            if !senders.contains(&name) {
+                senders.push(name);
+            }
+        }
+        Ok(UnreadCount { messages, senders })
+    }
+}
+
 impl Agent<'_> {
     pub fn has_mail(&self) -> Result<bool> {
         self.value("SELECT EXISTS (SELECT 1 FROM deliveries WHERE member = ? AND state = 'queued')", [self.id])
@@ -34,21 +77,26 @@ impl Agent<'_> {
 
     /// Unread mail that stays unread.
     pub fn preview(&self, budget: Budget) -> Result<UnreadBatch> {
-        // An oversized message goes alone and is cut, or it would block all the others.
-        self.select(budget, |message| estimated_bytes(message).min(budget.bytes))
+        self.select_for_reply(Selection::All, budget)
     }
 
-    fn select(&self, budget: Budget, cost: impl Fn(&Message) -> usize) -> Result<UnreadBatch> {
+    fn select_for_reply(&self, selection: Selection, budget: Budget) -> Result<UnreadBatch> {
+        // An oversized message goes alone and is cut, or it would block all the others.
+        self.select(selection, budget, |message| estimated_bytes(message).min(budget.bytes))
+    }
+
+    fn select(&self, selection: Selection, budget: Budget, cost: impl Fn(&Message) -> usize) -> Result<UnreadBatch> {
         self.read_transaction(|| {
-            let total: usize =
-                self.value("SELECT count(*) FROM deliveries WHERE member = ? AND state = 'queued'", [self.id])?;
+            let condition = selection.condition();
             let query = format!(
                 "SELECT id FROM deliveries CROSS JOIN messages ON id = message WHERE member = ? AND state = 'queued'
-                 ORDER BY {URGENCY}, id LIMIT ?"
+                 AND {condition} ORDER BY {URGENCY}, id LIMIT ?"
             );
             let mut messages = Vec::new();
             let mut spent = 0;
-            for id in self.values(&query, (self.id, budget.messages))? {
+            // One more than fits shows whether this is all.
+            let ids: Vec<MessageId> = self.values(&query, (self.id, budget.messages.saturating_add(1)))?;
+            for &id in ids.iter().take(budget.messages) {
                 let message = self.message(id)?;
                 spent += cost(&message);
                 if spent > budget.bytes {
@@ -56,8 +104,9 @@ impl Agent<'_> {
                 }
                 messages.push(message);
             }
-            let remaining = total - messages.len();
-            if remaining == 0 {
+            let total: usize = self.value("SELECT unread FROM members WHERE id = ?", [self.id])?;
+            let remaining = total.saturating_sub(messages.len());
+            if messages.len() == ids.len() {
                 messages.sort_by_key(|message| message.id);
             }
             Ok(UnreadBatch { messages, remaining, lock: None })
@@ -78,8 +127,42 @@ impl Agent<'_> {
         if !self.has_mail()? {
             return Ok(UnreadBatch::default());
         }
+        self.lock_and_select(Selection::All, budget)
+    }
+
+    /// Like [`Self::collect`], for a member that waits on `request`: only the mail that names it, and not that request's
+    /// answers, which come with the verdict.
+    pub fn collect_addressed(&self, request: RequestId, budget: Budget) -> Result<UnreadBatch> {
+        if !self.has_mail()? {
+            return Ok(UnreadBatch::default());
+        }
+        self.lock_and_select(Selection::Addressed(request), budget)
+    }
+
+    /// Whether any of what [`Self::collect_addressed`] takes is not quiet.
+    pub fn has_addressed_news(&self, request: RequestId) -> Result<bool> {
+        let query = format!(
+            "SELECT EXISTS (SELECT 1 FROM deliveries CROSS JOIN messages ON id = message
+             WHERE member = ? AND state = 'queued' AND NOT quiet AND {})",
+            Selection::Addressed(request).condition()
+        );
+        self.value(&query, [self.id])
+    }
+
+    fn lock_and_select(&self, selection: Selection, budget: Budget) -> Result<UnreadBatch> {
         let lock = Lock::wait(&self.mail_lock(), "reading this member's mail")?;
-        Ok(UnreadBatch { lock: Some(lock), ..self.preview(budget)? })
+        let batch = self.select_for_reply(selection, budget)?;
+        Ok(UnreadBatch { lock: (!batch.messages.is_empty()).then_some(lock), ..batch })
+    }
+
+    /// The unread mail that tells the member to take `task`, and has nobody's own words.
+    pub fn unread_calls_to_take(&self, task: TaskId) -> Result<Vec<Message>> {
+        let query = "SELECT id FROM deliveries CROSS JOIN messages ON id = message
+                     WHERE member = ? AND state = 'queued' AND addressed AND next = ?";
+        let ids = self.values(query, (self.id, Json(NextStep::TakeTask(task))))?;
+        let mut messages = ids.into_iter().map(|id| self.message(id)).collect::<Result<Vec<_>>>()?;
+        messages.retain(|message| message.event.as_ref().is_some_and(|event| event.words.is_none()));
+        Ok(messages)
     }
 
     /// For a hook, which must not wait: nothing, if another reader is at the member's mail.
@@ -89,7 +172,9 @@ impl Agent<'_> {
             return Ok(UnreadBatch::default());
         }
         match Lock::attempt(&self.mail_lock())? {
-            Some(lock) => Ok(UnreadBatch { lock: Some(lock), ..self.select(Budget::of_bytes(bytes), cost)? }),
+            Some(lock) => {
+                Ok(UnreadBatch { lock: Some(lock), ..self.select(Selection::All, Budget::of_bytes(bytes), cost)? })
+            }
             None => Ok(UnreadBatch::default()),
         }
     }

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::mailbox::store::folder::{read_record, write_record};
 use crate::mailbox::store::lock::Lock;
-use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::{Context, Result};
 use crate::team::id::{MemberId, MessageId};
@@ -86,14 +85,12 @@ impl Agent<'_> {
         self.signals_of(self.id).has_waker
     }
 
-    /// Who the unread mail other than `delivered` is from, and how much of it there is.
-    pub fn unread_senders(&self, delivered: &[MessageId]) -> Result<Vec<(String, usize)>> {
-        let delivered: Vec<i64> = delivered.iter().map(|id| id.0).collect();
+    /// Who the unread mail is from, and how much of it there is.
+    pub fn unread_senders(&self) -> Result<Vec<(String, usize)>> {
         self.rows(
             "SELECT name, count(*) FROM deliveries JOIN messages ON messages.id = message JOIN members ON members.id = sender
-             WHERE member = ? AND state = 'queued' AND message NOT IN (SELECT value FROM json_each(?))
-             GROUP BY sender ORDER BY min(message)",
-            (self.id, Json(delivered)),
+             WHERE member = ? AND state = 'queued' GROUP BY sender ORDER BY min(message)",
+            [self.id],
             |row| Ok((row.get(0)?, row.get(1)?)),
         )
     }

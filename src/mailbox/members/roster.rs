@@ -1,6 +1,7 @@
 //! The roster: joining, leaving and finding members by name.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use rusqlite::{Params, Row};
 
@@ -10,7 +11,7 @@ use super::{launches, restrictions};
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
 use crate::mailbox::{Agent, Mailbox, Person, System, Tx};
-use crate::system::process;
+use crate::system::{disk, process};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::mail::message::Kind;
@@ -74,6 +75,19 @@ impl Mailbox {
             }
         }
         Ok(members)
+    }
+
+    /// The member that joined in `work_tree` or was launched into it, unless another that counts today did too.
+    pub fn sole_member_in(&self, work_tree: &Path) -> Result<Option<MemberId>> {
+        let query = "SELECT id FROM members WHERE folded IS NOT NULL AND left_at IS NULL
+                     AND checkout IN (SELECT id FROM checkouts WHERE work_tree = ? OR identity = ?)";
+        let mut found: Vec<MemberId> = self.values(query, (work_tree.to_string_lossy(), disk::identity(work_tree)))?;
+        if found.len() > 1 {
+            let current =
+                self.members_among(found)?.into_iter().filter(|member| !member.presence.is_retired(self.now()));
+            found = current.map(|member| member.id).collect();
+        }
+        Ok(found.pop().filter(|_| found.is_empty()))
     }
 
     /// Every member's role, retired members included.

@@ -35,6 +35,10 @@ impl Mailbox {
         Ok(self.setting::<Option<Mode>>(&mode_setting(branch))?.unwrap_or(Mode::On))
     }
 
+    pub fn is_memory_in_use(&self, branch: Option<&str>) -> Result<bool> {
+        Ok(self.memory_mode(branch)? == Mode::On && !self.items_on(branch)?.is_empty())
+    }
+
     pub fn check_memory_mode(&self, branch: Option<&str>, allowed: &[Mode]) -> Result<Mode> {
         let mode = self.memory_mode(branch)?;
         if !allowed.contains(&mode) {

@@ -16,7 +16,7 @@ use crate::team::next_step::NextStep;
 use crate::team::requests::plan::{EarlierRevision, Plan, PlanState, Submission};
 use crate::team::requests::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
 use crate::team::work::claim::{Case, Checkout};
-use crate::team::work::scope::Scope;
+use crate::team::work::scope::{Overlap, Scope};
 use crate::text::title_of;
 
 const PLAN: &str = "
@@ -246,16 +246,24 @@ impl Tx<'_> {
         let did = format!("{verb} {}'s {id} r{}", request.author, request.revision);
         let mut heading = format!("{id} r{} {verdict}", request.revision);
         if answer.verdict == Verdict::Approved {
-            for claimed in self.overlaps(&self.plan(id)?)?.iter().filter(|overlap| overlap.plan.is_none()) {
-                heading += &format!(" Keep off {claimed}.");
-            }
+            let plan = self.plan(id)?;
+            let overlaps = self.overlaps(&plan)?;
+            heading.extend(plan.scope.rule_for_other_paths(self.rules()?.gate).map(|rule| format!(" {rule}")));
+            heading.extend(overlaps.iter().map(|overlap| format!(" It overlaps {overlap}.")));
+            heading.extend(Overlap::advice(&overlaps).iter().map(|advice| format!(" {advice}")));
         }
+        let next = match answer.verdict {
+            Verdict::Approved => Some(self.task_of_plan(id)?.map_or(NextStep::FinishPlan(id), NextStep::FinishTask)),
+            Verdict::Replied => Some(NextStep::RevisePlan(id)),
+            Verdict::Rejected => None,
+        };
         self.tell_lead_of_verdict(&request.author, &format!("{id} r{}", request.revision), answer)?;
         let text = answer.under(&heading);
         self.post(
             Post::direct(Kind::Answer, answer.by.id, request.author.id, &text)
                 .done_as(did, answer.note.as_deref())
-                .about(request.id),
+                .about(request.id)
+                .then(next),
         )
         .map(drop)
     }

@@ -13,7 +13,7 @@ use crate::team::limits;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
-use crate::team::work::claim::{Case, Checkout, Claim, NewClaim};
+use crate::team::work::claim::{Case, Checkout, Claim, NewClaim, overlap_advice};
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {
@@ -158,7 +158,7 @@ impl Tx<'_> {
                     continue;
                 }
                 if for_member.is_none() {
-                    return Err(taken(path, claim));
+                    return Err(taken(path, claim, work_tree));
                 }
                 self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?;
             }
@@ -215,12 +215,12 @@ pub(in crate::mailbox) fn case_in(place: &Checkout) -> Case {
     if disk::ignores_case(folder.as_ref()) { Case::Ignored } else { Case::Matters }
 }
 
-fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim) -> Error {
-    let branch = place.on_branch();
-    Code::ClaimTaken
-        .error(
-            format!("{path} overlaps {held}, which {member} claimed first{branch}"),
-            format!("Nothing was claimed. Work elsewhere, or ask {member} or the leader."),
-        )
-        .then(NextStep::Send)
+/// `work_tree` is where the refused claim was to count.
+fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim, work_tree: &str) -> Error {
+    let shares_checkout = place.work_tree == work_tree;
+    let refusal = Code::ClaimTaken.error(
+        format!("{path} overlaps {held}, which {member} claimed first{}", place.on_branch()),
+        format!("Nothing was claimed. {}", overlap_advice(&member.name, shares_checkout)),
+    );
+    if shares_checkout { refusal.then(NextStep::Send) } else { refusal }
 }

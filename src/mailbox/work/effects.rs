@@ -41,6 +41,7 @@ impl Tx<'_> {
 
         review.iter().try_for_each(|review| self.set_wait(review, None))?;
 
+        let finished = attempt.task.filter(|_| transition.stage == Stage::Done);
         let news = WorkNews {
             event,
             task: attempt.task,
@@ -48,6 +49,7 @@ impl Tx<'_> {
             author: self.who(attempt.owner)?.name,
             round: review.as_ref().map(|review| round_facts(review, transition.stage)),
             restored_plan: None,
+            freed: finished.map_or(Ok(Vec::new()), |task| self.freed_by(task))?,
             note: note.map(str::to_owned),
         };
         let mut change = Change { attempt, review, by, stage: transition.stage, news };
@@ -187,8 +189,11 @@ impl Tx<'_> {
             Event::Answered(verdict) => {
                 let answer = Answer { verdict: *verdict, choice: None, note: news.note.clone(), by: self.who(*by)? };
                 self.tell_lead_of_verdict(&self.who(author)?, &round, &answer)?;
-                let next = self.after_others_commits(attempt, hand_in_again(attempt))?;
-                let next = next.filter(|_| *verdict == Verdict::Replied);
+                let next = match verdict {
+                    Verdict::Approved => self.step_after_work(author)?,
+                    Verdict::Replied => self.after_others_commits(attempt, hand_in_again(attempt))?,
+                    Verdict::Rejected => None,
+                };
                 about_review(post(Kind::Answer, to_author()).then(next))
             }
             Event::Returned(_) => {

@@ -159,6 +159,8 @@ pub struct Budget {
 
 impl Budget {
     pub const CALL: Self = Self { messages: 50, bytes: 24_000 };
+    /// What a message that is cut needs for its header and the pointer to the rest.
+    pub const FRAME_BYTES: usize = 1000;
 
     /// As many messages as fit, however short they are.
     pub const fn of_bytes(bytes: usize) -> Self {
@@ -168,6 +170,19 @@ impl Budget {
     pub fn at_most(self, messages: Option<usize>) -> Self {
         Self { messages: messages.map_or(self.messages, |limit| limit.min(self.messages)), ..self }
     }
+}
+
+/// How much mail a member has yet to read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UnreadCount {
+    pub messages: usize,
+    /// Who sent the newest [`Self::LOOKED_AT`] of them, in the order that they first wrote.
+    pub senders: Vec<String>,
+}
+
+impl UnreadCount {
+    /// Every reply has this count, so its cost must not grow with a backlog.
+    pub const LOOKED_AT: usize = 50;
 }
 
 /// Which messages to look for. Every given field must match.

@@ -46,6 +46,15 @@ impl Claim {
     }
 }
 
+/// What an agent is to do about paths that `others` have too. Hooks deny an edit only in the checkout of a claim.
+pub fn overlap_advice(others: &str, shares_checkout: bool) -> String {
+    if shares_checkout {
+        format!("You share a checkout with {others}: agree with them before you edit what overlaps.")
+    } else {
+        format!("The overlap with {others} is between work trees, so it only means a merge later.")
+    }
+}
+
 /// Whether the disk that paths are on tells upper from lower case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Case {

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::lifecycle::{Event, Finish};
+use super::task::listed;
 use crate::team::id::{PlanId, ReviewId, TaskId};
 use crate::team::requests::Verdict;
 
@@ -19,6 +20,9 @@ pub struct WorkNews {
     pub round: Option<RoundFacts>,
     /// The plan that is in force again, and any later one that is set aside for it.
     pub restored_plan: Option<(PlanId, Option<PlanId>)>,
+    /// The tasks that waited only for this work, and are ready now that it is done.
+    #[serde(default)]
+    pub freed: Vec<TaskId>,
     /// The sender's own words.
     pub note: Option<String>,
 }
@@ -56,6 +60,9 @@ impl fmt::Display for WorkNews {
         if let Some((plan, displaced)) = self.restored_plan {
             write!(f, " {plan} is in force again.")?;
             displaced.iter().try_for_each(|later| write!(f, " {later} is set aside until then."))?;
+        }
+        if !self.freed.is_empty() {
+            write!(f, "\nThat frees {}.", listed(&self.freed))?;
         }
         self.note.iter().try_for_each(|note| write!(f, "\n{note}"))
     }

@@ -1,8 +1,10 @@
 //! What a plan says that it will touch.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::claim::{Case, Checkout, Claim};
+use super::claim::{Case, Checkout, Claim, overlap_advice};
 use crate::team::id::PlanId;
 use crate::team::members::member::Who;
 use crate::team::requests::plan::Plan;
@@ -22,6 +24,17 @@ pub struct Scope {
 impl Scope {
     pub fn covers(&self, path: &str) -> bool {
         self.paths.iter().any(|planned| self.case.covers(planned, path))
+    }
+
+    /// The rule for other paths, as the guard applies it. `None` if the plan sets no limit.
+    pub const fn rule_for_other_paths(&self, gate: bool) -> Option<&'static str> {
+        match (self.paths.is_empty(), gate) {
+            (true, _) => None,
+            (false, true) => {
+                Some("The gate is on, so a path outside the plan needs a revision that lists all its paths.")
+            }
+            (false, false) => Some("A path outside the plan needs no claim or revision: name it in your summary."),
+        }
     }
 
     /// The first of its paths that lies in `path`, or that `path` lies in.
@@ -86,6 +99,16 @@ impl Overlap {
     fn of_claim(claim: &Claim, place: &Checkout) -> Self {
         let shares_checkout = claim.place.work_tree == place.work_tree;
         Self { path: claim.path.clone(), member: claim.member.clone(), plan: None, shares_checkout }
+    }
+
+    /// For the plan's author: a sentence for those in its checkout, and one for the others.
+    pub fn advice(overlaps: &[Self]) -> Vec<String> {
+        let advise = |shares_checkout| {
+            let alike = overlaps.iter().filter(|overlap| overlap.shares_checkout == shares_checkout);
+            let names = Vec::from_iter(BTreeSet::from_iter(alike.map(|overlap| overlap.member.name.as_str())));
+            (!names.is_empty()).then(|| overlap_advice(&names.join(", "), shares_checkout))
+        };
+        [true, false].into_iter().filter_map(advise).collect()
     }
 }
 

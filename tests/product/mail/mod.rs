@@ -5,4 +5,5 @@ mod last_words;
 mod next_steps;
 mod questions;
 mod sending;
+mod unread;
 mod waking;

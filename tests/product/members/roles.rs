@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn a_lead_and_two_members_see_a_job_through_a_failover() {
     let team = Team::of(&[]);
-    team.run("join ren").says("the person leads").says("Before work: wait for");
+    team.run("join ren").says("the person leads").says("Before work").out.lacks("the leader");
     team.run("join aoi --role leader").says("You are the lead agent").says("attend to the person");
     team.run("join mika").says("aoi is the lead agent");
     team.fails("join sora --role leader", 54);

@@ -15,7 +15,7 @@ fn a_task_is_ready_once_those_before_it_are_done() {
     assert_eq!((&last["after"], &last["state"]), (&json!(["tsk-001", "tsk-002"]), &json!("blocked")));
 
     team.fails("task take 3 --as mika", 55)["message"].to_string().has("blocked by tsk-001, tsk-002");
-    team.ok("task next --as mika").has("tsk-001").has("│ - keep the old one a day").has("task done tsk-001");
+    team.ok("task next --as mika").has("tsk-001").has("│ - keep the old one a day").has("--task tsk-001");
     team.ok("task take 1 --as mika");
     team.fails("task take 1 --as ren", 54);
     assert_eq!(team.json("task next --as ren")["task"]["id"], "tsk-002");

@@ -13,16 +13,27 @@ use crate::team::next_step::NextStep;
 use crate::team::work::claim::Checkout;
 use crate::team::work::handover::Heir;
 use crate::team::work::lifecycle::Event;
-use crate::team::work::task::{Direction, Task, TaskSpec, TaskState, listed};
+use crate::team::work::task::{Direction, OFFER_GRACE, Task, TaskSpec, TaskState, listed};
 use crate::text::one_line;
 
 impl Mailbox {
-    fn next_task_for(&self, member: &Member) -> Result<Option<TaskId>> {
-        self.maybe(
-            "SELECT id FROM tasks WHERE state = 'ready'
-             AND (owner = ?1 OR (?3 AND owner IS NULL AND (role IS NULL OR role = ?2))) ORDER BY position LIMIT 1",
-            (member.id, role_key(&member.role), self.run_of(member.id)?.is_none()),
-        )
+    /// The task that the member was offered, or else the first that suits it. One that is on offer to another comes last.
+    pub fn next_task_for(&self, member: &Member) -> Result<Option<TaskId>> {
+        let suits = "SELECT id FROM tasks WHERE state = 'ready'
+                     AND (owner = ?1 OR (?3 AND owner IS NULL AND (role IS NULL OR role = ?2)))";
+        let query = format!(
+            "SELECT coalesce(({suits} AND id = (SELECT task FROM task_offers WHERE member = ?1)),
+                 ({suits} AND id NOT IN (SELECT task FROM task_offers WHERE at > ?4) ORDER BY position LIMIT 1),
+                 ({suits} ORDER BY position LIMIT 1))"
+        );
+        let takes_any = self.run_of(member.id)?.is_none();
+        self.value(&query, (member.id, role_key(&member.role), takes_any, self.now() - OFFER_GRACE))
+    }
+
+    /// Once its work is accepted a member takes the next task, unless it is doing another or was started for one alone.
+    pub fn step_after_work(&self, member: MemberId) -> Result<Option<NextStep>> {
+        let is_busy = self.tasks_of(member, 1)?.iter().any(|task| task.state == TaskState::Doing);
+        Ok((!is_busy && self.run_of(member)?.is_none()).then_some(NextStep::NextTask))
     }
 }
 

@@ -78,6 +78,12 @@ impl Mailbox {
         )
     }
 
+    /// The tasks that wait for nothing but `task`.
+    pub(in crate::mailbox) fn freed_by(&self, task: TaskId) -> Result<Vec<TaskId>> {
+        let later = self.dependants(task)?.into_iter().map(|id| self.task(id)).collect::<Result<Vec<_>>>()?;
+        Ok(later.into_iter().filter(|later| later.waits_for == [task]).map(|later| later.id).collect())
+    }
+
     /// The tasks not begun that come after any of `tasks`, however far.
     fn all_dependants(&self, tasks: &[TaskId]) -> Result<Vec<TaskId>> {
         self.values(

@@ -21,9 +21,10 @@ impl Mailbox {
         if !self.has_unowned_task()? {
             return Ok(None);
         }
+        // Work in review may come back, so its author takes the next task only once it is accepted.
         let occupied: Vec<MemberId> = self.values(
             "SELECT value FROM json_each(?1)
-             WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = value AND state IN ('ready', 'doing'))
+             WHERE EXISTS (SELECT 1 FROM tasks WHERE owner = value AND state IN ('ready', 'doing', 'in_review'))
              UNION SELECT member FROM task_offers
              UNION SELECT member FROM runs WHERE state != 'ended' AND member NOT NULL
              UNION SELECT author FROM requests WHERE state = 'open' AND kind IN (SELECT value FROM json_each(?2))",
@@ -63,7 +64,7 @@ impl Tx<'_> {
             let did = format!("offered {label} to {}", self.who(member)?);
             let message = self.post(
                 Post::direct(Kind::Notice, MemberId::TELEPATHY, member, &text)
-                    .then(NextStep::NextTask)
+                    .then(NextStep::TakeTask(task))
                     .done_as(did, None)
                     .step_of(task),
             )?;

@@ -4,6 +4,7 @@ mod before_review;
 mod carry_over;
 mod catch_up;
 mod eight_tasks;
+mod guidance;
 mod queue;
 mod revert;
 mod submodules;

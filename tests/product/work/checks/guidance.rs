@@ -1,0 +1,153 @@
+//! What a member is told along the loop: one next step, and advice that fits where it works.
+
+use super::Shop;
+use crate::support::*;
+
+impl Shop {
+    /// A command in a folder, with nothing else to show whose it is.
+    fn in_folder(&self, folder: &str, line: &str) -> Outcome {
+        self.command(line).current_dir(self.home().join(folder)).run()
+    }
+}
+
+#[test]
+fn task_next_gives_the_task_that_was_offered() {
+    let team = Team::of(&["mika", "ren", "sora"]);
+    for (name, title) in [("mika", "First"), ("ren", "Second")] {
+        let waiting = team.block(name, "wait");
+        team.person(&format!("task {title}"));
+        waiting.finish().exits(0).says(title).says("`telepathy task take tsk-00").out.lacks("Wait again");
+    }
+    team.person("task Third");
+    team.ok("task next --as ren").has("Second");
+    team.ok("task next --as sora").has("Third");
+    // With no other left, an offer does not keep a task from whoever asks.
+    team.ok("task next --as sora").has("First");
+    team.run("task take 1 --as mika").exits(54).says("`telepathy task next`");
+}
+
+#[test]
+fn each_reply_and_each_mail_names_the_loops_next_step() {
+    let shop = Shop::new();
+    shop.in_folder("shop", "join aoi --role leader").exits(0);
+    for line in ["task First // for aoi", "task Second // after 1", "task Third // after 1-2"] {
+        shop.person(line);
+    }
+    shop.ok("task release 1 --as aoi");
+    shop.join("mika");
+    let mika = |line: &str, exit| shop.in_folder("mika", line).exits(exit).out;
+    mika("join mika", 0).has("`telepathy task next`").lacks("telepathy wait").lacks("--as");
+    mika("task next", 0).has("`telepathy plan submit --task tsk-001").lacks("task done");
+    mika("plan submit --task 1 --path lib.sh Rotate", 0);
+    mika("join mika", 0).has("Go on with tsk-001. `telepathy plan wait pln-001`");
+    shop.approve("pln-001");
+    for line in ["unread", "plan wait pln-001"] {
+        mika(line, 0).has("needs no claim or revision").has("`telepathy task done tsk-001");
+    }
+
+    shop.hand_in("mika", &[("a.txt", "a\n")]);
+    shop.person("task Other");
+    mika("review wait rev-001 --timeout 1", 3).has("`telepathy review wait rev-001`").lacks("A task is ready");
+    shop.ok("task drop 4 --as aoi");
+    shop.approve("rev-001");
+    mika("unread", 0).has("`telepathy task next`");
+    mika("review wait rev-001", 0).has("has landed").has("That frees tsk-002.").has("`telepathy task next`");
+    shop.ok("read --as aoi").has("That frees tsk-002.");
+
+    shop.join("ren");
+    shop.person("plans off");
+    mika("task next", 0).has("`telepathy task done tsk-002").lacks("plan submit");
+    shop.by("ren", "task next").exits(3).says("Next: `telepathy wait`").out.lacks("--done");
+    mika("task done 2", 0).has("`telepathy task next`");
+    mika("task next", 0).has("tsk-003");
+    shop.by("ren", "task next").exits(3).says("`telepathy status --done`");
+    shop.by("ren", "status --done").exits(0).says("Next: `telepathy wait`");
+}
+
+#[test]
+fn an_agent_that_was_started_for_one_task_is_never_sent_to_another() {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.person("task Other");
+    let run =
+        "INSERT INTO runs (task, host, state, member) SELECT id, 'claude', 'launched', owner FROM tasks WHERE id = 1";
+    shop.database().execute(run, ()).unwrap();
+    shop.hand_in("mika", &[("a.txt", "a\n")]).out.has("end your turn").lacks("review wait");
+    shop.approve("rev-001");
+    shop.by("mika", "unread").exits(0).out.has("is accepted").lacks("task next");
+    for line in ["review wait rev-001", "task next"] {
+        shop.by("mika", line).out.has("end your turn").lacks("task next").lacks("--done");
+    }
+}
+
+#[test]
+fn catching_up_leads_back_to_handing_in() {
+    let shop = Shop::new();
+    shop.person("plans off");
+    shop.begin("ren");
+    shop.work("mika", &[("a.txt", "a\n")]);
+    shop.approve("rev-001");
+    shop.hand_in("ren", &[("a.txt", "b\n")]).says("`telepathy task catch-up`");
+    shop.by("ren", "task catch-up").exits(0).says("Resolve the conflicts").says("`telepathy task done tsk-001");
+}
+
+#[test]
+fn taking_a_task_spends_the_mail_that_said_to_take_it() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("task add --as ren --for mika First --details 'Keep the old key'");
+    team.ok("task next --as mika").has("Keep the old key").lacks("📬");
+    assert_eq!(team.read("mika"), [""; 0]);
+}
+
+#[test]
+fn an_overlap_is_to_be_agreed_in_one_checkout_and_only_merged_between_two() {
+    const AGREE: &str = "You share a checkout with mika: agree";
+    const MERGE: &str = "only means a merge later";
+    let shop = Shop::unchecked();
+    shop.person("gate on");
+    shop.join("mika");
+    shop.join("ren");
+    shop.in_folder("mika", "join sora").exits(0);
+    shop.by("mika", "claim lib.sh").exits(0);
+    for (name, folder, plan, advice, other) in
+        [("ren", "ren", "pln-001", MERGE, AGREE), ("sora", "mika", "pln-002", AGREE, MERGE)]
+    {
+        let run = |line: &str| shop.in_folder(folder, &format!("{line} --as {name}"));
+        run("claim lib.sh").exits(54).err.has(advice).lacks(other);
+        run("plan submit --path lib.sh Rotate").exits(0).out.has(advice).lacks(other);
+        shop.approve(plan);
+        run("unread").exits(0).out.has(advice).has("needs a revision").lacks(other);
+        run(&format!("plan wait {plan}")).exits(0).out.has(advice).has("needs a revision").lacks(other);
+        run(&format!("plan withdraw {plan}")).exits(0);
+    }
+}
+
+#[test]
+fn verify_mentions_memory_only_where_there_is_some() {
+    let team = Team::in_repository(&["mika"]);
+    assert_eq!(team.run("verify --as mika -- true").exits(0).err, "");
+    team.ok("mem now --as mika 'Rotating keys'");
+    team.run("verify --as mika -- true").exits(0).says("--close-when session:verify:2");
+}
+
+#[test]
+fn a_worktree_names_the_one_member_that_works_in_it() {
+    let shop = Shop::unchecked();
+    shop.join("mika");
+    shop.repository("mika/vendored");
+    for folder in ["mika", "mika/tests", "mika/vendored"] {
+        assert_eq!(shop.in_folder(folder, "whoami --json").exits(0).json()["name"], "mika");
+    }
+    let is_unknown = |outcome: Outcome| drop(outcome.says("does not know who you are"));
+    for variable in ["CODEX_THREAD_ID", "GEMINI_CLI"] {
+        is_unknown(shop.command("whoami").env(variable, "1").current_dir(shop.home().join("mika")).run());
+    }
+    shop.in_folder("shop", "join aoi").exits(0).says("--as aoi");
+    is_unknown(shop.in_folder("shop", "whoami"));
+
+    shop.in_folder("mika", "join ren").exits(0).says("--as ren");
+    is_unknown(shop.in_folder("mika", "whoami"));
+    shop.ok("leave --as mika");
+    shop.git("-C shop worktree move ../mika ../moved");
+    assert_eq!(shop.in_folder("moved", "whoami --json").exits(0).json()["name"], "ren");
+}
