@@ -144,7 +144,7 @@ def launch(host: Host) -> None:
 
 
 def readme(host: Host) -> None:
-    """The README's steps, from launching an agent in a worktree to landing its task."""
+    """The loop of work by hand, from launching an agent in a worktree to landing its task."""
     world = host.world
     commit(world)
     console = Console(world)
