@@ -7,6 +7,7 @@ use crate::team::error::Result;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::protocol::Phase;
 use crate::team::requests::plan::PlanState;
+use crate::team::work::review::ReviewState;
 use crate::team::work::task::{Task, TaskState};
 use crate::text::fingerprint;
 
@@ -36,6 +37,12 @@ pub fn for_phase(agent: Agent<'_>, phase: Phase) -> Result<Guidance> {
 
 /// The next step of a task that the member has taken.
 pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
+    if let Some(review) = task.review
+        && agent.has_mail()?
+        && agent.review(review)?.state == ReviewState::ChangesRequested
+    {
+        return Ok(Guidance::new(format!("{review} was sent back, and you have mail."), NextStep::Read));
+    }
     let rules = agent.rules()?;
     let plan = task.plan.map(|plan| agent.plan(plan)).transpose()?;
     Ok(match plan.map(|plan| (plan.id, plan.state)) {

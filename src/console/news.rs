@@ -5,7 +5,7 @@ use crate::team::mail::message::{Event, Message};
 use crate::team::requests::Verdict;
 use crate::team::work::lifecycle::{self, Finish};
 use crate::team::work::news::{RoundFacts, WorkNews};
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 /// What the sender did, and its own words.
 pub fn event_of(message: &Message) -> Option<Event> {
@@ -46,7 +46,7 @@ pub fn is_setback(message: &Message) -> bool {
 
 fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
     use lifecycle::Event as E;
-    let WorkNews { event, author, round, restored_plan, .. } = news;
+    let WorkNews { event, author, round, restored_plan, freed, .. } = news;
     let base = round.as_ref().map_or("its base branch", RoundFacts::base);
     let (work, number, size) = match round {
         Some(RoundFacts { review, number, size, .. }) => {
@@ -96,6 +96,9 @@ fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
     if let Some((plan, displaced)) = restored_plan {
         did += &format!("; {plan} is in force again");
         did.extend(displaced.map(|later| format!(", and {later} is set aside")));
+    }
+    if !freed.is_empty() {
+        did += &format!("; that frees {}", listed(freed));
     }
     did
 }

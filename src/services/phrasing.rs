@@ -104,7 +104,7 @@ impl Phrasing {
             ),
             NextStep::FinishTask(id) => self.say(
                 "When it is finished: ",
-                &format!("task done {id} --wait TEXT"),
+                &format!("task done {id} --wait -"),
                 &format!("task action=done id={id} wait=true"),
                 ".",
             ),
@@ -121,7 +121,7 @@ impl Phrasing {
             ),
             NextStep::FinishPlan(id) => self.say(
                 "When it is finished: ",
-                &format!("plan done {id} --wait TEXT"),
+                &format!("plan done {id} --wait -"),
                 &format!("plan action=done id={id} wait=true"),
                 ".",
             ),

@@ -51,7 +51,7 @@ enum PlanCommand {
     /// Submit a plan, or a new revision of one
     #[command(after_help = SUBMIT_HELP)]
     Submit {
-        #[arg(long, help = "[default: the plan's first line]")]
+        #[arg(long, help = "[default: its task's, or else the plan's first line]")]
         title: Option<String>,
         #[arg(long, value_name = "ID", help = "Make this the next revision of that plan")]
         #[serde(rename = "id")]

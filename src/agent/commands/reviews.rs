@@ -151,7 +151,14 @@ fn next_step(agent: Agent<'_>, review: &Review) -> Result<Guidance> {
             format!("Leave its files as they are. {}", advice::ONE_TASK).into()
         }
         (ReviewState::Pending, _) => {
-            Guidance::new("Leave its files as they are until it is answered.", NextStep::WaitForReview(*id))
+            let awaited = if review.stage == Stage::Checking { "its check" } else { "its review" };
+            let text = format!("It still waits for {awaited}. Leave its files as they are.");
+            Guidance::new(text, NextStep::WaitForReview(*id))
+        }
+        (ReviewState::Accepted, _) if !review.stage.is_finished() => {
+            let next = advice::after_finishing(agent)?;
+            let text = format!("It has yet to land, and comes back by mail if it cannot. {}", next.text);
+            Guidance { text: text.trim_end().to_owned(), ..next }
         }
         (ReviewState::Accepted, _) => advice::after_finishing(agent)?,
         (ReviewState::ChangesRequested, Some(Work::Task(task))) => {

@@ -261,7 +261,7 @@ pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
     let counts = agent.task_counts()?;
     let unfinished = counts.iter().filter(|(state, _)| !state.is_finished());
     let others: Vec<String> = unfinished.map(|(state, count)| format!("{count} {}", state.label())).collect();
-    let others = if others.is_empty() { String::new() } else { format!(" The team has {}.", others.join(", ")) };
+    let others = if others.is_empty() { String::new() } else { format!(" The team's tasks: {}.", others.join(", ")) };
     let next = advice::with_no_task(agent)?;
     let reply = Reply::new(format!("No task is ready for you.{others}")).line(own(agent)?);
     Ok(reply.with("task", ()).notes([next]).outcome(Outcome::TimedOut))
@@ -305,7 +305,7 @@ fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
 
 fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {
     let of_base = base.iter().map(|base| {
-        format!("Merged {base} into your files. git lists its changes as uncommitted, but your review will not.")
+        format!("Merged {base} into your files. git shows that as uncommitted, but your review shows only your own work.")
     });
     let of_others = pull_requests.iter().map(|pull_request| {
         format!("Merged what others have pushed to {pull_request} into your files. It is part of your next round.")
@@ -317,6 +317,7 @@ fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {
     });
     Reply::new(if merged.is_empty() { "Your work tree is not behind a base branch." } else { "" })
         .lines(merged)
+        .line(if base.is_some() { "What has landed may break code that merged cleanly, so test again." } else { "" })
         .notes(to_resolve)
         .with("merged", base)
         .with("conflicts", conflicts)

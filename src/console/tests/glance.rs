@@ -99,7 +99,7 @@ fn a_failed_check_in_the_digest_leads_to_its_line() {
     let (run, _under_way) = agent.begin_verification(&crate::text::mask_secrets("false"), None).unwrap();
     agent.end_verification(run, 1, &crate::text::mask_secrets("")).unwrap();
     assert_line(&harness.keys(":away off\r").screen(), &["Failed"]);
-    assert_line(&harness.keys("\r").screen(), &["▌", "太郎 verify 1 failed with exit 1"]);
+    assert_line(&harness.keys("\r").screen(), &["▌", "太郎 verify run 1 failed with exit 1"]);
 }
 
 #[test]

@@ -193,12 +193,12 @@ fn project_facts(state: &State) -> impl Iterator<Item = (&'static str, &str)> {
     board.project.iter().flat_map(Project::facts).chain(board.milestone.as_deref().map(|text| ("milestone", text)))
 }
 
-/// A member's status and plans, without the task that the list shows as its own.
+/// A member's status and plans, without the task that the list shows as its own, or that task's plan.
 fn unlisted_work(state: &State, member: &Member) -> Vec<(&'static str, Role, String)> {
     let tasks = state.snapshot.tasks.groups.iter().flat_map(|group| &group.tasks);
     let listed = Vec::from_iter(tasks.filter(|task| task.owner_id() == Some(member.id)).map(Task::label));
     let mut facts = card::work_facts(state, member);
-    facts.retain(|(.., text)| !listed.contains(text));
+    facts.retain(|(.., text)| !listed.iter().any(|label| text.ends_with(label)));
     facts
 }
 

@@ -72,7 +72,7 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
     for (branch, mode) in &state.snapshot.modes {
         let first = items.partition_point(|item| item.place.branch < *branch);
         let end = items.partition_point(|item| item.place.branch <= *branch);
-        if end < *near.start() || first > *near.end() {
+        if end < *near.start() || first > *near.end() || (first == end && *mode == Mode::On) {
             continue;
         }
         let mode = canvas.span(if *mode == Mode::On { Role::Dim } else { Role::Warning }, format!(" · memory {mode}"));

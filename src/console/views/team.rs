@@ -10,6 +10,7 @@ use super::footer::Hint;
 use super::{checks, composer, roster};
 use crate::console::keymap::Action;
 use crate::console::next_step;
+use crate::console::labels::Labels;
 use crate::console::state::{Pane, ScrollBounds, State, Target};
 use crate::console::theme::Role;
 use crate::console::widgets::{Column, Row, align, hang};
@@ -156,7 +157,10 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     if (presence.state != PresenceState::Working || presence.action.is_none())
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {
-        return Some(canvas.span(Role::Request, format!("needs you: {}", request.title)));
+        // The column before has the task's title already.
+        let is_named = member.status.assignment.as_ref() == Some(&request.title);
+        let what = if is_named { Labels::of(request).name } else { request.title.clone() };
+        return Some(canvas.span(Role::Request, format!("needs you: {what}")));
     }
     if let Some(call) = &presence.action {
         return Some(canvas.span(Role::Text, call.label()));

@@ -17,6 +17,7 @@ use crate::team::requests::plan::{EarlierRevision, Plan, PlanState, Submission};
 use crate::team::requests::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
 use crate::team::work::claim::{Case, Checkout};
 use crate::team::work::scope::{Overlap, Scope};
+use crate::team::work::task::Task;
 use crate::text::title_of;
 
 const PLAN: &str = "
@@ -179,7 +180,9 @@ impl Tx<'_> {
         self.check_not_stopped(author, "new plans are refused")?;
         let earlier = submission.revises.map(|id| self.own_plan(author, id)).transpose()?;
         let title = submission.title.as_deref().or(earlier.as_ref().and_then(Plan::given_title));
-        let title = title.map_or_else(|| title_of(&submission.text), str::to_owned);
+        let task = submission.task.map(|task| self.task(task)).transpose()?;
+        let task_label = task.as_ref().map(Task::label);
+        let title = title.or(task_label.as_deref()).map_or_else(|| title_of(&submission.text), str::to_owned);
         let id = match &earlier {
             Some(plan) => plan.id,
             None => self.value("SELECT coalesce(max(id), 0) + 1 FROM plans", ())?,
@@ -194,7 +197,11 @@ impl Tx<'_> {
         }
         let plan = self.plan(id)?;
         let text = format!("submitted {id} r{}: {title}", plan.revision);
-        self.post(Post::new(Kind::Plan, author, self.reviewers(author)?, &text).about(plan.request))?;
+        let post = Post::new(Kind::Plan, author, self.reviewers(author)?, &text).about(plan.request);
+        self.post(match task.filter(|task| task.label() == title) {
+            Some(task) => post.done_as(format!("submitted {id} r{} for {}", plan.revision, task.id), None),
+            None => post,
+        })?;
         self.tell_lead_of_submission(author, &format!("{id} r{}, {title}", plan.revision))?;
         self.account_for_work(author)?;
         Ok(plan)

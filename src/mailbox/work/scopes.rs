@@ -13,7 +13,15 @@ impl Mailbox {
         if plan.scope.paths.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(Overlap::all(plan, &self.claims()?, &self.plan_outlines()?))
+        let mut others = self.plan_outlines()?;
+        // Handing in ends a plan, but other work trees have yet to merge what it changed.
+        let handed_in = "SELECT plan FROM attempts CROSS JOIN plans ON plans.id = plan
+                         WHERE stage NOT IN ('done', 'dropped') AND state = 'done'";
+        for id in self.values(handed_in, ())? {
+            let other = self.plan(id)?;
+            others.extend((other.scope.place.work_tree != plan.scope.place.work_tree).then_some(other));
+        }
+        Ok(Overlap::all(plan, &self.claims()?, &others))
     }
 }
 

@@ -44,7 +44,7 @@ pub fn catch_up(mailbox: &Mailbox, place: &Checkout, task: &Task) -> Result<Opti
         return Ok(Some(Guidance::new(behind, NextStep::CatchUp)));
     }
     let commands = lag.commands()?.join(" && ");
-    let advice = format!("Merge {base} into it with `{commands}`, and resolve any conflict that git reports.");
+    let advice = format!("Run `{commands}`, which keeps your edits, and resolve any conflict that git reports.");
     Ok(Some(format!("{behind}{hindrance} {advice}").into()))
 }
 

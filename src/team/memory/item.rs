@@ -361,6 +361,6 @@ impl Verification {
             Some(code) => format!("failed with exit {code}"),
             None => "has no result".to_owned(),
         };
-        format!("verify {} {result}: {}", self.number, self.command)
+        format!("verify run {} {result}: {}", self.number, self.command)
     }
 }

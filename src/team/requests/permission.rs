@@ -41,9 +41,10 @@ impl Permission<'_> {
             text += &fenced("", &page.short);
         }
         text += &page.long;
-        let reason = one_line(&self.without_subject(self.reason.unwrap_or("The host gave none.")));
+        let reason = self.reason.map(|reason| format!("\nReason  {}", one_line(&self.without_subject(reason))));
+        let reason = reason.unwrap_or_default();
         let folder = on_one_line(&self.folder.to_string_lossy());
-        text + &fenced("", &format!("Tool    {}\nFolder  {folder}\nReason  {reason}", on_one_line(self.tool)))
+        text + &fenced("", &format!("Tool    {}\nFolder  {folder}{reason}", on_one_line(self.tool)))
     }
 
     /// A host's rule or reason, which refers to the command or path where it would quote it whole. The page has that once.

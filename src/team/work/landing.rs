@@ -161,7 +161,7 @@ impl Defect {
     pub fn explain(&self, base: &str) -> String {
         let cause = self.cause(base);
         match self {
-            Self::Conflicts(_) => format!("{cause}. Merge {base} into your work, and resolve that."),
+            Self::Conflicts(_) => format!("{cause}."),
             Self::CheckFailed { command, last_lines, .. } => format!("{cause}.\n$ {command}\n{last_lines}"),
             Self::CiFailed(jobs) => format!("{cause}. {}", outside_data(jobs)),
             Self::OthersPushed => format!("{cause}, and this round lacks their commits."),

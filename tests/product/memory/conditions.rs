@@ -131,7 +131,7 @@ fn the_mailbox_closes_items_on_a_verdict_a_reply_and_a_check() {
     assert_eq!(truths(&team), ["not_met"; 4]);
 
     team.ok(&format!("send --as ren {reply} yes"));
-    team.run("verify --as ren -- sh -c 'echo ran; exit 7'").exits(7).says("ran\nverify 1 failed with exit 7");
+    team.run("verify --as ren -- sh -c 'echo ran; exit 7'").exits(7).says("ran\nverify run 1 failed with exit 7");
     team.approve("A plan").has("Approved");
     let killed = team.start("verify --as ren -- sh -c 'echo begun; while kill -0 $PPID; do sleep 0.1; done'");
     killed.prints("begun");

@@ -68,7 +68,10 @@ pub fn next_file(state: &mut State, step: isize) {
     let place = shown.file().map_or(0, |(index, _)| index + 1);
     match place.checked_add_signed(step) {
         Some(next) if next <= shown.files().len() => open_file(state, next.checked_sub(1)),
-        Some(_) if place > 0 => state.toast_info(format!("This is the last file; {} not viewed", shown.unviewed())),
+        Some(_) if place > 0 => state.toast_info(match shown.unviewed() {
+            0 => "This is the last file".to_owned(),
+            unviewed => format!("This is the last file; {unviewed} not viewed"),
+        }),
         _ => {}
     }
 }

@@ -151,3 +151,32 @@ fn a_worktree_names_the_one_member_that_works_in_it() {
     shop.git("-C shop worktree move ../mika ../moved");
     assert_eq!(shop.in_folder("moved", "whoami --json").exits(0).json()["name"], "ren");
 }
+
+#[test]
+fn accepted_work_that_comes_back_is_no_surprise_to_its_author() {
+    let shop = Shop::new();
+    shop.work("mika", &[("a.txt", "mika\n")]);
+    shop.work("ren", &[("a.txt", "ren\n")]);
+    shop.tick();
+    shop.approve("rev-001");
+    shop.as_person(&["--no-tick", "answer", "rev-002", "approved"]).exits(0);
+    shop.by("ren", "review wait rev-002").exits(0).says("It has yet to land");
+    shop.tick();
+    shop.by("ren", "task next").exits(3).says("rev-002 was sent back").out.lacks("task done");
+    shop.by("ren", "read").exits(0).says("conflicts with main in a.txt").says("task catch-up");
+    shop.by("ren", "task catch-up").exits(0).says("test again").says("task done tsk-002");
+}
+
+#[test]
+fn a_plan_takes_its_tasks_name_and_overlaps_work_until_that_has_landed() {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.by("mika", "plan submit --task 1 --path lib.sh 'Goal: tax'").exits(0);
+    assert_eq!(shop.request("pln-001")["title"], "tsk-001 Work of mika");
+    shop.approve("pln-001");
+    shop.hand_in("mika", &[("a.txt", "a\n")]);
+    shop.begin("ren");
+    shop.by("ren", "plan submit --task 2 --path lib.sh 'Goal: discounts'").exits(0).says("planned by mika in pln-001");
+    shop.approve("rev-001");
+    shop.by("ren", "plan submit --revises 2 'Goal: more discounts'").exits(0).out.lacks("planned by mika");
+}
