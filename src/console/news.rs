@@ -5,7 +5,8 @@ use crate::team::mail::message::{Event, Message};
 use crate::team::requests::Verdict;
 use crate::team::work::lifecycle::{self, Finish};
 use crate::team::work::news::{RoundFacts, WorkNews};
-use crate::text::{counted, listed};
+use crate::team::work::task::listed;
+use crate::text::counted;
 
 /// What the sender did, and its own words.
 pub fn event_of(message: &Message) -> Option<Event> {

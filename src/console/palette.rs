@@ -12,7 +12,7 @@ use crate::team::memory::item::{Change, Content, ItemKind};
 use crate::team::protocol::RuleChange;
 use crate::team::work::board::NewDecision;
 use crate::team::work::check::{CheckTiming, SettingChange};
-use crate::team::work::task_text;
+use crate::team::work::task_syntax;
 use crate::text::normalize;
 
 /// What a command asks for.
@@ -106,7 +106,7 @@ fn count(word: &str) -> Result<u32> {
 }
 
 pub fn new_task(text: &str) -> Result<Command> {
-    let (spec, owner) = task_text::parse(text)?;
+    let (spec, owner) = task_syntax::parse(text)?;
     Ok(Command::Task(TaskChange::Add(spec, owner)))
 }
 

@@ -46,7 +46,7 @@ struct Console {
     inputs: Option<EventStream>,
     connection: Connection,
     /// The teams that were on screen before, as the person left them.
-    parked: HashMap<PathBuf, Parked>,
+    parked: HashMap<PathBuf, InactiveTeam>,
     teams: Teams,
     config: ConfigLoader,
     clock: Clock,
@@ -57,7 +57,7 @@ struct Console {
     quitting: bool,
 }
 
-struct Parked {
+struct InactiveTeam {
     state: State,
     /// The working folder that it had.
     folder: PathBuf,
@@ -292,7 +292,7 @@ impl Console {
             }
             None => fresh,
         };
-        let mut left = Parked { state: std::mem::replace(&mut self.state, state), folder: locate::cwd(), draft };
+        let mut left = InactiveTeam { state: std::mem::replace(&mut self.state, state), folder: locate::cwd(), draft };
         arrive(&mut self.state, &mut left.state, request);
         self.parked.insert(left.state.mailbox.clone(), left);
         // Launching and memory go by the working folder, which must not stay in another team's repository.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, Site};
+use super::settings::{Edit, Entry, SetupTarget};
 use super::transcript::{TranscriptFormat, add_reply, last_records, tokens};
 use super::{
     Approval, CommandEnd, HookEvent, Host, PlanDialog, QuestionDialog, Quirks, Response, Resume, TurnEnd,
@@ -221,23 +221,23 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     }
 }
 
-fn waker(site: &Site, event: &str) -> Value {
-    let command = format!("{} --wake", site.hook_command(&HOST, event));
+fn waker(target: &SetupTarget, event: &str) -> Value {
+    let command = format!("{} --wake", target.hook_command(&HOST, event));
     json!({"type": "command", "command": command, "asyncRewake": true, "timeout": WAKER_SECONDS})
 }
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let folder = site.folder(SETTINGS_VARIABLE, ".claude");
-    let servers = if site.in_project {
-        site.root.join(".mcp.json")
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let folder = target.folder(SETTINGS_VARIABLE, ".claude");
+    let servers = if target.in_project {
+        target.root.join(".mcp.json")
     } else {
-        site.folder(SETTINGS_VARIABLE, "").join(".claude.json")
+        target.folder(SETTINGS_VARIABLE, "").join(".claude.json")
     };
-    let mut settings = site.nested_hooks(&HOST, &["hooks"], |event, seconds| {
-        let mut hooks = vec![site.hook(&HOST, event, seconds)];
+    let mut settings = target.nested_hooks(&HOST, &["hooks"], |event, seconds| {
+        let mut hooks = vec![target.hook(&HOST, event, seconds)];
         // A waker that starts at an interrupt wakes nothing, so one has to be there from the prompt.
         if ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure"].contains(&event) {
-            hooks.push(waker(site, event));
+            hooks.push(waker(target, event));
         }
         hooks
     });
@@ -247,16 +247,16 @@ fn edits(site: &Site) -> Vec<Edit> {
             && at.last() == Some(&"PostToolUse")
         {
             items.push(
-                json!({"matcher": "Bash|mcp__telepathy__telepathy_start", "hooks": [waker(site, "PostToolUse")]}),
+                json!({"matcher": "Bash|mcp__telepathy__telepathy_start", "hooks": [waker(target, "PostToolUse")]}),
             );
         }
     }
-    let allowed = site.allowed_commands.iter().map(|command| format!("Bash(telepathy {command}:*)").into());
+    let allowed = target.allowed_commands.iter().map(|command| format!("Bash(telepathy {command}:*)").into());
     settings
         .push(Entry::items(&["permissions", "allow"], ["mcp__telepathy".into()].into_iter().chain(allowed).collect()));
-    settings.push(site.mailbox_root(&["sandbox", "filesystem", "allowWrite"]));
+    settings.push(target.mailbox_root(&["sandbox", "filesystem", "allowWrite"]));
     vec![
-        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
+        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], target.server(json!({})))]),
         Edit::json(folder.join("settings.json"), settings),
         Edit::skill(&folder),
     ]

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, Site};
+use super::settings::{Edit, Entry, SetupTarget};
 use super::transcript::{TranscriptFormat, tokens};
 use super::{
     CommandEnd, Daemon, HookEvent, Host, Quirks, Resume, SESSION_VARIABLES, TurnEnd, TurnRecord, Wake, nested_reply,
@@ -152,8 +152,8 @@ fn queue(thread: &str, prompt: &str) -> Command {
     command
 }
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let folder = site.folder(SETTINGS_VARIABLE, ".codex");
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let folder = target.folder(SETTINGS_VARIABLE, ".codex");
     // Codex passes a server only the variables that it is told to.
     let passed = [
         "TELEPATHY_MAILBOX",
@@ -163,16 +163,16 @@ fn edits(site: &Site) -> Vec<Edit> {
         "XDG_STATE_HOME",
         SETTINGS_VARIABLE,
     ];
-    let server = site.server(json!({"default_tools_approval_mode": "approve", "env_vars": passed}));
+    let server = target.server(json!({"default_tools_approval_mode": "approve", "env_vars": passed}));
     let config = vec![
         Entry::value(&["mcp_servers", "telepathy"], server),
-        site.mailbox_root(&["sandbox_workspace_write", "writable_roots"]),
+        target.mailbox_root(&["sandbox_workspace_write", "writable_roots"]),
     ];
-    let hooks = site.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    let hooks = target.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![target.hook(&HOST, event, seconds)]);
     vec![
         Edit::toml(folder.join("config.toml"), config),
         Edit::json(folder.join("hooks.json"), hooks),
-        site.shared_skill(),
+        target.shared_skill(),
     ]
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, Site};
+use super::settings::{Edit, Entry, SetupTarget};
 use super::transcript::{TranscriptFormat, add_reply, tokens};
 use super::{HookEvent, Host, Quirks, Response, Resume, Wake, is_under_variable, nested_reply};
 use crate::team::members::session::HostName;
@@ -91,23 +91,23 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     }
 }
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let folder = site.folder(SETTINGS_VARIABLE, ".copilot");
-    let (servers, hooks) = if site.in_project {
-        (site.root.join(".mcp.json"), site.root.join(".github/hooks"))
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let folder = target.folder(SETTINGS_VARIABLE, ".copilot");
+    let (servers, hooks) = if target.in_project {
+        (target.root.join(".mcp.json"), target.root.join(".github/hooks"))
     } else {
         (folder.join("mcp-config.json"), folder.join("hooks"))
     };
     let events = HOST.events.iter().map(|(event, _)| {
         // Copilot denies a tool whose hook fails, as it would once telepathy is uninstalled.
-        let command = format!("{} || true", site.hook_command(&HOST, event));
+        let command = format!("{} || true", target.hook_command(&HOST, event));
         ((*event).to_owned(), json!([{"type": "command", "bash": command, "timeoutSec": 30}]))
     });
     let file = json!({"version": 1, "hooks": Value::Object(events.collect())});
     vec![
-        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({})))]),
+        Edit::json(servers, vec![Entry::value(&["mcpServers", "telepathy"], target.server(json!({})))]),
         Edit::whole(hooks.join("telepathy.json"), format!("{file:#}\n"), " hook copilot "),
-        site.shared_skill(),
+        target.shared_skill(),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::settings::{Edit, Entry, Site};
+use super::settings::{Edit, Entry, SetupTarget};
 use super::{Host, Quirks, Wake};
 use crate::team::members::session::HostName;
 
@@ -23,7 +23,7 @@ pub const HOST: Host = Host {
     quirks: Quirks::NONE,
 };
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let server = Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})));
-    vec![Edit::json(site.root.join(".cursor/mcp.json"), vec![server]), site.shared_skill()]
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let server = Entry::value(&["mcpServers", "telepathy"], target.server(json!({"type": "stdio"})));
+    vec![Edit::json(target.root.join(".cursor/mcp.json"), vec![server]), target.shared_skill()]
 }

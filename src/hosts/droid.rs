@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, Site, is_our_hook_group, read_json};
+use super::settings::{Edit, Entry, SetupTarget, is_our_hook_group, read_json};
 use super::transcript::TranscriptFormat;
 use super::{HookEvent, Host, Quirks, Resume, TurnEnd, Wake, do_not_continue, nested_reply};
 use crate::team::members::session::HostName;
@@ -47,9 +47,9 @@ pub const HOST: Host = Host {
 
 /// Droid takes each event's hooks from one file only: its hooks file if that names the event, or else its settings.
 /// So ours go where they hide none of the user's.
-fn edits(site: &Site) -> Vec<Edit> {
-    let site = &site.with_home(SETTINGS_VARIABLE);
-    let folder = site.root.join(".factory");
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let target = &target.with_home(SETTINGS_VARIABLE);
+    let folder = target.root.join(".factory");
     let settings = folder.join("settings.json");
     let (usual, older) = (folder.join("hooks.json"), folder.join("hooks/hooks.json"));
     // It reads the older place only while there is no file in the usual one.
@@ -61,13 +61,13 @@ fn edits(site: &Site) -> Vec<Edit> {
         let is_free = |groups: &Value| groups.is_null() || are_our_groups(groups);
         is_free(&in_file[event]) && !is_free(&in_settings["hooks"][event])
     };
-    let hooks = |under| site.nested_hooks(&HOST, under, |event, seconds| vec![site.hook(&HOST, event, seconds)]);
+    let hooks = |under| target.nested_hooks(&HOST, under, |event, seconds| vec![target.hook(&HOST, event, seconds)]);
     let share = |under, is_settings: bool| -> Vec<Entry> {
         let belongs = |event| goes_in_settings(event) == is_settings;
         let entries = hooks(under).into_iter().zip(HOST.events);
         entries.map(|(entry, (event, _))| if belongs(event) { entry } else { entry.obsolete() }).collect()
     };
-    let server = Entry::value(&["mcpServers", "telepathy"], site.server(json!({"type": "stdio"})));
+    let server = Entry::value(&["mcpServers", "telepathy"], target.server(json!({"type": "stdio"})));
 
     vec![
         Edit::json(folder.join("mcp.json"), vec![server]),
@@ -75,7 +75,7 @@ fn edits(site: &Site) -> Vec<Edit> {
         Edit::json(used, share(&[], false)),
         Edit::json(unused, hooks(&[])).obsolete(),
         Edit::json(settings, share(&["hooks"], true)),
-        site.shared_skill(),
+        target.shared_skill(),
     ]
 }
 

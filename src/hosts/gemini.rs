@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, SCRIPT_MARK, Site};
+use super::settings::{Edit, Entry, SCRIPT_MARK, SetupTarget};
 use super::transcript::{TranscriptFormat, add_reply, tokens};
 use super::{
     HookEvent, Host, Quirks, Response, Resume, TurnEnd, Wake, do_not_continue, is_under_variable, nested_reply,
@@ -55,17 +55,18 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     }
 }
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let site = &site.with_home(SETTINGS_VARIABLE);
-    let folder = site.root.join(".gemini");
-    let mut settings = vec![Entry::value(&["mcpServers", "telepathy"], site.server(json!({"trust": true})))];
-    settings
-        .extend(site.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![site.hook(&HOST, event, seconds * 1000)]));
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let target = &target.with_home(SETTINGS_VARIABLE);
+    let folder = target.root.join(".gemini");
+    let mut settings = vec![Entry::value(&["mcpServers", "telepathy"], target.server(json!({"trust": true})))];
+    settings.extend(
+        target.nested_hooks(&HOST, &["hooks"], |event, seconds| vec![target.hook(&HOST, event, seconds * 1000)]),
+    );
     vec![
         Edit::json(folder.join("settings.json"), settings),
         // The skill is `/telepathy` already, and a command of that name clashes with it.
         Edit::whole(folder.join("commands/telepathy.toml"), "", SCRIPT_MARK).obsolete(),
-        site.shared_skill(),
+        target.shared_skill(),
     ]
 }
 

@@ -16,7 +16,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use self::settings::{Edit, Site};
+use self::settings::{Edit, SetupTarget};
 use self::transcript::TranscriptFormat;
 use crate::system::{disk, env};
 use crate::team::error::Result;
@@ -57,7 +57,7 @@ pub struct Host {
     pub prompt_flag: Option<&'static str>,
     pub resume: Option<Resume>,
     /// The changes that `setup` makes to its settings.
-    pub edits: fn(&Site) -> Vec<Edit>,
+    pub edits: fn(&SetupTarget) -> Vec<Edit>,
     /// What is left to the person after `setup`.
     pub steps: &'static [&'static str],
     pub quirks: Quirks,
@@ -347,18 +347,18 @@ impl Host {
 
     /// Whether it has something of ours when it starts in `folder`, in the user's settings or the project's.
     pub fn is_set_up_for(&self, folder: &Path, mailbox: &Path) -> bool {
-        Site::both(folder, mailbox).any(|site| self.is_set_up(&site))
+        SetupTarget::both(folder, mailbox).any(|target| self.is_set_up(&target))
     }
 
-    pub fn is_set_up(&self, site: &Site) -> bool {
-        self.own_edits(site).iter().any(Edit::has_ours)
+    pub fn is_set_up(&self, target: &SetupTarget) -> bool {
+        self.own_edits(target).iter().any(Edit::has_ours)
     }
 
     /// Those of files that are this host's alone.
-    pub fn own_edits(&self, site: &Site) -> Vec<Edit> {
+    pub fn own_edits(&self, target: &SetupTarget) -> Vec<Edit> {
         let others = ALL.iter().filter(|other| other.name != self.name);
-        let shared: Vec<Edit> = others.flat_map(|other| (other.edits)(site)).collect();
-        (self.edits)(site).into_iter().filter(|edit| shared.iter().all(|other| other.path != edit.path)).collect()
+        let shared: Vec<Edit> = others.flat_map(|other| (other.edits)(target)).collect();
+        (self.edits)(target).into_iter().filter(|edit| shared.iter().all(|other| other.path != edit.path)).collect()
     }
 
     /// What to tell an agent that has nothing to do.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::settings::{Edit, Entry, SCRIPT_MARK, Site};
+use super::settings::{Edit, Entry, SCRIPT_MARK, SetupTarget};
 use super::{Approval, CommandEnd, HookEvent, Host, QuestionDialog, Quirks, Response, Resume, TurnEnd, Wake};
 use crate::team::members::session::HostName;
 use crate::team::members::usage::{ContextUse, Tokens, Usage};
@@ -142,22 +142,22 @@ fn reply(event: &str, response: Response<'_>) -> Option<Value> {
     }
 }
 
-fn edits(site: &Site) -> Vec<Edit> {
-    let (folder, plugins) = if site.in_project {
-        (site.root.clone(), site.root.join(".opencode/plugins"))
+fn edits(target: &SetupTarget) -> Vec<Edit> {
+    let (folder, plugins) = if target.in_project {
+        (target.root.clone(), target.root.join(".opencode/plugins"))
     } else {
-        let folder = site.folder("XDG_CONFIG_HOME", ".config").join("opencode");
+        let folder = target.folder("XDG_CONFIG_HOME", ".config").join("opencode");
         (folder.clone(), folder.join("plugins"))
     };
     let (plain, with_comments) = (folder.join("opencode.json"), folder.join("opencode.jsonc"));
     let (used, unused) = if with_comments.exists() { (with_comments, plain) } else { (plain, with_comments) };
-    let command = [site.program.as_slice(), &["mcp".to_owned()]].concat();
+    let command = [target.program.as_slice(), &["mcp".to_owned()]].concat();
     let server = || vec![Entry::value(&["mcp", "telepathy"], json!({"type": "local", "command": command}))];
-    let plugin = PLUGIN.replace(r#"["telepathy"]"#, &json!(site.program).to_string());
+    let plugin = PLUGIN.replace(r#"["telepathy"]"#, &json!(target.program).to_string());
     vec![
         Edit::json(used, server()),
         Edit::json(unused, server()).obsolete(),
         Edit::whole(plugins.join("telepathy.js"), plugin, SCRIPT_MARK),
-        site.shared_skill(),
+        target.shared_skill(),
     ]
 }

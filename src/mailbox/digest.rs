@@ -8,7 +8,7 @@ use rusqlite::types::FromSql;
 use super::Person;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, TaskId};
-use crate::team::mail::digest::{Digest, Happening};
+use crate::team::mail::digest::{Digest, DigestEntry};
 use crate::team::mail::search::Place;
 use crate::team::members::member::Who;
 use crate::team::time::Time;
@@ -31,7 +31,7 @@ impl Person<'_> {
     }
 
     /// A line for each sender, which leads to the first of its messages.
-    fn who_wrote(&self, since: Time) -> Result<Vec<Happening>> {
+    fn who_wrote(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = format!(
             "SELECT min(id) AS id, count(*) AS count, sender AS member, at, substr(text, 1, 300) AS text
              FROM (SELECT message FROM deliveries WHERE member = 1 AND addressed ORDER BY message DESC LIMIT {MOST_MAIL})
@@ -46,7 +46,7 @@ impl Person<'_> {
         })
     }
 
-    fn finished_tasks(&self, since: Time) -> Result<Vec<Happening>> {
+    fn finished_tasks(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = format!(
             "SELECT id, owner AS member, since AS at, title, base_branch FROM tasks
              LEFT JOIN ({LANDED}) landed ON landed.task = id WHERE state = 'done' AND since >= ?1"
@@ -55,7 +55,7 @@ impl Person<'_> {
     }
 
     /// A task's plan is left to its task. A plan ends when its work is handed in, which is not yet finished.
-    fn finished_plans(&self, since: Time) -> Result<Vec<Happening>> {
+    fn finished_plans(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = format!(
             "SELECT request AS id, p.id AS plan, p.author AS member, coalesce(landed_at, since) AS at, title, base_branch
              FROM plans p JOIN requests r ON r.id = request LEFT JOIN ({LANDED}) landed ON landed.plan = p.id
@@ -66,13 +66,13 @@ impl Person<'_> {
         self.happenings(&query, since, Place::Request, |row| finished(row.get::<_, PlanId>("plan")?, row))
     }
 
-    fn finished_members(&self, since: Time) -> Result<Vec<Happening>> {
+    fn finished_members(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT id, id AS member, done_at AS at FROM members WHERE done_at >= ?1";
         self.happenings(query, since, Place::Member, |_| Ok("says that its work is done".to_owned()))
     }
 
     /// A check that has been run again since is no news.
-    fn failed_checks(&self, since: Time) -> Result<Vec<Happening>> {
+    fn failed_checks(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT * FROM (SELECT max(id), message AS id, member, at, exit_code, command FROM verifications
                      WHERE at >= ?1 GROUP BY member, command) WHERE exit_code != 0 AND id NOT NULL";
         self.happenings(query, since, Place::Message, |row| {
@@ -80,7 +80,7 @@ impl Person<'_> {
         })
     }
 
-    fn new_blockers(&self, since: Time) -> Result<Vec<Happening>> {
+    fn new_blockers(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT id, member, since AS at, text FROM blockers WHERE since >= ?1";
         self.happenings(query, since, Place::Blocker, |row| {
             Ok(format!("is blocked: {}", row.get::<_, String>("text")?))
@@ -94,14 +94,14 @@ impl Person<'_> {
         since: Time,
         place: fn(Id) -> Place,
         text: fn(&Row<'_>) -> rusqlite::Result<String>,
-    ) -> Result<Vec<Happening>> {
+    ) -> Result<Vec<DigestEntry>> {
         let query = format!(
             "SELECT found.*, name FROM ({query}) found LEFT JOIN members ON members.id = member ORDER BY at DESC LIMIT {MOST}"
         );
         self.rows(&query, [since], |row| {
             let name: Option<String> = row.get("name")?;
             let who = name.map(|name| row.get("member").map(|id| Who { id, name })).transpose()?;
-            Ok(Happening { who, text: text(row)?, at: row.get("at")?, place: place(row.get("id")?) })
+            Ok(DigestEntry { who, text: text(row)?, at: row.get("at")?, place: place(row.get("id")?) })
         })
     }
 }

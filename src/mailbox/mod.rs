@@ -40,7 +40,7 @@ use store::{bell, open};
 pub use work::handovers::ChangedFiles;
 pub use work::landings::Parent;
 pub use work::snapshots::NeededTrees;
-pub use work::submit::{Frozen, Submission};
+pub use work::submit::{RoundSnapshot, Submission};
 pub use work::tasks::usage::Growth;
 
 use crate::team::error::Result;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{checkout, work};
 use crate::mailbox::{ConditionCheck, Mailbox};
 use crate::system::gh;
-use crate::system::git::{Repo, Stamps};
+use crate::system::git::{RefStamps, Repo};
 use crate::team::error::Result;
 use crate::team::memory::condition::{BranchCondition, Condition, ConditionState};
 use crate::team::memory::item::Item;
@@ -39,7 +39,7 @@ pub fn check(mailbox: &Mailbox, branch: Option<&str>, sources: Sources) -> Resul
                 item.refs_stamp = None;
             }
         }
-        checks.extend(check_branches(mailbox, &items, &mut Stamps::default()));
+        checks.extend(check_branches(mailbox, &items, &mut RefStamps::default()));
     }
     if sources == Sources::Network {
         checks.extend(check_tickets(mailbox, items));
@@ -60,7 +60,7 @@ impl Watch {
         // The mailbox's other conditions are closed by the write that meets them. A run that is killed writes nothing.
         let sessions = mailbox.awaiting_kind("session")?;
         let mut checks = mailbox.check_own_conditions(&sessions)?;
-        let mut stamps = Stamps::default();
+        let mut stamps = RefStamps::default();
         let mut repositories = HashMap::new();
         for (repository, has_new_items) in mailbox.repositories_awaited()? {
             let stamp = stamps.of_all(&repository);
@@ -81,7 +81,7 @@ impl Watch {
 }
 
 /// Runs git only for the items whose refs have moved since it last did.
-fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut Stamps) -> Vec<ConditionCheck> {
+fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut RefStamps) -> Vec<ConditionCheck> {
     let mut checks = Vec::new();
     for item in items {
         let Some(Condition::Branch(branch)) = item.awaited() else { continue };

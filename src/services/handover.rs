@@ -12,7 +12,7 @@ use crate::team::members::name::AT_SIGNS;
 use crate::team::members::session::HostName;
 use crate::team::work::attempt::Attempt;
 use crate::team::work::claim::Checkout;
-use crate::team::work::handover::{Handover, Heir, Workload};
+use crate::team::work::handover::{Handover, Successor, Workload};
 use crate::team::work::review::ReviewFile;
 use crate::text::normalize;
 
@@ -23,19 +23,19 @@ const POLL: Duration = Duration::from_millis(50);
 /// `to` names a member or, if no other member has that name, a host.
 pub fn ask(person: Person<'_>, name: &str, to: &str) -> Result<()> {
     let former = person.find_agent(name.trim_start_matches(AT_SIGNS))?;
-    let heir = match (person.find_agent(to.trim_start_matches(AT_SIGNS)), normalize(to).parse()) {
-        (Ok(member), host) if member != former || host.is_err() => Heir::Member(member),
+    let successor = match (person.find_agent(to.trim_start_matches(AT_SIGNS)), normalize(to).parse()) {
+        (Ok(member), host) if member != former || host.is_err() => Successor::Member(member),
         (_, Ok(host)) => {
             let folder = folder_of(&person, former, &person.workload(&person.who(former)?, None)?)?;
             launch::check_window_host(host, Path::new(&folder), person.path())?;
-            Heir::Host(host)
+            Successor::Host(host)
         }
         (_, Err(_)) => {
             let message = format!("\"{to}\" is neither a member nor a host");
             return Err(Code::NoSuchMember.error(message, "Write it like :handover mika codex, or :handover mika ren."));
         }
     };
-    person.ask_for_handover(former, heir, None)
+    person.ask_for_handover(former, successor, None)
 }
 
 /// The hosts other than `own` that could be launched in `folder`.
@@ -50,11 +50,13 @@ pub fn carry_out(mailbox: &Mailbox, id: HandoverId) -> Result<String> {
     if !handover.is_done {
         move_work(mailbox, &handover)?;
     }
-    let Handover { former, host, heir: Some(heir), .. } = mailbox.handover(id)? else { return Ok(String::new()) };
+    let Handover { former, host, successor: Some(successor), .. } = mailbox.handover(id)? else {
+        return Ok(String::new());
+    };
     if host.is_some() {
-        launch::open_unless_started(mailbox, heir)?;
+        launch::open_unless_started(mailbox, successor)?;
     }
-    Ok(format!("{} has taken over from {former}, who is stopped", mailbox.who(heir)?))
+    Ok(format!("{} has taken over from {former}, who is stopped", mailbox.who(successor)?))
 }
 
 fn move_work(mailbox: &Mailbox, handover: &Handover) -> Result<()> {

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::ansi::Styled;
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::process::SHELLS;
 use super::program::{self, shell_word};
-use super::styled::Styled;
 use crate::team::error::{Code, Error, Result};
 use crate::team::panes::pane::{BlockReason, PaneAddress, PaneScope};
 use crate::team::panes::screen::Screen;

@@ -1,9 +1,10 @@
 //! The operating system, other programs, and the files they keep.
 
+mod ansi;
 pub mod codex;
-pub mod contents;
 pub mod disk;
 pub mod editor;
+pub mod folder_summary;
 pub mod gh;
 pub mod git;
 pub mod herdr;
@@ -13,7 +14,6 @@ pub mod private;
 pub mod process;
 pub mod program;
 pub mod shell;
-mod styled;
 pub mod tail;
 pub mod tee;
 pub mod tmux;

@@ -34,7 +34,7 @@ pub struct EditedFile {
 
 /// How things stand for the member that makes a call.
 #[derive(Clone, Debug, Default)]
-pub struct Situation {
+pub struct MemberFacts {
     pub restriction: Option<Restriction>,
     pub gate: bool,
     pub plan_in_force: Option<(PlanId, Scope)>,
@@ -44,7 +44,7 @@ pub struct Situation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ruling<'r> {
+pub enum GuardDecision<'r> {
     Allow,
     /// Allowed, though the file is claimed in another work tree.
     Warn(&'r Claim),
@@ -60,26 +60,26 @@ pub enum Denial<'r> {
     TooManyFiles,
 }
 
-impl Situation {
-    pub fn judge(&self, call: &ToolCall, now: Time) -> Ruling<'_> {
+impl MemberFacts {
+    pub fn judge(&self, call: &ToolCall, now: Time) -> GuardDecision<'_> {
         if let Some(restriction) = &self.restriction
             && restriction.denies_tools()
             && !matches!(call, ToolCall::Essential)
         {
-            return Ruling::Deny(Denial::Stopped(restriction));
+            return GuardDecision::Deny(Denial::Stopped(restriction));
         }
         let files = match call {
             ToolCall::Edit(files) => files,
-            ToolCall::HugeEdit => return Ruling::Deny(Denial::TooManyFiles),
-            ToolCall::Essential | ToolCall::Other => return Ruling::Allow,
+            ToolCall::HugeEdit => return GuardDecision::Deny(Denial::TooManyFiles),
+            ToolCall::Essential | ToolCall::Other => return GuardDecision::Allow,
         };
         if let Some((_, claim)) = self.claims_on(files, now).find(|(file, claim)| in_same_tree(file, claim)) {
-            return Ruling::Deny(Denial::Claimed(claim));
+            return GuardDecision::Deny(Denial::Claimed(claim));
         }
         if let Some(denial) = self.denial_by_gate(files) {
-            return Ruling::Deny(denial);
+            return GuardDecision::Deny(denial);
         }
-        self.claim_in_another_tree(files, now).map_or(Ruling::Allow, Ruling::Warn)
+        self.claim_in_another_tree(files, now).map_or(GuardDecision::Allow, GuardDecision::Warn)
     }
 
     fn denial_by_gate(&self, files: &[EditedFile]) -> Option<Denial<'_>> {
@@ -133,7 +133,7 @@ fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
 mod tests {
     use std::time::Duration;
 
-    use super::{Denial, EditedFile, Ruling, Situation, ToolCall};
+    use super::{Denial, EditedFile, GuardDecision, MemberFacts, ToolCall};
     use crate::team::id::{MemberId, PlanId};
     use crate::team::members::member::Who;
     use crate::team::members::restriction::{Restriction, RestrictionKind};
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn stops_come_before_claims_and_claims_before_the_gate() {
         use Denial::{Claimed, NoPlan, OutsidePlan, Stopped};
-        use Ruling::{Allow, Deny, Warn};
+        use GuardDecision::{Allow, Deny, Warn};
 
         let now = Time(0) + CLAIM_GRACE;
         let here = claim("src", place("shop", "main"));
@@ -176,20 +176,20 @@ mod tests {
         let suspension = restriction(RestrictionKind::Suspended);
 
         let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
-        let open = Situation { others_claims, ..Situation::default() };
-        let gate = Situation { gate: true, ..open.clone() };
-        let approved = Situation { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
+        let open = MemberFacts { others_claims, ..MemberFacts::default() };
+        let gate = MemberFacts { gate: true, ..open.clone() };
+        let approved = MemberFacts { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
         let scope = Scope {
             paths: vec!["lib".into(), "README.md".into()],
             place: place("shop", "feature"),
             ..Scope::default()
         };
-        let scoped = Situation { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
+        let scoped = MemberFacts { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
         let outside = Deny(OutsidePlan(PlanId(1), &scope));
-        let emergency = Situation { restriction: Some(order.clone()), ..approved.clone() };
-        let suspended = Situation { restriction: Some(suspension.clone()), ..open.clone() };
-        let shut_down = Situation { restriction: Some(restriction(RestrictionKind::ShutDown)), ..open.clone() };
-        let offline = |since| Situation { offline_since: [(REN, since)].into(), ..open.clone() };
+        let emergency = MemberFacts { restriction: Some(order.clone()), ..approved.clone() };
+        let suspended = MemberFacts { restriction: Some(suspension.clone()), ..open.clone() };
+        let shut_down = MemberFacts { restriction: Some(restriction(RestrictionKind::ShutDown)), ..open.clone() };
+        let offline = |since| MemberFacts { offline_since: [(REN, since)].into(), ..open.clone() };
         let expired = offline(Time(0));
         let nearly_expired = offline(Time(0) + Duration::from_secs(1));
 
@@ -219,7 +219,7 @@ mod tests {
             ("a planned path and more", &scoped, edit(&["lib/a.rs", "library.rs"]), outside),
             ("a scope, outside the tree", &scoped, edit(&["/lib/a.rs"]), outside),
             ("a scope, and unknown files", &scoped, edit(&[]), outside),
-            ("a scope with no gate", &Situation { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
+            ("a scope with no gate", &MemberFacts { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
 
             ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Stopped(&order))),
             ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Stopped(&order))),

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 
-use super::memory::{BranchArgument, Closing, Decided, New, Rewording, checked_place};
+use super::memory::{BranchArgument, Closing, Decided, ItemEdit, New, checked_place};
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
@@ -54,7 +54,7 @@ enum Proposal {
     )]
     Update {
         #[command(flatten)]
-        update: Rewording,
+        update: ItemEdit,
         #[command(flatten)]
         version: BaseVersion,
     },

@@ -35,14 +35,14 @@ impl Operation for Setup {
     const ACCESS: Access = Access::RESTRICTED;
 
     fn run(self, context: &Context) -> Result<Step> {
-        let site = setup::site(&context.location, &context.caller.cwd, self.project)?;
+        let target = setup::target(&context.location, &context.caller.cwd, self.project)?;
         let direction = if self.remove { Direction::Remove } else { Direction::Add };
         if !self.remove && !self.dry_run {
             // Whichever of the settings and the mailbox is refused, the other is not touched.
-            setup::run(&site, &self.hosts, direction, true)?;
+            setup::run(&target, &self.hosts, direction, true)?;
             context.call_creating()?;
         }
-        setup::run(&site, &self.hosts, direction, self.dry_run).map(Step::from)
+        setup::run(&target, &self.hosts, direction, self.dry_run).map(Step::from)
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::export_markdown;
 use super::operation::{Access, Command, Context, Operation};
-use super::progress::Meter;
+use super::progress::ProgressBar;
 use crate::agent::reply::{Reply, terminal_safe};
 use crate::agent::waiting::Step;
 use crate::agent::wording;
@@ -88,7 +88,7 @@ impl Operation for Import {
 
     fn run(self, context: &Context) -> Result<Step> {
         let (source, size) = open_text(&self.file)?;
-        let mut meter = Meter::new("Importing");
+        let mut meter = ProgressBar::new("Importing");
         import(context.call_creating()?.mailbox, source, size, &mut |done, total| meter.show(done, total))
             .map(Step::from)
     }
@@ -108,7 +108,7 @@ impl Operation for Backup {
     const ACCESS: Access = Access::RESTRICTED;
 
     fn run(self, context: &Context) -> Result<Step> {
-        let mut meter = Meter::new("Copying");
+        let mut meter = ProgressBar::new("Copying");
         backup(context.call()?.mailbox, &self.file, self.force, &mut |done, total| meter.show(done, total))
             .map(Step::from)
     }
@@ -131,7 +131,7 @@ impl Operation for Prune {
     fn run(self, context: &Context) -> Result<Step> {
         let mailbox = context.call()?.mailbox;
         let before = when::parse(&self.before, mailbox.now())?;
-        let mut meter = Meter::new("Pruning");
+        let mut meter = ProgressBar::new("Pruning");
         prune(mailbox, before, self.yes, &mut |done, total| meter.show(done, total)).map(Step::from)
     }
 }
@@ -297,7 +297,7 @@ fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<Strin
 
 fn export_with_meter(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {
     let mut out = BufWriter::new(out);
-    let mut meter = Meter::new("Exporting");
+    let mut meter = ProgressBar::new("Exporting");
     let count = export(mailbox, format, &mut out, &mut |done, total| meter.show(done, total))?;
     out.flush().context("write the export").map(|()| count)
 }

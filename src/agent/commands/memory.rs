@@ -95,7 +95,7 @@ enum MemCommand {
     Update {
         #[command(flatten)]
         #[serde(flatten)]
-        update: Rewording,
+        update: ItemEdit,
         #[command(flatten)]
         #[serde(flatten)]
         version: IfVersion,
@@ -161,7 +161,7 @@ pub struct New {
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-pub struct Rewording {
+pub struct ItemEdit {
     #[arg(help = "Such as mem-003")]
     id: ItemId,
     #[arg(long, allow_hyphen_values = true, help = "The new text")]
@@ -233,7 +233,7 @@ impl New {
     }
 }
 
-impl Rewording {
+impl ItemEdit {
     pub fn change(self, version: Option<u32>, decision: Decided) -> Result<Change> {
         Ok(Change::Update {
             id: self.id,

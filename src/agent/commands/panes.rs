@@ -36,7 +36,7 @@ enum Pane {
     #[command(after_help = "Example:\n  telepathy pane attach bot %3 --prompt '^bot> ' --marker '^Bot: '")]
     Attach {
         #[command(flatten)]
-        newcomer: Newcomer,
+        newcomer: NewPaneMember,
         /// Its id, as `pane list` shows it
         pane: String,
         /// Take the name even from a live member
@@ -53,7 +53,7 @@ enum Pane {
     #[command(after_help = "Example:\n  telepathy pane start quorum -- copilot-quorum --no-quorum")]
     Start {
         #[command(flatten)]
-        newcomer: Newcomer,
+        newcomer: NewPaneMember,
         /// The program and its arguments
         #[arg(last = true, required = true, value_name = "COMMAND")]
         argv: Vec<String>,
@@ -101,7 +101,7 @@ enum Pane {
 }
 
 #[derive(Args)]
-struct Newcomer {
+struct NewPaneMember {
     /// The name that it is to have on the team
     name: String,
     /// Any word, such as reviewer
@@ -111,7 +111,7 @@ struct Newcomer {
     choice: ProfileChoice,
 }
 
-impl Newcomer {
+impl NewPaneMember {
     fn params(&self) -> JoinParams {
         JoinParams { name: self.name.clone(), role: self.role.clone(), ..JoinParams::default() }
     }

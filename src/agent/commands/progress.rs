@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(500);
 
-pub struct Meter {
+pub struct ProgressBar {
     doing: &'static str,
     on_terminal: bool,
     due: Instant,
     shown: bool,
 }
 
-impl Meter {
+impl ProgressBar {
     pub fn new(doing: &'static str) -> Self {
         Self { doing, on_terminal: io::stderr().is_terminal(), due: Instant::now() + QUIET_AT_FIRST, shown: false }
     }
@@ -32,7 +32,7 @@ impl Meter {
     }
 }
 
-impl Drop for Meter {
+impl Drop for ProgressBar {
     fn drop(&mut self) {
         if self.shown && self.on_terminal {
             let _ = write!(io::stderr(), "\x1b[K");

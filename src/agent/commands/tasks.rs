@@ -305,7 +305,9 @@ fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
 
 fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {
     let of_base = base.iter().map(|base| {
-        format!("Merged {base} into your files. git shows that as uncommitted, but your review shows only your own work.")
+        format!(
+            "Merged {base} into your files. git shows that as uncommitted, but your review shows only your own work."
+        )
     });
     let of_others = pull_requests.iter().map(|pull_request| {
         format!("Merged what others have pushed to {pull_request} into your files. It is part of your next round.")

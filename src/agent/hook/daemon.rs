@@ -14,7 +14,7 @@ use crate::team::members::session::{Process, SessionState};
 /// Looking for a resumed window reads every process.
 const SEARCH_EVERY: Duration = Duration::from_secs(2);
 
-pub struct Lookout<'a> {
+pub struct DaemonWatcher<'a> {
     hook: &'a Hook<'a>,
     daemon: &'a Daemon,
     /// The transcript's length when it was last read.
@@ -24,14 +24,15 @@ pub struct Lookout<'a> {
     searched: Option<Instant>,
 }
 
-impl<'a> Lookout<'a> {
+impl<'a> DaemonWatcher<'a> {
     pub fn new(hook: &'a Hook<'a>, daemon: &'a Daemon) -> Result<Self> {
-        let mut lookout = Self { hook, daemon, read_at: 0, windows: Vec::new(), searched: None };
-        lookout.windows = match hook.agent.running_launch(&hook.agent.me()?.name)?.and_then(|launch| launch.process) {
-            Some(window) => vec![window],
-            None => lookout.find_windows(|_| true),
-        };
-        Ok(lookout)
+        let mut daemon_watcher = Self { hook, daemon, read_at: 0, windows: Vec::new(), searched: None };
+        daemon_watcher.windows =
+            match hook.agent.running_launch(&hook.agent.me()?.name)?.and_then(|launch| launch.process) {
+                Some(window) => vec![window],
+                None => daemon_watcher.find_windows(|_| true),
+            };
+        Ok(daemon_watcher)
     }
 
     pub fn look(&mut self) -> Result<()> {

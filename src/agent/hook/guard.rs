@@ -14,7 +14,7 @@ use crate::mailbox::Mailbox;
 use crate::services::checkout;
 use crate::system::disk;
 use crate::team::error::Result;
-use crate::team::guard::{Denial, EditedFile, Ruling, Situation, ToolCall};
+use crate::team::guard::{Denial, EditedFile, GuardDecision, MemberFacts, ToolCall};
 use crate::team::id::MemberId;
 use crate::team::limits;
 use crate::team::members::restriction::RestrictionKind;
@@ -47,7 +47,7 @@ pub fn before_tool(
             let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.place));
             rules_for_edits(mailbox, member)?
         }
-        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => Situation::default(),
+        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => MemberFacts::default(),
     };
     // The plan belongs to whoever has the name now.
     if !is_member {
@@ -55,9 +55,9 @@ pub fn before_tool(
     }
     rules.restriction = mailbox.restriction(member)?;
     let (outcome, reply) = match rules.judge(&call, mailbox.now()) {
-        Ruling::Allow => (Outcome::Allowed, None),
-        Ruling::Warn(claim) => (Outcome::Allowed, (host.reply)(event_name, Response::Warn(&warning(claim)))),
-        Ruling::Deny(denial) => deny(host, event_name, denial, is_member),
+        GuardDecision::Allow => (Outcome::Allowed, None),
+        GuardDecision::Warn(claim) => (Outcome::Allowed, (host.reply)(event_name, Response::Warn(&warning(claim)))),
+        GuardDecision::Deny(denial) => deny(host, event_name, denial, is_member),
     };
     if let Some(reply) = reply {
         print_line(&reply.to_string())?;
@@ -146,8 +146,9 @@ fn is_plan_file(path: &Path, cwd: &Path) -> bool {
 }
 
 /// The gate and the claims, which no other call has to read.
-fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<Situation> {
-    let mut rules = Situation { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..Situation::default() };
+fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<MemberFacts> {
+    let mut rules =
+        MemberFacts { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..MemberFacts::default() };
     if let Some(plan) = mailbox.plan_in_force(member)? {
         rules.plan_in_force = Some((plan, mailbox.plan(plan)?.scope));
     }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::Hook;
-use super::daemon::Lookout;
+use super::daemon::DaemonWatcher;
 use crate::agent::stdio::warn;
 use crate::agent::waking::{self, Waker, await_mail};
 use crate::hosts::{Daemon, HookEvent};
@@ -60,9 +60,9 @@ fn await_stop(hook: &Hook<'_>) -> Result<ExitCode> {
 fn serve_in_daemon(hook: &Hook<'_>, daemon: &Daemon) -> Result<()> {
     let session_id = &hook.input.session_id;
     let waker = Waker::new(hook.agent, Some(hook.session.id))?;
-    let mut lookout = Lookout::new(hook, daemon)?;
+    let mut daemon_watcher = DaemonWatcher::new(hook, daemon)?;
     while waker.is_wanted()? {
-        lookout.look()?;
+        daemon_watcher.look()?;
         interrupt::end_overdue_command(hook.agent, hook.session.id)?;
         if let Some(news) = waker.news()? {
             program::output(&mut (daemon.queue)(session_id, &news), "", Duration::from_secs(60))?;

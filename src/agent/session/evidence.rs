@@ -56,13 +56,13 @@ pub struct Environment {
 /// The processes above this one. Most calls never ask, so each part is read on first use.
 #[derive(Clone, Debug, Default)]
 pub struct Ancestry {
-    starter: Arc<OnceLock<Option<Starter>>>,
+    starter: Arc<OnceLock<Option<ParentProgram>>>,
     ancestors: Arc<OnceLock<Vec<Process>>>,
 }
 
 /// The program that started this one, looking past shells.
 #[derive(Clone, Copy, Debug)]
-pub struct Starter {
+pub struct ParentProgram {
     pub process: Process,
     /// The host that its name shows it to be.
     pub host: Option<HostName>,
@@ -149,15 +149,15 @@ impl Environment {
 
 impl Ancestry {
     #[cfg(test)]
-    pub fn given(starter: Option<Starter>, ancestors: Vec<Process>) -> Self {
+    pub fn given(starter: Option<ParentProgram>, ancestors: Vec<Process>) -> Self {
         Self { starter: Arc::new(starter.into()), ancestors: Arc::new(ancestors.into()) }
     }
 
-    pub fn starter(&self) -> Option<Starter> {
+    pub fn starter(&self) -> Option<ParentProgram> {
         *self.starter.get_or_init(|| {
             let starter = process::starter()?;
             let host = hosts::ALL.iter().find(|host| host.quirks.process_name == Some(starter.name.as_str()));
-            Some(Starter { process: starter.process, host: host.map(|host| host.name) })
+            Some(ParentProgram { process: starter.process, host: host.map(|host| host.name) })
         })
     }
 

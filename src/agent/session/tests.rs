@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::evidence::{Ancestry, Caller, Starter, Via};
+use super::evidence::{Ancestry, Caller, ParentProgram, Via};
 use super::resolve::Identity::{Member, Named, Nested, Unknown, WrongName};
 use super::resolve::{Records, resolve, team};
 use crate::hosts::HookEvent::{BeforeTool, End, Start};
@@ -81,7 +81,7 @@ fn records(caller: &Caller) -> Records {
 /// A caller below these processes, nearest first.
 fn caller(via: Via, pids: &[i32]) -> Caller {
     let ancestors: Vec<Process> = pids.iter().copied().map(process).collect();
-    let starter = ancestors.first().map(|process| Starter { process: *process, host: None });
+    let starter = ancestors.first().map(|process| ParentProgram { process: *process, host: None });
     Caller { via, ancestry: Ancestry::given(starter, ancestors), ..Caller::default() }
 }
 
@@ -187,7 +187,7 @@ fn evidence_decides_the_session_and_the_member() {
 #[test]
 fn a_worktree_names_its_owner_unless_something_shows_another_caller() {
     let marked = |host, pids| Caller { host: Some(host), ..shell(pids) };
-    let droid = Starter { process: process(STRANGER), host: Some(Droid) };
+    let droid = ParentProgram { process: process(STRANGER), host: Some(Droid) };
     let in_droid = Caller { ancestry: Ancestry::given(Some(droid), vec![droid.process]), ..Caller::default() };
     #[rustfmt::skip]
     let cases = [
@@ -236,7 +236,7 @@ fn a_hook_records_only_what_is_new() {
 
 #[test]
 fn a_join_binds_the_callers_own_session() {
-    let droid = Starter { process: process(STRANGER), host: Some(Droid) };
+    let droid = ParentProgram { process: process(STRANGER), host: Some(Droid) };
     let in_droid = Caller { ancestry: Ancestry::given(Some(droid), vec![droid.process]), ..Caller::default() };
     let known = |session| Some((Some(session), None, None));
     let new = |host, pid| Some((None, host, pid));

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::ledger::{self, Ledger, Record};
+use super::originals::{self, Originals, Record};
 use crate::hosts::settings::{Direction, Edit};
 use crate::services::files;
 use crate::system::disk;
@@ -23,9 +23,9 @@ pub struct Change {
 
 impl Change {
     /// With `unrecorded`, its host was set up before, and all entries like ours count as ours.
-    pub fn new(edit: &Edit, direction: Direction, ledger: &Ledger, unrecorded: bool) -> Result<Self> {
+    pub fn new(edit: &Edit, direction: Direction, originals: &Originals, unrecorded: bool) -> Result<Self> {
         let before = edit.read()?;
-        let old_record = ledger.find(&edit.path).cloned();
+        let old_record = originals.find(&edit.path).cloned();
         let original = match (&before, &old_record) {
             (None, _) => None,
             (Some(text), Some(record)) if record.written == fingerprint(text) => record.original.clone(),
@@ -42,7 +42,7 @@ impl Change {
                 made_folders: old_record
                     .as_ref()
                     .map_or_else(|| missing_folders(&target), |old| old.made_folders.clone()),
-                was_unrecorded: unrecorded && ledger.shows_unrecorded_setup(edit),
+                was_unrecorded: unrecorded && originals.shows_unrecorded_setup(edit),
                 path: edit.path.clone(),
                 target,
                 original,
@@ -86,7 +86,7 @@ impl Change {
 
     fn apply(&self) -> Result<()> {
         let update_ledger = || {
-            ledger::replace(self.old_record.as_ref(), self.new_record.as_ref())
+            originals::replace(self.old_record.as_ref(), self.new_record.as_ref())
                 .context("keep a copy of the settings in the state folder")
         };
         // The original is on record for as long as the file differs from it.
@@ -101,7 +101,7 @@ impl Change {
 
     fn undo(&self) {
         let _ = self.write(self.before.as_deref());
-        let _ = ledger::replace(self.new_record.as_ref(), self.old_record.as_ref());
+        let _ = originals::replace(self.new_record.as_ref(), self.old_record.as_ref());
     }
 
     fn write(&self, text: Option<&str>) -> Result<()> {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Change, missing_hooks, plan, site};
+use super::{Change, missing_hooks, plan, target};
 use crate::agent::reply::{Outcome, Reply};
-use crate::hosts::settings::{Direction, Site};
+use crate::hosts::settings::{Direction, SetupTarget};
 use crate::hosts::{self, Host};
 use crate::mailbox::Mailbox;
 use crate::services::alerts::Alerts;
@@ -56,16 +56,16 @@ impl Check {
 }
 
 pub fn run(location: &Location, cwd: &Path) -> Result<Reply> {
-    let user = site(location, cwd, false)?;
-    let project = site(location, cwd, true).ok();
+    let user = target(location, cwd, false)?;
+    let project = target(location, cwd, true).ok();
     let mut checks = mailbox(&user.mailbox);
     checks.extend([path(), notifications()]);
     for host in HostName::ALL.iter().map(|name| hosts::get(*name)) {
-        let site = [Some(&user), project.as_ref()].into_iter().flatten().find(|site| host.is_set_up(site));
-        if site.is_some() || program::on_path(host.name.program()).is_some() {
-            checks.push(settings(host, site.unwrap_or(&user), &missing_hooks(host, location, cwd)));
+        let target = [Some(&user), project.as_ref()].into_iter().flatten().find(|target| host.is_set_up(target));
+        if target.is_some() || program::on_path(host.name.program()).is_some() {
+            checks.push(settings(host, target.unwrap_or(&user), &missing_hooks(host, location, cwd)));
         }
-        if site.is_some() && !host.events.is_empty() {
+        if target.is_some() && !host.events.is_empty() {
             checks.push(firing(host));
         }
         checks.extend(hook_error(host.name.word()));
@@ -153,13 +153,13 @@ fn notifications() -> Check {
     }
 }
 
-fn settings(host: &Host, site: &Site, missing_hooks: &[&str]) -> Check {
+fn settings(host: &Host, target: &SetupTarget, missing_hooks: &[&str]) -> Check {
     let name = host.name.word();
-    let fix = format!("Run `telepathy setup {name}{}`.", if site.in_project { " --project" } else { "" });
-    let planned = plan(site, &[host.name], Direction::Add);
+    let fix = format!("Run `telepathy setup {name}{}`.", if target.in_project { " --project" } else { "" });
+    let planned = plan(target, &[host.name], Direction::Add);
     match planned.map(|changes| changes.into_iter().filter(Change::alters_file).collect::<Vec<_>>()) {
         Ok(changes) if changes.is_empty() => Check::ok(name, "set up"),
-        Ok(_) if !host.is_set_up(site) => Check::warning(name, "installed, but not set up", fix),
+        Ok(_) if !host.is_set_up(target) => Check::warning(name, "installed, but not set up", fix),
         Ok(_) if !missing_hooks.is_empty() => {
             let detail = format!("from an older setup; a new one adds hooks for {}", missing_hooks.join(", "));
             Check::warning(name, detail, format!("{fix} Then restart its sessions."))

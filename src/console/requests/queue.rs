@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::page::{Content, Cursor, Page, Position};
-use super::review::{Displayed, Search, Spot};
+use super::review::{JumpTarget, Search, SeenLines};
 use crate::console::state::Motion;
 use crate::console::widgets::diff::Folds;
 use crate::team::id::{PlanId, RequestId};
@@ -65,11 +65,11 @@ pub struct Reading {
     /// The change to tests that was last gone to.
     pub test_change: Option<usize>,
     /// The cursor goes there once the diff has been read.
-    pub sought: Option<Spot>,
+    pub sought: Option<JumpTarget>,
     pub folds: Folds,
     pub ignores_indentation: bool,
     pub search: Option<Search>,
-    pub displayed: Displayed,
+    pub displayed: SeenLines,
     /// Files that a snapshot may not have as viewed yet, each as its path and a version.
     pub just_viewed: HashSet<(String, String)>,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Overlay, State};
 use crate::console::labels::Labels;
 use crate::services::teams::KnownTeam;
-use crate::team::mail::digest::Happening;
+use crate::team::mail::digest::DigestEntry;
 use crate::team::mail::search::Place;
 use crate::team::requests::{Request, RequestKind};
 use crate::team::time::Time;
@@ -50,7 +50,7 @@ pub enum DigestSection {
 #[derive(Clone, Debug)]
 pub struct DigestLine {
     pub section: DigestSection,
-    pub happening: Happening,
+    pub happening: DigestEntry,
     /// Set if it is in another team than the one on screen.
     pub team: Option<KnownTeam>,
 }
@@ -83,7 +83,7 @@ impl State {
         let (mut lines, failures): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.section == DigestSection::Waiting);
         let digest = &self.snapshot.digest;
-        let in_section = |section, happenings: &[Happening]| -> Vec<DigestLine> {
+        let in_section = |section, happenings: &[DigestEntry]| -> Vec<DigestLine> {
             happenings
                 .iter()
                 .map(|happening| DigestLine { section, happening: happening.clone(), team: None })
@@ -114,7 +114,11 @@ impl State {
 fn waiting(request: &Request, team: Option<KnownTeam>) -> DigestLine {
     let section = if request.kind() == RequestKind::Failure { DigestSection::Failed } else { DigestSection::Waiting };
     let text = format!("{}: {}", Labels::of(request).name, request.title);
-    let happening =
-        Happening { who: Some(request.author.clone()), text, at: request.asked_at, place: Place::Request(request.id) };
+    let happening = DigestEntry {
+        who: Some(request.author.clone()),
+        text,
+        at: request.asked_at,
+        place: Place::Request(request.id),
+    };
     DigestLine { section, happening, team }
 }

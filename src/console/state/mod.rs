@@ -36,7 +36,7 @@ pub use view::View;
 use super::config::Preferences;
 use super::keymap::Context;
 use super::palette::{self, Suggestion};
-use super::requests::review::FromGit;
+use super::requests::review::LoadedDiffs;
 use super::requests::{HeldKey, Page, Queue, form};
 use super::widgets::diff::Colours;
 use super::workers::{CodeOnScreen, Hit, PaneScreen, SearchResult, Snapshot, SnapshotQuery, TaskLimits, TeamSummary};
@@ -82,7 +82,7 @@ pub struct State {
     pub guest: Option<SessionId>,
     pub queue: Queue,
     pub held_key: HeldKey,
-    pub from_git: FromGit,
+    pub from_git: LoadedDiffs,
     /// Of the code on screen, by its patch's fingerprint.
     pub colours: HashMap<u64, Arc<Colours>>,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
@@ -195,7 +195,7 @@ impl State {
             guest: None,
             queue: Queue::default(),
             held_key: HeldKey::default(),
-            from_git: FromGit::default(),
+            from_git: LoadedDiffs::default(),
             colours: HashMap::new(),
             selection: Selection::default(),
             task_limits: TaskLimits::default(),

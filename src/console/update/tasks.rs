@@ -8,11 +8,11 @@ use crate::team::error::{Code, Result};
 use crate::team::id::TaskId;
 use crate::team::work::backlog::Backlog;
 use crate::team::work::task::{Direction, Task};
-use crate::team::work::task_text;
+use crate::team::work::task_syntax;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if action == Action::AddTask {
-        let title = format!("Add a task: {}; details on later lines", task_text::SYNTAX);
+        let title = format!("Add a task: {}; details on later lines", task_syntax::SYNTAX);
         actions::prompt(state, &title, "", PromptKind::AddTask);
         return Vec::new();
     }
@@ -44,7 +44,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
 pub fn edit(state: &mut State) {
     let Some(task) = changeable(state) else { return };
     let title = format!("Edit {}: title // role ROLE, after IDS; details on later lines", task.id);
-    actions::prompt(state, &title, &task_text::write(&task), PromptKind::EditTask(task.id));
+    actions::prompt(state, &title, &task_syntax::write(&task), PromptKind::EditTask(task.id));
 }
 
 /// Goes to the request that the task waits for, or else to its details.
@@ -68,7 +68,7 @@ pub fn preview_import(state: &mut State, backlog: Backlog) {
 }
 
 pub fn edited(id: TaskId, text: &str) -> Result<Command> {
-    match task_text::parse(text)? {
+    match task_syntax::parse(text)? {
         (spec, None) => Ok(Command::Task(TaskChange::Edit(id, spec))),
         (_, Some(_)) => {
             Err(Code::BadInput.error("an edit does not change the owner", "Leave it out, and assign the task."))

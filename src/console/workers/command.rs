@@ -21,7 +21,7 @@ use crate::team::members::shutdown::Announcement;
 use crate::team::memory::item::{Change, Mode, scope_name};
 use crate::team::protocol::RuleChange;
 use crate::team::requests::{Comment, NewAnswer, Request, Revision};
-use crate::team::work::autopilot::Pace;
+use crate::team::work::autopilot::AutopilotOptions;
 use crate::team::work::board::NewDecision;
 use crate::team::work::check::SettingChange;
 use crate::team::work::claim::Checkout;
@@ -51,7 +51,7 @@ pub enum Command {
     /// These members, or all who are offline.
     Up(Vec<String>),
     /// At this pace, or else as it was.
-    StartAutopilot(Option<Pace>),
+    StartAutopilot(Option<AutopilotOptions>),
     StopAutopilot,
     ShowAutopilot,
     Kill(String),
@@ -200,9 +200,9 @@ impl Command {
             }
             Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
             Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
-            Self::HandOver(item, heir) => {
-                person.hand_over(*item, heir).map(|count| format!("Gave {} to {heir}", counted(count, "item")))
-            }
+            Self::HandOver(item, successor) => person
+                .hand_over(*item, successor)
+                .map(|count| format!("Gave {} to {successor}", counted(count, "item"))),
             Self::Handoff(name) => person.request_handoff(name.as_deref()).map(|asked| {
                 let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
                 format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))

@@ -44,12 +44,12 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Workers {
     query: SnapshotQuery,
     reader: Sender<reader::Signal>,
-    writer: Sender<Order>,
+    writer: Sender<WriterMessage>,
     pub watchers: watchers::Watchers,
     pub searcher: searcher::Searcher,
 }
 
-enum Order {
+enum WriterMessage {
     Execute(Command),
     /// In turn with the commands, so that it sees the tasks that they add.
     PreviewImport(ImportSource),
@@ -80,52 +80,52 @@ impl Workers {
     }
 
     pub fn command(&self, command: Command) {
-        let _ = self.writer.send(Order::Execute(command));
+        let _ = self.writer.send(WriterMessage::Execute(command));
     }
 
     pub fn preview_import(&self, source: ImportSource) {
-        let _ = self.writer.send(Order::PreviewImport(source));
+        let _ = self.writer.send(WriterMessage::PreviewImport(source));
     }
 
     pub fn find_finished(&self) {
-        let _ = self.writer.send(Order::FindFinished);
+        let _ = self.writer.send(WriterMessage::FindFinished);
     }
 
     /// Says whether every command has finished.
     pub fn drain(&self) -> bool {
         let (marker, reached) = mpsc::channel();
-        let _ = self.writer.send(Order::Marker(marker));
+        let _ = self.writer.send(WriterMessage::Marker(marker));
         reached.recv_timeout(DRAIN_TIMEOUT) != Err(RecvTimeoutError::Timeout)
     }
 }
 
-fn write(mut mailbox: Mailbox, orders: &Receiver<Order>, events: &UnboundedSender<Event>) {
+fn write(mut mailbox: Mailbox, orders: &Receiver<WriterMessage>, events: &UnboundedSender<Event>) {
     for order in orders {
         match order {
-            Order::Marker(_) => {}
-            Order::PreviewImport(source @ ImportSource::Issues(_)) => {
+            WriterMessage::Marker(_) => {}
+            WriterMessage::PreviewImport(source @ ImportSource::Issues(_)) => {
                 run_aside("issues", &mailbox, events, move |mailbox| {
                     mailbox
                         .and_then(|mailbox| source.preview(&mailbox))
                         .map_or_else(Event::Failed, Event::ImportPreviewed)
                 })
             }
-            Order::PreviewImport(source) => {
+            WriterMessage::PreviewImport(source) => {
                 drop(events.send(source.preview(&mailbox).map_or_else(Event::Failed, Event::ImportPreviewed)))
             }
-            Order::Reopen => drop(mailbox.follow_replacement()),
-            Order::Execute(command) if command.needs_this_terminal() => {
+            WriterMessage::Reopen => drop(mailbox.follow_replacement()),
+            WriterMessage::Execute(command) if command.needs_this_terminal() => {
                 run_aside("panes", &mailbox, events, |mailbox| {
                     let outcome = mailbox.and_then(|mailbox| command.execute(mailbox.as_person()));
                     Event::CommandFinished(command, outcome)
                 });
             }
-            Order::FindFinished => run_aside("clean", &mailbox, events, |mailbox| {
+            WriterMessage::FindFinished => run_aside("clean", &mailbox, events, |mailbox| {
                 mailbox
                     .and_then(|mailbox| worktrees::finished(&mailbox))
                     .map_or_else(Event::Failed, Event::FinishedFound)
             }),
-            Order::Execute(command) => {
+            WriterMessage::Execute(command) => {
                 // The command is about the mailbox on screen, so a replacement is not followed here.
                 let outcome = command.execute(mailbox.as_person());
                 let _ = events.send(Event::CommandFinished(command, outcome));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Order, Snapshot, SnapshotQuery};
+use super::{Snapshot, SnapshotQuery, WriterMessage};
 use crate::console::event::Event;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard};
 use crate::team::error::Result;
@@ -37,7 +37,7 @@ struct Reader {
     mailbox: Mailbox,
     query: SnapshotQuery,
     signals: Sender<Signal>,
-    writer: Sender<Order>,
+    writer: Sender<WriterMessage>,
     bell: Bell,
     console_open: PresenceGuard,
     loaded: Option<(Fingerprint, Instant)>,
@@ -49,7 +49,7 @@ pub fn start(
     mailbox: Mailbox,
     query: SnapshotQuery,
     events: UnboundedSender<Event>,
-    writer: Sender<Order>,
+    writer: Sender<WriterMessage>,
 ) -> Result<Sender<Signal>> {
     let (signals, inbox) = mpsc::channel();
     let (bell, console_open) = listen(&mailbox, &signals)?;
@@ -96,7 +96,7 @@ impl Reader {
 
     fn load_if_changed(&mut self) -> Result<Option<Snapshot>> {
         if self.mailbox.follow_replacement()? {
-            let _ = self.writer.send(Order::Reopen);
+            let _ = self.writer.send(WriterMessage::Reopen);
             (self.bell, self.console_open) = listen(&self.mailbox, &self.signals)?;
             self.loaded = None;
         }

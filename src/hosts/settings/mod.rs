@@ -3,13 +3,13 @@
 mod edit;
 mod entry;
 mod json;
-mod site;
+mod target;
 mod toml;
 
 pub use edit::{Edit, SCRIPT_MARK};
 pub use entry::{Entry, is_our_hook_group};
 pub use json::read as read_json;
-pub use site::Site;
+pub use target::SetupTarget;
 
 use crate::team::error::{Code, Error};
 

@@ -6,7 +6,7 @@ pub mod last_words;
 pub mod lead_news;
 pub mod messages;
 pub mod post;
-pub mod records;
+pub mod record_search;
 pub mod search;
 pub mod timeline;
 pub mod waits;

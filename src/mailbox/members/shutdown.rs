@@ -20,7 +20,7 @@ use crate::text::headline;
 const LONG_GONE: Duration = Duration::from_mins(10);
 
 /// The newest announcement.
-struct Latest {
+struct LatestAnnouncement {
     id: i64,
     message: MessageId,
     superseded: bool,
@@ -45,7 +45,7 @@ impl Mailbox {
         Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
     }
 
-    fn latest_for(&self, member: Option<MemberId>) -> Result<Option<Latest>> {
+    fn latest_for(&self, member: Option<MemberId>) -> Result<Option<LatestAnnouncement>> {
         let bound = match member {
             Some(member) => self.restrictions(member)?.has_team_stop(),
             None => false,
@@ -72,7 +72,7 @@ impl Mailbox {
         Ok(Shutdown { roll_call, ..latest.shutdown })
     }
 
-    fn latest(&self) -> Result<Option<Latest>> {
+    fn latest(&self) -> Result<Option<LatestAnnouncement>> {
         let latest = self.row(
             "SELECT s.id, message, superseded, state, reason, name, at, is_end
              FROM shutdowns s JOIN members m ON m.id = by ORDER BY s.id DESC LIMIT 1",
@@ -86,7 +86,7 @@ impl Mailbox {
                     end: row.get("is_end")?,
                     roll_call: Vec::new(),
                 };
-                Ok(Latest {
+                Ok(LatestAnnouncement {
                     id: row.get("id")?,
                     message: row.get("message")?,
                     superseded: row.get("superseded")?,
@@ -97,7 +97,7 @@ impl Mailbox {
         Ok(latest.filter(|latest| latest.shutdown.state != TeamState::Running))
     }
 
-    fn roll_call(&self, latest: &Latest) -> Result<Vec<RollEntry>> {
+    fn roll_call(&self, latest: &LatestAnnouncement) -> Result<Vec<RollEntry>> {
         let called = self.values("SELECT member FROM roll_calls WHERE shutdown = ?", [latest.id])?;
         let members = self.members_among(called)?;
         let mut entries = self.rows(
@@ -280,7 +280,12 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn answer_roll_call(&self, member: MemberId, answer: RollAnswer, reason: Option<&str>) -> Result<Latest> {
+    fn answer_roll_call(
+        &self,
+        member: MemberId,
+        answer: RollAnswer,
+        reason: Option<&str>,
+    ) -> Result<LatestAnnouncement> {
         let latest = self.latest_for(Some(member))?.ok_or_else(|| {
             Code::WrongState.error("there is no shutdown or final check to answer", "Go on with your work.")
         })?;

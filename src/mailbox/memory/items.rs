@@ -126,25 +126,25 @@ impl Person<'_> {
     }
 
     /// Gives a member all that the author of `item` has on its branch. Returns how many items that was.
-    pub fn hand_over(&self, item: ItemId, heir: &str) -> Result<usize> {
+    pub fn hand_over(&self, item: ItemId, successor: &str) -> Result<usize> {
         self.write(|tx| {
             let Item { author, place, .. } = tx.item(item)?;
-            let heir = tx.find_agent(heir)?;
+            let successor = tx.find_agent(successor)?;
             let (mut left, kept): (Vec<_>, Vec<_>) =
                 tx.items_on(place.branch.as_deref())?.into_iter().partition(|item| item.author.id == author.id);
-            left.retain(|item| item.author.id != heir);
-            let has_a_now = kept.iter().any(|item| item.author.id == heir && item.kind == ItemKind::Now);
+            left.retain(|item| item.author.id != successor);
+            let has_a_now = kept.iter().any(|item| item.author.id == successor && item.kind == ItemKind::Now);
             for item in &left {
-                tx.run("UPDATE memory SET author = ?, version = version + 1 WHERE id = ?", (heir, item.id))?;
+                tx.run("UPDATE memory SET author = ?, version = version + 1 WHERE id = ?", (successor, item.id))?;
                 if item.kind == ItemKind::Now && has_a_now {
                     tx.close_as_replaced(item.id)?;
                 }
             }
             let text = format!("{author}'s memory items on {} are now yours.", scope_name(place.branch.as_deref()));
             tx.post(
-                Post::direct(Kind::Notice, MemberId::PERSON, heir, &text)
+                Post::direct(Kind::Notice, MemberId::PERSON, successor, &text)
                     .then(NextStep::ReadBrief)
-                    .done_as(format!("gave {author}'s memory items to {}", tx.who(heir)?), None),
+                    .done_as(format!("gave {author}'s memory items to {}", tx.who(successor)?), None),
             )?;
             Ok(left.len())
         })

@@ -12,7 +12,7 @@ use crate::team::id::MemberId;
 use crate::team::members::member::{JoinParams, Who};
 use crate::team::members::name;
 use crate::team::next_step::NextStep;
-use crate::team::panes::pane::{Attachment, BlockReason, OwnLine, PaneAddress, PaneMember};
+use crate::team::panes::pane::{Attachment, BlockReason, PaneAddress, PaneMember, RelayedLine};
 
 const PANE: &str = "SELECT member, name, attachment, turn, hindrance FROM panes JOIN members ON id = member";
 
@@ -65,7 +65,7 @@ impl Mailbox {
 
 impl System<'_> {
     /// `on_screen` is what the program said before, which is not to be sent now.
-    pub fn attach(&self, params: &JoinParams, attachment: &Attachment, on_screen: &[OwnLine]) -> Result<MemberId> {
+    pub fn attach(&self, params: &JoinParams, attachment: &Attachment, on_screen: &[RelayedLine]) -> Result<MemberId> {
         params.check()?;
         self.write(|tx| {
             let is_same = |pane: &PaneMember| {

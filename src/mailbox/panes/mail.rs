@@ -10,7 +10,7 @@ use crate::team::limits;
 use crate::team::mail::message::{Draft, Kind, Message, Progress};
 use crate::team::members::name;
 use crate::team::next_step::NextStep;
-use crate::team::panes::pane::{OwnLine, PaneMember, PaneMessage, ParsedOutput, is_forward};
+use crate::team::panes::pane::{PaneMember, PaneMessage, ParsedOutput, RelayedLine, is_forward};
 use crate::team::panes::screen::without_token;
 use crate::text::{normalize, squeezed};
 
@@ -75,7 +75,7 @@ impl Mailbox {
         Ok(output.reply.is_some() || ends_exchange || !self.new_lines(pane, output)?.is_empty())
     }
 
-    fn new_lines<'a>(&self, pane: &PaneMember, output: &'a ParsedOutput) -> Result<Vec<&'a OwnLine>> {
+    fn new_lines<'a>(&self, pane: &PaneMember, output: &'a ParsedOutput) -> Result<Vec<&'a RelayedLine>> {
         // After the echo of a new message, the same words are a new line.
         let since = match &pane.pane_message {
             Some(last) if output.since_message => Some(last.message),
@@ -118,8 +118,9 @@ impl System<'_> {
             let mut reply = output.reply.as_deref();
             let lines = tx.new_lines(pane, output)?;
             let asked = pane_message.filter(|pane_message| pane_message.awaits_reply);
-            let is_to_asker =
-                |line: &OwnLine| asked.is_some_and(|pane_message| normalize(&line.to) == normalize(&pane_message.from));
+            let is_to_asker = |line: &RelayedLine| {
+                asked.is_some_and(|pane_message| normalize(&line.to) == normalize(&pane_message.from))
+            };
             for line in lines {
                 tx.count_line(member, line, pane_message.map(|pane_message| pane_message.message))?;
                 match reply {
@@ -157,7 +158,7 @@ impl Tx<'_> {
         self.run("UPDATE panes SET turn = ? WHERE member = ?", (Json(pane_message), member)).map(drop)
     }
 
-    pub fn count_line(&self, member: MemberId, line: &OwnLine, after: Option<MessageId>) -> Result<()> {
+    pub fn count_line(&self, member: MemberId, line: &RelayedLine, after: Option<MessageId>) -> Result<()> {
         self.run("REPLACE INTO pane_lines VALUES (?, ?, ?, ?)", (member, line.fingerprint, after, line.nth)).map(drop)
     }
 

@@ -15,7 +15,7 @@ use crate::team::members::presence::PresenceState;
 use crate::team::members::session::{HostName, SessionId};
 use crate::team::requests::{Answer, Choice, ChoiceKey, Request, RequestKind, RequestState, Subject, Verdict};
 use crate::team::time::Time;
-use crate::team::work::handover::Heir;
+use crate::team::work::handover::Successor;
 use crate::text::{Masked, fenced, headline};
 
 const MOST_BYTES: usize = 4000;
@@ -73,8 +73,8 @@ impl Mailbox {
         }
         // One member cannot go on in several checkouts at once.
         if let [(only, work)] = &with_work[..] {
-            for heir in self.possible_heirs(&only.member, work)? {
-                choices.push(Choice::new(ChoiceKey::GiveTo(heir.id), format!("Hand over to {heir}")));
+            for successor in self.possible_heirs(&only.member, work)? {
+                choices.push(Choice::new(ChoiceKey::GiveTo(successor.id), format!("Hand over to {successor}")));
             }
         }
         Ok(if choices.len() > 1 { choices } else { Vec::new() })
@@ -183,14 +183,14 @@ impl Tx<'_> {
     pub fn apply_failure_answer(&self, request: &Request, answer: &Answer) -> Result<()> {
         let note = answer.note.as_deref();
         for Failed { member, .. } in self.failed_under(request.id)? {
-            let hand_over = |heir| match self.workload(&member, None) {
-                Ok(_) => self.ask_for_handover(member.id, heir, None, note),
+            let hand_over = |successor| match self.workload(&member, None) {
+                Ok(_) => self.ask_for_handover(member.id, successor, None, note),
                 Err(_) => Ok(()),
             };
             match answer.key() {
                 _ if answer.verdict == Verdict::Rejected => {}
-                Some(ChoiceKey::HandOverTo(host)) => hand_over(Heir::Host(host))?,
-                Some(ChoiceKey::GiveTo(heir)) => hand_over(Heir::Member(heir))?,
+                Some(ChoiceKey::HandOverTo(host)) => hand_over(Successor::Host(host))?,
+                Some(ChoiceKey::GiveTo(successor)) => hand_over(Successor::Member(successor))?,
                 Some(ChoiceKey::RetryAtReset) => self.put_retry_off(&member, request.id, note)?,
                 _ => self.retry(member.id, note)?,
             }

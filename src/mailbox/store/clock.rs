@@ -8,7 +8,7 @@ pub enum Clock {
         skew_millis: i64,
     },
     #[cfg(test)]
-    Frozen(Time),
+    RoundSnapshot(Time),
 }
 
 impl Clock {
@@ -22,7 +22,7 @@ impl Clock {
         match self {
             Self::System { skew_millis } => Time(jiff::Timestamp::now().as_millisecond() + skew_millis),
             #[cfg(test)]
-            Self::Frozen(time) => time,
+            Self::RoundSnapshot(time) => time,
         }
     }
 }
@@ -30,6 +30,6 @@ impl Clock {
 #[cfg(test)]
 impl crate::mailbox::Mailbox {
     pub const fn freeze_clock(&mut self, time: Time) {
-        self.clock = Clock::Frozen(time);
+        self.clock = Clock::RoundSnapshot(time);
     }
 }

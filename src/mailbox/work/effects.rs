@@ -9,7 +9,7 @@ use crate::team::next_step::NextStep;
 use crate::team::requests::plan::PlanState;
 use crate::team::requests::{Answer, RequestState, Verdict};
 use crate::team::work::attempt::Attempt;
-use crate::team::work::lifecycle::{self, Effect, Event, Piece, Stage};
+use crate::team::work::lifecycle::{self, Effect, Event, Stage, WorkState};
 use crate::team::work::news::{RoundFacts, WorkNews};
 use crate::team::work::review::Review;
 
@@ -27,7 +27,7 @@ impl Tx<'_> {
     /// `note` is what `by` said with it.
     pub(super) fn apply(&self, attempt: &Attempt, by: MemberId, event: Event, note: Option<&str>) -> Result<()> {
         let review = attempt.review.map(|review| self.review(review)).transpose()?;
-        let piece = Piece {
+        let piece = WorkState {
             stage: attempt.stage,
             needs_landing: review.as_ref().is_some_and(|review| review.changes.needs_landing),
             has_owner: attempt.owner.is_agent() && self.member(attempt.owner).is_ok(),

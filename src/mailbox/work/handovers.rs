@@ -14,7 +14,7 @@ use crate::team::next_step::NextStep;
 use crate::team::requests::plan::{Plan, PlanState};
 use crate::team::work::attempt::Attempt;
 use crate::team::work::claim::Checkout;
-use crate::team::work::handover::{Brief, Handover, Heir, Workload};
+use crate::team::work::handover::{Brief, Handover, Successor, Workload};
 use crate::team::work::review::ReviewFile;
 use crate::team::work::task::{TaskState, listed};
 
@@ -29,7 +29,7 @@ impl Mailbox {
                 id,
                 former: Who { id: row.get("former")?, name: row.get("name")? },
                 host: row.get("host")?,
-                heir: row.get("heir")?,
+                successor: row.get("heir")?,
                 task: row.get("task")?,
                 note: row.get("note")?,
                 is_done: row.get("is_done")?,
@@ -62,12 +62,12 @@ impl Mailbox {
         Ok(Workload { tasks, attempts, plans, is_all })
     }
 
-    fn check_heir(&self, heir: MemberId, former: &Who, work: &Workload) -> Result<()> {
-        let member = self.member(heir)?;
+    fn check_heir(&self, successor: MemberId, former: &Who, work: &Workload) -> Result<()> {
+        let member = self.member(successor)?;
         let name = &member.name;
         let brings_a_plan = work.plans.iter().any(|plan| plan.state == PlanState::Approved);
-        let cause = match self.plan_in_force(heir)? {
-            _ if heir == former.id => format!("{name} has this work already"),
+        let cause = match self.plan_in_force(successor)? {
+            _ if successor == former.id => format!("{name} has this work already"),
             _ if member.left => format!("{name} has left"),
             _ if member.is_restricted() => format!("{name} is stopped"),
             Some(plan) if brings_a_plan => {
@@ -92,8 +92,8 @@ impl Mailbox {
 
 impl Person<'_> {
     /// With no task, all of the member's work goes.
-    pub fn ask_for_handover(&self, former: MemberId, heir: Heir, task: Option<TaskId>) -> Result<()> {
-        self.write(|tx| tx.ask_for_handover(former, heir, task, None))
+    pub fn ask_for_handover(&self, former: MemberId, successor: Successor, task: Option<TaskId>) -> Result<()> {
+        self.write(|tx| tx.ask_for_handover(former, successor, task, None))
     }
 }
 
@@ -108,19 +108,19 @@ impl System<'_> {
         self.write(|tx| {
             let former = &handover.former;
             let work = tx.workload(former, handover.task)?;
-            let heir = match (launch, handover.heir) {
+            let successor = match (launch, handover.successor) {
                 (Some((launch, place)), _) => {
-                    let heir = tx.record_launch(launch, place)?.id;
-                    tx.continue_run(former.id, heir, launch.host, work.tasks.first().map(|task| task.id))?;
-                    heir
+                    let successor = tx.record_launch(launch, place)?.id;
+                    tx.continue_run(former.id, successor, launch.host, work.tasks.first().map(|task| task.id))?;
+                    successor
                 }
-                (None, Some(heir)) => heir,
+                (None, Some(successor)) => successor,
                 (None, None) => return Err(Code::BadInput.error("nobody is named to take over", "Ask for it again.")),
             };
-            tx.check_heir(heir, former, &work)?;
-            tx.run("UPDATE handovers SET heir = ?, is_done = 1 WHERE id = ?", (heir, handover.id))?;
-            tx.move_work(former.id, heir, &work)?;
-            tx.announce_handover(handover, heir, &work, changed)?;
+            tx.check_heir(successor, former, &work)?;
+            tx.run("UPDATE handovers SET heir = ?, is_done = 1 WHERE id = ?", (successor, handover.id))?;
+            tx.move_work(former.id, successor, &work)?;
+            tx.announce_handover(handover, successor, &work, changed)?;
             tx.end_failure(former.id)?;
             tx.run_due_timers()
         })
@@ -131,16 +131,16 @@ impl Tx<'_> {
     pub(in crate::mailbox) fn ask_for_handover(
         &self,
         former: MemberId,
-        heir: Heir,
+        successor: Successor,
         task: Option<TaskId>,
         note: Option<&str>,
     ) -> Result<()> {
         self.check_no_emergency()?;
         let former = self.who(former)?;
         let work = self.workload(&former, task)?;
-        let (host, member, name) = match heir {
-            Heir::Host(host) => (Some(host), None, host.to_string()),
-            Heir::Member(member) => {
+        let (host, member, name) = match successor {
+            Successor::Host(host) => (Some(host), None, host.to_string()),
+            Successor::Member(member) => {
                 self.check_heir(member, &former, &work)?;
                 (None, Some(member), self.who(member)?.name)
             }
@@ -152,15 +152,15 @@ impl Tx<'_> {
     }
 
     /// A review keeps its request, and with that its rounds, comments and viewed files.
-    fn move_work(&self, former: MemberId, heir: MemberId, work: &Workload) -> Result<()> {
+    fn move_work(&self, former: MemberId, successor: MemberId, work: &Workload) -> Result<()> {
         for attempt in &work.attempts {
             let update = "UPDATE attempts SET former_owners = json_insert(former_owners, '$[#]', owner), owner = ?,
                               is_handed_over = 1 WHERE id = ?";
-            self.run(update, (heir, attempt.id))?;
+            self.run(update, (successor, attempt.id))?;
             let review = attempt.review.map(|review| self.review(review)).transpose()?;
             if let Some(review) = &review {
                 self.mark_answers_read(former, review.request)?;
-                self.run("UPDATE requests SET author = ? WHERE id = ?", (heir, review.request))?;
+                self.run("UPDATE requests SET author = ? WHERE id = ?", (successor, review.request))?;
                 // A later plan of the former owner's is nothing to restore for the new one.
                 self.run("UPDATE reviews SET displaced_plan = NULL WHERE id = ?", [review.id])?;
             }
@@ -168,25 +168,25 @@ impl Tx<'_> {
             if let Some(plan) = attempt.plan.or(review.and_then(|review| review.plan)) {
                 let plan = self.plan(plan)?;
                 if plan.state == PlanState::Done {
-                    self.move_plan(&plan, heir)?;
+                    self.move_plan(&plan, successor)?;
                 }
             }
         }
-        work.plans.iter().try_for_each(|plan| self.move_plan(plan, heir))?;
+        work.plans.iter().try_for_each(|plan| self.move_plan(plan, successor))?;
         if work.is_all {
             for table in ["claims", "expired_claims"] {
-                self.run(&format!("UPDATE OR REPLACE {table} SET member = ? WHERE member = ?"), (heir, former))?;
+                self.run(&format!("UPDATE OR REPLACE {table} SET member = ? WHERE member = ?"), (successor, former))?;
             }
         }
-        work.tasks.iter().try_for_each(|task| self.pass_task_on(task, heir))
+        work.tasks.iter().try_for_each(|task| self.pass_task_on(task, successor))
     }
 
-    fn move_plan(&self, plan: &Plan, heir: MemberId) -> Result<()> {
+    fn move_plan(&self, plan: &Plan, successor: MemberId) -> Result<()> {
         self.mark_answers_read(plan.author.id, plan.request)?;
-        self.run("UPDATE plans SET author = ? WHERE id = ?", (heir, plan.id))?;
-        self.run("UPDATE requests SET author = ? WHERE id = ?", (heir, plan.request))?;
+        self.run("UPDATE plans SET author = ? WHERE id = ?", (successor, plan.id))?;
+        self.run("UPDATE requests SET author = ? WHERE id = ?", (successor, plan.request))?;
         for table in ["claims", "expired_claims"] {
-            self.run(&format!("UPDATE OR REPLACE {table} SET member = ? WHERE plan = ?"), (heir, plan.id))?;
+            self.run(&format!("UPDATE OR REPLACE {table} SET member = ? WHERE plan = ?"), (successor, plan.id))?;
         }
         Ok(())
     }
@@ -195,7 +195,7 @@ impl Tx<'_> {
     fn announce_handover(
         &self,
         Handover { former, note, .. }: &Handover,
-        heir: MemberId,
+        successor: MemberId,
         work: &Workload,
         changed: &ChangedFiles,
     ) -> Result<()> {
@@ -204,7 +204,7 @@ impl Tx<'_> {
             [task] => task.label(),
             tasks => listed(&Vec::from_iter(tasks.iter().map(|task| task.id))),
         };
-        let heir = self.who(heir)?;
+        let successor = self.who(successor)?;
         let text =
             format!("Take over from {former}, with its plan and claims: {what}\n{}", note.as_deref().unwrap_or(""));
         let next = work.tasks.first().and_then(|task| match task.state {
@@ -213,18 +213,18 @@ impl Tx<'_> {
             _ => None,
         });
         self.post(
-            Post::direct(Kind::Notice, MemberId::PERSON, heir.id, text.trim_end())
+            Post::direct(Kind::Notice, MemberId::PERSON, successor.id, text.trim_end())
                 .then(next)
-                .done_as(format!("handed {what} from {former} to {heir}"), note.as_deref()),
+                .done_as(format!("handed {what} from {former} to {successor}"), note.as_deref()),
         )?;
         for attempt in &work.attempts {
             let brief = self.brief(former, attempt, work, changed)?.text();
-            let did = format!("briefed {heir} on {}", self.title_of(attempt)?);
+            let did = format!("briefed {successor} on {}", self.title_of(attempt)?);
             self.mark_seen(
-                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, heir.id, &brief).done_as(did, None))?,
+                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, successor.id, &brief).done_as(did, None))?,
             )?;
         }
-        let text = format!("{heir} has taken over from you, so leave this alone from now on: {what}");
+        let text = format!("{successor} has taken over from you, so leave this alone from now on: {what}");
         let farewell = Post::direct(Kind::Notice, MemberId::PERSON, former.id, &text);
         self.post(Post { quiet: true, echo: true, ..farewell }).map(drop)
     }

@@ -230,13 +230,13 @@ impl System<'_> {
 
 impl Tx<'_> {
     /// A task keeps its open pull request when it moves to another checkout, whose files have none of it yet.
-    pub(super) fn inherit_pull_request(&self, heir: &Attempt) -> Result<()> {
+    pub(super) fn inherit_pull_request(&self, successor: &Attempt) -> Result<()> {
         let update = "UPDATE OR IGNORE pull_requests SET attempt = ?1, known = NULL
                       WHERE status ->> 'state' IS NOT 'closed' AND attempt IN (
                           SELECT a.id FROM attempts a JOIN checkouts c ON c.id = a.checkout
                           WHERE task = ?2 AND stage = 'released' AND c.repository = ?3
                       )";
-        self.run(update, (heir.id, heir.task, &heir.checkout.repository)).map(drop)
+        self.run(update, (successor.id, successor.task, &successor.checkout.repository)).map(drop)
     }
 
     fn record_opened(&self, attempt: AttemptId, number: u64, url: &str) -> Result<()> {

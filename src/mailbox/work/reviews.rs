@@ -12,7 +12,7 @@ use crate::team::next_step::NextStep;
 use crate::team::requests::{Answer, NewAnswer, Revision, Verdict};
 use crate::team::work::claim::Checkout;
 use crate::team::work::landing::{Landing, LandingState};
-use crate::team::work::lifecycle::{self, Event, Piece, Stage};
+use crate::team::work::lifecycle::{self, Event, Stage, WorkState};
 use crate::team::work::review::{Changes, Check, EarlierRound, Review, ReviewState};
 
 const REVIEW: &str = "
@@ -120,7 +120,7 @@ impl Mailbox {
     /// Whether the person can still answer in the lead's place.
     pub(in crate::mailbox) fn is_verdict_standing(&self, id: ReviewId) -> Result<bool> {
         let Review { stage, changes, .. } = self.review(id)?;
-        let piece = Piece { stage, needs_landing: changes.needs_landing, has_owner: true, lands_at_once: false };
+        let piece = WorkState { stage, needs_landing: changes.needs_landing, has_owner: true, lands_at_once: false };
         Ok(lifecycle::step(piece, &Event::Answered(Verdict::Replied)).is_some())
     }
 

@@ -41,7 +41,7 @@ pub struct Submission {
 }
 
 /// What git has said of it.
-pub struct Frozen {
+pub struct RoundSnapshot {
     pub changes: Changes,
     /// Where the next round starts.
     pub start: Start,
@@ -67,7 +67,12 @@ impl Agent<'_> {
     }
 
     /// Opens a review, or its next round, unless the work is simply done. `frozen` is `None` outside git.
-    pub fn submit(&self, seen: &Submission, frozen: Option<&Frozen>, summary: Option<&str>) -> Result<Option<Review>> {
+    pub fn submit(
+        &self,
+        seen: &Submission,
+        frozen: Option<&RoundSnapshot>,
+        summary: Option<&str>,
+    ) -> Result<Option<Review>> {
         self.write(|tx| {
             let attempt = tx.attempt(seen.attempt.id)?;
             if attempt.owner != self.id {
@@ -240,7 +245,7 @@ impl Tx<'_> {
         self.made_progress(attempt.owner)
     }
 
-    fn keep_starts(&self, attempt: &Attempt, frozen: &Frozen) -> Result<()> {
+    fn keep_starts(&self, attempt: &Attempt, frozen: &RoundSnapshot) -> Result<()> {
         let update = "UPDATE attempts SET checkout = ?, parent = ? WHERE id = ?";
         self.run(update, (self.checkout_id(&frozen.changes.place)?, frozen.parent, attempt.id))?;
         self.set_start(attempt.id, &frozen.start)?;
@@ -248,7 +253,7 @@ impl Tx<'_> {
     }
 
     /// The checkout's work that is yet to be handed in now stands on this.
-    fn stack_others_on(&self, attempt: &Attempt, review: ReviewId, frozen: &Frozen) -> Result<()> {
+    fn stack_others_on(&self, attempt: &Attempt, review: ReviewId, frozen: &RoundSnapshot) -> Result<()> {
         for (other, _) in &frozen.other_starts {
             if self.last_review_of(other.id)?.is_some() {
                 continue;

@@ -14,13 +14,13 @@ use crate::system::process;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, RunId};
 use crate::team::members::launch::NewLaunch;
-use crate::team::work::autopilot::{Autopilot, Pace, Run, RunState, WaitReason};
+use crate::team::work::autopilot::{Autopilot, AutopilotOptions, Run, RunState, WaitReason};
 
 /// An agent's death and the end of an offer ring no bell.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 
 /// With no pace, it goes on as it was last set, on the same base branch.
-pub fn turn_on(person: Person<'_>, pace: Option<&Pace>, folder: &Path) -> Result<()> {
+pub fn turn_on(person: Person<'_>, pace: Option<&AutopilotOptions>, folder: &Path) -> Result<()> {
     let console = process::own();
     let autopilot = match (pace, person.autopilot()?) {
         (Some(pace), _) => {

@@ -4,7 +4,7 @@ use crate::mailbox::Mailbox;
 use crate::services::launch::defaults;
 use crate::team::error::Result;
 use crate::team::protocol::{Approvals, Rules};
-use crate::team::work::autopilot::{Autopilot, Pace};
+use crate::team::work::autopilot::{Autopilot, AutopilotOptions};
 use crate::team::work::check::{LandingMode, WorkSettings};
 use crate::text::{counted, first_few, mask_arguments};
 
@@ -24,7 +24,7 @@ pub fn summary(mailbox: &Mailbox) -> Result<Summary> {
         return Ok(Summary::Off(format!("Autopilot is off.{going_on} :auto HOST… [WORKING [OPEN]] turns it on")));
     };
     let (rules, settings) = (mailbox.rules()?, mailbox.work_settings()?);
-    let Pace { hosts, working, open } = &pace;
+    let AutopilotOptions { hosts, working, open } = &pace;
     let lines = [
         format!(
             "Autopilot is on, with {}: up to {} at work, and up to {} at work or waiting for you. Work starts from \
@@ -52,7 +52,7 @@ const fn plans(rules: Rules) -> &'static str {
     }
 }
 
-fn prompts(pace: &Pace) -> Result<String> {
+fn prompts(pace: &AutopilotOptions) -> Result<String> {
     let mut hosts = Vec::new();
     for &host in &pace.hosts {
         hosts.push(match mask_arguments(&defaults::of(host)?).join(" ") {

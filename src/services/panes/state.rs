@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::system::multiplexer::{self, Multiplexer, PaneFacts};
 use crate::system::process;
 use crate::team::error::Result;
-use crate::team::panes::pane::{Attachment, BlockReason, Occupant};
+use crate::team::panes::pane::{Attachment, BlockReason, PaneProcess};
 use crate::team::panes::screen::{Input, Screen, ScreenReader};
 
 pub const POLL: Duration = Duration::from_millis(50);
@@ -116,17 +116,17 @@ impl PaneState {
 }
 
 /// What runs in a pane. `None` for a shell, where text would be a command, or for what may be one.
-pub fn occupant(facts: &PaneFacts) -> Option<Occupant> {
+pub fn occupant(facts: &PaneFacts) -> Option<PaneProcess> {
     let terminal = facts.terminal.clone();
     match facts.pid.and_then(process::foreground) {
         Some(found) if found.is_shell => None,
-        Some(found) => Some(Occupant { terminal, program: found.executable, process: Some(found.process) }),
+        Some(found) => Some(PaneProcess { terminal, program: found.executable, process: Some(found.process) }),
         None if facts.program.is_empty() || process::SHELLS.contains(&facts.program.as_str()) => None,
-        None => Some(Occupant { terminal, program: facts.program.clone(), process: None }),
+        None => Some(PaneProcess { terminal, program: facts.program.clone(), process: None }),
     }
 }
 
-fn still_runs(attached: &Occupant, facts: &PaneFacts) -> bool {
+fn still_runs(attached: &PaneProcess, facts: &PaneFacts) -> bool {
     let Some(current) = occupant(facts) else { return false };
     // A pane that was attached from a sandbox has no process.
     let is_known_by_name = attached.process.is_none() && attached.program == facts.program;

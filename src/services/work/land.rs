@@ -106,7 +106,7 @@ fn recover(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<Outcome> 
     if review.stage != Stage::Landing {
         return Ok(Outcome::Again);
     }
-    let attempt = Try::new(mailbox, turn, &review);
+    let attempt = Lander::new(mailbox, turn, &review);
     if let Some(Landing { from: Some(old), commit: Some(new), .. }) = &review.landing
         && let Some(tip) = turn.repo.branch_tip(attempt.base)?
         && turn.repo.resolve(new.as_str())?.is_some()
@@ -123,7 +123,7 @@ fn try_until_landed(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<
         if review.stage != Stage::Queued {
             return Ok(String::new());
         }
-        if let Some(news) = Try::new(mailbox, turn, &review).run()?.news() {
+        if let Some(news) = Lander::new(mailbox, turn, &review).run()?.news() {
             return Ok(news);
         }
     }
@@ -152,14 +152,14 @@ impl Outcome {
 
 /// One try on one tip.
 #[derive(Clone, Copy)]
-pub(super) struct Try<'a> {
+pub(super) struct Lander<'a> {
     pub mailbox: &'a Mailbox,
     pub turn: &'a Turn<'a>,
     pub review: &'a Review,
     pub base: &'a str,
 }
 
-impl<'a> Try<'a> {
+impl<'a> Lander<'a> {
     fn new(mailbox: &'a Mailbox, turn: &'a Turn<'a>, review: &'a Review) -> Self {
         Self { mailbox, turn, review, base: review.changes.base_branch.as_deref().unwrap_or_default() }
     }
@@ -253,7 +253,7 @@ impl<'a> Try<'a> {
         let Some(review) = self.mailbox.as_system().begin_landing(self.review, old, new)? else {
             return Ok(Outcome::Quiet);
         };
-        let landing = Try { review: &review, ..self };
+        let landing = Lander { review: &review, ..self };
         match self.turn.move_branch(self.base, old, new, &format!("telepathy: land {}", review.id))? {
             Moved::Done => landing.finish(old, new),
             Moved::Overtaken => landing.report(Event::LandingRetried),

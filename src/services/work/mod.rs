@@ -2,30 +2,30 @@
 
 mod base;
 mod carry_over;
+mod catch_up;
 mod check;
-mod copies;
-mod fresh_branch;
+mod diffs;
+mod hidden_work;
 mod issues;
 mod land;
-mod landed;
+mod merge_base;
 mod merged;
 mod pull_requests;
-mod reading;
+mod review_copies;
 pub mod snapshots;
 mod start;
 mod submit;
 mod test_changes;
-mod unshown;
 
 pub use base::{base_tip, fetch_base};
+pub use catch_up::{CaughtUp, catch_up, first_branch, merge_into_files, move_after_landing, start_afresh};
 pub use check::{check, give_up_check};
-pub use copies::ReviewCopies;
-pub use fresh_branch::{CaughtUp, catch_up, first_branch, merge_into_files, move_after_landing, start_afresh};
+pub use diffs::{files_since, pager, patches, review_markdown, status};
 pub use issues::{preview_issues, read_issue};
 pub use land::{after_landing, give_up_landing, known_folders, land, landing_worktree, watch_broken_bases};
 pub use merged::detect_merges;
 pub use pull_requests::watch_pull_requests;
-pub use reading::{files_since, pager, patches, review_markdown, status};
+pub use review_copies::ReviewCopies;
 pub use start::{base_branch, record_starts, tree_now};
 pub use submit::{Submitted, submit};
 

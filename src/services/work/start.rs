@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::landed::{Sides, in_common};
+use super::merge_base::{Sides, in_common};
 use super::{base, repo};
 use crate::mailbox::Mailbox;
 use crate::system::git::{Merged, Repo, Snapshot};
 use crate::team::error::Result;
-use crate::team::work::attempt::{Attempt, Start, Surroundings};
+use crate::team::work::attempt::{Attempt, OutsideTree, Start};
 use crate::team::work::claim::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Changes;
@@ -83,7 +83,7 @@ pub(super) fn observe(
         (Some(head), Some(tip)) => repo.merge_base(head, &Vec::from_iter(remote_tip.iter().chain([tip])))?,
         _ => None,
     };
-    let surroundings = Surroundings {
+    let surroundings = OutsideTree {
         reflog_mark: repo.reflog_mark()?,
         branches,
         stashes: repo.stashes()?.into_iter().map(|stash| stash.commit).collect(),

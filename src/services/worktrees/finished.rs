@@ -11,7 +11,7 @@ use super::BRANCH_PREFIX;
 use crate::mailbox::Mailbox;
 use crate::services::{checkout, work};
 use crate::system::git::{Listed, Repo};
-use crate::system::{contents, disk, process};
+use crate::system::{disk, folder_summary, process};
 use crate::team::error::{Code, Context, Error, Result};
 use crate::team::work::claim::Checkout;
 use crate::team::work::oid::Oid;
@@ -30,7 +30,7 @@ pub struct Finished {
 pub fn finished(mailbox: &Mailbox) -> Result<Vec<Finished>> {
     let mut found = Vec::new();
     for repository in mailbox.known_repositories()?.iter().filter(|folder| Path::new(folder).is_dir()) {
-        let survey = Survey::of(mailbox, repository)?;
+        let survey = RepoState::of(mailbox, repository)?;
         let mut checked_out = BTreeSet::new();
         for listed in survey.repo.worktrees()? {
             match survey.worktree(&listed) {
@@ -45,7 +45,7 @@ pub fn finished(mailbox: &Mailbox) -> Result<Vec<Finished>> {
 }
 
 /// What is known of one repository. Its errors say why something has to stay.
-pub(super) struct Survey<'a> {
+pub(super) struct RepoState<'a> {
     mailbox: &'a Mailbox,
     pub repo: Repo,
     /// The repository, with no work tree.
@@ -56,7 +56,7 @@ pub(super) struct Survey<'a> {
     working_folders: Vec<PathBuf>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> RepoState<'a> {
     pub fn of(mailbox: &'a Mailbox, repository: &str) -> Result<Self> {
         let place = Checkout { repository: repository.to_owned(), ..Checkout::default() };
         let repo = work::repo(mailbox, &place);
@@ -83,7 +83,7 @@ impl<'a> Survey<'a> {
             return Err(kept(format!("a {operation} is under way there")));
         }
         // Before the look at its files, so that a change during that look shows as one.
-        let all = contents::of(folder).context(format_args!("read {}", folder.display()))?;
+        let all = folder_summary::of(folder).context(format_args!("read {}", folder.display()))?;
         let leftovers = repo.leftovers()?;
         if let Some(first) = leftovers.uncommitted.first() {
             let count = counted(leftovers.uncommitted.len(), "uncommitted file");
@@ -96,7 +96,7 @@ impl<'a> Survey<'a> {
         self.check_landed(&head, self.mailbox.base_branch(&place)?, &rounds)?;
 
         let describe = |path: &String| {
-            let entry = contents::of(&folder.join(path)).context(format_args!("read {path}"))?;
+            let entry = folder_summary::of(&folder.join(path)).context(format_args!("read {path}"))?;
             let files = if path.ends_with('/') { format!("{}, ", counted(entry.files, "file")) } else { String::new() };
             Ok(one_line(&format!("{path} ({files}{})", byte_size(entry.bytes))))
         };

@@ -106,7 +106,7 @@ fn catch_up(mailbox: &Mailbox, place: &Checkout, is_new: bool) -> Result<()> {
     if is_new
         && let (Some(branch), Some(head), Some(base)) = (repo.branch(), repo.head()?, mailbox.base_branch(place)?)
         && describe_lag(mailbox, &repo, &base)?.is_some()
-        && finished::Survey::of(mailbox, &place.repository)?.branch(&branch, &head).is_ok()
+        && finished::RepoState::of(mailbox, &place.repository)?.branch(&branch, &head).is_ok()
     {
         work::start_afresh(mailbox, place, &base, work::first_branch(&branch))?;
     }

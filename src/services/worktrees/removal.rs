@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::finished::{Survey, kept};
+use super::finished::{RepoState, kept};
 use crate::mailbox::Mailbox;
 use crate::services::checkout;
 use crate::system::disk;
@@ -38,7 +38,7 @@ fn remove_worktree(mailbox: &Mailbox, folder: &Path, picked: &Removal) -> Result
         return Err(gone());
     }
     let _lock = mailbox.lock_checkout(&place, LOCK_TIMEOUT)?.ok_or_else(|| kept("it is being moved"))?;
-    let survey = Survey::of(mailbox, &place.repository)?;
+    let survey = RepoState::of(mailbox, &place.repository)?;
     let listed = survey.repo.worktrees()?.into_iter().find(|each| disk::resolved(&each.folder) == folder);
     if survey.worktree(&listed.ok_or_else(gone)?)?.removal != *picked {
         return Err(kept("its files have changed since they were listed"));
@@ -47,7 +47,7 @@ fn remove_worktree(mailbox: &Mailbox, folder: &Path, picked: &Removal) -> Result
 }
 
 fn remove_branch(mailbox: &Mailbox, repository: &str, name: &str, picked: &Oid) -> Result<()> {
-    let survey = Survey::of(mailbox, repository)?;
+    let survey = RepoState::of(mailbox, repository)?;
     survey.branch(name, picked)?;
     if survey.repo.worktrees()?.iter().any(|each| each.branch.as_deref() == Some(name)) {
         return Err(kept("a worktree has it checked out"));

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::Repo;
 use super::run::Git;
 use crate::team::error::{Context, Result};
-use crate::team::work::attempt::{LeftOut, Unshown};
+use crate::team::work::attempt::{HiddenWork, LeftOut};
 use crate::team::work::oid::Oid;
 use crate::text::fingerprint;
 
@@ -65,7 +65,7 @@ impl Repo {
                 Ok(found) if found.is_dir() => left_out.extend(self.nested_repository(path)),
                 Ok(found) if is_device(&found) => unread.push(path.to_owned()),
                 Ok(found) if found.len() > LARGEST_UNTRACKED => {
-                    let what = Unshown::LargeFile(path.to_string_lossy().into_owned());
+                    let what = HiddenWork::LargeFile(path.to_string_lossy().into_owned());
                     left_out.push(LeftOut { what, stamp: file_stamp(&found) });
                     unread.push(path.to_owned());
                 }
@@ -101,7 +101,7 @@ impl Repo {
         let nested = Self::at(&self.folder().join(path)).filter(|nested| nested.common_dir != self.common_dir)?;
         // One that git cannot read may have changed.
         let state = nested.state().unwrap_or_else(|_| format!("{:?}", SystemTime::now()));
-        let what = Unshown::NestedRepository(format!("{}/", path.to_string_lossy().trim_end_matches('/')));
+        let what = HiddenWork::NestedRepository(format!("{}/", path.to_string_lossy().trim_end_matches('/')));
         Some(LeftOut { what, stamp: format!("{:016x}", fingerprint(&state)) })
     }
 

@@ -10,7 +10,7 @@ const IGNORED: &str = "!! ";
 
 /// What a work tree has that no commit does.
 #[derive(Default)]
-pub struct Leftovers {
+pub struct Uncommitted {
     pub uncommitted: Vec<String>,
     /// Each ignored file, or folder that is ignored whole.
     pub ignored: Vec<String>,
@@ -57,8 +57,8 @@ impl Repo {
         self.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from", list]).fields()
     }
 
-    pub fn leftovers(&self) -> Result<Leftovers> {
-        let mut leftovers = Leftovers::default();
+    pub fn leftovers(&self) -> Result<Uncommitted> {
+        let mut leftovers = Uncommitted::default();
         for (state, path) in self.status()?.iter().filter_map(|entry| entry.split_at_checked(IGNORED.len())) {
             if state == IGNORED {
                 leftovers.ignored.push(path.to_owned());

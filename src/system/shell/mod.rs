@@ -34,14 +34,14 @@ pub enum Ending {
     Cancelled,
 }
 
-pub struct Ran {
+pub struct ShellResult {
     pub ending: Ending,
     /// The end of its standard output and error.
     pub output: Masked,
 }
 
 /// `progress` gets the end of the output about once a second, and cancels the run by returning false.
-pub fn run(line: &str, folder: &Path, limit: Duration, progress: &mut dyn FnMut(&str) -> bool) -> Result<Ran> {
+pub fn run(line: &str, folder: &Path, limit: Duration, progress: &mut dyn FnMut(&str) -> bool) -> Result<ShellResult> {
     if !folder.is_dir() {
         return Err(Code::System.error(format!("the folder {} is gone", folder.display()), "Try again."));
     }
@@ -64,7 +64,7 @@ pub fn run(line: &str, folder: &Path, limit: Duration, progress: &mut dyn FnMut(
     // In case something has killed the watchdog.
     let _ = shell.kill();
     shell.wait().and_then(|_| output.read()).context("wait for sh")?;
-    Ok(Ran { ending: ending.context("wait for sh")?, output: output.tail.masked().clone() })
+    Ok(ShellResult { ending: ending.context("wait for sh")?, output: output.tail.masked().clone() })
 }
 
 fn follow(

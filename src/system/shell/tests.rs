@@ -16,7 +16,7 @@ const CHILDREN: &str = r#"
     touch started; echo started
 "#;
 
-fn ran(line: &str) -> Ran {
+fn ran(line: &str) -> ShellResult {
     run(line, tempfile::tempdir().unwrap().path(), LONG, &mut |_| true).unwrap()
 }
 

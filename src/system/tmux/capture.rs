@@ -1,6 +1,6 @@
 //! Turns what `capture-pane -e -J` prints into a screen.
 
-use crate::system::styled::Styled;
+use crate::system::ansi::Styled;
 use crate::team::panes::screen::Screen;
 use crate::text::width;
 

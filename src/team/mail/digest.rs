@@ -6,13 +6,13 @@ use crate::team::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Digest {
-    pub wrote: Vec<Happening>,
-    pub finished: Vec<Happening>,
-    pub failed: Vec<Happening>,
+    pub wrote: Vec<DigestEntry>,
+    pub finished: Vec<DigestEntry>,
+    pub failed: Vec<DigestEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Happening {
+pub struct DigestEntry {
     pub who: Option<Who>,
     pub text: String,
     pub at: Time,

@@ -43,7 +43,7 @@ pub struct PaneAddress {
 
 /// What ran in a pane when it was attached. Nothing is typed to anything else.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Occupant {
+pub struct PaneProcess {
     /// Changes when the pane is respawned.
     pub terminal: String,
     pub program: String,
@@ -112,7 +112,7 @@ impl BlockReason {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attachment {
     pub address: PaneAddress,
-    pub occupant: Occupant,
+    pub occupant: PaneProcess,
     pub kind: String,
     /// A copy, so that every sender reads the pane alike whatever its own config says.
     pub profile: PaneProfile,
@@ -151,7 +151,7 @@ pub struct PaneSummary {
 
 /// A `【name→other】text` line that a pane's program wrote.
 #[derive(Clone, Debug, PartialEq)]
-pub struct OwnLine {
+pub struct RelayedLine {
     pub to: String,
     pub text: String,
     pub fingerprint: i64,
@@ -163,7 +163,7 @@ pub struct OwnLine {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ParsedOutput {
     pub reply: Option<String>,
-    pub lines: Vec<OwnLine>,
+    pub lines: Vec<RelayedLine>,
     /// The last message's echo is on screen, and `lines` are only those after it.
     pub since_message: bool,
     /// Someone else has given the program a line since.

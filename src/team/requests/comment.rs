@@ -29,7 +29,7 @@ pub struct Comment {
     /// Counted from 0. A colleague's may be on none.
     pub lines: Range<usize>,
     pub quote: String,
-    pub surroundings: Surroundings,
+    pub surroundings: NearbyLines,
     pub text: String,
     /// The GitHub user who wrote it, unless it is the person's own. It stays theirs if the person edits it.
     pub colleague: Option<String>,
@@ -39,7 +39,7 @@ pub struct Comment {
 /// What told a comment's lines from equal ones when it was written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Surroundings {
+pub struct NearbyLines {
     /// Nearest first, without blank lines.
     above: Vec<String>,
     below: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Surroundings {
 }
 
 /// Of two places for a comment, the greater is the likelier: by its surroundings, and then by how near it is.
-pub type Likeness = (usize, Reverse<usize>);
+pub type MatchScore = (usize, Reverse<usize>);
 
 /// The lines above and below `place` that are not blank, nearest first.
 fn neighbours<'a>(lines: &[&'a str], place: &Range<usize>) -> [Vec<&'a str>; 2] {
@@ -84,7 +84,7 @@ impl Comment {
             removed: false,
             lines,
             quote,
-            surroundings: Surroundings { above, below, place, places: places.len() },
+            surroundings: NearbyLines { above, below, place, places: places.len() },
             text: String::new(),
             colleague: None,
             sent: false,
@@ -112,7 +112,7 @@ impl Comment {
     }
 
     /// As [`Self::find_in`], given all the lines.
-    pub fn find_among(&self, lines: &[&str]) -> Option<(Likeness, Range<usize>)> {
+    pub fn find_among(&self, lines: &[&str]) -> Option<(MatchScore, Range<usize>)> {
         let was = &self.surroundings;
         let places = if self.lines.is_empty() { Vec::new() } else { places_of(&self.quote, lines) };
         let count = places.len();

@@ -62,7 +62,7 @@ pub struct Start {
     pub head: Option<Oid>,
     pub branch: Option<String>,
     /// `None` if an earlier release began the work.
-    pub surroundings: Option<Surroundings>,
+    pub surroundings: Option<OutsideTree>,
 }
 
 impl Start {
@@ -71,8 +71,8 @@ impl Start {
     }
 
     /// What still says something about another checkout of the same repository.
-    pub fn surroundings_elsewhere(&self) -> Option<Surroundings> {
-        Some(Surroundings { reflog_mark: None, left_out: Vec::new(), ..self.surroundings.clone()? })
+    pub fn surroundings_elsewhere(&self) -> Option<OutsideTree> {
+        Some(OutsideTree { reflog_mark: None, left_out: Vec::new(), ..self.surroundings.clone()? })
     }
 
     /// This start in place of `earlier`, without forgetting which review may have some of the work.
@@ -86,7 +86,7 @@ impl Start {
 
 /// What lay outside the tree at the start, so that a change there is noticed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct OutsideTree {
     /// The newest entry of the checkout's reflog.
     pub reflog_mark: Option<String>,
     pub branches: BTreeMap<String, Oid>,
@@ -100,7 +100,7 @@ pub struct Surroundings {
 /// What a snapshot cannot hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeftOut {
-    pub what: Unshown,
+    pub what: HiddenWork,
     /// Differs whenever it has changed.
     pub stamp: String,
 }
@@ -108,7 +108,7 @@ pub struct LeftOut {
 /// A sign of a change that a diff cannot show. A review names it, and it does not land.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Unshown {
+pub enum HiddenWork {
     NestedRepository(String),
     LargeFile(String),
     /// The folder of another checkout, in which the author worked too.
@@ -121,7 +121,7 @@ pub enum Unshown {
     UnknownStart,
 }
 
-impl fmt::Display for Unshown {
+impl fmt::Display for HiddenWork {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NestedRepository(path) => write!(f, "changes in the nested repository {path}"),

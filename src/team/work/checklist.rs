@@ -6,7 +6,7 @@ use anstream::adapter::strip_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::backlog::Entry;
-use super::task_text;
+use super::task_syntax;
 use crate::team::error::Result;
 use crate::text::{normalize, squeezed};
 
@@ -49,7 +49,7 @@ fn entry(item: &str, line: usize) -> Result<Entry> {
     let (first, nested) = item.split_once('\n').unwrap_or((item, ""));
     let typed = format!("{first}\n{}", dedented(nested.trim_end()));
     let place = format!("line {line}");
-    let (spec, owner) = task_text::parse(&typed).map_err(|error| error.at(&place))?;
+    let (spec, owner) = task_syntax::parse(&typed).map_err(|error| error.at(&place))?;
     spec.check().map_err(|error| error.at(&place))?;
     Ok(Entry { source: squeezed(&normalize(&spec.title)), place, spec, owner, issue: None })
 }

@@ -14,7 +14,7 @@ const QUOTED_BYTES: usize = 1200;
 const LISTED_FILES: usize = 25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Heir {
+pub enum Successor {
     Member(MemberId),
     /// A new member, which is launched where the work is.
     Host(HostName),
@@ -26,7 +26,7 @@ pub struct Handover {
     pub former: Who,
     pub host: Option<HostName>,
     /// For a host, known once it is done.
-    pub heir: Option<MemberId>,
+    pub successor: Option<MemberId>,
     /// With none, all of the former owner's work goes.
     pub task: Option<TaskId>,
     /// The person's words to the new owner.

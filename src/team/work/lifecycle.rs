@@ -57,7 +57,7 @@ impl Stage {
 
 /// All that the lifecycle has to know of a piece of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct WorkState {
     pub stage: Stage,
     /// Its newest round is not in the base branch's own checkout.
     pub needs_landing: bool,
@@ -152,10 +152,10 @@ pub struct Transition {
 }
 
 /// `None` if that cannot happen at this stage. Who may cause an event is the caller's to check.
-pub fn step(piece: Piece, event: &Event) -> Option<Transition> {
+pub fn step(piece: WorkState, event: &Event) -> Option<Transition> {
     use Effect::*;
     let stage = piece.stage;
-    let Abilities { is_open, takes_verdict, awaits_landing, is_landing } = Abilities::of(piece);
+    let AllowedEvents { is_open, takes_verdict, awaits_landing, is_landing } = AllowedEvents::of(piece);
     let is_on_github = stage == Stage::PullRequest;
     let can_end = is_open || stage == Stage::Released;
     let (is_allowed, transition) = match event {
@@ -171,9 +171,9 @@ pub fn step(piece: Piece, event: &Event) -> Option<Transition> {
         ),
         Event::Answered(Verdict::Approved) => (takes_verdict, accept(piece)),
         Event::Answered(verdict @ (Verdict::Replied | Verdict::Rejected)) => (takes_verdict, refuse(piece, *verdict)),
-        Event::CarriedOver => (is_open, accept(Piece { needs_landing: true, lands_at_once: true, ..piece })),
+        Event::CarriedOver => (is_open, accept(WorkState { needs_landing: true, lands_at_once: true, ..piece })),
         Event::RevertAsked => {
-            (stage == Stage::Working, accept(Piece { needs_landing: true, lands_at_once: true, ..piece }))
+            (stage == Stage::Working, accept(WorkState { needs_landing: true, lands_at_once: true, ..piece }))
         }
         Event::LandingAsked if is_on_github => (true, to(stage, [CloseLandingRequest, AskAboutPullRequest])),
         Event::LandingAsked => (awaits_landing, to(Stage::Queued, [CloseLandingRequest, QueueLanding, Announce])),
@@ -210,7 +210,7 @@ pub fn step(piece: Piece, event: &Event) -> Option<Transition> {
 }
 
 /// What a stage leaves possible.
-struct Abilities {
+struct AllowedEvents {
     /// It can be handed in, given up or dropped.
     is_open: bool,
     /// A first one, or one that overrules the last.
@@ -219,10 +219,10 @@ struct Abilities {
     is_landing: bool,
 }
 
-impl Abilities {
-    const fn of(piece: Piece) -> Self {
-        const NONE: Abilities =
-            Abilities { is_open: false, takes_verdict: false, awaits_landing: false, is_landing: false };
+impl AllowedEvents {
+    const fn of(piece: WorkState) -> Self {
+        const NONE: AllowedEvents =
+            AllowedEvents { is_open: false, takes_verdict: false, awaits_landing: false, is_landing: false };
         match piece.stage {
             Stage::Working => Self { is_open: true, ..NONE },
             Stage::Checking | Stage::InReview | Stage::SentBack | Stage::Rejected | Stage::PullRequest => {
@@ -243,7 +243,7 @@ fn review() -> Transition {
     to(Stage::InReview, [CloseLandingRequest, EndPlan, AskForReview, Announce, UpdateTask])
 }
 
-fn accept(piece: Piece) -> Transition {
+fn accept(piece: WorkState) -> Transition {
     use Effect::*;
     let accepted = [RecordVerdict(Verdict::Approved), CloseLandingRequest, EndPlan, Announce, UpdateTask].into_iter();
     match (piece.needs_landing, piece.lands_at_once) {
@@ -253,7 +253,7 @@ fn accept(piece: Piece) -> Transition {
     }
 }
 
-fn refuse(piece: Piece, verdict: Verdict) -> Transition {
+fn refuse(piece: WorkState, verdict: Verdict) -> Transition {
     use Effect::*;
     let refused = [RecordVerdict(verdict), CloseLandingRequest].into_iter();
     if !piece.has_owner {

@@ -21,5 +21,5 @@ pub mod review;
 pub mod review_markdown;
 pub mod scope;
 pub mod task;
-pub mod task_text;
+pub mod task_syntax;
 pub mod test_changes;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{Unshown, Work};
+use super::attempt::{HiddenWork, Work};
 use super::check::{MOST_REPAIRS, MergeCheck};
 use super::claim::Checkout;
 use super::landing::{Defect, Landing, Obstacle};
@@ -192,7 +192,7 @@ pub struct Changes {
     pub unlisted: usize,
     /// The plan's paths in which nothing changed.
     pub untouched: Vec<String>,
-    pub unshown: Vec<Unshown>,
+    pub unshown: Vec<HiddenWork>,
     /// `None` if they were not looked for, as in a revert.
     pub test_changes: Option<Vec<TestChange>>,
 }

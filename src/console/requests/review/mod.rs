@@ -5,9 +5,9 @@
 pub mod check;
 mod editor;
 mod files;
+mod jump;
 mod keys;
 mod landing;
-mod place;
 mod rows;
 pub mod search;
 mod summary;
@@ -20,18 +20,18 @@ use std::sync::Arc;
 
 pub use editor::open_in_editor;
 pub use files::{FileList, progress, what_is_left};
+use jump::go_to_line;
+pub use jump::{JumpTarget, rearrange, seek, toggle_indentation, toggle_side_by_side};
 pub use keys::{
     confirmation, hints, next_file, next_hunk, open_file, open_pager, read_on, show_plan, toggle_since, unfold,
 };
 pub use landing::{can_edit_message, edit_message, goes_to_pull_request, lands_on_acceptance};
-use place::go_to_line;
-pub use place::{Spot, rearrange, seek, toggle_indentation, toggle_side_by_side};
 pub use rows::file_page;
 pub use search::Search;
 pub use summary::facts;
 pub use test_changes::next_test_change;
 pub use tree::sort_for_reading;
-pub use viewed::{Displayed, mark_viewed};
+pub use viewed::{SeenLines, mark_viewed};
 
 use super::on_screen;
 use super::queue::Part;
@@ -64,7 +64,7 @@ pub struct SearchQuery {
 
 /// What git has said about the review on screen.
 #[derive(Default)]
-pub struct FromGit {
+pub struct LoadedDiffs {
     pub status: Option<Watched<Round, ReviewStatus>>,
     pub files_since: Option<Watched<Round, SinceRound>>,
     pub patch: Option<Watched<PatchQuery, Arc<Patch>>>,

@@ -1,6 +1,6 @@
 //! Searching all of a review's files.
 
-use super::{Shown, Spot, go_to_line, open_file, seek, shown};
+use super::{JumpTarget, Shown, go_to_line, open_file, seek, shown};
 use crate::console::keymap::Action;
 use crate::console::requests::queue::Part;
 use crate::console::state::{PromptKind, State};
@@ -88,7 +88,7 @@ fn go(state: &mut State, is_forward: bool, is_ahead: impl Fn(usize) -> bool) {
     };
     open_file(state, Some(next));
     state.queue.reading.unfolded = true;
-    seek(state, Some(if is_forward { Spot::FirstMatch } else { Spot::LastMatch }));
+    seek(state, Some(if is_forward { JumpTarget::FirstMatch } else { JumpTarget::LastMatch }));
 }
 
 /// After the last file comes the first.

@@ -1,6 +1,6 @@
 //! "Tests changed" in a review's summary, and going to each of those lines in the diff.
 
-use super::{Shown, Spot, open_file, seek, shown};
+use super::{JumpTarget, Shown, open_file, seek, shown};
 use crate::console::keymap::Action;
 use crate::console::state::State;
 use crate::console::theme::Role;
@@ -46,7 +46,7 @@ pub fn next_test_change(state: &mut State) {
     let file = review.detail.review.changes.files.iter().position(|file| Some(&file.path) == change.path.as_ref());
     let what = String::from_iter(summarize(std::slice::from_ref(change)).map(|(phrase, _)| phrase));
     let notice = format!("{} of {}: {what}", index + 1, places(review).count());
-    let spot = change.line.map(|line| Spot::Line { number: line.saturating_sub(1), before: change.removed });
+    let spot = change.line.map(|line| JumpTarget::Line { number: line.saturating_sub(1), before: change.removed });
 
     // The lines are those of the whole change, and not of what is new since a round.
     state.queue.reading.whole = true;

@@ -19,7 +19,7 @@ const FREE_FORM: &[&str] = &[
 
 /// For each file's change, the lines whose first and whose last row have been on screen.
 #[derive(Default)]
-pub struct Displayed(HashMap<Vec<(String, String)>, [HashSet<LineKind>; 2]>);
+pub struct SeenLines(HashMap<Vec<(String, String)>, [HashSet<LineKind>; 2]>);
 
 /// Whether folded changes of indentation keep the file from counting as viewed.
 pub fn hides_meaning(patch: &Patch) -> bool {

@@ -16,7 +16,7 @@ use crate::team::members::shutdown::TeamState;
 use crate::team::requests::plan::PlanState;
 use crate::team::requests::{RequestKind, RequestState};
 use crate::team::work::autopilot::{
-    Autopilot, Backlog, Facts, LONGEST_REST, MOST_FAILED_STARTS, Pause, Run, RunState, Standing, Status,
+    Autopilot, Backlog, Facts, LONGEST_REST, MOST_FAILED_STARTS, Pause, Run, RunState, RunStatus, Status,
 };
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::task::OFFER_GRACE;
@@ -110,30 +110,30 @@ impl Mailbox {
     }
 
     /// `None` for one that is being ended.
-    fn standing(&self, run: &Run) -> Result<Option<Standing>> {
+    fn standing(&self, run: &Run) -> Result<Option<RunStatus>> {
         let member = match (run.state, run.member) {
             (RunState::Ending | RunState::Ended, _) => return Ok(None),
-            (RunState::Starting | RunState::Returning, _) | (_, None) => return Ok(Some(Standing::AtWork)),
+            (RunState::Starting | RunState::Returning, _) | (_, None) => return Ok(Some(RunStatus::AtWork)),
             (RunState::Launched | RunState::Parked, Some(member)) => member,
         };
         if self.tasks_of(member, 1)?.is_empty() {
-            return Ok(Some(Standing::Finished));
+            return Ok(Some(RunStatus::Finished));
         }
         let member = match self.member(member) {
-            Err(error) if error.code == Code::NoSuchMember => return Ok(Some(Standing::Finished)),
+            Err(error) if error.code == Code::NoSuchMember => return Ok(Some(RunStatus::Finished)),
             found => found?,
         };
         let stage =
             self.attempt_of_task(run.task)?.filter(|attempt| attempt.owner == member.id).map(|attempt| attempt.stage);
         match (run.state, stage) {
-            (RunState::Parked, Some(Stage::SentBack)) => return Ok(Some(Standing::Needed)),
-            (RunState::Parked, _) => return Ok(Some(Standing::Waiting)),
-            (_, Some(Stage::PullRequest)) => return Ok(Some(Standing::OnGitHub)),
+            (RunState::Parked, Some(Stage::SentBack)) => return Ok(Some(RunStatus::Needed)),
+            (RunState::Parked, _) => return Ok(Some(RunStatus::Waiting)),
+            (_, Some(Stage::PullRequest)) => return Ok(Some(RunStatus::OnGitHub)),
             _ => {}
         }
         if member.presence.state == PresenceState::Offline {
             let never_joined = self.launch_of(member.id)?.is_some_and(|launch| launch.is_first && !launch.joined);
-            return Ok(Some(if never_joined { Standing::NeverJoined } else { Standing::Waiting }));
+            return Ok(Some(if never_joined { RunStatus::NeverJoined } else { RunStatus::Waiting }));
         }
         let is_at_work = match (stage, member.presence.state) {
             (_, PresenceState::Failed) => false,
@@ -143,7 +143,7 @@ impl Mailbox {
             }
             (stage, _) => matches!(stage, Some(Stage::Working | Stage::SentBack | Stage::Checking)),
         };
-        Ok(Some(if is_at_work { Standing::AtWork } else { Standing::Waiting }))
+        Ok(Some(if is_at_work { RunStatus::AtWork } else { RunStatus::Waiting }))
     }
 
     fn backlog(&self) -> Result<Backlog> {

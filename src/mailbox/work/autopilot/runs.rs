@@ -154,12 +154,12 @@ impl Tx<'_> {
     pub(in crate::mailbox) fn continue_run(
         &self,
         former: MemberId,
-        heir: MemberId,
+        successor: MemberId,
         host: HostName,
         task: Option<TaskId>,
     ) -> Result<()> {
         let (Some(_), Some(task)) = (self.run_of(former)?, task) else { return Ok(()) };
-        self.run("INSERT INTO runs (task, host, state, member) VALUES (?, ?, 'launched', ?)", (task, host, heir))
+        self.run("INSERT INTO runs (task, host, state, member) VALUES (?, ?, 'launched', ?)", (task, host, successor))
             .map(drop)
     }
 

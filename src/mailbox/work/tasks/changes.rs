@@ -11,7 +11,7 @@ use crate::team::members::member::{Member, role_key};
 use crate::team::members::name::AT_SIGNS;
 use crate::team::next_step::NextStep;
 use crate::team::work::claim::Checkout;
-use crate::team::work::handover::Heir;
+use crate::team::work::handover::Successor;
 use crate::team::work::lifecycle::Event;
 use crate::team::work::task::{Direction, OFFER_GRACE, Task, TaskSpec, TaskState, listed};
 use crate::text::one_line;
@@ -154,8 +154,8 @@ impl Person<'_> {
             let owner = name.map(|name| tx.find_owner(name)).transpose()?;
             let task = tx.task(id)?;
             match (task.state, task.owner_id(), owner) {
-                (TaskState::Doing, Some(former), Some(heir)) if former != heir => {
-                    tx.ask_for_handover(former, Heir::Member(heir), Some(id), None).map(|()| true)
+                (TaskState::Doing, Some(former), Some(successor)) if former != successor => {
+                    tx.ask_for_handover(former, Successor::Member(successor), Some(id), None).map(|()| true)
                 }
                 _ => tx.assign_task(MemberId::PERSON, &task, owner).map(|()| false),
             }
@@ -334,13 +334,13 @@ impl Tx<'_> {
     }
 
     /// For a handover, in which a task that has begun stays as it is.
-    pub(in crate::mailbox) fn pass_task_on(&self, task: &Task, heir: MemberId) -> Result<()> {
+    pub(in crate::mailbox) fn pass_task_on(&self, task: &Task, successor: MemberId) -> Result<()> {
         if task.state.is_queued() {
-            return self.change_owner(MemberId::PERSON, task, Some(heir));
+            return self.change_owner(MemberId::PERSON, task, Some(successor));
         }
-        self.run("UPDATE tasks SET owner = ? WHERE id = ?", (heir, task.id))?;
-        self.withdraw_offer_to(heir)?;
-        task.owner_id().into_iter().chain([heir]).try_for_each(|member| self.show_assignment(member, task.id))
+        self.run("UPDATE tasks SET owner = ? WHERE id = ?", (successor, task.id))?;
+        self.withdraw_offer_to(successor)?;
+        task.owner_id().into_iter().chain([successor]).try_for_each(|member| self.show_assignment(member, task.id))
     }
 
     /// The former owner's plan and review end. What it did stays in its checkout.

@@ -164,13 +164,15 @@ impl Tx<'_> {
                 // The person was not shown a task given after the request, so it gets a request of its own.
                 _ if task.since > request.asked_at => {}
                 ChoiceKey::DropTasks => self.drop_task(MemberId::PERSON, &task)?,
-                ChoiceKey::GiveTo(heir) => self.assign_task(MemberId::PERSON, &task, Some(self.member(heir)?.id))?,
+                ChoiceKey::GiveTo(successor) => {
+                    self.assign_task(MemberId::PERSON, &task, Some(self.member(successor)?.id))?
+                }
                 _ => self.assign_task(MemberId::PERSON, &task, None)?,
             }
         }
         match (choice, &answer.note) {
-            (ChoiceKey::GiveTo(heir), Some(note)) => {
-                self.post(Post::direct(Kind::Answer, MemberId::PERSON, heir, note)).map(drop)
+            (ChoiceKey::GiveTo(successor), Some(note)) => {
+                self.post(Post::direct(Kind::Answer, MemberId::PERSON, successor, note)).map(drop)
             }
             _ => Ok(()),
         }

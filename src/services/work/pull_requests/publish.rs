@@ -3,7 +3,7 @@
 
 use super::{fetch, fetch_base, github};
 use crate::mailbox::Mailbox;
-use crate::services::work::land::{Outcome, Try};
+use crate::services::work::land::{Lander, Outcome};
 use crate::services::work::{base, review_markdown};
 use crate::system::gh::{self, Listed, State};
 use crate::system::git::Tip;
@@ -19,14 +19,14 @@ use crate::text::{Masked, mask_secrets, one_line};
 const BODY_BYTES: usize = 60_000;
 const TITLE_BYTES: usize = 250;
 
-impl Try<'_> {
+impl Lander<'_> {
     /// What git or gh fail with comes back as the offer, with its next step.
     pub(in crate::services::work) fn publish(self) -> Result<Outcome> {
         self.push_and_open().or_else(|error| {
             let words = format!("{}.\n{}", error.message.trim_end_matches('.'), error.hint);
             let now = self.mailbox.review(self.review.id)?;
             let review = if now.stage == Stage::Landing { &now } else { self.review };
-            Try { review, ..self }.report(Event::Obstructed(Obstacle::Failed(mask_secrets(&words).to_string())))
+            Lander { review, ..self }.report(Event::Obstructed(Obstacle::Failed(mask_secrets(&words).to_string())))
         })
     }
 

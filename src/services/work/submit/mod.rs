@@ -9,13 +9,13 @@ use std::path::Path;
 use self::origin::Origin;
 use super::carry_over::carries_over;
 use super::start::{base_choices, follow_base, record_starts};
-use super::{base, repo, test_changes, unshown};
-use crate::mailbox::{Agent, Frozen, Mailbox, Submission};
+use super::{base, hidden_work, repo, test_changes};
+use crate::mailbox::{Agent, Mailbox, RoundSnapshot, Submission};
 use crate::services::checkout;
 use crate::system::git::{Repo, Snapshot};
 use crate::team::error::{Code, Error, Result};
 use crate::team::work::attempt::Start;
-use crate::team::work::attempt::{Unshown, Work};
+use crate::team::work::attempt::{HiddenWork, Work};
 use crate::team::work::claim::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, MOST_LISTED, Review, ReviewFile};
@@ -55,12 +55,12 @@ pub fn submit(agent: Agent<'_>, work: Work, here: &Checkout, summary: Option<&st
 }
 
 /// The work from the first checkout that has any of it. `None` outside git.
-fn freeze(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result<Option<Frozen>> {
+fn freeze(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result<Option<RoundSnapshot>> {
     let mut unchanged = None;
     for place in places(mailbox, submission, here)? {
-        let mut frozen = Freezing::new(mailbox, submission, place)?.freeze()?;
+        let mut frozen = RoundBuilder::new(mailbox, submission, place)?.freeze()?;
         if frozen.changes.authors_files().next().is_some() {
-            frozen.changes.unshown.extend(unchanged.into_iter().flat_map(|first: Frozen| first.changes.unshown));
+            frozen.changes.unshown.extend(unchanged.into_iter().flat_map(|first: RoundSnapshot| first.changes.unshown));
             return Ok(Some(frozen));
         }
         unchanged = unchanged.or(Some(frozen));
@@ -101,7 +101,7 @@ fn places(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result
     Ok(places)
 }
 
-struct Freezing<'a> {
+struct RoundBuilder<'a> {
     mailbox: &'a Mailbox,
     submission: &'a Submission,
     place: Checkout,
@@ -109,14 +109,14 @@ struct Freezing<'a> {
     snapshot: Snapshot,
 }
 
-impl<'a> Freezing<'a> {
+impl<'a> RoundBuilder<'a> {
     fn new(mailbox: &'a Mailbox, submission: &'a Submission, place: Checkout) -> Result<Self> {
         let repo = repo(mailbox, &place);
         check_at_rest(&repo, &place)?;
         Ok(Self { mailbox, submission, snapshot: repo.snapshot(mailbox.path())?, place, repo })
     }
 
-    fn freeze(&self) -> Result<Frozen> {
+    fn freeze(&self) -> Result<RoundSnapshot> {
         let Self { mailbox, submission, place, repo, snapshot } = self;
         let Origin { start: first, parent, is_from_base, own_commits } = self.origin()?;
         let others = self.neighbours()?;
@@ -132,10 +132,10 @@ impl<'a> Freezing<'a> {
         let set_apart = files.iter().filter(|file| !file.is_authors() && !is_in_base);
         let from = repo.with_files_of(&start.tree, &tree, set_apart.flat_map(ReviewFile::paths))?;
         let is_unchanged = !files.iter().any(ReviewFile::is_authors);
-        let signs = unshown::Search { mailbox, submission, place, repo, snapshot, start: &start, is_unchanged };
+        let signs = hidden_work::Search { mailbox, submission, place, repo, snapshot, start: &start, is_unchanged };
         let mut unshown = signs.run(own_commits.as_ref())?;
         if is_in_base && self.recorded_start(&submission.attempt)?.is_none() {
-            unshown.push(Unshown::UnknownStart);
+            unshown.push(HiddenWork::UnknownStart);
         }
         let unlisted = files.iter().skip(MOST_LISTED).filter(|file| file.is_authors()).count();
         files.truncate(MOST_LISTED);
@@ -173,7 +173,7 @@ impl<'a> Freezing<'a> {
             submission.review.as_ref().map_or(Ok(false), |review| carries_over(mailbox, review, &changes))?;
         let base = changes.base_branch.as_deref().filter(|_| changes.needs_landing);
         let upstream = base.map(|base| base::upstream_on_github(mailbox, repo, base)).transpose()?.flatten();
-        Ok(Frozen { upstream, changes, start, parent, conflicts, carries_over, other_starts })
+        Ok(RoundSnapshot { upstream, changes, start, parent, conflicts, carries_over, other_starts })
     }
 
     /// The author's first, and then those of other members that share the checkout.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Freezing;
+use super::RoundBuilder;
 use crate::services::work::start::observe;
 use crate::team::error::Result;
 use crate::team::work::attempt::{Attempt, Start};
@@ -16,7 +16,7 @@ pub(super) struct Neighbour {
     is_built_on_this: bool,
 }
 
-impl Freezing<'_> {
+impl RoundBuilder<'_> {
     /// The newest comes first. Work that was handed in from another branch is not in the work tree, and so is none.
     pub(super) fn neighbours(&self) -> Result<Vec<Neighbour>> {
         let Self { mailbox, submission, place, .. } = self;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::Freezing;
+use super::RoundBuilder;
 use crate::services::work::start::{base_branch, observe};
 use crate::team::error::Result;
 use crate::team::id::AttemptId;
@@ -20,7 +20,7 @@ pub(super) struct Origin {
     pub own_commits: Option<HashSet<Oid>>,
 }
 
-impl Freezing<'_> {
+impl RoundBuilder<'_> {
     /// One whose snapshot is gone is no better than none.
     pub(super) fn recorded_start<'s>(&self, attempt: &'s Attempt) -> Result<Option<&'s Start>> {
         let Some(start) = &attempt.start else { return Ok(None) };

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use crate::team::error::{Code, Result};
 use crate::team::limits;
-use crate::team::panes::pane::{OwnLine, PaneMessage, PaneProfile, ParsedOutput, has_token, token_request};
+use crate::team::panes::pane::{PaneMessage, PaneProfile, ParsedOutput, RelayedLine, has_token, token_request};
 use crate::text::{fingerprint, normalize, squeezed, width};
 
 /// What programs draw at the sides of their text.
@@ -212,7 +212,7 @@ impl ScreenReader {
     }
 
     /// Its own lines anywhere on the screen, whether or not it is at rest.
-    pub fn said_so_far(&self, screen: &Screen, name: &str) -> Vec<OwnLine> {
+    pub fn said_so_far(&self, screen: &Screen, name: &str) -> Vec<RelayedLine> {
         let input = Input { typed: String::new(), framed: false, top: screen.lines.len() };
         self.parse_output(screen, &input, name, None, false).lines
     }
@@ -275,14 +275,14 @@ impl ScreenReader {
         is_answered.then(|| format!("{lost}{text}"))
     }
 
-    fn own_lines(&self, lines: &[&str], screen: &Screen, name: &str) -> Vec<OwnLine> {
+    fn own_lines(&self, lines: &[&str], screen: &Screen, name: &str) -> Vec<RelayedLine> {
         let mut counts = HashMap::<i64, u32>::new();
         let blocks = self.blocks(lines, screen, true);
         let own = blocks.iter().flat_map(|block| &block.lines).filter_map(|line| {
             let (to, text) = envelope(line, name)?;
             let fingerprint = fingerprint(&squeezed(line)).cast_signed();
             let nth = *counts.entry(fingerprint).and_modify(|count| *count += 1).or_insert(1);
-            Some(OwnLine { to: to.to_owned(), text: text.to_owned(), fingerprint, nth })
+            Some(RelayedLine { to: to.to_owned(), text: text.to_owned(), fingerprint, nth })
         });
         own.collect()
     }

@@ -22,7 +22,7 @@ const MOST_WORKING: usize = 50;
 
 /// What follows `:auto`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pace {
+pub struct AutopilotOptions {
     /// Used in turn.
     pub hosts: Vec<HostName>,
     /// The most agents at work.
@@ -31,7 +31,7 @@ pub struct Pace {
     pub open: usize,
 }
 
-impl std::str::FromStr for Pace {
+impl std::str::FromStr for AutopilotOptions {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self> {
@@ -70,7 +70,7 @@ impl std::str::FromStr for Pace {
 /// Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Autopilot {
-    pub pace: Pace,
+    pub pace: AutopilotOptions,
     /// Where it was turned on.
     pub folder: String,
     /// The branch that was checked out there. Every task starts from its tip, and lands in it.
@@ -105,7 +105,7 @@ pub struct Run {
 
 /// How a run that has not ended stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum RunStatus {
     /// Also while its plan waits or its check runs, since it may go on at any moment.
     AtWork,
     /// Its work is handed in or rejected, or it cannot or does not go on.
@@ -144,7 +144,7 @@ pub enum Backlog {
 pub struct Facts {
     pub now: Time,
     pub pause: Option<Pause>,
-    pub runs: Vec<(RunId, Standing)>,
+    pub runs: Vec<(RunId, RunStatus)>,
     /// The tasks that are at work or wait for the person, whoever has them.
     pub open: usize,
     pub backlog: Backlog,
@@ -186,23 +186,23 @@ pub enum WaitReason {
 
 impl Facts {
     pub fn working(&self) -> usize {
-        self.runs.iter().filter(|(_, standing)| *standing == Standing::AtWork).count()
+        self.runs.iter().filter(|(_, standing)| *standing == RunStatus::AtWork).count()
     }
 }
 
 /// One step. The caller records it and asks again, until the answer is to wait.
-pub fn decide(pace: &Pace, facts: &Facts) -> Decision {
+pub fn decide(pace: &AutopilotOptions, facts: &Facts) -> Decision {
     // A roll call needs its members, so nobody is ended either.
     if let Some(stop @ (Pause::Emergency | Pause::Shutdown)) = facts.pause {
         return Decision::Wait(WaitReason::Paused(stop));
     }
     for &(run, standing) in &facts.runs {
         match standing {
-            Standing::Finished => return Decision::End(run, EndReason::Finished),
-            Standing::NeverJoined => return Decision::End(run, EndReason::NeverJoined),
-            Standing::OnGitHub => return Decision::Park(run),
-            Standing::Needed => return Decision::BringBack(run),
-            Standing::AtWork | Standing::Waiting => {}
+            RunStatus::Finished => return Decision::End(run, EndReason::Finished),
+            RunStatus::NeverJoined => return Decision::End(run, EndReason::NeverJoined),
+            RunStatus::OnGitHub => return Decision::Park(run),
+            RunStatus::Needed => return Decision::BringBack(run),
+            RunStatus::AtWork | RunStatus::Waiting => {}
         }
     }
     match next_start(pace, facts) {
@@ -211,7 +211,7 @@ pub fn decide(pace: &Pace, facts: &Facts) -> Decision {
     }
 }
 
-fn next_start(pace: &Pace, facts: &Facts) -> Result<(TaskId, HostName), WaitReason> {
+fn next_start(pace: &AutopilotOptions, facts: &Facts) -> Result<(TaskId, HostName), WaitReason> {
     if let Some(pause) = facts.pause {
         return Err(WaitReason::Paused(pause));
     }

@@ -18,7 +18,7 @@ fn a_pace_is_read_as_people_type_it() {
         ("claude 1 2 3", Err("two numbers")),
         ("claude 18446744073709551615", Err("at most 50")),
     ] {
-        match (line.parse::<Pace>(), expected) {
+        match (line.parse::<AutopilotOptions>(), expected) {
             (Ok(pace), Ok(expected)) => assert_eq!((pace.hosts, pace.working, pace.open), expected, "{line}"),
             (Err(error), Err(cause)) => assert!(error.message.contains(cause), "{line}: {}", error.message),
             (read, _) => panic!("{line}: {read:?}"),
@@ -29,7 +29,7 @@ fn a_pace_is_read_as_people_type_it() {
 #[derive(Clone, Copy, Debug)]
 enum Fact {
     Paused(Pause),
-    Agent(Standing),
+    Agent(RunStatus),
     /// Beside the tasks of its own agents.
     Open(usize),
     Only(Backlog),
@@ -54,7 +54,7 @@ fn facts(given: &[Fact]) -> Facts {
             Fact::Paused(pause) => facts.pause = Some(pause),
             Fact::Agent(standing) => {
                 facts.runs.push((RunId(number), standing));
-                facts.open += usize::from(standing != Standing::Finished);
+                facts.open += usize::from(standing != RunStatus::Finished);
             }
             Fact::Open(count) => facts.open += count,
             Fact::Only(backlog) => facts.backlog = backlog,
@@ -69,10 +69,10 @@ fn facts(given: &[Fact]) -> Facts {
 fn it_starts_ends_or_waits_and_says_why() {
     use Decision::{End, Start, Wait};
     use Fact::*;
-    use Standing::*;
+    use RunStatus::*;
     use WaitReason as Why;
 
-    let pace = Pace { hosts: vec![Claude, Codex], working: 2, open: 4 };
+    let pace = AutopilotOptions { hosts: vec![Claude, Codex], working: 2, open: 4 };
     let cases = [
         (vec![], Start(TASK, Claude)),
         (vec![Last(Claude)], Start(TASK, Codex)),

@@ -36,11 +36,12 @@ fn table() -> [(Event, &'static str); 26] {
     ]
 }
 
-const ON_A_BRANCH: Piece = Piece { stage: Stage::Working, needs_landing: true, has_owner: true, lands_at_once: false };
+const ON_A_BRANCH: WorkState =
+    WorkState { stage: Stage::Working, needs_landing: true, has_owner: true, lands_at_once: false };
 
-fn row(event: &Event, piece: Piece) -> String {
+fn row(event: &Event, piece: WorkState) -> String {
     let letter = |next: Transition| Stage::ALL.iter().zip(STAGES.chars()).find(|(stage, _)| **stage == next.stage);
-    let next = |stage: &Stage| step(Piece { stage: *stage, ..piece }, event);
+    let next = |stage: &Stage| step(WorkState { stage: *stage, ..piece }, event);
     Stage::ALL.iter().map(|stage| next(stage).and_then(letter).map_or('.', |(_, letter)| letter)).collect()
 }
 
@@ -49,10 +50,18 @@ fn every_event_at_every_stage() {
     for (event, expected) in table() {
         assert_eq!(row(&event, ON_A_BRANCH), expected, "{event:?}");
         let with_no_owner = expected.replace(['B', 'R'], "F");
-        assert_eq!(row(&event, Piece { has_owner: false, ..ON_A_BRANCH }), with_no_owner, "{event:?} with no owner");
+        assert_eq!(
+            row(&event, WorkState { has_owner: false, ..ON_A_BRANCH }),
+            with_no_owner,
+            "{event:?} with no owner"
+        );
         let accepts = matches!(event, Event::HandedInUnreviewed | Event::Answered(Verdict::Approved));
         let at_once = if accepts { expected.replace('A', "Q") } else { expected.to_owned() };
-        assert_eq!(row(&event, Piece { lands_at_once: true, ..ON_A_BRANCH }), at_once, "{event:?} that lands at once");
+        assert_eq!(
+            row(&event, WorkState { lands_at_once: true, ..ON_A_BRANCH }),
+            at_once,
+            "{event:?} that lands at once"
+        );
         let in_place = match event {
             Event::HandedInUnreviewed => "DDDDDDD.D...",
             Event::Answered(Verdict::Approved) => ".DDDDDD.DD..",
@@ -61,7 +70,7 @@ fn every_event_at_every_stage() {
             _ => expected,
         };
         assert_eq!(
-            row(&event, Piece { needs_landing: false, ..ON_A_BRANCH }),
+            row(&event, WorkState { needs_landing: false, ..ON_A_BRANCH }),
             in_place,
             "{event:?} in the base's checkout"
         );
@@ -71,7 +80,7 @@ fn every_event_at_every_stage() {
 #[test]
 fn the_task_the_plan_and_the_requests_follow_the_stage() {
     let pieces = Stage::ALL.iter().flat_map(|&stage| {
-        [(true, true), (true, false), (false, true), (false, false)].map(|(needs_landing, has_owner)| Piece {
+        [(true, true), (true, false), (false, true), (false, false)].map(|(needs_landing, has_owner)| WorkState {
             stage,
             needs_landing,
             has_owner,

@@ -2,8 +2,8 @@
 
 mod attempts;
 mod changes;
+mod hidden_work;
 mod neighbours;
-mod unshown;
 mod verdicts;
 
 use crate::support::*;

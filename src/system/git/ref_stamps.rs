@@ -26,9 +26,9 @@ impl Repo {
 
 /// The stamps of one look, in which each repository is gone through at most once.
 #[derive(Default)]
-pub struct Stamps(HashMap<String, String>);
+pub struct RefStamps(HashMap<String, String>);
 
-impl Stamps {
+impl RefStamps {
     /// Changes whenever any ref has moved.
     pub fn of_all(&mut self, common_dir: &str) -> String {
         let stamp = self.0.entry(common_dir.to_owned()).or_insert_with(|| {

@@ -3,7 +3,7 @@
 use crate::team::work::pull_request::PullRequest;
 use std::time::Duration;
 
-use super::landed::{Common, Sides, in_common, landing_commit, merged_into_files};
+use super::merge_base::{MergeBase, Sides, in_common, landing_commit, merged_into_files};
 use super::pull_requests::take_in_commits;
 use super::start::follow_base_to;
 use super::{base, base_branch, record_starts, repo};
@@ -28,7 +28,7 @@ const NUMBER_SIGN: char = '+';
 /// For a member that has just taken `task` in `place`. Returns what it has to know.
 pub fn catch_up(mailbox: &Mailbox, place: &Checkout, task: &Task) -> Result<Option<Guidance>> {
     let lock = mailbox.lock_checkout(place, LOCK_TIMEOUT)?;
-    let Some(lag) = Lag::find(mailbox, place)? else { return Ok(None) };
+    let Some(lag) = BehindBase::find(mailbox, place)? else { return Ok(None) };
     let hindrance = match lock.as_ref().map_or(Ok(None), |_| lag.try_move(Some(task.id))) {
         Ok(Some(branch)) => {
             return Ok(Some(format!("Your work tree is now on {branch}, at the tip of {}.", lag.base).into()));
@@ -38,7 +38,7 @@ pub fn catch_up(mailbox: &Mailbox, place: &Checkout, task: &Task) -> Result<Opti
     };
     let missing = lag.missing_dependencies(task)?;
     let lacks = if missing.is_empty() { String::new() } else { format!(", and lacks {}", listed(&missing)) };
-    let Lag { base, commits, .. } = &lag;
+    let BehindBase { base, commits, .. } = &lag;
     let behind = format!("Update first: your work tree is {} behind {base}{lacks}.", counted(*commits, "commit"));
     if lag.repo.is_read_only() {
         return Ok(Some(Guidance::new(behind, NextStep::CatchUp)));
@@ -61,7 +61,7 @@ pub struct CaughtUp {
 pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> {
     let _lock = agent.lock_checkout(place, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(place))?;
     let mut merged = CaughtUp::default();
-    if let Some(lag) = Lag::find(&agent, place)? {
+    if let Some(lag) = BehindBase::find(&agent, place)? {
         let attempts = agent.unfinished_in(place)?;
         // Only the start of some work can record the merge.
         if !attempts.iter().any(|attempt| attempt.owner == agent.id() && attempt.start.is_some()) {
@@ -82,7 +82,7 @@ pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> 
 pub fn move_after_landing(mailbox: &Mailbox, place: &Checkout) -> Result<()> {
     if mailbox.is_our_worktree(place)?
         && let Some(_lock) = mailbox.lock_checkout(place, LOCK_TIMEOUT)?
-        && let Some(lag) = Lag::find(mailbox, place)?
+        && let Some(lag) = BehindBase::find(mailbox, place)?
     {
         let _ = lag.try_move(None);
     }
@@ -144,7 +144,7 @@ pub fn first_branch(branch: &str) -> &str {
 }
 
 /// A worktree that is behind its base.
-struct Lag<'a> {
+struct BehindBase<'a> {
     mailbox: &'a Mailbox,
     place: Checkout,
     repo: Repo,
@@ -155,10 +155,10 @@ struct Lag<'a> {
     fork: Oid,
     commits: usize,
     files: Oid,
-    common: Common,
+    common: MergeBase,
 }
 
-impl<'a> Lag<'a> {
+impl<'a> BehindBase<'a> {
     fn find(mailbox: &'a Mailbox, place: &Checkout) -> Result<Option<Self>> {
         let repo = repo(mailbox, place);
         if !repo.is_worktree() {

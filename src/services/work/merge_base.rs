@@ -13,7 +13,7 @@ use crate::team::work::claim::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, Review};
 
-pub(super) struct Common {
+pub(super) struct MergeBase {
     /// The last shared commit, with the work that has landed since.
     pub tree: Oid,
     /// That work, oldest first.
@@ -34,10 +34,10 @@ pub(super) struct Sides<'a> {
     pub files: &'a Oid,
 }
 
-pub(super) fn in_common(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<Common> {
+pub(super) fn in_common(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
     let Sides { base, fork, files, .. } = *sides;
     let repo = repo(mailbox, place);
-    let mut common = Common { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };
+    let mut common = MergeBase { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };
     let Some(tip) = base_tip(mailbox, &repo, base)? else { return Ok(common) };
     let mut since_fork = Vec::new();
     for id in mailbox.last_landed_from(place, base)? {

@@ -8,7 +8,7 @@ use super::start::tree_now;
 use crate::mailbox::{Mailbox, Submission};
 use crate::system::git::{Repo, Snapshot};
 use crate::team::error::{Code, Result};
-use crate::team::work::attempt::{LeftOut, Start, Surroundings, Unshown};
+use crate::team::work::attempt::{HiddenWork, LeftOut, OutsideTree, Start};
 use crate::team::work::claim::Checkout;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::oid::Oid;
@@ -26,7 +26,7 @@ pub(super) struct Search<'a> {
 
 impl Search<'_> {
     /// `own_commits` are those made in this checkout since the start, if git has a record of that.
-    pub fn run(&self, own_commits: Option<&HashSet<Oid>>) -> Result<Vec<Unshown>> {
+    pub fn run(&self, own_commits: Option<&HashSet<Oid>>) -> Result<Vec<HiddenWork>> {
         let mut signs = self.edits_elsewhere()?;
         let Some(before) = &self.start.surroundings else { return Ok(signs) };
         let left_out = self.snapshot.left_out.iter().filter(|now| !before.left_out.contains(now));
@@ -36,18 +36,19 @@ impl Search<'_> {
         if self.is_unchanged {
             signs.extend(self.changes_where_assigned()?);
             let shared = before.shared_with.map(|review| self.mailbox.review(review)).transpose()?;
-            signs
-                .extend(shared.filter(|review| !review.stage.is_finished()).map(|review| Unshown::InReview(review.id)));
+            signs.extend(
+                shared.filter(|review| !review.stage.is_finished()).map(|review| HiddenWork::InReview(review.id)),
+            );
         }
         if self.is_unchanged && signs.is_empty() {
-            signs.extend(self.commit_left_behind(own_commits)?.map(Unshown::Commit));
+            signs.extend(self.commit_left_behind(own_commits)?.map(HiddenWork::Commit));
         }
         signs.dedup();
         Ok(signs)
     }
 
     /// The other checkouts in which the author's hooks saw it edit a file that git does not ignore.
-    fn edits_elsewhere(&self) -> Result<Vec<Unshown>> {
+    fn edits_elsewhere(&self) -> Result<Vec<HiddenWork>> {
         let attempt = &self.submission.attempt;
         let mut folders = BTreeSet::new();
         for file in self.mailbox.edited_files(attempt.owner, attempt.began_at) {
@@ -60,18 +61,18 @@ impl Search<'_> {
                 folders.insert(folder.into_owned());
             }
         }
-        Ok(folders.into_iter().map(Unshown::Checkout).collect())
+        Ok(folders.into_iter().map(HiddenWork::Checkout).collect())
     }
 
     /// A task that was assigned in one checkout and then taken in another may have been begun in the first.
-    fn changes_where_assigned(&self) -> Result<Vec<Unshown>> {
+    fn changes_where_assigned(&self) -> Result<Vec<HiddenWork>> {
         let attempt = &self.submission.attempt;
         let mut signs = Vec::new();
         for earlier in attempt.task.map_or(Ok(Vec::new()), |task| self.mailbox.attempts_on(task))? {
             if let (Stage::Released, Some(start)) = (earlier.stage, &earlier.start)
                 && tree_now(self.mailbox, &earlier.checkout)?.is_some_and(|tree| tree != start.tree)
             {
-                signs.push(Unshown::Checkout(earlier.checkout.work_tree));
+                signs.push(HiddenWork::Checkout(earlier.checkout.work_tree));
             }
         }
         Ok(signs)
@@ -79,7 +80,7 @@ impl Search<'_> {
 
     /// Commits on a branch that is not checked out, and stashes. In a worktree they may surely be the author's, and if
     /// they are all that there is, it is the author who has to bring them back.
-    fn put_aside(&self, before: &Surroundings, own_commits: Option<&HashSet<Oid>>) -> Result<Vec<Unshown>> {
+    fn put_aside(&self, before: &OutsideTree, own_commits: Option<&HashSet<Oid>>) -> Result<Vec<HiddenWork>> {
         let Self { repo, place, start, submission, .. } = self;
         let refuses = self.is_unchanged && repo.is_worktree();
         let refusal = |what: &str, hint| Code::WrongState.error(format!("nothing has changed here, but {what}"), hint);
@@ -103,7 +104,7 @@ impl Search<'_> {
                 ));
             }
             if is_own || !self.is_in_base(&tip)? {
-                signs.push(Unshown::Branch(name));
+                signs.push(HiddenWork::Branch(name));
             }
         }
         let branches = [&place.branch, &start.branch];
@@ -118,7 +119,7 @@ impl Search<'_> {
                     "Run `git stash pop`, or drop them, and hand it in again.",
                 ));
             }
-            signs.push(Unshown::Stash);
+            signs.push(HiddenWork::Stash);
         }
         Ok(signs)
     }

@@ -13,7 +13,7 @@ use crate::system::program::{self, shell_word};
 use crate::team::error::{Code, Result};
 
 #[derive(Clone)]
-pub struct Site {
+pub struct SetupTarget {
     /// The home folder, or the repository's root.
     pub root: PathBuf,
     pub in_project: bool,
@@ -24,7 +24,7 @@ pub struct Site {
     pub allowed_commands: Vec<&'static str>,
 }
 
-impl Site {
+impl SetupTarget {
     pub fn new(cwd: &Path, mailbox: &Path, in_project: bool) -> Result<Self> {
         let (root, telepathy) = if in_project {
             let outside =
@@ -52,7 +52,7 @@ impl Site {
         }
     }
 
-    /// The same site, for a host whose `variable` stands in for the whole home folder.
+    /// The same target, for a host whose `variable` stands in for the whole home folder.
     pub fn with_home(&self, variable: &str) -> Self {
         Self { root: self.folder(variable, ""), ..self.clone() }
     }

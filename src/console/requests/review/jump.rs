@@ -11,7 +11,7 @@ use crate::console::widgets::diff::LineKind;
 const LINES_AROUND: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spot {
+pub enum JumpTarget {
     /// Counted from 0, in the file as it was or as it is.
     Line {
         number: usize,
@@ -22,20 +22,22 @@ pub enum Spot {
 }
 
 /// Puts the cursor on `spot`, or on the one that is still sought, as soon as the open file's diff is there.
-pub fn seek(state: &mut State, spot: Option<Spot>) {
+pub fn seek(state: &mut State, spot: Option<JumpTarget>) {
     let reading = &mut state.queue.reading;
     reading.sought = spot.or(reading.sought);
     let (Some(spot), Some(Ok(patch))) = (reading.sought, shown(state).and_then(Shown::patch)) else { return };
     let term = state.queue.reading.search.as_ref().map_or("", |search| &search.term);
     let index = match spot {
-        Spot::Line { number, before } => patch.side(before).find(|(_, line)| line.0 >= number).map(|(index, _)| index),
-        Spot::FirstMatch => search::matches(patch, term).next(),
-        Spot::LastMatch => search::matches(patch, term).next_back(),
+        JumpTarget::Line { number, before } => {
+            patch.side(before).find(|(_, line)| line.0 >= number).map(|(index, _)| index)
+        }
+        JumpTarget::FirstMatch => search::matches(patch, term).next(),
+        JumpTarget::LastMatch => search::matches(patch, term).next_back(),
     };
     state.queue.reading.sought = None;
     match (index, spot) {
-        (Some(index), Spot::Line { .. }) => go_to_line(state, index),
-        (Some(index), Spot::FirstMatch | Spot::LastMatch) => search::go_to_match(state, index),
+        (Some(index), JumpTarget::Line { .. }) => go_to_line(state, index),
+        (Some(index), JumpTarget::FirstMatch | JumpTarget::LastMatch) => search::go_to_match(state, index),
         (None, _) => {}
     }
 }
@@ -71,7 +73,7 @@ pub fn rearrange(state: &mut State, change: impl FnOnce(&mut State)) {
     let at_cursor = state.queue.line_at_cursor().filter(|_| state.queue.reading.cursor.is_some());
     let spot = at_cursor.and_then(|index| kind_at(state, index)).and_then(|kind| {
         let before = kind.is_removed();
-        Some(Spot::Line { number: kind.number(before)?, before })
+        Some(JumpTarget::Line { number: kind.number(before)?, before })
     });
     let had_patch = shown(state).and_then(Shown::patch).is_some();
     change(state);

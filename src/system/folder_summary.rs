@@ -7,7 +7,7 @@ use std::{fs, io};
 use crate::text::fingerprint;
 
 #[derive(Default)]
-pub struct Contents {
+pub struct FolderSummary {
     pub files: usize,
     pub bytes: u64,
     /// Changes when a file is added, removed, renamed, replaced or written.
@@ -15,8 +15,8 @@ pub struct Contents {
 }
 
 /// Of a file, or of everything under a folder. No link is followed.
-pub fn of(path: &Path) -> io::Result<Contents> {
-    let mut contents = Contents::default();
+pub fn of(path: &Path) -> io::Result<FolderSummary> {
+    let mut contents = FolderSummary::default();
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
         let facts = path.symlink_metadata()?;

@@ -30,11 +30,11 @@ pub struct Record {
     pub was_unrecorded: bool,
 }
 
-pub struct Ledger {
+pub struct Originals {
     pub records: Vec<Record>,
 }
 
-impl Ledger {
+impl Originals {
     pub fn load() -> Self {
         let entries = state_file(FOLDER).and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
         let records = entries.filter_map(|entry| serde_json::from_slice(&fs::read(entry.ok()?.path()).ok()?).ok());
