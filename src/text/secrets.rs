@@ -3,53 +3,102 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex_lite::Regex;
 
 use super::clip_bytes;
 
 /// Each rule's name and pattern. Masking hides the group `secret`, or else the whole match.
-const RULES: &[(&str, &str)] = &[
-    ("a private key", r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?s:.*?-----END [A-Z0-9 ]*-----|.*)"),
-    ("an Authorization header", r"(?i)\bauthorization\s*:\s*(\w+\s+)?[\w.~+/=-]*[\d=+/][\w.~+/=-]{3,}"),
-    ("an Authorization header", r"(?i)\bauthorization\s*:\s*(basic|bearer|token)\s+[\w.~+/=-]{8,}"),
-    ("a bearer token", r"(?i)\bbearer\s+([\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})"),
-    ("a URL with a password", r"\w://[^\s/:@]*:(?<secret>[^\s/@]+)@"),
-    ("a GitHub token", r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
-    ("an Anthropic key", r"\bsk-ant-[\w-]{10,}"),
-    ("an OpenAI key", r"\bsk-[\w-]{20,}"),
-    ("an AWS key", r"\b(AKIA|ASIA)[A-Z0-9]{16}\b"),
-    ("a Slack token", r"\b(xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
-    ("a Google key", r"\bAIza[\w-]{30,}"),
-    ("a Stripe key", r"\b[sr]k_(live|test)_[A-Za-z0-9]{16,}"),
-    ("an npm token", r"\bnpm_[A-Za-z0-9]{30,}"),
-    ("a GitLab token", r"\bglpat-[\w-]{16,}"),
-    ("a JSON web token", r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]{5,}"),
+static RULES: [(&str, Pattern); 16] = [
+    (
+        "a private key",
+        Pattern::new(&["private key"], r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?s:.*?-----END [A-Z0-9 ]*-----|.*)"),
+    ),
+    (
+        "an Authorization header",
+        Pattern::new(&["authorization"], r"(?i)\bauthorization\s*:\s*(\w+\s+)?[\w.~+/=-]*[\d=+/][\w.~+/=-]{3,}"),
+    ),
+    (
+        "an Authorization header",
+        Pattern::new(&["authorization"], r"(?i)\bauthorization\s*:\s*(basic|bearer|token)\s+[\w.~+/=-]{8,}"),
+    ),
+    ("a bearer token", Pattern::new(&["bearer"], r"(?i)\bbearer\s+([\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})")),
+    ("a URL with a password", Pattern::new(&["://"], r"\w://[^\s/:@]*:(?<secret>[^\s/@]+)@")),
+    (
+        "a GitHub token",
+        Pattern::new(
+            &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
+            r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
+        ),
+    ),
+    ("an Anthropic key", Pattern::new(&["sk-ant-"], r"\bsk-ant-[\w-]{10,}")),
+    ("an OpenAI key", Pattern::new(&["sk-"], r"\bsk-[\w-]{20,}")),
+    ("an AWS key", Pattern::new(&["akia", "asia"], r"\b(AKIA|ASIA)[A-Z0-9]{16}\b")),
+    ("a Slack token", Pattern::new(&["xox", "xapp"], r"\b(xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}")),
+    ("a Google key", Pattern::new(&["aiza"], r"\bAIza[\w-]{30,}")),
+    ("a Stripe key", Pattern::new(&["k_live", "k_test"], r"\b[sr]k_(live|test)_[A-Za-z0-9]{16,}")),
+    ("an npm token", Pattern::new(&["npm_"], r"\bnpm_[A-Za-z0-9]{30,}")),
+    ("a GitLab token", Pattern::new(&["glpat-"], r"\bglpat-[\w-]{16,}")),
+    ("a JSON web token", Pattern::new(&["eyj"], r"\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]{5,}")),
     (
         "a password, token or key with its value",
-        r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*(?<secret>[!-~]{8,})"#,
+        Pattern::new(
+            NAME_KEYWORDS,
+            r#"(?i)(password|passwd|token|secret|api[ _-]?key|(access|secret)[_-]key|パスワード)["']?\s*[=:＝：]\s*(?<secret>[!-~]{8,})"#,
+        ),
     ),
 ];
 
 /// How the name of an option, variable or field ends when its value is a secret.
 const SECRET_NAME: &str = r"(?:(?i:pass(?:word|wd|phrase)|token|secret|api[ _-]?key|(?:access|secret|private)[_-]key|パスワード)|_(?:KEY|KEY_BASE|PASS|PWD))";
+const NAME_KEYWORDS: &[&str] = &["pass", "pwd", "token", "secret", "key", "パスワード"];
 
 /// Too loose to refuse a text for, but masking a harmless word costs little. `NAME` stands for [`SECRET_NAME`].
-const ONLY_MASKED: &[&str] = &[
-    r#"NAME[*_`"']{0,3}\s*[=:＝：][*_\s]*[`"']?(?<secret>[!#-&(-_a-~]{8,})"#,
-    r#"(NAME=|(^|[\s"'`])--?[\w-]*NAME(\s|\\\n)+)(?<secret>"(\\.|[^"\\])+"|'[^']+'|-?[^\s-]\S*)"#,
-    r#"NAME\\?"\s*:\s*\\?"(?<secret>[^"]+)"#,
-    r"(?m)^\S*NAME: (?<secret>[!-~]+)$",
-    r#"(^|\s)(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#,
+static ONLY_MASKED: [Pattern; 5] = [
+    Pattern::new(NAME_KEYWORDS, r#"NAME[*_`"']{0,3}\s*[=:＝：][*_\s]*[`"']?(?<secret>[!#-&(-_a-~]{8,})"#),
+    Pattern::new(
+        NAME_KEYWORDS,
+        r#"(NAME=|(^|[\s"'`])--?[\w-]*NAME(\s|\\\n)+)(?<secret>"(\\.|[^"\\])+"|'[^']+'|-?[^\s-]\S*)"#,
+    ),
+    Pattern::new(NAME_KEYWORDS, r#"NAME\\?"\s*:\s*\\?"(?<secret>[^"]+)"#),
+    Pattern::new(NAME_KEYWORDS, r"(?m)^\S*NAME: (?<secret>[!-~]+)$"),
+    Pattern::new(&["-u"], r#"(^|\s)(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#),
 ];
 
 pub const MASK: &str = "[secret]";
 /// Text is masked this far past a cut, since no rule would match a secret that is cut in half.
 const MARGIN_BYTES: usize = 2048;
 
-static COMPILED: LazyLock<Vec<(&str, Regex)>> =
-    LazyLock::new(|| RULES.iter().filter_map(|(name, pattern)| Some((*name, Regex::new(pattern).ok()?))).collect());
+/// A hook masks one short text, and compiling every pattern would be the largest part of its work.
+struct Pattern {
+    /// In lower case. Every match has one of them.
+    keywords: &'static [&'static str],
+    source: &'static str,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl Pattern {
+    const fn new(keywords: &'static [&'static str], source: &'static str) -> Self {
+        Self { keywords, source, compiled: OnceLock::new() }
+    }
+
+    /// `None` if the text cannot match.
+    fn regex_for(&self, lowercase_text: &str) -> Option<&Regex> {
+        if !self.keywords.iter().any(|keyword| lowercase_text.contains(keyword)) {
+            return None;
+        }
+        self.compiled.get_or_init(|| Regex::new(&self.expanded()).ok()).as_ref()
+    }
+
+    fn expanded(&self) -> String {
+        self.source.replace("NAME", SECRET_NAME)
+    }
+}
+
+fn all_patterns() -> impl Iterator<Item = &'static Pattern> {
+    RULES.iter().map(|(_, pattern)| pattern).chain(&ONLY_MASKED)
+}
 
 /// Text that has been through [`mask_secrets`]. Whatever keeps a command or sends one out asks for this type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,7 +141,9 @@ impl fmt::Display for Masked {
 
 /// The name of the first rule that the text trips.
 pub fn secret_in(text: &str) -> Option<&'static str> {
-    COMPILED.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(name, _)| *name)
+    let lowercase = text.to_ascii_lowercase();
+    let trips = |pattern: &Pattern| pattern.regex_for(&lowercase).is_some_and(|regex| regex.is_match(text));
+    RULES.iter().find(|(_, pattern)| trips(pattern)).map(|(name, _)| *name)
 }
 
 /// One word for each of `words`. A word differs from its original only if it held a secret.
@@ -116,11 +167,9 @@ pub fn mask_arguments(words: &[impl AsRef<str>]) -> Vec<String> {
 
 /// The text, such as a command line, with a mask in place of whatever any rule finds.
 pub fn mask_secrets(text: &str) -> Masked {
-    static LOOSE: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        ONLY_MASKED.iter().flat_map(|pattern| Regex::new(&pattern.replace("NAME", SECRET_NAME))).collect()
-    });
-    let patterns = COMPILED.iter().map(|(_, pattern)| pattern).chain(LOOSE.iter());
-    let found = patterns.flat_map(|pattern| pattern.captures_iter(text));
+    let lowercase = text.to_ascii_lowercase();
+    let regexes = all_patterns().filter_map(|pattern| pattern.regex_for(&lowercase));
+    let found = regexes.flat_map(|regex| regex.captures_iter(text));
     let mut secrets: Vec<_> = found.filter_map(|groups| groups.name("secret").or(groups.get(0))).collect();
     secrets.sort_by_key(|secret| secret.start());
     let mut masked = String::new();
@@ -137,7 +186,26 @@ pub fn mask_secrets(text: &str) -> Masked {
 
 #[cfg(test)]
 mod tests {
+    use proptest::string::string_regex;
+    use proptest::test_runner::TestRunner;
+
     use super::*;
+
+    #[test]
+    fn whatever_a_pattern_matches_has_one_of_its_keywords() {
+        for pattern in all_patterns() {
+            // The generator takes no anchors.
+            let source =
+                pattern.expanded().replace(r"\b", "").replace("(^|", "(|").replace("(?m)^", "").replace(")$", ")");
+            let has_keyword = |text: String| {
+                // Its case folding is Unicode's, which also gives a long s and the Kelvin sign.
+                let lowercase = text.to_uppercase().to_lowercase();
+                proptest::prop_assert!(pattern.keywords.iter().any(|keyword| lowercase.contains(keyword)));
+                Ok(())
+            };
+            TestRunner::default().run(&string_regex(&source).unwrap(), has_keyword).unwrap();
+        }
+    }
 
     #[test]
     fn each_rule_finds_its_made_up_sample_straight_after_japanese() {
@@ -161,7 +229,7 @@ mod tests {
             "DB_PASSWORD = hunter2222".to_owned(),
         ];
         assert_eq!(samples.len(), RULES.len());
-        for (sample, (name, _)) in samples.iter().zip(RULES) {
+        for (sample, (name, _)) in samples.iter().zip(&RULES) {
             assert_eq!(secret_in(&format!("鍵は{sample}です")), Some(*name), "{sample}");
             let masked = mask_secrets(&format!("鍵は{sample}"));
             assert!(masked.starts_with("鍵は") && masked.contains(MASK), "{masked}");
