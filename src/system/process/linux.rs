@@ -1,16 +1,14 @@
 //! What only Linux has, and sysinfo therefore leaves out.
 
-use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::sync::LazyLock;
 
 use procfs::process::Process;
 
 /// Identifies this process's pid namespace. A sandbox has its own.
 pub fn own_namespace() -> u64 {
-    static OWN: LazyLock<Option<u64>> = LazyLock::new(|| {
-        let namespaces = Process::myself().ok()?.namespaces().ok()?;
-        Some(namespaces.0.get(OsStr::new("pid"))?.identifier)
-    });
+    static OWN: LazyLock<Option<u64>> = LazyLock::new(|| Some(fs::metadata("/proc/self/ns/pid").ok()?.ino()));
     OWN.unwrap_or(0)
 }
 
