@@ -8,6 +8,7 @@ use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use super::commands::operation::{Command, Context};
+use super::commands::subcommand;
 use super::session::Caller;
 use super::sleeper::Sleeper;
 use super::waiting::{Step, Wait};
@@ -68,7 +69,13 @@ pub fn run(commands: &[&Command]) -> ExitCode {
 }
 
 fn parse<'a>(commands: &[&'a Command]) -> Result<(Options, &'a Command, ArgMatches), clap::Error> {
-    let mut matches = parser(commands).try_get_matches()?;
+    // clap copies the global options into every subcommand, so the others are left out unless there is help to give.
+    let name = subcommand(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()));
+    let named = commands.iter().find(|command| Some(command.name) == name.as_deref());
+    let mut matches = match named.and_then(|command| parser(&[command]).try_get_matches().ok()) {
+        Some(matches) => matches,
+        None => parser(commands).try_get_matches()?,
+    };
     let missing = || clap::Error::new(ErrorKind::MissingSubcommand);
     let (name, arguments) = matches.remove_subcommand().ok_or_else(missing)?;
     let command = commands.iter().find(|command| command.name == name).ok_or_else(missing)?;
