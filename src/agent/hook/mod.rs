@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
 fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let host = hosts::get(arguments.host);
     let input = Input::read(host).inspect_err(|_| failure::tell_team_through(note_for_process(host, location)))?;
-    let Some(mut input) = input else { return Ok(ExitCode::SUCCESS) };
+    let Some(input) = input else { return Ok(ExitCode::SUCCESS) };
     let Some(event) = host.event(&arguments.event) else {
         return Err(Code::BadInput.error("no such event", "Run `telepathy setup`."));
     };
@@ -79,13 +79,19 @@ fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
         Err(error) if error.code == Code::NoMailbox => return Ok(ExitCode::SUCCESS),
         opened => opened?,
     };
-    let call = Call::new(&mailbox, &caller);
+    let outcome = handle_in_team(Call::new(&mailbox, &caller), arguments, event, input);
+    mailbox.close_for_exit();
+    outcome
+}
+
+fn handle_in_team(call: Call<'_>, arguments: &Arguments, event: HookEvent, mut input: Input) -> Result<ExitCode> {
+    let (mailbox, host) = (call.mailbox, hosts::get(arguments.host));
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
-    input.from_subagent |= subagent::is_under_way(&mailbox, host, event, &input, &session)?;
+    input.from_subagent |= subagent::is_under_way(mailbox, host, event, &input, &session)?;
     if event == HookEvent::BeforeTool
         && !arguments.wake
-        && check_tool_call(&mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped
+        && check_tool_call(mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped
     {
         if let Some(member) = session.member {
             let hook =
