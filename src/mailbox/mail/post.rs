@@ -326,12 +326,10 @@ impl Tx<'_> {
     }
 
     fn acknowledge_mail_from(&self, sender: MemberId, reader: MemberId) -> Result<()> {
-        self.run(
-            "UPDATE deliveries SET state = 'acknowledged' WHERE member = ?2 AND state = 'read'
-             AND message IN (SELECT id FROM messages WHERE sender = ?1 ORDER BY id DESC LIMIT 20)
-             AND (addressed OR (SELECT wants_ack FROM messages WHERE id = message))",
-            (sender, reader),
-        )
-        .map(drop)
+        // A query first, since most sends have nothing to acknowledge, and an update takes longer to prepare.
+        let query = "SELECT id FROM (SELECT id, wants_ack FROM messages WHERE sender = ? ORDER BY id DESC LIMIT 20)
+                     CROSS JOIN deliveries ON message = id
+                     WHERE member = ? AND state = 'read' AND (addressed OR wants_ack)";
+        self.values(query, (sender, reader))?.into_iter().try_for_each(|message| self.acknowledge(reader, message))
     }
 }

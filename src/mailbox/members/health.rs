@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
-use crate::team::id::{MemberId, MessageId};
+use crate::team::id::MemberId;
 use crate::team::job::JobState;
-use crate::team::mail::message::Progress;
 use crate::team::members::health::{ChatMessage, Finding, Record};
 use crate::team::members::member::Member;
 use crate::team::next_step::{Guidance, NextStep};
@@ -22,11 +21,12 @@ impl Mailbox {
             let failed_jobs = self.jobs()?.into_iter().filter(|stored| stored.state == JobState::Failed).collect();
             let is_queue_held =
                 self.landing_queue()?.iter().any(|entry| matches!(entry.wait, Some(Wait::BrokenCheck(_))));
-            Ok(Finding::grouped(Record { failed_jobs, is_queue_held, ..self.health_record(roster)? }.findings()))
+            let record = self.health_record(roster, self.recent_chat(None)?)?;
+            Ok(Finding::grouped(Record { failed_jobs, is_queue_held, ..record }.findings()))
         })
     }
 
-    fn health_record(&self, roster: Vec<Member>) -> Result<Record> {
+    fn health_record(&self, roster: Vec<Member>, chat: Vec<ChatMessage>) -> Result<Record> {
         // Committing work that has been handed in needs no new plan.
         let unplanned = "SELECT id FROM members WHERE id NOT IN (
                              SELECT author FROM plans WHERE state = 'approved'
@@ -37,7 +37,7 @@ impl Mailbox {
             roster,
             failed_jobs: Vec::new(),
             is_queue_held: false,
-            chat: self.recent_chat()?,
+            chat,
             conversations: self.conversations()?,
             blockers: self.blockers()?,
             open_requests: self.open_requests()?,
@@ -46,29 +46,31 @@ impl Mailbox {
         })
     }
 
-    fn recent_chat(&self) -> Result<Vec<ChatMessage>> {
+    /// With `only`, what that member has sent or has yet to answer.
+    fn recent_chat(&self, only: Option<MemberId>) -> Result<Vec<ChatMessage>> {
         let oldest = (self.newest_message()?.0 - RECENT_MESSAGES as i64)
             .max(self.setting(crate::mailbox::store::import::IMPORTED_UP_TO)?);
+        // A row for each open delivery, or one for a message that has none.
         let mut chat = self.rows(
-            "SELECT id, sender, at, direct, wants_ack, octet_length(text) < 2000 AND (instr(text, '?') OR instr(text, '？'))
-             FROM messages WHERE id > ? AND kind = 'chat' AND at > ? ORDER BY id DESC",
-            (oldest, self.now() - RECENT),
+            "SELECT id, sender, at, direct, wants_ack,
+                 octet_length(text) < 2000 AND (instr(text, '?') OR instr(text, '？')), member, state
+             FROM messages LEFT JOIN deliveries
+                 ON message = id AND (direct OR wants_ack) AND state IN ('queued', 'read')
+             WHERE id > ?1 AND kind = 'chat' AND at > ?2 AND (?3 IS NULL OR ?3 IN (sender, member)) ORDER BY id DESC",
+            (oldest, self.now() - RECENT, only),
             |row| {
                 let (id, from, at) = (row.get(0)?, row.get(1)?, row.get(2)?);
-                Ok(ChatMessage { id, from, at, direct: row.get(3)?, wants_ack: row.get(4)?, asks: row.get(5)?, open: Vec::new() })
+                let open = Vec::from_iter(Option::zip(row.get(6)?, row.get(7)?));
+                Ok(ChatMessage { id, from, at, direct: row.get(3)?, wants_ack: row.get(4)?, asks: row.get(5)?, open })
             },
         )?;
-        let open: Vec<(MessageId, MemberId, Progress)> = self.rows(
-            "SELECT id, member, state FROM messages CROSS JOIN deliveries ON message = id
-             WHERE id > ? AND (direct OR wants_ack) AND state IN ('queued', 'read')",
-            [oldest],
-            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
-        )?;
-        for (message, member, progress) in open {
-            if let Ok(index) = chat.binary_search_by(|each| message.cmp(&each.id)) {
-                chat[index].open.push((member, progress));
+        chat.dedup_by(|row, first| {
+            let is_same = row.id == first.id;
+            if is_same {
+                first.open.append(&mut row.open);
             }
-        }
+            is_same
+        });
         Ok(chat)
     }
 }
@@ -82,10 +84,11 @@ impl Agent<'_> {
                 let text = "You have left the team and show as offline.";
                 return Ok(Some(Guidance::new(text, NextStep::Rejoin(me.name))));
             }
-            // Every send and wait asks, and the roster is the part whose cost grows with the team.
-            let mut record = self.health_record(vec![me.clone()])?;
+            // Every send and wait asks, and the other members are the part whose cost grows with the team.
+            let mut record = self.health_record(vec![me.clone()], self.recent_chat(Some(self.id))?)?;
             if record.needs_roster(&me) {
                 record.roster = self.roster()?;
+                record.chat = self.recent_chat(None)?;
             }
             Ok(record.findings().iter().find_map(|finding| finding.hint(self.id)))
         })

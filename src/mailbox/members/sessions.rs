@@ -1,5 +1,6 @@
 //! Host sessions, and which member each one is.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use rusqlite::Row;
@@ -45,10 +46,19 @@ impl Mailbox {
 
     /// The open sessions, newest first, with those that have either id even if they have ended.
     pub fn sessions_open_or_named(&self, id: Option<SessionId>, host_id: Option<&str>) -> Result<Vec<Session>> {
-        // A union, so that each half uses its index.
-        let ids =
-            "SELECT id FROM sessions WHERE NOT ended UNION ALL SELECT id FROM sessions WHERE id = ? OR host_id = ?";
-        self.rows(&format!("{SESSION} WHERE id IN ({ids}) ORDER BY id DESC"), (id, host_id), read_session)
+        let mut sessions = self.open_sessions()?;
+        if let Some(id) = id
+            && !sessions.iter().any(|session| session.id == id)
+        {
+            sessions.extend(self.session(id)?);
+        }
+        if let Some(host_id) = host_id
+            && !sessions.iter().any(|session| session.host_id.as_deref() == Some(host_id))
+        {
+            sessions.extend(self.session_called(host_id)?);
+        }
+        sessions.sort_by_key(|session| Reverse(session.id));
+        Ok(sessions)
     }
 
     /// With no process to look at, as in a shared daemon, recent activity is what shows a session to be live.

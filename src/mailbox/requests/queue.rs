@@ -47,6 +47,10 @@ impl Mailbox {
 
     /// Most urgent and then oldest first, without their text.
     pub fn open_requests(&self) -> Result<Vec<Request>> {
+        // Every send and wait asks, so the cheaper query goes first.
+        if !self.value::<bool>("SELECT EXISTS (SELECT 1 FROM requests WHERE state = 'open')", ())? {
+            return Ok(Vec::new());
+        }
         let mut open = self.rows(&format!("{REQUEST} WHERE state = 'open'"), [0], read_request)?;
         open.sort_by_key(|request| (request.policy().priority, request.asked_at, request.id));
         Ok(open)

@@ -42,12 +42,12 @@ impl Mailbox {
 
     /// Does nothing unless this is a backup that is opened for the first time. If it is cut off, it starts again.
     pub(super) fn restore_packs(&self) -> Result<()> {
-        let has_packs = || self.value::<bool>("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'packs')", ());
-        if !has_packs()? {
+        if !self.sql.table_exists(None, "packs")? {
             return Ok(());
         }
         let _lock = self.folder.lock_for_writing()?;
-        if !has_packs()? {
+        // Only a query notices that another process has dropped it meanwhile.
+        if !self.value::<bool>("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'packs')", ())? {
             return Ok(());
         }
         let folder = self.objects().join("pack");

@@ -152,6 +152,8 @@ pub fn connect(database: &Path) -> Result<Connection> {
     sql.busy_timeout(lock::TIMEOUT)?;
     sql.set_prepared_statement_cache_capacity(64);
     sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+    // For a table that might spill to a file, even one row of a subquery, SQLite first sets up twenty pages of cache.
+    sql.pragma_update(None, "temp_store", "MEMORY")?;
     // A slow reader, such as a stalled export, makes the log grow. This cuts it back afterwards.
     sql.pragma_update(None, "journal_size_limit", 4 << 20)?;
     sql.create_scalar_function("normalize", 1, PURE, |call| Ok(normalize(call.get_raw(0).as_str()?)))?;
@@ -208,7 +210,8 @@ fn migrate(sql: &Connection, folder: &Folder) -> Result<bool> {
 /// What a migration has overwritten lingers in free space and in the log. The mailbox is usable even if this fails, as
 /// it does on a disk with no room for a copy.
 fn erase_old_content(sql: &Connection) {
-    let _ = sql.execute_batch("VACUUM");
+    // The copy may be too large for memory.
+    let _ = sql.execute_batch("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY");
     let _ = sql.query_row("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(()));
 }
 

@@ -32,7 +32,9 @@ impl Mailbox {
     }
 
     pub fn pending_attempts(&self) -> Result<Vec<Attempt>> {
-        self.attempts_where("is_pending", ())
+        // Every reply asks, and there seldom are any, so the cheaper query goes first.
+        let has_any = self.value("SELECT EXISTS (SELECT 1 FROM attempts WHERE is_pending)", ())?;
+        if has_any { self.attempts_where("is_pending", ()) } else { Ok(Vec::new()) }
     }
 
     /// Oldest first, whoever has them.

@@ -183,7 +183,7 @@ impl Record {
         }
     }
 
-    /// Whether a symptom's rule may need the rest of the roster to judge `member`.
+    /// Whether a symptom's rule may need the rest of the roster, or the chat among them, to judge `member`.
     pub fn needs_roster(&self, member: &Member) -> bool {
         Symptom::ALL.iter().any(|&symptom| match symptom {
             Symptom::Paused | Symptom::Looping => {
