@@ -64,6 +64,14 @@ impl Wait {
         self.timeout.saturating_sub(self.began.elapsed())
     }
 
+    /// Does ahead of time what the sender and the reply would otherwise wait for. A failure only costs that time.
+    pub fn prepare(&self, agent: Agent<'_>) {
+        let _ = agent.start_log();
+        if self.awaited == Awaited::Mail {
+            let _ = commands::mail::prepare_for_mail(agent);
+        }
+    }
+
     /// The reply, once there is one. Running out of time is one.
     pub fn look(&self, mailbox: &Mailbox) -> Result<Option<Reply>> {
         mailbox.check_in_place()?;

@@ -87,9 +87,9 @@ fn block_on(wait: &Wait, context: &Context, format: Format) -> Result<ExitCode> 
     if let Some(reply) = wait.look(mailbox)? {
         return format.print(reply, context);
     }
-    let sleeper = Sleeper::new(mailbox, Some(mailbox.agent(wait.member)?.lock_presence(PresenceKind::Waiting)?));
-    // This only saves senders time, so a failure does not matter.
-    let _ = mailbox.start_log();
+    let agent = mailbox.agent(wait.member)?;
+    let sleeper = Sleeper::new(mailbox, Some(agent.lock_presence(PresenceKind::Waiting)?));
+    wait.prepare(agent);
     loop {
         if let Some(reply) = wait.look(mailbox)? {
             // Printed while the watcher is still open, as closing one takes milliseconds.

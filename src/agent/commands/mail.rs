@@ -291,6 +291,14 @@ pub fn arrived(agent: Agent<'_>) -> Result<Option<Reply>> {
     Ok(None)
 }
 
+/// Runs the larger queries of [`unread_mail`] and drops their results, so that they are prepared when mail comes.
+pub fn prepare_for_mail(agent: Agent<'_>) -> Result<()> {
+    agent.preview(Budget::CALL)?;
+    agent.phase()?;
+    agent.hint()?;
+    agent.message_for(agent.newest_message()?, Some(agent.id())).map(drop)
+}
+
 pub fn unread_mail(agent: Agent<'_>) -> Result<Option<Reply>> {
     let batch = agent.collect(Budget::CALL)?;
     if batch.messages.is_empty() {

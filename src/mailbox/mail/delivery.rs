@@ -47,12 +47,16 @@ impl Selection {
 }
 
 impl Mailbox {
-    /// What will be unread once `delivered` is marked. This is one read, of the count that triggers keep.
+    /// What will be unread once `delivered` is marked, by the count that triggers keep.
     pub fn count_unread(&self, member: MemberId, delivered: &[MessageId]) -> Result<UnreadCount> {
+        // Every reply asks, so the cheaper query goes first.
+        if self.unread_total(member)? == 0 {
+            return Ok(UnreadCount { messages: 0, senders: Vec::new() });
+        }
         let query = "SELECT d.message, reader.unread, sender.name FROM members reader
                      CROSS JOIN deliveries d ON d.member = reader.id AND d.state = 'queued'
                      CROSS JOIN messages m ON m.id = d.message CROSS JOIN members sender ON sender.id = m.sender
-                     WHERE reader.id = ? AND reader.unread > 0 ORDER BY d.message DESC LIMIT ?";
+                     WHERE reader.id = ? AND reader.unread > 0 ORDER BY d.message DESC LIMIT +?";
         let newest: Vec<(MessageId, usize, String)> =
             self.rows(query, (member, UnreadCount::LOOKED_AT + delivered.len()), |row| row.try_into())?;
         let total = newest.first().map_or(0, |(_, total, _)| *total);
@@ -67,6 +71,10 @@ impl Mailbox {
             }
         }
         Ok(UnreadCount { messages, senders })
+    }
+
+    fn unread_total(&self, member: MemberId) -> Result<usize> {
+        self.value("SELECT unread FROM members WHERE id = ?", [member])
     }
 }
 
@@ -88,9 +96,10 @@ impl Agent<'_> {
     fn select(&self, selection: Selection, budget: Budget, cost: impl Fn(&Message) -> usize) -> Result<UnreadBatch> {
         self.read_transaction(|| {
             let condition = selection.condition();
+            // Without the `+`, SQLite prepares the statement again whenever its limit is bound.
             let query = format!(
                 "SELECT id FROM deliveries CROSS JOIN messages ON id = message WHERE member = ? AND state = 'queued'
-                 AND {condition} ORDER BY {URGENCY}, id LIMIT ?"
+                 AND {condition} ORDER BY {URGENCY}, id LIMIT +?"
             );
             let mut messages = Vec::new();
             let mut spent = 0;
@@ -104,8 +113,7 @@ impl Agent<'_> {
                 }
                 messages.push(message);
             }
-            let total: usize = self.value("SELECT unread FROM members WHERE id = ?", [self.id])?;
-            let remaining = total.saturating_sub(messages.len());
+            let remaining = self.unread_total(self.id)?.saturating_sub(messages.len());
             if messages.len() == ids.len() {
                 messages.sort_by_key(|message| message.id);
             }

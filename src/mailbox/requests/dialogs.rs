@@ -36,7 +36,17 @@ impl Mailbox {
     }
 
     pub(super) fn dialogs_of(&self, session: SessionId, call: Option<&str>) -> Result<Vec<RequestId>> {
+        if let Some(call) = call
+            && !self.has_had_dialog(session, call)?
+        {
+            return Ok(Vec::new());
+        }
         self.values(&format!("{OPEN_DIALOGS} AND session = ?1 AND (?2 IS NULL OR call = ?2)"), (session, call))
+    }
+
+    /// Hooks ask around every tool call, and few have one, so this goes before the queries that join its request.
+    pub(super) fn has_had_dialog(&self, session: SessionId, call: &str) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM dialogs WHERE session = ? AND call = ?)", (session, call))
     }
 
     /// Gives an open permission prompt its whole text. Without its file it is abandoned, and takes no answer.

@@ -11,6 +11,9 @@ use crate::team::requests::RequestState;
 
 impl Mailbox {
     fn refused_call(&self, session: SessionId, call: &str) -> Result<Option<RequestId>> {
+        if !self.has_had_dialog(session, call)? {
+            return Ok(None);
+        }
         self.maybe(
             "SELECT request FROM dialogs JOIN requests ON id = request
              WHERE session = ? AND call = ? AND kind = 'permission' AND verdict != 'approved'",
