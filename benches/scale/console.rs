@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -28,12 +29,16 @@ impl Console {
     }
 
     pub fn open_with(stage: &Stage, env: &[(&str, &str)]) -> Self {
+        Self::open_in(stage, stage.home(), env)
+    }
+
+    pub fn open_in(stage: &Stage, folder: &Path, env: &[(&str, &str)]) -> Self {
         let pty = native_pty_system()
             .openpty(PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() })
             .unwrap();
         let mut command = CommandBuilder::new(program("telepathy-tui"));
         command.env_clear();
-        command.cwd(stage.home());
+        command.cwd(folder);
         stage.env().iter().for_each(|(name, value)| command.env(name, value));
         env.iter().for_each(|(name, value)| command.env(name, value));
         let (mut screen, (arrived, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
@@ -66,6 +71,10 @@ impl Console {
             at = arrived;
         }
         at
+    }
+
+    pub fn text(&self) -> String {
+        self.parser.screen().contents()
     }
 
     pub fn rest(&mut self, millis: u64) {
@@ -110,6 +119,23 @@ impl Console {
         let figures =
             threads.flatten().filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
         figures.map(|text| Duration::from_nanos(text.split(' ').next().unwrap().parse().unwrap())).sum()
+    }
+
+    /// The entries of its folder `name` in `/proc`.
+    pub fn count_in_proc(&self, name: &str) -> usize {
+        std::fs::read_dir(format!("/proc/{}/{name}", self.child.process_id().unwrap())).unwrap().count()
+    }
+
+    /// As `ps` shows them, where a zombie has `Z`.
+    pub fn states_of_children(&self) -> Vec<String> {
+        let pid = self.child.process_id().unwrap().to_string();
+        let states = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
+            let stat = std::fs::read_to_string(process.path().join("stat")).ok()?;
+            let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+            let (state, parent) = (fields.next()?, fields.next()?);
+            (parent == pid).then(|| state.to_owned())
+        });
+        states.collect()
     }
 
     pub fn resident_megabytes(&self) -> f64 {

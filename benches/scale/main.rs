@@ -1,8 +1,8 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
 //! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `landing`, `accepted`,
-//! `queue`, `flood`, `lived-in`, `review`, `tasks`, `import`, `teams` or `autopilot` only that part. `landing 1000` takes
-//! the numbers of files.
+//! `queue`, `flood`, `lived-in`, `review`, `tasks`, `import`, `teams`, `autopilot` or `soak` only that part. A number
+//! after it is the files for `landing`, the former members for `lived-in`, and the minutes for `soak`.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod autopilot;
@@ -12,9 +12,11 @@ mod lived_in;
 mod queue;
 mod review;
 mod shop;
+mod soak;
 mod stage;
 mod tasks;
 mod teams;
+mod whole_loop;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -27,7 +29,7 @@ use stage::{RARE, Stage, program};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 const TEAMS: [usize; 2] = [10, 100];
-const PARTS: [(&str, fn()); 10] = [
+const PARTS: [(&str, fn()); 11] = [
     ("landing", landing::against_git),
     ("accepted", landing::listing),
     ("queue", queue::drain),
@@ -38,6 +40,7 @@ const PARTS: [(&str, fn()); 10] = [
     ("import", tasks::import),
     ("teams", teams::run),
     ("autopilot", autopilot::run),
+    ("soak", soak::run),
 ];
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
@@ -94,8 +97,7 @@ fn growth(stage: &Stage, members: usize) -> [f64; 4] {
 
 /// Our figure is for the whole process, and the scan's is for the query alone.
 fn searches(stage: &Stage) {
-    let database =
-        rusqlite::Connection::open_with_flags(stage.home().join("mailbox/mailbox.db"), Default::default()).unwrap();
+    let database = stage.database();
     for term in RARE {
         let count = "SELECT count(*) FROM messages WHERE instr(text, ?)";
         let scan =

@@ -1,7 +1,6 @@
 //! A repository in which tasks are handed in, accepted and landed.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use crate::console::Console;
@@ -18,9 +17,7 @@ impl Shop {
     pub fn with_files(files: usize) -> Self {
         let shop = Self { stage: Stage::empty() };
         let home = shop.stage.home();
-        // A collection in the background would be timed along with whatever came next.
-        let config = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n";
-        fs::write(home.join(".gitconfig"), config).unwrap();
+        shop.stage.configure_git();
         for file in 0..files {
             let folder = home.join(format!("shop/module{}", file / FILES_IN_A_FOLDER));
             fs::create_dir_all(&folder).unwrap();
@@ -61,10 +58,8 @@ impl Shop {
     }
 
     fn has_jobs(&self) -> bool {
-        let database = self.stage.home().join("mailbox/mailbox.db");
-        let database = rusqlite::Connection::open_with_flags(database, Default::default()).unwrap();
         let query = "SELECT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', 'running'))";
-        database.query_row(query, (), |row| row.get(0)).unwrap()
+        self.stage.database().query_row(query, (), |row| row.get(0)).unwrap()
     }
 
     /// Commits one new file.
@@ -75,7 +70,7 @@ impl Shop {
     }
 
     pub fn git(&self, folder: &str, arguments: &[&str]) {
-        self.run_in(folder, self.stage.command(Path::new("git"), arguments));
+        self.stage.git(&self.stage.home().join(folder), arguments);
     }
 
     pub fn cli(&self, folder: &str, arguments: &[&str]) {

@@ -31,7 +31,10 @@ impl Stage {
         Self { home: scratch.path().into(), _scratch: Some(scratch), members: 0 }
     }
 
-    pub fn kept_in(home: PathBuf) -> Self {
+    /// In the folder `name` of `BENCH_KEEP`, if that is set.
+    pub fn kept_as(name: &str) -> Self {
+        let Some(folder) = std::env::var_os("BENCH_KEEP") else { return Self::empty() };
+        let home = Path::new(&folder).join(name);
         std::fs::create_dir_all(&home).unwrap();
         Self { home: home.canonicalize().unwrap(), _scratch: None, members: 0 }
     }
@@ -75,6 +78,33 @@ impl Stage {
                 &format!("unread {number} of {members}"),
             ]);
         }
+    }
+
+    pub fn configure_git(&self) {
+        // A collection in the background would be timed along with whatever came next.
+        let config = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n";
+        std::fs::write(self.home().join(".gitconfig"), config).unwrap();
+    }
+
+    /// The folder `shop`, with one empty commit on `main`.
+    pub fn make_repository(&self) -> PathBuf {
+        let shop = self.home().join("shop");
+        assert!(!shop.exists(), "{} is left from an earlier run", self.home().display());
+        std::fs::create_dir(&shop).unwrap();
+        self.configure_git();
+        self.git(&shop, &["init", "--quiet", "--initial-branch=main"]);
+        self.git(&shop, &["commit", "--quiet", "--allow-empty", "--message=Begin"]);
+        shop
+    }
+
+    pub fn git(&self, folder: &Path, arguments: &[&str]) {
+        let output = self.command(Path::new("git"), arguments).current_dir(folder).output().unwrap();
+        assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// For reading only.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open_with_flags(self.home().join("mailbox/mailbox.db"), Default::default()).unwrap()
     }
 
     pub fn home(&self) -> &Path {

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::median;
 use crate::stage::Stage;
+use crate::{median, sizes};
 use host::Host;
 
-/// Live and former members.
-const TEAMS: [(usize, usize); 4] = [(30, 0), (30, 100), (30, 1000), (3, 0)];
+/// As many again were started and ended by autopilot.
+const FORMER_MEMBERS: usize = 1000;
 const RECENT_MESSAGES: usize = 240;
 const IDLE: Duration = Duration::from_secs(30);
 const ROUNDS: usize = 5;
@@ -36,7 +36,12 @@ struct Team {
 }
 
 pub fn run() {
-    let mut teams = TEAMS.map(|(live, former)| Team::build(live, former));
+    let former = sizes(&[FORMER_MEMBERS])[0];
+    let mut teams = std::thread::scope(|scope| {
+        let members = [(30, 0), (30, former / 10), (30, former), (3, 0)];
+        let building = members.map(|(live, former)| scope.spawn(move || Team::build(live, former)));
+        building.map(|thread| thread.join().unwrap())
+    });
     for team in &mut teams {
         team.start_working();
     }
@@ -51,7 +56,7 @@ pub fn run() {
     print_row("Idle console, each second", teams.each_ref().map(|team| median([team.idle])));
     let mut measure = |what: &str, runs: usize, once: fn(&mut Team) -> Duration| {
         // In turns, since the machine's speed drifts.
-        let mut times = TEAMS.map(|_| Vec::new());
+        let mut times = teams.each_ref().map(|_| Vec::new());
         for _ in 0..ROUNDS * runs {
             for (team, times) in teams.iter_mut().zip(&mut times) {
                 times.push(once(team));
@@ -64,6 +69,7 @@ pub fn run() {
     measure("Prompt hook", RUNS, |team| team.members[0].hook("UserPromptSubmit", json!({"prompt": "Go on"})).1);
     measure("`brief`", RUNS, |team| team.members[0].run(&["brief"]).1);
     measure("`list`", RUNS, |team| team.members[0].run(&["list"]).1);
+    measure("`task list`", RUNS, |team| team.members[0].run(&["task", "list"]).1);
     measure("Broadcast", RUNS, |team| team.broadcast(0).1);
     measure("`join`", RUNS, Team::join);
     print_row("Console's memory, MB", teams.each_mut().map(|team| team.console().resident_megabytes()));
@@ -76,16 +82,14 @@ fn print_row(what: &str, [new, tenth, lived_in, three]: [f64; 4]) {
 
 impl Team {
     fn build(live: usize, former: usize) -> Self {
-        let kept = std::env::var_os("BENCH_KEEP").map(|folder| PathBuf::from(folder).join(format!("{live}-{former}")));
-        let stage = kept.map_or_else(Stage::empty, Stage::kept_in);
+        let stage = Stage::kept_as(&format!("{live}-{former}"));
         let (shop, built) = (stage.home().join("shop"), stage.home().join("built"));
         let start =
             |seconds_ago| Vec::from_iter((0..live).map(|n| Host::start(&stage, &shop, &format!("m{n}"), seconds_ago)));
         if !built.exists() {
             eprintln!("Making a mailbox with {live} members and {former} former ones");
-            history::make_repository(&stage, &shop);
-            // Hooks join only a mailbox that exists.
-            host::run(&mut stage.person(&["tick"]), "");
+            history::make_repository(&stage);
+            history::run_autopilot(&stage, &shop, former);
             // They are there all year, so every broadcast reaches them.
             let mut members = start(if former == 0 { 0 } else { history::YEAR });
             history::remember(&mut members[0], "main", "unmerged");
