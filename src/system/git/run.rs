@@ -106,6 +106,11 @@ impl<'a> Git<'a> {
         Self { lock: Some(lock), ..self }
     }
 
+    /// Takes its input from a file, which may be too large for memory.
+    pub fn reading(self, file: &'a File) -> Self {
+        self.holding(file)
+    }
+
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Repo;
+use super::run::Git;
 use crate::system::private;
 use crate::team::error::{Context, Result};
 use crate::team::work::oid::Oid;
@@ -21,6 +22,8 @@ const PACKS: &str = "pack";
 const KEPT: &str = "kept";
 /// A tree is compared with this many that were kept before it, so that several checkouts can take turns.
 const MOST_COMPARED: usize = 8;
+/// More objects than this are kept as a pack. It is git's own `unpackLimit`.
+const MOST_LOOSE: usize = 100;
 /// The first pack has the whole of a work tree.
 const PACK_TIMEOUT: Duration = Duration::from_mins(10);
 
@@ -72,7 +75,7 @@ impl Store {
             let scratch = tempfile::tempdir_in(self.folder.as_path()).context("make a temporary repository")?;
             let repo = Repo { store: Some(self.clone()), ..Repo::open(scratch.path()) };
             repo.git_write(["init", "--quiet", "--template=", "--object-format", format]).run()?;
-            files.extend(repo.pack(&trees, &known, &borrowed, into)?);
+            files.extend(repo.pack(&repo.list_objects(&trees, &known, &borrowed)?, &borrowed, into)?);
         }
         Ok(files)
     }
@@ -88,7 +91,8 @@ impl Repo {
             let earlier = kept_since(store, SystemTime::UNIX_EPOCH);
             let comparable = earlier.iter().filter(|tree| tree.as_str().len() == first.as_str().len());
             let known = Vec::from_iter(comparable.take(MOST_COMPARED));
-            self.pack(&new, &known, &super::run::alternate(&self.common_dir), &store.pack_folder())?;
+            let borrowed = super::run::alternate(&self.common_dir);
+            self.copy_into(store, &self.list_objects(&new, &known, &borrowed)?, &borrowed)?;
         }
         trees
             .iter()
@@ -113,19 +117,44 @@ impl Repo {
         trees.iter().copied().filter(|tree| !is_kept(tree)).collect()
     }
 
-    fn pack(&self, trees: &[&Oid], known: &[&Oid], borrowed: &str, into: &Path) -> Result<Vec<PathBuf>> {
-        let git = |arguments: &[&str]| {
-            self.git(arguments).env("GIT_ALTERNATE_OBJECT_DIRECTORIES", borrowed).timeout(PACK_TIMEOUT)
-        };
+    /// A small change is kept as loose objects, as `git fetch` does, since every run of git opens every pack.
+    fn copy_into(&self, store: &Store, objects: &[u8], borrowed: &str) -> Result<()> {
+        let listing = String::from_utf8_lossy(objects);
+        let ids = Vec::from_iter(listing.lines().filter_map(|line| line.split(' ').next()?.parse::<Oid>().ok()));
+        if ids.len() > MOST_LOOSE {
+            return self.pack(objects, borrowed, &store.pack_folder()).map(drop);
+        }
+        let scratch = tempfile::tempdir_in(&**store).context("make a temporary folder")?;
+        for pack in self.pack(objects, borrowed, scratch.path())?.into_iter().step_by(2) {
+            let pack = File::open(pack).context("open a pack")?;
+            // With nothing borrowed, or git would skip what the repository has.
+            self.git_borrowing(&["unpack-objects", "-q"], "").reading(&pack).run()?;
+        }
+        // git syncs packs, but not loose objects. One that has no file is in a pack of the store's already.
+        let files = ids.iter().map(|id| id.as_str().split_at(2)).map(|(folder, name)| store.join(folder).join(name));
+        files.flat_map(File::open).try_for_each(|file| file.sync_all()).context("keep a snapshot")
+    }
+
+    fn git_borrowing<'a>(&self, arguments: &[&str], borrowed: &str) -> Git<'a> {
+        self.git(arguments).env("GIT_ALTERNATE_OBJECT_DIRECTORIES", borrowed).timeout(PACK_TIMEOUT)
+    }
+
+    /// What `trees` have and `known` lack, a line for each.
+    fn list_objects(&self, trees: &[&Oid], known: &[&Oid], borrowed: &str) -> Result<Vec<u8>> {
         let wanted = trees.iter().map(|tree| format!("{tree}\n"));
         let revisions: String = wanted.chain(known.iter().map(|tree| format!("^{tree}\n"))).collect();
         // This also keeps a partial clone from fetching what its sparse checkout leaves out.
-        let list = git(&["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"]);
-        let objects = list.input(revisions.as_bytes()).bytes()?;
+        let list = ["rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin"];
+        self.git_borrowing(&list, borrowed).input(revisions.as_bytes()).bytes()
+    }
+
+    /// Returns each pack, followed by its index.
+    fn pack(&self, objects: &[u8], borrowed: &str, into: &Path) -> Result<Vec<PathBuf>> {
         private::create_dir_all(into).context("make a folder for packs")?;
         // Deltas that exist are used again. Looking for new ones would take most of the time.
-        let pack = git(&["pack-objects", "--quiet", "--non-empty", "--delta-base-offset", "--window=0"]);
-        let names = pack.config("pack.writeReverseIndex=false").args([into.join("pack")]).input(&objects).text()?;
+        let pack = self
+            .git_borrowing(&["pack-objects", "--quiet", "--non-empty", "--delta-base-offset", "--window=0"], borrowed);
+        let names = pack.config("pack.writeReverseIndex=false").args([into.join("pack")]).input(objects).text()?;
         // git takes a pack for whole once its index is there, so that comes second.
         Ok(names
             .lines()

@@ -432,3 +432,19 @@ fn a_worktree_that_is_moved_to_where_another_once_was_keeps_its_task() {
     assert_eq!(paths(&review), ["a.txt"]);
     assert_eq!(review["workTree"], team.member("mika")["workTree"]);
 }
+
+#[test]
+fn small_changes_add_no_packs_for_every_run_of_git_to_open() {
+    let team = shop();
+    let packed = || fs::read_dir(team.mailbox().join("objects/pack")).map_or(0, Iterator::count);
+    for (task, files, expected) in [(1, 1, 0), (2, 150, 2), (3, 1, 2)] {
+        begin(&team, task);
+        shell(&team, &format!("for n in $(seq {files}); do echo {task}.$n >feat/{task}.$n.txt; done"));
+        commit(&team, "feat");
+        hand_in(&team, task);
+        assert_eq!(packed(), expected, "task {task}");
+    }
+    shell(&team, "cd feat; git reset -q --hard main; git reflog expire --expire=now --all; git gc -q --prune=now");
+    diff(&team, 1).has("+1.1");
+    diff(&team, 3).has("+3.1");
+}
