@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::mailbox::store::folder::open_small;
-use crate::mailbox::store::sql::json;
+use crate::mailbox::store::sql::{Json, json};
+use crate::mailbox::work::attempts::UNFINISHED;
 use crate::mailbox::work::claims::case_in;
 use crate::mailbox::{Agent, Mailbox};
 use crate::system::private;
@@ -22,7 +24,16 @@ use crate::team::work::review::ReviewFile;
 
 /// A log of edits that reaches this size is set aside, in place of the one before it.
 const LOG_BYTES: u64 = 512 * 1024;
+/// Some file systems round a file's time down by this much.
+const TIME_PRECISION: Duration = Duration::from_secs(2);
 const SET_ASIDE: &str = "old";
+/// The latest rounds that were handed in from the work tree `?2` since `?3`, and were not turned down.
+const HANDED_IN_SINCE: &str = "
+    FROM checkouts c CROSS JOIN rounds n ON n.checkout = c.id CROSS JOIN reviews v ON v.id = n.review
+    CROSS JOIN requests r ON r.id = v.request AND n.number = r.revision
+    CROSS JOIN attempts a ON a.id = v.attempt AND a.review = v.id
+    WHERE work_tree = ?2 AND asked_at >= ?3
+    AND stage IN ('checking', 'in_review', 'accepted', 'queued', 'landing', 'pull_request', 'done')";
 
 impl Agent<'_> {
     /// `file` is a resolved path. An edit that goes unrecorded is reviewed with whoever finishes first.
@@ -32,19 +43,31 @@ impl Agent<'_> {
             let _ = fs::rename(&log, log.with_extension(SET_ASIDE));
         }
         let line = format!("{}\n", serde_json::json!([self.now().0, file.to_string_lossy()]));
-        let _ = private::file().append(true).open(log).and_then(|mut log| log.write_all(line.as_bytes()));
+        let _ = private::file().append(true).open(log).and_then(|mut log| {
+            log.write_all(line.as_bytes())?;
+            log.set_modified(self.now().into())
+        });
     }
 }
 
 impl Mailbox {
-    /// What is known of the author's work in a checkout since an attempt began, and of every other member's. Those who
-    /// had the task before count as the author.
+    /// What is known of the author's work in a checkout since an attempt began, and of each other member who may
+    /// have worked there. Those who had the task before count as the author.
     pub fn attributions(&self, attempt: &Attempt, place: &Checkout) -> Result<(Attribution, Vec<Attribution>)> {
         let of = |member| self.attribution(member, &place.work_tree, case_in(place), attempt);
-        let others = "SELECT id FROM members WHERE folded IS NOT NULL AND id != ?1
-                      AND id NOT IN (SELECT value FROM attempts, json_each(former_owners) WHERE attempts.id = ?2)";
+        let others = format!(
+            "SELECT id FROM members WHERE id IN (
+                 SELECT value FROM json_each(?4)
+                 UNION SELECT owner FROM attempts JOIN checkouts c ON c.id = checkout WHERE {UNFINISHED} AND work_tree = ?2
+                 UNION SELECT owner {HANDED_IN_SINCE}
+             )
+             AND +folded IS NOT NULL AND id != ?1
+             AND id NOT IN (SELECT value FROM attempts, json_each(former_owners) WHERE attempts.id = ?5)"
+        );
+        let editors = Json(self.editors_since(attempt.began_at));
         self.read_transaction(|| {
-            let others = self.values(others, (attempt.owner, attempt.id))?;
+            let others =
+                self.values(&others, (attempt.owner, &place.work_tree, attempt.began_at, &editors, attempt.id))?;
             Ok((of(attempt.owner)?, others.into_iter().map(of).collect::<Result<_>>()?))
         })
     }
@@ -58,11 +81,10 @@ impl Mailbox {
             (member, work_tree),
         )?;
         let submitted = self.rows(
-            "SELECT files, stage NOT IN ('checking', 'in_review') AS is_accepted
-             FROM attempts a JOIN reviews v ON v.id = a.review JOIN requests r ON r.id = v.request
-             JOIN rounds n ON n.review = v.id AND n.number = r.revision JOIN checkouts c ON c.id = n.checkout
-             WHERE owner = ?1 AND stage IN ('checking', 'in_review', 'accepted', 'queued', 'landing', 'pull_request', 'done')
-             AND work_tree = ?2 AND asked_at >= ?3 ORDER BY a.id DESC LIMIT 20",
+            &format!(
+                "SELECT files, stage NOT IN ('checking', 'in_review') AS is_accepted {HANDED_IN_SINCE} AND owner = ?1
+                 ORDER BY a.id DESC LIMIT 20"
+            ),
             (member, work_tree, since),
             |row| {
                 let own = json::<Vec<ReviewFile>>(row, "files")?.into_iter().filter(ReviewFile::is_authors);
@@ -96,6 +118,15 @@ impl Mailbox {
         let logged: String = [log.with_extension(SET_ASIDE), log].iter().flat_map(fs::read_to_string).collect();
         let edits = logged.lines().flat_map(serde_json::from_str::<(i64, PathBuf)>).filter(|(at, _)| *at >= since.0);
         edits.map(|(_, file)| file).collect()
+    }
+
+    /// The members whose logs may have an edit since then. Former members' logs stay, and are too many to read.
+    fn editors_since(&self, since: Time) -> Vec<i64> {
+        let is_recent = |log: &fs::DirEntry| {
+            log.metadata().and_then(|log| log.modified()).is_ok_and(|at| at >= SystemTime::from(since - TIME_PRECISION))
+        };
+        let logs = fs::read_dir(self.folder.edits()).into_iter().flatten().flatten().filter(is_recent);
+        logs.filter_map(|log| log.path().file_stem()?.to_str()?.parse().ok()).collect()
     }
 
     fn edit_log(&self, member: MemberId) -> PathBuf {
