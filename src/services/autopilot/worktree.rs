@@ -10,6 +10,7 @@ use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::TaskId;
 use crate::team::work::autopilot::Autopilot;
+use crate::team::work::claim::Checkout;
 
 const PREFIX: &str = "auto-";
 
@@ -25,11 +26,27 @@ pub(super) fn for_task(mailbox: &Mailbox, autopilot: &Autopilot, task: TaskId) -
                 let note = format!("kept what was left in {} on the branch {kept}", place.work_tree);
                 mailbox.as_system().note_autopilot(&note)?;
             }
+            // One that stays does no harm, and `:clean` lists it.
+            let _ = delete_if_empty(mailbox, &place, &autopilot.base);
             folder
         }
     };
     ports::reserve(Path::new(&checkout::discover(&folder).work_tree))?;
     Ok(folder)
+}
+
+/// Deletes the branch that a worktree was on, if it is telepathy's and never had a commit. Each task would leave one.
+fn delete_if_empty(mailbox: &Mailbox, before: &Checkout, base: &str) -> Result<()> {
+    let repo = Repo::of(before);
+    if let Some(branch) = before.branch.as_ref().filter(|name| name.starts_with(worktrees::BRANCH_PREFIX))
+        && !repo.may_have_own_commits(branch)?
+        && let (Some(tip), Some(base)) = (repo.branch_tip(branch)?, work::base_tip(mailbox, &repo, base)?)
+        && repo.is_ancestor(&tip, &base)?
+        && !mailbox.needed_branches(&before.repository)?.contains(branch)
+    {
+        repo.delete_branch(branch)?;
+    }
+    Ok(())
 }
 
 /// A task that was put back in the queue goes on where it was, with whatever has been done.

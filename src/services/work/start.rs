@@ -99,14 +99,16 @@ pub(super) fn observe(
 pub fn base_branch(mailbox: &Mailbox, checkout: &Checkout) -> Result<Option<String>> {
     let repo = repo(mailbox, checkout);
     let branch = repo.branch();
-    let tips = repo.branch_tips()?;
-    let remembered = mailbox.base_branch(&Checkout { branch: branch.clone(), ..checkout.clone() })?;
-    if !repo.is_worktree() && branch.is_some() {
-        return Ok(remembered.filter(|base| tips.contains_key(base)).or(branch));
-    }
-    let made_from = branch.as_deref().map(|branch| repo.made_from(branch)).transpose()?.flatten();
     // A base that has itself been merged and deleted is no place to land.
-    if let Some(base) = remembered.into_iter().chain(made_from).find(|base| tips.contains_key(base)) {
+    if let Some(base) = mailbox.base_branch(&Checkout { branch: branch.clone(), ..checkout.clone() })?
+        && repo.branch_tip(&base)?.is_some()
+    {
+        return Ok(Some(base));
+    }
+    if !repo.is_worktree() && branch.is_some() {
+        return Ok(branch);
+    }
+    if let Some(base) = branch.as_deref().map(|branch| repo.made_from(branch)).transpose()?.flatten() {
         return Ok(Some(base));
     }
     // The main checkout may have been on any branch when this one began, unless only one is in question.

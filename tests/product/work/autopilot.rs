@@ -161,6 +161,10 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     assert_eq!(shop.git("-C shop.worktrees/auto-1 rev-parse HEAD"), shop.git("-C shop rev-parse main"));
     assert_eq!(fs::read_to_string(shop.home().join("shop.worktrees/auto-1/cache")).unwrap(), "ready\nready\n");
     assert_eq!(shop.git("-C shop show telepathy/tsk-001-leftovers:notes.txt"), "not handed in");
+
+    // Nothing piles up that has no use any more.
+    let branches = shop.git("-C shop branch --list --format=%(refname:lstrip=3) telepathy/*");
+    assert_eq!(branches, "tsk-001-leftovers\ntsk-002\ntsk-003\n");
 }
 
 #[test]
@@ -264,7 +268,7 @@ fn a_reused_folder_loses_no_commit_and_is_not_cleaned_while_it_is_prepared() {
     console.command("task Next");
     eventually(|| shop.home().join("preparing").exists(), || console.screen());
     assert_eq!(shop.git("-C shop show telepathy/leftovers:tsk-001.txt"), "tsk-001\n");
-    console.command("clean").sees("0 of 2 picked");
+    console.command("clean").sees("0 of 1 picked");
     console.screen().lacks("[ ] worktree").lacks("telepathy/tsk-002");
 }
 
