@@ -230,7 +230,7 @@ impl Agent<'_> {
         })
     }
 
-    fn mail_lock(&self) -> std::path::PathBuf {
+    pub(in crate::mailbox) fn mail_lock(&self) -> std::path::PathBuf {
         self.folder.lock_file(&format!("mail-{}", self.id.0))
     }
 }

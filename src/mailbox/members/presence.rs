@@ -203,7 +203,7 @@ impl Mailbox {
         signals
     }
 
-    /// Takes the files of a retired or removed member out of the way. Its next sign of life makes new ones.
+    /// Takes the files of a retired member out of the way. Its next sign of life makes new ones.
     pub(in crate::mailbox) fn put_files_away(&self, member: MemberId) {
         let folder = self.retired_folder(member);
         // One level at a time, so that a deleted mailbox stays deleted.
@@ -213,6 +213,20 @@ impl Mailbox {
         for (_, _, path) in files_in(&self.folder.presence(), Some(member)) {
             let _ = fs::rename(&path, folder.join(path.file_name().unwrap_or_default()));
         }
+        self.forget_activity(member);
+    }
+
+    /// For a removed member, whose id is never used again. Its log of edits stays for whoever takes its work over.
+    pub(in crate::mailbox) fn delete_files_of(&self, member: MemberId) {
+        let _ = fs::remove_dir_all(self.retired_folder(member));
+        let presence = files_in(&self.folder.presence(), Some(member)).map(|(_, _, path)| path);
+        for path in presence.chain([Agent::new(self, member).mail_lock()]) {
+            let _ = fs::remove_file(path);
+        }
+        self.forget_activity(member);
+    }
+
+    fn forget_activity(&self, member: MemberId) {
         let _ = fs::remove_file(self.calls_file(member));
         let _ = fs::remove_file(self.wake_state_file(member));
         self.forget_usage(member);

@@ -357,7 +357,7 @@ impl Person<'_> {
             let member = tx.find_agent(name)?;
             tx.remove_member(MemberId::PERSON, member).map(|()| member)
         })?;
-        self.put_files_away(removed);
+        self.delete_files_of(removed);
         Ok(())
     }
 }

@@ -38,6 +38,10 @@ impl Tx<'_> {
         let name = attempt.review.map_or_else(|| title.clone(), |review| review.to_string());
         let transition = lifecycle::step(piece, &event).ok_or_else(|| refusal(&name, attempt.stage))?;
         self.run("UPDATE attempts SET stage = ? WHERE id = ?", (transition.stage, attempt.id))?;
+        // They list every branch and worktree. Of finished work, only what needed no landing can still be sent back.
+        if transition.stage.is_finished() && (piece.needs_landing || review.is_none()) {
+            self.run("UPDATE attempts SET start = json_set(start, '$.surroundings', NULL) WHERE id = ?", [attempt.id])?;
+        }
 
         review.iter().try_for_each(|review| self.set_wait(review, None))?;
 

@@ -61,7 +61,7 @@ pub struct Start {
     /// The work's own commits come after this one. `None` before the first commit.
     pub head: Option<Oid>,
     pub branch: Option<String>,
-    /// `None` if an earlier release began the work.
+    /// `None` if an earlier release began the work, and once it cannot be handed in again.
     pub surroundings: Option<OutsideTree>,
 }
 

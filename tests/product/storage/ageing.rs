@@ -103,3 +103,27 @@ fn the_brief_counts_the_decisions_that_it_does_not_load() {
     assert_eq!(count(&short) + short["omitted"].as_u64().unwrap(), count(&whole));
     assert_eq!(whole["omitted"], 0);
 }
+
+#[test]
+fn a_removed_member_leaves_no_files() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as ren --to mika hello");
+    team.read("mika");
+    let left =
+        || ["presence/3.seen", "presence/retired/3", "locks/mail-3"].map(|file| team.mailbox().join(file).exists());
+    assert_eq!(left(), [true, false, true]);
+    team.person("remove mika");
+    assert_eq!(left(), [false; 3]);
+}
+
+#[test]
+fn finished_work_keeps_no_list_of_the_repositorys_branches() {
+    let team = Team::in_repository(&["mika"]);
+    team.git("branch unrelated");
+    team.ok("task add Look --as mika");
+    team.ok("task take 1 --as mika");
+    let start = || team.database().query_row("SELECT start FROM attempts", (), |row| row.get::<_, String>(0)).unwrap();
+    start().has("unrelated");
+    team.ok("task done 1 --as mika");
+    start().lacks("unrelated");
+}

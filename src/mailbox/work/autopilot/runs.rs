@@ -110,7 +110,7 @@ impl System<'_> {
             tx.ask_about_failed_starts(run.task)?;
             Ok(member)
         })?;
-        removed.into_iter().for_each(|member| self.put_files_away(member));
+        removed.into_iter().for_each(|member| self.delete_files_of(member));
         Ok(())
     }
 

@@ -37,7 +37,8 @@ impl Mailbox {
 
     /// In the queue's order.
     pub fn tasks(&self, with_finished: bool) -> Result<Vec<Task>> {
-        self.rows(&format!("{TASK} WHERE ? OR {UNFINISHED} ORDER BY position"), [with_finished], read_task)
+        let condition = if with_finished { "true" } else { UNFINISHED };
+        self.rows(&format!("{TASK} WHERE {condition} ORDER BY position"), (), read_task)
     }
 
     /// The first in the queue, or of finished ones the last.
