@@ -12,6 +12,8 @@ pub struct Entry {
     /// For messages, such as `line 12`.
     pub place: String,
     pub spec: TaskSpec,
+    /// The entries of its own list that it comes after. A preview adds their ids to `spec`.
+    pub after_sources: Vec<String>,
     pub owner: Option<String>,
     pub issue: Option<Issue>,
 }

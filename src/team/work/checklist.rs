@@ -7,51 +7,73 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::backlog::Entry;
 use super::task_syntax;
-use crate::team::error::Result;
+use crate::team::error::{Code, Result};
+use crate::team::id::TaskId;
 use crate::text::{normalize, squeezed};
 
 /// Each open box is read like a typed task, so all that is nested under it is its details.
+///
+/// `after 2` means the second box. Done boxes count and nested ones do not, so that a tick changes no number.
 pub fn parse(text: &str) -> Result<Vec<Entry>> {
     let text = tidied(text);
     let mut entries = Vec::new();
+    // The source of each numbered box, unless it is done or empty.
+    let mut boxes: Vec<Option<String>> = Vec::new();
     let mut repeats = HashMap::<String, usize>::new();
     let mut item_ends = Vec::new();
-    let mut read_up_to = 0;
+    let (mut read_up_to, mut numbered_up_to) = (0, 0);
     let (mut line, mut counted_up_to) = (1, 0);
     for (event, range) in Parser::new_ext(&text, Options::ENABLE_TASKLISTS).into_offset_iter() {
         match event {
             Event::Start(Tag::Item) => item_ends.push(range.end),
             Event::End(TagEnd::Item) => drop(item_ends.pop()),
-            Event::TaskListMarker(false) if range.start >= read_up_to => {
+            Event::TaskListMarker(is_done) if range.start >= read_up_to => {
                 let end = item_ends.last().copied().unwrap_or(range.end);
                 let item = text.get(range.end..end).unwrap_or_default();
-                if item.trim().is_empty() {
-                    continue;
+                let mut source = None;
+                if !is_done && !item.trim().is_empty() {
+                    line += text[counted_up_to..range.start].matches('\n').count();
+                    counted_up_to = range.start;
+                    let (mut entry, numbers) = entry(item, line)?;
+                    // Two boxes with one title are two tasks.
+                    let count = repeats.entry(entry.source.clone()).or_default();
+                    *count += 1;
+                    entry.source = format!("checklist {count} {}", entry.source);
+                    source = Some(entry.source.clone());
+                    read_up_to = end;
+                    entries.push((entry, numbers));
                 }
-                line += text[counted_up_to..range.start].matches('\n').count();
-                counted_up_to = range.start;
-                let mut entry = entry(item, line)?;
-                // Two boxes with one title are two tasks.
-                let count = repeats.entry(entry.source.clone()).or_default();
-                *count += 1;
-                entry.source = format!("checklist {count} {}", entry.source);
-                read_up_to = end;
-                entries.push(entry);
+                if range.start >= numbered_up_to {
+                    boxes.push(source);
+                    numbered_up_to = end;
+                }
             }
             _ => {}
         }
     }
-    Ok(entries)
+    entries.into_iter().map(|(entry, numbers)| after_boxes(entry, &numbers, &boxes)).collect()
 }
 
-/// `item` is all that follows the box.
-fn entry(item: &str, line: usize) -> Result<Entry> {
+/// `item` is all that follows the box. The numbers are those of the boxes that it comes after.
+fn entry(item: &str, line: usize) -> Result<(Entry, Vec<i64>)> {
     let (first, nested) = item.split_once('\n').unwrap_or((item, ""));
     let typed = format!("{first}\n{}", dedented(nested.trim_end()));
     let place = format!("line {line}");
-    let (spec, owner) = task_syntax::parse(&typed).map_err(|error| error.at(&place))?;
+    let (spec, owner, numbers) = task_syntax::parse_in_list(&typed).map_err(|error| error.at(&place))?;
     spec.check().map_err(|error| error.at(&place))?;
-    Ok(Entry { source: squeezed(&normalize(&spec.title)), place, spec, owner, issue: None })
+    let source = squeezed(&normalize(&spec.title));
+    Ok((Entry { source, place, spec, after_sources: Vec::new(), owner, issue: None }, numbers))
+}
+
+fn after_boxes(mut entry: Entry, numbers: &[i64], boxes: &[Option<String>]) -> Result<Entry> {
+    for &number in numbers {
+        let Some(source) = usize::try_from(number - 1).ok().and_then(|index| boxes.get(index)) else {
+            let hint = format!("Count its boxes from 1, or write {} for the task on the Board.", TaskId(number));
+            return Err(Code::NoSuchItem.error(format!("the list has no box {number}"), hint).at(&entry.place));
+        };
+        entry.after_sources.extend(source.clone());
+    }
+    Ok(entry)
 }
 
 /// As the Markdown parser needs it, with every line where it was. A list that was copied out of a deeper one is no code.
@@ -115,6 +137,22 @@ mod tests {
         ];
         for (text, expected) in cases {
             assert_eq!(tasks(text), *expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_bare_number_is_a_box_and_an_id_is_on_the_board() {
+        for (text, expected) in [
+            ("- [ ] a\n- [ ] b\n- [ ] z // after 1-2", "a b"),
+            ("- [x] a\n- [ ] b\n- [ ] z // after 1-2", "b"),
+            ("- [ ] a\n  - [ ] x\n- [ ] b\n- [ ] z // after 2", "b"),
+            ("- [x] a\n  - [ ] x\n- [ ] b\n- [ ] z // after 2", "b"),
+            ("- Later\n  - [ ] a\n  - [ ] z // after １, tsk-1 tsk-003..tsk-004", "a tsk-001 tsk-003 tsk-004"),
+        ] {
+            let last = parse(text).unwrap().pop().unwrap();
+            let boxes = last.after_sources.iter().map(|source| source.replace("checklist 1 ", ""));
+            let after = Vec::from_iter(boxes.chain(last.spec.after.iter().map(ToString::to_string)));
+            assert_eq!(after.join(" "), expected, "{text}");
         }
     }
 

@@ -42,7 +42,14 @@ impl Issue {
         let spec =
             TaskSpec { title: format!("{}{title}", self.label()), details: self.details(body), ..TaskSpec::default() };
         let source = format!("issue {} {}", self.repository.to_ascii_lowercase(), self.number);
-        Entry { source, place: format!("issue #{}", self.number), spec, owner: None, issue: Some(self) }
+        Entry {
+            source,
+            place: format!("issue #{}", self.number),
+            spec,
+            after_sources: Vec::new(),
+            owner: None,
+            issue: Some(self),
+        }
     }
 
     /// The issue's own words in a task's `title`, unless the person has written another.

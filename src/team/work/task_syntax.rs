@@ -18,6 +18,19 @@ enum Keyword {
 
 /// The task, and the owner that it names.
 pub fn parse(text: &str) -> Result<(TaskSpec, Option<String>)> {
+    parse_with(text, |_| true)
+}
+
+/// In a checklist, a bare number after `after` means one of its boxes. Those come last, and are not in the task.
+pub fn parse_in_list(text: &str) -> Result<(TaskSpec, Option<String>, Vec<i64>)> {
+    let is_id = |word: &str| normalize(word).contains(TaskId::PREFIX);
+    let (spec, owner) = parse_with(text, is_id)?;
+    let (bare, _) = parse_with(text, |word| !is_id(word))?;
+    Ok((spec, owner, bare.after.iter().map(|number| number.0).collect()))
+}
+
+/// Of the words after `after`, it takes those that `counts`.
+fn parse_with(text: &str, counts: impl Fn(&str) -> bool) -> Result<(TaskSpec, Option<String>)> {
     let (line, details) = text.trim_start().split_once('\n').unwrap_or((text, ""));
     let (title, options) = split_options(line);
     let mut spec = TaskSpec {
@@ -34,7 +47,8 @@ pub fn parse(text: &str) -> Result<(TaskSpec, Option<String>)> {
             (None, _) if word.starts_with(AT_SIGNS) && owner.is_none() => owner = Some(word),
             (None, Some(Keyword::For)) if owner.is_none() => owner = Some(word),
             (None, Some(Keyword::Role)) => role.push(word),
-            (None, Some(Keyword::After)) => spec.after.extend(ids(word)?),
+            (None, Some(Keyword::After)) if counts(word) => spec.after.extend(ids(word)?),
+            (None, Some(Keyword::After)) => {}
             (None, _) => return Err(unclear(word)),
         }
     }

@@ -9,7 +9,7 @@ const LIST: &str = "\
 - [ ] Cart
   - keep it for a week
 - [ ] 検索　／／　for　太郎
-- [ ] Pay // after 1-2, role qa
+- [ ] Pay // after 1-3, role qa
 - [x] Later
   - [ ] Cart
 ";
@@ -39,15 +39,33 @@ fn a_checklist_is_imported_once_however_it_is_saved_or_given() {
     let as_on_windows = format!("\u{feff}{}", LIST.replace('\n', "\r\n"));
     let utf16: Vec<u8> = as_on_windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     team.pipe("task import - --as 太郎", utf16).exits(0).says("4 were imported before");
-    let longer = format!("- [ ] Ship // after 3\n{LIST}");
+    let longer = format!("- [ ] Ship // after 5\n{LIST}");
     Mcp::joined(&team, "ren").ok("task", json!({"action": "import", "text": longer})).has("Added 1 task");
     assert_eq!(titles(&team), ["Cart", "検索", "Pay", "Cart", "Ship"]);
 }
 
 #[test]
+fn a_number_means_the_lists_own_box_on_a_used_board() {
+    let team = Team::of(&["mika"]);
+    team.ok("task add Old --as mika");
+    let after = |id: u32| team.json(&format!("task show {id}"))["task"]["after"].take();
+    team.pipe("task import - --as mika", "- [ ] A\n- [ ] B // after 1").exits(0);
+    assert_eq!(after(3), json!(["tsk-002"]));
+    let ticked = "- [x] A\n- [ ] B // after 1\n- [ ] C // after 1-2\n- [ ] D // after tsk-1";
+    team.pipe("task import - --as mika", ticked).exits(0).says("Added 2 tasks");
+    assert_eq!([3, 4, 5].map(after), [json!(["tsk-002"]), json!(["tsk-003"]), json!(["tsk-001"])]);
+}
+
+#[test]
 fn one_bad_line_adds_nothing_and_wakes_nobody() {
     let team = Team::of(&["mika", "ren"]);
-    for (options, message) in [("for nobody", "nobody"), ("after 1", "cycle"), ("after 9", "no tsk-009")] {
+    for (options, message) in [
+        ("for nobody", "nobody"),
+        ("after 1", "cycle"),
+        ("after 9", "no box 9"),
+        ("after 0", "no box 0"),
+        ("after tsk-3", "no tsk-003"),
+    ] {
         let list = format!("- [ ] a // for ren, after 2\n- [ ] b // {options}\n- [ ] c");
         let refused = team.pipe("--json task import - --as mika", list).json();
         refused.to_string().has("line 2: ").has(message);

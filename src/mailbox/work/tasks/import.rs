@@ -18,19 +18,25 @@ impl Mailbox {
             let next_id: TaskId = self.value("SELECT coalesce(max(id), 0) + 1 FROM tasks", ())?;
             let mut backlog = Backlog { origin, next_id, candidates: Vec::new(), imported: Vec::new() };
             let mut end = next_id;
+            let mut ids = HashMap::new();
             for entry in entries {
                 if let Some(task) = self.task_from(&entry)? {
+                    ids.insert(entry.source, task);
                     backlog.imported.push(task);
                 } else {
+                    ids.insert(entry.source.clone(), end);
                     backlog.candidates.push(Candidate { entry, id: end });
                     end.0 += 1;
                 }
             }
-            for Candidate { entry, .. } in &backlog.candidates {
-                if let Some(missing) = entry.spec.after.iter().find(|id| **id >= end) {
-                    let hint = format!("Use a task's id. The first new task of this list will be {next_id}.");
+            for Candidate { entry, .. } in &mut backlog.candidates {
+                if let Some(missing) = entry.spec.after.iter().find(|id| **id >= next_id) {
+                    let hint =
+                        "Use the id of a task on the Board. In a checklist, a bare number means one of its boxes.";
                     return Err(Code::NoSuchItem.error(format!("there is no {missing}"), hint).at(&entry.place));
                 }
+                entry.spec.after.extend(entry.after_sources.iter().filter_map(|source| ids.get(source)));
+                entry.spec.check().map_err(|error| error.at(&entry.place))?;
             }
             Ok(backlog)
         })
