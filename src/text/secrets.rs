@@ -66,6 +66,19 @@ static ONLY_MASKED: [Pattern; 5] = [
     Pattern::new(&["-u"], r#"(^|\s)(-u|--user)[= ]*["']?[^\s:]+:(?<secret>[^\s"']+)"#),
 ];
 
+/// Short options that take a password only in some programs. `WORD` stands for [`SHELL_WORD`], and `GAP` for
+/// [`SHELL_GAP`].
+static PASSWORD_OPTIONS: [Pattern; 3] = [
+    Pattern::new(&["mysql", "mariadb"], r"\b(mysql|mariadb)[\w-]*(GAP+WORD)*?GAP+-p(?<secret>WORD)"),
+    Pattern::new(
+        &["sshpass", "mongo", " login"],
+        r"\b(sshpass|mongo(sh|dump|restore)?|(docker|podman|az|oc) login)(GAP+WORD)*?GAP+-pGAP*(?<secret>WORD)",
+    ),
+    Pattern::new(&["redis-cli"], r"\bredis-cli(GAP+WORD)*?GAP+-aGAP*(?<secret>WORD)"),
+];
+const SHELL_WORD: &str = r#"("[^"]*"|'[^']*'|[^\s;&|])+"#;
+const SHELL_GAP: &str = r"([ \t]|\\\n)";
+
 pub const MASK: &str = "[secret]";
 /// Text is masked this far past a cut, since no rule would match a secret that is cut in half.
 const MARGIN_BYTES: usize = 2048;
@@ -92,12 +105,12 @@ impl Pattern {
     }
 
     fn expanded(&self) -> String {
-        self.source.replace("NAME", SECRET_NAME)
+        self.source.replace("NAME", SECRET_NAME).replace("WORD", SHELL_WORD).replace("GAP", SHELL_GAP)
     }
 }
 
 fn all_patterns() -> impl Iterator<Item = &'static Pattern> {
-    RULES.iter().map(|(_, pattern)| pattern).chain(&ONLY_MASKED)
+    RULES.iter().map(|(_, pattern)| pattern).chain(&ONLY_MASKED).chain(&PASSWORD_OPTIONS)
 }
 
 /// Text that has been through [`mask_secrets`]. Whatever keeps a command or sends one out asks for this type.
@@ -150,9 +163,12 @@ pub fn secret_in(text: &str) -> Option<&'static str> {
 pub fn mask_arguments(words: &[impl AsRef<str>]) -> Vec<String> {
     static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"^[\w.-]*{SECRET_NAME}$")).ok());
     let names_a_secret = |name: &str| NAME.as_ref().is_some_and(|pattern| pattern.is_match(name));
-    let words = words.iter().map(AsRef::as_ref);
-    let mask = |(before, word): (&str, &str)| {
-        if before.starts_with('-') && names_a_secret(before) && !word.starts_with("--") {
+    let words = Vec::from_iter(words.iter().map(AsRef::as_ref));
+    let mask = |(at, &word): (usize, &&str)| {
+        let before = words[..at].last().copied().unwrap_or_default();
+        if let Some(option) = option_before_password(&words[..at], word) {
+            format!("{option}{MASK}")
+        } else if before.starts_with('-') && names_a_secret(before) && !word.starts_with("--") {
             MASK.to_owned()
         } else if let ("-u" | "--user", Some((user, _))) = (before, word.split_once(':')) {
             format!("{user}:{MASK}")
@@ -162,7 +178,22 @@ pub fn mask_arguments(words: &[impl AsRef<str>]) -> Vec<String> {
             mask_secrets(word).0
         }
     };
-    std::iter::once("").chain(words.clone()).zip(words).map(mask).collect()
+    words.iter().enumerate().map(mask).collect()
+}
+
+/// If `word` holds the value of one of [`PASSWORD_OPTIONS`], the part of it that comes before that value.
+fn option_before_password<'w>(earlier: &[&str], word: &'w str) -> Option<&'w str> {
+    let line = shell_words::join(earlier) + " ";
+    // Any value will do, and the real one might need quotes.
+    let is_taken = |option: &str| {
+        let line = format!("{line}{option}x");
+        let lowercase = line.to_ascii_lowercase();
+        let regexes = PASSWORD_OPTIONS.iter().filter_map(|pattern| pattern.regex_for(&lowercase));
+        let mut secrets = regexes.flat_map(|regex| regex.captures_iter(&line)).filter_map(|found| found.name("secret"));
+        secrets.any(|secret| secret.start() == line.len() - 1)
+    };
+    let option = word.get(..2).filter(|option| option.starts_with('-') && word.len() > 2);
+    std::iter::once("").chain(option).find(|option| is_taken(option))
 }
 
 /// The text, such as a command line, with a mask in place of whatever any rule finds.
@@ -259,6 +290,11 @@ mod tests {
             (r#"post {"password": "a b"}"#, r#"post {"password": "[secret]"}"#),
             ("user: bob\nlogin.password: pw\n", "user: bob\nlogin.password: [secret]\n"),
             ("run --max-tokens 9 --token --quiet", "run --max-tokens 9 --token --quiet"),
+            ("mysql -e 'select 1;' -u root -phunter2 shop", "mysql -e 'select 1;' -u root -p[secret] shop"),
+            ("/bin/mariadb-dump \\\n -p'a b'; ls", "/bin/mariadb-dump \\\n -p[secret]; ls"),
+            ("sshpass -p pw ssh -p 22 box", "sshpass -p [secret] ssh -p 22 box"),
+            ("docker login -p pw && redis-cli -a pw", "docker login -p [secret] && redis-cli -a [secret]"),
+            ("mysql -p shop -P3306 && mkdir -pv a", "mysql -p shop -P3306 && mkdir -pv a"),
             ("the refresh-token tests", "the refresh-token tests"),
         ] {
             assert_eq!(&*mask_secrets(text), masked);
@@ -273,6 +309,10 @@ mod tests {
             (&["-H", "Authorization: Bearer abc12345"], &["-H", MASK]),
             (&["-u", "bob:a b", "https://bob:pw@host"], &["-u", "bob:[secret]", "https://bob:[secret]@host"]),
             (&["-c", "login --token t && make"], &["-c", "login --token [secret] && make"]),
+            (&["/bin/mysql", "-u", "root", "-pa b", "shop"], &["/bin/mysql", "-u", "root", "-p[secret]", "shop"]),
+            (&["sshpass", "-p", "a b", "ssh"], &["sshpass", "-p", MASK, "ssh"]),
+            (&["mysql", "-p", "shop"], &["mysql", "-p", "shop"]),
+            (&["cargo", "test", "-pshop"], &["cargo", "test", "-pshop"]),
             (&["test", "token", "x", "--max-tokens", "9"], &["test", "token", "x", "--max-tokens", "9"]),
         ] {
             assert_eq!(mask_arguments(words), masked);
