@@ -26,7 +26,9 @@ pub fn back_up(mailbox: &Mailbox, target: &Path, progress: impl FnMut(usize, usi
     let scratch = tempfile::tempdir_in(&*store).context("make a temporary folder")?;
     mailbox.read_transaction(|| {
         let NeededTrees { trees, repositories } = mailbox.trees_of_unfinished_work()?;
-        let packs = store.pack(&Vec::from_iter(trees), &[], &Vec::from_iter(repositories), scratch.path())?;
+        let repositories = Vec::from_iter(repositories);
+        take_lfs_content(mailbox, &repositories)?;
+        let packs = store.pack(&Vec::from_iter(trees), &[], &repositories, scratch.path())?;
         mailbox.copy_to(target, &packs, progress)
     })
 }
@@ -70,13 +72,16 @@ pub fn prune(mailbox: &Mailbox, before: Time) -> Result<bool> {
 fn pack(mailbox: &Mailbox, needed: NeededTrees, packed: &mut HashSet<Oid>) -> Result<Vec<PathBuf>> {
     let store = Store::open(mailbox.objects());
     let repositories = Vec::from_iter(needed.repositories);
-    for repository in &repositories {
-        Repo::open(repository).with_store(mailbox.objects()).take_lfs_content()?;
-    }
+    take_lfs_content(mailbox, &repositories)?;
     let new = Vec::from_iter(needed.trees.difference(packed).cloned());
     let files = store.pack(&new, &Vec::from_iter(packed.iter().cloned()), &repositories, &store.pack_folder())?;
     packed.extend(new);
     Ok(files)
+}
+
+/// A pack has only the pointers, so what they point to must not stay in the store.
+fn take_lfs_content(mailbox: &Mailbox, repositories: &[PathBuf]) -> Result<()> {
+    repositories.iter().try_for_each(|path| Repo::open(path).with_store(mailbox.objects()).take_lfs_content())
 }
 
 /// Puts plain words in place of git's, if it failed because the review's snapshots are gone.

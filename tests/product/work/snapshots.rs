@@ -142,9 +142,7 @@ fn files_that_a_sandbox_hides_are_no_change_in_a_namespace() {
     assert_eq!(paths(&done["review"]), ["a.txt"]);
 }
 
-#[test]
-#[ignore = "needs user namespaces and Git LFS"]
-fn a_file_of_git_lfs_is_handed_in_with_a_read_only_repository_and_lands_in_a_namespace() {
+fn with_lfs_file_handed_in_from_a_sandbox() -> Team {
     let team = shop();
     shell(&team, "git lfs install; cd shop; git lfs track '*.png'; git add -A; git commit -qm lfs");
     team.git("-C feat merge -q main");
@@ -152,6 +150,23 @@ fn a_file_of_git_lfs_is_handed_in_with_a_read_only_repository_and_lands_in_a_nam
     team.write("feat/logo.png", "pixels\n");
     let script = format!("mount --bind -o ro shop/.git shop/.git; cd feat; {CLI} task done 1 --as mika");
     team.program("unshare").args(["-Urm", "sh", "-ec", &script]).run().exits(0);
+    team
+}
+
+#[test]
+#[ignore = "needs user namespaces and Git LFS"]
+fn a_backup_moves_lfs_content_to_the_repository_in_a_namespace() {
+    let team = with_lfs_file_handed_in_from_a_sandbox();
+    let kept = || shell(&team, "find shop/.git -path '*/lfs/objects/*' -type f -exec cat {} +");
+    assert_eq!(kept(), "");
+    team.ok("backup saved.db");
+    assert_eq!(kept(), "pixels\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces and Git LFS"]
+fn a_file_of_git_lfs_is_handed_in_with_a_read_only_repository_and_lands_in_a_namespace() {
+    let team = with_lfs_file_handed_in_from_a_sandbox();
     land(&team, 1);
     team.git("-C shop show main:logo.png").has("oid sha256:");
     assert_eq!(shell(&team, "cat shop/logo.png"), "pixels\n");
