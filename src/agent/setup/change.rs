@@ -19,10 +19,12 @@ pub struct Change {
     /// What the ledger has, and is to have.
     pub old_record: Option<Record>,
     pub new_record: Option<Record>,
+    /// An entry stays that may be either ours or the user's.
+    pub keeps_doubtful: bool,
 }
 
 impl Change {
-    /// With `unrecorded`, its host was set up before, and all entries like ours count as ours.
+    /// With `unrecorded`, its host was set up before, and the entries like ours that name telepathy count as ours.
     pub fn new(edit: &Edit, direction: Direction, originals: &Originals, unrecorded: bool) -> Result<Self> {
         let before = edit.read()?;
         let old_record = originals.find(&edit.path).cloned();
@@ -32,9 +34,11 @@ impl Change {
             // The user's edits to a whole file cannot be told from the rest of it.
             (Some(text), Some(_)) if edit.is_whole_file() => Some(text.clone()),
             (Some(text), Some(record)) => edit.without_ours(text, record.original.as_deref())?,
-            (Some(text), None) if unrecorded => edit.without_ours(text, None)?,
+            (Some(text), None) if unrecorded => edit.without_named(text)?,
             (Some(text), None) => Some(text.clone()),
         };
+        let keeps_doubtful =
+            unrecorded && !edit.is_whole_file() && original.as_deref().is_some_and(|text| edit.finds_ours_in(text));
         let (after, new_record) = if direction == Direction::Add && !edit.is_obsolete {
             let text = edit.with_ours(before.as_deref().unwrap_or_default())?;
             let target = files::target(&edit.path);
@@ -56,7 +60,7 @@ impl Change {
             (original, None)
         };
 
-        Ok(Self { path: edit.path.clone(), before, after, old_record, new_record })
+        Ok(Self { path: edit.path.clone(), before, after, old_record, new_record, keeps_doubtful })
     }
 
     /// Otherwise the file is as it should be, and only the ledger may change.

@@ -66,7 +66,8 @@ pub fn run(target: &SetupTarget, named: &[HostName], direction: Direction, dry_r
             steps.extend(hosts::get(*name).steps.iter().map(|step| format!("{name}: {step}")));
         }
     }
-    let next = "Next: open telepathy-tui, and in another terminal run `telepathy launch HOST NAME`.";
+    let next = "Next: open telepathy-tui. There, `:import TODO.md` adds a list of tasks and `:auto HOST` starts agents for \
+                them. To start one yourself, run `telepathy launch HOST NAME` in another terminal.";
     Ok(Reply::new(if changes.is_empty() { "Nothing to change." } else { "" })
         .lines(described)
         .line(super::wording::section("Left for you", steps.iter().map(|step| format!("- {step}"))))
@@ -141,6 +142,8 @@ fn settings_left(changes: &[Change]) -> Vec<(&'static str, PathBuf)> {
             None => left.push(("set up for another host or project", record.path)),
         }
     }
+    let doubtful = changes.iter().filter(|change| change.keeps_doubtful);
+    left.extend(doubtful.map(|change| ("an entry for a mailbox, which may be your own", change.path.clone())));
     left.sort();
     left
 }

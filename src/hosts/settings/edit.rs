@@ -71,7 +71,11 @@ impl Edit {
     /// Whether the file has any of our entries, whoever put them there.
     pub fn has_ours(&self) -> bool {
         let Ok(Some(text)) = self.read() else { return false };
-        self.without_ours(&text, None).is_ok_and(|rest| rest.as_ref() != Some(&text))
+        self.finds_ours_in(&text)
+    }
+
+    pub fn finds_ours_in(&self, text: &str) -> bool {
+        self.without_ours(text, None).is_ok_and(|rest| rest.as_deref() != Some(text))
     }
 
     /// Whether some `setup` wrote this file. Only hooks and whole files show that, since a user may have added
@@ -120,6 +124,17 @@ impl Edit {
         let is_empty = rest.chars().all(|c| c.is_whitespace() || "{}".contains(c));
         let goes = is_empty && rest != text && original.is_none() && !self.path.is_symlink();
         Ok(if goes { None } else { Some(rest) })
+    }
+
+    /// For a file whose original is not known. Only entries that name telepathy go.
+    pub fn without_named(&self, text: &str) -> Result<Option<String>> {
+        let named = |entries: &[Entry]| entries.iter().cloned().map(Entry::only_named).collect();
+        let content = match &self.content {
+            Content::Json(entries) => Content::Json(named(entries)),
+            Content::Toml(entries) => Content::Toml(named(entries)),
+            Content::Whole { .. } => return self.without_ours(text, None),
+        };
+        Self { path: self.path.clone(), content, is_obsolete: self.is_obsolete }.without_ours(text, None)
     }
 
     fn edit(&self, whole: &str, original: Option<&str>, direction: Direction) -> Result<String> {

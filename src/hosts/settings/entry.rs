@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Direction;
 use crate::team::members::session::HostName;
 
+#[derive(Clone)]
 pub enum Entry {
     /// An object under a key that is ours. Fields that the user adds to it are kept.
     Value { at: Vec<&'static str>, value: Value },
@@ -22,6 +23,8 @@ pub enum Ours {
     Hooks,
     /// They are other repositories', and go only with `--remove`.
     Mailboxes,
+    /// Those mailboxes whose path names telepathy. With no record, any other folder may be the user's own entry.
+    NamedMailboxes,
 }
 
 impl Entry {
@@ -41,6 +44,14 @@ impl Entry {
         self
     }
 
+    /// For a file whose original is not known. Every other kind of entry names telepathy as it is.
+    pub const fn only_named(mut self) -> Self {
+        if let Self::Items { ours: ours @ Ours::Mailboxes, .. } = &mut self {
+            *ours = Ours::NamedMailboxes;
+        }
+        self
+    }
+
     /// Whether its place has to be made if the file lacks it.
     pub fn adds(&self, direction: Direction) -> bool {
         direction == Direction::Add && !matches!(self, Self::Items { items, .. } if items.is_empty())
@@ -56,6 +67,10 @@ impl Ours {
     /// Whether an item that is in the list has to go, given the `items` that we write.
     pub fn drops(self, item: &Value, items: &[Value], direction: Direction) -> bool {
         match (self, direction) {
+            (Self::NamedMailboxes, _) => {
+                item.as_str().is_some_and(|path| path.split('/').any(|part| part == "telepathy"))
+                    && Self::Mailboxes.drops(item, items, direction)
+            }
             _ if items.contains(item) => direction == Direction::Remove,
             (Self::Hooks, _) => is_our_hook_group(item),
             (Self::Mailboxes, Direction::Remove) => item.as_str().is_some_and(is_mailbox),

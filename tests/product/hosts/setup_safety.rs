@@ -161,7 +161,7 @@ fn a_hook_like_ours_that_the_user_wrote_comes_back() {
 
 /// The first release kept no originals, gave Gemini CLI a command, and wrote all of Droid's hooks in one file.
 fn set_up_as_first_released(team: &Team) {
-    team.ok(&format!("setup {ALL}"));
+    team.ok(&format!("--team shop setup {ALL}"));
     fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
     team.write(".gemini/commands/telepathy.toml", "# Written by `telepathy setup`.\nprompt = ''\n");
     team.write(".factory/settings.json", DROID_HOOKS);
@@ -181,6 +181,18 @@ fn the_first_releases_setup_is_taken_out_whether_or_not_it_was_renewed() {
         assert_eq!(files, [DROID_HOOKS.as_bytes()], "{renewed}");
         assert!(!team.home().join(".agents/skills/telepathy").exists());
     }
+}
+
+#[test]
+fn without_a_record_an_entry_that_does_not_name_telepathy_stays_and_is_listed() {
+    let team = Team::of(&[]);
+    let folder = team.write("shared/mailbox.db", "").with_file_name("");
+    let config = format!("[sandbox_workspace_write]\nwritable_roots = ['{}']\n", folder.display());
+    team.write(".codex/config.toml", &config);
+    team.ok("--team shop setup codex").has(":import").has(":auto");
+    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    team.ok("setup --remove").has("may be your own: ");
+    assert_eq!(read(&team, ".codex/config.toml"), config);
 }
 
 #[test]
