@@ -198,9 +198,12 @@ impl ScreenReader {
                 Some(_) => self.reply_in(said, screen, name, pane_message),
                 None => self.reply_without_echo(said, screen, token?)?,
             };
-            let is_ours = token.is_none_or(|token| squeezed(&text).contains(token) || (any_reply && !has_token(&text)));
+            let lacks_token = token.is_some_and(|token| !squeezed(&text).contains(token));
+            let is_ours = !lacks_token || (any_reply && !has_token(&text));
             let text = token.map_or_else(|| text.clone(), |token| without_token(&text, token));
-            (is_ours && !text.is_empty()).then_some(text)
+            let doubt =
+                if lacks_token { "\n(the program did not mark the end, so this may be unfinished)" } else { "" };
+            (is_ours && !text.is_empty()).then(|| text + doubt)
         });
         ParsedOutput {
             reply,

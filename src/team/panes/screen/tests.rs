@@ -83,6 +83,18 @@ fn neither_the_echo_nor_an_earlier_label_is_a_reply() {
 }
 
 #[test]
+fn a_reply_that_lacks_its_end_or_its_beginning_says_so() {
+    let asked = pane_message("【mika→bot】well? (End your reply with tk2)", Some("tk2"));
+    let reply = |text: &str| {
+        let (reader, screen) = (reader("quorum"), screen(text));
+        reader.parse_output(&screen, &reader.input(&screen).unwrap(), "bot", Some(&asked), true).reply.unwrap()
+    };
+    assert_eq!(reply(&format!("solo> {}\nAgent: yes tk2\nsolo>", asked.line)), "yes");
+    assert!(reply(&format!("solo> {}\nAgent: yes\nsolo>", asked.line)).ends_with("may be unfinished)"));
+    assert!(reply("the rest tk2\nsolo>").starts_with("(the beginning has left"));
+}
+
+#[test]
 fn a_list_under_an_own_line_goes_with_it() {
     let text = "solo> 【mika→bot】go\nAgent: ok\n【bot→user】Summary:\n- one\n- two\nbye\nsolo>";
     let ParsedOutput { reply, lines, .. } = parse_output("quorum", text, &pane_message("【mika→bot】go", None));
