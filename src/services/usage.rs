@@ -1,5 +1,5 @@
 //! Follows the hosts' transcripts, each from where it was last left. The console does this, and so do the
-//! commands that show usage or change which task it goes to. Hooks never do.
+//! commands that show usage or change which task it goes to. A hook does so only to save last words.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -29,7 +29,7 @@ pub fn follow_all(mailbox: &Mailbox) -> Result<()> {
     for member in members {
         match mailbox.agent(member) {
             Err(removed) if removed.code == Code::NoSuchMember => mailbox.forget_usage(member),
-            _ => follow(mailbox, member)?,
+            _ => follow(mailbox, member, true)?,
         }
     }
     Ok(())
@@ -41,7 +41,18 @@ pub fn book_so_far(mailbox: &Mailbox) {
     let _ = follow_all(mailbox);
 }
 
-fn follow(mailbox: &Mailbox, member: MemberId) -> Result<()> {
+/// Records the last words of a turn that nobody has followed, before the next turn hides them.
+pub fn save_last_words(mailbox: &Mailbox, member: MemberId, source: &Source) -> Result<()> {
+    if source.ended_turn.is_none()
+        || mailbox.reading(member).is_some_and(|read| read.reported_turn == source.ended_turn)
+    {
+        return Ok(());
+    }
+    let _lock = mailbox.lock_readings()?;
+    follow(mailbox, member, false)
+}
+
+fn follow(mailbox: &Mailbox, member: MemberId, is_idle: bool) -> Result<()> {
     let Some(source) = mailbox.source(member) else { return Ok(()) };
     let before = mailbox.reading(member).unwrap_or_default();
     let mut reading = if before.conversation == source.conversation {
@@ -61,7 +72,7 @@ fn follow(mailbox: &Mailbox, member: MemberId) -> Result<()> {
         && source.ended_turn != reading.reported_turn
         && let Some(words) = take_words(&mut reading, &source)
     {
-        mailbox.as_system().record_last_words(member, &words, true)?;
+        mailbox.as_system().record_last_words(member, &words, is_idle)?;
         reading.reported_turn = source.ended_turn;
     }
     if reading != before {

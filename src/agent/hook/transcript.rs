@@ -4,16 +4,21 @@ use std::path::PathBuf;
 
 use super::Hook;
 use crate::hosts::HookEvent;
+use crate::services::usage;
 use crate::team::error::Result;
 use crate::team::members::transcript::{Source, Transcript};
 
-/// Writes a small file if anything has changed, and never opens the transcript.
+/// Writes a small file if anything has changed, and opens the transcript only for last words that nobody has read.
 pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
     let input = hook.input;
     if input.is_subagent() {
         return;
     }
     let before = hook.agent.source(hook.agent.id()).unwrap_or_default();
+    if event == HookEvent::Prompt || before.conversation != input.session_id {
+        // Like usage, they are no reason to hold up the hook's other work.
+        let _ = usage::save_last_words(&hook.agent, hook.agent.id(), &before);
+    }
     let mut source = if before.conversation == input.session_id {
         before.clone()
     } else {

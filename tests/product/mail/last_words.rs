@@ -80,6 +80,22 @@ fn a_host_that_does_not_tell_its_hook_has_them_taken_from_its_transcript_once() 
 }
 
 #[test]
+fn every_turns_words_are_kept_from_a_transcript_while_no_console_is_open() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "droid", "mika");
+    let mut transcript = String::new();
+    for text in ["First answer", "Second answer"] {
+        let record = json!({"type": "message", "message": {"role": "assistant", "content": [{"text": text}]}});
+        transcript += &format!("{record}\n");
+        let input = json!({"transcript_path": team.write("events.jsonl", &transcript)});
+        mika.hook("Stop", input.clone());
+        mika.hook("UserPromptSubmit", input);
+    }
+    let screen = team.console().sees("First answer").sees("Second answer").screen();
+    assert_eq!(screen.matches("ended its turn").count(), 2);
+}
+
+#[test]
 fn work_is_unfinished_only_while_the_next_move_is_the_agents() {
     let team = Team::of(&[]);
     team.repository("shop");
