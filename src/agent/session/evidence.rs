@@ -1,5 +1,6 @@
 //! What a call knows about where it comes from. Nothing here decides anything.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +28,8 @@ pub struct Caller {
     pub project_folder: Option<PathBuf>,
     /// A hook's event comes from a subagent of the session.
     pub is_subagent: bool,
+    /// A command has a terminal, which hosts do not usually give theirs.
+    pub has_terminal: bool,
     pub environment: Environment,
     pub ancestry: Ancestry,
 }
@@ -72,7 +75,16 @@ impl Caller {
     /// A command, or an MCP server as it starts.
     pub fn here(name: Option<String>) -> Self {
         let (host, host_id) = host_in_environment();
-        Self { name, cwd: locate::cwd(), host, host_id, environment: Environment::read(), ..Self::default() }
+        let has_terminal = io::stdin().is_terminal() || io::stderr().is_terminal();
+        Self {
+            name,
+            cwd: locate::cwd(),
+            host,
+            host_id,
+            has_terminal,
+            environment: Environment::read(),
+            ..Self::default()
+        }
     }
 
     /// One call to this MCP server. Some hosts name the session in the call's `meta`.

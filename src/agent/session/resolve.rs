@@ -235,7 +235,8 @@ fn fits_owner(caller: &Caller, records: &Records, owner: MemberId) -> bool {
         (Some(sessions), _) => sessions.into_iter().all(is_owners),
         // An agent program that runs in no known session's process is a second one.
         (None, Some(_)) => false,
-        (None, None) => true,
+        // At a terminal, with no sign of a host, it is the person.
+        (None, None) => !caller.has_terminal,
     }
 }
 

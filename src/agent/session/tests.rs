@@ -192,6 +192,8 @@ fn a_worktree_names_its_owner_unless_something_shows_another_caller() {
     #[rustfmt::skip]
     let cases = [
         ("a fresh shell", MIKA, shell(&[STRANGER]), Member(MIKA)),
+        ("the person's terminal", MIKA, Caller { has_terminal: true, ..shell(&[STRANGER]) }, Unknown),
+        ("a terminal in the owner's host", AOI, Caller { has_terminal: true, ..shell(&[UNHOOKED]) }, Member(AOI)),
         ("a sandbox that hides everything", REN, shell(&[]), Member(REN)),
         ("the owner's host, with no hooks", AOI, marked(Gemini, &[STRANGER, UNHOOKED]), Member(AOI)),
         ("the flag comes first", MIKA, shell(&[]).flag("ren"), Named("ren".into())),

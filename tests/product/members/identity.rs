@@ -256,3 +256,18 @@ fn a_codex_member_keeps_its_team_whatever_variables_its_daemon_has() {
     codex("join mika").run().exits(0);
     codex("whoami").env("TELEPATHY_TEAM", "other").run().exits(0).says("shop/.git/telepathy");
 }
+
+#[test]
+fn the_persons_terminal_in_a_members_worktree_leaves_its_mail_unread() {
+    let team = Team::of(&["ren"]);
+    team.repository("shop");
+    team.git("-C shop worktree add -q -b feat ../feat");
+    let in_worktree = |line: &str| team.command(line).current_dir(team.home().join("feat")).run().exits(0);
+    in_worktree("join mika");
+    team.ok("send --as ren --to mika hello");
+    let typed = "cd feat; \"$0\" read; echo ended; read line";
+    Console::open(&team, &["/bin/sh", "-c", typed, CLI], (140, 40), &[])
+        .sees("does not know who you are")
+        .sees("ended");
+    in_worktree("read").says("hello");
+}
