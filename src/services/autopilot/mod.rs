@@ -14,7 +14,7 @@ use crate::system::process;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, RunId};
 use crate::team::members::launch::NewLaunch;
-use crate::team::work::autopilot::{Autopilot, AutopilotOptions, Run, RunState, WaitReason};
+use crate::team::work::autopilot::{Autopilot, AutopilotOptions, Pause, Run, RunState, WaitReason};
 
 /// An agent's death and the end of an offer ring no bell.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
@@ -32,6 +32,9 @@ pub fn turn_on(person: Person<'_>, pace: Option<&AutopilotOptions>, folder: &Pat
             return Err(Code::BadInput.error("autopilot has no hosts yet", "Name them: :auto claude codex 3"));
         }
     };
+    if let Some(pause @ (Pause::Shutdown | Pause::Emergency)) = person.autopilot_pause(&autopilot)? {
+        return Err(Code::WrongState.error(format!("autopilot is {pause}"), "Type :resume first."));
+    }
     for host in &autopilot.pace.hosts {
         launch::check_window_host(*host, Path::new(&autopilot.folder), person.path())?;
     }

@@ -3,7 +3,7 @@
 use super::window::close_ended_window;
 use crate::hosts;
 use crate::mailbox::{Mailbox, Person};
-use crate::system::process::{self, Descendant};
+use crate::system::process::{self, Descendant, Reach};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::job::Job;
@@ -64,7 +64,11 @@ pub fn end_host(mailbox: &Mailbox, member: MemberId, host: Process) -> Result<()
         });
         is_daemon || each.name.starts_with("tmux") || others.iter().any(|other| other.process == Some(each.process))
     };
-    if process::end_tree(host, is_shared) {
+    // Any other terminal may also have the person's own processes.
+    let has_own_window =
+        mailbox.launch_of(member)?.is_some_and(|launch| launch.own_window && launch.process == Some(host));
+    let reach = if has_own_window { Reach::Session } else { Reach::Descendants };
+    if process::end_tree(host, reach, is_shared) {
         return Ok(());
     }
     let message = format!("process {} of {} did not end", host.pid, mailbox.who(member)?);

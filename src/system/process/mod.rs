@@ -11,7 +11,7 @@ use std::process::Command;
 use std::time::Duration;
 
 pub use platform::bytes_written;
-pub use tree::{Descendant, end_tree};
+pub use tree::{Descendant, Reach, end_tree};
 
 use super::program;
 use crate::team::members::session::Process;

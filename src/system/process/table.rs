@@ -92,6 +92,14 @@ pub fn parents() -> Vec<(i32, i32)> {
     system.processes().values().filter_map(|entry| Some((number(entry.pid()), number(entry.parent()?)))).collect()
 }
 
+/// The processes in the session of `leader` whose parents are not. This reads every process.
+pub fn orphans_in_session(leader: i32) -> Vec<i32> {
+    let session = |pid| read(pid, ProcessRefreshKind::nothing(), |entry, _| entry.session_id());
+    let is_inside = |pid| session(pid).is_some_and(|id| id.as_u32().cast_signed() == leader);
+    let orphans = parents().into_iter().filter(|&(pid, parent)| pid != leader && is_inside(pid) && !is_inside(parent));
+    orphans.map(|(pid, _)| pid).collect()
+}
+
 fn read<T>(
     pid: i32,
     details: ProcessRefreshKind,

@@ -281,6 +281,7 @@ fn a_stop_pauses_it_and_after_a_restart_it_waits_for_the_persons_word() {
         shop.as_person(stop).exits(0);
         shop.person("task Work");
         console.sees(&format!("auto: paused by {reason}"));
+        shop.person_fails("auto on", 55).has(reason).has(":resume");
     }
     drop(console);
     shop.person("resume");
@@ -317,10 +318,11 @@ fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
         [ "$1" = app-server ] && { echo $$ > ~/daemon; while [ -d ~ ]; do sleep 0.1; done; exit; }
         codex app-server &
         sh -c 'echo $$ > ~/child; while [ -d ~ ]; do sleep 0.1; done' &
+        (sh -c 'echo $$ > ~/orphan; while [ -d ~ ]; do sleep 0.1; done' &)
         trap - TERM; echo $$ > ~/host; wait"#;
     shop.install("codex", host);
     shop.ok("launch codex mika --window");
-    let [host, child, daemon] = ["host", "child", "daemon"].map(|file| {
+    let [host, child, orphan, daemon] = ["host", "child", "orphan", "daemon"].map(|file| {
         let read = || fs::read_to_string(shop.home().join(file)).ok()?.trim().parse::<u32>().ok();
         eventually(|| read().is_some(), || format!("the {file} to start"));
         read().unwrap()
@@ -333,7 +335,7 @@ fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
     console.command("kill mika").sees(&format!("Kill mika? This ends process {host}"));
     assert!(runs(host));
     console.keys("y").sees("Killed mika");
-    assert_eq!([host, child, daemon].map(runs), [false, false, true]);
+    assert_eq!([host, child, orphan, daemon].map(runs), [false, false, false, true]);
     signal(daemon, Signal::KILL);
 }
 
