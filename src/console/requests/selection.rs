@@ -7,6 +7,8 @@ use crate::console::update::{Effects, show_request, teams};
 use crate::team::mail::search::Passage;
 use crate::team::requests::RequestKind;
 
+const NOTHING_WAITS: &str = "Nothing needs you";
+
 /// Opens the waiting request after the one on screen. After this team's last come other teams', and then its first.
 pub fn open_next(state: &mut State) -> Effects {
     let current = if state.view == View::Needs { state.queue.selected } else { None };
@@ -23,9 +25,16 @@ pub fn open_next(state: &mut State) -> Effects {
             show_request(state, next);
             state.pane = Pane::Main;
         }
-        None => state.toast_info("Nothing needs you"),
+        None => state.toast_info(NOTHING_WAITS),
     }
     Vec::new()
+}
+
+/// Takes back the word that nothing waits, once something does.
+pub fn drop_stale_toast(state: &mut State) {
+    if state.snapshot.waiting().next().is_some() {
+        state.toast.take_if(|toast| toast.text == NOTHING_WAITS);
+    }
 }
 
 /// Selects the first request that waits, if there is one.

@@ -127,6 +127,15 @@ fn the_screens_of_a_check() {
 }
 
 #[test]
+fn the_word_that_nothing_waits_goes_once_something_does() {
+    let mut harness = Harness::checking(&["mika"]);
+    assert!(harness.keys("w").screen().contains("Nothing needs you"));
+    harness.end_check(1, &check(CheckState::Passed));
+    let screen = harness.screen();
+    assert!(screen.contains("1 needs you") && !screen.contains("Nothing needs you"), "{screen}");
+}
+
+#[test]
 fn a_round_that_is_being_checked_is_not_in_needs_you_but_can_be_answered() {
     let mut harness = Harness::checking(&["mika"]);
     assert!(harness.keys("2").screen().contains("Nothing needs you"));

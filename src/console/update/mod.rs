@@ -180,6 +180,7 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
         selection::select_first(state);
     }
     selection::follow_prompts(state);
+    selection::drop_stale_toast(state);
     state.selection.row = state.selection.row.min(state.row_count().saturating_sub(1));
     effects
 }
