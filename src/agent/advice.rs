@@ -37,11 +37,12 @@ pub fn for_phase(agent: Agent<'_>, phase: Phase) -> Result<Guidance> {
 
 /// The next step of a task that the member has taken.
 pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
-    if let Some(review) = task.review
+    let review = task.review.map(|review| agent.review(review)).transpose()?;
+    let sent_back = review.filter(|review| review.state == ReviewState::ChangesRequested);
+    if let Some(review) = &sent_back
         && agent.has_mail()?
-        && agent.review(review)?.state == ReviewState::ChangesRequested
     {
-        return Ok(Guidance::new(format!("{review} was sent back, and you have mail."), NextStep::Read));
+        return Ok(Guidance::new(format!("{} was sent back, and you have mail.", review.id), NextStep::Read));
     }
     let rules = agent.rules()?;
     let plan = task.plan.map(|plan| agent.plan(plan)).transpose()?;
@@ -51,7 +52,9 @@ pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
         None if rules.gate => {
             Guidance::new("The gate is on, so get a plan approved first.", NextStep::PlanTask(task.id))
         }
-        None if rules.plans => Guidance::new("Get a plan approved first.", NextStep::PlanTask(task.id)),
+        None if rules.plans && sent_back.is_none() => {
+            Guidance::new("Get a plan approved first.", NextStep::PlanTask(task.id))
+        }
         _ => NextStep::FinishTask(task.id).into(),
     })
 }

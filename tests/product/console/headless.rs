@@ -24,6 +24,7 @@ fn commands_messages_and_answers_are_the_persons_own() {
     team.approve("old table").has("Approved");
     team.ok("plan submit --as mika 'Drop them all'");
     team.reject("them all", "No").has("Rejected");
+    team.read("mika").concat().has("is approved").has("is rejected");
     let asking = team.start("ask --as mika --wait --option Red --option Blue 'Which colour?'");
     team.choose("Which colour?", "Blue");
     asking.finish().exits(0).says("Blue");

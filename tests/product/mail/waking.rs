@@ -75,7 +75,7 @@ fn replies_lead_a_task_through_its_plan_and_the_team_through_its_final_check() {
     let team = Team::of(&["aoi --role leader", "mika"]);
     team.ok("task add --as aoi Tax --for mika");
     team.ok("plan submit --as mika --task 1 'Add the tax'");
-    team.ok("plan submit --as mika --revises 1 'Round the tax down'").has("Round the tax down");
+    team.ok("plan submit --as mika --revises 1 'Round the tax down'").has("r2 by mika [pending]: tsk-001 Tax");
     team.approve("Round the tax down").has("Approved");
     team.ok("plan wait 1 --as mika").has("task done tsk-001").lacks("plan done");
 

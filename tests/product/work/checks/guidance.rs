@@ -88,6 +88,7 @@ fn catching_up_leads_back_to_handing_in() {
     shop.work("mika", &[("a.txt", "a\n")]);
     shop.approve("rev-001");
     shop.hand_in("ren", &[("a.txt", "b\n")]).says("`telepathy task catch-up`");
+    shop.by("ren", "read").exits(0);
     shop.by("ren", "task catch-up").exits(0).says("Resolve the conflicts").says("`telepathy task done tsk-001");
 }
 

@@ -74,7 +74,7 @@ fn a_conflict_goes_to_the_author_and_its_resolution_is_reviewed_before_it_lands(
     let shop = Shop::new().accepted();
     shop.commit("shop", "a.txt", "one\n2\nthree\n");
     assert_eq!(shop.outlook(), json!({"conflicts": ["a.txt"]}));
-    shop.is_returned().has("conflicts with main in a.txt").has("task catch-up");
+    shop.is_returned().has("conflicts with main in a.txt");
 
     shop.git("-C feat merge -q -X ours main");
     shop.at("feat", "task done 1 --as mika Resolved");
