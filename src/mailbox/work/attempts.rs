@@ -75,6 +75,13 @@ impl Mailbox {
         )
     }
 
+    /// The first of those that were dropped in its checkout just before it, with no other in between.
+    pub fn dropped_before(&self, attempt: AttemptId) -> Result<Option<Attempt>> {
+        let earlier = "FROM attempts WHERE id < ?1 AND checkout = (SELECT checkout FROM attempts WHERE id = ?1)";
+        let last_kept = format!("coalesce((SELECT id {earlier} AND stage != 'dropped' ORDER BY id DESC), 0)");
+        Ok(self.attempts_where(&format!("a.id = (SELECT min(id) {earlier} AND id > {last_kept})"), [attempt])?.pop())
+    }
+
     /// Its task may have been taken over, and landed from another checkout.
     pub fn has_landed(&self, attempt: &Attempt) -> Result<bool> {
         let task = attempt.task.map(|task| self.task(task)).transpose()?;

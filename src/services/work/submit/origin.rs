@@ -61,6 +61,7 @@ impl RoundBuilder<'_> {
             Origin { start: start.clone(), parent: attempt.parent, is_from_base: was_from_base, own_commits };
         self.find_parent(&mut origin)?;
         self.take_up_reverted(&mut origin)?;
+        self.take_up_dropped(attempt, &mut origin)?;
         Ok(origin)
     }
 
@@ -72,6 +73,21 @@ impl RoundBuilder<'_> {
             && let Some(without_it) = self.repo.apply(&changes.tree, &changes.start, &start.tree)?
         {
             start.tree = without_it;
+        }
+        Ok(())
+    }
+
+    /// What a dropped task left in the files stays out of the change, but for files in which the change is built on it.
+    fn take_up_dropped(&self, attempt: &Attempt, Origin { start, .. }: &mut Origin) -> Result<()> {
+        let Self { mailbox, place, repo, snapshot, .. } = self;
+        if place.branch != start.base_branch
+            && let Some(dropped) = mailbox.dropped_before(attempt.id)?
+            && let Some(before) = self.recorded_start(&dropped)?
+            // Otherwise the two differ by the base's changes too.
+            && before.base_commit == start.base_commit
+        {
+            let built_on = repo.merge_trees(&start.tree, &before.tree, &snapshot.tree)?.conflicts;
+            start.tree = repo.with_files_of(&start.tree, &before.tree, built_on.iter().map(String::as_str))?;
         }
         Ok(())
     }

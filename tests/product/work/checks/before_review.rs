@@ -296,3 +296,19 @@ fn the_authors_own_runs_are_called_its_claim() {
     shop.hand_in("mika", &[("a.sh", "a\n")]);
     shop.ok("review show 1").has("What the author claims to have run");
 }
+
+#[test]
+fn what_a_dropped_task_left_is_no_conflict_and_lands_only_where_the_next_builds_on_it() {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.write("mika/CHANGELOG.md", "# Changes\n\n- First\n- Dropped\n");
+    shop.write("mika/stray.txt", "stray\n");
+    shop.by("mika", "task drop 1").exits(0);
+    shop.by("mika", "task add Next --for mika").exits(0);
+    shop.by("mika", "task next").exits(0);
+    shop.write("mika/CHANGELOG.md", "# Changes\n\n- First\n- Dropped\n- Next\n");
+    shop.by("mika", "task done 2").exits(0).out.lacks("conflicts");
+    shop.ok("review show 1 --format diff").has("+- Dropped").has("+- Next").lacks("stray");
+    shop.approve("rev-001");
+    assert_eq!(shop.git("-C shop show --format= --name-only main").trim(), "CHANGELOG.md");
+}
