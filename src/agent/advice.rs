@@ -46,7 +46,12 @@ pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
     }
     let rules = agent.rules()?;
     let plan = task.plan.map(|plan| agent.plan(plan)).transpose()?;
+    let plan = plan.filter(|plan| !matches!(plan.state, PlanState::Withdrawn | PlanState::Revoked));
     Ok(match plan.map(|plan| (plan.id, plan.state)) {
+        Some((plan, PlanState::Rejected)) => Guidance::new(
+            format!("{plan} was rejected, so get another plan approved first, or release the task."),
+            NextStep::PlanTask(task.id),
+        ),
         Some((plan, PlanState::Pending)) => NextStep::WaitForPlan(plan).into(),
         Some((plan, PlanState::ChangesRequested)) => NextStep::RevisePlan(plan).into(),
         None if rules.gate => {

@@ -2,6 +2,7 @@
 
 use crate::team::id::MemberId;
 use crate::team::mail::message::{Event, Message};
+use crate::team::members::name::{self, Reserved};
 use crate::team::requests::Verdict;
 use crate::team::work::lifecycle::{self, Finish};
 use crate::team::work::news::{RoundFacts, WorkNews};
@@ -48,6 +49,8 @@ pub fn is_setback(message: &Message) -> bool {
 fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
     use lifecycle::Event as E;
     let WorkNews { event, author, round, restored_plan, freed, .. } = news;
+    let is_persons = name::reserved(author) == Some(Reserved::Person);
+    let whose = if is_persons { "your".to_owned() } else { format!("{author}'s") };
     let base = round.as_ref().map_or("its base branch", RoundFacts::base);
     let (work, number, size) = match round {
         Some(RoundFacts { review, number, size, .. }) => {
@@ -62,30 +65,30 @@ fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
             format!("resolved a conflict in prose, so the acceptance of {work} stands for{number}: {title}")
         }
         E::RevertAsked => format!("asked to {}", news.title),
-        E::Unrepaired(_) => format!("puts {author}'s {work}{number} to you, since it is not fit for {base}: {title}"),
-        E::Reverted => format!("reverted {author}'s {work} in {base}: {title}"),
+        E::Unrepaired(_) => format!("puts {whose} {work}{number} to you, since it is not fit for {base}: {title}"),
+        E::Reverted => format!("reverted {whose} {work} in {base}: {title}"),
         E::HandedInUnreviewed => format!("handed in {work} to land with no review{size}: {title}"),
         E::Finished(Finish::Unchanged) => format!("finished {title}, with no change to review"),
         E::Finished(Finish::OutsideGit) => format!("finished {title} outside git, with no review"),
         E::Finished(Finish::ReviewsOff) => format!("finished {title}, with reviews off"),
-        E::Answered(Verdict::Approved) => format!("accepted {author}'s {work}{number}: {title}"),
-        E::Answered(Verdict::Replied) => format!("sent back {author}'s {work}{number}: {title}"),
-        E::Answered(Verdict::Rejected) => format!("rejected {author}'s {work}{number}: {title}"),
-        E::LandingAsked => format!("queued {author}'s {work} to land in {base}: {title}"),
-        E::LandingDeclined => format!("left {author}'s {work} accepted, but not landed: {title}"),
-        E::Obstructed(obstacle) => format!("could not land {author}'s {work}, {title}: {obstacle}"),
-        E::Returned(_) => format!("sent back {author}'s {work}{number}: {title}"),
-        E::LandingBegan | E::LandingRetried => format!("began to land {author}'s {work} in {base}"),
-        E::Landed(commit) => format!("landed {author}'s {work} in {base} as {commit:.7}: {title}"),
-        E::Merged if by == MemberId::PERSON => format!("marked {author}'s {work} as landed in {base}: {title}"),
-        E::Merged => format!("found {author}'s {work} landed in {base} by hand: {title}"),
+        E::Answered(Verdict::Approved) => format!("accepted {whose} {work}{number}: {title}"),
+        E::Answered(Verdict::Replied) => format!("sent back {whose} {work}{number}: {title}"),
+        E::Answered(Verdict::Rejected) => format!("rejected {whose} {work}{number}: {title}"),
+        E::LandingAsked => format!("queued {whose} {work} to land in {base}: {title}"),
+        E::LandingDeclined => format!("left {whose} {work} accepted, but not landed: {title}"),
+        E::Obstructed(obstacle) => format!("could not land {whose} {work}, {title}: {obstacle}"),
+        E::Returned(_) => format!("sent back {whose} {work}{number}: {title}"),
+        E::LandingBegan | E::LandingRetried => format!("began to land {whose} {work} in {base}"),
+        E::Landed(commit) => format!("landed {whose} {work} in {base} as {commit:.7}: {title}"),
+        E::Merged if by == MemberId::PERSON => format!("marked {whose} {work} as landed in {base}: {title}"),
+        E::Merged => format!("found {whose} {work} landed in {base} by hand: {title}"),
         E::Published(pull_request) => {
-            format!("pushed {author}'s {work}{number} to pull request #{pull_request}: {title}")
+            format!("pushed {whose} {work}{number} to pull request #{pull_request}: {title}")
         }
         E::Commented(count) => format!("found {} on the pull request of {work}: {title}", counted(*count, "comment")),
         E::MergedOnGitHub(commit) => {
             let commit = commit.as_ref().map(|commit| format!(" as {commit:.7}")).unwrap_or_default();
-            format!("found {author}'s {work} landed in {base} on GitHub{commit}: {title}")
+            format!("found {whose} {work} landed in {base} on GitHub{commit}: {title}")
         }
         E::EarlierRoundMerged => {
             format!("found {title} merged on GitHub. What {author} has changed since its last push has not landed")

@@ -77,10 +77,13 @@ impl Mailbox {
         Ok(members)
     }
 
-    /// The member that joined in `work_tree` or was launched into it, unless another that counts today did too.
+    /// The member that joined in `work_tree` or was launched into it, unless another that counts today did too, or has
+    /// been handed the work there.
     pub fn sole_member_in(&self, work_tree: &Path) -> Result<Option<MemberId>> {
-        let query = "SELECT id FROM members WHERE folded IS NOT NULL AND left_at IS NULL
-                     AND checkout IN (SELECT id FROM checkouts WHERE work_tree = ? OR identity = ?)";
+        let query = "WITH here AS (SELECT id FROM checkouts WHERE work_tree = ? OR identity = ?)
+                     SELECT id FROM members WHERE folded IS NOT NULL AND left_at IS NULL AND (checkout IN here OR id IN (
+                         SELECT owner FROM attempts WHERE checkout IN here AND stage NOT IN ('done', 'dropped') AND is_handed_over
+                     ))";
         let mut found: Vec<MemberId> = self.values(query, (work_tree.to_string_lossy(), disk::identity(work_tree)))?;
         if found.len() > 1 {
             let current =

@@ -220,12 +220,12 @@ impl Tx<'_> {
         for attempt in &work.attempts {
             let brief = self.brief(former, attempt, work, changed)?.text();
             let did = format!("briefed {successor} on {}", self.title_of(attempt)?);
-            self.mark_seen(
-                self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, successor.id, &brief).done_as(did, None))?,
-            )?;
+            let briefing = Post::direct(Kind::Notice, MemberId::TELEPATHY, successor.id, &brief).done_as(did, None);
+            self.mark_seen(self.post(briefing.step_of(attempt.task))?)?;
         }
         let text = format!("{successor} has taken over from you, so leave this alone from now on: {what}");
         let farewell = Post::direct(Kind::Notice, MemberId::PERSON, former.id, &text);
+        let farewell = farewell.step_of(work.tasks.first().map(|task| task.id));
         self.post(Post { quiet: true, echo: true, ..farewell }).map(drop)
     }
 

@@ -8,7 +8,6 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::backlog::Entry;
 use super::task_syntax;
 use crate::team::error::{Code, Result};
-use crate::team::id::TaskId;
 use crate::text::{normalize, squeezed};
 
 /// Each open box is read like a typed task, so all that is nested under it is its details.
@@ -68,9 +67,13 @@ fn entry(item: &str, line: usize) -> Result<(Entry, Vec<i64>)> {
 fn after_boxes(mut entry: Entry, numbers: &[i64], boxes: &[Option<String>]) -> Result<Entry> {
     for &number in numbers {
         let Some(source) = usize::try_from(number - 1).ok().and_then(|index| boxes.get(index)) else {
-            let hint = format!("Count its boxes from 1, or write {} for the task on the Board.", TaskId(number));
+            let hint = "Count its boxes from 1, or write tsk-N for a task on the Board.";
             return Err(Code::NoSuchItem.error(format!("the list has no box {number}"), hint).at(&entry.place));
         };
+        if source.as_ref() == Some(&entry.source) {
+            let message = format!("box {number} cannot come after itself");
+            return Err(Code::BadInput.error(message, "Name another box, or leave it out.").at(&entry.place));
+        }
         entry.after_sources.extend(source.clone());
     }
     Ok(entry)

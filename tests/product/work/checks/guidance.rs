@@ -181,3 +181,27 @@ fn a_plan_takes_its_tasks_name_and_overlaps_work_until_that_has_landed() {
     shop.approve("rev-001");
     shop.by("ren", "plan submit --revises 2 'Goal: more discounts'").exits(0).out.lacks("planned by mika");
 }
+
+#[test]
+fn a_task_whose_plan_is_not_in_force_is_not_sent_on_to_its_hand_in() {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.by("mika", "plan submit --task 1 Rotate").exits(0);
+    shop.reject("pln-001", "Not so");
+    shop.by("mika", "task next").says("pln-001 was rejected").out.lacks("task done");
+    shop.by("mika", "plan submit --task 1 Again").exits(0);
+    shop.by("mika", "plan withdraw pln-002").exits(0);
+    shop.by("mika", "task next").says("Get a plan approved first").out.lacks("task done");
+}
+
+#[test]
+fn a_worktree_whose_work_was_handed_over_is_no_longer_taken_for_its_first_member() {
+    let shop = Shop::new();
+    shop.begin("ren");
+    shop.join("mika");
+    shop.in_folder("ren", "whoami").exits(0).says("ren");
+    shop.person("handover ren mika");
+    let refusal = shop.in_folder("ren", "task done 1");
+    refusal.err.has("--as NAME");
+    shop.in_folder("ren", "task done 1 --as mika").exits(0);
+}
