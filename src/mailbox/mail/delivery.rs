@@ -41,7 +41,8 @@ impl Selection {
     fn condition(self) -> String {
         match self {
             Self::All => "true".to_owned(),
-            Self::Addressed(request) => format!("addressed AND NOT (kind = 'answer' AND request IS {})", request.0),
+            // The + keeps SQLite to the index of unread mail. That of addressed mail has the member's whole history.
+            Self::Addressed(request) => format!("+addressed AND NOT (kind = 'answer' AND request IS {})", request.0),
         }
     }
 }
@@ -166,7 +167,7 @@ impl Agent<'_> {
     /// The unread mail that tells the member to take `task`, and has nobody's own words.
     pub fn unread_calls_to_take(&self, task: TaskId) -> Result<Vec<Message>> {
         let query = "SELECT id FROM deliveries CROSS JOIN messages ON id = message
-                     WHERE member = ? AND state = 'queued' AND addressed AND next = ?";
+                     WHERE member = ? AND state = 'queued' AND +addressed AND next = ?";
         let ids = self.values(query, (self.id, Json(NextStep::TakeTask(task))))?;
         let mut messages = ids.into_iter().map(|id| self.message(id)).collect::<Result<Vec<_>>>()?;
         messages.retain(|message| message.event.as_ref().is_some_and(|event| event.words.is_none()));

@@ -41,7 +41,7 @@ impl Agent<'_> {
         if self.is_suspended(self.id)? {
             return self.value(
                 "SELECT max(message) FROM deliveries JOIN messages ON id = message
-                 WHERE member = ? AND state = 'queued' AND addressed AND sender = 1 AND kind = 'chat'",
+                 WHERE member = ? AND state = 'queued' AND +addressed AND sender = 1 AND kind = 'chat'",
                 [self.id],
             );
         }
