@@ -34,6 +34,12 @@ impl Start {
     fn is_running(&self) -> bool {
         test_kill_process(self.pid).is_ok()
     }
+
+    /// A process that has exited still takes signals until tmux has reaped it.
+    #[track_caller]
+    fn ends(&self) {
+        eventually(|| !self.is_running(), || format!("{} to end", self.name));
+    }
 }
 
 /// The repository `shop`, with tasks that the person has added.
@@ -151,7 +157,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.write("shop.worktrees/auto-1/notes.txt", "not handed in");
     shop.accept("tsk-001");
     eventually(|| !shop.ok("list").contains("claude-t1"), || shop.ok("list"));
-    assert!(!first.is_running());
+    first.ends();
     shop.mux("list-windows -t work:").lacks("claude-t1");
     shop.ok("history").has("claude-t1");
     console.command("auto on");
