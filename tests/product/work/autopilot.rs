@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::fs;
 use std::ops::Deref;
+use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::pull_requests::github::{GitHub, job};
 use crate::support::*;
@@ -31,14 +32,11 @@ struct Start {
 }
 
 impl Start {
+    /// tmux may leave one that has exited as a zombie, which still takes signals.
     fn is_running(&self) -> bool {
-        test_kill_process(self.pid).is_ok()
-    }
-
-    /// A process that has exited still takes signals until tmux has reaped it.
-    #[track_caller]
-    fn ends(&self) {
-        eventually(|| !self.is_running(), || format!("{} to end", self.name));
+        let pid = self.pid.as_raw_nonzero().to_string();
+        let state = Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
+        state.trim_ascii().first().is_some_and(|letter| *letter != b'Z')
     }
 }
 
@@ -157,7 +155,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.write("shop.worktrees/auto-1/notes.txt", "not handed in");
     shop.accept("tsk-001");
     eventually(|| !shop.ok("list").contains("claude-t1"), || shop.ok("list"));
-    first.ends();
+    assert!(!first.is_running());
     shop.mux("list-windows -t work:").lacks("claude-t1");
     shop.ok("history").has("claude-t1");
     console.command("auto on");
