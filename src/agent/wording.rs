@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::mailbox::Mailbox;
 use crate::services::phrasing::Phrasing;
 use crate::team::id::MemberId;
-use crate::team::mail::message::{Kind, Message, Progress, UnreadCount};
+use crate::team::mail::message::{DeliveryState, Kind, Message, UnreadCount};
 use crate::team::members::member::{Member, Status, Who};
 use crate::team::members::name::{Reserved, reserved};
 use crate::team::members::restriction::{Restriction, RestrictionKind};
@@ -75,7 +75,7 @@ pub fn message_head(
         if delivery.addressed && message.to.is_empty() {
             marks.push("mentions you".to_owned());
         }
-        if message.wants_ack && delivery.state != Progress::Acknowledged {
+        if message.wants_ack && delivery.state != DeliveryState::Acknowledged {
             marks.push(phrasing.step(&NextStep::Acknowledge(*id)));
         }
     }

@@ -1,7 +1,7 @@
 //! What goes into `update`, and what comes out.
 
 use super::workers::ImportSource;
-use crate::team::work::backlog::Backlog;
+use crate::team::work::import::ImportPreview;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ pub enum Event {
     Loaded(Box<Snapshot>),
     LoadFailed(Error),
     Searched(SearchResult),
-    ImportPreviewed(Backlog),
+    ImportPreviewed(ImportPreview),
     /// What is watched has changed, or is no longer watched.
     PaneRead(Option<PaneScreen>),
     ReviewStatusRead(Option<Watched<Round, ReviewStatus>>),

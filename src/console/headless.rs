@@ -23,7 +23,7 @@ use crate::team::job::JobState;
 use crate::team::mail::message::Draft;
 use crate::team::members::shutdown::Announcement;
 use crate::team::requests::{ChoiceKey, Comment, NewAnswer, Request, Verdict};
-use crate::team::work::check::{CheckTiming, SettingChange};
+use crate::team::work::settings::{CheckTiming, SettingChange};
 
 #[derive(Parser)]
 #[command(name = "telepathy-person")]

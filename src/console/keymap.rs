@@ -2,7 +2,7 @@
 
 use super::key::Key;
 use super::state::View;
-use crate::team::words;
+use crate::team::word_enum;
 
 /// Where a key applies. A view's own keys come before those of `Anywhere`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Context {
     }
 }
 
-words! {
+word_enum! {
     Action {
         Home = "home",
         Needs = "needs-you",

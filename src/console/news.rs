@@ -1,33 +1,33 @@
 //! What the person reads for a message that stands for an event. Its own text is worded for agents.
 
 use crate::team::id::MemberId;
-use crate::team::mail::message::{Event, Message};
+use crate::team::mail::message::{Message, SenderAction};
 use crate::team::members::name::{self, Reserved};
 use crate::team::requests::Verdict;
 use crate::team::work::lifecycle::{self, Finish};
-use crate::team::work::news::{RoundFacts, WorkNews};
 use crate::team::work::task::listed;
+use crate::team::work::update::{RoundFacts, WorkUpdate};
 use crate::text::counted;
 
 /// What the sender did, and its own words.
-pub fn event_of(message: &Message) -> Option<Event> {
+pub fn event_of(message: &Message) -> Option<SenderAction> {
     match &message.work {
-        Some(news) => Some(Event { did: did(news, message.from.id, &news.title), words: news.note.clone() }),
+        Some(news) => Some(SenderAction { did: did(news, message.from.id, &news.title), words: news.note.clone() }),
         None => message.event.clone(),
     }
 }
 
 /// The same for a piece of work whose task has been named already: by the task's id alone.
-pub fn brief_event_of(message: &Message) -> Option<Event> {
+pub fn brief_event_of(message: &Message) -> Option<SenderAction> {
     let news = message.work.as_ref()?;
-    Some(Event { did: did(news, message.from.id, &news.task?.to_string()), words: news.note.clone() })
+    Some(SenderAction { did: did(news, message.from.id, &news.task?.to_string()), words: news.note.clone() })
 }
 
 /// In one piece, for an alert.
 pub fn text_of(message: &Message) -> String {
     match event_of(message) {
-        Some(Event { did, words: Some(words) }) => format!("{did}: {words}"),
-        Some(Event { did, words: None }) => did,
+        Some(SenderAction { did, words: Some(words) }) => format!("{did}: {words}"),
+        Some(SenderAction { did, words: None }) => did,
         None => message.text.clone(),
     }
 }
@@ -46,9 +46,9 @@ pub fn is_setback(message: &Message) -> bool {
     message.work.as_ref().is_some_and(|news| matches!(news.event, E::Returned(_) | E::Obstructed(_) | E::Reverted))
 }
 
-fn did(news: &WorkNews, by: MemberId, title: &str) -> String {
+fn did(news: &WorkUpdate, by: MemberId, title: &str) -> String {
     use lifecycle::Event as E;
-    let WorkNews { event, author, round, restored_plan, freed, .. } = news;
+    let WorkUpdate { event, author, round, restored_plan, freed, .. } = news;
     let is_persons = name::reserved(author) == Some(Reserved::Person);
     let whose = if is_persons { "your".to_owned() } else { format!("{author}'s") };
     let base = round.as_ref().map_or("its base branch", RoundFacts::base);

@@ -9,9 +9,9 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::members::shutdown::Announcement;
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, ItemKind};
-use crate::team::protocol::RuleChange;
+use crate::team::rules::RuleChange;
 use crate::team::work::board::NewDecision;
-use crate::team::work::check::{CheckTiming, SettingChange};
+use crate::team::work::settings::{CheckTiming, SettingChange};
 use crate::team::work::task_syntax;
 use crate::text::normalize;
 
@@ -140,7 +140,7 @@ pub fn new_item(typed: &str) -> Result<Change> {
         (ItemKind::Note, typed)
     };
     let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
-    Ok(Change::add(kind, content(rest)?.over(Content::saying("", by_hand))))
+    Ok(Change::add(kind, content(rest)?.laid_over(Content::saying("", by_hand))))
 }
 
 pub const COMMANDS: &[PaletteCommand] = &[

@@ -2,7 +2,7 @@
 
 use super::state::{Choice, Overlay};
 use super::workers::Command;
-use crate::team::work::check::{CheckTiming, LandingMode, SettingChange, WorkSettings};
+use crate::team::work::settings::{CheckTiming, LandingMode, SettingChange, WorkSettings};
 use crate::text::truncate;
 
 /// So that a pasted script leaves room for the options under it.

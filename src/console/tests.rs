@@ -31,10 +31,11 @@ use crate::team::mail::message::Draft;
 use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
 use crate::team::memory::item::{Change, Content, ItemKind};
 use crate::team::requests::Revision;
-use crate::team::requests::plan::Submission;
+use crate::team::requests::plan::NewPlan;
 use crate::team::time::Time;
-use crate::team::work::board::{NewDecision, Project, Report};
-use crate::team::work::claim::{Checkout, NewClaim};
+use crate::team::work::board::{BoardUpdate, NewDecision, Project};
+use crate::team::work::checkout::Checkout;
+use crate::team::work::claim::NewClaim;
 use crate::text::width;
 
 /// 09:00 on 25 December 2026 in Tokyo.
@@ -71,13 +72,13 @@ impl Harness {
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
         let decisions = vec![NewDecision { what: "zod".into(), value: "4.1.8".into(), why: Some(task.into()) }];
         member
-            .report(&Report { status, blockers: Some(vec![trouble.into()]), decisions, ..Report::default() })
+            .report(&BoardUpdate { status, blockers: Some(vec![trouble.into()]), decisions, ..BoardUpdate::default() })
             .unwrap();
         let first = lead.send(&Draft { text: chat.into(), ..Draft::default() }).unwrap().message.id;
         member
             .send(&Draft { to: vec!["user".into()], text: trouble.into(), reply_to: Some(first), ..Draft::default() })
             .unwrap();
-        member.submit_plan(&Submission { text: plan.into(), ..Submission::default() }).unwrap();
+        member.submit_plan(&NewPlan { text: plan.into(), ..NewPlan::default() }).unwrap();
         let place = Checkout { branch: Some("feat/auth".into()), ..Checkout::default() };
         let waiting = Content::saying(trouble, "pr:#41".parse().ok());
         member.change_memory(&place, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
@@ -223,7 +224,7 @@ fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
         .mailbox
         .agent_named("ren")
         .unwrap()
-        .submit_plan(&Submission { text, revises: Some(PlanId(1)), title: None, scope: None, task: None, place: None })
+        .submit_plan(&NewPlan { text, revises: Some(PlanId(1)), title: None, scope: None, task: None, place: None })
         .unwrap();
     insta::assert_snapshot!(harness.keys("2").screen());
     assert!(harness.keys("d").screen().contains("[ ] Roll back on failure"));
@@ -266,7 +267,7 @@ fn releasing_a_key_does_nothing() {
         .mailbox
         .agent_named("aoi")
         .unwrap()
-        .submit_plan(&Submission { text: "another".into(), ..Submission::default() })
+        .submit_plan(&NewPlan { text: "another".into(), ..NewPlan::default() })
         .unwrap();
     harness.keys("wGaw").settle();
     harness.state.uptime += Duration::from_secs(1);
@@ -327,7 +328,7 @@ proptest! {
                 }
                 Step::Resize(columns, rows) => harness.buffer.resize(Rect::new(0, 0, columns, rows)),
                 Step::Pass(millis) => harness.state.uptime += Duration::from_millis(millis),
-                Step::Plan(revises) => drop(ren.submit_plan(&Submission { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None, place: None })),
+                Step::Plan(revises) => drop(ren.submit_plan(&NewPlan { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None, place: None })),
                 Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
                 Step::Load => harness.load(),
                 Step::Draw => {

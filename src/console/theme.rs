@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::team::id::MemberId;
 use crate::team::members::member::Who;
-use crate::team::words;
+use crate::team::word_enum;
 use crate::text::{normalize, reveal};
 
 /// The first is the default, and what the others change.
@@ -37,7 +37,7 @@ pub fn names() -> String {
     BUILT_IN.map(|(name, _)| name).join(", ")
 }
 
-words! {
+word_enum! {
     Role {
         Text = "text",
         Dim = "dim",

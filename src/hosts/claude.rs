@@ -67,7 +67,7 @@ pub const HOST: Host = Host {
         server_id_goes_stale: true,
         is_foreign_input,
         is_headless,
-        discounts_wakes: true,
+        distrusts_wakes: true,
         tool_search: Some("ToolSearch"),
         keeps_plans_at,
         question_dialog: Some(QuestionDialog { tool: "AskUserQuestion", multiple_flag: "multiSelect", answer }),

@@ -115,7 +115,7 @@ pub struct Quirks {
     /// Whether this run would never exit while a waker waits.
     pub is_headless: fn() -> bool,
     /// It tells its model that what comes with a wake is not from the user and approves nothing.
-    pub discounts_wakes: bool,
+    pub distrusts_wakes: bool,
     pub turn_end: TurnEnd,
     pub command_end: CommandEnd,
     /// When the usage limit resets, given the input of a failure's hook.
@@ -192,7 +192,7 @@ impl Quirks {
         normalize_input: |_| {},
         is_foreign_input: |_| false,
         is_headless: || false,
-        discounts_wakes: false,
+        distrusts_wakes: false,
         turn_end: TurnEnd::Never,
         command_end: CommandEnd::Never,
         limit_reset: |_| None,

@@ -13,9 +13,9 @@ use crate::team::id::{PlanId, RequestId};
 use crate::team::mail::message::{Budget, Draft};
 use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE};
 use crate::team::members::shutdown::Announcement;
-use crate::team::protocol::{AfterTimeout, Approvals, RuleChange};
-use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, PlanState};
 use crate::team::requests::{NewAnswer, Revision, Verdict};
+use crate::team::rules::{AfterTimeout, Approvals, RuleChange};
 use crate::team::work::claim::NewClaim;
 
 const NAMES: [&str; 3] = ["aoi", "ren", "mika"];
@@ -82,7 +82,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
     match step {
         Step::Join { leads } => drop(join(mailbox, name, if leads { LEAD_ROLE } else { MEMBER_ROLE })?),
         Step::Leave => agent?.leave()?,
-        Step::Submit { revises } => drop(agent?.submit_plan(&Submission {
+        Step::Submit { revises } => drop(agent?.submit_plan(&NewPlan {
             text: "plan".into(),
             revises: revises.map(PlanId),
             title: None,

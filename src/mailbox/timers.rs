@@ -8,8 +8,8 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::job::Routine;
 use crate::team::members::member::Member;
 use crate::team::memory::handoff::Handoff;
-use crate::team::protocol::{CLAIM_GRACE, QUESTION_GRACE};
 use crate::team::requests::{Request, RequestState, Subject};
+use crate::team::rules::{CLAIM_GRACE, QUESTION_GRACE};
 
 enum Timer {
     AskWhoLeads(Box<Member>),

@@ -12,7 +12,7 @@ use crate::team::limits;
 use crate::team::members::member::Member;
 use crate::team::memory::item::Content;
 use crate::team::memory::reference::Reference;
-use crate::team::work::claim::{Checkout, WHOLE_TREE};
+use crate::team::work::checkout::{Checkout, WHOLE_TREE};
 
 /// Outside git, the folder itself stands for the work tree.
 pub fn discover(cwd: &Path) -> Checkout {

@@ -11,7 +11,7 @@ use crate::team::members::launch::NewLaunch;
 use crate::team::members::name::AT_SIGNS;
 use crate::team::members::session::HostName;
 use crate::team::work::attempt::Attempt;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::handover::{Handover, Successor, Workload};
 use crate::team::work::review::ReviewFile;
 use crate::text::normalize;

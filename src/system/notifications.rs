@@ -4,9 +4,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::program;
-use crate::team::words;
+use crate::team::word_enum;
 
-words! {
+word_enum! {
     Sequence {
         Osc9 = "osc9",
         Osc99 = "osc99",

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::team::id::{MemberId, PlanId};
 use crate::team::members::restriction::Restriction;
-use crate::team::protocol::CLAIM_GRACE;
+use crate::team::rules::CLAIM_GRACE;
 use crate::team::time::Time;
-use crate::team::work::claim::{Checkout, Claim};
+use crate::team::work::checkout::Checkout;
+use crate::team::work::claim::Claim;
 use crate::team::work::scope::Scope;
 
 #[derive(Clone, Debug)]
-pub enum ToolCall {
+pub enum CallKind {
     /// What a stopped member still needs: mail, confirming the stop, and finding the tools for those.
     Essential,
     /// With no files if they could not be told.
@@ -61,17 +62,17 @@ pub enum Denial<'r> {
 }
 
 impl MemberFacts {
-    pub fn judge(&self, call: &ToolCall, now: Time) -> GuardDecision<'_> {
+    pub fn judge(&self, call: &CallKind, now: Time) -> GuardDecision<'_> {
         if let Some(restriction) = &self.restriction
             && restriction.denies_tools()
-            && !matches!(call, ToolCall::Essential)
+            && !matches!(call, CallKind::Essential)
         {
             return GuardDecision::Deny(Denial::Stopped(restriction));
         }
         let files = match call {
-            ToolCall::Edit(files) => files,
-            ToolCall::HugeEdit => return GuardDecision::Deny(Denial::TooManyFiles),
-            ToolCall::Essential | ToolCall::Other => return GuardDecision::Allow,
+            CallKind::Edit(files) => files,
+            CallKind::HugeEdit => return GuardDecision::Deny(Denial::TooManyFiles),
+            CallKind::Essential | CallKind::Other => return GuardDecision::Allow,
         };
         if let Some((_, claim)) = self.claims_on(files, now).find(|(file, claim)| in_same_tree(file, claim)) {
             return GuardDecision::Deny(Denial::Claimed(claim));
@@ -133,13 +134,14 @@ fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
 mod tests {
     use std::time::Duration;
 
-    use super::{Denial, EditedFile, GuardDecision, MemberFacts, ToolCall};
+    use super::{CallKind, Denial, EditedFile, GuardDecision, MemberFacts};
     use crate::team::id::{MemberId, PlanId};
     use crate::team::members::member::Who;
     use crate::team::members::restriction::{Restriction, RestrictionKind};
-    use crate::team::protocol::CLAIM_GRACE;
+    use crate::team::rules::CLAIM_GRACE;
     use crate::team::time::Time;
-    use crate::team::work::claim::{Checkout, Claim};
+    use crate::team::work::checkout::Checkout;
+    use crate::team::work::claim::Claim;
     use crate::team::work::scope::Scope;
 
     const REN: MemberId = MemberId(7);
@@ -153,14 +155,14 @@ mod tests {
         Claim { path: path.to_owned(), member, place, issue: None, since: Time(0), case: Default::default() }
     }
 
-    fn edit(paths: &[&str]) -> ToolCall {
+    fn edit(paths: &[&str]) -> CallKind {
         let file = |path: &&str| EditedFile {
             absolute: path.into(),
             place: place("shop", "main"),
             path: if path.starts_with('/') { None } else { Some((*path).to_owned()) },
             is_plan: path.ends_with(".plan.md"),
         };
-        ToolCall::Edit(paths.iter().map(file).collect())
+        CallKind::Edit(paths.iter().map(file).collect())
     }
 
     #[test]
@@ -207,7 +209,7 @@ mod tests {
             ("no plan", &gate, edit(&["README.md"]), Deny(NoPlan)),
             ("no plan, outside the tree", &gate, edit(&["/notes.md"]), Deny(NoPlan)),
             ("no plan, and unknown files", &gate, edit(&[]), Deny(NoPlan)),
-            ("no plan, and no edit", &gate, ToolCall::Other, Allow),
+            ("no plan, and no edit", &gate, CallKind::Other, Allow),
             ("a draft", &gate, edit(&["mika.plan.md"]), Allow),
             ("a draft and more", &gate, edit(&["mika.plan.md", "README.md"]), Deny(NoPlan)),
             ("a claim beats the gate", &gate, edit(&["src/a.rs"]), Deny(Claimed(&here))),
@@ -221,12 +223,12 @@ mod tests {
             ("a scope, and unknown files", &scoped, edit(&[]), outside),
             ("a scope with no gate", &MemberFacts { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
 
-            ("any tool in an emergency", &emergency, ToolCall::Other, Deny(Stopped(&order))),
+            ("any tool in an emergency", &emergency, CallKind::Other, Deny(Stopped(&order))),
             ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Stopped(&order))),
             ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Stopped(&order))),
-            ("mail in an emergency", &emergency, ToolCall::Essential, Allow),
-            ("any tool while suspended", &suspended, ToolCall::Other, Deny(Stopped(&suspension))),
-            ("mail while suspended", &suspended, ToolCall::Essential, Allow),
+            ("mail in an emergency", &emergency, CallKind::Essential, Allow),
+            ("any tool while suspended", &suspended, CallKind::Other, Deny(Stopped(&suspension))),
+            ("mail while suspended", &suspended, CallKind::Essential, Allow),
             ("finishing up at a shutdown", &shut_down, edit(&["README.md"]), Allow),
         ];
         for (case, rules, call, expected) in cases {

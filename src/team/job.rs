@@ -45,7 +45,7 @@ pub enum Job {
     Routine(Routine),
 }
 
-words! {
+word_enum! {
     /// A look for what rings no bell, which is repeated for as long as there may be something to find.
     Routine {
         Timers = "timers",
@@ -123,7 +123,7 @@ impl fmt::Display for Job {
     }
 }
 
-words! {
+word_enum! {
     JobState {
         Queued = "queued",
         Running = "running",

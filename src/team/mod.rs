@@ -1,7 +1,7 @@
 //! The team's plain types and rules. Nothing here does I/O or reads a clock.
 
 /// An enum whose variants are stable words in SQL, JSON and on the command line.
-macro_rules! words {
+macro_rules! word_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -35,7 +35,7 @@ macro_rules! words {
         }
     };
 }
-pub(crate) use words;
+pub(crate) use word_enum;
 
 /// Makes a type's JSON the text that it prints and parses.
 macro_rules! json_as_text {
@@ -64,8 +64,8 @@ pub mod members;
 pub mod memory;
 pub mod next_step;
 pub mod panes;
-pub mod protocol;
 pub mod requests;
+pub mod rules;
 #[cfg(test)]
 mod tests;
 pub mod time;

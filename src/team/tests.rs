@@ -10,10 +10,10 @@ use super::limits;
 use super::members::member::Who;
 use super::memory::handoff::Handoff;
 use super::memory::reference::Reference;
-use super::protocol::{AfterTimeout, Rules};
 use super::requests::{Comment, Form, FormReply};
+use super::rules::{AfterTimeout, Rules};
 use super::time::Time;
-use super::work::claim::Case;
+use super::work::checkout::Case;
 use super::work::task::{Task, TaskState};
 
 const MIKA: MemberId = MemberId(3);

@@ -12,7 +12,7 @@ use crate::agent::{advice, wording};
 use crate::team::error::Result;
 use crate::team::members::member::StatusChange;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::work::board::{NewDecision, Project, ProjectStatus, Report};
+use crate::team::work::board::{BoardUpdate, NewDecision, Project, ProjectStatus};
 use crate::text::one_line;
 
 pub const COMMANDS: &[Command] = &[
@@ -72,7 +72,7 @@ struct TeamUpdate {
     next_milestone: Option<String>,
 }
 
-impl From<Update> for Report {
+impl From<Update> for BoardUpdate {
     fn from(Update { my_status, team_update }: Update) -> Self {
         let status = my_status.map(|Status { current, assignment, stuck, next, done }| StatusChange {
             current,
@@ -113,7 +113,7 @@ impl Operation for Blockers {
         let only_looking = self.texts.is_empty() && !self.clear;
         let texts = if only_looking { None } else { Some(self.texts) };
         let agent = context.call()?.agent()?;
-        agent.report(&Report { blockers: texts, ..Report::default() })?;
+        agent.report(&BoardUpdate { blockers: texts, ..BoardUpdate::default() })?;
         let mut blockers = agent.blockers()?;
         blockers.retain(|blocker| blocker.member.id == agent.id());
         let next =
@@ -146,7 +146,7 @@ impl Operation for Decide {
     fn run(self, context: &Context) -> Result<Step> {
         let agent = context.call()?.agent()?;
         let what = self.what.clone();
-        agent.report(&Report { decisions: vec![self.into()], ..Report::default() })?;
+        agent.report(&BoardUpdate { decisions: vec![self.into()], ..BoardUpdate::default() })?;
         let decision = agent.decision_on(&what)?;
         Ok(Reply::new(wording::section("Decided", decision.iter().map(wording::decision)))
             .with("decision", decision)
@@ -166,7 +166,10 @@ impl Operation for Milestone {
 
     fn run(self, context: &Context) -> Result<Step> {
         let milestone = self.text.as_str();
-        context.call()?.agent()?.report(&Report { milestone: Some(milestone.to_owned()), ..Report::default() })?;
+        context
+            .call()?
+            .agent()?
+            .report(&BoardUpdate { milestone: Some(milestone.to_owned()), ..BoardUpdate::default() })?;
         Ok(Reply::new(format!("Next milestone: {}", one_line(milestone))).with("milestone", milestone).into())
     }
 }
@@ -261,7 +264,7 @@ impl Operation for ShowProject {
 }
 
 /// Makes the changes, if any, and answers with the caller's status.
-fn report(call: Call<'_>, report: &Report) -> Result<Reply> {
+fn report(call: Call<'_>, report: &BoardUpdate) -> Result<Reply> {
     let agent = call.agent()?;
     agent.report(report)?;
     let status = agent.me()?.status;

@@ -17,7 +17,7 @@ use crate::mailbox::Agent;
 use crate::services::conditions::{self, Sources};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
-use crate::team::mail::message::{Kind, Progress, Query};
+use crate::team::mail::message::{Kind, Query};
 use crate::team::members::member::Member;
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Item, ItemKind, ItemState, Mode};
@@ -247,8 +247,7 @@ fn derived(agent: Agent<'_>, me: &Member) -> Result<Vec<Entry>> {
     }
     let recent = Query { from: Some(me.name.clone()), kind: Some(Kind::Chat), limit: MOST_ENDED, ..Query::default() };
     for sent in agent.history(&recent, Some(me.id))?.iter().filter(|sent| !sent.to.is_empty()) {
-        let state =
-            Progress::slowest(sent.deliveries.iter().map(|delivery| delivery.state)).filter(|state| !state.is_read());
+        let state = sent.deliveries.iter().map(|delivery| delivery.state).min().filter(|state| !state.is_read());
         let text = format!("to {}: {}", sent.audience(), headline(&sent.text));
         entries.extend(state.map(|state| {
             Entry::new(Rank::UndeliveredMail, sent.id.0, &me.name, ("mail", state.word()), sent.at, &text)

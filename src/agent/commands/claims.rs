@@ -18,7 +18,8 @@ use crate::services::checkout;
 use crate::system::git::Repo;
 use crate::team::error::{Code, Result};
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::work::claim::{Checkout, NewClaim};
+use crate::team::work::checkout::Checkout;
+use crate::team::work::claim::NewClaim;
 use crate::text::{counted, one_line};
 
 pub const COMMANDS: &[Command] = &[

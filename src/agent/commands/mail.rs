@@ -23,8 +23,8 @@ use crate::team::members::member::{Member, Who};
 use crate::team::members::presence::PresenceState;
 use crate::team::members::shutdown::TeamState;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::protocol::{AfterTimeout, Phase};
-use crate::team::work::board::Report;
+use crate::team::rules::{AfterTimeout, Phase};
+use crate::team::work::board::BoardUpdate;
 use crate::text::{counted, headline, normalize};
 
 const HEAD_BYTES: usize = Budget::CALL.bytes - Budget::FRAME_BYTES;
@@ -222,7 +222,7 @@ impl Operation for Ack {
 }
 
 /// With a `note`, also makes a waiting item that says so, or that sums the message up if it is empty.
-pub fn send(call: Call<'_>, draft: &Draft, mut report: Report, note: Option<&str>) -> Result<Reply> {
+pub fn send(call: Call<'_>, draft: &Draft, mut report: BoardUpdate, note: Option<&str>) -> Result<Reply> {
     let agent = call.agent()?;
     if let Some(note) = note {
         let whom = if draft.to.is_empty() { "anyone".to_owned() } else { draft.to.join(", ") };

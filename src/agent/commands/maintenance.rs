@@ -24,7 +24,7 @@ use crate::team::id::MessageId;
 use crate::team::mail::archive::{Archived, LINE_BYTES};
 use crate::team::members::member::Who;
 use crate::team::time::Time;
-use crate::team::{limits, words};
+use crate::team::{limits, word_enum};
 use crate::text::{counted, decode_stream};
 
 pub const COMMANDS: &[Command] = &[
@@ -136,7 +136,7 @@ impl Operation for Prune {
     }
 }
 
-words! {
+word_enum! {
     ExportFormat {
         Jsonl = "jsonl",
         Markdown = "markdown",

@@ -19,7 +19,7 @@ use crate::team::members::member::{Behavior, JoinParams, Member, Profile, Who};
 use crate::team::members::session::{Session, SessionId};
 use crate::team::members::shutdown::TeamState;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::protocol::Group;
+use crate::team::rules::Group;
 use crate::text::{counted, one_line};
 
 const RECENT_MESSAGES: usize = 8;

@@ -19,7 +19,7 @@ use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
 use crate::team::memory::suggestion::{Suggestion, suggestions};
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::{counted, fingerprint};
 
 const CLOSED_LISTED: usize = 200;

@@ -20,7 +20,7 @@ use crate::team::error::{Code, Result};
 use crate::team::mail::message::Draft;
 use crate::team::members::member::JoinParams;
 use crate::team::panes::pane::{Attachment, PaneMember, ask_key, token_from};
-use crate::team::work::board::Report;
+use crate::team::work::board::BoardUpdate;
 
 pub const COMMANDS: &[Command] = &[Command::group::<Pane>("pane", "Talk to any program in a tmux or herdr pane")];
 
@@ -150,7 +150,7 @@ impl Operation for Pane {
             Self::Send { name, text } => {
                 let text = text.read("the message")?;
                 let to = vec![context.call()?.mailbox.pane_named(&name)?.member.name];
-                mail::send(context.call()?, &Draft { to, text, ..Draft::default() }, Report::default(), None)?
+                mail::send(context.call()?, &Draft { to, text, ..Draft::default() }, BoardUpdate::default(), None)?
             }
             Self::Ask { name, text, discuss, timeout } => {
                 let text = text.read("the question")?;

@@ -20,7 +20,7 @@ use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId, TaskId};
 use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, Plan, PlanState};
 use crate::team::requests::{NewAnswer, Verdict};
 use crate::team::work::attempt::Work;
 use crate::team::work::scope::{Overlap, Scope};
@@ -149,7 +149,7 @@ impl Operation for PlanCommand {
                 usage::book_so_far(call.mailbox);
                 return submit(
                     call,
-                    &Submission {
+                    &NewPlan {
                         task,
                         title,
                         revises,
@@ -196,7 +196,7 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
     Ok(Some(Scope { paths: checkout::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
 }
 
-fn submit(call: Call<'_>, submission: &Submission, wait: Option<Duration>) -> Result<Step> {
+fn submit(call: Call<'_>, submission: &NewPlan, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
     let plan = agent.submit_plan(submission)?;
     Ok(match wait {

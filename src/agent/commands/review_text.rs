@@ -5,7 +5,7 @@ use crate::mailbox::Mailbox;
 use crate::services::work;
 use crate::system::git::ContextLines;
 use crate::team::error::Result;
-use crate::team::words;
+use crate::team::word_enum;
 use crate::team::work::check::{CheckState, last_lines};
 use crate::team::work::review::{FileKind, Merge, Review, ReviewState, ReviewStatus};
 use crate::team::work::review_markdown::{exception_lines, file_lines, reviewer};
@@ -15,7 +15,7 @@ const NAMED: usize = 20;
 const OUTPUT_LINES: usize = 5;
 const DIFF_BYTES: usize = 60_000;
 
-words! {
+word_enum! {
     Format {
         Text = "text",
         Diff = "diff",

@@ -27,8 +27,8 @@ use crate::team::id::TaskId;
 use crate::team::members::member::role_key;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::work::attempt::Work;
-use crate::team::work::backlog::{Entry, Origin};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
+use crate::team::work::import::{ImportEntry, ImportOrigin};
 use crate::team::work::task::{Task, TaskSpec, TaskState, listed};
 use crate::text::{first_few, normalize, one_line, truncate};
 
@@ -196,8 +196,8 @@ fn add(call: Call<'_>, Add { title, issue, details, owner, role, after }: Add) -
             let entry = work::read_issue(checkout::folder(&call.workplace()?), number)?;
             let spec = TaskSpec { role, after, ..entry.spec };
             spec.check()?;
-            let origin = Origin::Issues { has_labels: false, is_cut_short: false };
-            let entry = Entry { spec, owner, ..entry };
+            let origin = ImportOrigin::Issues { has_labels: false, is_cut_short: false };
+            let entry = ImportEntry { spec, owner, ..entry };
             let added = agent.import_tasks(&agent.preview_import(origin, vec![entry.clone()])?)?;
             let task = agent.imported_task(&entry)?;
             if added.is_empty() {
@@ -230,7 +230,7 @@ fn import(agent: Agent<'_>, Import { file, text }: Import) -> Result<Reply> {
         None => text,
     };
     limits::body("the checklist", &text)?;
-    let backlog = agent.preview_import(Origin::Checklist, checklist::parse(&text)?)?;
+    let backlog = agent.preview_import(ImportOrigin::Checklist, checklist::parse(&text)?)?;
     let added = agent.import_tasks(&backlog)?;
     Ok(Reply::new(format!("{}.", backlog.outcome(&added)))
         .with("added", added)

@@ -34,7 +34,7 @@ pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Resul
     if introduces || (own_turn && event == HookEvent::Prompt) {
         parts.extend(memory(hook, introduces, event));
     }
-    let has_to_fetch = event == HookEvent::Prompt && would_be_discounted(hook)?;
+    let has_to_fetch = event == HookEvent::Prompt && would_be_distrusted(hook)?;
     if has_to_fetch {
         parts.push(
             Phrasing::Commands.guidance(&Guidance::new("Mail that you have to act on waits for you.", NextStep::Read)),
@@ -53,9 +53,9 @@ pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Resul
 
 /// Whether the person's words or a verdict would come under a host's banner that denies their authority.
 /// The result of a tool call has no such banner.
-fn would_be_discounted(hook: &Hook<'_>) -> Result<bool> {
+fn would_be_distrusted(hook: &Hook<'_>) -> Result<bool> {
     let is_wake = hook.input.raw["prompt"].as_str().is_some_and(|prompt| prompt.contains(WAKE_NOTE));
-    Ok(hook.host.quirks.discounts_wakes && is_wake && hook.agent.has_binding_mail()?)
+    Ok(hook.host.quirks.distrusts_wakes && is_wake && hook.agent.has_binding_mail()?)
 }
 
 /// Keeps the session going if it has mail that should not wait, and says whether it did.

@@ -14,7 +14,7 @@ use crate::mailbox::Mailbox;
 use crate::services::checkout;
 use crate::system::disk;
 use crate::team::error::Result;
-use crate::team::guard::{Denial, EditedFile, GuardDecision, MemberFacts, ToolCall};
+use crate::team::guard::{CallKind, Denial, EditedFile, GuardDecision, MemberFacts};
 use crate::team::id::MemberId;
 use crate::team::limits;
 use crate::team::members::restriction::RestrictionKind;
@@ -42,12 +42,12 @@ pub fn before_tool(
     let is_member = session.member.is_some();
     let call = tool_call(host, input);
     let mut rules = match &call {
-        ToolCall::Edit(files) => {
+        CallKind::Edit(files) => {
             // A failed write is no reason to let the edit through unjudged.
             let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.place));
             rules_for_edits(mailbox, member)?
         }
-        ToolCall::HugeEdit | ToolCall::Essential | ToolCall::Other => MemberFacts::default(),
+        CallKind::HugeEdit | CallKind::Essential | CallKind::Other => MemberFacts::default(),
     };
     // The plan belongs to whoever has the name now.
     if !is_member {
@@ -102,12 +102,12 @@ pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
     Ok(rules_for_edits(&hook.agent, hook.agent.id())?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
 }
 
-fn tool_call(host: &Host, input: &Input) -> ToolCall {
+fn tool_call(host: &Host, input: &Input) -> CallKind {
     match input.edited_files(host) {
-        Some(paths) if paths.len() > limits::EDITED_FILES => ToolCall::HugeEdit,
-        Some(paths) => ToolCall::Edit(paths.iter().flat_map(|path| edited_files(path, &input.cwd)).collect()),
-        None if is_essential(host, input) => ToolCall::Essential,
-        None => ToolCall::Other,
+        Some(paths) if paths.len() > limits::EDITED_FILES => CallKind::HugeEdit,
+        Some(paths) => CallKind::Edit(paths.iter().flat_map(|path| edited_files(path, &input.cwd)).collect()),
+        None if is_essential(host, input) => CallKind::Essential,
+        None => CallKind::Other,
     }
 }
 

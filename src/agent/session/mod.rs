@@ -24,7 +24,7 @@ use crate::team::members::member::JoinParams;
 use crate::team::members::session::{Session, SessionSpec};
 use crate::team::next_step::NextStep;
 use crate::team::panes::pane::PaneAddress;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 impl Caller {
     /// Flags come first, then variables, then the team that the session is in already, then the folder.

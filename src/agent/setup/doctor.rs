@@ -18,14 +18,14 @@ use crate::system::notifications::{Support, Terminal};
 use crate::system::program;
 use crate::team::error::{Error, Result};
 use crate::team::members::session::HostName;
-use crate::team::words;
+use crate::team::word_enum;
 use crate::text;
 use crate::text::one_line;
 
 /// An error older than this is no longer worth a warning.
 const RECENT: Duration = Duration::from_hours(24);
 
-words! {
+word_enum! {
     Status {
         Ok = "ok",
         Warning = "warning",

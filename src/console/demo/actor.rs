@@ -14,11 +14,11 @@ use crate::team::members::shutdown::TeamState;
 use crate::team::members::tool_call::ToolCall;
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, ItemKind};
-use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, PlanState};
 use crate::team::requests::{Request, Subject, Verdict};
 use crate::team::work::attempt::Work;
 use crate::team::work::autopilot::Run;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::scope::Scope;
 use crate::team::work::task::{Task, TaskState};
 use crate::text::{mask_secrets, one_line};
@@ -150,11 +150,11 @@ impl<'a> Actor<'a> {
                     place: self.place()?,
                     ..Scope::default()
                 });
-                agent.submit_plan(&Submission {
+                agent.submit_plan(&NewPlan {
                     text: text.to_owned(),
                     scope,
                     task: Some(task.id),
-                    ..Submission::default()
+                    ..NewPlan::default()
                 })?;
                 Ok(None)
             }
@@ -225,7 +225,7 @@ impl<'a> Actor<'a> {
                 Some(Verdict::Approved) => self.say(&[], &format!("{plan} is approved. Starting on `src/auth/`.")),
                 Some(Verdict::Replied) => {
                     let text = format!("{}\n- [ ] From your feedback: {}\n", request.text.trim_end(), one_line(note));
-                    self.agent.submit_plan(&Submission { text, revises: Some(plan), ..Submission::default() }).map(drop)
+                    self.agent.submit_plan(&NewPlan { text, revises: Some(plan), ..NewPlan::default() }).map(drop)
                 }
                 Some(Verdict::Rejected) | None => Ok(()),
             },

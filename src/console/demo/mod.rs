@@ -19,9 +19,9 @@ use crate::team::job::Job;
 use crate::team::members::launch::NewLaunch;
 use crate::team::members::member::JoinParams;
 use crate::team::work::autopilot::{Autopilot, RunState};
-use crate::team::work::backlog::Origin;
-use crate::team::work::check::{CheckTiming, LandingMode, SettingChange};
 use crate::team::work::checklist;
+use crate::team::work::import::ImportOrigin;
+use crate::team::work::settings::{CheckTiming, LandingMode, SettingChange};
 use actor::Actor;
 use shop::{CHECK, MAIN, Shop, TODO};
 
@@ -68,11 +68,11 @@ pub fn start(folder: &mut TempFolder) -> Result<Mailbox> {
 }
 
 fn hand_over_the_list(person: Person<'_>, checkout: &Path) -> Result<()> {
-    person.import_tasks(&person.preview_import(Origin::Checklist, checklist::parse(TODO)?)?)?;
+    person.import_tasks(&person.preview_import(ImportOrigin::Checklist, checklist::parse(TODO)?)?)?;
     person.change_setting(&SettingChange::Check(CHECK.to_owned(), CheckTiming::BeforeReview))?;
     person.change_setting(&SettingChange::Landing(LandingMode::Merge, false))?;
     person.turn_autopilot_on(&Autopilot {
-        pace: "codex claude 3".parse()?,
+        options: "codex claude 3".parse()?,
         folder: checkout.to_string_lossy().into_owned(),
         base: MAIN.to_owned(),
         console: process::own(),

@@ -6,7 +6,7 @@ use crate::team::id::{PlanId, TaskId};
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::ItemKind;
 use crate::team::requests::Question;
-use crate::team::work::board::{NewDecision, Report};
+use crate::team::work::board::{BoardUpdate, NewDecision};
 
 /// What an agent does for one task of the list.
 pub struct Part {
@@ -82,7 +82,7 @@ pub fn part_for(task: TaskId) -> Option<&'static Part> {
 fn decide_on_the_lifetime(actor: &Actor<'_>) -> Result<()> {
     let why = Some("limits the damage of a leak".into());
     let decision = NewDecision { what: "token lifetime".into(), value: "15 min".into(), why };
-    actor.agent.report(&Report { decisions: vec![decision], ..Report::default() })
+    actor.agent.report(&BoardUpdate { decisions: vec![decision], ..BoardUpdate::default() })
 }
 
 fn ask_about_the_old_column(actor: &Actor<'_>) -> Result<()> {

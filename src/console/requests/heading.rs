@@ -10,7 +10,7 @@ use crate::console::workers::Detail;
 use crate::team::id::MemberId;
 use crate::team::members::member::Member;
 use crate::team::members::state::MemberState;
-use crate::team::requests::plan::{Checklist, PlanState};
+use crate::team::requests::plan::{PlanState, PlanTopics};
 use crate::team::requests::{Answer, Comment, Request, Subject, Verdict};
 use crate::team::work::landing::LandingState;
 use crate::team::work::review::Review;
@@ -76,7 +76,7 @@ fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     canvas.wrapped(Role::Dim, &format!("Also waiting: {waiting}. {key} answers them together"), width)
 }
 
-fn checks(canvas: &Canvas<'_>, checklist: &Checklist, width: usize) -> Vec<Row> {
+fn checks(canvas: &Canvas<'_>, checklist: &PlanTopics, width: usize) -> Vec<Row> {
     let listed = |mentioned: bool| {
         let topics = checklist.topics.iter().filter(|(_, named)| *named == mentioned);
         let topics: Vec<&str> = topics.map(|(topic, _)| *topic).collect();

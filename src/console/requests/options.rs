@@ -9,7 +9,7 @@ use crate::console::widgets::{Row, hang, spread};
 use crate::team::requests::Request;
 
 pub fn marked(state: &State, request: &Request) -> Option<usize> {
-    state.queue.reading.option.or_else(|| request.first_marked())
+    state.queue.reading.option.or_else(|| request.default_choice())
 }
 
 /// Moves the mark, and says whether there is one.

@@ -15,7 +15,7 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         if !paths.is_empty() {
             paths.push(canvas.span(Role::Dim, ", "));
         }
-        let shown = if path == crate::team::work::claim::WHOLE_TREE { "the whole work tree" } else { path };
+        let shown = if path == crate::team::work::checkout::WHOLE_TREE { "the whole work tree" } else { path };
         if answered.is_some_and(|answered| !answered.contains(path)) {
             paths.push(canvas.span(Role::Warning, format!("{shown} (new)")));
         } else {

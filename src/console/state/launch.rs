@@ -4,10 +4,10 @@ use super::Field;
 use crate::services::launch::{LaunchSpec, split_words};
 use crate::team::error::Result;
 use crate::team::members::session::HostName;
-use crate::team::words;
+use crate::team::word_enum;
 use crate::text::normalize;
 
-words! {
+word_enum! {
     /// The form's lines, each with its label.
     LaunchLine {
         Host = "Host",

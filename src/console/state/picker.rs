@@ -2,7 +2,7 @@
 
 use crate::console::workers::{Command, TaskChange};
 use crate::services::worktrees::Finished;
-use crate::team::work::backlog::{Backlog, Candidate};
+use crate::team::work::import::{Candidate, ImportPreview};
 use crate::team::work::removal::Removal;
 use crate::text::counted;
 
@@ -27,12 +27,12 @@ pub struct PickerLine {
 
 /// What the lines stand for, in their order.
 pub enum Picked {
-    Import(Backlog),
+    Import(ImportPreview),
     Clean(Vec<Removal>),
 }
 
 impl Picker {
-    pub fn import(backlog: Backlog) -> Self {
+    pub fn import(backlog: ImportPreview) -> Self {
         let imported = backlog.imported.len();
         let left_out =
             (imported > 0).then(|| format!("{} from an earlier import not listed", counted(imported, "task")));
@@ -74,7 +74,7 @@ impl Picker {
     pub fn command(&self) -> Command {
         match &self.subject {
             Picked::Clean(removals) => Command::Clean(self.picked(removals)),
-            Picked::Import(backlog) => Command::Task(TaskChange::Import(Backlog {
+            Picked::Import(backlog) => Command::Task(TaskChange::Import(ImportPreview {
                 candidates: self.picked(&backlog.candidates),
                 imported: backlog.imported.clone(),
                 next_id: backlog.next_id,

@@ -2,9 +2,9 @@
 
 use super::Pane;
 use crate::console::keymap::{Action, Context};
-use crate::team::words;
+use crate::team::word_enum;
 
-words! {
+word_enum! {
     /// Each is listed with its title.
     View {
         Home = "Home",

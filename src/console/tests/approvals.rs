@@ -21,7 +21,7 @@ use crate::mailbox::Lock;
 use crate::team::id::PlanId;
 use crate::team::members::member::MEMBER_ROLE;
 use crate::team::members::session::SessionSpec;
-use crate::team::requests::plan::{PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, PlanState};
 use crate::team::requests::{Dialog, DialogKind, Permission, RequestKind, Revision, Verdict};
 
 /// What a word holds, as typed and as it has to be shown.
@@ -204,7 +204,7 @@ impl Session {
     fn submit(&mut self, blocks: Vec<Text>, revises: Option<PlanId>) {
         let typed = blocks.iter().map(|block| block.typed.as_str()).collect::<Vec<_>>().join("\n\n");
         let words = blocks.iter().flat_map(|block| block.words.clone()).collect();
-        let submission = Submission {
+        let submission = NewPlan {
             title: Some("A plan".into()),
             text: typed.clone(),
             revises,

@@ -10,10 +10,11 @@ use crate::system::git::Repo;
 use crate::team::id::{ReviewId, TaskId};
 use crate::team::members::member::{JoinParams, MEMBER_ROLE};
 use crate::team::work::attempt::Work;
-use crate::team::work::check::{CheckState, CheckTiming, MOST_REPAIRS, MergeCheck, SettingChange};
-use crate::team::work::landing::{Defect, Wait};
+use crate::team::work::check::{CheckState, MOST_REPAIRS, MergeCheck};
+use crate::team::work::landing::{Defect, QueueWait};
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::review::Review;
+use crate::team::work::settings::{CheckTiming, SettingChange};
 use crate::team::work::task::TaskSpec;
 use crate::text::mask_secrets;
 
@@ -105,7 +106,7 @@ fn the_screens_of_a_check() {
     harness.end_check(3, &check(CheckState::Passed));
     look(&mut harness, "passed", ":landing merge\rw");
     harness.keys("]ay");
-    harness.mailbox.as_system().set_wait(&harness.review(3), Some(&Wait::Repair(ReviewId(1)))).unwrap();
+    harness.mailbox.as_system().set_wait(&harness.review(3), Some(&QueueWait::Repair(ReviewId(1)))).unwrap();
     look(&mut harness, "board", "3");
     look(&mut harness, "opened early", "\r");
     look(&mut harness, "output", "t");

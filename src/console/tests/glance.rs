@@ -4,9 +4,9 @@ use super::{Harness, LEAD_ROLE, MEMBER_ROLE};
 use crate::mailbox::Agent;
 use crate::team::id::{PlanId, TaskId};
 use crate::team::requests::Question;
-use crate::team::requests::plan::Submission;
+use crate::team::requests::plan::NewPlan;
 use crate::team::work::attempt::Work;
-use crate::team::work::board::Report;
+use crate::team::work::board::BoardUpdate;
 use crate::team::work::task::TaskSpec;
 
 const MEMBERS: [&str; 8] = ["mika", "ren", "花子", "太郎", "sora", "kai", "yui", "reviewer-2"];
@@ -34,7 +34,7 @@ impl Harness {
     }
 
     fn submit(&self, text: &str, revises: Option<PlanId>) {
-        self.agent("mika").submit_plan(&Submission { text: text.into(), revises, ..Submission::default() }).unwrap();
+        self.agent("mika").submit_plan(&NewPlan { text: text.into(), revises, ..NewPlan::default() }).unwrap();
     }
 }
 
@@ -73,7 +73,7 @@ fn crowded_screens() {
             harness.escalate(name);
         }
         let blockers = Some(vec!["staging is down".into()]);
-        harness.agent("太郎").report(&Report { blockers, ..Report::default() }).unwrap();
+        harness.agent("太郎").report(&BoardUpdate { blockers, ..BoardUpdate::default() }).unwrap();
         let home = harness.keys("1").screen();
         assert_line(&home, &["▲ 太郎 staging is down"]);
         let roll_call = harness.keys("Sf").screen();

@@ -8,9 +8,9 @@ use super::{Harness, key};
 use crate::console::event::Event;
 use crate::team::id::PlanId;
 use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE};
-use crate::team::protocol::{Approvals, RuleChange};
-use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, Plan, PlanState};
 use crate::team::requests::{NewAnswer, Question, Verdict};
+use crate::team::rules::{Approvals, RuleChange};
 
 impl Harness {
     fn with_plan(text: &str) -> Self {
@@ -21,7 +21,7 @@ impl Harness {
     }
 
     fn propose(&self, text: &str, revises: Option<PlanId>) {
-        let submission = Submission { text: text.into(), revises, title: None, scope: None, task: None, place: None };
+        let submission = NewPlan { text: text.into(), revises, title: None, scope: None, task: None, place: None };
         self.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
     }
 

@@ -6,7 +6,7 @@ use super::{Harness, MEMBER_ROLE, MORNING};
 use crate::team::members::member::StatusChange;
 use crate::team::members::session::{Activity, Subagents};
 use crate::team::members::tool_call::ToolCall;
-use crate::team::work::board::Report;
+use crate::team::work::board::BoardUpdate;
 
 fn at_work(columns: u16, rows: u16) -> Harness {
     let harness = Harness::empty(columns, rows);
@@ -18,7 +18,7 @@ fn at_work(columns: u16, rows: u16) -> Harness {
     for (name, host, state, task, command) in members {
         let agent = harness.join(name, MEMBER_ROLE);
         let status = Some(StatusChange { current: Some(task.into()), ..StatusChange::default() });
-        agent.report(&Report { status, ..Report::default() }).unwrap();
+        agent.report(&BoardUpdate { status, ..BoardUpdate::default() }).unwrap();
         agent.record_tool_call(&ToolCall::new(MORNING, "Edit", "src/auth.rs"));
         agent.record_tool_call(&ToolCall::new(MORNING, "Bash", command));
         let activity = serde_json::from_value(

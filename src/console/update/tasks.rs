@@ -6,7 +6,7 @@ use crate::console::state::{BoardRow, Overlay, Pane, Picker, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::id::TaskId;
-use crate::team::work::backlog::Backlog;
+use crate::team::work::import::ImportPreview;
 use crate::team::work::task::{Direction, Task};
 use crate::team::work::task_syntax;
 
@@ -56,7 +56,7 @@ pub fn open(state: &mut State) {
     state.pane = Pane::Main;
 }
 
-pub fn preview_import(state: &mut State, backlog: Backlog) {
+pub fn preview_import(state: &mut State, backlog: ImportPreview) {
     if backlog.candidates.is_empty() {
         state.toast_info(backlog.outcome(&[]));
     } else if state.overlay.is_some() || state.composer.active {

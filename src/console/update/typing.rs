@@ -15,13 +15,13 @@ use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, Prompt
 use crate::console::workers::{Command, Hit, SearchResult, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
-use crate::team::mail::search::{Place, Record};
+use crate::team::mail::search::{Place, SearchRecord};
 use crate::team::members::member::Member;
 use crate::team::members::name::AT_SIGNS;
 use crate::team::members::shutdown::Announcement;
 use crate::team::memory::item::Change;
 use crate::team::requests::{Comment, NewAnswer, Verdict};
-use crate::team::work::check::SettingChange;
+use crate::team::work::settings::SettingChange;
 use crate::text::normalize;
 
 pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effects {
@@ -162,7 +162,7 @@ fn submit(state: &mut State) -> Effects {
                         state.timeline.filter(None);
                         actions::show_message(state, message.id);
                     }
-                    Hit::Record(Record { place, passage, .. }) => {
+                    Hit::Record(SearchRecord { place, passage, .. }) => {
                         if let Place::Request(request) = place {
                             state.queue.sought = Some((request, passage));
                         }

@@ -1,6 +1,6 @@
 //! The work that telepathy is checking or landing: its entries on the Board and in Team, and a check's output.
 
-use crate::team::work::pull_request::{Decision, JobOutcome, PullRequest};
+use crate::team::work::pull_request::{CiOutcome, PullRequest, ReviewDecision};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
@@ -48,9 +48,9 @@ pub fn status(canvas: &Canvas<'_>, entry: &QueueEntry) -> Span<'static> {
 
 pub fn pull_request_role(pull_request: &PullRequest) -> Role {
     let status = &pull_request.status;
-    if status.has_conflict || status.checks() == Some(JobOutcome::Failed) {
+    if status.has_conflict || status.checks() == Some(CiOutcome::Failed) {
         Role::Blocker
-    } else if pull_request.has_trouble || status.decision == Some(Decision::ChangesRequested) {
+    } else if pull_request.last_poll_failed || status.decision == Some(ReviewDecision::ChangesRequested) {
         Role::Warning
     } else {
         Role::Dim

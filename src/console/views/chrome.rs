@@ -10,7 +10,7 @@ use crate::console::state::{Target, View};
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, row_width, spread};
 use crate::team::members::shutdown::{Shutdown, TeamState};
-use crate::team::protocol::Approvals;
+use crate::team::rules::Approvals;
 use crate::team::work::board::ProjectStatus;
 
 pub fn header(canvas: &mut Canvas<'_>, area: Rect) {

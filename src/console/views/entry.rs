@@ -10,7 +10,7 @@ use crate::console::theme::Role;
 use crate::console::widgets::{Row, hang, highlight, row_width, spread};
 use crate::mailbox::{Entry, PromptLine};
 use crate::team::id::{MemberId, MessageId, TaskId};
-use crate::team::mail::message::{Event, Kind, Message, Progress};
+use crate::team::mail::message::{DeliveryState, Kind, Message, SenderAction};
 use crate::team::requests::{RequestState, Verdict};
 use crate::text::{clip_bytes, counted, headline, width};
 
@@ -98,7 +98,7 @@ fn rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -
         action_rows(canvas, entry, event, cells, max_rows)
     } else if message.is_worded_for_person() {
         let did = format!("had telepathy tell {}: {}", message.audience(), headline(&message.text));
-        action_rows(canvas, entry, Event { did, words: None }, cells, max_rows)
+        action_rows(canvas, entry, SenderAction { did, words: None }, cells, max_rows)
     } else if is_event(entry) {
         event_rows(canvas, message, &message.text, cells)
     } else {
@@ -152,7 +152,7 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
 }
 
 /// What the sender did, and under it only their own words. The agents were also told what to do about it.
-fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, event: Event, cells: usize, max_rows: usize) -> Vec<Row> {
+fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, event: SenderAction, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let marks = receipt_marks(canvas, entry);
     let mut rows = event_rows(canvas, message, &event.did, cells.saturating_sub(row_width(&marks) + 1));
@@ -285,15 +285,15 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
 
 /// One tick for queued and two for read; a word where there is more to say.
 fn receipt_marks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
-    let Some(slowest) = Progress::slowest(states.iter().copied()) else { return Vec::new() };
+    let Some(slowest) = states.iter().min() else { return Vec::new() };
     let read = states.iter().filter(|state| state.is_read()).count();
     let (role, text) = match slowest {
-        Progress::Held => (Role::Warning, "held".to_owned()),
-        Progress::Queued if read > 0 => (Role::Dim, format!("✓ {read}/{}", states.len())),
-        Progress::Queued => (Role::Dim, "✓".to_owned()),
-        Progress::Acknowledged if message.wants_ack => (Role::Success, "✓✓ acked".to_owned()),
-        Progress::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),
-        Progress::Read | Progress::Acknowledged => (Role::Dim, "✓✓".to_owned()),
+        DeliveryState::Held => (Role::Warning, "held".to_owned()),
+        DeliveryState::Queued if read > 0 => (Role::Dim, format!("✓ {read}/{}", states.len())),
+        DeliveryState::Queued => (Role::Dim, "✓".to_owned()),
+        DeliveryState::Acknowledged if message.wants_ack => (Role::Success, "✓✓ acked".to_owned()),
+        DeliveryState::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),
+        DeliveryState::Read | DeliveryState::Acknowledged => (Role::Dim, "✓✓".to_owned()),
     };
     vec![canvas.span(role, text)]
 }

@@ -8,7 +8,7 @@ use crate::console::state::Field;
 use crate::console::theme::Role;
 use crate::console::widgets::{Row, highlight, spread};
 use crate::console::workers::{Hit, SearchResult};
-use crate::team::mail::search::Record;
+use crate::team::mail::search::SearchRecord;
 use crate::text::counted;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) {
@@ -50,7 +50,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
 }
 
 /// `09:14 plan by mika · pln-001 Rotate keys`.
-fn record_heading(canvas: &Canvas<'_>, record: &Record) -> Row {
+fn record_heading(canvas: &Canvas<'_>, record: &SearchRecord) -> Row {
     vec![
         canvas.span(Role::Dim, canvas.local(record.at).strftime("%H:%M ").to_string()),
         canvas.span(Role::Request, format!("{} by ", record.kind)),

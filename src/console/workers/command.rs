@@ -19,12 +19,12 @@ use crate::team::members::member::{JoinParams, Member};
 use crate::team::members::presence::PresenceState;
 use crate::team::members::shutdown::Announcement;
 use crate::team::memory::item::{Change, Mode, scope_name};
-use crate::team::protocol::RuleChange;
 use crate::team::requests::{Comment, NewAnswer, Request, Revision};
+use crate::team::rules::RuleChange;
 use crate::team::work::autopilot::AutopilotOptions;
 use crate::team::work::board::NewDecision;
-use crate::team::work::check::SettingChange;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
+use crate::team::work::settings::SettingChange;
 use crate::text::{counted, first_few};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use crate::mailbox::Mailbox;
 use crate::services::{files, locate, work};
 use crate::team::error::{Code, Result};
-use crate::team::work::backlog::{Backlog, Origin};
 use crate::team::work::checklist;
+use crate::team::work::import::{ImportOrigin, ImportPreview};
 use crate::text::normalize;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +30,13 @@ impl ImportSource {
         shell_words::split(&labels).map(Self::Issues).map_err(unclosed)
     }
 
-    pub fn preview(&self, mailbox: &Mailbox) -> Result<Backlog> {
+    pub fn preview(&self, mailbox: &Mailbox) -> Result<ImportPreview> {
         let entries = match self {
             Self::File(typed) => checklist::parse(&read(typed)?)?,
             Self::Pasted(text) => checklist::parse(text)?,
             Self::Issues(labels) => return work::preview_issues(mailbox, &locate::cwd(), labels),
         };
-        mailbox.preview_import(Origin::Checklist, entries)
+        mailbox.preview_import(ImportOrigin::Checklist, entries)
     }
 }
 

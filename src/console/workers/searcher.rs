@@ -14,7 +14,7 @@ use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
 use crate::team::error::{Error, Result};
 use crate::team::mail::message::{Kind, Message, Query};
-use crate::team::mail::search::{Place, Record, RecordKind};
+use crate::team::mail::search::{Place, RecordKind, SearchRecord};
 use crate::team::members::name::AT_SIGNS;
 use crate::team::time::Time;
 use crate::text::{find_normalized, normalize};
@@ -35,7 +35,7 @@ pub struct SearchResult {
 #[derive(Clone)]
 pub enum Hit {
     Message(Message),
-    Record(Record),
+    Record(SearchRecord),
 }
 
 impl Hit {

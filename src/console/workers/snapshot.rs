@@ -19,16 +19,17 @@ use crate::team::members::shutdown::{Shutdown, TeamState};
 use crate::team::members::tool_call::ToolCall;
 use crate::team::memory::handoff::Handoff;
 use crate::team::memory::item::{Item, ItemKind, Mode};
-use crate::team::protocol::{Group, Rules};
-use crate::team::requests::plan::{Checklist, EarlierRevision, Plan, PlanState};
+use crate::team::requests::plan::{EarlierRevision, Plan, PlanState, PlanTopics};
 use crate::team::requests::{Answer, Comment, Form, FormReply, Request, Subject};
+use crate::team::rules::{Group, Rules};
 use crate::team::time::Time;
 use crate::team::work::autopilot;
 use crate::team::work::board::Board;
-use crate::team::work::check::{MergeCheck, WorkSettings};
+use crate::team::work::check::MergeCheck;
 use crate::team::work::claim::Claim;
 use crate::team::work::review::Review;
 use crate::team::work::scope::Overlap;
+use crate::team::work::settings::WorkSettings;
 use crate::team::work::task::Task;
 
 const ANSWERED_SHOWN: usize = 50;
@@ -105,7 +106,7 @@ pub struct Snapshot {
     pub rules: Rules,
     pub settings: WorkSettings,
     /// `None` while it is off.
-    pub autopilot: Option<autopilot::Status>,
+    pub autopilot: Option<autopilot::AutopilotStatus>,
     pub verified_commands: Vec<String>,
     /// Of the review that the query names.
     pub check: Option<(ReviewId, Option<MergeCheck>)>,
@@ -134,7 +135,7 @@ pub struct Detail {
     pub replies: Vec<FormReply>,
     /// Other permission prompts that wait with the very same text.
     pub identical: Vec<Request>,
-    pub checklist: Option<Checklist>,
+    pub checklist: Option<PlanTopics>,
     /// What a plan will touch, and what of that is somebody else's.
     pub paths: Vec<String>,
     pub overlaps: Vec<Overlap>,
@@ -273,7 +274,7 @@ impl Detail {
             detail.base = person.last_revision_answered_by(plan, MemberId::PERSON)?;
             detail.previous = person.last_revision(plan)?;
             if detail.request.is_open() {
-                detail.checklist = Some(Checklist::of(&whole.text));
+                detail.checklist = Some(PlanTopics::of(&whole.text));
                 detail.overlaps = if whole.scope.paths.is_empty() {
                     Overlap::in_text(&whole, &person.member(whole.author.id)?.place, &person.claims()?)
                 } else {

@@ -1,6 +1,6 @@
 //! The tasks that the console shows, and the person's changes to them.
 
-use crate::team::work::backlog::Backlog;
+use crate::team::work::import::ImportPreview;
 use std::collections::BTreeMap;
 
 use crate::mailbox::Person;
@@ -106,7 +106,7 @@ impl Tasks {
 pub enum TaskChange {
     /// With its owner, if it has one.
     Add(TaskSpec, Option<String>),
-    Import(Backlog),
+    Import(ImportPreview),
     Edit(TaskId, TaskSpec),
     Assign(TaskId, Option<String>),
     Move(TaskId, Direction),

@@ -29,7 +29,7 @@ impl Tx<'_> {
             }
             Verdict::Rejected => format!("The person rejected {author}'s {what}."),
         };
-        self.tell_lead(author.id, &answer.under(&news), answer.verdict == Verdict::Approved)
+        self.tell_lead(author.id, &answer.appended_to(&news), answer.verdict == Verdict::Approved)
     }
 
     /// Says nothing if the lead is `about`, who knows.

@@ -5,7 +5,7 @@ use crate::mailbox::store::sql::maybe_json;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
-use crate::team::mail::message::{Delivery, Event, Message, Query};
+use crate::team::mail::message::{Delivery, Message, Query, SenderAction};
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 
@@ -58,7 +58,7 @@ impl Mailbox {
                     text: row.get("head")?,
                     imported: row.get("imported")?,
                     event: match row.get("did")? {
-                        Some(did) => Some(Event { did, words: row.get("words")? }),
+                        Some(did) => Some(SenderAction { did, words: row.get("words")? }),
                         None => None,
                     },
                     work: maybe_json(row, "work")?,

@@ -7,13 +7,13 @@ use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId, RequestId, TaskId};
 use crate::team::limits;
-use crate::team::mail::message::{Draft, Event, Kind, Message, Progress};
+use crate::team::mail::message::{DeliveryState, Draft, Kind, Message, SenderAction};
 use crate::team::members::name::{self, Reserved};
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, ItemKind};
 use crate::team::next_step::NextStep;
-use crate::team::work::board::Report;
-use crate::team::work::news::WorkNews;
+use crate::team::work::board::BoardUpdate;
+use crate::team::work::update::WorkUpdate;
 use crate::text::normalize;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,8 +33,8 @@ pub struct Post<'a> {
     pub wants_ack: bool,
     pub request: Option<RequestId>,
     pub key: Option<&'a str>,
-    pub event: Option<Event>,
-    pub work: Option<&'a WorkNews>,
+    pub event: Option<SenderAction>,
+    pub work: Option<&'a WorkUpdate>,
     pub next: Option<NextStep>,
     /// It wakes nobody, and comes along with whatever does.
     pub quiet: bool,
@@ -76,7 +76,7 @@ impl<'a> Post<'a> {
 
     /// What the console shows in place of the text, which is worded for agents.
     pub fn done_as(self, did: impl Into<String>, words: Option<&str>) -> Self {
-        Self { event: Some(Event { did: did.into(), words: words.map(str::to_owned) }), ..self }
+        Self { event: Some(SenderAction { did: did.into(), words: words.map(str::to_owned) }), ..self }
     }
 
     pub fn then(self, next: impl Into<Option<NextStep>>) -> Self {
@@ -106,11 +106,11 @@ pub struct Sent {
 
 impl Agent<'_> {
     pub fn send(&self, draft: &Draft) -> Result<Sent> {
-        self.send_and_report(draft, &Report::default())
+        self.send_and_report(draft, &BoardUpdate::default())
     }
 
     /// The message and the changes to the board land together, or neither does.
-    pub fn send_and_report(&self, draft: &Draft, report: &Report) -> Result<Sent> {
+    pub fn send_and_report(&self, draft: &Draft, report: &BoardUpdate) -> Result<Sent> {
         let stored = self.write(|tx| {
             let stored = tx.send(self.id, draft)?;
             if stored.replayed {
@@ -192,7 +192,7 @@ impl Tx<'_> {
         for &(member, addressed) in &recipients {
             let between_agents = direct && post.kind == Kind::Chat && post.from.is_agent() && member.is_agent();
             let held = between_agents && self.count_exchange(post.from, member, id)?;
-            let state = if held { Progress::Held } else { Progress::Queued };
+            let state = if held { DeliveryState::Held } else { DeliveryState::Queued };
             self.run(
                 "INSERT INTO deliveries (message, member, state, addressed, quiet, echo) VALUES (?, ?, ?, ?, ?, ?)",
                 (id, member, state, addressed, post.quiet, post.echo),
@@ -202,7 +202,7 @@ impl Tx<'_> {
             let for_person = recipients.contains(&(MemberId::PERSON, true));
             self.run("INSERT INTO unseen (message, sender, for_person) VALUES (?, ?, ?)", (id, post.from, for_person))?;
         }
-        if let Some(Event { did, words }) = &post.event {
+        if let Some(SenderAction { did, words }) = &post.event {
             self.run("INSERT INTO events (message, did, words) VALUES (?, ?, ?)", (id, did, words))?;
         }
         match post.kind {

@@ -8,7 +8,7 @@ use crate::mailbox::Person;
 use crate::team::error::Result;
 use crate::team::id::{PlanId, ReviewId, TaskId};
 use crate::team::mail::message::Query;
-use crate::team::mail::search::{Passage, Place, Record, RecordKind};
+use crate::team::mail::search::{Passage, Place, RecordKind, SearchRecord};
 use crate::team::members::member::Who;
 use crate::team::requests::plan::Plan;
 use crate::team::time::Time;
@@ -53,7 +53,7 @@ impl Person<'_> {
         query: &Query,
         kind: Option<RecordKind>,
         excerpt: impl Fn(&str) -> String,
-    ) -> Result<Vec<Record>> {
+    ) -> Result<Vec<SearchRecord>> {
         let from = query.from.as_deref().map(|name| self.find_anyone(name)).transpose()?;
         let term = normalize(&query.text);
         let sources = [
@@ -64,7 +64,7 @@ impl Person<'_> {
             (RecordKind::Decision, TEAM_DECISIONS, read_team_decision),
             (RecordKind::Decision, PERSONS_DECISIONS, read_persons_decision),
         ];
-        let mut records: Vec<Record> = Vec::new();
+        let mut records: Vec<SearchRecord> = Vec::new();
         for (kind, source, read_place) in sources.into_iter().filter(|(each, ..)| kind.is_none_or(|kind| kind == *each))
         {
             let sql = format!(
@@ -89,7 +89,7 @@ impl Person<'_> {
                     Some(revision) => Some((row.get::<_, PlanId>("number")?, revision)),
                     None => None,
                 };
-                Ok((Record { kind, place, title, author, at: row.get("at")?, text, passage }, earlier))
+                Ok((SearchRecord { kind, place, title, author, at: row.get("at")?, text, passage }, earlier))
             })?;
             for (mut record, earlier) in found {
                 if let Some((plan, revision)) = earlier {

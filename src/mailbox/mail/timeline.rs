@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId, TaskId};
-use crate::team::mail::message::{Event, Message, Progress, Query};
+use crate::team::mail::message::{DeliveryState, Message, Query, SenderAction};
 use crate::team::members::member::Who;
 use crate::team::requests::{RequestState, Verdict};
 use crate::team::time::Time;
@@ -42,7 +42,7 @@ pub struct Entry {
     /// Its deliveries leave out those of a broadcast that do not name their recipient.
     pub message: Message,
     /// How far it has got with each agent.
-    pub states: Vec<Progress>,
+    pub states: Vec<DeliveryState>,
     pub unseen: bool,
     /// The text is only the head of the message.
     pub clipped: bool,
@@ -235,7 +235,7 @@ impl Person<'_> {
     pub fn search(
         &self,
         query: &Query,
-        event_of: impl Fn(&Message) -> Option<Event>,
+        event_of: impl Fn(&Message) -> Option<SenderAction>,
         excerpt: impl Fn(&str) -> String,
     ) -> Result<Vec<Message>> {
         let term = normalize(&query.text);
@@ -244,7 +244,7 @@ impl Person<'_> {
             for id in self.matches(query, Some(MemberId::PERSON))? {
                 let message = self.message(id)?;
                 let text = match &event_of(&message) {
-                    Some(Event { did, words }) => {
+                    Some(SenderAction { did, words }) => {
                         let words = words.as_deref().unwrap_or_default();
                         if !normalize(did).contains(&term) && !normalize(words).contains(&term) {
                             continue;

@@ -7,8 +7,8 @@ use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::mail::message::Kind;
-use crate::team::protocol::{AfterTimeout, Phase};
 use crate::team::requests::Question;
+use crate::team::rules::{AfterTimeout, Phase};
 
 const BEGUN: &str = "work_begun";
 

@@ -9,7 +9,7 @@ use crate::team::limits;
 use crate::team::members::member::Who;
 use crate::team::members::name;
 use crate::team::next_step::NextStep;
-use crate::team::protocol::Group;
+use crate::team::rules::Group;
 use crate::text::normalize;
 
 impl Mailbox {

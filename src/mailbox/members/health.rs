@@ -6,10 +6,10 @@ use crate::mailbox::{Agent, Mailbox};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::job::JobState;
-use crate::team::members::health::{ChatMessage, Finding, Record};
+use crate::team::members::health::{ChatMessage, Finding, HealthFacts};
 use crate::team::members::member::Member;
 use crate::team::next_step::{Guidance, NextStep};
-use crate::team::work::landing::Wait;
+use crate::team::work::landing::QueueWait;
 
 /// Health looks back this far and no further, so that its cost does not grow with the mailbox.
 const RECENT_MESSAGES: usize = 200;
@@ -20,19 +20,19 @@ impl Mailbox {
         self.read_transaction(|| {
             let failed_jobs = self.jobs()?.into_iter().filter(|stored| stored.state == JobState::Failed).collect();
             let is_queue_held =
-                self.landing_queue()?.iter().any(|entry| matches!(entry.wait, Some(Wait::BrokenCheck(_))));
+                self.landing_queue()?.iter().any(|entry| matches!(entry.wait, Some(QueueWait::BrokenCheck(_))));
             let record = self.health_record(roster, self.recent_chat(None)?)?;
-            Ok(Finding::grouped(Record { failed_jobs, is_queue_held, ..record }.findings()))
+            Ok(Finding::grouped(HealthFacts { failed_jobs, is_queue_held, ..record }.findings()))
         })
     }
 
-    fn health_record(&self, roster: Vec<Member>, chat: Vec<ChatMessage>) -> Result<Record> {
+    fn health_record(&self, roster: Vec<Member>, chat: Vec<ChatMessage>) -> Result<HealthFacts> {
         // Committing work that has been handed in needs no new plan.
         let unplanned = "SELECT id FROM members WHERE id NOT IN (
                              SELECT author FROM plans WHERE state = 'approved'
                              UNION SELECT author FROM requests WHERE state = 'open' AND kind IN ('review', 'landing')
                          )";
-        Ok(Record {
+        Ok(HealthFacts {
             now: self.now(),
             roster,
             failed_jobs: Vec::new(),

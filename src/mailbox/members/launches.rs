@@ -16,7 +16,7 @@ use crate::team::members::session::Process;
 use crate::team::panes::pane::PaneAddress;
 use crate::team::requests::{RequestKind, RequestState, Subject};
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::{fenced, mask_arguments, mask_secrets};
 
 const LAUNCH: &str = "

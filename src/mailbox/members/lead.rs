@@ -9,8 +9,8 @@ use crate::team::mail::message::Kind;
 use crate::team::members::member::Member;
 use crate::team::members::shutdown::Announcement;
 use crate::team::next_step::NextStep;
-use crate::team::protocol::LEAD_GRACE;
 use crate::team::requests::{Answer, Choice, ChoiceKey, RequestKind, RequestState, Subject, Verdict};
+use crate::team::rules::LEAD_GRACE;
 
 impl Mailbox {
     /// The lead agent, or the person when there is none or it is gone.

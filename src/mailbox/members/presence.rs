@@ -22,12 +22,12 @@ use crate::team::id::MemberId;
 use crate::team::members::presence::PresenceSignals;
 use crate::team::members::session::{Activity, SessionState};
 use crate::team::time::Time;
-use crate::team::words;
+use crate::team::word_enum;
 
 const SEEN: &str = "seen";
 const RETIRED: &str = "retired";
 
-words! {
+word_enum! {
     /// What a long-lived process is doing for its member.
     PresenceKind {
         Waiting = "waiting",

@@ -23,7 +23,7 @@ use crate::team::next_step::NextStep;
 use crate::team::panes::pane::{Attachment, BlockReason, PaneSummary};
 use crate::team::requests::RequestState;
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::normalize;
 
 fn select_members(condition: &str) -> String {
@@ -273,7 +273,7 @@ impl Tx<'_> {
         let role = params.role().unwrap_or_else(|| member.role.clone());
         let skills =
             if params.preferred_skills.is_empty() { &member.preferred_skills } else { &params.preferred_skills };
-        let profile = params.profile.clone().over(member.profile.clone());
+        let profile = params.profile.clone().laid_over(member.profile.clone());
         if role == LEAD_ROLE {
             self.vacate_lead_for(member.id)?;
         }

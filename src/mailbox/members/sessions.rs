@@ -15,7 +15,7 @@ use crate::team::mail::message::Kind;
 use crate::team::members::member::{JoinParams, Member, Who};
 use crate::team::members::session::{Activity, Parent, Session, SessionId, SessionSpec, SessionState};
 use crate::team::next_step::NextStep;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 const SESSION: &str = "
     SELECT id, host, traits, host_id, member, process, introduced, started_at, ended,

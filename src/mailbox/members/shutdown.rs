@@ -245,7 +245,7 @@ impl Tx<'_> {
         if answer.verdict == Verdict::Approved {
             return self.announce(by, Announcement::Emergency, Some(&request.text));
         }
-        let text = answer.under("There will be no emergency stop.");
+        let text = answer.appended_to("There will be no emergency stop.");
         self.post(
             Post::direct(Kind::Answer, by, request.author.id, &text)
                 .done_as(format!("declined {}'s emergency stop", request.author), answer.note.as_deref())

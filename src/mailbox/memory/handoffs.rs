@@ -16,7 +16,7 @@ use crate::team::memory::item::{Change, ItemKind, Mode};
 use crate::team::next_step::NextStep;
 use crate::team::requests::{Answer, Request, RequestState, Subject, Verdict};
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::counted;
 
 const MOST_PROPOSALS: usize = 50;

@@ -15,7 +15,7 @@ use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, Item, ItemKind, ItemState, Mode, check_words, scope_name};
 use crate::team::next_step::NextStep;
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::fingerprint;
 
 const ITEM: &str = "
@@ -214,7 +214,7 @@ impl Tx<'_> {
         let (kind, content) = match change {
             Change::Add { kind, content, .. } => {
                 self.check_room(by, place, *kind)?;
-                (*kind, content.clone().over(Content::blank(*kind)))
+                (*kind, content.clone().laid_over(Content::blank(*kind)))
             }
             Change::Update { content, .. } if *content == Content::default() => {
                 return Err(
@@ -223,7 +223,7 @@ impl Tx<'_> {
             }
             Change::Update { id, version, content } => {
                 let item = changeable(*id, *version)?;
-                (item.kind, content.clone().over(item.content))
+                (item.kind, content.clone().laid_over(item.content))
             }
             Change::Close { id, version, reason } => {
                 if let Some(reason) = reason {

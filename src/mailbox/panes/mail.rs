@@ -7,7 +7,7 @@ use crate::mailbox::{Lock, Mailbox, System, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
-use crate::team::mail::message::{Draft, Kind, Message, Progress};
+use crate::team::mail::message::{DeliveryState, Draft, Kind, Message};
 use crate::team::members::name;
 use crate::team::next_step::NextStep;
 use crate::team::panes::pane::{PaneMember, PaneMessage, ParsedOutput, RelayedLine, is_forward};
@@ -59,7 +59,7 @@ impl Mailbox {
         self.folder.lock_file(&format!("ask-{}", question.0))
     }
 
-    pub fn progress(&self, message: MessageId, member: MemberId) -> Result<Option<Progress>> {
+    pub fn progress(&self, message: MessageId, member: MemberId) -> Result<Option<DeliveryState>> {
         self.maybe("SELECT state FROM deliveries WHERE message = ? AND member = ?", (message, member))
     }
 

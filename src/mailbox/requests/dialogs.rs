@@ -20,7 +20,7 @@ use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
 use crate::team::mail::message::Kind;
 use crate::team::members::session::SessionId;
-use crate::team::requests::plan::{Plan, PlanState, Submission};
+use crate::team::requests::plan::{NewPlan, Plan, PlanState};
 use crate::team::requests::{Answer, Dialog, DialogKind, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
 use crate::text::mask_secrets;
 
@@ -215,7 +215,7 @@ impl Tx<'_> {
         let title = if headline.is_empty() { None } else { Some(headline) };
         self.submit_plan(
             author,
-            &Submission {
+            &NewPlan {
                 title,
                 text: text.to_owned(),
                 revises: earlier.map(|plan| plan.id),

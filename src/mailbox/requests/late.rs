@@ -42,7 +42,7 @@ impl System<'_> {
             tx.run(update, (RequestState::TooLate, id))?;
             let (author, title) = (&request.author, &request.title);
             let to_agent =
-                answer.under(&format!("The person refused this, but too late to keep it from running: {title}"));
+                answer.appended_to(&format!("The person refused this, but too late to keep it from running: {title}"));
             tx.post(Post { echo: true, ..Post::direct(Kind::Answer, MemberId::TELEPATHY, author.id, &to_agent) })?;
             let to_person =
                 format!("Too late: this was allowed in {author}'s terminal: {title}. {author} gets your answer.");

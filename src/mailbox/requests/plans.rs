@@ -13,9 +13,9 @@ use crate::team::limits;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
-use crate::team::requests::plan::{EarlierRevision, Plan, PlanState, Submission};
+use crate::team::requests::plan::{EarlierRevision, NewPlan, Plan, PlanState};
 use crate::team::requests::{Answer, NewAnswer, Request, RequestState, Revision, Subject, Verdict};
-use crate::team::work::claim::{Case, Checkout};
+use crate::team::work::checkout::{Case, Checkout};
 use crate::team::work::scope::{Overlap, Scope};
 use crate::team::work::task::Task;
 use crate::text::title_of;
@@ -105,7 +105,7 @@ impl Mailbox {
 }
 
 impl Agent<'_> {
-    pub fn submit_plan(&self, submission: &Submission) -> Result<Plan> {
+    pub fn submit_plan(&self, submission: &NewPlan) -> Result<Plan> {
         self.write(|tx| {
             let plan = tx.submit_plan(self.id, submission)?;
             if let Some(task) = submission.task {
@@ -172,7 +172,7 @@ impl Tx<'_> {
         self.post(Post::status(plan.author.id, &text).step_of(task.filter(|_| state == PlanState::Done))).map(drop)
     }
 
-    pub fn submit_plan(&self, author: MemberId, submission: &Submission) -> Result<Plan> {
+    pub fn submit_plan(&self, author: MemberId, submission: &NewPlan) -> Result<Plan> {
         limits::body("the plan", &submission.text)?;
         if let Some(title) = &submission.title {
             limits::line("the title", title)?;
@@ -265,7 +265,7 @@ impl Tx<'_> {
             Verdict::Rejected => None,
         };
         self.tell_lead_of_verdict(&request.author, &format!("{id} r{}", request.revision), answer)?;
-        let text = answer.under(&heading);
+        let text = answer.appended_to(&heading);
         self.post(
             Post::direct(Kind::Answer, answer.by.id, request.author.id, &text)
                 .done_as(did, answer.note.as_deref())

@@ -11,7 +11,7 @@ use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, Item, ItemKind};
 use crate::team::next_step::NextStep;
 use crate::team::requests::{Answer, Choice, NewAnswer, Question, Request, Subject, Verdict};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::{headline, one_line};
 
 impl Mailbox {
@@ -90,7 +90,7 @@ impl Tx<'_> {
         let heading = if answer.verdict == Verdict::Rejected { "Declined to answer" } else { "Answer to" };
         let verb = if answer.verdict == Verdict::Rejected { "declined" } else { "answered" };
         let did = format!("{verb} {}'s question: {title}", question.author);
-        let text = answer.under(&format!("{heading} {id} ({title})"));
+        let text = answer.appended_to(&format!("{heading} {id} ({title})"));
         self.post(
             Post::direct(Kind::Answer, answer.by.id, question.author.id, text.trim_end())
                 .done_as(did, answer.words().as_deref())

@@ -58,7 +58,7 @@ impl Mailbox {
 
     /// Those that the Markdown export lists, oldest first, with their text.
     pub fn reported_requests(&self) -> Result<Vec<Request>> {
-        let kinds = RequestKind::with_policy(|policy| policy.in_report);
+        let kinds = RequestKind::with_policy(|policy| policy.in_export);
         let query = format!("{REQUEST} WHERE kind IN (SELECT value FROM json_each(?2)) ORDER BY r.id");
         self.rows(&query, (i32::MAX, Json(kinds)), read_request)
     }

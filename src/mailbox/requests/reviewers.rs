@@ -5,8 +5,8 @@ use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::next_step::NextStep;
-use crate::team::protocol::Approvals;
 use crate::team::requests::{Request, Subject};
+use crate::team::rules::Approvals;
 
 impl Mailbox {
     /// Whether there is a lead agent who may answer for this author.

@@ -8,7 +8,7 @@ use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Person, Tx};
 use crate::team::error::Result;
 use crate::team::id::MemberId;
-use crate::team::protocol::{RuleChange, Rules};
+use crate::team::rules::{RuleChange, Rules};
 
 const RULES: &str = "rules";
 

@@ -11,7 +11,7 @@ use crate::team::id::{
     AttemptId, HandoffId, HandoverId, ItemId, JobId, MemberId, MessageId, PlanId, RequestId, ReviewId, RunId, TaskId,
 };
 use crate::team::job::JobState;
-use crate::team::mail::message::{Kind, Progress};
+use crate::team::mail::message::{DeliveryState, Kind};
 use crate::team::members::member::Who;
 use crate::team::members::session::{HostName, SessionId};
 use crate::team::members::shutdown::{RollAnswer, TeamState};
@@ -22,7 +22,7 @@ use crate::team::requests::plan::PlanState;
 use crate::team::requests::{RequestKind, RequestState, Verdict};
 use crate::team::time::Time;
 use crate::team::work::autopilot::RunState;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::oid::Oid;
 use crate::team::work::task::TaskState;
@@ -139,7 +139,7 @@ macro_rules! stored_as_words {
         }
     )+};
 }
-stored_as_words!(Kind, Progress, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
+stored_as_words!(Kind, DeliveryState, RequestKind, RequestState, Verdict, PlanState, TeamState, RollAnswer, HostName);
 stored_as_words!(Stage, JobState, TaskState, ItemKind, ItemState, ConditionState, BlockReason, RunState);
 
 impl ToSql for Oid {

@@ -13,7 +13,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{AttemptId, MemberId, PlanId, TaskId};
 use crate::team::requests::plan::Plan;
 use crate::team::work::attempt::{Attempt, Start};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::task::TaskState;
 

@@ -18,8 +18,8 @@ use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::time::Time;
 use crate::team::work::attempt::Attempt;
-use crate::team::work::authorship::{Attribution, Submitted};
-use crate::team::work::claim::{Case, Checkout};
+use crate::team::work::attribution::{Attribution, SubmittedFiles};
+use crate::team::work::checkout::{Case, Checkout};
 use crate::team::work::review::ReviewFile;
 
 /// A log of edits that reaches this size is set aside, in place of the one before it.
@@ -88,7 +88,7 @@ impl Mailbox {
             (member, work_tree, since),
             |row| {
                 let own = json::<Vec<ReviewFile>>(row, "files")?.into_iter().filter(ReviewFile::is_authors);
-                Ok(Submitted {
+                Ok(SubmittedFiles {
                     files: own.map(|file| (file.path, file.blob)).collect(),
                     is_accepted: row.get("is_accepted")?,
                 })

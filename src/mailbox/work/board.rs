@@ -11,8 +11,8 @@ use crate::team::limits;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::{StatusChange, Who};
 use crate::team::next_step::NextStep;
-use crate::team::protocol::Phase;
-use crate::team::work::board::{Blocker, Board, Decision, NewDecision, Project, ProjectStatus, Report};
+use crate::team::rules::Phase;
+use crate::team::work::board::{Blocker, Board, BoardUpdate, Decision, NewDecision, Project, ProjectStatus};
 use crate::text::normalize;
 
 const PROJECT: &str = "project";
@@ -84,7 +84,7 @@ impl Mailbox {
 }
 
 impl Agent<'_> {
-    pub fn report(&self, report: &Report) -> Result<()> {
+    pub fn report(&self, report: &BoardUpdate) -> Result<()> {
         self.write(|tx| tx.report(self.id, report))
     }
 
@@ -131,7 +131,7 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    pub fn report(&self, member: MemberId, report: &Report) -> Result<()> {
+    pub fn report(&self, member: MemberId, report: &BoardUpdate) -> Result<()> {
         if let Some(change) = &report.status {
             self.change_status(member, change)?;
         }
@@ -150,7 +150,7 @@ impl Tx<'_> {
     fn change_project(&self, by: MemberId, change: Project, earlier: Project) -> Result<()> {
         change.facts().iter().try_for_each(|(label, text)| limits::line(label, text))?;
         self.post(Post::status(by, &format!("project: {}", change.summary())))?;
-        self.set(PROJECT, change.over(earlier))
+        self.set(PROJECT, change.laid_over(earlier))
     }
 
     fn change_status(&self, member: MemberId, change: &StatusChange) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::mailbox::{Mailbox, System, Tx};
 use crate::system::disk::{identity, resolved};
 use crate::system::git::Repo;
 use crate::team::error::Result;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 /// The setting that has the git folder in which the mailbox was last opened.
 const HOME: &str = "home_repository";

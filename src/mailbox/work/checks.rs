@@ -9,11 +9,12 @@ use crate::team::id::{MemberId, ReviewId};
 use crate::team::job::Job;
 use crate::team::mail::message::Kind;
 use crate::team::requests::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
-use crate::team::work::check::{CheckState, MergeCheck, SettingChange, WorkSettings, last_lines};
-use crate::team::work::landing::Wait;
+use crate::team::work::check::{CheckState, MergeCheck, last_lines};
+use crate::team::work::landing::QueueWait;
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Review;
+use crate::team::work::settings::{SettingChange, WorkSettings};
 use crate::text::{MASK, fenced, fingerprint, mask_secrets};
 
 const SETTINGS: &str = "work";
@@ -156,7 +157,7 @@ impl Tx<'_> {
                      AND (result NOT NULL OR wait ->> 'broken_check' NOT NULL)";
         for id in self.values::<ReviewId>(query, ())? {
             let review = self.review(id)?;
-            if review.landing.as_ref().is_some_and(|landing| matches!(landing.wait, Some(Wait::BrokenCheck(_)))) {
+            if review.landing.as_ref().is_some_and(|landing| matches!(landing.wait, Some(QueueWait::BrokenCheck(_)))) {
                 self.set_wait(&review, None)?;
             }
             if review.skips_check || !review.merge_check.as_ref().is_some_and(|check| is_stale(&review, check)) {

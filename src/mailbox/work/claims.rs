@@ -13,7 +13,8 @@ use crate::team::limits;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
-use crate::team::work::claim::{Case, Checkout, Claim, NewClaim, overlap_advice};
+use crate::team::work::checkout::{Case, Checkout};
+use crate::team::work::claim::{Claim, NewClaim, overlap_advice};
 
 impl Mailbox {
     pub fn claims(&self) -> Result<Vec<Claim>> {

@@ -10,8 +10,8 @@ use crate::team::requests::plan::PlanState;
 use crate::team::requests::{Answer, RequestState, Verdict};
 use crate::team::work::attempt::Attempt;
 use crate::team::work::lifecycle::{self, Effect, Event, Stage, WorkState};
-use crate::team::work::news::{RoundFacts, WorkNews};
 use crate::team::work::review::Review;
+use crate::team::work::update::{RoundFacts, WorkUpdate};
 
 /// One event on its way through the mailbox.
 struct Change<'a> {
@@ -20,7 +20,7 @@ struct Change<'a> {
     by: MemberId,
     /// The one that it has now reached.
     stage: Stage,
-    news: WorkNews,
+    news: WorkUpdate,
 }
 
 impl Tx<'_> {
@@ -46,7 +46,7 @@ impl Tx<'_> {
         review.iter().try_for_each(|review| self.set_wait(review, None))?;
 
         let finished = attempt.task.filter(|_| transition.stage == Stage::Done);
-        let news = WorkNews {
+        let news = WorkUpdate {
             event,
             task: attempt.task,
             title,
@@ -100,7 +100,7 @@ impl Tx<'_> {
         }
     }
 
-    fn record_verdict(&self, review: &Review, by: MemberId, verdict: Verdict, news: &WorkNews) -> Result<()> {
+    fn record_verdict(&self, review: &Review, by: MemberId, verdict: Verdict, news: &WorkUpdate) -> Result<()> {
         let (by, note) = match news.event {
             Event::HandedInUnreviewed | Event::CarriedOver => (MemberId::TELEPATHY, None),
             _ => (by, news.note.clone()),

@@ -13,7 +13,7 @@ use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::requests::plan::{Plan, PlanState};
 use crate::team::work::attempt::Attempt;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::handover::{Brief, Handover, Successor, Workload};
 use crate::team::work::review::ReviewFile;
 use crate::team::work::task::{TaskState, listed};
@@ -52,7 +52,7 @@ impl Mailbox {
         let mut attempts =
             self.attempts_where("owner = ? AND stage NOT IN ('done', 'dropped', 'released')", [owner.id])?;
         attempts.retain(|attempt| match attempt.task {
-            Some(id) => tasks.iter().any(|task| task.id == id && !task.state.is_queued()),
+            Some(id) => tasks.iter().any(|task| task.id == id && !task.state.is_unstarted()),
             None if attempt.review.is_some() => only.is_none(),
             None => plans.iter().any(|plan| attempt.plan == Some(plan.id)),
         });

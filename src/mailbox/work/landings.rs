@@ -7,11 +7,11 @@ use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, ReviewId};
 use crate::team::job::Job;
 use crate::team::requests::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
-use crate::team::work::check::{LandingMode, SettingChange};
 use crate::team::work::landing::{Defect, Obstacle};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Review;
+use crate::team::work::settings::{LandingMode, SettingChange};
 use crate::text::fenced;
 
 /// How the work that a review is built on stands.

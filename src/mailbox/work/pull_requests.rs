@@ -14,7 +14,7 @@ use crate::team::requests::{Answer, Choice, ChoiceKey, Comment, Subject, Verdict
 use crate::team::work::landing::{Defect, Obstacle};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{PullRequest, Status, Target};
+use crate::team::work::pull_request::{PullRequest, PullRequestStatus, RemoteBase};
 use crate::team::work::review::Review;
 use crate::text::{counted, fenced, fingerprint, mask_secrets};
 
@@ -77,11 +77,11 @@ impl Mailbox {
 
 impl System<'_> {
     /// Names the work's branch. Other teams push to the same remote, and their tasks have the same ids.
-    pub fn begin_pull_request(&self, review: &Review, target: &Target) -> Result<PullRequest> {
+    pub fn begin_pull_request(&self, review: &Review, target: &RemoteBase) -> Result<PullRequest> {
         self.write(|tx| {
             let work = review.work().map_or_else(|| review.id.to_string(), |work| work.to_string());
             let unique = fingerprint(&format!("{} {} {}", tx.path().display(), review.id, tx.now.0)) % 0x100_0000;
-            let Target { remote, repository, base } = target;
+            let RemoteBase { remote, repository, base } = target;
             let insert = "INSERT INTO pull_requests (attempt, remote, repository, base, branch, looked_at, changed_at)
                           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)";
             let branch = format!("telepathy/{work}-{unique:06x}");
@@ -146,7 +146,7 @@ impl System<'_> {
     }
 
     /// Says whether it still counts, which it does not if a push has come between.
-    pub fn record_status(&self, seen: &PullRequest, status: &Status, head: Option<&Oid>) -> Result<bool> {
+    pub fn record_status(&self, seen: &PullRequest, status: &PullRequestStatus, head: Option<&Oid>) -> Result<bool> {
         let update = "UPDATE pull_requests SET changed_at = iif(status = ?1, changed_at, ?2), status = ?1, head = ?3
                       WHERE attempt = ?4 AND head IS ?5 AND number IS ?6";
         self.write(|tx| {
@@ -212,7 +212,7 @@ impl System<'_> {
 
     /// The person is asked once for each kind of failure, however many pull requests and looks it spoils.
     pub fn record_trouble(&self, group: &[PullRequest], error: Option<&Error>) -> Result<()> {
-        if error.is_none() && !group.iter().any(|each| each.has_trouble) {
+        if error.is_none() && !group.iter().any(|each| each.last_poll_failed) {
             return Ok(());
         }
         self.write(|tx| {
@@ -286,7 +286,7 @@ impl Tx<'_> {
         self.ask(&NewRequest { choices: &choices, ..request }).map(drop)
     }
 
-    fn ask_about_github(&self, target: &Target, error: &Error) -> Result<()> {
+    fn ask_about_github(&self, target: &RemoteBase, error: &Error) -> Result<()> {
         let title = format!("The pull requests of {} cannot be read", target.repository);
         let text = format!(
             "{}\n{}\n\nNothing is lost. telepathy goes on trying, and withdraws this once it gets through.",
@@ -319,17 +319,17 @@ fn closing_key(number: u64) -> String {
 fn read_pull_request(row: &Row<'_>) -> rusqlite::Result<PullRequest> {
     Ok(PullRequest {
         attempt: row.get("attempt")?,
-        target: Target { remote: row.get("remote")?, repository: row.get("repository")?, base: row.get("base")? },
+        target: RemoteBase { remote: row.get("remote")?, repository: row.get("repository")?, base: row.get("base")? },
         branch: row.get("branch")?,
         number: row.get("number")?,
         url: row.get("url")?,
-        known: row.get("known")?,
+        merged_head: row.get("known")?,
         head: row.get("head")?,
         status: json(row, "status")?,
         reported: json(row, "reported")?,
         read_at: row.get("read_at")?,
         looked_at: row.get("looked_at")?,
         changed_at: row.get("changed_at")?,
-        has_trouble: row.get::<_, Option<String>>("trouble")?.is_some(),
+        last_poll_failed: row.get::<_, Option<String>>("trouble")?.is_some(),
     })
 }

@@ -7,7 +7,7 @@ use crate::team::id::{MemberId, ReviewId};
 use crate::team::job::Job;
 use crate::team::members::member::Who;
 use crate::team::work::check::MOST_REPAIRS;
-use crate::team::work::landing::{Defect, QueueEntry, Wait};
+use crate::team::work::landing::{Defect, QueueEntry, QueueWait};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::review::Review;
 
@@ -71,7 +71,7 @@ impl Mailbox {
 
 impl System<'_> {
     /// Says whether that is news.
-    pub fn set_wait(&self, review: &Review, wait: Option<&Wait>) -> Result<bool> {
+    pub fn set_wait(&self, review: &Review, wait: Option<&QueueWait>) -> Result<bool> {
         if self.review(review.id)?.landing.and_then(|landing| landing.wait).as_ref() == wait {
             return Ok(false);
         }
@@ -86,7 +86,7 @@ impl Tx<'_> {
         self.queue_job(&Job::Land(review.id))
     }
 
-    pub(super) fn set_wait(&self, review: &Review, wait: Option<&Wait>) -> Result<()> {
+    pub(super) fn set_wait(&self, review: &Review, wait: Option<&QueueWait>) -> Result<()> {
         let update = "UPDATE landings SET wait = iif(round = ?1, ?2, NULL)
                       WHERE round IN (SELECT id FROM rounds WHERE review = ?3) AND (round = ?1 OR wait NOT NULL)";
         self.run(update, (review.round_id, wait.map(Json), review.id)).map(drop)

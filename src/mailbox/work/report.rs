@@ -40,7 +40,7 @@ impl Mailbox {
                 [TaskState::Accepted, TaskState::InReview, TaskState::Doing, TaskState::Ready, TaskState::Blocked]
             {
                 let count = counts.get(&state).copied().unwrap_or(0);
-                let limit = if state.is_queued() { count.min(SECTION_LINES) } else { count };
+                let limit = if state.is_unstarted() { count.min(SECTION_LINES) } else { count };
                 for task in self.tasks_in(state, limit)? {
                     report.waiting.push(self.task_line(&task, &requests)?);
                 }

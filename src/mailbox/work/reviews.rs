@@ -10,10 +10,10 @@ use crate::team::limits;
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::requests::{Answer, NewAnswer, Revision, Verdict};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::landing::{Landing, LandingState};
 use crate::team::work::lifecycle::{self, Event, Stage, WorkState};
-use crate::team::work::review::{Changes, Check, EarlierRound, Review, ReviewState};
+use crate::team::work::review::{Changes, EarlierRound, Review, ReviewState, VerifyRun};
 
 const REVIEW: &str = "
     SELECT v.id, v.request, v.attempt, v.plan, v.task, coalesce(v.message, n.message) AS message,
@@ -125,7 +125,7 @@ impl Mailbox {
     }
 
     /// What the author ran while at this work, and whatever it ran on this tree since: the latest run of each command.
-    fn checks(&self, review: &Review) -> Result<Vec<Check>> {
+    fn checks(&self, review: &Review) -> Result<Vec<VerifyRun>> {
         let mut checks = self.rows(
             "SELECT max(c.id) AS latest, c.command, c.exit_code, c.output, c.tree IS ?2 AS on_this_tree
              FROM reviews v JOIN attempts a ON a.id = v.attempt JOIN requests r ON r.id = v.request
@@ -134,7 +134,7 @@ impl Mailbox {
              GROUP BY c.command ORDER BY latest DESC LIMIT ?3",
             (review.id, &review.changes.snapshot, MOST_CHECKS),
             |row| {
-                Ok(Check {
+                Ok(VerifyRun {
                     command: row.get("command")?,
                     exit_code: row.get("exit_code")?,
                     on_this_tree: row.get("on_this_tree")?,

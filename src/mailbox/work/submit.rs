@@ -9,7 +9,7 @@ use crate::team::limits;
 use crate::team::requests::Subject;
 use crate::team::requests::plan::{Plan, PlanState};
 use crate::team::work::attempt::{Attempt, Start, Work};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::issue::Issue;
 use crate::team::work::landing::Defect;
 use crate::team::work::lifecycle::{Event, Finish, Stage};
@@ -105,7 +105,10 @@ impl Agent<'_> {
             let id = tx.add_round(&attempt, seen.plan.as_ref(), changes, summary)?;
             let update = "UPDATE rounds SET upstream = ?, builds_on = ?
                           WHERE id = (SELECT max(id) FROM rounds WHERE review = ?)";
-            tx.run(update, (&frozen.upstream, seen.pull_request.as_ref().and_then(|seen| seen.known.as_ref()), id))?;
+            tx.run(
+                update,
+                (&frozen.upstream, seen.pull_request.as_ref().and_then(|seen| seen.merged_head.as_ref()), id),
+            )?;
             tx.stack_others_on(&attempt, id, frozen)?;
             if let (true, Some(base)) = (changes.needs_landing, &changes.base_branch) {
                 tx.remember_base_branch(&changes.place, base)?;

@@ -11,7 +11,7 @@ use crate::team::error::Result;
 use crate::team::id::{MemberId, ReviewId};
 use crate::team::members::presence::PresenceState;
 use crate::team::work::attempt::Attempt;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::removal::LandedRound;
 
 /// Work that was merged by hand has no commit to say how far back to look.

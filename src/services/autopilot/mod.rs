@@ -19,13 +19,13 @@ use crate::team::work::autopilot::{Autopilot, AutopilotOptions, Pause, Run, RunS
 /// An agent's death and the end of an offer ring no bell.
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 
-/// With no pace, it goes on as it was last set, on the same base branch.
-pub fn turn_on(person: Person<'_>, pace: Option<&AutopilotOptions>, folder: &Path) -> Result<()> {
+/// With no options, it goes on as it was last set, on the same base branch.
+pub fn turn_on(person: Person<'_>, options: Option<&AutopilotOptions>, folder: &Path) -> Result<()> {
     let console = process::own();
-    let autopilot = match (pace, person.autopilot()?) {
-        (Some(pace), _) => {
+    let autopilot = match (options, person.autopilot()?) {
+        (Some(options), _) => {
             let base = base_branch(folder)?;
-            Autopilot { pace: pace.clone(), folder: folder.to_string_lossy().into_owned(), base, console }
+            Autopilot { options: options.clone(), folder: folder.to_string_lossy().into_owned(), base, console }
         }
         (None, Some(last)) => Autopilot { console, ..last },
         (None, None) => {
@@ -35,7 +35,7 @@ pub fn turn_on(person: Person<'_>, pace: Option<&AutopilotOptions>, folder: &Pat
     if let Some(pause @ (Pause::Shutdown | Pause::Emergency)) = person.autopilot_pause(&autopilot)? {
         return Err(Code::WrongState.error(format!("autopilot is {pause}"), "Type :resume first."));
     }
-    for host in &autopilot.pace.hosts {
+    for host in &autopilot.options.hosts {
         launch::check_window_host(*host, Path::new(&autopilot.folder), person.path())?;
     }
     person.turn_autopilot_on(&autopilot)

@@ -3,9 +3,9 @@
 use crate::mailbox::Mailbox;
 use crate::services::launch::defaults;
 use crate::team::error::Result;
-use crate::team::protocol::{Approvals, Rules};
+use crate::team::rules::{Approvals, Rules};
 use crate::team::work::autopilot::{Autopilot, AutopilotOptions};
-use crate::team::work::check::{LandingMode, WorkSettings};
+use crate::team::work::settings::{LandingMode, WorkSettings};
 use crate::text::{counted, first_few, mask_arguments};
 
 pub enum Summary {
@@ -16,7 +16,8 @@ pub enum Summary {
 }
 
 pub fn summary(mailbox: &Mailbox) -> Result<Summary> {
-    let (Some(Autopilot { pace, base, .. }), Some(status)) = (mailbox.autopilot()?, mailbox.autopilot_status()?) else {
+    let (Some(Autopilot { options, base, .. }), Some(status)) = (mailbox.autopilot()?, mailbox.autopilot_status()?)
+    else {
         let going_on = match mailbox.live_runs()?.len() {
             0 => String::new(),
             count => format!(" Those that it started ({count}) are ended as their tasks land."),
@@ -24,7 +25,7 @@ pub fn summary(mailbox: &Mailbox) -> Result<Summary> {
         return Ok(Summary::Off(format!("Autopilot is off.{going_on} :auto HOST… [WORKING [OPEN]] turns it on")));
     };
     let (rules, settings) = (mailbox.rules()?, mailbox.work_settings()?);
-    let AutopilotOptions { hosts, working, open } = &pace;
+    let AutopilotOptions { hosts, working, open } = &options;
     let lines = [
         format!(
             "Autopilot is on, with {}: up to {} at work, and up to {} at work or waiting for you. Work starts from \
@@ -36,7 +37,7 @@ pub fn summary(mailbox: &Mailbox) -> Result<Summary> {
         status.describe(mailbox.now()),
         String::new(),
         format!("Plans: {}", plans(rules)),
-        format!("Permission prompts: {}", prompts(&pace)?),
+        format!("Permission prompts: {}", prompts(&options)?),
         format!("Questions: {}", questions(rules)),
         format!("Reviews: {}", reviews(rules)),
         format!("Landings: {}", landings(&settings)),
@@ -52,9 +53,9 @@ const fn plans(rules: Rules) -> &'static str {
     }
 }
 
-fn prompts(pace: &AutopilotOptions) -> Result<String> {
+fn prompts(options: &AutopilotOptions) -> Result<String> {
     let mut hosts = Vec::new();
-    for &host in &pace.hosts {
+    for &host in &options.hosts {
         hosts.push(match mask_arguments(&defaults::of(host)?).join(" ") {
             none if none.is_empty() => format!("[hosts.{host}] has none"),
             arguments => format!("[hosts.{host}] has {arguments}"),

@@ -10,7 +10,7 @@ use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::TaskId;
 use crate::team::work::autopilot::Autopilot;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 const PREFIX: &str = "auto-";
 

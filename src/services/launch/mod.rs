@@ -35,7 +35,7 @@ use crate::team::members::member::Who;
 use crate::team::members::name;
 use crate::team::members::session::HostName;
 use crate::team::panes::pane::PaneAddress;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 pub struct Launched {
     pub member: Who,

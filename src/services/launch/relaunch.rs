@@ -18,8 +18,8 @@ use crate::team::members::presence::PresenceState;
 use crate::team::members::shutdown::TeamState;
 use crate::team::next_step::NextStep;
 use crate::team::panes::pane::PaneAddress;
-use crate::team::words;
-use crate::team::work::claim::Checkout;
+use crate::team::word_enum;
+use crate::team::work::checkout::Checkout;
 use crate::text::one_line;
 
 /// A host that exits rings no bell.
@@ -27,7 +27,7 @@ const JOIN_CHECK: Duration = Duration::from_millis(100);
 
 const OTHER_RELAUNCH_ENDS_WITHIN: Duration = Duration::from_mins(5);
 
-words! {
+word_enum! {
     RelaunchOutcome {
         Resumed = "resumed",
         NewSession = "afresh",

@@ -8,7 +8,7 @@ use crate::mailbox::Agent;
 use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::mail::message::{Message, Progress};
+use crate::team::mail::message::{DeliveryState, Message};
 use crate::team::panes::pane::{BlockReason, PaneMember, PaneMessage};
 use crate::team::panes::screen::ScreenReader;
 
@@ -50,10 +50,10 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
             return Ok(if is_held { Asked::Held } else { Asked::Replied(reply.into()) });
         }
         let Some(pane) = pane else { return Ok(Asked::Lost(BlockReason::Gone)) };
-        let typed = progress != Some(Progress::Queued);
+        let typed = progress != Some(DeliveryState::Queued);
         let is_open = |pane_message: &PaneMessage| pane_message.message == question && pane_message.awaits_reply;
         let state = polled.map(|Polled { state, .. }| state).unwrap_or_default();
-        if progress == Some(Progress::Held) {
+        if progress == Some(DeliveryState::Held) {
             return Ok(Asked::Held);
         }
         if agent.restriction(agent.id())?.is_some() {

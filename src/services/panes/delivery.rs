@@ -7,7 +7,7 @@ use crate::mailbox::Mailbox;
 use crate::services::phrasing::Phrasing;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, MessageId};
-use crate::team::mail::message::{Kind, Message, Progress, Query};
+use crate::team::mail::message::{DeliveryState, Kind, Message, Query};
 use crate::team::members::member::Who;
 use crate::team::members::name;
 use crate::team::panes::pane::{BlockReason, PaneMember, PaneMessage, ParsedOutput};
@@ -54,7 +54,7 @@ pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
     let mut undelivered = Vec::new();
     for PaneMember { member, .. } in panes {
         let (block_reason, reason) = match message.delivery_to(member.id).map(|delivery| delivery.state) {
-            Some(Progress::Queued) => match deliver_to(mailbox, member.id, message.id) {
+            Some(DeliveryState::Queued) => match deliver_to(mailbox, member.id, message.id) {
                 Ok(None) => continue,
                 Ok(Some(_)) if mailbox.member(member.id).is_ok_and(|member| member.is_shut_down()) => {
                     (None, "it is shut down".into())
@@ -62,7 +62,7 @@ pub fn deliver(mailbox: &Mailbox, message: &Message) -> Vec<Undelivered> {
                 Ok(Some(block_reason)) => (Some(block_reason), block_reason.reason().to_owned()),
                 Err(error) => (None, error.message),
             },
-            Some(Progress::Held) => (None, "your mail to it is held until the person lets it continue".into()),
+            Some(DeliveryState::Held) => (None, "your mail to it is held until the person lets it continue".into()),
             _ => {
                 // Any send retries what is queued, but does not wait for it.
                 if mailbox.member(member.id).is_ok_and(|member| member.unread > 0) {
@@ -102,7 +102,7 @@ pub fn serve_while_waiting(mailbox: &Mailbox) -> Result<()> {
 }
 
 fn deliver_to(mailbox: &Mailbox, member: MemberId, message: MessageId) -> Result<Option<BlockReason>> {
-    let is_queued = || mailbox.progress(message, member).map(|progress| progress == Some(Progress::Queued));
+    let is_queued = || mailbox.progress(message, member).map(|progress| progress == Some(DeliveryState::Queued));
     let lock = mailbox.lock_pane(member, LOCK_TIMEOUT)?;
     let mut progressed = Instant::now();
     while is_queued()? {

@@ -6,7 +6,7 @@ use crate::system::gh;
 use crate::system::git::{Repo, Tip, Upstream};
 use crate::team::error::{Code, Result};
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{Target, repository_at};
+use crate::team::work::pull_request::{RemoteBase, repository_at};
 use crate::text::{headline, mask_secrets};
 
 /// As it was last fetched.
@@ -41,7 +41,7 @@ pub fn fetch_base(mailbox: &Mailbox, repo: &Repo, base: &str) -> Result<Option<O
 }
 
 /// Any host will do, since the person has asked for pull requests, and gh knows whether it is GitHub.
-pub(super) fn target(repo: &Repo, base: &str) -> Result<Target> {
+pub(super) fn target(repo: &Repo, base: &str) -> Result<RemoteBase> {
     let Some(Upstream { remote, branch }) = repo.upstream(base)? else {
         let hint = format!("Push it with `git push -u origin {base}`, or set another way of landing.");
         return Err(Code::WrongState.error(format!("{base} tracks no remote branch"), hint));
@@ -50,7 +50,7 @@ pub(super) fn target(repo: &Repo, base: &str) -> Result<Target> {
         let hint = "Correct its address with `git remote set-url`, or set another way of landing.";
         return Err(Code::WrongState.error(format!("the remote {remote} is no repository on GitHub"), hint));
     };
-    Ok(Target { remote, repository, base: branch })
+    Ok(RemoteBase { remote, repository, base: branch })
 }
 
 /// As `HOST/OWNER/NAME`.
@@ -64,6 +64,6 @@ pub(super) fn upstream_on_github(mailbox: &Mailbox, repo: &Repo, base: &str) -> 
     if settings.landing.is_some() && !settings.opens_pull_requests() {
         return Ok(None);
     }
-    let is_wanted = |target: &Target| settings.opens_pull_requests() || gh::is_github(&target.repository);
+    let is_wanted = |target: &RemoteBase| settings.opens_pull_requests() || gh::is_github(&target.repository);
     Ok(target(repo, base).ok().filter(is_wanted).map(|target| format!("{}/{}", target.remote, target.base)))
 }

@@ -15,7 +15,7 @@ use crate::team::error::{Code, Error, Result};
 use crate::team::id::TaskId;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::work::attempt::{Attempt, Start};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Changes;
 use crate::team::work::task::{Task, listed};

@@ -11,11 +11,12 @@ use crate::system::git::{Tip, Turn};
 use crate::system::shell::{self, Ending};
 use crate::team::error::{Error, Result};
 use crate::team::id::ReviewId;
-use crate::team::work::check::{CheckState, MergeCheck, WorkSettings};
+use crate::team::work::check::{CheckState, MergeCheck};
 use crate::team::work::landing::Defect;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, Review};
+use crate::team::work::settings::WorkSettings;
 use crate::text::mask_secrets;
 
 /// Each report of the output so far wakes every reader of the mailbox.
@@ -125,9 +126,9 @@ impl Checker<'_> {
             }
             // An earlier pass of the base will not do, since it may be the machine that has broken since.
             let Some(on_base) = self.result_on(without, false)? else { return Ok(None) };
-            let judged = check.clone().beside(&on_base);
+            let judged = check.clone().given_base(&on_base);
             let Some((parent, base)) = parent.filter(|_| judged.is_broken()) else { return Ok(Some(judged)) };
-            Ok(self.result_on(base, false)?.map(|on_base| match check.beside(&on_base) {
+            Ok(self.result_on(base, false)?.map(|on_base| match check.given_base(&on_base) {
                 check if check.is_broken() => check,
                 check => MergeCheck { failing_parent: Some(parent), ..check },
             }))

@@ -13,7 +13,7 @@ use crate::team::requests::{Request, Verdict};
 use crate::team::work::review::{
     Changes, EarlierRound, FileDiff, FileKind, Merge, Review, ReviewFile, ReviewStatus, SinceRound,
 };
-use crate::team::work::{authorship, review_markdown};
+use crate::team::work::{attribution, review_markdown};
 
 /// The earlier round's change on this round's start, conflict markers and all. What differs from that is the author's
 /// part: a resolution shows as the markers going.
@@ -148,7 +148,7 @@ fn is_stale(mailbox: &Mailbox, review: &Review) -> Result<Option<bool>> {
     let Some(now) = tree_now(mailbox, place)? else { return Ok(None) };
     let mut files = repo(mailbox, place).changed_files(snapshot, &now)?;
     let (author, others) = mailbox.attributions(&mailbox.attempt(review.attempt)?, place)?;
-    authorship::set_apart(&mut files, &author, &others);
+    attribution::set_apart(&mut files, &author, &others);
     let is_reviewed = |file: &ReviewFile| review.changes.authors_files().any(|reviewed| reviewed.path == file.path);
     Ok(Some(files.iter().any(|file| file.is_authors() || is_reviewed(file))))
 }

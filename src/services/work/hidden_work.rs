@@ -9,7 +9,7 @@ use crate::mailbox::{Mailbox, Submission};
 use crate::system::git::{Repo, Snapshot};
 use crate::team::error::{Code, Result};
 use crate::team::work::attempt::{HiddenWork, LeftOut, OutsideTree, Start};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::oid::Oid;
 

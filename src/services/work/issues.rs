@@ -7,21 +7,21 @@ use crate::mailbox::Mailbox;
 use crate::system::gh::GitHub;
 use crate::system::git::Repo;
 use crate::team::error::{Code, Result};
-use crate::team::work::backlog::{Backlog, Entry, Origin};
+use crate::team::work::import::{ImportEntry, ImportOrigin, ImportPreview};
 use crate::team::work::issue::MOST_ISSUES;
 
 /// The open issues that have every label, oldest first.
-pub fn preview_issues(mailbox: &Mailbox, folder: &Path, labels: &[String]) -> Result<Backlog> {
+pub fn preview_issues(mailbox: &Mailbox, folder: &Path, labels: &[String]) -> Result<ImportPreview> {
     let repository = repository_around(folder)?;
     // gh does not say that it has stopped, so one more is asked for.
     let mut entries = GitHub { folder, repository: &repository }.open_issues(labels, MOST_ISSUES + 1)?;
     let is_cut_short = entries.len() > MOST_ISSUES;
     entries.truncate(MOST_ISSUES);
     entries.reverse();
-    mailbox.preview_import(Origin::Issues { has_labels: !labels.is_empty(), is_cut_short }, entries)
+    mailbox.preview_import(ImportOrigin::Issues { has_labels: !labels.is_empty(), is_cut_short }, entries)
 }
 
-pub fn read_issue(folder: &Path, number: u64) -> Result<Entry> {
+pub fn read_issue(folder: &Path, number: u64) -> Result<ImportEntry> {
     GitHub { folder, repository: &repository_around(folder)? }.open_issue(number)
 }
 

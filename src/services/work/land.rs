@@ -13,7 +13,7 @@ use crate::services::{checkout, jobs, locate};
 use crate::system::git::{Merged, Moved, Repo, Tip, Turn};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::ReviewId;
-use crate::team::work::landing::{Defect, Landing, Obstacle, Wait};
+use crate::team::work::landing::{Defect, Landing, Obstacle, QueueWait};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, Merge, Review};
@@ -169,7 +169,7 @@ impl<'a> Lander<'a> {
         let Changes { start, tree, message, .. } = &review.changes;
         match mailbox.parent_of(review)? {
             Parent::InBase => {}
-            Parent::Unlanded(title) => return self.wait(&Wait::Parent(title)),
+            Parent::Unlanded(title) => return self.wait(&QueueWait::Parent(title)),
             Parent::Dropped(parent) => return self.refuse(Defect::ParentDropped(parent)),
         }
         let tip = match base_tip(mailbox, turn.repo, review)? {
@@ -200,7 +200,7 @@ impl<'a> Lander<'a> {
         if settings.check.is_none() || review.skips_check {
             return Ok(None);
         }
-        let broken = Wait::BrokenCheck(tip.commit.clone());
+        let broken = QueueWait::BrokenCheck(tip.commit.clone());
         // The queue is woken far more often than a broken check is mended.
         if review.landing.as_ref().is_some_and(|landing| landing.wait.as_ref() == Some(&broken)) {
             return Ok(Some(Outcome::Quiet));
@@ -227,14 +227,14 @@ impl<'a> Lander<'a> {
         } else if merged.is_clean || (!has_been_asked(review) && looks_merged(turn.repo, review, &tip.commit)?) {
             self.report(Event::Obstructed(Obstacle::LooksMerged))
         } else if let Some(ahead) = mailbox.repair_ahead_of(review, &merged.conflicts)? {
-            self.wait(&Wait::Repair(ahead))
+            self.wait(&QueueWait::Repair(ahead))
         } else {
             self.refuse(Defect::Conflicts(merged.conflicts))
         }
     }
 
     /// Lets the other entries go ahead.
-    fn wait(self, wait: &Wait) -> Result<Outcome> {
+    fn wait(self, wait: &QueueWait) -> Result<Outcome> {
         let is_news = self.mailbox.as_system().set_wait(self.review, Some(wait))?;
         Ok(if is_news { Outcome::News(format!("{} {wait}", self.review.id)) } else { Outcome::Quiet })
     }

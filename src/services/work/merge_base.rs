@@ -9,7 +9,7 @@ use crate::system::git::Repo;
 use crate::team::error::Result;
 use crate::team::id::ReviewId;
 use crate::team::work::attempt::Attempt;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, Review};
 

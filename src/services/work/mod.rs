@@ -31,7 +31,7 @@ pub use submit::{Submitted, submit};
 
 use crate::mailbox::Mailbox;
 use crate::system::git::Repo;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 /// A place's repository, with the mailbox's frozen trees.
 pub fn repo(mailbox: &Mailbox, place: &Checkout) -> Repo {

@@ -8,7 +8,7 @@ use crate::mailbox::Mailbox;
 use crate::system::git::{Merged, Repo, Snapshot};
 use crate::team::error::Result;
 use crate::team::work::attempt::{Attempt, OutsideTree, Start};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Changes;
 

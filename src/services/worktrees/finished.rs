@@ -13,7 +13,7 @@ use crate::services::{checkout, work};
 use crate::system::git::{Listed, Repo};
 use crate::system::{disk, folder_summary, process};
 use crate::team::error::{Code, Context, Error, Result};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::removal::{LandedRound, Removal};
 use crate::text::{byte_size, counted, one_line};

@@ -8,7 +8,7 @@ use crate::services::checkout;
 use crate::system::disk;
 use crate::system::git::Repo;
 use crate::team::error::Result;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::{counted, one_line};
 
 const INCLUDE_LIST: &str = ".worktreeinclude";

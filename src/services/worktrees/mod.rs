@@ -16,7 +16,7 @@ use crate::mailbox::{Lock, Mailbox};
 use crate::system::disk;
 use crate::system::git::{BranchSource, Listed, Repo};
 use crate::team::error::{Code, Error, Result};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::text::{clip_bytes, counted, fingerprint};
 
 pub const BRANCH_PREFIX: &str = "telepathy/";

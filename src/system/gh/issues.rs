@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 
 use super::pull_requests::{GitHub, User, login, parse};
 use crate::team::error::{Code, Result};
-use crate::team::work::backlog::Entry;
+use crate::team::work::import::ImportEntry;
 use crate::team::work::issue::Issue;
 
 /// As `gh issue list` gives it, or the REST API.
@@ -25,7 +25,7 @@ struct Fields {
 
 impl GitHub<'_> {
     /// The newest `limit` of those that have every label, newest first.
-    pub fn open_issues(self, labels: &[String], limit: usize) -> Result<Vec<Entry>> {
+    pub fn open_issues(self, labels: &[String], limit: usize) -> Result<Vec<ImportEntry>> {
         let limit = limit.to_string();
         let mut arguments = vec!["issue", "list", "-R", self.repository, "--limit", &limit];
         arguments.extend(["--json", "number,title,body,author,url,state"]);
@@ -36,7 +36,7 @@ impl GitHub<'_> {
         Ok(listed.into_iter().map(|fields| self.entry(fields)).collect())
     }
 
-    pub fn open_issue(self, number: u64) -> Result<Entry> {
+    pub fn open_issue(self, number: u64) -> Result<ImportEntry> {
         let json = self.rest(&format!("issues/{number}"), &[]).map_err(|error| {
             if !["HTTP 404", "HTTP 410"].iter().any(|status| error.message.contains(status)) {
                 return error;
@@ -56,7 +56,7 @@ impl GitHub<'_> {
         Ok(self.entry(Fields { number, ..fields }))
     }
 
-    fn entry(self, Fields { number, title, body, author, url, html_url, .. }: Fields) -> Entry {
+    fn entry(self, Fields { number, title, body, author, url, html_url, .. }: Fields) -> ImportEntry {
         let author = login(author.as_ref()).to_owned();
         let issue = Issue { repository: self.repository.to_owned(), number, author, url: html_url.unwrap_or(url) };
         issue.into_entry(&title, &body.unwrap_or_default())

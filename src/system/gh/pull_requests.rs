@@ -11,7 +11,7 @@ use super::{State, failure, gh};
 use crate::system::program;
 use crate::team::error::{Code, Error, Result};
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{CiJob, JobOutcome, PullRequestState, Status};
+use crate::team::work::pull_request::{CiJob, CiOutcome, PullRequestState, PullRequestStatus};
 
 const TIMEOUT: Duration = Duration::from_mins(1);
 
@@ -98,7 +98,7 @@ impl GitHub<'_> {
     }
 
     /// In one query, and one more for each further hundred checks that a pull request has.
-    pub fn statuses(self, numbers: &[u64]) -> Result<Vec<Status>> {
+    pub fn statuses(self, numbers: &[u64]) -> Result<Vec<PullRequestStatus>> {
         let fields = |number: &u64| format!("pr{number}: pullRequest(number: {number}) {{ {STANDING} {CHECKS} }}\n");
         let reply = self.query(&numbers.iter().map(fields).collect::<String>(), None)?;
         let status = |number: &u64| {
@@ -178,11 +178,11 @@ impl GitHub<'_> {
 }
 
 /// Without its jobs.
-fn read_status(fields: &Value) -> Result<Status> {
+fn read_status(fields: &Value) -> Result<PullRequestStatus> {
     let word = |name: &str| fields[name].as_str().unwrap_or_default().to_ascii_lowercase();
     let oid = |value: &Value| value.as_str().and_then(|oid| oid.parse::<Oid>().ok());
     let counts = [&fields["comments"]["totalCount"], &fields["reviews"]["totalCount"]];
-    Ok(Status {
+    Ok(PullRequestStatus {
         state: Some(word("state").parse::<PullRequestState>().map_err(|_| unclear("no state"))?),
         head: oid(&fields["headRefOid"]),
         jobs: Vec::new(),
@@ -197,11 +197,11 @@ fn read_job(fields: &Value) -> CiJob {
     let either = |of_run: &str, of_status: &str| fields[of_run].as_str().or(fields[of_status].as_str());
     let url = either("detailsUrl", "targetUrl");
     let outcome = match either("conclusion", "state").unwrap_or_default() {
-        "SUCCESS" | "NEUTRAL" | "SKIPPED" => JobOutcome::Passed,
-        "FAILURE" | "ERROR" | "TIMED_OUT" | "STARTUP_FAILURE" => JobOutcome::Failed,
-        "CANCELLED" | "STALE" => JobOutcome::Cancelled,
+        "SUCCESS" | "NEUTRAL" | "SKIPPED" => CiOutcome::Passed,
+        "FAILURE" | "ERROR" | "TIMED_OUT" | "STARTUP_FAILURE" => CiOutcome::Failed,
+        "CANCELLED" | "STALE" => CiOutcome::Cancelled,
         // That includes a run that waits for someone's permission.
-        _ => JobOutcome::Pending,
+        _ => CiOutcome::Pending,
     };
     CiJob {
         name: either("name", "context").unwrap_or_default().to_owned(),

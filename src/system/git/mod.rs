@@ -41,7 +41,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::team::error::{Context, Result};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 /// A repository, seen from one of its work trees or from none. Finding it reads git's files, since starting git
 /// would cost more than the rest of a send.

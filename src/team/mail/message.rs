@@ -6,9 +6,9 @@ use crate::team::id::{ItemId, MemberId, MessageId, RequestId};
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::time::Time;
-use crate::team::work::news::WorkNews;
+use crate::team::work::update::WorkUpdate;
 
-words! {
+word_enum! {
     Kind {
         Chat = "chat",
         Plan = "plan",
@@ -23,9 +23,9 @@ words! {
     }
 }
 
-words! {
-    /// How far a message has got with one recipient.
-    Progress {
+word_enum! {
+    /// How far a message has got with one recipient, in order.
+    DeliveryState {
         Held = "held",
         Queued = "queued",
         Read = "read",
@@ -33,19 +33,9 @@ words! {
     }
 }
 
-impl Progress {
+impl DeliveryState {
     pub const fn is_read(self) -> bool {
         matches!(self, Self::Read | Self::Acknowledged)
-    }
-
-    /// The state of the recipient that is furthest behind.
-    pub fn slowest(states: impl IntoIterator<Item = Self>) -> Option<Self> {
-        states.into_iter().min_by_key(|state| match state {
-            Self::Held => 0,
-            Self::Queued => 1,
-            Self::Read => 2,
-            Self::Acknowledged => 3,
-        })
     }
 }
 
@@ -69,9 +59,9 @@ pub struct Message {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub imported: bool,
     #[serde(skip)]
-    pub event: Option<Event>,
+    pub event: Option<SenderAction>,
     #[serde(skip)]
-    pub work: Option<Box<WorkNews>>,
+    pub work: Option<Box<WorkUpdate>>,
     /// What its recipients are to do about it.
     #[serde(skip)]
     pub next: Option<NextStep>,
@@ -79,7 +69,7 @@ pub struct Message {
 
 /// What the sender did, where telepathy has worded the message to the agents.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Event {
+pub struct SenderAction {
     /// Follows the sender's name, as in `approved pln-001 r1`.
     pub did: String,
     /// The sender's own words.
@@ -90,7 +80,7 @@ pub struct Event {
 pub struct Delivery {
     #[serde(rename = "name")]
     pub to: Who,
-    pub state: Progress,
+    pub state: DeliveryState,
     /// Named as a recipient, or mentioned in a broadcast.
     #[serde(skip)]
     pub addressed: bool,
@@ -118,7 +108,7 @@ impl Message {
         self.to.is_empty()
             || reader.is_some_and(|reader| {
                 self.from.id == reader
-                    || self.delivery_to(reader).is_some_and(|delivery| delivery.state != Progress::Held)
+                    || self.delivery_to(reader).is_some_and(|delivery| delivery.state != DeliveryState::Held)
             })
     }
 
@@ -141,7 +131,7 @@ pub struct Draft {
     pub key: Option<String>,
 }
 
-words! {
+word_enum! {
     /// Which unread mail to mark without showing it.
     Discard {
         Broadcast = "broadcast",

@@ -5,7 +5,7 @@ use crate::team::members::member::Who;
 use crate::team::requests::plan::Plan;
 use crate::team::time::Time;
 
-words! {
+word_enum! {
     RecordKind {
         Plan = "plan",
         Review = "review",
@@ -29,7 +29,7 @@ pub enum Place {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Record {
+pub struct SearchRecord {
     pub kind: RecordKind,
     pub place: Place,
     /// What lists call it, with its id if they show one.

@@ -10,7 +10,7 @@ use super::name;
 use super::presence::PresenceState;
 use crate::team::id::{MemberId, MessageId};
 use crate::team::job::StoredJob;
-use crate::team::mail::message::Progress;
+use crate::team::mail::message::DeliveryState;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::requests::{Request, Subject};
 use crate::team::time::Time;
@@ -26,7 +26,7 @@ const LAST_WORDS: usize = 3;
 /// Three round trips.
 pub const MOST_EXCHANGES: u32 = 6;
 
-words! {
+word_enum! {
     /// Most serious first.
     Symptom {
         JobFailed = "job_failed",
@@ -72,7 +72,7 @@ pub struct Finding {
 }
 
 /// What Health looks at.
-pub struct Record {
+pub struct HealthFacts {
     pub now: Time,
     pub roster: Vec<Member>,
     /// Recent chat, newest first.
@@ -98,7 +98,7 @@ pub struct ChatMessage {
     pub wants_ack: bool,
     /// It reads as a question.
     pub asks: bool,
-    pub open: Vec<(MemberId, Progress)>,
+    pub open: Vec<(MemberId, DeliveryState)>,
 }
 
 pub struct Conversation {
@@ -123,12 +123,12 @@ impl Conversation {
 impl ChatMessage {
     fn awaits(&self, member: MemberId) -> bool {
         self.open.iter().any(|&(recipient, progress)| {
-            recipient == member && (self.wants_ack || (self.direct && (self.asks || progress == Progress::Queued)))
+            recipient == member && (self.wants_ack || (self.direct && (self.asks || progress == DeliveryState::Queued)))
         })
     }
 }
 
-impl Record {
+impl HealthFacts {
     /// Most serious first.
     pub fn findings(&self) -> Vec<Finding> {
         Symptom::ALL.iter().flat_map(|symptom| self.find(*symptom)).collect()

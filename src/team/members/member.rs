@@ -10,7 +10,7 @@ use crate::team::id::{MemberId, MessageId};
 use crate::team::limits;
 use crate::team::panes::pane::{BlockReason, PaneAddress, PaneSummary};
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -199,7 +199,7 @@ pub struct Behavior {
 
 impl Profile {
     /// This profile with its gaps filled from an earlier one.
-    pub fn over(self, earlier: Self) -> Self {
+    pub fn laid_over(self, earlier: Self) -> Self {
         let list = |new: Vec<String>, old| if new.is_empty() { old } else { new };
         Self {
             competence: list(self.competence, earlier.competence),

@@ -20,7 +20,7 @@ const RETIRES_AFTER: Duration = Duration::from_hours(24);
 /// A member that is silent for longer than this has retired, unless a process shows it to be there.
 pub const LONGEST_SILENCE: Duration = AWAY_FOR.saturating_add(RETIRES_AFTER);
 
-words! {
+word_enum! {
     /// What the signs of life show, and `state` in JSON. [`super::state::MemberState`] is what people are shown.
     PresenceState {
         /// Its host was launched, and has yet to join.

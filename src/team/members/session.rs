@@ -7,7 +7,7 @@ use super::member::Who;
 use crate::team::id::MemberId;
 use crate::team::time::Time;
 
-words! {
+word_enum! {
     HostName {
         Claude = "claude",
         Codex = "codex",
@@ -139,7 +139,7 @@ impl SessionSpec {
     }
 }
 
-words! {
+word_enum! {
     /// What a session's last hook found it doing.
     SessionState {
         Working = "working",

@@ -7,7 +7,7 @@ use crate::team::id::MemberId;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::time::Time;
 
-words! {
+word_enum! {
     TeamState {
         Running = "running",
         FinalCheck = "final_check",
@@ -16,7 +16,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     RollAnswer {
         Pending = "pending",
         Seen = "seen",

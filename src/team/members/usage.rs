@@ -117,7 +117,7 @@ impl Spent {
     }
 
     /// Whether it is known to have more tokens than `other`.
-    pub fn is_past(self, other: Self) -> bool {
+    pub fn exceeds(self, other: Self) -> bool {
         self.tokens.zip(other.tokens).is_some_and(|(one, other)| one.total() > other.total())
     }
 }

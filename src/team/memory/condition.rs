@@ -36,7 +36,7 @@ pub struct BranchCondition {
     pub remote: bool,
 }
 
-words! {
+word_enum! {
     ConditionState {
         Met = "met",
         NotMet = "not_met",

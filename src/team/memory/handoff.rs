@@ -62,9 +62,11 @@ pub fn describe(change: &Change, before: Option<&Item>) -> (String, String) {
     let subject = before.map(|item| format!("{} {}", item.kind, item.id)).unwrap_or_default();
     let (action, new, note) = match change {
         Change::Add { kind, content, .. } => {
-            (format!("Add a {kind} item"), Some(content.clone().over(Content::blank(*kind))), None)
+            (format!("Add a {kind} item"), Some(content.clone().laid_over(Content::blank(*kind))), None)
         }
-        Change::Update { content, .. } => (format!("Update {subject}"), Some(content.clone().over(old.clone())), None),
+        Change::Update { content, .. } => {
+            (format!("Update {subject}"), Some(content.clone().laid_over(old.clone())), None)
+        }
         Change::Close { reason, .. } => (format!("Close {subject}"), None, reason.as_deref()),
     };
     let mut diff = String::new();

@@ -12,7 +12,7 @@ use crate::team::limits;
 use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::text::{fingerprint, prefixed};
 
@@ -20,7 +20,7 @@ const MAX_EVIDENCE: usize = 5;
 /// Clocks differ a little, and a quote cannot be from later than that.
 const QUOTE_LEEWAY: Duration = Duration::from_mins(5);
 
-words! {
+word_enum! {
     ItemKind {
         Now = "now",
         Waiting = "waiting",
@@ -31,7 +31,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     ItemState {
         Open = "open",
         /// A decision that the person confirmed, and that the source of truth does not have yet.
@@ -41,7 +41,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     Mode {
         On = "on",
         /// Briefs show only what the mailbox knows anyway, and nothing is written.
@@ -144,7 +144,7 @@ impl Content {
         Self { close_when, ..Self::default() }
     }
 
-    pub fn over(self, earlier: Self) -> Self {
+    pub fn laid_over(self, earlier: Self) -> Self {
         Self {
             text: if self.text.is_empty() { earlier.text } else { self.text },
             close_when: self.close_when.or(earlier.close_when),

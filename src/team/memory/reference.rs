@@ -19,7 +19,7 @@ pub enum Reference {
     Url(String),
 }
 
-words! {
+word_enum! {
     TicketKind {
         Issue = "issue",
         Pr = "pr",

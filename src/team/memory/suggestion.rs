@@ -7,8 +7,8 @@ use super::item::{Item, ItemKind, ItemState};
 use crate::team::id::ItemId;
 use crate::team::next_step::NextStep;
 
-words! {
-    Advice {
+word_enum! {
+    SuggestionCode {
         NowMissing = "now_missing",
         NowStale = "now_stale",
         NowConditionMet = "now_condition_met",
@@ -23,7 +23,7 @@ words! {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Suggestion {
-    pub code: Advice,
+    pub code: SuggestionCode,
     pub item: Option<ItemId>,
     pub message: String,
 }
@@ -31,8 +31,8 @@ pub struct Suggestion {
 impl Suggestion {
     pub fn next_step(&self) -> Option<NextStep> {
         match self.code {
-            Advice::NowMissing => Some(NextStep::SetNow),
-            Advice::DecisionNoDestination => Some(NextStep::SetDestination),
+            SuggestionCode::NowMissing => Some(NextStep::SetNow),
+            SuggestionCode::DecisionNoDestination => Some(NextStep::SetDestination),
             _ => None,
         }
     }
@@ -50,36 +50,39 @@ pub fn suggestions(own: &[Item], last_now: Option<&Item>, has_evidence: impl Fn(
     match last_now {
         Some(now) if now.state == ItemState::Open => {}
         Some(now) if now.condition == Some(ConditionState::Met) => {
-            found.push(about(now, Advice::NowConditionMet, "has ended; say what you do now."))
+            found.push(about(now, SuggestionCode::NowConditionMet, "has ended; say what you do now."))
         }
-        _ => found.push(general(Advice::NowMissing, "You have no now item.".into())),
+        _ => found.push(general(SuggestionCode::NowMissing, "You have no now item.".into())),
     }
     for item in own {
         let mut advise = |code, what| found.push(about(item, code, what));
         if item.stale && item.kind == ItemKind::Now {
-            advise(Advice::NowStale, "is old; replace it if you have moved on.");
+            advise(SuggestionCode::NowStale, "is old; replace it if you have moved on.");
         }
         if item.state == ItemState::Recorded {
-            advise(Advice::DecisionUnreflected, "is not in the source of truth yet; pause work that depends on it.");
+            advise(
+                SuggestionCode::DecisionUnreflected,
+                "is not in the source of truth yet; pause work that depends on it.",
+            );
         }
         if item.kind == ItemKind::Decision && item.state == ItemState::Open && item.content.promote_to.is_none() {
-            advise(Advice::DecisionNoDestination, "has no destination to be promoted to.");
+            advise(SuggestionCode::DecisionNoDestination, "has no destination to be promoted to.");
         }
         if item.stale && item.kind != ItemKind::Now {
-            advise(Advice::ManualStale, "is due for review; update or close it.");
+            advise(SuggestionCode::ManualStale, "is due for review; update or close it.");
         }
         if item.condition == Some(ConditionState::Unknown) {
-            advise(Advice::RefUnknown, "has a condition that could not be checked.");
+            advise(SuggestionCode::RefUnknown, "has a condition that could not be checked.");
         }
         if !has_evidence(item) {
-            advise(Advice::EvidenceMissing, "points to a file that is gone.");
+            advise(SuggestionCode::EvidenceMissing, "points to a file that is gone.");
         }
     }
     for kind in ItemKind::ALL {
         let open = own.iter().filter(|item| item.kind == *kind && item.state != ItemState::Promoted).count();
         if open >= kind.rules().warn_at {
             found.push(general(
-                Advice::OpenCount,
+                SuggestionCode::OpenCount,
                 format!("You have many open {kind} items; close those that are done."),
             ));
         }

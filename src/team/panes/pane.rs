@@ -71,7 +71,7 @@ pub struct PaneProfile {
     pub exit_keys: Vec<String>,
 }
 
-words! {
+word_enum! {
     /// Why nothing may be typed into a pane just now.
     BlockReason {
         Gone = "gone",

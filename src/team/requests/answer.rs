@@ -7,7 +7,7 @@ use super::FormReply;
 use crate::team::id::MemberId;
 use crate::team::members::member::Who;
 
-words! {
+word_enum! {
     Verdict {
         Approved = "approved",
         /// Words in place of yes or no: changes to a plan, or the answer to a question.
@@ -104,7 +104,7 @@ impl Answer {
     }
 
     /// `news`, with the answer's words on the lines below it.
-    pub fn under(&self, news: &str) -> String {
+    pub fn appended_to(&self, news: &str) -> String {
         match self.words() {
             Some(words) => format!("{news}\n{words}"),
             None => news.to_owned(),

@@ -3,7 +3,7 @@
 use crate::team::id::{HandoffId, ItemId, MemberId, PlanId, ReviewId, TaskId};
 use crate::team::members::shutdown::TeamState;
 
-words! {
+word_enum! {
     RequestKind {
         Emergency = "emergency",
         Permission = "permission",
@@ -138,7 +138,7 @@ pub struct Policy {
     /// Its author's brief lists it while it waits.
     pub in_brief: bool,
     /// The Markdown export lists it among the questions and answers.
-    pub in_report: bool,
+    pub in_export: bool,
     /// Its arrival alerts the person.
     pub alerts: bool,
     /// It takes a choice or words, and a bare yes means nothing.
@@ -162,7 +162,7 @@ impl RequestKind {
             ends_with_author: true,
             ends_at: None,
             in_brief: true,
-            in_report: true,
+            in_export: true,
             alerts: true,
             open_ended: false,
             overrulable: false,
@@ -172,7 +172,7 @@ impl RequestKind {
         // What a member left in memory outlives it.
         const OF_MEMORY: Policy = Policy { ends_with_author: false, ..USUAL };
         // These tell the person how a member stands, and the member never reads them.
-        const OF_STATE: Policy = Policy { in_brief: false, in_report: false, takes_comments: false, ..USUAL };
+        const OF_STATE: Policy = Policy { in_brief: false, in_export: false, takes_comments: false, ..USUAL };
         const SHUTDOWN: Option<TeamState> = Some(TeamState::ShutDown);
         match self {
             Self::Emergency => {
@@ -194,7 +194,7 @@ impl RequestKind {
             Self::GitHub => Policy { priority: 39, open_ended: true, ..OF_STATE },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
             // The report has a section for plans.
-            Self::Plan => Policy { priority: 50, occupies_author: true, in_report: false, overrulable: true, ..USUAL },
+            Self::Plan => Policy { priority: 50, occupies_author: true, in_export: false, overrulable: true, ..USUAL },
             // Finished work can be accepted after its author has gone.
             Self::Review => Policy { priority: 52, ends_with_author: false, overrulable: true, ..USUAL },
             // The person's own acceptance raises it, as a rule. Sending it back takes comments on its files along.
@@ -204,17 +204,17 @@ impl RequestKind {
             Self::Context => Policy {
                 priority: 55,
                 in_brief: false,
-                in_report: false,
+                in_export: false,
                 takes_comments: false,
                 ends_at: SHUTDOWN,
                 ..USUAL
             },
-            Self::Handoff => Policy { priority: 60, in_report: false, ..OF_MEMORY },
+            Self::Handoff => Policy { priority: 60, in_export: false, ..OF_MEMORY },
             Self::Proposal => Policy { priority: 70, ..OF_MEMORY },
             // The brief lists the decision itself.
             Self::Decision => Policy { priority: 80, in_brief: false, ..OF_MEMORY },
             // The person's own confirmation raises it.
-            Self::Reflection => Policy { priority: 90, in_brief: false, in_report: false, alerts: false, ..OF_MEMORY },
+            Self::Reflection => Policy { priority: 90, in_brief: false, in_export: false, alerts: false, ..OF_MEMORY },
         }
     }
 }

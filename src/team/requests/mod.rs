@@ -21,7 +21,7 @@ use crate::team::id::{MemberId, PlanId, RequestId, TaskId};
 use crate::team::members::member::Who;
 use crate::team::time::Time;
 
-words! {
+word_enum! {
     RequestState {
         Open = "open",
         Answered = "answered",
@@ -103,7 +103,7 @@ impl Request {
 
     /// The option that is marked at first. None is, where a slip would pick the way of landing for a repository that
     /// others share, or put outside text before an agent.
-    pub fn first_marked(&self) -> Option<usize> {
+    pub fn default_choice(&self) -> Option<usize> {
         let needs_pick = |choice: &Choice| matches!(choice.key, ChoiceKey::PullRequestAlways | ChoiceKey::SendComments);
         (!self.choices.iter().any(needs_pick)).then_some(0)
     }

@@ -8,11 +8,11 @@ use crate::team::members::member::Who;
 use crate::team::next_step::NextStep;
 use crate::team::requests::Verdict;
 use crate::team::time::Time;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::scope::Scope;
 use crate::text::title_of;
 
-words! {
+word_enum! {
     PlanState {
         Pending = "pending",
         Approved = "approved",
@@ -86,12 +86,12 @@ impl Plan {
 
 /// What a reviewer should check, as far as the plan's text shows it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Checklist {
+pub struct PlanTopics {
     /// Each topic, and whether the plan has any of the usual words for it.
     pub topics: [(&'static str, bool); 3],
 }
 
-impl Checklist {
+impl PlanTopics {
     pub fn of(text: &str) -> Self {
         let normalized = crate::text::normalize(text);
         let has = |words: &[&str]| words.iter().any(|word| normalized.contains(word));
@@ -118,7 +118,7 @@ pub struct EarlierRevision {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Submission {
+pub struct NewPlan {
     pub title: Option<String>,
     pub text: String,
     pub revises: Option<PlanId>,

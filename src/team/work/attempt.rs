@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::claim::Checkout;
+use super::checkout::Checkout;
 use super::lifecycle::Stage;
 use super::oid::Oid;
 use crate::team::id::{AttemptId, MemberId, PlanId, ReviewId, TaskId};
@@ -76,7 +76,7 @@ impl Start {
     }
 
     /// This start in place of `earlier`, without forgetting which review may have some of the work.
-    pub fn keeping_signs_of(mut self, earlier: &Self) -> Self {
+    pub fn keeping_shared_with(mut self, earlier: &Self) -> Self {
         if let (Some(now), Some(before)) = (&mut self.surroundings, &earlier.surroundings) {
             now.shared_with = before.shared_with;
         }

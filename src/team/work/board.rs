@@ -45,17 +45,17 @@ pub struct NewDecision {
 
 /// Changes to the board and to one's own status. They land together or not at all.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct BoardUpdate {
     pub status: Option<crate::team::members::member::StatusChange>,
     /// Replaces the member's whole list.
     pub blockers: Option<Vec<String>>,
     pub decisions: Vec<NewDecision>,
     /// A `waiting` item, which the reply to the message that this goes with closes.
-    pub awaiting: Option<(crate::team::work::claim::Checkout, String)>,
+    pub awaiting: Option<(crate::team::work::checkout::Checkout, String)>,
     pub milestone: Option<String>,
 }
 
-words! {
+word_enum! {
     ProjectStatus {
         Planning = "planning",
         Investigation = "investigation",
@@ -80,7 +80,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn over(self, earlier: Self) -> Self {
+    pub fn laid_over(self, earlier: Self) -> Self {
         Self {
             name: self.name.or(earlier.name),
             branch: self.branch.or(earlier.branch),

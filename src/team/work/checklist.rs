@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anstream::adapter::strip_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::backlog::Entry;
+use super::import::ImportEntry;
 use super::task_syntax;
 use crate::team::error::{Code, Result};
 use crate::text::{normalize, squeezed};
@@ -13,7 +13,7 @@ use crate::text::{normalize, squeezed};
 /// Each open box is read like a typed task, so all that is nested under it is its details.
 ///
 /// `after 2` means the second box. Done boxes count and nested ones do not, so that a tick changes no number.
-pub fn parse(text: &str) -> Result<Vec<Entry>> {
+pub fn parse(text: &str) -> Result<Vec<ImportEntry>> {
     let text = tidied(text);
     let mut entries = Vec::new();
     // The source of each numbered box, unless it is done or empty.
@@ -54,17 +54,17 @@ pub fn parse(text: &str) -> Result<Vec<Entry>> {
 }
 
 /// `item` is all that follows the box. The numbers are those of the boxes that it comes after.
-fn entry(item: &str, line: usize) -> Result<(Entry, Vec<i64>)> {
+fn entry(item: &str, line: usize) -> Result<(ImportEntry, Vec<i64>)> {
     let (first, nested) = item.split_once('\n').unwrap_or((item, ""));
     let typed = format!("{first}\n{}", dedented(nested.trim_end()));
     let place = format!("line {line}");
     let (spec, owner, numbers) = task_syntax::parse_in_list(&typed).map_err(|error| error.at(&place))?;
     spec.check().map_err(|error| error.at(&place))?;
     let source = squeezed(&normalize(&spec.title));
-    Ok((Entry { source, place, spec, after_sources: Vec::new(), owner, issue: None }, numbers))
+    Ok((ImportEntry { source, place, spec, after_sources: Vec::new(), owner, issue: None }, numbers))
 }
 
-fn after_boxes(mut entry: Entry, numbers: &[i64], boxes: &[Option<String>]) -> Result<Entry> {
+fn after_boxes(mut entry: ImportEntry, numbers: &[i64], boxes: &[Option<String>]) -> Result<ImportEntry> {
     for &number in numbers {
         let Some(source) = usize::try_from(number - 1).ok().and_then(|index| boxes.get(index)) else {
             let hint = "Count its boxes from 1, or write tsk-N for a task on the Board.";

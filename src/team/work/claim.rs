@@ -2,29 +2,9 @@
 
 use serde::Serialize;
 
+use super::checkout::{Case, Checkout};
 use crate::team::members::member::Who;
 use crate::team::time::Time;
-
-/// The path that stands for a whole work tree.
-pub const WHOLE_TREE: &str = ".";
-
-/// Where a member works.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Checkout {
-    /// The same for all worktrees of a repository, and empty outside git.
-    #[serde(skip)]
-    pub repository: String,
-    pub work_tree: String,
-    pub branch: Option<String>,
-}
-
-impl Checkout {
-    /// ` on main`, to follow a folder in a sentence. Empty with no branch.
-    pub fn on_branch(&self) -> String {
-        self.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default()
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Claim {
@@ -53,32 +33,6 @@ pub fn overlap_advice(others: &str, shares_checkout: bool) -> String {
     } else {
         format!("The overlap with {others} is between work trees, so it only means a merge later.")
     }
-}
-
-/// Whether the disk that paths are on tells upper from lower case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Case {
-    #[default]
-    Matters,
-    Ignored,
-}
-
-impl Case {
-    pub fn covers(self, folder: &str, path: &str) -> bool {
-        match self {
-            Self::Matters => covers(folder, path),
-            Self::Ignored => covers(&folder.to_lowercase(), &path.to_lowercase()),
-        }
-    }
-
-    pub fn is_same(self, one: &str, other: &str) -> bool {
-        self.covers(one, other) && self.covers(other, one)
-    }
-}
-
-/// Whether `path` is `folder` or lies in it.
-fn covers(folder: &str, path: &str) -> bool {
-    folder == WHOLE_TREE || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 #[derive(Clone, Debug, Default)]

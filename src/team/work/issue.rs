@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::backlog::Entry;
+use super::import::ImportEntry;
 use super::pull_request::outside_data;
 use super::task::TaskSpec;
 use crate::text::{one_line, reveal};
@@ -37,12 +37,12 @@ pub struct Issue {
 }
 
 impl Issue {
-    pub fn into_entry(self, title: &str, body: &str) -> Entry {
+    pub fn into_entry(self, title: &str, body: &str) -> ImportEntry {
         let title = serde_json::Value::from(first_chars(&one_line(&reveal(title)), TITLE_CHARS));
         let spec =
             TaskSpec { title: format!("{}{title}", self.label()), details: self.details(body), ..TaskSpec::default() };
         let source = format!("issue {} {}", self.repository.to_ascii_lowercase(), self.number);
-        Entry {
+        ImportEntry {
             source,
             place: format!("issue #{}", self.number),
             spec,

@@ -14,7 +14,7 @@ use crate::text::first_few;
 
 const NAMED: usize = 20;
 
-words! {
+word_enum! {
     LandingState {
         /// For the person's word.
         Waiting = "waiting",
@@ -39,7 +39,7 @@ pub struct Landing {
     #[serde(skip)]
     pub obstacle: Option<Obstacle>,
     #[serde(skip)]
-    pub wait: Option<Wait>,
+    pub wait: Option<QueueWait>,
     /// The base's tip when it was last found to lack the work.
     #[serde(skip)]
     pub looked_at: Option<Oid>,
@@ -53,7 +53,7 @@ pub struct QueueEntry {
     pub title: String,
     pub author: Who,
     pub stage: Stage,
-    pub wait: Option<Wait>,
+    pub wait: Option<QueueWait>,
     /// So far, while its check runs.
     pub check_output: Option<String>,
     /// While it waits for that.
@@ -63,7 +63,7 @@ pub struct QueueEntry {
 /// Why an entry of the queue lets others go ahead. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Wait {
+pub enum QueueWait {
     /// The title of the unlanded work that it is built on.
     Parent(String),
     /// It conflicts in the same files as this one, whose author resolves that first.
@@ -72,7 +72,7 @@ pub enum Wait {
     BrokenCheck(Oid),
 }
 
-impl fmt::Display for Wait {
+impl fmt::Display for QueueWait {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Parent(title) => write!(f, "lands after {title}"),

@@ -8,7 +8,7 @@ use super::oid::Oid;
 use super::task::TaskState;
 use crate::team::requests::Verdict;
 
-words! {
+word_enum! {
     Stage {
         /// Nothing has been handed in since its owner got it.
         Working = "working",

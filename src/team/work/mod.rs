@@ -1,18 +1,18 @@
 //! What the team is working on.
 
 pub mod attempt;
-pub mod authorship;
+pub mod attribution;
 pub mod autopilot;
-pub mod backlog;
 pub mod board;
 pub mod check;
 pub mod checklist;
+pub mod checkout;
 pub mod claim;
 pub mod handover;
+pub mod import;
 pub mod issue;
 pub mod landing;
 pub mod lifecycle;
-pub mod news;
 pub mod oid;
 pub mod pull_request;
 pub mod removal;
@@ -20,6 +20,8 @@ pub mod report;
 pub mod review;
 pub mod review_markdown;
 pub mod scope;
+pub mod settings;
 pub mod task;
 pub mod task_syntax;
 pub mod test_changes;
+pub mod update;

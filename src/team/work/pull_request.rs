@@ -13,7 +13,7 @@ use crate::text::fenced;
 const SHORTEST_INTERVAL: Duration = Duration::from_mins(1);
 const LONGEST_INTERVAL: Duration = Duration::from_mins(10);
 
-words! {
+word_enum! {
     PullRequestState {
         Open = "open",
         Closed = "closed",
@@ -21,9 +21,9 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     /// The last of them that any job has stands for them all.
-    JobOutcome {
+    CiOutcome {
         Passed = "passed",
         Cancelled = "cancelled",
         Pending = "pending",
@@ -31,8 +31,8 @@ words! {
     }
 }
 
-words! {
-    Decision {
+word_enum! {
+    ReviewDecision {
         Approved = "approved",
         ChangesRequested = "changes_requested",
         ReviewRequired = "review_required",
@@ -43,7 +43,7 @@ words! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CiJob {
     pub name: String,
-    pub outcome: JobOutcome,
+    pub outcome: CiOutcome,
     pub url: Option<String>,
     /// Only a job of GitHub Actions has a log to read.
     pub log: Option<u64>,
@@ -52,29 +52,29 @@ pub struct CiJob {
 /// What GitHub said at one look. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Status {
+pub struct PullRequestStatus {
     /// `None` until the first look since the last push.
     pub state: Option<PullRequestState>,
     /// The commit that the rest is about.
     pub head: Option<Oid>,
     pub jobs: Vec<CiJob>,
-    pub decision: Option<Decision>,
+    pub decision: Option<ReviewDecision>,
     pub has_conflict: bool,
     pub merge_commit: Option<Oid>,
     /// Differs whenever someone may have commented.
     pub activity: String,
 }
 
-impl Status {
+impl PullRequestStatus {
     /// `None` if it has no checks.
-    pub fn checks(&self) -> Option<JobOutcome> {
+    pub fn checks(&self) -> Option<CiOutcome> {
         self.jobs.iter().map(|job| job.outcome).max()
     }
 }
 
 /// Where a base branch is on GitHub.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Target {
+pub struct RemoteBase {
     /// git's name for it.
     pub remote: String,
     /// As `HOST/OWNER/NAME`.
@@ -85,16 +85,16 @@ pub struct Target {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PullRequest {
     pub attempt: AttemptId,
-    pub target: Target,
+    pub target: RemoteBase,
     pub branch: String,
     /// `None` until it has been opened.
     pub number: Option<u64>,
     pub url: Option<String>,
     /// The newest commit of the branch whose changes the author's files have.
-    pub known: Option<Oid>,
+    pub merged_head: Option<Oid>,
     /// The branch's tip, as it was last fetched.
     pub head: Option<Oid>,
-    pub status: Status,
+    pub status: PullRequestStatus,
     /// What has been passed on, so that nothing is passed on twice.
     pub reported: Vec<String>,
     /// The activity at which its comments were last read.
@@ -102,16 +102,16 @@ pub struct PullRequest {
     pub looked_at: Time,
     pub changed_at: Time,
     /// The last look failed, so `status` may be old.
-    pub has_trouble: bool,
+    pub last_poll_failed: bool,
 }
 
 impl PullRequest {
     /// The tip of the branch, if others have pushed something to it that the author's files lack.
     pub fn others_commits(&self) -> Option<&Oid> {
-        self.head.as_ref().filter(|head| Some(*head) != self.known.as_ref())
+        self.head.as_ref().filter(|head| Some(*head) != self.merged_head.as_ref())
     }
 
-    pub fn next_look(&self) -> Time {
+    pub fn next_poll(&self) -> Time {
         self.looked_at + interval(self.looked_at.since(self.changed_at))
     }
 
@@ -119,14 +119,14 @@ impl PullRequest {
     pub fn summary(&self) -> String {
         let status = &self.status;
         let checks = status.checks().map_or_else(|| "no checks".to_owned(), |outcome| format!("checks {outcome}"));
-        let decision = status.decision.map_or("no decision", Decision::word).replace('_', " ");
+        let decision = status.decision.map_or("no decision", ReviewDecision::word).replace('_', " ");
         let facts = match status.state {
             None => "not looked at yet".to_owned(),
             Some(PullRequestState::Open) if status.has_conflict => format!("{checks}, {decision}, conflicts"),
             Some(PullRequestState::Open) => format!("{checks}, {decision}"),
             Some(ended) => ended.to_string(),
         };
-        format!("{self}: {facts}{}", if self.has_trouble { " (GitHub cannot be read now)" } else { "" })
+        format!("{self}: {facts}{}", if self.last_poll_failed { " (GitHub cannot be read now)" } else { "" })
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attempt::{HiddenWork, Work};
 use super::check::{MOST_REPAIRS, MergeCheck};
-use super::claim::Checkout;
+use super::checkout::Checkout;
 use super::landing::{Defect, Landing, Obstacle};
 use super::lifecycle::Stage;
 use super::oid::Oid;
@@ -28,7 +28,7 @@ pub const HUGE_BYTES: u64 = 1 << 20;
 const LOCK_FILES: &[&str] = &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"];
 const GENERATED_ENDINGS: &[&str] = &[".lock", ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py"];
 
-words! {
+word_enum! {
     ReviewState {
         Pending = "pending",
         Accepted = "accepted",
@@ -50,7 +50,7 @@ impl ReviewState {
     }
 }
 
-words! {
+word_enum! {
     /// Generated and huge files are folded.
     FileKind {
         Text = "text",
@@ -240,7 +240,7 @@ impl Changes {
 /// The author's latest run of one command with `verify`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Check {
+pub struct VerifyRun {
     pub command: String,
     /// `None` while it runs, or if it was killed.
     pub exit_code: Option<u8>,
@@ -250,7 +250,7 @@ pub struct Check {
     pub output: String,
 }
 
-impl Check {
+impl VerifyRun {
     pub fn passed(&self) -> bool {
         self.exit_code == Some(0)
     }
@@ -307,7 +307,7 @@ pub struct Review {
     #[serde(skip)]
     pub skips_check: bool,
     /// Oldest first.
-    pub checks: Vec<Check>,
+    pub checks: Vec<VerifyRun>,
     pub feedback: Option<String>,
     pub answered_by: Option<Who>,
     /// The last earlier round that the person answered.

@@ -1,6 +1,6 @@
 //! A review as a pull request's body, and the lines that it shares with an agent's view of one.
 
-use super::review::{Check, FileKind, Review, ReviewFile, ReviewState};
+use super::review::{FileKind, Review, ReviewFile, ReviewState, VerifyRun};
 use super::test_changes;
 use crate::team::id::MemberId;
 use crate::team::members::member::Who;
@@ -22,7 +22,7 @@ pub fn markdown(review: &Review, plan: Option<&Plan>, approver: Option<&Who>) ->
         ReviewState::Withdrawn => "Withdrawn".to_owned(),
     };
     let or_none = |lines: Vec<String>, none: &str| if lines.is_empty() { none.to_owned() } else { lines.join("\n") };
-    let check = |check: &Check| format!("- {} {}", code_span(&check.command), check.outcome());
+    let check = |check: &VerifyRun| format!("- {} {}", code_span(&check.command), check.outcome());
     let checked = review.merge_check.iter();
     let checked = checked.map(|check| {
         format!("- {} {}, run by telepathy on the merged code", code_span(&check.command), check.outcome())

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::claim::{Case, Checkout, Claim, overlap_advice};
+use super::checkout::{Case, Checkout};
+use super::claim::{Claim, overlap_advice};
 use crate::team::id::PlanId;
 use crate::team::members::member::Who;
 use crate::team::requests::plan::Plan;

@@ -20,7 +20,7 @@ pub const OWNER_GRACE: Duration = Duration::from_mins(1);
 pub const OFFER_GRACE: Duration = Duration::from_mins(2);
 const DETAILS_CHARS: usize = 20_000;
 
-words! {
+word_enum! {
     TaskState {
         Blocked = "blocked",
         Ready = "ready",
@@ -39,7 +39,7 @@ impl TaskState {
     }
 
     /// Nobody has begun it, so what it comes after decides its state.
-    pub const fn is_queued(self) -> bool {
+    pub const fn is_unstarted(self) -> bool {
         matches!(self, Self::Blocked | Self::Ready)
     }
 
@@ -136,7 +136,7 @@ impl Task {
 
     /// Work that has been handed in stays with its author.
     pub fn check_may_change_hands(&self) -> Result<()> {
-        if self.state.is_queued() || self.state == TaskState::Doing { Ok(()) } else { Err(self.wrong_state()) }
+        if self.state.is_unstarted() || self.state == TaskState::Doing { Ok(()) } else { Err(self.wrong_state()) }
     }
 
     fn blocked(&self) -> Error {

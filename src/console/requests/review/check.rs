@@ -5,10 +5,11 @@ use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::{Row, hang};
-use crate::team::work::check::{CheckState, CheckTiming, MOST_REPAIRS, MergeCheck};
+use crate::team::work::check::{CheckState, MOST_REPAIRS, MergeCheck};
 use crate::team::work::landing::Defect;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::review::{Review, ReviewStatus};
+use crate::team::work::settings::CheckTiming;
 use crate::text::{counted, truncate};
 
 /// The output's page has the command whole.

@@ -16,7 +16,7 @@ use crate::team::members::shutdown::TeamState;
 use crate::team::requests::plan::PlanState;
 use crate::team::requests::{RequestKind, RequestState};
 use crate::team::work::autopilot::{
-    Autopilot, Backlog, Facts, LONGEST_REST, MOST_FAILED_STARTS, Pause, Run, RunState, RunStatus, Status,
+    Autopilot, AutopilotStatus, Facts, LONGEST_IDLE, MOST_FAILED_STARTS, NextTask, Pause, Run, RunState, RunStatus,
 };
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::task::OFFER_GRACE;
@@ -31,7 +31,7 @@ impl Mailbox {
     }
 
     /// What it last decided to wait for. `None` while it is off.
-    pub fn autopilot_status(&self) -> Result<Option<Status>> {
+    pub fn autopilot_status(&self) -> Result<Option<AutopilotStatus>> {
         self.setting(STATUS)
     }
 
@@ -103,7 +103,7 @@ impl Mailbox {
             pause: self.autopilot_pause(autopilot)?,
             runs,
             open,
-            backlog: self.backlog()?,
+            next_task: self.next_task()?,
             last_host: self.maybe("SELECT host FROM runs ORDER BY id DESC LIMIT 1", ())?,
             limited: self.limited_hosts()?,
         })
@@ -138,7 +138,7 @@ impl Mailbox {
         let is_at_work = match (stage, member.presence.state) {
             (_, PresenceState::Failed) => false,
             (Some(Stage::Working | Stage::SentBack), PresenceState::Idle) => {
-                member.presence.since.is_none_or(|since| self.now().since(since) < LONGEST_REST)
+                member.presence.since.is_none_or(|since| self.now().since(since) < LONGEST_IDLE)
                     || self.live_plans(member.id)?.iter().any(|plan| plan.state == PlanState::Pending)
             }
             (stage, _) => matches!(stage, Some(Stage::Working | Stage::SentBack | Stage::Checking)),
@@ -146,7 +146,7 @@ impl Mailbox {
         Ok(Some(if is_at_work { RunStatus::AtWork } else { RunStatus::Waiting }))
     }
 
-    fn backlog(&self) -> Result<Backlog> {
+    fn next_task(&self) -> Result<NextTask> {
         const READY: &str = "FROM tasks WHERE state = 'ready' AND owner IS NULL";
         const OFFERED: &str = "SELECT task FROM task_offers WHERE at > ?1";
         const RUNNING: &str = "SELECT task FROM runs WHERE state != 'ended'";
@@ -159,18 +159,18 @@ impl Mailbox {
              ORDER BY position LIMIT 1"
         );
         Ok(if let Some(task) = self.maybe(&first, (offered_since, LEAD_ROLE, MOST_FAILED_STARTS))? {
-            Backlog::Ready(task)
+            NextTask::Ready(task)
         } else if self.value(&format!("SELECT EXISTS ({OFFERED})"), [offered_since])? {
-            Backlog::OfferedToMember
+            NextTask::OfferedToMember
         } else if self.value(
             &format!("SELECT EXISTS (SELECT 1 {READY} AND id NOT IN ({RUNNING}) AND (is_endorsed OR author = ?))"),
             [MemberId::PERSON],
         )? {
-            Backlog::LeftAlone
+            NextTask::LeftAlone
         } else if self.value(&format!("SELECT EXISTS (SELECT 1 {READY} AND NOT is_endorsed)"), ())? {
-            Backlog::AddedByMembers
+            NextTask::AddedByMembers
         } else {
-            Backlog::Empty
+            NextTask::Empty
         })
     }
 }

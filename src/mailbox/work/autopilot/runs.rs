@@ -12,20 +12,20 @@ use crate::team::job::Job;
 use crate::team::members::launch::NewLaunch;
 use crate::team::members::session::HostName;
 use crate::team::requests::{Answer, Choice, ChoiceKey, Subject, Verdict};
-use crate::team::work::autopilot::{Decision, EndReason, MOST_FAILED_STARTS, Run, RunState, Status, decide};
-use crate::team::work::claim::Checkout;
+use crate::team::work::autopilot::{AutopilotStatus, Decision, EndReason, MOST_FAILED_STARTS, Run, RunState, decide};
+use crate::team::work::checkout::Checkout;
 use crate::team::work::task::TaskState;
 use crate::text::{fenced, headline, mask_secrets};
 
 impl Mailbox {
     /// With the status to show if the decision is to wait. `None` if autopilot was never turned on.
-    fn autopilot_decision(&self) -> Result<Option<(Decision, Option<Status>)>> {
+    fn autopilot_decision(&self) -> Result<Option<(Decision, Option<AutopilotStatus>)>> {
         let Some(autopilot) = self.autopilot()? else { return Ok(None) };
         let facts = self.autopilot_facts(&autopilot)?;
-        let decision = decide(&autopilot.pace, &facts);
+        let decision = decide(&autopilot.options, &facts);
         let status = match decision {
-            Decision::Wait(reason) => autopilot.console.map(|_| Status { working: facts.working(), reason }),
-            Decision::Start(..) | Decision::End(..) | Decision::Park(_) | Decision::BringBack(_) => None,
+            Decision::Wait(reason) => autopilot.console.map(|_| AutopilotStatus { working: facts.working(), reason }),
+            Decision::Start(..) | Decision::End(..) | Decision::Park(_) | Decision::Relaunch(_) => None,
         };
         Ok(Some((decision, status)))
     }
@@ -135,7 +135,7 @@ impl Tx<'_> {
                     self.set_run_state(run, RunState::Parked)?;
                     self.queue_job(&Job::ParkAgent(run))?;
                 }
-                Decision::BringBack(run) => {
+                Decision::Relaunch(run) => {
                     self.set_run_state(run, RunState::Returning)?;
                     self.queue_job(&Job::StartAgent(run))?;
                 }

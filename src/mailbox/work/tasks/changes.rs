@@ -10,7 +10,7 @@ use crate::team::mail::message::Kind;
 use crate::team::members::member::{Member, role_key};
 use crate::team::members::name::AT_SIGNS;
 use crate::team::next_step::NextStep;
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::handover::Successor;
 use crate::team::work::lifecycle::Event;
 use crate::team::work::task::{Direction, OFFER_GRACE, Task, TaskSpec, TaskState, listed};
@@ -125,7 +125,7 @@ impl Person<'_> {
             )?;
             tx.link_task(id, &spec.after, &before.after)?;
             let task = tx.task(id)?;
-            if !task.state.is_queued() && task.waits_for.iter().any(|earlier| !before.after.contains(earlier)) {
+            if !task.state.is_unstarted() && task.waits_for.iter().any(|earlier| !before.after.contains(earlier)) {
                 let message = format!("{id} is {}, so it cannot wait for another task", task.state.label());
                 return Err(Code::WrongState.error(message, "Take it from its owner first."));
             }
@@ -335,7 +335,7 @@ impl Tx<'_> {
 
     /// For a handover, in which a task that has begun stays as it is.
     pub(in crate::mailbox) fn pass_task_on(&self, task: &Task, successor: MemberId) -> Result<()> {
-        if task.state.is_queued() {
+        if task.state.is_unstarted() {
             return self.change_owner(MemberId::PERSON, task, Some(successor));
         }
         self.run("UPDATE tasks SET owner = ? WHERE id = ?", (successor, task.id))?;
@@ -393,7 +393,7 @@ impl Tx<'_> {
     /// Makes a task that is not begun ready or blocked, as those before it stand.
     pub(super) fn requeue(&self, id: TaskId) -> Result<()> {
         let task = self.task(id)?;
-        if !task.state.is_queued() {
+        if !task.state.is_unstarted() {
             return Ok(());
         }
         self.set_task_state(id, if task.waits_for.is_empty() { TaskState::Ready } else { TaskState::Blocked })

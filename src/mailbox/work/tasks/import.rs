@@ -7,16 +7,16 @@ use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, TaskId};
-use crate::team::work::backlog::{Backlog, Candidate, Entry, Origin};
+use crate::team::work::import::{Candidate, ImportEntry, ImportOrigin, ImportPreview};
 use crate::team::work::task::{Task, listed};
 use crate::text::counted;
 
 impl Mailbox {
     /// Changes nothing.
-    pub fn preview_import(&self, origin: Origin, entries: Vec<Entry>) -> Result<Backlog> {
+    pub fn preview_import(&self, origin: ImportOrigin, entries: Vec<ImportEntry>) -> Result<ImportPreview> {
         self.read_transaction(|| {
             let next_id: TaskId = self.value("SELECT coalesce(max(id), 0) + 1 FROM tasks", ())?;
-            let mut backlog = Backlog { origin, next_id, candidates: Vec::new(), imported: Vec::new() };
+            let mut backlog = ImportPreview { origin, next_id, candidates: Vec::new(), imported: Vec::new() };
             let mut end = next_id;
             let mut ids = HashMap::new();
             for entry in entries {
@@ -43,35 +43,35 @@ impl Mailbox {
     }
 
     /// What an entry has become, by this import or an earlier one.
-    pub fn imported_task(&self, entry: &Entry) -> Result<Task> {
+    pub fn imported_task(&self, entry: &ImportEntry) -> Result<Task> {
         self.task(self.value("SELECT id FROM tasks WHERE source = ?", [&entry.source])?)
     }
 
-    fn task_from(&self, entry: &Entry) -> Result<Option<TaskId>> {
+    fn task_from(&self, entry: &ImportEntry) -> Result<Option<TaskId>> {
         self.maybe("SELECT id FROM tasks WHERE source = ?", [&entry.source])
     }
 }
 
 impl Agent<'_> {
-    pub fn import_tasks(&self, backlog: &Backlog) -> Result<Vec<TaskId>> {
+    pub fn import_tasks(&self, backlog: &ImportPreview) -> Result<Vec<TaskId>> {
         self.write(|tx| {
             tx.check_not_stopped(self.id, "new tasks are refused")?;
             // Anyone can write an issue, so only the person puts one before autopilot.
-            let is_endorsed = backlog.origin == Origin::Checklist && self.may_endorse()?;
+            let is_endorsed = backlog.origin == ImportOrigin::Checklist && self.may_endorse()?;
             tx.import_tasks(self.id, backlog, is_endorsed)
         })
     }
 }
 
 impl Person<'_> {
-    pub fn import_tasks(&self, backlog: &Backlog) -> Result<Vec<TaskId>> {
+    pub fn import_tasks(&self, backlog: &ImportPreview) -> Result<Vec<TaskId>> {
         self.write(|tx| tx.import_tasks(MemberId::PERSON, backlog, true))
     }
 }
 
 impl Tx<'_> {
     /// Returns the tasks that it added.
-    fn import_tasks(&self, by: MemberId, backlog: &Backlog, is_endorsed: bool) -> Result<Vec<TaskId>> {
+    fn import_tasks(&self, by: MemberId, backlog: &ImportPreview, is_endorsed: bool) -> Result<Vec<TaskId>> {
         let mut added = Vec::new();
         let mut real_ids = HashMap::new();
         for Candidate { entry, id: previewed } in &backlog.candidates {

@@ -74,7 +74,7 @@ impl Tx<'_> {
     fn book_to(&self, task: TaskId, growth: &Growth<'_>, is_shared: bool) -> Result<()> {
         let Growth { member, conversation, before, after } = *growth;
         if let Some((span, end)) = self.last_span(growth, Some(task))?
-            && !before.is_past(end)
+            && !before.exceeds(end)
         {
             if is_shared {
                 self.run("UPDATE task_usage SET start = ? WHERE id = ?", (Json(Spent::default()), span))?;

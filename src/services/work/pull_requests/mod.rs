@@ -10,20 +10,20 @@ use crate::mailbox::{Agent, Mailbox};
 use crate::system::gh::{self, GitHub};
 use crate::system::git::Repo;
 use crate::team::error::{Code, Result};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{PullRequest, Target};
+use crate::team::work::pull_request::{PullRequest, RemoteBase};
 
-fn github<'a>(repo: &'a Repo, target: &'a Target) -> GitHub<'a> {
+fn github<'a>(repo: &'a Repo, target: &'a RemoteBase) -> GitHub<'a> {
     GitHub { folder: repo.work_tree.as_deref().unwrap_or(&repo.common_dir), repository: &target.repository }
 }
 
-fn fetch(repo: &Repo, target: &Target, branch: &str) -> Result<Option<Oid>> {
+fn fetch(repo: &Repo, target: &RemoteBase, branch: &str) -> Result<Option<Oid>> {
     repo.fetch(&target.remote, branch).map_err(|error| gh::remote_failure(error, "Check that `git fetch` works."))
 }
 
-fn fetch_base(repo: &Repo, target: &Target) -> Result<Oid> {
-    let Target { remote, base, .. } = target;
+fn fetch_base(repo: &Repo, target: &RemoteBase) -> Result<Oid> {
+    let RemoteBase { remote, base, .. } = target;
     let gone = || Code::WrongState.error(format!("{remote} has no branch {base}"), "Push it, or restore it there.");
     fetch(repo, target, base)?.ok_or_else(gone)
 }
@@ -50,11 +50,11 @@ pub(super) fn take_in_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<
 
 /// What `head` would be without the others' own changes. They may have merged the base too, which is not theirs.
 fn before_others(mailbox: &Mailbox, repo: &Repo, pull_request: &PullRequest, head: &Oid) -> Result<Oid> {
-    let Target { remote, base, .. } = &pull_request.target;
+    let RemoteBase { remote, base, .. } = &pull_request.target;
     let base = repo.remote_tip(remote, base)?;
     let fork_of = |commit: &Oid| base.as_ref().map_or(Ok(None), |base| repo.merge_base(commit, &[base]));
     let known = pull_request
-        .known
+        .merged_head
         .clone()
         .map_or_else(|| mailbox.last_pushed(pull_request.attempt), |known| Ok(Some(known)))?;
     let Some(known) = known else { return repo.tree_of(fork_of(head)?.as_ref()) };

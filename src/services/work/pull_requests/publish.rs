@@ -11,7 +11,7 @@ use crate::team::error::Result;
 use crate::team::work::landing::{Defect, Obstacle};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{PullRequest, Target};
+use crate::team::work::pull_request::{PullRequest, RemoteBase};
 use crate::team::work::review::{Changes, Review};
 use crate::text::{Masked, mask_secrets, one_line};
 
@@ -127,7 +127,7 @@ fn title(review: &Review) -> String {
     Masked::head(&one_line(review.changes.message.lines().next().unwrap_or(&review.title)), TITLE_BYTES).to_string()
 }
 
-fn body(mailbox: &Mailbox, review: &Review, target: &Target) -> Result<String> {
+fn body(mailbox: &Mailbox, review: &Review, target: &RemoteBase) -> Result<String> {
     let issue = review.task.map(|task| mailbox.task(task)).transpose()?.and_then(|task| task.issue);
     let mut text = review_markdown(mailbox, review)?;
     let mut closing = String::new();

@@ -13,7 +13,7 @@ use crate::team::work::check::last_lines;
 use crate::team::work::landing::Defect;
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::oid::Oid;
-use crate::team::work::pull_request::{CiJob, JobOutcome, PullRequest, PullRequestState, Status};
+use crate::team::work::pull_request::{CiJob, CiOutcome, PullRequest, PullRequestState, PullRequestStatus};
 use crate::team::work::review::Review;
 use crate::text::{Masked, defuse, first_few, headline, mask_secrets, one_line};
 
@@ -26,12 +26,12 @@ const NAMED: usize = 20;
 pub fn watch_pull_requests(mailbox: &Mailbox) -> Result<Option<Duration>> {
     let watched = mailbox.watched_pull_requests()?;
     for group in watched.chunk_by(|one, other| one.target.repository == other.target.repository) {
-        if group.iter().any(|each| each.next_look() <= mailbox.now()) && mailbox.as_system().claim_look(group)? {
+        if group.iter().any(|each| each.next_poll() <= mailbox.now()) && mailbox.as_system().claim_look(group)? {
             let outcome = look(mailbox, group);
             mailbox.as_system().record_trouble(group, outcome.err().as_ref())?;
         }
     }
-    Ok(mailbox.watched_pull_requests()?.iter().map(|each| each.next_look().since(mailbox.now())).min())
+    Ok(mailbox.watched_pull_requests()?.iter().map(|each| each.next_poll().since(mailbox.now())).min())
 }
 
 /// All of `group` are in one repository.
@@ -44,7 +44,7 @@ fn look(mailbox: &Mailbox, group: &[PullRequest]) -> Result<()> {
     outcomes.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn follow(mailbox: &Mailbox, repo: &Repo, seen: &PullRequest, status: &Status) -> Result<()> {
+fn follow(mailbox: &Mailbox, repo: &Repo, seen: &PullRequest, status: &PullRequestStatus) -> Result<()> {
     let system = mailbox.as_system();
     if status.state == Some(PullRequestState::Merged) {
         // First, since the tasks that come after it start from there.
@@ -87,7 +87,7 @@ fn report_faults(
     repo: &Repo,
     review: &Review,
     seen: &PullRequest,
-    status: &Status,
+    status: &PullRequestStatus,
     head: &Oid,
 ) -> Result<()> {
     let conflict = format!("conflict {head}");
@@ -98,7 +98,7 @@ fn report_faults(
         return mailbox.as_system().report_fault(review, &[conflict], defect);
     }
     let key = |job: &CiJob| format!("job {head} {}", job.name);
-    let is_new = |job: &&CiJob| job.outcome == JobOutcome::Failed && !seen.reported.contains(&key(job));
+    let is_new = |job: &&CiJob| job.outcome == CiOutcome::Failed && !seen.reported.contains(&key(job));
     let failed = Vec::from_iter(status.jobs.iter().filter(is_new));
     if failed.is_empty() {
         return Ok(());

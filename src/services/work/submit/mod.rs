@@ -16,11 +16,11 @@ use crate::system::git::{Repo, Snapshot};
 use crate::team::error::{Code, Error, Result};
 use crate::team::work::attempt::Start;
 use crate::team::work::attempt::{HiddenWork, Work};
-use crate::team::work::claim::Checkout;
+use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, MOST_LISTED, Review, ReviewFile};
 use crate::team::work::scope::Scope;
-use crate::team::work::{authorship, landing};
+use crate::team::work::{attribution, landing};
 
 pub enum Submitted {
     Review(Box<Review>),
@@ -190,8 +190,8 @@ impl<'a> RoundBuilder<'a> {
         }
         let (author, others) =
             mailbox.attributions(submission.covers.as_ref().unwrap_or(&submission.attempt), place)?;
-        authorship::set_apart(&mut files, &author, &others);
-        authorship::leave_none_unshown(&mut files, &others);
+        attribution::set_apart(&mut files, &author, &others);
+        attribution::give_rest_to_author(&mut files, &others);
         files.sort_by_key(|file| !file.is_authors());
         Ok(files)
     }

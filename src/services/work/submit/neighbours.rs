@@ -88,7 +88,7 @@ impl RoundBuilder<'_> {
                 Some(now) => now,
                 None => here.insert(observe(self.mailbox, repo, snapshot, first.base_branch.clone())?),
             };
-            starts.push((attempt, Start { tree, ..now.clone().keeping_signs_of(&start) }));
+            starts.push((attempt, Start { tree, ..now.clone().keeping_shared_with(&start) }));
         }
         Ok(starts)
     }

@@ -15,7 +15,7 @@ use crate::text::normalize;
 /// After this many agents of one task have failed to start or have given it back, the person is asked.
 pub const MOST_FAILED_STARTS: usize = 3;
 /// An agent that is idle for longer, with its task in hand and nothing asked, has stopped short of it.
-pub const LONGEST_REST: Duration = Duration::from_mins(2);
+pub const LONGEST_IDLE: Duration = Duration::from_mins(2);
 const USUAL_WORKING: usize = 2;
 /// A slip of the finger must not start hundreds of agents.
 const MOST_WORKING: usize = 50;
@@ -70,7 +70,8 @@ impl std::str::FromStr for AutopilotOptions {
 /// Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Autopilot {
-    pub pace: AutopilotOptions,
+    #[serde(rename = "pace")]
+    pub options: AutopilotOptions,
     /// Where it was turned on.
     pub folder: String,
     /// The branch that was checked out there. Every task starts from its tip, and lands in it.
@@ -79,7 +80,7 @@ pub struct Autopilot {
     pub console: Option<Process>,
 }
 
-words! {
+word_enum! {
     RunState {
         /// A job is preparing its worktree. It counts as at work already.
         Starting = "starting",
@@ -131,7 +132,7 @@ pub enum Pause {
 
 /// The first task that autopilot may take, or why there is none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Backlog {
+pub enum NextTask {
     Ready(TaskId),
     OfferedToMember,
     AddedByMembers,
@@ -147,7 +148,7 @@ pub struct Facts {
     pub runs: Vec<(RunId, RunStatus)>,
     /// The tasks that are at work or wait for the person, whoever has them.
     pub open: usize,
-    pub backlog: Backlog,
+    pub next_task: NextTask,
     pub last_host: Option<HostName>,
     /// The hosts that are at a usage limit, each with the time at which it resets.
     pub limited: Vec<(HostName, Time)>,
@@ -158,7 +159,7 @@ pub enum Decision {
     Start(TaskId, HostName),
     End(RunId, EndReason),
     Park(RunId),
-    BringBack(RunId),
+    Relaunch(RunId),
     Wait(WaitReason),
 }
 
@@ -186,66 +187,66 @@ pub enum WaitReason {
 
 impl Facts {
     pub fn working(&self) -> usize {
-        self.runs.iter().filter(|(_, standing)| *standing == RunStatus::AtWork).count()
+        self.runs.iter().filter(|(_, status)| *status == RunStatus::AtWork).count()
     }
 }
 
 /// One step. The caller records it and asks again, until the answer is to wait.
-pub fn decide(pace: &AutopilotOptions, facts: &Facts) -> Decision {
+pub fn decide(options: &AutopilotOptions, facts: &Facts) -> Decision {
     // A roll call needs its members, so nobody is ended either.
     if let Some(stop @ (Pause::Emergency | Pause::Shutdown)) = facts.pause {
         return Decision::Wait(WaitReason::Paused(stop));
     }
-    for &(run, standing) in &facts.runs {
-        match standing {
+    for &(run, status) in &facts.runs {
+        match status {
             RunStatus::Finished => return Decision::End(run, EndReason::Finished),
             RunStatus::NeverJoined => return Decision::End(run, EndReason::NeverJoined),
             RunStatus::OnGitHub => return Decision::Park(run),
-            RunStatus::Needed => return Decision::BringBack(run),
+            RunStatus::Needed => return Decision::Relaunch(run),
             RunStatus::AtWork | RunStatus::Waiting => {}
         }
     }
-    match next_start(pace, facts) {
+    match next_start(options, facts) {
         Ok((task, host)) => Decision::Start(task, host),
         Err(reason) => Decision::Wait(reason),
     }
 }
 
-fn next_start(pace: &AutopilotOptions, facts: &Facts) -> Result<(TaskId, HostName), WaitReason> {
+fn next_start(options: &AutopilotOptions, facts: &Facts) -> Result<(TaskId, HostName), WaitReason> {
     if let Some(pause) = facts.pause {
         return Err(WaitReason::Paused(pause));
     }
-    let task = match facts.backlog {
-        Backlog::Ready(task) => task,
-        Backlog::OfferedToMember => return Err(WaitReason::OfferedToMember),
-        Backlog::AddedByMembers => return Err(WaitReason::AddedByMembers),
-        Backlog::LeftAlone => return Err(WaitReason::LeftAlone),
-        Backlog::Empty => return Err(WaitReason::NoTaskReady),
+    let task = match facts.next_task {
+        NextTask::Ready(task) => task,
+        NextTask::OfferedToMember => return Err(WaitReason::OfferedToMember),
+        NextTask::AddedByMembers => return Err(WaitReason::AddedByMembers),
+        NextTask::LeftAlone => return Err(WaitReason::LeftAlone),
+        NextTask::Empty => return Err(WaitReason::NoTaskReady),
     };
-    if facts.working() >= pace.working {
+    if facts.working() >= options.working {
         return Err(WaitReason::AllAtWork);
     }
-    if facts.open >= pace.open {
+    if facts.open >= options.open {
         return Err(WaitReason::TooManyOpen(facts.open.saturating_sub(facts.working())));
     }
     let reset_of = |host: HostName| {
         facts.limited.iter().filter(|(limited, reset)| *limited == host && *reset > facts.now).map(|each| each.1).max()
     };
-    let next = pace.hosts.iter().position(|host| Some(*host) == facts.last_host).map_or(0, |last| last + 1);
-    let mut in_turn = pace.hosts[next..].iter().chain(&pace.hosts[..next]).copied();
+    let next = options.hosts.iter().position(|host| Some(*host) == facts.last_host).map_or(0, |last| last + 1);
+    let mut in_turn = options.hosts[next..].iter().chain(&options.hosts[..next]).copied();
     in_turn.find(|host| reset_of(*host).is_none()).map(|host| (task, host)).ok_or_else(|| {
-        WaitReason::HostsAtLimit(pace.hosts.iter().filter_map(|host| reset_of(*host)).min().unwrap_or(facts.now).0)
+        WaitReason::HostsAtLimit(options.hosts.iter().filter_map(|host| reset_of(*host)).min().unwrap_or(facts.now).0)
     })
 }
 
 /// What the header says. Its JSON is part of the mailbox's format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Status {
+pub struct AutopilotStatus {
     pub working: usize,
     pub reason: WaitReason,
 }
 
-impl Status {
+impl AutopilotStatus {
     /// It will start nothing until the person does something.
     pub const fn needs_person(self) -> bool {
         matches!(

@@ -3,7 +3,7 @@ use HostName::{Claude, Codex, Gemini};
 use super::*;
 
 #[test]
-fn a_pace_is_read_as_people_type_it() {
+fn options_are_read_as_people_type_them() {
     for (line, expected) in [
         ("claude", Ok((vec![Claude], 2, 4))),
         ("claude codex 3", Ok((vec![Claude, Codex], 3, 6))),
@@ -19,7 +19,9 @@ fn a_pace_is_read_as_people_type_it() {
         ("claude 18446744073709551615", Err("at most 50")),
     ] {
         match (line.parse::<AutopilotOptions>(), expected) {
-            (Ok(pace), Ok(expected)) => assert_eq!((pace.hosts, pace.working, pace.open), expected, "{line}"),
+            (Ok(options), Ok(expected)) => {
+                assert_eq!((options.hosts, options.working, options.open), expected, "{line}")
+            }
             (Err(error), Err(cause)) => assert!(error.message.contains(cause), "{line}: {}", error.message),
             (read, _) => panic!("{line}: {read:?}"),
         }
@@ -32,7 +34,7 @@ enum Fact {
     Agent(RunStatus),
     /// Beside the tasks of its own agents.
     Open(usize),
-    Only(Backlog),
+    Only(NextTask),
     Last(HostName),
     Limited(HostName, i64),
 }
@@ -45,19 +47,19 @@ fn facts(given: &[Fact]) -> Facts {
         pause: None,
         runs: Vec::new(),
         open: 0,
-        backlog: Backlog::Ready(TASK),
+        next_task: NextTask::Ready(TASK),
         last_host: None,
         limited: Vec::new(),
     };
     for (number, fact) in (0..).zip(given) {
         match *fact {
             Fact::Paused(pause) => facts.pause = Some(pause),
-            Fact::Agent(standing) => {
-                facts.runs.push((RunId(number), standing));
-                facts.open += usize::from(standing != RunStatus::Finished);
+            Fact::Agent(status) => {
+                facts.runs.push((RunId(number), status));
+                facts.open += usize::from(status != RunStatus::Finished);
             }
             Fact::Open(count) => facts.open += count,
-            Fact::Only(backlog) => facts.backlog = backlog,
+            Fact::Only(next_task) => facts.next_task = next_task,
             Fact::Last(host) => facts.last_host = Some(host),
             Fact::Limited(host, reset) => facts.limited.push((host, Time(reset))),
         }
@@ -72,7 +74,7 @@ fn it_starts_ends_or_waits_and_says_why() {
     use RunStatus::*;
     use WaitReason as Why;
 
-    let pace = AutopilotOptions { hosts: vec![Claude, Codex], working: 2, open: 4 };
+    let options = AutopilotOptions { hosts: vec![Claude, Codex], working: 2, open: 4 };
     let cases = [
         (vec![], Start(TASK, Claude)),
         (vec![Last(Claude)], Start(TASK, Codex)),
@@ -82,10 +84,10 @@ fn it_starts_ends_or_waits_and_says_why() {
         (vec![Agent(AtWork), Agent(AtWork)], Wait(Why::AllAtWork)),
         (vec![Agent(AtWork), Agent(Waiting), Open(2)], Wait(Why::TooManyOpen(3))),
         (vec![Open(9)], Wait(Why::TooManyOpen(9))),
-        (vec![Open(9), Only(Backlog::Empty)], Wait(Why::NoTaskReady)),
-        (vec![Only(Backlog::OfferedToMember)], Wait(Why::OfferedToMember)),
-        (vec![Only(Backlog::AddedByMembers)], Wait(Why::AddedByMembers)),
-        (vec![Only(Backlog::LeftAlone)], Wait(Why::LeftAlone)),
+        (vec![Open(9), Only(NextTask::Empty)], Wait(Why::NoTaskReady)),
+        (vec![Only(NextTask::OfferedToMember)], Wait(Why::OfferedToMember)),
+        (vec![Only(NextTask::AddedByMembers)], Wait(Why::AddedByMembers)),
+        (vec![Only(NextTask::LeftAlone)], Wait(Why::LeftAlone)),
         (vec![Limited(Claude, 500)], Start(TASK, Codex)),
         (vec![Limited(Codex, 500), Last(Claude)], Start(TASK, Claude)),
         (vec![Limited(Claude, 100)], Start(TASK, Claude)),
@@ -101,6 +103,6 @@ fn it_starts_ends_or_waits_and_says_why() {
         (vec![Agent(Finished), Paused(Pause::Emergency)], Wait(Why::Paused(Pause::Emergency))),
     ];
     for (given, expected) in cases {
-        assert_eq!(decide(&pace, &facts(&given)), expected, "{given:?}");
+        assert_eq!(decide(&options, &facts(&given)), expected, "{given:?}");
     }
 }

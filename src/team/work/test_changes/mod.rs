@@ -40,7 +40,7 @@ const CI_FILES: &[&str] = &[
     "*/Jenkinsfile",
 ];
 
-words! {
+word_enum! {
     /// The gravest comes first.
     TestChangeKind {
         DeletedTest = "deleted_test",

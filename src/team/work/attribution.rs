@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::claim::Case;
+use super::checkout::Case;
 use super::review::ReviewFile;
 
 /// What is known of one member's work in the tree, since the work under review began.
@@ -15,13 +15,13 @@ pub struct Attribution {
     pub reserved: Vec<String>,
     pub case: Case,
     /// The files that it has handed in, and that were not turned down.
-    pub submitted: Vec<Submitted>,
+    pub submitted: Vec<SubmittedFiles>,
     /// It has work in hand there, whose review will hold the files that are its own.
     pub is_at_work: bool,
 }
 
 #[derive(Clone, Debug)]
-pub struct Submitted {
+pub struct SubmittedFiles {
     /// The blob of each path.
     pub files: HashMap<String, Option<String>>,
     pub is_accepted: bool,
@@ -68,7 +68,7 @@ pub fn set_apart(files: &mut [ReviewFile], author: &Attribution, others: &[Attri
 }
 
 /// With no file of the author's, no review would open. Files that nobody else answers for are then the author's.
-pub fn leave_none_unshown(files: &mut [ReviewFile], others: &[Attribution]) {
+pub fn give_rest_to_author(files: &mut [ReviewFile], others: &[Attribution]) {
     if files.iter().any(ReviewFile::is_authors) {
         return;
     }

@@ -11,7 +11,7 @@ use crate::team::requests::Verdict;
 
 /// The front ends word it. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WorkNews {
+pub struct WorkUpdate {
     pub event: Event,
     pub task: Option<TaskId>,
     /// With the task's or the plan's id in front.
@@ -45,7 +45,7 @@ impl RoundFacts {
 }
 
 /// The bare facts, which history, search and exports have as the message's text.
-impl fmt::Display for WorkNews {
+impl fmt::Display for WorkUpdate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let title = &self.title;
         match (&self.event, &self.round) {

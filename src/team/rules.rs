@@ -16,7 +16,7 @@ pub const CLAIM_GRACE: Duration = Duration::from_mins(30);
 /// Every this many timeouts in a row, a member asks the leader for instructions.
 const CHECK_IN_EVERY: u32 = 3;
 
-words! {
+word_enum! {
     /// Who may answer plans beside the person.
     Approvals {
         Person = "user",
@@ -146,7 +146,7 @@ impl Rules {
     }
 }
 
-words! {
+word_enum! {
     Phase {
         Before = "before_work",
         During = "during_work",

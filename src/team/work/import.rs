@@ -6,7 +6,7 @@ use crate::team::id::TaskId;
 use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct ImportEntry {
     /// Stays the same from one import to the next. No two tasks have the same.
     pub source: String,
     /// For messages, such as `line 12`.
@@ -19,12 +19,12 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
+pub enum ImportOrigin {
     Checklist,
     Issues { has_labels: bool, is_cut_short: bool },
 }
 
-impl Origin {
+impl ImportOrigin {
     /// What to say if there was more than the entries.
     pub fn limit_note(self) -> Option<String> {
         matches!(self, Self::Issues { is_cut_short: true, .. })
@@ -44,8 +44,8 @@ impl Origin {
 
 /// Entries, as they stand to the Board at one moment.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Backlog {
-    pub origin: Origin,
+pub struct ImportPreview {
+    pub origin: ImportOrigin,
     /// From this id on, an `after` means an entry. It follows that entry, whichever id it gets in the end.
     pub next_id: TaskId,
     /// Those that no import has added.
@@ -56,12 +56,12 @@ pub struct Backlog {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
-    pub entry: Entry,
+    pub entry: ImportEntry,
     /// The id that it gets if the list is added as it is.
     pub id: TaskId,
 }
 
-impl Backlog {
+impl ImportPreview {
     /// What an import that has `added` these came to.
     pub fn outcome(&self, added: &[TaskId]) -> String {
         let before = match self.imported.len() {
