@@ -22,7 +22,7 @@ pub fn end_overdue_command(agent: Agent<'_>, session: SessionId) -> Result<()> {
     };
     let Some(process) = session.process else { return Ok(()) };
     match host.daemon().filter(|daemon| (daemon.is_daemon)(&process::arguments(process))) {
-        // Its children may be any session's.
+        // A daemon's children may be any session's, so the daemon is asked to end the command.
         Some(daemon) => {
             if let (Some(id), Some(turn)) = (&session.host_id, &command.turn) {
                 let _ = (daemon.interrupt)(id, turn);

@@ -177,7 +177,7 @@ pub fn member(member: &Member, now: Time) -> String {
     if member.unread > 0 {
         facts.push(format!("{} unread", member.unread));
     }
-    // Said once is enough.
+    // The state may say "done" already.
     let done = member.status.done && member.state() != MemberState::Done;
     let status = one_line(&Status { done, ..member.status.clone() }.summary());
     if !status.is_empty() {

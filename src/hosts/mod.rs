@@ -10,7 +10,6 @@ mod opencode;
 pub mod settings;
 pub mod transcript;
 
-use crate::team::time::Time;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -25,6 +24,7 @@ use crate::team::members::session::{HostName, HostTraits, WakeMethod};
 use crate::team::members::usage::Usage;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::requests::ChoiceKey;
+use crate::team::time::Time;
 
 /// Where a host runs inside another, both set their variables. The likelier inner one comes first.
 pub const ALL: [&Host; HostName::ALL.len()] =
@@ -290,7 +290,7 @@ pub struct Daemon {
     pub resumes: fn(arguments: &[String], session_id: &str) -> bool,
     /// Ends a turn, and the commands that it runs.
     pub interrupt: fn(session_id: &str, turn: &str) -> std::io::Result<()>,
-    /// The latest edge of a turn in the transcript's last records, which come newest first.
+    /// The latest start or end of a turn in the transcript's last records, which come newest first.
     pub latest_turn: fn(&[Value]) -> Option<TurnRecord>,
 }
 
@@ -345,7 +345,7 @@ impl Host {
         HostTraits { shares_a_daemon: self.quirks.shares_a_daemon, wake, has_no_hooks: self.events.is_empty() }
     }
 
-    /// Whether it has something of ours when it starts in `folder`, in the user's settings or the project's.
+    /// Whether the user's settings, or those of the project around `folder`, have any of our entries.
     pub fn is_set_up_for(&self, folder: &Path, mailbox: &Path) -> bool {
         SetupTarget::both(folder, mailbox).any(|target| self.is_set_up(&target))
     }
@@ -354,7 +354,7 @@ impl Host {
         self.own_edits(target).iter().any(Edit::has_ours)
     }
 
-    /// Those of files that are this host's alone.
+    /// Its edits of the files that no other host shares.
     pub fn own_edits(&self, target: &SetupTarget) -> Vec<Edit> {
         let others = ALL.iter().filter(|other| other.name != self.name);
         let shared: Vec<Edit> = others.flat_map(|other| (other.edits)(target)).collect();
@@ -382,7 +382,7 @@ fn is_under_variable(file: &Path, variable: &str, subfolder: &str) -> bool {
     env(variable).is_some_and(|folder| file.starts_with(disk::resolved(&Path::new(&folder).join(subfolder))))
 }
 
-/// The replies that Claude Code began and others took up.
+/// Claude Code's format of reply, which most other hosts have copied.
 fn nested_reply(event: &str, response: Response<'_>) -> Option<Value> {
     Some(match response {
         Response::Context(text) => for_event(event, json!({"additionalContext": text})),

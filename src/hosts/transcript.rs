@@ -32,7 +32,7 @@ impl TranscriptFormat {
     }
 }
 
-/// Newest first. None if the transcript cannot be read.
+/// Newest first, and empty if the transcript cannot be read.
 pub fn last_records(transcript: &Path) -> Vec<Value> {
     let read = || {
         let length = transcript.metadata().ok().filter(|metadata| metadata.is_file())?.len();

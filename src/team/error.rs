@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::team::memory::item::Item;
 use crate::team::next_step::NextStep;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,7 +16,7 @@ pub struct Error {
     pub hint: String,
     pub next: Option<NextStep>,
     /// The memory item as it is now, after a version conflict.
-    pub item: Option<Box<crate::team::memory::item::Item>>,
+    pub item: Option<Box<Item>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,4 +1,4 @@
-//! What makes the person's word bind: stops, claims and the gate allow or deny a tool call.
+//! Allows or denies a tool call, by the person's stops, others' claims and the gate.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,12 @@ use crate::team::work::checkout::Checkout;
 use crate::team::work::claim::Claim;
 use crate::team::work::scope::Scope;
 
+/// A tool call, as far as the guard tells calls apart.
 #[derive(Clone, Debug)]
 pub enum CallKind {
     /// What a stopped member still needs: mail, confirming the stop, and finding the tools for those.
     Essential,
-    /// With no files if they could not be told.
+    /// With no files if the call does not name any that we can read.
     Edit(Vec<EditedFile>),
     /// An edit of more files than can be checked.
     HugeEdit,
@@ -84,7 +85,7 @@ impl MemberFacts {
     }
 
     fn denial_by_gate(&self, files: &[EditedFile]) -> Option<Denial<'_>> {
-        // An edit whose files cannot be told passes no test of them.
+        // An edit of unknown files counts as neither a draft nor planned.
         let all = |passes: &dyn Fn(&EditedFile) -> bool| !files.is_empty() && files.iter().all(passes);
         if !self.gate || all(&|file| file.is_plan) {
             return None;
@@ -174,7 +175,7 @@ mod tests {
         let here = claim("src", place("shop", "main"));
         let away = claim("docs", place("shop", "feature"));
         let restriction = |kind| Restriction { kind, since: Time(0), reason: None };
-        let order = restriction(RestrictionKind::Emergency);
+        let stop = restriction(RestrictionKind::Emergency);
         let suspension = restriction(RestrictionKind::Suspended);
 
         let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
@@ -188,7 +189,7 @@ mod tests {
         };
         let scoped = MemberFacts { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };
         let outside = Deny(OutsidePlan(PlanId(1), &scope));
-        let emergency = MemberFacts { restriction: Some(order.clone()), ..approved.clone() };
+        let emergency = MemberFacts { restriction: Some(stop.clone()), ..approved.clone() };
         let suspended = MemberFacts { restriction: Some(suspension.clone()), ..open.clone() };
         let shut_down = MemberFacts { restriction: Some(restriction(RestrictionKind::ShutDown)), ..open.clone() };
         let offline = |since| MemberFacts { offline_since: [(REN, since)].into(), ..open.clone() };
@@ -223,16 +224,16 @@ mod tests {
             ("a scope, and unknown files", &scoped, edit(&[]), outside),
             ("a scope with no gate", &MemberFacts { gate: false, ..scoped.clone() }, edit(&["library.rs"]), Allow),
 
-            ("any tool in an emergency", &emergency, CallKind::Other, Deny(Stopped(&order))),
-            ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Stopped(&order))),
-            ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Stopped(&order))),
+            ("any tool in an emergency", &emergency, CallKind::Other, Deny(Stopped(&stop))),
+            ("a draft in an emergency", &emergency, edit(&["mika.plan.md"]), Deny(Stopped(&stop))),
+            ("an emergency beats a claim", &emergency, edit(&["src/a.rs"]), Deny(Stopped(&stop))),
             ("mail in an emergency", &emergency, CallKind::Essential, Allow),
             ("any tool while suspended", &suspended, CallKind::Other, Deny(Stopped(&suspension))),
             ("mail while suspended", &suspended, CallKind::Essential, Allow),
             ("finishing up at a shutdown", &shut_down, edit(&["README.md"]), Allow),
         ];
-        for (case, rules, call, expected) in cases {
-            assert_eq!(rules.judge(&call, now), expected, "{case}");
+        for (case, facts, call, expected) in cases {
+            assert_eq!(facts.judge(&call, now), expected, "{case}");
         }
     }
 }

@@ -19,23 +19,23 @@ pub const MOST_STARTS: u32 = 3;
 pub enum Job {
     Check(ReviewId),
     Land(ReviewId),
-    /// Runs `post-merge`, and sees to the worktree that the review came from.
+    /// Runs `post-merge`, and tidies the worktree that the review came from.
     AfterLanding(ReviewId),
     Remove(Removal),
     /// Writes a confirmed decision to its destination.
     Publish(ItemId),
-    /// The window of the member with this name.
+    /// Closes the window of the member with this name.
     CloseWindow(String),
     Launch(Box<LaunchJob>),
-    /// The members with these names, or else all who are offline.
+    /// Relaunches the members with these names, or else all who are offline.
     Relaunch(Vec<String>),
-    /// Prepares a worktree for one of autopilot's tasks, and launches its agent there. Brings back one that is parked.
+    /// Prepares a worktree for one of autopilot's tasks, and launches its agent there. Relaunches one that is parked.
     StartAgent(RunId),
     /// Ends such an agent's host while its work waits for GitHub.
     ParkAgent(RunId),
     /// Ends such an agent, and takes it off the roster.
     EndAgent(RunId),
-    /// The process of the member with this name.
+    /// Ends the process of the member with this name.
     Kill(String, Process),
     /// Moves the work of the member with this name, once its command has ended.
     HandOver(HandoverId, String),
@@ -46,7 +46,7 @@ pub enum Job {
 }
 
 word_enum! {
-    /// A look for what rings no bell, which is repeated for as long as there may be something to find.
+    /// Polls for something that no write to the mailbox announces, for as long as there may be something to find.
     Routine {
         Timers = "timers",
         Starts = "starts",

@@ -10,6 +10,7 @@ pub const LINE_CHARS: usize = 1000;
 pub const LIST_ENTRIES: usize = 100;
 /// Files that one tool call edits. A host stops waiting for a hook that checks many more.
 pub const EDITED_FILES: usize = 1000;
+pub const ROLE_CHARS: usize = 32;
 pub const KEY_CHARS: usize = 128;
 
 pub fn body(what: &str, text: &str) -> Result<()> {

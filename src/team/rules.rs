@@ -1,10 +1,10 @@
-//! The team's settings and phases, and what each role attends to in each.
+//! The rules that the person sets for the team, and the phases of its work.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::team::members::member::Member;
+use crate::team::members::member::{Member, Who};
 use crate::team::next_step::{Guidance, NextStep};
 
 /// A lead that has been offline for this long no longer leads, and the person is asked who does.
@@ -94,7 +94,7 @@ impl RuleChange {
         }
     }
 
-    /// What holds now that the change has led to `rules`.
+    /// Describes the setting in `rules`, after this change.
     pub fn news(self, rules: Rules) -> String {
         match self {
             Self::Approvals(Approvals::Person) => "Only the person answers plans and reviews".into(),
@@ -190,5 +190,5 @@ impl Phase {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
     pub name: String,
-    pub members: Vec<crate::team::members::member::Who>,
+    pub members: Vec<Who>,
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Small, because the decoder goes over all its room again after each byte that it refuses.
+/// Small, because the decoder touches its whole buffer again after each invalid byte.
 const CHUNK: usize = 4096;
 
 /// The stream as UTF-8, without its byte order mark. Bytes in any other encoding pass through
@@ -54,7 +54,11 @@ impl Decoded {
     fn new(bytes: &[u8], encoding: &'static Encoding, quotes_escapes: bool) -> Self {
         let mut decoder = encoding.new_decoder_without_bom_handling();
         let mut part = String::with_capacity(CHUNK);
-        let (mut text, mut run, mut done, mut escaped) = (String::new(), String::new(), 0, 0);
+        let mut text = String::new();
+        // What has decoded since the last invalid byte.
+        let mut run = String::new();
+        let mut done = 0;
+        let mut escaped = 0;
         loop {
             part.clear();
             let (result, read) = decoder.decode_to_string_without_replacement(&bytes[done..], &mut part, true);

@@ -35,6 +35,11 @@ pub fn clip_bytes(text: &str, max: usize) -> &str {
     &text[..text.floor_char_boundary(max)]
 }
 
+/// The last `max` bytes of `text` at most, cut between characters.
+pub fn last_bytes(text: &str, max: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
+}
+
 /// Splits one line into rows of at most `max` cells. The rows cover every byte, so a row may end
 /// in one space beyond the edge. Breaks fall after spaces and around wide characters.
 pub fn wrap(line: &str, max: usize) -> Vec<Range<usize>> {

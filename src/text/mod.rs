@@ -16,7 +16,7 @@ pub use decode::{Decoded, decode, decode_stream, escape_invalid};
 pub use defuse::{defuse, one_line};
 pub use json::parse_bounded;
 pub use markdown::{code_span, escape_markdown, fenced};
-pub use measure::{clip_bytes, truncate, width, wrap};
+pub use measure::{clip_bytes, last_bytes, truncate, width, wrap};
 pub use normalize::{find_normalized, normalize};
 pub use phrases::{age, byte_size, counted, first_few};
 pub use reveal::reveal;

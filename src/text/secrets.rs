@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex_lite::Regex;
 
-use super::clip_bytes;
+use super::{clip_bytes, last_bytes};
 
 /// Each rule's name and pattern. Masking hides the group `secret`, or else the whole match.
 static RULES: [(&str, Pattern); 16] = [
@@ -125,11 +125,8 @@ impl Masked {
 
     /// The end of a text that may be long.
     pub fn tail(text: &str, most_bytes: usize) -> Self {
-        fn last(text: &str, bytes: usize) -> &str {
-            &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
-        }
         // A private key is known by its first line, which may lie well before the cut.
-        Self(last(&mask_secrets(last(text, most_bytes + 4 * MARGIN_BYTES)), most_bytes).to_owned())
+        Self(last_bytes(&mask_secrets(last_bytes(text, most_bytes + 4 * MARGIN_BYTES)), most_bytes).to_owned())
     }
 
     /// A program and its arguments, quoted as a shell would need them.

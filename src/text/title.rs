@@ -34,6 +34,6 @@ fn front_matter(document: &str) -> Option<(&str, &str)> {
         }
         at += line.len();
     }
-    // It was only a rule.
+    // With no closing line, the dashes were a horizontal rule.
     Some(("", rest))
 }

@@ -1,6 +1,5 @@
 //! Arguments that several operations share, and how ids and words appear in a tool's schema.
 
-use crate::services::files::read_text;
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::File;
@@ -16,6 +15,7 @@ use serde::Deserialize;
 
 use super::review_text::Format;
 use crate::agent::waiting::DEFAULT_TIMEOUT;
+use crate::services::files::read_text;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{HandoffId, ItemId, MessageId, PlanId, RequestId, ReviewId, TaskId};
 use crate::team::limits;

@@ -1,6 +1,5 @@
 //! The brief: what a session needs in order to pick the work up, ranked, bounded and fenced.
 
-use crate::agent::wording::PLANS_OFF;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use super::memory::BranchArgument;
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::waiting::Step;
+use crate::agent::wording::PLANS_OFF;
 use crate::mailbox::Agent;
 use crate::services::conditions::{self, Sources};
 use crate::team::error::{Code, Result};
@@ -27,7 +27,7 @@ use crate::text::{defuse, fingerprint, headline, one_line};
 
 pub const DEFAULT_BUDGET: usize = 4096;
 const BUDGETS: RangeInclusive<usize> = 1024..=49_152;
-/// Existing skills look for this name.
+/// Users' skills look for this name, so it cannot change.
 const FENCE: &str = "cmate-brief";
 const JUST_ENDED: Duration = Duration::from_hours(24);
 const MOST_ENDED: usize = 5;
@@ -145,8 +145,8 @@ pub fn compose(agent: Agent<'_>, branch: Option<&str>, budget: usize, sources: S
 }
 
 fn fence(inside: &str) -> String {
-    let tags = (0..).map(|attempt| format!("{:08x}", fingerprint(inside).wrapping_add(attempt) as u32));
-    let tag = tags.into_iter().find(|tag| !inside.contains(tag)).unwrap_or_default();
+    let mut tags = (0..).map(|attempt| format!("{:08x}", fingerprint(inside).wrapping_add(attempt) as u32));
+    let tag = tags.find(|tag| !inside.contains(tag)).unwrap_or_default();
     format!("<<<{FENCE}:{tag}\n{inside}{FENCE}:{tag}>>>")
 }
 

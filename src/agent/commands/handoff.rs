@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 
-use super::memory::{BranchArgument, Closing, Decided, ItemEdit, New, checked_place};
+use super::memory::{BranchArgument, DecisionArguments, ItemClose, ItemEdit, NewItem, checked_place};
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
@@ -32,13 +32,13 @@ enum HandoffCommand {
     )]
     Propose {
         #[command(flatten)]
-        request: Asked,
+        request: RequestArgument,
         #[command(subcommand)]
         proposal: Proposal,
     },
     /// Say that there are no more proposals
     #[command(after_help = "Example:\n  telepathy handoff done --request hnd-001")]
-    Done(Asked),
+    Done(RequestArgument),
 }
 
 #[derive(Subcommand)]
@@ -47,7 +47,7 @@ enum Proposal {
     #[command(
         after_help = "Example:\n  telepathy handoff propose --request hnd-001 add --kind note --text 'CI needs TZ=UTC'"
     )]
-    Add(New),
+    Add(NewItem),
     /// Propose new content for an item of yours
     #[command(
         after_help = "Example:\n  telepathy handoff propose --request hnd-001 update mem-003 --base-version 1 --text Deploy"
@@ -62,14 +62,14 @@ enum Proposal {
     #[command(after_help = "Example:\n  telepathy handoff propose --request hnd-001 close mem-003 --base-version 1")]
     Close {
         #[command(flatten)]
-        close: Closing,
+        close: ItemClose,
         #[command(flatten)]
         version: BaseVersion,
     },
 }
 
 #[derive(Args)]
-struct Asked {
+struct RequestArgument {
     /// The request= of the person's message
     #[arg(long, value_name = "ID")]
     request: HandoffId,
@@ -92,13 +92,15 @@ impl Operation for Handoff {
 
 impl HandoffCommand {
     fn call(self, call: Call<'_>) -> Result<Reply> {
-        let (Asked { request }, proposal) = match self {
-            Self::Done(Asked { request }) => return finish(call, request),
+        let (RequestArgument { request }, proposal) = match self {
+            Self::Done(RequestArgument { request }) => return finish(call, request),
             Self::Propose { request, proposal } => (request, proposal),
         };
         let change = match proposal {
-            Proposal::Add(new) => new.change(Decided::default())?,
-            Proposal::Update { update, version } => update.change(Some(version.base_version), Decided::default())?,
+            Proposal::Add(new) => new.change(DecisionArguments::default())?,
+            Proposal::Update { update, version } => {
+                update.change(Some(version.base_version), DecisionArguments::default())?
+            }
             Proposal::Close { close, version } => close.change(Some(version.base_version)),
         };
         propose(call, request, &change)

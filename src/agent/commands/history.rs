@@ -65,7 +65,7 @@ struct History {
     from: Option<String>,
     #[arg(long, value_name = "NAME", help = "Only to this member")]
     to: Option<String>,
-    #[arg(long, help = "chat, plan, question, answer, status, shutdown or notice")]
+    #[arg(long, help = "chat, plan, review, question, answer, status, shutdown or notice")]
     kind: Option<Kind>,
     /// Such as 2h
     #[arg(long, value_name = "TIME", help = "Such as 30m, 7d, 2026-12-25 or an ISO 8601 time")]
@@ -142,8 +142,9 @@ impl Operation for Watch {
         let mailbox = call.mailbox;
         let reader = call.reader()?;
         let mut last = mailbox.newest_message()?;
-        let hold = reader.map(|reader| mailbox.agent(reader)?.lock_presence(PresenceKind::Attending)).transpose()?;
-        let sleeper = Sleeper::new(mailbox, hold);
+        let presence =
+            reader.map(|reader| mailbox.agent(reader)?.lock_presence(PresenceKind::Attending)).transpose()?;
+        let sleeper = Sleeper::new(mailbox, presence);
         loop {
             mailbox.check_in_place()?;
             let messages = mailbox.messages_after(last)?;

@@ -66,11 +66,11 @@ impl Operation for Export {
         let mailbox = context.call()?.mailbox;
         let format = if self.markdown { ExportFormat::Markdown } else { self.format };
         let Some(file) = self.output else {
-            export_with_meter(mailbox, format, io::stdout().lock())?;
+            export(mailbox, format, io::stdout().lock())?;
             return Ok(Step::Exit(ExitCode::SUCCESS));
         };
         check_target(mailbox, &file, self.force)?;
-        let count = files::replace_privately(&file, |out| export_with_meter(mailbox, format, out))?;
+        let count = files::replace_privately(&file, |out| export(mailbox, format, out))?;
         let news = format!("Exported {} to {}.", counted(count, "message"), file.display());
         Ok(Reply::new(news).with("exported", count).into())
     }
@@ -88,9 +88,7 @@ impl Operation for Import {
 
     fn run(self, context: &Context) -> Result<Step> {
         let (source, size) = open_text(&self.file)?;
-        let mut meter = ProgressBar::new("Importing");
-        import(context.call_creating()?.mailbox, source, size, &mut |done, total| meter.show(done, total))
-            .map(Step::from)
+        import(context.call_creating()?.mailbox, source, size).map(Step::from)
     }
 }
 
@@ -108,9 +106,7 @@ impl Operation for Backup {
     const ACCESS: Access = Access::RESTRICTED;
 
     fn run(self, context: &Context) -> Result<Step> {
-        let mut meter = ProgressBar::new("Copying");
-        backup(context.call()?.mailbox, &self.file, self.force, &mut |done, total| meter.show(done, total))
-            .map(Step::from)
+        backup(context.call()?.mailbox, &self.file, self.force).map(Step::from)
     }
 }
 
@@ -131,8 +127,7 @@ impl Operation for Prune {
     fn run(self, context: &Context) -> Result<Step> {
         let mailbox = context.call()?.mailbox;
         let before = when::parse(&self.before, mailbox.now())?;
-        let mut meter = ProgressBar::new("Pruning");
-        prune(mailbox, before, self.yes, &mut |done, total| meter.show(done, total)).map(Step::from)
+        prune(mailbox, before, self.yes).map(Step::from)
     }
 }
 
@@ -143,13 +138,12 @@ word_enum! {
     }
 }
 
-/// Is told how much is done, and of how much.
-type Progress<'a> = &'a mut dyn FnMut(usize, usize);
-
 /// Writes every message, direct ones too, as they all were at one moment. Returns how many.
-fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress: Progress<'_>) -> Result<usize> {
+fn export(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {
+    let mut out = BufWriter::new(out);
+    let mut progress = ProgressBar::new("Exporting");
     let mut write = |text: String| writeln!(out, "{text}").context("write the export");
-    mailbox.read_transaction(|| {
+    let count = mailbox.read_transaction(|| {
         if format == ExportFormat::Markdown {
             write(export_markdown::opening(mailbox)?)?;
         }
@@ -165,20 +159,22 @@ fn export(mailbox: &Mailbox, format: ExportFormat, out: &mut dyn Write, progress
                 last = message.id;
                 count += 1;
             }
-            progress(last.0.unsigned_abs() as usize, newest.0.unsigned_abs() as usize);
+            progress.show(last.0.unsigned_abs() as usize, newest.0.unsigned_abs() as usize);
         }
         Ok(count)
-    })
+    })?;
+    out.flush().context("write the export").map(|()| count)
 }
 
 /// `size` is the source's length in bytes, or 0 if that is not known.
-fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Progress<'_>) -> Result<Reply> {
+fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize) -> Result<Reply> {
+    let mut progress = ProgressBar::new("Importing");
     let mut bytes = Vec::new();
     let mut done = 0;
     let mut next_line = || {
         bytes.clear();
         done += source.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes).context("read the file")?;
-        progress(done, size);
+        progress.show(done, size);
         if bytes.starts_with(b"SQLite format") {
             let hint =
                 "To restore a backup, put it in an empty folder as mailbox.db, and name that folder with --mailbox.";
@@ -201,10 +197,8 @@ fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Pr
         Ok(Some(Some(Archived::parse(line)?)))
     };
     let lines = (1..).map_while(|number: usize| {
-        let named = |error: Error| Error {
-            message: format!("line {number}: {error}"),
-            hint: format!("Nothing was imported. {}", error.hint),
-            ..error
+        let named = |error: Error| {
+            Error { hint: format!("Nothing was imported. {}", error.hint), ..error }.at(&format!("line {number}"))
         };
         next_line().map_err(named).transpose()
     });
@@ -218,9 +212,12 @@ fn import(mailbox: &Mailbox, mut source: impl BufRead, size: usize, progress: Pr
 }
 
 /// The copy appears under its name only once it is whole.
-fn backup(mailbox: &Mailbox, file: &Path, force: bool, progress: Progress<'_>) -> Result<Reply> {
+fn backup(mailbox: &Mailbox, file: &Path, force: bool) -> Result<Reply> {
     check_target(mailbox, file, force)?;
-    files::replace_privately(file, |copy| snapshots::back_up(mailbox, copy.path(), progress))?;
+    let mut progress = ProgressBar::new("Copying");
+    files::replace_privately(file, |copy| {
+        snapshots::back_up(mailbox, copy.path(), &mut |done, total| progress.show(done, total))
+    })?;
     Ok(Reply::new(format!("Copied the mailbox to {}.", file.display()))
         .line("To restore it, put it in an empty folder as mailbox.db, and name that folder with --mailbox.")
         .with("file", file.to_string_lossy()))
@@ -242,9 +239,10 @@ fn check_target(mailbox: &Mailbox, file: &Path, force: bool) -> Result<()> {
     Err(Code::BadInput.error(format!("{} {fault}", file.display()), hint))
 }
 
-fn prune(mailbox: &Mailbox, before: Time, confirmed: bool, progress: Progress<'_>) -> Result<Reply> {
+fn prune(mailbox: &Mailbox, before: Time, confirmed: bool) -> Result<Reply> {
+    let mut progress = ProgressBar::new("Pruning");
     let (prunable, kept) = mailbox.prunable(before)?;
-    let pruned = if confirmed { mailbox.as_system().prune(before, |done| progress(done, prunable))? } else { 0 };
+    let pruned = if confirmed { mailbox.as_system().prune(before, |done| progress.show(done, prunable))? } else { 0 };
     let is_store_busy = confirmed && !snapshots::prune(mailbox, before)?;
     let unread = mailbox.unread_before(before)?;
     let kept_for: Vec<_> = unread.iter().map(|(member, count)| json!({"name": member, "unread": count})).collect();
@@ -293,13 +291,6 @@ fn kept_for_whom(mailbox: &Mailbox, unread: &[(Who, usize)]) -> Result<Vec<Strin
         lines.push(format!("- and those of {} more, which --json lists.", unread.len() - NAMED));
     }
     Ok(lines)
-}
-
-fn export_with_meter(mailbox: &Mailbox, format: ExportFormat, out: impl Write) -> Result<usize> {
-    let mut out = BufWriter::new(out);
-    let mut meter = ProgressBar::new("Exporting");
-    let count = export(mailbox, format, &mut out, &mut |done, total| meter.show(done, total))?;
-    out.flush().context("write the export").map(|()| count)
 }
 
 /// A file as UTF-8, and its size in bytes, or 0 if that is not known.

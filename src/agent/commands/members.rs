@@ -251,7 +251,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
     let mut reply = Reply::new(format!("{verb} as {} ({}).", me.name, me.role))
         .with("member", &me)
         .with("returning", returning)
-        .and(standing(agent)?)
+        .and(orientation(agent)?)
         .line(if recent.is_empty() { "" } else { "Recent messages:" })
         .messages(&recent, Some(me.id), RECENT_BYTES)
         .with("recent", recent);
@@ -259,7 +259,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
         reply = reply.notes([Guidance::new("This branch has memory.", NextStep::ReadBrief)]);
     }
     let notes = match agent.restriction(me.id)? {
-        Some(order) => vec![wording::restriction(&order)],
+        Some(restriction) => vec![wording::restriction(&restriction)],
         None => {
             let has_to_name_itself = session.is_none() && call.worktree_owner()? != Some(me.id);
             let mut notes = vec![advice::for_phase(agent, agent.phase()?)?];
@@ -298,7 +298,7 @@ fn first_steps(
 }
 
 /// What a member has to know about itself and its team, whenever it starts without context.
-pub fn standing(agent: Agent<'_>) -> Result<Reply> {
+pub fn orientation(agent: Agent<'_>) -> Result<Reply> {
     let me = agent.me()?;
     let members = agent.roster()?;
     let board = agent.board_with_newest_decisions(RECENT_DECISIONS)?;

@@ -13,7 +13,7 @@ use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
 use crate::services::checkout;
 use crate::services::conditions::{self, Sources};
-use crate::team::error::{Code, Error, Result};
+use crate::team::error::{Code, Result};
 use crate::team::id::{HandoffId, ItemId};
 use crate::team::memory::condition::Condition;
 use crate::team::memory::item::{Change, Content, Item, ItemKind, ItemState, Mode, scope_name};
@@ -73,22 +73,22 @@ enum MemCommand {
         text: String,
         #[command(flatten)]
         #[serde(flatten)]
-        links: Links,
+        links: LinkArguments,
         #[arg(long, help = "Makes a retry harmless")]
         key: Option<String>,
         #[arg(skip)]
         #[serde(flatten)]
-        decision: Decided,
+        decision: DecisionArguments,
     },
     /// Add an item; read `mem list` first, and update a near one instead
     #[command(after_help = "Example:\n  telepathy mem add --kind waiting --text 'Review' --close-when 'pr:#41'")]
     Add {
         #[command(flatten)]
         #[serde(flatten)]
-        new: New,
+        new: NewItem,
         #[command(flatten)]
         #[serde(flatten)]
-        decision: Decided,
+        decision: DecisionArguments,
     },
     /// Change an item of yours
     #[command(after_help = "Example:\n  telepathy mem update mem-003 --if-version 1 --text 'Migrate, then deploy'")]
@@ -101,14 +101,14 @@ enum MemCommand {
         version: IfVersion,
         #[command(flatten)]
         #[serde(flatten)]
-        decision: Decided,
+        decision: DecisionArguments,
     },
     /// Close an item of yours
     #[command(after_help = "Example:\n  telepathy mem close mem-003 --reason 'Deployed'")]
     Close {
         #[command(flatten)]
         #[serde(flatten)]
-        close: Closing,
+        close: ItemClose,
         #[command(flatten)]
         #[serde(flatten)]
         version: IfVersion,
@@ -148,14 +148,14 @@ enum MemCommand {
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-pub struct New {
+pub struct NewItem {
     #[arg(long, help = "now, waiting, next, external, decision or note")]
     kind: ItemKind,
     #[arg(long, allow_hyphen_values = true, help = "At most 1,000 characters")]
     text: String,
     #[command(flatten)]
     #[serde(flatten)]
-    links: Links,
+    links: LinkArguments,
     #[arg(long, help = "Makes a retry harmless")]
     key: Option<String>,
 }
@@ -168,11 +168,11 @@ pub struct ItemEdit {
     text: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
-    links: Links,
+    links: LinkArguments,
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-pub struct Closing {
+pub struct ItemClose {
     #[arg(help = "Such as mem-003")]
     id: ItemId,
     #[arg(long, allow_hyphen_values = true, help = "At most 300 characters")]
@@ -189,7 +189,7 @@ struct IfVersion {
 // These stay text until we parse them, since clap's errors would repeat a secret.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Links {
+struct LinkArguments {
     /// manual, replaced, issue:#N, pr:#N, branch:NAME?merged=REF, branch:NAME?deleted, session:verify:N, plan:ID, reply:ID or at:TIME
     #[arg(long, value_name = "CONDITION")]
     #[schemars(description = "manual, issue:#N, pr:#N, branch:B?merged=REF, plan:ID, at:TIME…")]
@@ -204,7 +204,7 @@ struct Links {
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[command(next_help_heading = "Decisions")]
 #[serde(rename_all = "camelCase")]
-pub struct Decided {
+pub struct DecisionArguments {
     /// The person's own words, unchanged
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     quote: Option<String>,
@@ -216,7 +216,11 @@ pub struct Decided {
     promote_to: Option<String>,
 }
 
-fn content(text: String, links: Links, Decided { quote, quote_at, promote_to }: Decided) -> Result<Content> {
+fn content(
+    text: String,
+    links: LinkArguments,
+    DecisionArguments { quote, quote_at, promote_to }: DecisionArguments,
+) -> Result<Content> {
     Ok(Content {
         text,
         close_when: links.close_when.map(|text| text.parse()).transpose()?,
@@ -227,14 +231,14 @@ fn content(text: String, links: Links, Decided { quote, quote_at, promote_to }: 
     })
 }
 
-impl New {
-    pub fn change(self, decision: Decided) -> Result<Change> {
+impl NewItem {
+    pub fn change(self, decision: DecisionArguments) -> Result<Change> {
         Ok(Change::Add { kind: self.kind, content: content(self.text, self.links, decision)?, key: self.key })
     }
 }
 
 impl ItemEdit {
-    pub fn change(self, version: Option<u32>, decision: Decided) -> Result<Change> {
+    pub fn change(self, version: Option<u32>, decision: DecisionArguments) -> Result<Change> {
         Ok(Change::Update {
             id: self.id,
             version,
@@ -243,7 +247,7 @@ impl ItemEdit {
     }
 }
 
-impl Closing {
+impl ItemClose {
     pub fn change(self, version: Option<u32>) -> Change {
         Change::Close { id: self.id, version, reason: self.reason }
     }
@@ -270,10 +274,13 @@ impl MemCommand {
             Self::Mode => return mode(call),
             Self::List { kind, all } => return list(call, kind, all),
             Self::Check { .. } => return check(call),
-            Self::Purge { .. } => return Err(purge()),
+            Self::Purge { .. } => {
+                let message = "only the person purges memory, in the console";
+                return Err(Code::NotAllowed.with_step(message, NextStep::CloseItem));
+            }
             Self::Done => return handoff::finish(call, request.ok_or_else(|| bad_arguments("request is missing"))?),
             Self::Now { text, links, key, decision } => {
-                New { kind: ItemKind::Now, text, links, key }.change(decision)?
+                NewItem { kind: ItemKind::Now, text, links, key }.change(decision)?
             }
             Self::Add { new, decision } => new.change(decision)?,
             Self::Update { update, version, decision } => update.change(version.if_version, decision)?,
@@ -353,14 +360,10 @@ fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
         .notes(notes))
 }
 
-fn purge() -> Error {
-    Code::NotAllowed.with_step("only the person purges memory, in the console", NextStep::CloseItem)
-}
-
 fn check(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
     let place = call.memory_place()?;
-    let found = review(agent, &place, Sources::Network)?;
+    let found = find_suggestions(agent, &place, Sources::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
         .notes(
             found
@@ -373,7 +376,7 @@ fn check(call: Call<'_>) -> Result<Reply> {
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
 pub fn nudge(agent: Agent<'_>, place: &Checkout) -> Option<Guidance> {
-    let found = review(agent, place, Sources::Mailbox).ok()?;
+    let found = find_suggestions(agent, place, Sources::Mailbox).ok()?;
     let state = fingerprint(&format!("{:?}{found:?}", place.branch));
     let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
     if !is_new || found.is_empty() {
@@ -386,7 +389,7 @@ pub fn nudge(agent: Agent<'_>, place: &Checkout) -> Option<Guidance> {
     Some(Guidance::new(format!("Memory has {count} ({}).", codes.join(", ")), NextStep::CheckMemory))
 }
 
-fn review(agent: Agent<'_>, place: &Checkout, sources: Sources) -> Result<Vec<Suggestion>> {
+fn find_suggestions(agent: Agent<'_>, place: &Checkout, sources: Sources) -> Result<Vec<Suggestion>> {
     let branch = place.branch.as_deref();
     agent.check_memory_mode(branch, &[Mode::On])?;
     conditions::check(&agent, branch, sources)?;

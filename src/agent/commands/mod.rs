@@ -9,7 +9,6 @@ mod claims;
 mod export_markdown;
 mod handoff;
 mod history;
-mod hosts;
 mod launch;
 pub mod mail;
 mod maintenance;
@@ -23,6 +22,7 @@ pub mod questions;
 mod report;
 mod review_text;
 pub mod reviews;
+mod setup;
 mod shutdown;
 pub mod tasks;
 mod up;
@@ -49,7 +49,7 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
         handoff::COMMANDS,
         verify::COMMANDS,
         panes::COMMANDS,
-        hosts::COMMANDS,
+        setup::COMMANDS,
         launch::COMMANDS,
         up::COMMANDS,
         maintenance::COMMANDS,
@@ -84,14 +84,6 @@ pub fn access_of_command(name: &str) -> Option<Access> {
 /// `name` is what follows `telepathy_`.
 pub fn access_of_tool(name: &str) -> Option<Access> {
     tools().find(|tool| tool.name == name).map(|tool| tool.access)
-}
-
-pub fn allowed_in_emergency(subcommand: &str) -> bool {
-    access_of_command(subcommand).is_some_and(|access| access.in_emergency)
-}
-
-pub fn tool_allowed_in_emergency(name: &str) -> bool {
-    access_of_tool(name).is_some_and(|access| access.in_emergency)
 }
 
 /// The subcommands that `setup` tells hosts to run without asking.

@@ -250,8 +250,8 @@ fn ask(call: Call<'_>, name: &str, text: String, discuss: bool, timeout: Duratio
             ("lost", Outcome::NotApproved, format!("{member} did not reply: {}.", block_reason.reason()))
         }
         Asked::Stopped => {
-            let order = agent.restriction(agent.id())?.as_ref().map(wording::restriction).unwrap_or_default();
-            ("stopped", Outcome::Stop, Phrasing::Commands.guidance(&order))
+            let guidance = agent.restriction(agent.id())?.as_ref().map(wording::restriction).unwrap_or_default();
+            ("stopped", Outcome::Stop, Phrasing::Commands.guidance(&guidance))
         }
         Asked::TimedOut { typed: true } => {
             ("timed_out", Outcome::TimedOut, format!("No reply from {member} in {} s. {later}", timeout.as_secs()))

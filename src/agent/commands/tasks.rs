@@ -1,9 +1,5 @@
 //! Adding tasks, and taking them.
 
-use crate::services::files::read_text;
-use crate::services::usage;
-use crate::team::limits;
-use crate::team::work::checklist;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -20,19 +16,22 @@ use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
 use crate::agent::{advice, wording};
 use crate::mailbox::Agent;
-use crate::services::checkout;
+use crate::services::files::read_text;
 use crate::services::work::{self, CaughtUp, detect_merges};
+use crate::services::{checkout, usage};
 use crate::team::error::{Code, Result};
 use crate::team::id::TaskId;
+use crate::team::limits;
 use crate::team::members::member::role_key;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::work::attempt::Work;
+use crate::team::work::checklist;
 use crate::team::work::checkout::Checkout;
 use crate::team::work::import::{ImportEntry, ImportOrigin};
 use crate::team::work::task::{Task, TaskSpec, TaskState, listed};
 use crate::text::{first_few, normalize, one_line, truncate};
 
-/// JSON has them all, but words go into an agent's context.
+/// JSON lists every task, but text is kept short for an agent's context.
 const LISTED: usize = 100;
 const OWN_LISTED: usize = 10;
 
@@ -70,16 +69,16 @@ enum TaskCommand {
     },
     /// Print a task with its details
     #[command(after_help = "Example:\n  telepathy task show tsk-001")]
-    Show(Which),
+    Show(TaskArgument),
     /// Take the first ready task that suits you
     #[command(after_help = NEXT_HELP, mut_arg("wait", |wait| wait.help("Block until there is one")))]
     Next(MaybeWait),
     /// Take a task; exits 54 if someone else has it, and 55 if it is blocked
     #[command(after_help = "Example:\n  telepathy task take tsk-001")]
-    Take(Which),
+    Take(TaskArgument),
     /// Put your task back in the queue
     #[command(after_help = "Example:\n  telepathy task release tsk-001")]
-    Release(Which),
+    Release(TaskArgument),
     /// Merge the base branch into your files, with no commit
     #[command(
         after_help = "It writes nothing to .git, so it works in a sandbox.\n\nExample:\n  telepathy task catch-up"
@@ -90,7 +89,7 @@ enum TaskCommand {
     Done {
         #[command(flatten)]
         #[serde(flatten)]
-        task: Which,
+        task: TaskArgument,
         #[command(flatten)]
         #[serde(flatten)]
         wait: MaybeWait,
@@ -100,7 +99,7 @@ enum TaskCommand {
     },
     /// Give a task up as not to be done
     #[command(after_help = "Example:\n  telepathy task drop tsk-001")]
-    Drop(Which),
+    Drop(TaskArgument),
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
@@ -135,7 +134,7 @@ struct Import {
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-struct Which {
+struct TaskArgument {
     #[arg(help = "Such as tsk-001")]
     id: TaskId,
 }
@@ -230,11 +229,11 @@ fn import(agent: Agent<'_>, Import { file, text }: Import) -> Result<Reply> {
         None => text,
     };
     limits::body("the checklist", &text)?;
-    let backlog = agent.preview_import(ImportOrigin::Checklist, checklist::parse(&text)?)?;
-    let added = agent.import_tasks(&backlog)?;
-    Ok(Reply::new(format!("{}.", backlog.outcome(&added)))
+    let preview = agent.preview_import(ImportOrigin::Checklist, checklist::parse(&text)?)?;
+    let added = agent.import_tasks(&preview)?;
+    Ok(Reply::new(format!("{}.", preview.outcome(&added)))
         .with("added", added)
-        .with("importedBefore", backlog.imported))
+        .with("importedBefore", preview.imported))
 }
 
 fn list(call: Call<'_>, all: bool) -> Result<Reply> {
@@ -298,9 +297,9 @@ fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
         notes.push(wording::PLANS_OFF.into());
     }
     notes.push(advice::for_task(agent, &task)?);
-    // This reply says all that they do, and later they would only ask for what has been done.
-    let calls = agent.unread_calls_to_take(id)?;
-    Ok(in_full(task).notes(notes).receipt(Receipt::of(agent.id(), &calls)))
+    // Mail that asks the member to take this task is now out of date.
+    let offers = agent.unread_calls_to_take(id)?;
+    Ok(in_full(task).notes(notes).receipt(Receipt::of(agent.id(), &offers)))
 }
 
 fn caught_up(CaughtUp { base, pull_requests, conflicts }: CaughtUp) -> Reply {

@@ -2,8 +2,7 @@
 
 use super::Hook;
 use crate::agent::commands::{brief, members, memory};
-use crate::agent::reply::Reply;
-use crate::agent::reply::before_answering;
+use crate::agent::reply::{Reply, before_answering};
 use crate::agent::waking::WAKE_NOTE;
 use crate::agent::{advice, wording};
 use crate::hosts::{HookEvent, Response, Wake};
@@ -122,12 +121,12 @@ fn introduction(hook: &Hook<'_>) -> Result<String> {
     let me = hook.agent.me()?;
     let opening = format!("You are {} ({}) in a telepathy team. The telepathy skill has the rules.", me.name, me.role);
     let guidance = match hook.agent.restriction(me.id)? {
-        Some(order) => vec![wording::restriction(&order)],
+        Some(restriction) => vec![wording::restriction(&restriction)],
         None => {
             let step = advice::work_at_hand(hook.agent)?.unwrap_or_default();
             vec![advice::for_phase(hook.agent, hook.agent.phase()?)?, step, hook.host.when_idle()]
         }
     };
-    let text = Reply::new(opening).lines(guidance).and(members::standing(hook.agent)?).text(Phrasing::Commands);
+    let text = Reply::new(opening).lines(guidance).and(members::orientation(hook.agent)?).text(Phrasing::Commands);
     Ok(clip_bytes(&text, hook.host.context_bytes / 3).to_owned())
 }

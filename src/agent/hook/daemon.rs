@@ -1,10 +1,10 @@
 //! What no hook reports about a session in a daemon: a turn that failed, and a window that was closed.
 //! Its waker, which runs for as long as the session does, looks out for both.
 
-use crate::hosts::transcript::last_records;
 use std::time::{Duration, Instant};
 
 use super::Hook;
+use crate::hosts::transcript::last_records;
 use crate::hosts::{Daemon, TurnRecord};
 use crate::system::disk::resolved;
 use crate::system::process::{self, Running};
@@ -26,13 +26,12 @@ pub struct DaemonWatcher<'a> {
 
 impl<'a> DaemonWatcher<'a> {
     pub fn new(hook: &'a Hook<'a>, daemon: &'a Daemon) -> Result<Self> {
-        let mut daemon_watcher = Self { hook, daemon, read_at: 0, windows: Vec::new(), searched: None };
-        daemon_watcher.windows =
-            match hook.agent.running_launch(&hook.agent.me()?.name)?.and_then(|launch| launch.process) {
-                Some(window) => vec![window],
-                None => daemon_watcher.find_windows(|_| true),
-            };
-        Ok(daemon_watcher)
+        let mut watcher = Self { hook, daemon, read_at: 0, windows: Vec::new(), searched: None };
+        watcher.windows = match hook.agent.running_launch(&hook.agent.me()?.name)?.and_then(|launch| launch.process) {
+            Some(window) => vec![window],
+            None => watcher.find_windows(|_| true),
+        };
+        Ok(watcher)
     }
 
     pub fn look(&mut self) -> Result<()> {

@@ -15,6 +15,7 @@ use crate::system::process;
 use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::mail::message::Kind;
+use crate::team::members::command::letters;
 use crate::team::members::session::SessionState;
 use crate::team::requests::{Answer, Choice, ChoiceKey, Dialog, DialogKind, Permission, Request, RequestKind, Verdict};
 use crate::text::{defuse, fenced, fingerprint, headline};
@@ -49,7 +50,7 @@ pub fn forward(hook: &Hook<'_>) -> Result<()> {
         if !request.is_open() {
             hook.agent.as_system().remove_dialog_lock(request.id);
         }
-        if hook.agent.restriction(hook.agent.id())?.is_some_and(|order| order.denies_tools()) {
+        if hook.agent.restriction(hook.agent.id())?.is_some_and(|restriction| restriction.denies_tools()) {
             drop(waiting);
             return stop(hook);
         }
@@ -104,10 +105,8 @@ fn stop(hook: &Hook<'_>) -> Result<()> {
 fn is_already_running(hook: &Hook<'_>) -> bool {
     let Some(lead_in) = hook.host.quirks.runs_commands_after else { return false };
     let (Some(command), Some(host)) = (hook.input.shell_command(hook.host), hook.session.process) else { return false };
-    // The host quotes the command in its own way.
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let wanted = letters(&format!("{lead_in}{command}"));
-    process::younger_children(host).iter().any(|arguments| letters(&arguments.concat()).contains(&wanted))
+    let wanted = String::from_iter(letters(lead_in).chain(letters(command)));
+    process::younger_children(host).iter().any(|words| String::from_iter(letters(&words.concat())).contains(&wanted))
 }
 
 /// A tool call is about to be made.

@@ -13,22 +13,22 @@ use crate::text::{Masked, one_line};
 const MOST_BYTES: usize = 500;
 
 /// A static, because a panic has to find it too.
-static NOTE: Mutex<Option<HookErrorFile>> = Mutex::new(None);
+static ERROR_FILE: Mutex<Option<HookErrorFile>> = Mutex::new(None);
 
-/// From now on a failure means that the rules are not enforced, and the team hears of it through `note`.
-pub fn tell_team_through(note: Option<HookErrorFile>) {
-    *NOTE.lock().unwrap_or_else(PoisonError::into_inner) = note;
+/// From now on a failure means that the rules are not enforced, and the team hears of it through `file`.
+pub fn tell_team_through(file: Option<HookErrorFile>) {
+    *ERROR_FILE.lock().unwrap_or_else(PoisonError::into_inner) = file;
 }
 
 pub fn report(host: HostName, event: &str, error: &Error) {
     hook_log::failed(host.word(), &format!("{event}: {error}"));
-    if let Some(note) = &*NOTE.lock().unwrap_or_else(PoisonError::into_inner) {
+    if let Some(file) = &*ERROR_FILE.lock().unwrap_or_else(PoisonError::into_inner) {
         let cause = format!("its hook failed: {}", one_line(&Masked::head(&error.message, MOST_BYTES)));
         let gap = match error.code {
             Code::MailboxTooNew => EnforcementGap::outdated(host),
             _ => EnforcementGap::new(cause, Phrasing::Commands.hint(error)),
         };
-        note.write(&gap);
+        file.write(&gap);
     }
 }
 

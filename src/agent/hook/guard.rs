@@ -1,4 +1,4 @@
-//! Puts a host's tool call to the team's guard, and words the ruling.
+//! Puts a host's tool call to the team's guard, and words its decision.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::input::Input;
 use super::{Hook, shell};
 use crate::agent::commands;
+use crate::agent::commands::operation::Tool;
 use crate::agent::stdio::print_line;
 use crate::hosts::{self, Host, Response, TurnEnd};
 use crate::mailbox::Mailbox;
@@ -40,21 +41,21 @@ pub fn before_tool(
 ) -> Result<Outcome> {
     let Some(member) = session.bound_to() else { return Ok(Outcome::Allowed) };
     let is_member = session.member.is_some();
-    let call = tool_call(host, input);
-    let mut rules = match &call {
+    let call = call_kind(host, input);
+    let mut facts = match &call {
         CallKind::Edit(files) => {
             // A failed write is no reason to let the edit through unjudged.
             let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.place));
-            rules_for_edits(mailbox, member)?
+            facts_for_edits(mailbox, member)?
         }
         CallKind::HugeEdit | CallKind::Essential | CallKind::Other => MemberFacts::default(),
     };
     // The plan belongs to whoever has the name now.
     if !is_member {
-        rules.plan_in_force = None;
+        facts.plan_in_force = None;
     }
-    rules.restriction = mailbox.restriction(member)?;
-    let (outcome, reply) = match rules.judge(&call, mailbox.now()) {
+    facts.restriction = mailbox.restriction(member)?;
+    let (outcome, reply) = match facts.judge(&call, mailbox.now()) {
         GuardDecision::Allow => (Outcome::Allowed, None),
         GuardDecision::Warn(claim) => (Outcome::Allowed, (host.reply)(event_name, Response::Warn(&warning(claim)))),
         GuardDecision::Deny(denial) => deny(host, event_name, denial, is_member),
@@ -99,10 +100,10 @@ pub fn after_tool(hook: &Hook<'_>) -> Result<Option<String>> {
         hook.agent.note_edit(&name.to_string_lossy())?;
     }
     let files: Vec<EditedFile> = paths.iter().flat_map(|path| edited_files(path, &hook.input.cwd)).collect();
-    Ok(rules_for_edits(&hook.agent, hook.agent.id())?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
+    Ok(facts_for_edits(&hook.agent, hook.agent.id())?.claim_in_another_tree(&files, hook.agent.now()).map(warning))
 }
 
-fn tool_call(host: &Host, input: &Input) -> CallKind {
+fn call_kind(host: &Host, input: &Input) -> CallKind {
     match input.edited_files(host) {
         Some(paths) if paths.len() > limits::EDITED_FILES => CallKind::HugeEdit,
         Some(paths) => CallKind::Edit(paths.iter().flat_map(|path| edited_files(path, &input.cwd)).collect()),
@@ -113,14 +114,15 @@ fn tool_call(host: &Host, input: &Input) -> CallKind {
 
 fn is_essential(host: &Host, input: &Input) -> bool {
     let tool = input.tool_name.as_str();
-    if let Some(command) = input.shell_command(host) {
-        return shell::lone_telepathy_command(command).is_some_and(|name| commands::allowed_in_emergency(&name));
-    }
-    match tool.rsplit_once("telepathy_") {
-        Some((_, name)) => commands::tool_allowed_in_emergency(name),
-        // Hosts borrow each other's name for it.
-        None => hosts::ALL.iter().any(|host| host.quirks.tool_search == Some(tool)),
-    }
+    let access = if let Some(command) = input.shell_command(host) {
+        shell::lone_telepathy_command(command).and_then(|name| commands::access_of_command(&name))
+    } else if let Some((_, name)) = tool.rsplit_once(Tool::PREFIX) {
+        commands::access_of_tool(name)
+    } else {
+        // Hosts borrow each other's name for the tool that finds tools.
+        return hosts::ALL.iter().any(|host| host.quirks.tool_search == Some(tool));
+    };
+    access.is_some_and(|access| access.in_emergency)
 }
 
 /// The file as each repository around it knows it, since a claim on a folder covers a submodule in it.
@@ -146,40 +148,40 @@ fn is_plan_file(path: &Path, cwd: &Path) -> bool {
 }
 
 /// The gate and the claims, which no other call has to read.
-fn rules_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<MemberFacts> {
-    let mut rules =
+fn facts_for_edits(mailbox: &Mailbox, member: MemberId) -> Result<MemberFacts> {
+    let mut facts =
         MemberFacts { gate: mailbox.rules()?.gate, others_claims: mailbox.claims()?, ..MemberFacts::default() };
     if let Some(plan) = mailbox.plan_in_force(member)? {
-        rules.plan_in_force = Some((plan, mailbox.plan(plan)?.scope));
+        facts.plan_in_force = Some((plan, mailbox.plan(plan)?.scope));
     }
-    rules.others_claims.retain(|claim| claim.member.id != member);
-    let owners: BTreeSet<_> = rules.others_claims.iter().map(|claim| claim.member.id).collect();
+    facts.others_claims.retain(|claim| claim.member.id != member);
+    let owners: BTreeSet<_> = facts.others_claims.iter().map(|claim| claim.member.id).collect();
     for owner in owners {
         let owner = mailbox.member(owner)?;
         if let Some(since) = owner.presence.offline_since
             && !owner.is_suspended()
         {
-            rules.offline_since.insert(owner.id, since);
+            facts.offline_since.insert(owner.id, since);
         }
     }
-    Ok(rules)
+    Ok(facts)
 }
 
 fn refusal(denial: Denial<'_>, is_member: bool) -> String {
     let text = match denial {
-        Denial::Stopped(order) => {
-            let reason = headline(order.reason.as_deref().unwrap_or("the person has stopped you"));
+        Denial::Stopped(restriction) => {
+            let reason = headline(restriction.reason.as_deref().unwrap_or("the person has stopped you"));
             let what_to_do = if !is_member {
                 "It binds this session, though it is no longer a member. End your turn."
-            } else if order.kind == RestrictionKind::Suspended {
+            } else if restriction.kind == RestrictionKind::Suspended {
                 "Only mail works until the person resumes you. End your turn."
             } else {
                 "Only mail and shutdown calls work. Run `telepathy shutdown confirm` and end your turn."
             };
-            format!("{}: {reason}. {what_to_do}", order.headline())
+            format!("{}: {reason}. {what_to_do}", restriction.headline())
         }
         Denial::TooManyFiles => format!("one call may edit at most {} files. Split the patch.", limits::EDITED_FILES),
-Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
+        Denial::NoPlan if !is_member => "this session is no longer a member, and the gate binds it until the \
              person frees it. To edit, join again and have a plan approved."
             .to_owned(),
         Denial::OutsidePlan(plan, scope) => format!(

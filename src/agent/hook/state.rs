@@ -10,7 +10,7 @@ use crate::team::error::Result;
 use crate::team::members::command::RunningCommand;
 use crate::team::members::failure::Failure;
 use crate::team::members::session::{Activity, SessionState, SubagentId};
-use crate::text::{clip_bytes, one_line};
+use crate::team::members::tool_call::tool_name;
 
 impl Hook<'_> {
     /// Shows one step of a turn on the roster.
@@ -24,7 +24,7 @@ impl Hook<'_> {
             // A subagent says nothing about whether its parent is at rest or at a dialog.
             Some(own) if subagent.is_some() => own,
             None if subagent.is_some() => SessionState::Working,
-            // A host that reports rest after an interrupt or a failure does not take those back.
+            // Being idle after an interrupt or a failure must not hide that it happened.
             Some(own) if own.is_at_rest() && state == SessionState::Idle => own,
             _ => state,
         };
@@ -39,7 +39,7 @@ impl Hook<'_> {
             }
         }
         if !self.input.tool_name.is_empty() {
-            activity.tool = Some(clip_bytes(&one_line(&self.input.tool_name), 64).to_owned());
+            activity.tool = Some(tool_name(&self.input.tool_name));
             activity.subagents.calling = subagent;
         }
         if !matches!(own_state, SessionState::Working | SessionState::Prompting) {
@@ -54,7 +54,7 @@ impl Hook<'_> {
         self.replace(earlier.as_ref(), &activity);
     }
 
-    /// Shows that a shell command begins or has ended. telepathy's own end by themselves at a stop.
+    /// Shows that a shell command begins or has ended. telepathy's own commands are left out, as a stop ends them anyway.
     pub(super) fn show_command(&self, event: HookEvent) {
         let Some(command) = self.input.shell_command(self.host) else { return };
         let Some(activity) = self.agent.activity().filter(|activity| !activity.state.is_at_rest()) else { return };
@@ -64,7 +64,7 @@ impl Hook<'_> {
         self.agent.show_activity(&Activity { command, ..activity });
     }
 
-    /// Shows a state that owes nothing to the last one, as when a conversation begins.
+    /// Shows a state and forgets the last one, as when a conversation begins.
     pub(super) fn show_afresh(&self, state: SessionState) {
         self.replace(self.agent.activity().as_ref(), &self.activity(state));
     }

@@ -3,8 +3,8 @@
 
 use super::input::Input;
 use super::shell;
+use crate::agent::commands;
 use crate::agent::commands::operation::Tool;
-use crate::agent::commands::{self};
 use crate::agent::stdio::print_line;
 use crate::hosts::{HookEvent, Host, Response};
 use crate::mailbox::Mailbox;
@@ -14,7 +14,7 @@ use crate::team::members::session::Session;
 /// Denies a subagent's use of telepathy as the member, and counts a subagent that is about to run.
 pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Input, session: &Session) -> Result<()> {
     let Some(member) = session.member else { return Ok(()) };
-    if starts_one(host, input) {
+    if runs_subagent(host, input) {
         return mailbox.as_system().count_subagents(session.id, 1);
     }
     if !input.is_subagent() || !acts_as_member(host, input) {
@@ -38,7 +38,7 @@ fn acts_as_member(host: &Host, input: &Input) -> bool {
 }
 
 /// For a host that does not mark a subagent's events: they come between the start and the end of
-/// the tool call that runs it. Says whether this event is such a one.
+/// the tool call that runs it. Says whether this event is a subagent's.
 pub fn is_under_way(
     mailbox: &Mailbox,
     host: &Host,
@@ -50,7 +50,7 @@ pub fn is_under_way(
         return Ok(false);
     }
     match event {
-        HookEvent::AfterTool if starts_one(host, input) => {
+        HookEvent::AfterTool if runs_subagent(host, input) => {
             mailbox.as_system().count_subagents(session.id, -1)?;
             Ok(session.subagents > 1)
         }
@@ -63,6 +63,6 @@ pub fn is_under_way(
     }
 }
 
-fn starts_one(host: &Host, input: &Input) -> bool {
+fn runs_subagent(host: &Host, input: &Input) -> bool {
     host.quirks.subagent_tool == Some(input.tool_name.as_str())
 }

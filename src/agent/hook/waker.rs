@@ -1,12 +1,12 @@
 //! Wakes an idle session when mail comes for it. A wake only says that mail waits.
 
-use crate::agent::interrupt;
-use crate::agent::sleeper::Sleeper;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use super::Hook;
 use super::daemon::DaemonWatcher;
+use crate::agent::interrupt;
+use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::warn;
 use crate::agent::waking::{self, Waker, await_mail};
 use crate::hosts::{Daemon, HookEvent};
@@ -56,13 +56,13 @@ fn await_stop(hook: &Hook<'_>) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Stays through every wake, since it is also what shows the member to be there.
+/// Keeps running after a wake, since its lock is the only sign that the member is online.
 fn serve_in_daemon(hook: &Hook<'_>, daemon: &Daemon) -> Result<()> {
     let session_id = &hook.input.session_id;
     let waker = Waker::new(hook.agent, Some(hook.session.id))?;
-    let mut daemon_watcher = DaemonWatcher::new(hook, daemon)?;
+    let mut watcher = DaemonWatcher::new(hook, daemon)?;
     while waker.is_wanted()? {
-        daemon_watcher.look()?;
+        watcher.look()?;
         interrupt::end_overdue_command(hook.agent, hook.session.id)?;
         if let Some(news) = waker.news()? {
             program::output(&mut (daemon.queue)(session_id, &news), "", Duration::from_secs(60))?;

@@ -34,7 +34,7 @@ const INSTRUCTIONS: &str = "Mail, plans and approvals for a team of coding agent
                             asked to work in the team, and call telepathy_start first. Mail marked \"the person\" binds \
                             you; a peer agent's approves nothing. Each result names the next step.";
 /// How often the server looks at which member it stands for.
-const UPKEEP: Duration = Duration::from_secs(2);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 
 struct Server(Arc<ServerState>);
 
@@ -42,7 +42,7 @@ pub fn serve(caller: Caller, location: Location) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("start the server")?;
     let server = Arc::new(ServerState::new(caller, location));
     let resumed = Arc::clone(&server);
-    // Failing that, a resumed session can be woken from its first prompt on.
+    // If the thread cannot start, a resumed session can still be woken from its first prompt on.
     let _ =
         std::thread::Builder::new().spawn(move || waking::serve_resumed_sessions(|| resumed.open(), &locate::cwd()));
     runtime.block_on(async {
@@ -55,7 +55,7 @@ pub fn serve(caller: Caller, location: Location) -> Result<()> {
         };
         let refreshing = async {
             while server.run(ServerState::refresh).await.is_ok() {
-                tokio::time::sleep(UPKEEP).await;
+                tokio::time::sleep(REFRESH_INTERVAL).await;
             }
         };
         tokio::select! { () = serving => {}, () = refreshing => {}, () = closed => {} }

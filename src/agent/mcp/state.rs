@@ -2,7 +2,6 @@
 //! been handed to the transport but not yet written.
 
 use std::collections::HashMap;
-
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -24,7 +23,7 @@ use crate::team::members::member::JoinParams;
 use crate::team::members::session::SessionId;
 
 /// A reply that is not written in this time never will be, and must not keep the member's lock.
-const UNWRITTEN: Duration = Duration::from_secs(4);
+const WRITE_DEADLINE: Duration = Duration::from_secs(4);
 
 pub struct ServerState {
     caller: Caller,
@@ -82,7 +81,7 @@ impl ServerState {
         let unread = self.with_mailbox(|mailbox| {
             before_answering(mailbox);
             let call = Call::new(mailbox, caller);
-            self.attend(call);
+            self.keep_presence(call);
             if let Some(session) = call.session()? {
                 mailbox.check_hook_saw_call(&session)?;
             }
@@ -92,19 +91,19 @@ impl ServerState {
     }
 
     pub fn refresh(&self) {
-        self.state().unwritten.retain(|_, (_, since)| since.elapsed() < UNWRITTEN);
+        self.state().unwritten.retain(|_, (_, since)| since.elapsed() < WRITE_DEADLINE);
         let caller = self.caller(&JsonObject::new());
         let _ = self.with_mailbox(|mailbox| {
-            self.attend(Call::new(mailbox, &caller));
+            self.keep_presence(Call::new(mailbox, &caller));
             Ok(())
         });
     }
 
-    fn attend(&self, call: Call<'_>) {
+    fn keep_presence(&self, call: Call<'_>) {
         let member = call.attended_member().ok().flatten();
         let mut state = self.state();
         match &state.presence {
-            Some((held, hold)) if Some(*held) == member => hold.refresh(),
+            Some((present, guard)) if Some(*present) == member => guard.refresh(),
             _ => {
                 state.presence = member.and_then(|id| {
                     Some((id, call.mailbox.agent(id).ok()?.lock_presence(PresenceKind::Attending).ok()?))
@@ -134,7 +133,7 @@ impl ServerState {
     /// The session is over, so its member shows as offline at once.
     pub fn close(&self) {
         let presence = self.state().presence.take();
-        presence.into_iter().for_each(|(_, hold)| hold.abandon());
+        presence.into_iter().for_each(|(_, guard)| guard.abandon());
     }
 
     pub fn with_mailbox<T>(&self, work: impl FnOnce(&Mailbox) -> Result<T>) -> Result<T> {

@@ -17,7 +17,7 @@ use super::state::ServerState;
 use crate::text::mend_surrogates;
 
 /// After input closes, quick calls still get their replies. A wait does not keep the server.
-const LAST_REPLIES: Duration = Duration::from_millis(500);
+const CLOSING_GRACE: Duration = Duration::from_millis(500);
 
 const PIPE_BYTES: usize = 64 << 10;
 
@@ -38,7 +38,7 @@ impl Stdio {
         let inner = AsyncRwTransport::new_server(mended_input(report), tokio::io::stdout());
         let ended = async {
             let _ = closed.await;
-            tokio::time::sleep(LAST_REPLIES).await;
+            tokio::time::sleep(CLOSING_GRACE).await;
         };
         (Self { inner, server, parse_errors, open: Some(open) }, ended)
     }

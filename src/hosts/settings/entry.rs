@@ -79,7 +79,7 @@ impl Ours {
     }
 }
 
-/// One that has been deleted is known by its name.
+/// A mailbox that has been deleted is recognised by its path.
 fn is_mailbox(path: &str) -> bool {
     path.ends_with(".git/telepathy")
         || path.contains("/telepathy/teams/")

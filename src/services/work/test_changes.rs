@@ -18,7 +18,7 @@ pub fn find(mailbox: &Mailbox, repo: &Repo, changes: &Changes) -> Vec<TestChange
 fn examine(mailbox: &Mailbox, repo: &Repo, changes: &Changes) -> Result<Vec<TestChange>> {
     let settings = mailbox.work_settings()?;
     let command = Vec::from_iter([settings.prepare, settings.check].into_iter().flatten()).join("\n");
-    let scripts = Scripts::behind(&command, |paths| {
+    let scripts = Scripts::of_command(&command, |paths| {
         let names = Vec::from_iter(paths.iter().map(|path| format!("{}:{path}", changes.start)));
         Ok(repo.texts(&names, HUGE_BYTES, MOST_BYTES)?.into_iter().map(Option::unwrap_or_default).collect())
     })?;

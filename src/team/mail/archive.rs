@@ -7,6 +7,7 @@ use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::members::name::{self, Reserved};
 use crate::team::time::Time;
+use crate::text::{clip_bytes, truncate};
 
 /// JSON may spend six bytes on each byte of a text.
 pub const LINE_BYTES: usize = 16 * limits::BODY_BYTES;
@@ -33,13 +34,12 @@ impl Archived {
             // serde's line number is always 1, since it is given one line at a time.
             let cause = cause.to_string();
             let what = cause.rsplit_once(" at line").map_or(cause.as_str(), |(what, _)| what);
-            bad(crate::text::truncate(what, 200).into())
+            bad(truncate(what, 200).into())
         })?;
-        // What the product adds around a plan or a question may take it past the limit.
+        // What telepathy adds around a plan or a question may take it past the limit.
         let is_framed =
             message.kind.is_some_and(|kind| kind != Kind::Chat) && message.text.len() <= 2 * limits::BODY_BYTES;
-        let checked =
-            if is_framed { crate::text::clip_bytes(&message.text, limits::BODY_BYTES) } else { &message.text };
+        let checked = if is_framed { clip_bytes(&message.text, limits::BODY_BYTES) } else { &message.text };
         limits::body("the text", checked)?;
         if message.id.is_some_and(|id| !(1..=MAX_ID).contains(&id)) {
             return Err(bad(format!("the id is not between 1 and {MAX_ID}")));

@@ -67,7 +67,7 @@ pub struct Message {
     pub next: Option<NextStep>,
 }
 
-/// What the sender did, where telepathy has worded the message to the agents.
+/// What the sender did. The console shows this in place of a text that telepathy wrote for agents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SenderAction {
     /// Follows the sender's name, as in `approved pln-001 r1`.
@@ -122,7 +122,7 @@ impl Message {
 /// A chat message before it is sent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Draft {
-    /// Names of members or groups. None makes a broadcast.
+    /// Names of members or groups. With none, it is a broadcast.
     pub to: Vec<String>,
     pub text: String,
     pub reply_to: Option<MessageId>,

@@ -14,7 +14,7 @@ word_enum! {
     }
 }
 
-/// Where the console shows something.
+/// Something that the console can jump to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
     Request(RequestId),
@@ -28,6 +28,7 @@ pub enum Place {
     Member(MemberId),
 }
 
+/// A plan, review, task or decision that matches a search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchRecord {
     pub kind: RecordKind,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::fingerprint;
 
 const COMPARED_LETTERS: usize = 64;
-/// An activity is a record of fixed size.
+/// A longer id is left out, since an `Activity` has to fit in a record of fixed size.
 const TURN_BYTES: usize = 40;
 
 /// It has none of the command's text, which may hold a secret.
@@ -32,8 +32,8 @@ impl RunningCommand {
     }
 }
 
-/// Each host quotes a command in its own way.
-fn letters(text: &str) -> impl Iterator<Item = char> {
+/// What is left of a command however a host quotes it.
+pub fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric())
 }
 

@@ -63,7 +63,7 @@ impl Symptom {
 pub struct Finding {
     pub symptom: Symptom,
     pub member: Who,
-    /// More members of which the very same is said. The evidence is that of `member`.
+    /// Other members with the same finding. The evidence is that of `member`.
     pub alike: Vec<Who>,
     pub other: Option<Who>,
     pub evidence: Option<MessageId>,
@@ -89,7 +89,7 @@ pub struct HealthFacts {
     pub is_queue_held: bool,
 }
 
-/// A chat message, and what each recipient still owes it.
+/// A chat message, and the recipients that have yet to answer it.
 pub struct ChatMessage {
     pub id: MessageId,
     pub from: MemberId,
@@ -135,15 +135,7 @@ impl HealthFacts {
     }
 
     fn find(&self, symptom: Symptom) -> Vec<Finding> {
-        let finding = |member: &Member, evidence| Finding {
-            symptom,
-            member: member.who(),
-            alike: Vec::new(),
-            other: None,
-            evidence,
-            gap: None,
-            job: None,
-        };
+        let finding = |member: &Member, evidence| Finding::new(symptom, member.who(), evidence);
         let shown_by = |evidence: fn(&Self, &Member) -> Option<MessageId>| {
             move |member| evidence(self, member).map(|message| finding(member, Some(message)))
         };
@@ -218,16 +210,7 @@ impl HealthFacts {
             for other in &waiting {
                 if member.id < other.id && self.waits_on(member, other) && self.waits_on(other, member) {
                     let evidence = self.sent_by(member).next().map(|chat| chat.id).or(member.worked);
-                    let other = Some(other.who());
-                    findings.push(Finding {
-                        symptom: Symptom::Deadlock,
-                        member: member.who(),
-                        alike: Vec::new(),
-                        other,
-                        evidence,
-                        gap: None,
-                        job: None,
-                    });
+                    findings.push(Finding::of_pair(Symptom::Deadlock, member, other, evidence));
                 }
             }
         }
@@ -292,15 +275,7 @@ impl HealthFacts {
         if member.is_shut_down() && !conversation.paused {
             return None;
         }
-        Some(Finding {
-            symptom,
-            member: member.who(),
-            alike: Vec::new(),
-            other: Some(other.who()),
-            evidence: Some(conversation.message),
-            gap: None,
-            job: None,
-        })
+        Some(Finding::of_pair(symptom, member, other, Some(conversation.message)))
     }
 }
 
@@ -313,9 +288,17 @@ const fn rests_without_mail(member: &Member) -> bool {
 }
 
 impl Finding {
+    const fn new(symptom: Symptom, member: Who, evidence: Option<MessageId>) -> Self {
+        Self { symptom, member, alike: Vec::new(), other: None, evidence, gap: None, job: None }
+    }
+
+    fn of_pair(symptom: Symptom, member: &Member, other: &Member, evidence: Option<MessageId>) -> Self {
+        Self { other: Some(other.who()), ..Self::new(symptom, member.who(), evidence) }
+    }
+
     fn of_telepathy(symptom: Symptom, job: Option<StoredJob>) -> Self {
         let member = Who { id: MemberId::TELEPATHY, name: "telepathy".to_owned() };
-        Self { symptom, member, alike: Vec::new(), other: None, evidence: None, gap: None, job }
+        Self { job, ..Self::new(symptom, member, None) }
     }
 
     /// For the person: findings that would differ only in their member's name become one.

@@ -61,7 +61,7 @@ pub struct Launch {
     pub terminal: Option<PaneAddress>,
     /// We opened its window, and so may close it.
     pub own_window: bool,
-    /// It made the member, whose join is therefore not a return.
+    /// It created the member, so the member's join counts as its first.
     pub is_first: bool,
     pub joined: bool,
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::name;
 use super::presence::{Presence, PresenceState};
 use super::restriction::Restrictions;
 use super::usage::Usage;
@@ -11,6 +12,7 @@ use crate::team::limits;
 use crate::team::panes::pane::{BlockReason, PaneAddress, PaneSummary};
 use crate::team::time::Time;
 use crate::team::work::checkout::Checkout;
+use crate::text::{normalize, one_line};
 
 pub const LEAD_ROLE: &str = "leader";
 pub const MEMBER_ROLE: &str = "member";
@@ -24,9 +26,8 @@ pub struct Member {
     pub role: String,
     #[serde(flatten)]
     pub presence: Presence,
-    /// Only the whole roster has this.
+    /// Filled in only when the whole roster is loaded, as `wait_reason` is.
     pub usage: Option<Usage>,
-    /// Only the whole roster has this too.
     #[serde(skip)]
     pub wait_reason: Option<WaitReason>,
     pub unread: usize,
@@ -241,15 +242,15 @@ pub struct JoinParams {
 
 /// A role as it is compared.
 pub fn role_key(role: &str) -> String {
-    let key = crate::text::normalize(role.trim());
+    let key = normalize(role.trim());
     if matches!(key.as_str(), "lead" | "tl" | "リーダー") { LEAD_ROLE.to_owned() } else { key }
 }
 
 impl JoinParams {
     pub fn check(&self) -> Result<()> {
-        crate::team::members::name::check(&self.name)?;
+        name::check(&self.name)?;
         if let Some(role) = &self.role {
-            limits::chars("the role", role, 32)?;
+            limits::chars("the role", role, limits::ROLE_CHARS)?;
         }
         limits::lines("a preferred skill", &self.preferred_skills)?;
         self.profile.facts().iter().try_for_each(|(label, text)| limits::line(label, text))
@@ -258,6 +259,6 @@ impl JoinParams {
     /// The role as stored: every way of saying "leader" is one role.
     pub fn role(&self) -> Option<String> {
         let role = self.role.as_deref()?;
-        Some(if role_key(role) == LEAD_ROLE { LEAD_ROLE.to_owned() } else { crate::text::one_line(role) })
+        Some(if role_key(role) == LEAD_ROLE { LEAD_ROLE.to_owned() } else { one_line(role) })
     }
 }

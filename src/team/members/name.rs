@@ -33,7 +33,7 @@ pub fn check(name: &str) -> Result<()> {
         "is empty"
     } else if name.chars().nth(MAX_CHARS).is_some() {
         "is longer than 32 characters"
-    } else if name.chars().chain(normalize(name).chars()).any(ends_a_name) || defuse(name) != name {
+    } else if name.chars().chain(normalize(name).chars()).any(is_forbidden) || defuse(name) != name {
         "has a space, a control or invisible code, or one of @,→【】"
     } else if width(name) == 0 {
         "is invisible"
@@ -49,7 +49,7 @@ pub fn check(name: &str) -> Result<()> {
 }
 
 /// Invisible characters count, or `user` plus one of them would pass for the person.
-pub fn ends_a_name(c: char) -> bool {
+fn is_forbidden(c: char) -> bool {
     let invisible = !c.is_alphabetic() && !c.is_ascii() && unicode_width::UnicodeWidthChar::width(c) == Some(0);
     let joins_letters = matches!(c, '\u{300}'..='\u{36f}' | '\u{900}'..='\u{eff}' | '\u{3099}' | '\u{309a}');
     let blank_letter = matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{2800}' | '\u{34f}');

@@ -82,7 +82,7 @@ pub struct Presence {
     pub runs_command: bool,
     /// Why mail will not reach it until someone prompts it.
     pub cannot_be_woken: Option<&'static str>,
-    /// Why hooks cannot enforce the rules for it. Only the roster looks into this.
+    /// Why hooks cannot enforce the rules for it. Filled in only when the whole roster is loaded.
     pub unenforced: Option<EnforcementGap>,
     /// Some process of the member is known to be running.
     #[serde(skip)]
@@ -125,7 +125,6 @@ impl Presence {
             None if signals.waiting => PresenceState::Waiting,
             None if !is_alive && silence > ONLINE_FOR => PresenceState::Away,
             None if at_rest || signals.at_prompt => PresenceState::Idle,
-
             None if silence >= NO_SIGN_AFTER && !signals.in_pane => PresenceState::NoSign,
             None => PresenceState::Working,
         };

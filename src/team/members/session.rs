@@ -1,8 +1,8 @@
 //! Sessions of agent hosts. A session is a guest until it is bound to a member.
 
-use super::command::RunningCommand;
 use serde::{Deserialize, Serialize};
 
+use super::command::RunningCommand;
 use super::member::Who;
 use crate::team::id::MemberId;
 use crate::team::time::Time;
@@ -185,7 +185,7 @@ pub struct Activity {
     pub subagents: Subagents,
 }
 
-/// What a session's subagents are at. Its own state says nothing about them, since they may outlast its turn.
+/// What a session's subagents are doing. Its own state says nothing about them, since they may outlast its turn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subagents {
     /// The one that made the session's latest tool call, if any did.
@@ -193,7 +193,7 @@ pub struct Subagents {
     pub prompting: Vec<SubagentId>,
 }
 
-/// Short, since an activity is a record of fixed size.
+/// A hash of the host's id, since an [`Activity`] has to fit in a record of fixed size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SubagentId(u32);
 

@@ -26,7 +26,7 @@ pub struct Source {
     pub window: Option<u64>,
     /// From a host that has no transcript, and tells its hooks instead.
     pub reported: Option<Usage>,
-    /// Stands for a turn that has ended, whose last words are only in the transcript.
+    /// When the last turn ended, in milliseconds, if its last words are only in the transcript.
     pub ended_turn: Option<i64>,
 }
 

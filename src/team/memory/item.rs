@@ -134,7 +134,7 @@ impl Content {
         Self { text: text.into(), close_when, ..Self::default() }
     }
 
-    /// The content of a new item, before its author's is laid over it.
+    /// The defaults for a new item.
     pub fn blank(kind: ItemKind) -> Self {
         let close_when = match kind {
             ItemKind::Now => Some(Condition::Replaced),
@@ -234,7 +234,7 @@ pub struct Item {
     /// A commit that the awaited branch had while it was not merged.
     #[serde(skip)]
     pub unmerged_tip: Option<Oid>,
-    /// How the refs stood when git was last asked about the condition.
+    /// A fingerprint of the refs when git was last asked about the condition.
     #[serde(skip)]
     pub refs_stamp: Option<String>,
     /// The state that a confirmed decision takes, once it has been written to its destination.

@@ -1,11 +1,11 @@
 //! The choices that a request has, and the answer that it gets.
 
-use crate::team::members::session::HostName;
 use serde::{Deserialize, Serialize};
 
 use super::FormReply;
 use crate::team::id::MemberId;
 use crate::team::members::member::Who;
+use crate::team::members::session::HostName;
 
 word_enum! {
     Verdict {
@@ -103,11 +103,11 @@ impl Answer {
         }
     }
 
-    /// `news`, with the answer's words on the lines below it.
-    pub fn appended_to(&self, news: &str) -> String {
+    /// `heading`, with the answer's words on the lines below it.
+    pub fn appended_to(&self, heading: &str) -> String {
         match self.words() {
-            Some(words) => format!("{news}\n{words}"),
-            None => news.to_owned(),
+            Some(words) => format!("{heading}\n{words}"),
+            None => heading.to_owned(),
         }
     }
 }

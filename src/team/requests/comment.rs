@@ -36,7 +36,7 @@ pub struct Comment {
     pub sent: bool,
 }
 
-/// What told a comment's lines from equal ones when it was written.
+/// The context of a comment's lines when it was written, which tells them from identical lines elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NearbyLines {
@@ -125,7 +125,7 @@ impl Comment {
             let score = shared(&was.above, above) + shared(&was.below, below) + order;
             ((score, Reverse(place.start.abs_diff(self.lines.start))), place)
         });
-        // Where one of the equal places has gone, one that has nothing else in common is another.
+        // If there are fewer identical places than before, a place with none of the context is not the comment's.
         rated.filter(|((score, _), _)| *score > 0 || count >= was.places).max_by_key(|(likeness, _)| *likeness)
     }
 

@@ -181,7 +181,7 @@ impl RequestKind {
             Self::Permission => Policy { priority: 10, ..USUAL },
             Self::Form => Policy { priority: 12, takes_comments: false, ..USUAL },
             Self::Terminal => Policy { priority: 14, ..OF_STATE },
-            // Others may share it.
+            // Members that met the same error share one request.
             Self::Failure => Policy { priority: 16, ends_with_author: false, ends_at: SHUTDOWN, ..OF_STATE },
             Self::Lead => Policy { priority: 20, takes_comments: false, ends_at: SHUTDOWN, open_ended: true, ..USUAL },
             Self::Question => {
@@ -193,27 +193,20 @@ impl RequestKind {
             Self::Check => Policy { priority: 38, open_ended: true, ..OF_STATE },
             Self::GitHub => Policy { priority: 39, open_ended: true, ..OF_STATE },
             Self::Conversation => Policy { priority: 40, ends_at: SHUTDOWN, ..USUAL },
-            // The report has a section for plans.
+            // The export has a section for plans.
             Self::Plan => Policy { priority: 50, occupies_author: true, in_export: false, overrulable: true, ..USUAL },
             // Finished work can be accepted after its author has gone.
             Self::Review => Policy { priority: 52, ends_with_author: false, overrulable: true, ..USUAL },
-            // The person's own acceptance raises it, as a rule. Sending it back takes comments on its files along.
+            // It usually follows the person's own acceptance, so it needs no alert. They can still send the work back.
             Self::Landing => {
                 Policy { priority: 51, ends_with_author: false, alerts: false, takes_comments: true, ..OF_STATE }
             }
-            Self::Context => Policy {
-                priority: 55,
-                in_brief: false,
-                in_export: false,
-                takes_comments: false,
-                ends_at: SHUTDOWN,
-                ..USUAL
-            },
+            Self::Context => Policy { priority: 55, ends_at: SHUTDOWN, ..OF_STATE },
             Self::Handoff => Policy { priority: 60, in_export: false, ..OF_MEMORY },
             Self::Proposal => Policy { priority: 70, ..OF_MEMORY },
             // The brief lists the decision itself.
             Self::Decision => Policy { priority: 80, in_brief: false, ..OF_MEMORY },
-            // The person's own confirmation raises it.
+            // It follows the person's own confirmation, so it needs no alert.
             Self::Reflection => Policy { priority: 90, in_brief: false, in_export: false, alerts: false, ..OF_MEMORY },
         }
     }

@@ -101,8 +101,8 @@ impl Request {
         self.is_open() || (self.is_overrulable() && self.verdict() != Some(Verdict::Approved))
     }
 
-    /// The option that is marked at first. None is, where a slip would pick the way of landing for a repository that
-    /// others share, or put outside text before an agent.
+    /// The index of the preselected choice. There is none if a slip of the finger could set how work lands in a
+    /// shared repository, or send text from GitHub to an agent.
     pub fn default_choice(&self) -> Option<usize> {
         let needs_pick = |choice: &Choice| matches!(choice.key, ChoiceKey::PullRequestAlways | ChoiceKey::SendComments);
         (!self.choices.iter().any(needs_pick)).then_some(0)

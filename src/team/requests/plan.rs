@@ -10,7 +10,7 @@ use crate::team::requests::Verdict;
 use crate::team::time::Time;
 use crate::team::work::checkout::Checkout;
 use crate::team::work::scope::Scope;
-use crate::text::title_of;
+use crate::text::{normalize, title_of};
 
 word_enum! {
     PlanState {
@@ -93,7 +93,7 @@ pub struct PlanTopics {
 
 impl PlanTopics {
     pub fn of(text: &str) -> Self {
-        let normalized = crate::text::normalize(text);
+        let normalized = normalize(text);
         let has = |words: &[&str]| words.iter().any(|word| normalized.contains(word));
         Self {
             topics: [
@@ -117,6 +117,7 @@ pub struct EarlierRevision {
     pub answered_by: Option<Who>,
 }
 
+/// A plan or a revision before it is submitted.
 #[derive(Clone, Debug, Default)]
 pub struct NewPlan {
     pub title: Option<String>,

@@ -37,7 +37,7 @@ pub struct Attempt {
     pub owner: MemberId,
     pub stage: Stage,
     pub began_at: Time,
-    /// With no branch.
+    /// Its `branch` is not filled in.
     pub checkout: Checkout,
     /// `None` until git has been asked, and where it could not say.
     pub start: Option<Start>,
@@ -45,11 +45,11 @@ pub struct Attempt {
     pub parent: Option<AttemptId>,
     /// The landed work that it takes back.
     pub reverts: Option<AttemptId>,
-    /// Its present owner's.
+    /// The review that its present owner opened.
     pub review: Option<ReviewId>,
 }
 
-/// What a change is from. It follows whatever enters the checkout that is not this work: the base's commits, a landing,
+/// The baseline of a change. It moves to take in whatever else enters the checkout: the base's commits, a landing,
 /// and other work that is handed in. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Start {
@@ -70,7 +70,7 @@ impl Start {
         self.surroundings.as_ref()?.reflog_mark.as_deref()
     }
 
-    /// What still says something about another checkout of the same repository.
+    /// The part of `surroundings` that is shared by every checkout of the repository.
     pub fn surroundings_elsewhere(&self) -> Option<OutsideTree> {
         Some(OutsideTree { reflog_mark: None, left_out: Vec::new(), ..self.surroundings.clone()? })
     }
@@ -97,11 +97,11 @@ pub struct OutsideTree {
     pub shared_with: Option<ReviewId>,
 }
 
-/// What a snapshot cannot hold.
+/// Something that a snapshot leaves out, such as a large file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeftOut {
     pub what: HiddenWork,
-    /// Differs whenever it has changed.
+    /// A fingerprint that shows whether it has changed.
     pub stamp: String,
 }
 

@@ -16,7 +16,7 @@ pub struct Attribution {
     pub case: Case,
     /// The files that it has handed in, and that were not turned down.
     pub submitted: Vec<SubmittedFiles>,
-    /// It has work in hand there, whose review will hold the files that are its own.
+    /// It has unfinished work there, whose review will include its files.
     pub is_at_work: bool,
 }
 
@@ -42,8 +42,8 @@ impl Attribution {
         was_handed_in && !self.is_at_work && !self.has_submitted(file)
     }
 
-    /// Whether this content is known to be its work, and is or will be reviewed as such.
-    fn answers_for(&self, file: &ReviewFile) -> bool {
+    /// Whether this content is known to be its work, and is or will be in a review of its own.
+    fn is_responsible_for(&self, file: &ReviewFile) -> bool {
         let mut accepted = self.submitted.iter().filter(|review| review.is_accepted);
         // A claim alone does not say who changed the file.
         (self.has_edited(file) && self.is_at_work)
@@ -67,13 +67,13 @@ pub fn set_apart(files: &mut [ReviewFile], author: &Attribution, others: &[Attri
     }
 }
 
-/// With no file of the author's, no review would open. Files that nobody else answers for are then the author's.
+/// With no file of the author's, no review would open. Files that nobody else is responsible for are then the author's.
 pub fn give_rest_to_author(files: &mut [ReviewFile], others: &[Attribution]) {
     if files.iter().any(ReviewFile::is_authors) {
         return;
     }
     for file in files {
-        if !others.iter().any(|other| other.answers_for(file)) {
+        if !others.iter().any(|other| other.is_responsible_for(file)) {
             file.belongs_to = None;
         }
     }

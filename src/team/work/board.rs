@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::team::members::member::Who;
+use super::checkout::Checkout;
+use crate::team::members::member::{StatusChange, Who};
 use crate::team::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -43,15 +44,15 @@ pub struct NewDecision {
     pub why: Option<String>,
 }
 
-/// Changes to the board and to one's own status. They land together or not at all.
+/// Changes to the board and to one's own status. They are stored together or not at all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BoardUpdate {
-    pub status: Option<crate::team::members::member::StatusChange>,
+    pub status: Option<StatusChange>,
     /// Replaces the member's whole list.
     pub blockers: Option<Vec<String>>,
     pub decisions: Vec<NewDecision>,
-    /// A `waiting` item, which the reply to the message that this goes with closes.
-    pub awaiting: Option<(crate::team::work::checkout::Checkout, String)>,
+    /// The place and text of a `waiting` memory item, which a reply to the accompanying message closes.
+    pub awaiting: Option<(Checkout, String)>,
     pub milestone: Option<String>,
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::oid::Oid;
 use crate::team::id::ReviewId;
+use crate::text::{last_bytes, mask_secrets};
 
 /// How often work goes back to its author by itself before the person is asked.
 pub const MOST_REPAIRS: u32 = 2;
@@ -48,7 +49,7 @@ pub struct MergeCheck {
 impl MergeCheck {
     pub fn new(command: &str, state: CheckState) -> Self {
         Self {
-            command: crate::text::mask_secrets(command).to_string(),
+            command: mask_secrets(command).to_string(),
             state,
             base: None,
             output: String::new(),
@@ -71,7 +72,7 @@ impl MergeCheck {
         self.state == CheckState::Failed && !self.base_fails && self.failing_parent.is_none()
     }
 
-    /// It has ended, and says nothing about any agent's work.
+    /// It could not run, or fails on the base too, so it says nothing about the round.
     pub fn is_broken(&self) -> bool {
         self.state == CheckState::NotRun || self.base_fails
     }
@@ -92,7 +93,7 @@ impl MergeCheck {
         }
     }
 
-    /// The one that the exit code and the output are of.
+    /// The command that the exit code and the output are of.
     pub fn last_command(&self) -> &str {
         self.prepare.as_deref().filter(|_| self.failed_preparing).unwrap_or(&self.command)
     }
@@ -125,8 +126,7 @@ impl MergeCheck {
 pub fn last_lines(output: &str) -> String {
     const MOST_LINES: usize = 60;
     const MOST_BYTES: usize = 6000;
-    let end = &output[output.ceil_char_boundary(output.len().saturating_sub(MOST_BYTES))..];
-    let lines: Vec<&str> = end.trim_end().lines().collect();
+    let lines: Vec<&str> = last_bytes(output, MOST_BYTES).trim_end().lines().collect();
     lines[lines.len().saturating_sub(MOST_LINES)..].join("\n")
 }
 

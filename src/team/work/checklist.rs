@@ -20,7 +20,9 @@ pub fn parse(text: &str) -> Result<Vec<ImportEntry>> {
     let mut boxes: Vec<Option<String>> = Vec::new();
     let mut repeats = HashMap::<String, usize>::new();
     let mut item_ends = Vec::new();
-    let (mut read_up_to, mut numbered_up_to) = (0, 0);
+    // Boxes before these offsets are nested in one that is already a task, or already has a number.
+    let mut read_up_to = 0;
+    let mut numbered_up_to = 0;
     let (mut line, mut counted_up_to) = (1, 0);
     for (event, range) in Parser::new_ext(&text, Options::ENABLE_TASKLISTS).into_offset_iter() {
         match event {
@@ -79,7 +81,7 @@ fn after_boxes(mut entry: ImportEntry, numbers: &[i64], boxes: &[Option<String>]
     Ok(entry)
 }
 
-/// As the Markdown parser needs it, with every line where it was. A list that was copied out of a deeper one is no code.
+/// Prepares text for the Markdown parser, and keeps its line numbers. An indented list would be read as code.
 fn tidied(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     // A list that a program printed may be in colour, and the codes would hide its boxes.

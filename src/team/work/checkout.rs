@@ -39,6 +39,11 @@ impl Case {
         }
     }
 
+    /// Whether either path is the other or lies in it.
+    pub fn overlaps(self, one: &str, other: &str) -> bool {
+        self.covers(one, other) || self.covers(other, one)
+    }
+
     pub fn is_same(self, one: &str, other: &str) -> bool {
         self.covers(one, other) && self.covers(other, one)
     }

@@ -21,8 +21,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn overlaps(&self, repository: &str, path: &str) -> bool {
-        self.place.repository == repository
-            && (self.case.covers(&self.path, path) || self.case.covers(path, &self.path))
+        self.place.repository == repository && self.case.overlaps(&self.path, path)
     }
 }
 

@@ -25,7 +25,7 @@ pub enum ImportOrigin {
 }
 
 impl ImportOrigin {
-    /// What to say if there was more than the entries.
+    /// What to say if the source had more than could be read.
     pub fn limit_note(self) -> Option<String> {
         matches!(self, Self::Issues { is_cut_short: true, .. })
             .then(|| format!("stopped at {MOST_ISSUES} issues: narrow them with a label"))
@@ -42,15 +42,15 @@ impl ImportOrigin {
     }
 }
 
-/// Entries, as they stand to the Board at one moment.
+/// What an import would add, given the tasks that are on the Board now.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImportPreview {
     pub origin: ImportOrigin,
-    /// From this id on, an `after` means an entry. It follows that entry, whichever id it gets in the end.
+    /// An `after` of this id or higher means a candidate, and is renumbered with it if other tasks are added first.
     pub next_id: TaskId,
-    /// Those that no import has added.
+    /// The entries that no earlier import has added.
     pub candidates: Vec<Candidate>,
-    /// The tasks that the others have become.
+    /// The tasks that earlier imports made of the other entries.
     pub imported: Vec<TaskId>,
 }
 
@@ -62,7 +62,7 @@ pub struct Candidate {
 }
 
 impl ImportPreview {
-    /// What an import that has `added` these came to.
+    /// Sums up the import, once it has `added` these tasks.
     pub fn outcome(&self, added: &[TaskId]) -> String {
         let before = match self.imported.len() {
             0 if self.candidates.is_empty() => return self.origin.nothing_found().to_owned(),

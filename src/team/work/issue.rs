@@ -57,15 +57,15 @@ impl Issue {
         serde_json::from_str(title.strip_prefix(&self.label())?).ok()
     }
 
-    /// What has GitHub close it when a pull request in `repository` is merged.
+    /// The line that makes GitHub close it when a pull request in `repository` is merged.
     pub fn closing_line(&self, repository: &str) -> Option<String> {
         let (host, path) = self.repository.split_once('/')?;
         let path = if self.repository.eq_ignore_ascii_case(repository) { "" } else { path };
         (repository.split('/').next() == Some(host)).then(|| format!("Closes {path}#{}", self.number))
     }
 
-    /// `text` about this issue, which may repeat its words, with nothing left that would have GitHub close another
-    /// issue or skip the checks.
+    /// `text`, which may quote this issue, with the keywords broken up that would make GitHub close another issue or
+    /// skip its workflows.
     pub fn disarm(&self, text: &str) -> String {
         let (Some(closing), Some(skipping)) = (&*CLOSING, &*SKIPPING) else { return text.to_owned() };
         let own = format!("#{}", self.number);

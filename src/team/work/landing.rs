@@ -1,6 +1,5 @@
 //! An accepted round on its way into its base branch, as one commit, and what can keep it out.
 
-use super::pull_request::{PullRequest, outside_data};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{MergeCheck, last_lines};
 use super::lifecycle::Stage;
 use super::oid::Oid;
+use super::pull_request::{PullRequest, outside_data};
 use crate::team::id::{RequestId, ReviewId};
 use crate::team::members::member::Who;
 use crate::text::first_few;
@@ -16,7 +16,7 @@ const NAMED: usize = 20;
 
 word_enum! {
     LandingState {
-        /// For the person's word.
+        /// Until the person says to land it.
         Waiting = "waiting",
         Queued = "queued",
         Landing = "landing",
@@ -54,9 +54,9 @@ pub struct QueueEntry {
     pub author: Who,
     pub stage: Stage,
     pub wait: Option<QueueWait>,
-    /// So far, while its check runs.
+    /// The output so far, while its check runs.
     pub check_output: Option<String>,
-    /// While it waits for that.
+    /// Set while it waits for GitHub.
     pub pull_request: Option<PullRequest>,
 }
 
@@ -102,7 +102,7 @@ pub enum Obstacle {
     LooksMerged,
     /// Its pull request, with this number, was closed unmerged.
     Closed(u64),
-    /// It would be pushed, and it was not the person who had it queued.
+    /// Landing would push it, and only the person's own acceptance allows that.
     NotYours,
     /// git or the system failed, with these words.
     Failed(String),

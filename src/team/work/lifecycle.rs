@@ -37,7 +37,7 @@ impl Stage {
         matches!(self, Self::Done | Self::Dropped)
     }
 
-    /// Nothing can wait for it to land.
+    /// It is finished or rejected, so no other work should wait for it to land.
     pub const fn is_over(self) -> bool {
         self.is_finished() || matches!(self, Self::Rejected)
     }
@@ -63,7 +63,7 @@ pub struct WorkState {
     pub needs_landing: bool,
     /// Its owner is still a member.
     pub has_owner: bool,
-    /// If whoever causes the event accepts it, it is queued with no further word.
+    /// An acceptance by whoever causes the event also queues it to land.
     pub lands_at_once: bool,
 }
 
@@ -152,10 +152,10 @@ pub struct Transition {
 }
 
 /// `None` if that cannot happen at this stage. Who may cause an event is the caller's to check.
-pub fn step(piece: WorkState, event: &Event) -> Option<Transition> {
+pub fn step(work: WorkState, event: &Event) -> Option<Transition> {
     use Effect::*;
-    let stage = piece.stage;
-    let AllowedEvents { is_open, takes_verdict, awaits_landing, is_landing } = AllowedEvents::of(piece);
+    let stage = work.stage;
+    let AllowedEvents { is_open, takes_verdict, awaits_landing, is_landing } = AllowedEvents::of(work);
     let is_on_github = stage == Stage::PullRequest;
     let can_end = is_open || stage == Stage::Released;
     let (is_allowed, transition) = match event {
@@ -164,16 +164,16 @@ pub fn step(piece: WorkState, event: &Event) -> Option<Transition> {
             (is_open, to(Stage::Checking, [CloseLandingRequest, EndPlan, QueueCheck, Announce, UpdateTask]))
         }
         Event::HandedIn => (is_open, review()),
-        Event::HandedInUnreviewed => (is_open, accept(piece)),
+        Event::HandedInUnreviewed => (is_open, accept(work)),
         Event::Finished(_) => (
             is_open && !awaits_landing && !is_on_github,
             to(Stage::Done, [WithdrawReview, EndPlan, Announce, UpdateTask, WakeQueue]),
         ),
-        Event::Answered(Verdict::Approved) => (takes_verdict, accept(piece)),
-        Event::Answered(verdict @ (Verdict::Replied | Verdict::Rejected)) => (takes_verdict, refuse(piece, *verdict)),
-        Event::CarriedOver => (is_open, accept(WorkState { needs_landing: true, lands_at_once: true, ..piece })),
+        Event::Answered(Verdict::Approved) => (takes_verdict, accept(work)),
+        Event::Answered(verdict @ (Verdict::Replied | Verdict::Rejected)) => (takes_verdict, refuse(work, *verdict)),
+        Event::CarriedOver => (is_open, accept(WorkState { needs_landing: true, lands_at_once: true, ..work })),
         Event::RevertAsked => {
-            (stage == Stage::Working, accept(WorkState { needs_landing: true, lands_at_once: true, ..piece }))
+            (stage == Stage::Working, accept(WorkState { needs_landing: true, lands_at_once: true, ..work }))
         }
         Event::LandingAsked if is_on_github => (true, to(stage, [CloseLandingRequest, AskAboutPullRequest])),
         Event::LandingAsked => (awaits_landing, to(Stage::Queued, [CloseLandingRequest, QueueLanding, Announce])),
@@ -183,17 +183,17 @@ pub fn step(piece: WorkState, event: &Event) -> Option<Transition> {
             to(Stage::Accepted, [CloseLandingRequest, AskToLand, WakeQueue]),
         ),
         Event::Returned(_) => {
-            (matches!(stage, Stage::Checking | Stage::Queued | Stage::PullRequest), refuse(piece, Verdict::Replied))
+            (matches!(stage, Stage::Checking | Stage::Queued | Stage::PullRequest), refuse(work, Verdict::Replied))
         }
         Event::Unrepaired(_) if stage == Stage::Checking => (true, review()),
-        Event::Unrepaired(_) if is_on_github => (true, raise()),
+        Event::Unrepaired(_) if is_on_github => (true, ask_about_pull_request()),
         Event::Unrepaired(_) => (stage == Stage::Queued, to(Stage::Accepted, [Announce, AskToLand, WakeQueue])),
         Event::LandingBegan => (stage == Stage::Queued, to(Stage::Landing, [])),
         Event::LandingRetried => (is_landing, to(Stage::Queued, [])),
         Event::Landed(_) => (is_landing, land()),
         Event::Merged => (awaits_landing, land()),
         Event::Published(_) => (is_landing, to(Stage::PullRequest, [Announce, WakeQueue])),
-        Event::Commented(_) => (is_on_github, raise()),
+        Event::Commented(_) => (is_on_github, ask_about_pull_request()),
         Event::MergedOnGitHub(_) => {
             // It may have been sent back since it was pushed, which has put its plan in force again.
             let effects = [RecordLanding, CloseLandingRequest, EndPlan, Announce, UpdateTask, WakeQueue];
@@ -213,17 +213,17 @@ pub fn step(piece: WorkState, event: &Event) -> Option<Transition> {
 struct AllowedEvents {
     /// It can be handed in, given up or dropped.
     is_open: bool,
-    /// A first one, or one that overrules the last.
+    /// It can get a first verdict, or one that overrules the last.
     takes_verdict: bool,
     awaits_landing: bool,
     is_landing: bool,
 }
 
 impl AllowedEvents {
-    const fn of(piece: WorkState) -> Self {
+    const fn of(work: WorkState) -> Self {
         const NONE: AllowedEvents =
             AllowedEvents { is_open: false, takes_verdict: false, awaits_landing: false, is_landing: false };
-        match piece.stage {
+        match work.stage {
             Stage::Working => Self { is_open: true, ..NONE },
             Stage::Checking | Stage::InReview | Stage::SentBack | Stage::Rejected | Stage::PullRequest => {
                 Self { is_open: true, takes_verdict: true, ..NONE }
@@ -232,7 +232,7 @@ impl AllowedEvents {
                 Self { is_open: true, takes_verdict: true, awaits_landing: true, ..NONE }
             }
             Stage::Landing => Self { is_landing: true, ..NONE },
-            Stage::Done => Self { takes_verdict: !piece.needs_landing, ..NONE },
+            Stage::Done => Self { takes_verdict: !work.needs_landing, ..NONE },
             Stage::Released | Stage::Dropped => NONE,
         }
     }
@@ -243,20 +243,20 @@ fn review() -> Transition {
     to(Stage::InReview, [CloseLandingRequest, EndPlan, AskForReview, Announce, UpdateTask])
 }
 
-fn accept(piece: WorkState) -> Transition {
+fn accept(work: WorkState) -> Transition {
     use Effect::*;
     let accepted = [RecordVerdict(Verdict::Approved), CloseLandingRequest, EndPlan, Announce, UpdateTask].into_iter();
-    match (piece.needs_landing, piece.lands_at_once) {
+    match (work.needs_landing, work.lands_at_once) {
         (true, true) => to(Stage::Queued, accepted.chain([QueueLanding])),
         (true, false) => to(Stage::Accepted, accepted.chain([AskToLand, WakeQueue])),
         (false, _) => to(Stage::Done, accepted.chain([WakeQueue])),
     }
 }
 
-fn refuse(piece: WorkState, verdict: Verdict) -> Transition {
+fn refuse(work: WorkState, verdict: Verdict) -> Transition {
     use Effect::*;
     let refused = [RecordVerdict(verdict), CloseLandingRequest].into_iter();
-    if !piece.has_owner {
+    if !work.has_owner {
         to(Stage::Released, refused.chain([Announce, ReleaseTask, WakeQueue]))
     } else if verdict == Verdict::Rejected {
         to(Stage::Rejected, refused.chain([Announce, UpdateTask, WakeQueue]))
@@ -266,7 +266,7 @@ fn refuse(piece: WorkState, verdict: Verdict) -> Transition {
 }
 
 /// Puts a pull request before the person, while it stays open.
-fn raise() -> Transition {
+fn ask_about_pull_request() -> Transition {
     use Effect::*;
     to(Stage::PullRequest, [CloseLandingRequest, Announce, AskAboutPullRequest])
 }

@@ -22,7 +22,7 @@ word_enum! {
 }
 
 word_enum! {
-    /// The last of them that any job has stands for them all.
+    /// In rising order, so the greatest sums up a set of jobs.
     CiOutcome {
         Passed = "passed",
         Cancelled = "cancelled",
@@ -45,15 +45,15 @@ pub struct CiJob {
     pub name: String,
     pub outcome: CiOutcome,
     pub url: Option<String>,
-    /// Only a job of GitHub Actions has a log to read.
+    /// The id of its log, which only a job of GitHub Actions has.
     pub log: Option<u64>,
 }
 
-/// What GitHub said at one look. Its JSON is part of the mailbox's format.
+/// What GitHub said at one poll. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PullRequestStatus {
-    /// `None` until the first look since the last push.
+    /// `None` until the first poll since the last push.
     pub state: Option<PullRequestState>,
     /// The commit that the rest is about.
     pub head: Option<Oid>,
@@ -75,7 +75,7 @@ impl PullRequestStatus {
 /// Where a base branch is on GitHub.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RemoteBase {
-    /// git's name for it.
+    /// git's name for the remote.
     pub remote: String,
     /// As `HOST/OWNER/NAME`.
     pub repository: String,
@@ -90,18 +90,18 @@ pub struct PullRequest {
     /// `None` until it has been opened.
     pub number: Option<u64>,
     pub url: Option<String>,
-    /// The newest commit of the branch whose changes the author's files have.
+    /// The newest commit of the branch that is merged into the author's files.
     pub merged_head: Option<Oid>,
     /// The branch's tip, as it was last fetched.
     pub head: Option<Oid>,
     pub status: PullRequestStatus,
     /// What has been passed on, so that nothing is passed on twice.
     pub reported: Vec<String>,
-    /// The activity at which its comments were last read.
+    /// [`PullRequestStatus::activity`] when its comments were last read.
     pub read_at: Option<String>,
     pub looked_at: Time,
     pub changed_at: Time,
-    /// The last look failed, so `status` may be old.
+    /// If so, `status` may be out of date.
     pub last_poll_failed: bool,
 }
 
@@ -154,7 +154,7 @@ impl Serialize for PullRequest {
     }
 }
 
-/// Between two looks at a pull request that has not changed for `quiet`.
+/// Between two polls of a pull request that has not changed for `quiet`.
 fn interval(quiet: Duration) -> Duration {
     (quiet / 5).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
 }
@@ -205,7 +205,7 @@ mod tests {
     }
 
     #[test]
-    fn looks_slow_down_while_nothing_changes() {
+    fn polls_slow_down_while_nothing_changes() {
         let minutes = [0, 5, 20, 50, 5000].map(|quiet| interval(Duration::from_mins(quiet)).as_secs() / 60);
         assert_eq!(minutes, [1, 1, 4, 10, 10]);
     }

@@ -10,7 +10,7 @@ use super::oid::Oid;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Removal {
-    /// `files` changes whenever a file in it does.
+    /// `files` is a fingerprint of what is in it.
     Worktree {
         folder: String,
         files: String,

@@ -64,7 +64,7 @@ pub struct Section<'a> {
 }
 
 impl Report {
-    /// Those that have a line.
+    /// The sections that are not empty.
     pub fn sections(&self) -> impl Iterator<Item = Section<'_>> {
         let all =
             [("Done", &self.done, 0), ("Waiting", &self.waiting, self.more_waiting), ("Dropped", &self.dropped, 0)];

@@ -14,7 +14,7 @@ use super::test_changes::TestChange;
 use crate::team::id::{AttemptId, MemberId, PlanId, RequestId, ReviewId, TaskId};
 use crate::team::members::member::Who;
 use crate::team::requests::Verdict;
-use crate::text::Decoded;
+use crate::text::{Decoded, counted};
 
 /// With more files or changed lines than these, a review lists the files and leaves the diffs to the pager.
 pub const MOST_FILES: usize = 2000;
@@ -90,8 +90,8 @@ impl ReviewFile {
         std::iter::once(self.path.as_str()).chain(self.old_path.as_deref())
     }
 
-    /// What is recorded once it has been viewed, as its path and a version: its change of content, and any of mode.
-    /// Both ends of the change count, since the same content on a newer base may undo the base's work.
+    /// What is stored to mark it as viewed: its path with its pair of blobs, and with any change of mode.
+    /// The old blob counts too, since the same content on a newer base may undo the base's work.
     pub fn marks(&self) -> impl Iterator<Item = (String, String)> {
         let [from, to] = [&self.old_blob, &self.blob].map(|blob| blob.as_deref().unwrap_or_default());
         let versions = std::iter::once(format!("{from}..{to}")).chain(self.mode_change.clone());
@@ -166,7 +166,7 @@ pub struct Changes {
     #[serde(flatten)]
     pub place: Checkout,
     pub base_branch: Option<String>,
-    /// The branches to choose from, while that is not known.
+    /// The branches to choose from, while the base branch is not known.
     #[serde(skip)]
     pub base_choices: Vec<String>,
     /// The commit that was checked out.
@@ -192,6 +192,7 @@ pub struct Changes {
     pub unlisted: usize,
     /// The plan's paths in which nothing changed.
     pub untouched: Vec<String>,
+    /// Signs of work that the diff cannot show.
     pub unshown: Vec<HiddenWork>,
     /// `None` if they were not looked for, as in a revert.
     pub test_changes: Option<Vec<TestChange>>,
@@ -210,7 +211,7 @@ impl Changes {
     /// Such as `3 files +84 -12`.
     pub fn size(&self) -> String {
         let (added, removed) = self.lines();
-        format!("{} +{added} -{removed}", crate::text::counted(self.authors_files().count() + self.unlisted, "file"))
+        format!("{} +{added} -{removed}", counted(self.authors_files().count() + self.unlisted, "file"))
     }
 
     /// Whether only the pager can show its diffs. Folded files cost nothing.
@@ -246,7 +247,7 @@ pub struct VerifyRun {
     pub exit_code: Option<u8>,
     /// It began on exactly the tree that is under review.
     pub on_this_tree: bool,
-    /// Its end, masked.
+    /// The end of its output, with secrets masked.
     pub output: String,
 }
 
@@ -306,7 +307,7 @@ pub struct Review {
     /// The person has said to land it although its check does not pass.
     #[serde(skip)]
     pub skips_check: bool,
-    /// Oldest first.
+    /// The author's own runs, oldest first.
     pub checks: Vec<VerifyRun>,
     pub feedback: Option<String>,
     pub answered_by: Option<Who>,
@@ -341,7 +342,7 @@ impl Review {
         self.stage == Stage::InReview && self.merge_check.as_ref().is_some_and(MergeCheck::blames_author)
     }
 
-    /// Why a defect has come to the person.
+    /// Why the person is asked about a defect, and not the author.
     pub fn why_unrepaired(&self) -> String {
         if self.repairs >= MOST_REPAIRS {
             format!("its author has had {MOST_REPAIRS} tries")
@@ -372,11 +373,11 @@ pub struct EarlierRound {
 /// What a person who has answered an earlier round has left to read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SinceRound {
-    /// The author's changes since then, and the whole of any change that those cannot stand for.
+    /// The author's changes since then. A file that cannot be compared between rounds has its whole change.
     pub files: Vec<ReviewFile>,
     /// The paths among them that show only a later change, on top of one that was never viewed.
     pub partly_shown: Vec<String>,
-    /// Changes that were viewed in the earlier round, and that only the base has moved under since.
+    /// Changes that were viewed in the earlier round, and differ now only because the base has moved.
     pub carried_over: Vec<ReviewFile>,
 }
 

@@ -1,13 +1,13 @@
 //! A review as a pull request's body, and the lines that it shares with an agent's view of one.
 
-use super::review::{FileKind, Review, ReviewFile, ReviewState, VerifyRun};
+use super::review::{FileKind, Review, ReviewFile, ReviewState};
 use super::test_changes;
 use crate::team::id::MemberId;
 use crate::team::members::member::Who;
 use crate::team::requests::plan::Plan;
 use crate::text::{code_span, first_few, one_line, prefixed};
 
-/// JSON has them all, but words go into an agent's context.
+/// JSON lists every file, but text is kept short for an agent's context.
 const LISTED_FILES: usize = 100;
 const NAMED: usize = 20;
 
@@ -22,9 +22,8 @@ pub fn markdown(review: &Review, plan: Option<&Plan>, approver: Option<&Who>) ->
         ReviewState::Withdrawn => "Withdrawn".to_owned(),
     };
     let or_none = |lines: Vec<String>, none: &str| if lines.is_empty() { none.to_owned() } else { lines.join("\n") };
-    let check = |check: &VerifyRun| format!("- {} {}", code_span(&check.command), check.outcome());
-    let checked = review.merge_check.iter();
-    let checked = checked.map(|check| {
+    let verified = review.checks.iter().map(|run| format!("- {} {}", code_span(&run.command), run.outcome()));
+    let checked = review.merge_check.iter().map(|check| {
         format!("- {} {}, run by telepathy on the merged code", code_span(&check.command), check.outcome())
     });
     let exceptions = exception_lines(review, code_span).iter().map(|line| format!("- {line}")).collect();
@@ -39,10 +38,7 @@ pub fn markdown(review: &Review, plan: Option<&Plan>, approver: Option<&Who>) ->
             plan.map_or_else(|| "There was none.".to_owned(), |plan| plan_in_markdown(plan, approver))
         ),
         format!("### Exceptions\n\n{}", or_none(exceptions, "None.")),
-        format!(
-            "### Checks\n\n{}",
-            or_none(checked.chain(review.checks.iter().map(check)).collect(), "None were run.")
-        ),
+        format!("### Checks\n\n{}", or_none(checked.chain(verified).collect(), "None were run.")),
         format!("### Files\n\n{}\n\n{}", changes.size(), file_lines(review, code_span).join("\n")),
     ];
     parts.join("\n\n")

@@ -14,7 +14,7 @@ use crate::team::requests::plan::Plan;
 pub struct Scope {
     /// Files and folders, from the work tree's root. With none, the plan sets no limit.
     pub paths: Vec<String>,
-    /// Where the paths were given. They hold in every work tree of that repository.
+    /// Where the paths were given. They apply in every work tree of that repository.
     #[serde(skip)]
     pub place: Checkout,
     /// Not stored: the disk is asked when the plan is read.
@@ -38,10 +38,8 @@ impl Scope {
         }
     }
 
-    /// The first of its paths that lies in `path`, or that `path` lies in.
-    fn meets(&self, repository: &str, path: &str) -> Option<&String> {
-        let own = self.paths.iter().find(|own| self.case.covers(own, path) || self.case.covers(path, own));
-        if self.place.repository == repository { own } else { None }
+    fn overlaps(&self, repository: &str, path: &str) -> bool {
+        self.place.repository == repository && self.paths.iter().any(|own| self.case.overlaps(own, path))
     }
 }
 
@@ -61,7 +59,7 @@ impl Overlap {
     pub fn all(plan: &Plan, claims: &[Claim], live_plans: &[Plan]) -> Vec<Self> {
         let mut found = Vec::new();
         for claim in claims.iter().filter(|claim| claim.member.id != plan.author.id) {
-            if plan.scope.meets(&claim.place.repository, &claim.path).is_some() {
+            if plan.scope.overlaps(&claim.place.repository, &claim.path) {
                 found.push(Self::of_claim(claim, &plan.scope.place));
             }
         }
@@ -69,7 +67,7 @@ impl Overlap {
             for path in &other.scope.paths {
                 let is_listed =
                     found.iter().any(|each| each.member == other.author && other.scope.case.covers(&each.path, path));
-                if !is_listed && plan.scope.meets(&other.scope.place.repository, path).is_some() {
+                if !is_listed && plan.scope.overlaps(&other.scope.place.repository, path) {
                     let shares_checkout = other.scope.place.work_tree == plan.scope.place.work_tree;
                     found.push(Self {
                         path: path.clone(),

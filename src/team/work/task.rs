@@ -38,7 +38,7 @@ impl TaskState {
         matches!(self, Self::Done | Self::Dropped)
     }
 
-    /// Nobody has begun it, so what it comes after decides its state.
+    /// Nobody has begun it, so its dependencies decide its state.
     pub const fn is_unstarted(self) -> bool {
         matches!(self, Self::Blocked | Self::Ready)
     }
@@ -67,7 +67,7 @@ pub struct Task {
     pub plan: Option<PlanId>,
     pub review: Option<ReviewId>,
     pub author: Who,
-    /// The one that it was made from.
+    /// The GitHub issue that it was imported from.
     pub issue: Option<Issue>,
     /// When it got its state or its owner.
     pub since: Time,
@@ -169,7 +169,7 @@ impl TaskSpec {
             limits::chars("the text of the details", &self.details, DETAILS_CHARS)?;
         }
         if let Some(role) = &self.role {
-            limits::chars("the role", role, 32)?;
+            limits::chars("the role", role, limits::ROLE_CHARS)?;
         }
         if self.after.len() > limits::LIST_ENTRIES {
             let message = format!("a task can come after at most {} others", limits::LIST_ENTRIES);
@@ -185,7 +185,7 @@ pub enum Direction {
     Later,
 }
 
-/// Whether mail about a ready task would reach the member at once, and is its to act on.
+/// Whether the member would hear of a ready task at once, and may take it.
 pub fn is_free_for_work(member: &Member) -> bool {
     let presence = &member.presence;
     let is_listening = match presence.state {

@@ -21,7 +21,7 @@ pub fn parse(text: &str) -> Result<(TaskSpec, Option<String>)> {
     parse_with(text, |_| true)
 }
 
-/// In a checklist, a bare number after `after` means one of its boxes. Those come last, and are not in the task.
+/// In a checklist, a bare number after `after` means one of its boxes. Those numbers are returned apart.
 pub fn parse_in_list(text: &str) -> Result<(TaskSpec, Option<String>, Vec<i64>)> {
     let is_id = |word: &str| normalize(word).contains(TaskId::PREFIX);
     let (spec, owner) = parse_with(text, is_id)?;
@@ -29,7 +29,7 @@ pub fn parse_in_list(text: &str) -> Result<(TaskSpec, Option<String>, Vec<i64>)>
     Ok((spec, owner, bare.after.iter().map(|number| number.0).collect()))
 }
 
-/// Of the words after `after`, it takes those that `counts`.
+/// A word that follows `after` is left out unless `counts` accepts it.
 fn parse_with(text: &str, counts: impl Fn(&str) -> bool) -> Result<(TaskSpec, Option<String>)> {
     let (line, details) = text.trim_start().split_once('\n').unwrap_or((text, ""));
     let (title, options) = split_options(line);

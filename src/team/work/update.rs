@@ -8,6 +8,7 @@ use super::lifecycle::{Event, Finish};
 use super::task::listed;
 use crate::team::id::{PlanId, ReviewId, TaskId};
 use crate::team::requests::Verdict;
+use crate::text::counted;
 
 /// The front ends word it. Its JSON is part of the mailbox's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,7 +107,7 @@ fn write_round_event(f: &mut fmt::Formatter<'_>, event: &Event, round: &RoundFac
             write!(f, "{review} round {number} is in pull request #{pull_request}: {title}")
         }
         Event::Commented(count) => {
-            write!(f, "{review} has {} on GitHub: {title}", crate::text::counted(*count, "comment"))
+            write!(f, "{review} has {} on GitHub: {title}", counted(*count, "comment"))
         }
         Event::Resumed
         | Event::Finished(_)

@@ -14,7 +14,7 @@ use crate::text::normalize;
 
 /// After this many agents of one task have failed to start or have given it back, the person is asked.
 pub const MOST_FAILED_STARTS: usize = 3;
-/// An agent that is idle for longer, with its task in hand and nothing asked, has stopped short of it.
+/// An agent that is idle for longer, with its task unfinished and no request open, no longer counts as at work.
 pub const LONGEST_IDLE: Duration = Duration::from_mins(2);
 const USUAL_WORKING: usize = 2;
 /// A slip of the finger must not start hundreds of agents.
@@ -87,7 +87,7 @@ word_enum! {
         Launched = "launched",
         /// Its work waits for GitHub, so its host is ended. It keeps its name, its task and its conversation.
         Parked = "parked",
-        /// A job is bringing it back.
+        /// A job is relaunching it.
         Returning = "returning",
         Ending = "ending",
         Ended = "ended",
@@ -175,7 +175,7 @@ pub enum EndReason {
 pub enum WaitReason {
     Paused(Pause),
     AllAtWork,
-    /// With how many of the open tasks are not with an agent that autopilot has at work.
+    /// With the number of open tasks beside those of autopilot's working agents.
     TooManyOpen(usize),
     /// Until the first reset, in milliseconds.
     HostsAtLimit(i64),

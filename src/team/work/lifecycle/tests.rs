@@ -39,9 +39,9 @@ fn table() -> [(Event, &'static str); 26] {
 const ON_A_BRANCH: WorkState =
     WorkState { stage: Stage::Working, needs_landing: true, has_owner: true, lands_at_once: false };
 
-fn row(event: &Event, piece: WorkState) -> String {
+fn row(event: &Event, work: WorkState) -> String {
     let letter = |next: Transition| Stage::ALL.iter().zip(STAGES.chars()).find(|(stage, _)| **stage == next.stage);
-    let next = |stage: &Stage| step(WorkState { stage: *stage, ..piece }, event);
+    let next = |stage: &Stage| step(WorkState { stage: *stage, ..work }, event);
     Stage::ALL.iter().map(|stage| next(stage).and_then(letter).map_or('.', |(_, letter)| letter)).collect()
 }
 
@@ -79,7 +79,7 @@ fn every_event_at_every_stage() {
 
 #[test]
 fn the_task_the_plan_and_the_requests_follow_the_stage() {
-    let pieces = Stage::ALL.iter().flat_map(|&stage| {
+    let states = Stage::ALL.iter().flat_map(|&stage| {
         [(true, true), (true, false), (false, true), (false, false)].map(|(needs_landing, has_owner)| WorkState {
             stage,
             needs_landing,
@@ -87,13 +87,13 @@ fn the_task_the_plan_and_the_requests_follow_the_stage() {
             ..ON_A_BRANCH
         })
     });
-    for piece in pieces {
+    for work in states {
         for (event, _) in table() {
-            let Some(Transition { stage, effects }) = step(piece, &event) else { continue };
-            let case = format!("{event:?} at {piece:?}");
+            let Some(Transition { stage, effects }) = step(work, &event) else { continue };
+            let case = format!("{event:?} at {work:?}");
             let has = |effect| effects.contains(&effect);
             // Giving work up, dropping it and taking it up again begin with the task.
-            if stage.task_state() != piece.stage.task_state()
+            if stage.task_state() != work.stage.task_state()
                 && ![Event::Released, Event::Dropped, Event::Resumed].contains(&event)
             {
                 assert!(has(Effect::UpdateTask) || has(Effect::ReleaseTask), "{case}");
@@ -101,10 +101,10 @@ fn the_task_the_plan_and_the_requests_follow_the_stage() {
             assert_eq!(has(Effect::RestorePlan), stage == Stage::SentBack, "{case}");
             assert!(has(Effect::WakeQueue) || !stage.is_finished(), "{case}");
             assert_eq!(has(Effect::AskToLand), stage == Stage::Accepted && event != Event::LandingDeclined, "{case}");
-            if matches!(piece.stage, Stage::Accepted | Stage::PullRequest) && stage != piece.stage {
+            if matches!(work.stage, Stage::Accepted | Stage::PullRequest) && stage != work.stage {
                 assert!(has(Effect::CloseLandingRequest), "{case}");
             }
-            if piece.needs_landing
+            if work.needs_landing
                 && stage == Stage::Done
                 && !matches!(event, Event::Finished(_) | Event::EarlierRoundMerged)
             {

@@ -25,7 +25,7 @@ pub fn changes(old: &Outline<'_>, new: &Outline<'_>) -> Vec<TestChange> {
     };
 
     let mut assertions = Pairing::new(&old.assertions, &new.assertions);
-    // Those of a deleted test go without saying.
+    // A deleted test's assertions are not listed separately.
     assertions.old.retain(|(_, item)| item.test.is_none_or(|test| tests.pairs.contains_key(&test)));
     assertions.pair_equal(|item, side| (item.path, test_of(item, side), &item.code));
     assertions.pair_equal(|item, _| &item.code);

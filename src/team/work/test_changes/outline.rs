@@ -20,7 +20,7 @@ pub struct Item<'a> {
     pub line: usize,
     /// A test's name, or else its first line.
     pub label: &'a str,
-    /// Its tokens, as no formatter changes them. A test's are without its name, and a skip's without its reason.
+    /// Its tokens, without those that formatters change. A test's are without its name, and a skip's without its reason.
     pub code: Vec<&'a str>,
     /// The index of the test that an assertion or a skip belongs to.
     pub test: Option<usize>,

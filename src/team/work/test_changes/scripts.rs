@@ -22,7 +22,7 @@ const RUNNERS: &[(&[&str], &[&str])] = &[
 const INTERPRETERS: &[&str] = &["sh", "bash", "zsh", "source", ".", "python", "python3", "node", "tsx"];
 /// The word after one of these is a folder that later paths may start from.
 const FOLDER_CHANGES: &[&str] = &["cd", "-C", "--directory", "--prefix", "--dir", "--cwd"];
-/// Such as a makefile, a script that it runs, and one that this runs.
+/// How deep calls are followed: a makefile, a script that it runs, and a script that this one runs.
 const MOST_LEVELS: usize = 3;
 const MOST_READ_AT_ONCE: usize = 100;
 
@@ -32,7 +32,7 @@ pub struct Scripts(BTreeSet<String>);
 
 impl Scripts {
     /// `read` gives the text at each of some paths, or none where there is no such file.
-    pub fn behind(command: &str, mut read: impl FnMut(&[String]) -> Result<Vec<String>>) -> Result<Self> {
+    pub fn of_command(command: &str, mut read: impl FnMut(&[String]) -> Result<Vec<String>>) -> Result<Self> {
         let mut known = BTreeSet::new();
         let mut next = paths_in(command, "", is_script);
         for _ in 1..MOST_LEVELS {
@@ -72,7 +72,8 @@ fn run_by(path: &str, text: &str) -> BTreeSet<String> {
     }
 }
 
-/// The runners' files, and the words that `counts` given the word before, from each folder that the line may be in.
+/// The paths that a line may name: its runners' files, and each word that `counts` accepts given the word before it.
+/// Each is tried from every folder that the line may run in.
 fn paths_in(line: &str, folder: &str, counts: impl Fn(&str, &str) -> bool) -> BTreeSet<String> {
     let is_break = |c: char| c.is_whitespace() || ";&|()<>=\"'`@".contains(c);
     let mut words = Vec::from_iter(line.split(is_break).filter(|word| !word.is_empty()));

@@ -222,7 +222,8 @@ fn the_checks_scripts() {
         _ => "",
     };
     let is_named = |command, edit| {
-        let scripts = Scripts::behind(command, |paths| Ok(paths.iter().map(|path| text_at(path).to_owned()).collect()));
+        let scripts =
+            Scripts::of_command(command, |paths| Ok(paths.iter().map(|path| text_at(path).to_owned()).collect()));
         found(&[edit], &scripts.unwrap()).iter().any(|change| change.kind == TestChangeKind::CheckScript)
     };
     for (command, named, others) in [

@@ -7,8 +7,8 @@ use regex_lite::Regex;
 use super::matches;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
-/// How far the `..` of a pattern reaches.
-const MOST_PASSED: usize = 300;
+/// The most tokens that the `..` of a pattern skips.
+const MOST_SKIPPED: usize = 300;
 
 pub struct Token<'a> {
     /// A string is without its quotes, which formatters change.
@@ -34,7 +34,10 @@ impl Token<'_> {
 
 pub fn tokenize<'a>(source: &'a str, comment_or_string: &Regex) -> Vec<Token<'a>> {
     let mut tokens = Vec::new();
-    let (mut rest, mut line, mut indent, mut starts_line) = (source, 1, 0, true);
+    let mut rest = source;
+    let mut line = 1;
+    let mut indent = 0;
+    let mut starts_line = true;
     loop {
         let (space, code) = rest.split_at(rest.len() - rest.trim_start().len());
         let Some(first) = code.chars().next() else { return tokens };
@@ -89,7 +92,7 @@ pub fn find_all<'a>(tokens: &[Token<'a>], patterns: &[&'static str]) -> Vec<Foun
     let mut start = 0;
     while start < tokens.len() {
         let is_member = start > 0 && tokens[start - 1].is(".");
-        match patterns.iter().filter(|_| !is_member).find_map(|steps| follow(steps, tokens, start)) {
+        match patterns.iter().filter(|_| !is_member).find_map(|steps| match_steps(steps, tokens, start)) {
             Some((head_end, name)) => {
                 found.push(Found { tokens: start..end_of(tokens, start, head_end), head_end, name });
                 start = head_end;
@@ -100,15 +103,15 @@ pub fn find_all<'a>(tokens: &[Token<'a>], patterns: &[&'static str]) -> Vec<Foun
     found
 }
 
-/// Where the steps end if they are taken from `at`, and the name among them.
-fn follow<'a>(steps: &[Step], tokens: &[Token<'a>], at: usize) -> Option<(usize, Option<&'a str>)> {
+/// Matches the steps from token `at`, and returns where they end and the name that they capture.
+fn match_steps<'a>(steps: &[Step], tokens: &[Token<'a>], at: usize) -> Option<(usize, Option<&'a str>)> {
     let Some((step, rest)) = steps.split_first() else { return Some((at, None)) };
     if step.choices == [".."] {
-        let passed = tokens.iter().skip(at).take(MOST_PASSED).take_while(|token| !token.is(";")).count();
-        return (at..at + passed).find_map(|at| follow(rest, tokens, at));
+        let skipped = tokens.iter().skip(at).take(MOST_SKIPPED).take_while(|token| !token.is(";")).count();
+        return (at..at + skipped).find_map(|at| match_steps(rest, tokens, at));
     }
     let token = tokens.get(at).filter(|token| step.takes(token))?;
-    let (end, name) = follow(rest, tokens, at + 1)?;
+    let (end, name) = match_steps(rest, tokens, at + 1)?;
     Some((end, if step.is_name { Some(token.text) } else { name }))
 }
 
