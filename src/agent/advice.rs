@@ -1,13 +1,14 @@
-//! What an agent does when nothing else tells it, the same in replies and hooks. Advice that would end every wait is
-//! given only when it changes.
+//! An agent's next step, worked out from its tasks, plans and reviews, for replies and hooks alike. Advice that every
+//! wait would repeat is given only when it changes.
 
 use crate::hosts;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
+use crate::team::mail::message::Kind;
 use crate::team::next_step::{Guidance, NextStep};
 use crate::team::requests::plan::PlanState;
 use crate::team::rules::Phase;
-use crate::team::work::review::ReviewState;
+use crate::team::work::review::{Review, ReviewState};
 use crate::team::work::task::{Task, TaskState};
 use crate::text::fingerprint;
 
@@ -37,12 +38,11 @@ pub fn for_phase(agent: Agent<'_>, phase: Phase) -> Result<Guidance> {
 
 /// The next step of a task that the member has taken.
 pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
-    let review = task.review.map(|review| agent.review(review)).transpose()?;
-    let sent_back = review.filter(|review| review.state == ReviewState::ChangesRequested);
+    let sent_back = review_in_state(agent, task, ReviewState::ChangesRequested)?;
     if let Some(review) = &sent_back
-        && agent.has_mail()?
+        && !agent.unread_about(review.request, Kind::Answer)?.is_empty()
     {
-        return Ok(Guidance::new(format!("{} was sent back, and you have mail.", review.id), NextStep::Read));
+        return Ok(Guidance::new(format!("{} was sent back, and your mail says why.", review.id), NextStep::Read));
     }
     let rules = agent.rules()?;
     let plan = task.plan.map(|plan| agent.plan(plan)).transpose()?;
@@ -64,13 +64,20 @@ pub fn for_task(agent: Agent<'_>, task: &Task) -> Result<Guidance> {
     })
 }
 
+fn review_in_state(agent: Agent<'_>, task: &Task, state: ReviewState) -> Result<Option<Review>> {
+    Ok(task.review.map(|review| agent.review(review)).transpose()?.filter(|review| review.state == state))
+}
+
 /// The step of the task that the member is doing, or else of one that it can take.
 pub fn work_at_hand(agent: Agent<'_>) -> Result<Option<Guidance>> {
     let own = agent.tasks_of(agent.id(), 1)?.pop();
     Ok(match own {
         Some(task) if task.state == TaskState::Doing => {
-            let step = for_task(agent, &task)?;
-            Some(Guidance { text: format!("Go on with {}. {}", task.id, step.text).trim_end().to_owned(), ..step })
+            Some(match review_in_state(agent, &task, ReviewState::Rejected)? {
+                Some(Review { id, .. }) => when_idle(agent, NextStep::Wait)
+                    .prefaced(&format!("{id} was rejected. Do not go on with {} unless you are told to.", task.id)),
+                None => for_task(agent, &task)?.prefaced(&format!("Go on with {}.", task.id)),
+            })
         }
         Some(Task { state: TaskState::InReview, review: Some(review), .. }) if !has_one_task(agent)? => {
             Some(NextStep::WaitForReview(review).into())
@@ -91,7 +98,7 @@ pub fn after_finishing(agent: Agent<'_>) -> Result<Guidance> {
     })
 }
 
-/// For a member that found no task to take.
+/// For a member that found no task to take, or has lost the one that it had.
 pub fn with_no_task(agent: Agent<'_>) -> Result<Guidance> {
     if let Some(step) = work_at_hand(agent)? {
         return Ok(step);

@@ -129,6 +129,11 @@ impl Guidance {
     pub fn new(text: impl Into<String>, next: NextStep) -> Self {
         Self { text: text.into(), next: Some(next) }
     }
+
+    /// The same, with `sentence` in front.
+    pub fn prefaced(self, sentence: &str) -> Self {
+        Self { text: format!("{sentence} {}", self.text).trim_end().to_owned(), ..self }
+    }
 }
 
 impl From<String> for Guidance {

@@ -1,6 +1,5 @@
 //! Submitting plans and hearing the verdict.
 
-use crate::services::usage;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
@@ -13,9 +12,9 @@ use super::reviews;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
 use crate::agent::waiting::{Awaited, Step, Wait};
-use crate::agent::wording;
+use crate::agent::{advice, wording};
 use crate::mailbox::{Agent, Mailbox};
-use crate::services::checkout;
+use crate::services::{checkout, usage};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId, TaskId};
 use crate::team::mail::message::Kind;
@@ -24,6 +23,7 @@ use crate::team::requests::plan::{NewPlan, Plan, PlanState};
 use crate::team::requests::{NewAnswer, Verdict};
 use crate::team::work::attempt::Work;
 use crate::team::work::scope::{Overlap, Scope};
+use crate::team::work::task::TaskState;
 use crate::text::one_line;
 
 const LISTED: usize = 200;
@@ -78,7 +78,7 @@ enum PlanCommand {
     Wait {
         #[command(flatten)]
         #[serde(flatten)]
-        plan: Which,
+        plan: PlanArgument,
         #[command(flatten)]
         #[serde(default)]
         timeout: Timeout,
@@ -88,7 +88,7 @@ enum PlanCommand {
     Show {
         #[command(flatten)]
         #[serde(flatten)]
-        plan: Which,
+        plan: PlanArgument,
         #[arg(long, value_name = "N", help = "An earlier revision [default: the newest]")]
         revision: Option<u32>,
     },
@@ -97,13 +97,13 @@ enum PlanCommand {
     List,
     /// Take back your plan
     #[command(after_help = "Example:\n  telepathy plan withdraw pln-001")]
-    Withdraw(Which),
+    Withdraw(PlanArgument),
     /// Mark your approved plan as carried out
     #[command(after_help = format!("{}\n\nExample:\n  telepathy plan done pln-001 'Tokens now rotate'", reviews::DONE_HELP))]
     Done {
         #[command(flatten)]
         #[serde(flatten)]
-        plan: Which,
+        plan: PlanArgument,
         #[command(flatten)]
         #[serde(flatten)]
         wait: MaybeWait,
@@ -113,14 +113,14 @@ enum PlanCommand {
     },
     /// As the lead, if the person allows it: approve a plan
     #[command(after_help = "Example:\n  telepathy plan approve pln-001 --revision 2")]
-    Approve(Review),
+    Approve(Answer),
     /// As the lead, if the person allows it: ask for changes
     #[command(after_help = "Example:\n  telepathy plan request-changes pln-001 'Add a rollback step'")]
-    RequestChanges(Review),
+    RequestChanges(Answer),
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-struct Review {
+struct Answer {
     #[arg(help = "Such as pln-001")]
     id: PlanId,
     /// The revision that you read; exits 51 if there is a newer one
@@ -133,7 +133,7 @@ struct Review {
 }
 
 #[derive(Args, Deserialize, JsonSchema)]
-struct Which {
+struct PlanArgument {
     #[arg(help = "Such as pln-001")]
     id: PlanId,
 }
@@ -147,18 +147,9 @@ impl Operation for PlanCommand {
                 let text = text.read("the plan")?;
                 let call = context.call()?;
                 usage::book_so_far(call.mailbox);
-                return submit(
-                    call,
-                    &NewPlan {
-                        task,
-                        title,
-                        revises,
-                        text,
-                        scope: scope(call, &paths)?,
-                        place: Some(call.workplace()?),
-                    },
-                    wait.timeout(),
-                );
+                let scope = scope(call, &paths)?;
+                let new = NewPlan { task, title, revises, text, scope, place: Some(call.workplace()?) };
+                return submit(call, &new, wait.timeout());
             }
             Self::Wait { plan, timeout } => {
                 return Ok(Wait::new(context.call()?.agent()?, Awaited::Verdict(plan.id), timeout.or_default()).into());
@@ -172,17 +163,16 @@ impl Operation for PlanCommand {
                 usage::book_so_far(call.mailbox);
                 return reviews::finish(call, Work::Plan(plan.id), text.as_deref(), wait.timeout());
             }
-            Self::Approve(review) => review.give(context, Verdict::Approved)?,
-            Self::RequestChanges(review) => review.give(context, Verdict::Replied)?,
+            Self::Approve(answer) => answer.give(context, Verdict::Approved)?,
+            Self::RequestChanges(answer) => answer.give(context, Verdict::Replied)?,
         };
         Ok(reply.into())
     }
 }
 
-impl Review {
+impl Answer {
     fn give(self, context: &Context, verdict: Verdict) -> Result<Reply> {
-        let answer =
-            NewAnswer { verdict, choice: None, replies: Vec::new(), note: self.text.read_if_given("the feedback")? };
+        let answer = NewAnswer::new(verdict, &self.text.read_if_given("the feedback")?.unwrap_or_default());
         let agent = context.call()?.agent()?;
         agent.review_plan(self.id, self.revision, &answer).map(summary)
     }
@@ -196,9 +186,9 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
     Ok(Some(Scope { paths: checkout::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
 }
 
-fn submit(call: Call<'_>, submission: &NewPlan, wait: Option<Duration>) -> Result<Step> {
+fn submit(call: Call<'_>, new: &NewPlan, wait: Option<Duration>) -> Result<Step> {
     let agent = call.agent()?;
-    let plan = agent.submit_plan(submission)?;
+    let plan = agent.submit_plan(new)?;
     Ok(match wait {
         Some(timeout) => Wait::new(agent, Awaited::Verdict(plan.id), timeout).into(),
         None => still_pending(agent, plan.id)?.into(),
@@ -211,7 +201,7 @@ pub fn still_pending(agent: Agent<'_>, id: PlanId) -> Result<Reply> {
     let advice =
         if plan.author.id == agent.id() { "Do not start until it is approved.".into() } else { not_yours(&plan) };
     let next = Guidance::new(advice, NextStep::WaitForPlan(id));
-    let unseen = if agent.lead_reviews(agent.id())? { None } else { wording::no_console(&agent) };
+    let unseen = if agent.lead_reviews(plan.author.id)? { None } else { wording::no_console(&agent) };
     let overlaps = overlaps(&agent, &plan, Some(agent.id()))?;
     Ok(summary(plan).and(overlaps).with("consoleOpen", console).notes(unseen).notes([next]))
 }
@@ -231,9 +221,7 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
         }
         PlanState::ChangesRequested => (NextStep::RevisePlan(id).into(), true),
         PlanState::Rejected => ("Do not carry it out.".into(), true),
-        PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => {
-            ("It is not in force. Submit a new plan.".into(), false)
-        }
+        PlanState::Withdrawn | PlanState::Revoked | PlanState::Done => (not_in_force(agent, id)?, false),
     };
     let outcome = if plan.state == PlanState::Approved { Outcome::Done } else { Outcome::NotApproved };
     let feedback = feedback(&plan);
@@ -245,6 +233,15 @@ pub fn verdict(agent: Agent<'_>, id: PlanId) -> Result<Option<Reply>> {
     let overlaps = overlaps(&agent, &plan, Some(agent.id()))?;
     let other_paths = plan.scope.rule_for_other_paths(agent.rules()?.gate).filter(|_| outcome == Outcome::Done);
     Ok(Some(reply.and(summary(plan)).and(overlaps).line(feedback).notes(other_paths).notes([next]).outcome(outcome)))
+}
+
+fn not_in_force(agent: Agent<'_>, plan: PlanId) -> Result<Guidance> {
+    Ok(match agent.task_of_plan(plan)? {
+        Some(task) if agent.task(task)?.state == TaskState::Dropped => {
+            advice::with_no_task(agent)?.prefaced(&format!("Its task {task} was dropped, so do not carry it out."))
+        }
+        _ => "It is not in force. Submit a new plan.".into(),
+    })
 }
 
 fn not_yours(plan: &Plan) -> String {

@@ -140,7 +140,7 @@ fn finished(mailbox: &Mailbox, work: Work) -> Result<Reply> {
 
 /// The review as it stands, with what its reader should do next.
 pub fn standing(agent: Agent<'_>, review: &Review) -> Result<Reply> {
-    Ok(as_it_stands(agent, review)?.notes([next_step(agent, review)?]))
+    Ok(describe(agent, review)?.notes([next_step(agent, review)?]))
 }
 
 fn next_step(agent: Agent<'_>, review: &Review) -> Result<Guidance> {
@@ -156,9 +156,7 @@ fn next_step(agent: Agent<'_>, review: &Review) -> Result<Guidance> {
             Guidance::new(text, NextStep::WaitForReview(*id))
         }
         (ReviewState::Accepted, _) if !review.stage.is_finished() => {
-            let next = advice::after_finishing(agent)?;
-            let text = format!("It has yet to land, and comes back by mail if it cannot. {}", next.text);
-            Guidance { text: text.trim_end().to_owned(), ..next }
+            advice::after_finishing(agent)?.prefaced("It has yet to land, and comes back by mail if it cannot.")
         }
         (ReviewState::Accepted, _) => advice::after_finishing(agent)?,
         (ReviewState::ChangesRequested, Some(Work::Task(task))) => {
@@ -167,12 +165,13 @@ fn next_step(agent: Agent<'_>, review: &Review) -> Result<Guidance> {
         (ReviewState::ChangesRequested, Some(Work::Plan(plan))) => {
             Guidance::new("Make the changes.", NextStep::FinishPlan(plan))
         }
-        (ReviewState::Rejected | ReviewState::Withdrawn, _) => "Do not go on with it unless you are told to.".into(),
+        (ReviewState::Rejected, _) => "Do not go on with it unless you are told to.".into(),
+        (ReviewState::Withdrawn, _) => advice::with_no_task(agent)?.prefaced("This review is over."),
         (ReviewState::ChangesRequested, None) => Guidance::default(),
     })
 }
 
-fn as_it_stands(agent: Agent<'_>, review: &Review) -> Result<Reply> {
+fn describe(agent: Agent<'_>, review: &Review) -> Result<Reply> {
     let unseen = match review.stage {
         Stage::Checking | Stage::Queued | Stage::Landing if !agent.is_console_open() => {
             Some("No console is open, and this work waits for one. Ask the person to run telepathy-tui.")
@@ -200,7 +199,7 @@ pub fn verdict(agent: Agent<'_>, id: ReviewId) -> Result<Option<Reply>> {
         let answers = agent.unread_about(review.request, Kind::Answer)?;
         // A send-back's mail also says what became of the plans, so it is given as it is.
         let is_accepted = review.state == ReviewState::Accepted;
-        let mut reply = Reply::after_answers(agent.id(), &answers, is_accepted).and(as_it_stands(agent, &review)?);
+        let mut reply = Reply::after_answers(agent.id(), &answers, is_accepted).and(describe(agent, &review)?);
         if is_accepted || answers.is_empty() {
             reply = reply.line(review_text::feedback(&review));
         }
@@ -250,15 +249,14 @@ fn summary(mailbox: &Mailbox, review: &Review) -> Result<Reply> {
 
 /// With the comments that went with its verdict, or else with the one before.
 pub fn as_json(mailbox: &Mailbox, review: &Review) -> Result<serde_json::Value> {
-    let answered = if review.answered_by.is_some() {
-        Some(review.round)
-    } else {
-        review.previous.as_ref().map(|round| round.number)
+    let round = match &review.previous {
+        Some(previous) if review.answered_by.is_none() => previous.number,
+        _ => review.round,
     };
-    let comments = mailbox.sent_comments(review.request, Some(answered.unwrap_or(review.round)))?;
+    let comments = mailbox.sent_comments(review.request, Some(round))?;
     // Colleagues' comments reach an agent only in the feedback, where they are labelled.
     let comments = comments.iter().filter(|comment| comment.colleague.is_none()).map(|comment| {
-        json!({"path": comment.path, "line": comment.lines.start + 1, "removed": comment.removed, "text": comment.text})
+        json!({"path": comment.path, "line": comment.line(), "removed": comment.removed, "text": comment.text})
     });
     let mut fields = json!(review);
     fields["comments"] = comments.collect();

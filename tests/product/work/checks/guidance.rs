@@ -205,3 +205,53 @@ fn a_worktree_whose_work_was_handed_over_is_no_longer_taken_for_its_first_member
     refusal.err.has("--as NAME");
     shop.in_folder("ren", "task done 1 --as mika").exits(0);
 }
+
+#[test]
+fn work_that_was_sent_back_points_to_the_mail_only_until_that_is_read() {
+    let shop = Shop::unchecked();
+    shop.work("mika", &[("a.txt", "a\n")]);
+    shop.send_back("rev-001", "Add a test");
+    shop.by("mika", "task take 1").says("rev-001 was sent back").says("`telepathy read`");
+    shop.mail("mika").has("Add a test");
+    shop.join("ren");
+    shop.by("ren", "send --to mika Hello").exits(0);
+    shop.by("mika", "task take 1").says("`telepathy task done tsk-001").out.lacks("was sent back");
+}
+
+#[test]
+fn a_member_that_returns_is_not_told_to_go_on_with_rejected_work() {
+    let shop = Shop::unchecked();
+    shop.work("mika", &[("a.txt", "a\n")]);
+    shop.reject("rev-001", "Not wanted");
+    shop.mail("mika");
+    shop.in_folder("mika", "join mika").says("rev-001 was rejected").says("`telepathy wait`").out.lacks("task done");
+}
+
+#[test]
+fn a_wait_for_a_plan_says_that_its_task_was_dropped() {
+    let shop = Shop::unchecked();
+    shop.begin("mika");
+    shop.by("mika", "plan submit --task 1 Rotate").exits(0);
+    shop.person("task Other");
+    shop.by("mika", "task drop 1").exits(0);
+    let reply = shop.by("mika", "plan wait pln-001").exits(4).out;
+    reply.has("tsk-001 was dropped").has("`telepathy task next`").lacks("Submit a new plan");
+}
+
+#[test]
+fn a_wait_for_a_review_that_was_reverted_names_a_step() {
+    let shop = Shop::new();
+    shop.work("mika", &[("a.sh", "a\n")]);
+    shop.approve("rev-001");
+    shop.person("revert rev-001");
+    shop.by("mika", "review wait rev-001").exits(4).says("taken back out of main").says("`telepathy task next`");
+}
+
+#[test]
+fn a_plan_that_the_lead_can_answer_needs_no_console() {
+    let team = Team::of(&["mika"]);
+    team.ok("join aoi --role leader");
+    team.ok("plan submit --as mika Rotate").has("No console is open");
+    team.person("approvals leader");
+    team.run("plan wait pln-001 --as aoi --timeout 0").exits(3).out.lacks("No console is open");
+}
