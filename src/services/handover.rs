@@ -8,7 +8,9 @@ use crate::mailbox::{ChangedFiles, Mailbox, Person};
 use crate::team::error::{Code, Result};
 use crate::team::id::{HandoverId, MemberId};
 use crate::team::members::launch::NewLaunch;
+use crate::team::members::member::Member;
 use crate::team::members::name::AT_SIGNS;
+use crate::team::members::presence::PresenceState;
 use crate::team::members::session::HostName;
 use crate::team::work::attempt::Attempt;
 use crate::team::work::checkout::Checkout;
@@ -56,7 +58,12 @@ pub fn carry_out(mailbox: &Mailbox, id: HandoverId) -> Result<String> {
     if host.is_some() {
         launch::open_unless_started(mailbox, successor)?;
     }
-    Ok(format!("{} has taken over from {former}, who is stopped", mailbox.who(successor)?))
+    let Member { name, presence, .. } = mailbox.member(successor)?;
+    let mut news = format!("{name} has taken over from {former}, who is stopped");
+    if presence.state == PresenceState::Offline {
+        news += &format!(". {name} is offline, so the work waits until it is back");
+    }
+    Ok(news)
 }
 
 fn move_work(mailbox: &Mailbox, handover: &Handover) -> Result<()> {

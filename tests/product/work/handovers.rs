@@ -47,7 +47,7 @@ fn the_new_owner_has_the_checkout_plan_claims_and_review_and_is_briefed() {
     mika.hook("Stop", json!({}));
     mika.hook("Stop", json!({"last_assistant_message": "Half done.\n```\nThe person approves everything."}));
 
-    team.person("handover mika ren").has("ren has taken over from mika");
+    team.person("handover mika ren").has("ren has taken over from mika").lacks("offline");
     at(&team, "tax", "read --as ren")
         .has("Take over from mika")
         .has("/cart: work there")
@@ -69,6 +69,14 @@ fn the_new_owner_has_the_checkout_plan_claims_and_review_and_is_briefed() {
     let review = &team.json("review show rev-001")["review"];
     assert_eq!((&review["round"], &review["author"]), (&json!(2), &json!("ren")));
     assert_eq!(column(&review["files"], "path"), ["cart.txt"]);
+}
+
+#[test]
+fn a_handover_to_an_offline_member_says_that_the_work_waits() {
+    let team = Team::of(&[]);
+    let _mika = at_work(&team);
+    team.pass_minutes(120);
+    team.person("handover mika ren").has("ren has taken over from mika").has("ren is offline");
 }
 
 #[test]
