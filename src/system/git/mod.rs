@@ -12,6 +12,7 @@ mod landing;
 mod lfs;
 mod merge;
 mod merged;
+mod obstacles;
 mod ref_stamps;
 mod reflog;
 mod refs;

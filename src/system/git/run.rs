@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Output};
 use std::time::Duration;
@@ -186,6 +187,15 @@ impl<'a> Git<'a> {
     pub fn found_oid(self) -> Result<Option<Oid>> {
         self.found()?.as_deref().map(str::parse).transpose()
     }
+}
+
+/// The fields of a run with `-z`. They stay bytes, since a file's name may be in any encoding.
+pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
+}
+
+pub(super) fn as_path(field: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(field))
 }
 
 /// A repository's objects, as an entry in git's list of those to borrow. It is quoted, or a colon would split it.

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 
 use super::Repo;
-use super::run::Git;
+use super::run::{Git, as_path, fields};
 use crate::team::error::{Context, Result};
 use crate::team::work::attempt::{HiddenWork, LeftOut};
 use crate::team::work::oid::Oid;
@@ -195,17 +195,8 @@ fn file_stamp(found: &Metadata) -> String {
     format!("{} {}.{}", found.len(), found.ctime(), found.ctime_nsec())
 }
 
-/// The fields of a run with `-z`. They stay bytes, since a file's name may be in any encoding.
-fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
-}
-
 fn joined<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     fields.flat_map(|field| field.iter().copied().chain([0])).collect()
-}
-
-fn as_path(field: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(field))
 }
 
 /// What git says about a file, and its path.

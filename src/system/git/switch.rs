@@ -4,7 +4,6 @@
 //! branch with some of the new files, which the next move merges like any other edit.
 
 use std::fs;
-use std::path::Path;
 
 use super::Repo;
 use super::refs::branch_ref;
@@ -76,19 +75,14 @@ impl Repo {
         Ok(None)
     }
 
-    /// git itself would overwrite an ignored file.
+    /// `old` is a snapshot, so whatever is in the way is ignored.
     fn check_nothing_in_the_way(&self, old: &Oid, new: &Oid) -> Result<()> {
-        let mut paths = self.paths_that_are("A", old, new)?;
-        let deleted = self.paths_that_are("D", old, new)?;
-        let is_in_the_way = |path: &Path| {
-            let is_file = self.folder().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
-            is_file && !deleted.iter().any(|each| Path::new(each) == path)
-        };
-        paths.retain(|path| self.folder().join(path).is_dir() || Path::new(path).ancestors().any(is_in_the_way));
+        let paths = self.untracked_in_the_way(&self.changed(old, new)?);
         if paths.is_empty() {
             return Ok(());
         }
-        let message = format!("it would overwrite ignored files: {}", first_few(&paths, NAMED));
+        let message =
+            format!("it would overwrite ignored files: {}", first_few(paths.iter().map(|path| path.display()), NAMED));
         Err(Code::WrongState.error(message, "Move them away first."))
     }
 

@@ -2,7 +2,6 @@
 
 mod branch;
 mod commit;
-mod in_the_way;
 mod submodules;
 mod undo;
 mod worktree;

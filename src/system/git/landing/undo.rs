@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::branch::Index;
-use super::in_the_way::as_path;
+use crate::system::git::run::{as_path, fields};
 use crate::team::error::{Code, Context, Error, Result};
 use crate::team::work::oid::Oid;
 
@@ -62,8 +62,7 @@ impl Index<'_> {
         take_back().run()?;
         let changed: HashSet<&Path> = changed.iter().map(|file| &*file.path).collect();
         let missing = self.on_draft(&["ls-files", "--deleted", "-z"]).bytes()?;
-        let missing: Vec<&Path> =
-            missing.split(|byte| *byte == 0).map(as_path).filter(|path| changed.contains(path)).collect();
+        let missing: Vec<&Path> = fields(&missing).map(as_path).filter(|path| changed.contains(path)).collect();
         for paths in missing.chunks(PATHS_IN_ONE_RUN) {
             self.on_draft(&["checkout-index", "--index", "--"]).args(paths).run()?;
         }

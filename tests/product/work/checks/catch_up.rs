@@ -99,3 +99,18 @@ fn it_overwrites_no_ignored_file_and_touches_no_other_members_worktree() {
     assert_eq!(text(&shop, "mika/b.sh"), "mine\n");
     text(&shop, "mika/CHANGELOG.md").lacks("Main");
 }
+
+#[test]
+fn a_file_takes_the_place_of_a_folder_unless_that_has_an_ignored_file() {
+    let shop = Shop::new();
+    shop.begin("mika");
+    shop.git("-C shop rm -qr tests");
+    shop.write("shop/tests", "a file now\n");
+    shop.commit("shop");
+    shop.write("mika/.gitignore", "*.log\n");
+    let ignored = shop.write("mika/tests/run.log", "mine\n");
+    shop.by("mika", "task catch-up").exits(55).says("would overwrite ignored files: tests");
+    fs::remove_file(ignored).unwrap();
+    shop.by("mika", "task catch-up").exits(0).says("Merged main");
+    assert_eq!(text(&shop, "mika/tests"), "a file now\n");
+}

@@ -1,14 +1,12 @@
-//! What keeps a checkout from following its branch from one tree to another.
+//! What keeps a checkout from going from one tree to another.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::{self, Metadata};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::system::git::Repo;
-use crate::system::git::run::Git;
+use super::Repo;
+use super::run::{Git, as_path, fields};
 use crate::team::error::Result;
 use crate::team::work::landing::Obstacle;
 use crate::team::work::oid::Oid;
@@ -39,7 +37,7 @@ impl Repo {
         let options = ["--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
         let status = status.args(options).bytes()?;
         let (mut staged, mut edited) = (HashSet::new(), HashSet::new());
-        for entry in status.split(|byte| *byte == 0) {
+        for entry in fields(&status) {
             match entry {
                 [b'U', ..] | [_, b'U', ..] | [b'A', b'A', ..] | [b'D', b'D', ..] => {
                     return Ok(Some(self.busy_with("merge")));
@@ -72,7 +70,7 @@ impl Repo {
     pub(super) fn changed(&self, old: &Oid, new: &Oid) -> Result<Vec<Changed>> {
         let listing =
             self.git(["diff-tree", "-r", "-z", "--ignore-submodules=none", old.as_str(), new.as_str()]).bytes()?;
-        let fields: Vec<&[u8]> = listing.split(|byte| *byte == 0).collect();
+        let fields = Vec::from_iter(fields(&listing));
         let files = fields.as_chunks().0.iter().map(|[record, path]| {
             let mut modes = record.split(|byte| b": ".contains(byte)).skip(1);
             let (old_mode, mode) = (modes.next(), modes.next());
@@ -87,7 +85,7 @@ impl Repo {
     }
 
     /// Whatever lies at an added path, or where one needs a folder. git itself would overwrite an ignored file.
-    fn untracked_in_the_way(&self, changed: &[Changed]) -> Vec<PathBuf> {
+    pub(super) fn untracked_in_the_way(&self, changed: &[Changed]) -> Vec<PathBuf> {
         let on_disk = |path: &Path| self.folder().join(path).symlink_metadata().ok();
         // By inode, since a file system may take two spellings for one name.
         let deleted = changed.iter().filter(|file| file.is_deleted).filter_map(|file| on_disk(&file.path));
@@ -101,6 +99,7 @@ impl Repo {
                 in_the_way.push(place.to_owned());
             }
         }
+        in_the_way.dedup();
         in_the_way
     }
 }
@@ -114,8 +113,4 @@ fn has_other_files(path: &Path, inodes: &HashSet<u64>) -> bool {
         fs::read_dir(path).map_or(true, |entries| entries.flatten().any(|entry| has_other_files(&entry.path(), inodes)))
     };
     path.symlink_metadata().is_ok_and(is_other)
-}
-
-pub(super) fn as_path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
 }
