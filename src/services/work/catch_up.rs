@@ -222,11 +222,7 @@ impl<'a> BehindBase<'a> {
     /// Returns the files that conflict. The starts move last: one that was ahead of the files would undo the base's work.
     fn merge_into_files(&self, attempts: &[Attempt]) -> Result<Vec<String>> {
         let Self { mailbox, place, repo, tip, files, common, .. } = self;
-        if let Some(operation) = repo.unfinished() {
-            return Err(Code::WrongState.error(format!("a {operation} is under way"), "Finish or abort it first."));
-        }
-        let merged = repo.merge_trees(&common.tree, files, tip)?;
-        repo.write_files(files, &merged.tree)?;
+        let conflicts = repo.merge_into_files(&common.tree, files, tip, &self.base)?;
         for attempt in attempts {
             if let Some(start) = attempt.start.as_ref().filter(|start| start.base_branch.as_ref() == Some(&self.base))
                 && let Some(own) = repo.commits_made_since(start.reflog_mark())?
@@ -236,7 +232,7 @@ impl<'a> BehindBase<'a> {
                 mailbox.as_system().move_start(attempt, &start)?;
             }
         }
-        Ok(merged.conflicts)
+        Ok(conflicts)
     }
 
     /// Whether nothing there is handed in, in hand or begun, but for the task that has just been taken.

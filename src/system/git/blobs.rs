@@ -1,9 +1,19 @@
-//! Reads many files' contents at once.
+//! Reads the contents of files that git has stored.
 
 use super::Repo;
 use crate::team::error::Result;
+use crate::team::work::oid::Oid;
 
 impl Repo {
+    /// The mode and the bytes of what `tree` has at `path`, if that is a regular file.
+    pub(super) fn file_in(&self, tree: &Oid, path: &str) -> Result<Option<(String, Vec<u8>)>> {
+        let entry = self.git(["ls-tree", "-z", tree.as_str(), "--", path]).env("GIT_LITERAL_PATHSPECS", "1").text()?;
+        let [mode @ ("100644" | "100755"), _, blob, ..] = entry.split([' ', '\t']).collect::<Vec<_>>()[..] else {
+            return Ok(None);
+        };
+        Ok(Some((mode.to_owned(), self.git(["cat-file", "blob", blob]).bytes()?)))
+    }
+
     /// As [`Self::blobs`], taken for UTF-8.
     pub fn texts(&self, names: &[String], most_each: u64, most_in_all: u64) -> Result<Vec<Option<String>>> {
         let blobs = self.blobs(names, most_each, most_in_all)?;

@@ -115,6 +115,11 @@ impl Repo {
         self.git_dir.join("commondir").exists()
     }
 
+    /// For temporary files. A sandbox may make the repository read-only, but never the store.
+    fn scratch_folder(&self) -> &Path {
+        self.store.as_deref().unwrap_or(&self.common_dir)
+    }
+
     /// Where git runs.
     fn folder(&self) -> &Path {
         self.work_tree.as_deref().unwrap_or(&self.common_dir)

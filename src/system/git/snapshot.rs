@@ -81,7 +81,7 @@ impl Repo {
         if snapshot.unread.is_empty() {
             return Ok(tree.clone());
         }
-        let index = ScratchIndex::new(self, self.store.as_deref().unwrap_or(&self.common_dir))?;
+        let index = ScratchIndex::new(self, self.scratch_folder())?;
         let listing = self.git(["ls-tree", "-r", "-z", start.as_str()]).bytes()?;
         let is_unread = |entry: &&[u8]| {
             split_at_tab(entry).is_some_and(|(_, path)| snapshot.unread.iter().any(|unread| unread == path))

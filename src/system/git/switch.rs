@@ -44,9 +44,9 @@ impl Repo {
     }
 
     /// Changes the files from the snapshot `old` to `new`, and writes nothing to the git folder.
-    pub fn write_files(&self, old: &Oid, new: &Oid) -> Result<()> {
+    pub(super) fn write_files(&self, old: &Oid, new: &Oid) -> Result<()> {
         self.check_nothing_in_the_way(old, new)?;
-        let index = ScratchIndex::new(self, self.store.as_deref().unwrap_or(&self.common_dir))?;
+        let index = ScratchIndex::new(self, self.scratch_folder())?;
         copy_index(&self.git_dir.join("index"), &index.file()).context("copy git's index")?;
         index.git(["read-tree", "--reset", old.as_str()]).run()?;
         index.git(["update-index", "-q", "--refresh"]).run()?;

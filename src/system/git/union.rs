@@ -15,13 +15,9 @@ impl Repo {
         let mut modes = Vec::new();
         let mut versions = Vec::new();
         for tree in trees {
-            let entry =
-                self.git(["ls-tree", "-z", tree.as_str(), "--", path]).env("GIT_LITERAL_PATHSPECS", "1").text()?;
-            let [mode @ ("100644" | "100755"), _, blob, ..] = entry.split([' ', '\t']).collect::<Vec<_>>()[..] else {
-                return Ok(None);
-            };
-            modes.push(mode.to_owned());
-            versions.push(self.git(["cat-file", "blob", blob]).bytes()?);
+            let Some((mode, content)) = self.file_in(tree, path)? else { return Ok(None) };
+            modes.push(mode);
+            versions.push(content);
         }
         modes.dedup();
         let is_text = versions.iter().all(|version| !version.contains(&0));
@@ -31,8 +27,7 @@ impl Repo {
     /// The ways to keep both sides of every conflict: in either order, and with the lines that the blocks share once
     /// or twice. There are none if nothing conflicts, or if a conflict is over lines of `base`.
     pub fn unions(&self, base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<Vec<u8>>> {
-        let scratch = tempfile::tempdir_in(self.store.as_deref().unwrap_or(&self.common_dir))
-            .context("make a temporary folder")?;
+        let scratch = tempfile::tempdir_in(self.scratch_folder()).context("make a temporary folder")?;
         for (name, content) in [("base", base), ("ours", ours), ("theirs", theirs)] {
             fs::write(scratch.path().join(name), content).context("write a file to merge")?;
         }

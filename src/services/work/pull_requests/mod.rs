@@ -36,14 +36,11 @@ pub(super) fn take_in_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<
     for attempt in agent.unfinished_in(place)?.iter().filter(|attempt| attempt.owner == agent.id()) {
         let Some(pull_request) = agent.pull_request(attempt.id)? else { continue };
         let Some(head) = pull_request.others_commits() else { continue };
-        if let Some(operation) = repo.unfinished() {
-            return Err(Code::WrongState.error(format!("a {operation} is under way"), "Finish or abort it first."));
-        }
         let files = repo.snapshot(agent.path())?.tree;
-        let merged = repo.merge_trees(&before_others(&agent, &repo, &pull_request, head)?, &files, head)?;
-        repo.write_files(&files, &merged.tree)?;
+        let base = before_others(&agent, &repo, &pull_request, head)?;
+        let conflicts = repo.merge_into_files(&base, &files, head, &format!("pull request {pull_request}"))?;
         agent.as_system().record_taken_in(attempt.id, head)?;
-        taken.push((pull_request, merged.conflicts));
+        taken.push((pull_request, conflicts));
     }
     Ok(taken)
 }

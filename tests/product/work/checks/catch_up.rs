@@ -28,7 +28,7 @@ fn a_conflict_is_resolved_with_no_write_to_git_and_the_review_has_only_the_autho
     let before = git_state();
     shop.hand_in("mika", &[]).says("conflicts with main in CHANGELOG.md").says("telepathy task catch-up");
     shop.by("mika", "task catch-up").exits(0).says("Resolve the conflicts in CHANGELOG.md");
-    text(&shop, "mika/CHANGELOG.md").has("- Mika\n=======\n- Main\n");
+    text(&shop, "mika/CHANGELOG.md").has("<<<<<<< your files\n- Mika\n=======\n- Main\n>>>>>>> incoming from main\n");
     shop.by("mika", "task catch-up").exits(0).says("not behind");
     shop.by("mika", "task done 1").exits(55).says("CHANGELOG.md still has conflict markers");
 
