@@ -50,7 +50,7 @@ fn converse(stream: UnixStream, method: &str, params: &Value) -> io::Result<Valu
     let (mut socket, _) = tungstenite::client("ws://localhost/", stream).map_err(io::Error::other)?;
     let client = json!({
         "clientInfo": {"name": "telepathy", "version": env!("CARGO_PKG_VERSION")},
-        // The queue is part of it.
+        // `thread/queue/start` is experimental.
         "capabilities": {"experimentalApi": true},
     });
     call(&mut socket, "initialize", &client)?;

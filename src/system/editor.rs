@@ -1,10 +1,11 @@
 //! The person's own text editor.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
+use super::env;
 use crate::team::error::{Code, Context, Result};
 use crate::team::limits;
 use crate::text::decode;
@@ -27,8 +28,7 @@ pub fn view(folder: &Path, path: &str, line: usize) -> Result<()> {
 }
 
 fn chosen() -> String {
-    let mut set = ["VISUAL", "EDITOR"].into_iter().flat_map(env::var);
-    set.find(|editor| !editor.is_empty()).unwrap_or_else(|| "vi".to_owned())
+    env("VISUAL").or_else(|| env("EDITOR")).unwrap_or_else(|| "vi".to_owned())
 }
 
 /// Most editors take vi's `+LINE`.

@@ -16,21 +16,21 @@ pub struct FolderSummary {
 
 /// Of a file, or of everything under a folder. No link is followed.
 pub fn of(path: &Path) -> io::Result<FolderSummary> {
-    let mut contents = FolderSummary::default();
+    let mut summary = FolderSummary::default();
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
-        let facts = path.symlink_metadata()?;
-        if facts.is_dir() {
+        let metadata = path.symlink_metadata()?;
+        if metadata.is_dir() {
             for entry in fs::read_dir(&path)? {
                 pending.push(entry?.path());
             }
             continue;
         }
         // Not the time of the last status change, which moves when a hard link elsewhere is removed.
-        let identity = (&path, facts.ino(), facts.len(), facts.mtime(), facts.mtime_nsec());
-        contents.files += 1;
-        contents.bytes = contents.bytes.saturating_add(facts.len());
-        contents.stamp = contents.stamp.wrapping_add(fingerprint(&format!("{identity:?}")));
+        let identity = (&path, metadata.ino(), metadata.len(), metadata.mtime(), metadata.mtime_nsec());
+        summary.files += 1;
+        summary.bytes = summary.bytes.saturating_add(metadata.len());
+        summary.stamp = summary.stamp.wrapping_add(fingerprint(&format!("{identity:?}")));
     }
-    Ok(contents)
+    Ok(summary)
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::ansi::Styled;
+use super::env;
 use super::multiplexer::{Multiplexer, PaneFacts};
 use super::process::SHELLS;
 use super::program::{self, shell_word};
@@ -35,9 +36,8 @@ pub struct Herdr<'a> {
 
 /// The pane that this process is in.
 pub fn own_pane() -> Option<PaneAddress> {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let scope = PaneScope::Herdr { socket: variable("HERDR_SOCKET_PATH"), workspace: variable("HERDR_WORKSPACE_ID")? };
-    Some(PaneAddress { scope, id: variable("HERDR_PANE_ID").unwrap_or_default() })
+    let scope = PaneScope::Herdr { socket: env("HERDR_SOCKET_PATH"), workspace: env("HERDR_WORKSPACE_ID")? };
+    Some(PaneAddress { scope, id: env("HERDR_PANE_ID").unwrap_or_default() })
 }
 
 /// Where this process's pane is now. A pane that is moved gets a new id, and its environment keeps the old one.

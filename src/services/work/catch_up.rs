@@ -122,7 +122,11 @@ pub fn start_afresh(mailbox: &Mailbox, place: &Checkout, base: &str, branch: &st
         return Ok(None);
     }
     let leftovers = unused(&leftovers)?;
-    if is_committed { repo.keep_as(head.as_str(), &leftovers) } else { repo.keep_backup_as(&leftovers) }?;
+    if is_committed {
+        repo.create_branch(&leftovers, head.as_str())
+    } else {
+        repo.create_branch_from_backup(&leftovers)
+    }?;
     Ok(Some(leftovers))
 }
 
@@ -178,7 +182,7 @@ impl<'a> BehindBase<'a> {
         if reached == tip {
             return Ok(None);
         }
-        let commits = repo.commits_behind(&reached, &tip)?;
+        let commits = repo.count_commits(&reached, &tip)?;
         let common = in_common(mailbox, &place, &Sides { fork: &reached, ..sides })?;
         Ok(Some(Self { mailbox, place, repo, base, tip, head, fork, commits, files, common }))
     }

@@ -109,8 +109,7 @@ fn recover(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<Outcome> 
     let attempt = Lander::new(mailbox, turn, &review);
     if let Some(Landing { from: Some(old), commit: Some(new), .. }) = &review.landing
         && let Some(tip) = turn.repo.branch_tip(attempt.base)?
-        && turn.repo.resolve(new.as_str())?.is_some()
-        && turn.repo.is_ancestor(new, &tip)?
+        && turn.repo.has_commit(&tip, new)?
     {
         return attempt.finish(old, new);
     }

@@ -84,12 +84,12 @@ impl<'a> RepoState<'a> {
         }
         // Before the look at its files, so that a change during that look shows as one.
         let all = folder_summary::of(folder).context(format_args!("read {}", folder.display()))?;
-        let leftovers = repo.leftovers()?;
-        if let Some(first) = leftovers.uncommitted.first() {
-            let count = counted(leftovers.uncommitted.len(), "uncommitted file");
+        let uncommitted = repo.uncommitted()?;
+        if let Some(first) = uncommitted.files.first() {
+            let count = counted(uncommitted.files.len(), "uncommitted file");
             return Err(kept(format!("it has {count}, such as {first}")));
         }
-        if let Some(inner) = leftovers.repositories.first() {
+        if let Some(inner) = uncommitted.repositories.first() {
             return Err(kept(format!("{inner} in it is a repository or a worktree of its own")));
         }
         let head = repo.head()?.ok_or_else(|| kept("it has no commit"))?;
@@ -100,7 +100,7 @@ impl<'a> RepoState<'a> {
             let files = if path.ends_with('/') { format!("{}, ", counted(entry.files, "file")) } else { String::new() };
             Ok(one_line(&format!("{path} ({files}{})", byte_size(entry.bytes))))
         };
-        let ignored = leftovers.ignored.iter().map(describe).collect::<Result<_>>()?;
+        let ignored = uncommitted.ignored.iter().map(describe).collect::<Result<_>>()?;
         let removal = Removal::Worktree { folder: place.work_tree.clone(), files: format!("{:016x}", all.stamp) };
         Ok(Finished { removal, size: byte_size(all.bytes), ignored })
     }

@@ -115,7 +115,7 @@ fn catch_up(mailbox: &Mailbox, place: &Checkout, is_new: bool) -> Result<()> {
 
 fn describe_lag(mailbox: &Mailbox, repo: &Repo, base: &str) -> Result<Option<String>> {
     let (Some(head), Some(tip)) = (repo.head()?, work::base_tip(mailbox, repo, base)?) else { return Ok(None) };
-    let commits = repo.commits_behind(&head, &tip)?;
+    let commits = repo.count_commits(&head, &tip)?;
     Ok((commits > 0).then(|| format!("It is {} behind {base}.", counted(commits, "commit"))))
 }
 

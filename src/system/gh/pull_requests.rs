@@ -116,7 +116,7 @@ impl GitHub<'_> {
         numbers.iter().map(status).collect()
     }
 
-    /// All that has been published and says anything.
+    /// Every comment that has been published and is not empty.
     pub fn remarks(self, number: u64) -> Result<Vec<Remark>> {
         let mut remarks = Vec::new();
         for (kind, path) in [

@@ -30,7 +30,7 @@ impl Repo {
         Ok(self.git(["merge-base", "--is-ancestor", commit.as_str(), of.as_str()]).found()?.is_some())
     }
 
-    /// Whether `commit` is in the history of `tip`. It may have been pruned.
+    /// Whether `commit` is in the history of `tip`. Unlike [`Self::is_ancestor`], it says no for a pruned commit.
     pub fn has_commit(&self, tip: &Oid, commit: &Oid) -> Result<bool> {
         Ok(self.resolve(commit.as_str())?.is_some() && self.is_ancestor(commit, tip)?)
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use super::Repo;
-use super::contents::count_lines;
+use super::patch::count_lines;
 use crate::team::error::Result;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{FileKind, HUGE_BYTES, HUGE_LINES, ReviewFile};
@@ -41,7 +41,7 @@ impl Repo {
         let mut files = parse(&listing);
         if !files.is_empty() {
             self.find_texts(&mut files)?;
-            self.fold(from, &mut files)?;
+            self.mark_generated_and_huge(from, &mut files)?;
         }
         Ok(files)
     }
@@ -88,8 +88,7 @@ impl Repo {
         Ok(())
     }
 
-    /// Finds the generated and the huge ones among the text files.
-    fn fold(&self, start: &Oid, files: &mut [ReviewFile]) -> Result<()> {
+    fn mark_generated_and_huge(&self, start: &Oid, files: &mut [ReviewFile]) -> Result<()> {
         let mut texts: Vec<_> = files.iter_mut().filter(|file| file.kind == FileKind::Text).collect();
         let blobs = texts.iter().flat_map(|file| [&file.old_blob, &file.blob]).flatten();
         let blobs: String = blobs.map(|blob| format!("{blob}\n")).collect();

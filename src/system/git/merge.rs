@@ -6,11 +6,6 @@ use super::snapshot::ScratchIndex;
 use crate::team::error::{Code, Result};
 use crate::team::work::oid::Oid;
 
-/// How far back a squashed copy is looked for, among the commits that touch the change's files.
-const MOST_CANDIDATES: &str = "--max-count=20";
-/// Any of a change's files leads to its squashed copy, so a command line need not take them all.
-const MOST_PATHSPECS: usize = 100;
-
 /// Fixed, so that asking again adds no object and needs no configured identity.
 const TRIAL_IDENTITY: [(&str, &str); 3] =
     [("NAME", "telepathy"), ("EMAIL", "telepathy@localhost"), ("DATE", "2000-01-01T00:00:00Z")];
@@ -61,21 +56,6 @@ impl Repo {
             commit = commit.env(&format!("GIT_AUTHOR_{field}"), value).env(&format!("GIT_COMMITTER_{field}"), value);
         }
         commit.oid()
-    }
-
-    /// Whether `commit` has the change from `from` to `to`, however it got there: merged, rebased, picked or squashed.
-    /// An earlier commit will do, since the lines of a squashed copy may have been edited since.
-    pub fn has_change(&self, commit: &Oid, from: &Oid, to: &Oid) -> Result<bool> {
-        let paths = self.differing_paths(from, to)?;
-        let log =
-            self.git(["rev-list", "--full-history", MOST_CANDIDATES, commit.as_str(), "--not", to.as_str(), "--"]);
-        let earlier = log.args(paths.iter().take(MOST_PATHSPECS)).env("GIT_LITERAL_PATHSPECS", "1").oids()?;
-        for candidate in std::iter::once(commit).chain(&earlier) {
-            if self.apply(from, to, candidate)? == Some(self.tree_of(Some(candidate))?) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// `tree` with some files as they are in `other`.

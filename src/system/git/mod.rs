@@ -5,14 +5,14 @@ mod attributes;
 mod blobs;
 mod checkouts;
 mod commits;
-mod contents;
 mod diff;
 mod export;
+mod find_change;
 mod landing;
 mod lfs;
 mod merge;
-mod merged;
 mod obstacles;
+mod patch;
 mod ref_stamps;
 mod reflog;
 mod refs;
@@ -26,9 +26,9 @@ mod switch;
 mod union;
 mod worktree;
 
-pub use contents::ContextLines;
 pub use landing::{Moved, Turn};
 pub use merge::Merged;
+pub use patch::ContextLines;
 pub use ref_stamps::RefStamps;
 pub use refs::Tip;
 pub use remote::Upstream;
@@ -43,6 +43,7 @@ use std::path::{Path, PathBuf};
 
 use crate::team::error::{Context, Result};
 use crate::team::work::checkout::Checkout;
+use crate::team::work::oid::Oid;
 
 /// A repository, seen from one of its work trees or from none. Finding it reads git's files, since starting git
 /// would cost more than the rest of a send.
@@ -124,4 +125,9 @@ impl Repo {
     fn folder(&self) -> &Path {
         self.work_tree.as_deref().unwrap_or(&self.common_dir)
     }
+}
+
+/// The hash of the repository that `id` is from, as `--object-format` takes it.
+fn object_format(id: &Oid) -> &'static str {
+    if id.as_str().len() == 64 { "sha256" } else { "sha1" }
 }

@@ -1,4 +1,4 @@
-//! What git has recorded of how a ref moved. Where it has no record, the answer is that nobody knows.
+//! What git has recorded of how a ref moved. Where it has no record, the answer is unknown.
 
 use std::collections::HashSet;
 
@@ -33,7 +33,7 @@ impl Entry {
 }
 
 impl Repo {
-    /// Stands for now, in [`Self::commits_made_since`].
+    /// The newest entry of `HEAD`'s log, to pass to [`Self::commits_made_since`] later.
     pub fn reflog_mark(&self) -> Result<Option<String>> {
         Ok(self.reflog("HEAD")?.into_iter().next().map(|entry| entry.line))
     }

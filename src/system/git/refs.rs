@@ -35,7 +35,7 @@ impl Repo {
     }
 
     /// The branch that `HEAD` is on, which is none during a rebase.
-    pub fn head_branch(&self) -> Result<Option<String>> {
+    fn head_branch(&self) -> Result<Option<String>> {
         let name = self.git(["symbolic-ref", "--quiet", "HEAD"]).timeout(SHORT_TIMEOUT).found()?;
         Ok(name.and_then(|name| name.strip_prefix(HEADS).map(str::to_owned)))
     }

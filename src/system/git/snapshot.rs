@@ -43,7 +43,7 @@ impl Repo {
         let (mut deleted, mut changed, mut unread) = (Vec::new(), Vec::new(), Vec::new());
         while let (Some(status), Some(path)) = (differing.next(), differing.next().map(as_path)) {
             match fs::symlink_metadata(self.folder().join(path)) {
-                Ok(found) if is_device(&found) => unread.push(path.to_owned()),
+                Ok(found) if is_special_file(&found) => unread.push(path.to_owned()),
                 _ if status == b"D" => deleted.push(path),
                 _ => changed.push(path),
             }
@@ -63,7 +63,7 @@ impl Repo {
             match fs::symlink_metadata(self.folder().join(path)) {
                 // A folder is listed only if it is a repository or a worktree of its own.
                 Ok(found) if found.is_dir() => left_out.extend(self.nested_repository(path)),
-                Ok(found) if is_device(&found) => unread.push(path.to_owned()),
+                Ok(found) if is_special_file(&found) => unread.push(path.to_owned()),
                 Ok(found) if found.len() > LARGEST_UNTRACKED => {
                     let what = HiddenWork::LargeFile(path.to_string_lossy().into_owned());
                     left_out.push(LeftOut { what, stamp: file_stamp(&found) });
@@ -185,8 +185,8 @@ impl<'a> ScratchIndex<'a> {
     }
 }
 
-/// Or anything else that git cannot store. A sandbox hides a file by mounting `/dev/null` over it.
-fn is_device(found: &Metadata) -> bool {
+/// Anything that git cannot store. A sandbox hides a file by mounting `/dev/null` over it.
+fn is_special_file(found: &Metadata) -> bool {
     !(found.is_file() || found.is_dir() || found.is_symlink())
 }
 

@@ -11,7 +11,8 @@ const IGNORED: &str = "!! ";
 /// What a work tree has that no commit does.
 #[derive(Default)]
 pub struct Uncommitted {
-    pub uncommitted: Vec<String>,
+    /// Changed or untracked.
+    pub files: Vec<String>,
     /// Each ignored file, or folder that is ignored whole.
     pub ignored: Vec<String>,
     /// The repositories and worktrees among the ignored files, and the submodules that have been checked out.
@@ -57,13 +58,13 @@ impl Repo {
         self.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from", list]).fields()
     }
 
-    pub fn leftovers(&self) -> Result<Uncommitted> {
-        let mut leftovers = Uncommitted::default();
+    pub fn uncommitted(&self) -> Result<Uncommitted> {
+        let mut uncommitted = Uncommitted::default();
         for (state, path) in self.status()?.iter().filter_map(|entry| entry.split_at_checked(IGNORED.len())) {
             if state == IGNORED {
-                leftovers.ignored.push(path.to_owned());
+                uncommitted.ignored.push(path.to_owned());
             } else {
-                leftovers.uncommitted.push(path.to_owned());
+                uncommitted.files.push(path.to_owned());
             }
         }
         // git does not look at a file that is marked assume-unchanged or skip-worktree.
@@ -73,23 +74,23 @@ impl Repo {
             // Its repository outlasts `submodule deinit`, and git then still refuses to remove the worktree.
             if is_submodule && (self.folder().join(path).join(".git").exists() || self.git_dir.join("modules").is_dir())
             {
-                leftovers.repositories.push(path.to_owned());
+                uncommitted.repositories.push(path.to_owned());
             }
             let is_overlooked = facts.starts_with(|tag: char| tag == 'S' || tag.is_ascii_lowercase());
             if is_overlooked && self.folder().join(path).is_file() {
                 let blob = self.git(["hash-object", "--", path]).oid()?;
                 if !facts.contains(blob.as_str()) {
-                    leftovers.uncommitted.push(path.to_owned());
+                    uncommitted.files.push(path.to_owned());
                 }
             }
         }
         for path in &self.git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]).fields()? {
             // git lists a folder only if it is a repository or a worktree.
             if path.ends_with('/') {
-                leftovers.repositories.push(path.to_owned());
+                uncommitted.repositories.push(path.to_owned());
             }
         }
-        Ok(leftovers)
+        Ok(uncommitted)
     }
 
     /// Each entry is two letters, a space and a path.

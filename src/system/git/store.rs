@@ -12,13 +12,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Repo;
-use super::run::Git;
+use super::run::{Git, alternate};
 use crate::system::private;
 use crate::team::error::{Context, Result};
 use crate::team::work::oid::Oid;
 
 const PACKS: &str = "pack";
-/// Has an empty file for each tree that borrows nothing, with the time when that was last asked for.
+/// Has an empty marker file for each tree that the store has whole, dated by the last [`Repo::keep`] of it.
 const KEPT: &str = "kept";
 /// A tree is compared with this many that were kept before it, so that several checkouts can take turns.
 const MOST_COMPARED: usize = 8;
@@ -63,7 +63,7 @@ impl Store {
     /// neither the store nor one of `repositories` has is passed over, so a lost object does not cost the others.
     pub fn pack(&self, trees: &[Oid], known: &[Oid], repositories: &[PathBuf], into: &Path) -> Result<Vec<PathBuf>> {
         let borrowed = repositories.iter().filter(|repository| repository.is_dir());
-        let borrowed = Vec::from_iter(borrowed.map(|repository| super::run::alternate(repository))).join(":");
+        let borrowed = Vec::from_iter(borrowed.map(|repository| alternate(repository))).join(":");
         let mut files = Vec::new();
         for (format, length) in [("sha1", 40), ("sha256", 64)] {
             let [trees, known] =
@@ -91,13 +91,23 @@ impl Repo {
             let earlier = kept_since(store, SystemTime::UNIX_EPOCH);
             let comparable = earlier.iter().filter(|tree| tree.as_str().len() == first.as_str().len());
             let known = Vec::from_iter(comparable.take(MOST_COMPARED));
-            let borrowed = super::run::alternate(&self.common_dir);
+            let borrowed = alternate(&self.common_dir);
             self.copy_into(store, &self.list_objects(&new, &known, &borrowed)?, &borrowed)?;
         }
         trees
             .iter()
             .try_for_each(|tree| private::write_with_folders(&marker(store, tree), ""))
             .context("keep a snapshot")
+    }
+
+    /// Copies into the repository what `trees` have and the commits `known` lack, so that a ref may lead to them.
+    pub(super) fn copy_from_store(&self, trees: &[&Oid], known: &[&Oid]) -> Result<()> {
+        let wanted = trees.iter().map(|tree| format!("{tree}\n"));
+        let wanted: String = wanted.chain(known.iter().map(|commit| format!("^{commit}^{{tree}}\n"))).collect();
+        let pack = self.git(["pack-objects", "--quiet", "--revs", "--stdout", "--window=0", "--threads=1"]);
+        let pack = pack.input(wanted.as_bytes()).bytes()?;
+        self.git_write(["unpack-objects", "-q"]).input(&pack).run()?;
+        self.take_lfs_content()
     }
 
     /// Whether any object of these trees is missing. One that is kept is taken to be whole.
@@ -192,8 +202,8 @@ impl IdleStore {
         }
     }
 
-    /// Deletes these files of packs, and all loose objects and leftovers from before `time`. Of the trees that were
-    /// kept, only `whole` still count as that.
+    /// Deletes the files `packs`, and all loose objects and leftovers from before `time`. Only the trees in `whole`
+    /// stay marked as kept.
     pub fn delete(&self, packs: &[PathBuf], time: SystemTime, whole: &HashSet<Oid>) -> Result<()> {
         let is_old = |file: &PathBuf| modified(file).is_some_and(|at| at < time);
         let unkept = kept_since(&self.folder, SystemTime::UNIX_EPOCH).into_iter().filter(|tree| !whole.contains(tree));

@@ -14,9 +14,6 @@ use crate::text::first_few;
 
 const REFLOG_MESSAGE: &str = "telepathy: catch up with the base";
 const NAMED: usize = 5;
-/// How far a squashed copy is looked for, among the commits that touch the change's files.
-const MOST_CANDIDATES: usize = 20;
-const MOST_PATHSPECS: usize = 100;
 
 pub struct Move<'a> {
     pub old_head: &'a Oid,
@@ -33,7 +30,7 @@ impl Repo {
     pub fn move_worktree(&self, step: &Move<'_>) -> Result<()> {
         let Move { old_head, new_head, old_files, new_files, .. } = *step;
         self.check_nothing_in_the_way(old_files, new_files)?;
-        self.copy_trees_from_store(&[old_files, new_files], &[old_head, new_head])?;
+        self.copy_from_store(&[old_files, new_files], &[old_head, new_head])?;
         let staged = self.git_write(["write-tree"]).oid()?;
         self.back_up(step, &staged)?;
         let moved = self.replace_files(old_files, new_files).and_then(|()| {
@@ -58,23 +55,6 @@ impl Repo {
         tempfile::tempfile_in(&self.git_dir).is_err()
     }
 
-    /// How many commits `tip` has that `head` lacks.
-    pub fn commits_behind(&self, head: &Oid, tip: &Oid) -> Result<usize> {
-        Ok(self.git(["rev-list", &format!("{head}..{tip}"), "--"]).text()?.lines().count())
-    }
-
-    /// The first commit on the way from `fork` to `tip` that has the change from `from` to `to`.
-    pub fn first_with_change(&self, fork: &Oid, tip: &Oid, from: &Oid, to: &Oid) -> Result<Option<Oid>> {
-        let log = self.git(["rev-list", "--first-parent", "--reverse", &format!("{fork}..{tip}"), "--"]);
-        let log = log.args(self.differing_paths(from, to)?.iter().take(MOST_PATHSPECS));
-        for commit in log.env("GIT_LITERAL_PATHSPECS", "1").oids()?.into_iter().take(MOST_CANDIDATES) {
-            if self.apply(from, to, &commit)? == Some(self.tree_of(Some(&commit))?) {
-                return Ok(Some(commit));
-            }
-        }
-        Ok(None)
-    }
-
     /// `old` is a snapshot, so whatever is in the way is ignored.
     fn check_nothing_in_the_way(&self, old: &Oid, new: &Oid) -> Result<()> {
         let paths = self.untracked_in_the_way(&self.changed(old, new)?);
@@ -86,16 +66,10 @@ impl Repo {
         Err(Code::WrongState.error(message, "Move them away first."))
     }
 
-    fn paths_that_are(&self, status: &str, old: &Oid, new: &Oid) -> Result<Vec<String>> {
-        let diff = self.git(["diff-tree", "-r", "-z", "--name-only", &format!("--diff-filter={status}")]);
+    /// `filter` is as `--diff-filter` takes it.
+    fn filtered_paths(&self, filter: &str, old: &Oid, new: &Oid) -> Result<Vec<String>> {
+        let diff = self.git(["diff-tree", "-r", "-z", "--name-only", &format!("--diff-filter={filter}")]);
         diff.args([old.as_str(), new.as_str()]).fields()
-    }
-
-    fn copy_trees_from_store(&self, trees: &[&Oid], known: &[&Oid]) -> Result<()> {
-        let wanted = trees.iter().map(|tree| format!("{tree}\n"));
-        let wanted: String = wanted.chain(known.iter().map(|commit| format!("^{commit}^{{tree}}\n"))).collect();
-        let pack = self.git(["pack-objects", "--quiet", "--revs", "--stdout"]).input(wanted.as_bytes()).bytes()?;
-        self.git_write(["unpack-objects", "-q"]).input(&pack).run()
     }
 
     /// Keeps what is in no commit under a ref, as a commit of the files on top of a commit of the index.
@@ -119,11 +93,11 @@ impl Repo {
     }
 
     /// Makes a branch of the files as they were before the last move, whose backup the next move would replace.
-    pub fn keep_backup_as(&self, branch: &str) -> Result<()> {
-        self.keep_as(&self.backup_ref(), branch)
+    pub fn create_branch_from_backup(&self, branch: &str) -> Result<()> {
+        self.create_branch(branch, &self.backup_ref())
     }
 
-    pub fn keep_as(&self, commit: &str, branch: &str) -> Result<()> {
+    pub fn create_branch(&self, branch: &str, commit: &str) -> Result<()> {
         self.git_write(["update-ref", "-m", REFLOG_MESSAGE, &branch_ref(branch), commit, ""]).run()
     }
 
@@ -138,10 +112,10 @@ impl Repo {
 
     /// After a failure among the writes, such as a full disk. The index still has `old`.
     fn put_back(&self, old: &Oid, new: &Oid) -> Result<()> {
-        for added in self.paths_that_are("A", old, new)? {
+        for added in self.filtered_paths("A", old, new)? {
             let _ = fs::remove_file(self.folder().join(added));
         }
-        let others: String = self.paths_that_are("a", old, new)?.iter().map(|path| format!("{path}\0")).collect();
+        let others: String = self.filtered_paths("a", old, new)?.iter().map(|path| format!("{path}\0")).collect();
         self.git_write(["checkout-index", "--force", "-z", "--stdin"]).input(others.as_bytes()).run()
     }
 

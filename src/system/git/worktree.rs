@@ -17,7 +17,7 @@ pub struct Listed {
     pub folder: PathBuf,
     pub branch: Option<String>,
     pub is_locked: bool,
-    /// Its making has not ended, or was cut off.
+    /// telepathy is still making it, or was cut off while it did.
     pub is_half_made: bool,
 }
 
@@ -132,7 +132,7 @@ impl Repo {
         self.git_dir.join("telepathy-prepared")
     }
 
-    /// Whether or not git sees it as merged. git refuses one that is checked out, or is being rebased.
+    /// Deletes it even if git does not see it as merged. git refuses one that is checked out, or is being rebased.
     pub fn delete_branch(&self, branch: &str) -> Result<()> {
         self.git_write(["branch", "--quiet", "-D", "--", branch]).run()
     }

@@ -100,9 +100,7 @@ impl RoundBuilder<'_> {
             return Ok(false);
         }
         let has_its_commits = match (&start.head, repo.head()?) {
-            (Some(began_at), Some(head)) => {
-                repo.resolve(began_at.as_str())?.is_some() && repo.is_ancestor(began_at, &head)?
-            }
+            (Some(began_at), Some(head)) => repo.has_commit(&head, began_at)?,
             _ => true,
         };
         if (has_its_commits && place.branch == start.branch) || start.tree == repo.tree_of(Some(base))? {

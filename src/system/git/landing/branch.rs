@@ -99,7 +99,7 @@ impl<'a> Index<'a> {
         self.file("telepathy-landing")
     }
 
-    /// Says whether it was to be had.
+    /// Says `false` if another git kept the lock.
     pub fn lock(&self) -> Result<bool> {
         let attempt = || -> io::Result<()> {
             let mut lock = NamedTempFile::new_in(&self.checkout.git_dir)?;

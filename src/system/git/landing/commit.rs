@@ -73,21 +73,13 @@ impl Turn<'_> {
         let checkout = self.checkout_for(branch)?;
         let settings = Settings::of(&checkout)?;
         let message = format!("{message}\n");
-        self.copy_from_store(tree, parent)?;
+        self.repo.copy_from_store(&[tree], &[parent])?;
         if COMMIT_HOOKS.iter().any(|hook| settings.has_hook(hook)) {
             return self.commit_with_hooks(&settings, parent, merged, tree, &message);
         }
         let commit = checkout.git_write(["commit-tree", tree.as_str(), "-p", parent.as_str()]).config(UTF_8);
         let commit = commit.args(merged.into_iter().flat_map(|merged| ["-p", merged.as_str()]));
         commit.args(settings.signs.then_some("-S")).input(message.as_bytes()).oid().map(Ok)
-    }
-
-    pub(super) fn copy_from_store(&self, tree: &Oid, parent: &Oid) -> Result<()> {
-        let wanted = format!("{tree}\n^{parent}^{{tree}}\n");
-        let pack = self.repo.git(["pack-objects", "--quiet", "--revs", "--stdout", "--window=0", "--threads=1"]);
-        let pack = pack.input(wanted.as_bytes()).bytes()?;
-        self.repo.git_write(["unpack-objects", "-q"]).input(&pack).run()?;
-        self.repo.take_lfs_content()
     }
 
     fn commit_with_hooks(
@@ -142,7 +134,7 @@ impl Repo {
         if !Settings::of(self)?.has_hook("post-merge") {
             return Ok(());
         }
-        // Such hooks find what has changed by it. An operation that is under way has its own use for it.
+        // Such hooks diff against ORIG_HEAD, but a rebase or merge that is under way needs it as it is.
         if self.unfinished().is_none() {
             self.git_write(["update-ref", "ORIG_HEAD", old_tip.as_str()]).run()?;
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Turn;
-use crate::system::git::Repo;
+use crate::system::git::{Repo, object_format};
 use crate::team::error::{Code, Context, Result};
 use crate::team::work::oid::Oid;
 
@@ -31,7 +31,7 @@ impl Turn<'_> {
 
     fn copy_commit(&self, source: &Repo, commit: &Oid, parent: &Repo, folder: &Path) -> Result<()> {
         if Repo::at(folder).is_none() {
-            let format = if commit.as_str().len() == 64 { "sha256" } else { "sha1" };
+            let format = object_format(commit);
             self.git(parent, ["init", "--quiet", "--template=", "--object-format", format]).args([folder]).run()?;
         }
         let missing = || Code::System.error(format!("{} is not a repository", folder.display()), "Try again.");

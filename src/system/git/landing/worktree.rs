@@ -33,7 +33,7 @@ impl Turn<'_> {
     /// The landing worktree's folder, with exactly `tree` in it, and its submodules.
     pub fn check_out_tree(&self, tree: &Oid, parent: Option<&Oid>) -> Result<PathBuf> {
         let tree = self.repo.tree_of(Some(tree))?;
-        self.copy_from_store(&tree, &self.repo.tree_of(parent)?)?;
+        self.repo.copy_from_store(&[&tree], &[&self.repo.tree_of(parent)?])?;
         let commit = Repo::open(&self.repo.common_dir).trial_commit(&tree, parent)?;
         self.check_out_submodules(&self.check_out(&commit)?, &self.repo.checkouts(&self.known_folders))?;
         Ok(self.worktree.clone())

@@ -1,4 +1,4 @@
-//! Whether a branch has a change that telepathy did not land there.
+//! Finds a change in a branch's history, however it got there: merged, rebased, picked or squashed.
 
 use std::collections::HashMap;
 use std::fs;
@@ -6,12 +6,13 @@ use std::io;
 use std::path::Path;
 
 use super::refs::branch_ref;
-use super::{Repo, Store};
+use super::run::Git;
+use super::{Repo, Store, object_format};
 use crate::team::error::{Context, Result};
 use crate::team::work::oid::Oid;
 
 /// How far back a copy is looked for, among the commits that touch the change's files.
-const MOST_CANDIDATES: &str = "--max-count=20";
+const MOST_CANDIDATES: usize = 20;
 /// Any of a change's files leads to its copy, so a command line need not take them all.
 const MOST_PATHSPECS: usize = 100;
 
@@ -37,13 +38,10 @@ impl Repo {
         head: Option<&Oid>,
         looked_at: Option<&Oid>,
     ) -> Result<bool> {
-        let log = self.git(["rev-list", "--full-history", "--ignore-missing", MOST_CANDIDATES, tip.as_str(), "--not"]);
-        let log =
-            log.args(head.into_iter().chain(looked_at).map(Oid::as_str)).args(["--"]).env("GIT_LITERAL_PATHSPECS", "1");
-        let mut candidates = log.args(self.differing_paths(from, to)?.iter().take(MOST_PATHSPECS)).oids()?;
+        let known = Vec::from_iter(head.into_iter().chain(looked_at));
+        let mut candidates = self.newest_touching(tip, &known, from, to)?;
         if let Some(head) = head
-            && self.resolve(head.as_str())?.is_some()
-            && self.is_ancestor(head, tip)?
+            && self.has_commit(tip, head)?
         {
             candidates.insert(0, head.clone());
         }
@@ -53,6 +51,41 @@ impl Repo {
             }
         }
         Ok(false)
+    }
+
+    /// Whether `commit` has the change from `from` to `to`. An earlier commit will do, since the lines of a squashed copy
+    /// may have been edited since.
+    pub fn has_change(&self, commit: &Oid, from: &Oid, to: &Oid) -> Result<bool> {
+        let earlier = self.newest_touching(commit, &[to], from, to)?;
+        Ok(self.first_having(std::iter::once(commit).chain(&earlier), from, to)?.is_some())
+    }
+
+    /// The first commit on the way from `fork` to `tip` that has the change from `from` to `to`.
+    pub fn first_with_change(&self, fork: &Oid, tip: &Oid, from: &Oid, to: &Oid) -> Result<Option<Oid>> {
+        let log = self.git(["rev-list", "--first-parent", "--reverse", &format!("{fork}..{tip}")]);
+        self.first_having(self.touching(log, from, to)?.iter().take(MOST_CANDIDATES), from, to)
+    }
+
+    fn first_having<'a>(&self, commits: impl Iterator<Item = &'a Oid>, from: &Oid, to: &Oid) -> Result<Option<Oid>> {
+        for commit in commits {
+            if self.apply(from, to, commit)? == Some(self.tree_of(Some(commit))?) {
+                return Ok(Some(commit.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The newest commits that `tip` has and `known` lack, and that touch a file of the change.
+    fn newest_touching(&self, tip: &Oid, known: &[&Oid], from: &Oid, to: &Oid) -> Result<Vec<Oid>> {
+        let limit = format!("--max-count={MOST_CANDIDATES}");
+        let log = self.git(["rev-list", "--full-history", "--ignore-missing", &limit, tip.as_str(), "--not"]);
+        self.touching(log.args(known.iter().map(|commit| commit.as_str())), from, to)
+    }
+
+    /// Runs `log` for the files of the change.
+    fn touching(&self, log: Git<'_>, from: &Oid, to: &Oid) -> Result<Vec<Oid>> {
+        let paths = self.differing_paths(from, to)?;
+        log.args(["--"]).args(paths.iter().take(MOST_PATHSPECS)).env("GIT_LITERAL_PATHSPECS", "1").oids()
     }
 
     /// The object at each of `paths` that the branch has.
@@ -69,7 +102,7 @@ impl Repo {
 
 /// With no objects of its own, and every file merged by git's own driver. `id` shows which hash it is to use.
 fn make_plain_git_dir(folder: &Path, id: &Oid) -> io::Result<()> {
-    let hash = if id.as_str().len() == 64 { "sha256" } else { "sha1" };
+    let hash = object_format(id);
     fs::create_dir(folder.join("refs"))?;
     fs::create_dir(folder.join("info"))?;
     fs::write(folder.join("HEAD"), "ref: refs/heads/none\n")?;
