@@ -76,7 +76,7 @@ impl System<'_> {
 }
 
 impl Tx<'_> {
-    /// A job that is already queued keeps its place. One that is running may be past what has changed, so it runs again.
+    /// A job that is already queued keeps its place. One that is running may have missed the change, so it runs again.
     pub fn queue_job(&self, job: &Job) -> Result<()> {
         let delete = "DELETE FROM jobs WHERE job = ? AND state != 'queued' OR state = 'done' AND since < ?";
         self.run(delete, (Json(job), self.now - DONE_KEPT_FOR))?;

@@ -19,7 +19,8 @@ use crate::text::fingerprint;
 /// Longer than any of our tools takes.
 const CALL_FOLLOWS_HOOK_WITHIN: Duration = Duration::from_mins(2);
 
-/// Where one session's hooks say that they failed. Other releases read it, so its name and JSON have to stay.
+/// Where one session's hooks say that they failed. A hook that is too old for the mailbox says so here, so the
+/// file's name and JSON have to stay.
 #[derive(Clone)]
 pub struct HookErrorFile(PathBuf);
 
@@ -58,8 +59,8 @@ impl HookErrorFile {
 impl Mailbox {
     /// A hook of the session has judged a tool call, or the session is over.
     pub fn forget_hook_failures(&self, session: &Session) {
-        for note in HookErrorFile::all_for(self.path(), session) {
-            let _ = fs::remove_file(note.0);
+        for file in HookErrorFile::all_for(self.path(), session) {
+            let _ = fs::remove_file(file.0);
         }
     }
 
@@ -84,8 +85,8 @@ impl Mailbox {
         let gate = self.rules()?.gate;
         for member in members {
             let session = sessions.iter().find(|session| session.member == Some(member.id));
-            let mut notes = session.into_iter().flat_map(|session| HookErrorFile::all_for(self.path(), session));
-            let failure = notes.find_map(|note| note.read());
+            let mut files = session.into_iter().flat_map(|session| HookErrorFile::all_for(self.path(), session));
+            let failure = files.find_map(|file| file.read());
             // A member whose hooks fail shows no sign of life, so silence does not mean that it has gone.
             let may_be_running = failure.is_some() && session.is_some_and(super::sessions::may_be_running);
             let is_here = member.presence.offline_since.is_none() && member.presence.state != PresenceState::Starting;

@@ -106,14 +106,14 @@ impl System<'_> {
         })
     }
 
-    /// Uses up the time of a launch whose window did not open, which frees its name, and says `false` if it has a
-    /// host after all. Whoever asked has the error.
+    /// Times out a launch whose window did not open, which frees its name. The person is not told, since the caller
+    /// has the error. Says `false` if it has a host after all.
     pub fn abandon_launch(&self, member: MemberId) -> Result<bool> {
         let abandon = "UPDATE launches SET at = ?, reported = 1 WHERE member = ? AND process IS NULL";
         self.write(|tx| Ok(tx.run(abandon, (tx.now - JOINS_WITHIN, member))? > 0))
     }
 
-    /// Gives a launch whose window has not opened its time anew, and says `false` if it has a host after all.
+    /// Restarts the timeout of a launch whose window has not opened. Says `false` if it has a host after all.
     pub fn renew_launch(&self, member: MemberId) -> Result<bool> {
         let renew = "UPDATE launches SET at = ?, reported = 0 WHERE member = ? AND process IS NULL";
         self.write(|tx| Ok(tx.run(renew, (tx.now, member))? > 0))
@@ -161,22 +161,13 @@ impl Tx<'_> {
             Some(subfolder) => (self.checkout_id(place)?, subfolder),
             None => (self.checkout_id_at(folder)?, ""),
         };
+        let arguments = Json(mask_arguments(arguments));
         self.run(
-                "REPLACE INTO launches (member, host, checkout, subfolder, role, arguments, conversation, at, own_window, is_first)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    member,
-                    host,
-                    checkout,
-                    subfolder,
-                    role,
-                    Json(mask_arguments(arguments)),
-                    conversation,
-                    self.now,
-                    own_window,
-                    is_first,
-                ),
-            )?;
+            "REPLACE INTO launches
+             (member, host, checkout, subfolder, role, arguments, conversation, at, own_window, is_first)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (member, host, checkout, subfolder, role, arguments, conversation, self.now, own_window, is_first),
+        )?;
         // The lead's place is taken only by joining.
         let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
         self.run("UPDATE members SET role = coalesce(?, role), terminal = NULL WHERE id = ?", (shown_role, member))?;
@@ -197,7 +188,7 @@ impl Tx<'_> {
         Ok(self.launch_of(member)?.is_none_or(|launch| launch.joined || !launch.is_first))
     }
 
-    /// The member has joined.
+    /// For a member that has just joined.
     pub fn complete_launch(&self, member: MemberId) -> Result<()> {
         let Some(launch @ Launch { joined: false, .. }) = self.launch_of(member)? else { return Ok(()) };
         self.run("UPDATE launches SET joined = 1 WHERE member = ?", [member])?;

@@ -69,7 +69,7 @@ impl Agent<'_> {
         })
     }
 
-    /// Goes before anything that the lead may do because it is the lead.
+    /// Refuses the lead's powers to a session that only gave the lead's name, and to a member that is suspended.
     pub(in crate::mailbox) fn check_own_powers(&self) -> Result<()> {
         if self.is_borrowed && self.leader()? == self.id {
             return Err(not_the_lead());
@@ -102,6 +102,10 @@ impl Tx<'_> {
     /// Makes room for `member` to join as the lead.
     pub fn vacate_lead_for(&self, member: MemberId) -> Result<()> {
         self.check_lead_is_free_for(Some(member))?;
+        self.vacate_lead()
+    }
+
+    fn vacate_lead(&self) -> Result<()> {
         self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
         self.close_requests(RequestState::Withdrawn, |request| request.kind() == RequestKind::Lead)
     }
@@ -116,9 +120,8 @@ impl Tx<'_> {
         } else {
             "The person now leads the team directly.".to_owned()
         };
-        self.run("UPDATE members SET role = 'member' WHERE role = 'leader'", ())?;
+        self.vacate_lead()?;
         self.run("UPDATE members SET role = 'leader' WHERE id = ? AND folded IS NOT NULL", [member])?;
-        self.close_requests(RequestState::Withdrawn, |request| request.kind() == RequestKind::Lead)?;
         self.post(Post::new(Kind::Notice, MemberId::PERSON, Audience::Everyone, &text)).map(drop)
     }
 
@@ -133,8 +136,7 @@ impl Tx<'_> {
         let title = format!("The lead, {}, {}", lead.name, if lead.left { "has left" } else { "is offline" });
         let text = "Who leads now? Until you choose, what was meant for the lead comes to you. Reject to wait for it.";
         let new_request = NewRequest::for_person(Subject::Lead(lead.id), MemberId::TELEPATHY, &title, text);
-        let request = self.ask(&NewRequest { choices: &choices, ..new_request })?;
-        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
+        self.ask_with_notice(&NewRequest { choices: &choices, ..new_request })
     }
 
     pub fn apply_succession_answer(&self, answer: &Answer) -> Result<()> {

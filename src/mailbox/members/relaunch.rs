@@ -26,6 +26,7 @@ impl Mailbox {
         Ok(found)
     }
 
+    /// Where the member's host keeps its settings, such as `$CODEX_HOME`.
     /// The outer `None` is for a member that was never launched in this host, and the inner for the usual folder.
     pub fn settings_folder(&self, member: MemberId, host: HostName) -> Result<Option<Option<String>>> {
         let query = "SELECT folder FROM settings_folders WHERE member = ? AND host = ?";
@@ -99,7 +100,7 @@ impl Agent<'_> {
 }
 
 impl System<'_> {
-    /// Returns the folder that the member has, which is `offered` only if it had none.
+    /// Records `offered` unless the member has a settings folder already, and returns the one that it has.
     pub fn keep_settings_folder(
         &self,
         member: MemberId,

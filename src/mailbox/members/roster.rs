@@ -10,6 +10,7 @@ use super::presence::PresenceFiles;
 use super::{launches, restrictions};
 use crate::mailbox::mail::post::{Audience, Post};
 use crate::mailbox::store::sql::{Json, json, maybe_json, who};
+use crate::mailbox::work::attempts::UNFINISHED;
 use crate::mailbox::{Agent, Mailbox, Person, System, Tx};
 use crate::system::{disk, process};
 use crate::team::error::{Code, Error, Result};
@@ -80,11 +81,13 @@ impl Mailbox {
     /// The member that joined in `work_tree` or was launched into it, unless another that counts today did too, or has
     /// been handed the work there.
     pub fn sole_member_in(&self, work_tree: &Path) -> Result<Option<MemberId>> {
-        let query = "WITH here AS (SELECT id FROM checkouts WHERE work_tree = ? OR identity = ?)
-                     SELECT id FROM members WHERE folded IS NOT NULL AND left_at IS NULL AND (checkout IN here OR id IN (
-                         SELECT owner FROM attempts WHERE checkout IN here AND stage NOT IN ('done', 'dropped') AND is_handed_over
-                     ))";
-        let mut found: Vec<MemberId> = self.values(query, (work_tree.to_string_lossy(), disk::identity(work_tree)))?;
+        let query = format!(
+            "WITH here AS (SELECT id FROM checkouts WHERE work_tree = ? OR identity = ?)
+             SELECT id FROM members WHERE folded IS NOT NULL AND left_at IS NULL AND (checkout IN here OR id IN (
+                 SELECT owner FROM attempts WHERE checkout IN here AND {UNFINISHED} AND is_handed_over
+             ))"
+        );
+        let mut found: Vec<MemberId> = self.values(&query, (work_tree.to_string_lossy(), disk::identity(work_tree)))?;
         if found.len() > 1 {
             let current =
                 self.members_among(found)?.into_iter().filter(|member| !member.presence.is_retired(self.now()));
@@ -230,7 +233,7 @@ impl Tx<'_> {
             self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
         }
         self.complete_launch(id)?;
-        self.introduce(&member, params)?;
+        self.record_join_params(&member, params)?;
         self.forget_pane(id)?;
         self.release_from_shutdown(id)?;
         match session {
@@ -269,7 +272,7 @@ impl Tx<'_> {
         self.insert(insert, (name, normalize(name), MEMBER_ROLE, self.now)).map(MemberId)
     }
 
-    fn introduce(&self, member: &Member, params: &JoinParams) -> Result<()> {
+    fn record_join_params(&self, member: &Member, params: &JoinParams) -> Result<()> {
         let role = params.role().unwrap_or_else(|| member.role.clone());
         let skills =
             if params.preferred_skills.is_empty() { &member.preferred_skills } else { &params.preferred_skills };

@@ -20,7 +20,7 @@ use crate::team::work::checkout::Checkout;
 const SESSION: &str = "
     SELECT id, host, traits, host_id, member, process, introduced, started_at, ended,
         (SELECT work_tree FROM checkouts c WHERE c.id = sessions.checkout) AS work_tree,
-        former_member, (SELECT name FROM members WHERE members.id = former_member) AS held_name, subagents,
+        former_member, (SELECT name FROM members WHERE members.id = former_member) AS former_name, subagents,
         parent, (SELECT coalesce(p.member, p.former_member) FROM sessions p WHERE p.id = sessions.parent) AS parent_member
     FROM sessions";
 /// A guest whose process says nothing about it is shown for this long.
@@ -223,7 +223,7 @@ pub(super) fn may_be_running(session: &Session) -> bool {
 
 fn read_session(row: &Row<'_>) -> rusqlite::Result<Session> {
     let former_member = match row.get("former_member")? {
-        Some(id) => Some(Who { id, name: row.get("held_name")? }),
+        Some(id) => Some(Who { id, name: row.get("former_name")? }),
         None => None,
     };
     let parent = match row.get("parent_member")? {

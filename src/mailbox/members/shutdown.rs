@@ -19,7 +19,6 @@ use crate::text::headline;
 /// A member that had been offline for this long at the announcement is not on its roll call.
 const LONG_GONE: Duration = Duration::from_mins(10);
 
-/// The newest announcement.
 struct LatestAnnouncement {
     id: i64,
     message: MessageId,
@@ -31,32 +30,32 @@ impl Mailbox {
     /// The team's state, as it applies to `member`. Once someone has joined after a shutdown,
     /// only those still bound by it see it.
     pub fn shutdown(&self, member: Option<MemberId>) -> Result<Shutdown> {
-        self.read_transaction(|| match self.latest_for(member)? {
+        self.read_transaction(|| match self.announcement_for(member)? {
             Some(latest) => Ok(Shutdown { roll_call: self.roll_call(&latest)?, ..latest.shutdown }),
             None => Ok(Shutdown::RUNNING),
         })
     }
 
     pub fn announced_state(&self) -> Result<TeamState> {
-        Ok(self.latest()?.map_or(TeamState::Running, |latest| latest.shutdown.state))
+        Ok(self.latest_announcement()?.map_or(TeamState::Running, |latest| latest.shutdown.state))
     }
 
     pub(in crate::mailbox) fn has_ended(&self) -> Result<bool> {
-        Ok(self.latest_for(None)?.is_some_and(|latest| latest.shutdown.end))
+        Ok(self.announcement_for(None)?.is_some_and(|latest| latest.shutdown.end))
     }
 
-    fn latest_for(&self, member: Option<MemberId>) -> Result<Option<LatestAnnouncement>> {
+    fn announcement_for(&self, member: Option<MemberId>) -> Result<Option<LatestAnnouncement>> {
         let bound = match member {
             Some(member) => self.restrictions(member)?.has_team_stop(),
             None => false,
         };
-        Ok(self.latest()?.filter(|latest| bound || !latest.superseded))
+        Ok(self.latest_announcement()?.filter(|latest| bound || !latest.superseded))
     }
 
     /// For the console: also a shutdown that someone has joined since, while it still binds
     /// members who are here and have not confirmed.
     pub fn shutdown_to_watch(&self) -> Result<Shutdown> {
-        let Some(latest) = self.latest()? else { return Ok(Shutdown::RUNNING) };
+        let Some(latest) = self.latest_announcement()? else { return Ok(Shutdown::RUNNING) };
         let mut roll_call = self.roll_call(&latest)?;
         if latest.superseded {
             let bound: Vec<MemberId> = self.values(
@@ -72,7 +71,7 @@ impl Mailbox {
         Ok(Shutdown { roll_call, ..latest.shutdown })
     }
 
-    fn latest(&self) -> Result<Option<LatestAnnouncement>> {
+    fn latest_announcement(&self) -> Result<Option<LatestAnnouncement>> {
         let latest = self.row(
             "SELECT s.id, message, superseded, state, reason, name, at, is_end
              FROM shutdowns s JOIN members m ON m.id = by ORDER BY s.id DESC LIMIT 1",
@@ -138,7 +137,7 @@ impl Person<'_> {
     /// Lifts whatever was announced, for everyone.
     pub fn resume(&self) -> Result<()> {
         self.write(|tx| {
-            if tx.latest()?.is_none() {
+            if tx.latest_announcement()?.is_none() {
                 return Err(
                     Code::WrongState.error("the team is already running", "To let one member go on, give its name.")
                 );
@@ -146,7 +145,7 @@ impl Person<'_> {
             tx.run("UPDATE members SET shut_down = 0", ())?;
             tx.keep_windows()?;
             let text = "Resumed. Work may go on; a plan approved before a stop needs a new approval.";
-            tx.record(MemberId::PERSON, &Shutdown::RUNNING, text.into()).map(drop)
+            tx.record_announcement(MemberId::PERSON, &Shutdown::RUNNING, text.into()).map(drop)
         })
     }
 }
@@ -207,7 +206,7 @@ impl Tx<'_> {
         }
         let end = announcement == Announcement::End;
         let shutdown = Shutdown { state, end, reason: reason.map(str::to_owned), ..Shutdown::RUNNING };
-        let id = self.record(by, &shutdown, announcement.mail(reason))?;
+        let id = self.record_announcement(by, &shutdown, announcement.mail(reason))?;
         let called = if state == TeamState::Emergency { self.members()? } else { self.roster()? };
         for member in called {
             if !member.left && !member.presence.is_retired(self.now) {
@@ -228,7 +227,7 @@ impl Tx<'_> {
         self.close_requests(RequestState::Expired, |request| request.policy().ends_at == Some(state))
     }
 
-    fn record(&self, by: MemberId, shutdown: &Shutdown, mail: Guidance) -> Result<i64> {
+    fn record_announcement(&self, by: MemberId, shutdown: &Shutdown, mail: Guidance) -> Result<i64> {
         let message = self.post(
             Post::new(Kind::Shutdown, by, Audience::Everyone, &mail.text)
                 .then(mail.next)
@@ -256,7 +255,7 @@ impl Tx<'_> {
 
     /// Joining frees a member from a shutdown, but not from an emergency.
     pub fn release_from_shutdown(&self, member: MemberId) -> Result<()> {
-        let Some(latest) = self.latest()? else { return Ok(()) };
+        let Some(latest) = self.latest_announcement()? else { return Ok(()) };
         if latest.shutdown.state == TeamState::Emergency {
             let enrol = "INSERT OR IGNORE INTO roll_calls (shutdown, member) VALUES (?, ?)";
             return self.run(enrol, (latest.id, member)).map(drop);
@@ -274,7 +273,7 @@ impl Tx<'_> {
     }
 
     pub fn check_no_emergency(&self) -> Result<()> {
-        if self.latest()?.is_some_and(|latest| latest.shutdown.state == TeamState::Emergency) {
+        if self.latest_announcement()?.is_some_and(|latest| latest.shutdown.state == TeamState::Emergency) {
             return Err(Code::WrongState.with_step("an emergency stop is already in force", NextStep::Resume));
         }
         Ok(())
@@ -286,7 +285,7 @@ impl Tx<'_> {
         answer: RollAnswer,
         reason: Option<&str>,
     ) -> Result<LatestAnnouncement> {
-        let latest = self.latest_for(Some(member))?.ok_or_else(|| {
+        let latest = self.announcement_for(Some(member))?.ok_or_else(|| {
             Code::WrongState.error("there is no shutdown or final check to answer", "Go on with your work.")
         })?;
         self.run("REPLACE INTO roll_calls VALUES (?, ?, ?, ?)", (latest.id, member, answer, reason))?;

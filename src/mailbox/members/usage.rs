@@ -1,4 +1,4 @@
-//! What members have used, kept in files so that a hook writes no SQL, and a reader of transcripts only a task's share.
+//! What members have used, kept in files so that a hook writes no SQL. Only each task's share is in the database.
 //!
 //! A member's hooks write `ID.source`. Whoever follows transcripts writes `ID.reading`.
 

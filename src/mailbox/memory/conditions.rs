@@ -38,7 +38,7 @@ impl Mailbox {
         self.awaiting_among(self.items_where(OF_KIND, [word])?)
     }
 
-    /// The repositories in which items wait for a branch, and whether git has yet to be asked about any of them.
+    /// The repositories in which items wait for a branch, each with whether it has an item that git was never asked about.
     pub fn repositories_awaited(&self) -> Result<Vec<(String, bool)>> {
         let query = format!(
             "SELECT DISTINCT repository FROM checkouts WHERE id IN (SELECT checkout FROM memory WHERE {OF_KIND})"

@@ -74,10 +74,14 @@ impl Tx<'_> {
         let item = self.item(id)?;
         match answer.verdict {
             Verdict::Approved => self.confirm(&item, answer),
-            Verdict::Replied => self.pass_on(&item, Guidance::new("needs correcting.", NextStep::UpdateItem), answer),
+            Verdict::Replied => self.tell_author(
+                &item,
+                Guidance::new("needs correcting.", NextStep::UpdateItem),
+                answer.note.as_deref(),
+            ),
             Verdict::Rejected => {
                 self.close_item(id, "the person rejected it")?;
-                self.pass_on(&item, "is not the person's decision, and is closed.", answer)
+                self.tell_author(&item, "is not the person's decision, and is closed.", answer.note.as_deref())
             }
         }
     }
@@ -85,7 +89,7 @@ impl Tx<'_> {
     fn confirm(&self, item: &Item, answer: &Answer) -> Result<()> {
         let state = if answer.key() == Some(ChoiceKey::KeepsSpec) { ItemState::Promoted } else { ItemState::Recorded };
         if answer.note.is_some() {
-            self.pass_on(item, "has a note from the person.", answer)?;
+            self.tell_author(item, "has a note from the person.", answer.note.as_deref())?;
         }
         if item.content.promote_to.is_none() {
             return self.advance(item, state);
@@ -98,7 +102,9 @@ impl Tx<'_> {
         let item = self.item(id)?;
         match answer.verdict {
             Verdict::Approved => self.promote(&item),
-            Verdict::Replied | Verdict::Rejected => self.pass_on(&item, "is still not in the source of truth.", answer),
+            Verdict::Replied | Verdict::Rejected => {
+                self.tell_author(&item, "is still not in the source of truth.", answer.note.as_deref())
+            }
         }
     }
 
@@ -135,11 +141,6 @@ impl Tx<'_> {
         );
         self.ask(&NewRequest::for_person(Subject::Reflection(item.id), item.author.id, &title, &text))?;
         self.tell_author(item, "is confirmed, but not in the source of truth yet. Pause work that depends on it.", None)
-    }
-
-    /// Tells the author the news, with the person's note.
-    fn pass_on(&self, item: &Item, news: impl Into<Guidance>, answer: &Answer) -> Result<()> {
-        self.tell_author(item, news, answer.note.as_deref())
     }
 
     fn tell_author(&self, item: &Item, news: impl Into<Guidance>, note: Option<&str>) -> Result<()> {

@@ -75,7 +75,8 @@ impl Mailbox {
         self.values(query, [handoff])?.into_iter().map(|id| self.request(id)).collect()
     }
 
-    fn session_of(&self, member: MemberId) -> Result<Time> {
+    /// A handoff tells one session from the next by when each joined.
+    fn session_start(&self, member: MemberId) -> Result<Time> {
         self.value("SELECT joined_at FROM members WHERE id = ?", [member])
     }
 }
@@ -115,7 +116,7 @@ impl Agent<'_> {
                 let hint = "Tell the person in one line that it is not recorded.";
                 return Err(Code::BadInput.error("a decision cannot be proposed", hint));
             }
-            tx.handoff(handoff)?.check_open_to(self.id, tx.session_of(self.id)?, tx.now)?;
+            tx.handoff(handoff)?.check_open_to(self.id, tx.session_start(self.id)?, tx.now)?;
             if matches!(change, Change::Update { version: None, .. } | Change::Close { version: None, .. }) {
                 return Err(Code::BadInput.error("the proposal names no version", "Give the one that you read."));
             }
@@ -145,7 +146,7 @@ impl Agent<'_> {
         self.write(|tx| {
             tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
             let handoff = tx.handoff(id)?;
-            handoff.check_open_to(self.id, tx.session_of(self.id)?, tx.now)?;
+            handoff.check_open_to(self.id, tx.session_start(self.id)?, tx.now)?;
             tx.run("UPDATE handoffs SET done = 1 WHERE id = ?", [id])?;
             tx.end_handoff(&handoff, "is done")
         })
@@ -154,7 +155,7 @@ impl Agent<'_> {
 
 impl Tx<'_> {
     pub(super) fn request_handoff(&self, member: MemberId) -> Result<Handoff> {
-        let session = self.session_of(member)?;
+        let session = self.session_start(member)?;
         let id = match self.handoffs_where("NOT ended AND member = ?", [member])?.pop() {
             Some(live) if live.session == session => live.id,
             earlier => {
@@ -178,7 +179,7 @@ impl Tx<'_> {
 
     pub fn end_handoff(&self, handoff: &Handoff, how: &str) -> Result<usize> {
         self.run("UPDATE handoffs SET ended = 1 WHERE id = ?", [handoff.id])?;
-        let waiting = self.sum_up(handoff.id)?;
+        let waiting = self.update_summary_request(handoff.id)?;
         let news = format!("{}'s handoff {how}. {} left for you.", handoff.member, counted(waiting, "proposal"));
         self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &news))?;
         Ok(waiting)
@@ -190,7 +191,7 @@ impl Tx<'_> {
         }
         self.tell_proposer(proposal, answer)?;
         if self.handoff(handoff)?.ended {
-            self.sum_up(handoff)?;
+            self.update_summary_request(handoff)?;
         }
         Ok(())
     }
@@ -232,8 +233,8 @@ impl Tx<'_> {
         self.run("UPDATE proposals SET item = ? WHERE request = ?", (written.item.id, request.id)).map(drop)
     }
 
-    /// Keeps the request for all of a handoff's proposals true to those that are open, and counts them.
-    fn sum_up(&self, handoff: HandoffId) -> Result<usize> {
+    /// Replaces the one request that stands for all of a handoff's open proposals, and returns how many there are.
+    fn update_summary_request(&self, handoff: HandoffId) -> Result<usize> {
         self.close_requests(RequestState::Withdrawn, |request| request.subject == Subject::Handoff(handoff))?;
         let open = self.open_proposals(handoff)?;
         if let [first, _, ..] = open.as_slice() {
@@ -258,7 +259,7 @@ impl Tx<'_> {
             );
             requests.push(request);
             if self.handoff(handoff)?.ended {
-                self.sum_up(handoff)?;
+                self.update_summary_request(handoff)?;
             }
         }
         Ok(requests)

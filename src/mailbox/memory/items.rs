@@ -184,7 +184,10 @@ impl Tx<'_> {
         let id = match change {
             Change::Add { kind, key, .. } => {
                 let id = self.add_item(by, place, *kind, &content)?;
-                self.run("UPDATE memory SET key = ?, fingerprint = ? WHERE id = ?", (key, digest(change), id))?;
+                self.run(
+                    "UPDATE memory SET key = ?, fingerprint = ? WHERE id = ?",
+                    (key, change_fingerprint(change), id),
+                )?;
                 id
             }
             Change::Update { id, .. } => {
@@ -251,7 +254,9 @@ impl Tx<'_> {
         check_words("the key", key, limits::KEY_CHARS)?;
         let query =
             "SELECT id, fingerprint = ? FROM memory WHERE author = ? AND key = ? AND branch IS ? ORDER BY 2 DESC";
-        match self.row(query, (digest(change), author, key, &place.branch), |row| Ok((row.get(0)?, row.get(1)?)))? {
+        match self.row(query, (change_fingerprint(change), author, key, &place.branch), |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })? {
             None => Ok(None),
             Some((id, true)) => self.item(id).map(Some),
             Some((id, false)) => Err(Code::KeyTaken.error(
@@ -283,7 +288,10 @@ impl Tx<'_> {
     fn update_item(&self, id: ItemId, content: &Content) -> Result<()> {
         let item = self.item(id)?;
         if content.close_when != item.content.close_when {
-            self.run("UPDATE memory SET truth = NULL, unknown_because = NULL, checked_at = NULL, unmerged_tip = NULL WHERE id = ?", [item.id])?;
+            let update =
+                "UPDATE memory SET truth = NULL, unknown_because = NULL, checked_at = NULL, unmerged_tip = NULL
+                          WHERE id = ?";
+            self.run(update, [item.id])?;
         }
         self.run("UPDATE memory SET content = ? WHERE id = ?", (Json(content), item.id))?;
         self.move_item(item.id, item.state)
@@ -301,9 +309,8 @@ impl Tx<'_> {
     }
 
     pub fn move_item(&self, id: ItemId, state: ItemState) -> Result<()> {
-        let update =
-            "UPDATE memory SET state = ?, confirmed_as = NULL, refs_stamp = NULL, version = version + 1, updated_at = ?
-                      WHERE id = ?";
+        let update = "UPDATE memory SET state = ?, confirmed_as = NULL, refs_stamp = NULL, version = version + 1,
+                          updated_at = ? WHERE id = ?";
         self.run(update, (state, self.now, id)).map(drop)
     }
 
@@ -326,7 +333,7 @@ fn mode_setting(branch: Option<&str>) -> String {
     format!("memory:{}", branch.unwrap_or_default())
 }
 
-fn digest(change: &Change) -> String {
+fn change_fingerprint(change: &Change) -> String {
     format!("{:016x}", fingerprint(&serde_json::json!(change).to_string()))
 }
 

@@ -10,7 +10,6 @@ use crate::team::limits;
 use crate::team::requests::{Comment, CommentId, Revision, Subject};
 use crate::text::mask_secrets;
 
-const COMMENT: &str = "SELECT * FROM comments WHERE request = ?1";
 const IN_ORDER: &str = "ORDER BY revision, path, start_line, id";
 /// Colleagues' comments are kept with a review, and show with whatever asks about its landing too.
 const UNSENT: &str = "sent_with IS NULL AND (request = ?1 OR colleague NOT NULL AND request = (
@@ -20,7 +19,8 @@ const UNSENT: &str = "sent_with IS NULL AND (request = ?1 OR colleague NOT NULL 
 impl Mailbox {
     /// Those that went with the answer to one revision, or with any.
     pub fn sent_comments(&self, request: RequestId, answered: Option<u32>) -> Result<Vec<Comment>> {
-        let query = format!("{COMMENT} AND sent_with = coalesce(?2, sent_with) {IN_ORDER}");
+        let query =
+            format!("SELECT * FROM comments WHERE request = ?1 AND sent_with = coalesce(?2, sent_with) {IN_ORDER}");
         self.rows(&query, (request, answered), read_comment)
     }
 

@@ -3,8 +3,7 @@
 
 use super::queue::NewRequest;
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::store::sql::Json;
-use crate::mailbox::store::sql::json;
+use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::{Agent, Mailbox, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RequestId};
@@ -131,7 +130,7 @@ impl Agent<'_> {
         self.forget_failure()
     }
 
-    /// There is nothing left to retry, though the limit may still hold.
+    /// Ends the member's failure, but not its host's limit, which may still hold.
     pub fn forget_failure(&self) -> Result<()> {
         if self.failure_request(self.id)?.is_some() { self.write(|tx| tx.end_failure(self.id)) } else { Ok(()) }
     }
@@ -222,7 +221,7 @@ impl Tx<'_> {
     }
 }
 
-/// It can be put out of the way, but no answer from here would reach the dialog.
+/// The request can only be dismissed, since no answer from here would reach the dialog.
 pub fn apply_terminal_dialog_answer(request: &Request, answer: &Answer) -> Result<()> {
     if answer.verdict == Verdict::Rejected {
         return Ok(());

@@ -168,7 +168,7 @@ impl Tx<'_> {
         self.end_plan(plan, state)?;
         self.account_for_work(plan.author.id)?;
         let text = format!("{} {state}: {}", plan.id, plan.title);
-        let task = self.maybe("SELECT id FROM tasks WHERE plan = ?", [plan.id])?;
+        let task = self.task_of_plan(plan.id)?;
         self.post(Post::status(plan.author.id, &text).step_of(task.filter(|_| state == PlanState::Done))).map(drop)
     }
 
@@ -242,9 +242,6 @@ impl Tx<'_> {
         // The person may be overruling an approval that its author has yet to read.
         self.mark_approval_read(&self.plan(id)?)?;
         self.set_plan_state(id, answer.verdict.into())?;
-        if answer.verdict == Verdict::Approved {
-            self.begin_plan(&self.plan(id)?)?;
-        }
         let (verb, verdict) = match answer.verdict {
             Verdict::Approved => ("approved", "is approved. Go ahead."),
             Verdict::Replied => ("asked for changes to", "needs changes."),
@@ -254,6 +251,7 @@ impl Tx<'_> {
         let mut heading = format!("{id} r{} {verdict}", request.revision);
         if answer.verdict == Verdict::Approved {
             let plan = self.plan(id)?;
+            self.begin_plan(&plan)?;
             let overlaps = self.overlaps(&plan)?;
             heading.extend(plan.scope.rule_for_other_paths(self.rules()?.gate).map(|rule| format!(" {rule}")));
             heading.extend(overlaps.iter().map(|overlap| format!(" It overlaps {overlap}.")));

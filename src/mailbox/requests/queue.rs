@@ -2,11 +2,13 @@
 
 use rusqlite::Row;
 
+use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Person, Tx};
-use crate::team::error::{Code, Result};
+use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, RequestId};
 use crate::team::limits;
+use crate::team::mail::message::Kind;
 use crate::team::members::member::Who;
 use crate::team::requests::{
     Answer, Choice, Comment, FormReply, NewAnswer, Request, RequestKind, RequestState, Revision, Subject, Verdict,
@@ -110,6 +112,12 @@ impl Tx<'_> {
         Ok(RequestId(id))
     }
 
+    /// For a request of telepathy's own, which no message of a member announces.
+    pub fn ask_with_notice(&self, request: &NewRequest<'_>) -> Result<()> {
+        let notice = Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, request.title);
+        self.post(notice.about(self.ask(request)?)).map(drop)
+    }
+
     /// Opens a request again with new content. Answers to the earlier revision no longer count.
     pub fn ask_again(&self, id: RequestId, request: &NewRequest<'_>) -> Result<()> {
         self.run("DELETE FROM dialogs WHERE request = ?", [id])?;
@@ -145,7 +153,6 @@ impl Tx<'_> {
         self.request(request.id)
     }
 
-    /// Carries an answer out.
     fn apply_answer(&self, request: &Request, answer: &Answer, replies: &[FormReply]) -> Result<()> {
         match request.subject {
             Subject::Emergency => self.apply_emergency_answer(request, answer),
@@ -208,6 +215,11 @@ impl Tx<'_> {
         }
         Ok(())
     }
+}
+
+/// For words in answer to a request that only a choice can answer.
+pub fn choice_needed() -> Error {
+    Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.")
 }
 
 /// A subject is stored as its kind, and an id in the table that the kind implies.

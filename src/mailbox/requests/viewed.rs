@@ -1,4 +1,4 @@
-//! Which files of a review the person has viewed. A mark is for one version, so it lapses when the file changes.
+//! Which files of a review the person has viewed. A mark is for one version, so it ends when the file changes.
 
 use std::collections::HashSet;
 

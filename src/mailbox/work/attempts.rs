@@ -2,8 +2,6 @@
 //!
 //! A transaction cannot wait for git, so an attempt begins with its start pending. No agent is answered while one is.
 
-use std::path::PathBuf;
-
 use rusqlite::{Params, Row};
 
 use super::checkouts::checkout_at;
@@ -18,14 +16,11 @@ use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::task::TaskState;
 
 const ATTEMPT: &str = "SELECT a.*, repository, work_tree FROM attempts a JOIN checkouts c ON c.id = a.checkout";
-pub(super) const UNFINISHED: &str = "stage NOT IN ('done', 'dropped')";
+/// SQLite uses the partial index `attempts_unfinished` only for a query that has these very words, so one for a single
+/// stage has them too.
+pub(in crate::mailbox) const UNFINISHED: &str = "stage NOT IN ('done', 'dropped')";
 
 impl Mailbox {
-    /// Where frozen trees are kept.
-    pub fn objects(&self) -> PathBuf {
-        self.path().join("objects")
-    }
-
     pub fn attempt(&self, id: AttemptId) -> Result<Attempt> {
         let missing = || Code::NoSuchItem.error("that work is no longer in hand", "Try again.");
         self.attempts_where("a.id = ?", [id])?.pop().ok_or_else(missing)
@@ -48,16 +43,14 @@ impl Mailbox {
         self.attempts_where(&format!("task = ? AND +{UNFINISHED}"), [task])
     }
 
-    /// The one that its owner is on.
+    /// The attempt of the task's present owner.
     pub(super) fn attempt_of_task(&self, task: TaskId) -> Result<Option<Attempt>> {
         Ok(self.attempts_on(task)?.into_iter().find(|attempt| attempt.stage != Stage::Released))
     }
 
     pub(super) fn attempt_of_plan(&self, plan: PlanId) -> Result<Option<Attempt>> {
-        Ok(self
-            .attempts_where("plan = ? AND stage NOT IN ('done', 'dropped', 'released')", [plan])?
-            .into_iter()
-            .max_by_key(|attempt| attempt.task))
+        let attempts = self.attempts_where(&format!("plan = ? AND +{UNFINISHED} AND stage != 'released'"), [plan])?;
+        Ok(attempts.into_iter().max_by_key(|attempt| attempt.task))
     }
 
     pub(super) fn attempts_where(&self, condition: &str, params: impl Params) -> Result<Vec<Attempt>> {
@@ -75,7 +68,7 @@ impl Mailbox {
         )
     }
 
-    /// The first of those that were dropped in its checkout just before it, with no other in between.
+    /// If the attempts just before this one in its checkout were dropped, the first of that run.
     pub fn dropped_before(&self, attempt: AttemptId) -> Result<Option<Attempt>> {
         let earlier = "FROM attempts WHERE id < ?1 AND checkout = (SELECT checkout FROM attempts WHERE id = ?1)";
         let last_kept = format!("coalesce((SELECT id {earlier} AND stage != 'dropped' ORDER BY id DESC), 0)");
@@ -97,7 +90,7 @@ impl Agent<'_> {
 }
 
 impl System<'_> {
-    /// The first to get here wins, since a later look could already have some of the work in it.
+    /// The first to get here wins, since a later snapshot could already have some of the work in it.
     pub fn record_start(&self, attempt: AttemptId, start: Option<&Start>) -> Result<()> {
         let update = "UPDATE attempts SET is_pending = 0, start = ? WHERE id = ? AND is_pending";
         self.write(|tx| tx.run(update, (start.map(Json), attempt)).map(drop))
@@ -165,16 +158,16 @@ impl Tx<'_> {
         owner: MemberId,
         place: &Checkout,
     ) -> Result<AttemptId> {
-        let id = self.insert(
+        // It is built on the last work that was handed in from its checkout, and has yet to land.
+        let insert = format!(
             "INSERT INTO attempts (task, plan, owner, stage, began_at, checkout, is_pending, parent)
              VALUES (?1, ?2, ?3, 'working', ?4, ?5, ?6, (
                  SELECT a.id FROM attempts a JOIN reviews v ON v.attempt = a.id JOIN rounds n ON n.review = v.id
-                 WHERE a.checkout = ?5 AND stage NOT IN ('done', 'dropped') AND needs_landing AND reverts IS NULL
-                 ORDER BY v.id DESC
-             ))",
-            (task, plan, owner, self.now, self.checkout_id(place)?, !place.repository.is_empty()),
-        )?;
-        Ok(AttemptId(id))
+                 WHERE a.checkout = ?5 AND {UNFINISHED} AND needs_landing AND reverts IS NULL ORDER BY v.id DESC
+             ))"
+        );
+        let is_in_git = !place.repository.is_empty();
+        self.insert(&insert, (task, plan, owner, self.now, self.checkout_id(place)?, is_in_git)).map(AttemptId)
     }
 
     pub(super) fn set_start(&self, attempt: AttemptId, start: &Start) -> Result<()> {

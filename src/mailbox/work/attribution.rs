@@ -94,12 +94,13 @@ impl Mailbox {
                 })
             },
         )?;
-        let is_at_work = self.value(
-            "SELECT EXISTS (SELECT 1 FROM attempts a JOIN checkouts c ON c.id = a.checkout LEFT JOIN plans p ON p.id = a.plan
-             WHERE stage NOT IN ('done', 'dropped') AND stage IN ('working', 'sent_back') AND owner = ? AND c.work_tree = ?
-             AND (task NOT NULL OR p.state = 'approved'))",
-            (member, work_tree),
-        )?;
+        let query = format!(
+            "SELECT EXISTS (SELECT 1 FROM attempts a JOIN checkouts c ON c.id = a.checkout
+             LEFT JOIN plans p ON p.id = a.plan
+             WHERE {UNFINISHED} AND stage IN ('working', 'sent_back') AND owner = ? AND c.work_tree = ?
+             AND (task NOT NULL OR p.state = 'approved'))"
+        );
+        let is_at_work = self.value(&query, (member, work_tree))?;
         let edited = self.edited_files(member, since);
         let inside = edited.iter().filter_map(|file| Some(file.strip_prefix(work_tree).ok()?.to_str()?.to_owned()));
         Ok(Attribution {

@@ -52,7 +52,8 @@ impl Mailbox {
         })
     }
 
-    /// Earlier formats did not record it. It is the team's only repository, unless that stands there with no mailbox.
+    /// Earlier formats did not record it. Then it is the team's only repository, unless that is still there and has no
+    /// mailbox.
     fn former_home(&self) -> Result<Option<String>> {
         if let Some(recorded) = self.setting(HOME)? {
             return Ok(Some(recorded));

@@ -1,13 +1,13 @@
 //! The person's settings for work, each round's check, and the one request for a check that is broken.
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::NewRequest;
+use crate::mailbox::requests::queue::{NewRequest, choice_needed};
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Person, System, Tx};
-use crate::team::error::{Code, Result};
+use crate::team::error::Result;
 use crate::team::id::{MemberId, ReviewId};
 use crate::team::job::Job;
-use crate::team::mail::message::Kind;
 use crate::team::requests::{Answer, Choice, ChoiceKey, RequestState, Subject, Verdict};
 use crate::team::work::check::{CheckState, MergeCheck, last_lines};
 use crate::team::work::landing::QueueWait;
@@ -44,15 +44,17 @@ impl Mailbox {
 
     pub fn earlier_pass(&self, tree: &Oid, settings: &WorkSettings) -> Result<Option<MergeCheck>> {
         let query = "SELECT result FROM check_results WHERE tree = ? AND commands = ?";
-        Ok(self.maybe(query, (tree, commands(settings)))?.map(|Json(result)| result))
+        Ok(self.maybe(query, (tree, commands_fingerprint(settings)))?.map(|Json(result)| result))
     }
 
     /// The tips on which the check is broken, each with a review that is for that branch.
     pub fn broken_bases(&self) -> Result<Vec<(ReviewId, Oid)>> {
-        let query = "SELECT a.review, wait ->> 'broken_check' AS tip
-                     FROM attempts a JOIN rounds n ON n.review = a.review JOIN landings ON round = n.id
-                     WHERE stage NOT IN ('done', 'dropped') AND stage = 'queued' AND tip NOT NULL";
-        let mut bases = self.rows(query, (), |row| Ok((row.get("review")?, row.get("tip")?)))?;
+        let query = format!(
+            "SELECT a.review, wait ->> 'broken_check' AS tip
+             FROM attempts a JOIN rounds n ON n.review = a.review JOIN landings ON round = n.id
+             WHERE {UNFINISHED} AND stage = 'queued' AND tip NOT NULL"
+        );
+        let mut bases = self.rows(&query, (), |row| Ok((row.get("review")?, row.get("tip")?)))?;
         bases.extend(self.setting::<Reported>(REPORTED)?.and_then(|(review, tip)| Some((review, tip?))));
         Ok(bases)
     }
@@ -92,10 +94,10 @@ impl System<'_> {
         self.write(|tx| {
             if result.state != CheckState::Passed {
                 let delete = "DELETE FROM check_results WHERE tree = ? AND commands = ?";
-                return tx.run(delete, (tree, commands(settings))).map(drop);
+                return tx.run(delete, (tree, commands_fingerprint(settings))).map(drop);
             }
             let insert = "REPLACE INTO check_results (tree, commands, result) VALUES (?, ?, ?)";
-            let id = tx.insert(insert, (tree, commands(settings), Json(result)))?;
+            let id = tx.insert(insert, (tree, commands_fingerprint(settings), Json(result)))?;
             tx.run("DELETE FROM check_results WHERE id + ? <= ?", (RESULTS_KEPT, id)).map(drop)
         })
     }
@@ -142,7 +144,7 @@ impl Tx<'_> {
         self.run(delete, [review.round_id]).map(drop)
     }
 
-    /// What was wrong with the base may no longer be. Work in its own checkout is not merged with it, and stays as it is.
+    /// The move may have mended a broken check. Work in the base's own checkout is never merged, so its result stays.
     pub(super) fn check_on_moved_base(&self) -> Result<()> {
         self.check_again(|review, check| review.changes.needs_landing && check.is_broken())
     }
@@ -151,11 +153,13 @@ impl Tx<'_> {
     fn check_again(&self, is_stale: impl Fn(&Review, &MergeCheck) -> bool) -> Result<()> {
         self.run("DELETE FROM settings WHERE name = ?", [REPORTED])?;
         self.close_requests(RequestState::Withdrawn, |request| request.subject == Subject::Check)?;
-        let query = "SELECT DISTINCT a.review FROM attempts a JOIN rounds n ON n.review = a.review
-                     LEFT JOIN merge_checks c ON c.round = n.id LEFT JOIN landings l ON l.round = n.id
-                     WHERE stage NOT IN ('done', 'dropped') AND stage IN ('checking', 'in_review', 'accepted', 'queued')
-                     AND (result NOT NULL OR wait ->> 'broken_check' NOT NULL)";
-        for id in self.values::<ReviewId>(query, ())? {
+        let query = format!(
+            "SELECT DISTINCT a.review FROM attempts a JOIN rounds n ON n.review = a.review
+             LEFT JOIN merge_checks c ON c.round = n.id LEFT JOIN landings l ON l.round = n.id
+             WHERE {UNFINISHED} AND stage IN ('checking', 'in_review', 'accepted', 'queued')
+             AND (result NOT NULL OR wait ->> 'broken_check' NOT NULL)"
+        );
+        for id in self.values::<ReviewId>(&query, ())? {
             let review = self.review(id)?;
             if review.landing.as_ref().is_some_and(|landing| matches!(landing.wait, Some(QueueWait::BrokenCheck(_)))) {
                 self.set_wait(&review, None)?;
@@ -199,8 +203,7 @@ impl Tx<'_> {
             Choice::new(ChoiceKey::LandUnchecked, "Land the work that waits for it now, unchecked"),
         ];
         let request = NewRequest::for_person(Subject::Check, MemberId::TELEPATHY, &title, &text);
-        let request = self.ask(&NewRequest { choices: &choices, ..request })?;
-        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
+        self.ask_with_notice(&NewRequest { choices: &choices, ..request })
     }
 
     pub fn apply_check_answer(&self, answer: &Answer) -> Result<()> {
@@ -214,14 +217,12 @@ impl Tx<'_> {
                 self.wake_queue()
             }
             (_, Some(_)) => self.check_again(|_, check| check.state != CheckState::Passed),
-            (_, None) => {
-                Err(Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it."))
-            }
+            (_, None) => Err(choice_needed()),
         }
     }
 }
 
-/// Not the commands themselves, which may have a secret in them.
-fn commands(settings: &WorkSettings) -> String {
+/// Stored in place of the commands, which may have a secret in them.
+fn commands_fingerprint(settings: &WorkSettings) -> String {
     format!("{:016x}", fingerprint(&format!("{:?}", (&settings.prepare, &settings.check))))
 }

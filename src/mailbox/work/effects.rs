@@ -18,7 +18,7 @@ struct Change<'a> {
     attempt: &'a Attempt,
     review: Option<Review>,
     by: MemberId,
-    /// The one that it has now reached.
+    /// The stage that the event has led to.
     stage: Stage,
     news: WorkUpdate,
 }
@@ -27,7 +27,7 @@ impl Tx<'_> {
     /// `note` is what `by` said with it.
     pub(super) fn apply(&self, attempt: &Attempt, by: MemberId, event: Event, note: Option<&str>) -> Result<()> {
         let review = attempt.review.map(|review| self.review(review)).transpose()?;
-        let piece = WorkState {
+        let state = WorkState {
             stage: attempt.stage,
             needs_landing: review.as_ref().is_some_and(|review| review.changes.needs_landing),
             has_owner: attempt.owner.is_agent() && self.member(attempt.owner).is_ok(),
@@ -36,10 +36,10 @@ impl Tx<'_> {
         };
         let title = self.title_of(attempt)?;
         let name = attempt.review.map_or_else(|| title.clone(), |review| review.to_string());
-        let transition = lifecycle::step(piece, &event).ok_or_else(|| refusal(&name, attempt.stage))?;
+        let transition = lifecycle::step(state, &event).ok_or_else(|| refusal(&name, attempt.stage))?;
         self.run("UPDATE attempts SET stage = ? WHERE id = ?", (transition.stage, attempt.id))?;
-        // They list every branch and worktree. Of finished work, only what needed no landing can still be sent back.
-        if transition.stage.is_finished() && (piece.needs_landing || review.is_none()) {
+        // The surroundings list every branch and worktree, so they go once the work can no longer be sent back.
+        if transition.stage.is_finished() && (state.needs_landing || review.is_none()) {
             self.run("UPDATE attempts SET start = json_set(start, '$.surroundings', NULL) WHERE id = ?", [attempt.id])?;
         }
 
@@ -118,7 +118,7 @@ impl Tx<'_> {
         self.record_answer(review.request, &Answer { verdict, choice: None, note, by: self.who(by)? })
     }
 
-    /// Until now it was addressed to telepathy: open, but needing nobody.
+    /// While it was being checked, the request was addressed to telepathy, which kept it out of Needs you.
     fn ask_for_review(&self, review: &Review) -> Result<()> {
         self.run("UPDATE requests SET addressee = ? WHERE id = ?", (MemberId::PERSON, review.request)).map(drop)
     }
@@ -233,6 +233,7 @@ impl Tx<'_> {
         self.post(post).map(drop)
     }
 
+    /// Puts merging what others have pushed to the pull request before `next`.
     fn after_others_commits(&self, attempt: &Attempt, next: Option<NextStep>) -> Result<Option<NextStep>> {
         let has_any =
             self.pull_request(attempt.id)?.is_some_and(|pull_request| pull_request.others_commits().is_some());

@@ -6,6 +6,7 @@ use crate::team::error::Result;
 use crate::team::id::MemberId;
 use crate::team::mail::message::Kind;
 use crate::team::members::member::Member;
+use crate::team::rules::CLAIM_GRACE;
 
 impl Mailbox {
     /// The members that are back, and have yet to get their claims.
@@ -28,7 +29,8 @@ impl Tx<'_> {
             [holder],
         )?;
         let paths: Vec<String> = self.values("DELETE FROM claims WHERE member = ? RETURNING path", [holder])?;
-        let text = format!("has been offline for 30 minutes, so others may claim {}", paths.join(", "));
+        let minutes = CLAIM_GRACE.as_secs() / 60;
+        let text = format!("has been offline for {minutes} minutes, so others may claim {}", paths.join(", "));
         self.post(Post::status(holder, &text)).map(drop)
     }
 

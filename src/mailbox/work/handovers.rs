@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::{Mailbox, Person, System, Tx};
 use crate::team::error::{Code, Result};
@@ -9,7 +10,7 @@ use crate::team::id::{AttemptId, HandoverId, MemberId, TaskId};
 use crate::team::job::Job;
 use crate::team::mail::message::Kind;
 use crate::team::members::launch::NewLaunch;
-use crate::team::members::member::Who;
+use crate::team::members::member::{Member, Who};
 use crate::team::next_step::NextStep;
 use crate::team::requests::plan::{Plan, PlanState};
 use crate::team::work::attempt::Attempt;
@@ -38,7 +39,7 @@ impl Mailbox {
         found.ok_or_else(|| Code::NoSuchItem.error("there is no record of that handover", "Ask for it again."))
     }
 
-    /// Refuses a member that has none.
+    /// What would change hands: all of the work of `owner`, or `only` one task. Fails if there is none.
     pub fn workload(&self, owner: &Who, only: Option<TaskId>) -> Result<Workload> {
         let all = self.tasks_of(owner.id, u32::MAX as usize)?;
         let (tasks, kept): (Vec<_>, Vec<_>) = all.into_iter().partition(|task| only.is_none_or(|id| id == task.id));
@@ -50,7 +51,7 @@ impl Mailbox {
             }
         }
         let mut attempts =
-            self.attempts_where("owner = ? AND stage NOT IN ('done', 'dropped', 'released')", [owner.id])?;
+            self.attempts_where(&format!("{UNFINISHED} AND stage != 'released' AND owner = ?"), [owner.id])?;
         attempts.retain(|attempt| match attempt.task {
             Some(id) => tasks.iter().any(|task| task.id == id && !task.state.is_unstarted()),
             None if attempt.review.is_some() => only.is_none(),
@@ -86,7 +87,7 @@ impl Mailbox {
                 && member.presence.failure.is_none()
                 && self.check_heir(member.id, former, work).is_ok()
         });
-        Ok(members.into_iter().map(|member| Who { id: member.id, name: member.name }).collect())
+        Ok(members.iter().map(Member::who).collect())
     }
 }
 
@@ -164,7 +165,7 @@ impl Tx<'_> {
                 // A later plan of the former owner's is nothing to restore for the new one.
                 self.run("UPDATE reviews SET displaced_plan = NULL WHERE id = ?", [review.id])?;
             }
-            // One that ended with a hand-in is in force again if that is sent back.
+            // A plan that ended with the hand-in moves too, since it is in force again if the work is sent back.
             if let Some(plan) = attempt.plan.or(review.and_then(|review| review.plan)) {
                 let plan = self.plan(plan)?;
                 if plan.state == PlanState::Done {

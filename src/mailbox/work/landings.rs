@@ -24,11 +24,6 @@ pub enum Parent {
 }
 
 impl Mailbox {
-    /// Every folder in which the team has been seen to work.
-    pub fn known_work_trees(&self) -> Result<Vec<String>> {
-        self.values("SELECT DISTINCT work_tree FROM checkouts WHERE work_tree != ''", ())
-    }
-
     pub fn parent_of(&self, review: &Review) -> Result<Parent> {
         let Some(parent) = self.attempt(review.attempt)?.parent else { return Ok(Parent::InBase) };
         let its_review = self.last_review_of(parent)?;
@@ -97,14 +92,15 @@ impl System<'_> {
         })
     }
 
-    /// The base branch lacks this work at `tip`.
+    /// Records that the base branch lacks this work at `tip`, so that git is not asked again until that moves.
     pub fn record_look(&self, review: &Review, tip: &Oid) -> Result<()> {
         self.write(|tx| tx.run("UPDATE landings SET looked_at = ? WHERE round = ?", (tip, review.round_id)).map(drop))
     }
 }
 
 impl Tx<'_> {
-    /// Whether what a job found out about `seen` still counts. If not, and the work still needs the job, that runs again.
+    /// Whether the review is still as a job read it, so that the job's result counts. If not, this queues the job again
+    /// where the work still needs it.
     pub(super) fn is_as_seen(&self, seen: &Review) -> Result<bool> {
         let now = self.review(seen.id)?;
         if (now.round, now.stage, &now.changes.message) == (seen.round, seen.stage, &seen.changes.message) {
@@ -203,13 +199,15 @@ impl Tx<'_> {
             return self.ask_about_revert(&review, event);
         }
         let is_pushed = self.goes_by_pull_request(review.attempt)?;
-        let way = if is_pushed { "push it to a pull request for" } else { "land it in" };
-        let land_in =
-            |base: &str| format!("{} {base}", if is_pushed { "Push it to a pull request for" } else { "Land it in" });
-        let landing = if is_pushed { ChoiceKey::OpenPullRequest } else { ChoiceKey::Merge };
+        let (landing, way) = if is_pushed {
+            (ChoiceKey::OpenPullRequest, "Push it to a pull request for")
+        } else {
+            (ChoiceKey::Merge, "Land it in")
+        };
+        let land_in = |base: &str| format!("{way} {base}");
         let mut choices = match &review.changes.base_branch {
             Some(base) if matches!(event, Event::Unrepaired(Defect::CheckFailed { .. })) => vec![
-                Choice::new(landing, format!("Check it again, and {way} {base} if that passes")),
+                Choice::new(landing, format!("Check it again, and {} {base} if that passes", way.to_lowercase())),
                 Choice::new(ChoiceKey::LandUnchecked, format!("{} although its check fails", land_in(base))),
             ],
             Some(_) if matches!(obstacle, Some(Obstacle::Closed(_))) => vec![

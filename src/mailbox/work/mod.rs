@@ -1,6 +1,6 @@
 //! What the team is working on. `effects` is the one way in which a piece of work changes state.
 
-mod attempts;
+pub mod attempts;
 mod attribution;
 mod autopilot;
 pub mod board;

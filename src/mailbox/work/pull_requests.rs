@@ -1,16 +1,15 @@
 //! Each attempt's pull request: what has been pushed to it, what GitHub says of it, and what the person is asked.
 
-use crate::team::work::attempt::Attempt;
 use rusqlite::Row;
 
-use crate::mailbox::mail::post::Post;
+use super::attempts::UNFINISHED;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::{Json, json};
 use crate::mailbox::{Mailbox, System, Tx};
 use crate::team::error::{Error, Result};
 use crate::team::id::{AttemptId, MemberId};
-use crate::team::mail::message::Kind;
 use crate::team::requests::{Answer, Choice, ChoiceKey, Comment, Subject, Verdict};
+use crate::team::work::attempt::Attempt;
 use crate::team::work::landing::{Defect, Obstacle};
 use crate::team::work::lifecycle::{Event, Stage};
 use crate::team::work::oid::Oid;
@@ -18,7 +17,6 @@ use crate::team::work::pull_request::{PullRequest, PullRequestStatus, RemoteBase
 use crate::team::work::review::Review;
 use crate::text::{counted, fenced, fingerprint, mask_secrets};
 
-const WATCHED: &str = "number NOT NULL AND attempt IN (SELECT id FROM attempts WHERE stage NOT IN ('done', 'dropped'))";
 const OWN_ROUNDS: &str = "FROM rounds n JOIN reviews v ON v.id = n.review WHERE v.attempt = ?1";
 
 impl Mailbox {
@@ -33,7 +31,7 @@ impl Mailbox {
 
     /// Those of unfinished work, by repository.
     pub fn watched_pull_requests(&self) -> Result<Vec<PullRequest>> {
-        let query = format!("SELECT * FROM pull_requests WHERE {WATCHED} ORDER BY repository, number");
+        let query = format!("SELECT * FROM pull_requests WHERE {} ORDER BY repository, number", watched());
         self.rows(&query, (), read_pull_request)
     }
 
@@ -42,7 +40,7 @@ impl Mailbox {
         Ok(self.work_settings()?.opens_pull_requests() || self.opened_pull_request(attempt)?.is_some())
     }
 
-    /// The base as the author has to name it.
+    /// The base in the words that its author needs: `origin/main` for a pull request, and else `main`.
     pub(super) fn name_of_base<'a>(&self, review: &'a Review) -> Result<&'a str> {
         let upstream = if self.goes_by_pull_request(review.attempt)? { review.upstream.as_deref() } else { None };
         Ok(upstream.or(review.changes.base_branch.as_deref()).unwrap_or("its base"))
@@ -71,7 +69,7 @@ impl Mailbox {
     }
 
     pub(in crate::mailbox) fn has_github_trouble(&self) -> Result<bool> {
-        self.value(&format!("SELECT EXISTS (SELECT 1 FROM pull_requests WHERE trouble NOT NULL AND {WATCHED})"), ())
+        self.value(&format!("SELECT EXISTS (SELECT 1 FROM pull_requests WHERE trouble NOT NULL AND {})", watched()), ())
     }
 }
 
@@ -136,7 +134,7 @@ impl System<'_> {
         })
     }
 
-    /// Says whether this process is the one to look at them now.
+    /// Says whether this process is the one to ask GitHub about them now.
     pub fn claim_look(&self, group: &[PullRequest]) -> Result<bool> {
         let update = "UPDATE pull_requests SET looked_at = ? WHERE attempt = ? AND looked_at = ?";
         self.write(|tx| {
@@ -145,7 +143,7 @@ impl System<'_> {
         })
     }
 
-    /// Says whether it still counts, which it does not if a push has come between.
+    /// Says `false`, and records nothing, if a push has come since `seen` was read.
     pub fn record_status(&self, seen: &PullRequest, status: &PullRequestStatus, head: Option<&Oid>) -> Result<bool> {
         let update = "UPDATE pull_requests SET changed_at = iif(status = ?1, changed_at, ?2), status = ?1, head = ?3
                       WHERE attempt = ?4 AND head IS ?5 AND number IS ?6";
@@ -181,7 +179,7 @@ impl System<'_> {
         })
     }
 
-    /// For a conflict or failed jobs, each of which has a key.
+    /// For a conflict or failed jobs. `keys` name them, so that each is reported once.
     pub fn report_fault(&self, review: &Review, keys: &[String], defect: Defect) -> Result<()> {
         self.write(|tx| {
             if !tx.is_as_seen(review)? {
@@ -210,7 +208,7 @@ impl System<'_> {
         })
     }
 
-    /// The person is asked once for each kind of failure, however many pull requests and looks it spoils.
+    /// The person is asked once for each kind of failure, however many pull requests and polls it spoils.
     pub fn record_trouble(&self, group: &[PullRequest], error: Option<&Error>) -> Result<()> {
         if error.is_none() && !group.iter().any(|each| each.last_poll_failed) {
             return Ok(());
@@ -299,8 +297,7 @@ impl Tx<'_> {
         if let Some(open) = self.requests_about(Subject::GitHub)?.iter().find(|each| each.is_open()) {
             return self.ask_again(open.id, &request);
         }
-        let request = self.ask(&request)?;
-        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, &title).about(request)).map(drop)
+        self.ask_with_notice(&request)
     }
 
     pub fn apply_github_answer(&self, answer: &Answer) -> Result<()> {
@@ -310,6 +307,11 @@ impl Tx<'_> {
         let update = "UPDATE pull_requests SET trouble = NULL, looked_at = 0 WHERE trouble NOT NULL";
         self.run(update, ()).map(drop)
     }
+}
+
+/// The pull requests that have been opened for unfinished work.
+fn watched() -> String {
+    format!("number NOT NULL AND attempt IN (SELECT id FROM attempts WHERE {UNFINISHED})")
 }
 
 fn closing_key(number: u64) -> String {

@@ -1,5 +1,6 @@
 //! The landing queue: its order, what each entry waits for, and how often work goes back by itself.
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::store::sql::{Json, maybe_json};
 use crate::mailbox::{Mailbox, System, Tx};
 use crate::team::error::Result;
@@ -14,15 +15,17 @@ use crate::team::work::review::Review;
 impl Mailbox {
     /// The work that is being checked or landed, or waits for that, in the order of its jobs. What waits comes last.
     pub fn landing_queue(&self) -> Result<Vec<QueueEntry>> {
-        let query = "SELECT a.id, a.review, a.stage, v.request, r.title, r.author, m.name, l.wait,
-                         result ->> 'state' AS check_state, result ->> 'output' AS output
-                     FROM attempts a JOIN reviews v ON v.id = a.review JOIN requests r ON r.id = v.request
-                     JOIN members m ON m.id = r.author JOIN rounds n ON n.review = v.id AND n.number = r.revision
-                     LEFT JOIN landings l ON l.round = n.id LEFT JOIN merge_checks c ON c.round = n.id
-                     LEFT JOIN jobs j ON j.job = json_object(iif(stage = 'checking', 'check', 'land'), format('rev-%03d', v.id))
-                     WHERE stage NOT IN ('done', 'dropped') AND stage IN ('checking', 'queued', 'landing', 'pull_request')
-                     ORDER BY stage = 'pull_request', l.wait NOT NULL, j.id, v.id";
-        let entries = self.rows(query, (), |row| {
+        let query = format!(
+            "SELECT a.id, a.review, a.stage, v.request, r.title, r.author, m.name, l.wait,
+                 result ->> 'state' AS check_state, result ->> 'output' AS output
+             FROM attempts a JOIN reviews v ON v.id = a.review JOIN requests r ON r.id = v.request
+             JOIN members m ON m.id = r.author JOIN rounds n ON n.review = v.id AND n.number = r.revision
+             LEFT JOIN landings l ON l.round = n.id LEFT JOIN merge_checks c ON c.round = n.id
+             LEFT JOIN jobs j ON j.job = json_object(iif(stage = 'checking', 'check', 'land'), format('rev-%03d', v.id))
+             WHERE {UNFINISHED} AND stage IN ('checking', 'queued', 'landing', 'pull_request')
+             ORDER BY stage = 'pull_request', l.wait NOT NULL, j.id, v.id"
+        );
+        let entries = self.rows(&query, (), |row| {
             let is_running = row.get::<_, Option<String>>("check_state")?.as_deref() == Some("running");
             let entry = QueueEntry {
                 review: row.get("review")?,
@@ -46,16 +49,16 @@ impl Mailbox {
     /// An entry that has gone back to resolve a conflict in any of `paths`, and has yet to land. Until it has, nobody can
     /// tell what `review` will have to be merged with.
     pub fn repair_ahead_of(&self, review: &Review, paths: &[String]) -> Result<Option<ReviewId>> {
-        self.maybe(
+        let query = format!(
             "SELECT a.review FROM attempts a JOIN rounds n ON n.review = a.review JOIN landings ON round = n.id,
                  json_each(n.defect, '$.conflicts') path
-             WHERE stage NOT IN ('done', 'dropped') AND a.id != ?1 AND n.base_branch = ?2
+             WHERE {UNFINISHED} AND a.id != ?1 AND n.base_branch = ?2
              AND path.value IN (SELECT value FROM json_each(?3))
              AND stage IN ('sent_back', 'checking', 'in_review', 'queued', 'landing')
              AND NOT EXISTS (SELECT 1 FROM rounds newer JOIN landings l ON l.round = newer.id
-                             WHERE newer.review = a.review AND l.wait NOT NULL)",
-            (review.attempt, &review.changes.base_branch, Json(paths)),
-        )
+                             WHERE newer.review = a.review AND l.wait NOT NULL)"
+        );
+        self.maybe(&query, (review.attempt, &review.changes.base_branch, Json(paths)))
     }
 
     /// How often telepathy has sent the work back since the person last answered it.
@@ -94,9 +97,8 @@ impl Tx<'_> {
 
     /// Every entry looks again at what it waits for.
     pub(super) fn wake_queue(&self) -> Result<()> {
-        let query =
-            "SELECT review FROM attempts WHERE stage NOT IN ('done', 'dropped') AND stage = 'queued' ORDER BY review";
-        let queued: Vec<ReviewId> = self.values(query, ())?;
+        let query = format!("SELECT review FROM attempts WHERE {UNFINISHED} AND stage = 'queued' ORDER BY review");
+        let queued: Vec<ReviewId> = self.values(&query, ())?;
         queued.into_iter().try_for_each(|review| self.queue_job(&Job::Land(review)))
     }
 

@@ -50,7 +50,7 @@ impl Mailbox {
         })
     }
 
-    /// Of plans and reverts, each with when it began and when it was done.
+    /// The reviews of plans and reverts, each with when it began and when it was done.
     fn reviews_with_no_task(&self, since: Time) -> Result<Vec<(ReviewId, Time, Option<Time>)>> {
         self.rows(
             "SELECT a.review, began_at, iif(stage = 'done', coalesce(l.landed_at, r.closed_at), NULL) AS ended

@@ -1,5 +1,6 @@
 //! Taking a landing back. The reverse of its change is the person's own piece of work, and goes through the same queue.
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Person, Tx};
@@ -45,8 +46,8 @@ impl Mailbox {
                 Code::WrongState.error(format!("{id} is not a landing that stands"), "Only a landing is taken back.")
             );
         }
-        let query = "SELECT review FROM attempts WHERE stage NOT IN ('done', 'dropped') AND reverts = ?";
-        match self.maybe::<ReviewId>(query, [review.attempt])? {
+        let query = format!("SELECT review FROM attempts WHERE {UNFINISHED} AND reverts = ?");
+        match self.maybe::<ReviewId>(&query, [review.attempt])? {
             Some(revert) => {
                 Err(Code::WrongState.error(format!("{revert} is taking {id} back already"), "Nothing changed."))
             }

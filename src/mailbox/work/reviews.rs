@@ -2,6 +2,7 @@
 
 use rusqlite::Row;
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::store::sql::{json, maybe_json};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Result};
@@ -40,7 +41,7 @@ impl Mailbox {
                 merge_check: self.merge_check(&review)?,
                 pull_request: self.opened_pull_request(review.attempt)?,
                 repairs: self.repairs(id)?,
-                checks: self.checks(&review)?,
+                checks: self.authors_checks(&review)?,
                 previous: self.last_round_answered(&review)?,
                 ..review
             })
@@ -61,7 +62,7 @@ impl Mailbox {
 
     /// Those that wait for the person's word to land, oldest first, without their checks and earlier rounds.
     pub fn accepted_reviews(&self) -> Result<Vec<Review>> {
-        let accepted = "SELECT review FROM attempts WHERE stage NOT IN ('done', 'dropped') AND stage = 'accepted'";
+        let accepted = format!("SELECT review FROM attempts WHERE {UNFINISHED} AND stage = 'accepted'");
         self.rows(&format!("{REVIEW} WHERE v.id IN ({accepted}) ORDER BY v.id"), (), read_review)
     }
 
@@ -117,15 +118,15 @@ impl Mailbox {
         self.task(task)?.review.ok_or_else(missing)
     }
 
-    /// Whether the person can still answer in the lead's place.
+    /// While it can, the person may also overrule the lead and change the commit message.
     pub(in crate::mailbox) fn is_verdict_standing(&self, id: ReviewId) -> Result<bool> {
         let Review { stage, changes, .. } = self.review(id)?;
-        let piece = WorkState { stage, needs_landing: changes.needs_landing, has_owner: true, lands_at_once: false };
-        Ok(lifecycle::step(piece, &Event::Answered(Verdict::Replied)).is_some())
+        let state = WorkState { stage, needs_landing: changes.needs_landing, has_owner: true, lands_at_once: false };
+        Ok(lifecycle::step(state, &Event::Answered(Verdict::Replied)).is_some())
     }
 
     /// What the author ran while at this work, and whatever it ran on this tree since: the latest run of each command.
-    fn checks(&self, review: &Review) -> Result<Vec<VerifyRun>> {
+    fn authors_checks(&self, review: &Review) -> Result<Vec<VerifyRun>> {
         let mut checks = self.rows(
             "SELECT max(c.id) AS latest, c.command, c.exit_code, c.output, c.tree IS ?2 AS on_this_tree
              FROM reviews v JOIN attempts a ON a.id = v.attempt JOIN requests r ON r.id = v.request

@@ -1,5 +1,6 @@
 //! A plan's paths: they are claimed while it is in force.
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::Result;
@@ -15,9 +16,11 @@ impl Mailbox {
         }
         let mut others = self.plan_outlines()?;
         // Handing in ends a plan, but other work trees have yet to merge what it changed.
-        let handed_in = "SELECT plan FROM attempts CROSS JOIN plans ON plans.id = plan
-                         WHERE stage NOT IN ('done', 'dropped') AND state = 'done'";
-        for id in self.values(handed_in, ())? {
+        let handed_in = format!(
+            "SELECT plan FROM attempts CROSS JOIN plans ON plans.id = plan
+             WHERE {UNFINISHED} AND state = 'done'"
+        );
+        for id in self.values(&handed_in, ())? {
             let other = self.plan(id)?;
             others.extend((other.scope.place.work_tree != plan.scope.place.work_tree).then_some(other));
         }
@@ -40,15 +43,15 @@ impl Tx<'_> {
         if plan.scope.paths.is_empty() || self.member(plan.author.id)?.left {
             return Ok(());
         }
-        // A claim that has lapsed is in nobody's way.
+        // A claim that has expired is in nobody's way.
         self.run_due_timers()?;
         let place = &plan.scope.place;
         let checkout = self.checkout_id(place)?;
         let claims = self.claims()?;
         for path in &plan.scope.paths {
-            let stands_in_for_it =
+            let is_anothers_or_wider =
                 |claim: &Claim| claim.member.id != plan.author.id || claim.case.covers(&claim.path, path);
-            if !claims.iter().any(|claim| claim.overlaps(&place.repository, path) && stands_in_for_it(claim)) {
+            if !claims.iter().any(|claim| claim.overlaps(&place.repository, path) && is_anothers_or_wider(claim)) {
                 self.run(
                     "INSERT INTO claims (checkout, path, member, branch, since, plan) VALUES (?, ?, ?, ?, ?, ?)",
                     (checkout, path, plan.author.id, &place.branch, self.now, plan.id),

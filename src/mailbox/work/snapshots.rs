@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rusqlite::Params;
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::{Lock, Mailbox, System};
 use crate::team::error::Result;
 use crate::team::job::Job;
@@ -15,12 +16,6 @@ use crate::team::work::oid::Oid;
 const PRUNING_QUEUED_AT: &str = "snapshot_pruning_queued_at";
 const PRUNED_EVERY: Duration = Duration::from_hours(24);
 
-/// The attempts that are unfinished, and all that they are built on.
-const IN_HAND: &str = "
-    WITH RECURSIVE in_hand (id) AS (
-        SELECT id FROM attempts WHERE stage NOT IN ('done', 'dropped')
-        UNION SELECT parent FROM attempts JOIN in_hand USING (id) WHERE parent NOT NULL
-    )";
 const ROUNDS: &str = "
     SELECT n.start, n.tree, n.snapshot, c.repository, c.work_tree
     FROM rounds n JOIN reviews v ON v.id = n.review JOIN checkouts c ON c.id = n.checkout";
@@ -46,20 +41,32 @@ impl NeededTrees {
 }
 
 impl Mailbox {
+    /// Where frozen trees are kept.
+    pub fn objects(&self) -> PathBuf {
+        self.path().join("objects")
+    }
+
     /// What it takes to finish the work that is under way.
     pub fn trees_of_unfinished_work(&self) -> Result<NeededTrees> {
         self.read_transaction(|| {
             let mut needed = NeededTrees::default();
+            // The attempts that are unfinished, and all that they are built on.
+            let with_live = format!(
+                "WITH RECURSIVE live (id) AS (
+                     SELECT id FROM attempts WHERE {UNFINISHED}
+                     UNION SELECT parent FROM attempts JOIN live USING (id) WHERE parent NOT NULL
+                 )"
+            );
             let starts = format!(
-                "{IN_HAND} SELECT start ->> 'tree', repository
-                 FROM in_hand JOIN attempts USING (id) JOIN checkouts c ON c.id = checkout WHERE start NOT NULL"
+                "{with_live} SELECT start ->> 'tree', repository
+                 FROM live JOIN attempts USING (id) JOIN checkouts c ON c.id = checkout WHERE start NOT NULL"
             );
             for (tree, repository) in self.rows(&starts, (), |row| <(Oid, String)>::try_from(row))? {
                 needed.add([tree], repository);
             }
-            let mut rounds = self.rounds(&format!("{IN_HAND} {ROUNDS} WHERE v.attempt IN in_hand"), ())?;
-            // A worktree is told or given what it lacks by comparing it with what has landed from it, and with the
-            // tasks that its next one comes after.
+            let mut rounds = self.rounds(&format!("{with_live} {ROUNDS} WHERE v.attempt IN live"), ())?;
+            // Catching up compares a worktree with what has landed from it, and with the tasks that its next one
+            // depends on.
             let landed = format!("{ROUNDS} JOIN landings l ON l.round = n.id WHERE landed_at NOT NULL");
             let is_there = |round: &Round| Path::new(&round.work_tree).is_dir();
             rounds.extend(self.rounds(&landed, ())?.into_iter().filter(is_there));

@@ -1,5 +1,6 @@
 //! Handing work in. What git has to say is found between two steps, so that no transaction waits for it.
 
+use super::attempts::UNFINISHED;
 use crate::mailbox::requests::queue::NewRequest;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Tx};
@@ -40,7 +41,7 @@ pub struct Submission {
     pub others_branches: Vec<String>,
 }
 
-/// What git has said of it.
+/// A submission as git has frozen it.
 pub struct RoundSnapshot {
     pub changes: Changes,
     /// Where the next round starts.
@@ -145,15 +146,15 @@ impl Mailbox {
             Some(task) => task.plain_title(),
             None => plan.as_ref().map(|plan| plan.title.clone()).unwrap_or_default(),
         };
-        let others_work_trees = self.values(
+        let query = format!(
             "SELECT work_tree FROM checkouts WHERE id IN (
                  SELECT checkout FROM members WHERE id != ?1 AND folded IS NOT NULL
                  UNION SELECT checkout FROM launches WHERE member != ?1
                  UNION SELECT checkout FROM attempts
-                 WHERE owner != ?1 AND stage NOT IN ('done', 'dropped') AND (task IS NULL OR task IS NOT ?2)
-             )",
-            (attempt.owner, attempt.task),
-        )?;
+                 WHERE owner != ?1 AND {UNFINISHED} AND (task IS NULL OR task IS NOT ?2)
+             )"
+        );
+        let others_work_trees = self.values(&query, (attempt.owner, attempt.task))?;
         let others_branches = self.values(
             "SELECT branch FROM rounds n JOIN reviews v ON v.id = n.review WHERE attempt != ? AND branch NOT NULL
              ORDER BY n.id DESC LIMIT 1000",
@@ -176,8 +177,8 @@ impl Mailbox {
         })
     }
 
-    /// A plan with no task may be for a task, or have been replaced by this work's plan. A task with no plan may be what
-    /// a plan was for.
+    /// The owner's earlier attempt in the checkout that is really the same work: a plan that named no task, or, if
+    /// this is such a plan, a task that has none.
     fn covered_by(&self, attempt: &Attempt) -> Result<Option<Attempt>> {
         if attempt.stage != Stage::Working {
             return Ok(None);
@@ -228,7 +229,7 @@ impl Tx<'_> {
         self.attempt(id).map(Some)
     }
 
-    /// A plan that named no task was handed in while this one was in hand, so its review is the task's too.
+    /// If a plan that named no task was handed in while `task` was active, its review becomes the task's too.
     fn join_plans_review(&self, task: &Task) -> Result<()> {
         let Some(own) = self.attempt_of_task(task.id)?.filter(|own| own.review.is_none()) else { return Ok(()) };
         let shared_with = own.start.as_ref().and_then(|start| start.surroundings.as_ref()?.shared_with);
@@ -264,7 +265,7 @@ impl Tx<'_> {
             if frozen.changes.needs_landing && attempt.review.is_none() {
                 self.run("UPDATE attempts SET parent = ? WHERE id = ?", (attempt.id, other.id))?;
             }
-            // A plan's review becomes that of a task which is shared with it, so that has to be in hand.
+            // A plan's review later becomes the review of a task that shares it, so only an active task may.
             if other.owner == attempt.owner
                 && other.task.is_some()
                 && (attempt.task.is_some() || self.is_in_hand(other)?)

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::attempts::UNFINISHED;
+use super::tasks::UNFINISHED_TASK;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::lock::Lock;
 use crate::mailbox::{Mailbox, System, Tx};
@@ -63,17 +65,17 @@ impl Mailbox {
 
     /// Whether a task or a plan there is unfinished, or a member who works there has a task to come.
     pub fn has_work_in(&self, work_tree: &str) -> Result<bool> {
-        self.value(
+        let query = format!(
             "SELECT EXISTS (
-                 SELECT 1 FROM tasks WHERE owner IS NOT NULL AND state IN ('blocked', 'ready', 'doing', 'in_review', 'accepted')
+                 SELECT 1 FROM tasks WHERE owner IS NOT NULL AND {UNFINISHED_TASK}
                  AND owner IN (SELECT m.id FROM members m JOIN checkouts c ON c.id = m.checkout WHERE work_tree = ?1)
              ) OR EXISTS (
                  SELECT 1 FROM attempts a JOIN checkouts c ON c.id = a.checkout LEFT JOIN plans p ON p.id = plan
-                 WHERE stage NOT IN ('done', 'dropped') AND c.work_tree = ?1
+                 WHERE {UNFINISHED} AND c.work_tree = ?1
                  AND (task NOT NULL OR review NOT NULL OR p.state = 'approved')
-             )",
-            [work_tree],
-        )
+             )"
+        );
+        self.value(&query, [work_tree])
     }
 
     /// The name of a member or a guest whose session is live in a work tree.
@@ -92,14 +94,19 @@ impl Mailbox {
         Ok(sessions.find(|session| is_there(&session.work_tree)).map(|session| session.label()))
     }
 
+    /// Every folder in which the team has been seen to work.
+    pub fn known_work_trees(&self) -> Result<Vec<String>> {
+        self.values("SELECT DISTINCT work_tree FROM checkouts WHERE work_tree != ''", ())
+    }
+
     pub fn known_repositories(&self) -> Result<Vec<String>> {
         self.values("SELECT DISTINCT repository FROM checkouts WHERE repository != '' ORDER BY 1", ())
     }
 
     /// Newest first.
     pub fn landed_rounds(&self, repository: &str) -> Result<Vec<LandedRound>> {
-        let query =
-            "SELECT work_tree, branch, base_branch, iif(tree = snapshot, head, NULL) AS head, start, old_tip, new_tip
+        let query = "SELECT work_tree, branch, base_branch, iif(tree = snapshot, head, NULL) AS head,
+                         start, old_tip, new_tip
                      FROM checkouts c JOIN rounds n ON n.checkout = c.id JOIN landings l ON l.round = n.id
                      WHERE repository = ? AND landed_at NOT NULL AND base_branch NOT NULL ORDER BY landed_at DESC";
         self.rows(query, [repository], |row| {
@@ -117,14 +124,14 @@ impl Mailbox {
 
     /// The branches that work lands in, and those from which unfinished work was handed in.
     pub fn needed_branches(&self, repository: &str) -> Result<Vec<String>> {
-        self.values(
+        let query = format!(
             "SELECT base FROM base_branches JOIN checkouts ON id = checkout WHERE repository = ?1
              UNION SELECT base_branch FROM rounds JOIN checkouts c ON c.id = checkout
              WHERE repository = ?1 AND base_branch NOT NULL
              UNION SELECT n.branch FROM attempts a JOIN rounds n ON n.review = a.review JOIN checkouts c ON c.id = n.checkout
-             WHERE repository = ?1 AND n.branch NOT NULL AND stage NOT IN ('done', 'dropped')",
-            [repository],
-        )
+             WHERE repository = ?1 AND n.branch NOT NULL AND {UNFINISHED}"
+        );
+        self.values(&query, [repository])
     }
 
     /// A member whose host has been launched there, and has yet to join.

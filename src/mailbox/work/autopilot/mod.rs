@@ -5,6 +5,7 @@ mod runs;
 use rusqlite::Params;
 
 use crate::mailbox::mail::post::Post;
+use crate::mailbox::work::attempts::UNFINISHED;
 use crate::mailbox::{Mailbox, Person};
 use crate::system::process;
 use crate::team::error::{Code, Result};
@@ -88,16 +89,16 @@ impl Mailbox {
             runs.extend(self.standing(&run)?.map(|standing| (run.id, standing)));
         }
         // A start that keeps failing counts, so that a broken host or command cannot go through the whole backlog.
-        let open = self.value(
+        let query = format!(
             "SELECT count(*) FROM (
                  SELECT id FROM tasks WHERE state IN ('doing', 'in_review', 'accepted')
-                 EXCEPT SELECT task FROM attempts WHERE stage NOT IN ('done', 'dropped') AND stage = 'pull_request'
+                 EXCEPT SELECT task FROM attempts WHERE {UNFINISHED} AND stage = 'pull_request'
                  UNION SELECT task FROM runs CROSS JOIN tasks t ON t.id = task
                        WHERE runs.state != 'ended' AND t.state = 'ready'
                  UNION SELECT subject FROM requests WHERE state = 'open' AND kind = ?
-             )",
-            [RequestKind::FailedStarts],
-        )?;
+             )"
+        );
+        let open = self.value(&query, [RequestKind::FailedStarts])?;
         Ok(Facts {
             now: self.now(),
             pause: self.autopilot_pause(autopilot)?,

@@ -4,7 +4,7 @@
 
 use super::STATUS;
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::NewRequest;
+use crate::mailbox::requests::queue::{NewRequest, choice_needed};
 use crate::mailbox::{Mailbox, System, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, RunId, TaskId};
@@ -14,7 +14,6 @@ use crate::team::members::session::HostName;
 use crate::team::requests::{Answer, Choice, ChoiceKey, Subject, Verdict};
 use crate::team::work::autopilot::{AutopilotStatus, Decision, EndReason, MOST_FAILED_STARTS, Run, RunState, decide};
 use crate::team::work::checkout::Checkout;
-use crate::team::work::task::TaskState;
 use crate::text::{fenced, headline, mask_secrets};
 
 impl Mailbox {
@@ -34,11 +33,6 @@ impl Mailbox {
     pub fn is_run_wanted(&self, run: &Run) -> Result<bool> {
         let Some(autopilot) = self.autopilot()? else { return Ok(false) };
         Ok(self.autopilot_pause(&autopilot)?.is_none() && self.is_in_the_queue(run.task)?)
-    }
-
-    pub(in crate::mailbox) fn is_in_the_queue(&self, task: TaskId) -> Result<bool> {
-        let task = self.task(task)?;
-        Ok(task.state == TaskState::Ready && task.owner.is_none())
     }
 
     /// Such as `codex-t9`. No member has had it, so the history tells the agents of one task apart.
@@ -114,7 +108,7 @@ impl System<'_> {
         Ok(())
     }
 
-    /// For the timeline.
+    /// Adds a line of telepathy's to the timeline.
     pub fn note_autopilot(&self, text: &str) -> Result<()> {
         self.write(|tx| tx.post(Post::status(MemberId::TELEPATHY, text)).map(drop))
     }
@@ -202,7 +196,7 @@ impl Tx<'_> {
             _ if answer.verdict == Verdict::Rejected => Ok(()),
             Some(ChoiceKey::DropTasks) => self.drop_task(MemberId::PERSON, &self.task(task)?),
             Some(_) => self.run("UPDATE runs SET failure = NULL WHERE task = ? AND failure NOT NULL", [task]).map(drop),
-            None => Err(Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.")),
+            None => Err(choice_needed()),
         }
     }
 }

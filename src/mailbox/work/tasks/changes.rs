@@ -1,6 +1,6 @@
 //! Adding, taking, assigning and ending tasks.
 
-use super::UNFINISHED;
+use super::UNFINISHED_TASK;
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::Json;
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
@@ -245,7 +245,7 @@ impl Tx<'_> {
 
     /// For a member that is removed. What was accepted can still be landed.
     pub fn release_tasks_of(&self, member: MemberId) -> Result<()> {
-        let query = format!("SELECT id FROM tasks WHERE owner = ? AND {UNFINISHED} AND state != 'accepted'");
+        let query = format!("SELECT id FROM tasks WHERE owner = ? AND {UNFINISHED_TASK} AND state != 'accepted'");
         self.values(&query, [member])?
             .into_iter()
             .try_for_each(|id| self.change_owner(MemberId::PERSON, &self.task(id)?, None))
@@ -308,7 +308,7 @@ impl Tx<'_> {
         self.run_due_timers()
     }
 
-    /// Leaves the offers that follow from it to the caller.
+    /// Like [`Self::assign_task`], but leaves it to the caller to offer whatever this frees.
     pub(super) fn give_task(&self, by: MemberId, task: &Task, owner: Option<MemberId>) -> Result<()> {
         task.check_may_change_hands()?;
         if task.owner_id() == owner {
@@ -435,7 +435,7 @@ impl Tx<'_> {
         Err(Code::BadInput.with_step(format!("{name} is not an agent, so it cannot own a task"), NextStep::ListMembers))
     }
 
-    /// Keeps a member's assignment on the task that it has most in hand, now that `changed` has changed.
+    /// Keeps the assignment in a member's status on its most active task, after a change to the task `changed`.
     fn show_assignment(&self, member: MemberId, changed: TaskId) -> Result<()> {
         // A removed member has no status.
         let Ok(Member { mut status, .. }) = self.member(member) else { return Ok(()) };

@@ -27,7 +27,9 @@ const TASK: &str = "
          WHERE task = t.id AND earlier.state != 'done') AS waits_for
     FROM tasks t JOIN members a ON a.id = author LEFT JOIN members o ON o.id = owner";
 
-const UNFINISHED: &str = "state IN ('blocked', 'ready', 'doing', 'in_review', 'accepted')";
+pub(super) const UNFINISHED_TASK: &str = "state IN ('blocked', 'ready', 'doing', 'in_review', 'accepted')";
+const MOST_ACTIVE_FIRST: &str = "
+    CASE state WHEN 'doing' THEN 0 WHEN 'ready' THEN 1 WHEN 'in_review' THEN 2 WHEN 'blocked' THEN 3 ELSE 4 END, position";
 
 impl Mailbox {
     pub fn task(&self, id: TaskId) -> Result<Task> {
@@ -37,7 +39,7 @@ impl Mailbox {
 
     /// In the queue's order.
     pub fn tasks(&self, with_finished: bool) -> Result<Vec<Task>> {
-        let condition = if with_finished { "true" } else { UNFINISHED };
+        let condition = if with_finished { "true" } else { UNFINISHED_TASK };
         self.rows(&format!("{TASK} WHERE {condition} ORDER BY position"), (), read_task)
     }
 
@@ -47,11 +49,12 @@ impl Mailbox {
         self.rows(&format!("{TASK} WHERE state = ? ORDER BY position {order} LIMIT ?"), (state, limit), read_task)
     }
 
-    /// A member's unfinished tasks, the one that it has most in hand first.
+    /// A member's unfinished tasks, first the one that it is doing or would do next.
     pub fn tasks_of(&self, member: MemberId, limit: usize) -> Result<Vec<Task>> {
         let query = format!(
-            "{TASK} WHERE t.id IN (SELECT id FROM tasks WHERE owner = ?1 AND {UNFINISHED} ORDER BY {IN_HAND} LIMIT ?2)
-             ORDER BY {IN_HAND}"
+            "{TASK} WHERE t.id IN (
+                 SELECT id FROM tasks WHERE owner = ?1 AND {UNFINISHED_TASK} ORDER BY {MOST_ACTIVE_FIRST} LIMIT ?2
+             ) ORDER BY {MOST_ACTIVE_FIRST}"
         );
         self.rows(&query, (member, limit), read_task)
     }
@@ -66,8 +69,14 @@ impl Mailbox {
         Ok(self.rows(query, (), |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
+    /// Whether anyone could take it now.
+    pub(in crate::mailbox) fn is_in_the_queue(&self, task: TaskId) -> Result<bool> {
+        let task = self.task(task)?;
+        Ok(task.state == TaskState::Ready && task.owner.is_none())
+    }
+
     pub(in crate::mailbox) fn has_owned_tasks(&self) -> Result<bool> {
-        self.value(&format!("SELECT EXISTS (SELECT 1 FROM tasks WHERE +owner IS NOT NULL AND {UNFINISHED})"), ())
+        self.value(&format!("SELECT EXISTS (SELECT 1 FROM tasks WHERE +owner IS NOT NULL AND {UNFINISHED_TASK})"), ())
     }
 
     /// The tasks that come right after `task` and are not begun.
@@ -98,8 +107,6 @@ impl Mailbox {
         )
     }
 }
-
-const IN_HAND: &str = "CASE state WHEN 'doing' THEN 0 WHEN 'ready' THEN 1 WHEN 'in_review' THEN 2 WHEN 'blocked' THEN 3 ELSE 4 END, position";
 
 fn read_task(row: &Row<'_>) -> rusqlite::Result<Task> {
     let ids = |column| json::<Vec<i64>>(row, column).map(|ids| ids.into_iter().map(TaskId).collect());

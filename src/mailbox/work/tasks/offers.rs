@@ -1,4 +1,4 @@
-//! A ready task with no owner wakes one idle member that suits it, and another only if that one lets it lie.
+//! A ready task with no owner wakes one idle member that suits it, and another only if that one does not take it.
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::store::sql::Json;

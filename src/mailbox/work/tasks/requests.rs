@@ -1,9 +1,9 @@
-//! Tasks that cannot go on without the person, and the tasks that each request holds up.
+//! Tasks that cannot go on without the person, and the tasks that each request blocks.
 
 use std::cmp::Reverse;
 
 use crate::mailbox::mail::post::Post;
-use crate::mailbox::requests::queue::NewRequest;
+use crate::mailbox::requests::queue::{NewRequest, choice_needed};
 use crate::mailbox::{Mailbox, Tx};
 use crate::team::error::{Code, Result};
 use crate::team::id::{MemberId, TaskId};
@@ -18,7 +18,7 @@ use crate::text::{counted, fenced};
 const NAMED_TASKS: usize = 20;
 
 impl Mailbox {
-    /// The open requests with what each holds up. Within a kind, the one that holds most comes first.
+    /// The open requests with the tasks that each blocks. Within a kind, the one that blocks most comes first.
     pub fn queue(&self) -> Result<Vec<Request>> {
         let mut open = self.open_requests()?;
         for request in &mut open {
@@ -151,9 +151,10 @@ impl Tx<'_> {
     }
 
     fn ask_about_tasks(&self, subject: Subject, title: &str, text: &str, choices: &[Choice]) -> Result<()> {
-        let request =
-            self.ask(&NewRequest { choices, ..NewRequest::for_person(subject, MemberId::TELEPATHY, title, text) })?;
-        self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, MemberId::PERSON, title).about(request)).map(drop)
+        self.ask_with_notice(&NewRequest {
+            choices,
+            ..NewRequest::for_person(subject, MemberId::TELEPATHY, title, text)
+        })
     }
 
     pub fn apply_absent_owner_answer(&self, owner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
@@ -205,6 +206,5 @@ fn task_choice(answer: &Answer, is_still_needed: bool) -> Result<Option<ChoiceKe
     if !is_still_needed {
         return Err(Code::WrongState.error("that no longer needs an answer", "Nothing changed."));
     }
-    let unclear = || Code::BadInput.error("this takes one of its options, not words", "Pick one, or reject it.");
-    answer.key().map(Some).ok_or_else(unclear)
+    answer.key().map(Some).ok_or_else(choice_needed)
 }

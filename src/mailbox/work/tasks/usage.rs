@@ -24,7 +24,7 @@ impl Mailbox {
         Ok(spans.into_iter().reduce(Spent::plus).unwrap_or_default())
     }
 
-    /// All that the member is doing. With none, what it has last handed in, or else the first that it was given.
+    /// The tasks that the member is doing. With none, the one that it has last handed in, or else its first ready one.
     fn tasks_at_work(&self, member: MemberId) -> Result<Vec<TaskId>> {
         let doing = self.values("SELECT id FROM tasks WHERE owner = ? AND state = ?", (member, TaskState::Doing))?;
         if !doing.is_empty() {
