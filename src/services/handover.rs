@@ -19,7 +19,7 @@ use crate::team::work::review::ReviewFile;
 use crate::text::normalize;
 
 /// How long the former owner's command gets to end.
-const PATIENCE: Duration = Duration::from_secs(10);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(50);
 
 /// `to` names a member or, if no other member has that name, a host.
@@ -67,7 +67,7 @@ pub fn carry_out(mailbox: &Mailbox, id: HandoverId) -> Result<String> {
 }
 
 fn move_work(mailbox: &Mailbox, handover: &Handover) -> Result<()> {
-    await_rest(mailbox, handover.former.id)?;
+    wait_for_command_to_end(mailbox, handover.former.id)?;
     // Some hosts have the last words only in their transcripts.
     usage::follow_all(mailbox)?;
     work::record_starts(mailbox)?;
@@ -79,10 +79,10 @@ fn move_work(mailbox: &Mailbox, handover: &Handover) -> Result<()> {
 }
 
 /// Two agents must never change one checkout at once.
-fn await_rest(mailbox: &Mailbox, former: MemberId) -> Result<()> {
+fn wait_for_command_to_end(mailbox: &Mailbox, former: MemberId) -> Result<()> {
     let began = Instant::now();
     while mailbox.member(former)?.presence.runs_command {
-        if began.elapsed() > PATIENCE {
+        if began.elapsed() > COMMAND_TIMEOUT {
             let name = mailbox.who(former)?;
             return Err(Code::WrongState.error(
                 format!("{name} is stopped, but its command still runs, so it keeps its work"),
@@ -123,7 +123,7 @@ fn new_launch(
     Ok((launch, place))
 }
 
-/// The checkout of the work that is most in hand.
+/// The checkout of the first task, or else of any of the work, or else the member's own.
 fn folder_of(mailbox: &Mailbox, former: MemberId, work: &Workload) -> Result<String> {
     let first = work.tasks.first().map(|task| task.id);
     let folder = match work.attempts.iter().find(|attempt| attempt.task == first).or(work.attempts.first()) {

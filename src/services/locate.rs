@@ -80,7 +80,7 @@ pub fn cwd() -> PathBuf {
     std::env::current_dir().unwrap_or_else(|_| Path::new("/").join(env("PWD").unwrap_or_default()))
 }
 
-pub fn user_folders() -> Result<impl BaseStrategy> {
+fn user_folders() -> Result<impl BaseStrategy> {
     etcetera::choose_base_strategy()
         .map_err(|_| Code::System.error("there is no home folder", "Set HOME, or name a folder with --mailbox."))
 }

@@ -78,7 +78,7 @@ fn follow(mailbox: &Mailbox, member: MemberId, is_idle: bool) -> Result<()> {
     if reading != before {
         mailbox.as_system().set_reading(member, &reading)?;
     }
-    // An offer lasts only while the stored reading bears it out, so that comes first.
+    // After the reading is stored, since a timer withdraws the request unless the stored one is nearly full.
     if let Some(percent) = reading.usage.context_percent()
         && reading.usage.is_nearly_full()
         && !reading.offered_handoff

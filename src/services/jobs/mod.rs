@@ -16,7 +16,7 @@ use crate::team::job::{Job, MOST_STARTS, Routine, StoredJob};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// What carries a stored job out: [`run`], but for the demo.
+/// What carries a stored job out. It is [`run`], except in the demo.
 pub type Executor = fn(&Mailbox, &Job) -> Result<String>;
 
 /// Does at once, on this thread, what an open console would come to do.
@@ -72,7 +72,7 @@ pub fn run(mailbox: &Mailbox, job: &Job) -> Result<String> {
         Job::Kill(name, host) => launch::kill::kill(mailbox, name, *host),
         Job::HandOver(id, _) => handover::carry_out(mailbox, *id),
         Job::PruneSnapshots => work::snapshots::prune_daily(mailbox).map(|()| String::new()),
-        Job::Routine(routine) => look(mailbox, *routine, &Mutex::default()).map(|_| String::new()),
+        Job::Routine(routine) => try_routine(mailbox, *routine, &Mutex::default()).map(|_| String::new()),
     }
 }
 
@@ -86,7 +86,7 @@ fn close_window(mailbox: &Mailbox, name: &str) -> Result<String> {
 
 /// Returns how soon it has to run again even if the mailbox stays as it is.
 fn run_routine(mailbox: &Mailbox, routine: Routine, watch: &Mutex<conditions::Watch>) -> Option<Duration> {
-    let outcome = look(mailbox, routine, watch);
+    let outcome = try_routine(mailbox, routine, watch);
     // Timers keep their own record, since any process runs them.
     if routine != Routine::Timers || outcome.is_err() {
         // If this fails too, the mailbox is at fault, and its reader says so.
@@ -95,7 +95,7 @@ fn run_routine(mailbox: &Mailbox, routine: Routine, watch: &Mutex<conditions::Wa
     outcome.unwrap_or(Some(10 * SECOND))
 }
 
-fn look(mailbox: &Mailbox, routine: Routine, watch: &Mutex<conditions::Watch>) -> Result<Option<Duration>> {
+fn try_routine(mailbox: &Mailbox, routine: Routine, watch: &Mutex<conditions::Watch>) -> Result<Option<Duration>> {
     Ok(match routine {
         Routine::Timers => {
             mailbox.as_system().run_due_timers()?;

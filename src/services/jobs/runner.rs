@@ -33,8 +33,8 @@ pub struct Runner {
     schedules: HashMap<Routine, Schedule>,
     conditions: Arc<Mutex<conditions::Watch>>,
     /// When to look for stored jobs.
-    next_look: Instant,
-    /// With when each was last used.
+    next_poll: Instant,
+    /// The idle connections, with when each was last used.
     connections: Vec<(Mailbox, Instant)>,
 }
 
@@ -46,7 +46,7 @@ struct Schedule {
 struct Ended {
     lane: Lane,
     mailbox: Mailbox,
-    /// How soon the lane has to be looked at again.
+    /// How soon the lane has to run again.
     again: Option<Duration>,
 }
 
@@ -62,14 +62,14 @@ impl Runner {
             ended: mpsc::channel(),
             schedules: Routine::ALL.iter().map(|routine| (*routine, Schedule { earliest: now, due: now })).collect(),
             conditions: Arc::default(),
-            next_look: now,
+            next_poll: now,
             connections: Vec::new(),
         }
     }
 
     /// The mailbox or someone's presence has changed.
     pub fn note_change(&mut self) {
-        self.next_look = Instant::now();
+        self.next_poll = Instant::now();
         for schedule in self.schedules.values_mut() {
             schedule.due = schedule.earliest;
         }
@@ -85,7 +85,7 @@ impl Runner {
         }
         self.connections.retain(|(_, used)| now < *used + CONNECTION_KEPT_FOR);
         let idle = self.schedules.iter().filter(|(routine, _)| !self.busy.contains(&Lane::Routine(**routine)));
-        idle.map(|(_, schedule)| schedule.due).fold(self.next_look, Instant::min)
+        idle.map(|(_, schedule)| schedule.due).fold(self.next_poll, Instant::min)
     }
 
     fn collect_ended(&mut self, now: Instant) {
@@ -93,13 +93,13 @@ impl Runner {
             self.busy.retain(|busy| *busy != lane);
             self.connections.push((mailbox, now));
             let schedule = if let Lane::Routine(routine) = lane { self.schedules.get_mut(&routine) } else { None };
-            let due = schedule.map_or(&mut self.next_look, |schedule| &mut schedule.due);
+            let due = schedule.map_or(&mut self.next_poll, |schedule| &mut schedule.due);
             *due = (*due).min(now + again.unwrap_or(LONGEST_INTERVAL));
         }
     }
 
     fn start_stored(&mut self, now: Instant) -> Result<()> {
-        if now < self.next_look {
+        if now < self.next_poll {
             return Ok(());
         }
         let mailbox = self.connection()?;
@@ -111,7 +111,7 @@ impl Runner {
         }
         self.connections.push((mailbox, now));
         // The death of the console that has the lock rings no bell.
-        self.next_look = now + if jobs.is_empty() { LONGEST_INTERVAL } else { SECOND };
+        self.next_poll = now + if jobs.is_empty() { LONGEST_INTERVAL } else { SECOND };
         let Some(lock) = lock else { return Ok(()) };
         self.lock = Arc::downgrade(&lock);
         let execute = self.execute;

@@ -1,11 +1,11 @@
 //! Watching launches until their members join.
 
-use crate::team::id::MemberId;
 use std::time::Duration;
 
 use crate::mailbox::Mailbox;
 use crate::services::panes;
 use crate::team::error::Result;
+use crate::team::id::MemberId;
 use crate::team::members::launch::JOINS_WITHIN;
 use crate::team::members::presence::PresenceState;
 

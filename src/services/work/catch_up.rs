@@ -1,6 +1,5 @@
 //! Keeps a worktree up with its base between tasks. One that telepathy made is moved, and in any other the agent is told.
 
-use crate::team::work::pull_request::PullRequest;
 use std::time::Duration;
 
 use super::merge_base::{MergeBase, Sides, in_common, landing_commit, merged_into_files};
@@ -17,6 +16,7 @@ use crate::team::next_step::{Guidance, NextStep};
 use crate::team::work::attempt::{Attempt, Start};
 use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
+use crate::team::work::pull_request::PullRequest;
 use crate::team::work::review::Changes;
 use crate::team::work::task::{Task, listed};
 use crate::text::{counted, one_line};
@@ -28,24 +28,24 @@ const NUMBER_SIGN: char = '+';
 /// For a member that has just taken `task` in `place`. Returns what it has to know.
 pub fn catch_up(mailbox: &Mailbox, place: &Checkout, task: &Task) -> Result<Option<Guidance>> {
     let lock = mailbox.lock_checkout(place, LOCK_TIMEOUT)?;
-    let Some(lag) = BehindBase::find(mailbox, place)? else { return Ok(None) };
-    let hindrance = match lock.as_ref().map_or(Ok(None), |_| lag.try_move(Some(task.id))) {
+    let Some(behind) = BehindBase::find(mailbox, place)? else { return Ok(None) };
+    let failure = match lock.as_ref().map_or(Ok(None), |_| behind.try_move(Some(task.id))) {
         Ok(Some(branch)) => {
-            return Ok(Some(format!("Your work tree is now on {branch}, at the tip of {}.", lag.base).into()));
+            return Ok(Some(format!("Your work tree is now on {branch}, at the tip of {}.", behind.base).into()));
         }
         Ok(None) => String::new(),
         Err(error) => format!(" It could not be moved for you: {}.", one_line(&error.message)),
     };
-    let missing = lag.missing_dependencies(task)?;
+    let missing = behind.missing_dependencies(task)?;
     let lacks = if missing.is_empty() { String::new() } else { format!(", and lacks {}", listed(&missing)) };
-    let BehindBase { base, commits, .. } = &lag;
-    let behind = format!("Update first: your work tree is {} behind {base}{lacks}.", counted(*commits, "commit"));
-    if lag.repo.is_read_only() {
-        return Ok(Some(Guidance::new(behind, NextStep::CatchUp)));
+    let BehindBase { base, commits, .. } = &behind;
+    let warning = format!("Update first: your work tree is {} behind {base}{lacks}.", counted(*commits, "commit"));
+    if behind.repo.is_read_only() {
+        return Ok(Some(Guidance::new(warning, NextStep::CatchUp)));
     }
-    let commands = lag.commands()?.join(" && ");
+    let commands = behind.commands()?.join(" && ");
     let advice = format!("Run `{commands}`, which keeps your edits, and resolve any conflict that git reports.");
-    Ok(Some(format!("{behind}{hindrance} {advice}").into()))
+    Ok(Some(format!("{warning}{failure} {advice}").into()))
 }
 
 /// What has been merged.
@@ -61,14 +61,14 @@ pub struct CaughtUp {
 pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> {
     let _lock = agent.lock_checkout(place, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(place))?;
     let mut merged = CaughtUp::default();
-    if let Some(lag) = BehindBase::find(&agent, place)? {
+    if let Some(behind) = BehindBase::find(&agent, place)? {
         let attempts = agent.unfinished_in(place)?;
         // Only the start of some work can record the merge.
         if !attempts.iter().any(|attempt| attempt.owner == agent.id() && attempt.start.is_some()) {
             let message = format!("you have no work in {}", place.work_tree);
             return Err(Code::WrongState.error(message, "Run it where you have taken a task."));
         }
-        (merged.conflicts, merged.base) = (lag.merge_into_files(&attempts)?, Some(lag.base));
+        (merged.conflicts, merged.base) = (behind.merge_into_files(&attempts)?, Some(behind.base));
     }
     for (pull_request, conflicts) in take_in_commits(agent, place)? {
         merged.pull_requests.push(pull_request);
@@ -82,9 +82,9 @@ pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> 
 pub fn move_after_landing(mailbox: &Mailbox, place: &Checkout) -> Result<()> {
     if mailbox.is_our_worktree(place)?
         && let Some(_lock) = mailbox.lock_checkout(place, LOCK_TIMEOUT)?
-        && let Some(lag) = BehindBase::find(mailbox, place)?
+        && let Some(behind) = BehindBase::find(mailbox, place)?
     {
-        let _ = lag.try_move(None);
+        let _ = behind.try_move(None);
     }
     Ok(())
 }
@@ -193,7 +193,7 @@ impl<'a> BehindBase<'a> {
         let Some(branch) = &place.branch else { return Ok(None) };
         let has_own_commits = *head != self.fork;
         let attempts = mailbox.unfinished_in(place)?;
-        // Commits of which nothing has landed are work to come, such as those of a branch that was named at the launch.
+        // If none of its commits has landed, they are work still to be done, as on a branch that was named at the launch.
         if !mailbox.is_our_worktree(place)?
             || (has_own_commits && self.common.landed.is_empty())
             || !self.is_between_tasks(&attempts, taken)?
@@ -223,7 +223,8 @@ impl<'a> BehindBase<'a> {
         Ok(Some(new_branch.unwrap_or(branch).to_owned()))
     }
 
-    /// Returns the files that conflict. The starts move last: one that was ahead of the files would undo the base's work.
+    /// Returns the files that conflict. The starts move last, since a start that is ahead of the files would make
+    /// the round undo the base's work.
     fn merge_into_files(&self, attempts: &[Attempt]) -> Result<Vec<String>> {
         let Self { mailbox, place, repo, tip, files, common, .. } = self;
         let conflicts = repo.merge_into_files(&common.tree, files, tip, &self.base)?;
@@ -239,7 +240,7 @@ impl<'a> BehindBase<'a> {
         Ok(conflicts)
     }
 
-    /// Whether nothing there is handed in, in hand or begun, but for the task that has just been taken.
+    /// Whether no work there is handed in, active or begun, apart from the task that has just been `taken`.
     fn is_between_tasks(&self, attempts: &[Attempt], taken: Option<TaskId>) -> Result<bool> {
         for attempt in attempts {
             let is_taken = taken.is_some() && attempt.task == taken;
@@ -309,8 +310,8 @@ impl<'a> BehindBase<'a> {
         Ok(missing)
     }
 
-    /// The move, for the agent to make. It merges up to each landing of its own, and then takes that commit for its
-    /// own work without touching a file.
+    /// The commands with which the agent can make the move itself. For each landing of its own, they merge up to the
+    /// commit before, and then `reset` to the landing, whose change the files have already.
     fn commands(&self) -> Result<Vec<String>> {
         let Self { repo, tip, .. } = self;
         let landings: Vec<&Oid> = self.common.landed.iter().filter_map(|landed| landed.commit.as_ref()).collect();

@@ -1,9 +1,9 @@
 //! Runs the person's check on a round merged with its base, in the landing worktree.
 
-use super::base;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::base;
 use super::land::{LONGEST_WAIT, with_turn};
 use crate::mailbox::{Lock, Mailbox};
 use crate::services::locate;
@@ -133,7 +133,7 @@ impl Checker<'_> {
                 check => MergeCheck { failing_parent: Some(parent), ..check },
             }))
         };
-        let check = judged().unwrap_or_else(|error: Error| Some(not_run(self.record(CheckState::NotRun), &error)));
+        let check = judged().unwrap_or_else(|error: Error| Some(not_run(self.new_check(CheckState::NotRun), &error)));
         let check = check.map(|check| MergeCheck { base: self.base.cloned(), ..check });
         match &check {
             Some(check) => self.mailbox.as_system().record_check(self.review, check)?,
@@ -145,9 +145,9 @@ impl Checker<'_> {
     /// A failure is tried once more, unless it took all the time that there was.
     fn result_on(self, tree: &Oid, shows_output: bool) -> Result<Option<MergeCheck>> {
         let Self { mailbox, turn, settings, base, .. } = self;
-        let Some(_turn) = self.wait_for_other_teams()? else { return Ok(None) };
+        let Some(_lock) = self.wait_for_other_teams()? else { return Ok(None) };
         if shows_output {
-            mailbox.as_system().record_check(self.review, &self.record(CheckState::Running))?;
+            mailbox.as_system().record_check(self.review, &self.new_check(CheckState::Running))?;
         }
         let run = || self.run(&turn.check_out_tree(tree, base)?, shows_output);
         let Some(mut result) = run()? else { return Ok(None) };
@@ -176,7 +176,7 @@ impl Checker<'_> {
 
     fn run(self, worktree: &Path, shows_output: bool) -> Result<Option<MergeCheck>> {
         let WorkSettings { prepare, check, time_limit, .. } = self.settings;
-        let mut result = self.record(CheckState::Running);
+        let mut result = self.new_check(CheckState::Running);
         let (began, mut reported_at) = (Instant::now(), None::<Instant>);
         for (line, is_preparing) in [(prepare, true), (check, false)] {
             let Some(line) = line else { continue };
@@ -186,7 +186,7 @@ impl Checker<'_> {
                     && reported_at.is_none_or(|at| at.elapsed() >= REPORT_INTERVAL)
                 {
                     (result.output, reported_at) = (output.to_owned(), Some(Instant::now()));
-                    // The result is what counts, and that is recorded with its error.
+                    // Only progress is lost. A failure to record the result is reported.
                     let _ = self.mailbox.as_system().record_check(self.review, &result);
                 }
                 self.is_wanted()
@@ -204,14 +204,14 @@ impl Checker<'_> {
         Ok(Some(MergeCheck { state: CheckState::Passed, ..result }))
     }
 
-    /// Not once the round has been replaced or taken back, or the person has changed the commands.
+    /// Says no once the round has been replaced or taken back, or the person has changed the commands.
     fn is_wanted(self) -> bool {
         let commands = |settings: &WorkSettings| (settings.check.clone(), settings.prepare.clone());
         self.mailbox.is_round_live(self.review).unwrap_or(true)
             && self.mailbox.work_settings().ok().is_none_or(|now| commands(&now) == commands(self.settings))
     }
 
-    fn record(self, state: CheckState) -> MergeCheck {
+    fn new_check(self, state: CheckState) -> MergeCheck {
         let command = self.settings.check.as_deref().unwrap_or_default();
         let prepare = self.settings.prepare.as_deref().map(|line| mask_secrets(line).to_string());
         MergeCheck { base: self.base.cloned(), prepare, ..MergeCheck::new(command, state) }

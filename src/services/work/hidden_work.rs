@@ -1,9 +1,9 @@
-//! Signs of work that is not in the tree where it is handed in. It must not pass for no work at all.
+//! Signs of work that is not in the tree that is handed in, so that such a task does not pass for unchanged.
 
-use super::base_tip;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use super::base_tip;
 use super::start::tree_now;
 use crate::mailbox::{Mailbox, Submission};
 use crate::system::git::{Repo, Snapshot};
@@ -32,7 +32,7 @@ impl Search<'_> {
         let left_out = self.snapshot.left_out.iter().filter(|now| !before.left_out.contains(now));
         let is_gone = |was: &&LeftOut| self.snapshot.left_out.iter().all(|now| now.what != was.what);
         signs.extend(left_out.chain(before.left_out.iter().filter(is_gone)).map(|changed| changed.what.clone()));
-        signs.extend(self.put_aside(before, own_commits)?);
+        signs.extend(self.branches_and_stashes(before, own_commits)?);
         if self.is_unchanged {
             signs.extend(self.changes_where_assigned()?);
             let shared = before.shared_with.map(|review| self.mailbox.review(review)).transpose()?;
@@ -78,9 +78,13 @@ impl Search<'_> {
         Ok(signs)
     }
 
-    /// Commits on a branch that is not checked out, and stashes. In a worktree they may surely be the author's, and if
-    /// they are all that there is, it is the author who has to bring them back.
-    fn put_aside(&self, before: &OutsideTree, own_commits: Option<&HashSet<Oid>>) -> Result<Vec<HiddenWork>> {
+    /// Commits on a branch that is not checked out, and stashes. If a worktree has nothing else to show, the hand-in is
+    /// refused, since only the author can bring them back.
+    fn branches_and_stashes(
+        &self,
+        before: &OutsideTree,
+        own_commits: Option<&HashSet<Oid>>,
+    ) -> Result<Vec<HiddenWork>> {
         let Self { repo, place, start, submission, .. } = self;
         let refuses = self.is_unchanged && repo.is_worktree();
         let refusal = |what: &str, hint| Code::WrongState.error(format!("nothing has changed here, but {what}"), hint);
@@ -136,15 +140,9 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// As the tip of a branch is that somebody has only just made.
+    /// True of the tip of a branch that has only just been made.
     fn is_in_base(&self, commit: &Oid) -> Result<bool> {
-        let tip = self
-            .start
-            .base_branch
-            .as_deref()
-            .map(|base| base_tip(self.mailbox, self.repo, base))
-            .transpose()?
-            .flatten();
-        tip.map_or(Ok(false), |tip| self.repo.is_ancestor(commit, &tip))
+        let Some(base) = &self.start.base_branch else { return Ok(false) };
+        base_tip(self.mailbox, self.repo, base)?.map_or(Ok(false), |tip| self.repo.is_ancestor(commit, &tip))
     }
 }

@@ -41,9 +41,9 @@ pub fn watch_broken_bases(mailbox: &Mailbox) -> Result<bool> {
     let watched = mailbox.broken_bases()?;
     for (id, broken_at) in &watched {
         let review = mailbox.review(*id)?;
+        let tip = landing_tip(mailbox, &repo(mailbox, &review.changes.place), &review);
         // If git cannot tell, checking again says why.
-        if !matches!(base_tip(mailbox, &repo(mailbox, &review.changes.place), &review), Ok(Ok(tip)) if tip.commit == *broken_at)
-        {
+        if !matches!(tip, Ok(Ok(tip)) if tip.commit == *broken_at) {
             mailbox.as_system().report_moved_base()?;
             break;
         }
@@ -75,12 +75,12 @@ fn is_under_way(review: &Review) -> bool {
 pub(super) fn with_turn<T>(
     mailbox: &Mailbox,
     review: &Review,
-    patience: Duration,
+    timeout: Duration,
     work: impl FnOnce(&Turn<'_>) -> Result<T>,
 ) -> Result<T> {
     let place = &review.changes.place;
     let repo = repo(mailbox, place);
-    let lock = Lock::wait_up_to(&repo.turn_file(), patience)?.ok_or_else(|| {
+    let lock = Lock::wait_up_to(&repo.turn_file(), timeout)?.ok_or_else(|| {
         Code::System
             .error("another landing in this repository, or a git that one left running, has not ended", "Let it end.")
     })?;
@@ -98,7 +98,7 @@ pub fn known_folders(mailbox: &Mailbox) -> Result<Vec<PathBuf>> {
     Ok(Repo::discover(&locate::cwd()).and_then(|here| here.work_tree).into_iter().chain(recorded).collect())
 }
 
-/// Sees to a landing that was cut off. It goes round again unless it had got as far as its branch.
+/// Finishes a landing that was cut off after its branch had moved. Any other is undone, to be tried again.
 fn recover(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<Outcome> {
     let _delay = jobs::delay_exit();
     turn.recover()?;
@@ -106,14 +106,14 @@ fn recover(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<Outcome> 
     if review.stage != Stage::Landing {
         return Ok(Outcome::Again);
     }
-    let attempt = Lander::new(mailbox, turn, &review);
+    let lander = Lander::new(mailbox, turn, &review);
     if let Some(Landing { from: Some(old), commit: Some(new), .. }) = &review.landing
-        && let Some(tip) = turn.repo.branch_tip(attempt.base)?
+        && let Some(tip) = turn.repo.branch_tip(lander.base)?
         && turn.repo.has_commit(&tip, new)?
     {
-        return attempt.finish(old, new);
+        return lander.finish(old, new);
     }
-    attempt.report(Event::LandingRetried)
+    lander.report(Event::LandingRetried)
 }
 
 fn try_until_landed(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<String> {
@@ -133,7 +133,7 @@ fn try_until_landed(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<
 pub(super) enum Outcome {
     /// With what to tell the person.
     News(String),
-    /// Nothing has changed, or the work has, and then it has a new job if it is still to land.
+    /// There is nothing to tell: it still waits, or the work has changed and has a new job.
     Quiet,
     Again,
 }
@@ -171,7 +171,7 @@ impl<'a> Lander<'a> {
             Parent::Unlanded(title) => return self.wait(&QueueWait::Parent(title)),
             Parent::Dropped(parent) => return self.refuse(Defect::ParentDropped(parent)),
         }
-        let tip = match base_tip(mailbox, turn.repo, review)? {
+        let tip = match landing_tip(mailbox, turn.repo, review)? {
             Ok(tip) => tip,
             Err(obstacle) => return self.report(Event::Obstructed(obstacle)),
         };
@@ -209,7 +209,7 @@ impl<'a> Lander<'a> {
         match checker.judge(&tip.tree, tree, None)? {
             None => Ok(Some(Outcome::Again)),
             // A failure on a tip that has been left behind says nothing.
-            Some(_) if !base_tip(mailbox, turn.repo, review)?.is_ok_and(|now| now.commit == tip.commit) => {
+            Some(_) if !landing_tip(mailbox, turn.repo, review)?.is_ok_and(|now| now.commit == tip.commit) => {
                 Ok(Some(Outcome::Again))
             }
             Some(check) if check.blames_author() => self.refuse(Defect::of_check(&check)).map(Some),
@@ -284,7 +284,8 @@ impl<'a> Lander<'a> {
     }
 }
 
-fn base_tip(mailbox: &Mailbox, repo: &Repo, review: &Review) -> Result<Result<Tip, Obstacle>> {
+/// What the work would land on. Its pull request decides whether that is the remote's branch, whatever the setting.
+fn landing_tip(mailbox: &Mailbox, repo: &Repo, review: &Review) -> Result<Result<Tip, Obstacle>> {
     let Some(base) = &review.changes.base_branch else { return Ok(Err(Obstacle::UnknownBase)) };
     let remote_tip = if mailbox.goes_by_pull_request(review.attempt)? { repo.upstream_tip(base)? } else { None };
     let tip = remote_tip.map_or_else(|| repo.tip_with_tree(base), |tip| base::with_tree(repo, tip).map(Some))?;
@@ -318,7 +319,7 @@ pub(super) fn outlook(mailbox: &Mailbox, review: &Review) -> Result<Merge> {
         return Ok(Merge::After(title));
     }
     let repo = repo(mailbox, place);
-    let tip = match base_tip(mailbox, &repo, review)? {
+    let tip = match landing_tip(mailbox, &repo, review)? {
         Ok(tip) => tip,
         Err(obstacle) => return Ok(Merge::Obstructed(obstacle)),
     };

@@ -34,7 +34,7 @@ pub(super) struct Sides<'a> {
     pub files: &'a Oid,
 }
 
-pub(super) fn in_common(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
+pub(super) fn find_merge_base(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
     let Sides { base, fork, files, .. } = *sides;
     let repo = repo(mailbox, place);
     let mut common = MergeBase { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };

@@ -18,12 +18,12 @@ use crate::team::work::review::{Changes, Review, ReviewFile};
 /// How many files of a round are looked at to rule it out.
 const MOST_SAMPLES: usize = 3;
 
-/// For each mailbox, how things stood at this process's last whole look. So an idle console runs no git.
-static LAST_LOOKS: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
+/// For each mailbox, the stamp of this process's last complete search, so that an idle console runs no git.
+static LAST_STAMPS: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
 
 /// Says whether any accepted work still waits.
 pub fn detect_merges(mailbox: &Mailbox) -> Result<bool> {
-    let last_looks = || LAST_LOOKS.lock().unwrap_or_else(PoisonError::into_inner);
+    let last_stamps = || LAST_STAMPS.lock().unwrap_or_else(PoisonError::into_inner);
     loop {
         let accepted = mailbox.accepted_reviews()?;
         let mut waiting = Vec::new();
@@ -36,22 +36,22 @@ pub fn detect_merges(mailbox: &Mailbox) -> Result<bool> {
         waiting.sort_by_key(|review| target(review));
         let groups = || waiting.chunk_by(|one, other| target(one) == target(other));
         let stamp: String = groups().map(stamp).collect();
-        if waiting.is_empty() || last_looks().get(mailbox.path()) == Some(&stamp) {
+        if waiting.is_empty() || last_stamps().get(mailbox.path()) == Some(&stamp) {
             return Ok(!accepted.is_empty());
         }
 
-        let (mut is_whole, mut has_found) = (true, false);
+        let (mut is_complete, mut has_found) = (true, false);
         for group in groups() {
             for review in not_ruled_out(group) {
-                match look_closely(mailbox, review) {
+                match check_if_merged(mailbox, review) {
                     Ok(is_merged) => has_found |= is_merged,
                     // That is no answer, and no reason to fail the command that looked.
-                    Err(_) => is_whole = false,
+                    Err(_) => is_complete = false,
                 }
             }
         }
-        if is_whole {
-            last_looks().insert(mailbox.path().to_owned(), stamp);
+        if is_complete {
+            last_stamps().insert(mailbox.path().to_owned(), stamp);
         }
         // What was built on merged work may have come with it.
         if !has_found {
@@ -72,7 +72,7 @@ fn stamp(reviews: &[&Review]) -> String {
     format!("{rounds:?}{}", Repo::open(repository).branch_stamp(base))
 }
 
-/// A round is not merged while the base has one of its files as that was before. All have one target.
+/// Rules out each round of which the base still has a file's old version. All have one target.
 fn not_ruled_out<'a>(reviews: &[&'a Review]) -> Vec<&'a Review> {
     let (repository, base) = target(reviews[0]);
     let paths = Vec::from_iter(reviews.iter().flat_map(|review| samples(&review.changes)).map(path_before));
@@ -99,7 +99,7 @@ fn path_before(file: &ReviewFile) -> &str {
 }
 
 /// Says whether it has been found to be merged.
-fn look_closely(mailbox: &Mailbox, review: &Review) -> Result<bool> {
+fn check_if_merged(mailbox: &Mailbox, review: &Review) -> Result<bool> {
     let Changes { place, start, tree, .. } = &review.changes;
     let (system, repo) = (mailbox.as_system(), repo(mailbox, place));
     let tip = repo.branch_tip(target(review).1)?;

@@ -17,7 +17,7 @@ const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
 /// What is newer than this stays, since whoever made it may be about to record it in the mailbox.
 const GRACE: Duration = Duration::from_hours(1);
 /// How long pruning waits for a moment when nobody uses the store, and how often it goes on to pack what is new.
-const PATIENCE: Duration = Duration::from_secs(3);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
 const MOST_PASSES: usize = 5;
 
 /// Fills the empty file at `target` with the mailbox, and the snapshots of its unfinished work.
@@ -60,7 +60,7 @@ pub fn prune(mailbox: &Mailbox, before: Time) -> Result<bool> {
         let new_packs = pack(mailbox, needed()?, &mut packed)?;
         // A pack is named after its content, so a new one may be one of the old.
         old_packs.retain(|file| !new_packs.contains(file));
-        let Some(idle) = IdleStore::wait(&folder, PATIENCE)? else { break };
+        let Some(idle) = IdleStore::wait(&folder, IDLE_TIMEOUT)? else { break };
         if needed()?.trees.is_subset(&packed) {
             return idle.delete(&old_packs, recently, &packed).map(|()| true);
         }

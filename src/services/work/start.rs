@@ -12,7 +12,7 @@ use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::Changes;
 
-/// Records every start that is pending. A look that fails is not repeated, since a later one could hide some work.
+/// Records every start that is pending. A snapshot that fails is not repeated, since a later one could hide some work.
 pub fn record_starts(mailbox: &Mailbox) -> Result<()> {
     let mut starts = HashMap::new();
     for Attempt { id, checkout, .. } in mailbox.pending_attempts()? {
@@ -35,15 +35,16 @@ fn first_start(mailbox: &Mailbox, checkout: &Checkout) -> Result<Option<Start>> 
         return Ok(None);
     }
     let mut start = observe(mailbox, &repo, &repo.snapshot(mailbox.path())?, base_branch(mailbox, checkout)?)?;
-    if let Some(earlier) = before_unshown_commits(mailbox, checkout, &start)? {
+    if let Some(earlier) = before_unreviewed_commits(mailbox, checkout, &start)? {
         start = earlier;
     }
     repo.keep(&[&start.tree])?;
     Ok(Some(start))
 }
 
-/// The work depends on the commits that its branch already has. Those that no round has shown, its own does.
-fn before_unshown_commits(mailbox: &Mailbox, checkout: &Checkout, now: &Start) -> Result<Option<Start>> {
+/// Moves the start back before any commits on the branch that no round has shown. The work depends on them, so its
+/// review has to show them.
+fn before_unreviewed_commits(mailbox: &Mailbox, checkout: &Checkout, now: &Start) -> Result<Option<Start>> {
     let (Some(head), Some(base)) = (&now.head, &now.base_commit) else { return Ok(None) };
     if head == base {
         return Ok(None);

@@ -30,16 +30,16 @@ pub struct Finished {
 pub fn finished(mailbox: &Mailbox) -> Result<Vec<Finished>> {
     let mut found = Vec::new();
     for repository in mailbox.known_repositories()?.iter().filter(|folder| Path::new(folder).is_dir()) {
-        let survey = RepoState::of(mailbox, repository)?;
+        let state = RepoState::of(mailbox, repository)?;
         let mut checked_out = BTreeSet::new();
-        for listed in survey.repo.worktrees()? {
-            match survey.worktree(&listed) {
+        for listed in state.repo.worktrees()? {
+            match state.worktree(&listed) {
                 Ok(worktree) => found.push(worktree),
                 Err(_) => checked_out.extend(listed.branch),
             }
         }
-        let branches = survey.repo.branch_tips()?.into_iter().filter(|(name, _)| !checked_out.contains(name));
-        found.extend(branches.filter_map(|(name, tip)| survey.branch(&name, &tip).ok()));
+        let branches = state.repo.branch_tips()?.into_iter().filter(|(name, _)| !checked_out.contains(name));
+        found.extend(branches.filter_map(|(name, tip)| state.branch(&name, &tip).ok()));
     }
     Ok(found)
 }
@@ -82,7 +82,7 @@ impl<'a> RepoState<'a> {
         if let Some(operation) = repo.unfinished() {
             return Err(kept(format!("a {operation} is under way there")));
         }
-        // Before the look at its files, so that a change during that look shows as one.
+        // The stamp comes first, so that a change while git reads the files shows when they are removed.
         let all = folder_summary::of(folder).context(format_args!("read {}", folder.display()))?;
         let uncommitted = repo.uncommitted()?;
         if let Some(first) = uncommitted.files.first() {

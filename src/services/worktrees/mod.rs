@@ -25,7 +25,7 @@ const OTHER_LAUNCH_ENDS_WITHIN: Duration = Duration::from_mins(10);
 
 pub struct Worktree {
     pub folder: PathBuf,
-    /// Its counterpart of the folder that it was asked for in, or else its root.
+    /// Its subfolder that matches the one that the caller was in, or else its root.
     pub working_folder: PathBuf,
     /// What was done, for whoever asked.
     pub notes: Vec<String>,
@@ -62,7 +62,8 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
 
     let usual = usual_folder(main_folder.as_deref().unwrap_or_else(|| named_folder(&main.folder)), &wanted);
     let on_branch = linked.iter().find(|each| each.branch.as_ref() == Some(&wanted));
-    // A member's own worktree stays its own on any other branch, and a branch's on the fresh ones that follow it.
+    // A worktree is still the branch's after catching up has moved it to `BRANCH+2`, and a member's whatever it has
+    // checked out.
     let has_moved_on = |each: &Listed| each.branch.as_deref().map(work::first_branch) == Some(&wanted);
     let own = linked.iter().find(|each| has_moved_on(each) || (branch.is_none() && each.folder == usual));
     let (folder, verb) = match on_branch.or(own) {

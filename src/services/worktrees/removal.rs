@@ -38,23 +38,23 @@ fn remove_worktree(mailbox: &Mailbox, folder: &Path, picked: &Removal) -> Result
         return Err(gone());
     }
     let _lock = mailbox.lock_checkout(&place, LOCK_TIMEOUT)?.ok_or_else(|| kept("it is being moved"))?;
-    let survey = RepoState::of(mailbox, &place.repository)?;
-    let listed = survey.repo.worktrees()?.into_iter().find(|each| disk::resolved(&each.folder) == folder);
-    if survey.worktree(&listed.ok_or_else(gone)?)?.removal != *picked {
+    let state = RepoState::of(mailbox, &place.repository)?;
+    let listed = state.repo.worktrees()?.into_iter().find(|each| disk::resolved(&each.folder) == folder);
+    if state.worktree(&listed.ok_or_else(gone)?)?.removal != *picked {
         return Err(kept("its files have changed since they were listed"));
     }
-    survey.repo.remove_worktree(folder)
+    state.repo.remove_worktree(folder)
 }
 
 fn remove_branch(mailbox: &Mailbox, repository: &str, name: &str, picked: &Oid) -> Result<()> {
-    let survey = RepoState::of(mailbox, repository)?;
-    survey.branch(name, picked)?;
-    if survey.repo.worktrees()?.iter().any(|each| each.branch.as_deref() == Some(name)) {
+    let state = RepoState::of(mailbox, repository)?;
+    state.branch(name, picked)?;
+    if state.repo.worktrees()?.iter().any(|each| each.branch.as_deref() == Some(name)) {
         return Err(kept("a worktree has it checked out"));
     }
-    match survey.repo.branch_tip(name)? {
+    match state.repo.branch_tip(name)? {
         None => Ok(()),
-        Some(tip) if tip == *picked => survey.repo.delete_branch(name),
+        Some(tip) if tip == *picked => state.repo.delete_branch(name),
         Some(_) => Err(kept("it has moved since it was listed")),
     }
 }

@@ -22,12 +22,12 @@ const COMMENT_BYTES: usize = 8000;
 const MOST_LOGS: usize = 3;
 const NAMED: usize = 20;
 
-/// Returns how soon the next look is due.
+/// Returns how soon the next poll is due.
 pub fn watch_pull_requests(mailbox: &Mailbox) -> Result<Option<Duration>> {
     let watched = mailbox.watched_pull_requests()?;
     for group in watched.chunk_by(|one, other| one.target.repository == other.target.repository) {
         if group.iter().any(|each| each.next_poll() <= mailbox.now()) && mailbox.as_system().claim_look(group)? {
-            let outcome = look(mailbox, group);
+            let outcome = poll(mailbox, group);
             mailbox.as_system().record_trouble(group, outcome.err().as_ref())?;
         }
     }
@@ -35,7 +35,7 @@ pub fn watch_pull_requests(mailbox: &Mailbox) -> Result<Option<Duration>> {
 }
 
 /// All of `group` are in one repository.
-fn look(mailbox: &Mailbox, group: &[PullRequest]) -> Result<()> {
+fn poll(mailbox: &Mailbox, group: &[PullRequest]) -> Result<()> {
     let repo_of = |each: &PullRequest| mailbox.attempt(each.attempt).map(|attempt| repo(mailbox, &attempt.checkout));
     let numbers = Vec::from_iter(group.iter().filter_map(|each| each.number));
     let statuses = github(&repo_of(&group[0])?, &group[0].target).statuses(&numbers)?;
@@ -78,11 +78,11 @@ fn follow(mailbox: &Mailbox, repo: &Repo, seen: &PullRequest, status: &PullReque
     if status.state == Some(PullRequestState::Closed) {
         return system.report_closing(&review, number).map(drop);
     }
-    report_faults(mailbox, repo, &review, seen, status, &head)
+    report_defects(mailbox, repo, &review, seen, status, &head)
 }
 
 /// A conflict comes first, since its repair has the jobs run again.
-fn report_faults(
+fn report_defects(
     mailbox: &Mailbox,
     repo: &Repo,
     review: &Review,

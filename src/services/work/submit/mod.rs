@@ -3,7 +3,6 @@
 mod neighbours;
 mod origin;
 
-use crate::team::next_step::NextStep;
 use std::path::Path;
 
 use self::origin::Origin;
@@ -14,8 +13,8 @@ use crate::mailbox::{Agent, Mailbox, RoundSnapshot, Submission};
 use crate::services::checkout;
 use crate::system::git::{Repo, Snapshot};
 use crate::team::error::{Code, Error, Result};
-use crate::team::work::attempt::Start;
-use crate::team::work::attempt::{HiddenWork, Work};
+use crate::team::next_step::NextStep;
+use crate::team::work::attempt::{HiddenWork, Start, Work};
 use crate::team::work::checkout::Checkout;
 use crate::team::work::oid::Oid;
 use crate::team::work::review::{Changes, MOST_LISTED, Review, ReviewFile};
@@ -112,7 +111,7 @@ struct RoundBuilder<'a> {
 impl<'a> RoundBuilder<'a> {
     fn new(mailbox: &'a Mailbox, submission: &'a Submission, place: Checkout) -> Result<Self> {
         let repo = repo(mailbox, &place);
-        check_at_rest(&repo, &place)?;
+        check_no_operation(&repo, &place)?;
         Ok(Self { mailbox, submission, snapshot: repo.snapshot(mailbox.path())?, place, repo })
     }
 
@@ -222,7 +221,7 @@ fn check_resolved(repo: &Repo, start: &Start, tree: &Oid) -> Result<()> {
 }
 
 /// Half a rebase is neither the old code nor the new.
-fn check_at_rest(repo: &Repo, place: &Checkout) -> Result<()> {
+fn check_no_operation(repo: &Repo, place: &Checkout) -> Result<()> {
     let message = match repo.unfinished() {
         Some(operation) => format!("a {operation} is under way in {}", place.work_tree),
         None if repo.has_conflicts()? => format!("{} has unresolved conflicts", place.work_tree),

@@ -17,7 +17,7 @@ pub(super) struct Neighbour {
 }
 
 impl RoundBuilder<'_> {
-    /// The newest comes first. Work that was handed in from another branch is not in the work tree, and so is none.
+    /// The newest comes first. Work that was handed in from another branch is not in the work tree, and is left out.
     pub(super) fn neighbours(&self) -> Result<Vec<Neighbour>> {
         let Self { mailbox, submission, place, .. } = self;
         let own = submission.attempt.id;

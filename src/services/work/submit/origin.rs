@@ -14,14 +14,14 @@ use crate::team::work::review::Review;
 pub(super) struct Origin {
     pub start: Start,
     pub parent: Option<AttemptId>,
-    /// The tree that the work began on is not under it any more.
+    /// The work no longer stands on the tree that it began on, so the round starts further back.
     pub is_from_base: bool,
     /// The commits made in this checkout since. `None` if git has no record of that.
     pub own_commits: Option<HashSet<Oid>>,
 }
 
 impl RoundBuilder<'_> {
-    /// One whose snapshot is gone is no better than none.
+    /// The attempt's start, unless its snapshot is gone.
     pub(super) fn recorded_start<'s>(&self, attempt: &'s Attempt) -> Result<Option<&'s Start>> {
         let Some(start) = &attempt.start else { return Ok(None) };
         Ok((!self.repo.has_lost(&[&start.tree])?).then_some(start))
@@ -33,7 +33,8 @@ impl RoundBuilder<'_> {
         let recorded = self.recorded_start(attempt)?;
         let is_same_checkout = attempt.checkout.work_tree == place.work_tree;
         let Some(start) = recorded.filter(|_| is_same_checkout) else {
-            // Of what is in this checkout, only the commits that it shares with the start, or else with the base, are not the work.
+            // With no start for this checkout, the work is all that it has beyond the commits that it shares with the
+            // recorded start, or else with the base.
             let base = recorded.map_or_else(|| base_branch(mailbox, place), |start| Ok(start.base_branch.clone()))?;
             let now = observe(mailbox, repo, snapshot, base)?;
             let shared = match (&now.head, recorded.and_then(|start| start.head.as_ref())) {
@@ -60,13 +61,13 @@ impl RoundBuilder<'_> {
         let mut origin =
             Origin { start: start.clone(), parent: attempt.parent, is_from_base: was_from_base, own_commits };
         self.find_parent(&mut origin)?;
-        self.take_up_reverted(&mut origin)?;
-        self.take_up_dropped(attempt, &mut origin)?;
+        self.include_reverted(&mut origin)?;
+        self.include_dropped(attempt, &mut origin)?;
         Ok(origin)
     }
 
     /// What the checkout still has of the task's reverted landing is not in the base, so it is part of this change.
-    fn take_up_reverted(&self, Origin { start, .. }: &mut Origin) -> Result<()> {
+    fn include_reverted(&self, Origin { start, .. }: &mut Origin) -> Result<()> {
         if let Some(task) = self.submission.attempt.task
             && let Some(Review { changes, .. }) = self.mailbox.reverted_work(task)?
             && !self.repo.has_lost(&[&changes.start, &changes.tree])?
@@ -78,7 +79,7 @@ impl RoundBuilder<'_> {
     }
 
     /// What a dropped task left in the files stays out of the change, but for files in which the change is built on it.
-    fn take_up_dropped(&self, attempt: &Attempt, Origin { start, .. }: &mut Origin) -> Result<()> {
+    fn include_dropped(&self, attempt: &Attempt, Origin { start, .. }: &mut Origin) -> Result<()> {
         let Self { mailbox, place, repo, snapshot, .. } = self;
         if place.branch != start.base_branch
             && let Some(dropped) = mailbox.dropped_before(attempt.id)?
