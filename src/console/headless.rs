@@ -171,7 +171,7 @@ fn draft(person: Person<'_>, message: &str) -> Result<Draft> {
 /// An id comes before a mention of it in another request's text.
 fn matching(person: Person<'_>, wanted: &str) -> Result<Vec<Request>> {
     let has_id = |request: &Request| request.label() == wanted || request.id.to_string() == wanted;
-    let mut requests = person.queue()?;
+    let mut requests = person.request_queue()?;
     // The queue leaves the texts out.
     for request in &mut requests {
         request.text = person.request(request.id)?.text;

@@ -37,7 +37,7 @@ impl Person<'_> {
              FROM (SELECT message FROM deliveries WHERE member = 1 AND addressed ORDER BY message DESC LIMIT {MOST_MAIL})
              JOIN messages ON id = message WHERE at >= ?1 AND request IS NULL GROUP BY sender"
         );
-        self.happenings(&query, since, Place::Message, |row| {
+        self.digest_entries(&query, since, Place::Message, |row| {
             let first = headline(&row.get::<_, String>("text")?);
             Ok(match row.get::<_, usize>("count")? {
                 1 => first,
@@ -51,7 +51,7 @@ impl Person<'_> {
             "SELECT id, owner AS member, since AS at, title, base_branch FROM tasks
              LEFT JOIN ({LANDED}) landed ON landed.task = id WHERE state = 'done' AND since >= ?1"
         );
-        self.happenings(&query, since, Place::Task, |row| finished(row.get::<_, TaskId>("id")?, row))
+        self.digest_entries(&query, since, Place::Task, |row| finished(row.get::<_, TaskId>("id")?, row))
     }
 
     /// A task's plan is left to its task. A plan ends when its work is handed in, which is not yet finished.
@@ -63,32 +63,32 @@ impl Person<'_> {
              AND p.id NOT IN (SELECT plan FROM tasks WHERE plan IS NOT NULL)
              AND NOT EXISTS (SELECT 1 FROM attempts WHERE plan = p.id AND review NOT NULL AND stage != 'done')"
         );
-        self.happenings(&query, since, Place::Request, |row| finished(row.get::<_, PlanId>("plan")?, row))
+        self.digest_entries(&query, since, Place::Request, |row| finished(row.get::<_, PlanId>("plan")?, row))
     }
 
     fn finished_members(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT id, id AS member, done_at AS at FROM members WHERE done_at >= ?1";
-        self.happenings(query, since, Place::Member, |_| Ok("says that its work is done".to_owned()))
+        self.digest_entries(query, since, Place::Member, |_| Ok("says that its work is done".to_owned()))
     }
 
     /// A check that has been run again since is no news.
     fn failed_checks(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT * FROM (SELECT max(id), message AS id, member, at, exit_code, command FROM verifications
                      WHERE at >= ?1 GROUP BY member, command) WHERE exit_code != 0 AND id NOT NULL";
-        self.happenings(query, since, Place::Message, |row| {
+        self.digest_entries(query, since, Place::Message, |row| {
             Ok(format!("{} failed with exit {}", row.get::<_, String>("command")?, row.get::<_, i64>("exit_code")?))
         })
     }
 
     fn new_blockers(&self, since: Time) -> Result<Vec<DigestEntry>> {
         let query = "SELECT id, member, since AS at, text FROM blockers WHERE since >= ?1";
-        self.happenings(query, since, Place::Blocker, |row| {
+        self.digest_entries(query, since, Place::Blocker, |row| {
             Ok(format!("is blocked: {}", row.get::<_, String>("text")?))
         })
     }
 
     /// `query` gives the `id` of a place, a `member` and a time `at`.
-    fn happenings<Id: FromSql>(
+    fn digest_entries<Id: FromSql>(
         &self,
         query: &str,
         since: Time,

@@ -38,10 +38,10 @@ pub use store::lock::Lock;
 pub use store::stamp::{Stamp, StampedFiles};
 use store::{bell, open};
 pub use work::handovers::ChangedFiles;
-pub use work::landings::Parent;
+pub use work::landings::ParentState;
 pub use work::snapshots::NeededTrees;
 pub use work::submit::{RoundSnapshot, Submission};
-pub use work::tasks::usage::Growth;
+pub use work::tasks::usage::UsageGrowth;
 
 use crate::team::error::Result;
 use crate::team::id::MemberId;

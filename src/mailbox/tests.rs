@@ -121,7 +121,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
         Step::Revoke(plan) => person.revoke_plan(PlanId(plan))?,
         Step::Approvals(approvals) => person.change_rule(RuleChange::Approvals(approvals))?,
         Step::Appoint => person.appoint(name)?,
-        Step::Reassign(path) => person.reassign(PATHS[path], Some(name))?,
+        Step::Reassign(path) => person.reassign_claim(PATHS[path], Some(name))?,
         Step::Remove => person.remove(name)?,
         Step::Resume => person.resume()?,
         Step::PassTime => {

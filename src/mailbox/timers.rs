@@ -104,10 +104,10 @@ impl Mailbox {
                 return Ok(is_overdue.then(|| Timer::Escalate(request.into())));
             }
             Subject::Terminal => self.is_terminal_dialog_stale(&request) && !self.awaits_join(request.author.id),
-            Subject::AbsentOwner(owner) => !self.is_owner_missed(owner)?,
+            Subject::AbsentOwner(owner) => !self.needs_new_owner(owner)?,
             Subject::DroppedTask(task) => !self.has_dependants(task)?,
             Subject::FailedStarts(task) => !self.is_in_the_queue(task)?,
-            Subject::GitHub => !self.has_github_trouble()?,
+            Subject::GitHub => !self.has_github_error()?,
             Subject::Lead(_) => self.missing_lead()?.is_none(),
             Subject::Context => self.is_handoff_request_obsolete(&request)?,
             Subject::Emergency

@@ -44,7 +44,7 @@ pub fn check(mailbox: &Mailbox, branch: Option<&str>, sources: Sources) -> Resul
     if sources == Sources::Network {
         checks.extend(check_tickets(mailbox, items));
     }
-    mailbox.as_system().record_checks(&checks)
+    mailbox.as_system().record_conditions(&checks)
 }
 
 /// Checks every branch's items, again and again, for as long as a console is open.
@@ -74,7 +74,7 @@ impl Watch {
         let tickets = [mailbox.awaiting_kind("issue")?, mailbox.awaiting_kind("pr")?].concat();
         let is_any_waiting = !(sessions.is_empty() && repositories.is_empty() && tickets.is_empty());
         checks.extend(check_tickets(mailbox, tickets));
-        mailbox.as_system().record_checks(&checks)?;
+        mailbox.as_system().record_conditions(&checks)?;
         self.repositories = repositories;
         Ok(is_any_waiting)
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::hosts;
 use crate::hosts::transcript::TranscriptFormat;
-use crate::mailbox::{Growth, Mailbox};
+use crate::mailbox::{Mailbox, UsageGrowth};
 use crate::team::error::{Code, Result};
 use crate::team::id::MemberId;
 use crate::team::members::transcript::{Reading, Source, SubagentReading, Transcript};
@@ -64,7 +64,7 @@ fn follow(mailbox: &Mailbox, member: MemberId, is_idle: bool) -> Result<()> {
     update(&mut reading, &source);
     let spent = reading.usage.spent();
     if spent != spent_before {
-        let growth = Growth { member, conversation: &source.conversation, before: spent_before, after: spent };
+        let growth = UsageGrowth { member, conversation: &source.conversation, before: spent_before, after: spent };
         mailbox.as_system().book_usage(&growth)?;
     }
 

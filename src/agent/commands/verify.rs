@@ -35,7 +35,7 @@ impl Operation for Verify {
         let agent = context.call()?.agent()?;
         let place = context.call()?.workplace()?;
         // Without a tree, a review says that it ran on other code.
-        let tree = if agent.has_unfinished_work()? { work::tree_now(&agent, &place).ok().flatten() } else { None };
+        let tree = if agent.has_unfinished_attempt()? { work::tree_now(&agent, &place).ok().flatten() } else { None };
         let uses_memory = agent.is_memory_in_use(place.branch.as_deref())?;
         let (begun, _under_way) = agent.begin_verification(&child.masked(), tree.as_ref())?;
         if uses_memory {

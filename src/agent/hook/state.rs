@@ -110,7 +110,7 @@ impl Hook<'_> {
         if kind.contains("permission") || (kind.contains("elicitation") && kind.contains("dialog")) {
             let activity = self.agent.activity();
             // It comes after the hook that knew which call it is about.
-            if kind.contains("permission") && self.agent.is_asking(self.session.id)? {
+            if kind.contains("permission") && self.agent.has_open_dialog(self.session.id)? {
                 return Ok(());
             }
             // It does not say whose dialog it is, so that is taken to be whoever called last.

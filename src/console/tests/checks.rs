@@ -64,7 +64,7 @@ impl Harness {
 
     fn end_check(&self, number: i64, check: &MergeCheck) {
         self.record(number, check);
-        self.mailbox.as_system().pass_on(&self.review(number)).unwrap();
+        self.mailbox.as_system().pass_to_reviewers(&self.review(number)).unwrap();
     }
 }
 

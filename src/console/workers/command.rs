@@ -180,7 +180,7 @@ impl Command {
             Self::Decide(new_decision) => person.decide(new_decision).map(|()| done("Decided, and everyone is told")),
             Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
             Self::Reassign(path, to) => {
-                person.reassign(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
+                person.reassign_claim(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
             }
             Self::SetPaused([one, other], paused) => {
                 let news = if *paused { "Paused: their mail is held" } else { "Their held mail is on its way" };
@@ -201,7 +201,7 @@ impl Command {
             Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
             Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
             Self::HandOver(item, successor) => person
-                .hand_over(*item, successor)
+                .reassign_items(*item, successor)
                 .map(|count| format!("Gave {} to {successor}", counted(count, "item"))),
             Self::Handoff(name) => person.request_handoff(name.as_deref()).map(|asked| {
                 let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
@@ -330,5 +330,5 @@ fn why_delayed(Member { name, presence, pane, .. }: &Member) -> Option<String> {
 }
 
 fn answered(person: Person<'_>, request: &Request) -> Result<String> {
-    Ok(labels::answered(request, person.parts_left_open(request)?))
+    Ok(labels::answered(request, person.proposals_left_open(request)?))
 }

@@ -162,7 +162,7 @@ impl Snapshot {
                 Vec::new()
             };
             checkout::refresh_branches(&mut members);
-            let mut requests = person.queue()?;
+            let mut requests = person.request_queue()?;
             requests.extend(person.closed_requests(ANSWERED_SHOWN)?);
             let message = query.message.map(|id| person.message_for(id, Some(MemberId::PERSON)));
             let board = person.board_with_newest_decisions(query.decisions)?;
@@ -249,7 +249,7 @@ impl Snapshot {
 impl Detail {
     fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
         let request = person.request(id)?;
-        let conflict = if request.is_open() { person.conflict(&request)? } else { None };
+        let conflict = if request.is_open() { person.proposal_conflict(&request)? } else { None };
         let (form, replies) = person.form(id)?.unzip();
         let is_prompt = request.is_open() && request.subject == Subject::Permission;
         let identical = if is_prompt { person.identical_requests(id)? } else { Vec::new() };

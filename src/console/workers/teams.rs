@@ -216,7 +216,7 @@ impl WatchedTeam {
 fn survey(mailbox: &Mailbox) -> Result<TeamActivity> {
     let person = mailbox.as_person();
     person.read_transaction(|| {
-        let mut waiting = person.queue()?;
+        let mut waiting = person.request_queue()?;
         waiting.retain(Request::needs_person);
         Ok(TeamActivity {
             online: person.roster()?.iter().filter(|member| member.presence.online).count(),

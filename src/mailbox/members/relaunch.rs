@@ -19,7 +19,10 @@ impl Mailbox {
     pub fn to_relaunch(&self, members: &[Member]) -> Result<Vec<Who>> {
         let mut found = Vec::new();
         for member in members.iter().filter(|member| member.presence.state == PresenceState::Offline && !member.left) {
-            if self.relaunch(member)?.is_some() && !self.had_work_tree_removed(member)? && !self.is_parked(member.id)? {
+            if self.relaunch_spec(member)?.is_some()
+                && !self.had_work_tree_removed(member)?
+                && !self.is_parked(member.id)?
+            {
                 found.push(member.who());
             }
         }
@@ -40,7 +43,7 @@ impl Mailbox {
     }
 
     /// `None` for a member that never had a host, as one that uses only the commands or lives in a pane.
-    pub fn relaunch(&self, member: &Member) -> Result<Option<NewLaunch>> {
+    pub fn relaunch_spec(&self, member: &Member) -> Result<Option<NewLaunch>> {
         if member.pane.is_some() {
             return Ok(None);
         }

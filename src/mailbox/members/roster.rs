@@ -229,7 +229,7 @@ impl Tx<'_> {
         }
         let member = self.member(id)?;
         if was != Some(id) {
-            self.judge_last_session(&member)?;
+            self.record_if_cut_short(&member)?;
             self.run("UPDATE members SET joined_at = ? WHERE id = ?", (self.now, id))?;
         }
         self.complete_launch(id)?;
@@ -308,7 +308,7 @@ impl Tx<'_> {
         self.run_due_timers()
     }
 
-    pub fn depart(&self, member: MemberId) -> Result<()> {
+    pub fn mark_left(&self, member: MemberId) -> Result<()> {
         self.run("UPDATE members SET left_at = coalesce(left_at, ?) WHERE id = ?", (self.now, member))?;
         self.end_claims_of(member)?;
         self.forget_pane(member)?;
@@ -331,7 +331,7 @@ impl Agent<'_> {
             if !tx.member(self.id)?.left {
                 tx.post(Post::status(self.id, "left").step_of(tx.started_for(self.id)?))?;
             }
-            tx.depart(self.id)
+            tx.mark_left(self.id)
         })
     }
 }

@@ -38,7 +38,7 @@ impl Mailbox {
         self.awaiting_among(self.items_where(OF_KIND, [word])?)
     }
 
-    /// The repositories in which items wait for a branch, each with whether it has an item that git was never asked about.
+    /// The repositories in which items wait for a branch, each with whether git has yet to be asked about one.
     pub fn repositories_awaited(&self) -> Result<Vec<(String, bool)>> {
         let query = format!(
             "SELECT DISTINCT repository FROM checkouts WHERE id IN (SELECT checkout FROM memory WHERE {OF_KIND})"
@@ -120,8 +120,8 @@ impl Mailbox {
 
 impl System<'_> {
     /// Writes nothing, and takes no lock, when there are none.
-    pub fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
-        if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_checks(checks)) }
+    pub fn record_conditions(&self, checks: &[ConditionCheck]) -> Result<()> {
+        if checks.is_empty() { Ok(()) } else { self.write(|tx| tx.record_conditions(checks)) }
     }
 }
 
@@ -161,7 +161,7 @@ impl Agent<'_> {
 
 impl Tx<'_> {
     pub fn close_met_items(&self, awaiting: &[Item]) -> Result<()> {
-        self.record_checks(&self.check_own_conditions(awaiting)?)
+        self.record_conditions(&self.check_own_conditions(awaiting)?)
     }
 
     pub fn close_items_on(&self, condition: &Condition) -> Result<()> {
@@ -177,7 +177,7 @@ impl Tx<'_> {
         conditions.try_for_each(|condition| self.close_items_on(&condition))
     }
 
-    fn record_checks(&self, checks: &[ConditionCheck]) -> Result<()> {
+    fn record_conditions(&self, checks: &[ConditionCheck]) -> Result<()> {
         for ConditionCheck { item, condition_state, unmerged_tip, refs_stamp, unknown_because } in checks {
             // The item may have changed while git or gh was being asked.
             let current = self.run(

@@ -28,7 +28,7 @@ impl Mailbox {
     }
 
     /// Why a proposal could not be approved as things stand.
-    pub fn conflict(&self, proposal: &Request) -> Result<Option<Error>> {
+    pub fn proposal_conflict(&self, proposal: &Request) -> Result<Option<Error>> {
         Ok(match self.proposal(proposal.id)? {
             Some((_, Change::Update { id, version, .. } | Change::Close { id, version, .. })) => {
                 self.item(id).and_then(|item| item.check_changeable(proposal.author.id, version)).err()
@@ -64,7 +64,7 @@ impl Mailbox {
     }
 
     /// How many of the proposals that `request` stands for did not fit, and so still wait after its answer.
-    pub fn parts_left_open(&self, request: &Request) -> Result<usize> {
+    pub fn proposals_left_open(&self, request: &Request) -> Result<usize> {
         let Subject::Handoff(handoff) = request.subject else { return Ok(0) };
         Ok(self.open_proposals(handoff)?.len())
     }

@@ -126,7 +126,7 @@ impl Person<'_> {
     }
 
     /// Gives a member all that the author of `item` has on its branch. Returns how many items that was.
-    pub fn hand_over(&self, item: ItemId, successor: &str) -> Result<usize> {
+    pub fn reassign_items(&self, item: ItemId, successor: &str) -> Result<usize> {
         self.write(|tx| {
             let Item { author, place, .. } = tx.item(item)?;
             let successor = tx.find_agent(successor)?;
@@ -315,7 +315,7 @@ impl Tx<'_> {
     }
 
     /// Notes, as a new session takes a member over, whether the last one left its memory in order.
-    pub fn judge_last_session(&self, member: &Member) -> Result<()> {
+    pub fn record_if_cut_short(&self, member: &Member) -> Result<()> {
         const JUST_BEFORE: std::time::Duration = std::time::Duration::from_mins(10);
         let ended = self.signals_of(member.id).activity.is_some_and(|activity| activity.state == SessionState::Ended);
         self.run(

@@ -91,7 +91,7 @@ impl System<'_> {
     pub fn detach(&self, member: MemberId) -> Result<()> {
         self.write(|tx| {
             tx.post(Post::status(member, "left its pane"))?;
-            tx.depart(member)
+            tx.mark_left(member)
         })
     }
 

@@ -72,7 +72,7 @@ impl Mailbox {
         }
         // One member cannot go on in several checkouts at once.
         if let [(only, work)] = &with_work[..] {
-            for successor in self.possible_heirs(&only.member, work)? {
+            for successor in self.possible_successors(&only.member, work)? {
                 choices.push(Choice::new(ChoiceKey::GiveTo(successor.id), format!("Hand over to {successor}")));
             }
         }
@@ -136,7 +136,7 @@ impl Agent<'_> {
     }
 
     /// Whether a request stands for a dialog of the session, be it answerable or not.
-    pub fn is_asking(&self, session: SessionId) -> Result<bool> {
+    pub fn has_open_dialog(&self, session: SessionId) -> Result<bool> {
         Ok(!self.dialogs_of(session, None)?.is_empty() || self.terminal_request(self.id)?.is_some())
     }
 
@@ -190,14 +190,14 @@ impl Tx<'_> {
                 _ if answer.verdict == Verdict::Rejected => {}
                 Some(ChoiceKey::HandOverTo(host)) => hand_over(Successor::Host(host))?,
                 Some(ChoiceKey::GiveTo(successor)) => hand_over(Successor::Member(successor))?,
-                Some(ChoiceKey::RetryAtReset) => self.put_retry_off(&member, request.id, note)?,
+                Some(ChoiceKey::RetryAtReset) => self.postpone_retry(&member, request.id, note)?,
                 _ => self.retry(member.id, note)?,
             }
         }
         Ok(())
     }
 
-    fn put_retry_off(&self, member: &Who, request: RequestId, note: Option<&str>) -> Result<()> {
+    fn postpone_retry(&self, member: &Who, request: RequestId, note: Option<&str>) -> Result<()> {
         self.run(
             "UPDATE failures SET retry = ?, resets_at = (SELECT max(resets_at) FROM failures WHERE request = ?)
              WHERE member = ?",

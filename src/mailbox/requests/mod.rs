@@ -4,7 +4,7 @@ mod comments;
 pub mod dialogs;
 pub mod failures;
 mod forms;
-pub mod late;
+pub mod late_refusals;
 pub mod plans;
 pub mod questions;
 pub mod queue;

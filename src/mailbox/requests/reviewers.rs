@@ -51,7 +51,7 @@ impl Tx<'_> {
             return Ok(false);
         }
         match request.subject {
-            Subject::Review(review) => self.is_verdict_standing(review),
+            Subject::Review(review) => self.can_be_sent_back(review),
             Subject::Plan(_) => self.value(
                 "SELECT EXISTS (SELECT 1 FROM plans WHERE request = ? AND state IN ('approved', 'changes_requested'))",
                 [request.id],

@@ -8,7 +8,7 @@ pub enum Clock {
         skew_millis: i64,
     },
     #[cfg(test)]
-    RoundSnapshot(Time),
+    Frozen(Time),
 }
 
 impl Clock {
@@ -22,7 +22,7 @@ impl Clock {
         match self {
             Self::System { skew_millis } => Time(jiff::Timestamp::now().as_millisecond() + skew_millis),
             #[cfg(test)]
-            Self::RoundSnapshot(time) => time,
+            Self::Frozen(time) => time,
         }
     }
 }
@@ -30,6 +30,6 @@ impl Clock {
 #[cfg(test)]
 impl crate::mailbox::Mailbox {
     pub const fn freeze_clock(&mut self, time: Time) {
-        self.clock = Clock::RoundSnapshot(time);
+        self.clock = Clock::Frozen(time);
     }
 }

@@ -84,7 +84,7 @@ impl Mailbox {
 
 impl Agent<'_> {
     /// Whether it has work that is yet to be handed in, or to be answered.
-    pub fn has_unfinished_work(&self) -> Result<bool> {
+    pub fn has_unfinished_attempt(&self) -> Result<bool> {
         self.value(&format!("SELECT EXISTS (SELECT 1 FROM attempts WHERE {UNFINISHED} AND owner = ?)"), [self.id])
     }
 }

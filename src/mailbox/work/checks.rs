@@ -103,9 +103,9 @@ impl System<'_> {
     }
 
     /// The round's check has nothing against its author, so it goes on to whoever reviews it.
-    pub fn pass_on(&self, review: &Review) -> Result<()> {
+    pub fn pass_to_reviewers(&self, review: &Review) -> Result<()> {
         self.write(|tx| {
-            if !tx.is_as_seen(review)? {
+            if !tx.is_still_current(review)? {
                 return Ok(());
             }
             let event = if tx.rules()?.reviews { Event::HandedIn } else { Event::HandedInUnreviewed };

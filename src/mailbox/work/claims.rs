@@ -113,7 +113,7 @@ impl Agent<'_> {
 
 impl Person<'_> {
     /// Gives a claimed path to another member, or with none ends the claim.
-    pub fn reassign(&self, path: &str, to: Option<&str>) -> Result<()> {
+    pub fn reassign_claim(&self, path: &str, to: Option<&str>) -> Result<()> {
         self.write(|tx| {
             let claim =
                 tx.claims()?.into_iter().find(|claim| claim.case.is_same(&claim.path, path.trim_end_matches('/')));

@@ -63,7 +63,7 @@ impl Mailbox {
         Ok(Workload { tasks, attempts, plans, is_all })
     }
 
-    fn check_heir(&self, successor: MemberId, former: &Who, work: &Workload) -> Result<()> {
+    fn check_successor(&self, successor: MemberId, former: &Who, work: &Workload) -> Result<()> {
         let member = self.member(successor)?;
         let name = &member.name;
         let brings_a_plan = work.plans.iter().any(|plan| plan.state == PlanState::Approved);
@@ -80,12 +80,12 @@ impl Mailbox {
     }
 
     /// The members that are there, and could take all of a member's work.
-    pub(in crate::mailbox) fn possible_heirs(&self, former: &Who, work: &Workload) -> Result<Vec<Who>> {
+    pub(in crate::mailbox) fn possible_successors(&self, former: &Who, work: &Workload) -> Result<Vec<Who>> {
         let mut members = self.roster()?;
         members.retain(|member| {
             member.presence.online
                 && member.presence.failure.is_none()
-                && self.check_heir(member.id, former, work).is_ok()
+                && self.check_successor(member.id, former, work).is_ok()
         });
         Ok(members.iter().map(Member::who).collect())
     }
@@ -118,7 +118,7 @@ impl System<'_> {
                 (None, Some(successor)) => successor,
                 (None, None) => return Err(Code::BadInput.error("nobody is named to take over", "Ask for it again.")),
             };
-            tx.check_heir(successor, former, &work)?;
+            tx.check_successor(successor, former, &work)?;
             tx.run("UPDATE handovers SET heir = ?, is_done = 1 WHERE id = ?", (successor, handover.id))?;
             tx.move_work(former.id, successor, &work)?;
             tx.announce_handover(handover, successor, &work, changed)?;
@@ -142,7 +142,7 @@ impl Tx<'_> {
         let (host, member, name) = match successor {
             Successor::Host(host) => (Some(host), None, host.to_string()),
             Successor::Member(member) => {
-                self.check_heir(member, &former, &work)?;
+                self.check_successor(member, &former, &work)?;
                 (None, Some(member), self.who(member)?.name)
             }
         };

@@ -15,7 +15,7 @@ use crate::team::work::settings::{LandingMode, SettingChange};
 use crate::text::fenced;
 
 /// How the work that a review is built on stands.
-pub enum Parent {
+pub enum ParentState {
     /// There is none, or it has landed.
     InBase,
     /// With its title.
@@ -24,16 +24,16 @@ pub enum Parent {
 }
 
 impl Mailbox {
-    pub fn parent_of(&self, review: &Review) -> Result<Parent> {
-        let Some(parent) = self.attempt(review.attempt)?.parent else { return Ok(Parent::InBase) };
+    pub fn parent_of(&self, review: &Review) -> Result<ParentState> {
+        let Some(parent) = self.attempt(review.attempt)?.parent else { return Ok(ParentState::InBase) };
         let its_review = self.last_review_of(parent)?;
         let parent = self.attempt(parent)?;
         Ok(if self.has_landed(&parent)? {
-            Parent::InBase
+            ParentState::InBase
         } else if parent.stage.is_over() {
-            Parent::Dropped(its_review.map(|review| review.id))
+            ParentState::Dropped(its_review.map(|review| review.id))
         } else {
-            Parent::Unlanded(its_review.map(|review| review.title).unwrap_or_default())
+            ParentState::Unlanded(its_review.map(|review| review.title).unwrap_or_default())
         })
     }
 
@@ -75,9 +75,9 @@ impl System<'_> {
 
     /// The same for what only the author can mend.
     pub fn report_defect(&self, review: &Review, defect: Defect) -> Result<bool> {
-        self.write(
-            |tx| if tx.is_as_seen(review)? { tx.report_defect(review, defect).map(|()| true) } else { Ok(false) },
-        )
+        self.write(|tx| {
+            if tx.is_still_current(review)? { tx.report_defect(review, defect).map(|()| true) } else { Ok(false) }
+        })
     }
 
     /// Records the move of the base branch before it is made. From here on, the landing is finished or undone.
@@ -93,7 +93,7 @@ impl System<'_> {
     }
 
     /// Records that the base branch lacks this work at `tip`, so that git is not asked again until that moves.
-    pub fn record_look(&self, review: &Review, tip: &Oid) -> Result<()> {
+    pub fn record_unmerged_at(&self, review: &Review, tip: &Oid) -> Result<()> {
         self.write(|tx| tx.run("UPDATE landings SET looked_at = ? WHERE round = ?", (tip, review.round_id)).map(drop))
     }
 }
@@ -101,7 +101,7 @@ impl System<'_> {
 impl Tx<'_> {
     /// Whether the review is still as a job read it, so that the job's result counts. If not, this queues the job again
     /// where the work still needs it.
-    pub(super) fn is_as_seen(&self, seen: &Review) -> Result<bool> {
+    pub(super) fn is_still_current(&self, seen: &Review) -> Result<bool> {
         let now = self.review(seen.id)?;
         if (now.round, now.stage, &now.changes.message) == (seen.round, seen.stage, &seen.changes.message) {
             return Ok(true);
@@ -115,7 +115,7 @@ impl Tx<'_> {
     }
 
     pub(super) fn report_landing(&self, seen: &Review, event: Event) -> Result<bool> {
-        if !self.is_as_seen(seen)? {
+        if !self.is_still_current(seen)? {
             return Ok(false);
         }
         self.apply_to_review(seen.id, MemberId::TELEPATHY, event, None).map(|()| true)

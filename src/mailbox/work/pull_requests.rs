@@ -68,7 +68,7 @@ impl Mailbox {
         self.value(&query, (review.attempt, commit, review.round_id))
     }
 
-    pub(in crate::mailbox) fn has_github_trouble(&self) -> Result<bool> {
+    pub(in crate::mailbox) fn has_github_error(&self) -> Result<bool> {
         self.value(&format!("SELECT EXISTS (SELECT 1 FROM pull_requests WHERE trouble NOT NULL AND {})", watched()), ())
     }
 }
@@ -113,7 +113,7 @@ impl System<'_> {
         self.write(|tx| tx.run("UPDATE pull_requests SET head = ? WHERE attempt = ?", (head, attempt)).map(drop))
     }
 
-    pub fn record_taken_in(&self, attempt: AttemptId, head: &Oid) -> Result<()> {
+    pub fn record_merged_head(&self, attempt: AttemptId, head: &Oid) -> Result<()> {
         self.write(|tx| tx.run("UPDATE pull_requests SET known = ? WHERE attempt = ?", (head, attempt)).map(drop))
     }
 
@@ -135,7 +135,7 @@ impl System<'_> {
     }
 
     /// Says whether this process is the one to ask GitHub about them now.
-    pub fn claim_look(&self, group: &[PullRequest]) -> Result<bool> {
+    pub fn claim_poll(&self, group: &[PullRequest]) -> Result<bool> {
         let update = "UPDATE pull_requests SET looked_at = ? WHERE attempt = ? AND looked_at = ?";
         self.write(|tx| {
             let claimed = group.iter().map(|each| tx.run(update, (tx.now, each.attempt, each.looked_at)));
@@ -173,16 +173,16 @@ impl System<'_> {
     /// Says whether the person is asked, which is once for each closing.
     pub fn report_closing(&self, review: &Review, number: u64) -> Result<bool> {
         self.write(|tx| {
-            Ok(tx.is_as_seen(review)?
+            Ok(tx.is_still_current(review)?
                 && tx.note_reported(review.attempt, &closing_key(number))?
                 && tx.report_landing(review, Event::Obstructed(Obstacle::Closed(number)))?)
         })
     }
 
     /// For a conflict or failed jobs. `keys` name them, so that each is reported once.
-    pub fn report_fault(&self, review: &Review, keys: &[String], defect: Defect) -> Result<()> {
+    pub fn report_github_defect(&self, review: &Review, keys: &[String], defect: Defect) -> Result<()> {
         self.write(|tx| {
-            if !tx.is_as_seen(review)? {
+            if !tx.is_still_current(review)? {
                 return Ok(());
             }
             keys.iter().try_for_each(|key| tx.note_reported(review.attempt, key).map(drop))?;
@@ -193,7 +193,7 @@ impl System<'_> {
     /// Keeps the new ones as unsent comments. None is added under an answer that the person may be giving.
     pub fn report_comments(&self, review: &Review, comments: &[(String, Comment)], activity: &str) -> Result<()> {
         self.write(|tx| {
-            if !tx.is_as_seen(review)? {
+            if !tx.is_still_current(review)? {
                 return Ok(());
             }
             tx.run("UPDATE pull_requests SET read_at = ? WHERE attempt = ?", (activity, review.attempt))?;
@@ -209,7 +209,7 @@ impl System<'_> {
     }
 
     /// The person is asked once for each kind of failure, however many pull requests and polls it spoils.
-    pub fn record_trouble(&self, group: &[PullRequest], error: Option<&Error>) -> Result<()> {
+    pub fn record_github_error(&self, group: &[PullRequest], error: Option<&Error>) -> Result<()> {
         if error.is_none() && !group.iter().any(|each| each.last_poll_failed) {
             return Ok(());
         }

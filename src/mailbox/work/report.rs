@@ -16,7 +16,7 @@ impl Mailbox {
     /// What has ended `since` then, and all that is unfinished.
     pub fn work_report(&self, since: Time) -> Result<Report> {
         self.read_transaction(|| {
-            let requests = self.queue()?;
+            let requests = self.request_queue()?;
             let mut report = Report { since, ..Report::default() };
             let ended: Vec<TaskId> = self.values(
                 "SELECT id FROM tasks WHERE state IN ('done', 'dropped') AND since >= ? ORDER BY since DESC, id DESC",

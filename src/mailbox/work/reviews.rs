@@ -119,7 +119,7 @@ impl Mailbox {
     }
 
     /// While it can, the person may also overrule the lead and change the commit message.
-    pub(in crate::mailbox) fn is_verdict_standing(&self, id: ReviewId) -> Result<bool> {
+    pub(in crate::mailbox) fn can_be_sent_back(&self, id: ReviewId) -> Result<bool> {
         let Review { stage, changes, .. } = self.review(id)?;
         let state = WorkState { stage, needs_landing: changes.needs_landing, has_owner: true, lands_at_once: false };
         Ok(lifecycle::step(state, &Event::Answered(Verdict::Replied)).is_some())
@@ -178,7 +178,7 @@ impl Person<'_> {
         let message = Some(message.trim()).filter(|message| !message.is_empty());
         message.map_or(Ok(()), |message| limits::body("the commit message", message))?;
         self.write(|tx| {
-            if !tx.is_verdict_standing(id)? || !tx.review(id)?.changes.needs_landing {
+            if !tx.can_be_sent_back(id)? || !tx.review(id)?.changes.needs_landing {
                 return Err(Code::WrongState.error(format!("{id} has no landing ahead of it"), "Nothing changed."));
             }
             tx.run("UPDATE reviews SET message = ? WHERE id = ?", (message, id)).map(drop)

@@ -268,7 +268,7 @@ impl Tx<'_> {
             // A plan's review later becomes the review of a task that shares it, so only an active task may.
             if other.owner == attempt.owner
                 && other.task.is_some()
-                && (attempt.task.is_some() || self.is_in_hand(other)?)
+                && (attempt.task.is_some() || self.is_active(other)?)
             {
                 let update =
                     "UPDATE attempts SET start = json_set(start, '$.surroundings.shared_with', ?) WHERE id = ?";

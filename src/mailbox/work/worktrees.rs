@@ -53,7 +53,7 @@ impl Mailbox {
     }
 
     /// Whether it is its owner's work right now: a task that it has taken, or a plan in force.
-    pub fn is_in_hand(&self, attempt: &Attempt) -> Result<bool> {
+    pub fn is_active(&self, attempt: &Attempt) -> Result<bool> {
         self.value(
             "SELECT EXISTS (
                  SELECT 1 FROM attempts a LEFT JOIN tasks t ON t.id = a.task LEFT JOIN plans p ON p.id = a.plan

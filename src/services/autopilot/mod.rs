@@ -128,7 +128,7 @@ pub fn park(mailbox: &Mailbox, id: RunId) -> Result<()> {
     end_host(mailbox, member)?;
     let note =
         format!("ended {} while {task} waits for GitHub, and brings it back if it is needed", mailbox.who(member)?);
-    mailbox.as_system().note_autopilot(&note)
+    mailbox.as_system().post_note(&note)
 }
 
 fn end_host(mailbox: &Mailbox, member: MemberId) -> Result<()> {

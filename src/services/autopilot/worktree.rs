@@ -22,9 +22,9 @@ pub(super) fn for_task(mailbox: &Mailbox, autopilot: &Autopilot, task: TaskId) -
             let folder = first_free(mailbox, Path::new(&autopilot.folder))?;
             let place = checkout::discover(&folder);
             let branch = format!("{}{task}", worktrees::BRANCH_PREFIX);
-            if let Some(kept) = work::start_afresh(mailbox, &place, &autopilot.base, &branch)? {
+            if let Some(kept) = work::start_on_new_branch(mailbox, &place, &autopilot.base, &branch)? {
                 let note = format!("kept what was left in {} on the branch {kept}", place.work_tree);
-                mailbox.as_system().note_autopilot(&note)?;
+                mailbox.as_system().post_note(&note)?;
             }
             // One that stays does no harm, and `:clean` lists it.
             let _ = delete_if_empty(mailbox, &place, &autopilot.base);
@@ -92,7 +92,7 @@ fn is_free(mailbox: &Mailbox, folder: &Path) -> Result<bool> {
         && mailbox.is_our_worktree(&place)?
         && !mailbox.has_work_in(&place.work_tree)?
         && mailbox.running_in(&place.work_tree)?.is_none()
-        && Repo::of(&place).unfinished().is_none()
+        && Repo::of(&place).operation_under_way().is_none()
         // Such as the person's shell, or a server that still has the folder's ports.
         && !process::working_folders().iter().any(|each| each.starts_with(&place.work_tree)))
 }

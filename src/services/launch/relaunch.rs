@@ -144,7 +144,7 @@ fn relaunch_member(mailbox: &Mailbox, id: MemberId) -> Result<Started> {
     if mailbox.shutdown(None)?.state == TeamState::Emergency {
         return Err(Code::WrongState.with_step("an emergency stop is on", NextStep::Resume));
     }
-    let Some(mut new) = mailbox.relaunch(&member)? else {
+    let Some(mut new) = mailbox.relaunch_spec(&member)? else {
         return Err(Code::WrongState.error("its host is not known", "Launch it, and that is remembered."));
     };
     mailbox.check_launch(&new)?;

@@ -35,7 +35,7 @@ pub fn fetch_base(mailbox: &Mailbox, repo: &Repo, base: &str) -> Result<Option<O
     {
         let cause = headline(&mask_secrets(&error.message));
         let note = format!("could not fetch {remote}/{branch}, so work starts from its last fetch: {cause}");
-        mailbox.as_system().note_autopilot(&note)?;
+        mailbox.as_system().post_note(&note)?;
     }
     remote_tip(mailbox, repo, base)
 }

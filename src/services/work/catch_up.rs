@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::merge_base::{MergeBase, Sides, in_common, landing_commit, merged_into_files};
-use super::pull_requests::take_in_commits;
+use super::merge_base::{MergeBase, Sides, find_merge_base, landing_commit, merged_into_files};
+use super::pull_requests::merge_others_commits;
 use super::start::follow_base_to;
 use super::{base, base_branch, record_starts, repo};
 use crate::mailbox::{Agent, Mailbox};
@@ -70,7 +70,7 @@ pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> 
         }
         (merged.conflicts, merged.base) = (behind.merge_into_files(&attempts)?, Some(behind.base));
     }
-    for (pull_request, conflicts) in take_in_commits(agent, place)? {
+    for (pull_request, conflicts) in merge_others_commits(agent, place)? {
         merged.pull_requests.push(pull_request);
         merged.conflicts.retain(|path| !conflicts.contains(path));
         merged.conflicts.extend(conflicts);
@@ -91,7 +91,7 @@ pub fn move_after_landing(mailbox: &Mailbox, place: &Checkout) -> Result<()> {
 
 /// Puts a worktree that nobody uses on a new branch at the tip of `base`, with only its ignored files left from before.
 /// If anything was on no branch, returns the branch that now has it.
-pub fn start_afresh(mailbox: &Mailbox, place: &Checkout, base: &str, branch: &str) -> Result<Option<String>> {
+pub fn start_on_new_branch(mailbox: &Mailbox, place: &Checkout, base: &str, branch: &str) -> Result<Option<String>> {
     base::fetch_base(mailbox, &Repo::of(place), base)?;
     // So that work which has landed is not taken for leftovers.
     move_after_landing(mailbox, place)?;
@@ -159,7 +159,7 @@ struct BehindBase<'a> {
     fork: Oid,
     commits: usize,
     files: Oid,
-    common: MergeBase,
+    merge_base: MergeBase,
 }
 
 impl<'a> BehindBase<'a> {
@@ -183,8 +183,8 @@ impl<'a> BehindBase<'a> {
             return Ok(None);
         }
         let commits = repo.count_commits(&reached, &tip)?;
-        let common = in_common(mailbox, &place, &Sides { fork: &reached, ..sides })?;
-        Ok(Some(Self { mailbox, place, repo, base, tip, head, fork, commits, files, common }))
+        let merge_base = find_merge_base(mailbox, &place, &Sides { fork: &reached, ..sides })?;
+        Ok(Some(Self { mailbox, place, repo, base, tip, head, fork, commits, files, merge_base }))
     }
 
     /// Returns the branch that it is then on, or `None` if it is not telepathy's to move now.
@@ -193,19 +193,19 @@ impl<'a> BehindBase<'a> {
         let Some(branch) = &place.branch else { return Ok(None) };
         let has_own_commits = *head != self.fork;
         let attempts = mailbox.unfinished_in(place)?;
-        // If none of its commits has landed, they are work still to be done, as on a branch that was named at the launch.
+        // If none of its commits has landed, they are work to come, as on a branch that was named at the launch.
         if !mailbox.is_our_worktree(place)?
-            || (has_own_commits && self.common.landed.is_empty())
+            || (has_own_commits && self.merge_base.landed.is_empty())
             || !self.is_between_tasks(&attempts, taken)?
         {
             return Ok(None);
         }
         let refusal = |cause: String| Code::WrongState.error(cause, "Nothing changed.");
-        if let Some(operation) = repo.unfinished() {
+        if let Some(operation) = repo.operation_under_way() {
             return Err(refusal(format!("a {operation} is under way")));
         }
         let conflict = || refusal(format!("its edits conflict with {}", self.base));
-        let new_files = repo.apply(&self.common.tree, tip, files)?.ok_or_else(conflict)?;
+        let new_files = repo.apply(&self.merge_base.tree, tip, files)?.ok_or_else(conflict)?;
         for start in attempts.iter().filter_map(|attempt| attempt.start.as_ref()) {
             repo.apply(files, &start.tree, &new_files)?.ok_or_else(conflict)?;
         }
@@ -226,8 +226,8 @@ impl<'a> BehindBase<'a> {
     /// Returns the files that conflict. The starts move last, since a start that is ahead of the files would make
     /// the round undo the base's work.
     fn merge_into_files(&self, attempts: &[Attempt]) -> Result<Vec<String>> {
-        let Self { mailbox, place, repo, tip, files, common, .. } = self;
-        let conflicts = repo.merge_into_files(&common.tree, files, tip, &self.base)?;
+        let Self { mailbox, place, repo, tip, files, merge_base, .. } = self;
+        let conflicts = repo.merge_into_files(&merge_base.tree, files, tip, &self.base)?;
         for attempt in attempts {
             if let Some(start) = attempt.start.as_ref().filter(|start| start.base_branch.as_ref() == Some(&self.base))
                 && let Some(own) = repo.commits_made_since(start.reflog_mark())?
@@ -246,7 +246,7 @@ impl<'a> BehindBase<'a> {
             let is_taken = taken.is_some() && attempt.task == taken;
             let has_edits = attempt.start.as_ref().is_some_and(|start| start.tree != self.files);
             if self.mailbox.last_review_of(attempt.id)?.is_some()
-                || (!is_taken && (has_edits || self.mailbox.is_in_hand(attempt)?))
+                || (!is_taken && (has_edits || self.mailbox.is_active(attempt)?))
             {
                 return Ok(false);
             }
@@ -292,7 +292,8 @@ impl<'a> BehindBase<'a> {
             let Some(review) = self.mailbox.task(earlier)?.review else { continue };
             let review = self.mailbox.review(review)?;
             let Changes { place, start, tree, .. } = &review.changes;
-            if place.repository != self.place.repository || self.common.landed.iter().any(|own| own.review == review.id)
+            if place.repository != self.place.repository
+                || self.merge_base.landed.iter().any(|own| own.review == review.id)
             {
                 continue;
             }
@@ -314,7 +315,7 @@ impl<'a> BehindBase<'a> {
     /// commit before, and then `reset` to the landing, whose change the files have already.
     fn commands(&self) -> Result<Vec<String>> {
         let Self { repo, tip, .. } = self;
-        let landings: Vec<&Oid> = self.common.landed.iter().filter_map(|landed| landed.commit.as_ref()).collect();
+        let landings: Vec<&Oid> = self.merge_base.landed.iter().filter_map(|landed| landed.commit.as_ref()).collect();
         let mut commands = Vec::new();
         if self.head != self.fork && !landings.is_empty() {
             commands.push(format!("git switch -c {}", shell_words::quote(&self.name_fresh_branch()?)));

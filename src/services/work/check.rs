@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::base;
-use super::land::{LONGEST_WAIT, with_turn};
+use super::land::{LONGEST_WAIT, with_locked_repo};
 use crate::mailbox::{Lock, Mailbox};
 use crate::services::locate;
-use crate::system::git::{Tip, Turn};
+use crate::system::git::{LockedRepo, Tip};
 use crate::system::shell::{self, Ending};
 use crate::team::error::{Error, Result};
 use crate::team::id::ReviewId;
@@ -33,7 +33,9 @@ pub fn check(mailbox: &Mailbox, id: ReviewId) -> Result<()> {
     }
     let mut defect = None;
     if settings.check_before_review().is_some() {
-        defect = with_turn(mailbox, &review, LONGEST_WAIT, |turn| check_merged(mailbox, turn, &review, &settings))?;
+        defect = with_locked_repo(mailbox, &review, LONGEST_WAIT, |locked| {
+            check_merged(mailbox, locked, &review, &settings)
+        })?;
     }
     let now = mailbox.review(id)?;
     if now.round != review.round {
@@ -46,7 +48,7 @@ pub fn check(mailbox: &Mailbox, id: ReviewId) -> Result<()> {
     system.forget_check(&now)?;
     match (now.stage, defect) {
         (Stage::Checking, Some(defect)) => system.report_defect(&now, defect).map(drop),
-        (Stage::Checking, None) => system.pass_on(&now),
+        (Stage::Checking, None) => system.pass_to_reviewers(&now),
         _ => Ok(()),
     }
 }
@@ -57,42 +59,42 @@ pub fn give_up_check(mailbox: &Mailbox, id: ReviewId, error: &Error) -> Result<(
     if let Some(check) = review.merge_check.as_ref().filter(|check| !check.has_ended()) {
         mailbox.as_system().record_check(&review, &not_run(check.clone(), error))?;
     }
-    if review.stage == Stage::Checking { mailbox.as_system().pass_on(&review) } else { Ok(()) }
+    if review.stage == Stage::Checking { mailbox.as_system().pass_to_reviewers(&review) } else { Ok(()) }
 }
 
 fn check_merged(
     mailbox: &Mailbox,
-    turn: &Turn<'_>,
+    locked: &LockedRepo<'_>,
     review: &Review,
     settings: &WorkSettings,
 ) -> Result<Option<Defect>> {
     let Changes { start, tree, base_branch, needs_landing, .. } = &review.changes;
-    let tip = base_branch.as_deref().map(|base| base::tip_with_tree(mailbox, turn.repo, base)).transpose()?.flatten();
+    let tip = base_branch.as_deref().map(|base| base::tip_with_tree(mailbox, locked.repo, base)).transpose()?.flatten();
     let (mut trees, mut parent) = ((start.clone(), tree.clone()), None);
     let parents = mailbox.unlanded_parents(review)?;
     // Work in the base's own checkout is checked as it was handed in, and so is work that cannot be merged yet.
     if let (true, Some(base), Some(tip)) = (needs_landing, base_branch, &tip)
-        && let Some(onto) = with_parents(turn, &parents, base, tip)?
+        && let Some(onto) = with_parents(locked, &parents, base, tip)?
     {
-        let merged = turn.merge(base, &onto, start, tree)?;
+        let merged = locked.merge(base, &onto, start, tree)?;
         if !merged.is_clean {
             return Ok(Some(Defect::Conflicts(merged.conflicts)));
         }
         trees = (onto.tree, merged.tree);
         parent = parents.last().map(|parent| (parent.id, &tip.tree));
     }
-    let checker = Checker { mailbox, turn, review, settings, base: tip.as_ref().map(|tip| &tip.commit) };
+    let checker = Checker { mailbox, locked, review, settings, base: tip.as_ref().map(|tip| &tip.commit) };
     Ok(checker
-        .judge(&trees.0, &trees.1, parent)?
+        .check_merge(&trees.0, &trees.1, parent)?
         .filter(MergeCheck::blames_author)
         .map(|check| Defect::of_check(&check)))
 }
 
 /// The base as it will be when this work's turn comes. `None` if the work before it conflicts.
-fn with_parents(turn: &Turn<'_>, parents: &[Review], base: &str, tip: &Tip) -> Result<Option<Tip>> {
+fn with_parents(locked: &LockedRepo<'_>, parents: &[Review], base: &str, tip: &Tip) -> Result<Option<Tip>> {
     let mut onto = Tip { commit: tip.commit.clone(), tree: tip.tree.clone() };
     for Review { changes, .. } in parents {
-        let merged = turn.merge(base, &onto, &changes.start, &changes.tree)?;
+        let merged = locked.merge(base, &onto, &changes.start, &changes.tree)?;
         if !merged.is_clean {
             return Ok(None);
         }
@@ -105,7 +107,7 @@ fn with_parents(turn: &Turn<'_>, parents: &[Review], base: &str, tip: &Tip) -> R
 #[derive(Clone, Copy)]
 pub(super) struct Checker<'a> {
     pub mailbox: &'a Mailbox,
-    pub turn: &'a Turn<'a>,
+    pub locked: &'a LockedRepo<'a>,
     pub review: &'a Review,
     pub settings: &'a WorkSettings,
     /// The tip that the trees were made on.
@@ -115,8 +117,13 @@ pub(super) struct Checker<'a> {
 impl Checker<'_> {
     /// Checks `merged`, and if that fails, `without` to see whose fault it is. `None` if nobody waits for it any more.
     /// If `without` has unlanded work in it, `parent` is the nearest such work, with the tree of the base by itself.
-    pub fn judge(self, without: &Oid, merged: &Oid, parent: Option<(ReviewId, &Oid)>) -> Result<Option<MergeCheck>> {
-        let judged = || {
+    pub fn check_merge(
+        self,
+        without: &Oid,
+        merged: &Oid,
+        parent: Option<(ReviewId, &Oid)>,
+    ) -> Result<Option<MergeCheck>> {
+        let compared = || {
             if let Some(passed) = self.mailbox.earlier_pass(merged, self.settings)? {
                 return Ok(Some(passed));
             }
@@ -126,14 +133,14 @@ impl Checker<'_> {
             }
             // An earlier pass of the base will not do, since it may be the machine that has broken since.
             let Some(on_base) = self.result_on(without, false)? else { return Ok(None) };
-            let judged = check.clone().given_base(&on_base);
-            let Some((parent, base)) = parent.filter(|_| judged.is_broken()) else { return Ok(Some(judged)) };
+            let compared = check.clone().given_base(&on_base);
+            let Some((parent, base)) = parent.filter(|_| compared.is_broken()) else { return Ok(Some(compared)) };
             Ok(self.result_on(base, false)?.map(|on_base| match check.given_base(&on_base) {
                 check if check.is_broken() => check,
                 check => MergeCheck { failing_parent: Some(parent), ..check },
             }))
         };
-        let check = judged().unwrap_or_else(|error: Error| Some(not_run(self.new_check(CheckState::NotRun), &error)));
+        let check = compared().unwrap_or_else(|error: Error| Some(not_run(self.new_check(CheckState::NotRun), &error)));
         let check = check.map(|check| MergeCheck { base: self.base.cloned(), ..check });
         match &check {
             Some(check) => self.mailbox.as_system().record_check(self.review, check)?,
@@ -144,12 +151,12 @@ impl Checker<'_> {
 
     /// A failure is tried once more, unless it took all the time that there was.
     fn result_on(self, tree: &Oid, shows_output: bool) -> Result<Option<MergeCheck>> {
-        let Self { mailbox, turn, settings, base, .. } = self;
+        let Self { mailbox, locked, settings, base, .. } = self;
         let Some(_lock) = self.wait_for_other_teams()? else { return Ok(None) };
         if shows_output {
             mailbox.as_system().record_check(self.review, &self.new_check(CheckState::Running))?;
         }
-        let run = || self.run(&turn.check_out_tree(tree, base)?, shows_output);
+        let run = || self.run(&locked.check_out_tree(tree, base)?, shows_output);
         let Some(mut result) = run()? else { return Ok(None) };
         if result.state == CheckState::Failed && result.exit_code.is_some() {
             let Some(again) = run()? else { return Ok(None) };

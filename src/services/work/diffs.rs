@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::process::Command;
 
-use super::land::outlook;
+use super::land::forecast_merge;
 use super::snapshots::{check_kept, explain_loss};
 use super::{base_tip, repo, tree_now};
 use crate::mailbox::Mailbox;
@@ -124,8 +124,8 @@ pub fn review_markdown(mailbox: &Mailbox, review: &Review) -> Result<String> {
 }
 
 pub fn status(mailbox: &Mailbox, review: &Review) -> ReviewStatus {
-    let merge =
-        outlook(mailbox, review).unwrap_or_else(|error| Merge::Unknown(explain_loss(mailbox, review, error).message));
+    let merge = forecast_merge(mailbox, review)
+        .unwrap_or_else(|error| Merge::Unknown(explain_loss(mailbox, review, error).message));
     ReviewStatus {
         merge,
         base_moved: base_moved(mailbox, review).ok().flatten(),

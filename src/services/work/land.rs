@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::check::Checker;
-use super::merged::{has_been_asked, looks_merged};
+use super::merged_by_hand::{looks_merged, was_asked_if_merged};
 use super::snapshots::explain_loss;
 use super::start::follow_landing;
 use super::{base, repo};
-use crate::mailbox::{Lock, Mailbox, Parent};
+use crate::mailbox::{Lock, Mailbox, ParentState};
 use crate::services::{checkout, jobs, locate};
-use crate::system::git::{Merged, Moved, Repo, Tip, Turn};
+use crate::system::git::{LockedRepo, Merged, Moved, Repo, Tip};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::ReviewId;
 use crate::team::work::landing::{Defect, Landing, Obstacle, QueueWait};
@@ -30,8 +30,8 @@ pub fn land(mailbox: &Mailbox, id: ReviewId) -> Result<String> {
     if !is_under_way(&review) {
         return Ok(String::new());
     }
-    with_turn(mailbox, &review, LONGEST_WAIT, |turn| {
-        recover(mailbox, turn, id)?.news().map_or_else(|| try_until_landed(mailbox, turn, id), Ok)
+    with_locked_repo(mailbox, &review, LONGEST_WAIT, |locked| {
+        recover(mailbox, locked, id)?.news().map_or_else(|| try_until_landed(mailbox, locked, id), Ok)
     })
     .map_err(|error| explain_loss(mailbox, &review, error))
 }
@@ -56,7 +56,7 @@ pub fn give_up_landing(mailbox: &Mailbox, id: ReviewId, error: &Error) -> Result
     let mut review = mailbox.review(id)?;
     let mut words = error.message.clone();
     if review.stage == Stage::Landing {
-        if let Err(later) = with_turn(mailbox, &review, Duration::ZERO, |turn| recover(mailbox, turn, id)) {
+        if let Err(later) = with_locked_repo(mailbox, &review, Duration::ZERO, |locked| recover(mailbox, locked, id)) {
             words = later.message;
         }
         review = mailbox.review(id)?;
@@ -72,20 +72,20 @@ fn is_under_way(review: &Review) -> bool {
     matches!(review.stage, Stage::Queued | Stage::Landing)
 }
 
-pub(super) fn with_turn<T>(
+pub(super) fn with_locked_repo<T>(
     mailbox: &Mailbox,
     review: &Review,
     timeout: Duration,
-    work: impl FnOnce(&Turn<'_>) -> Result<T>,
+    work: impl FnOnce(&LockedRepo<'_>) -> Result<T>,
 ) -> Result<T> {
     let place = &review.changes.place;
     let repo = repo(mailbox, place);
-    let lock = Lock::wait_up_to(&repo.turn_file(), timeout)?.ok_or_else(|| {
+    let lock = Lock::wait_up_to(&repo.landing_lock_file(), timeout)?.ok_or_else(|| {
         Code::System
             .error("another landing in this repository, or a git that one left running, has not ended", "Let it end.")
     })?;
     let worktree = landing_worktree(&place.repository)?;
-    work(&Turn { repo: &repo, lock: lock.file(), worktree, known_folders: known_folders(mailbox)? })
+    work(&LockedRepo { repo: &repo, lock: lock.file(), worktree, known_folders: known_folders(mailbox)? })
 }
 
 /// Where a repository's work is checked and committed.
@@ -99,30 +99,30 @@ pub fn known_folders(mailbox: &Mailbox) -> Result<Vec<PathBuf>> {
 }
 
 /// Finishes a landing that was cut off after its branch had moved. Any other is undone, to be tried again.
-fn recover(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<Outcome> {
+fn recover(mailbox: &Mailbox, locked: &LockedRepo<'_>, id: ReviewId) -> Result<Outcome> {
     let _delay = jobs::delay_exit();
-    turn.recover()?;
+    locked.recover()?;
     let review = mailbox.review(id)?;
     if review.stage != Stage::Landing {
         return Ok(Outcome::Again);
     }
-    let lander = Lander::new(mailbox, turn, &review);
+    let lander = Lander::new(mailbox, locked, &review);
     if let Some(Landing { from: Some(old), commit: Some(new), .. }) = &review.landing
-        && let Some(tip) = turn.repo.branch_tip(lander.base)?
-        && turn.repo.has_commit(&tip, new)?
+        && let Some(tip) = locked.repo.branch_tip(lander.base)?
+        && locked.repo.has_commit(&tip, new)?
     {
         return lander.finish(old, new);
     }
     lander.report(Event::LandingRetried)
 }
 
-fn try_until_landed(mailbox: &Mailbox, turn: &Turn<'_>, id: ReviewId) -> Result<String> {
+fn try_until_landed(mailbox: &Mailbox, locked: &LockedRepo<'_>, id: ReviewId) -> Result<String> {
     for _ in 0..MOST_TRIES {
         let review = mailbox.review(id)?;
         if review.stage != Stage::Queued {
             return Ok(String::new());
         }
-        if let Some(news) = Lander::new(mailbox, turn, &review).run()?.news() {
+        if let Some(news) = Lander::new(mailbox, locked, &review).run()?.news() {
             return Ok(news);
         }
     }
@@ -153,25 +153,25 @@ impl Outcome {
 #[derive(Clone, Copy)]
 pub(super) struct Lander<'a> {
     pub mailbox: &'a Mailbox,
-    pub turn: &'a Turn<'a>,
+    pub locked: &'a LockedRepo<'a>,
     pub review: &'a Review,
     pub base: &'a str,
 }
 
 impl<'a> Lander<'a> {
-    fn new(mailbox: &'a Mailbox, turn: &'a Turn<'a>, review: &'a Review) -> Self {
-        Self { mailbox, turn, review, base: review.changes.base_branch.as_deref().unwrap_or_default() }
+    fn new(mailbox: &'a Mailbox, locked: &'a LockedRepo<'a>, review: &'a Review) -> Self {
+        Self { mailbox, locked, review, base: review.changes.base_branch.as_deref().unwrap_or_default() }
     }
 
     fn run(self) -> Result<Outcome> {
-        let Self { mailbox, turn, review, base } = self;
+        let Self { mailbox, locked, review, base } = self;
         let Changes { start, tree, message, .. } = &review.changes;
         match mailbox.parent_of(review)? {
-            Parent::InBase => {}
-            Parent::Unlanded(title) => return self.wait(&QueueWait::Parent(title)),
-            Parent::Dropped(parent) => return self.refuse(Defect::ParentDropped(parent)),
+            ParentState::InBase => {}
+            ParentState::Unlanded(title) => return self.wait(&QueueWait::Parent(title)),
+            ParentState::Dropped(parent) => return self.refuse(Defect::ParentDropped(parent)),
         }
-        let tip = match landing_tip(mailbox, turn.repo, review)? {
+        let tip = match landing_tip(mailbox, locked.repo, review)? {
             Ok(tip) => tip,
             Err(obstacle) => return self.report(Event::Obstructed(obstacle)),
         };
@@ -179,14 +179,16 @@ impl<'a> Lander<'a> {
             return self.publish();
         }
         // The tip of a branch that is being rebased says nothing of what the work will meet.
-        if let Some(obstacle) = turn.repo.checkout_of(base, &turn.known_folders)?.and_then(|checkout| checkout.busy()) {
+        if let Some(obstacle) =
+            locked.repo.checkout_of(base, &locked.known_folders)?.and_then(|checkout| checkout.busy())
+        {
             return self.report(Event::Obstructed(obstacle));
         }
-        let merged = turn.merge(base, &tip, start, tree)?;
+        let merged = locked.merge(base, &tip, start, tree)?;
         if !merged.is_clean || merged.tree == tip.tree {
             return self.without_commit(&tip, merged);
         }
-        match turn.commit(base, &tip.commit, None, &merged.tree, message)? {
+        match locked.commit(base, &tip.commit, None, &merged.tree, message)? {
             Ok(commit) => self.check(&tip, &merged.tree)?.map_or_else(|| self.move_branch(&tip.commit, &commit), Ok),
             Err(defect) => self.refuse(defect),
         }
@@ -194,7 +196,7 @@ impl<'a> Lander<'a> {
 
     /// How the try ends, unless `tree` may land.
     pub(super) fn check(self, tip: &Tip, tree: &Oid) -> Result<Option<Outcome>> {
-        let Self { mailbox, turn, review, .. } = self;
+        let Self { mailbox, locked, review, .. } = self;
         let settings = mailbox.work_settings()?;
         if settings.check.is_none() || review.skips_check {
             return Ok(None);
@@ -205,11 +207,11 @@ impl<'a> Lander<'a> {
             return Ok(Some(Outcome::Quiet));
         }
         mailbox.as_system().set_wait(review, None)?;
-        let checker = Checker { mailbox, turn, review, settings: &settings, base: Some(&tip.commit) };
-        match checker.judge(&tip.tree, tree, None)? {
+        let checker = Checker { mailbox, locked, review, settings: &settings, base: Some(&tip.commit) };
+        match checker.check_merge(&tip.tree, tree, None)? {
             None => Ok(Some(Outcome::Again)),
             // A failure on a tip that has been left behind says nothing.
-            Some(_) if !landing_tip(mailbox, turn.repo, review)?.is_ok_and(|now| now.commit == tip.commit) => {
+            Some(_) if !landing_tip(mailbox, locked.repo, review)?.is_ok_and(|now| now.commit == tip.commit) => {
                 Ok(Some(Outcome::Again))
             }
             Some(check) if check.blames_author() => self.refuse(Defect::of_check(&check)).map(Some),
@@ -220,10 +222,10 @@ impl<'a> Lander<'a> {
 
     /// For a merge that conflicts, or adds nothing.
     pub(super) fn without_commit(self, tip: &Tip, merged: Merged) -> Result<Outcome> {
-        let Self { mailbox, turn, review, .. } = self;
-        if turn.repo.provably_has(&tip.commit, &review.changes.start, &review.changes.tree)? {
+        let Self { mailbox, locked, review, .. } = self;
+        if locked.repo.provably_has(&tip.commit, &review.changes.start, &review.changes.tree)? {
             self.report(Event::Merged)
-        } else if merged.is_clean || (!has_been_asked(review) && looks_merged(turn.repo, review, &tip.commit)?) {
+        } else if merged.is_clean || (!was_asked_if_merged(review) && looks_merged(locked.repo, review, &tip.commit)?) {
             self.report(Event::Obstructed(Obstacle::LooksMerged))
         } else if let Some(ahead) = mailbox.repair_ahead_of(review, &merged.conflicts)? {
             self.wait(&QueueWait::Repair(ahead))
@@ -253,7 +255,7 @@ impl<'a> Lander<'a> {
             return Ok(Outcome::Quiet);
         };
         let landing = Lander { review: &review, ..self };
-        match self.turn.move_branch(self.base, old, new, &format!("telepathy: land {}", review.id))? {
+        match self.locked.move_branch(self.base, old, new, &format!("telepathy: land {}", review.id))? {
             Moved::Done => landing.finish(old, new),
             Moved::Overtaken => landing.report(Event::LandingRetried),
             Moved::Obstructed(obstacle) => landing.report(Event::Obstructed(obstacle)),
@@ -262,8 +264,8 @@ impl<'a> Lander<'a> {
 
     /// The branch has moved, so the work has landed whatever else fails.
     fn finish(self, old: &Oid, new: &Oid) -> Result<Outcome> {
-        let Self { mailbox, turn, base, .. } = self;
-        let followed = turn.repo.checkout_of(base, &turn.known_folders).and_then(|found| {
+        let Self { mailbox, locked, base, .. } = self;
+        let followed = locked.repo.checkout_of(base, &locked.known_folders).and_then(|found| {
             let folder = found.and_then(|checkout| checkout.work_tree);
             folder.map_or(Ok(()), |folder| follow_landing(mailbox, &checkout::discover(&folder), old, new))
         });
@@ -284,7 +286,7 @@ impl<'a> Lander<'a> {
     }
 }
 
-/// What the work would land on. Its pull request decides whether that is the remote's branch, whatever the setting.
+/// What the work would land on, which is the remote's branch if it goes by pull request.
 fn landing_tip(mailbox: &Mailbox, repo: &Repo, review: &Review) -> Result<Result<Tip, Obstacle>> {
     let Some(base) = &review.changes.base_branch else { return Ok(Err(Obstacle::UnknownBase)) };
     let remote_tip = if mailbox.goes_by_pull_request(review.attempt)? { repo.upstream_tip(base)? } else { None };
@@ -307,7 +309,7 @@ fn run_post_merge(mailbox: &Mailbox, review: &Review) -> Result<()> {
 }
 
 /// What would come of landing it now, as far as that is known without running a hook.
-pub(super) fn outlook(mailbox: &Mailbox, review: &Review) -> Result<Merge> {
+pub(super) fn forecast_merge(mailbox: &Mailbox, review: &Review) -> Result<Merge> {
     let Changes { place, base_branch, start, tree, needs_landing, .. } = &review.changes;
     if !needs_landing {
         return Ok(Merge::NotNeeded);
@@ -315,7 +317,7 @@ pub(super) fn outlook(mailbox: &Mailbox, review: &Review) -> Result<Merge> {
     if review.landed {
         return Ok(Merge::InBase);
     }
-    if let Parent::Unlanded(title) = mailbox.parent_of(review)? {
+    if let ParentState::Unlanded(title) = mailbox.parent_of(review)? {
         return Ok(Merge::After(title));
     }
     let repo = repo(mailbox, place);

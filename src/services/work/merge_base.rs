@@ -37,8 +37,8 @@ pub(super) struct Sides<'a> {
 pub(super) fn find_merge_base(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
     let Sides { base, fork, files, .. } = *sides;
     let repo = repo(mailbox, place);
-    let mut common = MergeBase { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };
-    let Some(tip) = base_tip(mailbox, &repo, base)? else { return Ok(common) };
+    let mut merge_base = MergeBase { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };
+    let Some(tip) = base_tip(mailbox, &repo, base)? else { return Ok(merge_base) };
     let mut since_fork = Vec::new();
     for id in mailbox.last_landed_from(place, base)? {
         let review = mailbox.review(id)?;
@@ -59,19 +59,19 @@ pub(super) fn find_merge_base(mailbox: &Mailbox, place: &Checkout, sides: &Sides
                 merged_into_files(&repo, &mailbox.attempt(review.attempt)?, &Sides { fork: &reached, ..*sides })?
             && !repo.has_commit(head, &further)?
         {
-            common.tree =
-                repo.apply(&reached, &further, &common.tree)?.map_or_else(|| repo.tree_of(Some(&further)), Ok)?;
+            merge_base.tree =
+                repo.apply(&reached, &further, &merge_base.tree)?.map_or_else(|| repo.tree_of(Some(&further)), Ok)?;
             reached = further;
         }
         let is_left_behind = repo.apply(tree, start, files)?.as_ref() == Some(files);
-        let with_it = repo.apply(start, tree, &common.tree)?;
-        if let Some(with_it) = with_it.filter(|with_it| *with_it != common.tree && !is_left_behind) {
-            common.tree = with_it;
+        let with_it = repo.apply(start, tree, &merge_base.tree)?;
+        if let Some(with_it) = with_it.filter(|with_it| *with_it != merge_base.tree && !is_left_behind) {
+            merge_base.tree = with_it;
             let commit = commit.filter(|_| review.pull_request.is_none());
-            common.landed.push(Landed { review: review.id, commit });
+            merge_base.landed.push(Landed { review: review.id, commit });
         }
     }
-    Ok(common)
+    Ok(merge_base)
 }
 
 /// The commit past the fork that `attempt` has merged into the files, if they still have it. No commit of the checkout

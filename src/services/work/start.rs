@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::merge_base::{Sides, in_common};
+use super::merge_base::{Sides, find_merge_base};
 use super::{base, repo};
 use crate::mailbox::Mailbox;
 use crate::system::git::{Merged, Repo, Snapshot};
@@ -16,8 +16,9 @@ use crate::team::work::review::Changes;
 pub fn record_starts(mailbox: &Mailbox) -> Result<()> {
     let mut starts = HashMap::new();
     for Attempt { id, checkout, .. } in mailbox.pending_attempts()? {
-        let start =
-            starts.entry(checkout.work_tree.clone()).or_insert_with(|| first_start(mailbox, &checkout).ok().flatten());
+        let start = starts
+            .entry(checkout.work_tree.clone())
+            .or_insert_with(|| initial_start(mailbox, &checkout).ok().flatten());
         mailbox.as_system().record_start(id, start.as_ref())?;
     }
     Ok(())
@@ -29,12 +30,12 @@ pub fn tree_now(mailbox: &Mailbox, place: &Checkout) -> Result<Option<Oid>> {
     repo.work_tree.is_some().then(|| Ok(repo.snapshot(mailbox.path())?.tree)).transpose()
 }
 
-fn first_start(mailbox: &Mailbox, checkout: &Checkout) -> Result<Option<Start>> {
+fn initial_start(mailbox: &Mailbox, checkout: &Checkout) -> Result<Option<Start>> {
     let repo = repo(mailbox, checkout);
     if repo.work_tree.is_none() {
         return Ok(None);
     }
-    let mut start = observe(mailbox, &repo, &repo.snapshot(mailbox.path())?, base_branch(mailbox, checkout)?)?;
+    let mut start = current_start(mailbox, &repo, &repo.snapshot(mailbox.path())?, base_branch(mailbox, checkout)?)?;
     if let Some(earlier) = before_unreviewed_commits(mailbox, checkout, &start)? {
         start = earlier;
     }
@@ -70,7 +71,7 @@ fn before_unreviewed_commits(mailbox: &Mailbox, checkout: &Checkout, now: &Start
 }
 
 /// The start of work that would begin now.
-pub(super) fn observe(
+pub(super) fn current_start(
     mailbox: &Mailbox,
     repo: &Repo,
     snapshot: &Snapshot,
@@ -176,9 +177,10 @@ pub(super) fn follow_base_to(
     }
     let Some(newest) = repo.newest_without(was, commit, own)? else { return Ok(None) };
     let from = repo.merge_base(was, &[&newest])?.unwrap_or_else(|| was.clone());
-    let common = in_common(mailbox, place, &Sides { base, fork: &from, commit: &newest, files: &start.tree })?;
+    let merge_base =
+        find_merge_base(mailbox, place, &Sides { base, fork: &from, commit: &newest, files: &start.tree })?;
     // Where the two conflict, the start has the base's version, so that the resolution is shown.
-    let Merged { tree, conflicts, .. } = repo.merge_trees(&common.tree, &start.tree, &newest)?;
+    let Merged { tree, conflicts, .. } = repo.merge_trees(&merge_base.tree, &start.tree, &newest)?;
     let tree = repo.with_files_of(&tree, &newest, conflicts.iter().map(String::as_str))?;
     Ok(Some(Start { tree, base_commit: Some(newest), ..start.clone() }))
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::BRANCH_PREFIX;
 use crate::mailbox::Mailbox;
 use crate::services::{checkout, work};
-use crate::system::git::{Listed, Repo};
+use crate::system::git::{Repo, WorktreeEntry};
 use crate::system::{disk, folder_summary, process};
 use crate::team::error::{Code, Context, Error, Result};
 use crate::team::work::checkout::Checkout;
@@ -66,7 +66,7 @@ impl<'a> RepoState<'a> {
         Ok(Self { mailbox, repo, place, landed, needed_branches, working_folders: process::working_folders() })
     }
 
-    pub fn worktree(&self, listed: &Listed) -> Result<Finished> {
+    pub fn worktree(&self, listed: &WorktreeEntry) -> Result<Finished> {
         let place = checkout::discover(&listed.folder);
         let folder = Path::new(&place.work_tree);
         let repo = Repo::of(&place);
@@ -79,7 +79,7 @@ impl<'a> RepoState<'a> {
             return Err(kept("it is locked"));
         }
         self.check_unused(&place)?;
-        if let Some(operation) = repo.unfinished() {
+        if let Some(operation) = repo.operation_under_way() {
             return Err(kept(format!("a {operation} is under way there")));
         }
         // The stamp comes first, so that a change while git reads the files shows when they are removed.

@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::{checkout, work};
 use crate::mailbox::{Lock, Mailbox};
 use crate::system::disk;
-use crate::system::git::{BranchSource, Listed, Repo};
+use crate::system::git::{BranchSource, Repo, WorktreeEntry};
 use crate::team::error::{Code, Error, Result};
 use crate::team::work::checkout::Checkout;
 use crate::text::{clip_bytes, counted, fingerprint};
@@ -49,7 +49,7 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
 
     let busy = || Code::MailboxBusy.error("another launch is still making a worktree", "Try again when it has ended.");
     let lock = mailbox.lock_new_worktrees(&here.repository, OTHER_LAUNCH_ENDS_WITHIN)?.ok_or_else(busy)?;
-    settle_half_made(mailbox, &repo)?;
+    clean_up_half_made(mailbox, &repo)?;
     let listed = repo.worktrees()?;
     let Some((main, linked)) = listed.split_first() else { return Err(no_commit()) };
     // In a submodule, or with a separate git folder, git lists that folder as the main checkout.
@@ -64,7 +64,7 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
     let on_branch = linked.iter().find(|each| each.branch.as_ref() == Some(&wanted));
     // A worktree is still the branch's after catching up has moved it to `BRANCH+2`, and a member's whatever it has
     // checked out.
-    let has_moved_on = |each: &Listed| each.branch.as_deref().map(work::first_branch) == Some(&wanted);
+    let has_moved_on = |each: &WorktreeEntry| each.branch.as_deref().map(work::first_branch) == Some(&wanted);
     let own = linked.iter().find(|each| has_moved_on(each) || (branch.is_none() && each.folder == usual));
     let (folder, verb) = match on_branch.or(own) {
         Some(found) => (existing(found)?, "Reusing"),
@@ -109,7 +109,7 @@ fn catch_up(mailbox: &Mailbox, place: &Checkout, is_new: bool) -> Result<()> {
         && describe_lag(mailbox, &repo, &base)?.is_some()
         && finished::RepoState::of(mailbox, &place.repository)?.branch(&branch, &head).is_ok()
     {
-        work::start_afresh(mailbox, place, &base, work::first_branch(&branch))?;
+        work::start_on_new_branch(mailbox, place, &base, work::first_branch(&branch))?;
     }
     Ok(())
 }
@@ -121,8 +121,8 @@ fn describe_lag(mailbox: &Mailbox, repo: &Repo, base: &str) -> Result<Option<Str
 }
 
 /// Finishes or removes what a launch that was cut off has left.
-fn settle_half_made(mailbox: &Mailbox, repo: &Repo) -> Result<()> {
-    for Listed { folder, .. } in repo.worktrees()?.iter().filter(|each| each.is_half_made) {
+fn clean_up_half_made(mailbox: &Mailbox, repo: &Repo) -> Result<()> {
+    for WorktreeEntry { folder, .. } in repo.worktrees()?.iter().filter(|each| each.is_half_made) {
         if Repo::at(folder).is_some_and(|worktree| worktree.is_checked_out()) {
             finish(mailbox, repo, folder)?;
         } else {
@@ -137,7 +137,7 @@ fn finish(mailbox: &Mailbox, repo: &Repo, folder: &Path) -> Result<()> {
     repo.finish_worktree(folder)
 }
 
-fn existing(found: &Listed) -> Result<PathBuf> {
+fn existing(found: &WorktreeEntry) -> Result<PathBuf> {
     if found.folder.join(".git").exists() {
         return Ok(found.folder.clone());
     }
@@ -167,7 +167,7 @@ fn make(
     }
     if let Err(error) = repo.add_worktree(folder, branch, fetched.as_ref().unwrap_or(source), Some(lock.file())) {
         // git's own failure is the one to report.
-        let _ = settle_half_made(mailbox, &repo);
+        let _ = clean_up_half_made(mailbox, &repo);
         if *source != BranchSource::Local {
             let _ = repo.delete_branch(branch);
         }
@@ -206,7 +206,7 @@ fn usual_folder(main: &Path, branch: &str) -> PathBuf {
 }
 
 /// Another branch's name may come to the same folder, and a folder may be the user's own.
-fn free_folder(usual: &Path, linked: &[Listed]) -> PathBuf {
+fn free_folder(usual: &Path, linked: &[WorktreeEntry]) -> PathBuf {
     let is_taken = |folder: &Path| folder.symlink_metadata().is_ok() || linked.iter().any(|each| each.folder == folder);
     let mut folder = usual.to_owned();
     for number in 2.. {

@@ -3,7 +3,7 @@
 mod issues;
 mod pull_requests;
 
-pub use pull_requests::{GitHub, Listed, Remark};
+pub use pull_requests::{GitHub, GitHubComment, PullRequestEntry};
 
 use std::path::Path;
 use std::process::Command;

@@ -23,7 +23,7 @@ const CHECKS: &str = "commits(last: 1) { nodes { commit { statusCheckRollup { co
         ... on StatusContext { context state targetUrl }
     }
 } } } } }";
-const STANDING: &str = "state headRefOid mergeable reviewDecision mergeCommit { oid } updatedAt
+const STATUS_FIELDS: &str = "state headRefOid mergeable reviewDecision mergeCommit { oid } updatedAt
     comments { totalCount } reviews { totalCount }";
 const CONTEXTS: &str = "/commits/nodes/0/commit/statusCheckRollup/contexts";
 
@@ -38,7 +38,7 @@ pub struct GitHub<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
+pub struct PullRequestEntry {
     pub number: u64,
     pub url: String,
     pub state: State,
@@ -48,7 +48,7 @@ pub struct Listed {
 
 /// A comment on a line, in the conversation or with a review.
 #[derive(Deserialize)]
-pub struct Remark {
+pub struct GitHubComment {
     /// Ids are unique only among their own kind.
     #[serde(skip)]
     pub kind: &'static str,
@@ -67,7 +67,7 @@ pub(super) struct User {
     login: String,
 }
 
-impl Remark {
+impl GitHubComment {
     pub fn author(&self) -> &str {
         login(self.user.as_ref())
     }
@@ -80,10 +80,10 @@ pub(super) fn login(user: Option<&User>) -> &str {
 
 impl GitHub<'_> {
     /// Every pull request that has been opened from `branch`.
-    pub fn pull_requests_from(self, branch: &str) -> Result<Vec<Listed>> {
+    pub fn pull_requests_from(self, branch: &str) -> Result<Vec<PullRequestEntry>> {
         let list = ["pr", "list", "-R", self.repository, "--head", branch, "--state", "all"];
         let json = self.run(&[&list[..], &["--json", "number,url,state,isCrossRepository"]].concat(), "")?;
-        let mut listed: Vec<Listed> = parse(&json)?;
+        let mut listed: Vec<PullRequestEntry> = parse(&json)?;
         listed.retain(|each| !each.is_cross_repository);
         Ok(listed)
     }
@@ -99,7 +99,8 @@ impl GitHub<'_> {
 
     /// In one query, and one more for each further hundred checks that a pull request has.
     pub fn statuses(self, numbers: &[u64]) -> Result<Vec<PullRequestStatus>> {
-        let fields = |number: &u64| format!("pr{number}: pullRequest(number: {number}) {{ {STANDING} {CHECKS} }}\n");
+        let fields =
+            |number: &u64| format!("pr{number}: pullRequest(number: {number}) {{ {STATUS_FIELDS} {CHECKS} }}\n");
         let reply = self.query(&numbers.iter().map(fields).collect::<String>(), None)?;
         let status = |number: &u64| {
             let alias = format!("pr{number}");
@@ -117,8 +118,8 @@ impl GitHub<'_> {
     }
 
     /// Every comment that has been published and is not empty.
-    pub fn remarks(self, number: u64) -> Result<Vec<Remark>> {
-        let mut remarks = Vec::new();
+    pub fn comments(self, number: u64) -> Result<Vec<GitHubComment>> {
+        let mut comments = Vec::new();
         for (kind, path) in [
             ("review", format!("pulls/{number}/reviews")),
             ("line", format!("pulls/{number}/comments")),
@@ -126,15 +127,15 @@ impl GitHub<'_> {
         ] {
             // Without --jq, how the pages are joined depends on gh's version.
             let json = self.rest(&format!("{path}?per_page=100"), &["--paginate", "--jq", ".[]"])?;
-            for remark in serde_json::Deserializer::from_str(&json).into_iter() {
-                remarks.push(Remark { kind, ..remark.map_err(unclear)? });
+            for comment in serde_json::Deserializer::from_str(&json).into_iter() {
+                comments.push(GitHubComment { kind, ..comment.map_err(unclear)? });
             }
         }
-        remarks.retain(|remark| {
-            remark.state.as_deref() != Some("PENDING")
-                && remark.body.as_ref().is_some_and(|body| !body.trim().is_empty())
+        comments.retain(|comment| {
+            comment.state.as_deref() != Some("PENDING")
+                && comment.body.as_ref().is_some_and(|body| !body.trim().is_empty())
         });
-        Ok(remarks)
+        Ok(comments)
     }
 
     pub fn job_log(self, job: u64) -> Result<String> {

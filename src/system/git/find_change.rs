@@ -53,8 +53,8 @@ impl Repo {
         Ok(false)
     }
 
-    /// Whether `commit` has the change from `from` to `to`. An earlier commit will do, since the lines of a squashed copy
-    /// may have been edited since.
+    /// Whether `commit` has the change from `from` to `to`. An earlier commit will do, since the lines of a squashed
+    /// copy may have been edited since.
     pub fn has_change(&self, commit: &Oid, from: &Oid, to: &Oid) -> Result<bool> {
         let earlier = self.newest_touching(commit, &[to], from, to)?;
         Ok(self.first_having(std::iter::once(commit).chain(&earlier), from, to)?.is_some())

@@ -74,7 +74,7 @@ impl Repo {
     /// Merges `theirs`, which is called `name`, into the work tree, whose snapshot is `files`. It writes nothing to the
     /// git folder. Returns the files that it has left conflict markers in.
     pub fn merge_into_files(&self, base: &Oid, files: &Oid, theirs: &Oid, name: &str) -> Result<Vec<String>> {
-        if let Some(operation) = self.unfinished() {
+        if let Some(operation) = self.operation_under_way() {
             return Err(Code::WrongState.error(format!("a {operation} is under way"), "Finish or abort it first."));
         }
         let merged = self.merge_trees(base, files, theirs)?;

@@ -26,7 +26,7 @@ mod switch;
 mod union;
 mod worktree;
 
-pub use landing::{Moved, Turn};
+pub use landing::{LockedRepo, Moved};
 pub use merge::Merged;
 pub use patch::ContextLines;
 pub use ref_stamps::RefStamps;
@@ -36,7 +36,7 @@ pub use run::clear_variables;
 pub use snapshot::Snapshot;
 pub use store::{IdleStore, Store, kept_since};
 pub use switch::Move;
-pub use worktree::{BranchSource, Listed};
+pub use worktree::{BranchSource, WorktreeEntry};
 
 use std::fs;
 use std::path::{Path, PathBuf};

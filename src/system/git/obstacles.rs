@@ -60,7 +60,7 @@ impl Repo {
 
     /// What git has stopped in the middle of here, as an obstacle.
     pub fn busy(&self) -> Option<Obstacle> {
-        self.unfinished().map(|operation| self.busy_with(operation))
+        self.operation_under_way().map(|operation| self.busy_with(operation))
     }
 
     pub(super) fn busy_with(&self, operation: &str) -> Obstacle {

@@ -21,7 +21,7 @@ pub struct Uncommitted {
 
 impl Repo {
     /// What git has stopped in the middle of.
-    pub fn unfinished(&self) -> Option<&'static str> {
+    pub fn operation_under_way(&self) -> Option<&'static str> {
         let signs = [
             ("rebase-merge", "rebase"),
             ("rebase-apply", "rebase"),

@@ -13,7 +13,7 @@ pub(super) const LANDING_LOCK_REASON: &str = "telepathy makes its landings here"
 /// Marks a worktree until it is whole.
 const MAKING_LOCK_REASON: &str = "telepathy is making it";
 
-pub struct Listed {
+pub struct WorktreeEntry {
     pub folder: PathBuf,
     pub branch: Option<String>,
     pub is_locked: bool,
@@ -36,7 +36,7 @@ pub enum BranchSource {
 impl Repo {
     /// The main checkout, and then every linked worktree, even one whose folder is gone. The landing worktree is
     /// nobody's checkout, and is left out.
-    pub fn worktrees(&self) -> Result<Vec<Listed>> {
+    pub fn worktrees(&self) -> Result<Vec<WorktreeEntry>> {
         let listing = self.git(["worktree", "list", "--porcelain", "-z"]).text()?;
         let records = listing.split("\0\0").filter_map(|record| {
             let field = |name| record.split('\0').find_map(|field| field.strip_prefix(name));
@@ -45,7 +45,7 @@ impl Repo {
             }
             let branch = field("branch ").and_then(|name| name.strip_prefix(HEADS)).map(str::to_owned);
             let is_half_made = field("locked ") == Some(MAKING_LOCK_REASON);
-            Some(Listed {
+            Some(WorktreeEntry {
                 folder: field("worktree ")?.into(),
                 branch,
                 is_locked: field("locked").is_some(),

@@ -86,7 +86,7 @@ impl Mailbox {
     fn autopilot_facts(&self, autopilot: &Autopilot) -> Result<Facts> {
         let mut runs = Vec::new();
         for run in self.live_runs()? {
-            runs.extend(self.standing(&run)?.map(|standing| (run.id, standing)));
+            runs.extend(self.run_status(&run)?.map(|run_status| (run.id, run_status)));
         }
         // A start that keeps failing counts, so that a broken host or command cannot go through the whole backlog.
         let query = format!(
@@ -111,7 +111,7 @@ impl Mailbox {
     }
 
     /// `None` for one that is being ended.
-    fn standing(&self, run: &Run) -> Result<Option<RunStatus>> {
+    fn run_status(&self, run: &Run) -> Result<Option<RunStatus>> {
         let member = match (run.state, run.member) {
             (RunState::Ending | RunState::Ended, _) => return Ok(None),
             (RunState::Starting | RunState::Returning, _) | (_, None) => return Ok(Some(RunStatus::AtWork)),

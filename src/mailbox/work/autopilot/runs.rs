@@ -109,7 +109,7 @@ impl System<'_> {
     }
 
     /// Adds a line of telepathy's to the timeline.
-    pub fn note_autopilot(&self, text: &str) -> Result<()> {
+    pub fn post_note(&self, text: &str) -> Result<()> {
         self.write(|tx| tx.post(Post::status(MemberId::TELEPATHY, text)).map(drop))
     }
 }

@@ -136,7 +136,7 @@ impl Person<'_> {
                         Post::direct(Kind::Notice, MemberId::PERSON, owner, text.trim_end())
                             .done_as(format!("edited {}", task.label()), None),
                     )?;
-                    tx.show_assignment(owner, id)?;
+                    tx.sync_assignment(owner, id)?;
                 }
                 _ => drop(tx.post(Post::status(MemberId::PERSON, &format!("edited {}", task.label())))?),
             }
@@ -202,7 +202,7 @@ impl Tx<'_> {
             }
         }
         if let Some(owner) = task.owner_id() {
-            self.show_assignment(owner, id)?;
+            self.sync_assignment(owner, id)?;
             if (task.state, state) == (TaskState::Blocked, TaskState::Ready) {
                 self.begin_task(id, owner, None)?;
                 let text = format!("Your task is ready: {}", task.label());
@@ -340,7 +340,7 @@ impl Tx<'_> {
         }
         self.run("UPDATE tasks SET owner = ? WHERE id = ?", (successor, task.id))?;
         self.withdraw_offer_to(successor)?;
-        task.owner_id().into_iter().chain([successor]).try_for_each(|member| self.show_assignment(member, task.id))
+        task.owner_id().into_iter().chain([successor]).try_for_each(|member| self.sync_assignment(member, task.id))
     }
 
     /// The former owner's plan and review end. What it did stays in its checkout.
@@ -363,16 +363,16 @@ impl Tx<'_> {
             self.begin_task(task.id, owner, None)?;
         }
         self.withdraw_offers(task.id)?;
-        [task.owner_id(), owner].into_iter().flatten().try_for_each(|member| self.show_assignment(member, task.id))
+        [task.owner_id(), owner].into_iter().flatten().try_for_each(|member| self.sync_assignment(member, task.id))
     }
 
     pub(in crate::mailbox) fn drop_task(&self, by: MemberId, task: &Task) -> Result<()> {
-        self.drop_alone(by, task)?;
+        self.drop_without_asking(by, task)?;
         self.ask_about_dependants(task)?;
         self.run_due_timers()
     }
 
-    pub(super) fn drop_alone(&self, by: MemberId, task: &Task) -> Result<()> {
+    pub(super) fn drop_without_asking(&self, by: MemberId, task: &Task) -> Result<()> {
         task.check_unfinished()?;
         task.plan.map_or(Ok(()), |plan| self.withdraw_if_live(plan))?;
         self.set_task_state(task.id, TaskState::Dropped)?;
@@ -436,7 +436,7 @@ impl Tx<'_> {
     }
 
     /// Keeps the assignment in a member's status on its most active task, after a change to the task `changed`.
-    fn show_assignment(&self, member: MemberId, changed: TaskId) -> Result<()> {
+    fn sync_assignment(&self, member: MemberId, changed: TaskId) -> Result<()> {
         // A removed member has no status.
         let Ok(Member { mut status, .. }) = self.member(member) else { return Ok(()) };
         let shown: Option<TaskId> = self.value("SELECT assigned_task FROM members WHERE id = ?", [member])?;

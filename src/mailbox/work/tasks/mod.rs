@@ -29,7 +29,8 @@ const TASK: &str = "
 
 pub(super) const UNFINISHED_TASK: &str = "state IN ('blocked', 'ready', 'doing', 'in_review', 'accepted')";
 const MOST_ACTIVE_FIRST: &str = "
-    CASE state WHEN 'doing' THEN 0 WHEN 'ready' THEN 1 WHEN 'in_review' THEN 2 WHEN 'blocked' THEN 3 ELSE 4 END, position";
+    CASE state WHEN 'doing' THEN 0 WHEN 'ready' THEN 1 WHEN 'in_review' THEN 2 WHEN 'blocked' THEN 3 ELSE 4 END,
+    position";
 
 impl Mailbox {
     pub fn task(&self, id: TaskId) -> Result<Task> {

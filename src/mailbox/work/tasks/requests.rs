@@ -19,7 +19,7 @@ const NAMED_TASKS: usize = 20;
 
 impl Mailbox {
     /// The open requests with the tasks that each blocks. Within a kind, the one that blocks most comes first.
-    pub fn queue(&self) -> Result<Vec<Request>> {
+    pub fn request_queue(&self) -> Result<Vec<Request>> {
         let mut open = self.open_requests()?;
         for request in &mut open {
             request.blocked_tasks = self.tasks_blocked_by(request)?;
@@ -96,7 +96,7 @@ impl Mailbox {
     }
 
     /// Whether the person still has to say who goes on with the tasks of `owner`.
-    pub(in crate::mailbox) fn is_owner_missed(&self, owner: MemberId) -> Result<bool> {
+    pub(in crate::mailbox) fn needs_new_owner(&self, owner: MemberId) -> Result<bool> {
         Ok(!self.tasks_awaiting(owner)?.is_empty() && self.absent_since(&self.member(owner)?)?.is_some())
     }
 
@@ -158,7 +158,7 @@ impl Tx<'_> {
     }
 
     pub fn apply_absent_owner_answer(&self, owner: MemberId, request: &Request, answer: &Answer) -> Result<()> {
-        let Some(choice) = task_choice(answer, self.is_owner_missed(owner)?)? else { return Ok(()) };
+        let Some(choice) = task_choice(answer, self.needs_new_owner(owner)?)? else { return Ok(()) };
         for id in self.tasks_awaiting(owner)? {
             let task = self.task(id)?;
             match choice {
@@ -184,7 +184,7 @@ impl Tx<'_> {
             None => return Ok(()),
             Some(ChoiceKey::DropTasks) => {
                 for id in self.all_dependants(&[dropped])? {
-                    self.drop_alone(MemberId::PERSON, &self.task(id)?)?;
+                    self.drop_without_asking(MemberId::PERSON, &self.task(id)?)?;
                 }
             }
             Some(_) => {

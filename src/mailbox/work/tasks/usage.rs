@@ -8,7 +8,7 @@ use crate::team::members::usage::Spent;
 use crate::team::work::task::TaskState;
 
 /// A conversation's totals at two readings in a row.
-pub struct Growth<'a> {
+pub struct UsageGrowth<'a> {
     pub member: MemberId,
     pub conversation: &'a str,
     pub before: Spent,
@@ -38,7 +38,7 @@ impl Mailbox {
     }
 
     /// The conversation's newest span, of one task or of any, with the totals at its end.
-    fn last_span(&self, growth: &Growth<'_>, task: Option<TaskId>) -> Result<Option<(i64, Spent)>> {
+    fn last_span(&self, growth: &UsageGrowth<'_>, task: Option<TaskId>) -> Result<Option<(i64, Spent)>> {
         self.row(
             "SELECT id, end FROM task_usage WHERE member = ?1 AND conversation = ?2 AND (?3 IS NULL OR task = ?3)
              ORDER BY id DESC LIMIT 1",
@@ -50,7 +50,7 @@ impl Mailbox {
 
 impl System<'_> {
     /// Booking the same growth twice, as after a crash, counts it once.
-    pub fn book_usage(&self, growth: &Growth<'_>) -> Result<()> {
+    pub fn book_usage(&self, growth: &UsageGrowth<'_>) -> Result<()> {
         if growth.before.tokens == growth.after.tokens {
             // A host may report the cost after the tokens, when their task is already done.
             return match self.last_span(growth, None)? {
@@ -71,8 +71,8 @@ impl System<'_> {
 }
 
 impl Tx<'_> {
-    fn book_to(&self, task: TaskId, growth: &Growth<'_>, is_shared: bool) -> Result<()> {
-        let Growth { member, conversation, before, after } = *growth;
+    fn book_to(&self, task: TaskId, growth: &UsageGrowth<'_>, is_shared: bool) -> Result<()> {
+        let UsageGrowth { member, conversation, before, after } = *growth;
         if let Some((span, end)) = self.last_span(growth, Some(task))?
             && !before.exceeds(end)
         {

@@ -30,23 +30,23 @@ fn fetch_base(repo: &Repo, target: &RemoteBase) -> Result<Oid> {
 
 /// Merges what others have pushed to the member's pull requests into the files of `place`. Returns each pull request,
 /// with the files that conflict.
-pub(super) fn take_in_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<(PullRequest, Vec<String>)>> {
+pub(super) fn merge_others_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<(PullRequest, Vec<String>)>> {
     let repo = repo(&agent, place);
     let mut taken = Vec::new();
     for attempt in agent.unfinished_in(place)?.iter().filter(|attempt| attempt.owner == agent.id()) {
         let Some(pull_request) = agent.pull_request(attempt.id)? else { continue };
         let Some(head) = pull_request.others_commits() else { continue };
         let files = repo.snapshot(agent.path())?.tree;
-        let base = before_others(&agent, &repo, &pull_request, head)?;
+        let base = without_others_changes(&agent, &repo, &pull_request, head)?;
         let conflicts = repo.merge_into_files(&base, &files, head, &format!("pull request {pull_request}"))?;
-        agent.as_system().record_taken_in(attempt.id, head)?;
+        agent.as_system().record_merged_head(attempt.id, head)?;
         taken.push((pull_request, conflicts));
     }
     Ok(taken)
 }
 
 /// What `head` would be without the others' own changes. They may have merged the base too, which is not theirs.
-fn before_others(mailbox: &Mailbox, repo: &Repo, pull_request: &PullRequest, head: &Oid) -> Result<Oid> {
+fn without_others_changes(mailbox: &Mailbox, repo: &Repo, pull_request: &PullRequest, head: &Oid) -> Result<Oid> {
     let RemoteBase { remote, base, .. } = &pull_request.target;
     let base = repo.remote_tip(remote, base)?;
     let fork_of = |commit: &Oid| base.as_ref().map_or(Ok(None), |base| repo.merge_base(commit, &[base]));

@@ -5,7 +5,7 @@ use super::{fetch, fetch_base, github};
 use crate::mailbox::Mailbox;
 use crate::services::work::land::{Lander, Outcome};
 use crate::services::work::{base, review_markdown};
-use crate::system::gh::{self, Listed, State};
+use crate::system::gh::{self, PullRequestEntry, State};
 use crate::system::git::Tip;
 use crate::team::error::Result;
 use crate::team::work::landing::{Defect, Obstacle};
@@ -31,19 +31,19 @@ impl Lander<'_> {
     }
 
     fn push_and_open(self) -> Result<Outcome> {
-        let Self { mailbox, turn, review, base } = self;
+        let Self { mailbox, locked, review, base } = self;
         if !mailbox.is_queued_by_person(review)? {
             return self.report(Event::Obstructed(Obstacle::NotYours));
         }
         let pull_request = match mailbox.pull_request(review.attempt)? {
             Some(pull_request) => pull_request,
-            None => mailbox.as_system().begin_pull_request(review, &base::target(turn.repo, base)?)?,
+            None => mailbox.as_system().begin_pull_request(review, &base::target(locked.repo, base)?)?,
         };
         let PullRequest { target, branch, .. } = &pull_request;
-        let listed = github(turn.repo, target).pull_requests_from(branch)?;
+        let listed = github(locked.repo, target).pull_requests_from(branch)?;
         let with_state = |state| listed.iter().filter(|each| each.state == state).max_by_key(|each| each.number);
-        if let Some(Listed { number, url, .. }) = with_state(State::Merged) {
-            fetch_base(turn.repo, target)?;
+        if let Some(PullRequestEntry { number, url, .. }) = with_state(State::Merged) {
+            fetch_base(locked.repo, target)?;
             mailbox.as_system().record_opened(review.attempt, *number, url)?;
             mailbox.as_system().report_merge(review.attempt, None)?;
             return Ok(Outcome::News(format!("#{number} has been merged already")));
@@ -61,14 +61,17 @@ impl Lander<'_> {
         };
         let Some(review) = &mailbox.as_system().begin_push(review, &commit)? else { return Ok(Outcome::Quiet) };
         let hint = "Deal with what the remote or the hook says, and land it again. Nothing is ever forced.";
-        let pushed = turn.checkout_for(base)?.push(&target.remote, &commit, branch);
+        let pushed = locked.checkout_for(base)?.push(&target.remote, &commit, branch);
         pushed.map_err(|error| gh::remote_failure(error, hint))?;
         mailbox.as_system().record_push(review, &commit)?;
         let (number, url) = match open {
             Some(open) => (open.number, open.url.clone()),
-            None => {
-                github(turn.repo, target).open(&target.base, branch, &title(review), &body(mailbox, review, target)?)?
-            }
+            None => github(locked.repo, target).open(
+                &target.base,
+                branch,
+                &title(review),
+                &body(mailbox, review, target)?,
+            )?,
         };
         mailbox.as_system().report_published(review, number, &url)?;
         Ok(Outcome::News(format!("{} is in pull request #{number}: {url}", review.id)))
@@ -76,12 +79,12 @@ impl Lander<'_> {
 
     /// What the branch is to be at, which may be where it is. Otherwise, what has come of the try instead.
     fn commit_to_push(self, pull_request: &PullRequest) -> Result<Result<Oid, Outcome>> {
-        let Self { mailbox, turn, review, base } = self;
+        let Self { mailbox, locked, review, base } = self;
         let Changes { start, tree, message, .. } = &review.changes;
         // Unlike a local commit, this one can never be amended.
         let message = &mask_secrets(message).to_string();
-        let tip = base::with_tree(turn.repo, fetch_base(turn.repo, &pull_request.target)?)?;
-        let head = fetch(turn.repo, &pull_request.target, &pull_request.branch)?;
+        let tip = base::with_tree(locked.repo, fetch_base(locked.repo, &pull_request.target)?)?;
+        let head = fetch(locked.repo, &pull_request.target, &pull_request.branch)?;
         if let Some(head) = &head {
             if mailbox.pushed(review)?.as_ref() == Some(head) {
                 return Ok(Ok(head.clone()));
@@ -91,7 +94,7 @@ impl Lander<'_> {
                 return self.refuse(Defect::OthersPushed).map(Err);
             }
         }
-        let merged = turn.merge(base, &tip, start, tree)?;
+        let merged = locked.merge(base, &tip, start, tree)?;
         if !merged.is_clean || merged.tree == tip.tree {
             return self.without_commit(&tip, merged).map(Err);
         }
@@ -99,11 +102,11 @@ impl Lander<'_> {
             return Ok(Err(outcome));
         }
         let made = match &head {
-            None => turn.commit(base, &tip.commit, None, &merged.tree, message)?,
+            None => locked.commit(base, &tip.commit, None, &merged.tree, message)?,
             Some(head) => match self.on_same_base(pull_request, head, &tip, &merged.tree)? {
-                Some(tree) if tree == turn.repo.tree_of(Some(head))? => Ok(head.clone()),
-                Some(tree) => turn.commit(base, head, None, &tree, message)?,
-                None => turn.commit(base, head, Some(&tip.commit), &merged.tree, message)?,
+                Some(tree) if tree == locked.repo.tree_of(Some(head))? => Ok(head.clone()),
+                Some(tree) => locked.commit(base, head, None, &tree, message)?,
+                None => locked.commit(base, head, Some(&tip.commit), &merged.tree, message)?,
             },
         };
         made.map_or_else(|defect| self.refuse(defect).map(Err), |commit| Ok(Ok(commit)))
@@ -112,7 +115,7 @@ impl Lander<'_> {
     /// The round on as much of the base as the branch has, if merging that gives `merged`. If not, its commit has to
     /// merge the base, or GitHub would go on seeing a conflict.
     fn on_same_base(self, pull_request: &PullRequest, head: &Oid, tip: &Tip, merged: &Oid) -> Result<Option<Oid>> {
-        let (repo, changes) = (self.turn.repo, &self.review.changes);
+        let (repo, changes) = (self.locked.repo, &self.review.changes);
         let Some(fork) = repo.merge_base(head, &[&tip.commit])? else { return Ok(None) };
         if fork == tip.commit {
             return Ok(Some(merged.clone()));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{fetch, fetch_base, github};
 use crate::mailbox::Mailbox;
 use crate::services::work::repo;
-use crate::system::gh::{GitHub, Remark};
+use crate::system::gh::{GitHub, GitHubComment};
 use crate::system::git::Repo;
 use crate::team::error::Result;
 use crate::team::requests::Comment;
@@ -26,9 +26,9 @@ const NAMED: usize = 20;
 pub fn watch_pull_requests(mailbox: &Mailbox) -> Result<Option<Duration>> {
     let watched = mailbox.watched_pull_requests()?;
     for group in watched.chunk_by(|one, other| one.target.repository == other.target.repository) {
-        if group.iter().any(|each| each.next_poll() <= mailbox.now()) && mailbox.as_system().claim_look(group)? {
+        if group.iter().any(|each| each.next_poll() <= mailbox.now()) && mailbox.as_system().claim_poll(group)? {
             let outcome = poll(mailbox, group);
-            mailbox.as_system().record_trouble(group, outcome.err().as_ref())?;
+            mailbox.as_system().record_github_error(group, outcome.err().as_ref())?;
         }
     }
     Ok(mailbox.watched_pull_requests()?.iter().map(|each| each.next_poll().since(mailbox.now())).min())
@@ -72,7 +72,7 @@ fn follow(mailbox: &Mailbox, repo: &Repo, seen: &PullRequest, status: &PullReque
     let review = mailbox.review(review)?;
     let github = github(repo, &seen.target);
     if seen.read_at.as_ref() != Some(&status.activity) {
-        let comments = Vec::from_iter(github.remarks(number)?.iter().map(|remark| comment(remark, review.round)));
+        let comments = Vec::from_iter(github.comments(number)?.iter().map(|found| comment(found, review.round)));
         system.report_comments(&review, &comments, &status.activity)?;
     }
     if status.state == Some(PullRequestState::Closed) {
@@ -95,7 +95,7 @@ fn report_defects(
         let tip = fetch_base(repo, &seen.target)?;
         let merged = repo.merge_base(head, &[&tip])?.map(|fork| repo.merge_trees(&fork, &tip, head)).transpose()?;
         let defect = Defect::Conflicts(merged.map(|merged| merged.conflicts).unwrap_or_default());
-        return mailbox.as_system().report_fault(review, &[conflict], defect);
+        return mailbox.as_system().report_github_defect(review, &[conflict], defect);
     }
     let key = |job: &CiJob| format!("job {head} {}", job.name);
     let is_new = |job: &&CiJob| job.outcome == CiOutcome::Failed && !seen.reported.contains(&key(job));
@@ -104,7 +104,7 @@ fn report_defects(
         return Ok(());
     }
     let defect = Defect::CiFailed(describe(github(repo, &seen.target), &failed));
-    mailbox.as_system().report_fault(review, &Vec::from_iter(failed.into_iter().map(key)), defect)
+    mailbox.as_system().report_github_defect(review, &Vec::from_iter(failed.into_iter().map(key)), defect)
 }
 
 fn describe(github: GitHub<'_>, failed: &[&CiJob]) -> String {
@@ -132,19 +132,19 @@ fn end_of_log(log: &str) -> String {
 }
 
 /// With the key by which it is passed on only once.
-fn comment(remark: &Remark, round: u32) -> (String, Comment) {
-    let text = remark.body.as_deref().unwrap_or_default().replace("\r\n", "\n");
+fn comment(found: &GitHubComment, round: u32) -> (String, Comment) {
+    let text = found.body.as_deref().unwrap_or_default().replace("\r\n", "\n");
     let mut comment = Comment {
-        colleague: Some(one_line(remark.author())),
-        path: remark.path.clone(),
+        colleague: Some(one_line(found.author())),
+        path: found.path.clone(),
         text: Masked::head(&defuse(text.trim()), COMMENT_BYTES).to_string(),
         ..Comment::among(&[], round, 0..0)
     };
-    let last_line = remark.diff_hunk.as_deref().and_then(|hunk| hunk.lines().rfind(|line| !line.starts_with('\\')));
-    if let (Some(line @ 1..), Some(quoted)) = (remark.original_line, last_line) {
+    let last_line = found.diff_hunk.as_deref().and_then(|hunk| hunk.lines().rfind(|line| !line.starts_with('\\')));
+    if let (Some(line @ 1..), Some(quoted)) = (found.original_line, last_line) {
         comment.lines = line - 1..line;
         comment.removed = quoted.starts_with('-');
         quoted.get(1..).unwrap_or_default().clone_into(&mut comment.quote);
     }
-    (format!("{} {}", remark.kind, remark.id), comment)
+    (format!("{} {}", found.kind, found.id), comment)
 }

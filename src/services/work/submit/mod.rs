@@ -222,7 +222,7 @@ fn check_resolved(repo: &Repo, start: &Start, tree: &Oid) -> Result<()> {
 
 /// Half a rebase is neither the old code nor the new.
 fn check_no_operation(repo: &Repo, place: &Checkout) -> Result<()> {
-    let message = match repo.unfinished() {
+    let message = match repo.operation_under_way() {
         Some(operation) => format!("a {operation} is under way in {}", place.work_tree),
         None if repo.has_conflicts()? => format!("{} has unresolved conflicts", place.work_tree),
         None => return Ok(()),

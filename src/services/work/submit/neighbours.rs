@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::RoundBuilder;
-use crate::services::work::start::observe;
+use crate::services::work::start::current_start;
 use crate::team::error::Result;
 use crate::team::work::attempt::{Attempt, Start};
 use crate::team::work::oid::Oid;
@@ -69,7 +69,7 @@ impl RoundBuilder<'_> {
         let mut starts = Vec::new();
         for Neighbour { attempt, last_round, is_built_on_this } in neighbours {
             let Some(start) = attempt.start.clone() else { continue };
-            let is_unbegun = last_round.is_none() && !mailbox.is_in_hand(&attempt)?;
+            let is_unbegun = last_round.is_none() && !mailbox.is_active(&attempt)?;
             if attempt.owner != own.owner && !is_built_on_this && !is_unbegun {
                 continue;
             }
@@ -86,7 +86,7 @@ impl RoundBuilder<'_> {
             }
             let now = match &here {
                 Some(now) => now,
-                None => here.insert(observe(self.mailbox, repo, snapshot, first.base_branch.clone())?),
+                None => here.insert(current_start(self.mailbox, repo, snapshot, first.base_branch.clone())?),
             };
             starts.push((attempt, Start { tree, ..now.clone().keeping_shared_with(&start) }));
         }

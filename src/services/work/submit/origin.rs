@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::RoundBuilder;
-use crate::services::work::start::{base_branch, observe};
+use crate::services::work::start::{base_branch, current_start};
 use crate::team::error::Result;
 use crate::team::id::AttemptId;
 use crate::team::work::attempt::{Attempt, Start};
@@ -36,7 +36,7 @@ impl RoundBuilder<'_> {
             // With no start for this checkout, the work is all that it has beyond the commits that it shares with the
             // recorded start, or else with the base.
             let base = recorded.map_or_else(|| base_branch(mailbox, place), |start| Ok(start.base_branch.clone()))?;
-            let now = observe(mailbox, repo, snapshot, base)?;
+            let now = current_start(mailbox, repo, snapshot, base)?;
             let shared = match (&now.head, recorded.and_then(|start| start.head.as_ref())) {
                 (Some(head), Some(began_at)) => repo.merge_base(head, &[began_at])?,
                 _ => now.base_commit.clone(),

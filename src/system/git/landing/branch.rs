@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use super::Turn;
+use super::LockedRepo;
 use crate::system::git::Repo;
 use crate::system::git::refs::branch_ref;
 use crate::system::git::run::Git;
@@ -32,7 +32,7 @@ pub enum Moved {
     Obstructed(Obstacle),
 }
 
-impl Turn<'_> {
+impl LockedRepo<'_> {
     /// `reason` goes in the reflog.
     pub fn move_branch(&self, branch: &str, old: &Oid, new: &Oid, reason: &str) -> Result<Moved> {
         let update_ref = |place: &Repo| {
@@ -45,7 +45,7 @@ impl Turn<'_> {
             }
         };
         let Some(checkout) = self.repo.checkout_of(branch, &self.known_folders)? else { return update_ref(self.repo) };
-        let index = Index { turn: self, checkout: &checkout };
+        let index = Index { locked: self, checkout: &checkout };
         if !index.lock()? {
             return Ok(Moved::Obstructed(checkout.busy_with("git command that holds index.lock")));
         }
@@ -65,13 +65,13 @@ impl Turn<'_> {
     /// Finishes or undoes whatever a landing that was cut off has left in a checkout, whichever team's it was.
     pub fn recover(&self) -> Result<()> {
         let checkouts = self.repo.checkouts(&self.known_folders);
-        checkouts.iter().try_for_each(|checkout| Index { turn: self, checkout }.recover())
+        checkouts.iter().try_for_each(|checkout| Index { locked: self, checkout }.recover())
     }
 }
 
 /// A checkout's index, and the files that a landing keeps beside it.
 pub(super) struct Index<'a> {
-    pub turn: &'a Turn<'a>,
+    pub locked: &'a LockedRepo<'a>,
     pub checkout: &'a Repo,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn on_draft(&self, arguments: &[&str]) -> Git<'a> {
-        self.turn.git(self.checkout, arguments).env("GIT_INDEX_FILE", self.draft())
+        self.locked.git(self.checkout, arguments).env("GIT_INDEX_FILE", self.draft())
     }
 
     pub fn install_draft(&self) -> Result<()> {

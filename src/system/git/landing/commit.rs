@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Turn;
+use super::LockedRepo;
 use crate::system::git::Repo;
 use crate::team::error::{Context, Result};
 use crate::team::work::landing::Defect;
@@ -53,7 +53,7 @@ impl Settings {
     }
 }
 
-impl Turn<'_> {
+impl LockedRepo<'_> {
     /// The checkout whose settings and hooks count for `branch`.
     pub fn checkout_for(&self, branch: &str) -> Result<Repo> {
         let checkout = self.repo.checkout_of(branch, &self.known_folders)?;
@@ -135,7 +135,7 @@ impl Repo {
             return Ok(());
         }
         // Such hooks diff against ORIG_HEAD, but a rebase or merge that is under way needs it as it is.
-        if self.unfinished().is_none() {
+        if self.operation_under_way().is_none() {
             self.git_write(["update-ref", "ORIG_HEAD", old_tip.as_str()]).run()?;
         }
         let hook = self.git_write(["hook", "run", "--ignore-missing", "post-merge", "--", "0"]);

@@ -15,11 +15,11 @@ use std::path::PathBuf;
 use super::Repo;
 use super::run::Git;
 
-/// The right to land in a repository, which one process has at a time.
-pub struct Turn<'a> {
+/// A repository whose landing lock this process holds, and so may check and land in.
+pub struct LockedRepo<'a> {
     /// With the store.
     pub repo: &'a Repo,
-    /// [`Repo::turn_file`], locked.
+    /// [`Repo::landing_lock_file`], locked.
     pub lock: &'a File,
     /// Where the landing worktree is, or is to be made.
     pub worktree: PathBuf,
@@ -29,13 +29,13 @@ pub struct Turn<'a> {
 
 impl Repo {
     /// It is in the repository, since several teams may land there.
-    pub fn turn_file(&self) -> PathBuf {
+    pub fn landing_lock_file(&self) -> PathBuf {
         self.common_dir.join("telepathy-turn")
     }
 }
 
-impl<'a> Turn<'a> {
-    /// A run that changes `place`. If we are killed, the turn lasts until that git has ended too.
+impl<'a> LockedRepo<'a> {
+    /// A run that changes `place`. If we are killed, the lock is held until that git has ended too.
     fn git(&self, place: &Repo, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Git<'a> {
         place.git_write(arguments).config("submodule.recurse=false").holding(self.lock)
     }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use super::Turn;
+use super::LockedRepo;
 use crate::system::git::{Repo, object_format};
 use crate::team::error::{Code, Context, Result};
 use crate::team::work::oid::Oid;
 
-impl Turn<'_> {
+impl LockedRepo<'_> {
     /// Puts the submodules of `parent` at their commits, and theirs too. `others` are other checkouts of `parent`.
     pub(super) fn check_out_submodules(&self, parent: &Repo, others: &[Repo]) -> Result<()> {
         for (path, commit) in parent.submodules()? {

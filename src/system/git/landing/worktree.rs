@@ -4,14 +4,14 @@ use std::fs;
 use std::io;
 use std::path::PathBuf;
 
-use super::Turn;
+use super::LockedRepo;
 use crate::system::git::worktree::LANDING_LOCK_REASON;
 use crate::system::git::{Merged, Repo, Tip};
 use crate::system::private;
 use crate::team::error::{Code, Context, Result};
 use crate::team::work::oid::Oid;
 
-impl Turn<'_> {
+impl LockedRepo<'_> {
     /// What `git merge` would make of the change from `from` to `to` on `branch`. That depends on the attributes and
     /// the merge drivers of a checkout of the branch.
     pub fn merge(&self, branch: &str, tip: &Tip, from: &Oid, to: &Oid) -> Result<Merged> {

@@ -78,7 +78,7 @@ impl System<'_> {
         if self.review(review.id)?.landing.and_then(|landing| landing.wait).as_ref() == wait {
             return Ok(false);
         }
-        self.write(|tx| if tx.is_as_seen(review)? { tx.set_wait(review, wait).map(|()| true) } else { Ok(false) })
+        self.write(|tx| if tx.is_still_current(review)? { tx.set_wait(review, wait).map(|()| true) } else { Ok(false) })
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::repo;
-use crate::mailbox::{Mailbox, Parent};
+use crate::mailbox::{Mailbox, ParentState};
 use crate::system::git::Repo;
 use crate::team::error::Result;
 use crate::team::work::landing::Obstacle;
@@ -29,7 +29,7 @@ pub fn detect_merges(mailbox: &Mailbox) -> Result<bool> {
         let mut waiting = Vec::new();
         for review in accepted.iter().filter(|review| review.changes.base_branch.is_some()) {
             // Work that undoes a part of its parent would seem to be in a base that has neither.
-            let is_due = matches!(mailbox.parent_of(review)?, Parent::InBase);
+            let is_due = matches!(mailbox.parent_of(review)?, ParentState::InBase);
             // With pull requests, the local branch says nothing of what is done.
             waiting.extend((is_due && !mailbox.goes_by_pull_request(review.attempt)?).then_some(review));
         }
@@ -107,10 +107,10 @@ fn check_if_merged(mailbox: &Mailbox, review: &Review) -> Result<bool> {
     if repo.provably_has(&tip, start, tree)? {
         return system.report_landing(review, Event::Merged);
     }
-    if !has_been_asked(review) && looks_merged(&repo, review, &tip)? {
+    if !was_asked_if_merged(review) && looks_merged(&repo, review, &tip)? {
         system.report_landing(review, Event::Obstructed(Obstacle::LooksMerged))?;
     }
-    system.record_look(review, &tip).map(|()| false)
+    system.record_unmerged_at(review, &tip).map(|()| false)
 }
 
 pub(super) fn looks_merged(repo: &Repo, review: &Review, tip: &Oid) -> Result<bool> {
@@ -119,7 +119,7 @@ pub(super) fn looks_merged(repo: &Repo, review: &Review, tip: &Oid) -> Result<bo
     Ok(!review.is_revert() && repo.once_had(tip, start, tree, head.as_ref(), looked_at(review))?)
 }
 
-pub(super) fn has_been_asked(review: &Review) -> bool {
+pub(super) fn was_asked_if_merged(review: &Review) -> bool {
     review.landing.as_ref().is_some_and(|landing| landing.obstacle == Some(Obstacle::LooksMerged))
 }
 
