@@ -16,7 +16,7 @@ pub struct Change {
     /// `None` is no file.
     pub before: Option<String>,
     pub after: Option<String>,
-    /// What the ledger has, and is to have.
+    /// Its record among the originals, and the one that it is to have.
     pub old_record: Option<Record>,
     pub new_record: Option<Record>,
     /// An entry stays that may be either ours or the user's.
@@ -24,7 +24,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// With `unrecorded`, its host was set up before, and the entries like ours that name telepathy count as ours.
+    /// With `unrecorded`, its host was set up before, and entries that read as `setup` writes them count as ours.
     pub fn new(edit: &Edit, direction: Direction, originals: &Originals, unrecorded: bool) -> Result<Self> {
         let before = edit.read()?;
         let old_record = originals.find(&edit.path).cloned();
@@ -34,11 +34,13 @@ impl Change {
             // The user's edits to a whole file cannot be told from the rest of it.
             (Some(text), Some(_)) if edit.is_whole_file() => Some(text.clone()),
             (Some(text), Some(record)) => edit.without_ours(text, record.original.as_deref())?,
-            (Some(text), None) if unrecorded => edit.without_named(text)?,
+            (Some(text), None) if direction == Direction::Remove && edit.differs_from_ours(text) => Some(text.clone()),
+            (Some(text), None) if unrecorded => edit.without_unrecorded(text)?,
             (Some(text), None) => Some(text.clone()),
         };
+        let is_known_edit = edit.is_whole_file() && old_record.is_some();
         let keeps_doubtful =
-            unrecorded && !edit.is_whole_file() && original.as_deref().is_some_and(|text| edit.finds_ours_in(text));
+            !is_known_edit && original.as_deref().is_some_and(|text| edit.is_in_doubt(text, unrecorded));
         let (after, new_record) = if direction == Direction::Add && !edit.is_obsolete {
             let text = edit.with_ours(before.as_deref().unwrap_or_default())?;
             let target = files::target(&edit.path);
@@ -63,7 +65,7 @@ impl Change {
         Ok(Self { path: edit.path.clone(), before, after, old_record, new_record, keeps_doubtful })
     }
 
-    /// Otherwise the file is as it should be, and only the ledger may change.
+    /// Otherwise the file is as it should be, and only its record may change.
     pub fn alters_file(&self) -> bool {
         self.before != self.after
     }
@@ -89,17 +91,17 @@ impl Change {
     }
 
     fn apply(&self) -> Result<()> {
-        let update_ledger = || {
+        let update_record = || {
             originals::replace(self.old_record.as_ref(), self.new_record.as_ref())
                 .context("keep a copy of the settings in the state folder")
         };
         // The original is on record for as long as the file differs from it.
         if self.new_record.is_some() {
-            update_ledger()?;
+            update_record()?;
             self.write(self.after.as_deref())
         } else {
             self.write(self.after.as_deref())?;
-            update_ledger()
+            update_record()
         }
     }
 

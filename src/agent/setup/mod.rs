@@ -105,7 +105,13 @@ fn plan(target: &SetupTarget, names: &[HostName], direction: Direction) -> Resul
     }
     let mut changes = Vec::new();
     for host in names.iter().map(|name| hosts::get(*name)) {
-        let edits = (host.edits)(target);
+        let mut edits = (host.edits)(target);
+        // A file with no record is compared with what `setup` writes, and that names the program as it was then.
+        if direction == Direction::Remove
+            && let Some(program) = edits.iter().find_map(Edit::written_program)
+        {
+            edits = (host.edits)(&SetupTarget { program, ..target.clone() });
+        }
         // Every `setup` wrote the skill. Without it, hooks like ours may be the user's own, which are to come back.
         let has_skill = edits.iter().any(|edit| is_unrecorded_whole_file(edit, &originals));
         let unrecorded =
@@ -143,7 +149,7 @@ fn settings_left(changes: &[Change]) -> Vec<(&'static str, PathBuf)> {
         }
     }
     let doubtful = changes.iter().filter(|change| change.keeps_doubtful);
-    left.extend(doubtful.map(|change| ("an entry for a mailbox, which may be your own", change.path.clone())));
+    left.extend(doubtful.map(|change| ("an entry or an edit that may be your own", change.path.clone())));
     left.sort();
     left
 }

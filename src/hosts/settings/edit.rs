@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::entry::{Entry, is_our_hook};
+use serde_json::Value;
+
+use super::entry::{Entry, is_like_our_hook, is_our_hook, our_server_program};
 use super::{Direction, json, toml, unparsable};
 use crate::hosts::Host;
 use crate::team::error::{Error, Result};
@@ -74,7 +76,7 @@ impl Edit {
         self.finds_ours_in(&text)
     }
 
-    pub fn finds_ours_in(&self, text: &str) -> bool {
+    fn finds_ours_in(&self, text: &str) -> bool {
         self.without_ours(text, None).is_ok_and(|rest| rest.as_deref() != Some(text))
     }
 
@@ -82,16 +84,35 @@ impl Edit {
     /// the rest by hand.
     pub fn shows_setup(&self) -> bool {
         let Ok(Some(text)) = self.read() else { return false };
-        match &self.content {
-            Content::Whole { mark, .. } => text.contains(mark),
-            Content::Toml(_) => false,
-            Content::Json(entries) => {
-                let settings = json::read(&text);
-                let lists = entries.iter().map(|entry| entry.at().iter().fold(&settings, |value, key| &value[key]));
-                let groups = lists.filter_map(|list| list.as_array()).flatten();
-                groups.filter_map(|group| group["hooks"].as_array()).flatten().any(is_our_hook)
-            }
-        }
+        self.is_our_whole_file(&text) || self.has_hook(&text, is_our_hook)
+    }
+
+    /// Whether something like ours is in `text`, from which what was certainly ours has been taken. With a record,
+    /// only a hook that the user has wrapped can be in doubt.
+    pub fn is_in_doubt(&self, text: &str, is_unrecorded: bool) -> bool {
+        self.has_hook(text, is_like_our_hook) || (is_unrecorded && self.finds_ours_in(text))
+    }
+
+    fn has_hook(&self, text: &str, is_wanted: fn(&Value) -> bool) -> bool {
+        let Content::Json(entries) = &self.content else { return false };
+        let settings = json::read(text);
+        let groups = entries.iter().filter_map(|entry| place_of(entry, &settings).as_array()).flatten();
+        groups.filter_map(|group| group["hooks"].as_array()).flatten().any(is_wanted)
+    }
+
+    /// The program and flags that an earlier `setup` wrote into this file's server.
+    pub fn written_program(&self) -> Option<Vec<String>> {
+        let Content::Json(entries) = &self.content else { return None };
+        let settings = json::read(&self.read().ok()??);
+        entries.iter().find_map(|entry| match entry {
+            Entry::Value { value, .. } => our_server_program(place_of(entry, &settings), value),
+            Entry::Items { .. } => None,
+        })
+    }
+
+    /// Whether it is a whole file that `setup` would write otherwise: the user's edit of it, or another release's.
+    pub fn differs_from_ours(&self, found: &str) -> bool {
+        !self.is_obsolete && matches!(&self.content, Content::Whole { text, .. } if text != found)
     }
 
     pub const fn is_whole_file(&self) -> bool {
@@ -126,12 +147,12 @@ impl Edit {
         Ok(if goes { None } else { Some(rest) })
     }
 
-    /// For a file whose original is not known. Only entries that name telepathy go.
-    pub fn without_named(&self, text: &str) -> Result<Option<String>> {
-        let named = |entries: &[Entry]| entries.iter().cloned().map(Entry::only_named).collect();
+    /// For a file whose original is not known. Only entries that read as `setup` writes them go.
+    pub fn without_unrecorded(&self, text: &str) -> Result<Option<String>> {
+        let unrecorded = |entries: &[Entry]| entries.iter().cloned().map(Entry::unrecorded).collect();
         let content = match &self.content {
-            Content::Json(entries) => Content::Json(named(entries)),
-            Content::Toml(entries) => Content::Toml(named(entries)),
+            Content::Json(entries) => Content::Json(unrecorded(entries)),
+            Content::Toml(entries) => Content::Toml(unrecorded(entries)),
             Content::Whole { .. } => return self.without_ours(text, None),
         };
         Self { path: self.path.clone(), content, is_obsolete: self.is_obsolete }.without_ours(text, None)
@@ -153,6 +174,10 @@ impl Edit {
     fn named(&self, error: Error) -> Error {
         Error { message: format!("{} cannot be parsed: {error}", self.path.display()), ..error }
     }
+}
+
+fn place_of<'a>(entry: &Entry, settings: &'a Value) -> &'a Value {
+    entry.at().iter().fold(settings, |value, key| &value[key])
 }
 
 fn mentions(text: &str, event: &str) -> usize {

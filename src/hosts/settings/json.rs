@@ -4,7 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::entry::{Entry, Ours, is_our_hook};
+use super::entry::{Entry, Ours, drops_hook, our_server_program};
 use super::{Direction, unparsable};
 use crate::team::error::Result;
 
@@ -50,6 +50,10 @@ fn apply(object: &CstObject, original: &Value, at: &[&str], entry: &Entry, direc
             let inner = object.object_value_or_create(key).ok_or_else(wrong_type)?;
             (apply(&inner, original, deeper, entry, direction)?, inner.properties().is_empty())
         }
+        Entry::Value { value, is_unrecorded: true, .. } => {
+            let found = object.get(key).and_then(|property| property.value()?.to_serde_value());
+            (found.is_some_and(|found| our_server_program(&found, value).is_some()), true)
+        }
         Entry::Value { .. } if direction == Direction::Remove => {
             if !original.is_null()
                 && let Some(property) = object.get(key)
@@ -80,7 +84,7 @@ fn apply(object: &CstObject, original: &Value, at: &[&str], entry: &Entry, direc
             stale.into_iter().for_each(|(_, node)| node.remove());
             if matches!(ours, Ours::Hooks) {
                 let others = kept.iter().filter(|(group, _)| !items.contains(group) && !was_there(group));
-                others.for_each(|(_, group)| remove_our_hooks(group));
+                others.for_each(|(_, group)| remove_our_hooks(group, direction));
             }
             let wanted: Vec<&Value> = match direction {
                 Direction::Add => items.iter().collect(),
@@ -107,10 +111,10 @@ fn apply(object: &CstObject, original: &Value, at: &[&str], entry: &Entry, direc
 }
 
 /// For a group that the user has added a hook to.
-fn remove_our_hooks(group: &CstNode) {
+fn remove_our_hooks(group: &CstNode, direction: Direction) {
     let Some(hooks) = group.as_object().and_then(|group| group.array_value("hooks")) else { return };
     for hook in hooks.elements() {
-        if is_our_hook(&hook.to_serde_value().unwrap_or_default()) {
+        if drops_hook(&hook.to_serde_value().unwrap_or_default(), direction) {
             hook.remove();
         }
     }

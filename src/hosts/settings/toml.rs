@@ -3,6 +3,7 @@
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
+use super::entry::our_server_program;
 use super::{Direction, Entry, unparsable};
 use crate::team::error::Result;
 
@@ -41,6 +42,11 @@ fn apply(
         _ if !deeper.is_empty() => {
             let inner = table.entry(key).or_insert_with(new_table).as_table_like_mut().ok_or_else(wrong_type)?;
             (apply(inner, original, deeper, entry, direction)?, inner.is_empty())
+        }
+        Entry::Value { value, is_unrecorded: true, .. } => {
+            let fields = table.get(key).and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
+            let found: Value = fields.map(|(name, field)| (name, field.as_value().map(to_json))).collect();
+            (our_server_program(&found, value).is_some(), true)
         }
         Entry::Value { .. } if direction == Direction::Remove => {
             if let Some(original) = original {

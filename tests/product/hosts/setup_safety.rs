@@ -196,6 +196,44 @@ fn without_a_record_an_entry_that_does_not_name_telepathy_stays_and_is_listed() 
 }
 
 #[test]
+fn without_a_record_only_what_setup_writes_goes() {
+    let team = Team::of(&[]);
+    team.ok("--team shop setup claude codex copilot");
+    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    let own_hooks = ["ssh box telepathy hook claude Stop", "/opt/telepathy-log hook claude Stop"];
+    let own_hooks = json!({"hooks": own_hooks.map(|command| json!({"command": command}))});
+    let folder = team.write("src/telepathy/box/mailbox.db", "").with_file_name("");
+    let mut settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    settings["hooks"]["Stop"].as_array_mut().unwrap().push(own_hooks.clone());
+    settings["sandbox"]["filesystem"]["allowWrite"].as_array_mut().unwrap().push(json!(folder));
+    team.write(".claude/settings.json", settings.to_string());
+    let skill = ".claude/skills/telepathy/SKILL.md";
+    let own_files = [
+        (".claude.json", r#"{"mcpServers":{"telepathy":{"command":"ssh","args":["box","telepathy","mcp"]}}}"#.into()),
+        (".codex/config.toml", "[mcp_servers.telepathy]\ncommand = 'telepathy'\nargs = ['mcp']\nenv.A = 'b'\n".into()),
+        (
+            ".copilot/hooks/telepathy.json",
+            read(&team, ".copilot/hooks/telepathy.json").replace(CLI, "ssh box telepathy"),
+        ),
+        (skill, read(&team, skill) + "Answer in French.\n"),
+    ];
+    for (path, text) in &own_files {
+        team.write(path, text);
+    }
+
+    let reply = team.ok("setup --remove");
+    for (path, text) in &own_files {
+        assert_eq!(read(&team, path), *text);
+        assert!(reply.lines().any(|line| line.contains("may be your own") && line.ends_with(path)), "{reply}");
+    }
+    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    assert_eq!(settings, json!({"hooks": {"Stop": [own_hooks]}, "sandbox": {"filesystem": {"allowWrite": [folder]}}}));
+    for ours in [".codex/hooks.json", ".copilot/mcp-config.json", ".agents/skills/telepathy"] {
+        assert!(!team.home().join(ours).exists(), "{ours}");
+    }
+}
+
+#[test]
 fn droids_hooks_go_where_they_hide_none_of_the_users() {
     let team = Team::of(&[]);
     set_up_as_first_released(&team);
