@@ -193,9 +193,14 @@ impl Tx<'_> {
             Some(output) if check.base_fails => (check.command.as_str(), output),
             output => (check.last_command(), output.as_ref().unwrap_or(&check.output)),
         };
+        let time_limit = if check.timed_out() {
+            format!(" It was ended after {} s, at its time limit. `:checktime LIMIT` gives it longer.", check.seconds)
+        } else {
+            String::new()
+        };
         let text = format!(
             "No author is blamed for this. Reviews reach you marked, and accepted work waits in the queue until {base} \
-             moves, you change the check, or you answer.\n\nThe check {outcome}:\n\n{}",
+             moves, you change the check, or you answer.{time_limit}\n\nThe check {outcome}:\n\n{}",
             fenced("", &format!("$ {command}\n{}", last_lines(output))),
         );
         let choices = [

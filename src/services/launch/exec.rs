@@ -37,6 +37,10 @@ pub fn become_host(mailbox: &Mailbox, member: MemberId, unmasked: Option<Vec<Str
             None => command.env_remove(variable),
         };
     }
+    if let Some(mark) = process::own().map(process::Mark::of) {
+        mark.put_on(std::process::id());
+        command.envs([mark.variable()]);
+    }
     let failure = command.exec();
     Err(Error::io(format_args!("start {} in {}", launch.host.program(), launch.folder), &failure))
 }

@@ -67,7 +67,7 @@ pub fn end_host(mailbox: &Mailbox, member: MemberId, host: Process) -> Result<()
     // Any other terminal may also have the person's own processes.
     let has_own_window =
         mailbox.launch_of(member)?.is_some_and(|launch| launch.own_window && launch.process == Some(host));
-    let reach = if has_own_window { Reach::Session } else { Reach::Descendants };
+    let reach = if has_own_window { Reach::Session } else { Reach::Marked };
     if process::end_tree(host, reach, is_shared) {
         return Ok(());
     }

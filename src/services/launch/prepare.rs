@@ -31,7 +31,9 @@ pub fn prepare(mailbox: &Mailbox, worktree: &Path, announce: impl Fn(&str)) -> R
     let failure = match ran.ending {
         Ending::Exited(0) => return note(&command_id),
         Ending::Exited(code) => format!("exited with {code}"),
-        Ending::TimedOut | Ending::Cancelled => format!("was stopped after {} s", settings.time_limit.as_secs()),
+        Ending::TimedOut | Ending::Cancelled => {
+            format!("was stopped after {} s (:checktime)", settings.time_limit.as_secs())
+        }
     };
     let output = prefixed("  ", &Masked::tail(ran.output.trim_end(), MOST_OUTPUT_BYTES));
     Err(Code::System.error(

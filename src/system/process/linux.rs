@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::sync::LazyLock;
 
-use procfs::process::Process;
+use procfs::process::{LimitValue, Process, all_processes};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 
 /// Identifies this process's pid namespace. A sandbox has its own.
 pub fn own_namespace() -> u64 {
@@ -27,4 +28,20 @@ pub fn bytes_written(pid: i32) -> Option<u64> {
         }
     }
     Some(total)
+}
+
+/// Sets the soft limit on file locks, which the kernel passes on to children but does not enforce.
+pub fn set_unused_limit(pid: i32, value: u64) {
+    let limit = Rlimit { current: Some(value), ..getrlimit(Resource::Locks) };
+    // Under a lower hard limit, the mark's variable has to do.
+    let _ = prlimit(Pid::from_raw(pid), Resource::Locks, limit);
+}
+
+pub fn with_unused_limit(value: u64) -> Vec<i32> {
+    let has_it = |process: &Process| {
+        process
+            .limits()
+            .is_ok_and(|all| matches!(all.max_file_locks.soft_limit, LimitValue::Value(own) if own == value))
+    };
+    all_processes().into_iter().flatten().flatten().filter(has_it).map(|process| process.pid).collect()
 }

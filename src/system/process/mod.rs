@@ -1,5 +1,6 @@
-//! Processes as signs of presence: which ones a caller descends from, and whether one still runs.
+//! Other processes: which ones a caller descends from, whether one still runs, and ending one with all that it started.
 
+mod mark;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod platform;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+pub use mark::Mark;
 pub use platform::bytes_written;
 pub use tree::{Descendant, Reach, end_tree};
 

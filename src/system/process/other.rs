@@ -1,4 +1,4 @@
-//! The counterpart of `linux.rs`, for systems with no pid namespaces and no count of terminal output.
+//! The counterpart of `linux.rs`, for systems that have none of that.
 
 pub const fn own_namespace() -> u64 {
     0
@@ -11,4 +11,10 @@ pub const fn start_epoch() -> u64 {
 
 pub const fn bytes_written(_pid: i32) -> Option<u64> {
     None
+}
+
+pub const fn set_unused_limit(_pid: i32, _value: u64) {}
+
+pub const fn with_unused_limit(_value: u64) -> Vec<i32> {
+    Vec::new()
 }

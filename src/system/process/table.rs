@@ -56,9 +56,7 @@ pub fn working_folder(pid: i32) -> Option<PathBuf> {
 
 /// Where every process that can be seen is working, but for this one's own git commands.
 pub fn working_folders() -> Vec<PathBuf> {
-    let Ok(mut system) = System::new() else { return Vec::new() };
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let Some(system) = read_all(ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always)) else { return Vec::new() };
     let own = Some(Pid::from_u32(std::process::id()));
     let others = system.processes().values().filter(|entry| entry.parent() != own || entry.name() != "git");
     others.filter_map(|entry| entry.cwd().map(Path::to_owned)).collect()
@@ -72,10 +70,18 @@ pub fn environment(pid: i32) -> Option<Vec<(String, String)>> {
     })
 }
 
+/// Those that were started with this `NAME=VALUE`. This reads every process.
+pub fn with_variable(pair: &str) -> Vec<i32> {
+    let Some(system) = read_all(ProcessRefreshKind::nothing().with_environ(UpdateKind::Always)) else {
+        return Vec::new();
+    };
+    let found = system.processes().values().filter(|entry| entry.environ().iter().any(|each| each == pair));
+    found.map(|entry| entry.pid().as_u32().cast_signed()).collect()
+}
+
 /// This reads every process.
 pub fn named(name: &str) -> Vec<i32> {
-    let Ok(mut system) = System::new() else { return Vec::new() };
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let Some(system) = read_all(ProcessRefreshKind::nothing()) else { return Vec::new() };
     system.processes_by_exact_name(name.as_ref()).map(|entry| entry.pid().as_u32().cast_signed()).collect()
 }
 
@@ -86,8 +92,7 @@ pub fn children(pid: i32) -> Vec<i32> {
 
 /// Every process, with its parent.
 pub fn parents() -> Vec<(i32, i32)> {
-    let Ok(mut system) = System::new() else { return Vec::new() };
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let Some(system) = read_all(ProcessRefreshKind::nothing()) else { return Vec::new() };
     let number = |pid: Pid| pid.as_u32().cast_signed();
     system.processes().values().filter_map(|entry| Some((number(entry.pid()), number(entry.parent()?)))).collect()
 }
@@ -98,6 +103,12 @@ pub fn orphans_in_session(leader: i32) -> Vec<i32> {
     let is_inside = |pid| session(pid).is_some_and(|id| id.as_u32().cast_signed() == leader);
     let orphans = parents().into_iter().filter(|&(pid, parent)| pid != leader && is_inside(pid) && !is_inside(parent));
     orphans.map(|(pid, _)| pid).collect()
+}
+
+fn read_all(details: ProcessRefreshKind) -> Option<System> {
+    let mut system = System::new().ok()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details.without_tasks());
+    Some(system)
 }
 
 fn read<T>(

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{is_running, own, table};
+use super::{Mark, is_running, own, table};
 use crate::team::members::session::Process;
 
 /// How long processes get after each signal.
@@ -20,7 +20,9 @@ pub struct Descendant {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Descendants,
-    /// Also those that have lost their parents, and are still in the session that the root leads.
+    /// Also those that have lost their parents, and carry the root's [`Mark`].
+    Marked,
+    /// Also any other in the session that the root leads.
     Session,
 }
 
@@ -28,16 +30,20 @@ pub enum Reach {
 /// Says whether all the others have ended.
 pub fn end_tree(root: Process, reach: Reach, spared: impl Fn(&Descendant) -> bool) -> bool {
     let is_alive = |process: &Process| is_running(*process) == Some(true);
+    let spared = |each: &Descendant| Some(each.process) == own() || spared(each);
     let mut tree = vec![root];
     // The id of a root that has ended may be another's by now.
     let has_session = reach == Reach::Session && is_alive(&root);
     for signal in [Signal::TERM, Signal::KILL] {
         tree.retain(is_alive);
+        if reach != Reach::Descendants {
+            add(&mut tree, marked(root, spared), spared);
+        }
         if has_session {
-            add(&mut tree, table::orphans_in_session(root.pid), &spared);
+            add(&mut tree, table::orphans_in_session(root.pid), spared);
         }
         // Before any is signalled, since an orphan no longer shows whose it was.
-        add_descendants(&mut tree, &spared);
+        add_descendants(&mut tree, spared);
         for pid in tree.iter().filter(|process| is_alive(process)).filter_map(|process| Pid::from_raw(process.pid)) {
             // One that refuses is found below.
             let _ = kill_process(pid, signal);
@@ -53,6 +59,12 @@ pub fn end_tree(root: Process, reach: Reach, spared: impl Fn(&Descendant) -> boo
     false
 }
 
+/// None if one of them is spared. That one passes the mark on to what it runs for others.
+fn marked(root: Process, spared: impl Fn(&Descendant) -> bool) -> Vec<i32> {
+    let pids = Mark::of(root).carriers();
+    if pids.iter().copied().filter_map(describe).any(|each| spared(&each)) { Vec::new() } else { pids }
+}
+
 fn add_descendants(tree: &mut Vec<Process>, spared: impl Fn(&Descendant) -> bool) {
     let parents = table::parents();
     let mut next = 0;
@@ -63,11 +75,14 @@ fn add_descendants(tree: &mut Vec<Process>, spared: impl Fn(&Descendant) -> bool
 }
 
 fn add(tree: &mut Vec<Process>, pids: impl IntoIterator<Item = i32>, spared: impl Fn(&Descendant) -> bool) {
-    for found in pids.into_iter().filter_map(table::find) {
-        let arguments = table::command_line(found.process.pid).map(|(_, arguments)| arguments).unwrap_or_default();
-        let child = Descendant { process: found.process, name: found.name, arguments };
-        if Some(child.process) != own() && !tree.contains(&child.process) && !spared(&child) {
-            tree.push(child.process);
+    for each in pids.into_iter().filter_map(describe) {
+        if !tree.contains(&each.process) && !spared(&each) {
+            tree.push(each.process);
         }
     }
+}
+
+fn describe(pid: i32) -> Option<Descendant> {
+    let found = table::find(pid)?;
+    Some(Descendant { process: found.process, name: found.name, arguments: super::arguments(found.process) })
 }

@@ -3,7 +3,6 @@
 
 mod environment;
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, PipeReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -14,11 +13,14 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
+use super::process::Mark;
 use super::program::{read_waiting, spawn_in_session};
 use super::tail::Tail;
 use crate::team::error::{Code, Context, Result};
 use crate::text::Masked;
 
+/// Runs its argument once it gets a line, so that nothing starts before it is marked and watched.
+const RUN_WHEN_TOLD: &str = r#"read -r _ && exec sh -c "$1" < /dev/null"#;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 /// How soon an exit is noticed while a background child holds the pipe open.
 const LONGEST_POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
@@ -45,26 +47,33 @@ pub fn run(line: &str, folder: &Path, limit: Duration, progress: &mut dyn FnMut(
     if !folder.is_dir() {
         return Err(Code::System.error(format!("the folder {} is gone", folder.display()), "Try again."));
     }
-    let mut watchdog = Watchdog::start()?;
+    let mark = Mark::random();
+    let mut watchdog = Watchdog::start(mark)?;
     let (pipe, writer) = io::pipe().context("make a pipe")?;
     let mut shell = spawn_in_session(
         Command::new("sh")
-            .args(["-c", line])
+            .args(["-c", RUN_WHEN_TOLD, "sh", line])
             .current_dir(folder)
             .env_clear()
             .envs(environment::variables(folder, std::env::var_os))
-            .env("SHELL_RUN_ID", &watchdog.run_id)
-            .stdin(Stdio::null())
+            .envs([mark.variable()])
+            .stdin(Stdio::piped())
             .stdout(writer.try_clone().context("make a pipe")?)
             .stderr(writer),
     )?;
     let mut output = Output { pipe, tail: Tail::default() };
-    let ending = watchdog.watch(&shell).and_then(|()| follow(&mut shell, &mut output, limit, progress));
+    mark.put_on(shell.id());
+    let started = tell(&mut watchdog.process, shell.id()).and_then(|()| tell(&mut shell, "go"));
+    let ending = started.and_then(|()| follow(&mut shell, &mut output, limit, progress));
     drop(watchdog);
     // In case something has killed the watchdog.
     let _ = shell.kill();
     shell.wait().and_then(|_| output.read()).context("wait for sh")?;
     Ok(ShellResult { ending: ending.context("wait for sh")?, output: output.tail.masked().clone() })
+}
+
+fn tell(child: &mut Child, line: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, "{line}")
 }
 
 fn follow(
@@ -98,26 +107,21 @@ fn follow(
 /// A process that ends the line and all its children when it is dropped, or when we are killed.
 struct Watchdog {
     process: Child,
-    run_id: String,
 }
 
 impl Watchdog {
-    fn start() -> Result<Self> {
-        let run_id = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
+    fn start(mark: Mark) -> Result<Self> {
+        let (variable, number) = mark.variable();
         let process = spawn_in_session(
             Command::new("sh")
-                .args(["-c", include_str!("watchdog.sh"), "telepathy-watchdog", &run_id])
+                .args(["-c", include_str!("watchdog.sh"), "telepathy-watchdog", variable, &number])
                 .env_clear()
                 .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
                 .stderr(Stdio::null()),
         )?;
-        Ok(Self { process, run_id })
-    }
-
-    fn watch(&mut self, leader: &Child) -> io::Result<()> {
-        writeln!(self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, "{}", leader.id())
+        Ok(Self { process })
     }
 }
 

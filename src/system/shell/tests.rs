@@ -12,7 +12,9 @@ const CHILDREN: &str = r#"
     child '%ENV = ()'
     child 'setpgid 0, 0'
     child 'fork and exit; setsid; $SIG{TERM} = "IGNORE"'
-    until [ $(wc -l < children) = 4 ]; do sleep 0.05; done
+    # Only Linux can find one that also clears its environment.
+    child 'fork and exit; setsid; %ENV = () if $^O eq "linux"'
+    until [ $(wc -l < children) = 5 ]; do sleep 0.05; done
     touch started; echo started
 "#;
 
@@ -30,7 +32,7 @@ fn wait_until(what: &str, condition: impl Fn() -> bool) {
 
 fn assert_children_end(folder: &Path) {
     let children = fs::read_to_string(folder.join("children")).unwrap();
-    assert_eq!(children.lines().count(), 4);
+    assert_eq!(children.lines().count(), 5);
     for child in children.lines() {
         wait_until(&format!("{child} of {children:?} has ended"), || {
             let state = Command::new("ps").args(["-o", "stat=", "-p", child]).output().unwrap().stdout;

@@ -1,15 +1,19 @@
 # Ends all that a shell line has started, once our input closes. The kernel closes it even if telepathy is killed.
-# $1 is the line's SHELL_RUN_ID. The input is the id of the line's session, which is also that of its process group.
-run_id=$1
+# $1 and $2 are the variable and the number of the line's mark, which process/mark.rs explains.
+# The input is the id of the line's session, which is also that of its process group.
+variable=$1 number=$2
 read -r session
 read -r _
 
-# A process keeps its environment when it leaves the session, and no other has this variable.
 marked() {
     if [ -e /proc/self/environ ]; then
-        grep -lF "SHELL_RUN_ID=$run_id" /proc/[0-9]*/environ | cut -d / -f 3
+        grep -lE "$variable=$number|^Max file locks +$number " /proc/[0-9]*/environ /proc/[0-9]*/limits |
+            while read -r file; do
+                # A zombie keeps its limits.
+                grep -l '^State:.[^Z]' "${file%/*}/status"
+            done | cut -d / -f 3 | sort -u
     else
-        ps axeww -o pid= -o command= | awk -v id="$run_id" 'index($0, "SHELL_RUN_ID=" id) { print $1 }'
+        ps axeww -o pid= -o command= | awk -v name="$variable" -v id="$number" 'index($0, name "=" id) { print $1 }'
     fi
 }
 

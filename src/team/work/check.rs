@@ -68,6 +68,10 @@ impl MergeCheck {
         !matches!(self.state, CheckState::Queued | CheckState::Running)
     }
 
+    pub fn timed_out(&self) -> bool {
+        self.exit_code.is_none() && (self.state == CheckState::Failed || self.failed_preparing)
+    }
+
     pub fn blames_author(&self) -> bool {
         self.state == CheckState::Failed && !self.base_fails && self.failing_parent.is_none()
     }

@@ -343,6 +343,33 @@ fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
     signal(daemon, Signal::KILL);
 }
 
+#[test]
+#[ignore = "needs tmux"]
+fn kill_ends_orphans_that_left_the_session_unless_a_shared_daemon_may_own_them() {
+    let shop = Shop::with_tasks(0);
+    let host = r#"stay='echo $$ > "$0"; while [ -e "$0" ]; do sleep 0.1; done'
+        detach() { perl -MPOSIX -e 'fork and exit; setsid; %ENV = () if $^O eq "linux"; exec @ARGV' /bin/sh -c "$stay" ~/"$1"; }
+        [ "$1" = app-server ] && { trap '' HUP; detach served; while [ -d ~ ]; do sleep 0.1; done; exit; }
+        case $0 in *codex) codex app-server & ;; *) detach "$TELEPATHY_NAME" ;; esac
+        read line"#;
+    let launches = [("claude", "mika", "mika"), ("claude", "ren", "ren"), ("codex", "sora", "served")];
+    let orphans = launches.map(|(program, name, file)| {
+        shop.install(program, host);
+        shop.ok(&format!("launch {program} {name} --window"));
+        let read = || fs::read_to_string(shop.home().join(file)).ok()?.trim().parse::<u32>().ok();
+        eventually(|| read().is_some(), || format!("the orphan of {name} to start"));
+        read().unwrap().to_string()
+    });
+    let console = shop.console();
+    for name in ["mika", "sora"] {
+        console.command(&format!("kill {name}")).sees(&format!("Kill {name}?"));
+        console.keys("y").sees(&format!("Killed {name}"));
+    }
+    let runs =
+        |pid: String| shop.program("ps").args(["-o", "stat=", "-p", &pid]).run().out.starts_with(['S', 'R', 'D']);
+    assert_eq!(orphans.map(runs), [false, true, true]);
+}
+
 /// Agents hand in only when they are told to, so between two steps the counts can only grow.
 #[test]
 #[ignore = "needs tmux"]

@@ -52,6 +52,9 @@ fn result(canvas: &Canvas<'_>, shown: Shown<'_>, check: &MergeCheck) -> Row {
         CheckState::Passed | CheckState::Failed => format!("{outcome} {place}, {}s", check.seconds),
     };
     let mut row = vec![canvas.span(role, format!("{mark} {} {words}", truncate(&check.command, COMMAND_CELLS)))];
+    if check.timed_out() {
+        row.push(canvas.span(Role::Dim, " · :checktime gives it longer"));
+    }
     // The footer of a narrow window has no room for the key.
     if check.state != CheckState::Queued && role != Role::Success {
         let key = canvas.state.preferences.keymap.key(Action::CheckOutput);

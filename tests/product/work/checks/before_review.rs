@@ -77,10 +77,28 @@ fn a_pass_on_the_second_try_is_flaky() {
 fn a_check_that_hangs_is_ended_with_its_children() {
     let shop = Shop::new();
     shop.person("checktime 3s");
-    shop.work("mika", &[("tests/stuck", "sleep 600 & echo $! >~/child; echo 'here it hangs'; wait\n")]);
+    // Only Linux can find a daemon that has cleared its environment.
+    let stuck = r#"perl -MPOSIX -e 'setsid; %ENV = () if $^O eq "linux"; exec "/bin/sleep", 600' & echo $! >~/daemon
+        sleep 600 & echo $! >~/child; echo 'here it hangs'; wait"#;
+    shop.work("mika", &[("tests/stuck", stuck)]);
     shop.tick();
-    shop.mail("mika").has("at its time limit").has("here it hangs");
+    shop.mail("mika").has("at its time limit").has("here it hangs").has("task done").has("ask --escalate");
     ends(&shop, "child");
+    ends(&shop, "daemon");
+}
+
+#[test]
+fn a_limit_that_is_too_short_for_the_base_is_named_and_a_longer_one_checks_again() {
+    let shop = Shop::new();
+    shop.person("checktime 1s");
+    shop.write("shop/tests/slow", "test -e ~/quick || sleep 600\n");
+    shop.commit("shop");
+    shop.work("mika", &[("a.sh", "a\n")]);
+    shop.request("fails on main itself")["text"].as_str().unwrap().has("at its time limit").has(":checktime");
+    shop.write("quick", "");
+    shop.person("checktime 5m");
+    assert_eq!(shop.waiting(), ["rev-001"]);
+    assert_eq!(shop.review(1)["mergeCheck"]["state"], "passed");
 }
 
 #[track_caller]
