@@ -12,8 +12,8 @@ use crate::stage::{Stage, program};
 
 const ROWS: NonZero<u16> = NonZero::new(40).unwrap();
 const COLUMNS: NonZero<u16> = NonZero::new(140).unwrap();
-/// The answer to the questions that a console starts with.
-const BLACK_BACKGROUND: &str = "\x1b]11;rgb:0000/0000/0000\x07\x1b[?62c";
+/// The answer to the question that a console starts with.
+const BLACK_BACKGROUND: &str = "\x1b]11;rgb:0000/0000/0000\x07";
 
 pub struct Console {
     child: Box<dyn Child + Send + Sync>,
@@ -64,7 +64,7 @@ impl Console {
                 .output
                 .recv_timeout(Duration::from_secs(20))
                 .unwrap_or_else(|_| panic!("no {text:?} on:\n{}", self.parser.screen().contents()));
-            if chunk.ends_with(b"\x1b[c") {
+            if String::from_utf8_lossy(&chunk).contains("\x1b]11;?") {
                 self.press(BLACK_BACKGROUND);
             }
             self.parser.process(&chunk);

@@ -2,6 +2,7 @@
 //! the effects. Only the threads in `workers` touch the mailbox.
 
 mod alert;
+mod background;
 mod config;
 mod connection;
 mod demo;

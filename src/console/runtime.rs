@@ -13,6 +13,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::MissedTickBehavior;
 
 use super::alert;
+use super::background::BackgroundQuery;
 use super::config::{self, ConfigLoader};
 use super::connection::Connection;
 use super::draft::DraftFile;
@@ -84,7 +85,6 @@ pub fn run(
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
     let name = if mode == StartMode::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
     let (connection, mut state) = Connection::open(mailbox, &name, None)?;
-    config.background = terminal::background();
     state.preferences = config.load();
     if mode == StartMode::Undecided {
         state.overlay = Some(Overlay::Teams(None));
@@ -139,14 +139,22 @@ impl Console {
         let mut undrawn: Option<Instant> = None;
         let mut drawn_at = self.started;
         let mut typeahead = Typeahead::default();
+        let mut query = BackgroundQuery::send()?;
         while !self.quitting {
             if let Some(event) = typeahead.release(&self.state) {
                 undrawn.get_or_insert_with(Instant::now);
                 self.handle(event);
                 continue;
             }
+            if let Some(event) = query.release(Instant::now()) {
+                undrawn.get_or_insert_with(Instant::now);
+                if let Some(event) = typeahead.admit(&self.state, event) {
+                    self.handle(event);
+                }
+                continue;
+            }
             let tick = self.state.next_change().map_or(drawn_at + TICK, |uptime| self.started + uptime);
-            let tick = typeahead.deadline().map_or(tick, |deadline| deadline.min(tick));
+            let tick = [typeahead.deadline(), query.deadline()].into_iter().flatten().fold(tick, Instant::min);
             let event = tokio::select! {
                 biased;
                 () = &mut stop => break,
@@ -170,9 +178,11 @@ impl Console {
             };
             match event {
                 Some(event) => {
-                    undrawn.get_or_insert_with(Instant::now);
-                    if let Some(event) = typeahead.admit(&self.state, event) {
-                        self.handle(event);
+                    if let Some(background) = query.feed(event, Instant::now()) {
+                        undrawn.get_or_insert_with(Instant::now);
+                        self.config.background = Some(background);
+                        let preferences = self.config.load();
+                        self.handle(Event::Configured(preferences.into()));
                     }
                 }
                 None => {

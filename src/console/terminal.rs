@@ -13,13 +13,11 @@ use crossterm::{cursor, execute, queue};
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::Position;
-use terminal_colorsaurus::QueryOptions;
 
 use super::state::{Drawn, State};
-use super::theme::Background;
 use super::views;
 use super::widgets::LayoutCache;
-use crate::system::env;
+use crate::system::tmux;
 
 /// Clicks and the wheel, without the flood of events that motion would bring.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
@@ -144,28 +142,10 @@ fn hidden_after(cell: &Cell, hidden: u16) -> u16 {
     if hidden > 0 { hidden - 1 } else { cell.cell_width().saturating_sub(1) }
 }
 
-/// Asks the terminal. Call it before anything else reads the keyboard.
-pub fn background() -> Option<Background> {
-    let colours = crossterm::style::available_color_count();
-    if colours < 256 || env("NO_COLOR").is_some() || has_keys_waiting() {
-        return None;
-    }
-    let mut options = QueryOptions::default();
-    // An answer that came after the wait would be read as keys.
-    options.timeout = if env("SSH_CONNECTION").is_some() { Duration::from_secs(2) } else { Duration::from_millis(300) };
-    let colour = terminal_colorsaurus::background_color(options).ok()?;
-    let is_dark = colour.perceived_lightness() < 0.5;
-    Some(Background { rgb: colour.scale_to_8bit().into(), is_dark, has_true_colour: colours > 256 })
-}
-
-/// Reading the terminal's answer would swallow them.
-fn has_keys_waiting() -> bool {
-    let waiting = enable_raw_mode().and_then(|()| Ok(rustix::io::ioctl_fionread(io::stdin())?));
-    let _ = disable_raw_mode();
-    waiting.is_ok_and(|bytes| bytes > 0)
-}
-
 pub fn copy(text: &str) -> io::Result<()> {
+    if tmux::own_pane().is_some() && tmux::copy(text).is_ok() {
+        return Ok(());
+    }
     execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
 }
 

@@ -17,6 +17,7 @@ pub mod shell;
 pub mod tail;
 pub mod tee;
 pub mod tmux;
+pub mod tty;
 
 /// An environment variable, unless it is empty.
 pub fn env(name: &str) -> Option<String> {

@@ -103,13 +103,6 @@ impl System<'_> {
         })
     }
 
-    pub fn note_typed_ahead(&self, member: MemberId) -> Result<()> {
-        self.write(|tx| {
-            let Some(last) = tx.pane(member)?.and_then(|pane| pane.pane_message) else { return Ok(()) };
-            tx.set_pane_message(member, &PaneMessage { typed_ahead: true, ..last })
-        })
-    }
-
     /// Posts a pane's reply and its own lines, each once.
     pub fn record_output(&self, pane: &PaneMember, output: &ParsedOutput) -> Result<()> {
         self.write(|tx| {

@@ -68,9 +68,6 @@ fn watch(agent: Agent<'_>, member: MemberId, question: MessageId, timeout: Durat
             return Ok(Asked::Interrupted);
         }
         if typed && detector.shows_typing(&pane, &state)? {
-            if state.input.is_none() {
-                agent.as_system().note_typed_ahead(member)?;
-            }
             return Ok(Asked::Interrupted);
         }
         if began.elapsed() >= timeout {

@@ -44,7 +44,6 @@ enum Readiness {
     Busy,
     /// Someone waits for its reply, and only the person may interrupt.
     AwaitingReply,
-    UserTyping,
 }
 
 /// Types a message that has just been sent, and whatever is queued before it.
@@ -144,10 +143,7 @@ fn poll(mailbox: &Mailbox, member: MemberId) -> Result<Polled> {
             || (readiness == Readiness::AwaitingReply
                 && name::reserved(&pane_message.from) == Some(name::Reserved::Person))
     };
-    if readiness == Readiness::UserTyping {
-        state.block_reason = state.block_reason.or(Some(BlockReason::HalfWritten));
-    } else if let Some(pane_message) =
-        mailbox.next_pane_message(&pane, |step| Phrasing::Commands.step(step))?.filter(may_type)
+    if let Some(pane_message) = mailbox.next_pane_message(&pane, |step| Phrasing::Commands.step(step))?.filter(may_type)
     {
         crate::services::work::record_starts(mailbox)?;
         state.block_reason = attached.submit(&pane_message.line)?;
@@ -186,15 +182,13 @@ fn collect_output(
         Some(attached.reader.parse_output(&state.screen, input, &pane.member.name, last, any_reply))
     };
     let Some(mut output) = parse(state) else { return Ok(Readiness::Busy) };
-    let has_keys_ahead = last.is_some_and(|last| last.typed_ahead) && !output.prompted_again;
-    let afterwards = if has_keys_ahead { Readiness::UserTyping } else { Readiness::Ready };
     let may_have_scrolled =
         unanswered.is_some() && state.screen.full_screen && !output.since_message && age > PaneMessage::GRACE;
     if !mailbox.is_new_output(pane, &output)? && !may_have_scrolled {
         if age <= PaneMessage::GRACE && (unanswered.is_some() || !output.since_message) {
             return Ok(Readiness::Busy);
         }
-        return Ok(if is_asked { Readiness::AwaitingReply } else { afterwards });
+        return Ok(if is_asked { Readiness::AwaitingReply } else { Readiness::Ready });
     }
     std::thread::sleep(SETTLE);
     if parse(&attached.capture()?).as_ref() != Some(&output) {
@@ -212,5 +206,5 @@ fn collect_output(
         attached.capture_until(REDRAW_TIME, |state| state.at_rest)?;
     }
     mailbox.as_system().record_output(pane, &output)?;
-    Ok(afterwards)
+    Ok(Readiness::Ready)
 }

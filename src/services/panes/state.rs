@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::system::multiplexer::{self, Multiplexer, PaneFacts};
-use crate::system::process;
+use crate::system::{process, tty};
 use crate::team::error::Result;
 use crate::team::panes::pane::{Attachment, BlockReason, PaneProcess};
 use crate::team::panes::screen::{Input, Screen, ScreenReader};
@@ -53,7 +53,7 @@ impl<'a> AttachedPane<'a> {
         if !still_runs(&self.attachment.occupant, &facts) {
             return absent(BlockReason::Replaced);
         }
-        let screen = self.reader.unjoin(screen);
+        let screen = self.reader.fold_reprints(self.reader.unjoin(screen));
         let input = self.reader.input(&screen);
         let activity = match &input {
             None => Some(BlockReason::NoPrompt),
@@ -80,6 +80,7 @@ impl<'a> AttachedPane<'a> {
         // A sender that died between the two steps has left its line there.
         let is_left_over = is_entered(&state) && state.input.as_ref().is_some_and(|input| input.typed.contains('【'));
         if !is_left_over {
+            state = self.show_keys_typed_ahead(state)?;
             if state.block_reason.is_some() {
                 return Ok(state.block_reason);
             }
@@ -94,6 +95,21 @@ impl<'a> AttachedPane<'a> {
         // The line has been submitted, so a failure to see it go must not make it be typed again.
         let _ = self.capture_until(ECHO_TIME, |state| !is_entered(state));
         Ok(None)
+    }
+
+    /// A terminal in line mode holds the keys that were typed before the prompt came, and shows none of them after it.
+    /// A line that is typed now would be sent with them, unless they are first reprinted as half-written input.
+    fn show_keys_typed_ahead(&self, state: PaneState) -> Result<PaneState> {
+        let may_hide_keys = |state: &PaneState| {
+            state.block_reason.is_none() && state.input.as_ref().is_some_and(|input| input.may_hide_keys(&state.screen))
+        };
+        let program = self.attachment.occupant.process;
+        if !may_hide_keys(&state) || !program.is_some_and(|program| tty::can_reprint(program.pid)) {
+            return Ok(state);
+        }
+        self.multiplexer.press(self.id(), "C-r")?;
+        let state = self.capture_until(ECHO_TIME, |state| !may_hide_keys(state))?;
+        Ok(if may_hide_keys(&state) { PaneState { block_reason: Some(BlockReason::Busy), ..state } } else { state })
     }
 
     /// The first state that is `wanted`, or the last one.

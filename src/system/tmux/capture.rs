@@ -32,7 +32,7 @@ pub fn screen(geometry: &str, capture: &str) -> Option<Screen> {
         cursor,
         width: Some(columns),
         full_screen,
-        dim_tails: Vec::new(),
+        ..Screen::default()
     })
 }
 

@@ -44,6 +44,11 @@ pub fn own_pane() -> Option<PaneAddress> {
     })
 }
 
+/// Sets the clipboard of the terminal that shows this process's pane. By default, tmux lets no program do that itself.
+pub fn copy(text: &str) -> Result<()> {
+    run(None, &[&["load-buffer", "-w", "-"]], text).map(drop)
+}
+
 /// The session that has `target` now: a pane's id, or a session's name and a colon.
 pub fn session_of(socket: Option<&str>, target: &str) -> Result<PaneScope> {
     let format = format!("{PROBE}#{{pid}} #{{session_id}} #{{socket_path}}");

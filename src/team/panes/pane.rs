@@ -136,8 +136,6 @@ pub struct PaneMessage {
     pub token: Option<String>,
     pub at: Time,
     pub awaits_reply: bool,
-    /// The user typed while the program was busy. The terminal holds those keys without showing them.
-    pub typed_ahead: bool,
 }
 
 /// What the roster shows of a member's pane.
@@ -168,8 +166,6 @@ pub struct ParsedOutput {
     pub since_message: bool,
     /// Someone else has given the program a line since.
     pub superseded: bool,
-    /// The program has read a line since, as far as the screen tells.
-    pub prompted_again: bool,
 }
 
 /// The key under which `pane ask` sends, which tells whoever types the message to ask for `token`.
@@ -231,7 +227,6 @@ impl PaneMessage {
             token: token.map(Into::into),
             at,
             awaits_reply,
-            typed_ahead: false,
         }
     }
 }

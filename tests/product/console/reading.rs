@@ -6,9 +6,7 @@ use crate::support::*;
 const BLACK: [(&str, &str); 2] = [(BACKGROUND, "0000/0000/0000"), ("COLORTERM", "truecolor")];
 
 fn open(team: &Team, size: (u16, u16), env: &[(&str, &str)]) -> Console {
-    // Over ssh it waits longer for the terminal's answer, which a busy machine needs too.
-    let console =
-        Console::open(team, &[TUI], size, &[env, &[("TERM", "xterm-256color"), ("SSH_CONNECTION", "yes")]].concat());
+    let console = Console::open(team, &[TUI], size, &[env, &[("TERM", "xterm-256color")]].concat());
     console.sees("online").opens("Rotated the keys").keys("]");
     console
 }

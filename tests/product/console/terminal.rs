@@ -149,3 +149,25 @@ fn the_console_survives_tiny_windows() {
     }
     console.keys("!").sees("a draft!");
 }
+
+#[test]
+fn keys_are_kept_while_the_background_is_asked_for_and_a_late_answer_is_no_keys() {
+    let team = Team::of(&["mika"]);
+    let console = Console::open(&team, &[TUI], (100, 30), &[("TERM", "xterm-256color")]);
+    eventually(|| console.raw().contains("\x1b]11;?"), || console.raw());
+    console.keys("iearly").sees("early").keys("\x1b]11;rgb:aaaa/aaaa/aaaa\x1b\\ and late\r");
+    eventually(|| team.ok("history").contains("early and late"), || console.screen());
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn copying_works_in_a_tmux_with_its_default_settings() {
+    let tmux = Tmux::with(&["mika"]);
+    tmux.ok("send --as mika 'take this'");
+    let pane = tmux.window(&format!("env {TUI}"), "take this");
+    // Its client shows the window, and gets what is meant for the terminal.
+    let attach = ["tmux", "-S", "tmux.sock", "attach", "-t", &pane];
+    let terminal = Console::open(&tmux, &attach, (100, 40), &[("TMUX", "")]);
+    terminal.sees("take this").keys("\x1b[<64;60;10M").sees_row(&["▌", "take this"]).keys("y");
+    eventually(|| terminal.raw().contains(";dGFrZSB0aGlz"), || terminal.screen());
+}

@@ -74,6 +74,31 @@ fn slow_wrapped_and_long_replies_come_whole() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn mail_never_joins_keys_that_were_typed_ahead() {
+    for in_herdr in [false, true] {
+        let mut tmux = Tmux::with(&["mika"]);
+        let pane = tmux.window("bash repl.sh bot 'solo> ' 'Agent: '", "solo>");
+        if in_herdr {
+            tmux.become_herdr();
+        }
+        tmux.ok(&format!("pane attach bot {} --kind quorum", if in_herdr { "w1:p1" } else { &pane }));
+        tmux.ok("send --as mika --to bot @stall");
+        tmux.gets("bot", "@stall");
+        tmux.mux(&format!("send-keys -t {pane} mine"));
+        tmux.shows(&pane, "mine");
+        tmux.write("go", "");
+        eventually(|| tmux.screen(&pane).trim_end().ends_with("solo>"), || tmux.screen(&pane));
+        assert_eq!(tmux.json("send --as mika --to bot next")["notTyped"][0]["hindrance"], "half_written");
+        tmux.mux(&format!("send-keys -t {pane} Enter"));
+        tmux.shows(&pane, "heard 2");
+        tmux.ok("send --as mika --to bot then");
+        tmux.gets("bot", "then");
+        assert_eq!(tmux.log("bot")[1..], ["mine", "【mika→bot】next", "【mika→bot】then"]);
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn typing_in_the_pane_ends_an_ask() {
     let tmux = Tmux::with(&["mika"]);
     for (name, question) in [("idle", "@silent"), ("busy", "@stall")] {

@@ -36,7 +36,6 @@ impl Console {
         let mut command = CommandBuilder::from_argv(argv.iter().map(Into::into).collect());
         command.env_clear();
         command.cwd(team.home());
-        // With 256 colours it would ask for the background, and take a late answer for keys.
         command.env("TERM", "xterm");
         team.env().iter().for_each(|(name, value)| command.env(name, value));
         env.iter().for_each(|(name, value)| command.env(name, value));
@@ -51,16 +50,17 @@ impl Console {
         let keyboard = Arc::new(Mutex::new(master.take_writer().unwrap()));
         let background =
             env.iter().find(|(name, _)| *name == BACKGROUND).map(|(_, rgb)| format!("\x1b]11;rgb:{rgb}\x07"));
-        let (answers, answer) = (Arc::downgrade(&keyboard), background.unwrap_or_default() + "\x1b[?62c");
+        let (answers, mut answer) = (Arc::downgrade(&keyboard), background);
         std::thread::spawn(move || {
             let mut chunk = [0; 65536];
             while let Ok(count @ 1..) = output.read(&mut chunk) {
-                if let (true, Some(answers)) = (chunk[..count].ends_with(b"\x1b[c"), answers.upgrade()) {
-                    let _ = answers.lock().unwrap().write_all(answer.as_bytes());
-                }
                 let (parser, raw) = &mut *shared.lock().unwrap();
                 parser.process(&chunk[..count]);
                 raw.extend(&chunk[..count]);
+                let is_asked = |_: &mut String| String::from_utf8_lossy(raw).contains("\x1b]11;?");
+                if let (Some(answer), Some(answers)) = (answer.take_if(is_asked), answers.upgrade()) {
+                    let _ = answers.lock().unwrap().write_all(answer.as_bytes());
+                }
             }
         });
         Self { child, keyboard, master, received, seen: Mutex::default() }

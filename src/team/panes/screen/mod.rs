@@ -13,6 +13,8 @@ use crate::text::{fingerprint, normalize, squeezed, width};
 const EDGES: [char; 3] = [' ', '│', '┃'];
 /// This much of a typed line is enough to know its echo by.
 const ECHO_CHARS: usize = 24;
+/// What a terminal in line mode prints for Ctrl+R, before it repeats its unfinished input on the next line.
+const REPRINT: &str = "^R";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Screen {
@@ -25,6 +27,8 @@ pub struct Screen {
     pub full_screen: bool,
     /// Where there is no cursor to go by: each line that ends in dim text, and where that starts.
     pub dim_tails: Vec<(usize, usize)>,
+    /// The last prompt line whose input the terminal has reprinted.
+    pub reprinted: Option<usize>,
 }
 
 /// The program's prompt.
@@ -35,6 +39,13 @@ pub struct Input {
     pub framed: bool,
     /// The line at which the transcript ends.
     top: usize,
+}
+
+impl Input {
+    /// Whether it looks like a line-mode program's, with no sign that the terminal has shown all that it holds.
+    pub fn may_hide_keys(&self, screen: &Screen) -> bool {
+        screen.reprinted != Some(self.top) && screen.lines.iter().skip(self.top + 1).all(|line| line.trim().is_empty())
+    }
 }
 
 /// A profile, compiled.
@@ -77,7 +88,7 @@ impl ScreenReader {
     }
 
     /// tmux goes on joining a row to the next after the input that had wrapped it is erased. That
-    /// shows as a prompt or a marker at the start of a row, after a gap.
+    /// shows as a prompt, a marker or reprinted input at the start of a row, after a gap.
     pub fn unjoin(&self, mut screen: Screen) -> Screen {
         const GAP: &str = "        ";
         let Some(columns) = screen.width.filter(|columns| *columns > 0) else { return screen };
@@ -90,12 +101,41 @@ impl ScreenReader {
                     .any(|pattern| pattern.find(&format!("{rest} ")).is_some_and(|found| found.start() == 0))
             };
             let mut gaps = line.match_indices(GAP).map(|(at, _)| line.len() - line[at..].trim_start_matches(' ').len());
-            if let Some(at) = gaps.find(|at| starts_anew(&line[*at..]) && width(&line[..*at]).is_multiple_of(columns)) {
+            let is_break = |(before, after): (&str, &str)| {
+                (starts_anew(after) || before.trim_end().ends_with(REPRINT)) && width(before).is_multiple_of(columns)
+            };
+            if let Some(at) = gaps.find(|at| is_break(line.split_at(*at))) {
                 let rest = line.split_off(at);
                 screen.lines.insert(index + 1, rest);
                 screen.cursor = screen.cursor.map(|cursor| cursor + usize::from(cursor >= index));
             }
             index += 1;
+        }
+        screen
+    }
+
+    /// Puts input that the terminal has reprinted back after its prompt.
+    pub fn fold_reprints(&self, mut screen: Screen) -> Screen {
+        let mut index = 0;
+        while let Some(line) = screen.lines.get(index) {
+            // The sign follows the input, and may have overwritten the start of a placeholder.
+            let has_sign =
+                |(_, rest): &(&str, &str)| rest.trim().starts_with(REPRINT) || rest.trim().ends_with(REPRINT);
+            let prompt = if line.contains(REPRINT) { self.prompt.find(line) } else { None };
+            let Some((prompt, _)) = prompt.map(|prompt| line.split_at(prompt.end())).filter(has_sign) else {
+                index += 1;
+                continue;
+            };
+            let mut folded = prompt.to_owned();
+            // herdr leaves out blank lines at the end.
+            if index + 1 < screen.lines.len() {
+                folded.push_str(&screen.lines.remove(index + 1));
+                screen.cursor = screen.cursor.map(|cursor| cursor - usize::from(cursor > index));
+                screen.dim_tails.retain(|(line, _)| !(index..=index + 1).contains(line));
+                screen.dim_tails.iter_mut().for_each(|(line, _)| *line -= usize::from(*line > index));
+            }
+            screen.lines[index] = folded;
+            screen.reprinted = Some(index);
         }
         screen
     }
@@ -210,7 +250,6 @@ impl ScreenReader {
             lines: self.own_lines(since, screen, name),
             since_message: echo_end.is_some(),
             superseded: next_echo.is_some(),
-            prompted_again: echo_end.is_none() || since.iter().any(|line| self.after_prompt(line).is_some()),
         }
     }
 

@@ -19,7 +19,7 @@ fn screen(text: &str) -> Screen {
 
 fn pane_message(line: &str, token: Option<&str>) -> PaneMessage {
     let (from, line, token) = ("mika".into(), line.into(), token.map(Into::into));
-    PaneMessage { message: MessageId(1), from, line, token, at: Time(0), awaits_reply: true, typed_ahead: false }
+    PaneMessage { message: MessageId(1), from, line, token, at: Time(0), awaits_reply: true }
 }
 
 fn parse_output(kind: &str, text: &str, pane_message: &PaneMessage) -> ParsedOutput {
@@ -102,6 +102,26 @@ fn a_list_under_an_own_line_goes_with_it() {
 }
 
 #[test]
+fn reprinted_input_follows_its_prompt() {
+    let reader = reader("quorum");
+    let still_joined = format!("{:40}abc", "solo> ^R");
+    for (text, typed, may_hide_keys) in [
+        ("abcAgent: done\nsolo> ", "", true),
+        ("solo> ^R", "", false),
+        ("solo> ^R\n\n", "", false),
+        ("solo> ^R\nabc", "abc", false),
+        ("solo> ^Ry this\nabc", "abc", false),
+        ("solo> ab^R\nab^R\nabc", "abc", false),
+        (still_joined.as_str(), "abc", false),
+        ("solo> ^R\nabc\nAgent: press ^R\nsolo> ", "", true),
+    ] {
+        let screen = reader.fold_reprints(reader.unjoin(screen(text)));
+        let input = reader.input(&screen).unwrap();
+        assert_eq!((&*input.typed, input.may_hide_keys(&screen)), (typed, may_hide_keys), "{text:?}");
+    }
+}
+
+#[test]
 fn only_a_row_that_starts_anew_is_unjoined() {
     let unjoined = |rest: &str| reader("quorum").unjoin(screen(&format!("{:40}{rest}", "solo> a"))).lines.len();
     assert_eq!((unjoined("solo> "), unjoined("Agent: hi"), unjoined("more input")), (2, 2, 1));
@@ -127,7 +147,7 @@ proptest! {
     ) {
         let screen = Screen { cursor, full_screen, ..screen(&parts.concat()) };
         for reader in ["claude", "copilot", "quorum", "plain"].map(reader) {
-            let screen = reader.unjoin(screen.clone());
+            let screen = reader.fold_reprints(reader.unjoin(screen.clone()));
 let Some(input) = reader.input(&screen) else { continue };
             reader.is_busy(&screen, &input);
             let output = reader.parse_output(&screen, &input, "bot", Some(&pane_message("【mika→bot】こんにちは tk1", Some("tk1"))), false);
