@@ -180,8 +180,8 @@ fn it_waits_for_other_work_and_an_assigned_task_starts_where_the_move_ends() {
 #[test]
 fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
     for (path, failing, reason) in [
-        ("a.txt", "none", "conflict with main"),
-        ("new.env", "none", "new.env"),
+        ("a.txt", "no command", "conflict with main"),
+        ("new.env", "no command", "new.env"),
         ("other.txt", "read-tree --reset", "read-only"),
         ("other.txt", "symbolic-ref -m", "read-only"),
     ] {
@@ -191,7 +191,7 @@ fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
         team.write(&format!("{MIKA}/{path}"), LINES.replace('7', "mine"));
         team.write("shop/new.env", "theirs\n");
         team.git("-C shop add -f new.env");
-        if failing != "none" || path == "a.txt" {
+        if failing != "no command" || path == "a.txt" {
             team.git("-C shop mv new.env new.txt");
         }
         commit(&team, "shop", "a.txt", &LINES.replace('7', "seven"));
