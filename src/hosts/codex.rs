@@ -1,5 +1,6 @@
 //! Codex.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::Command;
@@ -84,6 +85,19 @@ fn interrupt(input: &Value) -> std::io::Result<()> {
 }
 
 const DAEMON: Daemon = Daemon {
+    start: &["app-server", "daemon", "start"],
+    open_with,
+    session_flags: &[
+        "-m",
+        "--model",
+        "-s",
+        "--sandbox",
+        "-a",
+        "--ask-for-approval",
+        "--dangerously-bypass-approvals-and-sandbox",
+    ],
+    // Nothing else unloads a thread at once.
+    end_session: &["archive", "unarchive"],
     queue,
     start_queue: |thread| codex::start_queue(thread).context("start Codex's queue"),
     loaded_sessions: || codex::loaded_threads().context("list Codex's threads"),
@@ -93,6 +107,16 @@ const DAEMON: Daemon = Daemon {
     interrupt: |thread, turn| codex::interrupt(thread, turn).and_then(|()| codex::end_commands(thread)),
     latest_turn,
 };
+
+/// With `-c` alone, Codex would leave the daemon.
+fn open_with(variables: &[(&str, OsString)]) -> Vec<String> {
+    let mut arguments = vec!["--remote".to_owned(), "unix://".to_owned()];
+    for (name, value) in variables {
+        let quoted = Value::from(value.to_string_lossy());
+        arguments.extend(["-c".to_owned(), format!("shell_environment_policy.set.{name}={quoted}")]);
+    }
+    arguments
+}
 
 fn is_window(arguments: &[String], in_folder: bool) -> bool {
     let is_helper = arguments.iter().any(|word| ["app-server", "queue", "sandbox"].contains(&word.as_str()));

@@ -10,6 +10,7 @@ mod opencode;
 pub mod settings;
 pub mod transcript;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -278,6 +279,14 @@ pub enum Wake {
 /// How to deal with a host whose sessions run in a daemon.
 #[derive(Debug)]
 pub struct Daemon {
+    /// The arguments that start it, unless it runs.
+    pub start: &'static [&'static str],
+    /// The arguments that open a session in it whose commands get these variables.
+    pub open_with: fn(variables: &[(&str, OsString)]) -> Vec<String>,
+    /// The flags that such a session is known to obey.
+    pub session_flags: &'static [&'static str],
+    /// Subcommands that take a session's id, and in this order end it with its commands and keep its conversation.
+    pub end_session: &'static [&'static str],
     pub queue: fn(session_id: &str, prompt: &str) -> Command,
     /// Sets a session's queue going again after an interrupt.
     pub start_queue: fn(session_id: &str) -> Result<()>,

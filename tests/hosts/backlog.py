@@ -9,9 +9,10 @@ from coming_back import join
 from expect import check, until
 from hosts import Codex, Host
 from model import Turn
+from streams import Call
 from terminal import SECONDS_TO_SEE, Console, Terminal
 from true_state import subscribe, usage_limit
-from work_loop import commit
+from work_loop import commit, confine
 from world import World
 
 TASKS = 6
@@ -119,4 +120,55 @@ def backlog(claude: Host) -> None:
     check(not world.telepathy("list")["stillBound"], "no session to be left behind")
 
 
-SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {"claude": (backlog,)}
+def autopilot(codex: Host) -> None:
+    """Autopilot's Codex has its own ports in the shared daemon, where it can be stopped, killed and brought back."""
+    world = codex.world
+    world.env["TMUX_TMPDIR"] = str(world.root)
+    confine(world)
+    trust_hooks(world)
+    world.run("codex", "app-server", "daemon", "stop")
+    console = open_shop(world)
+    arguments = ["--sandbox", "workspace-write", "--ask-for-approval", "never"]
+    world.write(".config/telepathy/config.toml", f"[hosts.codex]\narguments = {arguments}\n")
+    console.command("auto codex 1 1", "Autopilot is on")
+    console.press("Escape")
+
+    def is_sleeping() -> bool:
+        return "sleep 987" in world.run("ps", "-e", "-o", "args=").splitlines()
+
+    def ports(label: str) -> Call:
+        return codex.shell(f'echo "{label} ${{PWD##*/}} [$PORT] [$TELEPATHY_PORTS]"')
+
+    turn = take(codex, 1).call(ports("first")).hears("first auto-1 [20000] [20000-20019]", "policy is currently never")
+    codex_only.join(codex, "sora", first=False).call(ports("other")).hears("other the shop [] []").end()
+    world.telepathy("leave", "--as", "sora")
+
+    console.command("stop codex-t1", "Stopped codex-t1")
+    turn.start(codex.shell("touch stopped.txt"))
+    window = ("capture-pane", "-p", "-t", "console:codex-t1")
+    until(lambda: "Conversation interrupted" in console.tmux(*window), "the turn to end")
+    check(not world.model.waiting, "no model request from the stopped agent")
+    console.command("resume codex-t1", "Resumed codex-t1")
+    world.model.turn(turn.marker).hears("stop is lifted").start(codex.shell("sleep 987"))
+
+    until(is_sleeping, "the command to begin")
+    console.command("kill codex-t1", "Kill codex-t1")
+    console.reads("This ends process")
+    console.press("y")
+    console.sees("Killed codex-t1")
+    until(lambda: not is_sleeping(), "the command to end")
+    world.until_member("codex-t1", state="offline")
+    world.model.waiting.clear()
+
+    world.spawn("telepathy", "up", "codex-t1")
+    turn = join(codex, "codex-t1").hears("You were restarted", "first auto-1")
+    turn = turn.call(ports("again")).hears("again auto-1 [20000] [20000-20019]")
+    hand_in(codex, turn, 1, "sed -i s/draft/final/ part-1").end()
+    console.command("auto off", "Autopilot is off")
+    accept(console, 1)
+    until(lambda: "codex-t1" not in world.members(), "the agent to leave the roster")
+    console.command("auto on", "Autopilot is on")
+    take(codex, 2).call(ports("next")).hears("next auto-1 [20000] [20000-20019]")
+
+
+SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {"claude": (backlog,), "codex": (autopilot,)}

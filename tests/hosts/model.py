@@ -87,7 +87,9 @@ class Model:
         # Hosts also ask for titles and summaries, with no tools or with a format for the answer.
         if not request.get("tools") or request.get("text", {}).get("format"):
             return "Scripted"
-        (self.logs / f"request-{next(self.numbers):02}.json").write_text(json.dumps(request, indent=1))
+        # A scenario that has passed removes its logs while its host may still ask.
+        with contextlib.suppress(FileNotFoundError):
+            (self.logs / f"request-{next(self.numbers):02}.json").write_text(json.dumps(request, indent=1))
         turn = Turn(self, request)
         self.waiting.append(turn)
         return turn.reply.get()

@@ -35,14 +35,18 @@ def move_to_worktree(world: World) -> Path:
     return checkout
 
 
+def confine(world: World) -> None:
+    """The scratch repository is under /tmp, which Codex's sandbox leaves writable."""
+    config = world.home / ".codex/config.toml"
+    table = "[sandbox_workspace_write]\n"
+    config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
+
+
 def join_confined(host: Host) -> Turn:
     """Joins as mika. Codex also shows that it cannot write to .git."""
     if host.name != "codex":
         return host.join("mika")
-    # The scratch repository is under /tmp, which the sandbox leaves writable.
-    config = host.world.home / ".codex/config.toml"
-    table = "[sandbox_workspace_write]\n"
-    config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
+    confine(host.world)
     probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
     return host.join("mika").call(host.shell(probe)).hears("sand2box")
 

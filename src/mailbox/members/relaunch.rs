@@ -103,18 +103,10 @@ impl Agent<'_> {
 }
 
 impl System<'_> {
-    /// Records `offered` unless the member has a settings folder already, and returns the one that it has.
-    pub fn keep_settings_folder(
-        &self,
-        member: MemberId,
-        host: HostName,
-        offered: Option<&str>,
-    ) -> Result<Option<String>> {
-        self.write(|tx| {
-            let insert = "INSERT OR IGNORE INTO settings_folders (member, host, folder) VALUES (?, ?, ?)";
-            tx.run(insert, (member, host, offered))?;
-            Ok(tx.settings_folder(member, host)?.flatten())
-        })
+    /// Records `offered` as the member's folder, unless it has one.
+    pub fn keep_settings_folder(&self, member: MemberId, host: HostName, offered: Option<&str>) -> Result<()> {
+        let insert = "INSERT OR IGNORE INTO settings_folders (member, host, folder) VALUES (?, ?, ?)";
+        self.write(|tx| tx.run(insert, (member, host, offered)).map(drop))
     }
 
     pub fn forget_settings_folder(&self, member: MemberId, host: HostName) -> Result<()> {

@@ -136,5 +136,7 @@ fn end_host(mailbox: &Mailbox, member: MemberId) -> Result<()> {
         launch::kill::end_host(mailbox, member, host)?;
     }
     launch::close_ended_window(mailbox, member);
+    // One that stays only keeps its worktree from being used again, until the daemon drops it.
+    let _ = launch::daemon::end_sessions(mailbox, member);
     Ok(())
 }

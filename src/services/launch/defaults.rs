@@ -55,6 +55,10 @@ pub(super) fn options(arguments: &[String]) -> impl Iterator<Item = &[String]> {
     arguments.chunk_by(|_, next| !next.starts_with('-'))
 }
 
+pub(super) fn flag(option: &[String]) -> Option<&str> {
+    setting(option).0
+}
+
 /// What an option sets: its flag, and for one like `-c model=big` also its key.
 fn setting(option: &[String]) -> (Option<&str>, Option<&str>) {
     let mut words = option.iter().flat_map(|word| word.split_inclusive('='));

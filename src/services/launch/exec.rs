@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use super::arguments::split_off_masked;
-use super::{defaults, ports, recorded};
-use crate::hosts;
+use super::{daemon, defaults, ports, recorded};
+use crate::hosts::{self, Host};
 use crate::mailbox::Mailbox;
 use crate::services::locate::Team;
 use crate::services::panes;
@@ -28,15 +28,11 @@ pub fn become_host(mailbox: &Mailbox, member: MemberId, unmasked: Option<Vec<Str
         return Ok(());
     }
     launch.arguments = defaults::merged(&launch.arguments, &defaults::of(launch.host)?);
-    let team = team_variables(mailbox, Path::new(&launch.folder), unattended);
-    let task = mailbox.run_of(member)?.map(|run| mailbox.task(run.task)).transpose()?;
-    let mut command = host_command(&launch, &mailbox.who(member)?.name, task.as_ref(), team);
     if let Some(variable) = hosts::get(launch.host).settings_variable {
-        match mailbox.as_system().keep_settings_folder(member, launch.host, env(variable).as_deref())? {
-            Some(folder) => command.env(variable, folder),
-            None => command.env_remove(variable),
-        };
+        mailbox.as_system().keep_settings_folder(member, launch.host, env(variable).as_deref())?;
     }
+    let task = mailbox.run_of(member)?.map(|run| mailbox.task(run.task)).transpose()?;
+    let mut command = host_command(mailbox, &launch, task.as_ref(), unattended)?;
     if let Some(mark) = process::own().map(process::Mark::of) {
         mark.put_on(std::process::id());
         command.envs([mark.variable()]);
@@ -45,17 +41,41 @@ pub fn become_host(mailbox: &Mailbox, member: MemberId, unmasked: Option<Vec<Str
     Err(Error::io(format_args!("start {} in {}", launch.host.program(), launch.folder), &failure))
 }
 
-fn host_command(launch: &Launch, name: &str, task: Option<&Task>, team: Vec<(&str, OsString)>) -> Command {
-    let host = hosts::get(launch.host);
-    let mut command = Command::new(launch.host.program());
-    command.current_dir(&launch.folder).env("PWD", &launch.folder);
-    // Started from an agent's shell, the new session must not pass for that one.
+/// Gives one of the host's commands the member's account.
+pub(super) fn set_environment(command: &mut Command, mailbox: &Mailbox, member: MemberId, host: &Host) -> Result<()> {
+    // Started from an agent's shell, it must not pass for that one.
     for variable in hosts::ALL.iter().filter_map(|host| host.session_variable).chain(hosts::SESSION_VARIABLES) {
         command.env_remove(variable);
     }
-    // Every later session of a daemon would get these variables, so one that needs them runs on its own.
-    let no_daemon = if team.is_empty() { None } else { host.quirks.no_daemon_flag };
-    command.envs(team);
+    if let (Some(variable), Some(kept)) = (host.settings_variable, mailbox.settings_folder(member, host.name)?) {
+        match kept {
+            Some(folder) => command.env(variable, folder),
+            None => command.env_remove(variable),
+        };
+    }
+    Ok(())
+}
+
+fn host_command(mailbox: &Mailbox, launch: &Launch, task: Option<&Task>, unattended: bool) -> Result<Command> {
+    let host = hosts::get(launch.host);
+    let name = &mailbox.who(launch.member)?.name;
+    let folder = Path::new(&launch.folder);
+    let mut command = Command::new(launch.host.program());
+    command.current_dir(folder).env("PWD", folder);
+    set_environment(&mut command, mailbox, launch.member, host)?;
+    let ports = ports::variables(folder);
+    let team = team_variables(mailbox, folder, unattended);
+    // A daemon can give variables to one session's commands, but not to its hooks, which need the team's.
+    let in_daemon = match (team.is_empty(), ports.is_empty()) {
+        (true, true) => Some(Vec::new()),
+        (true, false) => daemon::arguments_for(mailbox, launch, &ports),
+        (false, _) => None,
+    };
+    let placement = in_daemon.unwrap_or_else(|| {
+        command.envs(ports).envs(team);
+        let no_daemon = host.quirks.no_daemon_flag.filter(|flag| !launch.arguments.iter().any(|given| given == flag));
+        no_daemon.map(str::to_owned).into_iter().collect()
+    });
     if !host.quirks.shares_a_daemon {
         command.env("TELEPATHY_NAME", name).env("TELEPATHY_ROLE", launch.role.as_deref().unwrap_or_default());
     }
@@ -67,10 +87,10 @@ fn host_command(launch: &Launch, name: &str, task: Option<&Task>, team: Vec<(&st
     } else if let Some(task) = task {
         prompt = format!("{prompt}\n\n{}", only_task(task));
     }
-    command.args(no_daemon.filter(|flag| !launch.arguments.iter().any(|given| given == flag)));
+    command.args(placement);
     // The prompt goes first, or an option that takes a list would swallow it.
     command.args(host.prompt_flag).arg(prompt).args(&launch.arguments);
-    command
+    Ok(command)
 }
 
 fn first_prompt(name: &str, role: Option<&str>) -> String {
@@ -96,7 +116,7 @@ fn only_task(task: &Task) -> String {
 
 /// What a new session in `folder` would not find out by itself.
 fn team_variables(mailbox: &Mailbox, folder: &Path, unattended: bool) -> Vec<(&'static str, OsString)> {
-    let mut variables = ports::variables(folder);
+    let mut variables = Vec::new();
     if Team::Around(folder.to_owned()).folder().map(|usual| resolved(&usual)).ok() != Some(resolved(mailbox.path())) {
         variables.push(("TELEPATHY_MAILBOX", mailbox.path().into()));
     }

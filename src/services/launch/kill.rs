@@ -1,5 +1,6 @@
 //! Ends a member's host with its children, for `:kill` and for autopilot.
 
+use super::daemon;
 use super::window::close_ended_window;
 use crate::hosts;
 use crate::mailbox::{Mailbox, Person};
@@ -30,14 +31,14 @@ pub fn queue(person: Person<'_>, name: &str) -> Result<()> {
 /// Returns what to tell the person.
 pub fn kill(mailbox: &Mailbox, name: &str, host: Process) -> Result<String> {
     let member = mailbox.find_agent(name)?;
+    let was_running = process::is_running(host) == Some(true);
     end_host(mailbox, member, host)?;
     close_ended_window(mailbox, member);
+    let in_daemon = if was_running { daemon::end_sessions(mailbox, member) } else { Ok(()) };
     mailbox.as_system().record_kill(member)?;
-    let daemon = mailbox.agent(member)?.activity().and_then(|activity| activity.daemon);
-    Ok(if daemon.and_then(process::is_running) == Some(true) {
-        format!("Killed the window of {name}. Its session is in a shared daemon, where :stop {name} ends its turn")
-    } else {
-        format!("Killed {name}")
+    Ok(match in_daemon {
+        Ok(()) => format!("Killed {name}"),
+        Err(_) => format!("Killed the window of {name}. Its shared daemon kept the session, so :stop {name} as well"),
     })
 }
 

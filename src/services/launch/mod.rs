@@ -4,6 +4,7 @@
 //! `telepathy launch --prepared` that a new window runs. Nothing here reads the working folder.
 
 mod arguments;
+pub mod daemon;
 pub mod defaults;
 mod exec;
 pub mod jobs;

@@ -370,6 +370,37 @@ fn kill_ends_orphans_that_left_the_session_unless_a_shared_daemon_may_own_them()
     assert_eq!(orphans.map(runs), [false, true, true]);
 }
 
+#[test]
+#[ignore = "needs tmux"]
+fn codex_gets_its_ports_in_its_daemon_unless_that_cannot_take_the_launch() {
+    let in_daemon = r#"[] --remote unix:// -c shell_environment_policy.set.PORT="20000" -c"#;
+    let on_its_own = "[20000] --no-daemon Join";
+    for (arguments, start_exits, expected) in [
+        ("'--sandbox', 'read-only', '--model=big'", 0, in_daemon),
+        ("'--sandbox', 'read-only', '--add-dir', '/srv'", 0, on_its_own),
+        ("", 1, on_its_own),
+    ] {
+        let mut shop = Shop::with_tasks(0);
+        // Only the repository's own team needs no variable to be found.
+        let usual = shop.home().join("shop/.git/telepathy");
+        shop.0.set_variable("TELEPATHY_MAILBOX", usual.to_str().unwrap());
+        shop.as_person(&["--no-tick", "palette", "task Work"]).exits(0);
+        let host = format!(
+            r#"[ "$1" = app-server ] && {{ echo "[$PORT] $PWD" > ~/daemon; exit {start_exits}; }}
+            echo "[$PORT] $*" > ~/partial; mv ~/partial ~/window; read line"#
+        );
+        shop.install("codex", &host);
+        shop.write(".config/telepathy/config.toml", format!("[hosts.codex]\narguments = [{arguments}]"));
+        let _console = shop.autopilot("codex");
+        let read = |file: &str| fs::read_to_string(shop.home().join(file)).unwrap_or_default();
+        eventually(|| !read("window").is_empty(), || shop.ok("history"));
+        read("window").has(expected);
+        if expected == in_daemon {
+            assert_eq!(read("daemon"), "[] /\n");
+        }
+    }
+}
+
 /// Agents hand in only when they are told to, so between two steps the counts can only grow.
 #[test]
 #[ignore = "needs tmux"]
