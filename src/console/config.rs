@@ -1,4 +1,4 @@
-//! The person's config and themes. A mistake in either is reported, and the defaults stand in.
+//! The person's config and themes. A mistake in either is reported, and the defaults are used.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -23,7 +23,7 @@ use crate::system::env;
 use crate::team::error::{Code, Context, Error};
 use crate::text::decode;
 
-/// A file that exists while the person reads side by side. A key sets it, so it is not in the config, which is theirs.
+/// A file that exists while diffs show side by side. A key toggles that, and keys never write to the person's config.
 const SIDE_BY_SIDE: &str = "side-by-side";
 
 /// Everything that the config and the environment decide.
@@ -88,7 +88,7 @@ pub struct ConfigLoader {
     read: Vec<(PathBuf, Option<SystemTime>)>,
 }
 
-struct File {
+struct TomlFile {
     path: PathBuf,
     text: String,
 }
@@ -129,7 +129,7 @@ impl ConfigLoader {
             .parse()
             .map_err(|cause: TomlError| refuse(file.error(cause.span().unwrap_or_default(), cause.message())))?;
         let mut value = Value::from(name);
-        // A comment beside the old name.
+        // Keeps any comment beside the old name.
         if let Some(old) = config.get("theme").and_then(Item::as_value) {
             *value.decor_mut() = old.decor().clone();
         }
@@ -161,15 +161,14 @@ impl ConfigLoader {
             (None, Some(name)) => {
                 self.load_theme(name.get_ref())?.ok_or_else(|| file.error(name.span(), &self.no_theme(name.get_ref())))
             }
-            (None, None) => Ok(Theme::on(self.background)),
+            (None, None) => Ok(Theme::for_background(self.background)),
         };
-        let mouse = config.mouse.unwrap_or(true);
         let error = theme.clone().err();
         Ok(Preferences {
             theme: theme.unwrap_or_default(),
             keymap,
             ascii: config.ascii,
-            mouse,
+            mouse: config.mouse.unwrap_or(true),
             watch: config.watch.unwrap_or(true),
             alerts: config.alerts,
             error,
@@ -187,9 +186,9 @@ impl ConfigLoader {
         let base = match &changes.base {
             Some(base) => Theme::built_in(base.get_ref(), self.background)
                 .ok_or_else(|| file.error(base.span(), &format!("base has to be {}", theme::names())))?,
-            None => Theme::built_in(name, self.background).unwrap_or_else(|| Theme::on(self.background)),
+            None => Theme::built_in(name, self.background).unwrap_or_else(|| Theme::for_background(self.background)),
         };
-        Ok(Some(base.changed(changes)))
+        Ok(Some(base.with_changes(changes)))
     }
 
     fn theme_file(&self, name: &str) -> PathBuf {
@@ -201,18 +200,18 @@ impl ConfigLoader {
     }
 
     /// A file that is not there reads as an empty one, and is watched all the same.
-    fn open(&mut self, path: PathBuf) -> Result<File, String> {
+    fn open(&mut self, path: PathBuf) -> Result<TomlFile, String> {
         self.read.push((path.clone(), modified(&path)));
         let text = match fs::read(&path) {
             Ok(bytes) => decode(&bytes).ok_or_else(|| format!("{} is not text; save it as UTF-8", path.display()))?,
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => String::new(),
             Err(cause) => return Err(format!("could not read {}: {cause}", path.display())),
         };
-        Ok(File { path, text })
+        Ok(TomlFile { path, text })
     }
 }
 
-impl File {
+impl TomlFile {
     fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
         toml::from_str(&self.text).map_err(|cause| self.error(cause.span().unwrap_or_default(), cause.message()))
     }
@@ -223,7 +222,7 @@ impl File {
     }
 }
 
-pub fn keep_side_by_side(is_on: bool) -> Result<(), Error> {
+pub fn save_side_by_side(is_on: bool) -> Result<(), Error> {
     match state_file(SIDE_BY_SIDE) {
         Some(file) if is_on => files::replace_privately(&file, |_| Ok(())),
         Some(file) if file.exists() => fs::remove_file(file).context("keep the choice"),

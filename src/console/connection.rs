@@ -10,13 +10,13 @@ use super::workers::Workers;
 use crate::mailbox::Mailbox;
 use crate::team::error::Result;
 
-pub struct Connection {
+pub struct TeamConnection {
     pub workers: Workers,
     pub inbox: UnboundedReceiver<Event>,
     pub draft: DraftFile,
 }
 
-impl Connection {
+impl TeamConnection {
     /// Also returns a new state. `earlier` is the one that the team had, if it was on screen before.
     pub fn open(mailbox: Mailbox, name: &str, earlier: Option<&State>) -> Result<(Self, State)> {
         let (events, inbox) = mpsc::unbounded_channel();

@@ -1,7 +1,5 @@
 //! What goes into `update`, and what comes out.
 
-use super::workers::ImportSource;
-use crate::team::work::import::ImportPreview;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -11,11 +9,12 @@ use super::config::Preferences;
 use super::requests::review::{MatchCounts, PatchQuery, Round, SearchQuery};
 use super::state::Drawn;
 use super::widgets::diff::{Colours, Patch};
-use super::workers::{Command, News, PaneScreen, SearchResult, Snapshot, TeamSummary, Watched};
+use super::workers::{Command, CommandOutput, ImportSource, PaneScreen, SearchResult, Snapshot, TeamSummary, Watched};
 use crate::services::teams::KnownTeam;
 use crate::services::worktrees::Finished;
 use crate::team::error::{Error, Result};
 use crate::team::id::RequestId;
+use crate::team::work::import::ImportPreview;
 use crate::team::work::review::{EarlierRound, Review, ReviewStatus, SinceRound};
 
 pub enum Event {
@@ -46,7 +45,7 @@ pub enum Event {
     /// An effect could not be carried out.
     Failed(Error),
     /// A command's outcome: what to tell the person, if anything.
-    CommandFinished(Command, Result<News>),
+    CommandFinished(Command, Result<CommandOutput>),
 }
 
 #[derive(Debug, PartialEq)]
@@ -69,7 +68,7 @@ pub enum Effect {
     GitPager(Box<Review>, Option<EarlierRound>),
     UseTheme(String),
     KeepTheme(Option<String>),
-    KeepSideBySide(bool),
+    SaveSideBySide(bool),
     /// To where the person was in that team, or to one of its requests.
     SwitchTeam(KnownTeam, Option<RequestId>),
     ForgetTeam(KnownTeam),

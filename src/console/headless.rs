@@ -4,7 +4,6 @@
 
 #![expect(clippy::disallowed_methods, reason = "it stands in for the console")]
 
-use super::workers::TaskChange;
 use std::io::Write;
 use std::num::NonZero;
 use std::process::ExitCode;
@@ -14,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::palette::{self, Intent};
 use super::state::Names;
-use super::workers::Command;
+use super::workers::{Command, TaskChange};
 use crate::mailbox::Person;
 use crate::services::locate::{self, Location};
 use crate::services::{jobs, worktrees};
@@ -162,9 +161,7 @@ impl Action {
 }
 
 fn draft(person: Person<'_>, message: &str) -> Result<Draft> {
-    let (members, groups) = (person.roster()?, person.groups()?);
-    let names = members.iter().map(|member| &member.name).chain(groups.iter().map(|group| &group.name));
-    let (to, text) = Names::new(names.map(String::as_str)).split(message);
+    let (to, text) = Names::of(&person.roster()?, &person.groups()?).split(message);
     Ok(Draft { to, text: text.to_owned(), ..Draft::default() })
 }
 

@@ -37,7 +37,8 @@ impl Key {
         matches!(self.code, KeyCode::Char(_)) && self.modifiers.is_empty()
     }
 
-    /// For a full-width digit, sign or space. Letters answer requests, and an input method sends whole words of them.
+    /// The half-width form of a full-width digit, sign or space. Letters are left out, because they answer requests
+    /// and an input method sends whole words of them.
     pub fn in_half_width(self) -> Option<Self> {
         let KeyCode::Char(wide @ ('！'..='～' | '\u{3000}')) = self.code else { return None };
         let narrow = crate::text::normalize(&wide.to_string()).chars().find(|c| !c.is_alphabetic())?;
@@ -48,7 +49,7 @@ impl Key {
 impl From<KeyEvent> for Key {
     fn from(KeyEvent { code, modifiers, .. }: KeyEvent) -> Self {
         match code {
-            // Terminals send one byte for both.
+            // Terminals send the same byte for Ctrl+7 and Ctrl+_.
             KeyCode::Char('7') if modifiers == KeyModifiers::CONTROL => Self { code: KeyCode::Char('_'), modifiers },
             // The character already says whether Shift was down.
             KeyCode::Char(_) | KeyCode::BackTab => Self { code, modifiers: modifiers - KeyModifiers::SHIFT },

@@ -61,9 +61,9 @@ word_enum! {
         Launch = "launch-form",
         CloseWindows = "close-windows",
         Enlist = "enlist-guest",
-        Jump = "go-to-pane",
+        GoToPane = "go-to-pane",
         Stop = "stop-member",
-        Change = "change",
+        EditRow = "change",
         AddTask = "add-task",
         AssignTask = "assign-task",
         DropTask = "drop-task",
@@ -82,7 +82,7 @@ word_enum! {
         NextPane = "next-pane",
         Open = "open",
         Back = "back",
-        Review = "review",
+        FirstRequest = "review",
         NextRequest = "next-request",
         TakeBack = "take-back",
         Comment = "comment",
@@ -108,9 +108,9 @@ word_enum! {
         OpenWork = "open-work",
         Pick = "pick-option",
         PickAll = "pick-all",
-        Together = "answer-together",
+        AnswerTogether = "answer-together",
         MarkRange = "mark-range",
-        Source = "toggle-source",
+        ToggleSource = "toggle-source",
         Write = "write",
         Reply = "reply",
         NextUnread = "next-unread",
@@ -119,14 +119,14 @@ word_enum! {
         ApproveWithNote = "approve-with-note",
         RequestChanges = "request-changes",
         Reject = "reject",
-        Shutdown = "shutdown",
+        ShutdownDialog = "shutdown",
         FinalCheck = "final-check",
         ShutDown = "shut-down",
         Emergency = "emergency",
         Resume = "resume-team",
         Search = "search",
         Copy = "copy",
-        Diff = "toggle-diff",
+        ToggleDiff = "toggle-diff",
         Editor = "open-editor",
         Suspend = "suspend",
         Palette = "palette",
@@ -146,10 +146,10 @@ word_enum! {
 }
 
 impl Action {
-    /// The action whose key it takes on purpose, where there is something for it to do.
-    pub const fn stands_in_for(self) -> Option<Self> {
+    /// The global action whose key this one takes over on purpose, so that the two do not clash.
+    pub const fn shadows(self) -> Option<Self> {
         match self {
-            Self::Approve => Some(Self::Review),
+            Self::Approve => Some(Self::FirstRequest),
             Self::SearchReview => Some(Self::Search),
             Self::NextMatch => Some(Self::NextUnread),
             Self::PreviousMatch => Some(Self::MarkAllRead),
@@ -171,7 +171,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
     const TEAM: Context = Context::View(View::Team);
     &[
         (Anywhere, "w",             A::NextRequest,     "open the next request that waits"),
-        (Anywhere, "a",             A::Review,          "open the first request, from outside Needs you"),
+        (Anywhere, "a",             A::FirstRequest,    "open the first request, from outside Needs you"),
         (Anywhere, "u",             A::TakeBack,        "take back the plan approval just given"),
         (Anywhere, "i",             A::Write,           "write a message"),
         (Anywhere, "/",             A::Search,          "search all history"),
@@ -179,13 +179,13 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, "n",             A::NextUnread,      "go to the next unread message"),
         (Anywhere, "N",             A::MarkAllRead,     "mark everything as read"),
         (Anywhere, "L",             A::Launch,          "launch an agent"),
-        (Anywhere, "S",             A::Shutdown,        "final check, shutdown or emergency stop"),
+        (Anywhere, "S",             A::ShutdownDialog,  "final check, shutdown or emergency stop"),
         (Anywhere, "k up",          A::Up,              "move up"),
         (Anywhere, "j down",        A::Down,            "move down"),
         (Anywhere, "h left",        A::Left,            "left pane, or previous option"),
         (Anywhere, "l right",       A::Right,           "right pane, or next option"),
         (Anywhere, "pgup ctrl+u",   A::PageUp,          "page up"),
-        (Anywhere, "pgdn ctrl+d space", A::PageDown,    "page down"),
+        (Anywhere, "pgdn ctrl+d space", A::PageDown,        "page down"),
         (Anywhere, "g home",        A::Top,             "go to the top"),
         (Anywhere, "G end",         A::Bottom,          "go to the bottom"),
         (Anywhere, "tab backtab",   A::NextPane,        "switch pane"),
@@ -198,18 +198,18 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Anywhere, "q ctrl+c",      A::Quit,            "quit"),
         (HOME,     "r",             A::Reply,           "reply to the selected message"),
         (HOME,     "e",             A::Enlist,          "bring the selected guest into the team"),
-        (HOME,     "o",             A::Jump,            "go to the selected member's pane"),
+        (HOME,     "o",             A::GoToPane,        "go to the selected member's pane"),
         (HOME,     "s",             A::Stop,            "stop the selected member, or let it go on"),
         (NEEDS,    "a",             A::Approve,         "approve, or pick the marked option"),
         (NEEDS,    "A",             A::ApproveWithNote, "approve with a note"),
         (NEEDS,    "r",             A::RequestChanges,  "request changes, reply, or send the comments"),
         (NEEDS,    "x",             A::Reject,          "reject"),
-        (NEEDS,    "o",             A::Jump,            "go to the pane of the member that waits"),
+        (NEEDS,    "o",             A::GoToPane,        "go to the pane of the member that waits"),
         (NEEDS,    "c",             A::Comment,         "comment on the line or the range"),
         (NEEDS,    "V",             A::MarkRange,       "start a range of lines"),
-        (NEEDS,    "v",             A::Source,          "switch between the source and the formatted text"),
-        (NEEDS,    "T",             A::Together,        "give identical permission prompts one answer"),
-        (NEEDS,    "d",             A::Diff,            "switch between what changed since your last answer and all of it"),
+        (NEEDS,    "v",             A::ToggleSource,    "switch between the source and the formatted text"),
+        (NEEDS,    "T",             A::AnswerTogether,  "give identical permission prompts one answer"),
+        (NEEDS,    "d",             A::ToggleDiff,      "switch between what changed since your last answer and all of it"),
         (NEEDS,    "]",             A::NextFile,        "next file of a review"),
         (NEEDS,    "[",             A::PreviousFile,    "previous file, or the summary"),
         (NEEDS,    "}",             A::NextHunk,        "next hunk"),
@@ -228,7 +228,7 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (NEEDS,    "e",             A::ViewInEditor,    "open the line in $EDITOR, in a read-only copy"),
         (NEEDS,    "P",             A::GitPager,        "open a review in git's pager"),
         (NEEDS,    "t",             A::CheckOutput,     "show the output of a review's check"),
-        (BOARD,    "r",             A::Change,          "edit a task, clear a blocker, overrule a decision, reassign a claim"),
+        (BOARD,    "r",             A::EditRow,         "edit a task, clear a blocker, overrule a decision, reassign a claim"),
         (BOARD,    "A",             A::AddTask,         "add a task"),
         (BOARD,    "@",             A::AssignTask,      "give the task to a member, or back to the queue"),
         (BOARD,    "K",             A::TaskEarlier,     "move the task up the queue"),
@@ -246,12 +246,12 @@ const TABLE: &[(Context, &str, Action, &str)] = {
         (Form,     "space enter",   A::Pick,            "pick the option under the cursor"),
         (TEAM,     "r",             A::WriteTo,         "write to the selected member"),
         (TEAM,     "s",             A::Stop,            "stop the selected member, or let it go on"),
-        (TEAM,     "o",             A::Jump,            "go to the selected member's pane"),
+        (TEAM,     "o",             A::GoToPane,        "go to the selected member's pane"),
         (TEAM,     "p",             A::WatchPane,       "switch between its last tool calls and its pane"),
         (TEAM,     "t",             A::CheckOutput,     "show the output of the check on its work"),
         (TEAM,     "v",             A::OpenWork,        "open its work that is being checked or landed"),
         (Field,    "enter",         A::Submit,          "send"),
-        (Field,    "ctrl+j alt+enter shift+enter", A::NewLine, "new line"),
+        (Field,    "ctrl+j alt+enter shift+enter", A::NewLine,         "new line"),
         (Field,    "tab",           A::Complete,        "complete"),
         (Field,    "up ctrl+p",     A::Previous,        "line above, or earlier entry"),
         (Field,    "down ctrl+n",   A::Next,            "line below, or later entry"),
@@ -300,7 +300,7 @@ impl Binding {
         if self.context == other.context {
             return true;
         }
-        if self.action.stands_in_for() == Some(other.action) || other.action.stands_in_for() == Some(self.action) {
+        if self.action.shadows() == Some(other.action) || other.action.shadows() == Some(self.action) {
             return false;
         }
         let one_is_global = self.context == Context::Anywhere || other.context == Context::Anywhere;
@@ -378,9 +378,18 @@ impl Keymap {
 
     /// The key to show for an action, or its command if it has none.
     pub fn key(&self, action: Action) -> String {
-        let binding = self.0.iter().find(|binding| binding.action == action);
-        binding.and_then(|binding| binding.keys.first()).map_or_else(|| format!(":{action}"), Key::to_string)
+        first_key(action, self.0.iter())
     }
+
+    /// The same for an action whose keys differ between contexts.
+    pub fn key_in(&self, context: Context, action: Action) -> String {
+        first_key(action, self.0.iter().filter(|binding| binding.context == context))
+    }
+}
+
+fn first_key<'a>(action: Action, mut bindings: impl Iterator<Item = &'a Binding>) -> String {
+    let key = bindings.find(|binding| binding.action == action).and_then(|binding| binding.keys.first());
+    key.map_or_else(|| format!(":{action}"), Key::to_string)
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub fn member_state_in_full(state: MemberState<'_>, now: Time) -> String {
     }
 }
 
-pub struct Labels {
+pub struct RequestLabels {
     /// Its name in the queue.
     pub name: String,
     /// What stands before it in the queue while it is open.
@@ -68,7 +68,7 @@ pub struct Labels {
     rejected: &'static str,
 }
 
-impl Labels {
+impl RequestLabels {
     pub fn of(request: &Request) -> Self {
         let has_choices = !request.choices.is_empty();
         let is_on_github = request.choices.iter().any(|choice| choice.key == ChoiceKey::KeepWaiting);
@@ -186,9 +186,9 @@ impl Labels {
     }
 }
 
-/// What the person is told once their answer has counted. `left_open` of its parts could not be carried out.
+/// What the person is told once their answer is stored. `left_open` is how many of its parts could not be carried out.
 pub fn answered(request: &Request, left_open: usize) -> String {
-    let verb = Labels::of(request).gave(request.verdict().unwrap_or(Verdict::Replied));
+    let verb = RequestLabels::of(request).gave(request.verdict().unwrap_or(Verdict::Replied));
     let except = if left_open > 0 { format!(", except {left_open} in conflict") } else { String::new() };
-    format!("{verb} {} from {}{except}", Labels::noun(request), request.author)
+    format!("{verb} {} from {}{except}", RequestLabels::noun(request), request.author)
 }

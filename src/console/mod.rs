@@ -8,12 +8,12 @@ mod connection;
 mod demo;
 mod draft;
 mod event;
+mod event_text;
 #[cfg(feature = "test-support")]
 pub mod headless;
 mod key;
 mod keymap;
 mod labels;
-mod news;
 mod next_step;
 mod palette;
 mod requests;
@@ -31,7 +31,6 @@ mod widgets;
 mod workers;
 
 use std::io::{IsTerminal, Write};
-
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -109,11 +108,11 @@ fn open(arguments: &Arguments) -> Result<()> {
     let folder = open_from(&cwd, &folder)?.path().canonicalize().context("find the mailbox")?;
     crate::services::registry::remember_team(&folder);
     let is_named = arguments.location.names_a_team() || Location::in_environment().names_a_team();
-    let is_undecided =
+    let offers_teams =
         !is_named && Repo::discover(&cwd).is_none() && teams::known().iter().any(|team| team.mailbox != folder);
     runtime::run(
         Mailbox::open(&folder)?,
-        if is_undecided { StartMode::Undecided } else { StartMode::KnownTeams },
+        if offers_teams { StartMode::ChooseTeam } else { StartMode::KnownTeams },
         config,
         || {},
     )

@@ -9,6 +9,11 @@ pub fn hint(error: &Error) -> String {
     error.hint_with(error.next.as_ref().and_then(for_person).as_deref())
 }
 
+/// An error and its hint, on one line.
+pub fn explain(error: &Error) -> String {
+    format!("{}. {}", error.message, hint(error))
+}
+
 pub fn guidance(guidance: &Guidance) -> String {
     let step = guidance.next.as_ref().and_then(for_person).unwrap_or_default();
     format!("{} {step}", guidance.text).trim().to_owned()

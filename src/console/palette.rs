@@ -2,8 +2,7 @@
 
 use super::keymap::{Action, Context, Keymap};
 use super::settings::Setting;
-use super::workers::ImportSource;
-use super::workers::{Command, TaskChange};
+use super::workers::{Command, ImportSource, TaskChange};
 use crate::services::launch::LaunchSpec;
 use crate::team::error::{Code, Error, Result};
 use crate::team::members::shutdown::Announcement;
@@ -77,7 +76,7 @@ fn landing(mode: &str, all: &str) -> Result<SettingChange> {
     Ok(SettingChange::Landing(normalize(mode).parse()?, all))
 }
 
-/// The console asks when it is to run, with this marked.
+/// The timing is only a default: the console goes on to ask for it.
 fn check(line: &str) -> SettingChange {
     unless_off(line).map_or(SettingChange::CheckOff, |line| SettingChange::Check(line, CheckTiming::BeforeReview))
 }
@@ -94,7 +93,7 @@ fn on_off(word: &str) -> Result<bool> {
     }
 }
 
-pub fn optional(text: &str) -> Option<String> {
+pub fn non_empty(text: &str) -> Option<String> {
     if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
@@ -105,13 +104,13 @@ fn count(word: &str) -> Result<u32> {
     }
 }
 
-pub fn new_task(text: &str) -> Result<Command> {
+pub fn parse_task(text: &str) -> Result<Command> {
     let (spec, owner) = task_syntax::parse(text)?;
     Ok(Command::Task(TaskChange::Add(spec, owner)))
 }
 
 /// Reads `what = value // why`.
-pub fn new_decision(text: &str) -> Result<NewDecision> {
+pub fn parse_decision(text: &str) -> Result<NewDecision> {
     let (text, why) = match text.split_once(" //").or_else(|| text.split_once("／／")) {
         Some((text, why)) => (text, Some(why.trim().to_owned())),
         None => (text, None),
@@ -123,7 +122,7 @@ pub fn new_decision(text: &str) -> Result<NewDecision> {
 }
 
 /// Reads `text // close-when`.
-pub fn content(typed: &str) -> Result<Content> {
+pub fn parse_content(typed: &str) -> Result<Content> {
     match typed.rsplit_once(" // ").or_else(|| typed.rsplit_once("\u{3000}／／\u{3000}")) {
         Some((text, condition)) => Ok(Content::saying(text.trim(), Some(condition.trim().parse()?))),
         None => Ok(Content::saying(typed.trim(), None)),
@@ -131,7 +130,7 @@ pub fn content(typed: &str) -> Result<Content> {
 }
 
 /// Reads `kind: text // close-when`. With no kind it is a note.
-pub fn new_item(typed: &str) -> Result<Change> {
+pub fn parse_item(typed: &str) -> Result<Change> {
     let (kind, rest) = if let Some((word, rest)) = typed.split_once([':', '：'])
         && let Ok(kind) = normalize(word.trim()).parse()
     {
@@ -140,23 +139,23 @@ pub fn new_item(typed: &str) -> Result<Change> {
         (ItemKind::Note, typed)
     };
     let by_hand = matches!(kind, ItemKind::Next | ItemKind::External).then_some(Condition::Manual);
-    Ok(Change::add(kind, content(rest)?.laid_over(Content::saying("", by_hand))))
+    Ok(Change::add(kind, parse_content(rest)?.laid_over(Content::saying("", by_hand))))
 }
 
 pub const COMMANDS: &[PaletteCommand] = &[
     command("resume", "[NAME]", "let a member go on, or else the whole team", |args| {
-        run(optional(args[0]).map_or(Command::Resume, Command::ResumeMember))
+        run(non_empty(args[0]).map_or(Command::Resume, Command::ResumeMember))
     }),
     command("stop", "NAME [REASON]", "interrupt one member, and deny its tools", |args| {
-        run(Command::Stop(args[0].into(), optional(args[1])))
+        run(Command::Stop(args[0].into(), non_empty(args[1])))
     }),
-    command("team", "[NAME]", "go to another team, or list them", |args| Ok(Intent::Team(optional(args[0])))),
+    command("team", "[NAME]", "go to another team, or list them", |args| Ok(Intent::Team(non_empty(args[0])))),
     command("forget", "TEAM", "stop watching and listing a team", |args| Ok(Intent::ForgetTeam(args[0].into()))),
     command("end", "", "END: the work is over, with nothing to confirm", |_| {
         run(Command::Announce(Announcement::End, None))
     }),
     command("lead", "NAME", "make a member the lead agent, or `user` to lead yourself", |args| {
-        run(Command::Appoint(args[0].into()))
+        run(Command::AppointLead(args[0].into()))
     }),
     command("revoke", "ID", "take back a plan's approval", |args| run(Command::Revoke(args[0].parse()?))),
     command("land", "ID", "land accepted work in its base branch, as one commit", |args| {
@@ -197,7 +196,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
         rule(RuleChange::Away(on_off(args[0])?))
     }),
     command("mem", "on|derived|off [BRANCH]", "set memory's mode on this branch, or another", |args| {
-        run(Command::SetMode(normalize(args[0]).parse()?, optional(args[1])))
+        run(Command::SetMemoryMode(normalize(args[0]).parse()?, non_empty(args[1])))
     }),
     command("handoff", "NAME", "ask a member, or `all`, what the next session should know; again to extend", |args| {
         let member = if normalize(args[0]) == "all" { None } else { Some(args[0].to_owned()) };
@@ -207,10 +206,10 @@ pub const COMMANDS: &[PaletteCommand] = &[
         rule(RuleChange::Patience { timeouts: count(args[0])?, minutes: count(args[1])? })
     }),
     command("decide", "WHAT=VALUE", "record or overrule a decision; add a reason after //", |args| {
-        run(Command::Decide(new_decision(args[0])?))
+        run(Command::Decide(parse_decision(args[0])?))
     }),
     command("task", "TITLE", "add a task; after // may come: for NAME, role ROLE, after IDS", |args| {
-        run(new_task(args[0])?)
+        run(parse_task(args[0])?)
     }),
     command(
         "launch",
@@ -219,14 +218,14 @@ pub const COMMANDS: &[PaletteCommand] = &[
         |args| run(Command::Launch(LaunchSpec::parse(&args.join(" "))?)),
     ),
     command("up", "[NAMES]", "resume the members that are offline, each in a tmux window", |args| {
-        run(Command::Up(args.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect()))
+        run(Command::Relaunch(args.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect()))
     }),
     command("auto", "[HOSTS|on|off] [WORKING] [OPEN]", "start agents for ready tasks, as in: claude codex 3", |args| {
         run(match normalize(args.join(" ").trim()).as_str() {
             "" => Command::ShowAutopilot,
             "on" => Command::StartAutopilot(None),
             "off" => Command::StopAutopilot,
-            pace => Command::StartAutopilot(Some(pace.parse()?)),
+            options => Command::StartAutopilot(Some(options.parse()?)),
         })
     }),
     command("handover", "NAME HOST|MEMBER", "stop a member, and have another go on with its work", |args| {
@@ -240,14 +239,14 @@ pub const COMMANDS: &[PaletteCommand] = &[
         |args| ImportSource::typed(args[0]).map(Intent::Import),
     ),
     command("report", "[SINCE]", "what landed, what waits and what it took, since 24h or the like", |args| {
-        Ok(Intent::Report(optional(args[0])))
+        Ok(Intent::Report(non_empty(args[0])))
     }),
     command("clean", "", "pick finished worktrees and branches to remove", |_| Ok(Intent::Clean)),
     command("panes", "[SESSION]", "list the panes of this tmux session, the members' or another", |args| {
-        run(Command::ListPanes(optional(args[0])))
+        run(Command::ListPanes(non_empty(args[0])))
     }),
     command("attach", "NAME PANE [KIND]", "make the program in a pane a member", |args| {
-        run(Command::Attach(args[0].into(), args[1].into(), optional(args[2])))
+        run(Command::Attach(args[0].into(), args[1].into(), non_empty(args[2])))
     }),
     command("detach", "NAME", "take a pane off the team", |args| run(Command::Detach(args[0].into()))),
     command("jump", "NAME", "go to a member's pane", |args| run(Command::Jump(args[0].into()))),
@@ -262,9 +261,9 @@ pub const COMMANDS: &[PaletteCommand] = &[
         run(Command::SetGroup(args[0].into(), members.map(str::to_owned).collect()))
     }),
     command("assign", "NAME PATH", "give a claimed path to another member", |args| {
-        run(Command::Reassign(args[1].into(), Some(args[0].into())))
+        run(Command::ReassignClaim(args[1].into(), Some(args[0].into())))
     }),
-    command("release", "PATH", "end a claim", |args| run(Command::Reassign(args[0].into(), None))),
+    command("release", "PATH", "end a claim", |args| run(Command::ReassignClaim(args[0].into(), None))),
     command("pause", "A B", "hold the mail between two agents", |args| {
         run(Command::SetPaused([args[0].into(), args[1].into()], true))
     }),
@@ -273,7 +272,7 @@ pub const COMMANDS: &[PaletteCommand] = &[
     }),
     command("theme", "NAME", "terminal, dark, light, high-contrast or your own; add `keep` to keep it", |args| {
         Ok(match args[0].rsplit_once(char::is_whitespace).unwrap_or(("", args[0])) {
-            (name, "keep") => Intent::KeepTheme(optional(name.trim())),
+            (name, "keep") => Intent::KeepTheme(non_empty(name.trim())),
             _ => Intent::Theme(args[0].into()),
         })
     }),
@@ -355,7 +354,7 @@ pub fn suggestions(typed: &str, keymap: &Keymap, contexts: &[Context]) -> Vec<Su
     scored.into_iter().map(|(score, suggestion)| Suggestion { is_named: score < IN_HELP, ..suggestion }).collect()
 }
 
-/// Once `:check` is typed, the commands that agents ran and that have the rest of what is typed.
+/// After `:check`, the commands that agents ran with `verify` and that contain what has been typed since.
 pub fn checks_to_offer(typed: &str, verified: &[String]) -> Vec<Suggestion> {
     let (name, rest) = first_word(typed);
     let wanted = verified.iter().filter(|line| normalize(name) == "check" && line.contains(rest));
@@ -369,6 +368,7 @@ pub fn checks_to_offer(typed: &str, verified: &[String]) -> Vec<Suggestion> {
     wanted.map(offer).collect()
 }
 
+/// Added to the score of a match in the help, so that it ranks below any match of a name.
 const IN_HELP: usize = 1000;
 
 /// Lower is better: the exact name, then a fuzzy match of the name, then a match in the help.

@@ -15,15 +15,15 @@ use tokio::time::MissedTickBehavior;
 use super::alert;
 use super::background::BackgroundQuery;
 use super::config::{self, ConfigLoader};
-use super::connection::Connection;
+use super::connection::TeamConnection;
 use super::draft::DraftFile;
 use super::event::{Effect, Event};
 use super::state::{Overlay, State};
 use super::terminal::{self, Screen};
 use super::typeahead::Typeahead;
-use super::update::teams::arrive;
+use super::update::teams::carry_over;
 use super::update::update;
-use super::workers::{Teams, TeamsQuery};
+use super::workers::{TeamsQuery, TeamsWorker};
 use crate::mailbox::{Clock, Mailbox};
 use crate::services::teams::{self, KnownTeam};
 use crate::services::{jobs, locate, registry, work};
@@ -37,7 +37,7 @@ const CONFIG_CHECK: Duration = Duration::from_secs(1);
 /// A flood of input, such as an unbracketed paste, still shows progress this often.
 const BATCH: Duration = Duration::from_millis(30);
 
-/// Ctrl+C in an editor or a pager reaches us too, and is noticed as soon as that program has ended.
+/// Ctrl+C in an editor or a pager reaches us too. An interrupt this soon after such a program ends is ignored.
 const INTERRUPT_GRACE: Duration = Duration::from_millis(500);
 
 struct Console {
@@ -45,10 +45,10 @@ struct Console {
     screen: Screen,
     /// `None` while another program has the terminal.
     inputs: Option<EventStream>,
-    connection: Connection,
+    connection: TeamConnection,
     /// The teams that were on screen before, as the person left them.
-    parked: HashMap<PathBuf, InactiveTeam>,
-    teams: Teams,
+    inactive: HashMap<PathBuf, InactiveTeam>,
+    teams: TeamsWorker,
     config: ConfigLoader,
     clock: Clock,
     started: Instant,
@@ -69,13 +69,12 @@ struct InactiveTeam {
 pub enum StartMode {
     KnownTeams,
     /// Nothing said which team is meant, so it starts by offering the known ones.
-    Undecided,
+    ChooseTeam,
     /// It neither knows nor watches any other team.
     Demo,
 }
 
-/// Runs the console until the person quits. `on_hangup` stands in for the destructors that a
-/// closing terminal skips.
+/// Runs the console until the person quits. `on_hangup` runs if the terminal closes, since no destructor does then.
 pub fn run(
     mailbox: Mailbox,
     mode: StartMode,
@@ -84,15 +83,15 @@ pub fn run(
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("start the event loop")?;
     let name = if mode == StartMode::Demo { "demo".to_owned() } else { teams::name_of(mailbox.path()) };
-    let (connection, mut state) = Connection::open(mailbox, &name, None)?;
+    let (connection, mut state) = TeamConnection::open(mailbox, &name, None)?;
     state.preferences = config.load();
-    if mode == StartMode::Undecided {
+    if mode == StartMode::ChooseTeam {
         state.overlay = Some(Overlay::Teams(None));
     }
     let (events, from_teams) = mpsc::unbounded_channel();
     let query =
         TeamsQuery { current: state.mailbox.clone(), is_demo: mode == StartMode::Demo, watch: state.preferences.watch };
-    let teams = Teams::start(query, events)?;
+    let teams = TeamsWorker::start(query, events)?;
     let last_steps = || {
         jobs::prepare_exit();
         on_hangup();
@@ -108,7 +107,7 @@ pub fn run(
             screen,
             inputs: None,
             connection,
-            parked: HashMap::new(),
+            inactive: HashMap::new(),
             teams,
             config,
             clock,
@@ -248,7 +247,7 @@ impl Console {
                 let preferences = self.config.load();
                 self.handle(Event::Configured(preferences.into()));
             }
-            Effect::KeepSideBySide(is_on) => config::keep_side_by_side(is_on)?,
+            Effect::SaveSideBySide(is_on) => config::save_side_by_side(is_on)?,
             Effect::Edit(text) => {
                 let edited = self.with_terminal_released(|| editor::edit(&text))??;
                 self.handle(Event::Edited(edited));
@@ -289,22 +288,22 @@ impl Console {
             return Err(Code::WrongState
                 .error(format!("{} is still busy with a command", self.state.name), "Try again in a moment."));
         }
-        let earlier = self.parked.get(&team.mailbox);
-        let folder = earlier.map(|parked| parked.folder.clone()).or_else(|| teams::working_folder(&mailbox));
-        let (connection, fresh) = Connection::open(mailbox, &team.name, earlier.map(|parked| &parked.state))?;
+        let earlier = self.inactive.get(&team.mailbox);
+        let folder = earlier.map(|inactive| inactive.folder.clone()).or_else(|| teams::working_folder(&mailbox));
+        let (connection, fresh) = TeamConnection::open(mailbox, &team.name, earlier.map(|inactive| &inactive.state))?;
         self.connection.draft.save(&self.state.composer.unsent_text());
-        let Connection { draft, .. } = std::mem::replace(&mut self.connection, connection);
+        let TeamConnection { draft, .. } = std::mem::replace(&mut self.connection, connection);
 
-        let state = match self.parked.remove(&team.mailbox) {
-            Some(parked) => {
-                self.connection.draft = parked.draft;
-                parked.state
+        let state = match self.inactive.remove(&team.mailbox) {
+            Some(inactive) => {
+                self.connection.draft = inactive.draft;
+                inactive.state
             }
             None => fresh,
         };
         let mut left = InactiveTeam { state: std::mem::replace(&mut self.state, state), folder: locate::cwd(), draft };
-        arrive(&mut self.state, &mut left.state, request);
-        self.parked.insert(left.state.mailbox.clone(), left);
+        carry_over(&mut self.state, &mut left.state, request);
+        self.inactive.insert(left.state.mailbox.clone(), left);
         // Launching and memory go by the working folder, which must not stay in another team's repository.
         let folder = folder.filter(|folder| folder.is_dir()).unwrap_or_else(|| team.mailbox.clone());
         std::env::set_current_dir(folder).context("go to the team's folder")
@@ -329,7 +328,7 @@ impl Console {
         result
     }
 
-    /// An answer given just before quitting still lands, and a message that did not stays a draft.
+    /// An answer given just before quitting is still stored, and a message that could not be stays a draft.
     fn finish(mut self) {
         self.finish_commands();
         let text = self.state.composer.unsent_text();

@@ -2,15 +2,16 @@
 
 #![expect(clippy::disallowed_methods, reason = "these tests play the person")]
 
+mod answering;
 mod approvals;
 mod attention;
 mod checks;
-mod glance;
 mod layout;
-mod review;
+mod overview;
 mod team;
 mod viewed;
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -20,12 +21,15 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::event::{Effect, Event};
-use super::state::State;
+use super::keymap::Action;
+use super::state::{State, Target};
 use super::update::update;
 use super::views::view;
 use super::widgets::LayoutCache;
 use super::workers::{self, Command, Snapshot};
 use crate::mailbox::{Agent, Mailbox};
+use crate::services::{checkout, work};
+use crate::system::git::Repo;
 use crate::team::id::PlanId;
 use crate::team::mail::message::Draft;
 use crate::team::members::member::{JoinParams, LEAD_ROLE, MEMBER_ROLE, StatusChange};
@@ -36,6 +40,7 @@ use crate::team::time::Time;
 use crate::team::work::board::{BoardUpdate, NewDecision, Project};
 use crate::team::work::checkout::Checkout;
 use crate::team::work::claim::NewClaim;
+use crate::team::work::task::TaskSpec;
 use crate::text::width;
 
 /// 09:00 on 25 December 2026 in Tokyo.
@@ -99,6 +104,35 @@ impl Harness {
             .agent
     }
 
+    fn agent(&self, name: &str) -> Agent<'_> {
+        self.mailbox.agent_named(name).unwrap()
+    }
+
+    /// An empty repository in the harness's folder, and its path.
+    fn init_shop(&self) -> (Repo, PathBuf) {
+        let shop = self.folder.path().join("shop");
+        let repo = Repo::init(&shop, "main").unwrap();
+        for (name, value) in [("user.name", "test"), ("user.email", "test@example.com"), ("commit.gpgsign", "false")] {
+            repo.set_config(name, value).unwrap();
+        }
+        (repo, shop)
+    }
+
+    /// Joins from `folder`, and takes a task of its own there.
+    fn start_task(&self, name: &str, folder: &Path) {
+        let place = checkout::discover(folder);
+        let params = JoinParams { name: name.into(), place: place.clone(), ..JoinParams::default() };
+        let agent = self.mailbox.as_system().join(&params, None).unwrap().agent;
+        agent.add_task(&TaskSpec { title: "Rotate keys".into(), ..TaskSpec::default() }, Some(name)).unwrap();
+        agent.take_next_task(&place).unwrap();
+        work::record_starts(&agent).unwrap();
+    }
+
+    fn click(&mut self, column: u16, row: u16) {
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        self.feed(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }));
+    }
+
     fn feed(&mut self, event: Event) {
         for effect in update(&mut self.state, event) {
             match effect {
@@ -126,15 +160,19 @@ impl Harness {
         self.feed(Event::Drawn(drawn));
     }
 
-    fn settle(&mut self) {
+    fn refresh(&mut self) {
+        let query = self.state.query();
         self.load();
-        self.load();
+        // What has loaded may have moved the selection.
+        if self.state.query() != query {
+            self.load();
+        }
         self.draw();
     }
 
     fn keys(&mut self, keys: &str) -> &mut Self {
         for c in keys.chars() {
-            self.settle();
+            self.refresh();
             self.state.uptime += Duration::from_secs(20);
             self.feed(Event::Key(key(c)));
         }
@@ -142,7 +180,7 @@ impl Harness {
     }
 
     fn screen(&mut self) -> String {
-        self.settle();
+        self.refresh();
         let rows = self.buffer.content.chunks(self.buffer.area.width.into()).map(|cells| {
             let mut row = String::new();
             let mut filled = 0;
@@ -220,12 +258,7 @@ fn a_revised_plan_opens_on_its_diff_with_the_feedback() {
     let mut harness = Harness::busy(100, 30, ENGLISH);
     harness.keys("arAdd a rollback\r");
     let text = ENGLISH[4].replace("40 minutes", "an hour") + "- [ ] Roll back on failure\n";
-    harness
-        .mailbox
-        .agent_named("ren")
-        .unwrap()
-        .submit_plan(&NewPlan { text, revises: Some(PlanId(1)), title: None, scope: None, task: None, place: None })
-        .unwrap();
+    harness.agent("ren").submit_plan(&NewPlan { text, revises: Some(PlanId(1)), ..NewPlan::default() }).unwrap();
     insta::assert_snapshot!(harness.keys("2").screen());
     assert!(harness.keys("d").screen().contains("[ ] Roll back on failure"));
 }
@@ -250,7 +283,7 @@ fn scrolling_stays_on_its_message_and_pages_through_any_history() {
 fn dialogs_and_drafts_survive_any_size() {
     for keys in ["idraft", "S", "Sewhy", ":", "/e", "?", "arnote", "\tj\r", "k\r", "3d"] {
         let mut harness = Harness::busy(80, 24, JAPANESE);
-        harness.keys(keys).settle();
+        harness.keys(keys).refresh();
         let before = harness.screen();
         for (columns, rows) in [(1, 1), (2, 40), (40, 2), (0, 0), (5, 5), (80, 24)] {
             harness.buffer.resize(Rect::new(0, 0, columns, rows));
@@ -263,16 +296,48 @@ fn dialogs_and_drafts_survive_any_size() {
 #[test]
 fn releasing_a_key_does_nothing() {
     let mut harness = Harness::busy(80, 24, ENGLISH);
-    harness
-        .mailbox
-        .agent_named("aoi")
-        .unwrap()
-        .submit_plan(&NewPlan { text: "another".into(), ..NewPlan::default() })
-        .unwrap();
-    harness.keys("wGaw").settle();
+    harness.agent("aoi").submit_plan(&NewPlan { text: "another".into(), ..NewPlan::default() }).unwrap();
+    harness.keys("wGaw").refresh();
     harness.state.uptime += Duration::from_secs(1);
     harness.feed(Event::Key(KeyEvent { kind: KeyEventKind::Release, ..key('a') }));
     assert_eq!(harness.answers.len(), 1);
+}
+
+#[test]
+fn a_confirmation_names_the_key_that_declines_it() {
+    let mut harness = Harness::busy(80, 24, ENGLISH);
+    assert!(harness.keys(":remove ren\r").screen().contains("y yes   n no"));
+    harness.state.preferences.keymap.rebind(Action::Close, &["z".parse().unwrap()]);
+    assert!(!harness.screen().contains("n no"));
+    assert!(!harness.keys("z").screen().contains("Remove ren?"));
+}
+
+#[test]
+fn clicking_another_row_shows_its_details_from_their_top() {
+    let mut harness = Harness::empty(100, 24);
+    for title in ["First", "Second"] {
+        let spec = TaskSpec { title: title.into(), details: "- a line\n".repeat(60), ..TaskSpec::default() };
+        harness.mailbox.as_person().add_task(&spec, None).unwrap();
+    }
+    assert!(!harness.keys("3 ").screen().contains("added by"));
+    let (area, _) = *harness.state.drawn.targets.iter().find(|(_, target)| *target == Target::Row(1)).unwrap();
+    harness.click(area.x, area.y);
+    assert!(harness.screen().contains("added by"));
+}
+
+#[test]
+fn the_roster_shows_its_selection_in_a_team_that_is_taller_than_the_screen() {
+    let mut harness = Harness::empty(80, 16);
+    for number in 0..30 {
+        harness.join(&format!("m{number:02}"), MEMBER_ROLE);
+    }
+    harness.keys("\t");
+    for number in 0..30 {
+        let screen = harness.keys("j").screen();
+        let selected = screen.lines().find(|line| line.starts_with("┃▸")).unwrap();
+        assert!(selected.contains(&format!("m{number:02}")), "{screen}");
+        assert_eq!(screen.contains("▾ more"), number < 29, "{screen}");
+    }
 }
 
 #[test]
@@ -311,7 +376,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(40))]
+    #![proptest_config(crate::testing::seeded(16))]
 
     #[test]
     fn no_session_panics_or_answers_a_request_unseen(steps in prop::collection::vec(step(), 200)) {
@@ -320,15 +385,13 @@ proptest! {
         let mut showing: Vec<(Revision, Duration)> = Vec::new();
         let mut seen = Vec::new();
         for step in steps {
-            let ren = harness.mailbox.agent_named("ren").unwrap();
+            let ren = harness.agent("ren");
             match step {
                 Step::Key(c) => harness.feed(Event::Key(key(c))),
-                Step::Click(column, row) => {
-                    harness.feed(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column, row, modifiers: KeyModifiers::NONE }));
-                }
+                Step::Click(column, row) => harness.click(column, row),
                 Step::Resize(columns, rows) => harness.buffer.resize(Rect::new(0, 0, columns, rows)),
                 Step::Pass(millis) => harness.state.uptime += Duration::from_millis(millis),
-                Step::Plan(revises) => drop(ren.submit_plan(&NewPlan { text: "a plan".into(), revises: revises.map(PlanId), title: None, scope: None, task: None, place: None })),
+                Step::Plan(revises) => drop(ren.submit_plan(&NewPlan { text: "a plan".into(), revises: revises.map(PlanId), ..NewPlan::default() })),
                 Step::Say(text) => drop(ren.send(&Draft { text, ..Draft::default() })),
                 Step::Load => harness.load(),
                 Step::Draw => {

@@ -13,7 +13,7 @@ use crate::team::members::member::Who;
 use crate::team::word_enum;
 use crate::text::{normalize, reveal};
 
-/// The first is the default, and what the others change.
+/// The first is the default, and the others list their changes to it.
 const BUILT_IN: [(&str, &str); 4] = [
     ("terminal", include_str!("../../themes/terminal.toml")),
     ("dark", include_str!("../../themes/dark.toml")),
@@ -25,7 +25,7 @@ const BUILT_IN: [(&str, &str); 4] = [
 const ON_DARK: &str = include_str!("../../themes/terminal-on-dark.toml");
 const ON_LIGHT: &str = include_str!("../../themes/terminal-on-light.toml");
 
-/// What the terminal has answered.
+/// The terminal's background colour, as it reported it.
 #[derive(Clone, Copy, Debug)]
 pub struct Background {
     pub rgb: [u8; 3],
@@ -101,23 +101,23 @@ struct StyleSpec(Style);
 impl Default for Theme {
     fn default() -> Self {
         let blank = Self { styles: [Style::new(); _], members: vec![Style::new()] };
-        blank.changed(toml::from_str(BUILT_IN[0].1).unwrap_or_default())
+        blank.with_changes(toml::from_str(BUILT_IN[0].1).unwrap_or_default())
     }
 }
 
 impl Theme {
     pub fn built_in(name: &str, background: Option<Background>) -> Option<Self> {
         match BUILT_IN.iter().position(|(known, _)| *known == name)? {
-            0 => Some(Self::on(background)),
-            index => Some(Self::default().changed(toml::from_str(BUILT_IN[index].1).ok()?)),
+            0 => Some(Self::for_background(background)),
+            index => Some(Self::default().with_changes(toml::from_str(BUILT_IN[index].1).ok()?)),
         }
     }
 
-    /// The default. Only a background that is known can be tinted.
-    pub fn on(background: Option<Background>) -> Self {
+    /// The default theme. Diffs are tinted only if the background's colour is known.
+    pub fn for_background(background: Option<Background>) -> Self {
         let Some(Background { rgb, is_dark, has_true_colour }) = background else { return Self::default() };
         let mut theme =
-            Self::default().changed(toml::from_str(if is_dark { ON_DARK } else { ON_LIGHT }).unwrap_or_default());
+            Self::default().with_changes(toml::from_str(if is_dark { ON_DARK } else { ON_LIGHT }).unwrap_or_default());
         if has_true_colour {
             const GREEN: [u8; 3] = [46, 190, 80];
             const RED: [u8; 3] = [248, 70, 70];
@@ -148,7 +148,7 @@ impl Theme {
         self
     }
 
-    pub fn changed(mut self, changes: ThemeFile) -> Self {
+    pub fn with_changes(mut self, changes: ThemeFile) -> Self {
         for (role, StyleSpec(style)) in changes.styles {
             self.styles[role as usize] = style;
         }

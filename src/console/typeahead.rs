@@ -72,5 +72,7 @@ fn is_opening(state: &State) -> bool {
     let is_wanted = state.view == View::Needs && state.queue.selected.is_some() && has_room;
     let is_undrawn = state.pane == Pane::Main && !state.queue.is_drawn();
     is_wanted
-        && (on_screen(state).is_none() || is_undrawn || review::shown(state).is_some_and(review::Shown::awaits_files))
+        && (on_screen(state).is_none()
+            || is_undrawn
+            || review::shown(state).is_some_and(review::ShownReview::awaits_files))
 }

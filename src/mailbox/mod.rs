@@ -25,7 +25,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use mail::delivery::UnreadBatch;
 pub use mail::post::Sent;
-pub use mail::timeline::{Entry, Page, PromptLine, Steps, Unseen, Window};
+pub use mail::timeline::{FoldedSteps, PromptLine, TimelineEntry, TimelinePage, TimelineWindow, UnseenCounts};
 pub use members::enforcement_gaps::HookErrorFile;
 pub use members::presence::{PresenceGuard, PresenceKind};
 pub use members::roster::Joined;

@@ -231,24 +231,7 @@ impl<'a> Actor<'a> {
             },
             Subject::Question => self.say(&["user"], "了解しました。"),
             // Work that is sent back is in hand again, and `work` goes on with it.
-            Subject::Review(_) | Subject::Landing(_) => Ok(()),
-            Subject::Emergency
-            | Subject::Permission
-            | Subject::Form
-            | Subject::Failure
-            | Subject::Terminal
-            | Subject::Lead(_)
-            | Subject::Conversation(_)
-            | Subject::AbsentOwner(_)
-            | Subject::DroppedTask(_)
-            | Subject::FailedStarts(_)
-            | Subject::Handoff(_)
-            | Subject::Proposal(_)
-            | Subject::Decision(_)
-            | Subject::Reflection(_)
-            | Subject::Check
-            | Subject::GitHub
-            | Subject::Context => Ok(()),
+            _ => Ok(()),
         }
     }
 

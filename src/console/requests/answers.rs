@@ -4,10 +4,10 @@ use super::queue::Part;
 use super::{comments, form, on_screen, options, review, selection};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
-use crate::console::labels::Labels;
+use crate::console::labels::RequestLabels;
 use crate::console::state::{Motion, Overlay, PromptKind, State};
 use crate::console::update::{Effects, command, prompt};
-use crate::console::workers::{Command, Detail};
+use crate::console::workers::{Command, RequestDetail};
 use crate::team::requests::{ChoiceKey, NewAnswer, Request, Revision, Subject, Verdict};
 use crate::text::counted;
 
@@ -31,11 +31,11 @@ pub fn go_to_author(state: &State) -> Effects {
     on_screen(state).map_or_else(Vec::new, |detail| command(Command::Jump(detail.request.author.name.clone())))
 }
 
-/// An answer goes to the latest revision, so that has to be the one on screen. Says whether it was not.
+/// An answer goes to the latest revision, so this switches to it. Says whether an earlier one was on screen.
 fn leave_earlier_revision(state: &mut State) -> bool {
     let shows_earlier = matches!(state.queue.reading.part, Part::Earlier(_));
     if shows_earlier {
-        state.queue.start_again();
+        state.queue.restart_reading();
         state.toast_info("That was an earlier revision. This is the latest");
     }
     shows_earlier
@@ -50,7 +50,7 @@ pub fn approve(state: &mut State) -> Effects {
     }
     if on_screen(state).is_some_and(|detail| !detail.request.can_approve()) {
         if state.toast.is_none() && state.snapshot.waiting().next().is_some() {
-            let key = state.preferences.keymap.key(Action::NextRequest);
+            let key = state.key(Action::NextRequest);
             state.toast_info(format!("This one no longer waits. {key} opens the next"));
         }
         return Vec::new();
@@ -94,11 +94,10 @@ fn turn_page(state: &mut State) {
         return state.toast_info("An approval covers the unchanged lines too, so they now show");
     }
     state.queue.navigate(Motion::Pages(1));
-    let keymap = &state.preferences.keymap;
     let next = if state.queue.is_at_end() {
-        format!("This is the end, so {} now approves", keymap.key(Action::Approve))
+        format!("This is the end, so {} now approves", state.key(Action::Approve))
     } else {
-        format!("Read to the end before you approve; {} goes there", keymap.key(Action::Bottom))
+        format!("Read to the end before you approve; {} goes there", state.key(Action::Bottom))
     };
     state.toast_info(format!("Turned the page. {next}"));
 }
@@ -117,7 +116,7 @@ pub fn ask_for_words(state: &mut State, verdict: Verdict) {
     if verdict == Verdict::Approved && !state.queue.has_seen_end(request.revision()) {
         return turn_page(state);
     }
-    let labels = Labels::of(request);
+    let labels = RequestLabels::of(request);
     let doing = match verdict {
         Verdict::Approved => labels.approve_title,
         Verdict::Replied => labels.reply_title,
@@ -176,7 +175,7 @@ pub fn toggle_together(state: &mut State) {
         if is_on { Vec::new() } else { detail.identical.iter().map(Request::revision).collect() };
 }
 
-pub fn together<'a>(state: &State, detail: &'a Detail) -> Vec<&'a Request> {
+pub fn together<'a>(state: &State, detail: &'a RequestDetail) -> Vec<&'a Request> {
     detail.identical.iter().filter(|request| state.queue.reading.together.contains(&request.revision())).collect()
 }
 
@@ -188,14 +187,14 @@ pub fn send_delayed(state: &mut State) -> Effects {
     }
 }
 
-/// The mailbox has taken the answer, and says `news`.
-pub fn counted_as(state: &mut State, revision: Revision, news: &str) {
+/// The mailbox has stored the answer.
+pub fn stored(state: &mut State, revision: Revision, news: &str) {
     state.queue.answering = None;
     state.queue.last_commented = None;
     state.queue.notes.remove(&revision.request);
     state.queue.form_replies.remove(&revision.request);
     if state.queue.last_approval.is_some_and(|(_, approved)| approved == revision) {
-        let key = state.preferences.keymap.key(Action::TakeBack);
+        let key = state.key(Action::TakeBack);
         state.toast_info(format!("{news} · {key} takes it back"));
     } else {
         state.toast_info(news);

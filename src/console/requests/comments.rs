@@ -9,7 +9,7 @@ use crate::console::keymap::Action;
 use crate::console::state::{Pane, PromptKind, State};
 use crate::console::update::prompt;
 use crate::console::widgets::diff::Patch;
-use crate::console::workers::{Command, Detail};
+use crate::console::workers::{Command, RequestDetail};
 use crate::team::id::RequestId;
 use crate::team::requests::{Comment, Request, Verdict};
 
@@ -52,7 +52,7 @@ pub fn write(state: &mut State) {
     }
     let Some(comment) = at_cursor(state, detail) else {
         state.pane = Pane::Main;
-        let key = state.preferences.keymap.key(Action::Down);
+        let key = state.key(Action::Down);
         return state.toast_info(format!("Move to a line of the text first, with {key}"));
     };
     let drafts = &mut state.queue.comment_drafts;
@@ -71,20 +71,20 @@ pub fn write(state: &mut State) {
 
 /// A comment shows with its file. One whose file is not listed shows with the request's text.
 pub fn is_on_page(state: &State, comment: &Comment) -> bool {
-    let files = review::shown(state).map_or(&[][..], review::Shown::files);
+    let files = review::shown(state).map_or(&[][..], review::ShownReview::files);
     let file = comment.path.as_deref().and_then(|path| files.iter().find(|file| file.paths().any(|name| name == path)));
     state.queue.reading.part == file.map_or(Part::Text, |file| Part::File(file.path.clone()))
 }
 
 /// The lines of the page that a comment on it quotes, if they are still there.
-pub fn lines_on_page(state: &State, detail: &Detail, comment: &Comment) -> Option<Range<usize>> {
+pub fn lines_on_page(state: &State, detail: &RequestDetail, comment: &Comment) -> Option<Range<usize>> {
     match comment.path {
         Some(_) => find_in_patch(review::shown(state)?.patch()?.as_ref().ok()?, comment),
         None => comment.find_in(&detail.request.text),
     }
 }
 
-fn at_cursor(state: &State, detail: &Detail) -> Option<Comment> {
+fn at_cursor(state: &State, detail: &RequestDetail) -> Option<Comment> {
     let content = state.queue.under_cursor()?;
     let mut unsent = detail.comments.iter().filter(|comment| !comment.sent && is_on_page(state, comment));
     let Some(lines) = state.queue.reading.marked_lines(content) else {
@@ -118,13 +118,13 @@ fn on_patch(patch: &Patch, path: &str, revision: u32, indexes: Range<usize>) -> 
 
 /// The indexes of the lines that a comment quotes. A later round may have removed them.
 fn find_in_patch(patch: &Patch, comment: &Comment) -> Option<Range<usize>> {
-    // Of two that are alike, the last wins.
+    // `max_by_key` takes the last of a tie, so the comment's own side comes last.
     let found = [!comment.removed, comment.removed].into_iter().filter_map(|before| {
         let (indexes, lines) = side(patch, before);
-        let (likeness, place) = comment.find_among(&lines)?;
-        Some((likeness, indexes[place.start]..indexes[place.end - 1] + 1))
+        let (score, place) = comment.find_among(&lines)?;
+        Some((score, indexes[place.start]..indexes[place.end - 1] + 1))
     });
-    found.max_by_key(|(likeness, _)| *likeness).map(|(_, indexes)| indexes)
+    found.max_by_key(|(score, _)| *score).map(|(_, indexes)| indexes)
 }
 
 /// Every line of the file as it was or as it is, and their indexes in the patch.

@@ -20,7 +20,7 @@ pub fn change(state: &mut State, change: fn(&mut Folds)) {
     if !shows_diff(state) {
         return state.toast_info("Open a file or a revised plan first");
     }
-    // The lines on screen stay where they are, which a gap cannot.
+    // The cursor anchors the scroll position, so it moves off a gap, which may disappear.
     state.queue.move_cursor(|page, at| match page.content(at.row) {
         Content::Gap(_) => page.moved(at, Motion::By(1)),
         _ => at,
@@ -38,6 +38,7 @@ pub fn open(state: &mut State) {
     match state.queue.under_cursor() {
         Some(Content::Gap(lines)) => {
             let lines = lines.clone();
+            // Sets the cursor if there is none yet, so that it anchors the scroll position.
             state.queue.move_cursor(|_, at| at);
             state.queue.reading.folds.opened.push(lines);
         }

@@ -10,8 +10,8 @@ use crate::console::state::State;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::diff::Folds;
-use crate::console::widgets::{Line, Row, hang};
-use crate::console::workers::Detail;
+use crate::console::widgets::{Line, Row, wrap_indented};
+use crate::console::workers::RequestDetail;
 use crate::team::id::MemberId;
 use crate::team::requests::plan::{EarlierRevision, Plan, PlanState};
 use crate::team::requests::{Comment, Form, Request, Revision};
@@ -28,11 +28,11 @@ pub struct Document {
 
 impl Document {
     /// `lists_files` is for a review whose files have no column of their own.
-    pub fn of(canvas: &mut Canvas<'_>, detail: &Detail, lists_files: bool, width: usize) -> Self {
+    pub fn of(canvas: &mut Canvas<'_>, detail: &RequestDetail, lists_files: bool, width: usize) -> Self {
         let state = canvas.state;
         let review = review::shown(state);
         if let Some(form) = &detail.form
-            && !state.queue.reading.source
+            && !state.queue.reading.shows_source
         {
             return Self::of_form(canvas, detail, form, width);
         }
@@ -42,8 +42,9 @@ impl Document {
                 let mut document = Self::commented(canvas, detail, heading, text, width);
                 let is_last = review.file().is_some_and(|(index, _)| index + 1 == review.files().len());
                 if is_last && detail.request.is_open() {
-                    document
-                        .append(ending(canvas, review, width).into_iter().map(|row| (row, Content::Other)).collect());
+                    document.append(
+                        closing_rows(canvas, review, width).into_iter().map(|row| (row, Content::Other)).collect(),
+                    );
                 }
                 document
             }
@@ -52,13 +53,9 @@ impl Document {
             _ => {
                 let mut document = Self::of_text(canvas, detail, width);
                 if let Some(review) = review {
-                    let summary = authors_summary(canvas, &detail.request, &review.detail.review, width);
-                    document.insert(document.text.len(), summary, &Content::Other);
-                    document.insert(
-                        document.text.len(),
-                        review::facts(canvas, review, lists_files, width),
-                        &Content::Other,
-                    );
+                    let mut rows = authors_summary(canvas, &detail.request, &review.detail.review, width);
+                    rows.extend(review::facts(canvas, review, lists_files, width));
+                    document.insert(document.text.len(), rows, &Content::Other);
                 }
                 document
             }
@@ -93,7 +90,7 @@ impl Document {
         merged
     }
 
-    fn of_text(canvas: &mut Canvas<'_>, detail: &Detail, width: usize) -> Self {
+    fn of_text(canvas: &mut Canvas<'_>, detail: &RequestDetail, width: usize) -> Self {
         let base = diff_base(canvas.state, detail);
         let text = match base {
             Some(base) => canvas.layout_cache.revision(
@@ -113,7 +110,7 @@ impl Document {
     }
 
     /// A form takes the place of the request's text.
-    fn of_form(canvas: &Canvas<'_>, detail: &Detail, form: &Form, width: usize) -> Self {
+    fn of_form(canvas: &Canvas<'_>, detail: &RequestDetail, form: &Form, width: usize) -> Self {
         let replies = match canvas.state.queue.form_replies.get(&detail.request.id) {
             Some(unsent) if detail.request.is_open() => unsent,
             _ => &detail.replies,
@@ -141,7 +138,7 @@ impl Document {
     fn of_earlier(canvas: &mut Canvas<'_>, plan: &Plan, width: usize) -> Self {
         let mut document = Self::of_plan(canvas, plan, width);
         if let Some(feedback) = &plan.feedback {
-            let rows = feedback.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width));
+            let rows = canvas.wrapped_lines(Role::Text, feedback, width);
             let heading = [vec![canvas.span(Role::Heading, "Feedback")]];
             document.append(heading.into_iter().chain(rows).map(|row| (row, Content::Other)).collect());
         }
@@ -149,7 +146,13 @@ impl Document {
     }
 
     /// Each comment goes under its last line. One whose lines are not there joins the heading.
-    fn commented(canvas: &Canvas<'_>, detail: &Detail, heading: Vec<Row>, text: Rc<[Line]>, width: usize) -> Self {
+    fn commented(
+        canvas: &Canvas<'_>,
+        detail: &RequestDetail,
+        heading: Vec<Row>,
+        text: Rc<[Line]>,
+        width: usize,
+    ) -> Self {
         let mut document = Self { text, ..Self::default() };
         document.insert(0, heading, &Content::Other);
         for comment in detail.comments.iter().filter(|comment| comments::is_on_page(canvas.state, comment)) {
@@ -176,7 +179,7 @@ impl Document {
     }
 
     /// An answer covers the unchanged lines too, so folding them is enough only if they were read before.
-    pub fn hides_unread(&self, state: &State, detail: &Detail) -> bool {
+    pub fn hides_unread(&self, state: &State, detail: &RequestDetail) -> bool {
         let was_read = |base: &EarlierRevision| {
             let was_approved = base.state == PlanState::Approved
                 && base.answered_by.as_ref().is_some_and(|by| by.id == MemberId::PERSON);
@@ -187,19 +190,19 @@ impl Document {
 }
 
 /// Leads from a review's last file to its answer.
-fn ending(canvas: &Canvas<'_>, review: review::Shown<'_>, width: usize) -> Vec<Row> {
-    [review::what_is_left(canvas, review, width), hints::answer_rows(canvas, width)].concat()
+fn closing_rows(canvas: &Canvas<'_>, review: review::ShownReview<'_>, width: usize) -> Vec<Row> {
+    [review::unviewed_rows(canvas, review, width), hints::answer_rows(canvas, width)].concat()
 }
 
 /// A line that has a comment is never folded.
-fn folds(state: &State, detail: &Detail) -> Folds {
+fn folds(state: &State, detail: &RequestDetail) -> Folds {
     let on_page = detail.comments.iter().filter(|comment| comments::is_on_page(state, comment));
     let mut folds = state.queue.reading.folds.clone();
     folds.opened.extend(on_page.filter_map(|comment| comments::lines_on_page(state, detail, comment)));
     folds
 }
 
-/// For an offer of work that the person has not accepted themselves, and so may never have read about.
+/// Only in an offer to land work that someone else accepted, whose summary the person may never have read.
 fn authors_summary(canvas: &mut Canvas<'_>, request: &Request, review: &Review, width: usize) -> Vec<Row> {
     let is_known =
         request.id == review.request || review.answered_by.as_ref().is_some_and(|by| by.id == MemberId::PERSON);
@@ -214,7 +217,7 @@ fn authors_summary(canvas: &mut Canvas<'_>, request: &Request, review: &Review, 
 }
 
 fn formatted(canvas: &mut Canvas<'_>, text: &str, width: usize) -> Rc<[Line]> {
-    if canvas.state.queue.reading.source {
+    if canvas.state.queue.reading.shows_source {
         canvas.layout_cache.source(text, width, canvas.theme)
     } else {
         canvas.layout_cache.markdown(text, width, canvas.theme)
@@ -222,8 +225,8 @@ fn formatted(canvas: &mut Canvas<'_>, text: &str, width: usize) -> Rc<[Line]> {
 }
 
 /// The revision to show the changes from, when changes show in place of the text.
-pub fn diff_base<'a>(state: &State, detail: &'a Detail) -> Option<&'a EarlierRevision> {
-    if state.queue.reading.whole || state.queue.reading.source {
+pub fn diff_base<'a>(state: &State, detail: &'a RequestDetail) -> Option<&'a EarlierRevision> {
+    if state.queue.reading.shows_whole || state.queue.reading.shows_source {
         return None;
     }
     detail.base.as_ref().filter(|base| base.text.trim_end() != detail.request.text.trim_end())
@@ -245,12 +248,12 @@ fn comment_rows(canvas: &Canvas<'_>, request: &Request, comment: &Comment, quote
     let mut rows = Vec::new();
     if quoted && !comment.lines.is_empty() {
         let quote = canvas.span(Role::Dim, format!("> {}", truncate(&comment.quote, 2 * width)));
-        rows.extend(hang(&bar, &bar, &[quote], width));
+        rows.extend(wrap_indented(&bar, &bar, &[quote], width));
     }
     let mut spans = vec![canvas.span(if comment.colleague.is_some() { Role::Warning } else { Role::Person }, label)];
     for line in comment.text.lines() {
         spans.push(canvas.span(Role::Text, line));
-        rows.extend(hang(&bar, &bar, &std::mem::take(&mut spans), width));
+        rows.extend(wrap_indented(&bar, &bar, &std::mem::take(&mut spans), width));
     }
     rows
 }

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::page::{Content, Page, Position};
 use super::queue::Part;
 use super::{hints, on_screen, options, review};
-use crate::console::labels::Labels;
+use crate::console::labels::RequestLabels;
 use crate::console::state::{Pane, Target};
 use crate::console::theme::Role;
 use crate::console::views::{Canvas, height_of};
@@ -89,7 +89,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, files_width: u16) {
 fn beside_files(
     canvas: &mut Canvas<'_>,
     area: Rect,
-    shown: review::Shown<'_>,
+    shown: review::ShownReview<'_>,
     most: u16,
     fits_two_columns: bool,
 ) -> Rect {
@@ -110,12 +110,12 @@ fn frame(canvas: &mut Canvas<'_>, area: Rect, request: &Request, progress: Optio
     let state = canvas.state;
     let name = match &state.queue.reading.part {
         Part::Earlier(plan) => format!("{} r{}, replaced", plan.id, plan.revision),
-        _ => Labels::of(request).name,
+        _ => RequestLabels::of(request).name,
     };
     let name = canvas.span(Role::Title, format!("{name} · "));
-    let extent = progress.or_else(|| review::shown(state).map(|shown| shown.detail.review.changes.size()));
-    let mut notes = Vec::from_iter(extent.map(|extent| canvas.span(Role::Dim, extent)));
-    if state.queue.reading.source {
+    let size = progress.or_else(|| review::shown(state).map(|shown| shown.detail.review.changes.size()));
+    let mut notes = Vec::from_iter(size.map(|size| canvas.span(Role::Dim, size)));
+    if state.queue.reading.shows_source {
         notes.push(canvas.span(Role::Dim, "source"));
     }
     if let Some((place, waiting)) = state.snapshot.waiting().enumerate().find(|(_, each)| each.id == request.id) {

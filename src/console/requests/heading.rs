@@ -5,8 +5,8 @@ use crate::console::keymap::Action;
 use crate::console::labels;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang};
-use crate::console::workers::Detail;
+use crate::console::widgets::{Row, wrap_indented, wrap_row};
+use crate::console::workers::RequestDetail;
 use crate::team::id::MemberId;
 use crate::team::members::member::Member;
 use crate::team::members::state::MemberState;
@@ -16,16 +16,16 @@ use crate::team::work::landing::LandingState;
 use crate::team::work::review::Review;
 use crate::text::counted;
 
-pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
+pub fn rows(canvas: &Canvas<'_>, detail: &RequestDetail, width: usize) -> Vec<Row> {
     let request = &detail.request;
     let mut rows = Vec::new();
     if !text_has_title(request) {
         rows.extend(canvas.wrapped(Role::Strong, &request.title, width));
     }
-    rows.extend(hang(&[], &[], &standing(canvas, detail), width));
+    rows.extend(wrap_row(&status_row(canvas, detail), width));
     rows.extend(review::shown(canvas.state).into_iter().flat_map(|shown| review::check::rows(canvas, shown, width)));
     rows.extend(scope::rows(canvas, detail, width));
-    rows.extend(detail.checklist.iter().flat_map(|checklist| checks(canvas, checklist, width)));
+    rows.extend(detail.checklist.iter().flat_map(|checklist| checklist_rows(canvas, checklist, width)));
     if let Some(conflict) = &detail.conflict {
         rows.extend(canvas.wrapped(Role::Blocker, &format!("▲ Conflict: {}", conflict.message), width));
     }
@@ -36,7 +36,12 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         let bar = [canvas.span(Role::Warning, "▎ ")];
         let text = crate::text::clip_bytes(Comment::strip(words, &sent), 2000);
         if !text.is_empty() {
-            rows.extend(hang(&bar, &bar, &[canvas.span(Role::Dim, label), canvas.span(Role::Text, text)], width));
+            rows.extend(wrap_indented(
+                &bar,
+                &bar,
+                &[canvas.span(Role::Dim, label), canvas.span(Role::Text, text)],
+                width,
+            ));
         }
     };
     let previous = if detail.previous == detail.base { &None } else { &detail.previous };
@@ -59,7 +64,7 @@ pub fn text_has_title(request: &Request) -> bool {
     request.subject == Subject::Permission || request.title == crate::text::headline(&request.text)
 }
 
-fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
+fn identical(canvas: &Canvas<'_>, detail: &RequestDetail, width: usize) -> Vec<Row> {
     let listed = |requests: &[&Request]| {
         let names: Vec<_> = requests.iter().map(|request| canvas.theme.name(&request.author).content).collect();
         format!("{} ({})", counted(requests.len(), "identical prompt"), names.join(", "))
@@ -72,11 +77,11 @@ fn identical(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
         return Vec::new();
     }
     let waiting = listed(&Vec::from_iter(&detail.identical));
-    let key = canvas.state.preferences.keymap.key(Action::Together);
+    let key = canvas.state.key(Action::AnswerTogether);
     canvas.wrapped(Role::Dim, &format!("Also waiting: {waiting}. {key} answers them together"), width)
 }
 
-fn checks(canvas: &Canvas<'_>, checklist: &PlanTopics, width: usize) -> Vec<Row> {
+fn checklist_rows(canvas: &Canvas<'_>, checklist: &PlanTopics, width: usize) -> Vec<Row> {
     let listed = |mentioned: bool| {
         let topics = checklist.topics.iter().filter(|(_, named)| *named == mentioned);
         let topics: Vec<&str> = topics.map(|(topic, _)| *topic).collect();
@@ -90,11 +95,11 @@ fn checks(canvas: &Canvas<'_>, checklist: &PlanTopics, width: usize) -> Vec<Row>
     let parts = [(Role::Dim, "It mentions", listed(true)), (Role::Warning, "It does not mention", listed(false))];
     let given = parts.iter().filter(|(.., topics)| !topics.is_empty());
     let topics: Row = given.map(|(role, label, topics)| canvas.span(*role, format!("{label} {topics}. "))).collect();
-    hang(&[], &[], &topics, width)
+    wrap_row(&topics, width)
 }
 
 /// Who waits and for how long, or how the request ended.
-fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &Detail) -> Row {
+fn status_row(canvas: &Canvas<'_>, RequestDetail { request, plan_state, review, .. }: &RequestDetail) -> Row {
     if request.awaits_check() {
         let age = canvas.age(request.asked_at);
         return vec![
@@ -129,7 +134,7 @@ fn standing(canvas: &Canvas<'_>, Detail { request, plan_state, review, .. }: &De
     vec![canvas.span(role, word.replace('_', " ")), canvas.span(Role::Dim, by.unwrap_or_default() + &when)]
 }
 
-/// A review goes by its verdict, and an offer that was answered by how far the work has landed.
+/// For a review, its state. For an answered offer to land, how far the landing has got.
 fn state_of_work(request: &Request, review: &Review) -> Option<&'static str> {
     if request.id == review.request {
         return Some(review.state.word());

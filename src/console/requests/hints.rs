@@ -4,13 +4,12 @@ use super::document::diff_base;
 use super::page::Content;
 use super::{Part, comments, form, on_screen, review};
 use crate::console::keymap::Action;
-use crate::console::labels::Labels;
+use crate::console::labels::RequestLabels;
 use crate::console::state::State;
 use crate::console::views::{Canvas, Hint};
-use crate::console::widgets::{Row, hang};
-use crate::team::requests::RequestKind;
-use crate::team::requests::Verdict;
+use crate::console::widgets::{Row, wrap_row};
 use crate::team::requests::plan::PlanState;
+use crate::team::requests::{RequestKind, Verdict};
 
 const NEXT_FILE: Hint = (Action::NextFile, "next file");
 
@@ -29,28 +28,28 @@ pub fn hints(state: &State) -> Vec<Hint> {
 /// The keys that answer the request.
 pub fn answer_rows(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
     let answers = of_request(canvas.state).into_iter().filter(|(action, _)| {
-        matches!(action, Action::Approve | Action::Jump | Action::RequestChanges | Action::Reject)
+        matches!(action, Action::Approve | Action::GoToPane | Action::RequestChanges | Action::Reject)
     });
-    hang(&[], &[], &Row::from_iter(answers.flat_map(|(action, label)| canvas.hint(action, label))), width)
+    wrap_row(&Row::from_iter(answers.flat_map(|(action, label)| canvas.hint(action, label))), width)
 }
 
 fn of_request(state: &State) -> Vec<Hint> {
     let Some(detail) = on_screen(state) else { return vec![(Action::Back, "back")] };
     let request = &detail.request;
-    let labels = Labels::of(request);
+    let labels = RequestLabels::of(request);
     let reading = &state.queue.reading;
     let mut hints = Vec::new();
     if form::open(state).is_some() {
         return form::hints(state);
     }
     if matches!(reading.part, Part::Earlier(_)) {
-        return vec![(Action::Diff, "latest revision"), (Action::Back, "back")];
+        return vec![(Action::ToggleDiff, "latest revision"), (Action::Back, "back")];
     }
     if reading.range_start.is_some() {
         return vec![(Action::Comment, "comment on these lines"), (Action::Back, "cancel")];
     }
     if request.is_open() && request.kind() == RequestKind::Terminal {
-        return vec![(Action::Jump, labels.approve), (Action::Reject, labels.reject)];
+        return vec![(Action::GoToPane, labels.approve), (Action::Reject, labels.reject)];
     }
     if request.is_overrulable() {
         if request.can_approve() {
@@ -95,15 +94,15 @@ fn of_request(state: &State) -> Vec<Hint> {
     }
     hints.extend(of_review(state));
     if !detail.identical.is_empty() {
-        hints.push((Action::Together, "together"));
+        hints.push((Action::AnswerTogether, "together"));
     }
     if detail.base.is_some() {
-        hints.push((Action::Diff, if diff_base(state, detail).is_some() { "whole plan" } else { "changes" }));
+        hints.push((Action::ToggleDiff, if diff_base(state, detail).is_some() { "whole plan" } else { "changes" }));
     }
     if comments::can_comment(request) {
         hints.push((Action::Comment, "comment"));
     }
-    hints.push((Action::Source, if reading.source { "formatted" } else { "source" }));
+    hints.push((Action::ToggleSource, if reading.shows_source { "formatted" } else { "source" }));
     if request.kind() == RequestKind::Plan {
         hints.push((Action::ApproveWithNote, "approve with a note"));
     }

@@ -27,19 +27,19 @@ pub use page::{Page, Position};
 pub use queue::{Part, Queue};
 
 use super::state::{Motion, State, View};
-use super::workers::Detail;
+use super::workers::RequestDetail;
 
 /// Paging on from the end of a review's summary or file leads to the next file.
 pub fn navigate(state: &mut State, motion: Motion) {
     if motion == Motion::Pages(1) && state.queue.is_at_end() && state.queue.reading.part != Part::Plan {
-        review::read_on(state);
+        review::continue_reading(state);
     } else {
         state.queue.navigate(motion);
     }
 }
 
 /// The selected request, once it has loaded.
-pub fn on_screen(state: &State) -> Option<&Detail> {
+pub fn on_screen(state: &State) -> Option<&RequestDetail> {
     let detail = state.snapshot.detail.as_ref()?;
     (state.view == View::Needs && Some(detail.request.id) == state.queue.selected).then_some(detail)
 }

@@ -5,7 +5,7 @@ use super::page::{Content, Position};
 use crate::console::state::State;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang, spread};
+use crate::console::widgets::{Row, justify, wrap_indented};
 use crate::team::requests::Request;
 
 pub fn marked(state: &State, request: &Request) -> Option<usize> {
@@ -37,15 +37,15 @@ pub fn rows(canvas: &Canvas<'_>, request: &Request, width: usize) -> Vec<(Row, C
 
 pub fn option(canvas: &Canvas<'_>, label: &str, is_marked: bool, width: usize) -> Vec<Row> {
     let (mark, role) = if is_marked { ("(●) ", Role::Key) } else { ("( ) ", Role::Text) };
-    hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, label)], width)
+    wrap_indented(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, label)], width)
 }
 
-/// What stays under the page when the options are too long for that, and have joined it.
+/// The marked option in one row under the page, for when the options are so long that they scroll with it.
 pub fn reminder(canvas: &Canvas<'_>, request: &Request, width: usize) -> Row {
     let Some(marked) = marked(canvas.state, request) else {
         return vec![canvas.span(Role::Dim, format!("( ) None of the {} options is marked", request.choices.len()))];
     };
     let label = request.choices.get(marked).map_or("", |choice| &choice.label);
     let place = canvas.span(Role::Dim, format!("option {} of {}", marked + 1, request.choices.len()));
-    spread(vec![canvas.span(Role::Key, format!("(●) {label}"))], vec![place], width)
+    justify(vec![canvas.span(Role::Key, format!("(●) {label}"))], vec![place], width)
 }

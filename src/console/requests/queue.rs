@@ -23,7 +23,7 @@ pub struct Queue {
     pub selected: Option<RequestId>,
     pub reading: Reading,
     /// What a search found, until its request has loaded.
-    pub sought: Option<(RequestId, Passage)>,
+    pub pending_jump: Option<(RequestId, Passage)>,
     /// The person has answered a permission prompt, so the next one opens by itself.
     pub follows_prompts: bool,
     /// An answer that is on its way to the mailbox.
@@ -36,7 +36,7 @@ pub struct Queue {
     pub comment_drafts: Vec<(RequestId, Comment)>,
     /// What has been picked in forms that are not sent yet.
     pub form_replies: HashMap<RequestId, Vec<FormReply>>,
-    /// Where a comment was last saved, which a snapshot may not have yet.
+    /// The request that a comment was last saved on, since the snapshot may not have that comment yet.
     pub last_commented: Option<RequestId>,
     /// As of the last page that was drawn.
     pub fits_two_columns: bool,
@@ -52,24 +52,24 @@ pub struct Reading {
     pub cursor: Option<Cursor>,
     /// The lines at which a range starts. It ends at the cursor.
     pub range_start: Option<Range<usize>>,
-    /// The one that the person has moved the mark to.
+    /// The option that the person has marked.
     pub option: Option<usize>,
     /// Identical prompts that the answer is to go to as well.
     pub together: Vec<Revision>,
     /// The whole text shows instead of its changes.
-    pub whole: bool,
+    pub shows_whole: bool,
     /// The text shows as it was written, with no formatting.
-    pub source: bool,
+    pub shows_source: bool,
     /// The open file shows its lines although it is generated.
     pub unfolded: bool,
     /// The change to tests that was last gone to.
     pub test_change: Option<usize>,
     /// The cursor goes there once the diff has been read.
-    pub sought: Option<JumpTarget>,
+    pub pending_jump: Option<JumpTarget>,
     pub folds: Folds,
     pub ignores_indentation: bool,
     pub search: Option<Search>,
-    pub displayed: SeenLines,
+    pub seen_lines: SeenLines,
     /// Files that a snapshot may not have as viewed yet, each as its path and a version.
     pub just_viewed: HashSet<(String, String)>,
 }
@@ -90,7 +90,7 @@ impl Reading {
         self.cursor = None;
         self.range_start = None;
         self.unfolded = false;
-        self.sought = None;
+        self.pending_jump = None;
         self.folds.opened.clear();
     }
 
@@ -145,7 +145,7 @@ impl Queue {
     }
 
     /// A revision has replaced the one on screen, so keys have no page to act on until the next frame.
-    pub fn start_again(&mut self) {
+    pub fn restart_reading(&mut self) {
         self.reading = Reading::default();
         self.shown = None;
     }

@@ -2,13 +2,13 @@
 
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang};
-use crate::console::workers::Detail;
+use crate::console::widgets::{Row, wrap_indented};
+use crate::console::workers::RequestDetail;
 use crate::team::work::scope::Overlap;
 use crate::text::{self, counted, first_few};
 
 /// Every path is shown, however many there are, since the approval covers them all.
-pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
+pub fn rows(canvas: &Canvas<'_>, detail: &RequestDetail, width: usize) -> Vec<Row> {
     let answered = detail.base.as_ref().map(|base| &base.paths);
     let mut paths = Row::new();
     for path in &detail.paths {
@@ -24,7 +24,12 @@ pub fn rows(canvas: &Canvas<'_>, detail: &Detail, width: usize) -> Vec<Row> {
     }
     let mut rows = Vec::new();
     if !paths.is_empty() {
-        rows.extend(hang(&[canvas.span(Role::Dim, "Paths: ")], &[canvas.span(Role::Dim, "       ")], &paths, width));
+        rows.extend(wrap_indented(
+            &[canvas.span(Role::Dim, "Paths: ")],
+            &[canvas.span(Role::Dim, "       ")],
+            &paths,
+            width,
+        ));
     }
     let dropped = answered.into_iter().flatten().filter(|path| !detail.paths.contains(path));
     let dropped: Vec<&str> = dropped.map(String::as_str).collect();

@@ -30,7 +30,7 @@ pub fn open_next(state: &mut State) -> Effects {
     Vec::new()
 }
 
-/// Takes back the word that nothing waits, once something does.
+/// Removes the toast that says nothing waits, once something does.
 pub fn drop_stale_toast(state: &mut State) {
     if state.snapshot.waiting().next().is_some() {
         state.toast.take_if(|toast| toast.text == NOTHING_WAITS);
@@ -57,18 +57,18 @@ pub fn follow_prompts(state: &mut State) {
 }
 
 /// Shows the passage that a search found, once its request has loaded.
-pub fn find_sought(state: &mut State) {
+pub fn finish_jump(state: &mut State) {
     let Some(detail) = super::on_screen(state) else { return };
     let (request, has_diff) = (detail.request.id, detail.base.is_some());
-    let Some((sought, Passage { earlier, line })) = state.queue.sought.take() else { return };
-    if sought != request {
+    let Some((pending_jump, Passage { earlier, line })) = state.queue.pending_jump.take() else { return };
+    if pending_jump != request {
         return;
     }
     let reading = &mut state.queue.reading;
     reading.open(earlier.map_or(Part::Text, |plan| Part::Earlier(plan.into())));
     if let Some(line) = line {
         // A diff may leave the line out.
-        reading.whole |= has_diff && reading.part == Part::Text;
+        reading.shows_whole |= has_diff && reading.part == Part::Text;
         reading.cursor = Some(Cursor::at_line(line));
     }
 }

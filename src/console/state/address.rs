@@ -1,6 +1,8 @@
 //! Tells the `@names` that begin a message from its text. Japanese puts no space between the two.
 
+use crate::team::members::member::Member;
 use crate::team::members::name;
+use crate::team::rules::Group;
 use crate::text::normalize;
 
 const COMMAS: [char; 3] = [',', '、', '，'];
@@ -12,15 +14,16 @@ const HONORIFICS: [&str; 6] = ["さん", "さま", "様", "くん", "君", "ち�
 pub struct Names(Vec<String>);
 
 impl Names {
-    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        Self(names.map(normalize).collect())
+    pub fn of(members: &[Member], groups: &[Group]) -> Self {
+        let names = members.iter().map(|member| &member.name).chain(groups.iter().map(|group| &group.name));
+        Self(names.map(|name| normalize(name)).collect())
     }
 
     pub fn has(&self, name: &str) -> bool {
         name::reserved(name).is_some() || self.0.contains(&normalize(name))
     }
 
-    /// The recipients, and the text. An `@name` that is nobody's is a recipient too, so that sending says so.
+    /// The recipients, and the text. An unknown `@name` is a recipient too, so that sending reports it.
     pub fn split<'t>(&self, message: &'t str) -> (Vec<String>, &'t str) {
         let mut recipients = Vec::new();
         let mut rest = message;
@@ -52,9 +55,9 @@ impl Names {
     /// Whether `list`, which is `after` without its comma, starts with another recipient.
     fn continues_list(&self, after: &str, list: &str) -> bool {
         let (word, _) = first_word(list);
-        // `@mika,rne` is more likely a slip than a sentence.
-        let is_slip = after.starts_with(',') && !word.is_empty() && word.is_ascii();
-        is_slip || self.first_name(list).is_some_and(|(_, after)| ends_here(after))
+        // `@mika,rne` is more likely a mistyped name than a sentence.
+        let is_typo = after.starts_with(',') && !word.is_empty() && word.is_ascii();
+        is_typo || self.first_name(list).is_some_and(|(_, after)| ends_here(after))
     }
 }
 
@@ -80,7 +83,7 @@ mod tests {
 
     #[test]
     fn a_known_name_ends_where_the_text_begins() {
-        let names = Names::new(["太郎", "花子", "mika", "mika2", "ren"].into_iter());
+        let names = Names(["太郎", "花子", "mika", "mika2", "ren"].map(String::from).into());
         let cases: [(&str, &[&str], &str); 14] = [
             ("@太郎、お願いします", &["太郎"], "お願いします"),
             ("＠太郎さん、お願いします", &["太郎"], "お願いします"),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Overlay, State};
-use crate::console::labels::Labels;
+use crate::console::labels::RequestLabels;
 use crate::services::teams::KnownTeam;
 use crate::team::mail::digest::DigestEntry;
 use crate::team::mail::search::Place;
@@ -21,7 +21,7 @@ pub struct Attention {
     pub is_unfocused: bool,
     /// When the person left, while they are gone. It is an absence only once it has lasted.
     pub left_at: Option<Time>,
-    /// The current one, or the last while its digest is still offered.
+    /// The current absence, or the last one while the banner still offers its digest.
     pub absence: Option<Absence>,
     /// When the person came back, or last followed a line of the digest.
     pub offered_at: Time,
@@ -50,14 +50,14 @@ pub enum DigestSection {
 #[derive(Clone, Debug)]
 pub struct DigestLine {
     pub section: DigestSection,
-    pub happening: DigestEntry,
+    pub entry: DigestEntry,
     /// Set if it is in another team than the one on screen.
     pub team: Option<KnownTeam>,
 }
 
 impl DigestLine {
     pub fn key(&self) -> DigestKey {
-        (self.section, self.happening.place.clone(), self.team.clone())
+        (self.section, self.entry.place.clone(), self.team.clone())
     }
 }
 
@@ -83,11 +83,8 @@ impl State {
         let (mut lines, failures): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.section == DigestSection::Waiting);
         let digest = &self.snapshot.digest;
-        let in_section = |section, happenings: &[DigestEntry]| -> Vec<DigestLine> {
-            happenings
-                .iter()
-                .map(|happening| DigestLine { section, happening: happening.clone(), team: None })
-                .collect()
+        let in_section = |section, entries: &[DigestEntry]| {
+            Vec::from_iter(entries.iter().map(|entry| DigestLine { section, entry: entry.clone(), team: None }))
         };
         lines.extend(in_section(DigestSection::Wrote, &digest.wrote));
         lines.extend(in_section(DigestSection::Finished, &digest.finished));
@@ -107,18 +104,18 @@ impl State {
     pub fn has_missed_something(&self) -> bool {
         let Some(Absence { since, until }) = self.attention.absence else { return false };
         let was_missed = |at: Time| at >= since && until.is_none_or(|until| at <= until);
-        self.digest().iter().any(|line| was_missed(line.happening.at))
+        self.digest().iter().any(|line| was_missed(line.entry.at))
     }
 }
 
 fn waiting(request: &Request, team: Option<KnownTeam>) -> DigestLine {
     let section = if request.kind() == RequestKind::Failure { DigestSection::Failed } else { DigestSection::Waiting };
-    let text = format!("{}: {}", Labels::of(request).name, request.title);
-    let happening = DigestEntry {
+    let text = format!("{}: {}", RequestLabels::of(request).name, request.title);
+    let entry = DigestEntry {
         who: Some(request.author.clone()),
         text,
         at: request.asked_at,
         place: Place::Request(request.id),
     };
-    DigestLine { section, happening, team }
+    DigestLine { section, entry, team }
 }

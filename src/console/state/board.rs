@@ -40,7 +40,7 @@ impl<'a> BoardRow<'a> {
         rows
     }
 
-    /// Whether both stand for one thing, however it has changed.
+    /// Whether both are rows for the same thing, in two snapshots.
     pub fn is_same_as(self, other: BoardRow<'_>) -> bool {
         match (self, other) {
             (Self::Queued(one), BoardRow::Queued(other)) => one.review == other.review,

@@ -40,7 +40,8 @@ impl Composer {
         Draft { to, text: rest.to_owned(), reply_to: self.reply_to, ..Draft::default() }
     }
 
-    /// Whether nothing would be lost with it. What looks like an unknown name may be words that run on from one.
+    /// Whether the draft can be replaced with no loss. An unknown name does not count, since it may be a name that runs
+    /// on into the text.
     pub fn has_only_recipients(&self) -> bool {
         let draft = self.draft();
         draft.text.trim().is_empty() && draft.to.iter().all(|name| self.names.has(name))
@@ -63,8 +64,8 @@ impl Composer {
         draft
     }
 
-    /// Lets go of the oldest message in flight, or puts it back into the field if it was not stored.
-    pub fn landed(&mut self, draft: &Draft, stored: bool) {
+    /// Forgets the oldest message in flight, or puts it back into the field if it was not stored.
+    pub fn finish_send(&mut self, draft: &Draft, stored: bool) {
         if self.in_flight.is_empty() {
             return;
         }

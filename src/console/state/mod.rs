@@ -34,7 +34,7 @@ pub use timeline::{Anchor, Timeline};
 pub use view::View;
 
 use super::config::Preferences;
-use super::keymap::Context;
+use super::keymap::{Action, Context};
 use super::palette::{self, Suggestion};
 use super::requests::review::LoadedDiffs;
 use super::requests::{HeldKey, Page, Queue, form};
@@ -57,7 +57,7 @@ pub struct State {
     /// The repository's or the team's name.
     pub name: String,
     pub mailbox: PathBuf,
-    /// All that the user has, this one among them.
+    /// All the user's teams, including this one.
     pub teams: Vec<TeamSummary>,
     pub now: Time,
     /// Monotonic, for timing what is on screen; `now` can jump.
@@ -82,8 +82,8 @@ pub struct State {
     pub guest: Option<SessionId>,
     pub queue: Queue,
     pub held_key: HeldKey,
-    pub from_git: LoadedDiffs,
-    /// Of the code on screen, by its patch's fingerprint.
+    pub diffs: LoadedDiffs,
+    /// Syntax colours of the code on screen, by its patch's fingerprint.
     pub colours: HashMap<u64, Arc<Colours>>,
     /// For the views that keep no position of their own, as `timeline` and `queue` do.
     pub selection: Selection,
@@ -103,7 +103,7 @@ pub struct State {
     /// The Team view shows the selected member's pane, and not its tool calls.
     pub watches_pane: bool,
     pub pane_screen: Option<PaneScreen>,
-    /// From the start, until nobody is left to bring back or the person waves the offer away.
+    /// The banner offers `:up`, until nobody is left to relaunch or the person dismisses it.
     pub suggests_relaunch: bool,
     pub toast: Option<Toast>,
 }
@@ -120,7 +120,7 @@ pub struct Selection {
     pub row: usize,
     pub scroll: usize,
     /// What to select when it has loaded.
-    pub sought: Option<Place>,
+    pub pending_jump: Option<Place>,
 }
 
 pub struct Toast {
@@ -135,7 +135,7 @@ pub struct Drawn {
     pub caret: Option<Position>,
     /// Messages shown from their first row, top to bottom.
     pub messages: Vec<MessageId>,
-    /// The request under review.
+    /// The open request.
     pub page: Option<Page>,
     /// Whether the room for that page would take a diff side by side.
     pub fits_two_columns: Option<bool>,
@@ -163,7 +163,7 @@ pub enum Target {
     Message(MessageId),
     Request(RequestId),
     Row(usize),
-    /// A row of the request under review.
+    /// A row of the open request.
     PageRow(usize),
     DigestLine(usize),
     ReportLine(usize),
@@ -195,7 +195,7 @@ impl State {
             guest: None,
             queue: Queue::default(),
             held_key: HeldKey::default(),
-            from_git: LoadedDiffs::default(),
+            diffs: LoadedDiffs::default(),
             colours: HashMap::new(),
             selection: Selection::default(),
             task_limits: TaskLimits::default(),
@@ -213,30 +213,18 @@ impl State {
     }
 
     pub fn query(&self) -> SnapshotQuery {
-        let message = match self.overlay {
-            Some(Overlay::Pager { content: PagerContent::Message(id), .. }) => Some(id),
-            _ => None,
-        };
-        let member = if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None };
-        let check = match self.overlay {
-            Some(Overlay::Pager { content: PagerContent::CheckOutput(review), .. }) => Some(review),
-            _ => None,
-        };
-        let steps = match self.overlay {
-            Some(Overlay::Pager { content: PagerContent::Steps(task), .. }) => Some(task),
-            _ => None,
-        };
+        let pager = if let Some(Overlay::Pager { content, .. }) = self.overlay { Some(content) } else { None };
         SnapshotQuery {
-            steps,
-            member,
-            check,
+            message: if let Some(PagerContent::Message(id)) = pager { Some(id) } else { None },
+            steps: if let Some(PagerContent::Steps(task)) = pager { Some(task) } else { None },
+            check: if let Some(PagerContent::CheckOutput(review)) = pager { Some(review) } else { None },
+            member: self.member_in_team_view(),
             verified_commands: matches!(self.overlay, Some(Overlay::Palette { .. })),
             window: self.timeline.window(),
             request: self.queue.selected,
-            offline: self.suggests_relaunch,
+            to_relaunch: self.suggests_relaunch,
             tasks: self.task_limits.clone(),
             decisions: NEWEST_DECISIONS + self.older_decisions,
-            message,
             memory: self.view == View::Memory,
             digest_since: self.attention.absence.map(|absence| absence.since),
             report_since: if let Some(Overlay::Report { since, .. }) = self.overlay { Some(since) } else { None },
@@ -244,7 +232,22 @@ impl State {
     }
 
     pub fn watched_pane(&self) -> Option<MemberId> {
-        if self.watches_pane { self.query().member } else { None }
+        self.member_in_team_view().filter(|_| self.watches_pane)
+    }
+
+    fn member_in_team_view(&self) -> Option<MemberId> {
+        if self.view == View::Team { self.selected_member().map(|member| member.id) } else { None }
+    }
+
+    /// Whether a dialog or the composer has the keys. Nothing opens by itself then, since it would take keys that were
+    /// meant for that.
+    pub const fn is_busy(&self) -> bool {
+        self.overlay.is_some() || self.composer.active
+    }
+
+    /// What to show as an action's key.
+    pub fn key(&self, action: Action) -> String {
+        self.preferences.keymap.key(action)
     }
 
     /// The uptime at which the screen will change by itself.
@@ -312,7 +315,7 @@ impl State {
         self.composer.completions(members.chain(groups).chain(["all", "leader"]))
     }
 
-    /// Under the cursor of the list of teams. That starts on the other team which needs the person most.
+    /// The one under the cursor of the list of teams, which starts on the other team that needs the person most.
     pub fn selected_team(&self) -> Option<&TeamSummary> {
         let Some(Overlay::Teams(selected)) = &self.overlay else { return None };
         let need = |summary: &&TeamSummary| {
@@ -409,7 +412,8 @@ impl State {
     }
 
     pub fn window_title(&self) -> String {
-        let count = self.snapshot.waiting().count() + self.snapshot.unseen_mail + self.waiting_elsewhere();
+        let count =
+            self.snapshot.waiting().count() + self.snapshot.unseen_total().for_person + self.waiting_elsewhere();
         let count = if count > 0 { format!("({count}) ") } else { String::new() };
         format!("{count}telepathy: {}", crate::text::one_line(&self.name))
     }

@@ -13,7 +13,7 @@ pub struct Picker {
     pub lines: Vec<PickerLine>,
     /// Among [`Self::rows`].
     pub cursor: usize,
-    pub subject: Picked,
+    pub subject: PickerSubject,
 }
 
 pub struct PickerLine {
@@ -26,7 +26,7 @@ pub struct PickerLine {
 }
 
 /// What the lines stand for, in their order.
-pub enum Picked {
+pub enum PickerSubject {
     Import(ImportPreview),
     Clean(Vec<Removal>),
 }
@@ -38,13 +38,13 @@ impl Picker {
             (imported > 0).then(|| format!("{} from an earlier import not listed", counted(imported, "task")));
         let note = Vec::from_iter(backlog.origin.limit_note().into_iter().chain(left_out)).join(" · ");
         let lines = backlog.candidates.iter().map(task_line).collect();
-        Self { title: "Import tasks", note, lines, cursor: 0, subject: Picked::Import(backlog) }
+        Self { title: "Import tasks", note, lines, cursor: 0, subject: PickerSubject::Import(backlog) }
     }
 
     pub fn clean(found: Vec<Finished>) -> Self {
         let (lines, removals) = found.into_iter().map(removal_line).unzip();
         let note = "those picked are deleted for good".to_owned();
-        Self { title: "Remove finished work", note, lines, cursor: 0, subject: Picked::Clean(removals) }
+        Self { title: "Remove finished work", note, lines, cursor: 0, subject: PickerSubject::Clean(removals) }
     }
 
     /// The index of each line, alone and then with each of its details.
@@ -73,8 +73,8 @@ impl Picker {
 
     pub fn command(&self) -> Command {
         match &self.subject {
-            Picked::Clean(removals) => Command::Clean(self.picked(removals)),
-            Picked::Import(backlog) => Command::Task(TaskChange::Import(ImportPreview {
+            PickerSubject::Clean(removals) => Command::Clean(self.picked(removals)),
+            PickerSubject::Import(backlog) => Command::Task(TaskChange::Import(ImportPreview {
                 candidates: self.picked(&backlog.candidates),
                 imported: backlog.imported.clone(),
                 next_id: backlog.next_id,

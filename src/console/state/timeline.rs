@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Motion, ScrollBounds};
-use crate::mailbox::{Page, Window};
+use crate::mailbox::{TimelinePage, TimelineWindow};
 use crate::team::id::{MemberId, MessageId};
 
 /// The entries to keep loaded on each side of the cursor.
@@ -26,7 +26,7 @@ pub struct Timeline {
     /// What the page is loaded around. It trails the cursor, so that most keys load nothing.
     around: Option<MessageId>,
     /// Unread when they were loaded. The "new" line goes above the first.
-    pub fresh: BTreeSet<MessageId>,
+    pub new_entries: BTreeSet<MessageId>,
     /// Reported as seen, so that each is reported once.
     reported: BTreeSet<MessageId>,
     /// A key was pressed since the last arrival, so what is on screen is no longer news.
@@ -34,8 +34,8 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub const fn window(&self) -> Window {
-        Window { member: self.member, around: self.around }
+    pub const fn window(&self) -> TimelineWindow {
+        TimelineWindow { member: self.member, around: self.around }
     }
 
     pub fn filter(&mut self, member: Option<MemberId>) {
@@ -56,18 +56,18 @@ impl Timeline {
         self.around = Some(message);
     }
 
-    pub fn loaded(&mut self, page: &Page) {
+    pub fn loaded(&mut self, page: &TimelinePage) {
         if page.window.member != self.member {
             return;
         }
         let unseen: BTreeSet<_> =
             page.entries.iter().filter(|entry| entry.unseen).map(|entry| entry.message.id).collect();
-        if !unseen.is_subset(&self.fresh) && self.caught_up {
+        if !unseen.is_subset(&self.new_entries) && self.caught_up {
             self.caught_up = false;
-            self.fresh.clear();
+            self.new_entries.clear();
         }
         self.reported.retain(|id| unseen.contains(id));
-        self.fresh.extend(unseen);
+        self.new_entries.extend(unseen);
         // A jump may aim at a message that is not there, such as "the very first".
         if let Some(cursor) = self.cursor
             && self.around == Some(cursor)
@@ -84,7 +84,7 @@ impl Timeline {
     }
 
     /// Those of `on_screen` that have yet to be marked as seen.
-    pub fn newly_seen(&mut self, page: &Page, on_screen: &[MessageId]) -> Vec<MessageId> {
+    pub fn newly_seen(&mut self, page: &TimelinePage, on_screen: &[MessageId]) -> Vec<MessageId> {
         let mut seen = Vec::new();
         for entry in page.entries.iter().filter(|entry| entry.unseen) {
             if on_screen.contains(&entry.message.id) && self.reported.insert(entry.message.id) {
@@ -96,7 +96,7 @@ impl Timeline {
         seen
     }
 
-    pub fn navigate(&mut self, motion: Motion, page: &Page, on_screen: &[MessageId]) {
+    pub fn navigate(&mut self, motion: Motion, page: &TimelinePage, on_screen: &[MessageId]) {
         let ids: Vec<MessageId> = page.entries.iter().map(|entry| entry.message.id).collect();
         let index_of = |id: Option<&MessageId>| ids.iter().position(|each| Some(each) == id);
         let bounds = ScrollBounds { visible: 0, max_offset: ids.len().saturating_sub(1) };
@@ -124,7 +124,7 @@ impl Timeline {
     }
 
     /// Asks for another page once the screen around the cursor could reach past this one.
-    fn keep_loaded(&mut self, page: &Page) {
+    fn keep_loaded(&mut self, page: &TimelinePage) {
         let Some(cursor) = self.cursor else { return };
         if page.window != self.window() {
             return;

@@ -204,15 +204,8 @@ impl Session {
     fn submit(&mut self, blocks: Vec<Text>, revises: Option<PlanId>) {
         let typed = blocks.iter().map(|block| block.typed.as_str()).collect::<Vec<_>>().join("\n\n");
         let words = blocks.iter().flat_map(|block| block.words.clone()).collect();
-        let submission = NewPlan {
-            title: Some("A plan".into()),
-            text: typed.clone(),
-            revises,
-            scope: None,
-            task: None,
-            place: None,
-        };
-        let plan = self.harness.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
+        let submission = NewPlan { title: Some("A plan".into()), text: typed.clone(), revises, ..NewPlan::default() };
+        let plan = self.harness.agent("ren").submit_plan(&submission).unwrap();
         let revision = Revision { request: plan.request, number: plan.revision };
         // What was read in an earlier revision, and has not changed, may be folded.
         let earlier =

@@ -16,9 +16,9 @@ impl Harness {
     /// ren writes to the person, and the console shows it. Says whether it is still unread.
     fn hears_unread(&mut self, text: &str) -> bool {
         let draft = Draft { to: vec!["user".into()], text: text.into(), ..Draft::default() };
-        self.mailbox.agent_named("ren").unwrap().send(&draft).unwrap();
+        self.agent("ren").send(&draft).unwrap();
         assert!(self.screen().contains(text));
-        self.mailbox.as_person().unseen_mail().unwrap() > 0
+        self.mailbox.unseen().unwrap().values().any(|unseen| unseen.for_person > 0)
     }
 }
 

@@ -6,16 +6,14 @@ use super::Harness;
 use crate::console::event::Event;
 use crate::console::workers::Command;
 use crate::services::{checkout, work};
-use crate::system::git::Repo;
 use crate::team::id::{ReviewId, TaskId};
-use crate::team::members::member::{JoinParams, MEMBER_ROLE};
+use crate::team::members::member::MEMBER_ROLE;
 use crate::team::work::attempt::Work;
 use crate::team::work::check::{CheckState, MOST_REPAIRS, MergeCheck};
 use crate::team::work::landing::{Defect, QueueWait};
 use crate::team::work::lifecycle::Stage;
 use crate::team::work::review::Review;
 use crate::team::work::settings::{CheckTiming, SettingChange};
-use crate::team::work::task::TaskSpec;
 use crate::text::mask_secrets;
 
 const OUTPUT: &str = "running 2 tests\ntest 鍵の更新 ... \x1b[31mFAILED\x1b[0m\n";
@@ -26,22 +24,13 @@ impl Harness {
         let harness = Self::empty(80, 24);
         let check = SettingChange::Check("cargo test".into(), CheckTiming::BeforeReview);
         Command::ChangeSetting(check).execute(harness.mailbox.as_person()).unwrap();
-        let shop = harness.folder.path().join("shop");
-        let main = Repo::init(&shop, "main").unwrap();
-        for (name, value) in [("user.name", "test"), ("user.email", "test@example.com"), ("commit.gpgsign", "false")] {
-            main.set_config(name, value).unwrap();
-        }
+        let (main, shop) = harness.init_shop();
         std::fs::write(shop.join("README"), "shop\n").unwrap();
         main.commit_all("Start").unwrap();
         for (name, task) in authors.iter().zip(1..) {
             let folder = shop.with_file_name(name);
             main.add_worktree(&folder, name, &main.branch_source(name).unwrap(), None).unwrap();
-            let place = checkout::discover(&folder);
-            let params = JoinParams { name: (*name).into(), place: place.clone(), ..JoinParams::default() };
-            let agent = harness.mailbox.as_system().join(&params, None).unwrap().agent;
-            agent.add_task(&TaskSpec { title: "Rotate keys".into(), ..TaskSpec::default() }, Some(name)).unwrap();
-            agent.take_next_task(&place).unwrap();
-            work::record_starts(&agent).unwrap();
+            harness.start_task(name, &folder);
             std::fs::write(folder.join("keys.rs"), "rotate\n").unwrap();
             harness.hand_in(name, task);
         }
@@ -198,7 +187,7 @@ fn the_palette_offers_what_agents_verified_unless_it_was_masked() {
     for line in ["make test", "cargo test", "deploy https://me:hunter2@example.com", "make test"] {
         mika.begin_verification(&mask_secrets(line), None).unwrap();
     }
-    harness.keys(":check").settle();
+    harness.keys(":check").refresh();
     let offered: Vec<String> = harness.state.suggestions().into_iter().take(4).map(|each| each.name).collect();
     assert_eq!(offered, ["check [COMMAND|off]", "check make test", "check cargo test", "checktime [LIMIT]"]);
     harness.keys(" car").feed(Event::Key(KeyCode::Down.into()));

@@ -28,7 +28,7 @@ fn nine(columns: u16, rows: u16) -> Harness {
     }
     let question =
         Question { text: "古いカラムは消しますか？".into(), options: Vec::new(), escalate: true };
-    harness.mailbox.agent_named("星加").unwrap().ask(&question).unwrap();
+    harness.agent("星加").ask(&question).unwrap();
     harness
 }
 

@@ -14,11 +14,8 @@ use crate::console::event::Event;
 use crate::console::requests::review::shown;
 use crate::console::workers::{self, Watched};
 use crate::services::{checkout, work};
-use crate::system::git::Repo;
 use crate::team::id::{ReviewId, TaskId};
-use crate::team::members::member::JoinParams;
 use crate::team::work::attempt::Work;
-use crate::team::work::task::TaskSpec;
 
 const PATHS: [&str; 4] = ["src/a.py", "src/b.rs", "tests/c.rs", "d.lock"];
 
@@ -94,11 +91,7 @@ impl Session {
         let mut numbers = 0..;
         let files = Vec::from_iter(runs.iter().map(|runs| File::new(runs, &mut numbers)));
         let mut harness = Harness::empty(130, 24);
-        let shop = harness.folder.path().join("shop");
-        let repo = Repo::init(&shop, "main").unwrap();
-        for (name, value) in [("user.name", "test"), ("user.email", "test@example.com"), ("commit.gpgsign", "false")] {
-            repo.set_config(name, value).unwrap();
-        }
+        let (repo, shop) = harness.init_shop();
         let write = |text: fn(&File) -> &str| {
             for (path, file) in PATHS.map(|path| shop.join(path)).iter().zip(&files) {
                 crate::system::private::write_with_folders(path, text(file)).unwrap();
@@ -106,14 +99,10 @@ impl Session {
         };
         write(|file| &file.old);
         repo.commit_all("Start").unwrap();
-        let place = checkout::discover(&shop);
-        let params = JoinParams { name: "mika".into(), place: place.clone(), ..JoinParams::default() };
-        let agent = harness.mailbox.as_system().join(&params, None).unwrap().agent;
-        agent.add_task(&TaskSpec { title: "Rotate keys".into(), ..TaskSpec::default() }, Some("mika")).unwrap();
-        agent.take_next_task(&place).unwrap();
-        work::record_starts(&agent).unwrap();
+        harness.start_task("mika", &shop);
         write(|file| &file.new);
-        work::submit(agent, Work::Task(TaskId(1)), &place, Some("Keys now rotate daily.")).unwrap();
+        let place = checkout::discover(&shop);
+        work::submit(harness.agent("mika"), Work::Task(TaskId(1)), &place, Some("Keys now rotate daily.")).unwrap();
         harness.keys("w");
         Self { harness, files, seen: HashSet::new(), is_lagging: false, has_folded: false }
     }
@@ -124,8 +113,9 @@ impl Session {
         let Some(shown) = shown(state) else { return };
         let patch = shown.wanted_patch().filter(|_| shown.patch().is_none());
         let patch = patch.map(|query| Watched { found: workers::patch(mailbox, &query), query });
-        let search =
-            shown.wanted_search().filter(|query| Watched::of(state.from_git.match_counts.as_ref(), query).is_none());
+        let search = shown
+            .wanted_search()
+            .filter(|query| Watched::found_for(state.diffs.match_counts.as_ref(), query).is_none());
         let counts = search.map(|query| Watched { found: workers::match_counts(mailbox, &query), query });
         let patch = patch.map(|patch| Event::PatchRead(Some(patch)));
         for event in patch.into_iter().chain(counts.map(|counts| Event::ReviewSearched(Some(counts)))) {

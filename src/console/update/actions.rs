@@ -1,22 +1,17 @@
 //! What each action does outside a text field.
 
-use super::{Effects, attention, board, checks, command, launch, memory, tasks};
+use super::navigation::{navigate, show, show_message, show_request};
+use super::{Effects, attention, board, checks, command, health, jobs, launch, members, memory, report, tasks, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::requests::{self, Part, answers, comments, context, form, review, selection};
-use crate::console::state::{
-    Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, ScrollBounds, Selection, State, Target, View,
-};
+use crate::console::state::{Field, Motion, Overlay, PagerContent, Pane, Prompt, PromptKind, State, View};
 use crate::console::widgets::diff::Folds;
 use crate::console::workers::Command;
-use crate::mailbox::Entry;
-use crate::team::id::{MessageId, RequestId};
+use crate::mailbox::TimelineEntry;
 use crate::team::mail::message::Message;
 use crate::team::members::shutdown::Announcement;
 use crate::team::requests::Verdict;
-use crate::team::work::report::SECTION_LINES;
-
-const PICKER_PAGE: usize = 15;
 
 pub fn act(state: &mut State, action: Action) -> Effects {
     if let Some(motion) = motion_of(action) {
@@ -24,10 +19,10 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         return Vec::new();
     }
     match action {
-        Action::Open if matches!(state.overlay, Some(Overlay::Teams(_))) => return super::teams::open_selected(state),
+        Action::Open if matches!(state.overlay, Some(Overlay::Teams(_))) => return teams::open_selected(state),
         Action::Open if matches!(state.overlay, Some(Overlay::Digest(_))) => return attention::follow(state, None),
         Action::Open if let Some(Overlay::Report { selected, .. }) = state.overlay => {
-            return super::report::follow(state, selected);
+            return report::follow(state, selected);
         }
         Action::Back | Action::Quit | Action::Digest if matches!(state.overlay, Some(Overlay::Digest(_))) => {
             state.overlay = None;
@@ -39,7 +34,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             return Vec::new();
         }
         Action::SearchReview | Action::NextMatch | Action::PreviousMatch
-            if let (None, Some(usual)) = (review::shown(state), action.stands_in_for()) =>
+            if let (None, Some(usual)) = (review::shown(state), action.shadows()) =>
         {
             return act(state, usual);
         }
@@ -64,7 +59,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     match action {
         Action::Quit if matches!(overlay, Some(Overlay::Teams(_) | Overlay::Report { .. })) => {}
         Action::Yes if matches!(overlay, Some(Overlay::ConfirmQuit(_))) => return vec![Effect::Quit],
-        Action::Quit => return super::jobs::quit(state),
+        Action::Quit => return jobs::quit(state),
         Action::Approve | Action::ApproveWithNote | Action::RequestChanges | Action::Reject
             if state.drawn.is_too_small =>
         {
@@ -79,15 +74,15 @@ pub fn act(state: &mut State, action: Action) -> Effects {
                 return command(Command::Enlist(guest.label(), guest.label()));
             }
         }
-        Action::Jump if state.view == View::Needs => return requests::answers::go_to_author(state),
-        Action::Jump => return jump(state),
-        Action::Stop => return super::members::stop_or_resume(state),
+        Action::GoToPane if state.view == View::Needs => return answers::go_to_author(state),
+        Action::GoToPane => return jump(state),
+        Action::Stop => return members::stop_or_resume(state),
         Action::AddTask | Action::AssignTask | Action::DropTask | Action::TaskEarlier | Action::TaskLater => {
             return tasks::act(state, action);
         }
         Action::Launch => launch::open_form(state),
         Action::CloseWindows => return launch::toggle_closing(state),
-        Action::Pause => return board::toggle_pause(state),
+        Action::Pause => return health::toggle_pause(state),
         Action::AddItem
         | Action::EditItem
         | Action::CloseItem
@@ -121,9 +116,9 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::GitPager => return review::open_pager(state),
         Action::SideBySide => return review::toggle_side_by_side(state),
 
-        Action::Change => board::change(state),
+        Action::EditRow => board::change(state),
         Action::Decide => board::decide(state, ""),
-        Action::Review | Action::NextRequest => return selection::open_next(state),
+        Action::FirstRequest | Action::NextRequest => return selection::open_next(state),
         Action::Comment => comments::write(state),
         Action::NextFile => review::next_file(state, 1),
         Action::PreviousFile => review::next_file(state, -1),
@@ -142,13 +137,13 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::CheckOutput => checks::show_output(state),
         Action::OpenWork => checks::open_review(state),
         Action::Pick => form::pick(state),
-        Action::Together => answers::toggle_together(state),
+        Action::AnswerTogether => answers::toggle_together(state),
         Action::MarkRange => comments::toggle_range(state),
-        Action::Source => state.queue.reading.source = !state.queue.reading.source,
+        Action::ToggleSource => state.queue.reading.shows_source = !state.queue.reading.shows_source,
         Action::NextPane => state.pane = if state.pane == Pane::List { Pane::Main } else { Pane::List },
         Action::Left => move_sideways(state, Pane::List, -1),
         Action::Right => move_sideways(state, Pane::Main, 1),
-        Action::Open if overlay.is_none() && state.view == View::Health => return board::open_finding(state),
+        Action::Open if overlay.is_none() && state.view == View::Health => return health::open_finding(state),
         Action::Open if overlay.is_none() => open(state),
         Action::Back if overlay.is_none() => back(state),
         Action::NextUnread => next_unread(state),
@@ -158,7 +153,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::ApproveWithNote => answers::ask_for_words(state, Verdict::Approved),
         Action::RequestChanges => answers::ask_for_words(state, Verdict::Replied),
         Action::Reject => answers::ask_for_words(state, Verdict::Rejected),
-        Action::Shutdown => {
+        Action::ShutdownDialog => {
             state.overlay = Some(Overlay::Shutdown);
             state.selection.scroll = 0;
         }
@@ -167,12 +162,12 @@ pub fn act(state: &mut State, action: Action) -> Effects {
         Action::Search => {
             state.overlay = Some(Overlay::Search { field: Box::default(), selected: 0, is_submitted: false })
         }
-        Action::Diff if matches!(state.queue.reading.part, requests::Part::Earlier(_)) => state.queue.start_again(),
-        Action::Diff if review::shown(state).is_some() => review::toggle_since(state),
-        Action::Diff => {
+        Action::ToggleDiff if matches!(state.queue.reading.part, Part::Earlier(_)) => state.queue.restart_reading(),
+        Action::ToggleDiff if review::shown(state).is_some() => review::toggle_since(state),
+        Action::ToggleDiff => {
             let reading = &mut state.queue.reading;
-            reading.whole = !(reading.whole || reading.source);
-            reading.source = false;
+            reading.shows_whole = !(reading.shows_whole || reading.shows_source);
+            reading.shows_source = false;
         }
         Action::Digest => state.overlay = Some(Overlay::Digest(None)),
         Action::Help => open_pager(state, PagerContent::Help),
@@ -191,82 +186,6 @@ const fn motion_of(action: Action) -> Option<Motion> {
         Action::Bottom => Motion::Bottom,
         _ => return None,
     })
-}
-
-pub fn navigate(state: &mut State, pane: Pane, motion: Motion) {
-    // The lists are short, so paging always means what they select.
-    let is_paging = match motion {
-        Motion::Pages(_) => true,
-        Motion::Top | Motion::Bottom => state.view == View::Needs,
-        Motion::By(_) => false,
-    };
-    let pane = if is_paging { Pane::Main } else { pane };
-    let rows = ScrollBounds { visible: 1, max_offset: state.row_count().saturating_sub(1) };
-    let State { snapshot, drawn, timeline, selection, .. } = state;
-    match (&mut state.overlay, state.view, pane) {
-        (Some(Overlay::Digest(_)), ..) => attention::move_in_digest(state, motion),
-        (Some(Overlay::Pager { content: PagerContent::CheckOutput(_), scroll }), ..) => {
-            let moved = motion.apply(*scroll, drawn.scroll);
-            *scroll = if moved == drawn.scroll.max_offset { checks::AT_END } else { moved };
-        }
-        (Some(Overlay::Choose { choices, marked, .. }), ..) => {
-            *marked = motion.apply(*marked, ScrollBounds { visible: 1, max_offset: choices.len().saturating_sub(1) });
-        }
-        (Some(Overlay::Pager { scroll, .. } | Overlay::HelpSearch { scroll, .. }), ..) => {
-            *scroll = motion.apply(*scroll, drawn.scroll)
-        }
-        (Some(Overlay::Report { selected, .. }), ..) => {
-            let max_offset = super::report::line_count(snapshot.report.as_ref()).saturating_sub(1);
-            *selected = motion.apply(*selected, ScrollBounds { visible: SECTION_LINES, max_offset });
-        }
-        (Some(Overlay::Pick(picker)), ..) => {
-            let bounds = ScrollBounds { visible: PICKER_PAGE, max_offset: picker.rows().count().saturating_sub(1) };
-            picker.cursor = motion.apply(picker.cursor, bounds);
-        }
-        (Some(Overlay::Shutdown), ..) => selection.scroll = motion.apply(selection.scroll, drawn.scroll),
-        (Some(Overlay::Teams(_)), ..) => super::teams::move_in_list(state, motion),
-        (Some(Overlay::Confirm { .. } | Overlay::ConfirmQuit(_)), ..) => {}
-        (_, View::Home, Pane::Main) => timeline.navigate(motion, &snapshot.page, &drawn.messages),
-        (_, View::Home, Pane::List) => {
-            let mut rows = vec![Target::Member(None)];
-            rows.extend(snapshot.members.iter().map(|member| Target::Member(Some(member.id))));
-            rows.extend(snapshot.guests.iter().map(|guest| Target::Guest(guest.id)));
-            if let Some(row) = motion.through(&rows, Some(state.roster_row())) {
-                state.select_in_roster(row);
-            }
-        }
-        (_, View::Needs, Pane::Main) => requests::navigate(state, motion),
-        (_, View::Needs, Pane::List) => {
-            let rows: Vec<_> = state.listed_requests().map(|request| request.id).collect();
-            state.queue.select(motion.through(&rows, state.queue.selected));
-        }
-        (_, View::Team, Pane::Main) => selection.scroll = motion.reversed().apply(selection.scroll, drawn.scroll),
-        (_, View::Board | View::Memory | View::Health, Pane::Main) => {
-            selection.scroll = motion.apply(selection.scroll, drawn.scroll)
-        }
-        (_, View::Board | View::Memory | View::Health | View::Team, Pane::List) => {
-            *selection = Selection { row: motion.apply(selection.row, rows), ..Selection::default() }
-        }
-    }
-}
-
-pub fn show(state: &mut State, view: View) {
-    if view != state.view {
-        state.pane = view.initial_pane();
-        state.older_decisions = 0;
-        state.selection = Selection::default();
-    }
-    state.view = view;
-    state.composer.active = false;
-    let still_waiting = state.snapshot.waiting().any(|request| Some(request.id) == state.queue.selected);
-    if view == View::Needs && !still_waiting {
-        selection::select_first(state);
-    }
-}
-
-pub fn show_request(state: &mut State, request: RequestId) {
-    show(state, View::Needs);
-    state.queue.select(Some(request));
 }
 
 fn move_sideways(state: &mut State, pane: Pane, step: isize) {
@@ -294,7 +213,7 @@ fn open(state: &mut State) {
 }
 
 fn open_selected_message(state: &mut State) {
-    let Some(Entry { message, task, steps, .. }) = selected_entry(state) else { return };
+    let Some(TimelineEntry { message, task, steps, .. }) = selected_entry(state) else { return };
     match (task.filter(|_| steps.is_some()), message.request) {
         (Some(task), _) => open_pager(state, PagerContent::Steps(task)),
         (None, Some(request)) => show_request(state, request),
@@ -302,21 +221,11 @@ fn open_selected_message(state: &mut State) {
     }
 }
 
-/// Shows a message among its neighbours.
-pub fn show_message(state: &mut State, message: MessageId) {
-    show(state, View::Home);
-    state.pane = Pane::Main;
-    state.timeline.jump_to(message);
-}
-
 /// Of the review on screen, or of the work that is selected on the Board.
 fn pull_request_url(state: &State) -> Option<&String> {
-    let pull_request = match requests::review::shown(state) {
+    let pull_request = match review::shown(state) {
         Some(shown) => &shown.detail.review.pull_request,
-        None => {
-            let of_task = || state.snapshot.tasks.queue_entry_of(state.selected_task()?);
-            &state.selected_queue_entry().or_else(of_task)?.pull_request
-        }
+        None => &state.selected_queue_entry()?.pull_request,
     };
     pull_request.as_ref()?.url.as_ref()
 }
@@ -401,8 +310,8 @@ fn reply(state: &mut State) {
 }
 
 /// The message under the cursor, or the newest while following.
-fn selected_entry(state: &State) -> Option<&Entry> {
-    let entries = &state.snapshot.page.entries;
+fn selected_entry(state: &State) -> Option<&TimelineEntry> {
+    let entries = &state.snapshot.timeline.entries;
     match state.timeline.cursor {
         Some(cursor) => entries.iter().find(|entry| entry.message.id == cursor),
         None => entries.last(),

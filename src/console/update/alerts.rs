@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Effects;
 use crate::console::event::Effect;
-use crate::console::news;
+use crate::console::event_text;
 use crate::console::state::State;
 use crate::console::workers::Snapshot;
 use crate::team::mail::message::Message;
@@ -19,17 +19,17 @@ pub fn alert_on_arrival(state: &mut State, next: &Snapshot) -> Effects {
     // What was already waiting is not news.
     let Some(newest) = before.newest else { return Vec::new() };
     let mail = next.latest_for_person.as_ref().filter(|message| message.id > newest);
-    let Some(text) = news(&before.requests, &next.requests, mail) else { return Vec::new() };
+    let Some(text) = alert_text(&before.requests, &next.requests, mail) else { return Vec::new() };
     alert(state, &state.name.clone(), &text)
 }
 
 /// A request that has begun to wait for the person, or else their new `mail`.
-pub fn news(before: &[Request], now: &[Request], mail: Option<&Message>) -> Option<String> {
+pub fn alert_text(before: &[Request], now: &[Request], mail: Option<&Message>) -> Option<String> {
     let has_waited =
         |request: &Request| before.iter().any(|known| known.needs_person() && known.revision() == request.revision());
     match now.iter().find(|request| request.needs_person() && request.policy().alerts && !has_waited(request)) {
-        Some(request) => Some(about(request)),
-        None => mail.map(|message| format!("From {}: {}", message.from, news::text_of(message))),
+        Some(request) => Some(describe(request)),
+        None => mail.map(|message| format!("From {}: {}", message.from, event_text::text_of(message))),
     }
 }
 
@@ -54,7 +54,7 @@ pub fn overdue(state: &mut State) -> Option<Effect> {
         let key = (mailbox.clone(), request.revision());
         if request.policy().alerts && state.now.since(request.asked_at) >= delay && !state.overdue.contains(&key) {
             let waited = state.now.age_of(request.asked_at);
-            due.push((key, team.clone(), format!("Waiting {waited}. {}", about(request))));
+            due.push((key, team.clone(), format!("Waiting {waited}. {}", describe(request))));
         }
     }
     let (_, team, text) = due.first()?;
@@ -64,6 +64,6 @@ pub fn overdue(state: &mut State) -> Option<Effect> {
     Some(alert)
 }
 
-fn about(request: &Request) -> String {
+fn describe(request: &Request) -> String {
     format!("From {}, {}: {}", request.author, request.kind(), request.title)
 }

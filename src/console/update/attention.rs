@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::{Effects, rows};
+use super::{Effects, navigation};
 use crate::console::event::Effect;
 use crate::console::state::{Absence, Attention, DigestLine, IDLE, Motion, Overlay, State};
 use crate::team::mail::search::Place;
 
 /// How long after a return the banner goes on offering the digest.
-const OFFER: Duration = Duration::from_mins(1);
+const DIGEST_OFFERED_FOR: Duration = Duration::from_mins(1);
 /// A shorter look at another window is no absence.
-const GLANCE: Duration = Duration::from_mins(1);
+const SHORTEST_ABSENCE: Duration = Duration::from_mins(1);
 
 /// Opening the console shows that the person is here. They have been away since they last had one open, or if they
 /// never had, since the oldest thing that waits for them.
@@ -25,14 +25,14 @@ pub fn begin(state: &mut State) {
 }
 
 /// Before each event: starts an absence, or lets the last one be forgotten.
-pub fn check(state: &mut State) {
+pub fn track_absence(state: &mut State) {
     let is_reading = matches!(state.overlay, Some(Overlay::Digest(_)));
     let (now, is_away, is_idle) = (state.now, state.is_away(), state.is_idle());
     let Attention { absence, left_at, last_input, offered_at, .. } = &mut state.attention;
-    absence.take_if(|absence| !is_reading && absence.until.is_some() && now.since(*offered_at) > OFFER);
+    absence.take_if(|absence| !is_reading && absence.until.is_some() && now.since(*offered_at) > DIGEST_OFFERED_FOR);
     if is_away {
         let since = *left_at.get_or_insert(last_input.filter(|_| is_idle).unwrap_or(now));
-        let counts = state.snapshot.rules.away || now.since(since) >= GLANCE;
+        let counts = state.snapshot.rules.away || now.since(since) >= SHORTEST_ABSENCE;
         if counts && absence.is_none_or(|last| last.until.is_some()) {
             *absence = Some(Absence { since, until: None });
         }
@@ -40,7 +40,7 @@ pub fn check(state: &mut State) {
 }
 
 /// A key or a click. Says whether the person has just come back to something that they missed.
-pub fn input(state: &mut State) -> bool {
+pub fn note_input(state: &mut State) -> bool {
     state.attention.is_unfocused = false;
     state.attention.last_input = Some(state.now);
     state.timeline.caught_up = true;
@@ -50,16 +50,16 @@ pub fn input(state: &mut State) -> bool {
 pub fn focus(state: &mut State, is_focused: bool) {
     if !is_focused {
         state.attention.is_unfocused = true;
-        return check(state);
+        return track_absence(state);
     }
-    if input(state) {
+    if note_input(state) {
         suggest_digest(state);
     }
 }
 
 /// `:away` has been turned on or off.
 pub fn away_changed(state: &mut State) {
-    check(state);
+    track_absence(state);
     if end_absence(state) {
         suggest_digest(state);
     }
@@ -67,7 +67,7 @@ pub fn away_changed(state: &mut State) {
 
 /// Opens it, unless the person is in the middle of something. Says whether it did.
 pub fn suggest_digest(state: &mut State) -> bool {
-    let is_free = state.overlay.is_none() && !state.composer.active;
+    let is_free = !state.is_busy();
     if is_free {
         state.overlay = Some(Overlay::Digest(None));
     }
@@ -89,11 +89,11 @@ pub fn follow(state: &mut State, index: Option<usize>) -> Effects {
     state.overlay = None;
     // It stays on offer for the lines that are left.
     state.attention.offered_at = state.now;
-    let Some(DigestLine { happening, team, .. }) = line else { return Vec::new() };
-    if let (Place::Request(request), Some(team)) = (&happening.place, team) {
+    let Some(DigestLine { entry, team, .. }) = line else { return Vec::new() };
+    if let (Place::Request(request), Some(team)) = (&entry.place, team) {
         return vec![Effect::SwitchTeam(team.clone(), Some(*request))];
     }
-    rows::go_to(state, happening.place.clone());
+    navigation::go_to(state, entry.place.clone());
     Vec::new()
 }
 

@@ -1,6 +1,6 @@
 //! Leads to a check's output, and to work that is being checked or landed.
 
-use super::actions;
+use super::navigation;
 use crate::console::requests::review;
 use crate::console::state::{Overlay, PagerContent, Pane, State};
 
@@ -22,6 +22,6 @@ pub fn open_review(state: &mut State) {
     let Some(request) = state.selected_queue_entry().map(|entry| entry.request) else {
         return state.toast_info("No work of this member is being checked or landed");
     };
-    actions::show_request(state, request);
+    navigation::show_request(state, request);
     state.pane = Pane::Main;
 }

@@ -6,8 +6,7 @@ use crate::services::worktrees::Finished;
 pub fn show(state: &mut State, found: Vec<Finished>) {
     if found.is_empty() {
         state.toast_info("No worktree or branch is finished and unused");
-    } else if state.overlay.is_some() || state.composer.active {
-        // The keys that the person is typing were not meant for this list.
+    } else if state.is_busy() {
         state.toast_info("There is something to remove. Run :clean again to see it.");
     } else {
         state.toast = None;

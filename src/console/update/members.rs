@@ -24,11 +24,10 @@ pub fn stop_or_resume(state: &mut State) -> Effects {
 /// What removing `name` will do, as a question.
 pub fn removal_question(state: &State, name: &str) -> String {
     let snapshot = &state.snapshot;
-    let Some(member) = snapshot.members.iter().find(|member| normalize(&member.name) == normalize(name)) else {
-        return format!("Remove {name}? {CONSEQUENCES}");
-    };
-    let name = &member.name;
+    let member = snapshot.members.iter().find(|member| normalize(&member.name) == normalize(name));
+    let name = member.map_or(name, |member| &member.name);
     let mut question = format!("Remove {name}? {CONSEQUENCES}");
+    let Some(member) = member else { return question };
     let rule = if member.is_restricted() { "stop" } else { "gate" };
     if snapshot.would_be_detached.contains(&member.id) {
         question += &format!(" Its session stays bound by the {rule}, and listed, until you `:free {name}`.");

@@ -6,13 +6,14 @@ mod attention;
 mod board;
 mod checks;
 mod clean;
+mod health;
 mod jobs;
 mod launch;
 mod members;
 mod memory;
 mod mouse;
+mod navigation;
 mod report;
-pub mod rows;
 mod tasks;
 pub mod teams;
 mod typing;
@@ -24,16 +25,17 @@ use super::keymap::Action;
 use super::next_step;
 use super::requests::{answers, review, selection};
 use super::state::{Drawn, Names, Overlay, PagerContent, Pane, State, Target, View};
-use super::workers::{Command, News, Snapshot, TaskChange};
+use super::workers::{Command, CommandOutput, Snapshot, TaskChange};
 use crate::team::error::{Error, Result};
 
-pub use actions::{prompt, show_request};
+pub use actions::prompt;
+pub use navigation::show_request;
 
 pub type Effects = Vec<Effect>;
 
 pub fn update(state: &mut State, event: Event) -> Effects {
     state.toast.take_if(|toast| toast.until <= state.uptime);
-    attention::check(state);
+    attention::track_absence(state);
     match event {
         Event::Key(key) if key.kind == KeyEventKind::Release => {}
         Event::Key(key) => {
@@ -49,19 +51,19 @@ pub fn update(state: &mut State, event: Event) -> Effects {
         Event::Searched(found) => return typing::searched(state, found),
         Event::ImportPreviewed(backlog) => tasks::preview_import(state, backlog),
         Event::PaneRead(screen) => state.pane_screen = screen,
-        Event::ReviewStatusRead(status) => state.from_git.status = status,
-        Event::FilesSinceRead(files) => state.from_git.files_since = files,
+        Event::ReviewStatusRead(status) => state.diffs.status = status,
+        Event::FilesSinceRead(files) => state.diffs.files_since = files,
         Event::PatchRead(patch) => {
-            state.from_git.patch = patch;
+            state.diffs.patch = patch;
             review::seek(state, None);
             review::search::resume(state);
         }
         Event::ReviewSearched(counts) => {
-            state.from_git.match_counts = counts;
+            state.diffs.match_counts = counts;
             review::search::resume(state);
         }
         Event::Highlighted(colours) => state.colours = colours,
-        Event::TeamsRead(summaries) => return teams::read(state, summaries),
+        Event::TeamsRead(summaries) => return teams::summaries_read(state, summaries),
         Event::FinishedFound(found) => clean::show(state, found),
         Event::Configured(preferences) => state.preferences = *preferences,
         Event::Edited(text) => {
@@ -84,10 +86,10 @@ pub fn command(command: Command) -> Effects {
 }
 
 fn press(state: &mut State, key: KeyEvent) -> Effects {
-    let is_back = attention::input(state);
+    let is_back = attention::note_input(state);
     state.toast.take_if(|toast| toast.is_error);
     let action = state.preferences.keymap.action(&state.contexts(), key.into());
-    // A key that asks for something is never held up by the digest.
+    // On a return, only a key with no clear purpose opens the digest. Any other does its own job.
     let only_wakes = matches!(action, None | Some(Action::Open | Action::Back | Action::Up | Action::Down));
     if is_back && only_wakes && attention::suggest_digest(state) {
         return Vec::new();
@@ -140,7 +142,7 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
         state.pane = Pane::List;
     }
     let watching = !state.is_away() && state.overlay.is_none();
-    let seen = if watching { state.timeline.newly_seen(&state.snapshot.page, &drawn.messages) } else { Vec::new() };
+    let seen = if watching { state.timeline.newly_seen(&state.snapshot.timeline, &drawn.messages) } else { Vec::new() };
     state.drawn = drawn;
     let mut effects = review::mark_viewed(state);
     if !seen.is_empty() {
@@ -152,16 +154,15 @@ fn was_drawn(state: &mut State, mut drawn: Drawn) -> Effects {
 fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     let revision = |snapshot: &Snapshot| snapshot.detail.as_ref().map(|detail| detail.request.revision());
     if revision(&snapshot) != revision(&state.snapshot) {
-        state.queue.start_again();
+        state.queue.restart_reading();
     }
     let mut effects = alerts::alert_on_arrival(state, &snapshot);
-    state.timeline.loaded(&snapshot.page);
-    let selected = rows::follow(state, &snapshot);
+    state.timeline.loaded(&snapshot.timeline);
+    let selected = navigation::selected_row_in(state, &snapshot);
     state.selection.row = selected.unwrap_or(state.selection.row);
     jobs::report_ended(state, &snapshot);
     state.suggests_relaunch &= !snapshot.to_relaunch.is_empty();
-    let groups = snapshot.groups.iter().map(|group| group.name.as_str());
-    state.composer.names = Names::new(snapshot.members.iter().map(|member| member.name.as_str()).chain(groups));
+    state.composer.names = Names::of(&snapshot.members, &snapshot.groups);
     let before = std::mem::replace(&mut state.snapshot, snapshot);
     if before.newest.is_none() {
         attention::begin(state);
@@ -171,8 +172,8 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     }
     effects.extend(alerts::overdue(state));
     state.load_error = None;
-    rows::find_sought(state);
-    selection::find_sought(state);
+    navigation::finish_jump(state);
+    selection::finish_jump(state);
     if state.timeline.member.is_some_and(|member| state.snapshot.member(member).is_none()) {
         state.timeline.filter(None);
     }
@@ -185,26 +186,26 @@ fn loaded(state: &mut State, snapshot: Snapshot) -> Effects {
     effects
 }
 
-fn command_finished(state: &mut State, command: Command, outcome: Result<News>) {
+fn command_finished(state: &mut State, command: Command, outcome: Result<CommandOutput>) {
     match command {
-        Command::Send(draft) => state.composer.landed(&draft, outcome.is_ok()),
+        Command::Send(draft) => state.composer.finish_send(&draft, outcome.is_ok()),
         Command::Answer(revision, _) if let Ok(news) = &outcome => {
-            return answers::counted_as(state, revision, news.text());
+            return answers::stored(state, revision, news.text());
         }
         Command::Answer(..) => answers::refused(state),
-        Command::ListPanes(_) if let Ok(News::Page(listing)) = &outcome => {
+        Command::ListPanes(_) if let Ok(CommandOutput::Page(listing)) = &outcome => {
             state.panes.clone_from(listing);
             return actions::open_pager(state, PagerContent::Panes);
         }
-        Command::PreviewRevert(id) if let Ok(News::Line(question)) = &outcome => {
+        Command::PreviewRevert(id) if let Ok(CommandOutput::Line(question)) = &outcome => {
             return confirm(state, question, Command::Revert(id));
         }
-        Command::PreviewKill(name) if let Ok(News::Line(question)) = &outcome => {
+        Command::PreviewKill(name) if let Ok(CommandOutput::Line(question)) = &outcome => {
             return confirm(state, question, Command::Kill(name));
         }
         Command::StartAutopilot(_) | Command::ShowAutopilot
-            if let Ok(News::Page(page)) = &outcome
-                && is_undisturbed(state) =>
+            if let Ok(CommandOutput::Page(page)) = &outcome
+                && !state.is_busy() =>
         {
             state.autopilot_page.clone_from(page);
             return actions::open_pager(state, PagerContent::Autopilot);
@@ -229,17 +230,12 @@ fn command_finished(state: &mut State, command: Command, outcome: Result<News>) 
     }
 }
 
-/// The person may have gone on to something else since they gave a command, where a key would mean another thing.
-const fn is_undisturbed(state: &State) -> bool {
-    state.overlay.is_none() && !state.composer.active
-}
-
 fn confirm(state: &mut State, question: &str, command: Command) {
-    if is_undisturbed(state) {
+    if !state.is_busy() {
         state.overlay = Some(Overlay::Confirm { question: question.to_owned(), command });
     }
 }
 
 fn fail(state: &mut State, error: &Error) {
-    state.toast_error(format!("{}. {}", error.message, next_step::hint(error)));
+    state.toast_error(next_step::explain(error));
 }

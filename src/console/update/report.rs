@@ -1,6 +1,6 @@
 //! Opens the report, and leads from a line of it to the diff.
 
-use super::{Effects, rows};
+use super::{Effects, navigation};
 use crate::console::state::{Overlay, State};
 use crate::services::when;
 use crate::team::error::Result;
@@ -22,7 +22,7 @@ pub fn follow(state: &mut State, index: usize) -> Effects {
     let line = state.snapshot.report.as_ref().and_then(|report| report.shown_lines().nth(index));
     if let Some(place) = line.and_then(|line| line.request.map(Place::Request).or(line.task.map(Place::Task))) {
         state.overlay = None;
-        rows::go_to(state, place);
+        navigation::go_to(state, place);
     }
     Vec::new()
 }

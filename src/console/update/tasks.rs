@@ -1,6 +1,6 @@
 //! Acting on the Board's tasks.
 
-use super::{Effects, actions, command};
+use super::{Effects, actions, command, navigation};
 use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Overlay, Pane, Picker, PromptKind, State};
 use crate::console::workers::{Command, TaskChange};
@@ -51,7 +51,7 @@ pub fn edit(state: &mut State) {
 pub fn open(state: &mut State) {
     let request = state.selected_task().and_then(|task| state.snapshot.request_blocking(task));
     if let Some(request) = request.map(|request| request.id) {
-        actions::show_request(state, request);
+        navigation::show_request(state, request);
     }
     state.pane = Pane::Main;
 }
@@ -59,8 +59,7 @@ pub fn open(state: &mut State) {
 pub fn preview_import(state: &mut State, backlog: ImportPreview) {
     if backlog.candidates.is_empty() {
         state.toast_info(backlog.outcome(&[]));
-    } else if state.overlay.is_some() || state.composer.active {
-        // There a `y` would mean another thing.
+    } else if state.is_busy() {
         state.toast_info("Nothing was imported, since you had gone on to something else");
     } else {
         state.overlay = Some(Overlay::Pick(Picker::import(backlog)));

@@ -8,7 +8,7 @@ use crate::team::error::{Code, Result};
 use crate::team::id::RequestId;
 use crate::text::normalize;
 
-pub fn read(state: &mut State, teams: Vec<TeamSummary>) -> Effects {
+pub fn summaries_read(state: &mut State, teams: Vec<TeamSummary>) -> Effects {
     let before = std::mem::replace(&mut state.teams, teams);
     if let Some(own) = state.teams.iter().find(|summary| summary.team.mailbox == state.mailbox) {
         state.name.clone_from(&own.team.name);
@@ -24,14 +24,14 @@ pub fn read(state: &mut State, teams: Vec<TeamSummary>) -> Effects {
         let now = summary.activity()?;
         let newest = earlier.latest_for_person.as_ref().map(|message| message.id);
         let mail = now.latest_for_person.as_ref().filter(|message| Some(message.id) > newest);
-        Some((summary.team.name.clone(), alerts::news(&earlier.waiting, &now.waiting, mail)?))
+        Some((summary.team.name.clone(), alerts::alert_text(&earlier.waiting, &now.waiting, mail)?))
     };
     let news: Vec<_> = state.teams.iter().filter_map(news).collect();
     news.iter().flat_map(|(team, text)| alerts::alert(state, team, text)).collect()
 }
 
 /// Carries over what belongs to the person and their terminal, when `state` takes the place of `left` on screen.
-pub fn arrive(state: &mut State, left: &mut State, request: Option<RequestId>) {
+pub fn carry_over(state: &mut State, left: &mut State, request: Option<RequestId>) {
     state.preferences = left.preferences.clone();
     state.teams = std::mem::take(&mut left.teams);
     state.held_key = std::mem::take(&mut left.held_key);
@@ -40,8 +40,8 @@ pub fn arrive(state: &mut State, left: &mut State, request: Option<RequestId>) {
     state.uptime = left.uptime;
     state.now = left.now;
     // Time in another team is time away from this one.
-    attention::check(state);
-    attention::input(state);
+    attention::track_absence(state);
+    attention::note_input(state);
     // Its first snapshot would otherwise announce what the person has come to see.
     state.alerted.insert(state.name.clone(), state.uptime);
     // Nothing that was on screen when it was left counts as on screen now.
@@ -65,8 +65,11 @@ pub fn next_request(state: &State) -> Option<Effect> {
 }
 
 pub fn switch(state: &State, name: &str) -> Result<Effects> {
-    let team = &find(state, name)?.team;
-    Ok(if team.mailbox == state.mailbox { Vec::new() } else { vec![Effect::SwitchTeam(team.clone(), None)] })
+    Ok(switch_to(state, find(state, name)?))
+}
+
+fn switch_to(state: &State, TeamSummary { team, .. }: &TeamSummary) -> Effects {
+    if team.mailbox == state.mailbox { Vec::new() } else { vec![Effect::SwitchTeam(team.clone(), None)] }
 }
 
 pub fn move_in_list(state: &mut State, motion: Motion) {
@@ -76,9 +79,9 @@ pub fn move_in_list(state: &mut State, motion: Motion) {
 }
 
 pub fn open_selected(state: &mut State) -> Effects {
-    let Some(team) = state.selected_team().map(|summary| summary.team.clone()) else { return Vec::new() };
+    let Some(effects) = state.selected_team().map(|selected| switch_to(state, selected)) else { return Vec::new() };
     state.overlay = None;
-    if team.mailbox == state.mailbox { Vec::new() } else { vec![Effect::SwitchTeam(team, None)] }
+    effects
 }
 
 pub fn forget(state: &State, name: &str) -> Result<Effects> {
@@ -95,9 +98,9 @@ fn find<'a>(state: &'a State, name: &str) -> Result<&'a TeamSummary> {
     if let Some(exact) = state.teams.iter().find(|summary| normalize(&summary.team.name) == typed) {
         return Ok(exact);
     }
-    let begin_so: Vec<_> =
+    let candidates: Vec<_> =
         state.teams.iter().filter(|summary| normalize(&summary.team.name).starts_with(&typed)).collect();
-    let message = match begin_so.as_slice() {
+    let message = match candidates.as_slice() {
         [only] => return Ok(only),
         [] => format!("no known team is called {name}"),
         _ => format!("several teams begin with {name}"),

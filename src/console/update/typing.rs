@@ -1,18 +1,15 @@
 //! Keys while a text field has them: the composer, a prompt or the palette.
 
-use crate::console::state::View;
-use crate::console::workers::ImportSource;
-use crate::team::work::checklist;
 use crossterm::event::KeyEvent;
 
-use super::{Effects, actions, command, fail, teams};
+use super::{Effects, actions, command, fail, members, navigation, report, tasks, teams};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::palette::{self, Intent, Suggestion, SuggestionKind};
 use crate::console::requests::{answers, comments, form, review, selection};
 use crate::console::settings;
-use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State};
-use crate::console::workers::{Command, Hit, SearchResult, TaskChange};
+use crate::console::state::{Field, Motion, Overlay, PagerContent, Prompt, PromptKind, State, View};
+use crate::console::workers::{Command, Hit, ImportSource, SearchResult, TaskChange};
 use crate::team::error::{Code, Result};
 use crate::team::limits;
 use crate::team::mail::search::{Place, SearchRecord};
@@ -21,6 +18,7 @@ use crate::team::members::name::AT_SIGNS;
 use crate::team::members::shutdown::Announcement;
 use crate::team::memory::item::Change;
 use crate::team::requests::{Comment, NewAnswer, Verdict};
+use crate::team::work::checklist;
 use crate::team::work::settings::SettingChange;
 use crate::text::normalize;
 
@@ -45,13 +43,13 @@ pub fn press(state: &mut State, action: Option<Action>, key: KeyEvent) -> Effect
     Vec::new()
 }
 
-/// A paste outside a field starts a message, or on the Board an import if it has an open box. It is never taken for keys.
+/// A paste outside a field starts a message, or on the Board an import if it has an unchecked `- [ ]` item. It is never taken for keys.
 pub fn paste(state: &mut State, text: &str) -> Effects {
     if text.len() > limits::BODY_BYTES {
         fail(state, &limits::too_large("the pasted text"));
         return Vec::new();
     }
-    if state.overlay.is_none() && !state.composer.active {
+    if !state.is_busy() {
         if state.view == View::Board && !checklist::parse(text).is_ok_and(|entries| entries.is_empty()) {
             return vec![Effect::PreviewImport(ImportSource::Pasted(text.to_owned()))];
         }
@@ -105,7 +103,7 @@ fn leave(state: &mut State) {
 
 fn step(state: &mut State, down: bool) {
     if matches!(state.overlay, Some(Overlay::HelpSearch { .. })) {
-        return actions::navigate(state, state.pane, Motion::By(if down { 1 } else { -1 }));
+        return navigation::navigate(state, state.pane, Motion::By(if down { 1 } else { -1 }));
     }
     let count = state.suggestions().len().max(state.hits().len());
     let moved = state.field_mut().is_some_and(|field| field.move_line(down));
@@ -156,25 +154,26 @@ fn submit(state: &mut State) -> Effects {
         Some(Overlay::Palette { field, selected }) => run_command(state, &field.text(), *selected),
         Some(Overlay::Search { selected, .. }) => {
             if let Some(hit) = state.hits().get(*selected).cloned() {
-                state.overlay = None;
-                match hit {
-                    Hit::Message(message) => {
-                        state.timeline.filter(None);
-                        actions::show_message(state, message.id);
-                    }
-                    Hit::Record(SearchRecord { place, passage, .. }) => {
-                        if let Place::Request(request) = place {
-                            state.queue.sought = Some((request, passage));
-                        }
-                        super::rows::go_to(state, place);
-                        selection::find_sought(state);
-                    }
-                }
+                open_hit(state, hit);
             }
             Vec::new()
         }
         Some(_) => Vec::new(),
         None => send_message(state),
+    }
+}
+
+fn open_hit(state: &mut State, hit: Hit) {
+    state.overlay = None;
+    match hit {
+        Hit::Message(message) => navigation::go_to(state, Place::Message(message.id)),
+        Hit::Record(SearchRecord { place, passage, .. }) => {
+            if let Place::Request(request) = place {
+                state.queue.pending_jump = Some((request, passage));
+            }
+            navigation::go_to(state, place);
+            selection::finish_jump(state);
+        }
     }
 }
 
@@ -199,7 +198,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         state.toast_error("Write something first, or leave with Esc.");
         return Vec::new();
     }
-    let words = palette::optional(text.trim());
+    let words = palette::non_empty(text.trim());
     let remember = |change: Change| {
         Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
     };
@@ -219,19 +218,18 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
         PromptKind::FormWords(revision, question) => return form::submit_words(state, revision, question, &text),
         PromptKind::Emergency => return actions::announce(state, Announcement::Emergency, Some(text)),
         PromptKind::ClearBlocker(id) => Ok(Command::ClearBlocker(id, text)),
-        PromptKind::Decide => palette::new_decision(&text).map(Command::Decide),
-        PromptKind::Reassign(path) => Ok(Command::Reassign(path, words)),
-        PromptKind::AddTask => palette::new_task(&text),
-        PromptKind::EditTask(id) => super::tasks::edited(id, &text),
+        PromptKind::Decide => palette::parse_decision(&text).map(Command::Decide),
+        PromptKind::Reassign(path) => Ok(Command::ReassignClaim(path, words)),
+        PromptKind::AddTask => palette::parse_task(&text),
+        PromptKind::EditTask(id) => tasks::edited(id, &text),
         PromptKind::AssignTask(id) => {
-            Ok(Command::Task(TaskChange::Assign(id, palette::optional(text.trim().trim_start_matches(AT_SIGNS)))))
+            Ok(Command::Task(TaskChange::Assign(id, palette::non_empty(text.trim().trim_start_matches(AT_SIGNS)))))
         }
-        PromptKind::AddItem => palette::new_item(&text).map(remember),
-        PromptKind::EditItem(id, version) => {
-            palette::content(&text).map(|content| remember(Change::Update { id, version: Some(version), content }))
-        }
+        PromptKind::AddItem => palette::parse_item(&text).map(remember),
+        PromptKind::EditItem(id, version) => palette::parse_content(&text)
+            .map(|content| remember(Change::Update { id, version: Some(version), content })),
         PromptKind::CloseItem(id, version) => Ok(remember(Change::Close { id, version: Some(version), reason: words })),
-        PromptKind::HandOver(item) => Ok(Command::HandOver(item, words.unwrap_or_default())),
+        PromptKind::HandOver(item) => Ok(Command::ReassignItems(item, words.unwrap_or_default())),
     };
     apply_intent(state, submitted.map(Intent::Command))
 }
@@ -248,8 +246,8 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
         (None, Some(Suggestion { kind: SuggestionKind::Action(action), is_named: true, .. })) => {
             Ok(Intent::Action(*action))
         }
-        // A command changes the team, and help may name the very thing that its action undoes. So either is
-        // completed first, and runs at the next Enter.
+        // A fuzzy match of a command, or a match in an action's help, may not be what the person meant. So it is only
+        // completed, and runs at the next Enter.
         (None, Some(_)) if !line.contains(char::is_whitespace) => {
             complete(state);
             return Vec::new();
@@ -263,73 +261,52 @@ fn run_command(state: &mut State, line: &str, selected: usize) -> Effects {
 
 /// Closes the field and acts, or leaves it open to be corrected.
 pub fn apply_intent(state: &mut State, intent: Result<Intent>) -> Effects {
-    match intent {
+    let mut field = state.overlay.take();
+    match intent.and_then(|intent| carry_out(state, intent, &mut field)) {
+        Ok(effects) => effects,
         Err(error) => {
+            state.overlay = field;
             fail(state, &error);
             Vec::new()
-        }
-        Ok(Intent::Command(Command::Remove(name))) => {
-            let question = super::members::removal_question(state, &name);
-            state.overlay = Some(Overlay::Confirm { question, command: Command::Remove(name) });
-            Vec::new()
-        }
-        Ok(Intent::Command(Command::ChangeSetting(SettingChange::Check(line, _)))) => {
-            state.overlay = Some(settings::ask_when_to_check(&line));
-            Vec::new()
-        }
-        Ok(Intent::Command(Command::Revert(id))) => {
-            state.overlay = None;
-            command(Command::PreviewRevert(id))
-        }
-        Ok(Intent::Command(Command::Kill(name))) => {
-            state.overlay = None;
-            command(Command::PreviewKill(name))
-        }
-        Ok(Intent::Command(submitted)) => {
-            state.submitted = state.overlay.take();
-            command(submitted)
-        }
-        Ok(Intent::Report(since)) => {
-            if let Err(error) = super::report::open(state, since.as_deref()) {
-                fail(state, &error);
-            }
-            Vec::new()
-        }
-        Ok(Intent::Import(source)) => {
-            if matches!(source, ImportSource::Issues(_)) {
-                state.toast_info("Asking GitHub for open issues");
-            }
-            close_or_fail(state, Ok(vec![Effect::PreviewImport(source)]))
-        }
-        Ok(Intent::Clean) => {
-            state.overlay = None;
-            state.toast_info("Looking for finished worktrees and branches");
-            vec![Effect::FindFinished]
-        }
-        Ok(Intent::Team(None)) => {
-            state.overlay = Some(Overlay::Teams(None));
-            Vec::new()
-        }
-        Ok(Intent::Team(Some(name))) => close_or_fail(state, teams::switch(state, &name)),
-        Ok(Intent::ForgetTeam(name)) => close_or_fail(state, teams::forget(state, &name)),
-        Ok(Intent::KeepTheme(name)) => close_or_fail(state, Ok(vec![Effect::KeepTheme(name)])),
-        Ok(Intent::Theme(name)) => {
-            state.overlay = None;
-            vec![Effect::UseTheme(name)]
-        }
-        Ok(Intent::Action(action)) => {
-            state.overlay = None;
-            actions::act(state, action)
         }
     }
 }
 
-fn close_or_fail(state: &mut State, effects: Result<Effects>) -> Effects {
-    match &effects {
-        Ok(_) => state.overlay = None,
-        Err(error) => fail(state, error),
+/// A command takes the `field` that it came from, which opens again if the mailbox refuses it.
+fn carry_out(state: &mut State, intent: Intent, field: &mut Option<Overlay>) -> Result<Effects> {
+    match intent {
+        Intent::Command(Command::Remove(name)) => {
+            let question = members::removal_question(state, &name);
+            state.overlay = Some(Overlay::Confirm { question, command: Command::Remove(name) });
+        }
+        Intent::Command(Command::ChangeSetting(SettingChange::Check(line, _))) => {
+            state.overlay = Some(settings::ask_when_to_check(&line));
+        }
+        Intent::Report(since) => report::open(state, since.as_deref())?,
+        Intent::Team(None) => state.overlay = Some(Overlay::Teams(None)),
+        Intent::Command(Command::Revert(id)) => return Ok(command(Command::PreviewRevert(id))),
+        Intent::Command(Command::Kill(name)) => return Ok(command(Command::PreviewKill(name))),
+        Intent::Command(submitted) => {
+            state.submitted = field.take();
+            return Ok(command(submitted));
+        }
+        Intent::Import(source) => {
+            if matches!(source, ImportSource::Issues(_)) {
+                state.toast_info("Asking GitHub for open issues");
+            }
+            return Ok(vec![Effect::PreviewImport(source)]);
+        }
+        Intent::Clean => {
+            state.toast_info("Looking for finished worktrees and branches");
+            return Ok(vec![Effect::FindFinished]);
+        }
+        Intent::Team(Some(name)) => return teams::switch(state, &name),
+        Intent::ForgetTeam(name) => return teams::forget(state, &name),
+        Intent::KeepTheme(name) => return Ok(vec![Effect::KeepTheme(name)]),
+        Intent::Theme(name) => return Ok(vec![Effect::UseTheme(name)]),
+        Intent::Action(action) => return Ok(actions::act(state, action)),
     }
-    effects.unwrap_or_default()
+    Ok(Vec::new())
 }
 
 fn send_message(state: &mut State) -> Effects {
@@ -341,7 +318,7 @@ fn send_message(state: &mut State) -> Effects {
     }
     let draft = state.composer.send();
     state.timeline.follow();
-    state.timeline.fresh.clear();
+    state.timeline.new_entries.clear();
     let selected = state.timeline.member.and_then(|member| state.snapshot.member(member));
     state.composer.address(selected.map(|member| member.name.as_str()));
     let is_recipient = |member: &&Member| {

@@ -2,27 +2,26 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, Item, near_selection};
+use super::canvas::{Canvas, Item, TWO_COLUMNS, near_selection};
 use super::footer::Hint;
-use super::{card, checks, roster, tasks};
+use super::{checks, member_card, roster, tasks};
 use crate::console::keymap::Action;
 use crate::console::state::{BoardRow, Pane, State, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang};
+use crate::console::widgets::{Row, wrap_indented, wrap_row};
 use crate::team::members::member::Member;
 use crate::team::memory::item;
 use crate::team::work::board::{Blocker, Decision, Project};
 use crate::team::work::task::Task;
 use crate::text::headline;
 
-const SIDE_BY_SIDE: u16 = 72;
 const NARROWEST_DETAILS: u16 = 36;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let focused = canvas.state.pane == Pane::List;
     if !has_details(canvas.state) {
         list_panel(canvas, area, true);
-    } else if area.width >= SIDE_BY_SIDE {
+    } else if area.width >= TWO_COLUMNS {
         let details_width = Constraint::Length((area.width / 5 * 2).max(NARROWEST_DETAILS));
         let [list, details] = area.layout(&Layout::horizontal([Constraint::Fill(1), details_width]));
         list_panel(canvas, list, focused);
@@ -46,7 +45,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         Some(BoardRow::Task(task)) if task.state.is_finished() => Vec::new(),
         Some(BoardRow::Task(task)) => {
             let mut hints = vec![
-                (Action::Change, "edit"),
+                (Action::EditRow, "edit"),
                 (Action::AssignTask, "assign"),
                 (Action::DropTask, "drop"),
                 (Action::TaskEarlier, "up"),
@@ -58,10 +57,10 @@ pub fn hints(state: &State) -> Vec<Hint> {
             hints
         }
         Some(BoardRow::MoreTasks(_) | BoardRow::OlderDecisions) => vec![(Action::Open, "show more")],
-        Some(BoardRow::Blocker(_)) => vec![(Action::Change, "clear with a reply")],
-        Some(BoardRow::Remembered(_)) => vec![(Action::Change, "open")],
-        Some(BoardRow::Decision(_)) => vec![(Action::Change, "overrule")],
-        Some(BoardRow::Claim(_)) => vec![(Action::Change, "reassign")],
+        Some(BoardRow::Blocker(_)) => vec![(Action::EditRow, "clear with a reply")],
+        Some(BoardRow::Remembered(_)) => vec![(Action::EditRow, "open")],
+        Some(BoardRow::Decision(_)) => vec![(Action::EditRow, "overrule")],
+        Some(BoardRow::Claim(_)) => vec![(Action::EditRow, "reassign")],
         None => Vec::new(),
     };
     hints.insert(hints.len().min(1), (Action::AddTask, "add a task"));
@@ -141,7 +140,7 @@ fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> 
         }
     };
     let indent = [canvas.span(Role::Text, "  ")];
-    rows.extend(hang(&indent, &indent, &[canvas.span(Role::Dim, note)], width));
+    rows.extend(wrap_indented(&indent, &indent, &[canvas.span(Role::Dim, note)], width));
     rows
 }
 
@@ -162,9 +161,9 @@ fn details_panel(canvas: &mut Canvas<'_>, area: Rect) {
     if let Some(BoardRow::Queued(entry)) = state.selected_board_row() {
         let inside = canvas.titled(area, &entry.review.to_string(), focused);
         let mut rows = canvas.wrapped(Role::Strong, &entry.title, inside.width.into());
-        rows.extend(hang(&[], &[], &[checks::status(canvas, entry)], inside.width.into()));
+        rows.extend(wrap_row(&[checks::status(canvas, entry)], inside.width.into()));
         rows.extend(checks::output_so_far(canvas, entry));
-        return canvas.page(inside, &[&rows], state.selection.scroll);
+        return canvas.page(inside, &rows, state.selection.scroll);
     }
     let task = state.selected_task();
     let has_project = project_facts(state).next().is_some();
@@ -185,7 +184,7 @@ fn details_panel(canvas: &mut Canvas<'_>, area: Rect) {
             sections.push([roster::name_row(canvas, member)].into_iter().chain(facts).collect());
         }
     }
-    canvas.page(inside, &[&sections.join(&Row::new())], state.selection.scroll);
+    canvas.page(inside, &sections.join(&Row::new()), state.selection.scroll);
 }
 
 fn project_facts(state: &State) -> impl Iterator<Item = (&'static str, &str)> {
@@ -197,14 +196,14 @@ fn project_facts(state: &State) -> impl Iterator<Item = (&'static str, &str)> {
 fn unlisted_work(state: &State, member: &Member) -> Vec<(&'static str, Role, String)> {
     let tasks = state.snapshot.tasks.groups.iter().flat_map(|group| &group.tasks);
     let listed = Vec::from_iter(tasks.filter(|task| task.owner_id() == Some(member.id)).map(Task::label));
-    let mut facts = card::work_facts(state, member);
+    let mut facts = member_card::work_facts(state, member);
     facts.retain(|(.., text)| !listed.iter().any(|label| text.ends_with(label)));
     facts
 }
 
 pub fn blocker_rows(canvas: &Canvas<'_>, blocker: &Blocker, width: usize) -> Vec<Row> {
     let body = [canvas.theme.name(&blocker.member), canvas.span(Role::Text, format!(" {}", blocker.text))];
-    hang(&[canvas.span(Role::Blocker, "▲ ")], &[canvas.span(Role::Text, "  ")], &body, width)
+    wrap_indented(&[canvas.span(Role::Blocker, "▲ ")], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
 pub fn decision_rows(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> Vec<Row> {
@@ -214,7 +213,7 @@ pub fn decision_rows(canvas: &Canvas<'_>, decision: &Decision, width: usize) -> 
         canvas.span(Role::Dim, "  by "),
         canvas.theme.name(&decision.by),
     ];
-    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
+    wrap_indented(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }
 
 pub fn remembered_rows(canvas: &Canvas<'_>, item: &item::Item, width: usize) -> Vec<Row> {
@@ -224,5 +223,5 @@ pub fn remembered_rows(canvas: &Canvas<'_>, item: &item::Item, width: usize) -> 
         canvas.span(Role::Warning, format!("unverified, from {}: ", item.author))
     };
     let body = [whose, canvas.span(Role::Text, headline(&item.content.text))];
-    hang(&[], &[canvas.span(Role::Text, "  ")], &body, width)
+    wrap_indented(&[], &[canvas.span(Role::Text, "  ")], &body, width)
 }

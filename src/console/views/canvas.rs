@@ -13,9 +13,14 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use crate::console::keymap::Action;
 use crate::console::state::{Drawn, Field, ScrollBounds, State, Target};
 use crate::console::theme::{Role, Theme};
-use crate::console::widgets::{FieldRows, LayoutCache, Line, Row, diff, fit, hang, row_width, spread};
+use crate::console::widgets::{
+    FieldRows, LayoutCache, Line, Row, diff, fit, justify, row_width, wrap_indented, wrap_row,
+};
 use crate::team::time::Time;
 use crate::text::counted;
+
+/// From this width on, a view shows its list and its details side by side.
+pub const TWO_COLUMNS: u16 = 72;
 
 pub struct Canvas<'a> {
     pub state: &'a State,
@@ -36,6 +41,15 @@ impl Item {
     pub const fn plain(rows: Vec<Row>) -> Self {
         Self { rows, target: None, selected: false }
     }
+}
+
+pub fn row_count(items: &[Item]) -> usize {
+    items.iter().map(|item| item.rows.len()).sum()
+}
+
+/// The cells inside a panel's borders and margins.
+pub fn inner_width(panel_width: u16) -> usize {
+    panel_width.saturating_sub(4).into()
 }
 
 pub fn cells(count: usize) -> u16 {
@@ -70,21 +84,26 @@ impl Canvas<'_> {
 
     /// Text in one role, wrapped.
     pub fn wrapped(&self, role: Role, text: &str, cells: usize) -> Vec<Row> {
-        hang(&[], &[], &[self.span(role, text)], cells)
+        wrap_row(&[self.span(role, text)], cells)
+    }
+
+    /// The same, keeping the text's line breaks.
+    pub fn wrapped_lines(&self, role: Role, text: &str, cells: usize) -> Vec<Row> {
+        text.lines().flat_map(|line| self.wrapped(role, line, cells)).collect()
     }
 
     /// A labelled value, wrapped under itself.
     pub fn fact(&self, label: &str, role: Role, value: &str, cells: usize) -> Vec<Row> {
         let label = self.span(Role::Dim, format!("{label:13}"));
-        hang(&[label], &[self.span(Role::Text, " ".repeat(13))], &[self.span(role, value)], cells)
+        wrap_indented(&[label], &[self.span(Role::Text, " ".repeat(13))], &[self.span(role, value)], cells)
     }
 
     /// `a approve`, with the key that the action has now.
     pub fn hint(&self, action: Action, label: &str) -> Row {
-        let key = self.state.preferences.keymap.key(action);
-        // An action with no key shows as its command, which may say it all.
-        let is_said = key.strip_prefix(':').is_some_and(|command| command.replace(['_', '-'], " ") == label);
-        let label = if is_said { "   ".to_owned() } else { format!(" {label}   ") };
+        let key = self.state.key(action);
+        // An action with no key shows as its command, and a label that repeats that is left out.
+        let is_redundant = key.strip_prefix(':').is_some_and(|command| command.replace(['_', '-'], " ") == label);
+        let label = if is_redundant { "   ".to_owned() } else { format!(" {label}   ") };
         vec![self.span(Role::Key, key), self.span(Role::Dim, label)]
     }
 
@@ -169,6 +188,16 @@ impl Canvas<'_> {
         self.titled(area, title, true)
     }
 
+    pub fn popup_list(&mut self, area: Rect, title: &str, width: u16, items: Vec<Item>) {
+        let inside = self.popup(area, title, width, row_count(&items));
+        self.list(inside, items, true);
+    }
+
+    pub fn popup_page(&mut self, area: Rect, title: &str, width: u16, rows: &[Row], scroll: usize) {
+        let inside = self.popup(area, title, width, rows.len());
+        self.page(inside, rows, scroll);
+    }
+
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.buffer);
         self.buffer.set_style(area, self.theme.style(Role::Text));
@@ -177,7 +206,7 @@ impl Canvas<'_> {
     /// Draws a list, scrolled to show its selection. A marker shows the selection where there is no colour.
     pub fn list(&mut self, area: Rect, items: Vec<Item>, focused: bool) {
         let through_selected = items.iter().position(|item| item.selected).map_or(0, |index| index + 1);
-        let needed: usize = items[..through_selected].iter().map(|item| item.rows.len()).sum();
+        let needed = row_count(&items[..through_selected]);
         let rows = items.into_iter().flat_map(|Item { rows, target, selected }| {
             rows.into_iter().enumerate().map(move |(index, row)| (row, target, selected && index == 0))
         });
@@ -187,7 +216,7 @@ impl Canvas<'_> {
                 self.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, vec![self.span(Role::Key, "▸")]);
             }
             if marked && focused {
-                row = spread(row, Vec::new(), line.width.into());
+                row = justify(row, Vec::new(), line.width.into());
                 for span in &mut row {
                     span.style = self.theme.style(Role::Selected);
                 }
@@ -202,31 +231,32 @@ impl Canvas<'_> {
         }
     }
 
-    /// Draws the parts of a page one after another, from row `scroll`.
-    pub fn page(&mut self, area: Rect, parts: &[&[Row]], scroll: usize) {
-        let total = parts.iter().map(|part| part.len()).sum();
-        self.page_of(area, parts.iter().copied().flatten(), total, scroll);
-    }
-
-    /// Draws what fits of `total` rows, from row `scroll`.
-    pub fn page_of<'r>(&mut self, area: Rect, rows: impl Iterator<Item = &'r Row>, total: usize, scroll: usize) {
+    /// Draws what fits of `rows`, from row `scroll`.
+    pub fn page<'r>(
+        &mut self,
+        area: Rect,
+        rows: impl IntoIterator<Item = &'r Row, IntoIter: ExactSizeIterator>,
+        scroll: usize,
+    ) {
+        let rows = rows.into_iter();
+        let total = rows.len();
         let scroll = scroll.min(total.saturating_sub(area.height.into()));
         self.window(area, rows.skip(scroll).cloned(), total, scroll);
     }
 
-    /// The same, for `rows` that start at row `scroll`.
+    /// The same, given only the rows from `scroll` on, out of `total`.
     pub fn window(&mut self, area: Rect, rows: impl IntoIterator<Item = Row>, total: usize, scroll: usize) {
         let visible = usize::from(area.height);
         let max_offset = total.saturating_sub(visible);
         self.rows(area, rows);
         self.drawn.scroll = ScrollBounds { visible, max_offset };
         if scroll < max_offset {
-            let key = self.state.preferences.keymap.key(Action::PageDown);
+            let key = self.state.key(Action::PageDown);
             self.more_below(area, &format!("▾ {} · {key}", counted(max_offset - scroll, "more line")));
         }
     }
 
-    /// A line with the colours that its code has so far, and `term` marked in it. It asks for the rest.
+    /// A line with the syntax colours known so far, and `term` marked. Its code is reported, for the highlighter.
     pub fn painted(&mut self, line: &Line, term: Option<&str>) -> Row {
         for excerpt in &line.code {
             match self.drawn.code.iter_mut().find(|(patch, _)| *patch == excerpt.patch) {
@@ -267,7 +297,7 @@ impl Canvas<'_> {
 
     /// A few lines in the middle of an area with nothing else to show.
     pub fn placeholder(&mut self, area: Rect, rows: Vec<Row>) {
-        let rows: Vec<Row> = rows.iter().flat_map(|row| hang(&[], &[], row, area.width.into())).collect();
+        let rows: Vec<Row> = rows.iter().flat_map(|row| wrap_row(row, area.width.into())).collect();
         let widest = rows.iter().map(|row| row_width(row)).max().unwrap_or(0);
         self.rows(area.centered(Constraint::Max(cells(widest)), Constraint::Max(cells(rows.len()))), rows);
     }

@@ -1,27 +1,27 @@
 //! The work that telepathy is checking or landing: its entries on the Board and in Team, and a check's output.
 
-use crate::team::work::pull_request::{CiOutcome, PullRequest, ReviewDecision};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, cells};
 use crate::console::requests::review;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, spread};
+use crate::console::widgets::{Row, justify, wrap_indented};
 use crate::team::id::ReviewId;
 use crate::team::work::landing::QueueEntry;
 use crate::team::work::lifecycle::Stage;
+use crate::team::work::pull_request::{CiOutcome, PullRequest, ReviewDecision};
 
 const OUTPUT_WIDTH: u16 = 160;
 const MOST_HEADING_ROWS: usize = 5;
-/// Of the output so far, where it stands beside something else.
+/// How much of a running check's output the Board and Team show.
 const LAST_LINES: usize = 12;
 
 pub fn entry_rows(canvas: &Canvas<'_>, entry: &QueueEntry, width: usize) -> Vec<Row> {
     let left = vec![canvas.span(Role::Dim, format!("{} ", entry.review)), canvas.span(Role::Text, &entry.title)];
-    let mut rows = vec![spread(left, vec![canvas.theme.name(&entry.author)], width)];
+    let mut rows = vec![justify(left, vec![canvas.theme.name(&entry.author)], width)];
     let [first, rest] = ["  ↳ ", "    "].map(|margin| [canvas.span(Role::Dim, margin)]);
-    rows.extend(hang(&first, &rest, &[status(canvas, entry)], width));
+    rows.extend(wrap_indented(&first, &rest, &[status(canvas, entry)], width));
     rows
 }
 
@@ -95,5 +95,5 @@ pub fn output(canvas: &mut Canvas<'_>, area: Rect, review: ReviewId, scroll: usi
         return canvas.row(page, vec![canvas.span(Role::Dim, note)]);
     }
     let lines = canvas.layout_cache.source(&check.output, width, canvas.theme);
-    canvas.page_of(page, lines.iter().map(|line| &line.row), lines.len(), scroll);
+    canvas.page(page, lines.iter().map(|line| &line.row), scroll);
 }

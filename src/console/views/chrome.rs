@@ -4,14 +4,15 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, cells};
-use super::teams;
+use super::other_teams;
 use crate::console::next_step;
 use crate::console::state::{Target, View};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, row_width, spread};
+use crate::console::widgets::{Row, justify, row_width, wrap_indented};
 use crate::team::members::shutdown::{Shutdown, TeamState};
 use crate::team::rules::Approvals;
 use crate::team::work::board::ProjectStatus;
+use crate::text;
 
 pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (row, _) = top_row(canvas, area.width.into());
@@ -21,13 +22,13 @@ pub fn header(canvas: &mut Canvas<'_>, area: Rect) {
     }
 }
 
-/// With autopilot's status if there is no room for that, so that it can have a row of its own.
+/// Also returns autopilot's status if that did not fit, for the banner to show.
 fn top_row(canvas: &Canvas<'_>, width: usize) -> (Row, Option<Span<'static>>) {
     let snapshot = &canvas.state.snapshot;
     let online = snapshot.members.iter().filter(|member| member.presence.online).count();
     let waiting = snapshot.waiting().count();
     let unseen = snapshot.unseen_total();
-    let mut counts = teams::in_header(canvas, width / 3);
+    let mut counts = other_teams::in_header(canvas, width / 3);
     counts.extend(running_jobs(canvas));
     if snapshot.newest.is_some() {
         counts.push(canvas.span(if online > 0 { Role::Online } else { Role::Dim }, format!("{online} online")));
@@ -56,7 +57,7 @@ fn top_row(canvas: &Canvas<'_>, width: usize) -> (Row, Option<Span<'static>>) {
         project.status.map(ProjectStatus::word),
     ];
     let mut left = vec![canvas.span(Role::Title, format!(" {name}"))];
-    // However narrow the screen, it says whose it is.
+    // The team's name keeps its room, however narrow the screen.
     let room = width - (row_width(&left) + 3).min(width / 2);
     while counts.len() > 1 && row_width(&canvas.join(counts.clone(), " · ")) > room {
         counts.pop();
@@ -72,12 +73,14 @@ fn top_row(canvas: &Canvas<'_>, width: usize) -> (Row, Option<Span<'static>>) {
         left.extend(fact.into_iter().filter(|_| fits));
         fits
     };
-    progress.map(&mut add);
+    if let Some(progress) = progress {
+        add(progress);
+    }
     let left_out = autopilot(canvas).filter(|status| !add(status.clone()));
     for text in context.into_iter().flatten() {
         add(canvas.span(Role::Dim, text));
     }
-    (spread(left, right, width), left_out)
+    (justify(left, right, width), left_out)
 }
 
 fn autopilot(canvas: &Canvas<'_>) -> Option<Span<'static>> {
@@ -131,7 +134,7 @@ fn tab(canvas: &Canvas<'_>, view: View, style: TabStyle) -> Row {
         View::Memory | View::Team => (0, Role::Dim),
         View::Health => (snapshot.findings.len(), Role::Warning),
     };
-    let key = canvas.state.preferences.keymap.key(view.action());
+    let key = canvas.state.key(view.action());
     let title = if style == TabStyle::Full { view.title() } else { view.title().split(' ').next().unwrap_or_default() };
     let mut tab = match style {
         TabStyle::NamesOnly if view == canvas.state.view => vec![canvas.span(Role::Selected, format!("[{title}]"))],
@@ -155,7 +158,7 @@ fn tab(canvas: &Canvas<'_>, view: View, style: TabStyle) -> Row {
 pub fn banner(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     let state = canvas.state;
     if let Some(error) = &state.load_error {
-        return notice(canvas, Role::Blocker, &format!("✗ {}. {}", error.message, next_step::hint(error)), width);
+        return notice(canvas, Role::Blocker, &format!("✗ {}", next_step::explain(error)), width);
     }
     let mut rows = Vec::new();
     if state.snapshot.autopilot.is_some()
@@ -180,23 +183,30 @@ fn relaunch_hint(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
         return None;
     }
     let mut left = vec![canvas.span(Role::Warning, " ○ Offline: ")];
-    left.extend(canvas.join(offline.iter().take(width.into()).map(|who| canvas.theme.name(who)), ", "));
+    // There may be thousands, so only a row's worth is laid out.
+    let mut used = 0_usize;
+    let fitting = offline.iter().take_while(|who| {
+        let has_room = used < width.into();
+        used += text::width(&who.name);
+        has_room
+    });
+    left.extend(canvas.join(fitting.map(|who| canvas.theme.name(who)), ", "));
     let right = vec![canvas.span(Role::Key, ":up"), canvas.span(Role::Dim, " brings them back ")];
-    Some(spread(left, right, width.into()))
+    Some(justify(left, right, width.into()))
 }
 
 fn team_state(canvas: &Canvas<'_>, shutdown: &Shutdown, width: u16) -> Vec<Row> {
     let role = if shutdown.state == TeamState::Emergency { Role::Emergency } else { Role::Warning };
-    let reason = shutdown.reason.as_deref().map(|reason| format!(": {}", crate::text::headline(reason)));
+    let reason = shutdown.reason.as_deref().map(|reason| format!(": {}", text::headline(reason)));
     let left = vec![canvas.span(role, format!(" ■ {}{} ", shutdown.headline(), reason.unwrap_or_default()))];
     let progress = format!("{} of {} confirmed · ", shutdown.confirmed(), shutdown.roll_call.len());
     let right =
         vec![canvas.span(Role::Dim, if shutdown.end { "" } else { &progress }), canvas.span(Role::Key, ":resume ")];
-    vec![spread(left, if width >= 60 { right } else { Vec::new() }, width.into())]
+    vec![justify(left, if width >= 60 { right } else { Vec::new() }, width.into())]
 }
 
 /// At most three rows of text, with a margin.
 pub fn notice(canvas: &Canvas<'_>, role: Role, text: &str, width: u16) -> Vec<Row> {
     let margin = [canvas.span(Role::Text, " ")];
-    hang(&margin, &margin, &[canvas.span(role, text)], width.into()).into_iter().take(3).collect()
+    wrap_indented(&margin, &margin, &[canvas.span(role, text)], width.into()).into_iter().take(3).collect()
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, cells};
+use super::canvas::{Canvas, cells, inner_width};
 use crate::console::keymap::Action;
 use crate::console::state::Target;
 use crate::console::theme::Role;
@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
         return area;
     }
     let max_rows = if composer.active { usize::from(area.height / 3) } else { 1 };
-    let layout = FieldRows::new(&composer.field, area.width.saturating_sub(4).into(), max_rows);
+    let layout = FieldRows::new(&composer.field, inner_width(area.width), max_rows);
     let [above, own] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(layout.rows.len() + 2))]));
     let completions = if composer.active { canvas.state.completions() } else { Vec::new() };

@@ -2,11 +2,11 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Item};
+use super::canvas::{Canvas, Item, inner_width};
 use crate::console::keymap::Action;
 use crate::console::state::{DigestLine, DigestSection, Overlay, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, spread};
+use crate::console::widgets::{Row, justify};
 use crate::text::counted;
 
 const WIDTH: u16 = 100;
@@ -19,7 +19,7 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
     let count = |lines: &[DigestLine]| match lines[0].section {
         DigestSection::Waiting => format!("{} waiting", counted(lines.len(), "request")),
         DigestSection::Wrote => {
-            let senders = lines.iter().filter_map(|line| line.happening.who.as_ref());
+            let senders = lines.iter().filter_map(|line| line.entry.who.as_ref());
             format!("{} wrote", senders.map(|who| canvas.theme.name(who).content).collect::<Vec<_>>().join(", "))
         }
         DigestSection::Finished => format!("{} finished", lines.len()),
@@ -27,11 +27,11 @@ pub fn banner(canvas: &Canvas<'_>, width: u16) -> Option<Row> {
     };
     let counts: Vec<String> = state.digest().chunk_by(|one, next| one.section == next.section).map(count).collect();
     let left = vec![canvas.span(Role::Unread, format!(" {}: {}", title(canvas), counts.join(" · ")))];
-    Some(spread(left, canvas.hint(Action::Digest, "digest"), width.into()))
+    Some(justify(left, canvas.hint(Action::Digest, "digest"), width.into()))
 }
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(WIDTH));
     let lines = canvas.state.digest();
     let selected = canvas.state.digest_row(&lines);
     let mut items = Vec::new();
@@ -46,8 +46,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if items.is_empty() {
         items.push(Item::plain(vec![vec![canvas.span(Role::Dim, "Nothing waits, and you have missed nothing")]]));
     }
-    let inside = canvas.popup(area, &title(canvas), WIDTH, items.iter().map(|item| item.rows.len()).sum());
-    canvas.list(inside, items, true);
+    canvas.popup_list(area, &title(canvas), WIDTH, items);
 }
 
 fn title(canvas: &Canvas<'_>) -> String {
@@ -67,9 +66,9 @@ fn heading(canvas: &Canvas<'_>, section: DigestSection) -> Row {
     vec![canvas.span(role, text)]
 }
 
-fn row(canvas: &Canvas<'_>, DigestLine { happening, team, .. }: &DigestLine, width: usize) -> Row {
+fn row(canvas: &Canvas<'_>, DigestLine { entry, team, .. }: &DigestLine, width: usize) -> Row {
     let team = team.iter().map(|team| canvas.span(Role::Strong, format!("[{}]", team.name)));
-    let who = happening.who.iter().map(|who| canvas.theme.name(who));
-    let left = canvas.join(team.chain(who).chain([canvas.span(Role::Text, &happening.text)]), " ");
-    spread(left, vec![canvas.span(Role::Dim, canvas.age(happening.at))], width)
+    let who = entry.who.iter().map(|who| canvas.theme.name(who));
+    let left = canvas.join(team.chain(who).chain([canvas.span(Role::Text, &entry.text)]), " ");
+    justify(left, vec![canvas.span(Role::Dim, canvas.age(entry.at))], width)
 }

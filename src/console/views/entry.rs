@@ -4,12 +4,12 @@ use ratatui::text::Span;
 
 use super::canvas::Canvas;
 use super::steps;
+use crate::console::event_text;
 use crate::console::keymap::Action;
-use crate::console::news;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, highlight, row_width, spread};
-use crate::mailbox::{Entry, PromptLine};
-use crate::team::id::{MemberId, MessageId, TaskId};
+use crate::console::widgets::{Row, highlight, justify, row_width, wrap_indented};
+use crate::mailbox::{PromptLine, TimelineEntry};
+use crate::team::id::{MemberId, MessageId};
 use crate::team::mail::message::{DeliveryState, Kind, Message, SenderAction};
 use crate::team::requests::{RequestState, Verdict};
 use crate::text::{clip_bytes, counted, headline, width};
@@ -18,8 +18,8 @@ use crate::text::{clip_bytes, counted, headline, width};
 const BODY_ROWS: usize = 10;
 const EVENT_ROWS: usize = 3;
 const LAST_WORDS_ROWS: usize = 2;
-/// More than those rows can show.
-const WORDS_BYTES: usize = 12_000;
+/// Of the words that go with an event. That is more than a collapsed body can show.
+const MAX_WORDS_BYTES: usize = 12_000;
 const INDENT: &str = "  ";
 
 /// What can become of a permission prompt.
@@ -29,33 +29,32 @@ const TOO_LATE: (Role, &str) = (Role::Blocker, "too late");
 const IN_THE_HOST: (Role, &str) = (Role::Dim, "left to the host");
 const WAITING: (Role, &str) = (Role::Request, "waiting");
 
+/// How an entry names its task. Only the first on screen gives the title.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TaskName {
+    WithTitle,
+    IdOnly,
+}
+
 pub struct Block {
+    /// Of its entry in the page.
+    pub index: usize,
     pub message: MessageId,
     /// A new day, or the "new" line.
     pub dividers: Vec<Row>,
     pub rows: Vec<Row>,
-    /// The task that `rows` name in full.
-    pub task: Option<TaskId>,
-    /// The same rows with only the task's id.
-    brief: Option<Vec<Row>>,
 }
 
 impl Block {
-    pub fn height(&self) -> usize {
+    pub const fn height(&self) -> usize {
         self.dividers.len() + self.rows.len()
-    }
-
-    pub fn name_task_briefly(&mut self) {
-        if let Some(brief) = self.brief.take() {
-            self.rows = brief;
-        }
     }
 }
 
 /// The page's entry at `index`, for a panel of the given size.
-pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize) -> Block {
+pub fn block(canvas: &mut Canvas<'_>, index: usize, task_name: TaskName, cells: usize, height: usize) -> Block {
     let state = canvas.state;
-    let entries = &state.snapshot.page.entries;
+    let entries = &state.snapshot.timeline.entries;
     let entry = &entries[index];
     let message = &entry.message;
     let day = canvas.local(message.at).date();
@@ -64,37 +63,33 @@ pub fn block(canvas: &mut Canvas<'_>, index: usize, cells: usize, height: usize)
     if day != canvas.local(day_before).date() {
         dividers.push(divider(canvas, Role::Dim, &day.strftime("%a %-d %b %Y").to_string(), cells));
     }
-    if state.timeline.fresh.first() == Some(&message.id) {
-        dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.fresh.len()), cells));
+    if state.timeline.new_entries.first() == Some(&message.id) {
+        dividers.push(divider(canvas, Role::Unread, &format!("{} new", state.timeline.new_entries.len()), cells));
     }
     let most = if message.kind == Kind::LastWords { LAST_WORDS_ROWS } else { BODY_ROWS };
     let max_rows = height.saturating_sub(2).clamp(1, most);
-    let (rows, brief) = match (&entry.steps, entry.task) {
-        (Some(steps), Some(task)) => {
-            let line = |task: &str| steps::line(canvas, message, steps, task, cells);
-            (line(&steps.label), Some(line(&task.to_string())))
-        }
-        _ => {
-            let brief = news::brief_event_of(message).map(|event| action_rows(canvas, entry, event, cells, max_rows));
-            (rows(canvas, entry, cells, max_rows), brief)
-        }
-    };
-    Block { message: message.id, dividers, rows, task: entry.task, brief }
+    Block { index, message: message.id, dividers, rows: rows(canvas, entry, task_name, cells, max_rows) }
 }
 
 /// With nothing collapsed, for a page that has named the task.
-pub fn whole(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize) -> Vec<Row> {
-    match news::brief_event_of(&entry.message) {
-        Some(event) => action_rows(canvas, entry, event, cells, WORDS_BYTES),
-        None => rows(canvas, entry, cells, WORDS_BYTES),
-    }
+pub fn whole(canvas: &mut Canvas<'_>, entry: &TimelineEntry, cells: usize) -> Vec<Row> {
+    rows(canvas, entry, TaskName::IdOnly, cells, usize::MAX)
 }
 
-fn rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+fn rows(
+    canvas: &mut Canvas<'_>,
+    entry: &TimelineEntry,
+    task_name: TaskName,
+    cells: usize,
+    max_rows: usize,
+) -> Vec<Row> {
     let message = &entry.message;
-    if !entry.prompts.is_empty() {
+    let brief_event = if task_name == TaskName::IdOnly { event_text::brief_event_of(message) } else { None };
+    if let Some(steps) = &entry.steps {
+        steps::line(canvas, message, steps, task_name, cells)
+    } else if !entry.prompts.is_empty() {
         vec![prompts_row(canvas, entry, cells)]
-    } else if let Some(event) = news::event_of(message) {
+    } else if let Some(event) = brief_event.or_else(|| event_text::event_of(message)) {
         action_rows(canvas, entry, event, cells, max_rows)
     } else if message.is_worded_for_person() {
         let did = format!("had telepathy tell {}: {}", message.audience(), headline(&message.text));
@@ -107,13 +102,13 @@ fn rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -
 }
 
 /// Whether the entry records what a member did, and not what it said.
-fn is_event(Entry { message, states, .. }: &Entry) -> bool {
+fn is_event(TimelineEntry { message, receipts, .. }: &TimelineEntry) -> bool {
     if message.imported {
         return false;
     }
     match message.kind {
         Kind::Status | Kind::Plan | Kind::Review => true,
-        Kind::Shutdown => message.deliveries.is_empty() && states.is_empty() && message.from.id.is_agent(),
+        Kind::Shutdown => message.deliveries.is_empty() && receipts.is_empty() && message.from.id.is_agent(),
         _ => false,
     }
 }
@@ -131,9 +126,9 @@ pub fn clock(canvas: &Canvas<'_>, message: &Message) -> Span<'static> {
 fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -> Vec<Row> {
     let (mark, role) = if matches!(message.kind, Kind::Plan | Kind::Review) {
         ("◆ ", Role::Request)
-    } else if news::is_landing(message) {
+    } else if event_text::is_landing(message) {
         ("✓ ", Role::Success)
-    } else if news::is_setback(message) {
+    } else if event_text::is_setback(message) {
         ("✗ ", Role::Warning)
     } else if message.work.is_some() && message.delivery_to(MemberId::PERSON).is_some() {
         ("", Role::ForYou)
@@ -141,32 +136,36 @@ fn event_rows(canvas: &Canvas<'_>, message: &Message, did: &str, cells: usize) -
         ("", Role::Dim)
     };
     let body = [canvas.span(role, mark), canvas.theme.name(&message.from), canvas.span(role, format!(" {did}"))];
-    let mut rows = hang(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
+    let mut rows = wrap_indented(&[clock(canvas, message)], &[canvas.span(Role::Text, "      ")], &body, cells);
     if rows.len() > EVENT_ROWS {
         rows.truncate(EVENT_ROWS - 1);
-        rows.push(vec![
-            canvas.span(Role::Dim, format!("      … {} opens", canvas.state.preferences.keymap.key(Action::Open))),
-        ]);
+        rows.push(vec![canvas.span(Role::Dim, format!("      … {} opens", canvas.state.key(Action::Open)))]);
     }
     rows
 }
 
-/// What the sender did, and under it only their own words. The agents were also told what to do about it.
-fn action_rows(canvas: &mut Canvas<'_>, entry: &Entry, event: SenderAction, cells: usize, max_rows: usize) -> Vec<Row> {
+/// What the sender did, and under it their own words. The instructions that agents got with it are left out.
+fn action_rows(
+    canvas: &mut Canvas<'_>,
+    entry: &TimelineEntry,
+    event: SenderAction,
+    cells: usize,
+    max_rows: usize,
+) -> Vec<Row> {
     let message = &entry.message;
     let marks = receipt_marks(canvas, entry);
     let mut rows = event_rows(canvas, message, &event.did, cells.saturating_sub(row_width(&marks) + 1));
     if let Some(first) = rows.first_mut() {
-        *first = spread(std::mem::take(first), marks, cells);
+        *first = justify(std::mem::take(first), marks, cells);
     }
     if let Some(words) = event.words {
-        rows.extend(body_rows(canvas, clip_bytes(&words, WORDS_BYTES), entry.clipped, cells, max_rows));
+        rows.extend(body_rows(canvas, clip_bytes(&words, MAX_WORDS_BYTES), entry.clipped, cells, max_rows));
     }
     rows
 }
 
 /// `? mika, ren: 5 prompts`, with the outcomes at the far end.
-fn prompts_row(canvas: &Canvas<'_>, Entry { message, prompts, .. }: &Entry, cells: usize) -> Row {
+fn prompts_row(canvas: &Canvas<'_>, TimelineEntry { message, prompts, .. }: &TimelineEntry, cells: usize) -> Row {
     let mut askers = Vec::new();
     for prompt in prompts {
         if !askers.contains(&&prompt.from) {
@@ -188,7 +187,7 @@ fn prompts_row(canvas: &Canvas<'_>, Entry { message, prompts, .. }: &Entry, cell
                 count => Some(canvas.span(role, format!("{count} {word}"))),
             }
         });
-    spread(left, canvas.join(outcomes, " · "), cells)
+    justify(left, canvas.join(outcomes, " · "), cells)
 }
 
 const fn outcome(prompt: &PromptLine) -> (Role, &'static str) {
@@ -201,13 +200,13 @@ const fn outcome(prompt: &PromptLine) -> (Role, &'static str) {
     }
 }
 
-fn chat_rows(canvas: &mut Canvas<'_>, entry: &Entry, cells: usize, max_rows: usize) -> Vec<Row> {
+fn chat_rows(canvas: &mut Canvas<'_>, entry: &TimelineEntry, cells: usize, max_rows: usize) -> Vec<Row> {
     let message = &entry.message;
     let indent = canvas.span(Role::Text, INDENT);
     let marks = if message.imported { vec![canvas.span(Role::Dim, "imported")] } else { receipt_marks(canvas, entry) };
-    let mut rows = vec![spread(heading(canvas, message), marks, cells)];
+    let mut rows = vec![justify(heading(canvas, message), marks, cells)];
     if let Some(parent) = message.reply_to {
-        let mut loaded = canvas.state.snapshot.page.entries.iter().map(|entry| &entry.message);
+        let mut loaded = canvas.state.snapshot.timeline.entries.iter().map(|entry| &entry.message);
         let quoted = match loaded.find(|message| message.id == parent) {
             Some(parent) => format!("{}: {}", canvas.theme.name(&parent.from).content, headline(&parent.text)),
             None => "an earlier message".to_owned(),
@@ -223,7 +222,8 @@ fn body_rows(canvas: &mut Canvas<'_>, text: &str, is_clipped: bool, cells: usize
     let indent = canvas.span(Role::Text, INDENT);
     let mut rows = Vec::new();
     let body = canvas.layout_cache.markdown(text, cells.saturating_sub(INDENT.len()), canvas.theme);
-    let collapsed = is_clipped || body.len() > max_rows + 1;
+    // One row too many takes no more room than the note that would replace it.
+    let collapsed = is_clipped || body.len().saturating_sub(max_rows) > 1;
     let shown = if collapsed { max_rows.min(body.len()) } else { body.len() };
     let term = canvas.state.search_result.as_ref().map_or("", |found| &found.term);
     for line in &body[..shown] {
@@ -236,17 +236,14 @@ fn body_rows(canvas: &mut Canvas<'_>, text: &str, is_clipped: bool, cells: usize
     }
     if collapsed {
         let rest = if is_clipped { "much more".to_owned() } else { counted(body.len() - shown, "more line") };
-        rows.push(vec![
-            indent,
-            canvas.span(Role::Dim, format!("… {rest} · {} opens", canvas.state.preferences.keymap.key(Action::Open))),
-        ]);
+        rows.push(vec![indent, canvas.span(Role::Dim, format!("… {rest} · {} opens", canvas.state.key(Action::Open)))]);
     }
     rows
 }
 
 /// The heading of a search hit: what the sender did, if the message stands for an event.
 pub fn hit_heading(canvas: &Canvas<'_>, message: &Message) -> Row {
-    let Some(event) = news::event_of(message) else { return heading(canvas, message) };
+    let Some(event) = event_text::event_of(message) else { return heading(canvas, message) };
     vec![clock(canvas, message), canvas.theme.name(&message.from), canvas.span(Role::Text, format!(" {}", event.did))]
 }
 
@@ -284,12 +281,12 @@ pub fn heading(canvas: &Canvas<'_>, message: &Message) -> Row {
 }
 
 /// One tick for queued and two for read; a word where there is more to say.
-fn receipt_marks(canvas: &Canvas<'_>, Entry { message, states, .. }: &Entry) -> Row {
-    let Some(slowest) = states.iter().min() else { return Vec::new() };
-    let read = states.iter().filter(|state| state.is_read()).count();
+fn receipt_marks(canvas: &Canvas<'_>, TimelineEntry { message, receipts, .. }: &TimelineEntry) -> Row {
+    let Some(slowest) = receipts.iter().min() else { return Vec::new() };
+    let read = receipts.iter().filter(|state| state.is_read()).count();
     let (role, text) = match slowest {
         DeliveryState::Held => (Role::Warning, "held".to_owned()),
-        DeliveryState::Queued if read > 0 => (Role::Dim, format!("✓ {read}/{}", states.len())),
+        DeliveryState::Queued if read > 0 => (Role::Dim, format!("✓ {read}/{}", receipts.len())),
         DeliveryState::Queued => (Role::Dim, "✓".to_owned()),
         DeliveryState::Acknowledged if message.wants_ack => (Role::Success, "✓✓ acked".to_owned()),
         DeliveryState::Read if message.wants_ack => (Role::Dim, "✓✓ no ack".to_owned()),

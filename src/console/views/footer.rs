@@ -12,8 +12,12 @@ use crate::console::widgets::{Row, row_width};
 /// An action, and what the footer calls it.
 pub type Hint = (Action, &'static str);
 
-const IN_EVERY_VIEW: [Hint; 4] =
-    [(Action::Search, "search"), (Action::Shutdown, "shutdown"), (Action::Palette, "commands"), (Action::Help, "help")];
+const IN_EVERY_VIEW: [Hint; 4] = [
+    (Action::Search, "search"),
+    (Action::ShutdownDialog, "shutdown"),
+    (Action::Palette, "commands"),
+    (Action::Help, "help"),
+];
 
 pub fn rows(canvas: &Canvas<'_>, width: u16) -> Vec<Row> {
     let mut rows = match &canvas.state.toast {

@@ -8,7 +8,7 @@ use crate::console::keymap::Action;
 use crate::console::next_step;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::hang;
+use crate::console::widgets::wrap_indented;
 use crate::team::members::health::Symptom;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
@@ -25,7 +25,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let items = state.snapshot.findings.iter().enumerate().map(|(index, finding)| {
         let role = if finding.symptom.is_serious() { Role::Blocker } else { Role::Warning };
         let body = [canvas.span(Role::Text, next_step::guidance(&finding.summary()))];
-        let rows = hang(&[canvas.span(role, "▲ ")], &[canvas.span(role, "  ")], &body, inside.width.into());
+        let rows = wrap_indented(&[canvas.span(role, "▲ ")], &[canvas.span(role, "  ")], &body, inside.width.into());
         Item { rows, target: Some(Target::Row(index)), selected: index == state.selection.row }
     });
     canvas.list(inside, items.collect(), true);

@@ -8,7 +8,7 @@ use crate::console::keymap::Context;
 use crate::console::palette::COMMANDS;
 use crate::console::state::{Field, State};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, spread};
+use crate::console::widgets::{Row, justify, wrap_indented};
 use crate::text::normalize;
 
 /// A title, and each term under it with its meaning and its name in the config.
@@ -33,13 +33,13 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, search: Option<&Field>, scroll:
             rows.extend([Vec::new(), vec![canvas.span(Role::Heading, title)]]);
         }
         for [term, meaning, _] in entries {
-            let first = spread(vec![canvas.span(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
-            let rest = spread(Vec::new(), Vec::new(), column + 1);
-            rows.extend(hang(&first, &rest, &[canvas.span(Role::Text, meaning)], page.width.into()));
+            let first = justify(vec![canvas.span(Role::Key, format!(" {term}"))], Vec::new(), column + 1);
+            let rest = justify(Vec::new(), Vec::new(), column + 1);
+            rows.extend(wrap_indented(&first, &rest, &[canvas.span(Role::Text, meaning)], page.width.into()));
         }
     }
     let nothing = [vec![canvas.span(Role::Dim, "No key or command matches")]];
-    canvas.page(page, &[rows.get(1..).unwrap_or(&nothing)], scroll);
+    canvas.page(page, rows.get(1..).unwrap_or(&nothing), scroll);
 }
 
 fn sections(state: &State) -> Vec<Section> {
@@ -53,7 +53,7 @@ fn sections(state: &State) -> Vec<Section> {
     let section = |context: Context| {
         let entries = bindings.iter().filter(|binding| binding.context == context).map(|binding| {
             let keys: Vec<String> = binding.keys.iter().take(2).map(Key::to_string).collect();
-            // A key of the config has taken its default, so only its command is left.
+            // The config has given its keys to other actions, so only its command is left.
             let term = if keys.is_empty() { format!(":{}", binding.action) } else { keys.join("  ") };
             [term, binding.label.clone(), binding.action.to_string()]
         });

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, cells, height_of};
+use super::canvas::{Canvas, TWO_COLUMNS, cells, height_of};
 use super::footer::Hint;
 use super::{composer, roster, sidebar, timeline};
 use crate::console::keymap::Action;
@@ -11,7 +11,6 @@ use crate::console::state::{Pane, State};
 const THREE_COLUMNS: u16 = 110;
 /// From here on, a third column is better than a line to each member.
 const ROOMY: u16 = 160;
-const TWO_COLUMNS: u16 = 72;
 
 /// A narrow window this tall has the team above the timeline. A shorter one has a strip of names.
 const STACKED: u16 = 26;
@@ -48,7 +47,7 @@ fn columns(canvas: &mut Canvas<'_>, area: Rect) {
     let width = (area.width / 4).clamp(30, 48);
     let [left, middle, right] =
         area.layout(&Layout::horizontal([Constraint::Length(width), Constraint::Fill(1), Constraint::Length(width)]));
-    sidebar::draw(canvas, left, vec![sidebar::team(canvas, width)]);
+    sidebar::draw(canvas, left, vec![sidebar::team(&canvas.state.snapshot)]);
     sidebar::draw(canvas, right, sidebar::summaries(canvas, width));
     conversation(canvas, middle);
 }
@@ -72,7 +71,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         hints.push((Action::Enlist, "enlist guest"));
     }
     if state.selected_member().is_some_and(|member| member.pane.is_some()) {
-        hints.push((Action::Jump, "go to pane"));
+        hints.push((Action::GoToPane, "go to pane"));
     }
     if let Some(member) = state.selected_member() {
         hints.push((Action::Stop, if member.is_suspended() { "resume" } else { "stop" }));

@@ -2,21 +2,19 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{self, Canvas};
+use super::canvas::{self, Canvas, TWO_COLUMNS};
 use super::footer::Hint;
 use crate::console::keymap::Action;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, spread};
+use crate::console::widgets::{Row, justify};
 use crate::team::memory::condition::{Condition, ConditionState};
 use crate::team::memory::handoff::Handoff;
 use crate::team::memory::item::{Item, ItemKind, ItemState, Mode, scope_name};
 
-const SIDE_BY_SIDE: u16 = 72;
-
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     match (canvas.state.selected_item(), canvas.state.pane) {
-        (Some(item), _) if area.width >= SIDE_BY_SIDE => {
+        (Some(item), _) if area.width >= TWO_COLUMNS => {
             let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
             list(canvas, left);
             detail_panel(canvas, right, item);
@@ -110,7 +108,7 @@ fn summary(canvas: &Canvas<'_>, item: &Item, width: usize) -> Vec<Row> {
         ""
     };
     let right = vec![canvas.span(Role::Warning, flag), canvas.span(Role::Dim, canvas.age(item.updated_at))];
-    vec![spread(left, right, width), vec![canvas.span(Role::Text, format!("  {}", item.content.text))]]
+    vec![justify(left, right, width), vec![canvas.span(Role::Text, format!("  {}", item.content.text))]]
 }
 
 fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
@@ -118,8 +116,7 @@ fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
     let inside =
         canvas.titled(area, &format!("{} v{} · {}", item.id, item.version, item.kind), canvas.state.pane == Pane::Main);
     let width = usize::from(inside.width);
-    let mut rows: Vec<Row> =
-        item.content.text.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
+    let mut rows = canvas.wrapped_lines(Role::Text, &item.content.text, width);
     rows.push(Vec::new());
     if let Some(quote) = &item.content.quote {
         let (label, role) =
@@ -137,5 +134,5 @@ fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
         facts.push(("condition", condition.replace("not_met", "not met")));
     }
     rows.extend(facts.iter().flat_map(|(label, text)| canvas.fact(label, Role::Text, text, width)));
-    canvas.page(inside, &[&rows], canvas.state.selection.scroll);
+    canvas.page(inside, &rows, canvas.state.selection.scroll);
 }

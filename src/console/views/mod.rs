@@ -2,7 +2,6 @@
 
 mod board;
 mod canvas;
-mod card;
 pub mod checks;
 mod chrome;
 mod composer;
@@ -13,8 +12,10 @@ mod health;
 mod help;
 mod home;
 mod launch;
+mod member_card;
 mod memory;
 mod needs;
+mod other_teams;
 mod overlays;
 mod picker;
 mod report;
@@ -25,7 +26,6 @@ mod sidebar;
 mod steps;
 mod tasks;
 mod team;
-mod teams;
 mod timeline;
 
 use ratatui::buffer::Buffer;

@@ -1,18 +1,16 @@
-//! Needs you: the queue of requests, beside the one that `review` shows.
+//! Needs you: the queue of requests, beside the one that is open.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Span;
 
-use super::canvas::{Canvas, Item};
-use crate::console::labels::Labels;
+use super::canvas::{Canvas, Item, TWO_COLUMNS};
+use crate::console::labels::RequestLabels;
 use crate::console::requests;
 use crate::console::state::{Pane, State, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::spread;
+use crate::console::widgets::justify;
 use crate::team::requests::{Request, Verdict};
 use crate::text::counted;
-
-const SIDE_BY_SIDE: u16 = 72;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let state = canvas.state;
@@ -24,7 +22,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             vec![vec![canvas.span(Role::Strong, "Nothing needs you")], vec![canvas.span(Role::Dim, help)]],
         );
     }
-    let list_width = if area.width >= SIDE_BY_SIDE { (area.width / 3).min(48) } else { 0 };
+    let list_width = if area.width >= TWO_COLUMNS { (area.width / 3).min(48) } else { 0 };
     let [list, main] = area.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
     // While a review is read, its files take the place of the queue.
     if state.pane == Pane::Main && requests::review::shown(state).is_some() {
@@ -57,7 +55,7 @@ fn queue(canvas: &mut Canvas<'_>, area: Rect) {
 fn mark(canvas: &Canvas<'_>, request: &Request) -> Span<'static> {
     let (role, mark) = match request.verdict() {
         _ if request.awaits_check() => (Role::Dim, "…"),
-        _ if request.is_open() => Labels::of(request).mark,
+        _ if request.is_open() => RequestLabels::of(request).mark,
         Some(Verdict::Approved) => (Role::Success, "✓"),
         Some(Verdict::Rejected) => (Role::Blocker, "✗"),
         Some(Verdict::Replied) => (Role::Dim, "↳"),
@@ -67,7 +65,7 @@ fn mark(canvas: &Canvas<'_>, request: &Request) -> Span<'static> {
 }
 
 /// Whether its page has the words of its title. Plans and reviews are long, and known by their titles.
-fn is_said_beside(state: &State, request: &Request) -> bool {
+fn page_shows_title(state: &State, request: &Request) -> bool {
     requests::on_screen(state).is_some_and(|detail| {
         let is_long = detail.plan_state.is_some() || detail.review.is_some();
         detail.request.id == request.id && !is_long && requests::text_has_title(&detail.request)
@@ -82,7 +80,7 @@ pub fn compact_item(canvas: &Canvas<'_>, request: &Request, width: usize) -> Ite
         canvas.theme.name(&request.author),
         canvas.span(Role::Text, format!(" {}", request.title)),
     ];
-    let rows = vec![spread(left, vec![canvas.span(Role::Dim, canvas.age(request.asked_at))], width)];
+    let rows = vec![justify(left, vec![canvas.span(Role::Dim, canvas.age(request.asked_at))], width)];
     Item { rows, target: Some(Target::Request(request.id)), selected: false }
 }
 
@@ -90,16 +88,16 @@ pub fn item(canvas: &Canvas<'_>, request: &Request, width: usize, selected: bool
     let text = if request.is_open() { Role::Text } else { Role::Dim };
     let left = vec![
         mark(canvas, request),
-        canvas.span(text, format!(" {} ", Labels::of(request).name)),
+        canvas.span(text, format!(" {} ", RequestLabels::of(request).name)),
         canvas.theme.name(&request.author),
     ];
     let age = vec![canvas.span(Role::Dim, canvas.age(request.closed_at.unwrap_or(request.asked_at)))];
-    let about = if selected && is_said_beside(canvas.state, request) {
+    let about = if selected && page_shows_title(canvas.state, request) {
         canvas.span(Role::Dim, format!("  {}", request.label()))
     } else {
         canvas.span(text, format!("  {}", request.title))
     };
-    let mut rows = vec![spread(left, age, width), vec![about]];
+    let mut rows = vec![justify(left, age, width), vec![about]];
     if request.dependent_count > 0 {
         rows.push(vec![canvas.span(Role::Warning, format!("  holds {}", counted(request.dependent_count, "task")))]);
     }

@@ -2,13 +2,13 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, Item, cells};
-use super::{card, checks, entry, launch, search, shutdown};
-use crate::console::keymap::Action;
+use super::canvas::{Canvas, Item, cells, inner_width};
+use super::{checks, digest, entry, help, launch, member_card, other_teams, picker, report, search, shutdown, steps};
+use crate::console::keymap::{Action, Context};
 use crate::console::requests::options;
 use crate::console::state::{Choice, Field, Overlay, PagerContent, Prompt};
 use crate::console::theme::Role;
-use crate::console::widgets::{FieldRows, Row, hang, spread};
+use crate::console::widgets::{FieldRows, justify, wrap_row};
 use crate::text::headline;
 
 pub const PAGER_WIDTH: u16 = 110;
@@ -26,28 +26,26 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Overlay::Choose { title, question, choices, marked }) => {
             confirm(canvas, area, title, question, choices, *marked)
         }
-        Some(Overlay::Pager { content: PagerContent::CheckOutput(review), scroll }) => {
-            checks::output(canvas, area, *review, *scroll)
-        }
-        Some(Overlay::Pager { content: PagerContent::Member(member), scroll }) => {
-            card::draw(canvas, area, *member, *scroll)
-        }
-        Some(Overlay::Pager { content: PagerContent::Steps(_), scroll }) => super::steps::page(canvas, area, *scroll),
-        Some(Overlay::Pager { content: PagerContent::Panes, scroll }) => panes(canvas, area, *scroll),
-        Some(Overlay::Pager { content: PagerContent::Autopilot, scroll }) => autopilot(canvas, area, *scroll),
-        Some(Overlay::Teams(_)) => super::teams::list(canvas, area),
-        Some(Overlay::Pager { content: PagerContent::Help, scroll }) => super::help::draw(canvas, area, None, *scroll),
-        Some(Overlay::HelpSearch { field, scroll }) => super::help::draw(canvas, area, Some(field), *scroll),
-        Some(Overlay::Report { selected, .. }) => super::report::draw(canvas, area, *selected),
-        Some(Overlay::Pick(picker)) => super::picker::draw(canvas, area, picker),
-        Some(Overlay::Digest(_)) => super::digest::draw(canvas, area),
-        Some(Overlay::Pager { content: PagerContent::Message(_), scroll }) => message(canvas, area, *scroll),
+        Some(Overlay::Teams(_)) => other_teams::list(canvas, area),
+        Some(Overlay::HelpSearch { field, scroll }) => help::draw(canvas, area, Some(field), *scroll),
+        Some(Overlay::Report { selected, .. }) => report::draw(canvas, area, *selected),
+        Some(Overlay::Pick(picker)) => picker::draw(canvas, area, picker),
+        Some(Overlay::Digest(_)) => digest::draw(canvas, area),
+        &Some(Overlay::Pager { content, scroll }) => match content {
+            PagerContent::Help => help::draw(canvas, area, None, scroll),
+            PagerContent::Message(_) => message(canvas, area, scroll),
+            PagerContent::Member(member) => member_card::draw(canvas, area, member, scroll),
+            PagerContent::Steps(_) => steps::page(canvas, area, scroll),
+            PagerContent::Panes => panes(canvas, area, scroll),
+            PagerContent::Autopilot => autopilot(canvas, area, scroll),
+            PagerContent::CheckOutput(review) => checks::output(canvas, area, review, scroll),
+        },
     }
 }
 
 /// Draws at the foot of `area`, and returns what is left above.
 pub fn prompt(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) -> Rect {
-    let layout = FieldRows::new(&prompt.field, area.width.saturating_sub(4).into(), (area.height / 3).into());
+    let layout = FieldRows::new(&prompt.field, inner_width(area.width), (area.height / 3).into());
     let [above, own] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(layout.rows.len() + 2))]));
     let inside = canvas.titled(own, &prompt.title, true);
@@ -62,7 +60,7 @@ fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) 
     let items = canvas.state.suggestions().into_iter().enumerate().map(|(index, each)| {
         let left = vec![canvas.span(Role::Strong, format!("{:26} ", each.name)), canvas.span(Role::Dim, each.help)];
         Item {
-            rows: vec![spread(left, vec![canvas.span(Role::Key, each.key)], list.width.into())],
+            rows: vec![justify(left, vec![canvas.span(Role::Key, each.key)], list.width.into())],
             target: None,
             selected: index == selected,
         }
@@ -72,64 +70,56 @@ fn palette(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize) 
 
 fn confirm(canvas: &mut Canvas<'_>, area: Rect, title: &str, question: &str, choices: &[Choice], marked: usize) {
     let outer = if choices.is_empty() { 64 } else { 72 };
-    let width = usize::from(area.width.min(outer).saturating_sub(4));
-    let mut rows: Vec<Row> = question.lines().flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
+    let width = inner_width(area.width.min(outer));
+    let mut rows = canvas.wrapped_lines(Role::Text, question, width);
     for (index, choice) in choices.iter().enumerate() {
         rows.extend(options::option(canvas, choice.label, index == marked, width));
     }
-    rows.extend([
-        Vec::new(),
-        [canvas.hint(Action::Yes, "yes"), vec![canvas.span(Role::Key, "n"), canvas.span(Role::Dim, " no")]].concat(),
-    ]);
+    let no = canvas.state.preferences.keymap.key_in(Context::Confirm, Action::Close);
+    let mut keys = canvas.hint(Action::Yes, "yes");
+    keys.extend([canvas.span(Role::Key, no), canvas.span(Role::Dim, " no")]);
+    rows.extend([Vec::new(), keys]);
     let inside = canvas.popup(area, title, outer, rows.len());
     canvas.rows(inside, rows);
 }
 
 fn panes(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     const WIDTH: u16 = 100;
-    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
-    let mut rows: Vec<Row> =
-        canvas.state.panes.lines().flat_map(|pane| canvas.wrapped(Role::Text, pane, width)).collect();
+    let width = inner_width(area.width.min(WIDTH));
+    let mut rows = canvas.wrapped_lines(Role::Text, &canvas.state.panes, width);
     rows.extend([Vec::new(), vec![canvas.span(Role::Dim, ":attach NAME PANE [KIND] makes one a member")]]);
-    let inside = canvas.popup(area, "Panes", WIDTH, rows.len());
-    canvas.page(inside, &[&rows], scroll);
+    canvas.popup_page(area, "Panes", WIDTH, &rows, scroll);
 }
 
 fn autopilot(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
-    let width = usize::from(area.width.min(PAGER_WIDTH).saturating_sub(4));
-    let lines = canvas.state.autopilot_page.lines();
-    let rows: Vec<Row> = lines.flat_map(|line| canvas.wrapped(Role::Text, line, width)).collect();
-    let inside = canvas.popup(area, "Autopilot", PAGER_WIDTH, rows.len());
-    canvas.page(inside, &[&rows], scroll);
+    let width = inner_width(area.width.min(PAGER_WIDTH));
+    let rows = canvas.wrapped_lines(Role::Text, &canvas.state.autopilot_page, width);
+    canvas.popup_page(area, "Autopilot", PAGER_WIDTH, &rows, scroll);
 }
 
 fn message(canvas: &mut Canvas<'_>, area: Rect, scroll: usize) {
     let Some(message) = &canvas.state.snapshot.message else { return };
-    let width = usize::from(area.width.min(PAGER_WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(PAGER_WIDTH));
     let receipts: Vec<String> = message
         .deliveries
         .iter()
         .map(|each| format!("{} {}", canvas.theme.name(&each.to).content, each.state))
         .collect();
-    let mut head = hang(&[], &[], &entry::heading(canvas, message), width);
+    let mut rows = wrap_row(&entry::heading(canvas, message), width);
     if !receipts.is_empty() {
-        head.extend(canvas.wrapped(Role::Dim, &receipts.join(" · "), width));
+        rows.extend(canvas.wrapped(Role::Dim, &receipts.join(" · "), width));
     }
-    head.push(Vec::new());
-    let mut thread = Vec::new();
-    let replies = &canvas.state.snapshot.thread;
-    if replies.len() > 1 {
-        thread.extend([Vec::new(), vec![canvas.span(Role::Heading, "Thread")]]);
-        for reply in replies {
+    rows.push(Vec::new());
+    rows.extend(canvas.layout_cache.markdown(&message.text, width, canvas.theme).iter().map(|line| line.row.clone()));
+    let thread = &canvas.state.snapshot.thread;
+    if thread.len() > 1 {
+        rows.extend([Vec::new(), vec![canvas.span(Role::Heading, "Thread")]]);
+        for reply in thread {
             let role = if reply.id == message.id { Role::Strong } else { Role::Text };
             let mut row = entry::heading(canvas, reply);
             row.push(canvas.span(role, format!("  {}", headline(&reply.text))));
-            thread.push(row);
+            rows.push(row);
         }
     }
-    let body = canvas.layout_cache.markdown(&message.text, width, canvas.theme);
-    let body: Vec<Row> = body.iter().map(|line| line.row.clone()).collect();
-    let inside =
-        canvas.popup(area, &format!("Message {}", message.id), PAGER_WIDTH, head.len() + body.len() + thread.len());
-    canvas.page(inside, &[&head, &body, &thread], scroll);
+    canvas.popup_page(area, &format!("Message {}", message.id), PAGER_WIDTH, &rows, scroll);
 }

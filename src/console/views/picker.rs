@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::canvas::{Canvas, Item, near_selection};
 use crate::console::state::Picker;
 use crate::console::theme::Role;
-use crate::console::widgets::spread;
+use crate::console::widgets::justify;
 use crate::text::{one_line, truncate};
 
 const WIDTH: u16 = 110;
@@ -27,7 +27,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, picker: &Picker) {
         let (role, mark) = if line.is_picked { (Role::Text, "[x]") } else { (Role::Dim, "[ ]") };
         let text = canvas.span(role, format!("{mark} {}", one_line(&line.text)));
         let facts = canvas.span(Role::Dim, truncate(&one_line(&line.facts), width / 2));
-        Item { rows: vec![spread(vec![text], vec![facts], width)], target: None, selected }
+        Item { rows: vec![justify(vec![text], vec![facts], width)], target: None, selected }
     });
     canvas.list(list, items.collect(), true);
 }

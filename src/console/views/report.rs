@@ -2,10 +2,10 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Item};
+use super::canvas::{Canvas, Item, inner_width};
 use crate::console::state::Target;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, row_width, spread};
+use crate::console::widgets::{Row, justify, row_width, wrap_indented};
 use crate::team::work::report::{COLUMNS, Line, aligned};
 use crate::text::one_line;
 
@@ -13,7 +13,7 @@ const WIDTH: u16 = 120;
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
     let Some(report) = &canvas.state.snapshot.report else { return };
-    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(WIDTH));
     let total = match report.sections().next() {
         Some(_) => canvas.wrapped(Role::Strong, &report.total().to_string(), width),
         None => canvas.wrapped(Role::Dim, "Nothing was done, and nothing waits", width),
@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
         let heading = vec![canvas.span(Role::Heading, &section.heading)];
         items.push(Item::plain(vec![
             Vec::new(),
-            spread(heading, vec![canvas.span(Role::Dim, aligned(COLUMNS))], width),
+            justify(heading, vec![canvas.span(Role::Dim, aligned(COLUMNS))], width),
         ]));
         items.extend(section.lines.iter().zip(&mut indexes).map(|(line, index)| Item {
             rows: rows(canvas, line, width),
@@ -36,8 +36,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, selected: usize) {
         }
     }
     let title = format!("Report of the last {}", canvas.age(report.since));
-    let inside = canvas.popup(area, &title, WIDTH, items.iter().map(|item| item.rows.len()).sum());
-    canvas.list(inside, items, true);
+    canvas.popup_list(area, &title, WIDTH, items);
 }
 
 /// The status goes under the title where one row would cut either.
@@ -48,8 +47,8 @@ fn rows(canvas: &Canvas<'_>, line: &Line, width: usize) -> Vec<Row> {
     let status = canvas.span(Role::Dim, one_line(&line.status));
     let both = canvas.join([label.clone(), status.clone()], "  ");
     if row_width(&both) + row_width(&figures) < width {
-        return vec![spread(both, figures, width)];
+        return vec![justify(both, figures, width)];
     }
     let indent = [canvas.span(Role::Text, "  ")];
-    [vec![spread(vec![label], figures, width)], hang(&indent, &indent, &[status], width)].concat()
+    [vec![justify(vec![label], figures, width)], wrap_indented(&indent, &indent, &[status], width)].concat()
 }

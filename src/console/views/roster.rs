@@ -1,54 +1,114 @@
 //! The team: who is there, what each is doing, and what the person has not read from them.
 
+use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::canvas::{Canvas, Item};
+use super::canvas::{Canvas, Item, near_selection};
 use crate::console::labels;
 use crate::console::state::Target;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, row_width, spread};
-use crate::mailbox::Unseen;
+use crate::console::widgets::{Row, justify, row_width};
+use crate::console::workers::Snapshot;
+use crate::mailbox::UnseenCounts;
 use crate::team::members::member::{LEAD_ROLE, MEMBER_ROLE, Member};
 use crate::team::members::presence::PresenceState;
+use crate::team::members::session::Session;
 use crate::team::members::state::MemberState;
-use crate::text::normalize;
+use crate::text::{self, normalize};
 
 /// Names are lined up, unless one is wider than this.
 const NAME_CELLS: usize = 10;
-const NOT_ENFORCED: &str = "▲ rules not enforced";
+const MARK_CELLS: usize = 2;
+pub const NOT_ENFORCED: &str = "▲ rules not enforced";
 
-/// A member's name, and under it what it is doing.
-pub fn items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
-    list(canvas, width, |member, badges| {
-        let mut rows = vec![
-            spread(name_row(canvas, member), badges, width),
-            vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
-        ];
-        if let Some(call) = &member.presence.action {
-            rows.push(vec![canvas.span(Role::Dim, format!("  ↳ {}", call.label()))]);
-        }
-        if member.presence.unenforced.is_some() {
-            rows.push(vec![canvas.span(Role::Blocker, format!("  {NOT_ENFORCED}"))]);
-        }
-        rows
-    })
+#[derive(Clone, Copy)]
+pub enum Density {
+    /// A member's name, and under it what it is doing.
+    Full,
+    /// A line to each member.
+    Compact,
 }
 
-/// A line to each member.
-pub fn compact_items(canvas: &Canvas<'_>, width: usize) -> Vec<Item> {
-    let names = canvas.state.snapshot.members.iter().map(|member| row_width(&marked_name(canvas, member)));
-    let column = names.max().unwrap_or(0).min(NAME_CELLS);
-    list(canvas, width, |member, badges| {
-        let mut row = marked_name(canvas, member);
-        row.push(Span::raw(" ".repeat(column.saturating_sub(row_width(&row)) + 1)));
-        row.push(match (concern(canvas, member), &member.presence.action) {
-            _ if member.presence.unenforced.is_some() => canvas.span(Role::Blocker, NOT_ENFORCED),
-            (Some(concern), _) => concern,
-            (None, Some(call)) => canvas.span(Role::Text, call.label()),
-            (None, None) => activity(canvas, member),
-        });
-        vec![spread(row, badges, width)]
-    })
+/// The rows that the whole list would take. Home needs that to pick its columns, before it lays out any.
+pub fn height(snapshot: &Snapshot, density: Density) -> usize {
+    let of_member = |Member { presence, .. }: &Member| match density {
+        Density::Full => 2 + usize::from(presence.action.is_some()) + usize::from(presence.unenforced.is_some()),
+        Density::Compact => 1,
+    };
+    let members: usize = snapshot.members.iter().map(of_member).sum();
+    let guests: usize = snapshot.guests.iter().map(|guest| 1 + usize::from(guest.former_member.is_some())).sum();
+    1 + members + guests + usize::from(snapshot.long_offline > 0)
+}
+
+/// Everyone, the members and the guests. Of the members, only those that could show in `area`.
+pub fn items(canvas: &Canvas<'_>, area: Rect, density: Density) -> Vec<Item> {
+    let snapshot = &canvas.state.snapshot;
+    let width = usize::from(area.width);
+    let selected = canvas.state.roster_row();
+    let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
+    let everyone = justify(vec![canvas.span(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
+    let mut items = vec![item(vec![everyone], Target::Member(None))];
+
+    let selected_index = match selected {
+        Target::Member(id) => snapshot.members.iter().position(|member| Some(member.id) == id).unwrap_or(0),
+        _ => snapshot.members.len(),
+    };
+    let near = near_selection(selected_index, area);
+    let widest_name = snapshot.members.iter().map(|member| text::width(&member.name)).max().unwrap_or(0);
+    let name_column = (MARK_CELLS + widest_name).min(NAME_CELLS);
+    for member in snapshot.members.iter().take(near.end() + 1).skip(*near.start()) {
+        let badges = badges(canvas, snapshot.unseen.get(&member.id).copied().unwrap_or_default());
+        let rows = match density {
+            Density::Full => full_rows(canvas, member, badges, width),
+            Density::Compact => vec![justify(compact_row(canvas, member, name_column), badges, width)],
+        };
+        items.push(item(rows, Target::Member(Some(member.id))));
+    }
+
+    items.extend(snapshot.guests.iter().map(|guest| item(guest_rows(canvas, guest), Target::Guest(guest.id))));
+    if snapshot.long_offline > 0 {
+        items.push(Item::plain(vec![vec![
+            canvas.span(Role::Dim, format!("+{} offline for days", snapshot.long_offline)),
+        ]]));
+    }
+    items
+}
+
+fn full_rows(canvas: &Canvas<'_>, member: &Member, badges: Row, width: usize) -> Vec<Row> {
+    let mut rows = vec![
+        justify(name_row(canvas, member), badges, width),
+        vec![canvas.span(Role::Text, "  "), activity(canvas, member)],
+    ];
+    if let Some(call) = &member.presence.action {
+        rows.push(vec![canvas.span(Role::Dim, format!("  ↳ {}", call.label()))]);
+    }
+    if member.presence.unenforced.is_some() {
+        rows.push(vec![canvas.span(Role::Blocker, format!("  {NOT_ENFORCED}"))]);
+    }
+    rows
+}
+
+fn compact_row(canvas: &Canvas<'_>, member: &Member, name_column: usize) -> Row {
+    let mut row = marked_name(canvas, member);
+    row.push(Span::raw(" ".repeat(name_column.saturating_sub(row_width(&row)) + 1)));
+    row.push(match (unusual_activity(canvas, member), &member.presence.action) {
+        _ if member.presence.unenforced.is_some() => canvas.span(Role::Blocker, NOT_ENFORCED),
+        (Some(unusual_activity), _) => unusual_activity,
+        (None, Some(call)) => canvas.span(Role::Text, call.label()),
+        (None, None) => usual_activity(canvas, member),
+    });
+    row
+}
+
+fn guest_rows(canvas: &Canvas<'_>, guest: &Session) -> Vec<Row> {
+    let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
+    match &guest.former_member {
+        Some(was) => vec![
+            vec![canvas.span(Role::Warning, format!("◌ {} was {was}", guest.label()))],
+            vec![canvas.span(Role::Dim, "  still bound; see :free")],
+        ],
+        None => vec![vec![canvas.span(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
+    }
 }
 
 /// Only the marks and names, in at most two rows.
@@ -63,34 +123,6 @@ pub fn strip(canvas: &Canvas<'_>, width: usize) -> Vec<Row> {
         }
     }
     rows
-}
-
-/// Everyone, the members and the guests. `member_rows` is given each member's badges.
-fn list(canvas: &Canvas<'_>, width: usize, member_rows: impl Fn(&Member, Row) -> Vec<Row>) -> Vec<Item> {
-    let snapshot = &canvas.state.snapshot;
-    let selected = canvas.state.roster_row();
-    let item = |rows, target| Item { rows, target: Some(target), selected: target == selected };
-    let everyone = spread(vec![canvas.span(Role::Strong, "Everyone")], badges(canvas, snapshot.unseen_total()), width);
-    let mut items = vec![item(vec![everyone], Target::Member(None))];
-    for member in &snapshot.members {
-        let unseen = snapshot.unseen.get(&member.id).copied().unwrap_or_default();
-        items.push(item(member_rows(member, badges(canvas, unseen)), Target::Member(Some(member.id))));
-    }
-    for guest in &snapshot.guests {
-        let folder = guest.work_tree.rsplit('/').next().unwrap_or_default();
-        let rows = match &guest.former_member {
-            Some(was) => vec![
-                vec![canvas.span(Role::Warning, format!("◌ {} was {was}", guest.label()))],
-                vec![canvas.span(Role::Dim, "  still bound; see :free")],
-            ],
-            None => vec![vec![canvas.span(Role::Dim, format!("◌ {} guest in {folder}", guest.label()))]],
-        };
-        items.push(item(rows, Target::Guest(guest.id)));
-    }
-    if snapshot.retired > 0 {
-        items.push(Item::plain(vec![vec![canvas.span(Role::Dim, format!("+{} offline for days", snapshot.retired))]]));
-    }
-    items
 }
 
 const fn mark(state: PresenceState) -> (Role, &'static str) {
@@ -125,12 +157,12 @@ pub fn state(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
 }
 
 /// The one thing most worth knowing about a member just now.
-pub fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
-    concern(canvas, member).unwrap_or_else(|| routine(canvas, member))
+fn activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+    unusual_activity(canvas, member).unwrap_or_else(|| usual_activity(canvas, member))
 }
 
 /// Whatever is out of the ordinary.
-fn concern(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
+fn unusual_activity(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     use MemberState::*;
 
     let Member { presence, status, .. } = member;
@@ -163,7 +195,7 @@ fn why_mail_waits(member: &Member) -> Option<String> {
     }
 }
 
-fn routine(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
+fn usual_activity(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
     let task = member.status.current.as_deref().or(member.status.assignment.as_deref());
     let (_, label) = labels::member_state(member.state());
     let mut parts = Vec::new();
@@ -178,7 +210,7 @@ fn routine(canvas: &Canvas<'_>, member: &Member) -> Span<'static> {
 }
 
 /// Mail to the person, marked `@`, apart from the agents' talk.
-fn badges(canvas: &Canvas<'_>, unseen: Unseen) -> Row {
+fn badges(canvas: &Canvas<'_>, unseen: UnseenCounts) -> Row {
     let mut row = Vec::new();
     if unseen.for_person > 0 {
         row.push(canvas.span(Role::ForYou, format!("@{}", unseen.for_person)));

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Item};
 use super::entry;
 use crate::console::state::Field;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, highlight, spread};
+use crate::console::widgets::{Row, highlight, justify};
 use crate::console::workers::{Hit, SearchResult};
 use crate::team::mail::search::SearchRecord;
 use crate::text::counted;
@@ -44,7 +44,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, field: &Field, selected: usize)
             Hit::Record(record) => (record_heading(canvas, record), &record.text),
         };
         let text = highlight(vec![canvas.span(Role::Text, format!("  {text}"))], term, canvas.theme.style(Role::Found));
-        Item { rows: vec![spread(heading, day, list.width.into()), text], target: None, selected: index == selected }
+        Item { rows: vec![justify(heading, day, list.width.into()), text], target: None, selected: index == selected }
     });
     canvas.list(list, items.collect(), true);
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use ratatui::layout::Rect;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, inner_width};
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, row_width};
+use crate::console::widgets::{Row, row_width, wrap_indented};
 use crate::console::workers::Snapshot;
 use crate::team::members::shutdown::{RollAnswer, RollEntry, Shutdown, TeamState};
 use crate::team::requests::plan::PlanState;
@@ -18,12 +18,12 @@ const WIDTH: u16 = 78;
 pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
     let snapshot = &canvas.state.snapshot;
     let shutdown = snapshot.shutdown.as_ref();
-    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(WIDTH));
     let choice = |action, name: &str, effect: &str| {
-        let key = canvas.state.preferences.keymap.key(action);
+        let key = canvas.state.key(action);
         let label = [canvas.span(Role::Key, key), canvas.span(Role::Strong, format!("  {name:16}"))];
         let indent = [canvas.span(Role::Text, " ".repeat(row_width(&label)))];
-        hang(&label, &indent, &[canvas.span(Role::Dim, effect)], width)
+        wrap_indented(&label, &indent, &[canvas.span(Role::Dim, effect)], width)
     };
     let mut rows = Vec::new();
     if let Some(shutdown) = shutdown {
@@ -56,8 +56,7 @@ pub fn dialog(canvas: &mut Canvas<'_>, area: Rect) {
         rows.extend(choice(Action::CloseWindows, "Close windows", &effect));
     }
     rows.extend(super::memory::handoffs(canvas));
-    let inside = canvas.popup(area, "Shutdown", WIDTH, rows.len());
-    canvas.page(inside, &[&rows], canvas.state.selection.scroll);
+    canvas.popup_page(area, "Shutdown", WIDTH, &rows, canvas.state.selection.scroll);
 }
 
 /// What the team would lose by going to `state`, as it stands now: a clause to append, or nothing.
@@ -106,7 +105,7 @@ pub fn roll_call(canvas: &Canvas<'_>, shutdown: &Shutdown, width: usize) -> Vec<
         let body = [canvas.theme.name(&entry.member), canvas.span(role, format!(" {}", facts.join(" · ")))];
         let mark = [canvas.span(role, mark)];
         if entry.reason.is_some() {
-            hang(&mark, &[canvas.span(role, "  ")], &body, width)
+            wrap_indented(&mark, &[canvas.span(role, "  ")], &body, width)
         } else {
             vec![[&mark[..], &body].concat()]
         }

@@ -4,9 +4,9 @@ use ratatui::text::Span;
 
 use super::canvas::Canvas;
 use super::checks;
-use crate::console::labels::{self, Labels};
+use crate::console::labels::{self, RequestLabels};
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, spread};
+use crate::console::widgets::{Row, justify, wrap_row};
 use crate::team::id::TaskId;
 use crate::team::members::member::role_key;
 use crate::team::members::state::MemberState;
@@ -33,14 +33,14 @@ pub fn rows(canvas: &Canvas<'_>, task: &Task, width: usize) -> Vec<Row> {
     ];
     let mut right = Vec::from_iter(whose(canvas, task));
     right.push(canvas.span(Role::Dim, format!(" {:>3}", canvas.age(task.since))));
-    let mut rows = vec![spread(left, right, width)];
+    let mut rows = vec![justify(left, right, width)];
     rows.extend(wait_reason(canvas, task).map(|why| vec![canvas.span(Role::Dim, "  ↳ "), why]));
     rows
 }
 
 pub fn details(canvas: &mut Canvas<'_>, task: &Task, width: usize) -> Vec<Row> {
     let mut rows = canvas.wrapped(Role::Strong, &task.plain_title(), width);
-    rows.extend(wait_reason(canvas, task).into_iter().flat_map(|why| hang(&[], &[], &[why], width)));
+    rows.extend(wait_reason(canvas, task).into_iter().flat_map(|why| wrap_row(&[why], width)));
     let entry = canvas.state.snapshot.tasks.queue_entry_of(task);
     rows.extend(entry.into_iter().flat_map(|entry| checks::output_so_far(canvas, entry)));
     rows.push(Vec::new());
@@ -93,7 +93,7 @@ fn wait_reason(canvas: &Canvas<'_>, task: &Task) -> Option<Span<'static>> {
     if let Some(request) = snapshot.request_blocking(task) {
         let role = if request.needs_person() { Role::Request } else { Role::Dim };
         let whom = canvas.theme.name(&request.addressee).content;
-        return Some(canvas.span(role, format!("waits for {whom}: {}", Labels::of(request).name)));
+        return Some(canvas.span(role, format!("waits for {whom}: {}", RequestLabels::of(request).name)));
     }
     if task.state == TaskState::Accepted {
         return Some(canvas.span(Role::Request, format!("not in its base branch yet; :land {}", task.review?)));

@@ -9,11 +9,11 @@ use super::canvas::{Canvas, Item, cells};
 use super::footer::Hint;
 use super::{checks, composer, roster};
 use crate::console::keymap::Action;
-use crate::console::labels::Labels;
+use crate::console::labels::RequestLabels;
 use crate::console::next_step;
 use crate::console::state::{Pane, ScrollBounds, State, Target};
 use crate::console::theme::Role;
-use crate::console::widgets::{Column, Row, align, hang};
+use crate::console::widgets::{Column, Row, align, wrap_indented};
 use crate::console::workers::Watched;
 use crate::team::members::member::Member;
 use crate::team::members::presence::PresenceState;
@@ -72,7 +72,7 @@ pub fn hints(state: &State) -> Vec<Hint> {
         (Action::WriteTo, "write"),
         (Action::Stop, stop),
         (Action::WatchPane, other),
-        (Action::Jump, "go to pane"),
+        (Action::GoToPane, "go to pane"),
         (Action::Launch, "launch"),
         (Action::Open, "card"),
     ];
@@ -148,18 +148,17 @@ fn now_cell(canvas: &Canvas<'_>, member: &Member) -> Option<Span<'static>> {
     let snapshot = &canvas.state.snapshot;
     let presence = &member.presence;
     if presence.unenforced.is_some() {
-        return Some(canvas.span(Role::Blocker, "▲ rules not enforced"));
+        return Some(canvas.span(Role::Blocker, roster::NOT_ENFORCED));
     }
     if let Some(failure) = &presence.failure {
         return Some(canvas.span(Role::Blocker, failure));
     }
-
     if (presence.state != PresenceState::Working || presence.action.is_none())
         && let Some(request) = snapshot.waiting().find(|request| request.author.id == member.id)
     {
         // The column before has the task's title already.
         let is_named = member.status.assignment.as_ref() == Some(&request.title);
-        let what = if is_named { Labels::of(request).name } else { request.title.clone() };
+        let what = if is_named { RequestLabels::of(request).name } else { request.title.clone() };
         return Some(canvas.span(Role::Request, format!("needs you: {what}")));
     }
     if let Some(call) = &presence.action {
@@ -207,7 +206,7 @@ fn recent(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
         let first = [clock(*at), bar];
         let lines = words.lines().filter(|line| !line.trim().is_empty()).enumerate();
         let said = lines.flat_map(|(index, line)| {
-            hang(if index == 0 { &first } else { &later }, &later, &[canvas.span(Role::Text, line)], width)
+            wrap_indented(if index == 0 { &first } else { &later }, &later, &[canvas.span(Role::Text, line)], width)
         });
         let place = calls.partition_point(|call| call.at <= *at);
         rows.splice(place..place, said);
@@ -227,10 +226,10 @@ fn recent(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
 }
 
 fn pane(canvas: &Canvas<'_>, member: &Member, width: usize) -> Vec<Row> {
-    match Watched::of(canvas.state.pane_screen.as_ref(), &member.id) {
+    match Watched::found_for(canvas.state.pane_screen.as_ref(), &member.id) {
         None => Vec::new(),
         Some(Ok(lines)) => lines.iter().flat_map(|line| canvas.wrapped(Role::Text, line.trim_end(), width)).collect(),
-        Some(Err(error)) => canvas.wrapped(Role::Dim, &format!("{}. {}", error.message, next_step::hint(error)), width),
+        Some(Err(error)) => canvas.wrapped(Role::Dim, &next_step::explain(error), width),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use super::entry::{self, Block};
+use super::entry::{self, Block, TaskName};
 use crate::console::keymap::Action;
 use crate::console::state::{Anchor, Pane, Target};
 use crate::console::theme::Role;
@@ -20,7 +20,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     canvas.target(area, Target::Pane(Pane::Main));
     let inside = canvas.panel(area, title, Vec::new(), state.pane == Pane::Main && !state.composer.active);
-    let page = &state.snapshot.page;
+    let page = &state.snapshot.timeline;
     if page.entries.is_empty() {
         return canvas.placeholder(inside, welcome(canvas));
     }
@@ -36,7 +36,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     let newest = page.entries.last().map(|entry| entry.message.id);
     if page.has_newer || rows.fully_shown.last().copied() != newest {
-        canvas.more_below(inside, &format!("▾ newer · {}", state.preferences.keymap.key(Action::Bottom)));
+        canvas.more_below(inside, &format!("▾ newer · {}", state.key(Action::Bottom)));
     }
     for (line, (message, row)) in inside.rows().zip(rows.visible) {
         if let Some(message) = message {
@@ -61,7 +61,7 @@ struct TimelineLayout {
 }
 
 fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayout {
-    let entries = &canvas.state.snapshot.page.entries;
+    let entries = &canvas.state.snapshot.timeline.entries;
     let height = usize::from(area.height);
     let last = entries.len() - 1;
     let index_of = |id| entries.partition_point(|entry| entry.message.id < id).min(last);
@@ -70,25 +70,24 @@ fn lay_out(canvas: &mut Canvas<'_>, area: Rect, anchor: Anchor) -> TimelineLayou
         Anchor::Bottom(id) => (index_of(id), false),
         Anchor::Top(id) => (index_of(id), true),
     };
-    let mut block = |index| entry::block(canvas, index, area.width.into(), height);
-    let mut blocks = VecDeque::from([block(start)]);
+    let mut block = |index, task_name| entry::block(canvas, index, task_name, area.width.into(), height);
+    let mut blocks = VecDeque::from([block(start, TaskName::WithTitle)]);
     let mut above = (0..start).rev();
     let mut below = start + 1..=last;
     let mut hidden_above = 0;
     for downwards in [downwards_first, !downwards_first] {
         while blocks.iter().map(Block::height).sum::<usize>() < height {
             let Some(index) = (if downwards { below.next() } else { above.next() }) else { break };
-            let mut block = block(index);
-            // Only the first entry on screen names a task in full.
-            let same_task = blocks.iter_mut().find(|other| other.task.is_some() && other.task == block.task);
+            let task = entries[index].task;
+            let same_task = blocks.iter_mut().find(|other| task.is_some() && entries[other.index].task == task);
             if downwards {
-                if same_task.is_some() {
-                    block.name_task_briefly();
-                }
-                blocks.push_back(block);
+                let task_name = if same_task.is_some() { TaskName::IdOnly } else { TaskName::WithTitle };
+                blocks.push_back(block(index, task_name));
             } else {
-                same_task.into_iter().for_each(Block::name_task_briefly);
-                blocks.push_front(block);
+                if let Some(later) = same_task {
+                    *later = block(later.index, TaskName::IdOnly);
+                }
+                blocks.push_front(block(index, TaskName::WithTitle));
                 hidden_above = blocks.iter().map(Block::height).sum::<usize>().saturating_sub(height);
             }
         }

@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 
-use super::{Row, row_width, spread};
+use super::{Row, justify, row_width};
 
 const GAP: usize = 2;
 
@@ -24,8 +24,8 @@ pub fn align(columns: &[Column], rows: Vec<Vec<Row>>, cells: usize) -> Vec<Row> 
         for (index, cell) in row.into_iter().enumerate() {
             match widths[index] {
                 None => {}
-                Some(width) if columns[index].right_aligned => parts.push(spread(Vec::new(), cell, width)),
-                Some(width) => parts.push(spread(cell, Vec::new(), width)),
+                Some(width) if columns[index].right_aligned => parts.push(justify(Vec::new(), cell, width)),
+                Some(width) => parts.push(justify(cell, Vec::new(), width)),
             }
         }
         parts.join(&Span::raw(" ".repeat(GAP)))

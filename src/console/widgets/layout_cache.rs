@@ -48,7 +48,7 @@ impl LayoutCache {
     }
 
     /// `inputs` is all that the layout depends on.
-    pub fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Line>) -> Rc<[Line]> {
+    fn cached(&mut self, inputs: impl Hash, lay_out: impl FnOnce() -> Vec<Line>) -> Rc<[Line]> {
         let key = self.hasher.hash_one(inputs);
         let rows = self
             .this_frame

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::diff::Excerpt;
-use super::{Row, hang};
+use super::{Row, wrap_row};
 use crate::console::theme::{Role, Theme};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,7 +39,7 @@ impl Line {
 pub fn source_lines(lines: &[&str], first: usize, cells: usize, theme: &Theme) -> Vec<Line> {
     let mut laid_out = Vec::new();
     for (number, line) in (first..).zip(lines) {
-        let rows = hang(&[], &[], &[theme.span(Role::Text, expand_tabs(line))], cells);
+        let rows = wrap_row(&[theme.span(Role::Text, expand_tabs(line))], cells);
         laid_out.extend(rows.into_iter().map(|row| Line::of(number, row)));
     }
     laid_out

@@ -14,4 +14,4 @@ pub use columns::{Column, align};
 pub use field::FieldRows;
 pub use layout_cache::LayoutCache;
 pub use line::Line;
-pub use rows::{Row, fit, hang, highlight, row_width, spread};
+pub use rows::{Row, fit, highlight, justify, row_width, wrap_indented, wrap_row};

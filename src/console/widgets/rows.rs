@@ -32,7 +32,7 @@ pub fn fit(mut row: Row, max: usize) -> Row {
 }
 
 /// Exactly `cells` wide, with `right` at the far end. `left` gives way.
-pub fn spread(left: Row, right: Row, cells: usize) -> Row {
+pub fn justify(left: Row, right: Row, cells: usize) -> Row {
     let right = fit(right, cells);
     let room = cells - row_width(&right);
     let mut row = fit(left, room.saturating_sub(usize::from(!right.is_empty())));
@@ -42,9 +42,18 @@ pub fn spread(left: Row, right: Row, cells: usize) -> Row {
 }
 
 /// Wraps `body` to `cells`, with `first` before its first row and `rest` before the others.
-pub fn hang(first: &[Span<'static>], rest: &[Span<'static>], body: &[Span<'static>], cells: usize) -> Vec<Row> {
+pub fn wrap_indented(
+    first: &[Span<'static>],
+    rest: &[Span<'static>],
+    body: &[Span<'static>],
+    cells: usize,
+) -> Vec<Row> {
     let room = cells.saturating_sub(row_width(first).max(row_width(rest)));
     wrapped(body, room).map(|(start, row)| [if start == 0 { first } else { rest }.to_vec(), row].concat()).collect()
+}
+
+pub fn wrap_row(body: &[Span<'static>], cells: usize) -> Vec<Row> {
+    wrapped(body, cells).map(|(_, row)| row).collect()
 }
 
 /// The rows of `body`, each with the byte at which it starts.
@@ -76,7 +85,7 @@ pub(super) fn wrapped(body: &[Span<'static>], cells: usize) -> impl Iterator<Ite
     })
 }
 
-/// Mixes each of `styles` into its bytes of a text, of which `spans` show the part from `start`. They come in order.
+/// Mixes `styles`, which are sorted byte ranges of a text, into `spans`, which show that text from byte `start`.
 pub(super) fn restyle(
     spans: &[Span<'static>],
     mut start: usize,

@@ -1,8 +1,5 @@
 //! The changes that the person can make, as data that `update` returns and the writer carries out.
 
-use crate::services::handover;
-use crate::team::job::Job;
-use crate::team::work::removal::Removal;
 use std::path::Path;
 
 use super::TaskChange;
@@ -11,9 +8,10 @@ use crate::console::settings::Setting;
 use crate::mailbox::Person;
 use crate::services::launch::LaunchSpec;
 use crate::services::panes::{self, ProfileChoice};
-use crate::services::{autopilot, checkout, launch, locate};
+use crate::services::{autopilot, checkout, handover, launch, locate};
 use crate::team::error::{Code, Result};
 use crate::team::id::{ItemId, JobId, MemberId, MessageId, PlanId, RequestId, ReviewId};
+use crate::team::job::Job;
 use crate::team::mail::message::{Draft, Message};
 use crate::team::members::member::{JoinParams, Member};
 use crate::team::members::presence::PresenceState;
@@ -24,6 +22,7 @@ use crate::team::rules::RuleChange;
 use crate::team::work::autopilot::AutopilotOptions;
 use crate::team::work::board::NewDecision;
 use crate::team::work::checkout::Checkout;
+use crate::team::work::removal::Removal;
 use crate::team::work::settings::SettingChange;
 use crate::text::{counted, first_few};
 
@@ -49,8 +48,8 @@ pub enum Command {
     Enlist(String, String),
     Launch(LaunchSpec),
     /// These members, or all who are offline.
-    Up(Vec<String>),
-    /// At this pace, or else as it was.
+    Relaunch(Vec<String>),
+    /// With these options, or else the last ones.
     StartAutopilot(Option<AutopilotOptions>),
     StopAutopilot,
     ShowAutopilot,
@@ -70,7 +69,7 @@ pub enum Command {
     Clean(Vec<Removal>),
     ShowSetting(Setting),
     ChangeSetting(SettingChange),
-    Appoint(String),
+    AppointLead(String),
     Rename(String, String),
     Remove(String),
     /// A session that is still bound, by its label or the name that it had.
@@ -80,14 +79,14 @@ pub enum Command {
     Decide(NewDecision),
     ClearBlocker(i64, String),
     /// A claimed path, and who gets it.
-    Reassign(String, Option<String>),
+    ReassignClaim(String, Option<String>),
     SetPaused([String; 2], bool),
     /// For a branch, or else for the console's own.
-    SetMode(Mode, Option<String>),
+    SetMemoryMode(Mode, Option<String>),
     ChangeMemory(Box<Change>, Option<String>),
     Purge(ItemId),
     Promote(ItemId),
-    HandOver(ItemId, String),
+    ReassignItems(ItemId, String),
     /// One member, or everyone.
     Handoff(Option<String>),
     /// Of the tmux session that is named, if one is.
@@ -100,13 +99,13 @@ pub enum Command {
 
 /// What a command has to tell the person.
 #[derive(Clone, Debug, PartialEq)]
-pub enum News {
+pub enum CommandOutput {
     /// Empty when the screen will say enough.
     Line(String),
     Page(String),
 }
 
-impl News {
+impl CommandOutput {
     pub fn text(&self) -> &str {
         let (Self::Line(text) | Self::Page(text)) = self;
         text
@@ -114,17 +113,18 @@ impl News {
 }
 
 impl Command {
-    /// It asks the tmux or herdr that this console runs in, so it is no job for another console, and none for later.
+    /// Whether it runs the tmux or herdr that this console is in. It cannot be stored as a job then, since any console
+    /// may take a job, at any time.
     pub const fn needs_this_terminal(&self) -> bool {
         matches!(self, Self::ListPanes(_) | Self::Attach(..) | Self::Jump(_))
     }
 
-    pub fn execute(&self, person: Person<'_>) -> Result<News> {
-        let done = |news: &str| news.to_owned();
+    pub fn execute(&self, person: Person<'_>) -> Result<CommandOutput> {
+        let silent = |()| String::new();
         let line = match self {
             Self::Send(draft) => sent(person, &person.send(draft)?.message),
             Self::Answer(seen, answer) => answered(person, &person.answer(*seen, answer)?),
-            Self::Land(id) => person.land(review_named(person, id)?).map(|()| String::new()),
+            Self::Land(id) => person.land(review_named(person, id)?).map(silent),
             Self::Revert(id) => {
                 person.revert(review_named(person, id)?).map(|revert| format!("The revert is queued as {revert}"))
             }
@@ -133,60 +133,58 @@ impl Command {
                 Ok(Setting::of(change).describe(&person.work_settings()?))
             }
             Self::Clean(picked) => {
-                picked.iter().try_for_each(|each| person.queue_job(&Job::Remove(each.clone()))).map(|()| String::new())
+                picked.iter().try_for_each(|each| person.queue_job(&Job::Remove(each.clone()))).map(silent)
             }
             Self::ShowSetting(setting) => show_setting(person, *setting),
             Self::PreviewRevert(id) => revert_question(person, review_named(person, id)?),
-            Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(|()| String::new()),
-            Self::MarkViewed(request, path, version) => {
-                person.mark_viewed(*request, path, version).map(|()| String::new())
-            }
+            Self::SaveComment(request, comment) => person.save_comment(*request, comment).map(silent),
+            Self::MarkViewed(request, path, version) => person.mark_viewed(*request, path, version).map(silent),
             Self::SetCommitMessage(review, message) => {
                 person.set_commit_message(*review, message).map(|()| format!("Saved the commit message of {review}"))
             }
-            Self::MarkSeen(messages) => person.mark_seen(messages).map(|()| String::new()),
-            Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| done("Marked everything as read")),
-            Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(|()| String::new()),
+            Self::MarkSeen(messages) => person.mark_seen(messages).map(silent),
+            Self::MarkAllSeen(up_to) => person.mark_all_seen(*up_to).map(|()| "Marked everything as read".into()),
+            Self::Announce(what, reason) => person.announce(*what, reason.as_deref()).map(silent),
             Self::Enlist(guest, name) => {
                 person.enlist(guest, name).map(|()| format!("Enlisted {name}; it hears so at its next step"))
             }
-            Self::SetClosingWindows(members) => person.set_closing_windows(members.as_deref()).map(|()| String::new()),
-            Self::Launch(spec) => launch::jobs::queue_launch(person, spec, &locate::cwd()).map(|()| String::new()),
-            Self::Up(names) => launch::jobs::queue_relaunch(person, names).map(|()| String::new()),
-            Self::StartAutopilot(pace) => {
-                autopilot::turn_on(person, pace.as_ref(), &locate::cwd())?;
+            Self::SetClosingWindows(members) => person.set_closing_windows(members.as_deref()).map(silent),
+            Self::Launch(spec) => launch::jobs::queue_launch(person, spec, &locate::cwd()).map(silent),
+            Self::Relaunch(names) => launch::jobs::queue_relaunch(person, names).map(silent),
+            Self::StartAutopilot(options) => {
+                autopilot::turn_on(person, options.as_ref(), &locate::cwd())?;
                 return show_autopilot(person);
             }
             Self::StopAutopilot => return person.turn_autopilot_off().and_then(|()| show_autopilot(person)),
             Self::ShowAutopilot => return show_autopilot(person),
-            Self::Kill(name) => launch::kill::queue(person, name).map(|()| String::new()),
+            Self::Kill(name) => launch::kill::queue(person, name).map(silent),
             Self::PreviewKill(name) => launch::kill::question(&person, name),
             Self::Stop(name, reason) => stop(person, name, reason.as_deref()),
-            Self::HandOverWork(name, to) => handover::ask(person, name, to).map(|()| String::new()),
+            Self::HandOverWork(name, to) => handover::ask(person, name, to).map(silent),
             Self::ResumeMember(name) => person.resume_member(name).map(|()| format!("Resumed {name}")),
-            Self::DismissJob(job) => person.dismiss_failed_job(*job).map(|()| String::new()),
+            Self::DismissJob(job) => person.dismiss_failed_job(*job).map(silent),
             Self::ChangeRule(change) => {
                 person.change_rule(*change)?;
                 Ok(change.news(person.rules()?))
             }
-            Self::ShowPlansRule => Ok(done(person.rules()?.describe_plans())),
+            Self::ShowPlansRule => Ok(person.rules()?.describe_plans().into()),
             Self::Revoke(plan) => person.revoke_plan(*plan).map(|()| format!("Revoked {plan}")),
-            Self::Appoint(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
+            Self::AppointLead(name) => person.appoint(name).map(|()| format!("The lead is now {name}")),
             Self::Rename(old, new) => person.rename(old, new).map(|()| format!("Renamed {old} to {new}")),
             Self::Remove(name) => person.remove(name).map(|()| format!("Removed {name}")),
             Self::Free(name) => person.free(name).map(|()| format!("Freed {name}: it is a guest now")),
             Self::SetGroup(name, members) => person.set_group(name, members).map(|()| format!("Saved group {name}")),
             Self::Task(change) => change.execute(person),
-            Self::Decide(new_decision) => person.decide(new_decision).map(|()| done("Decided, and everyone is told")),
-            Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| done("Cleared the blocker")),
-            Self::Reassign(path, to) => {
+            Self::Decide(new_decision) => person.decide(new_decision).map(|()| "Decided, and everyone is told".into()),
+            Self::ClearBlocker(id, reply) => person.clear_blocker(*id, reply).map(|()| "Cleared the blocker".into()),
+            Self::ReassignClaim(path, to) => {
                 person.reassign_claim(path, to.as_deref()).map(|()| format!("Changed the claim on {path}"))
             }
             Self::SetPaused([one, other], paused) => {
                 let news = if *paused { "Paused: their mail is held" } else { "Their held mail is on its way" };
-                person.set_paused([one, other], *paused).map(|()| done(news))
+                person.set_paused([one, other], *paused).map(|()| news.into())
             }
-            Self::SetMode(mode, branch) => {
+            Self::SetMemoryMode(mode, branch) => {
                 let branch = memory_place(person, branch.as_deref())?.branch;
                 person
                     .set_memory_mode(branch.as_deref(), *mode)
@@ -200,29 +198,29 @@ impl Command {
             }
             Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
             Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
-            Self::HandOver(item, successor) => person
+            Self::ReassignItems(item, successor) => person
                 .reassign_items(*item, successor)
                 .map(|count| format!("Gave {} to {successor}", counted(count, "item"))),
             Self::Handoff(name) => person.request_handoff(name.as_deref()).map(|asked| {
                 let names: Vec<&str> = asked.iter().map(|handoff| handoff.member.name.as_str()).collect();
                 format!("Asked {} for a handoff. Asking again gives 5 more minutes", names.join(", "))
             }),
-            Self::ListPanes(session) => return list_panes(person, session.as_deref()).map(News::Page),
+            Self::ListPanes(session) => return list_panes(person, session.as_deref()).map(CommandOutput::Page),
             Self::Attach(name, pane, kind) => attach(person, name, pane, kind.clone()),
             Self::Detach(name) => {
                 person.as_system().detach(person.pane_named(name)?.member.id).map(|()| format!("Detached {name}"))
             }
             Self::Jump(name) => panes::jump(&person, name),
-            Self::Resume => person.resume().map(|()| done("Resumed: the team may work again")),
+            Self::Resume => person.resume().map(|()| "Resumed: the team may work again".into()),
         };
-        line.map(News::Line)
+        line.map(CommandOutput::Line)
     }
 }
 
-fn show_autopilot(person: Person<'_>) -> Result<News> {
+fn show_autopilot(person: Person<'_>) -> Result<CommandOutput> {
     Ok(match autopilot::summary(&person)? {
-        autopilot::Summary::Off(line) => News::Line(line),
-        autopilot::Summary::On(page) => News::Page(page),
+        autopilot::Summary::Off(line) => CommandOutput::Line(line),
+        autopilot::Summary::On(page) => CommandOutput::Page(page),
     })
 }
 

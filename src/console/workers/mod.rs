@@ -19,15 +19,15 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-pub use command::{Command, News};
+pub use command::{Command, CommandOutput};
 pub use highlighter::CodeOnScreen;
 pub use import::ImportSource;
 #[cfg(test)]
 pub use searcher::search;
 pub use searcher::{Hit, SearchResult};
-pub use snapshot::{Detail, ReviewDetail, Snapshot, SnapshotQuery};
+pub use snapshot::{RequestDetail, ReviewDetail, Snapshot, SnapshotQuery};
 pub use tasks::{TaskChange, TaskGroup, TaskLimits};
-pub use teams::{TeamActivity, TeamSummary, Teams, TeamsQuery};
+pub use teams::{TeamActivity, TeamSummary, TeamsQuery, TeamsWorker};
 pub use watcher::Watched;
 pub use watchers::PaneScreen;
 #[cfg(test)]
@@ -56,16 +56,16 @@ enum WriterMessage {
     FindFinished,
     /// The screen has moved on to a mailbox that replaced this one.
     Reopen,
-    /// Dropped when the orders before it are done.
+    /// Dropped when the messages before it are done.
     Marker(#[expect(dead_code, reason = "only its drop matters")] Sender<()>),
 }
 
 impl Workers {
     pub fn start(mailbox: Mailbox, query: SnapshotQuery, events: UnboundedSender<Event>) -> Result<Self> {
-        let (writer, orders) = mpsc::channel();
+        let (writer, inbox) = mpsc::channel();
         let writing = Mailbox::open(mailbox.path())?;
         let outcomes = events.clone();
-        spawn("writer", move || write(writing, &orders, &outcomes))?;
+        spawn("writer", move || write(writing, &inbox, &outcomes))?;
         let searcher = searcher::Searcher::start(Mailbox::open(mailbox.path())?, events.clone())?;
         let watchers = watchers::Watchers::new(&mailbox, &events);
         let reader = reader::start(mailbox, query.clone(), events, writer.clone())?;
@@ -99,39 +99,34 @@ impl Workers {
     }
 }
 
-fn write(mut mailbox: Mailbox, orders: &Receiver<WriterMessage>, events: &UnboundedSender<Event>) {
-    for order in orders {
-        match order {
-            WriterMessage::Marker(_) => {}
+fn write(mut mailbox: Mailbox, inbox: &Receiver<WriterMessage>, events: &UnboundedSender<Event>) {
+    for message in inbox {
+        match message {
+            WriterMessage::Execute(command) if command.needs_this_terminal() => {
+                run_aside("panes", &mailbox, events, |mailbox| Ok(execute(mailbox, command)));
+            }
+            // The command is about the mailbox on screen, so a replacement is not followed here.
+            WriterMessage::Execute(command) => drop(events.send(execute(&mailbox, command))),
             WriterMessage::PreviewImport(source @ ImportSource::Issues(_)) => {
                 run_aside("issues", &mailbox, events, move |mailbox| {
-                    mailbox
-                        .and_then(|mailbox| source.preview(&mailbox))
-                        .map_or_else(Event::Failed, Event::ImportPreviewed)
-                })
-            }
-            WriterMessage::PreviewImport(source) => {
-                drop(events.send(source.preview(&mailbox).map_or_else(Event::Failed, Event::ImportPreviewed)))
-            }
-            WriterMessage::Reopen => drop(mailbox.follow_replacement()),
-            WriterMessage::Execute(command) if command.needs_this_terminal() => {
-                run_aside("panes", &mailbox, events, |mailbox| {
-                    let outcome = mailbox.and_then(|mailbox| command.execute(mailbox.as_person()));
-                    Event::CommandFinished(command, outcome)
+                    source.preview(mailbox).map(Event::ImportPreviewed)
                 });
             }
-            WriterMessage::FindFinished => run_aside("clean", &mailbox, events, |mailbox| {
-                mailbox
-                    .and_then(|mailbox| worktrees::finished(&mailbox))
-                    .map_or_else(Event::Failed, Event::FinishedFound)
-            }),
-            WriterMessage::Execute(command) => {
-                // The command is about the mailbox on screen, so a replacement is not followed here.
-                let outcome = command.execute(mailbox.as_person());
-                let _ = events.send(Event::CommandFinished(command, outcome));
+            WriterMessage::PreviewImport(source) => {
+                drop(events.send(source.preview(&mailbox).map_or_else(Event::Failed, Event::ImportPreviewed)));
             }
+            WriterMessage::FindFinished => {
+                run_aside("clean", &mailbox, events, |mailbox| worktrees::finished(mailbox).map(Event::FinishedFound));
+            }
+            WriterMessage::Reopen => drop(mailbox.follow_replacement()),
+            WriterMessage::Marker(_) => {}
         }
     }
+}
+
+fn execute(mailbox: &Mailbox, command: Command) -> Event {
+    let outcome = command.execute(mailbox.as_person());
+    Event::CommandFinished(command, outcome)
 }
 
 /// For what runs other programs. It gets a thread and a connection of its own, and so holds up no command.
@@ -139,10 +134,15 @@ fn run_aside(
     name: &str,
     mailbox: &Mailbox,
     events: &UnboundedSender<Event>,
-    work: impl FnOnce(Result<Mailbox>) -> Event + Send + 'static,
+    work: impl FnOnce(&Mailbox) -> Result<Event> + Send + 'static,
 ) {
-    let (folder, outcomes) = (mailbox.path().to_owned(), events.clone());
-    if let Err(error) = spawn(name, move || drop(outcomes.send(work(Mailbox::open(&folder))))) {
+    let folder = mailbox.path().to_owned();
+    let outcomes = events.clone();
+    let run = move || {
+        let outcome = Mailbox::open(&folder).and_then(|mailbox| work(&mailbox));
+        let _ = outcomes.send(outcome.unwrap_or_else(Event::Failed));
+    };
+    if let Err(error) = spawn(name, run) {
         let _ = events.send(Event::Failed(error));
     }
 }

@@ -41,8 +41,8 @@ struct Reader {
     bell: Bell,
     console_open: PresenceGuard,
     loaded: Option<(Fingerprint, Instant)>,
-    /// How many members had retired, and those of them whom `:up` would start.
-    retired: (usize, Vec<Who>),
+    /// How many members were long offline at the last count, and those of them whom `:up` would start.
+    long_offline: (usize, Vec<Who>),
 }
 
 pub fn start(
@@ -61,7 +61,7 @@ pub fn start(
         bell,
         console_open,
         loaded: None,
-        retired: Default::default(),
+        long_offline: Default::default(),
     };
     super::spawn("reader", move || reader.run(&inbox, &events))?;
     Ok(signals)
@@ -113,8 +113,8 @@ impl Reader {
         }
         self.console_open.refresh();
         let mut snapshot = Snapshot::load(self.mailbox.as_person(), &self.query)?;
-        if self.query.offline && snapshot.shutdown.is_none() {
-            self.add_retired(&mut snapshot)?;
+        if self.query.to_relaunch && snapshot.shutdown.is_none() {
+            self.add_long_offline(&mut snapshot)?;
         }
         let presence = presence_of(&snapshot.members);
         self.loaded = Some((Fingerprint { query: self.query.clone(), version, presence, abandoned }, Instant::now()));
@@ -122,13 +122,13 @@ impl Reader {
     }
 
     /// There may be very many, so they are read again only when their number changes.
-    fn add_retired(&mut self, snapshot: &mut Snapshot) -> Result<()> {
-        if self.retired.0 != snapshot.retired {
+    fn add_long_offline(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        if self.long_offline.0 != snapshot.long_offline {
             let mut members = self.mailbox.members()?;
             members.retain(|member| snapshot.member(member.id).is_none());
-            self.retired = (snapshot.retired, self.mailbox.to_relaunch(&members)?);
+            self.long_offline = (snapshot.long_offline, self.mailbox.to_relaunch(&members)?);
         }
-        snapshot.to_relaunch.extend_from_slice(&self.retired.1);
+        snapshot.to_relaunch.extend_from_slice(&self.long_offline.1);
         Ok(())
     }
 }

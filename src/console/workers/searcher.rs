@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::console::event::Event;
-use crate::console::news;
+use crate::console::event_text;
 use crate::mailbox::{Mailbox, Person};
 use crate::services::when;
 use crate::team::error::{Error, Result};
@@ -94,8 +94,8 @@ fn find(person: Person<'_>, Search { query, record_kind }: &Search, term: &str) 
     let wants_records = query.to.is_none() && (record_kind.is_some() || query.kind.is_none());
     let wants_messages = query.kind.is_some() || record_kind.is_none();
     let mut records = if wants_records { person.search_records(query, *record_kind, excerpt)? } else { Vec::new() };
-    let mut messages = if wants_messages { person.search(query, news::event_of, excerpt)? } else { Vec::new() };
-    // Feedback is kept with its plan or review too, but it is the answer that says who gave it.
+    let mut messages = if wants_messages { person.search(query, event_text::event_of, excerpt)? } else { Vec::new() };
+    // Feedback matches both in the answer and in its plan or review. The answer is kept, since it names its author.
     records.retain(|record| {
         !messages.iter().any(|message| {
             message.kind == Kind::Answer
@@ -103,7 +103,7 @@ fn find(person: Person<'_>, Search { query, record_kind }: &Search, term: &str) 
                 && message.text == record.text
         })
     });
-    // A plan stands for the line that announced it.
+    // A plan or a review that matches replaces the message that announced it.
     let is_found = |request| records.iter().any(|record| record.place == Place::Request(request));
     messages
         .retain(|message| !matches!(message.kind, Kind::Plan | Kind::Review) || !message.request.is_some_and(is_found));

@@ -1,11 +1,10 @@
 //! Everything the views show, read in one transaction.
 
-use crate::team::work::report::Report;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::tasks::{TaskLimits, Tasks};
 use crate::console::requests::review::sort_for_reading;
-use crate::mailbox::{Entry, Page, Person, Unseen, Window};
+use crate::mailbox::{Person, TimelineEntry, TimelinePage, TimelineWindow, UnseenCounts};
 use crate::services::checkout;
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{MemberId, MessageId, RequestId, ReviewId, TaskId};
@@ -27,6 +26,7 @@ use crate::team::work::autopilot;
 use crate::team::work::board::Board;
 use crate::team::work::check::MergeCheck;
 use crate::team::work::claim::Claim;
+use crate::team::work::report::Report;
 use crate::team::work::review::Review;
 use crate::team::work::scope::Overlap;
 use crate::team::work::settings::WorkSettings;
@@ -37,7 +37,7 @@ const ANSWERED_SHOWN: usize = 50;
 /// The parts of a snapshot that depend on where the person is looking.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SnapshotQuery {
-    pub window: Window,
+    pub window: TimelineWindow,
     pub request: Option<RequestId>,
     pub message: Option<MessageId>,
     /// The task whose steps are shown.
@@ -47,8 +47,8 @@ pub struct SnapshotQuery {
     /// When the person left.
     pub digest_since: Option<Time>,
     pub report_since: Option<Time>,
-    /// Whom `:up` would bring back.
-    pub offline: bool,
+    /// Whether to find those whom `:up` would start.
+    pub to_relaunch: bool,
     pub tasks: TaskLimits,
     /// How many of the newest decisions to load, of the team's and of the person's.
     pub decisions: usize,
@@ -63,9 +63,9 @@ pub struct SnapshotQuery {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub members: Vec<Member>,
-    /// Offline for a day, and so left out of `members`.
-    pub retired: usize,
-    /// Those whom `:up` would start, if the query asks. The reader adds the retired ones.
+    /// How many have been offline for a day, and so are left out of `members`.
+    pub long_offline: usize,
+    /// Those whom `:up` would start, if the query asks. The reader adds those that `members` leaves out.
     pub to_relaunch: Vec<Who>,
     /// Sessions that are no member: those that the rules still bind, then the rest.
     pub guests: Vec<Session>,
@@ -75,26 +75,23 @@ pub struct Snapshot {
     pub calls: Option<(MemberId, Vec<ToolCall>)>,
     /// Loaded for the Team view.
     pub last_words: HashMap<MemberId, (Time, String)>,
-    pub page: Page,
+    pub timeline: TimelinePage,
     pub newest: Option<MessageId>,
-    pub unseen: HashMap<MemberId, Unseen>,
+    pub unseen: HashMap<MemberId, UnseenCounts>,
     pub oldest_unseen: Option<(MessageId, Time)>,
     /// When a console other than this one was last open.
     pub last_other_console: Option<Time>,
-    /// Unseen messages to the person, leaving out those that only announce a request.
-    pub unseen_mail: usize,
     pub latest_for_person: Option<Message>,
     /// Open ones in the order to take them, then closed ones, newest first.
     pub requests: Vec<Request>,
-    pub detail: Option<Detail>,
+    pub detail: Option<RequestDetail>,
     pub message: Option<Message>,
     /// The thread that `message` is part of.
     pub thread: Vec<Message>,
-    /// A task's label, and its steps.
-    pub steps: Option<(String, Vec<Entry>)>,
+    pub steps: Option<(Task, Vec<TimelineEntry>)>,
     pub tasks: Tasks,
     pub board: Board,
-    /// As many came as the query allowed, so there may be more.
+    /// The decisions reached the query's limit, so there may be more.
     pub has_older_decisions: bool,
     pub claims: Vec<Claim>,
     pub plans: Vec<Plan>,
@@ -122,7 +119,7 @@ pub struct Snapshot {
 
 /// A request whole, with what the person needs in order to judge it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Detail {
+pub struct RequestDetail {
     pub request: Request,
     pub plan_state: Option<PlanState>,
     /// The last revision that the person answered, which changes are shown from.
@@ -156,7 +153,7 @@ impl Snapshot {
     pub fn load(person: Person<'_>, query: &SnapshotQuery) -> Result<Self> {
         person.read_transaction(|| {
             let mut members = person.roster()?;
-            let to_relaunch = if query.offline && person.shutdown(None)?.state == TeamState::Running {
+            let to_relaunch = if query.to_relaunch && person.shutdown(None)?.state == TeamState::Running {
                 person.to_relaunch(&members)?
             } else {
                 Vec::new()
@@ -184,24 +181,23 @@ impl Snapshot {
                 items,
                 handoffs: person.live_handoffs()?,
                 findings: person.findings(members.clone())?,
-                retired: person.member_count()? - members.len(),
+                long_offline: person.member_count()? - members.len(),
                 members,
                 to_relaunch,
                 guests: [person.detached_sessions()?, person.guests()?].concat(),
                 would_be_detached: person.sessions_to_detach()?.iter().filter_map(|session| session.member).collect(),
                 calls: query.member.map(|member| (member, person.tool_calls(member))),
                 last_words,
-                page: person.page(query.window)?,
+                timeline: person.timeline_page(query.window)?,
                 newest: Some(person.newest_message()?),
                 unseen: person.unseen()?,
                 oldest_unseen: person.oldest_unseen(query.window.member)?,
                 last_other_console: person.last_other_console(),
                 requests,
-                detail: unless_gone(query.request.map(|id| Detail::load(person, id)))?,
+                detail: unless_gone(query.request.map(|id| RequestDetail::load(person, id)))?,
                 message: unless_gone(message)?,
                 thread: query.message.map(|id| person.thread(id)).transpose()?.unwrap_or_default(),
-                steps: query.steps.map(|task| person.steps(task)).transpose()?,
-                unseen_mail: person.unseen_mail()?,
+                steps: unless_gone(query.steps.map(|task| person.steps(task)))?,
                 latest_for_person: person.latest_for_person()?,
                 tasks: Tasks::load(person, &query.tasks)?,
                 board,
@@ -241,12 +237,12 @@ impl Snapshot {
         self.items.iter().rev().filter(|item| item.kind == ItemKind::Decision)
     }
 
-    pub fn unseen_total(&self) -> Unseen {
+    pub fn unseen_total(&self) -> UnseenCounts {
         self.unseen.values().copied().sum()
     }
 }
 
-impl Detail {
+impl RequestDetail {
     fn load(person: Person<'_>, id: RequestId) -> Result<Self> {
         let request = person.request(id)?;
         let conflict = if request.is_open() { person.proposal_conflict(&request)? } else { None };
@@ -287,7 +283,7 @@ impl Detail {
         if let Subject::Review(review) | Subject::Landing(review) = detail.request.subject {
             let mut review = person.review(review)?;
             sort_for_reading(&mut review.changes.files);
-            // An offer shows all that would land.
+            // An offer to land shows the whole change, and not what is new since a round.
             review.previous = review.previous.filter(|_| review.request == id);
             let plan = review.plan.map(|plan| person.plan(plan)).transpose()?;
             last_answered = review.previous.as_ref().map(|round| round.number);
@@ -319,7 +315,7 @@ fn memory_modes(person: Person<'_>, items: &[Item], members: &[Member]) -> Resul
     branches.into_iter().map(|branch| Ok((branch.clone(), person.memory_mode(branch.as_deref())?))).collect()
 }
 
-/// What the person was looking at may have been pruned, which is no reason to show nothing.
+/// What the person was looking at may have been pruned, and that must not fail the whole snapshot.
 fn unless_gone<T>(loaded: Option<Result<T>>) -> Result<Option<T>> {
     match loaded {
         Some(Err(error)) if error.code == Code::NoSuchItem => Ok(None),

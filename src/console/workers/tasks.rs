@@ -1,11 +1,11 @@
 //! The tasks that the console shows, and the person's changes to them.
 
-use crate::team::work::import::ImportPreview;
 use std::collections::BTreeMap;
 
 use crate::mailbox::Person;
 use crate::team::error::Result;
 use crate::team::id::{MemberId, TaskId};
+use crate::team::work::import::ImportPreview;
 use crate::team::work::landing::QueueEntry;
 use crate::team::work::task::{Direction, Task, TaskSpec, TaskState};
 

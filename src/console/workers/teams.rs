@@ -21,7 +21,7 @@ use crate::team::mail::message::Message;
 use crate::team::requests::Request;
 
 const INTERVAL: Duration = Duration::from_secs(1);
-/// A member goes offline with nothing written.
+/// A member can go offline with nothing written, so even an unchanged mailbox is read this often.
 const PRESENCE_CHECK: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,12 +63,12 @@ enum Signal {
 }
 
 /// The console's end of the thread.
-pub struct Teams {
+pub struct TeamsWorker {
     query: TeamsQuery,
     signals: Sender<Signal>,
 }
 
-impl Teams {
+impl TeamsWorker {
     pub fn start(query: TeamsQuery, events: UnboundedSender<Event>) -> Result<Self> {
         let (signals, inbox) = mpsc::channel();
         let watcher = TeamsWatcher {
@@ -89,7 +89,7 @@ impl Teams {
         }
     }
 
-    /// Its reader hears the bell, so the team on screen need not wait for the next look at its files.
+    /// Passes on what the reader has heard, so that jobs of the team on screen need not wait for the next poll.
     pub fn note_change(&self) {
         let _ = self.signals.send(Signal::Changed);
     }
@@ -99,7 +99,7 @@ struct TeamsWatcher {
     query: TeamsQuery,
     signals: Sender<Signal>,
     known: Vec<KnownTeam>,
-    /// When the list had last changed, at each of the last two looks.
+    /// When the list had last changed, at each of the last two polls.
     listed_at: [Option<SystemTime>; 2],
     watched: HashMap<PathBuf, WatchedTeam>,
 }
@@ -107,22 +107,22 @@ struct TeamsWatcher {
 impl TeamsWatcher {
     fn run(mut self, inbox: &Receiver<Signal>, events: &UnboundedSender<Event>) {
         let mut reported = None;
-        let mut next_look = Instant::now();
+        let mut next_poll = Instant::now();
         while !events.is_closed() {
-            if next_look <= Instant::now() {
-                next_look = Instant::now() + INTERVAL;
-                let summaries = self.look();
+            if next_poll <= Instant::now() {
+                next_poll = Instant::now() + INTERVAL;
+                let summaries = self.poll();
                 if reported.as_ref() != Some(&summaries) {
                     let _ = events.send(Event::TeamsRead(reported.insert(summaries).clone()));
                 }
             }
-            let next = self.watched.values_mut().map(|team| team.runner.tick()).fold(next_look, Instant::min);
+            let next = self.watched.values_mut().map(|team| team.runner.tick()).fold(next_poll, Instant::min);
             let first = inbox.recv_timeout(next.saturating_duration_since(Instant::now()));
             for signal in first.into_iter().chain(inbox.try_iter()) {
                 match signal {
                     Signal::Query(query) => {
                         self.query = query;
-                        next_look = Instant::now();
+                        next_poll = Instant::now();
                     }
                     Signal::Changed => {
                         self.watched.entry(self.query.current.clone()).and_modify(|team| team.runner.note_change());
@@ -133,8 +133,8 @@ impl TeamsWatcher {
         }
     }
 
-    fn look(&mut self) -> Vec<TeamSummary> {
-        // As with a stamp, a change is looked at once more, in case another came within the same tick.
+    fn poll(&mut self) -> Vec<TeamSummary> {
+        // The list is read twice after a change, since a second one within the file clock's resolution would not show.
         let changed_at = registry::teams_changed_at();
         if !self.query.is_demo && self.listed_at != [changed_at; 2] {
             self.listed_at = [self.listed_at[1], changed_at];
@@ -149,7 +149,7 @@ impl TeamsWatcher {
                 .watched
                 .entry(mailbox.clone())
                 .or_insert_with(|| WatchedTeam::new(mailbox, self.query.is_demo, &self.signals));
-            team.look(mailbox, *mailbox == self.query.current);
+            team.poll(mailbox, *mailbox == self.query.current);
         }
         let activity = |team: &KnownTeam| self.watched.get(&team.mailbox)?.activity.clone();
         self.known.iter().map(|team| TeamSummary { team: team.clone(), activity: activity(team) }).collect()
@@ -160,7 +160,7 @@ struct WatchedTeam {
     runner: Runner,
     files: StampedFiles,
     stamp: Stamp,
-    next_survey: Instant,
+    next_read: Instant,
     activity: Option<Result<TeamActivity>>,
     /// Kept for the team on screen too, so that switching never leaves a team without a console.
     console_open: Option<PresenceGuard>,
@@ -174,13 +174,13 @@ impl WatchedTeam {
             runner: Runner::new(mailbox, execute, move || drop(signals.send(Signal::JobEnded))),
             files: StampedFiles::of(mailbox),
             stamp: Stamp::default(),
-            next_survey: Instant::now(),
+            next_read: Instant::now(),
             activity: None,
             console_open: None,
         }
     }
 
-    fn look(&mut self, folder: &Path, is_on_screen: bool) {
+    fn poll(&mut self, folder: &Path, is_on_screen: bool) {
         let before = std::mem::replace(&mut self.stamp, self.files.stamp());
         if !self.stamp.is_of_same_database(before) {
             self.console_open = None;
@@ -193,10 +193,10 @@ impl WatchedTeam {
             return;
         }
         let has_changed = self.stamp != before;
-        if has_changed || self.activity.is_none() || self.next_survey <= Instant::now() {
-            self.next_survey = Instant::now() + if has_changed { Duration::ZERO } else { PRESENCE_CHECK };
+        if has_changed || self.activity.is_none() || self.next_read <= Instant::now() {
+            self.next_read = Instant::now() + if has_changed { Duration::ZERO } else { PRESENCE_CHECK };
             self.runner.note_change();
-            let activity = self.open(folder).and_then(|mailbox| survey(&mailbox));
+            let activity = self.open(folder).and_then(|mailbox| read_activity(&mailbox));
             if activity.is_err() {
                 self.console_open = None;
             }
@@ -213,7 +213,7 @@ impl WatchedTeam {
     }
 }
 
-fn survey(mailbox: &Mailbox) -> Result<TeamActivity> {
+fn read_activity(mailbox: &Mailbox) -> Result<TeamActivity> {
     let person = mailbox.as_person();
     person.read_transaction(|| {
         let mut waiting = person.request_queue()?;

@@ -19,12 +19,12 @@ pub struct Watched<Q, T> {
 
 impl<Q: PartialEq, T> Watched<Q, T> {
     /// What was found, unless it is for something else than `query`.
-    pub fn of<'a>(watched: Option<&'a Self>, query: &Q) -> Option<&'a Result<T>> {
+    pub fn found_for<'a>(watched: Option<&'a Self>, query: &Q) -> Option<&'a Result<T>> {
         watched.filter(|watched| watched.query == *query).map(|watched| &watched.found)
     }
 }
 
-pub struct Watch<Q, T> {
+pub struct WatchSpec<Q, T> {
     pub interval: Duration,
     pub read: fn(&Mailbox, &Q) -> Result<T>,
     /// Sent when what was found has changed, and with `None` when nothing is watched any more.
@@ -38,8 +38,8 @@ pub struct Watcher<Q> {
     start: Option<Box<dyn FnOnce() -> Result<()>>>,
 }
 
-impl<Q: Clone + PartialEq + Send + 'static, T: Clone + PartialEq + 'static> Watch<Q, T> {
-    pub fn of(self, mailbox: &Path, events: &UnboundedSender<Event>) -> Watcher<Q> {
+impl<Q: Clone + PartialEq + Send + 'static, T: Clone + PartialEq + 'static> WatchSpec<Q, T> {
+    pub fn bind(self, mailbox: &Path, events: &UnboundedSender<Event>) -> Watcher<Q> {
         let (queries, inbox) = mpsc::channel();
         let mailbox = PathBuf::from(mailbox);
         let events = events.clone();

@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::highlighter::HighlightWorker;
-use super::watcher::{Watch, Watched, Watcher};
+use super::watcher::{WatchSpec, Watched, Watcher};
 use crate::console::event::Event;
-use crate::console::requests::review::{self, MatchCounts, PatchQuery, Round, SearchQuery, Shown, search};
+use crate::console::requests::review::{self, MatchCounts, PatchQuery, Round, SearchQuery, ShownReview, search};
 use crate::console::state::State;
 use crate::console::widgets::diff::{Arrangement, Patch};
 use crate::mailbox::Mailbox;
@@ -39,11 +39,13 @@ impl Watchers {
     pub fn new(mailbox: &Mailbox, events: &UnboundedSender<Event>) -> Self {
         let path = mailbox.path();
         Self {
-            pane: Watch { interval: PANE_INTERVAL, read: pane, event: Event::PaneRead }.of(path, events),
-            status: Watch { interval: STATUS_INTERVAL, read: status, event: Event::ReviewStatusRead }.of(path, events),
-            files_since: Watch { interval: ONCE, read: files_since, event: Event::FilesSinceRead }.of(path, events),
-            patch: Watch { interval: ONCE, read: patch, event: Event::PatchRead }.of(path, events),
-            search: Watch { interval: ONCE, read: match_counts, event: Event::ReviewSearched }.of(path, events),
+            pane: WatchSpec { interval: PANE_INTERVAL, read: pane, event: Event::PaneRead }.bind(path, events),
+            status: WatchSpec { interval: STATUS_INTERVAL, read: status, event: Event::ReviewStatusRead }
+                .bind(path, events),
+            files_since: WatchSpec { interval: ONCE, read: files_since, event: Event::FilesSinceRead }
+                .bind(path, events),
+            patch: WatchSpec { interval: ONCE, read: patch, event: Event::PatchRead }.bind(path, events),
+            search: WatchSpec { interval: ONCE, read: match_counts, event: Event::ReviewSearched }.bind(path, events),
             highlighter: HighlightWorker::new(events.clone()),
         }
     }
@@ -51,10 +53,11 @@ impl Watchers {
     pub fn follow(&mut self, state: &State) -> Result<()> {
         let review = review::shown(state);
         self.pane.watch(state.watched_pane())?;
-        self.status.watch(review.map(Shown::round))?;
-        self.files_since.watch(review.filter(|shown| shown.detail.review.previous.is_some()).map(Shown::round))?;
-        self.patch.watch(review.and_then(Shown::wanted_patch))?;
-        self.search.watch(review.and_then(Shown::wanted_search))?;
+        self.status.watch(review.map(ShownReview::round))?;
+        self.files_since
+            .watch(review.filter(|shown| shown.detail.review.previous.is_some()).map(ShownReview::round))?;
+        self.patch.watch(review.and_then(ShownReview::wanted_patch))?;
+        self.search.watch(review.and_then(ShownReview::wanted_search))?;
         if state.preferences.theme.colours_syntax() { self.highlighter.follow(&state.drawn.code) } else { Ok(()) }
     }
 }

@@ -90,8 +90,7 @@ pub fn submit_words(state: &mut State, revision: Revision, index: usize, words: 
 pub fn answer(state: &mut State, revision: Revision) -> Option<NewAnswer> {
     let Some(index) = first_unanswered(state) else { return Some(filled_in(state, revision)) };
     go_to(state, &Content::Question(index));
-    let [down, pick, words] =
-        [Action::Down, Action::Pick, Action::RequestChanges].map(|action| state.preferences.keymap.key(action));
+    let [down, pick, words] = [Action::Down, Action::Pick, Action::RequestChanges].map(|action| state.key(action));
     state.toast_info(format!(
         "Question {} has no answer yet: {down} moves, {pick} picks, {words} takes words",
         index + 1

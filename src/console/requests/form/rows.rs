@@ -3,7 +3,7 @@
 use crate::console::requests::page::Content;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang};
+use crate::console::widgets::{Row, wrap_indented, wrap_row};
 use crate::team::requests::{Form, FormQuestion, FormReply};
 
 pub fn rows(canvas: &Canvas<'_>, form: &Form, replies: &[FormReply], width: usize) -> Vec<(Row, Content)> {
@@ -33,8 +33,8 @@ fn heading(canvas: &Canvas<'_>, form: &Form, index: usize, question: &FormQuesti
         notes.push(canvas.span(Role::Heading, &question.header));
     }
     notes.push(canvas.span(Role::Dim, if question.multiple { "pick any" } else { "pick one" }));
-    let mut rows = hang(&[], &[], &canvas.join(notes, " · "), width);
-    rows.extend(question.text.lines().flat_map(|line| canvas.wrapped(Role::Strong, line, width)));
+    let mut rows = wrap_row(&canvas.join(notes, " · "), width);
+    rows.extend(canvas.wrapped_lines(Role::Strong, &question.text, width));
     rows
 }
 
@@ -46,10 +46,10 @@ fn marked(canvas: &Canvas<'_>, question: &FormQuestion, is_picked: bool, label: 
         (false, false) => "( ) ",
     };
     let role = if is_picked { Role::Key } else { Role::Text };
-    hang(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, label)], width)
+    wrap_indented(&[canvas.span(role, mark)], &[canvas.span(role, "    ")], &[canvas.span(role, label)], width)
 }
 
 fn indented(canvas: &Canvas<'_>, role: Role, text: &str, width: usize) -> Vec<Row> {
     let indent = [canvas.span(role, "    ")];
-    text.lines().flat_map(|line| hang(&indent, &indent, &[canvas.span(role, line)], width)).collect()
+    text.lines().flat_map(|line| wrap_indented(&indent, &indent, &[canvas.span(role, line)], width)).collect()
 }

@@ -1,10 +1,10 @@
 //! What a review says about the person's check: its result, which leads the summary, and what to ask before accepting.
 
-use super::Shown;
+use super::ShownReview;
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang};
+use crate::console::widgets::{Row, wrap_indented};
 use crate::team::work::check::{CheckState, MOST_REPAIRS, MergeCheck};
 use crate::team::work::landing::Defect;
 use crate::team::work::lifecycle::Stage;
@@ -15,14 +15,14 @@ use crate::text::{counted, truncate};
 /// The output's page has the command whole.
 const COMMAND_CELLS: usize = 60;
 
-pub fn rows(canvas: &Canvas<'_>, shown: Shown<'_>, width: usize) -> Vec<Row> {
+pub fn rows(canvas: &Canvas<'_>, shown: ShownReview<'_>, width: usize) -> Vec<Row> {
     let result = match &shown.detail.review.merge_check {
         Some(check) => result(canvas, shown, check),
         None => unchecked(canvas, shown),
     };
     let notes = [base_moved(shown), repairs(shown)].into_iter().flatten();
     let lines = [result].into_iter().chain(notes.map(|(role, note)| vec![canvas.span(role, note)]));
-    lines.flat_map(|line| hang(&[], &[canvas.span(Role::Text, "  ")], &line, width)).collect()
+    lines.flat_map(|line| wrap_indented(&[], &[canvas.span(Role::Text, "  ")], &line, width)).collect()
 }
 
 /// The colour and the sign of a result.
@@ -37,7 +37,7 @@ pub const fn mark(check: &MergeCheck) -> (Role, &'static str) {
     }
 }
 
-fn result(canvas: &Canvas<'_>, shown: Shown<'_>, check: &MergeCheck) -> Row {
+fn result(canvas: &Canvas<'_>, shown: ShownReview<'_>, check: &MergeCheck) -> Row {
     let (role, mark) = mark(check);
     let place = if shown.detail.review.changes.needs_landing {
         format!("on {} with this change", shown.base())
@@ -57,13 +57,13 @@ fn result(canvas: &Canvas<'_>, shown: Shown<'_>, check: &MergeCheck) -> Row {
     }
     // The footer of a narrow window has no room for the key.
     if check.state != CheckState::Queued && role != Role::Success {
-        let key = canvas.state.preferences.keymap.key(Action::CheckOutput);
+        let key = canvas.state.key(Action::CheckOutput);
         row.extend([canvas.span(Role::Dim, " · "), canvas.span(Role::Key, key), canvas.span(Role::Dim, " output")]);
     }
     row
 }
 
-fn unchecked(canvas: &Canvas<'_>, shown: Shown<'_>) -> Row {
+fn unchecked(canvas: &Canvas<'_>, shown: ShownReview<'_>) -> Row {
     let settings = &canvas.state.snapshot.settings;
     let Review { stage, changes, .. } = &shown.detail.review;
     let why = match settings.check.as_deref().map(|line| truncate(line, COMMAND_CELLS)) {
@@ -75,13 +75,13 @@ fn unchecked(canvas: &Canvas<'_>, shown: Shown<'_>) -> Row {
     vec![canvas.span(Role::Dim, format!("- This is not checked{why}"))]
 }
 
-fn base_moved(shown: Shown<'_>) -> Option<(Role, String)> {
+fn base_moved(shown: ShownReview<'_>) -> Option<(Role, String)> {
     let Ok(ReviewStatus { base_moved: Some(commits @ 1..), .. }) = shown.status()? else { return None };
     Some((Role::Warning, format!("! {} has moved by {} since", shown.base(), counted(*commits, "commit"))))
 }
 
-/// Why a round that telepathy would send back is before the person, or that it has been back.
-fn repairs(shown: Shown<'_>) -> Option<(Role, String)> {
+/// Why a failing round has come to the person and not gone back to its author, or how many repairs a sound one took.
+fn repairs(shown: ShownReview<'_>) -> Option<(Role, String)> {
     let Review { stage: Stage::InReview, defect, repairs, author, merge_check, .. } = &shown.detail.review else {
         return None;
     };
@@ -99,7 +99,7 @@ fn repairs(shown: Shown<'_>) -> Option<(Role, String)> {
 }
 
 /// What to know before accepting, unless the check has passed or there is none.
-pub fn doubt(review: &Review) -> Option<String> {
+pub fn acceptance_warning(review: &Review) -> Option<String> {
     let check = review.merge_check.as_ref().filter(|check| check.state != CheckState::Passed)?;
     let is_waived = review.acceptance_waives_check() && review.changes.needs_landing;
     Some(match (check.has_ended(), is_waived) {

@@ -1,6 +1,6 @@
 //! Which line of the reviewed tree opens in the person's editor.
 
-use super::{Shown, shown};
+use super::{ShownReview, shown};
 use crate::console::event::Effect;
 use crate::console::requests::page::Content;
 use crate::console::state::State;
@@ -22,8 +22,8 @@ pub fn open_in_editor(state: &mut State) -> Effects {
     Vec::new()
 }
 
-/// The line that follows stands in for a removed one, and for a gap.
-fn new_line_at_cursor(shown: Shown<'_>) -> Option<usize> {
+/// On a removed line or a gap, it is the next line that the file still has.
+fn new_line_at_cursor(shown: ShownReview<'_>) -> Option<usize> {
     let index = match shown.state.queue.under_cursor()? {
         Content::Gap(lines) => lines.end,
         _ => shown.state.queue.line_at_cursor()?,

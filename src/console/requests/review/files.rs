@@ -3,14 +3,14 @@
 use ratatui::layout::Rect;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Shown;
+use super::ShownReview;
 use super::summary::NAMED;
 use super::tree::{self, Entry};
 use crate::console::requests::queue::Part;
 use crate::console::state::Target;
 use crate::console::theme::Role;
 use crate::console::views::{Canvas, Item};
-use crate::console::widgets::{Row, row_width, spread};
+use crate::console::widgets::{Row, justify, row_width};
 use crate::team::work::review::{FileKind, ReviewFile};
 use crate::text::{first_few, width};
 
@@ -23,20 +23,20 @@ const INDENT: usize = 2;
 const DEEPEST: usize = 5;
 
 pub struct FileList<'a> {
-    shown: Shown<'a>,
+    shown: ShownReview<'a>,
     entries: Vec<Entry<'a>>,
     title: String,
 }
 
 impl<'a> FileList<'a> {
-    pub fn of(shown: Shown<'a>) -> Self {
+    pub fn of(shown: ShownReview<'a>) -> Self {
         let title = shown.since().map_or_else(|| "Files".to_owned(), |round| format!("Since round {}", round.number));
         Self { shown, entries: tree::entries(shown.files()), title }
     }
 
     /// The columns that it needs, which do not change as it is read.
     pub fn width(&self, canvas: &Canvas<'_>, most: u16) -> u16 {
-        let mut needed = TOP_EDGE + width(&self.title) + format!("{0}/{0} viewed", total(self.shown)).len();
+        let mut needed = TOP_EDGE + width(&self.title) + format!("{0}/{0} viewed", self.shown.file_count()).len();
         for entry in &self.entries {
             if needed >= most.into() {
                 break;
@@ -93,20 +93,15 @@ impl<'a> FileList<'a> {
 }
 
 /// Such as `2/3 viewed`.
-pub fn progress(shown: Shown<'_>) -> String {
-    let all = total(shown);
+pub fn progress(shown: ShownReview<'_>) -> String {
+    let all = shown.file_count();
     format!("{}/{all} viewed", all - shown.unviewed())
 }
 
-fn total(shown: Shown<'_>) -> usize {
-    let changes = &shown.detail.review.changes;
-    changes.authors_files().count() + changes.unlisted
-}
-
 /// What follows the last file.
-pub fn what_is_left(canvas: &Canvas<'_>, shown: Shown<'_>, cells: usize) -> Vec<Row> {
+pub fn unviewed_rows(canvas: &Canvas<'_>, shown: ShownReview<'_>, cells: usize) -> Vec<Row> {
     let changes = &shown.detail.review.changes;
-    let unviewed = changes.authors_files().filter(|file| !shown.has_marks(file));
+    let unviewed = changes.authors_files().filter(|file| !shown.is_marked_viewed(file));
     let mut left = Vec::from_iter(unviewed.map(|file| file.path.clone()));
     left.extend((changes.unlisted > 0).then(|| format!("{} not listed", changes.unlisted)));
     if left.is_empty() {
@@ -119,13 +114,13 @@ fn indent(depth: usize) -> String {
     " ".repeat(INDENT * depth.min(DEEPEST))
 }
 
-pub fn file_row(canvas: &Canvas<'_>, shown: Shown<'_>, file: &ReviewFile, cells: usize) -> Row {
+pub fn file_row(canvas: &Canvas<'_>, shown: ShownReview<'_>, file: &ReviewFile, cells: usize) -> Row {
     named_row(canvas, shown, file, (0, &file.path), cells)
 }
 
 fn named_row(
     canvas: &Canvas<'_>,
-    shown: Shown<'_>,
+    shown: ShownReview<'_>,
     file: &ReviewFile,
     (depth, name): (usize, &str),
     cells: usize,
@@ -139,7 +134,7 @@ fn named_row(
     let (indent, note) = (indent(depth), note(canvas, file));
     let mut name = canvas.span(if is_stray { Role::Warning } else { Role::Text }, name);
     name.content = tail(&name.content, cells.saturating_sub(MARK + indent.len() + 1 + row_width(&note))).into();
-    spread(vec![mark, canvas.span(Role::Text, indent), name], note, cells)
+    justify(vec![mark, canvas.span(Role::Text, indent), name], note, cells)
 }
 
 fn note(canvas: &Canvas<'_>, file: &ReviewFile) -> Row {

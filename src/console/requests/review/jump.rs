@@ -1,6 +1,6 @@
 //! Going to a line of a file whose diff may have yet to be read, or is about to be arranged anew.
 
-use super::{Shown, search, shown};
+use super::{ShownReview, search, shown};
 use crate::console::event::Effect;
 use crate::console::requests::page::Cursor;
 use crate::console::state::{Pane, State};
@@ -21,21 +21,23 @@ pub enum JumpTarget {
     LastMatch,
 }
 
-/// Puts the cursor on `spot`, or on the one that is still sought, as soon as the open file's diff is there.
-pub fn seek(state: &mut State, spot: Option<JumpTarget>) {
+/// Puts the cursor on `target`, or on the one that is still pending, as soon as the open file's diff is there.
+pub fn seek(state: &mut State, target: Option<JumpTarget>) {
     let reading = &mut state.queue.reading;
-    reading.sought = spot.or(reading.sought);
-    let (Some(spot), Some(Ok(patch))) = (reading.sought, shown(state).and_then(Shown::patch)) else { return };
+    reading.pending_jump = target.or(reading.pending_jump);
+    let (Some(target), Some(Ok(patch))) = (reading.pending_jump, shown(state).and_then(ShownReview::patch)) else {
+        return;
+    };
     let term = state.queue.reading.search.as_ref().map_or("", |search| &search.term);
-    let index = match spot {
+    let index = match target {
         JumpTarget::Line { number, before } => {
             patch.side(before).find(|(_, line)| line.0 >= number).map(|(index, _)| index)
         }
         JumpTarget::FirstMatch => search::matches(patch, term).next(),
         JumpTarget::LastMatch => search::matches(patch, term).next_back(),
     };
-    state.queue.reading.sought = None;
-    match (index, spot) {
+    state.queue.reading.pending_jump = None;
+    match (index, target) {
         (Some(index), JumpTarget::Line { .. }) => go_to_line(state, index),
         (Some(index), JumpTarget::FirstMatch | JumpTarget::LastMatch) => search::go_to_match(state, index),
         (None, _) => {}
@@ -65,21 +67,21 @@ pub fn toggle_side_by_side(state: &mut State) -> Effects {
         (true, false) => "Side by side, once the window is wide enough",
         (false, _) => "One column",
     });
-    vec![Effect::KeepSideBySide(is_on)]
+    vec![Effect::SaveSideBySide(is_on)]
 }
 
-/// The lines get other indexes, so the cursor goes by its line's number.
+/// Applies a `change` that has the patch read again. Its lines get other indexes, so the cursor goes by line number.
 pub fn rearrange(state: &mut State, change: impl FnOnce(&mut State)) {
     let at_cursor = state.queue.line_at_cursor().filter(|_| state.queue.reading.cursor.is_some());
-    let spot = at_cursor.and_then(|index| kind_at(state, index)).and_then(|kind| {
+    let target = at_cursor.and_then(|index| kind_at(state, index)).and_then(|kind| {
         let before = kind.is_removed();
         Some(JumpTarget::Line { number: kind.number(before)?, before })
     });
-    let had_patch = shown(state).and_then(Shown::patch).is_some();
+    let had_patch = shown(state).and_then(ShownReview::patch).is_some();
     change(state);
-    if had_patch && shown(state).and_then(Shown::patch).is_none() {
+    if had_patch && shown(state).and_then(ShownReview::patch).is_none() {
         let reading = &mut state.queue.reading;
-        (reading.cursor, reading.range_start, reading.sought) = (None, None, spot);
+        (reading.cursor, reading.range_start, reading.pending_jump) = (None, None, target);
         reading.folds.opened.clear();
     }
 }

@@ -1,6 +1,6 @@
 //! Moving through a review's files and hunks.
 
-use super::{Shown, can_edit_message, can_unfold, check, shown};
+use super::{ShownReview, can_edit_message, can_unfold, check, shown};
 use crate::console::event::Effect;
 use crate::console::keymap::Action;
 use crate::console::requests::page::{Content, Position};
@@ -15,7 +15,7 @@ use crate::text::{counted, first_few};
 /// How much shows above a hunk that the cursor has gone to.
 const LEAD_IN_ROWS: usize = 4;
 
-pub fn hints(shown: Shown<'_>) -> Vec<Hint> {
+pub fn hints(shown: ShownReview<'_>) -> Vec<Hint> {
     let mut hints = Vec::new();
     if let Some((_, file)) = shown.file() {
         if shown.is_unfolded(file) {
@@ -36,7 +36,7 @@ pub fn hints(shown: Shown<'_>) -> Vec<Hint> {
         hints.push((Action::CommitMessage, "message"));
     }
     if shown.detail.review.previous.is_some() {
-        hints.push((Action::Diff, if shown.since().is_some() { "all changes" } else { "since last round" }));
+        hints.push((Action::ToggleDiff, if shown.since().is_some() { "all changes" } else { "since last round" }));
     }
     if shown.detail.plan.is_some() {
         hints.push((Action::ShowPlan, if shown.state.queue.reading.part == Part::Plan { "summary" } else { "plan" }));
@@ -46,8 +46,8 @@ pub fn hints(shown: Shown<'_>) -> Vec<Hint> {
     hints
 }
 
-/// From the end of a page, to whatever comes next. It passes no file whose lines are folded or have yet to be drawn.
-pub fn read_on(state: &mut State) {
+/// Pages on from the end of a page. A folded file is unfolded first, and one that is still loading is not skipped.
+pub fn continue_reading(state: &mut State) {
     let Some(shown) = shown(state) else { return };
     let is_folded = shown.file().is_some_and(|(_, file)| can_unfold(file) && !shown.is_viewed(file));
     if is_folded && !state.queue.reading.unfolded && !shown.detail.review.changes.is_past_limit() {
@@ -87,7 +87,7 @@ pub fn open_file(state: &mut State, index: Option<usize>) {
 /// Past a file's last hunk comes the next file.
 pub fn next_hunk(state: &mut State, step: isize) {
     let line = state.queue.line_at_cursor().unwrap_or(0);
-    let hunk = match shown(state).and_then(Shown::patch) {
+    let hunk = match shown(state).and_then(ShownReview::patch) {
         Some(Ok(patch)) if step > 0 => patch.changes().find(|start| *start > line),
         Some(Ok(patch)) => patch.changes().rfind(|start| *start < line),
         _ => None,
@@ -118,8 +118,8 @@ pub fn toggle_since(state: &mut State) {
     if shown(state).is_none_or(|shown| shown.detail.review.previous.is_none()) {
         return state.toast_info("You have answered no earlier round, so these are all the changes");
     }
-    state.queue.reading.whole = !state.queue.reading.whole;
-    let index = shown(state).and_then(Shown::file).map(|(index, _)| index);
+    state.queue.reading.shows_whole = !state.queue.reading.shows_whole;
+    let index = shown(state).and_then(ShownReview::file).map(|(index, _)| index);
     open_file(state, index);
 }
 
@@ -136,15 +136,15 @@ pub fn open_pager(state: &mut State) -> Effects {
 pub fn confirmation(state: &State, revision: Revision) -> Option<String> {
     let shown = shown(state).filter(|shown| shown.detail.review.request == revision.request)?;
     let Review { id, changes, .. } = &shown.detail.review;
-    let mut doubts = Vec::from_iter(check::doubt(&shown.detail.review));
+    let mut warnings = Vec::from_iter(check::acceptance_warning(&shown.detail.review));
     if let unviewed @ 1.. = shown.unviewed() {
-        let all = counted(changes.authors_files().count() + changes.unlisted, "file");
-        doubts.push(format!("You have not viewed {unviewed} of {all}."));
+        let all = counted(shown.file_count(), "file");
+        warnings.push(format!("You have not viewed {unviewed} of {all}."));
     }
     let binaries = shown.unviewed_binaries().map(|file| format!("{} (binary)", file.path));
-    let signs = Vec::from_iter(changes.unshown.iter().map(ToString::to_string).chain(binaries));
-    if !signs.is_empty() {
-        doubts.push(format!("Not shown: {}.", first_few(&signs, 3)));
+    let hidden = Vec::from_iter(changes.unshown.iter().map(ToString::to_string).chain(binaries));
+    if !hidden.is_empty() {
+        warnings.push(format!("Not shown: {}.", first_few(&hidden, 3)));
     }
-    (!doubts.is_empty()).then(|| format!("{} Accept {id} anyway?", doubts.join(" ")))
+    (!warnings.is_empty()).then(|| format!("{} Accept {id} anyway?", warnings.join(" ")))
 }

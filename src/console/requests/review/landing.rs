@@ -1,23 +1,23 @@
 //! What a review says about its landing: whether it can land or has, and the commit message that it lands with.
 
 use super::summary::NAMED;
-use super::{Shown, shown};
+use super::{ShownReview, shown};
 use crate::console::keymap::Action;
 use crate::console::state::{PromptKind, State};
 use crate::console::theme::Role;
 use crate::console::update::prompt;
 use crate::console::views::Canvas;
 use crate::console::views::checks::pull_request_role;
-use crate::console::widgets::{Row, hang};
+use crate::console::widgets::{Row, wrap_indented};
 use crate::team::work::landing::{Landing, LandingState};
 use crate::team::work::review::{Merge, Review};
 use crate::text::first_few;
 
-pub fn standing(shown: Shown<'_>) -> (Role, String) {
+pub fn status(shown: ShownReview<'_>) -> (Role, String) {
     let base = shown.base();
-    let Some(Landing { state, commit, .. }) = &shown.detail.review.landing else { return outlook(shown) };
+    let Some(Landing { state, commit, .. }) = &shown.detail.review.landing else { return mergeability(shown) };
     match (state, commit) {
-        (LandingState::Waiting | LandingState::Queued, _) => outlook(shown),
+        (LandingState::Waiting | LandingState::Queued, _) => mergeability(shown),
         (LandingState::Landing, _) => (Role::Dim, format!("- Landing in {base} now")),
         (LandingState::PullRequest, _) => (Role::Dim, format!("- Lands in {base} when its pull request is merged")),
         (LandingState::Landed, Some(commit)) => (Role::Success, format!("✓ Landed in {base} as {commit:.7}")),
@@ -29,13 +29,13 @@ pub fn standing(shown: Shown<'_>) -> (Role, String) {
 }
 
 /// Its pull request, or else that accepting it opens one.
-pub fn pull_request(shown: Shown<'_>) -> Option<(Role, String)> {
+pub fn pull_request(shown: ShownReview<'_>) -> Option<(Role, String)> {
     let Some(pull_request) = &shown.detail.review.pull_request else {
         let opens_one = shown.state.snapshot.settings.opens_pull_requests() && can_edit_message(shown);
         return opens_one
             .then(|| (Role::Warning, "! It is pushed to a pull request, with this summary and its plan".to_owned()));
     };
-    let key = shown.state.preferences.keymap.key(Action::Copy);
+    let key = shown.state.key(Action::Copy);
     Some((
         pull_request_role(pull_request),
         format!("- Pull request {} · {key} copies its address", pull_request.summary()),
@@ -43,7 +43,7 @@ pub fn pull_request(shown: Shown<'_>) -> Option<(Role, String)> {
 }
 
 /// What would come of landing it now.
-fn outlook(shown: Shown<'_>) -> (Role, String) {
+fn mergeability(shown: ShownReview<'_>) -> (Role, String) {
     if shown.detail.review.changes.base_branch.is_none() {
         return (Role::Warning, "? It began on no branch, so where it should be merged is unknown".to_owned());
     }
@@ -65,7 +65,7 @@ fn outlook(shown: Shown<'_>) -> (Role, String) {
 }
 
 /// All of it, since all of it enters the history.
-pub fn message_rows(canvas: &Canvas<'_>, shown: Shown<'_>, width: usize) -> Vec<Row> {
+pub fn message_rows(canvas: &Canvas<'_>, shown: ShownReview<'_>, width: usize) -> Vec<Row> {
     if !can_edit_message(shown) {
         return Vec::new();
     }
@@ -75,24 +75,24 @@ pub fn message_rows(canvas: &Canvas<'_>, shown: Shown<'_>, width: usize) -> Vec<
     let subject = canvas.span(Role::Strong, lines.next().unwrap_or_default());
     let indent = [canvas.span(Role::Text, "  ")];
     let mut rows = vec![Vec::new()];
-    rows.extend(hang(&[], &indent, &[label, subject], width));
+    rows.extend(wrap_indented(&[], &indent, &[label, subject], width));
     for line in lines.skip_while(|line| line.is_empty()) {
-        rows.extend(hang(&indent, &indent, &[canvas.span(Role::Text, line)], width));
+        rows.extend(wrap_indented(&indent, &indent, &[canvas.span(Role::Text, line)], width));
     }
     rows
 }
 
-pub fn goes_to_pull_request(shown: Shown<'_>) -> bool {
+pub fn goes_to_pull_request(shown: ShownReview<'_>) -> bool {
     let is_in_one = shown.detail.review.landing.as_ref().is_some_and(|each| each.state == LandingState::PullRequest);
     is_in_one || shown.state.snapshot.settings.opens_pull_requests()
 }
 
-pub fn lands_on_acceptance(shown: Shown<'_>) -> bool {
+pub fn lands_on_acceptance(shown: ShownReview<'_>) -> bool {
     let changes = &shown.detail.review.changes;
     changes.needs_landing && changes.base_branch.is_some() && shown.state.snapshot.settings.lands_at_once(true)
 }
 
-pub const fn can_edit_message(shown: Shown<'_>) -> bool {
+pub const fn can_edit_message(shown: ShownReview<'_>) -> bool {
     shown.detail.review.changes.needs_landing && !shown.detail.review.stage.is_finished()
 }
 

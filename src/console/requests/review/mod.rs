@@ -19,11 +19,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use editor::open_in_editor;
-pub use files::{FileList, progress, what_is_left};
+pub use files::{FileList, progress, unviewed_rows};
 use jump::go_to_line;
 pub use jump::{JumpTarget, rearrange, seek, toggle_indentation, toggle_side_by_side};
 pub use keys::{
-    confirmation, hints, next_file, next_hunk, open_file, open_pager, read_on, show_plan, toggle_since, unfold,
+    confirmation, continue_reading, hints, next_file, next_hunk, open_file, open_pager, show_plan, toggle_since, unfold,
 };
 pub use landing::{can_edit_message, edit_message, goes_to_pull_request, lands_on_acceptance};
 pub use rows::file_page;
@@ -73,23 +73,23 @@ pub struct LoadedDiffs {
 
 /// The review on screen, as the person has chosen to see it.
 #[derive(Clone, Copy)]
-pub struct Shown<'a> {
+pub struct ShownReview<'a> {
     state: &'a State,
     pub detail: &'a ReviewDetail,
 }
 
-pub fn shown(state: &State) -> Option<Shown<'_>> {
-    Some(Shown { state, detail: on_screen(state)?.review.as_ref()? })
+pub fn shown(state: &State) -> Option<ShownReview<'_>> {
+    Some(ShownReview { state, detail: on_screen(state)?.review.as_ref()? })
 }
 
-impl<'a> Shown<'a> {
+impl<'a> ShownReview<'a> {
     pub const fn round(self) -> Round {
         (self.detail.review.id, self.detail.review.round)
     }
 
     /// The round that changes are shown from, unless they are shown from the start of the work.
     pub fn since(self) -> Option<&'a EarlierRound> {
-        if self.state.queue.reading.whole { None } else { self.detail.review.previous.as_ref() }
+        if self.state.queue.reading.shows_whole { None } else { self.detail.review.previous.as_ref() }
     }
 
     fn base(self) -> &'a str {
@@ -97,11 +97,11 @@ impl<'a> Shown<'a> {
     }
 
     pub fn status(self) -> Option<&'a Result<ReviewStatus>> {
-        Watched::of(self.state.from_git.status.as_ref(), &self.round())
+        Watched::found_for(self.state.diffs.status.as_ref(), &self.round())
     }
 
     fn files_since(self) -> Option<&'a Result<SinceRound>> {
-        Watched::of(self.state.from_git.files_since.as_ref(), &self.round())
+        Watched::found_for(self.state.diffs.files_since.as_ref(), &self.round())
     }
 
     pub fn awaits_files(self) -> bool {
@@ -144,14 +144,14 @@ impl<'a> Shown<'a> {
     }
 
     fn match_counts(self) -> Option<&'a Result<MatchCounts>> {
-        Watched::of(self.state.from_git.match_counts.as_ref(), &self.wanted_search()?)
+        Watched::found_for(self.state.diffs.match_counts.as_ref(), &self.wanted_search()?)
     }
 
     pub fn patch(self) -> Option<&'a Result<Arc<Patch>>> {
-        Watched::of(self.state.from_git.patch.as_ref(), &self.wanted_patch()?)
+        Watched::found_for(self.state.diffs.patch.as_ref(), &self.wanted_patch()?)
     }
 
-    fn has_marks(self, file: &ReviewFile) -> bool {
+    fn is_marked_viewed(self, file: &ReviewFile) -> bool {
         file.marks()
             .all(|mark| self.detail.viewed.contains(&mark) || self.state.queue.reading.just_viewed.contains(&mark))
     }
@@ -168,7 +168,7 @@ impl<'a> Shown<'a> {
     }
 
     pub fn is_viewed(self, file: &ReviewFile) -> bool {
-        self.has_marks(self.whole(file))
+        self.is_marked_viewed(self.whole(file))
     }
 
     /// Whether `file` shows only a later round's changes, on top of earlier ones that were never viewed.
@@ -180,13 +180,19 @@ impl<'a> Shown<'a> {
     /// The author's binary files that no textconv has shown.
     fn unviewed_binaries(self) -> impl Iterator<Item = &'a ReviewFile> {
         let files = self.detail.review.changes.authors_files();
-        files.filter(move |file| file.kind == FileKind::Binary && !self.has_marks(file))
+        files.filter(move |file| file.kind == FileKind::Binary && !self.is_marked_viewed(file))
     }
 
-    /// Of the author's files in the whole review.
+    /// How many files the author has changed, in the whole review.
+    fn file_count(self) -> usize {
+        let changes = &self.detail.review.changes;
+        changes.authors_files().count() + changes.unlisted
+    }
+
+    /// How many of those have not been viewed.
     pub fn unviewed(self) -> usize {
         let changes = &self.detail.review.changes;
-        changes.authors_files().filter(|file| !self.has_marks(file)).count() + changes.unlisted
+        changes.authors_files().filter(|file| !self.is_marked_viewed(file)).count() + changes.unlisted
     }
 }
 

@@ -2,17 +2,22 @@
 
 use std::rc::Rc;
 
-use super::{Shown, can_unfold, files, summary, viewed};
+use super::{ShownReview, can_unfold, files, summary, viewed};
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
 use crate::console::widgets::diff::Folds;
-use crate::console::widgets::{Line, Row, hang};
+use crate::console::widgets::{Line, Row, wrap_row};
 use crate::team::work::review::{Remark, ReviewFile};
 use crate::text::counted;
 
 /// The heading, and the lines under it.
-pub fn file_page(canvas: &mut Canvas<'_>, shown: Shown<'_>, folds: &Folds, width: usize) -> (Vec<Row>, Rc<[Line]>) {
+pub fn file_page(
+    canvas: &mut Canvas<'_>,
+    shown: ShownReview<'_>,
+    folds: &Folds,
+    width: usize,
+) -> (Vec<Row>, Rc<[Line]>) {
     let Some((index, file)) = shown.file() else { return Default::default() };
     let mut heading = heading(canvas, shown, index, file, width);
     let (role, instead) = match shown.patch() {
@@ -29,7 +34,7 @@ pub fn file_page(canvas: &mut Canvas<'_>, shown: Shown<'_>, folds: &Folds, width
     (heading, Rc::default())
 }
 
-fn heading(canvas: &Canvas<'_>, shown: Shown<'_>, index: usize, file: &ReviewFile, width: usize) -> Vec<Row> {
+fn heading(canvas: &Canvas<'_>, shown: ShownReview<'_>, index: usize, file: &ReviewFile, width: usize) -> Vec<Row> {
     let mut facts = vec![format!("file {} of {}", index + 1, shown.files().len())];
     let is_whole = shown.detail.review.changes.files.iter().any(|whole| whole.marks().eq(file.marks()));
     facts.extend(
@@ -63,15 +68,15 @@ fn heading(canvas: &Canvas<'_>, shown: Shown<'_>, index: usize, file: &ReviewFil
         warnings.push(format!("! This resolves a conflict with {base}. Check that {base}'s side is kept"));
     }
     if shown.hides_unviewed_changes(file) && !shown.is_viewed(file) {
-        let key = canvas.state.preferences.keymap.key(Action::Diff);
+        let key = canvas.state.key(Action::ToggleDiff);
         warnings.push(format!("! You have not viewed its earlier changes. {key} shows them all"));
     }
-    if patch.is_some_and(|patch| viewed::hides_meaning(patch)) && !shown.is_viewed(file) {
-        let key = canvas.state.preferences.keymap.key(Action::FoldIndentation);
+    if patch.is_some_and(|patch| viewed::hides_significant_indentation(patch)) && !shown.is_viewed(file) {
+        let key = canvas.state.key(Action::FoldIndentation);
         warnings
             .push(format!("! Indentation may have meaning here, so it is not viewed until {key} shows those lines"));
     }
-    let mut rows = hang(&[], &[], &title, width);
+    let mut rows = wrap_row(&title, width);
     rows.extend(warnings.iter().flat_map(|warning| canvas.wrapped(Role::Warning, warning, width)));
     for remark in patch.iter().flat_map(|patch| &patch.remarks) {
         let (role, words) = explain(remark);
@@ -101,8 +106,8 @@ fn explain(remark: &Remark) -> (Role, String) {
     (Role::Warning, format!("! {warning}"))
 }
 
-fn why_no_lines(canvas: &Canvas<'_>, shown: Shown<'_>, file: &ReviewFile) -> String {
-    let [unfold, pager] = [Action::Open, Action::GitPager].map(|action| canvas.state.preferences.keymap.key(action));
+fn why_no_lines(canvas: &Canvas<'_>, shown: ShownReview<'_>, file: &ReviewFile) -> String {
+    let [unfold, pager] = [Action::Open, Action::GitPager].map(|action| canvas.state.key(action));
     let size = format!("+{} -{}", file.added, file.removed);
     if shown.is_unfolded(file) {
         "Reading…".to_owned()

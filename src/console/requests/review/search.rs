@@ -1,6 +1,6 @@
 //! Searching all of a review's files.
 
-use super::{JumpTarget, Shown, go_to_line, open_file, seek, shown};
+use super::{JumpTarget, ShownReview, go_to_line, open_file, seek, shown};
 use crate::console::keymap::Action;
 use crate::console::requests::queue::Part;
 use crate::console::state::{PromptKind, State};
@@ -12,12 +12,12 @@ pub struct Search {
     typed: String,
     /// Normalized.
     pub term: String,
-    waiting: Option<Step>,
+    waiting: Option<PendingStep>,
 }
 
-/// One that has to wait until git has answered.
+/// A step to the next match, which waits until git has answered.
 #[derive(Clone, Copy)]
-struct Step {
+struct PendingStep {
     is_forward: bool,
     /// The open file has not been looked through yet.
     tries_open_file: bool,
@@ -63,7 +63,7 @@ pub fn resume(state: &mut State) {
 /// `is_ahead` says which lines of the open file have yet to be passed.
 fn go(state: &mut State, is_forward: bool, is_ahead: impl Fn(usize) -> bool) {
     let (Some(shown), Some(search)) = (shown(state), &state.queue.reading.search) else {
-        let key = state.preferences.keymap.key(Action::SearchReview);
+        let key = state.key(Action::SearchReview);
         return state.toast_info(format!("Search this review first, with {key}"));
     };
     let in_this_file = shown.patch().and_then(|patch| {
@@ -78,8 +78,10 @@ fn go(state: &mut State, is_forward: bool, is_ahead: impl Fn(usize) -> bool) {
         Some(Ok(counts)) => counts,
         Some(Err(error)) => return state.toast_error(format!("The files could not be searched: {}", error.message)),
         None => {
-            let step = Step { is_forward, tries_open_file: is_loading };
-            state.queue.reading.search.iter_mut().for_each(|search| search.waiting = Some(step));
+            let step = PendingStep { is_forward, tries_open_file: is_loading };
+            if let Some(search) = &mut state.queue.reading.search {
+                search.waiting = Some(step);
+            }
             return state.toast_info("Searching…");
         }
     };
@@ -92,7 +94,7 @@ fn go(state: &mut State, is_forward: bool, is_ahead: impl Fn(usize) -> bool) {
 }
 
 /// After the last file comes the first.
-fn next_file_with(shown: Shown<'_>, is_forward: bool, has_match: impl Fn(&str) -> bool) -> Option<usize> {
+fn next_file_with(shown: ShownReview<'_>, is_forward: bool, has_match: impl Fn(&str) -> bool) -> Option<usize> {
     let files = shown.files();
     let first = shown.file().map_or(0, |(index, _)| index + usize::from(is_forward));
     let mut round = (first..files.len()).chain(0..first).filter(|index| has_match(&files[*index].path));
@@ -110,6 +112,8 @@ pub(super) fn go_to_match(state: &mut State, index: usize) {
         Some(format!("Match {number} of {all}, in {}", counted(counts.len(), "file")))
     });
     state.toast = None;
-    place.into_iter().for_each(|place| state.toast_info(place));
+    if let Some(place) = place {
+        state.toast_info(place);
+    }
     go_to_line(state, index);
 }

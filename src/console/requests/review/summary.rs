@@ -1,10 +1,10 @@
 //! What follows the author's summary: whether the work merges, where it left its plan, and what its author ran.
 
-use super::{Shown, files, landing};
+use super::{ShownReview, files, landing};
 use crate::console::keymap::Action;
 use crate::console::theme::Role;
 use crate::console::views::Canvas;
-use crate::console::widgets::{Row, hang};
+use crate::console::widgets::{Row, wrap_indented};
 use crate::team::work::review::{MOST_FILES, MOST_LINES, Review, ReviewState, ReviewStatus};
 use crate::text::{counted, first_few, truncate};
 
@@ -14,18 +14,18 @@ pub const NAMED: usize = 10;
 const OUTPUT_LINES: usize = 4;
 
 /// `lists_files` is for when there is no room for their column.
-pub fn facts(canvas: &Canvas<'_>, shown: Shown<'_>, lists_files: bool, width: usize) -> Vec<Row> {
-    let mut facts = vec![landing::standing(shown)];
+pub fn facts(canvas: &Canvas<'_>, shown: ShownReview<'_>, lists_files: bool, width: usize) -> Vec<Row> {
+    let mut facts = vec![landing::status(shown)];
     facts.extend(landing::pull_request(shown));
     facts.extend(staleness(shown).map(|warning| (Role::Warning, warning)));
-    facts.extend(extent(shown));
+    facts.extend(coverage_warnings(shown));
     facts.extend(super::test_changes::facts(shown));
     facts.extend(scope(shown));
     facts.extend(notes_on_files(canvas, shown));
     let indent = [canvas.span(Role::Text, "  ")];
     let mut rows = vec![Vec::new()];
     for (role, fact) in facts {
-        rows.extend(hang(&[], &indent, &[canvas.span(role, fact)], width));
+        rows.extend(wrap_indented(&[], &indent, &[canvas.span(role, fact)], width));
     }
     rows.extend(verify_rows(canvas, &shown.detail.review, width));
     rows.extend(landing::message_rows(canvas, shown, width));
@@ -37,13 +37,13 @@ pub fn facts(canvas: &Canvas<'_>, shown: Shown<'_>, lists_files: bool, width: us
     if !all.is_empty() {
         let since = shown.since().map(|round| format!(" changed since round {}, or not viewed", round.number));
         let label = format!("read the {}{}", counted(all.len(), "file"), since.unwrap_or_default());
-        rows.extend(hang(&[], &indent, &canvas.hint(Action::NextFile, &label), width));
+        rows.extend(wrap_indented(&[], &indent, &canvas.hint(Action::NextFile, &label), width));
     }
     rows
 }
 
-/// Where the diff is more or less than the work that the author did.
-fn extent(shown: Shown<'_>) -> Vec<(Role, String)> {
+/// Warnings that the diff leaves out some of the author's work, or has more than that.
+fn coverage_warnings(shown: ShownReview<'_>) -> Vec<(Role, String)> {
     let changes = &shown.detail.review.changes;
     let label = if changes.needs_landing { "Not shown, and does not land" } else { "Not shown" };
     let mut facts: Vec<_> = changes.unshown.iter().map(|sign| (Role::Warning, format!("! {label}: {sign}"))).collect();
@@ -54,7 +54,7 @@ fn extent(shown: Shown<'_>) -> Vec<(Role, String)> {
     facts
 }
 
-pub fn staleness(shown: Shown<'_>) -> Option<String> {
+pub fn staleness(shown: ShownReview<'_>) -> Option<String> {
     match shown.status()? {
         Ok(ReviewStatus { is_stale: Some(true), .. }) if shown.detail.review.state == ReviewState::Pending => {
             Some("! The work has moved on since this round. Your answer covers only what is shown".to_owned())
@@ -63,7 +63,7 @@ pub fn staleness(shown: Shown<'_>) -> Option<String> {
     }
 }
 
-fn scope(shown: Shown<'_>) -> Vec<(Role, String)> {
+fn scope(shown: ShownReview<'_>) -> Vec<(Role, String)> {
     let changes = &shown.detail.review.changes;
     let stray: Vec<&str> =
         changes.authors_files().filter(|file| !file.in_plan).map(|file| file.path.as_str()).collect();
@@ -97,19 +97,19 @@ fn verify_rows(canvas: &Canvas<'_>, review: &Review, width: usize) -> Vec<Row> {
         };
         let mut lines = check.command.lines().map(|line| canvas.span(Role::Code, line));
         let outcome = canvas.span(role, format!("{}: ", check.outcome()));
-        rows.extend(hang(&indent, &deeper, &Row::from_iter([outcome].into_iter().chain(lines.next())), width));
-        rows.extend(lines.flat_map(|line| hang(&deeper, &deeper, &[line], width)));
+        rows.extend(wrap_indented(&indent, &deeper, &Row::from_iter([outcome].into_iter().chain(lines.next())), width));
+        rows.extend(lines.flat_map(|line| wrap_indented(&deeper, &deeper, &[line], width)));
         let margin = [canvas.span(Role::Dim, "    │ ")];
         for line in check.last_lines(OUTPUT_LINES) {
-            rows.extend(hang(&margin, &margin, &[canvas.span(Role::Dim, truncate(line, 2 * width))], width));
+            rows.extend(wrap_indented(&margin, &margin, &[canvas.span(Role::Dim, truncate(line, 2 * width))], width));
         }
     }
     rows
 }
 
 /// Why the list of files is not simply the author's changes.
-fn notes_on_files(canvas: &Canvas<'_>, shown: Shown<'_>) -> Vec<(Role, String)> {
-    let [all, pager] = [Action::Diff, Action::GitPager].map(|action| canvas.state.preferences.keymap.key(action));
+fn notes_on_files(canvas: &Canvas<'_>, shown: ShownReview<'_>) -> Vec<(Role, String)> {
+    let [all, pager] = [Action::ToggleDiff, Action::GitPager].map(|action| canvas.state.key(action));
     let changes = &shown.detail.review.changes;
     let mut notes = Vec::new();
     if let others @ 1.. = changes.files.len() - changes.authors_files().count() {

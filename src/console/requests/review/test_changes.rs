@@ -1,6 +1,6 @@
 //! "Tests changed" in a review's summary, and going to each of those lines in the diff.
 
-use super::{JumpTarget, Shown, open_file, seek, shown};
+use super::{JumpTarget, ShownReview, open_file, seek, shown};
 use crate::console::keymap::Action;
 use crate::console::state::State;
 use crate::console::theme::Role;
@@ -11,7 +11,7 @@ use crate::text::{counted, first_few};
 const MOST_LINES: usize = 6;
 const NAMED_TESTS: usize = 3;
 
-pub fn facts(shown: Shown<'_>) -> Vec<(Role, String)> {
+pub fn facts(shown: ShownReview<'_>) -> Vec<(Role, String)> {
     let mut groups = summarize(all(shown));
     let mut lines = Vec::from_iter(groups.by_ref().take(MOST_LINES).map(|(phrase, group)| match group[0].kind {
         TestChangeKind::DeletedTest => {
@@ -27,7 +27,7 @@ pub fn facts(shown: Shown<'_>) -> Vec<(Role, String)> {
 
     let mut facts = Vec::from_iter(lines.iter().map(|line| (Role::Warning, format!("! Tests changed: {line}"))));
     if places(shown).next().is_some() {
-        let key = shown.state.preferences.keymap.key(Action::NextTestChange);
+        let key = shown.state.key(Action::NextTestChange);
         facts.push((Role::Dim, format!("- Press {key} to go to each in the diff")));
     }
     facts
@@ -46,21 +46,21 @@ pub fn next_test_change(state: &mut State) {
     let file = review.detail.review.changes.files.iter().position(|file| Some(&file.path) == change.path.as_ref());
     let what = String::from_iter(summarize(std::slice::from_ref(change)).map(|(phrase, _)| phrase));
     let notice = format!("{} of {}: {what}", index + 1, places(review).count());
-    let spot = change.line.map(|line| JumpTarget::Line { number: line.saturating_sub(1), before: change.removed });
+    let target = change.line.map(|line| JumpTarget::Line { number: line.saturating_sub(1), before: change.removed });
 
     // The lines are those of the whole change, and not of what is new since a round.
-    state.queue.reading.whole = true;
+    state.queue.reading.shows_whole = true;
     open_file(state, file);
     let reading = &mut state.queue.reading;
     (reading.test_change, reading.unfolded) = (Some(index), true);
     state.toast_info(notice);
-    seek(state, spot);
+    seek(state, target);
 }
 
-fn all(shown: Shown<'_>) -> &[TestChange] {
+fn all(shown: ShownReview<'_>) -> &[TestChange] {
     shown.detail.review.changes.test_changes.as_deref().unwrap_or_default()
 }
 
-fn places(shown: Shown<'_>) -> impl Iterator<Item = &TestChange> {
+fn places(shown: ShownReview<'_>) -> impl Iterator<Item = &TestChange> {
     all(shown).iter().filter(|change| change.path.is_some())
 }

@@ -24,7 +24,7 @@ pub struct Patch {
     pub is_side_by_side: bool,
     /// How many lines count as kept although their indentation has changed.
     pub reindented: usize,
-    /// Stands for the lines where comparing them all would be slow.
+    /// A hash of the lines, so that comparing two patches is quick.
     pub fingerprint: u64,
 }
 
@@ -233,7 +233,7 @@ fn without_reindents(lines: &[PatchLine]) -> (Vec<PatchLine>, usize) {
     (lines, count)
 }
 
-/// They are noise, except among changed lines whose ends differ from each other's or their neighbours'.
+/// Carriage returns are noise, unless changed lines and their neighbours do not all end the same way.
 fn drop_unchanged_carriage_returns(lines: &mut [PatchLine]) {
     let mut keeps = vec![false; lines.len()];
     let mut start = 0;

@@ -1,6 +1,6 @@
 //! Markdown as lines, with nothing lost.
 //!
-//! The writer ticks off each character that it shows, as itself or as a style. A block with a
+//! The writer marks each character that it shows, as itself or as a style. A block with a
 //! character left over is shown as its source, so whatever the parser drops still reaches the screen.
 
 mod emphasis;

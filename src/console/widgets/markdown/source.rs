@@ -37,17 +37,17 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn tick(&mut self, range: Range<usize>) {
+    pub fn mark_shown(&mut self, range: Range<usize>) {
         if let Some(bytes) = self.shown.get_mut(range) {
             bytes.fill(true);
         }
     }
 
-    /// Ticks off the run of `marks` that starts at `offset`, and returns where it ends.
-    pub fn tick_run(&mut self, offset: usize, marks: &str) -> usize {
+    /// Marks the run of `marks` that starts at `offset`, and returns where it ends.
+    pub fn mark_run_shown(&mut self, offset: usize, marks: &str) -> usize {
         let rest = self.get(offset..self.text.len());
         let end = self.text.len() - rest.trim_start_matches(|c| marks.contains(c)).len();
-        self.tick(offset..end);
+        self.mark_shown(offset..end);
         end
     }
 

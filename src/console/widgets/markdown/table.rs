@@ -3,7 +3,7 @@
 use ratatui::text::Span;
 
 use crate::console::theme::{Role, Theme};
-use crate::console::widgets::{Row, hang, row_width, spread};
+use crate::console::widgets::{Row, justify, row_width, wrap_row};
 
 const MIN_COLUMN_WIDTH: usize = 6;
 const DIVIDER: &str = " │ ";
@@ -34,11 +34,11 @@ pub fn lay_out(table: &[TableRow], cells: usize, theme: &Theme) -> Vec<(usize, R
         let emphasise = |span: &Span<'static>| {
             if index == 0 { span.clone().patch_style(theme.style(Role::Strong)) } else { span.clone() }
         };
-        let wrap = |(cell, width): (&Row, &usize)| hang(&[], &[], &cell.iter().map(emphasise).collect::<Row>(), *width);
+        let wrap = |(cell, width): (&Row, &usize)| wrap_row(&cell.iter().map(emphasise).collect::<Row>(), *width);
         let wrapped: Vec<Vec<Row>> = row.cells.iter().zip(&widths).map(wrap).collect();
         for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
             let padded = |(cell, width): (&Vec<Row>, &usize)| {
-                spread(cell.get(line).cloned().unwrap_or_default(), Vec::new(), *width)
+                justify(cell.get(line).cloned().unwrap_or_default(), Vec::new(), *width)
             };
             rows.push((row.number, join(wrapped.iter().zip(&widths).map(padded).collect())));
         }

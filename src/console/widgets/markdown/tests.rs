@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use ratatui::style::Modifier;
 
@@ -5,7 +7,8 @@ use crate::console::theme::Theme;
 use crate::console::widgets::{LayoutCache, Line, row_width};
 
 fn lay_out(text: &str, cells: usize) -> Vec<Line> {
-    LayoutCache::default().markdown(text, cells, &Theme::default()).to_vec()
+    static THEME: LazyLock<Theme> = LazyLock::new(Theme::default);
+    LayoutCache::default().markdown(text, cells, &THEME).to_vec()
 }
 
 fn text_of(line: &Line) -> String {

@@ -1,4 +1,4 @@
-//! Formats one block, and ticks off in the source what it has shown.
+//! Formats one block, and marks in the source what it has shown.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::table;
 use crate::console::theme::{Role, Theme};
 use crate::console::widgets::diff::{Patch, code_rows};
 use crate::console::widgets::line::{Line, expand_tabs};
-use crate::console::widgets::{Row, hang, row_width};
+use crate::console::widgets::{Row, row_width, wrap_indented};
 
 /// A block that is nested deeper, or leaves less room for text, is shown as source.
 const MAX_INDENTS: usize = 8;
@@ -116,7 +116,7 @@ impl<'a, 'text> Writer<'a, 'text> {
             Event::Rule => {
                 self.end_line();
                 self.number = self.source.line_at(range.start);
-                self.source.tick(range);
+                self.source.mark_shown(range);
                 self.push(Role::Dim, &"─".repeat(self.room().min(40)));
                 self.end_block();
             }
@@ -130,7 +130,7 @@ impl<'a, 'text> Writer<'a, 'text> {
             Tag::Heading { level, .. } => {
                 self.end_paragraph();
                 if self.source.lines_of(&range).len() == 1 {
-                    self.source.tick_run(range.start, "#");
+                    self.source.mark_run_shown(range.start, "#");
                 }
                 let role = if level <= HeadingLevel::H2 { Role::Heading } else { Role::Strong };
                 self.open(self.theme.style(role), Closing::Heading);
@@ -154,7 +154,7 @@ impl<'a, 'text> Writer<'a, 'text> {
                 self.end_paragraph();
                 let rule = self.source.line_at(range.start) + 1;
                 if let Some(start) = self.source.first_unshown(rule) {
-                    self.source.tick_run(start, "|:- \t");
+                    self.source.mark_run_shown(start, "|:- \t");
                 }
             }
             Tag::TableHead | Tag::TableRow => {
@@ -164,7 +164,7 @@ impl<'a, 'text> Writer<'a, 'text> {
                 self.column = None;
                 for edge in [range.start.saturating_sub(1), range.end] {
                     if self.source.get(edge..edge + 1) == "|" {
-                        self.source.tick(edge..edge + 1);
+                        self.source.mark_shown(edge..edge + 1);
                     }
                 }
             }
@@ -250,7 +250,7 @@ impl<'a, 'text> Writer<'a, 'text> {
                 if numbers.len() > 1
                     && let Some(underline) = self.source.first_unshown(numbers.end - 1)
                 {
-                    self.source.tick_run(underline, "=-");
+                    self.source.mark_run_shown(underline, "=-");
                 }
             }
             _ => self.literal(Role::Text, rest),
@@ -280,7 +280,7 @@ impl<'a, 'text> Writer<'a, 'text> {
             // Not `>= 5` or `>out.txt`.
             let rest = self.source.get(at..self.source.text.len()).strip_prefix('>');
             if rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\n', '>'])) {
-                self.source.tick(at..at + 1);
+                self.source.mark_shown(at..at + 1);
             }
         }
         self.indent(None, self.theme.span(Role::Dim, "▎ "));
@@ -292,7 +292,7 @@ impl<'a, 'text> Writer<'a, 'text> {
         self.add_gap();
         self.number = self.source.lines_of(range).start;
         let Some(start) = self.source.first_unshown(self.number) else { return };
-        let end = self.source.tick_run(start, "0123456789.)-+*");
+        let end = self.source.mark_run_shown(start, "0123456789.)-+*");
         let mark = match self.source.get(start..end) {
             "-" | "*" => "• ".to_owned(),
             typed => format!("{typed} "),
@@ -310,7 +310,7 @@ impl<'a, 'text> Writer<'a, 'text> {
         let number = bullet.content.trim_start_matches("• ");
         let (role, mark) = if done { (Role::Success, "[✓]") } else { (Role::Dim, "[ ]") };
         let first = self.theme.span(role, format!("{number}{mark} "));
-        self.source.tick(range);
+        self.source.mark_shown(range);
         self.indents.pop();
         self.hanging_indent(first);
     }
@@ -326,7 +326,7 @@ impl<'a, 'text> Writer<'a, 'text> {
             let mut words = info.split([' ', ',']).peekable();
             code.is_diff = words.next_if(|word| matches!(*word, "diff" | "patch")).is_some();
             code.language = words.next().unwrap_or_default().to_owned();
-            self.source.tick(range.start..range.start + opening.len());
+            self.source.mark_shown(range.start..range.start + opening.len());
             if !info.is_empty() {
                 let label = vec![self.theme.span(Role::Border, "╭ "), self.span(Role::Dim, info)];
                 self.add_line(self.source.line_at(range.start), label);
@@ -343,7 +343,7 @@ impl<'a, 'text> Writer<'a, 'text> {
         code.first_line.get_or_insert(self.source.line_at(range.start));
         code.text.push_str(text);
         if self.source.get(range.clone()) == text {
-            self.source.tick(range.clone());
+            self.source.mark_shown(range.clone());
         }
         self.offset = range.end;
     }
@@ -354,7 +354,7 @@ impl<'a, 'text> Writer<'a, 'text> {
         if let Some(fence) = self.source.first_unshown(last_line)
             && fence >= self.offset
         {
-            self.source.tick_run(fence, "`~");
+            self.source.mark_run_shown(fence, "`~");
         }
         let text = text.replace(JOINER, "");
         self.indent(None, self.theme.span(Role::Border, "│ "));
@@ -389,7 +389,7 @@ impl<'a, 'text> Writer<'a, 'text> {
             self.row.push(Span::raw(" ".repeat(extra)));
         }
         self.offset = range.end;
-        self.source.tick(range);
+        self.source.mark_shown(range);
     }
 
     fn push(&mut self, role: Role, text: &str) {
@@ -431,7 +431,7 @@ impl<'a, 'text> Writer<'a, 'text> {
     fn add_line(&mut self, number: usize, row: Row) {
         self.add_gap();
         let (first, rest) = (self.next_margin(), self.margin());
-        self.lines.extend(hang(&first, &rest, &row, self.cells).into_iter().map(|row| Line::of(number, row)));
+        self.lines.extend(wrap_indented(&first, &rest, &row, self.cells).into_iter().map(|row| Line::of(number, row)));
     }
 
     /// `start` is the first character of a diff's line.

@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::canvas::{Canvas, Item};
+use super::canvas::{Canvas, Item, inner_width};
 use crate::console::next_step;
 use crate::console::theme::Role;
-use crate::console::widgets::{Row, hang, row_width};
+use crate::console::widgets::{Row, row_width, wrap_indented};
 use crate::console::workers::TeamSummary;
 use crate::team::error::{Code, Error};
 use crate::text::truncate;
@@ -44,7 +44,7 @@ pub fn in_header(canvas: &Canvas<'_>, cells: usize) -> Vec<Span<'static>> {
 }
 
 pub fn list(canvas: &mut Canvas<'_>, area: Rect) {
-    let width = usize::from(area.width.min(LIST_WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(LIST_WIDTH));
     let selected = canvas.state.selected_team();
     let item =
         |summary| Item { rows: entry(canvas, summary, width), target: None, selected: Some(summary) == selected };
@@ -54,13 +54,12 @@ pub fn list(canvas: &mut Canvas<'_>, area: Rect) {
         _ => ":team NAME goes to one, and :forget NAME takes it off this list.",
     };
     items.push(Item::plain([vec![Vec::new()], canvas.wrapped(Role::Dim, help, width)].concat()));
-    let inside = canvas.popup(area, "Teams", LIST_WIDTH, items.iter().map(|item| item.rows.len()).sum());
-    canvas.list(inside, items, true);
+    canvas.popup_list(area, "Teams", LIST_WIDTH, items);
 }
 
 fn entry(canvas: &Canvas<'_>, summary: &TeamSummary, width: usize) -> Vec<Row> {
     let mut about = summary.team.mailbox.display().to_string();
-    let (role, standing) = match &summary.activity {
+    let (role, status) = match &summary.activity {
         _ if summary.team.mailbox == canvas.state.mailbox => (Role::Success, "on screen".to_owned()),
         None => (Role::Dim, "not watched".to_owned()),
         Some(Ok(activity)) if activity.waiting.is_empty() => (Role::Dim, format!("{} online", activity.online)),
@@ -68,13 +67,17 @@ fn entry(canvas: &Canvas<'_>, summary: &TeamSummary, width: usize) -> Vec<Row> {
             (Role::Request, format!("{} online · {} waiting", activity.online, activity.waiting.len()))
         }
         Some(Err(error)) => {
-            about = format!("{}. {}", error.message, next_step::hint(error));
+            about = next_step::explain(error);
             (Role::Warning, trouble(error).to_owned())
         }
     };
     let indent = [canvas.span(Role::Text, "  ")];
-    let title = [canvas.span(Role::Strong, format!("{}  ", summary.team.name)), canvas.span(role, standing)];
-    [hang(&[], &indent, &title, width), hang(&indent, &indent, &[canvas.span(Role::Dim, about)], width)].concat()
+    let title = [canvas.span(Role::Strong, format!("{}  ", summary.team.name)), canvas.span(role, status)];
+    [
+        wrap_indented(&[], &indent, &title, width),
+        wrap_indented(&indent, &indent, &[canvas.span(Role::Dim, about)], width),
+    ]
+    .concat()
 }
 
 const fn trouble(error: &Error) -> &'static str {

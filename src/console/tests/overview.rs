@@ -1,7 +1,6 @@
 //! What a team that uses only the commands looks like, and where search and the digest lead.
 
 use super::{Harness, LEAD_ROLE, MEMBER_ROLE};
-use crate::mailbox::Agent;
 use crate::team::id::{PlanId, TaskId};
 use crate::team::requests::Question;
 use crate::team::requests::plan::NewPlan;
@@ -23,10 +22,6 @@ impl Harness {
         let second = TaskSpec { title: "Write the guide".into(), after: vec![TaskId(1)], ..TaskSpec::default() };
         lead.add_task(&second, Some("ren")).unwrap();
         harness
-    }
-
-    fn agent(&self, name: &str) -> Agent<'_> {
-        self.mailbox.agent_named(name).unwrap()
     }
 
     fn escalate(&self, name: &str) {
@@ -94,7 +89,7 @@ fn crowded_screens() {
 fn a_failed_check_in_the_digest_leads_to_its_line() {
     let mut harness = Harness::with_no_hooks(80, 24);
     harness.pass_minutes(1);
-    harness.keys(":away on\r").settle();
+    harness.keys(":away on\r").refresh();
     let agent = harness.agent("太郎");
     let (run, _under_way) = agent.begin_verification(&crate::text::mask_secrets("false"), None).unwrap();
     agent.end_verification(run, 1, &crate::text::mask_secrets("")).unwrap();
@@ -121,7 +116,7 @@ fn a_search_opens_the_revision_that_matches_at_the_match() {
     let mut harness = Harness::with_no_hooks(80, 24);
     let steps = "- a step\n".repeat(40);
     harness.submit(&format!("# Tokens\n{steps}- keep the legacy table\n{steps}"), None);
-    harness.keys("2rNo\r").settle();
+    harness.keys("2rNo\r").refresh();
     harness.submit(&format!("# Keys\n- warm the cache\n{steps}{steps}"), Some(PlanId(1)));
     harness.keys("G");
     assert_line(&harness.keys("1/legacy").screen(), &["pln-001 r1 Tokens"]);

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, inner_width};
 use super::roster;
 use crate::console::next_step;
 use crate::console::state::State;
@@ -21,7 +21,7 @@ const WIDTH: u16 = 84;
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize) {
     let snapshot = &canvas.state.snapshot;
     let Some(member) = snapshot.member(member) else { return };
-    let width = usize::from(area.width.min(WIDTH).saturating_sub(4));
+    let width = inner_width(area.width.min(WIDTH));
     let presence = &member.presence;
     let mut facts = vec![
         ("state", roster::state(canvas, member).content.into_owned()),
@@ -54,8 +54,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
     rows.push(Vec::new());
     let filled = facts.iter().filter(|(_, text)| !text.is_empty());
     rows.extend(filled.flat_map(|(label, text)| canvas.fact(&label.to_lowercase(), Role::Text, text, width)));
-    let inside = canvas.popup(area, "Member", WIDTH, rows.len());
-    canvas.page(inside, &[&rows], scroll);
+    canvas.popup_page(area, "Member", WIDTH, &rows, scroll);
 }
 
 fn no_wake(reason: &str) -> String {

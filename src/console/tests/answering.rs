@@ -1,4 +1,4 @@
-//! The review surface, with a clock that the tests move.
+//! Reading and answering plans and questions, with a clock that the tests move.
 
 use std::time::Duration;
 
@@ -21,8 +21,8 @@ impl Harness {
     }
 
     fn propose(&self, text: &str, revises: Option<PlanId>) {
-        let submission = NewPlan { text: text.into(), revises, title: None, scope: None, task: None, place: None };
-        self.mailbox.agent_named("ren").unwrap().submit_plan(&submission).unwrap();
+        let submission = NewPlan { text: text.into(), revises, ..NewPlan::default() };
+        self.agent("ren").submit_plan(&submission).unwrap();
     }
 
     fn first_plan(&self) -> Plan {
@@ -30,7 +30,7 @@ impl Harness {
     }
 
     fn press_after(&mut self, millis: u64, c: char) {
-        self.settle();
+        self.refresh();
         self.state.uptime += Duration::from_millis(millis);
         self.feed(Event::Tick);
         self.feed(Event::Key(key(c)));
@@ -70,7 +70,7 @@ fn only_approving_needs_the_end() {
 #[test]
 fn the_end_of_one_revision_does_not_count_for_the_next() {
     let mut harness = Harness::with_plan(&steps(60));
-    harness.keys("wG").settle();
+    harness.keys("wG").refresh();
     harness.propose(&steps(61), Some(PlanId(1)));
     assert_eq!(harness.keys("a").first_plan().state, PlanState::Pending);
 }

@@ -12,7 +12,9 @@ use crate::text::counted;
 /// What the sender did, and its own words.
 pub fn event_of(message: &Message) -> Option<SenderAction> {
     match &message.work {
-        Some(news) => Some(SenderAction { did: did(news, message.from.id, &news.title), words: news.note.clone() }),
+        Some(news) => {
+            Some(SenderAction { did: describe(news, message.from.id, &news.title), words: news.note.clone() })
+        }
         None => message.event.clone(),
     }
 }
@@ -20,7 +22,7 @@ pub fn event_of(message: &Message) -> Option<SenderAction> {
 /// The same for a piece of work whose task has been named already: by the task's id alone.
 pub fn brief_event_of(message: &Message) -> Option<SenderAction> {
     let news = message.work.as_ref()?;
-    Some(SenderAction { did: did(news, message.from.id, &news.task?.to_string()), words: news.note.clone() })
+    Some(SenderAction { did: describe(news, message.from.id, &news.task?.to_string()), words: news.note.clone() })
 }
 
 /// In one piece, for an alert.
@@ -46,7 +48,7 @@ pub fn is_setback(message: &Message) -> bool {
     message.work.as_ref().is_some_and(|news| matches!(news.event, E::Returned(_) | E::Obstructed(_) | E::Reverted))
 }
 
-fn did(news: &WorkUpdate, by: MemberId, title: &str) -> String {
+fn describe(news: &WorkUpdate, by: MemberId, title: &str) -> String {
     use lifecycle::Event as E;
     let WorkUpdate { event, author, round, restored_plan, freed, .. } = news;
     let is_persons = name::reserved(author) == Some(Reserved::Person);
