@@ -65,6 +65,8 @@ def pane(host: Host) -> None:
     program.press("Enter")
     world.model.turn().reply.put(f"【bot→{PEER}】Made it.")
     program.sees("Made it.")
+    # The reply shows before the turn has ended.
+    program.stops_seeing("interrupt")
     program.press("-l", "half a thought")
     program.reads("half a thought")
     check(hindrance(world, "later") == "half_written", "the input to be left alone")
