@@ -35,6 +35,7 @@ pub use store::bell::Bell;
 pub use store::clock::Clock;
 use store::folder::Folder;
 pub use store::lock::Lock;
+use store::log::Log;
 pub use store::stamp::{Stamp, StampedFiles};
 use store::{bell, open};
 pub use work::handovers::ChangedFiles;
@@ -49,6 +50,7 @@ use crate::team::time::Time;
 
 pub struct Mailbox {
     sql: Connection,
+    log: Log,
     folder: Folder,
     /// Shows whether the database has been replaced since it was opened.
     inode: u64,
@@ -113,6 +115,7 @@ impl Mailbox {
         read()
     }
 
+    /// When this returns, what `change` did and saw is on disk.
     fn write<T>(&self, change: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
         self.check_in_place()?;
         let lock = self.folder.lock_for_writing()?;
@@ -127,6 +130,8 @@ impl Mailbox {
         if self.sql.total_changes() != changes_before + tx.undone.get() {
             bell::ring(&self.folder);
         }
+        // Even with no change of its own: a retried send may have found a commit whose writer died before it synced.
+        self.log.sync()?;
         Ok(result)
     }
 }

@@ -129,27 +129,18 @@ impl Person<'_> {
 }
 
 impl Mailbox {
-    /// A console that is suspended shows nothing and takes no keys, so it counts as closed.
     /// `None` if another console has the draft of this number.
     pub fn lock_draft(&self, number: usize) -> Result<Option<Lock>> {
         Lock::attempt(&self.folder.lock_file(&format!("draft-{number}")))
     }
 
+    /// A console that is suspended shows nothing and takes no keys, so it counts as closed.
     pub fn is_console_open(&self) -> bool {
-        self.console_files().any(|path| {
+        let files = files_in(&self.folder.presence(), Some(MemberId::PERSON));
+        files.filter(|(_, kind, path)| kind.is_some() && Lock::is_held(path)).any(|(.., path)| {
             let console = File::open(path).ok().and_then(|file| read_record(&file));
             !console.is_some_and(process::is_suspended)
         })
-    }
-
-    /// Open or suspended.
-    pub(in crate::mailbox) fn is_console_running(&self) -> bool {
-        self.console_files().next().is_some()
-    }
-
-    fn console_files(&self) -> impl Iterator<Item = PathBuf> {
-        let files = files_in(&self.folder.presence(), Some(MemberId::PERSON));
-        files.filter_map(|(_, kind, path)| (kind.is_some() && Lock::is_held(&path)).then_some(path))
     }
 
     pub(in crate::mailbox) fn signals_of(&self, member: MemberId) -> PresenceSignals {

@@ -6,6 +6,7 @@ pub mod clock;
 pub mod folder;
 pub mod import;
 pub mod lock;
+pub mod log;
 pub mod open;
 pub mod prune;
 pub mod settings;

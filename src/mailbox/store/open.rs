@@ -8,6 +8,7 @@ use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::lock;
+use super::log::Log;
 use super::sql::Json;
 use crate::mailbox::{Clock, Folder, Lock, Mailbox};
 use crate::system::{disk, private};
@@ -62,8 +63,9 @@ impl Mailbox {
         if sql.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? != APPLICATION_ID {
             return Err(located(damaged("it is not a telepathy mailbox"), &folder));
         }
+        // A copy that was put here by hand may have another journal mode, and be open to other users.
+        sql.pragma_update(None, "journal_mode", "WAL")?;
         let version = check_not_newer(&sql, &folder)?;
-        // As a copy that was put here by hand may be.
         if metadata.mode() & private::OTHERS != 0 {
             folder.make_private();
         }
@@ -73,7 +75,8 @@ impl Mailbox {
                 erase_old_content(&sql);
             }
         }
-        let mailbox = Self { sql, folder, inode: metadata.ino(), clock: Clock::from_env() };
+        let mailbox =
+            Self { sql, log: Log::of(&folder.database())?, folder, inode: metadata.ino(), clock: Clock::from_env() };
         mailbox.restore_packs()?;
         mailbox.follow_home()?;
         Ok(mailbox)
@@ -92,18 +95,18 @@ impl Mailbox {
         Self::open(path)
     }
 
-    /// For a process that is about to end. Only the last connection has work to do in closing, and
-    /// while a console runs this is not the last.
+    /// For a process that is about to end. Only the last connection has work to do in closing.
     pub fn close_for_exit(self) {
-        if self.is_console_running() {
+        if self.log.is_shared() {
             std::mem::forget(self);
         }
     }
 
-    /// The first commit to an empty log syncs twice. A process with time to spare can pay for that.
+    /// The first commit to an empty log waits for its header to be synced. A process with time to spare can pay for that.
     pub fn start_log(&self) -> Result<()> {
-        let is_empty = fs::metadata(self.path().join("mailbox.db-wal")).is_ok_and(|log| log.len() == 0);
-        if is_empty && let Some(_lock) = Lock::attempt(&self.folder.lock_file("write"))? {
+        if self.log.is_empty()
+            && let Some(_lock) = Lock::attempt(&self.folder.lock_file("write"))?
+        {
             self.sql.pragma_update(None, "application_id", APPLICATION_ID)?;
         }
         Ok(())
@@ -151,7 +154,8 @@ pub fn connect(database: &Path) -> Result<Connection> {
     let sql = Connection::open_with_flags(database, flags)?;
     sql.busy_timeout(lock::TIMEOUT)?;
     sql.set_prepared_statement_cache_capacity(64);
-    sql.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
+    // NORMAL leaves the sync after a commit to `Mailbox::write`.
+    sql.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")?;
     // For a table that might spill to a file, even one row of a subquery, SQLite first sets up twenty pages of cache.
     sql.pragma_update(None, "temp_store", "MEMORY")?;
     // A slow reader, such as a stalled export, makes the log grow. This cuts it back afterwards.

@@ -34,6 +34,25 @@ fn only_join_creates_it_and_only_for_its_owner() {
 }
 
 #[test]
+fn the_last_process_to_end_leaves_everything_in_one_file() {
+    let team = Team::of(&["mika", "ren"]);
+    let wait = Running::start(&mut team.command("wait --as ren --timeout 50"));
+    team.ok("send --as mika --to ren first");
+    wait.finish().exits(0).says("first");
+    team.ok("send --as mika --to ren second");
+    assert!(!team.mailbox().join("mailbox.db-wal").exists());
+}
+
+#[test]
+fn a_copy_with_another_journal_mode_is_written_like_any_other() {
+    let team = Team::of(&["mika", "ren"]);
+    team.database().pragma_update(None, "journal_mode", "DELETE").unwrap();
+    team.ok("send --as mika --to ren hello");
+    team.ok("read --as ren").has("hello");
+    assert_eq!(team.database().pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)).unwrap(), "wal");
+}
+
+#[test]
 fn worktrees_share_the_repositorys_mailbox() {
     let team = Team::of(&[]);
     let repository = team.repository("my shop");
