@@ -11,7 +11,7 @@
 //! | `hosts` | what differs between agent hosts, with a file for each |
 //! | `mailbox` | all SQL, the bell, locks and presence |
 //! | `system` | the operating system and other programs: processes, git, gh, tmux, herdr |
-//! | `team` | plain types and rules, with no I/O and no clock |
+//! | `team` | plain types and rules, with no I/O, and the time as an argument |
 //! | `text` | decoding, measuring, defusing and phrasing text |
 
 // Everything else is left out, so that this is the only error.

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 
 use super::commands::operation::{Access, Command, Context, Operation};
 use super::stdio::print_line;
-use super::waiting::Step;
+use super::waiting::Output;
 use super::{cli, commands, hook, mcp};
 use crate::team::error::Result;
 
@@ -38,11 +38,11 @@ struct Mcp;
 impl Operation for Mcp {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         // A bad team name is reported at once, and not by each call.
         context.caller.mailbox_folder_to_join(&context.location)?;
         mcp::serve(context.caller.clone(), context.location.clone())?;
-        Ok(Step::Exit(ExitCode::SUCCESS))
+        Ok(Output::Exit(ExitCode::SUCCESS))
     }
 }
 
@@ -56,8 +56,8 @@ struct Hook {
 impl Operation for Hook {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
-        Ok(Step::Exit(hook::run(&self.arguments, &context.location)))
+    fn run(self, context: &Context) -> Result<Output> {
+        Ok(Output::Exit(hook::run(&self.arguments, &context.location)))
     }
 }
 
@@ -71,11 +71,11 @@ struct Completions {
 impl Operation for Completions {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, _: &Context) -> Result<Step> {
+    fn run(self, _: &Context) -> Result<Output> {
         // Into memory first, since the generator panics on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut cli_parser(), "telepathy", &mut script);
         print_line(&String::from_utf8_lossy(&script))?;
-        Ok(Step::Exit(ExitCode::SUCCESS))
+        Ok(Output::Exit(ExitCode::SUCCESS))
     }
 }

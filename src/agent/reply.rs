@@ -9,7 +9,7 @@ use crate::services::phrasing::Phrasing;
 use crate::team::error::{Error, Result};
 use crate::team::id::{MemberId, MessageId};
 use crate::team::mail::message::{Budget, Message, UnreadCount};
-use crate::team::next_step::Guidance;
+use crate::team::next_step::{Guidance, NextStep};
 use crate::text::{clip_bytes, defuse};
 
 /// Ways for a call to end with a reply.
@@ -113,13 +113,21 @@ impl Reply {
         self.receipt(Receipt { member: reader, mail, restated })
     }
 
-    /// An empty line is left out.
+    /// An empty line is left out, and so is a step that the mail above has given.
     pub fn line(mut self, line: impl Into<Guidance>) -> Self {
-        let line = line.into();
+        let mut line = line.into();
+        line.next.take_if(|step| self.has_mail_with(step));
         if line != Guidance::default() {
             self.lines.push(Line::Guidance(line));
         }
         self
+    }
+
+    fn has_mail_with(&self, step: &NextStep) -> bool {
+        self.lines.iter().any(|line| match line {
+            Line::Message { message, reader, .. } => wording::step_for(message, *reader) == Some(step),
+            Line::Guidance(_) => false,
+        })
     }
 
     pub fn lines(self, lines: impl IntoIterator<Item = impl Into<Guidance>>) -> Self {

@@ -8,17 +8,17 @@ use crate::mailbox::{Bell, Mailbox, PresenceGuard};
 pub struct Sleeper {
     bell: Bell,
     rung: Receiver<()>,
-    hold: Option<PresenceGuard>,
+    presence: Option<PresenceGuard>,
 }
 
 impl Sleeper {
-    pub fn new(mailbox: &Mailbox, hold: Option<PresenceGuard>) -> Self {
+    pub fn new(mailbox: &Mailbox, presence: Option<PresenceGuard>) -> Self {
         let (ring, rung) = mpsc::sync_channel(1);
         let bell = mailbox.listen(move || {
             // A full channel already says that it rang.
             let _ = ring.try_send(());
         });
-        Self { bell, rung, hold }
+        Self { bell, rung, presence }
     }
 
     /// Returns after a commit, or when it is time to look anyway.
@@ -27,6 +27,6 @@ impl Sleeper {
         if self.rung.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Disconnected) {
             std::thread::sleep(time);
         }
-        self.hold.iter().for_each(PresenceGuard::refresh);
+        self.presence.iter().for_each(PresenceGuard::refresh);
     }
 }

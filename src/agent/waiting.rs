@@ -35,21 +35,21 @@ pub struct Wait {
     began: Instant,
 }
 
-/// What a call comes to.
-pub enum Step {
+/// What an operation gives its front end.
+pub enum Output {
     Done(Reply),
     Wait(Wait),
     /// The call wrote its own output as it went, which only a command can do.
     Exit(ExitCode),
 }
 
-impl From<Reply> for Step {
+impl From<Reply> for Output {
     fn from(reply: Reply) -> Self {
         Self::Done(reply)
     }
 }
 
-impl From<Wait> for Step {
+impl From<Wait> for Output {
     fn from(wait: Wait) -> Self {
         Self::Wait(wait)
     }
@@ -133,15 +133,20 @@ impl Wait {
     }
 
     fn stopped(&self, agent: Agent<'_>) -> Result<Option<Reply>> {
-        let Some(order) = agent.restriction(self.member)? else { return Ok(None) };
-        let mail = commands::mail::hand_over(agent, agent.collect(Budget::CALL)?);
+        let Some(restriction) = agent.restriction(self.member)? else { return Ok(None) };
+        let mail = commands::mail::mail_reply(agent, agent.collect(Budget::CALL)?);
         let reply = match self.awaited {
             Awaited::Mail | Awaited::Task { .. } => mail,
             Awaited::Review(review) => mail.with("review", commands::reviews::as_json(&agent, &agent.review(review)?)?),
             Awaited::Verdict(plan) => mail.with("plan", agent.plan(plan)?),
             Awaited::Answer(question) => mail.with("question", agent.question(question)?),
         };
-        Ok(Some(reply.with("state", order.team_state()).notes([wording::restriction(&order)]).outcome(Outcome::Stop)))
+        Ok(Some(
+            reply
+                .with("state", restriction.team_state())
+                .notes([wording::restriction(&restriction)])
+                .outcome(Outcome::Stop),
+        ))
     }
 
     fn timed_out(&self, agent: Agent<'_>) -> Result<Reply> {

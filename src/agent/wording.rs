@@ -90,7 +90,7 @@ pub fn message_head(
 }
 
 /// Whoever only looks at another's mail has no step to take.
-fn step_for(message: &Message, reader: Option<MemberId>) -> Option<&NextStep> {
+pub fn step_for(message: &Message, reader: Option<MemberId>) -> Option<&NextStep> {
     message.delivery_to(reader?).and(message.next.as_ref())
 }
 

@@ -11,7 +11,7 @@ use super::commands::operation::{Command, Context};
 use super::commands::subcommand;
 use super::session::Caller;
 use super::sleeper::Sleeper;
-use super::waiting::{Step, Wait};
+use super::waiting::{Output, Wait};
 use crate::mailbox::PresenceKind;
 use crate::services::locate::Location;
 use crate::team::error::Result;
@@ -57,9 +57,9 @@ pub fn run(commands: &[&Command]) -> ExitCode {
     let format = if options.json { Format::Json } else { Format::Plain };
     let context = Context { json: options.json, ..Context::new(Caller::here(options.acting_as), options.location) };
     let outcome = (command.run)(&arguments, &context).and_then(|step| match step {
-        Step::Done(reply) => format.print(reply, &context),
-        Step::Wait(wait) => block_on(&wait, &context, format),
-        Step::Exit(code) => Ok(code),
+        Output::Done(reply) => format.print(reply, &context),
+        Output::Wait(wait) => block_on(&wait, &context, format),
+        Output::Exit(code) => Ok(code),
     });
     let code = outcome.unwrap_or_else(|error| format.fail(&error, output::unread(&context, &[]).as_ref()));
     if let Some(mailbox) = context.mailbox.into_inner() {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::{advice, wording};
 use crate::team::error::Result;
 use crate::team::members::member::StatusChange;
@@ -50,7 +50,7 @@ struct Status {
 impl Operation for Status {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         Update { my_status: Some(self), ..Update::default() }.run(context)
     }
 }
@@ -90,8 +90,8 @@ impl From<Update> for BoardUpdate {
 impl Operation for Update {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
-        report(context.call()?, &self.into()).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        report(context.call()?, &self.into()).map(Output::from)
     }
 }
 
@@ -109,7 +109,7 @@ struct Blockers {
 impl Operation for Blockers {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let only_looking = self.texts.is_empty() && !self.clear;
         let texts = if only_looking { None } else { Some(self.texts) };
         let agent = context.call()?.agent()?;
@@ -143,7 +143,7 @@ impl From<Decide> for NewDecision {
 impl Operation for Decide {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let agent = context.call()?.agent()?;
         let what = self.what.clone();
         agent.report(&BoardUpdate { decisions: vec![self.into()], ..BoardUpdate::default() })?;
@@ -164,7 +164,7 @@ struct Milestone {
 impl Operation for Milestone {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let milestone = self.text.as_str();
         context
             .call()?
@@ -192,7 +192,7 @@ enum ProjectCommand {
 impl Operation for ProjectCommand {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         match self {
             Self::Init(init) => init.run(context),
             Self::Update(update) => update.run(context),
@@ -212,10 +212,10 @@ struct InitProject {
 impl Operation for InitProject {
     const ACCESS: Access = ProjectCommand::ACCESS;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         call.agent()?.init_project(self.fields.into())?;
-        project_status(call).map(Step::from)
+        project_status(call).map(Output::from)
     }
 }
 
@@ -245,10 +245,10 @@ impl From<UpdateProject> for Project {
 impl Operation for UpdateProject {
     const ACCESS: Access = ProjectCommand::ACCESS;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         call.agent()?.update_project(self.into())?;
-        project_status(call).map(Step::from)
+        project_status(call).map(Output::from)
     }
 }
 
@@ -258,8 +258,8 @@ struct ShowProject {}
 impl Operation for ShowProject {
     const ACCESS: Access = ProjectCommand::ACCESS.read_only().for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
-        project_status(context.call()?).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        project_status(context.call()?).map(Output::from)
     }
 }
 

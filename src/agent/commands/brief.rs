@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::memory::BranchArgument;
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording::PLANS_OFF;
 use crate::mailbox::Agent;
 use crate::services::conditions::{self, Sources};
@@ -58,7 +58,7 @@ struct Brief {
 impl Operation for Brief {
     const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let budget = if self.all { usize::MAX } else { self.budget.unwrap_or(DEFAULT_BUDGET) };
         if !self.all && !BUDGETS.contains(&budget) {
             let message = format!("a budget of {budget} bytes is out of range");

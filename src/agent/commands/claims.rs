@@ -12,7 +12,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
 use crate::agent::stdio::warn;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::services::checkout;
 use crate::system::git::Repo;
@@ -43,7 +43,7 @@ enum ClaimTool {
 impl Operation for ClaimTool {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         match self {
             Self::Claim(claim) => claim.run(context),
             Self::Release(release) => release.run(context),
@@ -70,14 +70,14 @@ struct Claim {
 impl Operation for Claim {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { paths, issue, for_member } = self;
         let call = context.call()?;
         if paths.is_empty() {
             return Err(Code::BadInput.error("no path was given", "Name the files or folders to claim."));
         }
         let agent = call.agent()?;
-        let place = call.workplace()?;
+        let place = call.checkout()?;
         let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, &paths)?, place, issue, for_member })?;
         let claims = agent.claims_of(holder)?;
         Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
@@ -102,10 +102,10 @@ struct Release {
 impl Operation for Release {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let released =
-            call.agent()?.release(&in_work_tree(call, &call.workplace()?, &self.paths)?, self.pr.as_deref())?;
+            call.agent()?.release(&in_work_tree(call, &call.checkout()?, &self.paths)?, self.pr.as_deref())?;
         let told = if self.pr.is_some() { " The team has been told of the PR." } else { "" };
         Ok(Reply::new(format!("Released {}.{told}", counted(released.len(), "claim")))
             .with("released", released)
@@ -120,7 +120,7 @@ struct List {}
 impl Operation for List {
     const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         call.reader()?;
         call.mailbox.as_system().run_due_timers()?;
@@ -149,11 +149,11 @@ impl Operation for Turn {
     // A subagent that commits has to wait like anyone else.
     const ACCESS: Access = Access::RESTRICTED.for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { timeout, child } = self;
         let call = context.call()?;
         let agent = call.agent()?;
-        let place = call.workplace()?;
+        let place = call.checkout()?;
         let Some(lock) = agent.lock_commits(&place.work_tree, timeout.or_default())? else {
             let reply = Reply::new("Another member still has the turn, so nothing was run. Try again.");
             return Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut).into());

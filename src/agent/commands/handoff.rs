@@ -6,7 +6,7 @@ use super::memory::{BranchArgument, DecisionArguments, ItemClose, ItemEdit, NewI
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::team::error::Result;
 use crate::team::id::HandoffId;
 use crate::team::memory::item::Change;
@@ -85,7 +85,7 @@ struct BaseVersion {
 impl Operation for Handoff {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         self.scope.call(context, |call| self.command.call(call))
     }
 }

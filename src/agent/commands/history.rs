@@ -13,7 +13,7 @@ use crate::agent::reply::{Reply, unread_after};
 use crate::agent::session::Call;
 use crate::agent::sleeper::Sleeper;
 use crate::agent::stdio::{print_json, print_json_list, print_line};
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::mailbox::PresenceKind;
 use crate::services::phrasing::Phrasing;
@@ -44,7 +44,7 @@ struct Show {
 impl Operation for Show {
     const ACCESS: Access = Access::ESSENTIAL.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let reader = call.reader()?;
         let message = call.mailbox.message_for(self.id.0, reader)?;
@@ -82,7 +82,7 @@ struct History {
 impl Operation for History {
     const ACCESS: Access = Access::ESSENTIAL.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         if let Some(id) = self.id {
             return Show { id }.run(context);
         }
@@ -101,7 +101,7 @@ impl Operation for History {
 }
 
 /// Whole messages can come to a gigabyte, so only one is held at a time.
-fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Step> {
+fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Output> {
     if query.limit > HISTORY_LIMIT {
         let message = format!("history returns at most {HISTORY_LIMIT} messages at a time");
         return Err(Code::TooLarge.error(message, "Ask for fewer, and page back from the oldest."));
@@ -116,7 +116,7 @@ fn history(call: Call<'_>, query: &Query, as_json: bool) -> Result<Step> {
     if as_json {
         let unread = unread_after(mailbox, reader, &[]);
         print_json_list("messages", unread, messages.map(|message| Ok(wording::message_json(&message?, reader))))?;
-        return Ok(Step::Exit(ExitCode::SUCCESS));
+        return Ok(Output::Exit(ExitCode::SUCCESS));
     }
     let reply = messages.try_fold(Reply::default(), |reply, message| {
         message.map(|message| reply.messages(&[message], reader, HISTORY_HEAD_BYTES))
@@ -137,7 +137,7 @@ struct Watch;
 impl Operation for Watch {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let mailbox = call.mailbox;
         let reader = call.reader()?;

@@ -8,7 +8,7 @@ use clap::Args;
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::stdio::warn;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::services::launch::{self, LaunchSpec, Launched};
 use crate::system::tmux;
 use crate::team::error::Result;
@@ -33,7 +33,7 @@ struct LaunchCommand {
 impl Operation for LaunchCommand {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { spec, prepared, arguments_file } = self;
         if prepared {
             tmux::keep_own_pane_on_failure();
@@ -67,7 +67,7 @@ fn notes(launched: &Launched) -> impl Iterator<Item = String> {
     launched.worktree_notes.iter().cloned().chain(elsewhere)
 }
 
-fn become_host(context: &Context, member: MemberId, unmasked: Option<Vec<String>>) -> Result<Step> {
+fn become_host(context: &Context, member: MemberId, unmasked: Option<Vec<String>>) -> Result<Output> {
     launch::become_host(context.call()?.mailbox, member, unmasked, context.caller.environment.unattended)?;
-    Ok(Step::Exit(ExitCode::SUCCESS))
+    Ok(Output::Exit(ExitCode::SUCCESS))
 }

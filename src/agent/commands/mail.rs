@@ -12,7 +12,7 @@ use super::operation::{Access, Command, Context, Operation, Tool, bad_arguments}
 use crate::agent::advice::{self, Topic};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waiting::{Awaited, Output, Wait};
 use crate::agent::{waking, wording};
 use crate::mailbox::{Agent, Sent, UnreadBatch};
 use crate::services::panes;
@@ -91,20 +91,20 @@ struct Outgoing {
 impl Operation for SendTo {
     const ACCESS: Access = Access::ESSENTIAL;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { to, message, mut note } = self;
         let Outgoing { content, reply_to, ack, key, update } = message;
         // In `send --note TEXT`, the only text is the message.
         let text = content.or_else(|| note.as_mut().map(std::mem::take)).read("the message")?;
         let draft = Draft { to, text, reply_to: reply_to.map(|id| id.0), wants_ack: ack, key };
-        send(context.call()?, &draft, update.into(), note.as_deref()).map(Step::from)
+        send(context.call()?, &draft, update.into(), note.as_deref()).map(Output::from)
     }
 }
 
 impl Operation for Outgoing {
     const ACCESS: Access = SendTo::ACCESS;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         SendTo { to: Vec::new(), message: self, note: None }.run(context)
     }
 }
@@ -129,7 +129,7 @@ struct WaitFor {
 impl Operation for WaitFor {
     const ACCESS: Access = Access::ESSENTIAL.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         if self.idle {
             let agent = call.agent()?;
@@ -161,16 +161,16 @@ struct Read {
 impl Operation for Read {
     const ACCESS: Access = Access::ESSENTIAL.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         if let Some(which) = self.discard {
-            return discard(call, which).map(Step::from);
+            return discard(call, which).map(Output::from);
         }
         let agent = call.agent()?;
         let batch = agent.collect(Budget::CALL.at_most(self.limit))?;
         let nothing = batch.messages.is_empty() && batch.remaining == 0;
         let stop = agent.restriction(agent.id())?;
-        Ok(hand_over(agent, batch)
+        Ok(mail_reply(agent, batch)
             .line(if nothing { "No unread mail." } else { "" })
             .notes(stop.iter().map(wording::restriction))
             .hinted(agent)
@@ -188,7 +188,7 @@ struct Unread {
 impl Operation for Unread {
     const ACCESS: Access = Access::ESSENTIAL.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let agent = context.call()?.agent()?;
         let batch = agent.preview(Budget::CALL.at_most(self.limit))?;
         let total = batch.messages.len() + batch.remaining;
@@ -210,7 +210,7 @@ struct Ack {
 impl Operation for Ack {
     const ACCESS: Access = Access::ESSENTIAL;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let reply = match (self.ids, self.target) {
             (Some(ids), _) => acknowledge(call, &ids.iter().map(|id| id.0).collect::<Vec<_>>())?,
@@ -306,9 +306,9 @@ pub fn unread_mail(agent: Agent<'_>) -> Result<Option<Reply>> {
     }
     if batch.messages.iter().any(|message| message.next.is_some()) && agent.leader()? != agent.id() {
         // The mail's own step is the next.
-        return Ok(Some(hand_over(agent, batch).with("phase", agent.phase()?).hinted(agent)));
+        return Ok(Some(mail_reply(agent, batch).with("phase", agent.phase()?).hinted(agent)));
     }
-    guided(agent, hand_over(agent, batch)).map(Some)
+    guided(agent, mail_reply(agent, batch)).map(Some)
 }
 
 fn is_after_work(agent: Agent<'_>) -> Result<bool> {
@@ -369,7 +369,7 @@ fn guided(agent: Agent<'_>, reply: Reply) -> Result<Reply> {
 }
 
 /// Mail in a reply that marks it as read once written out.
-pub fn hand_over(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
+pub fn mail_reply(agent: Agent<'_>, batch: UnreadBatch) -> Reply {
     listing(Some(agent.id()), &batch).receipt(Receipt::of_mail(agent.id(), batch))
 }
 

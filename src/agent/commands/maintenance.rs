@@ -12,7 +12,7 @@ use super::export_markdown;
 use super::operation::{Access, Command, Context, Operation};
 use super::progress::ProgressBar;
 use crate::agent::reply::{Reply, terminal_safe};
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::mailbox::Mailbox;
 use crate::services::work::snapshots;
@@ -62,12 +62,12 @@ struct Export {
 impl Operation for Export {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let mailbox = context.call()?.mailbox;
         let format = if self.markdown { ExportFormat::Markdown } else { self.format };
         let Some(file) = self.output else {
             export(mailbox, format, io::stdout().lock())?;
-            return Ok(Step::Exit(ExitCode::SUCCESS));
+            return Ok(Output::Exit(ExitCode::SUCCESS));
         };
         check_target(mailbox, &file, self.force)?;
         let count = files::replace_privately(&file, |out| export(mailbox, format, out))?;
@@ -86,9 +86,9 @@ struct Import {
 impl Operation for Import {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let (source, size) = open_text(&self.file)?;
-        import(context.call_creating()?.mailbox, source, size).map(Step::from)
+        import(context.call_creating()?.mailbox, source, size).map(Output::from)
     }
 }
 
@@ -105,8 +105,8 @@ struct Backup {
 impl Operation for Backup {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
-        backup(context.call()?.mailbox, &self.file, self.force).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        backup(context.call()?.mailbox, &self.file, self.force).map(Output::from)
     }
 }
 
@@ -124,10 +124,10 @@ struct Prune {
 impl Operation for Prune {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let mailbox = context.call()?.mailbox;
         let before = when::parse(&self.before, mailbox.now())?;
-        prune(mailbox, before, self.yes).map(Step::from)
+        prune(mailbox, before, self.yes).map(Output::from)
     }
 }
 

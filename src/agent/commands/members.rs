@@ -8,7 +8,7 @@ use serde_json::json;
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::{advice, wording};
 use crate::hosts;
 use crate::mailbox::{Agent, Joined};
@@ -103,7 +103,7 @@ struct BehaviorFields {
 impl Operation for Join {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { name, role, takeover, skills, profile } = self;
         let ProfileFields { competence, personality, strengths, behavior } = profile;
         let BehaviorFields { style, communication, focus } = behavior;
@@ -125,8 +125,8 @@ struct Leave;
 impl Operation for Leave {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
-        leave(context.call()?).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        leave(context.call()?).map(Output::from)
     }
 }
 
@@ -142,13 +142,13 @@ struct List {
 impl Operation for List {
     const ACCESS: Access = Access::ESSENTIAL.read_only().for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         if !self.oneline {
-            return list(context.call()?).map(Step::from);
+            return list(context.call()?).map(Output::from);
         }
         match context.call() {
             Err(error) if error.code == Code::NoMailbox => Ok(Reply::default().into()),
-            call => one_line_summary(call?).map(Step::from),
+            call => one_line_summary(call?).map(Output::from),
         }
     }
 }
@@ -160,7 +160,7 @@ struct Whoami;
 impl Operation for Whoami {
     const ACCESS: Access = Access::ROUTINE.read_only().for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let agent = context.call()?.agent()?;
         let mut me = agent.me()?;
         agent.find_wait_reasons(std::slice::from_mut(&mut me))?;
@@ -200,7 +200,7 @@ enum GroupCommand {
 impl Operation for GroupCommand {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let reply = match self {
             Self::Set { name, members } => set_group(call, &name, &members)?,
@@ -221,7 +221,7 @@ struct GroupTool {
 impl Operation for GroupTool {
     const ACCESS: Access = GroupCommand::ACCESS;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let command = match self.name {
             Some(name) => GroupCommand::Set { name, members: self.members },
             None => GroupCommand::List,
@@ -234,7 +234,7 @@ impl Operation for GroupTool {
 pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
     let spec = call.session_spec(&params.name)?;
     let Joined { agent, session, returning } = call.mailbox.as_system().join(
-        &JoinParams { place: call.workplace()?, terminal: call.terminal(&params.name), ..params },
+        &JoinParams { place: call.checkout()?, terminal: call.terminal(&params.name), ..params },
         spec.as_ref(),
     )?;
     if let Some(session) = session

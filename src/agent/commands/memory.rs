@@ -8,7 +8,7 @@ use super::handoff;
 use super::operation::{Access, Command, Context, Operation, Tool, bad_arguments};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::mailbox::{Agent, Written};
 use crate::services::checkout;
@@ -55,8 +55,8 @@ pub struct BranchArgument {
 }
 
 impl BranchArgument {
-    pub fn call(self, context: &Context, make: impl FnOnce(Call<'_>) -> Result<Reply>) -> Result<Step> {
-        context.call()?.on_branch(self.branch, make).map(Step::from)
+    pub fn call(self, context: &Context, make: impl FnOnce(Call<'_>) -> Result<Reply>) -> Result<Output> {
+        context.call()?.on_branch(self.branch, make).map(Output::from)
     }
 }
 
@@ -256,7 +256,7 @@ impl ItemClose {
 impl Operation for Mem {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { command, scope, request } = self;
         if let MemCommand::Check { quiet: true, .. } = command {
             let nudged =

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::agent::session::{Call, Caller};
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::mailbox::Mailbox;
 use crate::services::locate::Location;
 use crate::services::phrasing::Phrasing;
@@ -24,7 +24,7 @@ use crate::team::members::session::SessionId;
 pub trait Operation {
     const ACCESS: Access;
 
-    fn run(self, context: &Context) -> Result<Step>;
+    fn run(self, context: &Context) -> Result<Output>;
 }
 
 /// What hooks and hosts know about an operation before it runs.
@@ -64,7 +64,7 @@ pub struct Command {
     pub summary: &'static str,
     pub access: Access,
     pub add_arguments: fn(clap::Command) -> clap::Command,
-    pub run: fn(&ArgMatches, &Context) -> Result<Step>,
+    pub run: fn(&ArgMatches, &Context) -> Result<Output>,
 }
 
 impl Command {
@@ -80,7 +80,7 @@ impl Command {
     }
 }
 
-fn run_command<T: Operation + FromArgMatches>(matches: &ArgMatches, context: &Context) -> Result<Step> {
+fn run_command<T: Operation + FromArgMatches>(matches: &ArgMatches, context: &Context) -> Result<Output> {
     T::from_arg_matches(matches).map_err(bad_arguments)?.run(context)
 }
 
@@ -91,7 +91,7 @@ pub struct Tool {
     pub description: &'static str,
     pub access: Access,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
-    pub run: fn(Value, &Context) -> Result<Step>,
+    pub run: fn(Value, &Context) -> Result<Output>,
 }
 
 impl Tool {
@@ -105,7 +105,7 @@ impl Tool {
     }
 }
 
-fn run_tool<T: Operation + DeserializeOwned>(arguments: Value, context: &Context) -> Result<Step> {
+fn run_tool<T: Operation + DeserializeOwned>(arguments: Value, context: &Context) -> Result<Output> {
     T::deserialize(arguments).map_err(bad_arguments)?.run(context)
 }
 

@@ -11,7 +11,7 @@ use super::mail;
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::mailbox::{Mailbox, PresenceKind};
 use crate::services::panes::{self, Asked, ProfileChoice, Undelivered};
@@ -120,7 +120,7 @@ impl NewPaneMember {
 impl Operation for Pane {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let reply = match self {
             Self::List => match context.call() {
                 Err(error) if error.code == Code::NoMailbox => list(None)?,

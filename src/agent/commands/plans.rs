@@ -11,7 +11,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use super::reviews;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waiting::{Awaited, Output, Wait};
 use crate::agent::{advice, wording};
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::{checkout, usage};
@@ -141,14 +141,14 @@ struct PlanArgument {
 impl Operation for PlanCommand {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let reply = match self {
             Self::Submit { task, title, revises, paths, wait, text } => {
                 let text = text.read("the plan")?;
                 let call = context.call()?;
                 usage::book_so_far(call.mailbox);
                 let scope = scope(call, &paths)?;
-                let new = NewPlan { task, title, revises, text, scope, place: Some(call.workplace()?) };
+                let new = NewPlan { task, title, revises, text, scope, place: Some(call.checkout()?) };
                 return submit(call, &new, wait.timeout());
             }
             Self::Wait { plan, timeout } => {
@@ -182,11 +182,11 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
     if paths.is_empty() {
         return Ok(None);
     }
-    let place = call.workplace()?;
+    let place = call.checkout()?;
     Ok(Some(Scope { paths: checkout::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
 }
 
-fn submit(call: Call<'_>, new: &NewPlan, wait: Option<Duration>) -> Result<Step> {
+fn submit(call: Call<'_>, new: &NewPlan, wait: Option<Duration>) -> Result<Output> {
     let agent = call.agent()?;
     let plan = agent.submit_plan(new)?;
     Ok(match wait {

@@ -10,7 +10,7 @@ use super::arguments::{MaybeWait, Text};
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waiting::{Awaited, Output, Wait};
 use crate::agent::wording;
 use crate::mailbox::Agent;
 use crate::team::error::Result;
@@ -49,7 +49,7 @@ struct Ask {
 impl Operation for Ask {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { text, options, escalate, wait } = self;
         let question = Question { text: text.read("the question")?, options, escalate };
         ask(context.call()?, &question, wait.timeout())
@@ -68,7 +68,7 @@ struct AnswerQuestion {
 impl Operation for AnswerQuestion {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { id, text } = self;
         let call = context.call()?;
         let text = text.read("the answer")?;
@@ -77,7 +77,7 @@ impl Operation for AnswerQuestion {
     }
 }
 
-fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Step> {
+fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Output> {
     let agent = call.agent()?;
     if call.is_unattended()? {
         let (asked, item) = agent.leave_question(question, call.memory_place().ok().as_ref())?;

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::services::{usage, when, work};
 use crate::team::error::Result;
 use crate::team::work::report::{COLUMNS, PERIOD, Report, Section, aligned};
@@ -36,7 +36,7 @@ enum Format {
 impl Operation for Arguments {
     const ACCESS: Access = Access::RESTRICTED.read_only();
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         call.reader()?;
         let now = call.mailbox.now();

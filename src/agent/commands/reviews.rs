@@ -12,7 +12,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use super::review_text::{self, Format};
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waiting::{Awaited, Output, Wait};
 use crate::agent::{advice, wording};
 use crate::mailbox::{Agent, Mailbox};
 use crate::services::work::{self, Submitted};
@@ -83,7 +83,7 @@ struct Answer {
 impl Operation for ReviewCommand {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let reply = match self {
             Self::List => list(context.call()?)?,
             Self::Show { id, format } => show(context.call()?, id, format.unwrap_or(Format::Text))?,
@@ -106,9 +106,9 @@ impl Answer {
 }
 
 /// `task done` and `plan done`.
-pub fn finish(call: Call<'_>, work: Work, text: Option<&str>, wait: Option<Duration>) -> Result<Step> {
+pub fn finish(call: Call<'_>, work: Work, text: Option<&str>, wait: Option<Duration>) -> Result<Output> {
     let agent = call.agent()?;
-    let review = match work::submit(agent, work, &call.workplace()?, text)? {
+    let review = match work::submit(agent, work, &call.checkout()?, text)? {
         Submitted::Review(review) => review,
         Submitted::Done(unchanged) => {
             let note =

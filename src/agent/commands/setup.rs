@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::setup;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::hosts::settings::Direction;
 use crate::team::error::Result;
 use crate::team::members::session::HostName;
@@ -34,7 +34,7 @@ struct Setup {
 impl Operation for Setup {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let target = setup::target(&context.location, &context.caller.cwd, self.project)?;
         let direction = if self.remove { Direction::Remove } else { Direction::Add };
         if !self.remove && !self.dry_run {
@@ -42,7 +42,7 @@ impl Operation for Setup {
             setup::run(&target, &self.hosts, direction, true)?;
             context.call_creating()?;
         }
-        setup::run(&target, &self.hosts, direction, self.dry_run).map(Step::from)
+        setup::run(&target, &self.hosts, direction, self.dry_run).map(Output::from)
     }
 }
 
@@ -53,7 +53,7 @@ struct Doctor;
 impl Operation for Doctor {
     const ACCESS: Access = Access::RESTRICTED.for_subagents();
 
-    fn run(self, context: &Context) -> Result<Step> {
-        setup::doctor::run(&context.location, &context.caller.cwd).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        setup::doctor::run(&context.location, &context.caller.cwd).map(Output::from)
     }
 }

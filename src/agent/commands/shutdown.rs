@@ -9,7 +9,7 @@ use super::members;
 use super::operation::{Access, Command, Context, Operation, Tool};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::team::error::Result;
 use crate::team::members::shutdown::{Announcement, RollEntry, TeamState};
@@ -75,7 +75,7 @@ struct OptionalReason {
 impl Operation for ShutdownCommand {
     const ACCESS: Access = Access::ESSENTIAL;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         let reply = match self {
             Self::Status => status(call)?,
@@ -103,8 +103,8 @@ struct End {
 impl Operation for End {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
-        announce(context.call()?, Announcement::End, self.reason).map(Step::from)
+    fn run(self, context: &Context) -> Result<Output> {
+        announce(context.call()?, Announcement::End, self.reason).map(Output::from)
     }
 }
 

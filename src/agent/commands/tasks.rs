@@ -13,7 +13,7 @@ use super::operation::{Access, Command, Context, Operation, Tool};
 use super::reviews;
 use crate::agent::reply::{Outcome, Receipt, Reply};
 use crate::agent::session::Call;
-use crate::agent::waiting::{Awaited, Step, Wait};
+use crate::agent::waiting::{Awaited, Output, Wait};
 use crate::agent::{advice, wording};
 use crate::mailbox::Agent;
 use crate::services::files::read_text;
@@ -142,7 +142,7 @@ struct TaskArgument {
 impl Operation for TaskCommand {
     const ACCESS: Access = Access::ROUTINE;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let call = context.call()?;
         if !matches!(self, Self::List { .. } | Self::Show(_)) {
             usage::book_so_far(call.mailbox);
@@ -158,18 +158,18 @@ impl Operation for TaskCommand {
                 in_full(call.mailbox.task(task.id)?)
             }
             Self::Next(wait) => {
-                let awaited = Awaited::Task { work_tree: call.workplace()?.work_tree };
+                let awaited = Awaited::Task { work_tree: call.checkout()?.work_tree };
                 return Ok(Wait::new(call.agent()?, awaited, wait.timeout().unwrap_or_default()).into());
             }
             Self::Take(task) => {
                 let agent = call.agent()?;
-                let place = call.workplace()?;
+                let place = call.checkout()?;
                 taken(agent, agent.take_task(task.id, &place)?, &place)?
             }
             Self::Release(task) => summary(call.agent()?.release_task(task.id)?),
             Self::CatchUp => {
                 let agent = call.agent()?;
-                caught_up(work::merge_into_files(agent, &call.workplace()?)?).notes(advice::work_at_hand(agent)?)
+                caught_up(work::merge_into_files(agent, &call.checkout()?)?).notes(advice::work_at_hand(agent)?)
             }
             Self::Done { task, wait, text } => {
                 let text = text.read_if_given("the result")?;
@@ -192,7 +192,7 @@ fn add(call: Call<'_>, Add { title, issue, details, owner, role, after }: Add) -
             agent.add_task(&TaskSpec { title, details: details.unwrap_or_default(), role, after }, owner.as_deref())?
         }
         (None, None, Some(number)) => {
-            let entry = work::read_issue(checkout::folder(&call.workplace()?), number)?;
+            let entry = work::read_issue(checkout::folder(&call.checkout()?), number)?;
             let spec = TaskSpec { role, after, ..entry.spec };
             spec.check()?;
             let origin = ImportOrigin::Issues { has_labels: false, is_cut_short: false };

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::{Outcome, Reply};
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::services::launch::{self, Relaunch, RelaunchOutcome};
 use crate::services::phrasing::Phrasing;
 use crate::team::error::Result;
@@ -32,7 +32,7 @@ struct Report {
 impl Operation for Up {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let relaunches = launch::relaunch(context.call()?.mailbox, &self.names)?;
         let attach = relaunches.iter().find_map(Relaunch::attach_command);
         let reports: Vec<Report> = relaunches.into_iter().map(report).collect();

@@ -6,7 +6,7 @@ use super::child::Child;
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::{Outcome, Reply};
 use crate::agent::stdio::warn;
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::services::work;
 use crate::system::tail::Tail;
 use crate::team::error::Result;
@@ -30,10 +30,10 @@ struct Verify {
 impl Operation for Verify {
     const ACCESS: Access = Access::RESTRICTED;
 
-    fn run(self, context: &Context) -> Result<Step> {
+    fn run(self, context: &Context) -> Result<Output> {
         let Self { child } = self;
         let agent = context.call()?.agent()?;
-        let place = context.call()?.workplace()?;
+        let place = context.call()?.checkout()?;
         // Without a tree, a review says that it ran on other code.
         let tree = if agent.has_unfinished_attempt()? { work::tree_now(&agent, &place).ok().flatten() } else { None };
         let uses_memory = agent.is_memory_in_use(place.branch.as_deref())?;

@@ -25,7 +25,7 @@ const GAP: &str = "\n\n";
 /// Adds an introduction if one is due, `warning`, and the mail that fits.
 pub fn give(hook: &Hook<'_>, event: HookEvent, warning: Option<String>) -> Result<()> {
     let mut parts = Vec::from_iter(warning);
-    let own_turn = !hook.input.is_subagent();
+    let own_turn = !hook.input.is_subagent;
     let introduces = own_turn && (event == HookEvent::Start || !hook.session.introduced);
     if introduces {
         parts.push(introduction(hook)?);

@@ -118,7 +118,7 @@ pub fn begins(hook: &Hook<'_>) -> Result<()> {
 pub fn completed(hook: &Hook<'_>) -> Result<()> {
     if let Some(dialog) = plan_dialog(hook)
         && let Some(plan) = hook.input.raw.pointer(dialog.approved_at).and_then(Value::as_str)
-        && !hook.input.is_subagent()
+        && !hook.input.is_subagent
     {
         hook.agent.approved_in_host(hook.session.id, plan)?;
         // The agent waits for this hook, so it has changed nothing yet.

@@ -28,7 +28,7 @@ pub struct Input {
     pub notification_type: String,
     pub tool_name: String,
     pub tool_input: Value,
-    pub from_subagent: bool,
+    pub is_subagent: bool,
     /// All of it, for what only one host sends.
     pub raw: Value,
     /// It had too many values to keep them all.
@@ -67,7 +67,7 @@ impl Input {
             notification_type: text("notification_type"),
             tool_name: text("tool_name"),
             tool_input,
-            from_subagent: raw["agent_id"].is_string(),
+            is_subagent: raw["agent_id"].is_string(),
             raw,
             is_partial: !is_whole,
         }))
@@ -81,10 +81,6 @@ impl Input {
     /// At an end: another conversation will follow in the same session.
     pub fn will_continue(&self) -> bool {
         matches!(self.reason.as_str(), "clear" | "resume")
-    }
-
-    pub const fn is_subagent(&self) -> bool {
-        self.from_subagent
     }
 
     /// The host's id for the subagent, where it gives one.

@@ -66,13 +66,14 @@ pub fn run(arguments: &Arguments, location: &Location) -> ExitCode {
 
 fn handle(arguments: &Arguments, location: &Location) -> Result<ExitCode> {
     let host = hosts::get(arguments.host);
-    let input = Input::read(host).inspect_err(|_| failure::tell_team_through(note_for_process(host, location)))?;
+    let input =
+        Input::read(host).inspect_err(|_| failure::tell_team_through(error_file_for_process(host, location)))?;
     let Some(input) = input else { return Ok(ExitCode::SUCCESS) };
     let Some(event) = host.event(&arguments.event) else {
         return Err(Code::BadInput.error("no such event", "Run `telepathy setup`."));
     };
     let caller = Caller::for_hook(host.name, &input.session_id, input.cwd.clone(), event, input.continues());
-    let caller = Caller { is_subagent: input.is_subagent(), ..caller };
+    let caller = Caller { is_subagent: input.is_subagent, ..caller };
     let folder = caller.mailbox_folder(location)?;
     failure::tell_team_through(Some(HookErrorFile::for_session(&folder, &input.session_id)));
     let mailbox = match Mailbox::open(&folder) {
@@ -88,7 +89,7 @@ fn handle_in_team(call: Call<'_>, arguments: &Arguments, event: HookEvent, mut i
     let (mailbox, host) = (call.mailbox, hosts::get(arguments.host));
     let Some(session) = call.register_session()? else { return Ok(ExitCode::SUCCESS) };
     call.keep_in_team(&session);
-    input.from_subagent |= subagent::is_under_way(mailbox, host, event, &input, &session)?;
+    input.is_subagent |= subagent::is_under_way(mailbox, host, event, &input, &session)?;
     if event == HookEvent::BeforeTool
         && !arguments.wake
         && check_tool_call(mailbox, host, &arguments.event, &input, &session)? == Outcome::Stopped
@@ -103,7 +104,7 @@ fn handle_in_team(call: Call<'_>, arguments: &Arguments, event: HookEvent, mut i
     }
     // Whatever fails after this, the rules hold.
     failure::tell_team_through(None);
-    if input.is_subagent() && event.is_about_the_conversation() {
+    if input.is_subagent && event.is_about_the_conversation() {
         return Ok(ExitCode::SUCCESS);
     }
     if event == HookEvent::End && !input.will_continue() {
@@ -142,7 +143,7 @@ fn check_tool_call(
 }
 
 /// With no usable input, only the host's process says whose hook this is.
-fn note_for_process(host: &Host, location: &Location) -> Option<HookErrorFile> {
+fn error_file_for_process(host: &Host, location: &Location) -> Option<HookErrorFile> {
     let caller = Caller::for_hook(host.name, "", locate::cwd(), HookEvent::BeforeTool, true);
     Some(HookErrorFile::for_process(&caller.mailbox_folder(location).ok()?, caller.ancestry.starter()?.process))
 }
@@ -170,7 +171,7 @@ impl Hook<'_> {
                 tool_call::record(self);
                 self.show(SessionState::Working);
                 self.show_command(event);
-                if !self.input.is_subagent() {
+                if !self.input.is_subagent {
                     self.agent.recover()?;
                 }
                 dialog::begins(self)?;

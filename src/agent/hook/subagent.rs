@@ -17,7 +17,7 @@ pub fn before_tool(mailbox: &Mailbox, host: &Host, event_name: &str, input: &Inp
     if runs_subagent(host, input) {
         return mailbox.as_system().count_subagents(session.id, 1);
     }
-    if !input.is_subagent() || !acts_as_member(host, input) {
+    if !input.is_subagent || !acts_as_member(host, input) {
         return Ok(());
     }
     let name = mailbox.who(member)?;

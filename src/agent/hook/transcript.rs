@@ -11,7 +11,7 @@ use crate::team::members::transcript::{Source, Transcript};
 /// Writes a small file if anything has changed, and opens the transcript only for last words that nobody has read.
 pub fn note_source(hook: &Hook<'_>, event: HookEvent) {
     let input = hook.input;
-    if input.is_subagent() {
+    if input.is_subagent {
         return;
     }
     let before = hook.agent.source(hook.agent.id()).unwrap_or_default();

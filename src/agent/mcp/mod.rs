@@ -20,7 +20,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use super::commands::operation::Tool;
 use super::reply::{Reply, failure_text};
 use super::session::Caller;
-use super::waiting::{Step, Wait};
+use super::waiting::{Output, Wait};
 use super::{commands, waking};
 use crate::hosts;
 use crate::services::locate::{self, Location};
@@ -136,9 +136,9 @@ impl Server {
         given.retain(|name, _| !hosts::ALL.iter().any(|host| host.quirks.added_arguments.contains(&name.as_str())));
         let arguments = Arguments::of(tool).fit(given)?;
         match self.0.run(move |server| server.call(tool, caller, arguments)).await?? {
-            Step::Done(reply) => Ok(reply),
-            Step::Wait(wait) => self.wait(wait).await,
-            Step::Exit(_) => Ok(Reply::default()),
+            Output::Done(reply) => Ok(reply),
+            Output::Wait(wait) => self.wait(wait).await,
+            Output::Exit(_) => Ok(Reply::default()),
         }
     }
 

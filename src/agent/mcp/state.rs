@@ -13,7 +13,7 @@ use crate::agent::commands::members;
 use crate::agent::commands::operation::{Context, Tool};
 use crate::agent::reply::{Receipt, Reply, before_answering, unread_after};
 use crate::agent::session::{Call, Caller};
-use crate::agent::waiting::Step;
+use crate::agent::waiting::Output;
 use crate::agent::wording;
 use crate::mailbox::{Bell, Mailbox, PresenceGuard, PresenceKind};
 use crate::services::locate::Location;
@@ -58,7 +58,7 @@ impl ServerState {
         self.caller.for_server(meta, self.state().joined)
     }
 
-    pub fn call(&self, tool: &Tool, caller: Caller, arguments: Value) -> Result<Step> {
+    pub fn call(&self, tool: &Tool, caller: Caller, arguments: Value) -> Result<Output> {
         let mut context = Context::new(caller, self.location.clone());
         if let Some(mailbox) = self.take_idle() {
             context.mailbox = mailbox.into();
@@ -100,7 +100,7 @@ impl ServerState {
     }
 
     fn keep_presence(&self, call: Call<'_>) {
-        let member = call.attended_member().ok().flatten();
+        let member = call.present_member().ok().flatten();
         let mut state = self.state();
         match &state.presence {
             Some((present, guard)) if Some(*present) == member => guard.refresh(),

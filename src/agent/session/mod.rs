@@ -112,7 +112,7 @@ impl<'a> Call<'a> {
 
     /// The member that is there for as long as this MCP server runs. A name alone is not enough,
     /// since the session may yet have to join under it, and a daemon's server outlives its session.
-    pub fn attended_member(self) -> Result<Option<MemberId>> {
+    pub fn present_member(self) -> Result<Option<MemberId>> {
         match self.session()? {
             Some(session) if !session.traits.shares_a_daemon => Ok(session.member),
             _ => Ok(None),
@@ -132,7 +132,7 @@ impl<'a> Call<'a> {
         {
             return Err(self.not_its_parent(parent)?);
         }
-        Ok(resolution.session_to_join(self.caller, member, self.workplace()?.work_tree))
+        Ok(resolution.session_to_join(self.caller, member, self.checkout()?.work_tree))
     }
 
     /// The pane of the session that joins as `name`.
@@ -164,7 +164,7 @@ impl<'a> Call<'a> {
             return Ok(resolution.session);
         }
         let _lock = mailbox.as_system().lock_registration()?;
-        let place = self.workplace()?;
+        let place = self.checkout()?;
         let spec = resolution.session_to_record(caller, place.work_tree.clone());
         let session = self.find_parent(mailbox.as_system().record_session(&spec)?)?;
         // Another hook of the session may have joined meanwhile.
@@ -195,7 +195,7 @@ impl<'a> Call<'a> {
     }
 
     /// Where the caller works. Its records follow if the folder has been moved.
-    pub fn workplace(self) -> Result<Checkout> {
+    pub fn checkout(self) -> Result<Checkout> {
         let cwd = &self.caller.cwd;
         for place in checkout::enclosing(cwd) {
             self.mailbox.as_system().follow_move(&place)?;

@@ -75,8 +75,8 @@ impl Mailbox {
                 erase_old_content(&sql);
             }
         }
-        let mailbox =
-            Self { sql, log: Log::of(&folder.database())?, folder, inode: metadata.ino(), clock: Clock::from_env() };
+        let log = Log::of(&folder.database())?;
+        let mailbox = Self { sql, log, folder, inode: metadata.ino(), clock: Clock::from_env() };
         mailbox.restore_packs()?;
         mailbox.follow_home()?;
         Ok(mailbox)
@@ -102,7 +102,7 @@ impl Mailbox {
         }
     }
 
-    /// The first commit to an empty log waits for its header to be synced. A process with time to spare can pay for that.
+    /// The first commit to an empty log has to sync its header. A process with time to spare can pay for that.
     pub fn start_log(&self) -> Result<()> {
         if self.log.is_empty()
             && let Some(_lock) = Lock::attempt(&self.folder.lock_file("write"))?

@@ -37,6 +37,15 @@ fn a_final_check_is_mail_and_ends_no_wait() {
 }
 
 #[test]
+fn each_reply_after_a_shutdown_says_once_how_to_confirm() {
+    let team = Team::of(&["mika", "ren"]);
+    team.as_person(&["shut-down"]).exits(0);
+    for line in ["wait --as mika", "wait --as mika", "read --as ren", "read --as ren"] {
+        assert_eq!(team.run(line).stdout.matches("shutdown confirm").count(), 1, "{line}");
+    }
+}
+
+#[test]
 fn a_shutdown_binds_its_roll_call_until_they_join_again() {
     let team = Team::of(&["mika", "ren"]);
     team.as_person(&["shut-down"]).exits(0);
