@@ -36,7 +36,7 @@ pub fn end_overdue_command(agent: Agent<'_>, session: SessionId) -> Result<()> {
 fn end_child(host: Process, command: &RunningCommand) {
     for child in process::children(host) {
         if child.process.start >= command.start && command.is_run_by(&child.arguments) {
-            process::end_tree(child.process, process::Reach::Descendants, |_| false);
+            process::end_tree(child.process, process::Orphans::default(), |_| false);
         }
     }
 }

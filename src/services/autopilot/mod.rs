@@ -133,7 +133,7 @@ pub fn park(mailbox: &Mailbox, id: RunId) -> Result<()> {
 
 fn end_host(mailbox: &Mailbox, member: MemberId) -> Result<()> {
     if let Some(host) = launch::kill::own_process(mailbox, member)? {
-        launch::kill::end_host(mailbox, member, host)?;
+        launch::kill::end_host(mailbox, member, host, launch::kill::Daemons::Keep)?;
     }
     launch::close_ended_window(mailbox, member);
     // One that stays only keeps its worktree from being used again, until the daemon drops it.

@@ -4,19 +4,27 @@ use super::daemon;
 use super::window::close_ended_window;
 use crate::hosts;
 use crate::mailbox::{Mailbox, Person};
-use crate::system::process::{self, Descendant, Reach};
+use crate::system::process::{self, Descendant, Orphans};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::MemberId;
 use crate::team::job::Job;
 use crate::team::members::session::{Process, Session};
+
+/// What becomes of the programs that a host started and that have detached themselves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Daemons {
+    /// Only on the person's word, since a build server or a browser may be in use by others.
+    End,
+    Keep,
+}
 
 /// What `:kill` asks, or why it cannot be done.
 pub fn question(mailbox: &Mailbox, name: &str) -> Result<String> {
     let member = mailbox.who(mailbox.find_agent(name)?)?;
     let host = own_process(mailbox, member.id)?.ok_or_else(|| nothing_to_end(&member.name))?;
     Ok(format!(
-        "Kill {member}? This ends process {} and its children, but no daemon that other sessions share. Its files, \
-         tasks and mail stay.",
+        "Kill {member}? This ends process {} and what it started, but no daemon that other sessions share. Its \
+         files, tasks and mail stay.",
         host.pid
     ))
 }
@@ -32,7 +40,7 @@ pub fn queue(person: Person<'_>, name: &str) -> Result<()> {
 pub fn kill(mailbox: &Mailbox, name: &str, host: Process) -> Result<String> {
     let member = mailbox.find_agent(name)?;
     let was_running = process::is_running(host) == Some(true);
-    end_host(mailbox, member, host)?;
+    end_host(mailbox, member, host, Daemons::End)?;
     close_ended_window(mailbox, member);
     let in_daemon = if was_running { daemon::end_sessions(mailbox, member) } else { Ok(()) };
     mailbox.as_system().record_kill(member)?;
@@ -55,7 +63,7 @@ pub fn own_process(mailbox: &Mailbox, member: MemberId) -> Result<Option<Process
 }
 
 /// A daemon may be the child of whichever session needed it first, and so may another member that this one started.
-pub fn end_host(mailbox: &Mailbox, member: MemberId, host: Process) -> Result<()> {
+pub fn end_host(mailbox: &Mailbox, member: MemberId, host: Process, daemons: Daemons) -> Result<()> {
     let mut others = mailbox.open_sessions()?;
     others.retain(|session| session.member.is_some_and(|other| other != member));
     let is_shared = |each: &Descendant| {
@@ -68,8 +76,8 @@ pub fn end_host(mailbox: &Mailbox, member: MemberId, host: Process) -> Result<()
     // Any other terminal may also have the person's own processes.
     let has_own_window =
         mailbox.launch_of(member)?.is_some_and(|launch| launch.own_window && launch.process == Some(host));
-    let reach = if has_own_window { Reach::Session } else { Reach::Marked };
-    if process::end_tree(host, reach, is_shared) {
+    let orphans = Orphans { in_session: has_own_window, marked: daemons == Daemons::End };
+    if process::end_tree(host, orphans, is_shared) {
         return Ok(());
     }
     let message = format!("process {} of {} did not end", host.pid, mailbox.who(member)?);

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub use mark::Mark;
 pub use platform::bytes_written;
-pub use tree::{Descendant, Reach, end_tree};
+pub use tree::{Descendant, Orphans, end_tree};
 
 use super::program;
 use crate::team::members::session::Process;

@@ -17,26 +17,26 @@ pub struct Descendant {
     pub arguments: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Descendants,
-    /// Also those that have lost their parents, and carry the root's [`Mark`].
-    Marked,
-    /// Also any other in the session that the root leads.
-    Session,
+/// Which processes end with a root although they have lost their parents. By default, none.
+#[derive(Clone, Copy, Default)]
+pub struct Orphans {
+    /// Those in the session that the root leads.
+    pub in_session: bool,
+    /// Those that carry the root's [`Mark`].
+    pub marked: bool,
 }
 
 /// Asks first, and then forces. A descendant that is `spared` keeps its own descendants too, as does this process.
 /// Says whether all the others have ended.
-pub fn end_tree(root: Process, reach: Reach, spared: impl Fn(&Descendant) -> bool) -> bool {
+pub fn end_tree(root: Process, orphans: Orphans, spared: impl Fn(&Descendant) -> bool) -> bool {
     let is_alive = |process: &Process| is_running(*process) == Some(true);
     let spared = |each: &Descendant| Some(each.process) == own() || spared(each);
     let mut tree = vec![root];
     // The id of a root that has ended may be another's by now.
-    let has_session = reach == Reach::Session && is_alive(&root);
+    let has_session = orphans.in_session && is_alive(&root);
     for signal in [Signal::TERM, Signal::KILL] {
         tree.retain(is_alive);
-        if reach != Reach::Descendants {
+        if orphans.marked {
             add(&mut tree, marked(root, spared), spared);
         }
         if has_session {

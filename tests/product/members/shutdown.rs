@@ -41,7 +41,7 @@ fn each_reply_after_a_shutdown_says_once_how_to_confirm() {
     let team = Team::of(&["mika", "ren"]);
     team.as_person(&["shut-down"]).exits(0);
     for line in ["wait --as mika", "wait --as mika", "read --as ren", "read --as ren"] {
-        assert_eq!(team.run(line).stdout.matches("shutdown confirm").count(), 1, "{line}");
+        assert_eq!(team.run(line).out.matches("shutdown confirm").count(), 1, "{line}");
     }
 }
 

@@ -401,6 +401,23 @@ fn codex_gets_its_ports_in_its_daemon_unless_that_cannot_take_the_launch() {
     }
 }
 
+#[test]
+#[ignore = "needs tmux"]
+fn a_daemon_outlives_the_agent_that_autopilot_ends() {
+    let shop = Shop::with_tasks(1);
+    let stay = r#"'echo $$ > ~/daemon; while [ -e ~/daemon ]; do sleep 0.1; done'"#;
+    let detach = "perl -MPOSIX -e 'fork and exit; setsid; exec @ARGV' /bin/sh -c";
+    shop.install("claude", &format!("{detach} {stay}\nuntil [ -s ~/daemon ]; do sleep 0.05; done\n{HOST}"));
+    shop.person("plans off");
+    let _console = shop.autopilot("claude");
+    let agent = shop.agent_of(1);
+    shop.hand_in("tsk-001");
+    shop.accept("tsk-001");
+    eventually(|| !agent.is_running(), || "the agent to end".to_owned());
+    let daemon = fs::read_to_string(shop.home().join("daemon")).unwrap();
+    assert!(Start { pid: Pid::from_raw(daemon.trim().parse().unwrap()).unwrap(), ..agent }.is_running());
+}
+
 /// Agents hand in only when they are told to, so between two steps the counts can only grow.
 #[test]
 #[ignore = "needs tmux"]
