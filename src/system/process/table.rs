@@ -14,9 +14,16 @@ struct Table {
     epoch: u64,
 }
 
+impl Table {
+    fn open() -> Option<Self> {
+        Some(Self { system: System::new().ok()?, epoch: platform::start_epoch() })
+    }
+}
+
 /// Shared, since opening it costs more than reading a process.
-static TABLE: LazyLock<Option<Mutex<Table>>> =
-    LazyLock::new(|| Some(Mutex::new(Table { system: System::new().ok()?, epoch: platform::start_epoch() })));
+static TABLE: LazyLock<Option<Mutex<Table>>> = LazyLock::new(|| Table::open().map(Mutex::new));
+/// sysinfo keeps a process, and a descriptor for it, until it is asked about again after its end.
+const MOST_KEPT: usize = 128;
 
 /// `None` once it has ended, even if its parent has not yet waited for it.
 pub fn find(pid: i32) -> Option<Ancestor> {
@@ -118,9 +125,9 @@ fn read<T>(
 ) -> Option<T> {
     let pid = Pid::from_u32(pid.try_into().ok()?);
     let mut table = TABLE.as_ref()?.lock().ok()?;
-    // There, sysinfo keeps the status that a process had when it was first seen.
-    if cfg!(target_os = "macos") {
-        table.system = System::new().ok()?;
+    // On macOS, sysinfo keeps the status that a process had when it was first seen.
+    if cfg!(target_os = "macos") || table.system.processes().len() > MOST_KEPT {
+        *table = Table::open()?;
     }
     table.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, details.without_tasks());
     extract(table.system.process(pid)?, table.epoch)
