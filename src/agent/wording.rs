@@ -210,7 +210,7 @@ pub fn leader(leader: &Who, reader: MemberId) -> Guidance {
 
 pub fn claim(claim: &Claim) -> String {
     let context: String =
-        [&claim.place.branch, &claim.issue].into_iter().flatten().map(|text| format!(" · {text}")).collect();
+        [&claim.checkout.branch, &claim.issue].into_iter().flatten().map(|text| format!(" · {text}")).collect();
     one_line(&format!("- {}: {}{context}", claim.member, claim.path))
 }
 

@@ -84,10 +84,10 @@ impl Harness {
             .send(&Draft { to: vec!["user".into()], text: trouble.into(), reply_to: Some(first), ..Draft::default() })
             .unwrap();
         member.submit_plan(&NewPlan { text: plan.into(), ..NewPlan::default() }).unwrap();
-        let place = Checkout { branch: Some("feat/auth".into()), ..Checkout::default() };
+        let checkout = Checkout { branch: Some("feat/auth".into()), ..Checkout::default() };
         let waiting = Content::saying(trouble, "pr:#41".parse().ok());
-        member.change_memory(&place, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
-        lead.change_memory(&place, &Change::add(ItemKind::Waiting, waiting)).unwrap();
+        member.change_memory(&checkout, &Change::add(ItemKind::Now, Content::saying(task, None))).unwrap();
+        lead.change_memory(&checkout, &Change::add(ItemKind::Waiting, waiting)).unwrap();
         for _ in 0..4 {
             for (from, to) in [(lead, member), (member, lead)] {
                 from.send(&Draft { to: vec![to.me().unwrap().name], text: "ok".into(), ..Draft::default() }).unwrap();
@@ -120,11 +120,11 @@ impl Harness {
 
     /// Joins from `folder`, and takes a task of its own there.
     fn start_task(&self, name: &str, folder: &Path) {
-        let place = checkout::discover(folder);
-        let params = JoinParams { name: name.into(), place: place.clone(), ..JoinParams::default() };
+        let checkout = checkout::discover(folder);
+        let params = JoinParams { name: name.into(), checkout: checkout.clone(), ..JoinParams::default() };
         let agent = self.mailbox.as_system().join(&params, None).unwrap().agent;
         agent.add_task(&TaskSpec { title: "Rotate keys".into(), ..TaskSpec::default() }, Some(name)).unwrap();
-        agent.take_next_task(&place).unwrap();
+        agent.take_next_task(&checkout).unwrap();
         work::record_starts(&agent).unwrap();
     }
 

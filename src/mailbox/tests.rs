@@ -88,7 +88,7 @@ fn take(mailbox: &mut Mailbox, name: &str, step: Step) -> Result<Option<(PlanId,
             title: None,
             scope: None,
             task: None,
-            place: None,
+            checkout: None,
         })?),
         Step::Withdraw(plan) => drop(agent?.withdraw_plan(PlanId(plan))?),
         Step::Finish(plan) => {

@@ -26,13 +26,13 @@ pub fn discover(cwd: &Path) -> Checkout {
 pub fn refresh_branches(members: &mut [Member]) {
     // Many members may share one work tree.
     let mut found = HashMap::new();
-    for Member { place, .. } in members {
-        let branch = found.entry(place.work_tree.clone()).or_insert_with(|| {
-            let work_tree = Path::new(&place.work_tree);
+    for Member { checkout, .. } in members {
+        let branch = found.entry(checkout.work_tree.clone()).or_insert_with(|| {
+            let work_tree = Path::new(&checkout.work_tree);
             if work_tree.is_dir() { Repo::discover(work_tree).map(|repository| repository.branch()) } else { None }
         });
         if let Some(branch) = branch {
-            place.branch.clone_from(branch);
+            checkout.branch.clone_from(branch);
         }
     }
 }
@@ -40,15 +40,16 @@ pub fn refresh_branches(members: &mut [Member]) {
 /// The repositories that hold `path`, innermost first: a submodule's files are its parent's too.
 /// A worktree that is kept inside its own repository's checkout is a tree apart.
 pub fn enclosing(path: &Path) -> Vec<Checkout> {
-    let mut places: Vec<Checkout> = Vec::new();
+    let mut checkouts: Vec<Checkout> = Vec::new();
     let mut folder = Some(path.to_owned());
-    while let Some(place) = folder.map(|folder| discover(&folder)).filter(|place| !place.repository.is_empty()) {
-        folder = Path::new(&place.work_tree).parent().map(Path::to_owned);
-        if places.iter().all(|inner| inner.repository != place.repository) {
-            places.push(place);
+    while let Some(checkout) = folder.map(|folder| discover(&folder)).filter(|checkout| !checkout.repository.is_empty())
+    {
+        folder = Path::new(&checkout.work_tree).parent().map(Path::to_owned);
+        if checkouts.iter().all(|inner| inner.repository != checkout.repository) {
+            checkouts.push(checkout);
         }
     }
-    places
+    checkouts
 }
 
 /// The linked worktree that holds `path`, also from within a repository that is nested in it.
@@ -62,27 +63,28 @@ pub fn of_member(cwd: &Path, home: &Path, mailbox: &Path) -> Checkout {
     if !home.exists() && cwd.starts_with(home) {
         return Checkout { work_tree: home.to_string_lossy().into_owned(), branch: None, ..discover(mailbox) };
     }
-    let places = enclosing(cwd);
+    let checkouts = enclosing(cwd);
     let own = discover(home);
-    if places.is_empty() && !own.repository.is_empty() {
+    if checkouts.is_empty() && !own.repository.is_empty() {
         return own;
     }
-    places.into_iter().find(|place| place.repository == own.repository).unwrap_or_else(|| discover(cwd))
+    checkouts.into_iter().find(|checkout| checkout.repository == own.repository).unwrap_or_else(|| discover(cwd))
 }
 
 /// `path`, as given in `cwd`, from the root of the work tree. Every spelling of a file gives one result.
-pub fn inside(place: &Checkout, cwd: &Path, path: &str) -> Result<String> {
+pub fn inside(checkout: &Checkout, cwd: &Path, path: &str) -> Result<String> {
     limits::line("a path", path)?;
     let whole = resolved(&cwd.join(path));
-    let relative = whole.strip_prefix(&place.work_tree).map_err(|_| {
-        Code::BadInput.error(format!("{path} is outside the work tree {}", place.work_tree), "Name a path inside it.")
+    let relative = whole.strip_prefix(&checkout.work_tree).map_err(|_| {
+        Code::BadInput
+            .error(format!("{path} is outside the work tree {}", checkout.work_tree), "Name a path inside it.")
     })?;
     let relative: String = relative.to_string_lossy().nfc().collect();
     Ok(if relative.is_empty() { WHOLE_TREE.to_owned() } else { relative })
 }
 
 /// Files and folders as an agent names them in a claim or a plan, each once and from the work tree's root.
-pub fn paths_inside(place: &Checkout, cwd: &Path, paths: &[String]) -> Result<Vec<String>> {
+pub fn paths_inside(checkout: &Checkout, cwd: &Path, paths: &[String]) -> Result<Vec<String>> {
     limits::lines("a path", paths)?;
     let mut found = Vec::new();
     for path in paths {
@@ -94,8 +96,8 @@ pub fn paths_inside(place: &Checkout, cwd: &Path, paths: &[String]) -> Result<Ve
         }
         // A server stays where it was started, while its agent may have gone on to a worktree.
         let own_tree = discover(&resolved(&cwd.join(path)));
-        let is_same_repository = !place.repository.is_empty() && own_tree.repository == place.repository;
-        let relative = inside(if is_same_repository { &own_tree } else { place }, cwd, path)?;
+        let is_same_repository = !checkout.repository.is_empty() && own_tree.repository == checkout.repository;
+        let relative = inside(if is_same_repository { &own_tree } else { checkout }, cwd, path)?;
         if !found.contains(&relative) {
             found.push(relative);
         }
@@ -108,24 +110,24 @@ pub fn for_memory(cwd: &Path, branch: Option<&str>) -> Result<Checkout> {
     if let Some(branch) = branch {
         limits::chars("the branch", branch, 300)?;
     }
-    let place = discover(cwd);
-    let branch = branch.map(str::to_owned).or(place.branch);
-    if branch.is_none() && !place.repository.is_empty() {
+    let checkout = discover(cwd);
+    let branch = branch.map(str::to_owned).or(checkout.branch);
+    if branch.is_none() && !checkout.repository.is_empty() {
         let hint = "Check out a branch, or name one with --branch.";
         return Err(Code::Ambiguous.error("HEAD is detached, so it is not clear which branch's memory is meant", hint));
     }
-    Ok(Checkout { branch, ..place })
+    Ok(Checkout { branch, ..checkout })
 }
 
-/// Where to run gh for a place. A worktree is often removed before its conditions are met.
-pub fn folder(place: &Checkout) -> &Path {
-    let work_tree = Path::new(&place.work_tree);
-    if work_tree.exists() { work_tree } else { Path::new(&place.repository) }
+/// Where to run gh for a checkout. A worktree is often removed before its conditions are met.
+pub fn folder(checkout: &Checkout) -> &Path {
+    let work_tree = Path::new(&checkout.work_tree);
+    if work_tree.exists() { work_tree } else { Path::new(&checkout.repository) }
 }
 
 /// A file of the work tree, which need not exist. A link could lead anywhere, so none is crossed.
-pub fn file(place: &Checkout, relative: &str) -> Result<PathBuf> {
-    let root = Path::new(&place.work_tree);
+pub fn file(checkout: &Checkout, relative: &str) -> Result<PathBuf> {
+    let root = Path::new(&checkout.work_tree);
     let file = root.join(relative);
     let fault = if !root.is_dir() {
         "is in a work tree that is gone"
@@ -138,13 +140,13 @@ pub fn file(place: &Checkout, relative: &str) -> Result<PathBuf> {
 }
 
 /// Checks the paths that an item names: its evidence has to exist, and its destination may yet be made.
-pub fn check_paths(place: &Checkout, content: &Content) -> Result<()> {
+pub fn check_paths(checkout: &Checkout, content: &Content) -> Result<()> {
     for path in content.evidence.iter().filter_map(Reference::path) {
-        if !file(place, path)?.exists() {
+        if !file(checkout, path)?.exists() {
             return Err(
                 Code::BadInput.error(format!("path:{path} does not exist"), "Give it from the work tree's root.")
             );
         }
     }
-    content.promote_to.iter().filter_map(Reference::path).try_for_each(|path| file(place, path).map(drop))
+    content.promote_to.iter().filter_map(Reference::path).try_for_each(|path| file(checkout, path).map(drop))
 }

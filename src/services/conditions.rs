@@ -66,7 +66,7 @@ impl Watch {
             let stamp = stamps.of_all(&repository);
             if has_new_items || self.repositories.get(&repository) != Some(&stamp) {
                 let mut items = mailbox.awaiting_kind("branch")?;
-                items.retain(|item| item.place.repository == repository);
+                items.retain(|item| item.checkout.repository == repository);
                 checks.extend(check_branches(mailbox, &items, &mut stamps));
             }
             repositories.insert(repository, stamp);
@@ -85,11 +85,11 @@ fn check_branches(mailbox: &Mailbox, items: &[Item], stamps: &mut RefStamps) -> 
     let mut checks = Vec::new();
     for item in items {
         let Some(Condition::Branch(branch)) = item.awaited() else { continue };
-        let refs_stamp = Some(stamps.of_condition(&item.place.repository, branch));
+        let refs_stamp = Some(stamps.of_condition(&item.checkout.repository, branch));
         if item.refs_stamp == refs_stamp {
             continue;
         }
-        let repo = work::repo(mailbox, &item.place);
+        let repo = work::repo(mailbox, &item.checkout);
         let (met, unmerged_tip) = match branch_state(&repo, branch, item.unmerged_tip.as_ref()) {
             Some(BranchState::Met) => (Some(true), None),
             Some(BranchState::NotMet) => (Some(false), None),
@@ -156,8 +156,8 @@ fn check_tickets(mailbox: &Mailbox, mut items: Vec<Item>) -> Vec<ConditionCheck>
         if is_fresh || began.elapsed() >= NETWORK_TIME {
             continue;
         }
-        let key = (&item.place.repository, ticket.clone());
-        let state = states.entry(key).or_insert_with(|| gh::state(checkout::folder(&item.place), ticket));
+        let key = (&item.checkout.repository, ticket.clone());
+        let state = states.entry(key).or_insert_with(|| gh::state(checkout::folder(&item.checkout), ticket));
         let unknown_because = state.as_ref().err().map(|error| error.message.clone());
         let any_end = matches!(condition, Condition::Closed(_));
         let met =

@@ -109,7 +109,7 @@ fn new_launch(
     let former = mailbox.member(handover.former.id)?;
     let folder = folder_of(mailbox, former.id, work)?;
     launch::check_window_host(host, Path::new(&folder), mailbox.path())?;
-    let place = checkout::discover(Path::new(&folder));
+    let checkout = checkout::discover(Path::new(&folder));
     let launch = NewLaunch {
         name: mailbox.name_for(host, work.tasks.first().map(|task| task.id))?,
         host,
@@ -120,7 +120,7 @@ fn new_launch(
         task: None,
         own_window: true,
     };
-    Ok((launch, place))
+    Ok((launch, checkout))
 }
 
 /// The checkout of the first task, or else of any of the work, or else the member's own.
@@ -128,7 +128,7 @@ fn folder_of(mailbox: &Mailbox, former: MemberId, work: &Workload) -> Result<Str
     let first = work.tasks.first().map(|task| task.id);
     let folder = match work.attempts.iter().find(|attempt| attempt.task == first).or(work.attempts.first()) {
         Some(attempt) => attempt.checkout.work_tree.clone(),
-        None => mailbox.member(former)?.place.work_tree,
+        None => mailbox.member(former)?.checkout.work_tree,
     };
     if Path::new(&folder).is_dir() {
         return Ok(folder);

@@ -15,9 +15,9 @@ pub fn publish(decision: &Item) -> Result<()> {
     let record = decision.record();
     let marker = record.split_whitespace().nth_back(1).unwrap_or_default();
     match &decision.content.promote_to {
-        Some(Reference::Path(path, _)) => append(&checkout::file(&decision.place, path)?, &record, marker),
+        Some(Reference::Path(path, _)) => append(&checkout::file(&decision.checkout, path)?, &record, marker),
         Some(Reference::Ticket(ticket)) => {
-            let folder = checkout::folder(&decision.place);
+            let folder = checkout::folder(&decision.checkout);
             if gh::has_comment_with(folder, ticket, marker)? { Ok(()) } else { gh::comment(folder, ticket, &record) }
         }
         _ => Ok(()),

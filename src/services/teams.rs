@@ -34,7 +34,7 @@ pub fn working_folder(mailbox: &Mailbox) -> Option<PathBuf> {
         return Some(work_tree.to_owned());
     }
     let members = mailbox.roster().ok()?;
-    members.iter().map(|member| PathBuf::from(&member.place.work_tree)).find(|folder| folder.is_dir())
+    members.iter().map(|member| PathBuf::from(&member.checkout.work_tree)).find(|folder| folder.is_dir())
 }
 
 /// The main work tree, if the mailbox is a repository's own.

@@ -35,12 +35,12 @@ fn chosen() -> String {
 fn at_line(editor: &str, file: &Path, line: usize) -> Vec<OsString> {
     let programs = editor.split_whitespace().filter_map(|word| word.trim_matches(['"', '\'']).rsplit('/').next());
     let is_among = |names: &[&str]| programs.clone().any(|program| names.contains(&program));
-    let mut place = OsString::from(file);
-    place.push(format!(":{line}"));
+    let mut position = OsString::from(file);
+    position.push(format!(":{line}"));
     if is_among(&["code", "code-insiders", "codium", "cursor", "windsurf"]) {
-        vec!["--goto".into(), place]
+        vec!["--goto".into(), position]
     } else if is_among(&["subl", "zed"]) {
-        vec![place]
+        vec![position]
     } else if is_among(&["idea", "goland", "pycharm", "rustrover", "webstorm", "kate", "mate"]) {
         vec!["--line".into(), line.to_string().into(), file.into()]
     } else {

@@ -25,9 +25,9 @@ pub enum CallKind {
 
 #[derive(Clone, Debug)]
 pub struct EditedFile {
-    /// With links resolved. A file in a nested repository is listed once for each place.
+    /// With links resolved. A file in a nested repository is listed once for each checkout.
     pub absolute: PathBuf,
-    pub place: Checkout,
+    pub checkout: Checkout,
     /// From the root of the work tree. `None` outside it.
     pub path: Option<String>,
     /// The draft of a plan, which has to be writable before any plan is approved.
@@ -116,19 +116,22 @@ impl MemberFacts {
 }
 
 fn overlaps(file: &EditedFile, claim: &Claim) -> bool {
-    file.path.as_ref().is_some_and(|path| claim.overlaps(&file.place.repository, path))
+    file.path.as_ref().is_some_and(|path| claim.overlaps(&file.checkout.repository, path))
 }
 
 fn in_scope(file: &EditedFile, scope: &Scope) -> bool {
-    if scope.place.repository.is_empty() {
+    if scope.checkout.repository.is_empty() {
         // Outside git, a path counts from the folder that it was given in.
-        return scope.paths.iter().any(|path| file.absolute.starts_with(Path::new(&scope.place.work_tree).join(path)));
+        return scope
+            .paths
+            .iter()
+            .any(|path| file.absolute.starts_with(Path::new(&scope.checkout.work_tree).join(path)));
     }
-    file.place.repository == scope.place.repository && file.path.as_ref().is_some_and(|path| scope.covers(path))
+    file.checkout.repository == scope.checkout.repository && file.path.as_ref().is_some_and(|path| scope.covers(path))
 }
 
 fn in_same_tree(file: &EditedFile, claim: &Claim) -> bool {
-    claim.place.work_tree == file.place.work_tree
+    claim.checkout.work_tree == file.checkout.work_tree
 }
 
 #[cfg(test)]
@@ -147,19 +150,19 @@ mod tests {
 
     const REN: MemberId = MemberId(7);
 
-    fn place(repository: &str, work_tree: &str) -> Checkout {
+    fn checkout(repository: &str, work_tree: &str) -> Checkout {
         Checkout { repository: repository.to_owned(), work_tree: work_tree.to_owned(), branch: None }
     }
 
-    fn claim(path: &str, place: Checkout) -> Claim {
+    fn claim(path: &str, checkout: Checkout) -> Claim {
         let member = Who { id: REN, name: "ren".to_owned() };
-        Claim { path: path.to_owned(), member, place, issue: None, since: Time(0), case: Default::default() }
+        Claim { path: path.to_owned(), member, checkout, issue: None, since: Time(0), case: Default::default() }
     }
 
     fn edit(paths: &[&str]) -> CallKind {
         let file = |path: &&str| EditedFile {
             absolute: path.into(),
-            place: place("shop", "main"),
+            checkout: checkout("shop", "main"),
             path: if path.starts_with('/') { None } else { Some((*path).to_owned()) },
             is_plan: path.ends_with(".plan.md"),
         };
@@ -172,19 +175,19 @@ mod tests {
         use GuardDecision::{Allow, Deny, Warn};
 
         let now = Time(0) + CLAIM_GRACE;
-        let here = claim("src", place("shop", "main"));
-        let away = claim("docs", place("shop", "feature"));
+        let here = claim("src", checkout("shop", "main"));
+        let away = claim("docs", checkout("shop", "feature"));
         let restriction = |kind| Restriction { kind, since: Time(0), reason: None };
         let stop = restriction(RestrictionKind::Emergency);
         let suspension = restriction(RestrictionKind::Suspended);
 
-        let others_claims = vec![away.clone(), here.clone(), claim(".", place("blog", "blog"))];
+        let others_claims = vec![away.clone(), here.clone(), claim(".", checkout("blog", "blog"))];
         let open = MemberFacts { others_claims, ..MemberFacts::default() };
         let gate = MemberFacts { gate: true, ..open.clone() };
         let approved = MemberFacts { plan_in_force: Some((PlanId(1), Scope::default())), ..gate.clone() };
         let scope = Scope {
             paths: vec!["lib".into(), "README.md".into()],
-            place: place("shop", "feature"),
+            checkout: checkout("shop", "feature"),
             ..Scope::default()
         };
         let scoped = MemberFacts { plan_in_force: Some((PlanId(1), scope.clone())), ..gate.clone() };

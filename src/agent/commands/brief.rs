@@ -65,7 +65,7 @@ impl Operation for Brief {
             return Err(Code::BadInput.error(message, "Give 1024 to 49152."));
         }
         self.scope.call(context, |call| {
-            compose(call.agent()?, call.memory_place()?.branch.as_deref(), budget, Sources::Network)
+            compose(call.agent()?, call.memory_checkout()?.branch.as_deref(), budget, Sources::Network)
                 .map(Reply::document)
         })
     }

@@ -77,8 +77,9 @@ impl Operation for Claim {
             return Err(Code::BadInput.error("no path was given", "Name the files or folders to claim."));
         }
         let agent = call.agent()?;
-        let place = call.checkout()?;
-        let holder = agent.claim(&NewClaim { paths: in_work_tree(call, &place, &paths)?, place, issue, for_member })?;
+        let checkout = call.checkout()?;
+        let holder =
+            agent.claim(&NewClaim { paths: in_work_tree(call, &checkout, &paths)?, checkout, issue, for_member })?;
         let claims = agent.claims_of(holder)?;
         Ok(Reply::new(wording::section("Claimed", claims.iter().map(wording::claim)))
             .line(NextStep::Release)
@@ -153,17 +154,17 @@ impl Operation for Turn {
         let Self { timeout, child } = self;
         let call = context.call()?;
         let agent = call.agent()?;
-        let place = call.checkout()?;
-        let Some(lock) = agent.lock_commits(&place.work_tree, timeout.or_default())? else {
+        let checkout = call.checkout()?;
+        let Some(lock) = agent.lock_commits(&checkout.work_tree, timeout.or_default())? else {
             let reply = Reply::new("Another member still has the turn, so nothing was run. Try again.");
             return Ok(reply.with("timedOut", true).outcome(Outcome::TimedOut).into());
         };
         let mut claims = agent.claims()?;
         claims.retain(|claim| claim.member.id != agent.id());
         let mut warnings = Vec::new();
-        let repo = Repo::of(&place);
+        let repo = Repo::of(&checkout);
         for file in repo.about_to_commit(child.words.iter().any(commits_all)).unwrap_or_default() {
-            if let Some(claim) = claims.iter().find(|claim| claim.overlaps(&place.repository, &file)) {
+            if let Some(claim) = claims.iter().find(|claim| claim.overlaps(&checkout.repository, &file)) {
                 let warning = one_line(&format!("warning: {file} is staged, but {} has claimed it", claim.member));
                 warn(&warning);
                 warnings.push(warning);
@@ -178,7 +179,7 @@ impl Operation for Turn {
             _ => format!("finished its turn: `{}` exited {code}", child.summary()),
         };
         // The commit is made, so its exit code matters more than a failure to say so.
-        if let Err(error) = agent.report_commit(&place.work_tree, &text) {
+        if let Err(error) = agent.report_commit(&checkout.work_tree, &text) {
             warn(&format!("The team could not be told: {error}"));
         }
         let reply = Reply::default().with("warnings", warnings).with("exitCode", code);
@@ -192,6 +193,6 @@ fn commits_all(word: &OsString) -> bool {
     word.to_str().is_some_and(|word| word == "--all" || (is_short_flags(word) && word.contains('a')))
 }
 
-fn in_work_tree(call: Call<'_>, place: &Checkout, paths: &[String]) -> Result<Vec<String>> {
-    checkout::paths_inside(place, &call.caller.cwd, paths)
+fn in_work_tree(call: Call<'_>, checkout: &Checkout, paths: &[String]) -> Result<Vec<String>> {
+    checkout::paths_inside(checkout, &call.caller.cwd, paths)
 }

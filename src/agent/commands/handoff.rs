@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 
-use super::memory::{BranchArgument, DecisionArguments, ItemClose, ItemEdit, NewItem, checked_place};
+use super::memory::{BranchArgument, DecisionArguments, ItemClose, ItemEdit, NewItem, checkout_for_change};
 use super::operation::{Access, Command, Context, Operation};
 use crate::agent::reply::Reply;
 use crate::agent::session::Call;
@@ -108,7 +108,7 @@ impl HandoffCommand {
 }
 
 pub fn propose(call: Call<'_>, handoff: HandoffId, change: &Change) -> Result<Reply> {
-    let proposal = call.agent()?.propose(handoff, &checked_place(call, change)?, change)?;
+    let proposal = call.agent()?.propose(handoff, &checkout_for_change(call, change)?, change)?;
     Ok(Reply::new(format!("Proposed as {}; nothing changes until the person approves.", proposal.id))
         .line(NextStep::FinishHandoff(handoff))
         .with("proposal", serde_json::json!({"id": proposal.id, "state": "proposed", "change": change}))
@@ -116,7 +116,7 @@ pub fn propose(call: Call<'_>, handoff: HandoffId, change: &Change) -> Result<Re
 }
 
 pub fn finish(call: Call<'_>, handoff: HandoffId) -> Result<Reply> {
-    let waiting = call.agent()?.finish_handoff(handoff, &call.memory_place()?)?;
+    let waiting = call.agent()?.finish_handoff(handoff, &call.memory_checkout()?)?;
     Ok(Reply::new(format!("{handoff} is done, with {} for the person to approve.", counted(waiting, "proposal")))
         .with("request", handoff)
         .with("proposals", waiting))

@@ -231,7 +231,7 @@ pub fn send(call: Call<'_>, draft: &Draft, mut report: BoardUpdate, note: Option
         } else {
             note.to_owned()
         };
-        report.awaiting = Some((call.memory_place()?, text));
+        report.awaiting = Some((call.memory_checkout()?, text));
     }
     let draft = Draft { wants_ack: draft.wants_ack || note.is_some(), ..draft.clone() };
     let Sent { message, replayed } = agent.send_and_report(&draft, &report)?;

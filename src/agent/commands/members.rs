@@ -234,7 +234,7 @@ impl Operation for GroupTool {
 pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<SessionId>)> {
     let spec = call.session_spec(&params.name)?;
     let Joined { agent, session, returning } = call.mailbox.as_system().join(
-        &JoinParams { place: call.checkout()?, terminal: call.terminal(&params.name), ..params },
+        &JoinParams { checkout: call.checkout()?, terminal: call.terminal(&params.name), ..params },
         spec.as_ref(),
     )?;
     if let Some(session) = session
@@ -255,7 +255,7 @@ pub fn join(call: Call<'_>, params: JoinParams) -> Result<(Reply, Option<Session
         .line(if recent.is_empty() { "" } else { "Recent messages:" })
         .messages(&recent, Some(me.id), RECENT_BYTES)
         .with("recent", recent);
-    if agent.is_memory_in_use(me.place.branch.as_deref())? {
+    if agent.is_memory_in_use(me.checkout.branch.as_deref())? {
         reply = reply.notes([Guidance::new("This branch has memory.", NextStep::ReadBrief)]);
     }
     let notes = match agent.restriction(me.id)? {

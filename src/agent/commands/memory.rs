@@ -260,7 +260,7 @@ impl Operation for Mem {
         let Self { command, scope, request } = self;
         if let MemCommand::Check { quiet: true, .. } = command {
             let nudged =
-                scope.call(context, |call| Ok(Reply::default().notes(nudge(call.agent()?, &call.memory_place()?))));
+                scope.call(context, |call| Ok(Reply::default().notes(nudge(call.agent()?, &call.memory_checkout()?))));
             // Hooks of the user's own run this, so it never fails.
             return Ok(nudged.unwrap_or_else(|_| Reply::default().with("notes", [(); 0]).into()));
         }
@@ -300,7 +300,7 @@ fn mode(call: Call<'_>) -> Result<Reply> {
 /// The caller's branch, and its mode.
 fn scope(call: Call<'_>) -> Result<(Option<String>, Mode)> {
     call.reader()?;
-    let branch = call.memory_place()?.branch;
+    let branch = call.memory_checkout()?.branch;
     call.mailbox.memory_mode(branch.as_deref()).map(|mode| (branch, mode))
 }
 
@@ -333,16 +333,16 @@ fn list(call: Call<'_>, kind: Option<ItemKind>, with_closed: bool) -> Result<Rep
 
 fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
     let agent = call.agent()?;
-    let place = checked_place(call, change)?;
+    let checkout = checkout_for_change(call, change)?;
     let quotes = change.content().is_some_and(|content| content.quote.is_some());
     if (quotes || matches!(change, Change::Add { kind: ItemKind::Decision, .. })) && call.is_unattended()? {
         let hint = "Record your own choice as a note, marked as not approved.";
         return Err(Code::Unattended.error("nobody is here to have decided this: the session is unattended", hint));
     }
-    let Written { item, replayed } = agent.change_memory(&place, change)?;
+    let Written { item, replayed } = agent.change_memory(&checkout, change)?;
     // Seeing a branch now is what lets its merge be recognised after it is deleted.
     if matches!(item.awaited(), Some(Condition::Branch(_))) {
-        conditions::check(&agent, item.place.branch.as_deref(), Sources::Local)?;
+        conditions::check(&agent, item.checkout.branch.as_deref(), Sources::Local)?;
     }
     let item = agent.item(item.id)?;
     let mut notes = Vec::new();
@@ -362,8 +362,8 @@ fn change(call: Call<'_>, change: &Change) -> Result<Reply> {
 
 fn check(call: Call<'_>) -> Result<Reply> {
     let agent = call.agent()?;
-    let place = call.memory_place()?;
-    let found = find_suggestions(agent, &place, Sources::Network)?;
+    let checkout = call.memory_checkout()?;
+    let found = find_suggestions(agent, &checkout, Sources::Network)?;
     Ok(Reply::new(if found.is_empty() { "Nothing to look at again." } else { "" })
         .notes(
             found
@@ -375,9 +375,9 @@ fn check(call: Call<'_>) -> Result<Reply> {
 }
 
 /// One line, the first time that a set of suggestions is seen. Whatever goes wrong, there is none.
-pub fn nudge(agent: Agent<'_>, place: &Checkout) -> Option<Guidance> {
-    let found = find_suggestions(agent, place, Sources::Mailbox).ok()?;
-    let state = fingerprint(&format!("{:?}{found:?}", place.branch));
+pub fn nudge(agent: Agent<'_>, checkout: &Checkout) -> Option<Guidance> {
+    let found = find_suggestions(agent, checkout, Sources::Mailbox).ok()?;
+    let state = fingerprint(&format!("{:?}{found:?}", checkout.branch));
     let is_new = agent.with_wake_state(|wake| std::mem::replace(&mut wake.suggested, state) != state).ok()?;
     if !is_new || found.is_empty() {
         return None;
@@ -389,19 +389,19 @@ pub fn nudge(agent: Agent<'_>, place: &Checkout) -> Option<Guidance> {
     Some(Guidance::new(format!("Memory has {count} ({}).", codes.join(", ")), NextStep::CheckMemory))
 }
 
-fn find_suggestions(agent: Agent<'_>, place: &Checkout, sources: Sources) -> Result<Vec<Suggestion>> {
-    let branch = place.branch.as_deref();
+fn find_suggestions(agent: Agent<'_>, checkout: &Checkout, sources: Sources) -> Result<Vec<Suggestion>> {
+    let branch = checkout.branch.as_deref();
     agent.check_memory_mode(branch, &[Mode::On])?;
     conditions::check(&agent, branch, sources)?;
     let mut own = agent.items_on(branch)?;
     own.retain(|item| item.author.id == agent.id());
-    let has_evidence = |item: &Item| checkout::check_paths(place, &item.content).is_ok();
+    let has_evidence = |item: &Item| checkout::check_paths(checkout, &item.content).is_ok();
     Ok(suggestions(&own, agent.last_now(branch)?.as_ref(), has_evidence))
 }
 
-pub fn checked_place(call: Call<'_>, change: &Change) -> Result<Checkout> {
-    let place = call.memory_place()?;
-    call.mailbox.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
-    change.content().map_or(Ok(()), |content| checkout::check_paths(&place, content))?;
-    Ok(place)
+pub fn checkout_for_change(call: Call<'_>, change: &Change) -> Result<Checkout> {
+    let checkout = call.memory_checkout()?;
+    call.mailbox.check_memory_mode(checkout.branch.as_deref(), &[Mode::On])?;
+    change.content().map_or(Ok(()), |content| checkout::check_paths(&checkout, content))?;
+    Ok(checkout)
 }

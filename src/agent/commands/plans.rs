@@ -148,7 +148,7 @@ impl Operation for PlanCommand {
                 let call = context.call()?;
                 usage::book_so_far(call.mailbox);
                 let scope = scope(call, &paths)?;
-                let new = NewPlan { task, title, revises, text, scope, place: Some(call.checkout()?) };
+                let new = NewPlan { task, title, revises, text, scope, checkout: Some(call.checkout()?) };
                 return submit(call, &new, wait.timeout());
             }
             Self::Wait { plan, timeout } => {
@@ -182,8 +182,8 @@ fn scope(call: Call<'_>, paths: &[String]) -> Result<Option<Scope>> {
     if paths.is_empty() {
         return Ok(None);
     }
-    let place = call.checkout()?;
-    Ok(Some(Scope { paths: checkout::paths_inside(&place, &call.caller.cwd, paths)?, place, ..Scope::default() }))
+    let checkout = call.checkout()?;
+    Ok(Some(Scope { paths: checkout::paths_inside(&checkout, &call.caller.cwd, paths)?, checkout, ..Scope::default() }))
 }
 
 fn submit(call: Call<'_>, new: &NewPlan, wait: Option<Duration>) -> Result<Output> {

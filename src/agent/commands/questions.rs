@@ -80,7 +80,7 @@ impl Operation for AnswerQuestion {
 fn ask(call: Call<'_>, question: &Question, wait: Option<Duration>) -> Result<Output> {
     let agent = call.agent()?;
     if call.is_unattended()? {
-        let (asked, item) = agent.leave_question(question, call.memory_place().ok().as_ref())?;
+        let (asked, item) = agent.leave_question(question, call.memory_checkout().ok().as_ref())?;
         let kept = item.as_ref().map(|item| format!(" and in memory as {}", item.id)).unwrap_or_default();
         let news = format!(
             "Nobody is here to answer, so {} is left for the person{kept}. Do not wait: go on with other work.",

@@ -101,7 +101,7 @@ pub fn diff(mailbox: &Mailbox, review: &Review) -> Result<String> {
     if text.len() <= DIFF_BYTES {
         return Ok(text.trim_end().to_owned());
     }
-    let whole = one_line(&review.changes.place.work_tree);
+    let whole = one_line(&review.changes.checkout.work_tree);
     Ok(format!(
         "{}\n(Cut here, with {} to go. The files are in {whole}.)",
         clip_bytes(&text, DIFF_BYTES),

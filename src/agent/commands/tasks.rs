@@ -163,8 +163,8 @@ impl Operation for TaskCommand {
             }
             Self::Take(task) => {
                 let agent = call.agent()?;
-                let place = call.checkout()?;
-                taken(agent, agent.take_task(task.id, &place)?, &place)?
+                let checkout = call.checkout()?;
+                taken(agent, agent.take_task(task.id, &checkout)?, &checkout)?
             }
             Self::Release(task) => summary(call.agent()?.release_task(task.id)?),
             Self::CatchUp => {
@@ -252,8 +252,8 @@ fn list(call: Call<'_>, all: bool) -> Result<Reply> {
 /// What ends a wait for a task: taking one.
 pub fn next(agent: Agent<'_>, work_tree: &str) -> Result<Option<Reply>> {
     detect_merges(&agent)?;
-    let place = checkout::discover(Path::new(work_tree));
-    agent.take_next_task(&place)?.map(|task| taken(agent, task, &place)).transpose()
+    let checkout = checkout::discover(Path::new(work_tree));
+    agent.take_next_task(&checkout)?.map(|task| taken(agent, task, &checkout)).transpose()
 }
 
 pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
@@ -266,17 +266,17 @@ pub fn none_ready(agent: Agent<'_>) -> Result<Reply> {
     Ok(reply.with("task", ()).notes([next]).outcome(Outcome::TimedOut))
 }
 
-fn taken(agent: Agent<'_>, task: Task, place: &Checkout) -> Result<Reply> {
+fn taken(agent: Agent<'_>, task: Task, checkout: &Checkout) -> Result<Reply> {
     let id = task.id;
     let in_hand = agent.tasks_of(agent.id(), OWN_LISTED)?.into_iter();
     let also: Vec<TaskId> =
         in_hand.filter(|other| other.id != id && other.state == TaskState::Doing).map(|other| other.id).collect();
     // The task is taken, so a failure of git must not hide that.
-    let mut notes = Vec::from_iter(work::catch_up(&agent, place, &task).ok().flatten());
+    let mut notes = Vec::from_iter(work::catch_up(&agent, checkout, &task).ok().flatten());
     work::record_starts(&agent)?;
     for attempt in agent.attempts_on(id)? {
-        if attempt.checkout.work_tree == place.work_tree {
-            let is_unknown = attempt.start.is_none() && !place.repository.is_empty();
+        if attempt.checkout.work_tree == checkout.work_tree {
+            let is_unknown = attempt.start.is_none() && !checkout.repository.is_empty();
             notes.extend(is_unknown.then(|| {
                 "The work tree could not be recorded, so the review will also have what is dirty now.".into()
             }));

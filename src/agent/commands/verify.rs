@@ -33,10 +33,11 @@ impl Operation for Verify {
     fn run(self, context: &Context) -> Result<Output> {
         let Self { child } = self;
         let agent = context.call()?.agent()?;
-        let place = context.call()?.checkout()?;
+        let checkout = context.call()?.checkout()?;
         // Without a tree, a review says that it ran on other code.
-        let tree = if agent.has_unfinished_attempt()? { work::tree_now(&agent, &place).ok().flatten() } else { None };
-        let uses_memory = agent.is_memory_in_use(place.branch.as_deref())?;
+        let tree =
+            if agent.has_unfinished_attempt()? { work::tree_now(&agent, &checkout).ok().flatten() } else { None };
+        let uses_memory = agent.is_memory_in_use(checkout.branch.as_deref())?;
         let (begun, _under_way) = agent.begin_verification(&child.masked(), tree.as_ref())?;
         if uses_memory {
             let number = begun.number;

@@ -104,14 +104,14 @@ fn collect(hook: &Hook<'_>, parts: &mut Vec<String>) -> Result<UnreadBatch> {
 
 /// The brief for a session that has no context, and new suggestions at a prompt.
 fn memory(hook: &Hook<'_>, introduces: bool, event: HookEvent) -> Vec<String> {
-    let Ok(place) = checkout::for_memory(&hook.input.cwd, None) else { return Vec::new() };
+    let Ok(checkout) = checkout::for_memory(&hook.input.cwd, None) else { return Vec::new() };
     let mut parts = Vec::new();
     let budget = brief::DEFAULT_BUDGET.min(hook.host.context_bytes / 3);
-    if introduces && let Ok(brief) = brief::compose(hook.agent, place.branch.as_deref(), budget, Sources::Mailbox) {
+    if introduces && let Ok(brief) = brief::compose(hook.agent, checkout.branch.as_deref(), budget, Sources::Mailbox) {
         parts.push(brief.text(Phrasing::Commands));
     }
     if event == HookEvent::Prompt {
-        parts.extend(memory::nudge(hook.agent, &place).map(|nudge| Phrasing::Commands.guidance(&nudge)));
+        parts.extend(memory::nudge(hook.agent, &checkout).map(|nudge| Phrasing::Commands.guidance(&nudge)));
     }
     parts
 }

@@ -45,7 +45,7 @@ pub fn before_tool(
     let mut facts = match &call {
         CallKind::Edit(files) => {
             // A failed write is no reason to let the edit through unjudged.
-            let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.place));
+            let _ = files.iter().try_for_each(|file| mailbox.as_system().follow_move(&file.checkout));
             facts_for_edits(mailbox, member)?
         }
         CallKind::HugeEdit | CallKind::Essential | CallKind::Other => MemberFacts::default(),
@@ -129,15 +129,15 @@ fn is_essential(host: &Host, input: &Input) -> bool {
 fn edited_files(path: &Path, cwd: &Path) -> Vec<EditedFile> {
     let file = disk::resolved(path);
     let is_plan = is_plan_file(&file, cwd);
-    let mut places = checkout::enclosing(&file);
-    if places.is_empty() {
-        places.push(checkout::discover(cwd));
+    let mut checkouts = checkout::enclosing(&file);
+    if checkouts.is_empty() {
+        checkouts.push(checkout::discover(cwd));
     }
-    let in_place = |place| {
-        let path = checkout::inside(&place, cwd, &file.to_string_lossy()).ok();
-        EditedFile { absolute: file.clone(), place, path, is_plan }
+    let in_checkout = |checkout| {
+        let path = checkout::inside(&checkout, cwd, &file.to_string_lossy()).ok();
+        EditedFile { absolute: file.clone(), checkout, path, is_plan }
     };
-    places.into_iter().map(in_place).collect()
+    checkouts.into_iter().map(in_checkout).collect()
 }
 
 fn is_plan_file(path: &Path, cwd: &Path) -> bool {

@@ -164,8 +164,8 @@ impl<'a> Call<'a> {
             return Ok(resolution.session);
         }
         let _lock = mailbox.as_system().lock_registration()?;
-        let place = self.checkout()?;
-        let spec = resolution.session_to_record(caller, place.work_tree.clone());
+        let checkout = self.checkout()?;
+        let spec = resolution.session_to_record(caller, checkout.work_tree.clone());
         let session = self.find_parent(mailbox.as_system().record_session(&spec)?)?;
         // Another hook of the session may have joined meanwhile.
         let (Identity::Named(name), None) = (resolution.identity, session.member) else { return Ok(Some(session)) };
@@ -177,7 +177,7 @@ impl<'a> Call<'a> {
             mailbox.as_system().rebind(session.id, &name)?;
         } else {
             let role = caller.environment.role.clone();
-            let params = JoinParams { name, role, place, terminal: caller.terminal(), ..JoinParams::default() };
+            let params = JoinParams { name, role, checkout, terminal: caller.terminal(), ..JoinParams::default() };
             mailbox.as_system().join(&params, Some(&SessionSpec::known(session.id)))?;
         }
         mailbox.session(session.id)
@@ -197,23 +197,23 @@ impl<'a> Call<'a> {
     /// Where the caller works. Its records follow if the folder has been moved.
     pub fn checkout(self) -> Result<Checkout> {
         let cwd = &self.caller.cwd;
-        for place in checkout::enclosing(cwd) {
-            self.mailbox.as_system().follow_move(&place)?;
+        for checkout in checkout::enclosing(cwd) {
+            self.mailbox.as_system().follow_move(&checkout)?;
         }
         let member = self.identify().and_then(|agent| agent.me());
-        let place = match member.map(|member| member.place.work_tree) {
+        let checkout = match member.map(|member| member.checkout.work_tree) {
             Ok(home) if !home.is_empty() => checkout::of_member(cwd, Path::new(&home), self.mailbox.path()),
             _ => checkout::discover(cwd),
         };
-        self.mailbox.as_system().follow_move(&place)?;
-        Ok(place)
+        self.mailbox.as_system().follow_move(&checkout)?;
+        Ok(checkout)
     }
 
     pub fn on_branch<T>(self, branch: Option<String>, make: impl FnOnce(Call<'_>) -> Result<T>) -> Result<T> {
         make(Call { caller: &Caller { branch, ..self.caller.clone() }, ..self })
     }
 
-    pub fn memory_place(self) -> Result<Checkout> {
+    pub fn memory_checkout(self) -> Result<Checkout> {
         checkout::for_memory(&self.caller.cwd, self.caller.branch.as_deref())
     }
 

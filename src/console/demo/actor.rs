@@ -48,7 +48,7 @@ impl<'a> Actor<'a> {
         Ok(Some(Self {
             agent,
             host: run.host,
-            branch: agent.me()?.place.branch.unwrap_or_default(),
+            branch: agent.me()?.checkout.branch.unwrap_or_default(),
             part: part_for(run.task),
             started: Instant::now(),
             scenes_played: 0,
@@ -79,7 +79,7 @@ impl<'a> Actor<'a> {
     }
 
     pub fn remember(&self, kind: ItemKind, text: &str, close_when: Option<Condition>) -> Result<()> {
-        self.agent.change_memory(&self.place()?, &Change::add(kind, Content::saying(text, close_when))).map(drop)
+        self.agent.change_memory(&self.checkout()?, &Change::add(kind, Content::saying(text, close_when))).map(drop)
     }
 
     pub fn read_mail(&self) -> Result<()> {
@@ -136,7 +136,7 @@ impl<'a> Actor<'a> {
         let task = match own {
             Some(task) if task.state == TaskState::Doing => task,
             Some(task) if task.state == TaskState::Ready => {
-                let Some(task) = agent.take_next_task(&self.place()?)? else { return Ok(None) };
+                let Some(task) = agent.take_next_task(&self.checkout()?)? else { return Ok(None) };
                 work::record_starts(&agent)?;
                 task
             }
@@ -147,7 +147,7 @@ impl<'a> Actor<'a> {
             (None, Some((text, paths))) => {
                 let scope = Some(Scope {
                     paths: paths.iter().map(|path| (*path).to_owned()).collect(),
-                    place: self.place()?,
+                    checkout: self.checkout()?,
                     ..Scope::default()
                 });
                 agent.submit_plan(&NewPlan {
@@ -208,14 +208,14 @@ impl<'a> Actor<'a> {
             (Some(_), None) => "Follow the review",
         };
         self.shop.commit(&self.branch, &files, message)?;
-        let place = self.place()?;
+        let checkout = self.checkout()?;
         if runs_check(task) {
             let (check, _under_way) =
-                agent.begin_verification(&mask_secrets(CHECK), work::tree_now(&agent, &place)?.as_ref())?;
+                agent.begin_verification(&mask_secrets(CHECK), work::tree_now(&agent, &checkout)?.as_ref())?;
             agent.end_verification(check, 0, &mask_secrets(""))?;
         }
         let summary = Some(self.part.map_or("Written up as a note.", |part| part.summary));
-        work::submit(agent, Work::Task(task.id), &place, summary).map(drop)
+        work::submit(agent, Work::Task(task.id), &checkout, summary).map(drop)
     }
 
     fn hear_answer(&self, request: &Request) -> Result<()> {
@@ -252,8 +252,8 @@ impl<'a> Actor<'a> {
             let status = agent.me()?.status;
             let work = status.assignment.or(status.current).unwrap_or("the next task".into());
             let next = Content::saying(format!("Go on with: {work}"), Some(Condition::Manual));
-            agent.propose(handoff.id, &self.place()?, &Change::add(ItemKind::Next, next))?;
-            agent.finish_handoff(handoff.id, &self.place()?)?;
+            agent.propose(handoff.id, &self.checkout()?, &Change::add(ItemKind::Next, next))?;
+            agent.finish_handoff(handoff.id, &self.checkout()?)?;
         }
         Ok(())
     }
@@ -275,7 +275,7 @@ impl<'a> Actor<'a> {
         });
     }
 
-    fn place(&self) -> Result<Checkout> {
+    fn checkout(&self) -> Result<Checkout> {
         Ok(checkout::discover(&self.shop.work_tree(&self.branch)?))
     }
 }

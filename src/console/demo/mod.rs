@@ -94,7 +94,7 @@ pub fn run_job(mailbox: &Mailbox, job: &Job) -> Result<String> {
 fn start_actor(mailbox: &Mailbox, id: RunId) -> Result<()> {
     let run = mailbox.autopilot_run(id)?;
     let folder = Shop::of(mailbox)?.work_tree(&format!("telepathy/{}", run.task))?;
-    let place = checkout::discover(&folder);
+    let checkout = checkout::discover(&folder);
     let launch = NewLaunch {
         name: mailbox.name_for(run.host, Some(run.task))?,
         host: run.host,
@@ -106,9 +106,9 @@ fn start_actor(mailbox: &Mailbox, id: RunId) -> Result<()> {
         own_window: false,
     };
     let system = mailbox.as_system();
-    let is_launched = system.record_run_launch(&run, &launch, &place)?.is_some();
+    let is_launched = system.record_run_launch(&run, &launch, &checkout)?.is_some();
     if is_launched {
-        system.join(&JoinParams { name: launch.name, place, ..JoinParams::default() }, None)?;
+        system.join(&JoinParams { name: launch.name, checkout, ..JoinParams::default() }, None)?;
     }
     system.finish_start(id, Ok(is_launched))
 }

@@ -51,7 +51,7 @@ impl<'a> BoardRow<'a> {
             (Self::Blocker(one), BoardRow::Blocker(other)) => one.id == other.id,
             (Self::Remembered(one), BoardRow::Remembered(other)) => one.id == other.id,
             (Self::Decision(one), BoardRow::Decision(other)) => one.what == other.what,
-            (Self::Claim(one), BoardRow::Claim(other)) => (&one.path, &one.place) == (&other.path, &other.place),
+            (Self::Claim(one), BoardRow::Claim(other)) => (&one.path, &one.checkout) == (&other.path, &other.checkout),
             _ => false,
         }
     }

@@ -38,9 +38,9 @@ impl Harness {
     }
 
     fn hand_in(&self, name: &str, task: i64) {
-        let place = checkout::discover(&self.folder.path().join(name));
+        let checkout = checkout::discover(&self.folder.path().join(name));
         let agent = self.mailbox.agent_named(name).unwrap();
-        work::submit(agent, Work::Task(TaskId(task)), &place, Some("Keys now rotate daily.")).unwrap();
+        work::submit(agent, Work::Task(TaskId(task)), &checkout, Some("Keys now rotate daily.")).unwrap();
     }
 
     fn review(&self, number: i64) -> Review {

@@ -101,8 +101,8 @@ impl Session {
         repo.commit_all("Start").unwrap();
         harness.start_task("mika", &shop);
         write(|file| &file.new);
-        let place = checkout::discover(&shop);
-        work::submit(harness.agent("mika"), Work::Task(TaskId(1)), &place, Some("Keys now rotate daily.")).unwrap();
+        let checkout = checkout::discover(&shop);
+        work::submit(harness.agent("mika"), Work::Task(TaskId(1)), &checkout, Some("Keys now rotate daily.")).unwrap();
         harness.keys("w");
         Self { harness, files, seen: HashSet::new(), is_lagging: false, has_folded: false }
     }

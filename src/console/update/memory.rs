@@ -11,7 +11,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
     if action == Action::AddItem {
         actions::prompt(state, "Add: kind: text // close-when (a note, if you give no kind)", "", PromptKind::AddItem);
     }
-    let Some(Item { id, version, author, content, place, .. }) = state.selected_item().cloned() else {
+    let Some(Item { id, version, author, content, checkout, .. }) = state.selected_item().cloned() else {
         return Vec::new();
     };
     match action {
@@ -32,7 +32,7 @@ pub fn act(state: &mut State, action: Action) -> Effects {
             PromptKind::CloseItem(id, version),
         ),
         Action::HandOver => {
-            let title = format!("Give {author}'s items on {} to", scope_name(place.branch.as_deref()));
+            let title = format!("Give {author}'s items on {} to", scope_name(checkout.branch.as_deref()));
             actions::prompt(state, &title, "", PromptKind::HandOver(id));
         }
         Action::PurgeItem => {

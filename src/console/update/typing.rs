@@ -200,7 +200,7 @@ fn answer_prompt(state: &mut State, kind: PromptKind, text: String) -> Effects {
     }
     let words = palette::non_empty(text.trim());
     let remember = |change: Change| {
-        Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.place.branch.clone()))
+        Command::ChangeMemory(change.into(), state.selected_item().and_then(|item| item.checkout.branch.clone()))
     };
     let submitted = match kind {
         PromptKind::Answer(revision, verdict, choice) => {

@@ -136,7 +136,7 @@ fn entry_rows(canvas: &Canvas<'_>, row: BoardRow<'_>, width: usize) -> Vec<Row> 
         BoardRow::Decision(decision) => (decision_rows(canvas, decision, width), decision_note(canvas, decision)),
         BoardRow::Claim(claim) => {
             let row = vec![canvas.theme.name(&claim.member), canvas.span(Role::Code, format!(" {}", claim.path))];
-            (vec![row], note([claim.place.branch.clone(), claim.issue.clone(), Some(canvas.age(claim.since))]))
+            (vec![row], note([claim.checkout.branch.clone(), claim.issue.clone(), Some(canvas.age(claim.since))]))
         }
     };
     let indent = [canvas.span(Role::Text, "  ")];

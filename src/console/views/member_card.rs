@@ -38,8 +38,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, member: MemberId, scroll: usize
         ("usage", member.usage.as_ref().map(Usage::facts).unwrap_or_default().join(" · ")),
         ("no wake", presence.cannot_be_woken.map(no_wake).unwrap_or_default()),
         ("unread mail", member.unread.to_string()),
-        ("branch", member.place.branch.clone().unwrap_or_default()),
-        ("work tree", member.place.work_tree.clone()),
+        ("branch", member.checkout.branch.clone().unwrap_or_default()),
+        ("work tree", member.checkout.work_tree.clone()),
     ];
     let claims = snapshot.claims.iter().filter(|claim| claim.member.id == member.id);
     facts.push(("claims", claims.map(|claim| claim.path.as_str()).collect::<Vec<_>>().join(", ")));

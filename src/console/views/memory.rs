@@ -68,8 +68,8 @@ fn list(canvas: &mut Canvas<'_>, area: Rect) {
     let items = &state.snapshot.items;
     let near = canvas::near_selection(state.selection.row, inside);
     for (branch, mode) in &state.snapshot.modes {
-        let first = items.partition_point(|item| item.place.branch < *branch);
-        let end = items.partition_point(|item| item.place.branch <= *branch);
+        let first = items.partition_point(|item| item.checkout.branch < *branch);
+        let end = items.partition_point(|item| item.checkout.branch <= *branch);
         if end < *near.start() || first > *near.end() || (first == end && *mode == Mode::On) {
             continue;
         }
@@ -126,7 +126,7 @@ fn detail_panel(canvas: &mut Canvas<'_>, area: Rect, item: &Item) {
     let mut facts = vec![
         ("state", state_label(item).to_owned()),
         ("author", canvas.theme.name(&item.author).content.into_owned()),
-        ("branch", scope_name(item.place.branch.as_deref()).to_owned()),
+        ("branch", scope_name(item.checkout.branch.as_deref()).to_owned()),
         ("updated", format!("{} ago{}", canvas.age(item.updated_at), if item.stale { ", due for review" } else { "" })),
     ];
     facts.extend(item.content.facts());

@@ -134,7 +134,7 @@ fn member_cells(canvas: &Canvas<'_>, member: &Member) -> [Option<Row>; COLUMNS.l
     [
         Some(roster::name_row(canvas, member)),
         known(presence.host.map(HostName::word)),
-        known(member.place.branch.as_deref()),
+        known(member.checkout.branch.as_deref()),
         Some(vec![roster::state(canvas, member)]),
         known(presence.since.map(|since| canvas.age(since)).as_deref()),
         known(status.assignment.as_deref().or(status.current.as_deref())),

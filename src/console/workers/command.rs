@@ -185,16 +185,16 @@ impl Command {
                 person.set_paused([one, other], *paused).map(|()| news.into())
             }
             Self::SetMemoryMode(mode, branch) => {
-                let branch = memory_place(person, branch.as_deref())?.branch;
+                let branch = memory_checkout(person, branch.as_deref())?.branch;
                 person
                     .set_memory_mode(branch.as_deref(), *mode)
                     .map(|()| format!("Memory is {mode} for {}", scope_name(branch.as_deref())))
             }
             Self::ChangeMemory(change, branch) => {
-                let place = change
+                let checkout = change
                     .item()
-                    .map_or_else(|| memory_place(person, branch.as_deref()), |id| Ok(person.item(id)?.place))?;
-                person.change_memory(&place, change).map(|written| format!("Saved {}", written.item.id))
+                    .map_or_else(|| memory_checkout(person, branch.as_deref()), |id| Ok(person.item(id)?.checkout))?;
+                person.change_memory(&checkout, change).map(|written| format!("Saved {}", written.item.id))
             }
             Self::Purge(item) => person.purge(*item).map(|()| format!("Purged {item}")),
             Self::Promote(item) => person.promote(*item).map(|()| format!("Promoted {item}")),
@@ -252,13 +252,13 @@ fn revert_question(person: Person<'_>, id: ReviewId) -> Result<String> {
     Ok(format!("{id} landed {}.\n\n{later}\n\nTake it out of {base} with a new commit{task}?", review.title))
 }
 
-/// The console's own place. Outside git, that is where the members work, if they all agree.
-fn memory_place(person: Person<'_>, branch: Option<&str>) -> Result<Checkout> {
+/// The console's own checkout. Outside git, that is where the members work, if they all agree.
+fn memory_checkout(person: Person<'_>, branch: Option<&str>) -> Result<Checkout> {
     let cwd = locate::cwd();
     let members = person.roster()?;
-    if let Some(Member { place: first, .. }) = members.first()
+    if let Some(Member { checkout: first, .. }) = members.first()
         && !first.work_tree.is_empty()
-        && members.iter().all(|member| member.place.work_tree == first.work_tree)
+        && members.iter().all(|member| member.checkout.work_tree == first.work_tree)
         && checkout::discover(&cwd).repository.is_empty()
     {
         return checkout::for_memory(Path::new(&first.work_tree), branch);

@@ -167,7 +167,11 @@ impl Snapshot {
                 if query.memory { person.live_items()? } else { person.newest_decision_items(query.decisions)? };
             let has_older_decisions = board.decisions.len() == query.decisions || items.len() == query.decisions;
             items.sort_by(|one, other| {
-                (&one.place.branch, one.kind, one.author.id).cmp(&(&other.place.branch, other.kind, other.author.id))
+                (&one.checkout.branch, one.kind, one.author.id).cmp(&(
+                    &other.checkout.branch,
+                    other.kind,
+                    other.author.id,
+                ))
             });
             let modes = if query.memory { memory_modes(person, &items, &members)? } else { BTreeMap::new() };
             let last_words = if query.member.is_some() { last_words(person, &members)? } else { HashMap::new() };
@@ -272,7 +276,7 @@ impl RequestDetail {
             if detail.request.is_open() {
                 detail.checklist = Some(PlanTopics::of(&whole.text));
                 detail.overlaps = if whole.scope.paths.is_empty() {
-                    Overlap::in_text(&whole, &person.member(whole.author.id)?.place, &person.claims()?)
+                    Overlap::in_text(&whole, &person.member(whole.author.id)?.checkout, &person.claims()?)
                 } else {
                     person.overlaps(&whole)?
                 };
@@ -310,8 +314,8 @@ fn last_words(person: Person<'_>, members: &[Member]) -> Result<HashMap<MemberId
 
 /// The mode of each branch that has an item or a member.
 fn memory_modes(person: Person<'_>, items: &[Item], members: &[Member]) -> Result<BTreeMap<Option<String>, Mode>> {
-    let places = items.iter().map(|item| &item.place).chain(members.iter().map(|member| &member.place));
-    let branches: BTreeSet<_> = places.map(|place| &place.branch).collect();
+    let checkouts = items.iter().map(|item| &item.checkout).chain(members.iter().map(|member| &member.checkout));
+    let branches: BTreeSet<_> = checkouts.map(|checkout| &checkout.branch).collect();
     branches.into_iter().map(|branch| Ok((branch.clone(), person.memory_mode(branch.as_deref())?))).collect()
 }
 

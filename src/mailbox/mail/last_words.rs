@@ -2,6 +2,7 @@
 
 use super::post::{Audience, Post};
 use crate::mailbox::store::sql::Json;
+use crate::mailbox::work::attempts::UNFINISHED;
 use crate::mailbox::{Mailbox, Person, System, Tx};
 use crate::team::error::Result;
 use crate::team::id::{MemberId, PlanId};
@@ -32,7 +33,7 @@ impl System<'_> {
             let needs_person = goes_idle && tx.has_unfinished_work(member)?;
             let to = if needs_person { Audience::Only([MemberId::PERSON].into()) } else { Audience::Nobody };
             let is_routine = !needs_person && !tx.owes_person_a_reply(member)?;
-            let task = tx.task_in_hand(member)?.filter(|_| is_routine);
+            let task = tx.current_task(member)?.filter(|_| is_routine);
             tx.post(Post::new(Kind::LastWords, member, to, &text).step_of(task)).map(drop)
         })
     }
@@ -98,8 +99,10 @@ impl Tx<'_> {
         let is_handed_in = |stage: &&Stage| matches!(stage.task_state(), TaskState::InReview | TaskState::Accepted);
         let stages = Vec::from_iter(Stage::ALL.iter().filter(is_handed_in).map(|stage| stage.word()));
         self.values(
-            "SELECT v.plan FROM attempts a JOIN reviews v ON v.id = a.review
-             WHERE a.stage NOT IN ('done', 'dropped') AND a.owner = ? AND a.stage IN (SELECT value FROM json_each(?))",
+            &format!(
+                "SELECT v.plan FROM attempts a JOIN reviews v ON v.id = a.review
+                 WHERE {UNFINISHED} AND owner = ? AND stage IN (SELECT value FROM json_each(?))"
+            ),
             (member, Json(stages)),
         )
     }

@@ -117,9 +117,9 @@ impl Agent<'_> {
                 return Ok(stored);
             }
             tx.report(self.id, report)?;
-            if let Some((place, text)) = &report.awaiting {
+            if let Some((checkout, text)) = &report.awaiting {
                 let content = Content::saying(text, Some(Condition::Reply(stored.id)));
-                tx.change_memory(self.id, place, &Change::add(ItemKind::Waiting, content))?;
+                tx.change_memory(self.id, checkout, &Change::add(ItemKind::Waiting, content))?;
             }
             Ok(stored)
         })?;
@@ -216,11 +216,11 @@ impl Tx<'_> {
 
     /// A status line that is part of whichever task the member is on.
     pub fn post_step(&self, member: MemberId, text: &str) -> Result<MessageId> {
-        self.post(Post::status(member, text).step_of(self.task_in_hand(member)?))
+        self.post(Post::status(member, text).step_of(self.current_task(member)?))
     }
 
     /// The one that it works on, or else the last that it has handed in.
-    pub(super) fn task_in_hand(&self, member: MemberId) -> Result<Option<TaskId>> {
+    pub(super) fn current_task(&self, member: MemberId) -> Result<Option<TaskId>> {
         self.maybe(
             "SELECT id FROM tasks WHERE owner = ? AND state IN ('doing', 'in_review', 'accepted')
              ORDER BY state = 'doing' DESC, since DESC LIMIT 1",

@@ -82,9 +82,9 @@ impl Mailbox {
 }
 
 impl System<'_> {
-    /// `place` is where its folder is. Of two launches under one name, one is refused. Secrets are not stored.
-    pub fn record_launch(&self, launch: &NewLaunch, place: &Checkout) -> Result<Who> {
-        self.write(|tx| tx.record_launch(launch, place))
+    /// `checkout` is where its folder is. Of two launches under one name, one is refused. Secrets are not stored.
+    pub fn record_launch(&self, launch: &NewLaunch, checkout: &Checkout) -> Result<Who> {
+        self.write(|tx| tx.record_launch(launch, checkout))
     }
 
     /// Adds what has become known of where a launch runs. Once it has a process, this changes nothing and says
@@ -151,14 +151,14 @@ impl System<'_> {
 }
 
 impl Tx<'_> {
-    pub fn record_launch(&self, launch: &NewLaunch, place: &Checkout) -> Result<Who> {
+    pub fn record_launch(&self, launch: &NewLaunch, checkout: &Checkout) -> Result<Who> {
         let NewLaunch { name, host, folder, role, arguments, conversation, task, own_window } = launch;
         self.check_launch(launch)?;
         let known = self.agent_id(name)?;
         let member = known.map_or_else(|| self.add_member(name), Ok)?;
         let is_first = known.is_none() || !self.has_joined_before(member)?;
-        let (checkout, subfolder) = match folder.strip_prefix(&place.work_tree) {
-            Some(subfolder) => (self.checkout_id(place)?, subfolder),
+        let (checkout_id, subfolder) = match folder.strip_prefix(&checkout.work_tree) {
+            Some(subfolder) => (self.checkout_id(checkout)?, subfolder),
             None => (self.checkout_id_at(folder)?, ""),
         };
         let arguments = Json(mask_arguments(arguments));
@@ -166,15 +166,15 @@ impl Tx<'_> {
             "REPLACE INTO launches
              (member, host, checkout, subfolder, role, arguments, conversation, at, own_window, is_first)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (member, host, checkout, subfolder, role, arguments, conversation, self.now, own_window, is_first),
+            (member, host, checkout_id, subfolder, role, arguments, conversation, self.now, own_window, is_first),
         )?;
         // The lead's place is taken only by joining.
         let shown_role = join_params(launch).role().filter(|role| role != LEAD_ROLE);
         self.run("UPDATE members SET role = coalesce(?, role), terminal = NULL WHERE id = ?", (shown_role, member))?;
-        // An earlier member keeps its place until it joins in the new one.
+        // An earlier member keeps its checkout until it joins in the new one.
         if is_first {
             let update = "UPDATE members SET branch = ?, checkout = ? WHERE id = ?";
-            self.run(update, (&place.branch, self.checkout_id(place)?, member))?;
+            self.run(update, (&checkout.branch, self.checkout_id(checkout)?, member))?;
         }
         self.withdraw_launch_report(member)?;
         self.post(Post::status(member, &format!("is starting in {host}")).step_of(*task))?;

@@ -129,11 +129,6 @@ impl Person<'_> {
 }
 
 impl Mailbox {
-    /// `None` if another console has the draft of this number.
-    pub fn lock_draft(&self, number: usize) -> Result<Option<Lock>> {
-        Lock::attempt(&self.folder.lock_file(&format!("draft-{number}")))
-    }
-
     /// A console that is suspended shows nothing and takes no keys, so it counts as closed.
     pub fn is_console_open(&self) -> bool {
         let files = files_in(&self.folder.presence(), Some(MemberId::PERSON));

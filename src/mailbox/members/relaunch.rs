@@ -39,7 +39,7 @@ impl Mailbox {
     /// Whether its work there is over, as opposed to its folder having gone missing.
     pub fn had_work_tree_removed(&self, member: &Member) -> Result<bool> {
         let was_removed = self.value("SELECT removed_checkout IS checkout FROM members WHERE id = ?", [member.id])?;
-        Ok(was_removed && !member.place.work_tree.is_empty() && !Path::new(&member.place.work_tree).exists())
+        Ok(was_removed && !member.checkout.work_tree.is_empty() && !Path::new(&member.checkout.work_tree).exists())
     }
 
     /// `None` for a member that never had a host, as one that uses only the commands or lives in a pane.

@@ -281,7 +281,7 @@ impl Tx<'_> {
             self.vacate_lead_for(member.id)?;
         }
         let status = Status { done: false, ..member.status.clone() };
-        let Checkout { branch, work_tree, .. } = &params.place;
+        let Checkout { branch, work_tree, .. } = &params.checkout;
         let checkout = self.checkout_id_at(work_tree)?;
         self.run(
             "UPDATE members SET role = ?, skills = ?, profile = ?, status = ?, branch = ?, checkout = ?, left_at = NULL
@@ -394,7 +394,7 @@ fn read_member(row: &Row<'_>, signals: PresenceSignals, now: Time) -> rusqlite::
         preferred_skills: json(row, "skills")?,
         profile: json(row, "profile")?,
         status: json(row, "status")?,
-        place: Checkout {
+        checkout: Checkout {
             branch: row.get("branch")?,
             work_tree: row.get::<_, Option<_>>("work_tree")?.unwrap_or_default(),
             ..Checkout::default()

@@ -144,9 +144,9 @@ impl Person<'_> {
             let session = session.ok_or_else(|| {
                 Code::NoSuchMember.error(format!("there is no guest {guest}"), "Guests are dimmed on the roster.")
             })?;
-            let place = Checkout { work_tree: session.work_tree.clone(), ..Checkout::default() };
+            let checkout = Checkout { work_tree: session.work_tree.clone(), ..Checkout::default() };
             let spec = SessionSpec::known(session.id);
-            let (member, _) = tx.join(&JoinParams { place, ..params.clone() }, Some(&spec))?;
+            let (member, _) = tx.join(&JoinParams { checkout, ..params.clone() }, Some(&spec))?;
             tx.run("UPDATE sessions SET introduced = 0 WHERE id = ?", [session.id])?;
             if let Some(host) = session.host {
                 tx.agent(member)?.show_activity(&Activity::new(host, &session, SessionState::Idle, tx.now));

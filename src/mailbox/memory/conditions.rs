@@ -47,7 +47,7 @@ impl Mailbox {
             self.awaiting_among(self.items_where(&format!("{OF_KIND} AND refs_stamp IS NULL"), ["branch"])?)?;
         self.rows(&query, ["branch"], |row| {
             let repository: String = row.get(0)?;
-            let has_unasked = unasked.iter().any(|item| item.place.repository == repository);
+            let has_unasked = unasked.iter().any(|item| item.checkout.repository == repository);
             Ok((repository, has_unasked))
         })
     }
@@ -56,7 +56,7 @@ impl Mailbox {
     pub(super) fn awaiting_among(&self, items: Vec<Item>) -> Result<Vec<Item>> {
         let mut awaiting = Vec::new();
         for item in items.into_iter().filter(|item| item.awaited().is_some()) {
-            if self.memory_mode(item.place.branch.as_deref())? == Mode::On {
+            if self.memory_mode(item.checkout.branch.as_deref())? == Mode::On {
                 awaiting.push(item);
             }
         }

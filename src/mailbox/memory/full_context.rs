@@ -14,7 +14,7 @@ impl Mailbox {
     fn could_hand_off(&self, member: MemberId) -> Result<bool> {
         let record = self.member(member)?;
         Ok(record.presence.offline_since.is_none()
-            && self.memory_mode(record.place.branch.as_deref())? == Mode::On
+            && self.memory_mode(record.checkout.branch.as_deref())? == Mode::On
             && self.live_handoffs()?.iter().all(|handoff| handoff.member.id != member))
     }
 

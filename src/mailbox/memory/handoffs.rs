@@ -5,7 +5,7 @@ use rusqlite::Params;
 
 use crate::mailbox::mail::post::Post;
 use crate::mailbox::requests::queue::NewRequest;
-use crate::mailbox::store::sql::{Json, json, place, who};
+use crate::mailbox::store::sql::{Json, checkout, json, who};
 use crate::mailbox::{Agent, Mailbox, Person, Tx};
 use crate::team::error::{Code, Error, Result};
 use crate::team::id::{HandoffId, ItemId, MemberId, RequestId};
@@ -60,7 +60,7 @@ impl Mailbox {
 
     fn proposal(&self, request: RequestId) -> Result<Option<(Checkout, Change)>> {
         let query = "SELECT repository, work_tree, branch, change FROM proposals JOIN checkouts ON id = checkout WHERE request = ?";
-        self.row(query, [request], |row| Ok((place(row, 0)?, json(row, 3)?)))
+        self.row(query, [request], |row| Ok((checkout(row, 0)?, json(row, 3)?)))
     }
 
     /// How many of the proposals that `request` stands for did not fit, and so still wait after its answer.
@@ -85,7 +85,7 @@ impl Person<'_> {
     /// Asks one member, or all who are there. Asking again gives more time.
     pub fn request_handoff(&self, name: Option<&str>) -> Result<Vec<Handoff>> {
         self.write(|tx| {
-            let has_memory = |member: &Member| tx.check_memory_mode(member.place.branch.as_deref(), &[Mode::On]);
+            let has_memory = |member: &Member| tx.check_memory_mode(member.checkout.branch.as_deref(), &[Mode::On]);
             let can_answer = |member: &&Member| {
                 member.presence.offline_since.is_none() && member.pane.is_none() && has_memory(member).is_ok()
             };
@@ -106,9 +106,9 @@ impl Person<'_> {
 }
 
 impl Agent<'_> {
-    pub fn propose(&self, handoff: HandoffId, place: &Checkout, change: &Change) -> Result<Request> {
+    pub fn propose(&self, handoff: HandoffId, checkout: &Checkout, change: &Change) -> Result<Request> {
         self.write(|tx| {
-            tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
+            tx.check_memory_mode(checkout.branch.as_deref(), &[Mode::On])?;
             let before = change.item().map(|id| tx.item(id)).transpose()?;
             let rewords_a_decision =
                 matches!((change, &before), (Change::Update { .. }, Some(item)) if item.kind == ItemKind::Decision);
@@ -120,7 +120,7 @@ impl Agent<'_> {
             if matches!(change, Change::Update { version: None, .. } | Change::Close { version: None, .. }) {
                 return Err(Code::BadInput.error("the proposal names no version", "Give the one that you read."));
             }
-            tx.check_change(self.id, place, change)?;
+            tx.check_change(self.id, checkout, change)?;
             let (title, text) = describe(change, before.as_ref());
             let open = tx.open_proposals(handoff)?;
             if let Some(repeated) = open.iter().find(|proposal| proposal.text == text) {
@@ -135,16 +135,16 @@ impl Agent<'_> {
             let request = tx.ask(&NewRequest::for_person(Subject::Proposal(handoff), self.id, &title, &text))?;
             tx.run(
                 "INSERT INTO proposals (request, handoff, item, branch, checkout, change) VALUES (?, ?, ?, ?, ?, ?)",
-                (request, handoff, change.item(), &place.branch, tx.checkout_id(place)?, Json(change)),
+                (request, handoff, change.item(), &checkout.branch, tx.checkout_id(checkout)?, Json(change)),
             )?;
             tx.request(request)
         })
     }
 
     /// Returns how many proposals wait for the person.
-    pub fn finish_handoff(&self, id: HandoffId, place: &Checkout) -> Result<usize> {
+    pub fn finish_handoff(&self, id: HandoffId, checkout: &Checkout) -> Result<usize> {
         self.write(|tx| {
-            tx.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
+            tx.check_memory_mode(checkout.branch.as_deref(), &[Mode::On])?;
             let handoff = tx.handoff(id)?;
             handoff.check_open_to(self.id, tx.session_start(self.id)?, tx.now)?;
             tx.run("UPDATE handoffs SET done = 1 WHERE id = ?", [id])?;
@@ -228,8 +228,8 @@ impl Tx<'_> {
 
     /// Changes nothing unless the whole change fits.
     fn apply_proposal(&self, request: &Request) -> Result<()> {
-        let Some((place, change)) = self.proposal(request.id)? else { return Ok(()) };
-        let written = self.change_memory(request.author.id, &place, &change)?;
+        let Some((checkout, change)) = self.proposal(request.id)? else { return Ok(()) };
+        let written = self.change_memory(request.author.id, &checkout, &change)?;
         self.run("UPDATE proposals SET item = ? WHERE request = ?", (written.item.id, request.id)).map(drop)
     }
 

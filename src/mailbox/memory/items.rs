@@ -86,8 +86,8 @@ impl Mailbox {
 }
 
 impl Agent<'_> {
-    pub fn change_memory(&self, place: &Checkout, change: &Change) -> Result<Written> {
-        self.write(|tx| tx.change_memory(self.id, place, change))
+    pub fn change_memory(&self, checkout: &Checkout, change: &Change) -> Result<Written> {
+        self.write(|tx| tx.change_memory(self.id, checkout, change))
     }
 
     /// The member's newest `now` on a branch, even if it has ended.
@@ -110,8 +110,8 @@ impl Agent<'_> {
 }
 
 impl Person<'_> {
-    pub fn change_memory(&self, place: &Checkout, change: &Change) -> Result<Written> {
-        self.write(|tx| tx.change_memory(MemberId::PERSON, place, change))
+    pub fn change_memory(&self, checkout: &Checkout, change: &Change) -> Result<Written> {
+        self.write(|tx| tx.change_memory(MemberId::PERSON, checkout, change))
     }
 
     pub fn set_memory_mode(&self, branch: Option<&str>, mode: Mode) -> Result<()> {
@@ -128,10 +128,10 @@ impl Person<'_> {
     /// Gives a member all that the author of `item` has on its branch. Returns how many items that was.
     pub fn reassign_items(&self, item: ItemId, successor: &str) -> Result<usize> {
         self.write(|tx| {
-            let Item { author, place, .. } = tx.item(item)?;
+            let Item { author, checkout, .. } = tx.item(item)?;
             let successor = tx.find_agent(successor)?;
             let (mut left, kept): (Vec<_>, Vec<_>) =
-                tx.items_on(place.branch.as_deref())?.into_iter().partition(|item| item.author.id == author.id);
+                tx.items_on(checkout.branch.as_deref())?.into_iter().partition(|item| item.author.id == author.id);
             left.retain(|item| item.author.id != successor);
             let has_a_now = kept.iter().any(|item| item.author.id == successor && item.kind == ItemKind::Now);
             for item in &left {
@@ -140,7 +140,7 @@ impl Person<'_> {
                     tx.close_as_replaced(item.id)?;
                 }
             }
-            let text = format!("{author}'s memory items on {} are now yours.", scope_name(place.branch.as_deref()));
+            let text = format!("{author}'s memory items on {} are now yours.", scope_name(checkout.branch.as_deref()));
             tx.post(
                 Post::direct(Kind::Notice, MemberId::PERSON, successor, &text)
                     .then(NextStep::ReadBrief)
@@ -173,17 +173,17 @@ impl Person<'_> {
 }
 
 impl Tx<'_> {
-    pub fn change_memory(&self, by: MemberId, place: &Checkout, change: &Change) -> Result<Written> {
+    pub fn change_memory(&self, by: MemberId, checkout: &Checkout, change: &Change) -> Result<Written> {
         if by.is_agent() {
-            self.check_memory_mode(place.branch.as_deref(), &[Mode::On])?;
+            self.check_memory_mode(checkout.branch.as_deref(), &[Mode::On])?;
         }
-        if let Some(item) = self.added_under_key(by, place, change)? {
+        if let Some(item) = self.added_under_key(by, checkout, change)? {
             return Ok(Written { item, replayed: true });
         }
-        let content = self.check_change(by, place, change)?;
+        let content = self.check_change(by, checkout, change)?;
         let id = match change {
             Change::Add { kind, key, .. } => {
-                let id = self.add_item(by, place, *kind, &content)?;
+                let id = self.add_item(by, checkout, *kind, &content)?;
                 self.run(
                     "UPDATE memory SET key = ?, fingerprint = ? WHERE id = ?",
                     (key, change_fingerprint(change), id),
@@ -205,18 +205,18 @@ impl Tx<'_> {
     }
 
     /// Checks a change without making it. Returns the content that it leads to.
-    pub fn check_change(&self, by: MemberId, place: &Checkout, change: &Change) -> Result<Content> {
+    pub fn check_change(&self, by: MemberId, checkout: &Checkout, change: &Change) -> Result<Content> {
         let changeable = |id, version| {
             let item = self.item(id)?;
             item.check_changeable(by, version)?;
             if by.is_agent() {
-                self.check_memory_mode(item.place.branch.as_deref(), &[Mode::On])?;
+                self.check_memory_mode(item.checkout.branch.as_deref(), &[Mode::On])?;
             }
             Ok::<_, Error>(item)
         };
         let (kind, content) = match change {
             Change::Add { kind, content, .. } => {
-                self.check_room(by, place, *kind)?;
+                self.check_room(by, checkout, *kind)?;
                 (*kind, content.clone().laid_over(Content::blank(*kind)))
             }
             Change::Update { content, .. } if *content == Content::default() => {
@@ -239,9 +239,9 @@ impl Tx<'_> {
         Ok(content)
     }
 
-    fn check_room(&self, author: MemberId, place: &Checkout, kind: ItemKind) -> Result<()> {
+    fn check_room(&self, author: MemberId, checkout: &Checkout, kind: ItemKind) -> Result<()> {
         let query = "SELECT count(*) FROM memory WHERE state != 'closed' AND kind = ? AND author = ? AND branch IS ?";
-        let open: usize = self.value(query, (kind, author, &place.branch))?;
+        let open: usize = self.value(query, (kind, author, &checkout.branch))?;
         if open >= kind.rules().max_open {
             let hint = "Nothing was stored. Close some of your old ones, or tell the person.";
             return Err(Code::TooManyItems.error(format!("there are already {open} open {kind} items of yours"), hint));
@@ -249,12 +249,12 @@ impl Tx<'_> {
         Ok(())
     }
 
-    fn added_under_key(&self, author: MemberId, place: &Checkout, change: &Change) -> Result<Option<Item>> {
+    fn added_under_key(&self, author: MemberId, checkout: &Checkout, change: &Change) -> Result<Option<Item>> {
         let Change::Add { key: Some(key), .. } = change else { return Ok(None) };
         check_words("the key", key, limits::KEY_CHARS)?;
         let query =
             "SELECT id, fingerprint = ? FROM memory WHERE author = ? AND key = ? AND branch IS ? ORDER BY 2 DESC";
-        match self.row(query, (change_fingerprint(change), author, key, &place.branch), |row| {
+        match self.row(query, (change_fingerprint(change), author, key, &checkout.branch), |row| {
             Ok((row.get(0)?, row.get(1)?))
         })? {
             None => Ok(None),
@@ -266,11 +266,11 @@ impl Tx<'_> {
         }
     }
 
-    fn add_item(&self, author: MemberId, place: &Checkout, kind: ItemKind, content: &Content) -> Result<ItemId> {
+    fn add_item(&self, author: MemberId, checkout: &Checkout, kind: ItemKind, content: &Content) -> Result<ItemId> {
         if kind == ItemKind::Now {
             let earlier = self.items_where(
                 "state != 'closed' AND kind = 'now' AND author = ? AND i.branch IS ?",
-                (author, &place.branch),
+                (author, &checkout.branch),
             )?;
             earlier.iter().try_for_each(|item| self.close_as_replaced(item.id))?;
         }
@@ -280,7 +280,7 @@ impl Tx<'_> {
         self.insert(
             "INSERT INTO memory (kind, state, author, branch, checkout, created_at, updated_at, content)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)",
-            (kind, state, author, &place.branch, self.checkout_id(place)?, self.now, Json(content)),
+            (kind, state, author, &checkout.branch, self.checkout_id(checkout)?, self.now, Json(content)),
         )
         .map(ItemId)
     }
@@ -345,7 +345,7 @@ fn read_item(row: &Row<'_>, now: Time) -> rusqlite::Result<Item> {
         state: row.get("state")?,
         version: row.get("version")?,
         author: Who { id: row.get("author")?, name: row.get("name")? },
-        place: Checkout {
+        checkout: Checkout {
             repository: row.get("repository")?,
             work_tree: row.get("work_tree")?,
             branch: row.get("branch")?,

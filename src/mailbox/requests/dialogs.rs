@@ -221,7 +221,7 @@ impl Tx<'_> {
                 revises: earlier.map(|plan| plan.id),
                 scope: None,
                 task: None,
-                place: None,
+                checkout: None,
             },
         )
     }

@@ -109,7 +109,7 @@ impl Agent<'_> {
         self.write(|tx| {
             let plan = tx.submit_plan(self.id, submission)?;
             if let Some(task) = submission.task {
-                tx.link_task_plan(task, self.id, plan.id, submission.place.as_ref())?;
+                tx.link_task_plan(task, self.id, plan.id, submission.checkout.as_ref())?;
             }
             Ok(plan)
         })
@@ -334,15 +334,15 @@ fn read_earlier(row: &Row<'_>) -> rusqlite::Result<EarlierRevision> {
 fn read_plan(row: &Row<'_>) -> rusqlite::Result<Plan> {
     let answer = read_answer(row)?;
     let paths: Vec<String> = json(row, "paths")?;
-    let place =
+    let checkout =
         Checkout { repository: row.get("repository")?, work_tree: row.get("work_tree")?, branch: row.get("branch")? };
-    let case = if paths.is_empty() { Case::default() } else { case_in(&place) };
+    let case = if paths.is_empty() { Case::default() } else { case_in(&checkout) };
     Ok(Plan {
         id: row.get("id")?,
         revision: row.get("revision")?,
         title: row.get("title")?,
         text: row.get("text")?,
-        scope: Scope { paths, place, case },
+        scope: Scope { paths, checkout, case },
         author: Who { id: row.get("author")?, name: row.get("author_name")? },
         state: row.get("state")?,
         feedback: answer.as_ref().and_then(Answer::words),

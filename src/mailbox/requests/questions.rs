@@ -37,13 +37,13 @@ impl Agent<'_> {
     }
 
     /// With nobody there to answer: leaves the question for the person, and as a `next` item if memory takes it.
-    pub fn leave_question(&self, question: &Question, place: Option<&Checkout>) -> Result<(Request, Option<Item>)> {
+    pub fn leave_question(&self, question: &Question, checkout: Option<&Checkout>) -> Result<(Request, Option<Item>)> {
         let asked = self.ask(&Question { escalate: true, ..question.clone() })?;
         let message = self.value("SELECT min(id) FROM messages WHERE request = ?", [asked.id])?;
         let text =
             format!("Question for the person ({}): {}", asked.id, crate::text::truncate(question.text.trim(), 900));
         let next = Change::add(ItemKind::Next, Content::saying(text, Some(Condition::Reply(message))));
-        let written = place.and_then(|place| self.change_memory(place, &next).ok());
+        let written = checkout.and_then(|checkout| self.change_memory(checkout, &next).ok());
         Ok((asked, written.map(|written| written.item)))
     }
 

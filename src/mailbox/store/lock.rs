@@ -1,5 +1,6 @@
 //! OS file locks, which the kernel frees when their holder dies.
 
+use crate::mailbox::Mailbox;
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::mpsc;
@@ -63,6 +64,13 @@ impl Drop for Lock {
     /// Closing is not enough while a child that another thread forked still shares the file.
     fn drop(&mut self) {
         let _ = self.0.unlock();
+    }
+}
+
+impl Mailbox {
+    /// `None` if another console has the draft of this number.
+    pub fn lock_draft(&self, number: usize) -> Result<Option<Lock>> {
+        Lock::attempt(&self.folder.lock_file(&format!("draft-{number}")))
     }
 }
 

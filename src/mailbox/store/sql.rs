@@ -78,7 +78,7 @@ pub fn who(row: &Row<'_>, column: usize) -> rusqlite::Result<Who> {
 }
 
 /// Reads a repository at `column`, and a work tree and a branch from the next two.
-pub fn place(row: &Row<'_>, column: usize) -> rusqlite::Result<Checkout> {
+pub fn checkout(row: &Row<'_>, column: usize) -> rusqlite::Result<Checkout> {
     Ok(Checkout { repository: row.get(column)?, work_tree: row.get(column + 1)?, branch: row.get(column + 2)? })
 }
 

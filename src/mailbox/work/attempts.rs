@@ -105,23 +105,23 @@ impl System<'_> {
 }
 
 impl Tx<'_> {
-    /// For a task that `owner` has been given. With `place`, that is where it has just taken it up.
-    pub(super) fn begin_task(&self, task: TaskId, owner: MemberId, place: Option<&Checkout>) -> Result<()> {
-        let is_at = |attempt: &Attempt, place: &Checkout| attempt.checkout.work_tree == place.work_tree;
+    /// For a task that `owner` has been given. With `checkout`, that is where it has just taken it up.
+    pub(super) fn begin_task(&self, task: TaskId, owner: MemberId, checkout: Option<&Checkout>) -> Result<()> {
+        let is_at = |attempt: &Attempt, checkout: &Checkout| attempt.checkout.work_tree == checkout.work_tree;
         match self.attempt_of_task(task)? {
-            Some(current) if place.is_none_or(|place| is_at(&current, place)) => return Ok(()),
+            Some(current) if checkout.is_none_or(|checkout| is_at(&current, checkout)) => return Ok(()),
             Some(elsewhere) => self.apply(&elsewhere, owner, Event::Released, None)?,
             None => {}
         }
-        let place = place.cloned().map_or_else(|| self.usual_checkout(owner), Ok)?;
-        match self.attempts_on(task)?.into_iter().find(|attempt| is_at(attempt, &place)) {
+        let checkout = checkout.cloned().map_or_else(|| self.usual_checkout(owner), Ok)?;
+        match self.attempts_on(task)?.into_iter().find(|attempt| is_at(attempt, &checkout)) {
             Some(earlier) => {
                 let update = "UPDATE attempts SET former_owners = json_insert(former_owners, '$[#]', owner), owner = ?,
                                   plan = NULL, review = NULL WHERE id = ?";
                 self.run(update, (owner, earlier.id))?;
                 self.apply(&self.attempt(earlier.id)?, owner, Event::Resumed, None)?;
             }
-            None => drop(self.add_attempt(Some(task), None, owner, &place)?),
+            None => drop(self.add_attempt(Some(task), None, owner, &checkout)?),
         }
         self.attempt_of_task(task)?.map_or(Ok(()), |attempt| self.inherit_pull_request(&attempt))
     }
@@ -131,17 +131,17 @@ impl Tx<'_> {
         if self.attempt_of_plan(plan.id)?.is_some() {
             return Ok(());
         }
-        let mut place = plan.scope.place.clone();
-        if place.work_tree.is_empty() {
-            place = self.usual_checkout(plan.author.id)?;
+        let mut checkout = plan.scope.checkout.clone();
+        if checkout.work_tree.is_empty() {
+            checkout = self.usual_checkout(plan.author.id)?;
         }
-        self.add_attempt(None, Some(plan.id), plan.author.id, &place).map(drop)
+        self.add_attempt(None, Some(plan.id), plan.author.id, &checkout).map(drop)
     }
 
     /// Where a member joined.
     fn usual_checkout(&self, member: MemberId) -> Result<Checkout> {
-        let place = self.member(member)?.place;
-        Ok(Checkout { branch: place.branch, ..checkout_at(&place.work_tree) })
+        let checkout = self.member(member)?.checkout;
+        Ok(Checkout { branch: checkout.branch, ..checkout_at(&checkout.work_tree) })
     }
 
     /// The plan now ends with the task, and with no other work.
@@ -156,7 +156,7 @@ impl Tx<'_> {
         task: Option<TaskId>,
         plan: Option<PlanId>,
         owner: MemberId,
-        place: &Checkout,
+        checkout: &Checkout,
     ) -> Result<AttemptId> {
         // It is built on the last work that was handed in from its checkout, and has yet to land.
         let insert = format!(
@@ -166,8 +166,8 @@ impl Tx<'_> {
                  WHERE a.checkout = ?5 AND {UNFINISHED} AND needs_landing AND reverts IS NULL ORDER BY v.id DESC
              ))"
         );
-        let is_in_git = !place.repository.is_empty();
-        self.insert(&insert, (task, plan, owner, self.now, self.checkout_id(place)?, is_in_git)).map(AttemptId)
+        let is_in_git = !checkout.repository.is_empty();
+        self.insert(&insert, (task, plan, owner, self.now, self.checkout_id(checkout)?, is_in_git)).map(AttemptId)
     }
 
     pub(super) fn set_start(&self, attempt: AttemptId, start: &Start) -> Result<()> {

@@ -53,8 +53,8 @@ impl Agent<'_> {
 impl Mailbox {
     /// What is known of the author's work in a checkout since an attempt began, and of each other member who may
     /// have worked there. Those who had the task before count as the author.
-    pub fn attributions(&self, attempt: &Attempt, place: &Checkout) -> Result<(Attribution, Vec<Attribution>)> {
-        let of = |member| self.attribution(member, &place.work_tree, case_in(place), attempt);
+    pub fn attributions(&self, attempt: &Attempt, checkout: &Checkout) -> Result<(Attribution, Vec<Attribution>)> {
+        let of = |member| self.attribution(member, &checkout.work_tree, case_in(checkout), attempt);
         let others = format!(
             "SELECT id FROM members WHERE id IN (
                  SELECT value FROM json_each(?4)
@@ -67,7 +67,7 @@ impl Mailbox {
         let editors = Json(self.editors_since(attempt.began_at));
         self.read_transaction(|| {
             let others =
-                self.values(&others, (attempt.owner, &place.work_tree, attempt.began_at, &editors, attempt.id))?;
+                self.values(&others, (attempt.owner, &checkout.work_tree, attempt.began_at, &editors, attempt.id))?;
             Ok((of(attempt.owner)?, others.into_iter().map(of).collect::<Result<_>>()?))
         })
     }

@@ -14,7 +14,7 @@ use crate::team::work::checkout::Checkout;
 /// The setting that has the git folder in which the mailbox was last opened.
 const HOME: &str = "home_repository";
 
-/// Where the folders of a place were last seen, if that was somewhere else.
+/// Where the folders of a checkout were last seen, if that was somewhere else.
 #[derive(PartialEq, Default)]
 struct FormerPaths {
     repository: Option<String>,
@@ -22,16 +22,16 @@ struct FormerPaths {
 }
 
 impl Mailbox {
-    fn former_paths(&self, place: &Checkout) -> Result<FormerPaths> {
+    fn former_paths(&self, checkout: &Checkout) -> Result<FormerPaths> {
         let former = |query, path: &str| self.maybe(query, (identity(Path::new(path)), path));
         Ok(FormerPaths {
             repository: former(
                 "SELECT repository FROM checkouts WHERE repository_identity = ? AND repository != ?",
-                &place.repository,
+                &checkout.repository,
             )?,
             work_tree: former(
                 "SELECT work_tree FROM checkouts WHERE identity = ? AND work_tree != ?",
-                &place.work_tree,
+                &checkout.work_tree,
             )?,
         })
     }
@@ -65,21 +65,21 @@ impl Mailbox {
 }
 
 impl System<'_> {
-    /// Writes only if the place has been moved.
-    pub fn follow_move(&self, place: &Checkout) -> Result<()> {
-        if self.former_paths(place)? == FormerPaths::default() {
+    /// Writes only if the checkout has been moved.
+    pub fn follow_move(&self, checkout: &Checkout) -> Result<()> {
+        if self.former_paths(checkout)? == FormerPaths::default() {
             Ok(())
         } else {
-            self.write(|tx| tx.follow_move(place))
+            self.write(|tx| tx.follow_move(checkout))
         }
     }
 }
 
 impl Tx<'_> {
     /// Makes its row if it has none.
-    pub(in crate::mailbox) fn checkout_id(&self, place: &Checkout) -> Result<i64> {
-        self.follow_move(place)?;
-        let Checkout { repository, work_tree, .. } = place;
+    pub(in crate::mailbox) fn checkout_id(&self, checkout: &Checkout) -> Result<i64> {
+        self.follow_move(checkout)?;
+        let Checkout { repository, work_tree, .. } = checkout;
         let identities = (identity(Path::new(work_tree)), identity(Path::new(repository)));
         let query = "SELECT id FROM checkouts WHERE work_tree = ? AND repository = ? ORDER BY identity IS ? DESC, id";
         let id = match self.maybe(query, (work_tree, repository, &identities.0))? {
@@ -102,14 +102,14 @@ impl Tx<'_> {
         self.checkout_id(&checkout_at(work_tree))
     }
 
-    fn follow_move(&self, place: &Checkout) -> Result<()> {
-        let former = self.former_paths(place)?;
+    fn follow_move(&self, checkout: &Checkout) -> Result<()> {
+        let former = self.former_paths(checkout)?;
         if let Some(repository) = former.repository {
-            self.move_repository(&repository, &place.repository)?;
+            self.move_repository(&repository, &checkout.repository)?;
         }
         if former.work_tree.is_some() {
             let update = "UPDATE checkouts SET work_tree = ? WHERE identity = ?";
-            self.run(update, (&place.work_tree, identity(Path::new(&place.work_tree))))?;
+            self.run(update, (&checkout.work_tree, identity(Path::new(&checkout.work_tree))))?;
         }
         Ok(())
     }

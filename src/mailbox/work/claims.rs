@@ -24,16 +24,16 @@ impl Mailbox {
              FROM claims JOIN members m ON m.id = member JOIN checkouts c ON c.id = claims.checkout ORDER BY member, path",
             (),
             |row| {
-                let place = Checkout {
+                let checkout = Checkout {
                     repository: row.get("repository")?,
                     work_tree: row.get("work_tree")?,
                     branch: row.get("branch")?,
                 };
                 Ok(Claim {
-                    case: *cases.entry(place.repository.clone()).or_insert_with(|| case_in(&place)),
+                    case: *cases.entry(checkout.repository.clone()).or_insert_with(|| case_in(&checkout)),
                     path: row.get("path")?,
                     member: Who { id: row.get("member")?, name: row.get("name")? },
-                    place,
+                    checkout,
                     issue: row.get("issue")?,
                     since: row.get("since")?,
                 })
@@ -123,7 +123,7 @@ impl Person<'_> {
             let Some(to) = to else { return tx.take_claim(MemberId::PERSON, &claim, "it is free") };
             let new_claim = NewClaim {
                 paths: vec![claim.path],
-                place: claim.place,
+                checkout: claim.checkout,
                 issue: claim.issue,
                 for_member: Some(to.into()),
             };
@@ -134,7 +134,7 @@ impl Person<'_> {
 
 impl Tx<'_> {
     fn claim(&self, by: MemberId, new_claim: &NewClaim) -> Result<MemberId> {
-        let NewClaim { paths, place, issue, for_member } = new_claim;
+        let NewClaim { paths, checkout, issue, for_member } = new_claim;
         limits::lines("a path", paths)?;
         limits::optional_line("the issue", issue.as_deref())?;
         self.run_due_timers()?;
@@ -151,10 +151,10 @@ impl Tx<'_> {
         }
         // Where the holder works is where its claim counts, whoever made it.
         let Checkout { work_tree, branch, .. } =
-            if holder.id != by && !holder.place.work_tree.is_empty() { &holder.place } else { place };
-        let checkout = self.checkout_id(&Checkout { work_tree: work_tree.clone(), ..place.clone() })?;
+            if holder.id != by && !holder.checkout.work_tree.is_empty() { &holder.checkout } else { checkout };
+        let checkout_id = self.checkout_id(&Checkout { work_tree: work_tree.clone(), ..checkout.clone() })?;
         for path in paths {
-            for claim in self.claims()?.iter().filter(|claim| claim.overlaps(&place.repository, path)) {
+            for claim in self.claims()?.iter().filter(|claim| claim.overlaps(&checkout.repository, path)) {
                 if claim.member.id == holder.id {
                     continue;
                 }
@@ -163,10 +163,10 @@ impl Tx<'_> {
                 }
                 self.take_claim(by, claim, &format!("{path} goes to {}", holder.name))?;
             }
-            self.end_claim_on(&place.repository, path)?;
+            self.end_claim_on(&checkout.repository, path)?;
             self.run(
                 "INSERT INTO claims (checkout, path, member, branch, issue, since) VALUES (?, ?, ?, ?, ?, ?)",
-                (checkout, path, holder.id, branch, issue, self.now),
+                (checkout_id, path, holder.id, branch, issue, self.now),
             )?;
         }
         let listed =
@@ -200,7 +200,7 @@ impl Tx<'_> {
     }
 
     fn end_claim(&self, claim: &Claim) -> Result<()> {
-        self.end_claim_on(&claim.place.repository, &claim.path)
+        self.end_claim_on(&claim.checkout.repository, &claim.path)
     }
 
     fn end_claim_on(&self, repository: &str, path: &str) -> Result<()> {
@@ -211,16 +211,16 @@ impl Tx<'_> {
 }
 
 /// How the disk that a repository, or a folder outside git, is on treats case.
-pub(in crate::mailbox) fn case_in(place: &Checkout) -> Case {
-    let folder = if place.repository.is_empty() { &place.work_tree } else { &place.repository };
+pub(in crate::mailbox) fn case_in(checkout: &Checkout) -> Case {
+    let folder = if checkout.repository.is_empty() { &checkout.work_tree } else { &checkout.repository };
     if disk::ignores_case(folder.as_ref()) { Case::Ignored } else { Case::Matters }
 }
 
 /// `work_tree` is where the refused claim was to count.
-fn taken(path: &str, Claim { path: held, member, place, .. }: &Claim, work_tree: &str) -> Error {
-    let shares_checkout = place.work_tree == work_tree;
+fn taken(path: &str, Claim { path: held, member, checkout, .. }: &Claim, work_tree: &str) -> Error {
+    let shares_checkout = checkout.work_tree == work_tree;
     let refusal = Code::ClaimTaken.error(
-        format!("{path} overlaps {held}, which {member} claimed first{}", place.on_branch()),
+        format!("{path} overlaps {held}, which {member} claimed first{}", checkout.on_branch()),
         format!("Nothing was claimed. {}", overlap_advice(&member.name, shares_checkout)),
     );
     if shares_checkout { refusal.then(NextStep::Send) } else { refusal }

@@ -55,7 +55,7 @@ impl Tx<'_> {
                 self.post(Post::direct(Kind::Notice, MemberId::TELEPATHY, holder, &text))?;
                 continue;
             }
-            if !claims.iter().any(|claim| claim.place.repository == repository && claim.path == path) {
+            if !claims.iter().any(|claim| claim.checkout.repository == repository && claim.path == path) {
                 self.run(
                     "INSERT INTO claims (checkout, path, member, branch, issue, plan, since)
                      SELECT checkout, path, member, branch, issue, plan, ? FROM expired_claims

@@ -110,8 +110,8 @@ impl System<'_> {
             let former = &handover.former;
             let work = tx.workload(former, handover.task)?;
             let successor = match (launch, handover.successor) {
-                (Some((launch, place)), _) => {
-                    let successor = tx.record_launch(launch, place)?.id;
+                (Some((launch, checkout)), _) => {
+                    let successor = tx.record_launch(launch, checkout)?.id;
                     tx.continue_run(former.id, successor, launch.host, work.tasks.first().map(|task| task.id))?;
                     successor
                 }

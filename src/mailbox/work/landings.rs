@@ -184,7 +184,7 @@ impl Tx<'_> {
         self.run("UPDATE rounds SET base_branch = ? WHERE id = ?", (base, review.round_id))?;
         let update = "UPDATE attempts SET start = json_set(start, '$.base_branch', ?) WHERE id = ?";
         self.run(update, (base, review.attempt))?;
-        self.remember_base_branch(&review.changes.place, base)
+        self.remember_base_branch(&review.changes.checkout, base)
     }
 
     pub(super) fn ask_to_land(&self, id: ReviewId, event: &Event) -> Result<()> {

@@ -61,7 +61,7 @@ impl Person<'_> {
     pub fn revert(&self, id: ReviewId) -> Result<ReviewId> {
         self.write(|tx| {
             let landed = tx.revertible(id)?;
-            let attempt = tx.add_attempt(None, None, MemberId::PERSON, &landed.changes.place)?;
+            let attempt = tx.add_attempt(None, None, MemberId::PERSON, &landed.changes.checkout)?;
             let update = "UPDATE attempts SET reverts = ?, parent = NULL, is_pending = 0 WHERE id = ?";
             tx.run(update, (landed.attempt, attempt))?;
             let summary = format!("Takes {id} back out of its base branch.");

@@ -250,7 +250,7 @@ fn read_review(row: &Row<'_>) -> rusqlite::Result<Review> {
 
 fn read_changes(row: &Row<'_>) -> rusqlite::Result<Changes> {
     Ok(Changes {
-        place: Checkout {
+        checkout: Checkout {
             repository: row.get("repository")?,
             work_tree: row.get("work_tree")?,
             branch: row.get("branch")?,

@@ -22,7 +22,7 @@ impl Mailbox {
         );
         for id in self.values(&handed_in, ())? {
             let other = self.plan(id)?;
-            others.extend((other.scope.place.work_tree != plan.scope.place.work_tree).then_some(other));
+            others.extend((other.scope.checkout.work_tree != plan.scope.checkout.work_tree).then_some(other));
         }
         Ok(Overlap::all(plan, &self.claims()?, &others))
     }
@@ -32,7 +32,7 @@ impl Tx<'_> {
     pub(in crate::mailbox) fn set_scope(&self, plan: PlanId, scope: &Scope) -> Result<()> {
         self.run(
             "UPDATE plans SET paths = ?, checkout = ?, branch = ? WHERE id = ?",
-            (Json(&scope.paths), self.checkout_id(&scope.place)?, &scope.place.branch, plan),
+            (Json(&scope.paths), self.checkout_id(&scope.checkout)?, &scope.checkout.branch, plan),
         )?;
         Ok(())
     }
@@ -45,16 +45,16 @@ impl Tx<'_> {
         }
         // A claim that has expired is in nobody's way.
         self.run_due_timers()?;
-        let place = &plan.scope.place;
-        let checkout = self.checkout_id(place)?;
+        let checkout = &plan.scope.checkout;
+        let checkout_id = self.checkout_id(checkout)?;
         let claims = self.claims()?;
         for path in &plan.scope.paths {
             let is_anothers_or_wider =
                 |claim: &Claim| claim.member.id != plan.author.id || claim.case.covers(&claim.path, path);
-            if !claims.iter().any(|claim| claim.overlaps(&place.repository, path) && is_anothers_or_wider(claim)) {
+            if !claims.iter().any(|claim| claim.overlaps(&checkout.repository, path) && is_anothers_or_wider(claim)) {
                 self.run(
                     "INSERT INTO claims (checkout, path, member, branch, since, plan) VALUES (?, ?, ?, ?, ?, ?)",
-                    (checkout, path, plan.author.id, &place.branch, self.now, plan.id),
+                    (checkout_id, path, plan.author.id, &checkout.branch, self.now, plan.id),
                 )?;
             }
         }

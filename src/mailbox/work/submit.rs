@@ -112,7 +112,7 @@ impl Agent<'_> {
             )?;
             tx.stack_others_on(&attempt, id, frozen)?;
             if let (true, Some(base)) = (changes.needs_landing, &changes.base_branch) {
-                tx.remember_base_branch(&changes.place, base)?;
+                tx.remember_base_branch(&changes.checkout, base)?;
             }
             let (event, note) = match (&frozen.conflicts, frozen.carries_over) {
                 (None, true) => (Event::CarriedOver, None),
@@ -251,7 +251,7 @@ impl Tx<'_> {
 
     fn keep_starts(&self, attempt: &Attempt, frozen: &RoundSnapshot) -> Result<()> {
         let update = "UPDATE attempts SET checkout = ?, parent = ? WHERE id = ?";
-        self.run(update, (self.checkout_id(&frozen.changes.place)?, frozen.parent, attempt.id))?;
+        self.run(update, (self.checkout_id(&frozen.changes.checkout)?, frozen.parent, attempt.id))?;
         self.set_start(attempt.id, &frozen.start)?;
         frozen.other_starts.iter().try_for_each(|(other, start)| self.set_start(other.id, start))
     }
@@ -331,8 +331,8 @@ impl Tx<'_> {
             rusqlite::params![
                 id,
                 review.map_or(1, |review| review.round + 1),
-                self.checkout_id(&changes.place)?,
-                changes.place.branch,
+                self.checkout_id(&changes.checkout)?,
+                changes.checkout.branch,
                 changes.base_branch,
                 Json(&changes.base_choices),
                 changes.head,

@@ -20,21 +20,21 @@ use crate::team::work::removal::LandedRound;
 const MOST_LANDINGS: usize = 50;
 
 impl Mailbox {
-    pub fn base_branch(&self, place: &Checkout) -> Result<Option<String>> {
+    pub fn base_branch(&self, checkout: &Checkout) -> Result<Option<String>> {
         let query =
             "SELECT base FROM base_branches JOIN checkouts ON id = checkout WHERE repository = ? AND branch = ?";
-        self.maybe(query, (&place.repository, &place.branch))
+        self.maybe(query, (&checkout.repository, &checkout.branch))
     }
 
     /// Whether telepathy made it, and so may move it.
-    pub fn is_our_worktree(&self, place: &Checkout) -> Result<bool> {
+    pub fn is_our_worktree(&self, checkout: &Checkout) -> Result<bool> {
         let query = "SELECT EXISTS (SELECT 1 FROM checkouts WHERE repository = ? AND work_tree = ? AND is_ours)";
-        self.value(query, (&place.repository, &place.work_tree))
+        self.value(query, (&checkout.repository, &checkout.work_tree))
     }
 
     /// Waits for the right to move a worktree.
-    pub fn lock_checkout(&self, place: &Checkout, timeout: Duration) -> Result<Option<Lock>> {
-        Lock::wait_up_to(&self.folder.lock_file_for("checkout", &place.work_tree), timeout)
+    pub fn lock_checkout(&self, checkout: &Checkout, timeout: Duration) -> Result<Option<Lock>> {
+        Lock::wait_up_to(&self.folder.lock_file_for("checkout", &checkout.work_tree), timeout)
     }
 
     /// Waits for the right to add a worktree to a repository.
@@ -43,12 +43,12 @@ impl Mailbox {
     }
 
     /// The reviews of a checkout's work that have landed in `base`, newest first.
-    pub fn last_landed_from(&self, place: &Checkout, base: &str) -> Result<Vec<ReviewId>> {
+    pub fn last_landed_from(&self, checkout: &Checkout, base: &str) -> Result<Vec<ReviewId>> {
         self.values(
             "SELECT n.review FROM checkouts c JOIN rounds n ON n.checkout = c.id JOIN landings l ON l.round = n.id
              WHERE repository = ? AND work_tree = ? AND base_branch = ? AND landed_at NOT NULL
              ORDER BY landed_at DESC, n.review DESC LIMIT ?",
-            (&place.repository, &place.work_tree, base, MOST_LANDINGS),
+            (&checkout.repository, &checkout.work_tree, base, MOST_LANDINGS),
         )
     }
 
@@ -82,7 +82,7 @@ impl Mailbox {
     pub fn running_in(&self, work_tree: &str) -> Result<Option<String>> {
         let is_there = |folder: &str| Path::new(folder).starts_with(work_tree);
         let mut members = self.roster()?.into_iter();
-        if let Some(member) = members.find(|member| member.presence.online && is_there(&member.place.work_tree)) {
+        if let Some(member) = members.find(|member| member.presence.online && is_there(&member.checkout.work_tree)) {
             return Ok(Some(member.name));
         }
         if let Some(member) = self.starting_in(work_tree)? {
@@ -150,12 +150,12 @@ impl Mailbox {
 }
 
 impl System<'_> {
-    pub fn remember_base_branch(&self, place: &Checkout, base: &str) -> Result<()> {
-        self.write(|tx| tx.remember_base_branch(place, base))
+    pub fn remember_base_branch(&self, checkout: &Checkout, base: &str) -> Result<()> {
+        self.write(|tx| tx.remember_base_branch(checkout, base))
     }
 
-    pub fn record_our_worktree(&self, place: &Checkout) -> Result<()> {
-        self.write(|tx| tx.run("UPDATE checkouts SET is_ours = 1 WHERE id = ?", [tx.checkout_id(place)?]).map(drop))
+    pub fn record_our_worktree(&self, checkout: &Checkout) -> Result<()> {
+        self.write(|tx| tx.run("UPDATE checkouts SET is_ours = 1 WHERE id = ?", [tx.checkout_id(checkout)?]).map(drop))
     }
 
     pub fn record_removal(&self, work_tree: &str) -> Result<()> {
@@ -172,12 +172,12 @@ impl System<'_> {
 }
 
 impl Tx<'_> {
-    pub(super) fn remember_base_branch(&self, place: &Checkout, base: &str) -> Result<()> {
-        let Some(branch) = &place.branch else { return Ok(()) };
-        let checkout = self.checkout_id(place)?;
+    pub(super) fn remember_base_branch(&self, checkout: &Checkout, base: &str) -> Result<()> {
+        let Some(branch) = &checkout.branch else { return Ok(()) };
+        let checkout_id = self.checkout_id(checkout)?;
         let delete = "DELETE FROM base_branches WHERE branch = ? AND checkout IN (SELECT id FROM checkouts WHERE repository = ?)";
-        self.run(delete, (branch, &place.repository))?;
-        self.run("INSERT INTO base_branches (branch, checkout, base) VALUES (?, ?, ?)", (branch, checkout, base))
+        self.run(delete, (branch, &checkout.repository))?;
+        self.run("INSERT INTO base_branches (branch, checkout, base) VALUES (?, ?, ?)", (branch, checkout_id, base))
             .map(drop)
     }
 }

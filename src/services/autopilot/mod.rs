@@ -42,12 +42,12 @@ pub fn turn_on(person: Person<'_>, options: Option<&AutopilotOptions>, folder: &
 }
 
 fn base_branch(folder: &Path) -> Result<String> {
-    let place = checkout::discover(folder);
-    if place.repository.is_empty() {
+    let checkout = checkout::discover(folder);
+    if checkout.repository.is_empty() {
         let message = format!("{} is not in a git repository, and each agent needs a worktree", folder.display());
         return Err(Code::WrongState.error(message, "Open the console in the project."));
     }
-    place.branch.ok_or_else(|| Code::WrongState.error("no branch is checked out", "Switch to the one to land in."))
+    checkout.branch.ok_or_else(|| Code::WrongState.error("no branch is checked out", "Switch to the one to land in."))
 }
 
 /// Returns how soon to look again, if the answer could change with nothing written.

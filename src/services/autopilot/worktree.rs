@@ -20,14 +20,14 @@ pub(super) fn for_task(mailbox: &Mailbox, autopilot: &Autopilot, task: TaskId) -
         Some(folder) => folder,
         None => {
             let folder = first_free(mailbox, Path::new(&autopilot.folder))?;
-            let place = checkout::discover(&folder);
+            let checkout = checkout::discover(&folder);
             let branch = format!("{}{task}", worktrees::BRANCH_PREFIX);
-            if let Some(kept) = work::start_on_new_branch(mailbox, &place, &autopilot.base, &branch)? {
-                let note = format!("kept what was left in {} on the branch {kept}", place.work_tree);
+            if let Some(kept) = work::start_on_new_branch(mailbox, &checkout, &autopilot.base, &branch)? {
+                let note = format!("kept what was left in {} on the branch {kept}", checkout.work_tree);
                 mailbox.as_system().post_note(&note)?;
             }
             // One that stays does no harm, and `:clean` lists it.
-            let _ = delete_if_empty(mailbox, &place, &autopilot.base);
+            let _ = delete_if_empty(mailbox, &checkout, &autopilot.base);
             folder
         }
     };
@@ -52,12 +52,12 @@ fn delete_if_empty(mailbox: &Mailbox, before: &Checkout, base: &str) -> Result<(
 /// A task that was put back in the queue goes on where it was, with whatever has been done.
 fn begun_in(mailbox: &Mailbox, task: TaskId) -> Result<Option<PathBuf>> {
     for attempt in mailbox.attempts_on(task)?.into_iter().rev() {
-        let place = &attempt.checkout;
-        let folder = Path::new(&place.work_tree);
+        let checkout = &attempt.checkout;
+        let folder = Path::new(&checkout.work_tree);
         if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
             && folder.is_dir()
-            && mailbox.is_our_worktree(place)?
-            && mailbox.running_in(&place.work_tree)?.is_none()
+            && mailbox.is_our_worktree(checkout)?
+            && mailbox.running_in(&checkout.work_tree)?.is_none()
         {
             return Ok(Some(folder.to_owned()));
         }
@@ -87,12 +87,12 @@ fn first_free(mailbox: &Mailbox, origin: &Path) -> Result<PathBuf> {
 }
 
 fn is_free(mailbox: &Mailbox, folder: &Path) -> Result<bool> {
-    let place = checkout::discover(folder);
+    let checkout = checkout::discover(folder);
     Ok(folder.is_dir()
-        && mailbox.is_our_worktree(&place)?
-        && !mailbox.has_work_in(&place.work_tree)?
-        && mailbox.running_in(&place.work_tree)?.is_none()
-        && Repo::of(&place).operation_under_way().is_none()
+        && mailbox.is_our_worktree(&checkout)?
+        && !mailbox.has_work_in(&checkout.work_tree)?
+        && mailbox.running_in(&checkout.work_tree)?.is_none()
+        && Repo::of(&checkout).operation_under_way().is_none()
         // Such as the person's shell, or a server that still has the folder's ports.
-        && !process::working_folders().iter().any(|each| each.starts_with(&place.work_tree)))
+        && !process::working_folders().iter().any(|each| each.starts_with(&checkout.work_tree)))
 }

@@ -76,13 +76,13 @@ pub fn launch(mailbox: &Mailbox, spec: &LaunchSpec, folder: &Path, announce: imp
         new.folder = worktree.working_folder.to_string_lossy().into_owned();
         worktree_notes = worktree.notes;
     }
-    let place = checkout::discover(Path::new(&new.folder));
+    let checkout = checkout::discover(Path::new(&new.folder));
     let earlier = mailbox.find_agent(&new.name).and_then(|id| mailbox.member(id)).ok();
     let former_work_tree = earlier
-        .map(|member| member.place.work_tree)
-        .filter(|work_tree| *work_tree != place.work_tree && Path::new(work_tree).is_dir());
+        .map(|member| member.checkout.work_tree)
+        .filter(|work_tree| *work_tree != checkout.work_tree && Path::new(work_tree).is_dir());
 
-    let member = record(mailbox, &new, &place)?;
+    let member = record(mailbox, &new, &checkout)?;
     mailbox.as_system().forget_settings_folder(member.id, new.host)?;
     registry::remember_team(mailbox.path());
     let pane = spec.window.then(|| window::open_window(mailbox, member.id, &new.arguments)).transpose()?;
@@ -119,12 +119,12 @@ fn new_launch(spec: &LaunchSpec, folder: &Path) -> NewLaunch {
     NewLaunch { name, host, folder, role, arguments, conversation: None, task, own_window: window }
 }
 
-fn record(mailbox: &Mailbox, new: &NewLaunch, place: &Checkout) -> Result<Who> {
+fn record(mailbox: &Mailbox, new: &NewLaunch, checkout: &Checkout) -> Result<Who> {
     // A new launch would leave the last one's window with nobody to close it.
     if let Ok(member) = mailbox.find_agent(&new.name) {
         close_ended_window(mailbox, member);
     }
-    mailbox.as_system().record_launch(new, place)
+    mailbox.as_system().record_launch(new, checkout)
 }
 
 pub fn recorded(mailbox: &Mailbox, member: MemberId) -> Result<Launch> {

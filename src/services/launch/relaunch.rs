@@ -49,7 +49,7 @@ struct Started {
     has_joined: bool,
     has_conversation: bool,
     was_shut_down: bool,
-    place: Checkout,
+    checkout: Checkout,
     /// The branch that it last joined on, if another is checked out now.
     former_branch: Option<String>,
     /// The options that it was started without, since their secrets were not kept.
@@ -87,7 +87,7 @@ impl Relaunch {
 
 impl fmt::Display for Started {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let at = format!("{}{}", self.place.work_tree, self.place.on_branch());
+        let at = format!("{}{}", self.checkout.work_tree, self.checkout.on_branch());
         match (self.has_joined, self.has_conversation) {
             (false, _) => write!(f, "has not joined yet in {at}: its host is probably asking something.")?,
             (true, true) => write!(f, "is back in {at}, with its conversation.")?,
@@ -148,7 +148,7 @@ fn relaunch_member(mailbox: &Mailbox, id: MemberId) -> Result<Started> {
         return Err(Code::WrongState.error("its host is not known", "Launch it, and that is remembered."));
     };
     mailbox.check_launch(&new)?;
-    let place = checkout_of(&member, &new)?;
+    let checkout = checkout_of(&member, &new)?;
     let ours = hosts::get(new.host).settings_variable.and_then(env);
     if mailbox.settings_folder(id, new.host)?.is_some_and(|theirs| theirs != ours) {
         // This process would read another account's settings. The member's own were checked at its launch.
@@ -162,9 +162,9 @@ fn relaunch_member(mailbox: &Mailbox, id: MemberId) -> Result<Started> {
         Some(resume) => new.arguments = resume.without_conflicting_flags(&new.arguments),
         None => new.conversation = None,
     }
-    let mut state = start(mailbox, &new, &place)?;
+    let mut state = start(mailbox, &new, &checkout)?;
     if state == PresenceState::Offline && new.conversation.take().is_some() {
-        state = start(mailbox, &new, &place)?;
+        state = start(mailbox, &new, &checkout)?;
     }
     let (_, dropped_options) = split_off_masked(&new.arguments);
     if state == PresenceState::Offline {
@@ -177,8 +177,8 @@ fn relaunch_member(mailbox: &Mailbox, id: MemberId) -> Result<Started> {
         has_joined: state != PresenceState::Starting,
         has_conversation: new.conversation.is_some(),
         was_shut_down: member.is_shut_down(),
-        former_branch: member.place.branch.filter(|branch| place.branch.as_ref() != Some(branch)),
-        place,
+        former_branch: member.checkout.branch.filter(|branch| checkout.branch.as_ref() != Some(branch)),
+        checkout,
         dropped_options,
         pane: recorded(mailbox, id)?.terminal,
     })
@@ -191,18 +191,18 @@ fn checkout_of(member: &Member, new: &NewLaunch) -> Result<Checkout> {
         let hint = "Restore it with `git worktree add`, or launch the member somewhere else.";
         Code::NoSuchItem.error(format!("its work tree {folder} is gone"), hint)
     };
-    let work_tree = if member.place.work_tree.is_empty() { &new.folder } else { &member.place.work_tree };
-    let place = checkout::discover(Path::new(work_tree));
-    let has_lost_git = member.place.branch.is_some() && place.repository.is_empty();
-    if !Path::new(work_tree).is_dir() || place.work_tree != *work_tree || has_lost_git {
+    let work_tree = if member.checkout.work_tree.is_empty() { &new.folder } else { &member.checkout.work_tree };
+    let checkout = checkout::discover(Path::new(work_tree));
+    let has_lost_git = member.checkout.branch.is_some() && checkout.repository.is_empty();
+    if !Path::new(work_tree).is_dir() || checkout.work_tree != *work_tree || has_lost_git {
         return Err(gone(work_tree));
     }
-    if Path::new(&new.folder).is_dir() { Ok(place) } else { Err(gone(&new.folder)) }
+    if Path::new(&new.folder).is_dir() { Ok(checkout) } else { Err(gone(&new.folder)) }
 }
 
 /// Returns the member's state once it has joined, its host has exited, or it has had its time.
-fn start(mailbox: &Mailbox, new: &NewLaunch, place: &Checkout) -> Result<PresenceState> {
-    let member = record(mailbox, new, place)?.id;
+fn start(mailbox: &Mailbox, new: &NewLaunch, checkout: &Checkout) -> Result<PresenceState> {
+    let member = record(mailbox, new, checkout)?.id;
     window::open_window(mailbox, member, &[])?;
     let deadline = Instant::now() + JOINS_WITHIN;
     loop {

@@ -53,9 +53,9 @@ pub fn attach(
     if attachment.kind == FALLBACK && choice.prompt.is_none() {
         attachment.profile.prompt = reader.pinned_prompt(&screen).ok_or(unseen)?;
     }
-    let place = checkout::discover(Path::new(&facts.cwd));
+    let checkout = checkout::discover(Path::new(&facts.cwd));
     let member = mailbox.as_system().attach(
-        &JoinParams { place, ..params.clone() },
+        &JoinParams { checkout, ..params.clone() },
         &attachment,
         &reader.said_so_far(&screen, &params.name),
     )?;

@@ -25,7 +25,7 @@ pub(super) fn carries_over(mailbox: &Mailbox, review: &Review, changes: &Changes
         return Ok(false);
     }
     // With no work tree, since attributes in the author's could make a conflict in code merge cleanly.
-    let repo = Repo::open(Path::new(&changes.place.repository)).with_store(mailbox.objects());
+    let repo = Repo::open(Path::new(&changes.checkout.repository)).with_store(mailbox.objects());
     // If git cannot tell, as when the accepted round's snapshot is gone, the work is still handed in.
     Ok(only_keeps_both_sides(&repo, &accepted, &changes.start, &changes.tree).unwrap_or(false))
 }

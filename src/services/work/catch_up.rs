@@ -25,10 +25,10 @@ const LOCK_TIMEOUT: Duration = Duration::from_mins(1);
 /// Comes before the number of a fresh branch. No member's own branch has it.
 const NUMBER_SIGN: char = '+';
 
-/// For a member that has just taken `task` in `place`. Returns what it has to know.
-pub fn catch_up(mailbox: &Mailbox, place: &Checkout, task: &Task) -> Result<Option<Guidance>> {
-    let lock = mailbox.lock_checkout(place, LOCK_TIMEOUT)?;
-    let Some(behind) = BehindBase::find(mailbox, place)? else { return Ok(None) };
+/// For a member that has just taken `task` in `checkout`. Returns what it has to know.
+pub fn catch_up(mailbox: &Mailbox, checkout: &Checkout, task: &Task) -> Result<Option<Guidance>> {
+    let lock = mailbox.lock_checkout(checkout, LOCK_TIMEOUT)?;
+    let Some(behind) = BehindBase::find(mailbox, checkout)? else { return Ok(None) };
     let failure = match lock.as_ref().map_or(Ok(None), |_| behind.try_move(Some(task.id))) {
         Ok(Some(branch)) => {
             return Ok(Some(format!("Your work tree is now on {branch}, at the tip of {}.", behind.base).into()));
@@ -56,21 +56,21 @@ pub struct CaughtUp {
     pub conflicts: Vec<String>,
 }
 
-/// Merges the base into the files of `place`, for a member that cannot commit, and then what others have pushed to its
+/// Merges the base into the files of `checkout`, for a member that cannot commit, and then what others have pushed to its
 /// pull requests.
-pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> {
-    let _lock = agent.lock_checkout(place, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(place))?;
+pub fn merge_into_files(agent: Agent<'_>, checkout: &Checkout) -> Result<CaughtUp> {
+    let _lock = agent.lock_checkout(checkout, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(checkout))?;
     let mut merged = CaughtUp::default();
-    if let Some(behind) = BehindBase::find(&agent, place)? {
-        let attempts = agent.unfinished_in(place)?;
+    if let Some(behind) = BehindBase::find(&agent, checkout)? {
+        let attempts = agent.unfinished_in(checkout)?;
         // Only the start of some work can record the merge.
         if !attempts.iter().any(|attempt| attempt.owner == agent.id() && attempt.start.is_some()) {
-            let message = format!("you have no work in {}", place.work_tree);
+            let message = format!("you have no work in {}", checkout.work_tree);
             return Err(Code::WrongState.error(message, "Run it where you have taken a task."));
         }
         (merged.conflicts, merged.base) = (behind.merge_into_files(&attempts)?, Some(behind.base));
     }
-    for (pull_request, conflicts) in merge_others_commits(agent, place)? {
+    for (pull_request, conflicts) in merge_others_commits(agent, checkout)? {
         merged.pull_requests.push(pull_request);
         merged.conflicts.retain(|path| !conflicts.contains(path));
         merged.conflicts.extend(conflicts);
@@ -79,10 +79,10 @@ pub fn merge_into_files(agent: Agent<'_>, place: &Checkout) -> Result<CaughtUp> 
 }
 
 /// For a worktree whose work has just landed. If it cannot be moved, whoever takes a task there next is told why.
-pub fn move_after_landing(mailbox: &Mailbox, place: &Checkout) -> Result<()> {
-    if mailbox.is_our_worktree(place)?
-        && let Some(_lock) = mailbox.lock_checkout(place, LOCK_TIMEOUT)?
-        && let Some(behind) = BehindBase::find(mailbox, place)?
+pub fn move_after_landing(mailbox: &Mailbox, checkout: &Checkout) -> Result<()> {
+    if mailbox.is_our_worktree(checkout)?
+        && let Some(_lock) = mailbox.lock_checkout(checkout, LOCK_TIMEOUT)?
+        && let Some(behind) = BehindBase::find(mailbox, checkout)?
     {
         let _ = behind.try_move(None);
     }
@@ -91,12 +91,12 @@ pub fn move_after_landing(mailbox: &Mailbox, place: &Checkout) -> Result<()> {
 
 /// Puts a worktree that nobody uses on a new branch at the tip of `base`, with only its ignored files left from before.
 /// If anything was on no branch, returns the branch that now has it.
-pub fn start_on_new_branch(mailbox: &Mailbox, place: &Checkout, base: &str, branch: &str) -> Result<Option<String>> {
-    base::fetch_base(mailbox, &Repo::of(place), base)?;
+pub fn start_on_new_branch(mailbox: &Mailbox, checkout: &Checkout, base: &str, branch: &str) -> Result<Option<String>> {
+    base::fetch_base(mailbox, &Repo::of(checkout), base)?;
     // So that work which has landed is not taken for leftovers.
-    move_after_landing(mailbox, place)?;
-    let _lock = mailbox.lock_checkout(place, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(place))?;
-    let repo = repo(mailbox, place);
+    move_after_landing(mailbox, checkout)?;
+    let _lock = mailbox.lock_checkout(checkout, LOCK_TIMEOUT)?.ok_or_else(|| being_moved(checkout))?;
+    let repo = repo(mailbox, checkout);
     let (Some(tip), Some(head)) = (base::tip_with_tree(mailbox, &repo, base)?, repo.head()?) else {
         return Err(Code::WrongState.error(format!("the branch {base} is gone"), "Turn autopilot on from another."));
     };
@@ -106,7 +106,7 @@ pub fn start_on_new_branch(mailbox: &Mailbox, place: &Checkout, base: &str, bran
     let leftovers =
         old_branch.as_ref().map_or_else(|| format!("{BRANCH_PREFIX}leftovers"), |old| format!("{old}-leftovers"));
     let branch = unused(branch)?;
-    mailbox.as_system().remember_base_branch(&Checkout { branch: Some(branch.clone()), ..place.clone() }, base)?;
+    mailbox.as_system().remember_base_branch(&Checkout { branch: Some(branch.clone()), ..checkout.clone() }, base)?;
     // The base may need other packages by now.
     let _ = std::fs::remove_file(repo.prepared_file());
     let files = repo.snapshot(mailbox.path())?.tree;
@@ -130,8 +130,8 @@ pub fn start_on_new_branch(mailbox: &Mailbox, place: &Checkout, base: &str, bran
     Ok(Some(leftovers))
 }
 
-fn being_moved(place: &Checkout) -> Error {
-    Code::WrongState.error(format!("{} is being moved", place.work_tree), "Try again in a moment.")
+fn being_moved(checkout: &Checkout) -> Error {
+    Code::WrongState.error(format!("{} is being moved", checkout.work_tree), "Try again in a moment.")
 }
 
 /// `first` with the next number that no branch has.
@@ -150,7 +150,7 @@ pub fn first_branch(branch: &str) -> &str {
 /// A worktree that is behind its base.
 struct BehindBase<'a> {
     mailbox: &'a Mailbox,
-    place: Checkout,
+    checkout: Checkout,
     repo: Repo,
     base: String,
     tip: Oid,
@@ -163,38 +163,38 @@ struct BehindBase<'a> {
 }
 
 impl<'a> BehindBase<'a> {
-    fn find(mailbox: &'a Mailbox, place: &Checkout) -> Result<Option<Self>> {
-        let repo = repo(mailbox, place);
+    fn find(mailbox: &'a Mailbox, checkout: &Checkout) -> Result<Option<Self>> {
+        let repo = repo(mailbox, checkout);
         if !repo.is_worktree() {
             return Ok(None);
         }
-        let place = checkout::discover(place.work_tree.as_ref());
-        let Some(base) = base_branch(mailbox, &place)? else { return Ok(None) };
+        let checkout = checkout::discover(checkout.work_tree.as_ref());
+        let Some(base) = base_branch(mailbox, &checkout)? else { return Ok(None) };
         let (Some(tip), Some(head)) = (base::base_tip(mailbox, &repo, &base)?, repo.head()?) else { return Ok(None) };
         let Some(fork) = repo.merge_base(&head, &[&tip])?.filter(|fork| *fork != tip) else { return Ok(None) };
         record_starts(mailbox)?;
         let files = repo.snapshot(mailbox.path())?.tree;
         let sides = Sides { base: &base, fork: &fork, commit: &tip, files: &files };
         let mut reached = fork.clone();
-        for attempt in mailbox.unfinished_in(&place)? {
+        for attempt in mailbox.unfinished_in(&checkout)? {
             reached = merged_into_files(&repo, &attempt, &Sides { fork: &reached, ..sides })?.unwrap_or(reached);
         }
         if reached == tip {
             return Ok(None);
         }
         let commits = repo.count_commits(&reached, &tip)?;
-        let merge_base = find_merge_base(mailbox, &place, &Sides { fork: &reached, ..sides })?;
-        Ok(Some(Self { mailbox, place, repo, base, tip, head, fork, commits, files, merge_base }))
+        let merge_base = find_merge_base(mailbox, &checkout, &Sides { fork: &reached, ..sides })?;
+        Ok(Some(Self { mailbox, checkout, repo, base, tip, head, fork, commits, files, merge_base }))
     }
 
     /// Returns the branch that it is then on, or `None` if it is not telepathy's to move now.
     fn try_move(&self, taken: Option<TaskId>) -> Result<Option<String>> {
-        let Self { mailbox, place, repo, tip, head, files, .. } = self;
-        let Some(branch) = &place.branch else { return Ok(None) };
+        let Self { mailbox, checkout, repo, tip, head, files, .. } = self;
+        let Some(branch) = &checkout.branch else { return Ok(None) };
         let has_own_commits = *head != self.fork;
-        let attempts = mailbox.unfinished_in(place)?;
+        let attempts = mailbox.unfinished_in(checkout)?;
         // If none of its commits has landed, they are work to come, as on a branch that was named at the launch.
-        if !mailbox.is_our_worktree(place)?
+        if !mailbox.is_our_worktree(checkout)?
             || (has_own_commits && self.merge_base.landed.is_empty())
             || !self.is_between_tasks(&attempts, taken)?
         {
@@ -226,12 +226,12 @@ impl<'a> BehindBase<'a> {
     /// Returns the files that conflict. The starts move last, since a start that is ahead of the files would make
     /// the round undo the base's work.
     fn merge_into_files(&self, attempts: &[Attempt]) -> Result<Vec<String>> {
-        let Self { mailbox, place, repo, tip, files, merge_base, .. } = self;
+        let Self { mailbox, checkout, repo, tip, files, merge_base, .. } = self;
         let conflicts = repo.merge_into_files(&merge_base.tree, files, tip, &self.base)?;
         for attempt in attempts {
             if let Some(start) = attempt.start.as_ref().filter(|start| start.base_branch.as_ref() == Some(&self.base))
                 && let Some(own) = repo.commits_made_since(start.reflog_mark())?
-                && let Some(start) = follow_base_to(mailbox, place, start, tip, &own)?
+                && let Some(start) = follow_base_to(mailbox, checkout, start, tip, &own)?
             {
                 repo.keep(&[&start.tree])?;
                 mailbox.as_system().move_start(attempt, &start)?;
@@ -256,27 +256,27 @@ impl<'a> BehindBase<'a> {
 
     /// A name that is free, and that has the same base from now on.
     fn name_fresh_branch(&self) -> Result<String> {
-        let first = first_branch(self.place.branch.as_deref().unwrap_or(&self.base));
+        let first = first_branch(self.checkout.branch.as_deref().unwrap_or(&self.base));
         let name = next_branch(&self.repo, first)?;
-        let on_it = Checkout { branch: Some(name.clone()), ..self.place.clone() };
+        let on_it = Checkout { branch: Some(name.clone()), ..self.checkout.clone() };
         self.mailbox.as_system().remember_base_branch(&on_it, &self.base)?;
         Ok(name)
     }
 
     /// `before` are the attempts as they were before the move. One that began during it starts where it ended.
     fn move_starts(&self, before: &[Attempt]) -> Result<()> {
-        let Self { mailbox, place, repo, tip, .. } = self;
+        let Self { mailbox, checkout, repo, tip, .. } = self;
         record_starts(mailbox)?;
         // Not the tree that was asked for, since a submodule stays at its commit.
         let files = repo.snapshot(mailbox.path())?.tree;
-        for attempt in mailbox.unfinished_in(place)? {
+        for attempt in mailbox.unfinished_in(checkout)? {
             let Some(mut start) = attempt.start.clone() else { continue };
             let was = if before.iter().any(|each| each.id == attempt.id) { &start.tree } else { &self.files };
             let Some(tree) = repo.apply(&self.files, was, &files)? else { continue };
             repo.keep(&[&tree])?;
             if let Some(surroundings) = &mut start.surroundings {
                 surroundings.reflog_mark = repo.reflog_mark()?;
-                surroundings.branches.extend(place.branch.clone().map(|old| (old, self.head.clone())));
+                surroundings.branches.extend(checkout.branch.clone().map(|old| (old, self.head.clone())));
             }
             let start =
                 Start { tree, base_commit: Some(tip.clone()), head: Some(tip.clone()), branch: repo.branch(), ..start };
@@ -291,8 +291,8 @@ impl<'a> BehindBase<'a> {
         for &earlier in &task.after {
             let Some(review) = self.mailbox.task(earlier)?.review else { continue };
             let review = self.mailbox.review(review)?;
-            let Changes { place, start, tree, .. } = &review.changes;
-            if place.repository != self.place.repository
+            let Changes { checkout, start, tree, .. } = &review.changes;
+            if checkout.repository != self.checkout.repository
                 || self.merge_base.landed.iter().any(|own| own.review == review.id)
             {
                 continue;

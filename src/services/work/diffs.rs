@@ -18,14 +18,14 @@ use crate::team::work::{attribution, review_markdown};
 /// The earlier round's change on this round's start, conflict markers and all. What differs from that is the author's
 /// part: a resolution shows as the markers going.
 fn replayed(mailbox: &Mailbox, changes: &Changes, earlier: &EarlierRound) -> Result<Merged> {
-    repo(mailbox, &changes.place).merge_trees(&earlier.start, &changes.start, &earlier.tree)
+    repo(mailbox, &changes.checkout).merge_trees(&earlier.start, &changes.start, &earlier.tree)
 }
 
 /// What the author has changed since an earlier round, and then the files that the person has yet to view.
 pub fn files_since(mailbox: &Mailbox, review: &Review, earlier: &EarlierRound) -> Result<SinceRound> {
     let changes = &review.changes;
     check_kept(mailbox, review)?;
-    let repo = repo(mailbox, &changes.place);
+    let repo = repo(mailbox, &changes.checkout);
     let Merged { tree, conflicts, .. } = replayed(mailbox, changes, earlier)?;
     let viewed = mailbox.viewed_files(review.request)?;
     let is_viewed = |file: &ReviewFile| file.marks().all(|mark| viewed.contains(&mark));
@@ -99,8 +99,8 @@ pub fn patches<'a>(
     context: ContextLines,
 ) -> impl Iterator<Item = Result<(&'a ReviewFile, FileDiff)>> {
     const BATCH: usize = 100;
-    let Changes { place, start, .. } = &review.changes;
-    files.chunks(BATCH).flat_map(move |files| match repo(mailbox, place).patches(start, files, context) {
+    let Changes { checkout, start, .. } = &review.changes;
+    files.chunks(BATCH).flat_map(move |files| match repo(mailbox, checkout).patches(start, files, context) {
         Ok(diffs) => files.iter().copied().zip(diffs).map(Ok).collect(),
         Err(error) => vec![Err(explain_loss(mailbox, review, error))],
     })
@@ -112,7 +112,7 @@ pub fn pager(mailbox: &Mailbox, review: &Review, since: Option<&EarlierRound>) -
     check_kept(mailbox, review)?;
     let from = since
         .map_or(Ok(changes.start.clone()), |earlier| replayed(mailbox, changes, earlier).map(|merged| merged.tree))?;
-    Ok(repo(mailbox, &changes.place).pager(&changes.start, &from, &changes.tree))
+    Ok(repo(mailbox, &changes.checkout).pager(&changes.start, &from, &changes.tree))
 }
 
 /// The review as a pull request's body.
@@ -138,16 +138,16 @@ fn base_moved(mailbox: &Mailbox, review: &Review) -> Result<Option<usize>> {
     let (Some(checked_on), Some(base), false) = (checked_on, &review.changes.base_branch, review.landed) else {
         return Ok(None);
     };
-    let repo = repo(mailbox, &review.changes.place);
+    let repo = repo(mailbox, &review.changes.checkout);
     base_tip(mailbox, &repo, base)?.map(|tip| repo.count_commits(checked_on, &tip)).transpose()
 }
 
 /// Whether the author's files have changed since the review froze them. `None` if its work tree is gone.
 fn is_stale(mailbox: &Mailbox, review: &Review) -> Result<Option<bool>> {
-    let Changes { place, snapshot, .. } = &review.changes;
-    let Some(now) = tree_now(mailbox, place)? else { return Ok(None) };
-    let mut files = repo(mailbox, place).changed_files(snapshot, &now)?;
-    let (author, others) = mailbox.attributions(&mailbox.attempt(review.attempt)?, place)?;
+    let Changes { checkout, snapshot, .. } = &review.changes;
+    let Some(now) = tree_now(mailbox, checkout)? else { return Ok(None) };
+    let mut files = repo(mailbox, checkout).changed_files(snapshot, &now)?;
+    let (author, others) = mailbox.attributions(&mailbox.attempt(review.attempt)?, checkout)?;
     attribution::set_apart(&mut files, &author, &others);
     let is_reviewed = |file: &ReviewFile| review.changes.authors_files().any(|reviewed| reviewed.path == file.path);
     Ok(Some(files.iter().any(|file| file.is_authors() || is_reviewed(file))))

@@ -16,7 +16,7 @@ use crate::team::work::oid::Oid;
 pub(super) struct Search<'a> {
     pub mailbox: &'a Mailbox,
     pub submission: &'a Submission,
-    pub place: &'a Checkout,
+    pub checkout: &'a Checkout,
     pub repo: &'a Repo,
     pub snapshot: &'a Snapshot,
     pub start: &'a Start,
@@ -54,9 +54,9 @@ impl Search<'_> {
         for file in self.mailbox.edited_files(attempt.owner, attempt.began_at) {
             let Some(repo) = Repo::discover(&file) else { continue };
             let Some(folder) = repo.work_tree.as_deref().map(Path::to_string_lossy) else { continue };
-            let is_known = folder == self.place.work_tree || folders.contains(&*folder);
+            let is_known = folder == self.checkout.work_tree || folders.contains(&*folder);
             // The tree has a submodule's changes, and the snapshot names any other repository in it.
-            let is_nested = repo.common_dir != self.repo.common_dir && file.starts_with(&self.place.work_tree);
+            let is_nested = repo.common_dir != self.repo.common_dir && file.starts_with(&self.checkout.work_tree);
             if !is_known && !is_nested && !file.starts_with(&repo.common_dir) && !repo.is_ignored(&file)? {
                 folders.insert(folder.into_owned());
             }
@@ -85,7 +85,7 @@ impl Search<'_> {
         before: &OutsideTree,
         own_commits: Option<&HashSet<Oid>>,
     ) -> Result<Vec<HiddenWork>> {
-        let Self { repo, place, start, submission, .. } = self;
+        let Self { repo, checkout, start, submission, .. } = self;
         let refuses = self.is_unchanged && repo.is_worktree();
         let refusal = |what: &str, hint| Code::WrongState.error(format!("nothing has changed here, but {what}"), hint);
         let checked_out: Vec<String> = repo.worktrees()?.into_iter().filter_map(|listed| listed.branch).collect();
@@ -111,7 +111,7 @@ impl Search<'_> {
                 signs.push(HiddenWork::Branch(name));
             }
         }
-        let branches = [&place.branch, &start.branch];
+        let branches = [&checkout.branch, &start.branch];
         if repo
             .stashes()?
             .iter()

@@ -41,7 +41,7 @@ pub fn watch_broken_bases(mailbox: &Mailbox) -> Result<bool> {
     let watched = mailbox.broken_bases()?;
     for (id, broken_at) in &watched {
         let review = mailbox.review(*id)?;
-        let tip = landing_tip(mailbox, &repo(mailbox, &review.changes.place), &review);
+        let tip = landing_tip(mailbox, &repo(mailbox, &review.changes.checkout), &review);
         // If git cannot tell, checking again says why.
         if !matches!(tip, Ok(Ok(tip)) if tip.commit == *broken_at) {
             mailbox.as_system().report_moved_base()?;
@@ -78,13 +78,13 @@ pub(super) fn with_locked_repo<T>(
     timeout: Duration,
     work: impl FnOnce(&LockedRepo<'_>) -> Result<T>,
 ) -> Result<T> {
-    let place = &review.changes.place;
-    let repo = repo(mailbox, place);
+    let checkout = &review.changes.checkout;
+    let repo = repo(mailbox, checkout);
     let lock = Lock::wait_up_to(&repo.landing_lock_file(), timeout)?.ok_or_else(|| {
         Code::System
             .error("another landing in this repository, or a git that one left running, has not ended", "Let it end.")
     })?;
-    let worktree = landing_worktree(&place.repository)?;
+    let worktree = landing_worktree(&checkout.repository)?;
     work(&LockedRepo { repo: &repo, lock: lock.file(), worktree, known_folders: known_folders(mailbox)? })
 }
 
@@ -297,20 +297,20 @@ fn landing_tip(mailbox: &Mailbox, repo: &Repo, review: &Review) -> Result<Result
 /// The hook comes last, since it may be slow or fail.
 pub fn after_landing(mailbox: &Mailbox, id: ReviewId) -> Result<()> {
     let review = mailbox.review(id)?;
-    super::move_after_landing(mailbox, &review.changes.place)?;
+    super::move_after_landing(mailbox, &review.changes.checkout)?;
     run_post_merge(mailbox, &review)
 }
 
 fn run_post_merge(mailbox: &Mailbox, review: &Review) -> Result<()> {
     let Some(Landing { from: Some(old), commit: Some(_), .. }) = &review.landing else { return Ok(()) };
     let base = review.changes.base_branch.as_deref().unwrap_or_default();
-    let checkout = Repo::of(&review.changes.place).checkout_of(base, &known_folders(mailbox)?)?;
-    checkout.map_or(Ok(()), |checkout| checkout.run_post_merge(old))
+    let target = Repo::of(&review.changes.checkout).checkout_of(base, &known_folders(mailbox)?)?;
+    target.map_or(Ok(()), |target| target.run_post_merge(old))
 }
 
 /// What would come of landing it now, as far as that is known without running a hook.
 pub(super) fn forecast_merge(mailbox: &Mailbox, review: &Review) -> Result<Merge> {
-    let Changes { place, base_branch, start, tree, needs_landing, .. } = &review.changes;
+    let Changes { checkout, base_branch, start, tree, needs_landing, .. } = &review.changes;
     if !needs_landing {
         return Ok(Merge::NotNeeded);
     }
@@ -320,13 +320,13 @@ pub(super) fn forecast_merge(mailbox: &Mailbox, review: &Review) -> Result<Merge
     if let ParentState::Unlanded(title) = mailbox.parent_of(review)? {
         return Ok(Merge::After(title));
     }
-    let repo = repo(mailbox, place);
+    let repo = repo(mailbox, checkout);
     let tip = match landing_tip(mailbox, &repo, review)? {
         Ok(tip) => tip,
         Err(obstacle) => return Ok(Merge::Obstructed(obstacle)),
     };
-    let checkout = repo.checkout_of(base_branch.as_deref().unwrap_or_default(), &known_folders(mailbox)?)?;
-    let merged = checkout.as_ref().unwrap_or(&repo).merge_trees(start, &tip.tree, tree)?;
+    let target = repo.checkout_of(base_branch.as_deref().unwrap_or_default(), &known_folders(mailbox)?)?;
+    let merged = target.as_ref().unwrap_or(&repo).merge_trees(start, &tip.tree, tree)?;
     if !merged.is_clean {
         return Ok(Merge::Conflicts(merged.conflicts));
     }
@@ -337,6 +337,6 @@ pub(super) fn forecast_merge(mailbox: &Mailbox, review: &Review) -> Result<Merge
     if mailbox.goes_by_pull_request(review.attempt)? {
         return Ok(Merge::Clean);
     }
-    let obstacle = checkout.map(|checkout| checkout.obstacle(&tip.tree, &merged.tree)).transpose()?.flatten();
+    let obstacle = target.map(|target| target.obstacle(&tip.tree, &merged.tree)).transpose()?.flatten();
     Ok(obstacle.map_or(Merge::Clean, Merge::Obstructed))
 }

@@ -34,13 +34,13 @@ pub(super) struct Sides<'a> {
     pub files: &'a Oid,
 }
 
-pub(super) fn find_merge_base(mailbox: &Mailbox, place: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
+pub(super) fn find_merge_base(mailbox: &Mailbox, checkout: &Checkout, sides: &Sides<'_>) -> Result<MergeBase> {
     let Sides { base, fork, files, .. } = *sides;
-    let repo = repo(mailbox, place);
+    let repo = repo(mailbox, checkout);
     let mut merge_base = MergeBase { tree: repo.tree_of(Some(fork))?, landed: Vec::new() };
     let Some(tip) = base_tip(mailbox, &repo, base)? else { return Ok(merge_base) };
     let mut since_fork = Vec::new();
-    for id in mailbox.last_landed_from(place, base)? {
+    for id in mailbox.last_landed_from(checkout, base)? {
         let review = mailbox.review(id)?;
         let commit = match landing_commit(&review) {
             Some(commit) if repo.has_commit(fork, commit)? => break,

@@ -62,7 +62,7 @@ pub fn detect_merges(mailbox: &Mailbox) -> Result<bool> {
 
 /// The repository and the branch that it is for.
 fn target(review: &Review) -> (&Path, &str) {
-    (Path::new(&review.changes.place.repository), review.changes.base_branch.as_deref().unwrap_or_default())
+    (Path::new(&review.changes.checkout.repository), review.changes.base_branch.as_deref().unwrap_or_default())
 }
 
 /// Changes whenever these reviews, which have one target, need another look.
@@ -100,8 +100,8 @@ fn path_before(file: &ReviewFile) -> &str {
 
 /// Says whether it has been found to be merged.
 fn check_if_merged(mailbox: &Mailbox, review: &Review) -> Result<bool> {
-    let Changes { place, start, tree, .. } = &review.changes;
-    let (system, repo) = (mailbox.as_system(), repo(mailbox, place));
+    let Changes { checkout, start, tree, .. } = &review.changes;
+    let (system, repo) = (mailbox.as_system(), repo(mailbox, checkout));
     let tip = repo.branch_tip(target(review).1)?;
     let Some(tip) = tip.filter(|tip| Some(tip) != looked_at(review)) else { return Ok(false) };
     if repo.provably_has(&tip, start, tree)? {

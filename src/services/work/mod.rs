@@ -33,7 +33,7 @@ use crate::mailbox::Mailbox;
 use crate::system::git::Repo;
 use crate::team::work::checkout::Checkout;
 
-/// A place's repository, with the mailbox's frozen trees.
-pub fn repo(mailbox: &Mailbox, place: &Checkout) -> Repo {
-    Repo::of(place).with_store(mailbox.objects())
+/// A checkout's repository, with the mailbox's frozen trees.
+pub fn repo(mailbox: &Mailbox, checkout: &Checkout) -> Repo {
+    Repo::of(checkout).with_store(mailbox.objects())
 }

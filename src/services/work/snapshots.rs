@@ -92,7 +92,7 @@ pub(super) fn explain_loss(mailbox: &Mailbox, review: &Review, error: Error) -> 
 /// Fails only if git says that a part of the review's snapshots is gone.
 pub(super) fn check_kept(mailbox: &Mailbox, review: &Review) -> Result<()> {
     let Review { id, changes, stage, .. } = review;
-    if !repo(mailbox, &changes.place).has_lost(&[&changes.start, &changes.tree]).unwrap_or(false) {
+    if !repo(mailbox, &changes.checkout).has_lost(&[&changes.start, &changes.tree]).unwrap_or(false) {
         return Ok(());
     }
     let hint = if stage.is_finished() {

@@ -25,8 +25,8 @@ pub fn record_starts(mailbox: &Mailbox) -> Result<()> {
 }
 
 /// The work tree as it is. `None` outside git, or if it is gone.
-pub fn tree_now(mailbox: &Mailbox, place: &Checkout) -> Result<Option<Oid>> {
-    let repo = repo(mailbox, place);
+pub fn tree_now(mailbox: &Mailbox, checkout: &Checkout) -> Result<Option<Oid>> {
+    let repo = repo(mailbox, checkout);
     repo.work_tree.is_some().then(|| Ok(repo.snapshot(mailbox.path())?.tree)).transpose()
 }
 
@@ -51,7 +51,7 @@ fn before_unreviewed_commits(mailbox: &Mailbox, checkout: &Checkout, now: &Start
         return Ok(None);
     }
     let repo = repo(mailbox, checkout);
-    for Changes { place, head: shown_head, snapshot, .. } in mailbox.last_rounds_in(checkout)? {
+    for Changes { checkout: shown_in, head: shown_head, snapshot, .. } in mailbox.last_rounds_in(checkout)? {
         let Some(shown_head) = shown_head else { continue };
         if shown_head == *head {
             return Ok(None);
@@ -60,7 +60,7 @@ fn before_unreviewed_commits(mailbox: &Mailbox, checkout: &Checkout, now: &Start
             continue;
         }
         let has_its_commits = repo.is_ancestor(&shown_head, head)? && !repo.is_ancestor(&shown_head, base)?;
-        if has_its_commits || place.branch == now.branch {
+        if has_its_commits || shown_in.branch == now.branch {
             let base_commit = repo.merge_base(&shown_head, &[base])?;
             let shown = Start { tree: snapshot, base_commit, head: Some(shown_head), ..now.clone() };
             return Ok(Some(follow_base(mailbox, checkout, &shown, &HashSet::new())?.unwrap_or(shown)));
@@ -145,11 +145,11 @@ pub(super) fn base_choices(repo: &Repo) -> Result<Vec<String>> {
 /// `own`, the commits made in this checkout, since work that its author has merged or pushed is still to be reviewed.
 pub(super) fn follow_base(
     mailbox: &Mailbox,
-    place: &Checkout,
+    checkout: &Checkout,
     start: &Start,
     own: &HashSet<Oid>,
 ) -> Result<Option<Start>> {
-    let repo = repo(mailbox, place);
+    let repo = repo(mailbox, checkout);
     let (Some(base), Some(head)) = (&start.base_branch, repo.head()?) else { return Ok(None) };
     let mut sources = Vec::from_iter(repo.upstream_tip(base)?);
     if repo.branch().as_ref() != Some(base) {
@@ -159,18 +159,18 @@ pub(super) fn follow_base(
         return Ok(None);
     }
     let Some(shared) = repo.merge_base(&head, &Vec::from_iter(&sources))? else { return Ok(None) };
-    follow_base_to(mailbox, place, start, &shared, own)
+    follow_base_to(mailbox, checkout, start, &shared, own)
 }
 
 /// The same, for files that have the base as far as `commit`.
 pub(super) fn follow_base_to(
     mailbox: &Mailbox,
-    place: &Checkout,
+    checkout: &Checkout,
     start: &Start,
     commit: &Oid,
     own: &HashSet<Oid>,
 ) -> Result<Option<Start>> {
-    let repo = repo(mailbox, place);
+    let repo = repo(mailbox, checkout);
     let (Some(base), Some(was)) = (&start.base_branch, &start.base_commit) else { return Ok(None) };
     if repo.resolve(was.as_str())?.is_none() {
         return Ok(None);
@@ -178,7 +178,7 @@ pub(super) fn follow_base_to(
     let Some(newest) = repo.newest_without(was, commit, own)? else { return Ok(None) };
     let from = repo.merge_base(was, &[&newest])?.unwrap_or_else(|| was.clone());
     let merge_base =
-        find_merge_base(mailbox, place, &Sides { base, fork: &from, commit: &newest, files: &start.tree })?;
+        find_merge_base(mailbox, checkout, &Sides { base, fork: &from, commit: &newest, files: &start.tree })?;
     // Where the two conflict, the start has the base's version, so that the resolution is shown.
     let Merged { tree, conflicts, .. } = repo.merge_trees(&merge_base.tree, &start.tree, &newest)?;
     let tree = repo.with_files_of(&tree, &newest, conflicts.iter().map(String::as_str))?;

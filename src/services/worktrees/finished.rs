@@ -49,7 +49,7 @@ pub(super) struct RepoState<'a> {
     mailbox: &'a Mailbox,
     pub repo: Repo,
     /// The repository, with no work tree.
-    place: Checkout,
+    checkout: Checkout,
     landed: Vec<LandedRound>,
     /// The bases, and the branches of unfinished work.
     needed_branches: Vec<String>,
@@ -58,27 +58,27 @@ pub(super) struct RepoState<'a> {
 
 impl<'a> RepoState<'a> {
     pub fn of(mailbox: &'a Mailbox, repository: &str) -> Result<Self> {
-        let place = Checkout { repository: repository.to_owned(), ..Checkout::default() };
-        let repo = work::repo(mailbox, &place);
+        let checkout = Checkout { repository: repository.to_owned(), ..Checkout::default() };
+        let repo = work::repo(mailbox, &checkout);
         let mut needed_branches = mailbox.needed_branches(repository)?;
         needed_branches.extend(repo.default_branch()?);
         let landed = mailbox.landed_rounds(repository)?;
-        Ok(Self { mailbox, repo, place, landed, needed_branches, working_folders: process::working_folders() })
+        Ok(Self { mailbox, repo, checkout, landed, needed_branches, working_folders: process::working_folders() })
     }
 
     pub fn worktree(&self, listed: &WorktreeEntry) -> Result<Finished> {
-        let place = checkout::discover(&listed.folder);
-        let folder = Path::new(&place.work_tree);
-        let repo = Repo::of(&place);
-        let rounds: Vec<_> = self.landed.iter().filter(|round| round.work_tree == place.work_tree).collect();
-        let is_known = !rounds.is_empty() || self.mailbox.is_our_worktree(&place)?;
+        let checkout = checkout::discover(&listed.folder);
+        let folder = Path::new(&checkout.work_tree);
+        let repo = Repo::of(&checkout);
+        let rounds: Vec<_> = self.landed.iter().filter(|round| round.work_tree == checkout.work_tree).collect();
+        let is_known = !rounds.is_empty() || self.mailbox.is_our_worktree(&checkout)?;
         if !is_known || !repo.is_worktree() || folder != disk::resolved(&listed.folder) {
             return Err(kept("it is not a worktree of the team's"));
         }
         if listed.is_locked {
             return Err(kept("it is locked"));
         }
-        self.check_unused(&place)?;
+        self.check_unused(&checkout)?;
         if let Some(operation) = repo.operation_under_way() {
             return Err(kept(format!("a {operation} is under way there")));
         }
@@ -93,7 +93,7 @@ impl<'a> RepoState<'a> {
             return Err(kept(format!("{inner} in it is a repository or a worktree of its own")));
         }
         let head = repo.head()?.ok_or_else(|| kept("it has no commit"))?;
-        self.check_landed(&head, self.mailbox.base_branch(&place)?, &rounds)?;
+        self.check_landed(&head, self.mailbox.base_branch(&checkout)?, &rounds)?;
 
         let describe = |path: &String| {
             let entry = folder_summary::of(&folder.join(path)).context(format_args!("read {path}"))?;
@@ -101,7 +101,7 @@ impl<'a> RepoState<'a> {
             Ok(one_line(&format!("{path} ({files}{})", byte_size(entry.bytes))))
         };
         let ignored = uncommitted.ignored.iter().map(describe).collect::<Result<_>>()?;
-        let removal = Removal::Worktree { folder: place.work_tree.clone(), files: format!("{:016x}", all.stamp) };
+        let removal = Removal::Worktree { folder: checkout.work_tree.clone(), files: format!("{:016x}", all.stamp) };
         Ok(Finished { removal, size: byte_size(all.bytes), ignored })
     }
 
@@ -113,25 +113,25 @@ impl<'a> RepoState<'a> {
         if self.needed_branches.iter().any(|needed| needed == name) {
             return Err(kept("other work needs it"));
         }
-        let base = self.mailbox.base_branch(&Checkout { branch: Some(name.to_owned()), ..self.place.clone() })?;
+        let base = self.mailbox.base_branch(&Checkout { branch: Some(name.to_owned()), ..self.checkout.clone() })?;
         let fork = self.check_landed(tip, base, &rounds)?;
         let size = counted(self.repo.count_commits(&fork, tip)?, "commit");
         let removal =
-            Removal::Branch { repository: self.place.repository.clone(), name: name.to_owned(), tip: tip.clone() };
+            Removal::Branch { repository: self.checkout.repository.clone(), name: name.to_owned(), tip: tip.clone() };
         Ok(Finished { removal, size, ignored: Vec::new() })
     }
 
-    fn check_unused(&self, place: &Checkout) -> Result<()> {
-        if disk::resolved(self.mailbox.path()).starts_with(&place.work_tree) {
+    fn check_unused(&self, checkout: &Checkout) -> Result<()> {
+        if disk::resolved(self.mailbox.path()).starts_with(&checkout.work_tree) {
             return Err(kept("the mailbox is in it"));
         }
-        if let Some(name) = self.mailbox.running_in(&place.work_tree)? {
+        if let Some(name) = self.mailbox.running_in(&checkout.work_tree)? {
             return Err(kept(format!("{name} is running there")));
         }
-        if self.working_folders.iter().any(|folder| folder.starts_with(&place.work_tree)) {
+        if self.working_folders.iter().any(|folder| folder.starts_with(&checkout.work_tree)) {
             return Err(kept("a process is running there"));
         }
-        if self.mailbox.has_work_in(&place.work_tree)? {
+        if self.mailbox.has_work_in(&checkout.work_tree)? {
             return Err(kept("work there is under way"));
         }
         Ok(())

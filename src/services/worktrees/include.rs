@@ -13,23 +13,23 @@ use crate::text::{counted, one_line};
 
 const INCLUDE_LIST: &str = ".worktreeinclude";
 
-/// Copies what `place` lacks, and says what was done. The member can start without any of it.
-pub(super) fn copy_included(here: &Checkout, place: &Checkout) -> Vec<String> {
+/// Copies what `checkout` lacks, and says what was done. The member can start without any of it.
+pub(super) fn copy_included(here: &Checkout, checkout: &Checkout) -> Vec<String> {
     if !Path::new(&here.work_tree).join(INCLUDE_LIST).is_file() {
         return Vec::new();
     }
-    copy_all(here, place)
+    copy_all(here, checkout)
         .unwrap_or_else(|error| vec![format!("Nothing from {INCLUDE_LIST} was copied: {}.", one_line(&error.message))])
 }
 
-fn copy_all(here: &Checkout, place: &Checkout) -> Result<Vec<String>> {
-    let (source, target) = (Path::new(&here.work_tree), Path::new(&place.work_tree));
+fn copy_all(here: &Checkout, checkout: &Checkout) -> Result<Vec<String>> {
+    let (source, target) = (Path::new(&here.work_tree), Path::new(&checkout.work_tree));
     let mut failures = Vec::new();
     let mut wanted = Repo::of(here).untracked_matching(INCLUDE_LIST)?;
     wanted.retain(|path| target.join(path).symlink_metadata().is_err());
-    wanted.retain(|path| checkout::file(place, path).map_err(|error| failures.push(error.message)).is_ok());
+    wanted.retain(|path| checkout::file(checkout, path).map_err(|error| failures.push(error.message)).is_ok());
     // A file that either side does not ignore would pass for the agent's work, and land with it.
-    let paths = Repo::of(place).ignored_among(&Repo::of(here).ignored_among(&wanted)?)?;
+    let paths = Repo::of(checkout).ignored_among(&Repo::of(here).ignored_among(&wanted)?)?;
     let copier = Copier { source, target, paths: &paths };
     let mut copied = 0;
     for path in &paths {

@@ -75,41 +75,41 @@ pub fn prepare(mailbox: &Mailbox, cwd: &Path, member: &str, branch: Option<&str>
     };
     drop(lock);
 
-    let place = checkout::discover(&folder);
-    let other = mailbox.running_in(&place.work_tree)?;
+    let checkout = checkout::discover(&folder);
+    let other = mailbox.running_in(&checkout.work_tree)?;
     // A branch that is named for the first time is checked out as it is.
     if had_base && other.is_none() {
-        catch_up(mailbox, &place, on_branch.or(own).is_none())?;
+        catch_up(mailbox, &checkout, on_branch.or(own).is_none())?;
     }
 
-    let place = checkout::discover(&folder);
-    let base = work::base_branch(mailbox, &place)?;
+    let checkout = checkout::discover(&folder);
+    let base = work::base_branch(mailbox, &checkout)?;
     if let Some(base) = &base {
-        mailbox.as_system().remember_base_branch(&place, base)?;
+        mailbox.as_system().remember_base_branch(&checkout, base)?;
     }
-    let on = place.on_branch();
-    let lag = base.as_deref().map_or(Ok(None), |base| describe_lag(mailbox, &Repo::of(&place), base))?;
+    let on = checkout.on_branch();
+    let lag = base.as_deref().map_or(Ok(None), |base| describe_lag(mailbox, &Repo::of(&checkout), base))?;
     let lands = base.map(|base| format!(", to land in {base}")).unwrap_or_default();
     let mut notes = vec![format!("{verb} the worktree {}{on}{lands}.", folder.display())];
     notes.extend(lag);
     notes.extend(other.map(|other| format!("{other} is running there too.")));
-    notes.extend(include::copy_included(&here, &place));
+    notes.extend(include::copy_included(&here, &checkout));
     let counterpart = folder.join(disk::resolved(cwd).strip_prefix(&here.work_tree).unwrap_or_else(|_| Path::new("")));
-    let is_inside = counterpart.is_dir() && checkout::discover(&counterpart).work_tree == place.work_tree;
+    let is_inside = counterpart.is_dir() && checkout::discover(&counterpart).work_tree == checkout.work_tree;
     let working_folder = if is_inside { disk::resolved(&counterpart) } else { folder.clone() };
     Ok(Worktree { folder, working_folder, notes })
 }
 
 /// A new worktree of a branch whose work has all landed starts at the base, even where the two conflict.
-fn catch_up(mailbox: &Mailbox, place: &Checkout, is_new: bool) -> Result<()> {
-    work::move_after_landing(mailbox, place)?;
-    let repo = Repo::of(place);
+fn catch_up(mailbox: &Mailbox, checkout: &Checkout, is_new: bool) -> Result<()> {
+    work::move_after_landing(mailbox, checkout)?;
+    let repo = Repo::of(checkout);
     if is_new
-        && let (Some(branch), Some(head), Some(base)) = (repo.branch(), repo.head()?, mailbox.base_branch(place)?)
+        && let (Some(branch), Some(head), Some(base)) = (repo.branch(), repo.head()?, mailbox.base_branch(checkout)?)
         && describe_lag(mailbox, &repo, &base)?.is_some()
-        && finished::RepoState::of(mailbox, &place.repository)?.branch(&branch, &head).is_ok()
+        && finished::RepoState::of(mailbox, &checkout.repository)?.branch(&branch, &head).is_ok()
     {
-        work::start_on_new_branch(mailbox, place, &base, work::first_branch(&branch))?;
+        work::start_on_new_branch(mailbox, checkout, &base, work::first_branch(&branch))?;
     }
     Ok(())
 }

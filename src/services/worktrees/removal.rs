@@ -32,13 +32,13 @@ pub fn remove(mailbox: &Mailbox, removal: &Removal) -> Result<String> {
 }
 
 fn remove_worktree(mailbox: &Mailbox, folder: &Path, picked: &Removal) -> Result<()> {
-    let place = checkout::discover(folder);
+    let checkout = checkout::discover(folder);
     let gone = || kept("it is no longer a worktree");
-    if place.repository.is_empty() {
+    if checkout.repository.is_empty() {
         return Err(gone());
     }
-    let _lock = mailbox.lock_checkout(&place, LOCK_TIMEOUT)?.ok_or_else(|| kept("it is being moved"))?;
-    let state = RepoState::of(mailbox, &place.repository)?;
+    let _lock = mailbox.lock_checkout(&checkout, LOCK_TIMEOUT)?.ok_or_else(|| kept("it is being moved"))?;
+    let state = RepoState::of(mailbox, &checkout.repository)?;
     let listed = state.repo.worktrees()?.into_iter().find(|each| disk::resolved(&each.folder) == folder);
     if state.worktree(&listed.ok_or_else(gone)?)?.removal != *picked {
         return Err(kept("its files have changed since they were listed"));

@@ -37,8 +37,8 @@ impl Repo {
     pub fn checkout_of(&self, branch: &str, known_folders: &[PathBuf]) -> Result<Option<Self>> {
         let mut checkouts = self.checkouts(known_folders);
         let has_branch = |checkout: &Self| checkout.branch().as_deref() == Some(branch);
-        if let Some(place) = checkouts.iter().position(has_branch) {
-            return Ok(Some(checkouts.swap_remove(place)));
+        if let Some(index) = checkouts.iter().position(has_branch) {
+            return Ok(Some(checkouts.swap_remove(index)));
         }
         let main = Self::open(&self.common_dir);
         if checkouts.first().is_none_or(Self::is_worktree) && has_branch(&main) && !main.is_bare()? {

@@ -85,9 +85,9 @@ impl Repo {
     }
 
     /// A checkout's repository, seen from its work tree for as long as that is there.
-    pub fn of(place: &Checkout) -> Self {
-        let common_dir = Path::new(&place.repository);
-        let found = Self::at(Path::new(&place.work_tree)).filter(|found| found.common_dir == common_dir);
+    pub fn of(checkout: &Checkout) -> Self {
+        let common_dir = Path::new(&checkout.repository);
+        let found = Self::at(Path::new(&checkout.work_tree)).filter(|found| found.common_dir == common_dir);
         found.unwrap_or_else(|| Self::open(common_dir))
     }
 

@@ -35,7 +35,7 @@ pub struct Member {
     pub preferred_skills: Vec<String>,
     pub profile: Profile,
     #[serde(flatten)]
-    pub place: Checkout,
+    pub checkout: Checkout,
     /// The newest timeline entry that shows it at work.
     #[serde(skip)]
     pub worked: Option<MessageId>,
@@ -235,7 +235,7 @@ pub struct JoinParams {
     pub role: Option<String>,
     pub preferred_skills: Vec<String>,
     pub profile: Profile,
-    pub place: Checkout,
+    pub checkout: Checkout,
     pub terminal: Option<PaneAddress>,
     pub takeover: bool,
 }

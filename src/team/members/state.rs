@@ -90,7 +90,7 @@ mod tests {
             status: Default::default(),
             preferred_skills: Vec::new(),
             profile: Default::default(),
-            place: Default::default(),
+            checkout: Default::default(),
             worked: None,
             restrictions: Default::default(),
             pane: None,

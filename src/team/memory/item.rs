@@ -196,7 +196,10 @@ impl Content {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let evidence = self.evidence.iter().map(|reference| ("evidence", reference.to_string()));
         let closes = self.close_when.iter().map(|condition| ("close-when", condition.to_string()));
-        closes.chain(evidence).chain(self.promote_to.iter().map(|place| ("promote-to", place.to_string()))).collect()
+        closes
+            .chain(evidence)
+            .chain(self.promote_to.iter().map(|checkout| ("promote-to", checkout.to_string())))
+            .collect()
     }
 }
 
@@ -216,7 +219,7 @@ pub struct Item {
     #[serde(flatten)]
     pub content: Content,
     #[serde(flatten)]
-    pub place: Checkout,
+    pub checkout: Checkout,
     pub key: Option<String>,
     /// Of an automatic condition, when it was last looked at.
     pub condition: Option<ConditionState>,

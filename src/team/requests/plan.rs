@@ -128,5 +128,5 @@ pub struct NewPlan {
     /// The task that it is for, which its author thereby takes.
     pub task: Option<TaskId>,
     /// Where its author is.
-    pub place: Option<Checkout>,
+    pub checkout: Option<Checkout>,
 }

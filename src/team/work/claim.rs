@@ -12,7 +12,7 @@ pub struct Claim {
     pub path: String,
     pub member: Who,
     #[serde(flatten)]
-    pub place: Checkout,
+    pub checkout: Checkout,
     pub issue: Option<String>,
     pub since: Time,
     #[serde(skip)]
@@ -21,7 +21,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn overlaps(&self, repository: &str, path: &str) -> bool {
-        self.place.repository == repository && self.case.overlaps(&self.path, path)
+        self.checkout.repository == repository && self.case.overlaps(&self.path, path)
     }
 }
 
@@ -37,7 +37,7 @@ pub fn overlap_advice(others: &str, shares_checkout: bool) -> String {
 #[derive(Clone, Debug, Default)]
 pub struct NewClaim {
     pub paths: Vec<String>,
-    pub place: Checkout,
+    pub checkout: Checkout,
     pub issue: Option<String>,
     /// The leader claims for someone else, taking the paths from whoever has them.
     pub for_member: Option<String>,

@@ -164,7 +164,7 @@ impl Remark {
 #[serde(rename_all = "camelCase")]
 pub struct Changes {
     #[serde(flatten)]
-    pub place: Checkout,
+    pub checkout: Checkout,
     pub base_branch: Option<String>,
     /// The branches to choose from, while the base branch is not known.
     #[serde(skip)]
@@ -328,7 +328,8 @@ impl Review {
     /// Whether handing this in again would put nothing new before the reviewer. Work that was sent back may come
     /// again unchanged, with its author's reasons.
     pub fn is_same_round(&self, changes: &Changes, summary: Option<&str>) -> bool {
-        let code = |changes: &Changes| (changes.start.clone(), changes.tree.clone(), changes.place.work_tree.clone());
+        let code =
+            |changes: &Changes| (changes.start.clone(), changes.tree.clone(), changes.checkout.work_tree.clone());
         let is_same_code = code(&self.changes) == code(changes) && self.changes.unshown == changes.unshown;
         match self.state {
             ReviewState::Pending => is_same_code && summary.is_none_or(|summary| summary == self.summary),

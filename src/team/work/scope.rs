@@ -16,7 +16,7 @@ pub struct Scope {
     pub paths: Vec<String>,
     /// Where the paths were given. They apply in every work tree of that repository.
     #[serde(skip)]
-    pub place: Checkout,
+    pub checkout: Checkout,
     /// Not stored: the disk is asked when the plan is read.
     #[serde(skip)]
     pub case: Case,
@@ -39,7 +39,7 @@ impl Scope {
     }
 
     fn overlaps(&self, repository: &str, path: &str) -> bool {
-        self.place.repository == repository && self.paths.iter().any(|own| self.case.overlaps(own, path))
+        self.checkout.repository == repository && self.paths.iter().any(|own| self.case.overlaps(own, path))
     }
 }
 
@@ -59,16 +59,16 @@ impl Overlap {
     pub fn all(plan: &Plan, claims: &[Claim], live_plans: &[Plan]) -> Vec<Self> {
         let mut found = Vec::new();
         for claim in claims.iter().filter(|claim| claim.member.id != plan.author.id) {
-            if plan.scope.overlaps(&claim.place.repository, &claim.path) {
-                found.push(Self::of_claim(claim, &plan.scope.place));
+            if plan.scope.overlaps(&claim.checkout.repository, &claim.path) {
+                found.push(Self::of_claim(claim, &plan.scope.checkout));
             }
         }
         for other in live_plans.iter().filter(|other| other.author.id != plan.author.id) {
             for path in &other.scope.paths {
                 let is_listed =
                     found.iter().any(|each| each.member == other.author && other.scope.case.covers(&each.path, path));
-                if !is_listed && plan.scope.overlaps(&other.scope.place.repository, path) {
-                    let shares_checkout = other.scope.place.work_tree == plan.scope.place.work_tree;
+                if !is_listed && plan.scope.overlaps(&other.scope.checkout.repository, path) {
+                    let shares_checkout = other.scope.checkout.work_tree == plan.scope.checkout.work_tree;
                     found.push(Self {
                         path: path.clone(),
                         member: other.author.clone(),
@@ -82,7 +82,7 @@ impl Overlap {
     }
 
     /// For a plan with no paths: others' claims on those that its text names. `place` is where its author works.
-    pub fn in_text(plan: &Plan, place: &Checkout, claims: &[Claim]) -> Vec<Self> {
+    pub fn in_text(plan: &Plan, checkout: &Checkout, claims: &[Claim]) -> Vec<Self> {
         let paths: Vec<&str> = plan
             .text
             .split(|c: char| c.is_whitespace() || "`'\"()[]|,:;*、。「」（）".contains(c))
@@ -90,13 +90,13 @@ impl Overlap {
             .map(|word| word.trim_start_matches("./").trim_end_matches(['.', '/']))
             .filter(|path| !path.is_empty())
             .collect();
-        let is_named = |claim: &Claim| paths.iter().any(|path| claim.overlaps(&claim.place.repository, path));
+        let is_named = |claim: &Claim| paths.iter().any(|path| claim.overlaps(&claim.checkout.repository, path));
         let named = claims.iter().filter(|claim| claim.member.id != plan.author.id && is_named(claim));
-        named.map(|claim| Self::of_claim(claim, place)).collect()
+        named.map(|claim| Self::of_claim(claim, checkout)).collect()
     }
 
-    fn of_claim(claim: &Claim, place: &Checkout) -> Self {
-        let shares_checkout = claim.place.work_tree == place.work_tree;
+    fn of_claim(claim: &Claim, checkout: &Checkout) -> Self {
+        let shares_checkout = claim.checkout.work_tree == checkout.work_tree;
         Self { path: claim.path.clone(), member: claim.member.clone(), plan: None, shares_checkout }
     }
 

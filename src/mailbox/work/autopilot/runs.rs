@@ -60,12 +60,12 @@ impl System<'_> {
     }
 
     /// Gives the run its member and its task. `None` if it is no longer wanted.
-    pub fn record_run_launch(&self, run: &Run, launch: &NewLaunch, place: &Checkout) -> Result<Option<MemberId>> {
+    pub fn record_run_launch(&self, run: &Run, launch: &NewLaunch, checkout: &Checkout) -> Result<Option<MemberId>> {
         self.write(|tx| {
             if !tx.is_run_wanted(run)? {
                 return Ok(None);
             }
-            let member = tx.record_launch(launch, place)?.id;
+            let member = tx.record_launch(launch, checkout)?.id;
             tx.run("UPDATE runs SET member = ? WHERE id = ?", (member, run.id))?;
             Ok(Some(member))
         })

@@ -50,19 +50,19 @@ impl Agent<'_> {
         Ok(self.leader()? == self.id && self.check_own_powers().is_ok())
     }
 
-    pub fn take_task(&self, id: TaskId, place: &Checkout) -> Result<Task> {
-        self.write(|tx| tx.take_task(self.id, id, Some(place)))
+    pub fn take_task(&self, id: TaskId, checkout: &Checkout) -> Result<Task> {
+        self.write(|tx| tx.take_task(self.id, id, Some(checkout)))
     }
 
     /// Takes the first ready task that suits the member.
-    pub fn take_next_task(&self, place: &Checkout) -> Result<Option<Task>> {
+    pub fn take_next_task(&self, checkout: &Checkout) -> Result<Option<Task>> {
         let me = self.me()?;
         // Every waiting member looks at every change, so most looks must not take the lock.
         if self.next_task_for(&me)?.is_none() {
             return Ok(None);
         }
         self.write(|tx| {
-            tx.next_task_for(&tx.member(self.id)?)?.map(|id| tx.take_task(self.id, id, Some(place))).transpose()
+            tx.next_task_for(&tx.member(self.id)?)?.map(|id| tx.take_task(self.id, id, Some(checkout))).transpose()
         })
     }
 
@@ -227,8 +227,14 @@ impl Tx<'_> {
     }
 
     /// A plan for a task that is still in the queue takes the task.
-    pub fn link_task_plan(&self, id: TaskId, author: MemberId, plan: PlanId, place: Option<&Checkout>) -> Result<()> {
-        self.take_task(author, id, place)?;
+    pub fn link_task_plan(
+        &self,
+        id: TaskId,
+        author: MemberId,
+        plan: PlanId,
+        checkout: Option<&Checkout>,
+    ) -> Result<()> {
+        self.take_task(author, id, checkout)?;
         self.link_attempt_plan(id, plan)?;
         self.run("UPDATE tasks SET plan = iif(id = ?2, ?1, NULL) WHERE plan = ?1 OR id = ?2", (plan, id)).map(drop)
     }
@@ -277,7 +283,7 @@ impl Tx<'_> {
         Ok(id)
     }
 
-    fn take_task(&self, member: MemberId, id: TaskId, place: Option<&Checkout>) -> Result<Task> {
+    fn take_task(&self, member: MemberId, id: TaskId, checkout: Option<&Checkout>) -> Result<Task> {
         self.check_not_stopped(member, "no task can be taken")?;
         let task = self.task(id)?;
         task.check_takeable(&self.member(member)?)?;
@@ -291,7 +297,7 @@ impl Tx<'_> {
         }
         if task.state == TaskState::Ready {
             self.run("UPDATE tasks SET owner = ? WHERE id = ?", (member, id))?;
-            self.begin_task(id, member, place)?;
+            self.begin_task(id, member, checkout)?;
             self.set_task_state(id, TaskState::Doing)?;
             self.post(Post::status(member, &format!("took {}", task.label())).step_of(id))?;
             self.acknowledge_by_acting(member)?;

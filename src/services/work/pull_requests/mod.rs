@@ -28,12 +28,12 @@ fn fetch_base(repo: &Repo, target: &RemoteBase) -> Result<Oid> {
     fetch(repo, target, base)?.ok_or_else(gone)
 }
 
-/// Merges what others have pushed to the member's pull requests into the files of `place`. Returns each pull request,
+/// Merges what others have pushed to the member's pull requests into the files of `checkout`. Returns each pull request,
 /// with the files that conflict.
-pub(super) fn merge_others_commits(agent: Agent<'_>, place: &Checkout) -> Result<Vec<(PullRequest, Vec<String>)>> {
-    let repo = repo(&agent, place);
+pub(super) fn merge_others_commits(agent: Agent<'_>, checkout: &Checkout) -> Result<Vec<(PullRequest, Vec<String>)>> {
+    let repo = repo(&agent, checkout);
     let mut taken = Vec::new();
-    for attempt in agent.unfinished_in(place)?.iter().filter(|attempt| attempt.owner == agent.id()) {
+    for attempt in agent.unfinished_in(checkout)?.iter().filter(|attempt| attempt.owner == agent.id()) {
         let Some(pull_request) = agent.pull_request(attempt.id)? else { continue };
         let Some(head) = pull_request.others_commits() else { continue };
         let files = repo.snapshot(agent.path())?.tree;

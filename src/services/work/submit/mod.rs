@@ -48,7 +48,7 @@ pub fn submit(agent: Agent<'_>, work: Work, here: &Checkout, summary: Option<&st
         Some(review) => Submitted::Review(review.into()),
         None => {
             let unchanged = frozen.map(|frozen| frozen.changes).filter(Changes::is_empty);
-            Submitted::Done(unchanged.map(|changes| changes.place.work_tree))
+            Submitted::Done(unchanged.map(|changes| changes.checkout.work_tree))
         }
     })
 }
@@ -56,8 +56,8 @@ pub fn submit(agent: Agent<'_>, work: Work, here: &Checkout, summary: Option<&st
 /// The work from the first checkout that has any of it. `None` outside git.
 fn freeze(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result<Option<RoundSnapshot>> {
     let mut unchanged = None;
-    for place in places(mailbox, submission, here)? {
-        let mut frozen = RoundBuilder::new(mailbox, submission, place)?.freeze()?;
+    for checkout in checkouts(mailbox, submission, here)? {
+        let mut frozen = RoundBuilder::new(mailbox, submission, checkout)?.freeze()?;
         if frozen.changes.authors_files().next().is_some() {
             frozen.changes.unshown.extend(unchanged.into_iter().flat_map(|first: RoundSnapshot| first.changes.unshown));
             return Ok(Some(frozen));
@@ -68,70 +68,72 @@ fn freeze(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result
 }
 
 /// Where the work may be: the author's own worktree if it has gone on to one, where it began, and any new worktree.
-fn places(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result<Vec<Checkout>> {
+fn checkouts(mailbox: &Mailbox, submission: &Submission, here: &Checkout) -> Result<Vec<Checkout>> {
     let Submission { attempt, others_work_trees, .. } = submission;
     let began_in = &attempt.checkout;
     if began_in.repository.is_empty() {
         return Ok(Vec::from_iter((!here.repository.is_empty()).then(|| here.clone())));
     }
     // An agent that only stepped into another tree has not done the work there, whatever is dirty in it.
-    let is_own_worktree = |place: &Checkout| {
-        place.repository == began_in.repository
-            && place.work_tree != began_in.work_tree
-            && Repo::of(place).is_worktree()
-            && !others_work_trees.contains(&place.work_tree)
+    let is_own_worktree = |checkout: &Checkout| {
+        checkout.repository == began_in.repository
+            && checkout.work_tree != began_in.work_tree
+            && Repo::of(checkout).is_worktree()
+            && !others_work_trees.contains(&checkout.work_tree)
     };
     let repo = repo(mailbox, began_in);
-    let mut places = Vec::from_iter(Some(here.clone()).filter(is_own_worktree));
-    places.extend(repo.work_tree.as_deref().map(checkout::discover));
+    let mut checkouts = Vec::from_iter(Some(here.clone()).filter(is_own_worktree));
+    checkouts.extend(repo.work_tree.as_deref().map(checkout::discover));
     if submission.is_handed_over {
         // The new owner's own worktree may have other work in it.
-        places.reverse();
+        checkouts.reverse();
     }
-    if places.is_empty() {
+    if checkouts.is_empty() {
         let hint = "Check the work out in a worktree again, and finish it from there.";
         return Err(Code::WrongState.error(format!("the work tree {} is gone", began_in.work_tree), hint));
     }
     if let Some(surroundings) = attempt.start.as_ref().and_then(|start| start.surroundings.as_ref()) {
         let listed = repo.worktrees()?.into_iter().filter(|listed| !listed.is_locked);
-        let is_new = |place: &Checkout| !surroundings.worktrees.contains(&place.work_tree) && place != here;
-        places.extend(listed.map(|listed| checkout::discover(&listed.folder)).filter(is_own_worktree).filter(is_new));
+        let is_new = |checkout: &Checkout| !surroundings.worktrees.contains(&checkout.work_tree) && checkout != here;
+        checkouts
+            .extend(listed.map(|listed| checkout::discover(&listed.folder)).filter(is_own_worktree).filter(is_new));
     }
-    Ok(places)
+    Ok(checkouts)
 }
 
 struct RoundBuilder<'a> {
     mailbox: &'a Mailbox,
     submission: &'a Submission,
-    place: Checkout,
+    checkout: Checkout,
     repo: Repo,
     snapshot: Snapshot,
 }
 
 impl<'a> RoundBuilder<'a> {
-    fn new(mailbox: &'a Mailbox, submission: &'a Submission, place: Checkout) -> Result<Self> {
-        let repo = repo(mailbox, &place);
-        check_no_operation(&repo, &place)?;
-        Ok(Self { mailbox, submission, snapshot: repo.snapshot(mailbox.path())?, place, repo })
+    fn new(mailbox: &'a Mailbox, submission: &'a Submission, checkout: Checkout) -> Result<Self> {
+        let repo = repo(mailbox, &checkout);
+        check_no_operation(&repo, &checkout)?;
+        Ok(Self { mailbox, submission, snapshot: repo.snapshot(mailbox.path())?, checkout, repo })
     }
 
     fn freeze(&self) -> Result<RoundSnapshot> {
-        let Self { mailbox, submission, place, repo, snapshot } = self;
+        let Self { mailbox, submission, checkout, repo, snapshot } = self;
         let Origin { start: first, parent, is_from_base, own_commits } = self.origin()?;
         let others = self.neighbours()?;
         let tree = repo.with_unread_files_of(&self.without_later_work(&others)?, &first.tree, snapshot)?;
-        let followed = own_commits.as_ref().map(|own| follow_base(mailbox, place, &first, own)).transpose()?.flatten();
+        let followed =
+            own_commits.as_ref().map(|own| follow_base(mailbox, checkout, &first, own)).transpose()?.flatten();
         // If the author made commits and nothing is left to show, it has squashed them into the base itself.
         let has_committed = own_commits.as_ref().is_some_and(|own| !own.is_empty());
         let start = followed.filter(|start| start.tree != tree || !has_committed).unwrap_or_else(|| first.clone());
 
         let mut files = self.files(&start.tree, &tree)?;
-        let is_in_base = place.branch.is_some() && place.branch == start.base_branch;
+        let is_in_base = checkout.branch.is_some() && checkout.branch == start.base_branch;
         // Only the author's files land, so the change starts with the others' as they are.
         let set_apart = files.iter().filter(|file| !file.is_authors() && !is_in_base);
         let from = repo.with_files_of(&start.tree, &tree, set_apart.flat_map(ReviewFile::paths))?;
         let is_unchanged = !files.iter().any(ReviewFile::is_authors);
-        let signs = hidden_work::Search { mailbox, submission, place, repo, snapshot, start: &start, is_unchanged };
+        let signs = hidden_work::Search { mailbox, submission, checkout, repo, snapshot, start: &start, is_unchanged };
         let mut unshown = signs.run(own_commits.as_ref())?;
         if is_in_base && self.recorded_start(&submission.attempt)?.is_none() {
             unshown.push(HiddenWork::UnknownStart);
@@ -146,7 +148,7 @@ impl<'a> RoundBuilder<'a> {
         let messages = repo.messages(head.as_ref(), &Vec::from_iter(start.head.iter().chain(&start.base_commit)))?;
         let message = landing::commit_message(&submission.title, &messages);
         let mut changes = Changes {
-            place: place.clone(),
+            checkout: checkout.clone(),
             base_choices: if start.base_branch.is_none() { base_choices(repo)? } else { Vec::new() },
             base_branch: start.base_branch.clone(),
             head,
@@ -177,9 +179,9 @@ impl<'a> RoundBuilder<'a> {
 
     /// The author's first, and then those of other members that share the checkout.
     fn files(&self, start: &Oid, tree: &Oid) -> Result<Vec<ReviewFile>> {
-        let Self { mailbox, submission, place, repo, .. } = self;
+        let Self { mailbox, submission, checkout, repo, .. } = self;
         let mut files = repo.changed_files(start, tree)?;
-        if Path::new(&place.work_tree).join(".gitmodules").exists() {
+        if Path::new(&checkout.work_tree).join(".gitmodules").exists() {
             for dirty in repo.dirty_submodules()? {
                 match files.iter_mut().find(|file| file.path == dirty.path) {
                     Some(moved) => moved.mode_change = dirty.mode_change,
@@ -188,7 +190,7 @@ impl<'a> RoundBuilder<'a> {
             }
         }
         let (author, others) =
-            mailbox.attributions(submission.covers.as_ref().unwrap_or(&submission.attempt), place)?;
+            mailbox.attributions(submission.covers.as_ref().unwrap_or(&submission.attempt), checkout)?;
         attribution::set_apart(&mut files, &author, &others);
         attribution::give_rest_to_author(&mut files, &others);
         files.sort_by_key(|file| !file.is_authors());
@@ -221,10 +223,10 @@ fn check_resolved(repo: &Repo, start: &Start, tree: &Oid) -> Result<()> {
 }
 
 /// Half a rebase is neither the old code nor the new.
-fn check_no_operation(repo: &Repo, place: &Checkout) -> Result<()> {
+fn check_no_operation(repo: &Repo, checkout: &Checkout) -> Result<()> {
     let message = match repo.operation_under_way() {
-        Some(operation) => format!("a {operation} is under way in {}", place.work_tree),
-        None if repo.has_conflicts()? => format!("{} has unresolved conflicts", place.work_tree),
+        Some(operation) => format!("a {operation} is under way in {}", checkout.work_tree),
+        None if repo.has_conflicts()? => format!("{} has unresolved conflicts", checkout.work_tree),
         None => return Ok(()),
     };
     Err(Code::WrongState.error(message, "Finish or abort it, and hand the work in again."))

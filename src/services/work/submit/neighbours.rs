@@ -19,16 +19,16 @@ pub(super) struct Neighbour {
 impl RoundBuilder<'_> {
     /// The newest comes first. Work that was handed in from another branch is not in the work tree, and is left out.
     pub(super) fn neighbours(&self) -> Result<Vec<Neighbour>> {
-        let Self { mailbox, submission, place, .. } = self;
+        let Self { mailbox, submission, checkout, .. } = self;
         let own = submission.attempt.id;
         let ancestors = mailbox.ancestors(own)?;
         let mut neighbours = Vec::new();
-        for attempt in mailbox.unfinished_in(place)? {
+        for attempt in mailbox.unfinished_in(checkout)? {
             if attempt.id == own || ancestors.contains(&attempt.id) {
                 continue;
             }
             let last_round = mailbox.last_review_of(attempt.id)?;
-            if last_round.as_ref().is_none_or(|review| review.changes.place.branch == place.branch) {
+            if last_round.as_ref().is_none_or(|review| review.changes.checkout.branch == checkout.branch) {
                 let is_built_on_this = mailbox.ancestors(attempt.id)?.contains(&own);
                 neighbours.push(Neighbour { attempt, last_round, is_built_on_this });
             }

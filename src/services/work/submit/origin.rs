@@ -28,14 +28,15 @@ impl RoundBuilder<'_> {
     }
 
     pub(super) fn origin(&self) -> Result<Origin> {
-        let Self { mailbox, submission, place, repo, snapshot } = self;
+        let Self { mailbox, submission, checkout, repo, snapshot } = self;
         let attempt = submission.covers.as_ref().unwrap_or(&submission.attempt);
         let recorded = self.recorded_start(attempt)?;
-        let is_same_checkout = attempt.checkout.work_tree == place.work_tree;
+        let is_same_checkout = attempt.checkout.work_tree == checkout.work_tree;
         let Some(start) = recorded.filter(|_| is_same_checkout) else {
             // With no start for this checkout, the work is all that it has beyond the commits that it shares with the
             // recorded start, or else with the base.
-            let base = recorded.map_or_else(|| base_branch(mailbox, place), |start| Ok(start.base_branch.clone()))?;
+            let base =
+                recorded.map_or_else(|| base_branch(mailbox, checkout), |start| Ok(start.base_branch.clone()))?;
             let now = current_start(mailbox, repo, snapshot, base)?;
             let shared = match (&now.head, recorded.and_then(|start| start.head.as_ref())) {
                 (Some(head), Some(began_at)) => repo.merge_base(head, &[began_at])?,
@@ -80,8 +81,8 @@ impl RoundBuilder<'_> {
 
     /// What a dropped task left in the files stays out of the change, but for files in which the change is built on it.
     fn include_dropped(&self, attempt: &Attempt, Origin { start, .. }: &mut Origin) -> Result<()> {
-        let Self { mailbox, place, repo, snapshot, .. } = self;
-        if place.branch != start.base_branch
+        let Self { mailbox, checkout, repo, snapshot, .. } = self;
+        if checkout.branch != start.base_branch
             && let Some(dropped) = mailbox.dropped_before(attempt.id)?
             && let Some(before) = self.recorded_start(&dropped)?
             // Otherwise the two differ by the base's changes too.
@@ -96,15 +97,15 @@ impl RoundBuilder<'_> {
     /// Whether the author has gone on to a new branch that lacks what the work began on. Landing it from that start would
     /// take the earlier work out again. On the same branch, undoing something is a change like any other.
     fn has_left_behind(&self, start: &Start, base: &Oid) -> Result<bool> {
-        let Self { place, repo, snapshot, .. } = self;
-        if place.branch == start.base_branch || repo.resolve(base.as_str())?.is_none() {
+        let Self { checkout, repo, snapshot, .. } = self;
+        if checkout.branch == start.base_branch || repo.resolve(base.as_str())?.is_none() {
             return Ok(false);
         }
         let has_its_commits = match (&start.head, repo.head()?) {
             (Some(began_at), Some(head)) => repo.has_commit(&head, began_at)?,
             _ => true,
         };
-        if (has_its_commits && place.branch == start.branch) || start.tree == repo.tree_of(Some(base))? {
+        if (has_its_commits && checkout.branch == start.branch) || start.tree == repo.tree_of(Some(base))? {
             return Ok(false);
         }
         Ok(repo.apply(&start.tree, base, &snapshot.tree)?.as_ref() == Some(&snapshot.tree))

@@ -35,10 +35,10 @@ pub enum Moved {
 impl LockedRepo<'_> {
     /// `reason` goes in the reflog.
     pub fn move_branch(&self, branch: &str, old: &Oid, new: &Oid, reason: &str) -> Result<Moved> {
-        let update_ref = |place: &Repo| {
-            let update = self.git(place, ["update-ref", "-m", reason, &branch_ref(branch), new.as_str(), old.as_str()]);
+        let update_ref = |repo: &Repo| {
+            let update = self.git(repo, ["update-ref", "-m", reason, &branch_ref(branch), new.as_str(), old.as_str()]);
             let Err(error) = update.with_hooks().run() else { return Ok(Moved::Done) };
-            match place.branch_tip(branch)? {
+            match repo.branch_tip(branch)? {
                 Some(tip) if tip == *old => Err(error),
                 Some(tip) if tip == *new => Ok(Moved::Done),
                 _ => Ok(Moved::Overtaken),

@@ -36,7 +36,7 @@ impl Repo {
 
 impl<'a> LockedRepo<'a> {
     /// A run that changes `place`. If we are killed, the lock is held until that git has ended too.
-    fn git(&self, place: &Repo, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Git<'a> {
-        place.git_write(arguments).config("submodule.recurse=false").holding(self.lock)
+    fn git(&self, repo: &Repo, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Git<'a> {
+        repo.git_write(arguments).config("submodule.recurse=false").holding(self.lock)
     }
 }
