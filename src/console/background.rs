@@ -1,5 +1,5 @@
-//! Asks the terminal for its background colour, and picks the answer out of the keys. Nothing waits for the answer,
-//! so no key is lost, and one that comes late is not taken for keys.
+//! Asks the terminal for its background colour, and picks the answer out of the keys. Drawing does not wait for the
+//! answer, no key is lost, and an answer that comes late is not taken for keys.
 
 use std::collections::VecDeque;
 use std::io;
@@ -19,12 +19,16 @@ const QUERY: &str = "\x1b]11;?\x07";
 const PREFIX: &str = "11;";
 /// How long keys that begin like an answer are kept back.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// How long every key waits for the answer. One that quits or opens the editor would leave it to another program.
+const ANSWER_TIME: Duration = Duration::from_millis(500);
 
 /// crossterm does not know the answer, and reports it as Alt+], its characters, and Ctrl+G or Alt+\.
 #[derive(Default)]
 pub struct BackgroundQuery {
     /// `None` if the terminal was not asked.
     asked_at: Option<Instant>,
+    /// Set until the answer has come, or is overdue.
+    due_at: Option<Instant>,
     /// Keys that may be the answer so far, and when to give up on that.
     partial: Option<(Vec<KeyEvent>, Instant)>,
     follows_escape: bool,
@@ -39,7 +43,11 @@ impl BackgroundQuery {
             return Ok(Self::default());
         }
         execute!(io::stdout(), Print(QUERY))?;
-        Ok(Self { asked_at: Some(Instant::now()), ..Self::default() })
+        Ok(Self::asked_at(Instant::now()))
+    }
+
+    fn asked_at(now: Instant) -> Self {
+        Self { asked_at: Some(now), due_at: Some(now + ANSWER_TIME), ..Self::default() }
     }
 
     /// Returns the background if this event ends the answer. Any event that is no part of it comes out of [`Self::release`].
@@ -56,6 +64,7 @@ impl BackgroundQuery {
                 | (KeyCode::Char('\\'), KeyModifiers::ALT, Some(colour))
                 | (KeyCode::Esc, _, Some(colour)) => {
                     self.partial = None;
+                    self.due_at = None;
                     return parse(colour);
                 }
                 (KeyCode::Char(next), _, colour)
@@ -78,14 +87,15 @@ impl BackgroundQuery {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.partial.as_ref().map(|(_, deadline)| *deadline)
+        self.due_at.or(self.partial.as_ref().map(|(_, deadline)| *deadline))
     }
 
     pub fn release(&mut self, now: Instant) -> Option<Event> {
+        self.due_at.take_if(|due_at| *due_at <= now);
         if self.deadline().is_some_and(|deadline| deadline <= now) {
             self.give_up();
         }
-        self.passed.pop_front()
+        self.passed.pop_front_if(|event| self.due_at.is_none() || !matches!(event, Event::Key(_)))
     }
 
     fn give_up(&mut self) {
@@ -118,6 +128,20 @@ mod tests {
     }
 
     #[test]
+    fn keys_wait_until_the_answer_has_come_or_is_overdue() {
+        for (input, waited, is_released) in
+            [("q", Duration::ZERO, false), ("q<11;rgb:00/00/00!", Duration::ZERO, true), ("q", ANSWER_TIME, true)]
+        {
+            let now = Instant::now();
+            let mut query = BackgroundQuery::asked_at(now);
+            for sign in input.chars() {
+                query.feed(Event::Key(key(sign)), now);
+            }
+            assert_eq!(query.release(now + waited).is_some(), is_released, "{input} after {waited:?}");
+        }
+    }
+
+    #[test]
     fn the_answer_is_taken_out_and_every_other_key_passes_in_order() {
         for (input, rgb, keys) in [
             ("ab<11;rgb:ffff/8080/0000!c", Some([255, 128, 0]), "abc"),
@@ -130,7 +154,7 @@ mod tests {
             ("~]", None, "~]"),
         ] {
             let now = Instant::now();
-            let mut query = BackgroundQuery { asked_at: Some(now), ..BackgroundQuery::default() };
+            let mut query = BackgroundQuery::asked_at(now);
             let answers = input.chars().filter_map(|sign| query.feed(Event::Key(key(sign)), now));
             assert_eq!(answers.map(|background| background.rgb).collect::<Vec<_>>(), rgb.as_slice(), "{input}");
             let passed = std::iter::from_fn(|| match query.release(now + LONGEST_WAIT)? {
