@@ -331,6 +331,8 @@ impl Console {
     /// An answer given just before quitting is still stored, and a message that could not be stays a draft.
     fn finish(mut self) {
         self.finish_commands();
+        // The workers end with the process, and so never close their connections.
+        let _ = Mailbox::open(&self.state.mailbox).and_then(Mailbox::checkpoint);
         let text = self.state.composer.unsent_text();
         if !self.connection.draft.save(&text) && !text.is_empty() {
             drop(self.screen);

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
@@ -100,6 +101,12 @@ impl Mailbox {
         if self.log.is_shared() {
             std::mem::forget(self);
         }
+    }
+
+    /// For a process that ends with connections open. It moves the log into `mailbox.db`, unless others are using it.
+    pub fn checkpoint(self) -> Result<()> {
+        self.sql.busy_timeout(Duration::ZERO)?;
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(())).map(drop)
     }
 
     /// The first commit to an empty log has to sync its header. A process with time to spare can pay for that.
@@ -238,7 +245,8 @@ fn missing(folder: &Folder) -> Error {
 pub fn damaged(cause: impl std::fmt::Display) -> Error {
     Code::MailboxDamaged.error(
         format!("the mailbox is damaged: {cause}"),
-        "It was left untouched. Restore mailbox.db from a backup, or move the folder away to start afresh.",
+        // A log that is left beside it would be replayed into a backup.
+        "It was left untouched. Move its folder away. Then start afresh, or put a backup in a new folder as mailbox.db.",
     )
 }
 

@@ -44,6 +44,18 @@ fn the_last_process_to_end_leaves_everything_in_one_file() {
 }
 
 #[test]
+fn a_console_that_quits_leaves_nothing_in_the_log() {
+    let team = Team::of(&["mika"]);
+    let console = team.console();
+    team.ok("send --as mika hello");
+    console.sees("hello");
+    console.quit();
+    let copy = Team::of(&[]);
+    copy.write("mailbox/mailbox.db", fs::read(team.mailbox().join("mailbox.db")).unwrap());
+    copy.ok("history").has("hello");
+}
+
+#[test]
 fn a_copy_with_another_journal_mode_is_written_like_any_other() {
     let team = Team::of(&["mika", "ren"]);
     team.database().pragma_update(None, "journal_mode", "DELETE").unwrap();
