@@ -21,6 +21,8 @@ pub struct Change {
     pub new_record: Option<Record>,
     /// An entry stays that may be either ours or the user's.
     pub keeps_doubtful: bool,
+    /// The user's own entry for telepathy gives way to ours.
+    pub replaces_own: bool,
 }
 
 impl Change {
@@ -41,6 +43,10 @@ impl Change {
         let is_known_edit = edit.is_whole_file() && old_record.is_some();
         let keeps_doubtful =
             !is_known_edit && original.as_deref().is_some_and(|text| edit.is_in_doubt(text, unrecorded));
+        let replaces_own = direction == Direction::Add
+            && !edit.is_obsolete
+            && old_record.is_none()
+            && before.as_deref().is_some_and(|text| edit.has_lookalike(text));
         let (after, new_record) = if direction == Direction::Add && !edit.is_obsolete {
             let text = edit.with_ours(before.as_deref().unwrap_or_default())?;
             let target = files::target(&edit.path);
@@ -62,7 +68,7 @@ impl Change {
             (original, None)
         };
 
-        Ok(Self { path: edit.path.clone(), before, after, old_record, new_record, keeps_doubtful })
+        Ok(Self { path: edit.path.clone(), before, after, old_record, new_record, keeps_doubtful, replaces_own })
     }
 
     /// Otherwise the file is as it should be, and only its record may change.

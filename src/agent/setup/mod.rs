@@ -60,7 +60,11 @@ pub fn run(target: &SetupTarget, named: &[HostName], direction: Direction, dry_r
         change::apply(&planned)?;
     }
     let described = changes.iter().map(|change| format!("{} {}", change.verb(dry_run), change.path.display()));
-    let mut steps = Vec::new();
+    let replaced = changes.iter().filter(|change| change.replaces_own).map(|change| {
+        let file = change.path.display();
+        format!("This replaces your own entry for telepathy in {file}. `--remove` puts it back.")
+    });
+    let mut steps = Vec::from_iter(replaced);
     if direction == Direction::Add {
         for name in &names {
             steps.extend(hosts::get(*name).steps.iter().map(|step| format!("{name}: {step}")));

@@ -93,6 +93,20 @@ impl Edit {
         self.has_hook(text, is_like_our_hook) || (is_unrecorded && self.finds_ours_in(text))
     }
 
+    /// Whether `text` has a hook or a server, or is a whole file, that `setup` takes over, although no `setup` wrote it so.
+    pub fn has_lookalike(&self, text: &str) -> bool {
+        let (entries, settings) = match &self.content {
+            Content::Json(entries) => (entries, json::read(text)),
+            Content::Toml(entries) => (entries, ::toml::from_str(text).unwrap_or_default()),
+            Content::Whole { mark, .. } => return !text.contains(mark),
+        };
+        let is_other_server = |entry: &Entry| {
+            let found = place_of(entry, &settings);
+            matches!(entry, Entry::Value { value, .. } if !found.is_null() && our_server_program(found, value).is_none())
+        };
+        entries.iter().any(is_other_server) || self.has_hook(text, |hook| is_like_our_hook(hook) && !is_our_hook(hook))
+    }
+
     fn has_hook(&self, text: &str, is_wanted: fn(&Value) -> bool) -> bool {
         let Content::Json(entries) = &self.content else { return false };
         let settings = json::read(text);

@@ -196,6 +196,24 @@ fn without_a_record_an_entry_that_does_not_name_telepathy_stays_and_is_listed() 
 }
 
 #[test]
+fn setup_names_the_users_own_entries_that_it_replaces() {
+    let team = Team::of(&[]);
+    let hooks = json!({"hooks": {"Stop": [{"hooks": [{"command": "ssh box telepathy hook claude Stop"}]}]}});
+    let replaced = [
+        team.write(".claude.json", r#"{"mcpServers":{"telepathy":{"command":"ssh"}}}"#),
+        team.write(".claude/settings.json", hooks.to_string()),
+        team.write(".claude/skills/telepathy/SKILL.md", "My own notes"),
+        team.write(".codex/config.toml", "[mcp_servers.telepathy]\ncommand = 'ssh'\n"),
+    ];
+    team.write(".copilot/mcp-config.json", r#"{"mcpServers":{"other":{"command":"ssh"}}}"#);
+    let reply = team.ok("setup claude codex copilot");
+    let named = Vec::from_iter(reply.lines().filter(|line| line.contains("replaces your own")));
+    assert_eq!(named.len(), replaced.len(), "{reply}");
+    assert!(replaced.iter().all(|file| named.iter().any(|line| line.contains(file.to_str().unwrap()))), "{reply}");
+    assert!(!team.ok("setup claude codex copilot").contains("replaces"));
+}
+
+#[test]
 fn without_a_record_only_what_setup_writes_goes() {
     let team = Team::of(&[]);
     team.ok("--team shop setup claude codex copilot");
