@@ -9,24 +9,26 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-import backlog
-import claude_only
-import codex_only
-import coming_back
-import delegates
-import every_host
-import other_hosts
-import panes
-import questions
-import remote
-import repairs
-import steering
-import transcripts
-import true_state
-import work_loop
-from expect import Failure
-from hosts import HOSTS, Host
-from world import World
+from scenarios import (
+    autopilot,
+    claude_only,
+    codex_daemon,
+    every_host,
+    host_settings,
+    pane_chat,
+    questions,
+    relaunch,
+    remote,
+    sent_back,
+    session_state,
+    steering,
+    subagents,
+    transcripts,
+    work_loop,
+)
+from support.assertions import Failure
+from support.hosts import HOSTS, Host
+from support.scratch import Scratch
 
 Scenario = Callable[[Host], None]
 
@@ -35,15 +37,15 @@ OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
         questions.question,
         *claude_only.SCENARIOS,
         remote.ssh,
-        panes.pane,
-        delegates.subagent,
-        delegates.nested,
+        pane_chat.pane,
+        subagents.subagent,
+        subagents.nested,
     ),
-    "gemini": (delegates.subagent, other_hosts.reads_in_plan_mode, other_hosts.moved_home),
-    "droid": (other_hosts.own_hooks,),
-    "codex": codex_only.SCENARIOS,
-    "copilot": (other_hosts.beside_claude, panes.pane, delegates.subagent),
-    "opencode": (questions.question, other_hosts.wake),
+    "gemini": (subagents.subagent, host_settings.reads_in_plan_mode, host_settings.moved_home),
+    "droid": (host_settings.own_hooks,),
+    "codex": codex_daemon.SCENARIOS,
+    "copilot": (host_settings.beside_claude, pane_chat.pane, subagents.subagent),
+    "opencode": (questions.question, host_settings.wake),
 }
 
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
@@ -53,11 +55,11 @@ SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
         *every_host.SCENARIOS,
         *transcripts.scenarios_of(host),
         *steering.SCENARIOS.get(host.name, ()),
-        *true_state.SCENARIOS.get(host.name, ()),
+        *session_state.SCENARIOS.get(host.name, ()),
         *work_loop.SCENARIOS.get(host.name, ()),
-        *repairs.SCENARIOS.get(host.name, ()),
-        *coming_back.SCENARIOS.get(host.name, ()),
-        *backlog.SCENARIOS.get(host.name, ()),
+        *sent_back.SCENARIOS.get(host.name, ()),
+        *relaunch.SCENARIOS.get(host.name, ()),
+        *autopilot.SCENARIOS.get(host.name, ()),
         *OWN_SCENARIOS.get(host.name, ()),
     )
 }
@@ -68,15 +70,15 @@ def run(name: str) -> bool:
         sys.exit("Hosts run only in a network namespace with loopback alone. Use tests/hosts/run.")
     host, scenario = SCENARIOS[name]
     started = time.monotonic()
-    world = World(Path(tempfile.mkdtemp(prefix="telepathy-")))
+    scratch = Scratch(Path(tempfile.mkdtemp(prefix="telepathy-")))
     try:
-        scenario(host(world))
+        scenario(host(scratch))
     except Failure as failure:
-        (world.logs / "failure.log").write_text(traceback.format_exc())
-        print(f"FAIL {name}: {failure} (see {world.logs})")
+        (scratch.logs / "failure.log").write_text(traceback.format_exc())
+        print(f"FAIL {name}: {failure} (see {scratch.logs})")
         return False
     print(f"pass {name} ({time.monotonic() - started:.1f} s)")
-    shutil.rmtree(world.root, ignore_errors=True)
+    shutil.rmtree(scratch.root, ignore_errors=True)
     return True
 
 

@@ -3,10 +3,10 @@
 import subprocess
 from abc import ABC, abstractmethod
 
-from expect import check, until
-from model import Turn
-from streams import Call, Json
-from world import PEER, World
+from support.assertions import check, until
+from support.model import Turn
+from support.model_apis import Call, Json
+from support.scratch import PEER, Scratch
 
 KEY = "dummy"
 
@@ -23,43 +23,43 @@ class Host(ABC):
     # Whether a hook can end the turn of a headless run.
     ends_at_a_stop = True
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
         self.process: subprocess.Popen[bytes] | None = None
         self.configure()
-        (world.logs / "setup.log").write_text(world.run("telepathy", "setup", self.name))
-        world.telepathy("join", PEER)
+        (scratch.logs / "setup.log").write_text(scratch.run("telepathy", "setup", self.name))
+        scratch.telepathy("join", PEER)
 
     @abstractmethod
     def configure(self) -> None:
         """Writes what a user would have before setup: a provider, and a trusted folder."""
 
     def start(self, **env: str) -> None:
-        self.process = self.world.spawn(self.name, *self.headless, "Get to work.", **env)
+        self.process = self.scratch.spawn(self.name, *self.headless, "Get to work.", **env)
 
     def join(self, name: str) -> Turn:
         """Starts a session as a member, and returns its first turn as one."""
         self.start(TELEPATHY_NAME=name)
-        return self.world.model.turn().hears(f"You are {name}")
+        return self.scratch.model.turn().hears(f"You are {name}")
 
     def exits(self) -> None:
         process = self.process
         assert process is not None
-        until(lambda: process.poll() is not None or bool(self.world.model.waiting), f"{self.name} to exit")
+        until(lambda: process.poll() is not None or bool(self.scratch.model.waiting), f"{self.name} to exit")
         check(process.poll() == 0, f"{self.name} to exit with 0 and ask for no further turn")
 
     def shell(self, command: str) -> Call:
         return Call(self.shell_tool, {"command": command, "description": "Run a command"})
 
     def write(self, file: str) -> Call:
-        return Call(self.write_tool, {self.path_key: str(self.world.repo / file), "content": "written\n"})
+        return Call(self.write_tool, {self.path_key: str(self.scratch.repo / file), "content": "written\n"})
 
     def mcp(self, tool: str, arguments: Json) -> Call:
         return Call(self.mcp_prefix + tool, arguments)
 
     def woken_by_person(self, marker: str = "") -> Turn:
         """The first turn after a wake that has the person's mail."""
-        return self.world.model.turn(marker)
+        return self.scratch.model.turn(marker)
 
     def subagent(self, task: str) -> Call:
         raise NotImplementedError(f"no scenario runs a subagent of {self.name}")
@@ -77,8 +77,8 @@ class Claude(Host):
     mcp_prefix = "mcp__telepathy__"
 
     def configure(self) -> None:
-        self.world.env |= {
-            "ANTHROPIC_BASE_URL": self.world.model.url,
+        self.scratch.env |= {
+            "ANTHROPIC_BASE_URL": self.scratch.model.url,
             "ANTHROPIC_API_KEY": KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
@@ -86,12 +86,12 @@ class Claude(Host):
         state = {
             "customApiKeyResponses": {"approved": [KEY]},
             "hasCompletedOnboarding": True,
-            "projects": {str(self.world.repo): {"hasTrustDialogAccepted": True}},
+            "projects": {str(self.scratch.repo): {"hasTrustDialogAccepted": True}},
         }
-        self.world.write(".claude.json", state)
+        self.scratch.write(".claude.json", state)
 
     def woken_by_person(self, marker: str = "") -> Turn:
-        turn = self.world.model.turn(marker).hears("Mail that you have to act on")
+        turn = self.scratch.model.turn(marker).hears("Mail that you have to act on")
         return turn.call(self.mcp("telepathy_read", {}))
 
     def subagent(self, task: str) -> Call:
@@ -106,7 +106,7 @@ class Codex(Host):
     headless = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
 
     def configure(self) -> None:
-        self.world.env["SCRIPTED_KEY"] = KEY
+        self.scratch.env["SCRIPTED_KEY"] = KEY
         lines = [
             'model = "gpt-5.5"',
             'model_provider = "scripted"',
@@ -117,16 +117,16 @@ class Codex(Host):
             'name = "scripted"',
             'wire_api = "responses"',
             'env_key = "SCRIPTED_KEY"',
-            f'base_url = "{self.world.model.url}/v1"',
-            f'[projects."{self.world.repo}"]',
+            f'base_url = "{self.scratch.model.url}/v1"',
+            f'[projects."{self.scratch.repo}"]',
             'trust_level = "trusted"',
         ]
-        self.world.write(".codex/config.toml", "\n".join(lines) + "\n")
+        self.scratch.write(".codex/config.toml", "\n".join(lines) + "\n")
 
     def join(self, name: str) -> Turn:
         # TELEPATHY_NAME does not count in Codex, where it may be another session's.
         self.start()
-        return self.world.model.turn().call(self.shell(f"telepathy join {name}"))
+        return self.scratch.model.turn().call(self.shell(f"telepathy join {name}"))
 
     def shell(self, command: str) -> Call:
         return Call("exec_command", {"cmd": command})
@@ -146,14 +146,14 @@ class Gemini(Host):
     mcp_prefix = "mcp_telepathy_"
 
     def configure(self) -> None:
-        self.world.env |= {"GOOGLE_GEMINI_BASE_URL": self.world.model.url, "GEMINI_API_KEY": KEY}
+        self.scratch.env |= {"GOOGLE_GEMINI_BASE_URL": self.scratch.model.url, "GEMINI_API_KEY": KEY}
         settings = {
             "general": {"enableAutoUpdate": False},
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
         }
-        self.world.write(".gemini/settings.json", settings)
-        self.world.write(".gemini/trustedFolders.json", {str(self.world.repo): "TRUST_FOLDER"})
+        self.scratch.write(".gemini/settings.json", settings)
+        self.scratch.write(".gemini/trustedFolders.json", {str(self.scratch.repo): "TRUST_FOLDER"})
 
     def subagent(self, task: str) -> Call:
         return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
@@ -170,16 +170,16 @@ class Copilot(Host):
     mcp_prefix = "telepathy-"
 
     def configure(self) -> None:
-        self.world.env |= {
+        self.scratch.env |= {
             "COPILOT_OFFLINE": "true",
             "COPILOT_MODEL": "scripted",
-            "COPILOT_PROVIDER_BASE_URL": f"{self.world.model.url}/v1",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.scratch.model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": KEY,
         }
-        self.world.write(".copilot/config.json", {"trustedFolders": [str(self.world.repo)]})
+        self.scratch.write(".copilot/config.json", {"trustedFolders": [str(self.scratch.repo)]})
 
     def write(self, file: str) -> Call:
-        return Call("create", {"path": str(self.world.repo / file), "file_text": "written\n"})
+        return Call("create", {"path": str(self.scratch.repo / file), "file_text": "written\n"})
 
     def subagent(self, task: str) -> Call:
         return Call("task", {"name": "help", "description": "Help", "prompt": task, "agent_type": "general-purpose"})
@@ -192,15 +192,15 @@ class Droid(Host):
     mcp_prefix = "telepathy___"
 
     def configure(self) -> None:
-        self.world.env["FACTORY_DROID_AUTO_UPDATE_ENABLED"] = "false"
+        self.scratch.env["FACTORY_DROID_AUTO_UPDATE_ENABLED"] = "false"
         model = {
             "provider": "generic-chat-completion-api",
             "model": "scripted",
             "displayName": "scripted",
-            "baseUrl": f"{self.world.model.url}/v1",
+            "baseUrl": f"{self.scratch.model.url}/v1",
             "apiKey": KEY,
         }
-        self.world.write(".factory/settings.json", {"customModels": [model], "cloudSessionSync": False})
+        self.scratch.write(".factory/settings.json", {"customModels": [model], "cloudSessionSync": False})
 
     def shell(self, command: str) -> Call:
         risk = {"riskLevelReason": "It touches only scratch files.", "riskLevel": "medium"}
@@ -217,17 +217,17 @@ class OpenCode(Host):
     mcp_prefix = "telepathy_"
 
     def configure(self) -> None:
-        self.world.env["npm_config_offline"] = "true"
-        self.world.env |= {
+        self.scratch.env["npm_config_offline"] = "true"
+        self.scratch.env |= {
             f"OPENCODE_DISABLE_{part}": "1" for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")
         }
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{self.world.model.url}/v1", "apiKey": KEY},
+            "options": {"baseURL": f"{self.scratch.model.url}/v1", "apiKey": KEY},
             "models": {"scripted": {"limit": {"context": 200_000, "output": 8000}}},
         }
         settings = {"provider": {"local": provider}, "model": "local/scripted", "share": "disabled"}
-        self.world.write(".config/opencode/opencode.json", settings)
+        self.scratch.write(".config/opencode/opencode.json", settings)
 
 
 HOSTS: tuple[type[Host], ...] = (Claude, Codex, Gemini, Copilot, Droid, OpenCode)

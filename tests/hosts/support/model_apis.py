@@ -19,7 +19,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Refusal:
+class ApiError:
     """An HTTP error in place of a reply."""
 
     status: int

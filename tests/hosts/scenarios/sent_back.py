@@ -3,12 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from expect import check, until
-from hosts import Host
-from model import Turn
-from terminal import Console
-from work_loop import commit, join_confined, move_to_worktree, review, task_becomes
-from world import PEER, World
+from scenarios.work_loop import (
+    commit,
+    join_confined,
+    move_to_worktree,
+    review,
+    task_becomes,
+)
+from support.assertions import check, until
+from support.hosts import Host
+from support.model import Turn
+from support.scratch import PEER, Scratch
+from support.terminal import Console
 
 CHECK = "sh totals.sh"
 SCRIPT = """seq -f 'step %g' 500
@@ -16,26 +22,26 @@ grep -q 'total 100' cart.txt || { echo "the cart has $(cat cart.txt)"; exit 7; }
 """
 
 
-def open_shop(world: World) -> tuple[Console, Path]:
+def open_shop(scratch: Scratch) -> tuple[Console, Path]:
     """A check, a queue that lands accepted work, and a task for a worktree. Returns the main checkout too."""
-    (world.repo / "totals.sh").write_text(SCRIPT)
-    (world.repo / "cart.txt").write_text("total 100\n")
-    world.run("git", "add", "totals.sh", "cart.txt")
-    commit(world)
-    console = Console(world)
+    (scratch.repo / "totals.sh").write_text(SCRIPT)
+    (scratch.repo / "cart.txt").write_text("total 100\n")
+    scratch.run("git", "add", "totals.sh", "cart.txt")
+    commit(scratch)
+    console = Console(scratch)
     console.command(f"check {CHECK}", "When should it run?")
     console.reads("Before the review")
     console.press("y")
     console.sees("The check runs before your review")
     console.command("landing merge", "Landing is merge")
-    world.telepathy("task", "add", "Name the currency", "--as", PEER)
-    return console, move_to_worktree(world)
+    scratch.telepathy("task", "add", "Name the currency", "--as", PEER)
+    return console, move_to_worktree(scratch)
 
 
-def commit_on_base(world: World, checkout: Path, file: str, text: str) -> None:
+def commit_on_base(scratch: Scratch, checkout: Path, file: str, text: str) -> None:
     (checkout / file).write_text(text)
-    world.run("git", "-C", str(checkout), "add", file)
-    world.run("git", "-C", str(checkout), "commit", "--quiet", "--message", f"Write {file}")
+    scratch.run("git", "-C", str(checkout), "add", file)
+    scratch.run("git", "-C", str(checkout), "commit", "--quiet", "--message", f"Write {file}")
 
 
 def hand_in(host: Host, turn: Turn, cart: str, summary: str) -> Turn:
@@ -43,25 +49,25 @@ def hand_in(host: Host, turn: Turn, cart: str, summary: str) -> Turn:
 
 
 def lands_by_one_answer(host: Host, console: Console, turn: Turn, summary: str) -> None:
-    world = host.world
+    scratch = host.scratch
     console.open_request(summary)
     console.sees(f"{CHECK} passed")
     console.press("]")
     console.reads("1/1 viewed")
     console.press("a")
-    task_becomes(world, "done")
+    task_becomes(scratch, "done")
     turn.call(host.shell("telepathy read")).hears("has landed").end()
-    check(world.run("git", "rev-list", "--count", "HEAD") == "1\n", "the agent to have made no commit")
+    check(scratch.run("git", "rev-list", "--count", "HEAD") == "1\n", "the agent to have made no commit")
 
 
 def failed_check(host: Host) -> None:
     """The author hears what failed and how, and the person sees only the round that passes."""
-    world = host.world
-    console, checkout = open_shop(world)
+    scratch = host.scratch
+    console, checkout = open_shop(scratch)
     turn = join_confined(host).call(host.shell("telepathy task next"))
     turn = hand_in(host, turn, "total 99 yen", "It is in yen")
-    until(lambda: review(world)["state"] == "changes_requested", "the work to go back")
-    check(review(world)["answeredBy"] == "telepathy", "telepathy to have sent it back")
+    until(lambda: review(scratch)["state"] == "changes_requested", "the work to go back")
+    check(review(scratch)["answeredBy"] == "telepathy", "telepathy to have sent it back")
     turn = turn.call(host.shell("telepathy review wait rev-001"))
     turn.hears(f"$ {CHECK}", "failed with exit 7", "step 500", "the cart has total 99 yen", "ask --escalate")
     turn.never_heard("step 100")
@@ -73,14 +79,14 @@ def failed_check(host: Host) -> None:
 
 def conflict(host: Host) -> None:
     """git cannot merge in Codex's sandbox, so telepathy merges the base into its files."""
-    world = host.world
-    console, checkout = open_shop(world)
+    scratch = host.scratch
+    console, checkout = open_shop(scratch)
     turn = join_confined(host)
-    commit_on_base(world, checkout, "tax.txt", "10%\n")
+    commit_on_base(scratch, checkout, "tax.txt", "10%\n")
     turn = turn.call(host.shell("telepathy task next")).hears("1 commit behind", "`telepathy task catch-up`")
     turn = turn.call(host.shell("telepathy task catch-up && cat tax.txt")).hears("10%")
 
-    commit_on_base(world, checkout, "cart.txt", "total 100 with tax\n")
+    commit_on_base(scratch, checkout, "cart.txt", "total 100 with tax\n")
     turn = hand_in(host, turn, "total 100 yen", "It is in yen").hears("It conflicts with", "in cart.txt")
     turn = turn.call(host.shell("git commit --all --message Yen")).hears("index.lock': Read-only file system")
     turn = turn.call(host.shell("telepathy task catch-up && cat cart.txt"))

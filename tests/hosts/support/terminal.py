@@ -1,28 +1,28 @@
-"""Full-screen programs, in the scratch world's own tmux server."""
+"""Full-screen programs, in the scenario's own tmux server."""
 
 import time
 
-from expect import until
-from world import World
+from support.assertions import until
+from support.scratch import Scratch
 
 # The console takes no answer to a request that has been on screen for less than 300 ms.
 SECONDS_TO_SEE = 0.5
 
 
 class Terminal:
-    def __init__(self, world: World, name: str, *argv: str) -> None:
-        self.world = world
+    def __init__(self, scratch: Scratch, name: str, *argv: str) -> None:
+        self.scratch = scratch
         self.name = name
         # The pane outlives its program, so that the log has its last words.
         keep = ("set-option", "-g", "remain-on-exit", "on", ";")
         self.tmux(*keep, "new-session", "-d", "-s", name, "-x", "160", "-y", "50", "--", "env", *argv)
 
     def tmux(self, *arguments: str) -> str:
-        return self.world.run("tmux", "-f", "/dev/null", "-S", str(self.world.root / "tmux"), *arguments)
+        return self.scratch.run("tmux", "-f", "/dev/null", "-S", str(self.scratch.root / "tmux"), *arguments)
 
     def screen(self) -> str:
         screen = self.tmux("capture-pane", "-p", "-t", f"{self.name}:")
-        (self.world.logs / f"{self.name}.screen").write_text(screen)
+        (self.scratch.logs / f"{self.name}.screen").write_text(screen)
         return screen
 
     def sees(self, text: str) -> None:
@@ -48,8 +48,8 @@ class Terminal:
 
 
 class Console(Terminal):
-    def __init__(self, world: World) -> None:
-        super().__init__(world, "console", "telepathy-tui")
+    def __init__(self, scratch: Scratch) -> None:
+        super().__init__(scratch, "console", "telepathy-tui")
         self.sees("Timeline")
 
     def write(self, message: str) -> None:

@@ -6,14 +6,14 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from expect import check, until
-from model import Model
-from streams import Json
+from support.assertions import check, until
+from support.model import Model
+from support.model_apis import Json
 
 PEER = "ren"
 
 
-class World:
+class Scratch:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.home = root / "home"

@@ -4,16 +4,16 @@ import json
 import time
 from collections.abc import Callable
 
-import codex_only
-from coming_back import join
-from expect import check, until
-from hosts import Codex, Host
-from model import Turn
-from streams import Call
-from terminal import SECONDS_TO_SEE, Console, Terminal
-from true_state import subscribe, usage_limit
-from work_loop import commit, confine
-from world import World
+from scenarios import codex_daemon
+from scenarios.relaunch import join
+from scenarios.session_state import subscribe, usage_limit
+from scenarios.work_loop import commit, confine
+from support.assertions import check, until
+from support.hosts import Codex, Host
+from support.model import Turn
+from support.model_apis import Call
+from support.scratch import Scratch
+from support.terminal import SECONDS_TO_SEE, Console, Terminal
 
 TASKS = 6
 CHECK = "sh check.sh"
@@ -21,23 +21,23 @@ CHECK = "sh check.sh"
 AGENTS = ["claude-t1", "codex-t2", "claude-t3", "codex-t3", "codex-t4", "codex-t5", "codex-t6"]
 
 
-def trust_hooks(world: World) -> None:
+def trust_hooks(scratch: Scratch) -> None:
     """The one start by hand that Codex needs. It carries over to every worktree."""
-    codex = Terminal(world, "trust", "codex")
-    codex.reads(codex_only.HOOK_REVIEW)
+    codex = Terminal(scratch, "trust", "codex")
+    codex.reads(codex_daemon.HOOK_REVIEW)
     codex.press("Down", "Enter")
-    codex.stops_seeing(codex_only.HOOK_REVIEW)
-    codex.reads(codex_only.READY)
+    codex.stops_seeing(codex_daemon.HOOK_REVIEW)
+    codex.reads(codex_daemon.READY)
     codex.enter("/quit")
 
 
-def open_shop(world: World) -> Console:
-    (world.repo / "check.sh").write_text("! grep -r draft --include='part-*' .\n")
-    world.run("git", "add", "check.sh")
-    commit(world)
-    world.write("backlog.md", "# Shop\n\n" + "".join(f"- [ ] Write part {n}\n" for n in range(1, TASKS + 1)))
-    world.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--allowedTools', 'Bash']\n")
-    console = Console(world)
+def open_shop(scratch: Scratch) -> Console:
+    (scratch.repo / "check.sh").write_text("! grep -r draft --include='part-*' .\n")
+    scratch.run("git", "add", "check.sh")
+    commit(scratch)
+    scratch.write("backlog.md", "# Shop\n\n" + "".join(f"- [ ] Write part {n}\n" for n in range(1, TASKS + 1)))
+    scratch.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--allowedTools', 'Bash']\n")
+    console = Console(scratch)
     console.command(f"check {CHECK}", "When should it run?")
     console.reads("Before the review")
     console.press("y")
@@ -91,12 +91,12 @@ def hand_over(console: Console, turn: Turn, codex: Host) -> Turn:
 
 def backlog(claude: Host) -> None:
     """Six imported tasks land. One fails its check first, and one goes to Codex at Claude Code's limit."""
-    world = claude.world
-    world.env["TMUX_TMPDIR"] = str(world.root)
-    subscribe(world)
-    codex = Codex(world)
-    trust_hooks(world)
-    console = open_shop(world)
+    scratch = claude.scratch
+    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
+    subscribe(scratch)
+    codex = Codex(scratch)
+    trust_hooks(scratch)
+    console = open_shop(scratch)
     console.command("auto claude codex 1 1", "Autopilot is on")
     console.press("Escape")
 
@@ -111,45 +111,45 @@ def backlog(claude: Host) -> None:
         hand_in(host, turn, number, f"sed -i s/draft/final/ part-{number}").end()
         accept(console, number)
 
-    until(lambda: not world.members().keys() & set(AGENTS), "every agent to leave the roster")
-    parts = [(world.repo / f"part-{number}").read_text() for number in range(1, TASKS + 1)]
+    until(lambda: not scratch.members().keys() & set(AGENTS), "every agent to leave the roster")
+    parts = [(scratch.repo / f"part-{number}").read_text() for number in range(1, TASKS + 1)]
     check(parts == ["final\n"] * TASKS, f"every part in the main checkout, not {parts}")
-    history = map(json.loads, world.run("telepathy", "export").splitlines())
+    history = map(json.loads, scratch.run("telepathy", "export").splitlines())
     started = [message["from"] for message in history if message["text"].startswith("is starting")]
     check(started == AGENTS, f"one agent for each task and one more to take over, not {started}")
-    check(not world.telepathy("list")["stillBound"], "no session to be left behind")
+    check(not scratch.telepathy("list")["stillBound"], "no session to be left behind")
 
 
 def autopilot(codex: Host) -> None:
     """Autopilot's Codex has its own ports in the shared daemon, where it can be stopped, killed and brought back."""
-    world = codex.world
-    world.env["TMUX_TMPDIR"] = str(world.root)
-    confine(world)
-    trust_hooks(world)
-    world.run("codex", "app-server", "daemon", "stop")
-    console = open_shop(world)
+    scratch = codex.scratch
+    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
+    confine(scratch)
+    trust_hooks(scratch)
+    scratch.run("codex", "app-server", "daemon", "stop")
+    console = open_shop(scratch)
     arguments = ["--sandbox", "workspace-write", "--ask-for-approval", "never"]
-    world.write(".config/telepathy/config.toml", f"[hosts.codex]\narguments = {arguments}\n")
+    scratch.write(".config/telepathy/config.toml", f"[hosts.codex]\narguments = {arguments}\n")
     console.command("auto codex 1 1", "Autopilot is on")
     console.press("Escape")
 
     def is_sleeping() -> bool:
-        return "sleep 987" in world.run("ps", "-e", "-o", "args=").splitlines()
+        return "sleep 987" in scratch.run("ps", "-e", "-o", "args=").splitlines()
 
     def ports(label: str) -> Call:
         return codex.shell(f'echo "{label} ${{PWD##*/}} [$PORT] [$TELEPATHY_PORTS]"')
 
     turn = take(codex, 1).call(ports("first")).hears("first auto-1 [20000] [20000-20019]", "policy is currently never")
-    codex_only.join(codex, "sora", first=False).call(ports("other")).hears("other the shop [] []").end()
-    world.telepathy("leave", "--as", "sora")
+    codex_daemon.join(codex, "sora", first=False).call(ports("other")).hears("other the shop [] []").end()
+    scratch.telepathy("leave", "--as", "sora")
 
     console.command("stop codex-t1", "Stopped codex-t1")
     turn.start(codex.shell("touch stopped.txt"))
     window = ("capture-pane", "-p", "-t", "console:codex-t1")
     until(lambda: "Conversation interrupted" in console.tmux(*window), "the turn to end")
-    check(not world.model.waiting, "no model request from the stopped agent")
+    check(not scratch.model.waiting, "no model request from the stopped agent")
     console.command("resume codex-t1", "Resumed codex-t1")
-    world.model.turn(turn.marker).hears("stop is lifted").start(codex.shell("sleep 987"))
+    scratch.model.turn(turn.marker).hears("stop is lifted").start(codex.shell("sleep 987"))
 
     until(is_sleeping, "the command to begin")
     console.command("kill codex-t1", "Kill codex-t1")
@@ -157,16 +157,16 @@ def autopilot(codex: Host) -> None:
     console.press("y")
     console.sees("Killed codex-t1")
     until(lambda: not is_sleeping(), "the command to end")
-    world.until_member("codex-t1", state="offline")
-    world.model.waiting.clear()
+    scratch.until_member("codex-t1", state="offline")
+    scratch.model.waiting.clear()
 
-    world.spawn("telepathy", "up", "codex-t1")
+    scratch.spawn("telepathy", "up", "codex-t1")
     turn = join(codex, "codex-t1").hears("You were restarted", "first auto-1")
     turn = turn.call(ports("again")).hears("again auto-1 [20000] [20000-20019]")
     hand_in(codex, turn, 1, "sed -i s/draft/final/ part-1").end()
     console.command("auto off", "Autopilot is off")
     accept(console, 1)
-    until(lambda: "codex-t1" not in world.members(), "the agent to leave the roster")
+    until(lambda: "codex-t1" not in scratch.members(), "the agent to leave the roster")
     console.command("auto on", "Autopilot is on")
     take(codex, 2).call(ports("next")).hears("next auto-1 [20000] [20000-20019]")
 

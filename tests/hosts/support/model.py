@@ -8,8 +8,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from expect import check, until
-from streams import BY_PATH_ENDING, Call, Json, Refusal, Reply
+from support.assertions import check, until
+from support.model_apis import BY_PATH_ENDING, ApiError, Call, Json, Reply
 
 
 class Turn:
@@ -19,7 +19,7 @@ class Turn:
         self.model = model
         # Without the tool list, whose descriptions would satisfy checks that are about the conversation.
         self.text = json.dumps({key: part for key, part in request.items() if key != "tools"}, ensure_ascii=False)
-        self.reply: queue.Queue[Reply | Refusal] = queue.Queue()
+        self.reply: queue.Queue[Reply | ApiError] = queue.Queue()
         self.marker = ""
 
     def hears(self, *texts: str) -> "Turn":
@@ -60,7 +60,7 @@ class Model:
                     self.send_error(404)
                     return
                 reply = model.answer(json.loads(body))
-                if isinstance(reply, Refusal):
+                if isinstance(reply, ApiError):
                     status, kind = reply.status, "application/json"
                     events = json.dumps({"type": "error", "error": reply.error}).encode()
                 else:
@@ -70,7 +70,7 @@ class Model:
                     self.send_response(status)
                     self.send_header("Content-Type", kind)
                     self.send_header("X-Should-Retry", "false")
-                    for name, value in reply.headers if isinstance(reply, Refusal) else ():
+                    for name, value in reply.headers if isinstance(reply, ApiError) else ():
                         self.send_header(name, value)
                     self.send_header("Content-Length", str(len(events)))
                     self.end_headers()
@@ -83,7 +83,7 @@ class Model:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.url = f"http://127.0.0.1:{server.server_port}"
 
-    def answer(self, request: Json) -> Reply | Refusal:
+    def answer(self, request: Json) -> Reply | ApiError:
         # Hosts also ask for titles and summaries, with no tools or with a format for the answer.
         if not request.get("tools") or request.get("text", {}).get("format"):
             return "Scripted"

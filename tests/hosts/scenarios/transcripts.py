@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from expect import check, until
-from hosts import Host
-from streams import Json
-from terminal import Console
-from world import PEER
+from support.assertions import check, until
+from support.hosts import Host
+from support.model_apis import Json
+from support.scratch import PEER
+from support.terminal import Console
 
 # The scripted model counts this many tokens for each request, and as many for each reply.
 TOKENS = 5
@@ -14,22 +14,22 @@ TOKENS = 5
 
 def last_words(host: Host) -> None:
     """A turn's last words reach the console, masked, and no other agent."""
-    world = host.world
-    console = Console(world)
+    scratch = host.scratch
+    console = Console(scratch)
     host.join("mika").end("The tests fail with password=hunter2222")
     console.sees("mika ended its turn")
     console.sees("The tests fail with password=[secret]")
-    check(not world.telepathy("history", "--as", PEER, "--search", "tests fail")["messages"], "no peer to see them")
+    check(not scratch.telepathy("history", "--as", PEER, "--search", "tests fail")["messages"], "no peer to see them")
 
 
 def usage(host: Host) -> None:
     """Tokens add up over the replies, and the context is the size of the last one."""
-    world = host.world
+    scratch = host.scratch
     host.join("mika").call(host.shell("true")).end()
-    replies = len(list(world.logs.glob("request-*.json")))
+    replies = len(list(scratch.logs.glob("request-*.json")))
 
     def counted() -> Json | None:
-        found: Json = world.members()["mika"]["usage"] or {}
+        found: Json = scratch.members()["mika"]["usage"] or {}
         return found if found.get("tokens") == {"input": replies * TOKENS, "output": replies * TOKENS} else None
 
     context = until(counted, f"the tokens of {replies} replies")["context"]

@@ -3,41 +3,41 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from every_host import DENIAL
-from expect import check, until
-from hosts import Host
-from model import Turn
-from streams import Json
-from terminal import Console
-from world import PEER, World
+from scenarios.every_host import DENIAL
+from support.assertions import check, until
+from support.hosts import Host
+from support.model import Turn
+from support.model_apis import Json
+from support.scratch import PEER, Scratch
+from support.terminal import Console
 
 AUTHOR = "[user]\nname = test\nemail = test@example.com\n"
 
 
-def commit(world: World) -> None:
-    world.write(".gitconfig", AUTHOR)
-    world.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
+def commit(scratch: Scratch) -> None:
+    scratch.write(".gitconfig", AUTHOR)
+    scratch.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
 
 
-def review(world: World) -> Json:
-    found: Json = world.telepathy("review", "show", "rev-001")["review"]
+def review(scratch: Scratch) -> Json:
+    found: Json = scratch.telepathy("review", "show", "rev-001")["review"]
     return found
 
 
-def task_becomes(world: World, state: str) -> None:
-    until(lambda: world.telepathy("task", "show", "tsk-001")["task"]["state"] == state, f"the task to be {state}")
+def task_becomes(scratch: Scratch, state: str) -> None:
+    until(lambda: scratch.telepathy("task", "show", "tsk-001")["task"]["state"] == state, f"the task to be {state}")
 
 
-def move_to_worktree(world: World) -> Path:
+def move_to_worktree(scratch: Scratch) -> Path:
     """Whatever starts from now on works on the branch `cart`. Returns the main checkout."""
-    world.run("git", "worktree", "add", "--quiet", "-b", "cart", "../cart")
-    checkout, world.repo = world.repo, world.root / "cart"
+    scratch.run("git", "worktree", "add", "--quiet", "-b", "cart", "../cart")
+    checkout, scratch.repo = scratch.repo, scratch.root / "cart"
     return checkout
 
 
-def confine(world: World) -> None:
+def confine(scratch: Scratch) -> None:
     """The scratch repository is under /tmp, which Codex's sandbox leaves writable."""
-    config = world.home / ".codex/config.toml"
+    config = scratch.home / ".codex/config.toml"
     table = "[sandbox_workspace_write]\n"
     config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
 
@@ -46,17 +46,17 @@ def join_confined(host: Host) -> Turn:
     """Joins as mika. Codex also shows that it cannot write to .git."""
     if host.name != "codex":
         return host.join("mika")
-    confine(host.world)
+    confine(host.scratch)
     probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
     return host.join("mika").call(host.shell(probe)).hears("sand2box")
 
 
 def hand_in(host: Host, console: Console) -> Turn:
     """Takes a task through its plan, a send-back and a second round, which the person accepts."""
-    world = host.world
+    scratch = host.scratch
     console.gate_on()
-    world.telepathy("task", "add", "Add the cart", "--as", PEER)
-    (world.repo / "dirty.txt").write_text("from before the work\n")
+    scratch.telepathy("task", "add", "Add the cart", "--as", PEER)
+    (scratch.repo / "dirty.txt").write_text("from before the work\n")
     turn = join_confined(host)
     turn = turn.call(host.shell("telepathy task next")).hears("Add the cart").never_heard("could not be recorded")
     turn = turn.call(host.shell("telepathy plan submit --task tsk-001 --path cart.txt 'One file for it'"))
@@ -65,7 +65,7 @@ def hand_in(host: Host, console: Console) -> Turn:
     turn = turn.call(host.write("other.txt")).hears(DENIAL, "outside the paths").call(host.write("cart.txt"))
     turn = turn.call(host.shell("cp cart.txt stray.txt && telepathy verify -- test -s cart.txt"))
     turn = turn.call(host.shell("telepathy task done tsk-001 'The cart is in'"))
-    files = {file["path"]: file["inPlan"] for file in review(world)["files"]}
+    files = {file["path"]: file["inPlan"] for file in review(scratch)["files"]}
     check(files == {"cart.txt": True, "stray.txt": False}, f"the work's own files, not {files}")
     turn = turn.call(host.shell("telepathy review show rev-001 --format diff")).hears("+written", "on this code")
 
@@ -82,25 +82,25 @@ def hand_in(host: Host, console: Console) -> Turn:
     console.reads("1/1 viewed")
     console.press("a")
     turn = turn.call(host.shell("telepathy review wait rev-001")).hears("accepted")
-    check(not world.run("git", "diff", "--cached", "--name-only"), "the index to be untouched")
+    check(not scratch.run("git", "diff", "--cached", "--name-only"), "the index to be untouched")
     return turn
 
 
 def task(host: Host) -> None:
     """In the main checkout, accepted work is done."""
-    commit(host.world)
-    hand_in(host, Console(host.world)).end()
-    task_becomes(host.world, "done")
+    commit(host.scratch)
+    hand_in(host, Console(host.scratch)).end()
+    task_becomes(host.scratch, "done")
 
 
 def task_in_worktree(host: Host) -> None:
     """In a worktree, it is done once the person has landed it."""
-    world = host.world
-    commit(world)
-    console = Console(world)
-    checkout = move_to_worktree(world)
+    scratch = host.scratch
+    commit(scratch)
+    console = Console(scratch)
+    checkout = move_to_worktree(scratch)
     turn = hand_in(host, console)
-    task_becomes(world, "accepted")
+    task_becomes(scratch, "accepted")
     console.command("land rev-001", "Landed rev-001")
     check((checkout / "cart.txt").exists(), "the main checkout to have the work")
     turn.call(host.shell("telepathy task show tsk-001")).hears("tsk-001 (done").end()

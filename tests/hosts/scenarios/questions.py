@@ -1,8 +1,8 @@
 """A host's own questions, answered in the console and in the host."""
 
-from hosts import Host
-from streams import Call, Json
-from terminal import Console, Terminal
+from support.hosts import Host
+from support.model_apis import Call, Json
+from support.terminal import Console, Terminal
 
 # The question tool, and its flag for multiple choice.
 TOOLS = {"claude": ("AskUserQuestion", "multiSelect"), "opencode": ("question", "multiple")}
@@ -10,7 +10,7 @@ TOOLS = {"claude": ("AskUserQuestion", "multiSelect"), "opencode": ("question", 
 
 def question(host: Host) -> None:
     """Several questions are answered or declined in the console, and leave it when answered in the host."""
-    world = host.world
+    scratch = host.scratch
     tool, multiple = TOOLS[host.name]
 
     def asked(text: str, *labels: str, many: bool = False) -> Json:
@@ -22,30 +22,30 @@ def question(host: Host) -> None:
         console.press("w")
         console.reads(text)
 
-    console = Console(world)
+    console = Console(scratch)
     start = ("--prompt",) if host.name == "opencode" else ("--permission-mode", "default")
-    terminal = Terminal(world, host.name, "TELEPATHY_NAME=mika", host.name, *start, "Get to work.")
+    terminal = Terminal(scratch, host.name, "TELEPATHY_NAME=mika", host.name, *start, "Get to work.")
     store = asked("Which store?", "SQLite", "Postgres")
     checks = asked("Which checks?", "Lint", "Types", "Tests", many=True)
-    world.model.turn().start(Call(tool, {"questions": [store, checks, asked("Which name?", "Shop", "Mall")]}))
+    scratch.model.turn().start(Call(tool, {"questions": [store, checks, asked("Which name?", "Shop", "Mall")]}))
     open_in_console("About Postgres")
     terminal.sees("About Postgres")
     console.press("j", "j", "Enter", "j", "Space", "j", "j", "Space", "a", "r")
     console.enter("Bazaar")
     console.press("a")
-    turn = world.model.turn().hears('store?\\"=\\"Postgres', 'checks?\\"=\\"Lint, Tests', 'name?\\"=\\"Bazaar')
+    turn = scratch.model.turn().hears('store?\\"=\\"Postgres', 'checks?\\"=\\"Lint, Tests', 'name?\\"=\\"Bazaar')
 
     console.stops_seeing("1 need")
     turn.start(Call(tool, {"questions": [asked("Which port?", "Low", "High")]}))
     open_in_console("About High")
     console.press("x")
     console.enter("decide-it-yourself")
-    turn = world.model.turn().hears("declined to answer. decide-it-yourself")
+    turn = scratch.model.turn().hears("declined to answer. decide-it-yourself")
 
     console.stops_seeing("1 need")
     turn.start(Call(tool, {"questions": [asked("Which day?", "Monday", "Friday")]}))
     console.sees("1 need")
     terminal.reads("About Friday")
     terminal.press("Enter")
-    world.model.turn().hears('day?\\"=\\"Monday')
+    scratch.model.turn().hears('day?\\"=\\"Monday')
     console.stops_seeing("1 need")
