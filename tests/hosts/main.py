@@ -6,62 +6,63 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 
 from scenarios import (
     autopilot,
-    claude_only,
     codex_daemon,
     every_host,
     host_settings,
+    launch,
     pane_chat,
+    permissions,
+    plan_mode,
     questions,
-    relaunch,
     remote,
     sent_back,
     session_state,
-    steering,
+    stopping,
     subagents,
     transcripts,
+    waking,
     work_loop,
 )
 from support.assertions import Failure
-from support.hosts import HOSTS, Host
+from support.hosts import HOSTS, Host, Scenario
 from support.scratch import Scratch
 
-Scenario = Callable[[Host], None]
+TOPICS = (
+    every_host,
+    autopilot,
+    codex_daemon,
+    host_settings,
+    launch,
+    pane_chat,
+    permissions,
+    plan_mode,
+    questions,
+    remote,
+    sent_back,
+    session_state,
+    stopping,
+    subagents,
+    transcripts,
+    waking,
+    work_loop,
+)
 
-OWN_SCENARIOS: dict[str, tuple[Scenario, ...]] = {
-    "claude": (
-        questions.question,
-        *claude_only.SCENARIOS,
-        remote.ssh,
-        pane_chat.pane,
-        subagents.subagent,
-        subagents.nested,
-    ),
-    "gemini": (subagents.subagent, host_settings.reads_in_plan_mode, host_settings.moved_home),
-    "droid": (host_settings.own_hooks,),
-    "codex": codex_daemon.SCENARIOS,
-    "copilot": (host_settings.beside_claude, pane_chat.pane, subagents.subagent),
-    "opencode": (questions.question, host_settings.wake),
-}
+
+def name_of(host: type[Host], scenario: Scenario) -> str:
+    """For Codex, `stop_one` is codex-stop-one and `codex_wake` is codex-wake."""
+    function = scenario.__name__.removeprefix(f"{host.name}_")
+    return f"{host.name}-{function.replace('_', '-')}"
+
 
 SCENARIOS: dict[str, tuple[type[Host], Scenario]] = {
-    f"{host.name}-{scenario.__name__.replace('_', '-')}": (host, scenario)
+    name_of(host, scenario): (host, scenario)
     for host in HOSTS
-    for scenario in (
-        *every_host.SCENARIOS,
-        *transcripts.scenarios_of(host),
-        *steering.SCENARIOS.get(host.name, ()),
-        *session_state.SCENARIOS.get(host.name, ()),
-        *work_loop.SCENARIOS.get(host.name, ()),
-        *sent_back.SCENARIOS.get(host.name, ()),
-        *relaunch.SCENARIOS.get(host.name, ()),
-        *autopilot.SCENARIOS.get(host.name, ()),
-        *OWN_SCENARIOS.get(host.name, ()),
-    )
+    for topic in TOPICS
+    for scenario in topic.SCENARIOS.get(host.name, ())
 }
 
 

@@ -2,18 +2,22 @@
 
 import json
 import time
-from collections.abc import Callable
 
-from scenarios import codex_daemon
-from scenarios.relaunch import join
-from scenarios.session_state import subscribe, usage_limit
-from scenarios.work_loop import commit, confine
 from support.assertions import check, until
-from support.hosts import Codex, Host
+from support.hosts import Codex, Host, Scenarios
+from support.limits import subscribe, usage_limit
 from support.model import Turn
 from support.model_apis import Call
 from support.scratch import Scratch
-from support.terminal import SECONDS_TO_SEE, Console, Terminal
+from support.sessions import (
+    join_codex,
+    join_launched,
+    open_codex,
+)
+from support.terminal import SECONDS_TO_SEE, Console
+from support.work import (
+    confine_codex,
+)
 
 TASKS = 6
 CHECK = "sh check.sh"
@@ -21,27 +25,19 @@ CHECK = "sh check.sh"
 AGENTS = ["claude-t1", "codex-t2", "claude-t3", "codex-t3", "codex-t4", "codex-t5", "codex-t6"]
 
 
-def trust_hooks(scratch: Scratch) -> None:
-    """The one start by hand that Codex needs. It carries over to every worktree."""
-    codex = Terminal(scratch, "trust", "codex")
-    codex.reads(codex_daemon.HOOK_REVIEW)
-    codex.press("Down", "Enter")
-    codex.stops_seeing(codex_daemon.HOOK_REVIEW)
-    codex.reads(codex_daemon.READY)
-    codex.enter("/quit")
+def start_codex_once(scratch: Scratch) -> None:
+    """Codex needs one start by hand, to trust the hooks. That carries over to every worktree."""
+    open_codex(scratch, "trust").enter("/quit")
 
 
-def open_shop(scratch: Scratch) -> Console:
+def import_backlog(scratch: Scratch) -> Console:
     (scratch.repo / "check.sh").write_text("! grep -r draft --include='part-*' .\n")
     scratch.run("git", "add", "check.sh")
-    commit(scratch)
+    scratch.commit()
     scratch.write("backlog.md", "# Shop\n\n" + "".join(f"- [ ] Write part {n}\n" for n in range(1, TASKS + 1)))
     scratch.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--allowedTools', 'Bash']\n")
     console = Console(scratch)
-    console.command(f"check {CHECK}", "When should it run?")
-    console.reads("Before the review")
-    console.press("y")
-    console.sees("The check runs before your review")
+    console.set_check(CHECK)
     console.command("landing merge", "Landing is merge")
     console.command("import ../home/backlog.md", f"Write part {TASKS}")
     console.reads(f"{TASKS} of {TASKS}")
@@ -51,7 +47,7 @@ def open_shop(scratch: Scratch) -> Console:
 
 
 def take(host: Host, number: int) -> Turn:
-    turn = join(host, f"{host.name}-t{number}").hears(f"Write part {number}")
+    turn = join_launched(host, f"{host.name}-t{number}").hears(f"Write part {number}")
     return turn.call(host.shell(f"telepathy task take {number} && echo draft > part-{number}"))
 
 
@@ -59,7 +55,7 @@ def hand_in(host: Host, turn: Turn, number: int, edit: str) -> Turn:
     return turn.call(host.shell(f"{edit} && telepathy task done {number} 'Part {number} is written'"))
 
 
-def open_request(console: Console, text: str) -> None:
+def find_request(console: Console, text: str) -> None:
     """Goes through the requests until one shows `text`."""
 
     def is_open() -> bool:
@@ -71,32 +67,29 @@ def open_request(console: Console, text: str) -> None:
 
 
 def accept(console: Console, number: int) -> None:
-    open_request(console, f"Part {number} is written")
+    find_request(console, f"Part {number} is written")
     console.sees(f"{CHECK} passed")
-    console.press("]")
-    console.reads("1/1 viewed")
-    console.press("a")
+    console.view_and_accept()
     console.sees(f"{number}/{TASKS}")
 
 
 def hand_over(console: Console, turn: Turn, codex: Host) -> Turn:
     """Returns the first turn in which Codex has its brief."""
-    turn.reply.put(usage_limit("claude"))
-    open_request(console, "Retry when the limit resets")
+    turn.fail(usage_limit("claude"))
+    find_request(console, "Retry when the limit resets")
     console.sees("Hand over to a new codex")
     console.press("l", "l", "a")
-    turn = join(codex, "codex-t3").call(codex.shell("telepathy read; cat part-3"))
+    turn = join_launched(codex, "codex-t3").call(codex.shell("telepathy read; cat part-3"))
     return turn.hears("Take over from claude-t3", "part-3 +1 -0", "draft")
 
 
 def backlog(claude: Host) -> None:
     """Six imported tasks land. One fails its check first, and one goes to Codex at Claude Code's limit."""
     scratch = claude.scratch
-    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
     subscribe(scratch)
     codex = Codex(scratch)
-    trust_hooks(scratch)
-    console = open_shop(scratch)
+    start_codex_once(scratch)
+    console = import_backlog(scratch)
     console.command("auto claude codex 1 1", "Autopilot is on")
     console.press("Escape")
 
@@ -121,26 +114,22 @@ def backlog(claude: Host) -> None:
 
 
 def autopilot(codex: Host) -> None:
-    """Autopilot's Codex has its own ports in the shared daemon, where it can be stopped, killed and brought back."""
+    """Autopilot's Codex has its own ports in the shared daemon, where it can be stopped, killed and relaunched."""
     scratch = codex.scratch
-    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
-    confine(scratch)
-    trust_hooks(scratch)
+    confine_codex(scratch)
+    start_codex_once(scratch)
     scratch.run("codex", "app-server", "daemon", "stop")
-    console = open_shop(scratch)
+    console = import_backlog(scratch)
     arguments = ["--sandbox", "workspace-write", "--ask-for-approval", "never"]
     scratch.write(".config/telepathy/config.toml", f"[hosts.codex]\narguments = {arguments}\n")
     console.command("auto codex 1 1", "Autopilot is on")
     console.press("Escape")
 
-    def is_sleeping() -> bool:
-        return "sleep 987" in scratch.run("ps", "-e", "-o", "args=").splitlines()
-
     def ports(label: str) -> Call:
         return codex.shell(f'echo "{label} ${{PWD##*/}} [$PORT] [$TELEPATHY_PORTS]"')
 
     turn = take(codex, 1).call(ports("first")).hears("first auto-1 [20000] [20000-20019]", "policy is currently never")
-    codex_daemon.join(codex, "sora", first=False).call(ports("other")).hears("other the shop [] []").end()
+    join_codex(codex, "sora", first=False).call(ports("other")).hears("other the shop [] []").end()
     scratch.telepathy("leave", "--as", "sora")
 
     console.command("stop codex-t1", "Stopped codex-t1")
@@ -151,17 +140,17 @@ def autopilot(codex: Host) -> None:
     console.command("resume codex-t1", "Resumed codex-t1")
     scratch.model.turn(turn.marker).hears("stop is lifted").start(codex.shell("sleep 987"))
 
-    until(is_sleeping, "the command to begin")
+    until(lambda: scratch.is_running("sleep 987"), "the command to begin")
     console.command("kill codex-t1", "Kill codex-t1")
     console.reads("This ends process")
     console.press("y")
     console.sees("Killed codex-t1")
-    until(lambda: not is_sleeping(), "the command to end")
+    until(lambda: not scratch.is_running("sleep 987"), "the command to end")
     scratch.until_member("codex-t1", state="offline")
     scratch.model.waiting.clear()
 
     scratch.spawn("telepathy", "up", "codex-t1")
-    turn = join(codex, "codex-t1").hears("You were restarted", "first auto-1")
+    turn = join_launched(codex, "codex-t1").hears("You were restarted", "first auto-1")
     turn = turn.call(ports("again")).hears("again auto-1 [20000] [20000-20019]")
     hand_in(codex, turn, 1, "sed -i s/draft/final/ part-1").end()
     console.command("auto off", "Autopilot is off")
@@ -171,4 +160,4 @@ def autopilot(codex: Host) -> None:
     take(codex, 2).call(ports("next")).hears("next auto-1 [20000] [20000-20019]")
 
 
-SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {"claude": (backlog,), "codex": (autopilot,)}
+SCENARIOS: Scenarios = {"claude": (backlog,), "codex": (autopilot,)}

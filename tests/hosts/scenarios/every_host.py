@@ -1,11 +1,9 @@
 """What every host must do, each run without its full-screen interface."""
 
-from support.assertions import check, until
-from support.hosts import Host
+from support.assertions import check
+from support.hosts import DENIAL, HOSTS, Host, Scenarios
 from support.scratch import PEER
 from support.terminal import Console
-
-DENIAL = "Denied by telepathy"
 
 
 def member(host: Host) -> None:
@@ -72,8 +70,7 @@ def emergency(host: Host) -> None:
     check(scratch.author_of("have-stopped") == "mika", "mail to pass")
     turn.start(host.shell("touch after.txt"))
     if host.ends_at_a_stop:
-        until(lambda: scratch.model.waiting or (host.process and host.process.poll() is not None), "the run to end")
-        check(not scratch.model.waiting, "no further model request")
+        host.exits_at_a_stop()
     else:
         scratch.model.turn().hears(DENIAL, "the disk is full")
     check(not scratch.has("after.txt"), "the command to be denied")
@@ -108,4 +105,4 @@ def guest(host: Host) -> None:
     check(list(scratch.members()) == [PEER], "no new member")
 
 
-SCENARIOS = (member, mail, gate, emergency, restart, guest)
+SCENARIOS: Scenarios = {host.name: (member, mail, gate, emergency, restart, guest) for host in HOSTS}

@@ -1,12 +1,10 @@
-"""What is particular to Copilot CLI, Droid, Gemini CLI and OpenCode."""
+"""Setup works beside other hooks, and where a variable moves the host's settings."""
 
 import json
 import shlex
 
 from support.assertions import check
-from support.hosts import Host
-from support.scratch import PEER
-from support.terminal import Terminal
+from support.hosts import Host, Scenarios
 
 
 def beside_claude(host: Host) -> None:
@@ -18,22 +16,6 @@ def beside_claude(host: Host) -> None:
     turn.call(host.shell("true")).hears("staging-is-back").end()
     host.exits()
     check(not scratch.telepathy("list")["guests"], "no second session")
-
-
-def wake(host: Host) -> None:
-    """OpenCode's plugin wakes an idle session for direct mail, each time."""
-    scratch = host.scratch
-    Terminal(scratch, "opencode", "TELEPATHY_NAME=mika", "opencode", "--prompt", "Get to work.")
-    scratch.model.turn().end()
-    scratch.wakes_twice("mika")
-
-
-def reads_in_plan_mode(host: Host) -> None:
-    """Gemini CLI's plan mode has the tools that only read, and they take the argument that it adds."""
-    scratch = host.scratch
-    scratch.telepathy("status", "--as", PEER, "--current", "mending-staging")
-    host.headless = tuple("plan" if word == "yolo" else word for word in host.headless)
-    host.join("mika").call(host.mcp("telepathy_list", {"wait_for_previous": True})).hears("mending-staging").end()
 
 
 def own_hooks(host: Host) -> None:
@@ -63,3 +45,6 @@ def moved_home(host: Host) -> None:
     check("moved/.agents/skills/telepathy" in scratch.run("gemini", "skills", "list"), "the skill to be listed")
     host.join("mika").end()
     host.exits()
+
+
+SCENARIOS: Scenarios = {"copilot": (beside_claude,), "droid": (own_hooks,), "gemini": (moved_home,)}

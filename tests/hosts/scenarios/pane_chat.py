@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from support.assertions import check, until
-from support.hosts import Host
+from support.hosts import Host, Scenarios
 from support.model import Turn
 from support.model_apis import Json
 from support.scratch import PEER, Scratch
@@ -25,10 +25,12 @@ def outcome(asking: subprocess.Popen[bytes]) -> Json:
 
 
 def reply(turn: Turn, text: str) -> None:
-    turn.reply.put(f"{text}\n\n{re.findall(r'tk[0-9a-f]{8}', turn.text)[-1]}")
+    """Ends the reply with the token that the latest question asked for."""
+    turn.end(f"{text}\n\n{re.findall(r'tk[0-9a-f]{8}', turn.text)[-1]}")
 
 
-def hindrance(scratch: Scratch, text: str) -> str:
+def send(scratch: Scratch, text: str) -> str:
+    """Returns why the message was not typed, or "none"."""
     waiting = scratch.telepathy("send", "--as", PEER, "--to", "bot", text)["notTyped"]
     return str(waiting[0]["hindrance"]) if waiting else "none"
 
@@ -56,20 +58,20 @@ def pane(host: Host) -> None:
     check(answer["reply"] and answer["reply"]["text"] == rows, f"the long reply whole, not {answer}")
     check(program.tmux("display-message", "-p", "#{window_height}").strip() == "50", "the window's size to be back")
 
-    check(hindrance(scratch, "make a file") == "none", "mail to be typed")
+    check(send(scratch, "make a file") == "none", "mail to be typed")
     turn = scratch.model.turn().hears("make a file")
-    check(hindrance(scratch, "yes") == "busy", "mail to wait for the turn")
+    check(send(scratch, "yes") == "busy", "mail to wait for the turn")
     turn.start(host.shell("touch made.txt"))
     program.sees("1. Yes")
-    check(hindrance(scratch, "1") == "no_prompt" and not scratch.has("made.txt"), "the dialog to be left alone")
+    check(send(scratch, "1") == "no_prompt" and not scratch.has("made.txt"), "the dialog to be left alone")
     program.press("Enter")
-    scratch.model.turn().reply.put(f"【bot→{PEER}】Made it.")
+    scratch.model.turn().end(f"【bot→{PEER}】Made it.")
     program.sees("Made it.")
     # The reply shows before the turn has ended.
     program.stops_seeing("interrupt")
     program.press("-l", "half a thought")
     program.reads("half a thought")
-    check(hindrance(scratch, "later") == "half_written", "the input to be left alone")
+    check(send(scratch, "later") == "half_written", "the input to be left alone")
     mail = [message["text"] for message in scratch.telepathy("read", "--as", PEER)["messages"]]
     check(mail == ["Made it."], f"one reply, not {mail}")
 
@@ -80,3 +82,6 @@ def pane(host: Host) -> None:
     finally:
         program.screen()
     until(lambda: program.tmux("display-message", "-p", "#{pane_dead}").strip() == "1", "the program to end")
+
+
+SCENARIOS: Scenarios = {"claude": (pane,), "copilot": (pane,)}

@@ -1,6 +1,6 @@
 """A host's own questions, answered in the console and in the host."""
 
-from support.hosts import Host
+from support.hosts import Host, Scenarios
 from support.model_apis import Call, Json
 from support.terminal import Console, Terminal
 
@@ -49,3 +49,6 @@ def question(host: Host) -> None:
     terminal.press("Enter")
     scratch.model.turn().hears('day?\\"=\\"Monday')
     console.stops_seeing("1 need")
+
+
+SCENARIOS: Scenarios = {"claude": (question,), "opencode": (question,)}

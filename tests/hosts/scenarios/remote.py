@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from support.assertions import check, until
-from support.hosts import Host
+from support.hosts import Host, Scenarios
 from support.scratch import PEER, Scratch
 
 
@@ -73,3 +73,6 @@ def ssh(host: Host) -> None:
     scratch.model.turn().hears("heard-you").end()
     host.exits()
     scratch.until_member("mika", online=False)
+
+
+SCENARIOS: Scenarios = {"claude": (ssh,)}

@@ -1,15 +1,12 @@
-"""What the console knows when a turn is interrupted or refused, and when a session is closed and resumed."""
+"""What the console knows when a turn is interrupted or fails, and when a session is resumed, cleared or branched."""
 
-import time
-from collections.abc import Callable
-
-from scenarios import codex_daemon
-from scenarios.claude_only import open_claude
-from support.assertions import check, until
-from support.hosts import KEY, Host
+from support.assertions import check
+from support.hosts import Host, Scenarios
+from support.limits import subscribe, usage_limit
 from support.model import Turn
-from support.model_apis import ApiError, Call
-from support.scratch import Scratch
+from support.model_apis import ApiError
+from support.scratch import PEER
+from support.sessions import CLAUDE_READY, launch_codex
 from support.terminal import Console, Terminal
 
 # What each API answers at its limit. A host retries anything milder by itself.
@@ -20,36 +17,11 @@ LIMITS = {
 }
 
 
-def usage_limit(host: str) -> ApiError:
-    """A refusal that says, in the way of the host's API, that the limit resets in two hours."""
-    reset = str(int(time.time()) + 7200)
-    claude, codex = "anthropic-ratelimit-unified", "x-codex-primary"
-    headers = {
-        "claude": {
-            f"{claude}-status": "rejected",
-            f"{claude}-reset": reset,
-            f"{claude}-representative-claim": "five_hour",
-        },
-        "codex": {f"{codex}-used-percent": "100", f"{codex}-window-minutes": "300", f"{codex}-reset-at": reset},
-        "opencode": {"retry-after": "7200"},
-    }
-    kind = "usage_limit_reached" if host == "codex" else "rate_limit_error"
-    return ApiError(429, {"type": kind, "message": "No more today."}, tuple(headers[host].items()))
-
-
-def subscribe(scratch: Scratch) -> None:
-    """Claude Code has usage limits only with a subscription."""
-    scratch.env["CLAUDE_CODE_OAUTH_TOKEN"] = KEY
-    scratch.env.pop("ANTHROPIC_API_KEY", None)
-
-
 def open_session(host: Host) -> tuple[Terminal, Turn]:
     """A full-screen session that has joined as mika in the turn that is under way."""
     scratch = host.scratch
     if host.name == "codex":
-        terminal = Terminal(scratch, "mika", "telepathy", "launch", "codex", "mika")
-        terminal.reads(codex_daemon.HOOK_REVIEW)
-        terminal.press("Down", "Enter")
+        terminal = launch_codex(scratch)
     elif host.name == "claude":
         terminal = Terminal(scratch, "mika", "claude", "Get to work.")
     else:
@@ -81,7 +53,7 @@ def limit(host: Host) -> None:
     console = Console(scratch)
     _, turn = open_session(host)
     error, words = LIMITS[host.name]
-    turn.reply.put(ApiError(429 if host.name != "opencode" else 402, error))
+    turn.fail(ApiError(429 if host.name != "opencode" else 402, error))
     scratch.until_member("mika", state="failed")
     console.approve(words)
     host.woken_by_person().hears("Try again").end()
@@ -94,7 +66,7 @@ def limit_reset(host: Host) -> None:
     subscribe(host.scratch)
     console = Console(host.scratch)
     _, turn = open_session(host)
-    turn.reply.put(usage_limit(host.name))
+    turn.fail(usage_limit(host.name))
     host.scratch.until_member("mika", state="failed")
     console.open_request("Retry when the limit resets")
 
@@ -121,64 +93,48 @@ def resume(host: Host) -> None:
         scratch.until_member("mika", unread=0)
 
 
-def go_to_pane(host: Host) -> None:
-    """The console goes to a launched Codex, though the daemon that runs it knows no pane."""
+def join_claude(host: Host) -> Terminal:
+    """An idle session that joined through MCP, so that no variable says who it is."""
     scratch = host.scratch
-    console = Console(scratch)
-    terminal, _ = open_session(host)
-    pane = terminal.tmux("display-message", "-p", "-t", "mika:", "#{pane_id}").strip()
-    console.press(":")
-    console.enter("jump mika")
-    until(lambda: f"pane {pane}" in console.screen(), "the console to select the pane")
+    claude = Terminal(scratch, "claude", "claude")
+    claude.sees(CLAUDE_READY)
+    claude.enter("Get to work.")
+    scratch.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    scratch.until_member("mika", state="idle")
+    return claude
 
 
-def at_a_prompt(host: Host, command: str) -> tuple[Console, Terminal]:
-    console = Console(host.scratch)
-    terminal = open_claude(host.scratch)
-    host.scratch.model.turn().start(host.shell(command))
-    terminal.reads("Do you want to proceed?")
-    return console, terminal
-
-
-def stop_at_a_prompt(host: Host) -> None:
-    """A stop denies the waiting call and ends the turn, so the next request is the one after the resume."""
-    console, terminal = at_a_prompt(host, "touch denied.txt")
-    console.command("stop mika", "Stopped")
-    terminal.stops_seeing("Do you want to proceed?")
-    host.scratch.until_member("mika", interrupted=True)
-    console.command("resume mika", "Resumed mika")
-    host.woken_by_person().hears("stop is lifted")
-    check(not host.scratch.has("denied.txt"), "the command to be denied")
-
-
-def allowed_in_host(host: Host) -> None:
-    """A long command that was allowed in the host's own dialog leaves Needs you while it runs."""
-    console, terminal = at_a_prompt(host, "touch began.txt && python3 -c 'import time; time.sleep(100)'")
-    console.sees("1 need")
-    terminal.press("Enter")
-    host.scratch.until_member("mika", state="working")
-    console.stops_seeing("1 need")
-
-
-def background_prompt(host: Host) -> None:
-    """A subagent's prompt can still be answered once its parent has ended its turn."""
+def clear(host: Host) -> None:
+    """After /clear, the hooks and the server are still the same member."""
     scratch = host.scratch
-    console = Console(scratch)
-    open_claude(scratch)
-    arguments = {"description": "Help", "prompt": "Deploy it.", "subagent_type": "general-purpose"}
-    scratch.model.turn().start(Call("Agent", arguments | {"run_in_background": True}))
-    parent = scratch.model.turn("Get to work.")
-    scratch.model.turn().start(host.shell("touch deployed.txt"))
-    console.sees("1 need")
-    parent.end()
-    console.sees("That is all.")
-    scratch.until_member("mika", state="prompting")
-    console.approve("touch deployed.txt")
-    until(lambda: scratch.has("deployed.txt"), "the subagent's command to run")
+    claude = join_claude(host)
+    claude.enter("/clear")
+    claude.stops_seeing("Get to work.")
+    claude.enter("Carry on.")
+    turn = scratch.model.turn().never_heard("Get to work.").hears("You are mika")
+    turn.call(host.mcp("telepathy_send", {"content": "still-here"})).end()
+    check(scratch.author_of("still-here") == "mika", "the message to be from mika")
+    scratch.until_member("mika", state="idle")
+    scratch.send("mika", "knock-knock")
+    scratch.model.turn().hears("knock-knock")
 
 
-SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
-    "claude": (escape, limit, limit_reset, resume, stop_at_a_prompt, allowed_in_host, background_prompt),
-    "codex": (escape, limit, limit_reset, resume, go_to_pane),
+def branch(host: Host) -> None:
+    """After /branch, the session is still the member, and the gate still binds it."""
+    scratch = host.scratch
+    Console(scratch).gate_on()
+    claude = join_claude(host)
+    claude.enter("/branch")
+    claude.sees("Branched")
+    claude.enter("Carry on.")
+    turn = scratch.model.turn().call(host.write("cart.txt")).hears("approved plan before any edit")
+    turn.call(host.shell(f"telepathy send --to {PEER} still-here")).end()
+    check(scratch.author_of("still-here") == "mika", "the message to be from mika")
+    check(not scratch.telepathy("list")["guests"], "no second session")
+
+
+SCENARIOS: Scenarios = {
+    "claude": (escape, limit, limit_reset, resume, clear, branch),
+    "codex": (escape, limit, limit_reset, resume),
     "opencode": (escape, limit, limit_reset, resume),
 }

@@ -2,9 +2,8 @@
 
 import shlex
 
-from scenarios.every_host import DENIAL
 from support.assertions import check
-from support.hosts import Host
+from support.hosts import DENIAL, Host, Scenarios
 from support.scratch import PEER
 from support.terminal import Console
 
@@ -51,3 +50,6 @@ def nested(host: Host) -> None:
     turn = scratch.model.turn("You are mika").hears("for-the-parent")
     turn.call(host.shell(f"telepathy send --to {PEER} by-the-parent")).end()
     check(scratch.author_of("by-the-parent") == "mika", "the parent to keep its name and its team")
+
+
+SCENARIOS: Scenarios = {"claude": (subagent, nested), "gemini": (subagent,), "copilot": (subagent,)}

@@ -1,9 +1,7 @@
 """What the console learns from a host's own record of a conversation."""
 
-from collections.abc import Callable
-
 from support.assertions import check, until
-from support.hosts import Host
+from support.hosts import HOSTS, Host, Scenarios
 from support.model_apis import Json
 from support.scratch import PEER
 from support.terminal import Console
@@ -37,6 +35,5 @@ def usage(host: Host) -> None:
     check((context["window"] is None) == (host.name == "gemini"), f"a window from all but Gemini, not {context}")
 
 
-def scenarios_of(host: type[Host]) -> tuple[Callable[[Host], None], ...]:
-    """Droid's transcript has no tokens."""
-    return (last_words,) if host.name == "droid" else (last_words, usage)
+# Droid's transcript has no tokens.
+SCENARIOS: Scenarios = {host.name: (last_words, usage) for host in HOSTS} | {"droid": (last_words,)}

@@ -1,57 +1,14 @@
 """A task from taking it to its review. Codex does all of it from its sandbox, where .git is read-only."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from scenarios.every_host import DENIAL
-from support.assertions import check, until
-from support.hosts import Host
+from support.assertions import check
+from support.hosts import DENIAL, Host, Scenarios
 from support.model import Turn
-from support.model_apis import Json
-from support.scratch import PEER, Scratch
-from support.terminal import Console
-
-AUTHOR = "[user]\nname = test\nemail = test@example.com\n"
+from support.scratch import PEER
+from support.terminal import Console, Terminal
+from support.work import join_confined, move_to_worktree, review, task_becomes
 
 
-def commit(scratch: Scratch) -> None:
-    scratch.write(".gitconfig", AUTHOR)
-    scratch.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
-
-
-def review(scratch: Scratch) -> Json:
-    found: Json = scratch.telepathy("review", "show", "rev-001")["review"]
-    return found
-
-
-def task_becomes(scratch: Scratch, state: str) -> None:
-    until(lambda: scratch.telepathy("task", "show", "tsk-001")["task"]["state"] == state, f"the task to be {state}")
-
-
-def move_to_worktree(scratch: Scratch) -> Path:
-    """Whatever starts from now on works on the branch `cart`. Returns the main checkout."""
-    scratch.run("git", "worktree", "add", "--quiet", "-b", "cart", "../cart")
-    checkout, scratch.repo = scratch.repo, scratch.root / "cart"
-    return checkout
-
-
-def confine(scratch: Scratch) -> None:
-    """The scratch repository is under /tmp, which Codex's sandbox leaves writable."""
-    config = scratch.home / ".codex/config.toml"
-    table = "[sandbox_workspace_write]\n"
-    config.write_text(config.read_text().replace(table, f"{table}exclude_slash_tmp = true\n"))
-
-
-def join_confined(host: Host) -> Turn:
-    """Joins as mika. Codex also shows that it cannot write to .git."""
-    if host.name != "codex":
-        return host.join("mika")
-    confine(host.scratch)
-    probe = 'touch "$(git rev-parse --git-common-dir)/probe" || echo sand$((1 + 1))box'
-    return host.join("mika").call(host.shell(probe)).hears("sand2box")
-
-
-def hand_in(host: Host, console: Console) -> Turn:
+def work_until_accepted(host: Host, console: Console) -> Turn:
     """Takes a task through its plan, a send-back and a second round, which the person accepts."""
     scratch = host.scratch
     console.gate_on()
@@ -78,9 +35,7 @@ def hand_in(host: Host, console: Console) -> Turn:
     console.open_request("The copy is gone")
     console.press("d")
     console.sees("cart.txt")
-    console.press("]")
-    console.reads("1/1 viewed")
-    console.press("a")
+    console.view_and_accept()
     turn = turn.call(host.shell("telepathy review wait rev-001")).hears("accepted")
     check(not scratch.run("git", "diff", "--cached", "--name-only"), "the index to be untouched")
     return turn
@@ -88,25 +43,55 @@ def hand_in(host: Host, console: Console) -> Turn:
 
 def task(host: Host) -> None:
     """In the main checkout, accepted work is done."""
-    commit(host.scratch)
-    hand_in(host, Console(host.scratch)).end()
+    host.scratch.commit()
+    work_until_accepted(host, Console(host.scratch)).end()
     task_becomes(host.scratch, "done")
 
 
 def task_in_worktree(host: Host) -> None:
-    """In a worktree, it is done once the person has landed it."""
+    """In a worktree, accepted work is done once the person has landed it."""
     scratch = host.scratch
-    commit(scratch)
+    scratch.commit()
     console = Console(scratch)
     checkout = move_to_worktree(scratch)
-    turn = hand_in(host, console)
+    turn = work_until_accepted(host, console)
     task_becomes(scratch, "accepted")
     console.command("land rev-001", "Landed rev-001")
     check((checkout / "cart.txt").exists(), "the main checkout to have the work")
     turn.call(host.shell("telepathy task show tsk-001")).hears("tsk-001 (done").end()
 
 
-SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {
-    "claude": (task, task_in_worktree),
-    "codex": (task, task_in_worktree),
-}
+def launch_to_landing(host: Host) -> None:
+    """Without autopilot, from launching an agent in a worktree to landing its task."""
+    scratch = host.scratch
+    scratch.commit()
+    console = Console(scratch)
+    # Auto mode would ask the model to judge a command, which a script cannot do.
+    Terminal(
+        scratch, "claude", "telepathy", "launch", "claude", "mika", "--worktree", "--", "--permission-mode=default"
+    )
+    scratch.model.turn().call(host.mcp("telepathy_start", {"name": "mika"})).end()
+    scratch.until_member("mika", state="idle")
+    console.write("@mika welcome aboard")
+    host.woken_by_person().hears("welcome aboard").end()
+    scratch.until_member("mika", state="idle")
+
+    console.command("task Add a /health endpoint // for mika", "tsk-001")
+    turn = host.woken_by_person().hears("Add a /health endpoint")
+    turn.start(host.shell("telepathy plan submit --task tsk-001 --wait 'Add GET /health'"))
+    console.approve("Add GET /health")
+    scratch.model.turn().hears("approved").start(
+        host.shell("echo ok > health.txt && git add -A && git commit -m Health")
+    )
+    console.approve("health.txt")
+    scratch.model.turn().call(host.shell("telepathy task done tsk-001 'It answers'")).end()
+
+    console.open_request("It answers")
+    console.view_and_accept()
+    task_becomes(scratch, "accepted")
+    console.approve("Land")
+    task_becomes(scratch, "done")
+    check(scratch.has("health.txt"), "the main checkout to have the work")
+
+
+SCENARIOS: Scenarios = {"claude": (task, task_in_worktree, launch_to_landing), "codex": (task, task_in_worktree)}

@@ -13,15 +13,15 @@ class Failure(Exception):
     """What a scenario expected and did not get."""
 
 
-def check(holds: object, expected: str) -> None:
-    if not holds:
+def check(condition: object, expected: str) -> None:
+    if not condition:
         raise Failure(f"expected {expected}")
 
 
-def until(look: Callable[[], T | None], what: str) -> T:
-    """Returns the first true value that `look` gives."""
+def until(poll: Callable[[], T | None], what: str) -> T:
+    """Returns the first true value that `poll` gives."""
     deadline = time.monotonic() + DEADLINE_SECONDS
-    while not (found := look()):
+    while not (found := poll()):
         check(time.monotonic() < deadline, f"{what} within {DEADLINE_SECONDS} s")
         time.sleep(0.05)
     return found

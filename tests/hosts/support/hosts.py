@@ -2,6 +2,7 @@
 
 import subprocess
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from support.assertions import check, until
 from support.model import Turn
@@ -9,10 +10,13 @@ from support.model_apis import Call, Json
 from support.scratch import PEER, Scratch
 
 KEY = "dummy"
+# How a hook begins its refusal of a tool call.
+DENIAL = "Denied by telepathy"
 
 
 class Host(ABC):
     name: str
+    # The arguments that run one prompt with no full-screen interface.
     headless: tuple[str, ...]
     shell_tool: str
     write_tool: str
@@ -47,6 +51,12 @@ class Host(ABC):
         assert process is not None
         until(lambda: process.poll() is not None or bool(self.scratch.model.waiting), f"{self.name} to exit")
         check(process.poll() == 0, f"{self.name} to exit with 0 and ask for no further turn")
+
+    def exits_at_a_stop(self) -> None:
+        """As `exits`, but with any exit code."""
+        process, model = self.process, self.scratch.model
+        until(lambda: model.waiting or (process and process.poll() is not None), "the run to end")
+        check(not model.waiting, "no further model request")
 
     def shell(self, command: str) -> Call:
         return Call(self.shell_tool, {"command": command, "description": "Run a command"})
@@ -229,5 +239,9 @@ class OpenCode(Host):
         settings = {"provider": {"local": provider}, "model": "local/scripted", "share": "disabled"}
         self.scratch.write(".config/opencode/opencode.json", settings)
 
+
+Scenario = Callable[[Host], None]
+# By the name of the host that runs them.
+Scenarios = dict[str, tuple[Scenario, ...]]
 
 HOSTS: tuple[type[Host], ...] = (Claude, Codex, Gemini, Copilot, Droid, OpenCode)

@@ -4,12 +4,13 @@ import contextlib
 import itertools
 import json
 import queue
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from support.assertions import check, until
-from support.model_apis import BY_PATH_ENDING, ApiError, Call, Json, Reply
+from support.model_apis import STREAM_BY_PATH_SUFFIX, ApiError, Call, Json, Reply
 
 
 class Turn:
@@ -32,7 +33,14 @@ class Turn:
             check(text not in self.text, f"the model not to hear {text!r}")
         return self
 
+    def find(self, pattern: str, expected: str) -> str:
+        """The first match of `pattern` in the conversation."""
+        matches = [match[0] for match in re.finditer(pattern, self.text)]
+        check(matches, expected)
+        return matches[0]
+
     def start(self, call: Call) -> None:
+        """Calls a tool without waiting for its result."""
         self.reply.put(call)
 
     def call(self, call: Call) -> "Turn":
@@ -42,6 +50,9 @@ class Turn:
 
     def end(self, words: str = "That is all.") -> None:
         self.reply.put(words)
+
+    def fail(self, error: ApiError) -> None:
+        self.reply.put(error)
 
 
 class Model:
@@ -55,7 +66,7 @@ class Model:
             def do_POST(self) -> None:
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 path = self.path.partition("?")[0]
-                stream = next((stream for end, stream in BY_PATH_ENDING.items() if path.endswith(end)), None)
+                stream = next((stream for end, stream in STREAM_BY_PATH_SUFFIX.items() if path.endswith(end)), None)
                 if stream is None:
                     self.send_error(404)
                     return

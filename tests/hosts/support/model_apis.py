@@ -34,7 +34,7 @@ def fresh_id() -> str:
     return uuid.uuid4().hex[:16]
 
 
-def named(*events: Json) -> str:
+def named_events(*events: Json) -> str:
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
@@ -48,7 +48,7 @@ def anthropic(reply: Reply) -> str:
         delta, stop = {"type": "text_delta", "text": reply}, "end_turn"
     usage = {"input_tokens": 5, "output_tokens": 5}
     message = {"id": f"msg_{fresh_id()}", "type": "message", "role": "assistant", "content": [], "usage": usage}
-    return named(
+    return named_events(
         {"type": "message_start", "message": message | {"model": "scripted"}},
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
@@ -58,7 +58,7 @@ def anthropic(reply: Reply) -> str:
     )
 
 
-def responses(reply: Reply) -> str:
+def openai_responses(reply: Reply) -> str:
     item: Json
     if isinstance(reply, str):
         content = [{"type": "output_text", "text": reply}]
@@ -69,7 +69,7 @@ def responses(reply: Reply) -> str:
         item = {"type": "function_call", "call_id": fresh_id(), "name": reply.tool, "namespace": reply.namespace}
         item["arguments"] = json.dumps(reply.arguments)
     response = {"id": fresh_id(), "usage": {"input_tokens": 5, "output_tokens": 5, "total_tokens": 10}}
-    return named(
+    return named_events(
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": response},
@@ -78,15 +78,16 @@ def responses(reply: Reply) -> str:
 
 def gemini(reply: Reply) -> str:
     part: Json
-    part = (
-        {"text": reply} if isinstance(reply, str) else {"functionCall": {"name": reply.tool, "args": reply.arguments}}
-    )
+    if isinstance(reply, Call):
+        part = {"functionCall": {"name": reply.tool, "args": reply.arguments}}
+    else:
+        part = {"text": reply}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     usage = {"promptTokenCount": 5, "candidatesTokenCount": 5, "totalTokenCount": 10}
     return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
 
 
-def chat(reply: Reply) -> str:
+def openai_chat(reply: Reply) -> str:
     delta: Json
     if isinstance(reply, Call):
         function = {"name": reply.tool, "arguments": json.dumps(reply.arguments)}
@@ -105,9 +106,9 @@ def chat(reply: Reply) -> str:
     return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
-BY_PATH_ENDING: dict[str, Callable[[Reply], str]] = {
+STREAM_BY_PATH_SUFFIX: dict[str, Callable[[Reply], str]] = {
     "/messages": anthropic,
-    "/responses": responses,
+    "/responses": openai_responses,
     ":streamGenerateContent": gemini,
-    "/chat/completions": chat,
+    "/chat/completions": openai_chat,
 }

@@ -10,6 +10,7 @@ from support.assertions import check, until
 from support.model import Model
 from support.model_apis import Json
 
+# A member with no host, as whom scenarios send and read.
 PEER = "ren"
 
 
@@ -17,7 +18,7 @@ class Scratch:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.home = root / "home"
-        # The space is for the paths that setup writes.
+        # The space tests that setup quotes the paths that it writes.
         self.repo = root / "the shop"
         self.logs = root / "logs"
         for folder in (self.home, self.repo, self.logs, root / "tmp"):
@@ -26,6 +27,8 @@ class Scratch:
             "HOME": str(self.home),
             "PATH": os.environ["PATH"],
             "TMPDIR": str(root / "tmp"),
+            # Keeps the windows that telepathy opens off the machine's own tmux server.
+            "TMUX_TMPDIR": str(root),
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
@@ -41,6 +44,10 @@ class Scratch:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
+    def update_json(self, path: str, changes: Json) -> None:
+        """Sets top-level keys in a file under the scratch home."""
+        self.write(path, json.loads((self.home / path).read_text()) | changes)
+
     def run(self, *argv: str) -> str:
         done = subprocess.run(
             argv, cwd=self.repo, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
@@ -53,6 +60,14 @@ class Scratch:
             return subprocess.Popen(
                 argv, cwd=self.repo, env=self.env | env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
+
+    def is_running(self, command: str) -> bool:
+        return command in self.run("ps", "-e", "-o", "args=").splitlines()
+
+    def commit(self) -> None:
+        """Commits what is staged, which may be nothing."""
+        self.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n")
+        self.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
 
     def telepathy(self, *arguments: str) -> Json:
         answer: Json = json.loads(self.run("telepathy", "--json", *arguments))

@@ -13,7 +13,8 @@ class Terminal:
     def __init__(self, scratch: Scratch, name: str, *argv: str) -> None:
         self.scratch = scratch
         self.name = name
-        # The pane outlives its program, so that the log has its last words.
+        self.target = f"{name}:"
+        # The pane outlives its program, so that the log has its last screen.
         keep = ("set-option", "-g", "remain-on-exit", "on", ";")
         self.tmux(*keep, "new-session", "-d", "-s", name, "-x", "160", "-y", "50", "--", "env", *argv)
 
@@ -21,7 +22,7 @@ class Terminal:
         return self.scratch.run("tmux", "-f", "/dev/null", "-S", str(self.scratch.root / "tmux"), *arguments)
 
     def screen(self) -> str:
-        screen = self.tmux("capture-pane", "-p", "-t", f"{self.name}:")
+        screen = self.tmux("capture-pane", "-p", "-t", self.target)
         (self.scratch.logs / f"{self.name}.screen").write_text(screen)
         return screen
 
@@ -38,13 +39,25 @@ class Terminal:
         until(lambda: text in self.screen() and time.monotonic() > ready, f"{text!r} to stay on screen")
 
     def press(self, *keys: str) -> None:
-        self.tmux("send-keys", "-t", f"{self.name}:", *keys)
+        self.tmux("send-keys", "-t", self.target, *keys)
 
     def enter(self, line: str) -> None:
         self.press("-l", line)
         # Hosts take an Enter that comes right after the text as part of a paste.
         self.reads(line)
         self.press("Enter")
+
+
+class Window(Terminal):
+    """A window that telepathy opened for a member. Outside tmux it uses the default server, not the scenario's."""
+
+    def __init__(self, scratch: Scratch, member: str) -> None:
+        self.scratch = scratch
+        self.name = member
+        self.target = f":{member}"
+
+    def tmux(self, *arguments: str) -> str:
+        return self.scratch.run("tmux", *arguments)
 
 
 class Console(Terminal):
@@ -58,13 +71,19 @@ class Console(Terminal):
         self.press("Escape")
         self.sees("i write")
 
-    def command(self, line: str, news: str) -> None:
+    def command(self, line: str, outcome: str) -> None:
         self.press(":")
         self.enter(line)
-        self.sees(news)
+        self.sees(outcome)
 
     def gate_on(self) -> None:
         self.command("gate on", "Gate on")
+
+    def set_check(self, command: str) -> None:
+        self.command(f"check {command}", "When should it run?")
+        self.reads("Before the review")
+        self.press("y")
+        self.sees("The check runs before your review")
 
     def emergency(self, reason: str) -> None:
         self.press("S", "e")
@@ -81,6 +100,12 @@ class Console(Terminal):
 
     def approve(self, text: str) -> None:
         self.open_request(text)
+        self.press("a")
+
+    def view_and_accept(self) -> None:
+        """Accepts the open review, which has one file."""
+        self.press("]")
+        self.reads("1/1 viewed")
         self.press("a")
 
     def reject(self, text: str, reason: str) -> None:

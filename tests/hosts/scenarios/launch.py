@@ -1,51 +1,53 @@
-"""A team comes back after its terminals have gone."""
+"""`telepathy launch`, and `telepathy up`, which relaunches a team whose terminals have gone."""
 
-from collections.abc import Callable
-
-from scenarios import codex_daemon
-from scenarios.work_loop import commit
 from support.assertions import check, until
-from support.hosts import Codex, Host
-from support.model import Turn
-from support.scratch import PEER, Scratch
-from support.terminal import Console, Terminal
+from support.hosts import Codex, Host, Scenarios
+from support.scratch import PEER
+from support.sessions import join_launched, trust_hooks
+from support.terminal import Console, Terminal, Window
 
 
-class Window(Terminal):
-    """One that telepathy opened, in the session that it makes outside tmux."""
-
-    def __init__(self, scratch: Scratch, member: str) -> None:
-        self.scratch = scratch
-        self.name = member
-
-    def screen(self) -> str:
-        screen = self.scratch.run("tmux", "capture-pane", "-p", "-t", f":{self.name}")
-        (self.scratch.logs / f"{self.name}.screen").write_text(screen)
-        return screen
-
-    def press(self, *keys: str) -> None:
-        self.scratch.run("tmux", "send-keys", "-t", f":{self.name}", *keys)
+def launch(host: Host) -> None:
+    """`telepathy launch` starts a session that is a member with its role, and can take an assignment."""
+    scratch = host.scratch
+    Terminal(scratch, "claude", "telepathy", "launch", "claude", "mika", "--role", "tester")
+    turn = scratch.model.turn().hears("mika", "tester")
+    turn.call(host.mcp("telepathy_start", {"name": "mika", "role": "tester"})).end()
+    scratch.until_member("mika", role="tester", state="idle")
+    scratch.send("mika", "test-the-cart")
+    scratch.model.turn().hears("test-the-cart")
 
 
-def join(host: Host, name: str) -> Turn:
-    return host.scratch.model.turn(f'name \\"{name}\\"').call(host.mcp("telepathy_start", {"name": name}))
+def untrusted(host: Host) -> None:
+    """A launch that waits at the trust dialog shows that dialog in the console, and joins once it is answered."""
+    scratch = host.scratch
+    scratch.update_json(".claude.json", {"projects": {}})
+    console = Console(scratch)
+    console.command("launch claude mika", "starting")
+    console.open_request("mika has not joined")
+    console.sees("trust this folder")
+    console.press("a")
+    console.stops_seeing("Needs you")
+    console.reads("trust this folder")
+    if "❯ No" in console.screen():
+        console.press("Down")
+    console.press("Enter")
+    scratch.model.turn().hears("You are mika")
 
 
 def up(claude: Host) -> None:
     """Claude Code and Codex, each in a worktree, are back with their conversation, branch, task and plan."""
     scratch = claude.scratch
-    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
     hosts = {"mika": claude, "sora": Codex(scratch)}
-    commit(scratch)
+    scratch.commit()
     console = Console(scratch)
     for number, (name, host) in enumerate(hosts.items(), 1):
         scratch.telepathy("task", "add", f"The work of {name}", "--as", PEER)
         scratch.telepathy("launch", host.name, name, "--worktree", "--window", "--task", str(number))
         if host.name == "codex":
-            Window(scratch, name).reads(codex_daemon.HOOK_REVIEW)
-            Window(scratch, name).press("Down", "Enter")
+            trust_hooks(Window(scratch, name))
         plan = {"action": "submit", "task": f"tsk-00{number}", "paths": [f"{name}.txt"], "text": f"Plan of {name}"}
-        turn = join(host, name).call(host.mcp("telepathy_plan", plan))
+        turn = join_launched(host, name).call(host.mcp("telepathy_plan", plan))
         console.approve(f"Plan of {name}")
         turn = turn.call(host.mcp("telepathy_plan", {"action": "wait", "id": f"pln-00{number}"}))
         turn.end(f"Remember the word {name}-kiwi.")
@@ -54,9 +56,9 @@ def up(claude: Host) -> None:
     scratch.run("tmux", "kill-server")
     for name in hosts:
         scratch.until_member(name, state="offline")
-    coming = scratch.spawn("telepathy", "up")
+    relaunching = scratch.spawn("telepathy", "up")
     for number, (name, host) in enumerate(hosts.items(), 1):
-        turn = join(host, name).hears(f"{name}-kiwi", "You were restarted")
+        turn = join_launched(host, name).hears(f"{name}-kiwi", "You were restarted")
         turn = turn.call(host.shell("git branch --show-current")).hears(f"telepathy/{name}")
         turn.end()
         member = scratch.members()[name]
@@ -64,18 +66,17 @@ def up(claude: Host) -> None:
         task = scratch.telepathy("task", "show", str(number))["task"]
         check((task["state"], task["owner"]) == ("doing", name), f"{name} to have its task, not {task}")
         check(scratch.telepathy("plan", "show", str(number))["plan"]["state"] == "approved", f"{name} to have its plan")
-    until(lambda: coming.poll() is not None, "up to end")
+    until(lambda: relaunching.poll() is not None, "up to end")
     report = (scratch.logs / "telepathy.log").read_text()
-    check(coming.poll() == 0 and report.count("with its conversation") == 2, f"two to be resumed: {report}")
+    check(relaunching.poll() == 0 and report.count("with its conversation") == 2, f"two to be resumed: {report}")
     check(scratch.telepathy("up")["members"] == [], "a second up to start nothing")
 
 
 def up_afresh(host: Host) -> None:
     """A member whose conversation is gone starts a new one."""
     scratch = host.scratch
-    scratch.env["TMUX_TMPDIR"] = str(scratch.root)
     scratch.telepathy("launch", "claude", "mika", "--window")
-    join(host, "mika").end("Remember the word kiwi.")
+    join_launched(host, "mika").end("Remember the word kiwi.")
     scratch.until_member("mika", state="idle")
     scratch.run("tmux", "kill-server")
     scratch.until_member("mika", state="offline")
@@ -85,4 +86,4 @@ def up_afresh(host: Host) -> None:
     scratch.model.turn().hears("You are mika").never_heard("You were restarted")
 
 
-SCENARIOS: dict[str, tuple[Callable[[Host], None], ...]] = {"claude": (up, up_afresh)}
+SCENARIOS: Scenarios = {"claude": (launch, untrusted, up, up_afresh)}
