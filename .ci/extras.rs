@@ -66,7 +66,7 @@ fn crate_notices(target: &str) -> Result<String> {
     Ok(notices)
 }
 
-/// At any depth, since a crate may bundle a C library, as that of Oniguruma does.
+/// Searches subfolders too, since a crate may bundle a C library such as Oniguruma.
 fn notice_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for entry in fs::read_dir(folder)? {
