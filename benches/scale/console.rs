@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::stage::{Stage, program};
+use crate::scratch::{Scratch, program};
 
 const ROWS: NonZero<u16> = NonZero::new(40).unwrap();
 const COLUMNS: NonZero<u16> = NonZero::new(140).unwrap();
-/// The answer to the question that a console starts with.
+/// A console starts by asking the terminal for its background colour.
 const BLACK_BACKGROUND: &str = "\x1b]11;rgb:0000/0000/0000\x07";
+const IDLE: Duration = Duration::from_mins(1);
 
 pub struct Console {
     child: Box<dyn Child + Send + Sync>,
@@ -24,22 +25,22 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn open(stage: &Stage) -> Self {
-        Self::open_with(stage, &[])
+    pub fn open(scratch: &Scratch) -> Self {
+        Self::open_with(scratch, &[])
     }
 
-    pub fn open_with(stage: &Stage, env: &[(&str, &str)]) -> Self {
-        Self::open_in(stage, stage.home(), env)
+    pub fn open_with(scratch: &Scratch, env: &[(&str, &str)]) -> Self {
+        Self::open_in(scratch, scratch.home(), env)
     }
 
-    pub fn open_in(stage: &Stage, folder: &Path, env: &[(&str, &str)]) -> Self {
+    pub fn open_in(scratch: &Scratch, folder: &Path, env: &[(&str, &str)]) -> Self {
         let pty = native_pty_system()
             .openpty(PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() })
             .unwrap();
         let mut command = CommandBuilder::new(program("telepathy-tui"));
         command.env_clear();
         command.cwd(folder);
-        stage.env().iter().for_each(|(name, value)| command.env(name, value));
+        scratch.env().iter().for_each(|(name, value)| command.env(name, value));
         env.iter().for_each(|(name, value)| command.env(name, value));
         let (mut screen, (arrived, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
@@ -77,6 +78,7 @@ impl Console {
         self.parser.screen().contents()
     }
 
+    /// Sleeps, and then takes in what has been drawn.
     pub fn rest(&mut self, millis: u64) {
         std::thread::sleep(Duration::from_millis(millis));
         self.output.try_iter().for_each(|(_, chunk)| self.parser.process(&chunk));
@@ -115,7 +117,7 @@ impl Console {
 
     /// The time that all its threads have spent running.
     pub fn cpu_time(&self) -> Duration {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap())).unwrap();
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.pid())).unwrap();
         let figures =
             threads.flatten().filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
         figures.map(|text| Duration::from_nanos(text.split(' ').next().unwrap().parse().unwrap())).sum()
@@ -123,12 +125,12 @@ impl Console {
 
     /// The entries of its folder `name` in `/proc`.
     pub fn count_in_proc(&self, name: &str) -> usize {
-        std::fs::read_dir(format!("/proc/{}/{name}", self.child.process_id().unwrap())).unwrap().count()
+        std::fs::read_dir(format!("/proc/{}/{name}", self.pid())).unwrap().count()
     }
 
     /// As `ps` shows them, where a zombie has `Z`.
     pub fn states_of_children(&self) -> Vec<String> {
-        let pid = self.child.process_id().unwrap().to_string();
+        let pid = self.pid().to_string();
         let states = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
             let stat = std::fs::read_to_string(process.path().join("stat")).ok()?;
             let mut fields = stat.rsplit_once(") ")?.1.split(' ');
@@ -139,11 +141,22 @@ impl Console {
     }
 
     pub fn resident_megabytes(&self) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id().unwrap())).unwrap();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
         let kilobytes =
             status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().trim().trim_end_matches(" kB");
         kilobytes.parse::<f64>().unwrap() / 1024.0
     }
+
+    fn pid(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+}
+
+/// Both are measured over the same minute, so that other load on the machine affects them alike.
+pub fn idle_cpu_percent(consoles: &[Console; 2]) -> [f64; 2] {
+    let before = consoles.each_ref().map(Console::cpu_time);
+    std::thread::sleep(IDLE);
+    [0, 1].map(|index| (consoles[index].cpu_time() - before[index]).div_duration_f64(IDLE) * 100.0)
 }
 
 impl Drop for Console {

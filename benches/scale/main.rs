@@ -9,26 +9,18 @@ mod autopilot;
 mod console;
 mod landing;
 mod lived_in;
+mod messages;
+mod project;
 mod queue;
 mod review;
-mod shop;
+mod scratch;
 mod soak;
-mod stage;
 mod tasks;
 mod teams;
 mod whole_loop;
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use console::Console;
-
-use stage::{RARE, Stage, program};
-
-const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
-const TEAMS: [usize; 2] = [10, 100];
 const PARTS: [(&str, fn()); 11] = [
     ("landing", landing::against_git),
     ("accepted", landing::listing),
@@ -42,6 +34,7 @@ const PARTS: [(&str, fn()); 11] = [
     ("autopilot", autopilot::run),
     ("soak", soak::run),
 ];
+/// Typed to time keystrokes. Nothing else on screen has these letters in a row.
 const LETTERS: &str = "zqxjzqxjzqxjzqxjzqxjzqxjzqxjzq";
 
 fn main() {
@@ -51,25 +44,7 @@ fn main() {
     if let Some((_, part)) = PARTS.iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)) {
         return part();
     }
-    println!(
-        "| Messages | Members | Direct send, ms | Start-up, ms | Keystroke, ms | Memory, MB |\n|---|---|---|---|---|---|"
-    );
-    let (mut rows, mut largest) = (Vec::new(), None);
-    for messages in sizes(&SIZES) {
-        let stage = largest.insert(Stage::with_history(messages));
-        for members in TEAMS {
-            stage.grow(members);
-            let row = growth(stage, members);
-            println!("| {messages} | {members} | {} |", row.map(|figure| format!("{figure:.1}")).join(" | "));
-            rows.push(row);
-        }
-    }
-    let (Some(stage), Some(first), Some(last)) = (largest, rows.first(), rows.last()) else { return };
-    let ratios: Vec<String> = first.iter().zip(last).map(|(first, last)| format!("{:.2} ×", last / first)).collect();
-    println!("| Growth | | {} |\n\n| At the largest size | ms | |\n|---|---|---|", ratios.join(" | "));
-    searches(&stage);
-    hook(&stage);
-    responsiveness(&stage);
+    messages::run();
     for (_, part) in PARTS {
         part();
     }
@@ -79,119 +54,6 @@ fn main() {
 fn sizes(usual: &[usize]) -> Vec<usize> {
     let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     if given.is_empty() { usual.to_vec() } else { given }
-}
-
-fn growth(stage: &Stage, members: usize) -> [f64; 4] {
-    let start_up = median((0..15).map(|_| {
-        let began = Instant::now();
-        Console::open(stage).shows(&format!("unread 49 of {members}")) - began
-    }));
-    let mut console = Console::open(stage);
-    let keystroke = median(console.keystrokes("i", LETTERS));
-    let send = median((0..60).map(|_| {
-        console.rest(30);
-        time(|| stage.run(&["send", "--as", "m0", "--to", "m1", "a direct message"]))
-    }));
-    [send, start_up, keystroke, console.resident_megabytes()]
-}
-
-/// Our figure is for the whole process, and the scan's is for the query alone.
-fn searches(stage: &Stage) {
-    let database = stage.database();
-    for term in RARE {
-        let count = "SELECT count(*) FROM messages WHERE instr(text, ?)";
-        let scan =
-            median((0..5).map(|_| time(|| database.query_row(count, [term], |row| row.get::<_, i64>(0)).unwrap())));
-        let search = median(
-            (0..15).map(|_| time(|| assert!(stage.run(&["history", "--as", "m1", "--search", term]).contains(term)))),
-        );
-        println!("| Search for {term} | {search:.1} | {:.3} × a table scan ({scan:.0} ms) |", search / scan);
-    }
-}
-
-fn hook(stage: &Stage) {
-    let fire = |program: &Path, event: &str| {
-        let mut command = stage.command(program, &["hook", "claude", event]);
-        let input = r#"{"session_id": "s1", "tool_name": "Read", "tool_input": {"file_path": "a.rs"}}"#;
-        let mut child = command.env("TELEPATHY_NAME", "hooked").stdin(Stdio::piped()).spawn().unwrap();
-        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        child.wait_with_output().unwrap().stdout
-    };
-    let (telepathy, _console) = (program("telepathy"), Console::open(stage));
-    assert!(!fire(&telepathy, "SessionStart").is_empty());
-    for event in ["PreToolUse", "PostToolUse"] {
-        let pairs = (0..200).map(|_| {
-            [&*telepathy, Path::new("/bin/true")].map(|program| time(|| assert!(fire(program, event).is_empty())))
-        });
-        let (hooks, floors): (Vec<_>, Vec<_>) = pairs.map(|[hook, floor]| (hook, floor)).unzip();
-        let (hook, floor) = (median(hooks), median(floors));
-        println!("| {event} hook with nothing to say | {hook:.1} | {:.1} × /bin/true |", hook / floor);
-    }
-}
-
-fn responsiveness(stage: &Stage) {
-    let mut console = Console::open(stage);
-    let after_idle = (0..9).map(|number| {
-        console.rest(1500);
-        let (began, text) = (Instant::now(), format!("after idle {number}"));
-        stage.run(&["send", "--as", "m0", "--to", "m1", &text]);
-        console.shows(&text) - began
-    });
-    report("Send to screen, after idle", after_idle.collect());
-    report("Approval key to the agent's release", (0..9).map(|number| approval(stage, &mut console, number)).collect());
-    let huge = ["- ", "認証 ", "a\n"];
-    let openings = huge.iter().enumerate().map(|(number, unit)| open_huge_plan(stage, &mut console, number, unit));
-    report("Opening a plan of 1 MiB", openings.collect());
-    // No index holds one or two ASCII letters, so these start with scans.
-    report("Keystroke while searching", console.keystrokes("1/", LETTERS));
-    std::thread::scope(|scope| {
-        let send = |name| (0..250).for_each(|_| drop(stage.run(&["send", "--as", name, "--to", "m1", "burst"])));
-        let senders = ["m2", "m3", "m4", "m5"].map(|name| scope.spawn(move || send(name)));
-        let mut times = Vec::new();
-        while !senders.iter().all(|sender| sender.is_finished()) {
-            times.extend(console.keystrokes("i", LETTERS));
-        }
-        report("Keystroke in a burst of 1,000 messages", times);
-    });
-}
-
-fn approval(stage: &Stage, console: &mut Console, number: usize) -> Duration {
-    let title = format!("plan number {number}");
-    let mut agent = stage.cli(&["plan", "submit", "--as", "m0", "--wait", &title]).spawn().unwrap();
-    open_plan(console, &title);
-    console.rest(400);
-    let pressed = console.press("a");
-    assert!(BufReader::new(agent.stdout.take().unwrap()).lines().any(|line| line.unwrap().contains("pproved")));
-    let released = pressed.elapsed();
-    assert!(agent.wait().unwrap().success());
-    console.rest(100);
-    released
-}
-
-fn open_huge_plan(stage: &Stage, console: &mut Console, number: usize, unit: &str) -> Duration {
-    let title = format!("huge plan {number}");
-    std::fs::write(stage.home().join("plan.md"), unit.repeat(1_000_000 / unit.len())).unwrap();
-    let submit = ["plan", "submit", "--as", "m0", "--wait", "--title", &title, "--file", "plan.md"];
-    let agent = stage.cli(&submit).spawn().unwrap();
-    let opening = open_plan(console, &title);
-    console.press("G");
-    console.rest(400);
-    console.press("a");
-    assert!(agent.wait_with_output().unwrap().status.success());
-    opening
-}
-
-/// Waits for the plan by its title, since the screen may still show the one before.
-fn open_plan(console: &mut Console, title: &str) -> Duration {
-    console.press("1");
-    console.shows(&format!("r1: {title}"));
-    let pressed = console.press("w");
-    console.shows("has waited") - pressed
-}
-
-fn report(what: &str, times: Vec<Duration>) {
-    let worst = times.iter().max().unwrap().as_secs_f64() * 1e3;
-    println!("| {what} | {:.1} | worst {worst:.1} ms |", median(times));
 }
 
 fn time<T>(work: impl FnOnce() -> T) -> Duration {

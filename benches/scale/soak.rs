@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::scratch::Scratch;
 use crate::sizes;
-use crate::stage::Stage;
 use crate::whole_loop::{Agents, WholeLoop};
 
 const MINUTES: usize = 10;
@@ -28,13 +28,13 @@ type Sample = [f64; FIGURES.len()];
 
 pub fn run() {
     let minutes = sizes(&[MINUTES])[0];
-    let stage = Stage::kept_as("soak");
-    let mut work = WholeLoop::start(&stage, &stage.make_repository(), &AGENTS, 0);
+    let scratch = Scratch::kept_as("soak");
+    let mut work = WholeLoop::start(&scratch, &scratch.make_repository(), &AGENTS, 0);
     let part = Duration::from_mins(minutes as u64) / PARTS;
-    let parts = Vec::from_iter((0..PARTS).map(|_| keep_working(&mut work, &stage, part)));
+    let parts = Vec::from_iter((0..PARTS).map(|_| keep_working(&mut work, &scratch, part)));
     work.finish(0);
     work.console.rest(REST_MILLIS);
-    let [start, end, at_rest] = [parts[1], parts[parts.len() - 1], sample(&work, &stage)];
+    let [start, end, at_rest] = [parts[1], parts[parts.len() - 1], sample(&work, &scratch)];
     println!("\n| Over {minutes} min | Start | End | At rest afterwards |\n|---|---|---|---|");
     for (index, (what, digits)) in FIGURES.into_iter().enumerate() {
         println!("| {what} | {:.digits$} | {:.digits$} | {:.digits$} |", start[index], end[index], at_rest[index]);
@@ -44,14 +44,14 @@ pub fn run() {
 }
 
 /// Returns the median of each figure, since jobs come and go.
-fn keep_working(work: &mut WholeLoop<'_>, stage: &Stage, duration: Duration) -> Sample {
+fn keep_working(work: &mut WholeLoop<'_>, scratch: &Scratch, duration: Duration) -> Sample {
     let (began, mut samples) = (Instant::now(), Vec::new());
     while began.elapsed() < duration {
         let next = Instant::now() + BETWEEN_SAMPLES;
         while Instant::now() < next {
             work.step(usize::MAX);
         }
-        samples.push(sample(work, stage));
+        samples.push(sample(work, scratch));
     }
     std::array::from_fn(|figure| {
         samples.sort_by(|one, other| one[figure].total_cmp(&other[figure]));
@@ -59,7 +59,7 @@ fn keep_working(work: &mut WholeLoop<'_>, stage: &Stage, duration: Duration) -> 
     })
 }
 
-fn sample(work: &WholeLoop<'_>, stage: &Stage) -> Sample {
+fn sample(work: &WholeLoop<'_>, scratch: &Scratch) -> Sample {
     let children = work.console.states_of_children();
     [
         work.count("runs WHERE state != 'ended'") as f64,
@@ -68,7 +68,7 @@ fn sample(work: &WholeLoop<'_>, stage: &Stage) -> Sample {
         work.console.count_in_proc("task") as f64,
         children.len() as f64,
         children.iter().filter(|state| *state == "Z").count() as f64,
-        bytes_in(&stage.home().join("mailbox")) as f64 / f64::from(1 << 20),
+        bytes_in(&scratch.home().join("mailbox")) as f64 / f64::from(1 << 20),
     ]
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Instant;
 
 use crate::console::Console;
-use crate::stage::Stage;
+use crate::scratch::Scratch;
 use crate::{LETTERS, median, time};
 
 const COUNTS: [usize; 2] = [50, 5000];
@@ -12,12 +12,12 @@ const MEASURES: [&str; 6] =
     ["Direct send", "`task add`", "`task next`", "Start-up", "Send to screen", "Keystroke over the Board"];
 
 pub fn run() {
-    let stages = COUNTS.map(with_tasks);
-    // In turns, and the best of each, since the machine's speed drifts.
+    let scratches = COUNTS.map(with_tasks);
+    // Interleaved, and the best of each, since the machine's speed drifts.
     let mut best = [[f64::MAX; MEASURES.len()]; 2];
     for round in 0..3 {
-        for (stage, best) in stages.iter().zip(&mut best) {
-            let figures = measure(stage, round);
+        for (scratch, best) in scratches.iter().zip(&mut best) {
+            let figures = measure(scratch, round);
             *best = std::array::from_fn(|index| best[index].min(figures[index]));
         }
     }
@@ -40,11 +40,11 @@ pub fn import() {
     };
     let checklist: String = (1..=1000).map(entry).collect();
     let rounds = [(); 5].map(|()| {
-        let mut stage = Stage::with_history(10_000);
-        stage.grow(10);
-        fs::write(stage.home().join("backlog.md"), &checklist).unwrap();
+        let mut scratch = Scratch::with_history(10_000);
+        scratch.grow_team(10);
+        fs::write(scratch.home().join("backlog.md"), &checklist).unwrap();
         ["Added 1000 tasks", "Added nothing"].map(|expected| {
-            time(|| assert!(stage.run(&["task", "import", "--as", "m0", "backlog.md"]).contains(expected)))
+            time(|| assert!(scratch.run(&["task", "import", "--as", "m0", "backlog.md"]).contains(expected)))
         })
     });
     let [first, again] = [0, 1].map(|index| median(rounds.iter().map(|round| round[index])));
@@ -53,37 +53,37 @@ pub fn import() {
     );
 }
 
-fn with_tasks(count: usize) -> Stage {
-    let mut stage = Stage::with_history(10_000);
-    stage.grow(10);
-    let mut chain_end = add(&stage, &[]);
-    stage.run(&["plan", "submit", "--as", "m0", "--task", &chain_end, "a plan that holds the chain"]);
+fn with_tasks(count: usize) -> Scratch {
+    let mut scratch = Scratch::with_history(10_000);
+    scratch.grow_team(10);
+    let mut chain_end = add(&scratch, &[]);
+    scratch.run(&["plan", "submit", "--as", "m0", "--task", &chain_end, "a plan that holds the chain"]);
     for number in 1..count {
         if number % 2 == 0 {
-            chain_end = add(&stage, &["--after", &chain_end]);
+            chain_end = add(&scratch, &["--after", &chain_end]);
         } else {
-            add(&stage, &[]);
+            add(&scratch, &[]);
         }
     }
-    stage
+    scratch
 }
 
 /// Returns the new task's id.
-fn add(stage: &Stage, options: &[&str]) -> String {
-    let printed = stage.run(&[&["--json", "task", "add", "--as", "m0", "one of many"], options].concat());
+fn add(scratch: &Scratch, options: &[&str]) -> String {
+    let printed = scratch.run(&[&["--json", "task", "add", "--as", "m0", "one of many"], options].concat());
     serde_json::from_str::<serde_json::Value>(&printed).unwrap()["task"]["id"].as_str().unwrap().to_owned()
 }
 
-fn measure(stage: &Stage, round: usize) -> [f64; MEASURES.len()] {
+fn measure(scratch: &Scratch, round: usize) -> [f64; MEASURES.len()] {
     let start_up = median((0..15).map(|_| {
         let began = Instant::now();
-        Console::open(stage).shows("tasks done") - began
+        Console::open(scratch).shows("tasks done") - began
     }));
-    let mut console = Console::open(stage);
+    let mut console = Console::open(scratch);
     let mut timed = |arguments: &[&str]| {
         median((0..15).map(|_| {
             console.rest(60);
-            time(|| stage.run(arguments))
+            time(|| scratch.run(arguments))
         }))
     };
     let send = timed(&["send", "--as", "m2", "--to", "m1", "a direct message"]);
@@ -92,7 +92,7 @@ fn measure(stage: &Stage, round: usize) -> [f64; MEASURES.len()] {
     let to_screen = median((0..15).map(|number| {
         console.rest(100);
         let (began, text) = (Instant::now(), format!("number {number} in round {round}"));
-        stage.run(&["send", "--as", "m4", "--to", "m1", &text]);
+        scratch.run(&["send", "--as", "m4", "--to", "m1", &text]);
         console.shows(&text) - began
     }));
     [send, add, next, start_up, to_screen, median(console.keystrokes("3A", LETTERS))]

@@ -1,18 +1,16 @@
 //! The whole loop of work through the real programs. A console's autopilot starts `agent.sh` for each task, on a
 //! private tmux server. The work is checked, accepted by the person and landed, and its agent is ended.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::console::Console;
-use crate::stage::{Stage, program};
+use crate::scratch::{Scratch, program, stdout_of};
 
-/// For one more task to be finished.
+/// The longest that the loop may go without finishing a task.
 const DEADLINE: Duration = Duration::from_mins(3);
-/// Ready beyond those that have an agent.
+/// How many tasks are kept ready beyond those that have an agent.
 const SPARE_TASKS: usize = 2;
 
 /// How the agents behave.
@@ -27,10 +25,10 @@ pub struct Agents {
 }
 
 pub struct WholeLoop<'a> {
-    // Before the server, so that it opens no window once that has gone.
+    // Dropped before the tmux server, so that it opens no window once that has gone.
     pub console: Console,
     _tmux: Tmux<'a>,
-    stage: &'a Stage,
+    scratch: &'a Scratch,
     repository: PathBuf,
     env: Vec<(&'static str, String)>,
     database: rusqlite::Connection,
@@ -42,16 +40,20 @@ pub struct WholeLoop<'a> {
 
 impl<'a> WholeLoop<'a> {
     /// Every program's clock is `seconds_ago` behind.
-    pub fn start(stage: &'a Stage, repository: &Path, agents: &Agents, seconds_ago: i64) -> Self {
-        let path = install_host(stage, agents);
-        let tmux = Tmux::start(stage);
-        let env = vec![("PATH", path), ("TMUX", tmux.address()), ("TELEPATHY_CLOCK_SKEW", (-seconds_ago).to_string())];
+    pub fn start(scratch: &'a Scratch, repository: &Path, agents: &Agents, seconds_ago: i64) -> Self {
+        install_host(scratch, agents);
+        let tmux = Tmux::start(scratch);
+        let env = vec![
+            ("PATH", scratch.search_path()),
+            ("TMUX", tmux.address()),
+            ("TELEPATHY_CLOCK_SKEW", (-seconds_ago).to_string()),
+        ];
         let run = |command| run_in(repository, &env, command);
-        run(stage.cli(&["setup", "claude"]));
-        run(stage.person(&["palette", "check test ! -e broken"]));
-        run(stage.person(&["palette", "landing merge"]));
+        run(scratch.cli(&["setup", "claude"]));
+        run(scratch.person(&["palette", "check test ! -e broken"]));
+        run(scratch.person(&["palette", "landing merge"]));
         let variables = Vec::from_iter(env.iter().map(|(name, value)| (*name, value.as_str())));
-        let mut console = Console::open_in(stage, repository, &variables);
+        let mut console = Console::open_in(scratch, repository, &variables);
         console.shows("online");
         console.press(&format!(":auto claude {0} {0}\r", agents.at_once));
         console.shows("Autopilot is on");
@@ -59,10 +61,10 @@ impl<'a> WholeLoop<'a> {
         Self {
             console,
             _tmux: tmux,
-            stage,
+            scratch,
             repository: repository.to_owned(),
             env,
-            database: stage.database(),
+            database: scratch.database(),
             at_once: agents.at_once,
             added: 0,
             progress: (0, Instant::now()),
@@ -80,6 +82,7 @@ impl<'a> WholeLoop<'a> {
             self.added += 1;
             self.person(&["palette", &format!("task Work {}", self.added)]);
         }
+        // The first condition lets SQLite use the partial index `attempts_unfinished`.
         let query = "SELECT review FROM attempts WHERE stage NOT IN ('done', 'dropped') AND stage = 'in_review'";
         let mut query = self.database.prepare(query).unwrap();
         let reviews: Vec<usize> = query.query_map((), |row| row.get(0)).unwrap().map(Result::unwrap).collect();
@@ -100,7 +103,7 @@ impl<'a> WholeLoop<'a> {
     }
 
     pub fn person(&self, arguments: &[&str]) {
-        run_in(&self.repository, &self.env, self.stage.person(arguments));
+        run_in(&self.repository, &self.env, self.scratch.person(arguments));
     }
 
     /// `rows` is what follows `FROM`.
@@ -113,50 +116,50 @@ impl<'a> WholeLoop<'a> {
     }
 }
 
-/// Returns a `PATH` on which the script is `claude`.
-fn install_host(stage: &Stage, agents: &Agents) -> String {
+/// Installs `agent.sh` as `claude`.
+fn install_host(scratch: &Scratch, agents: &Agents) {
     let Agents { thinking_seconds, changing, failing, .. } = agents;
     let telepathy = program("telepathy");
     let telepathy = shell_words::quote(telepathy.to_str().unwrap());
     let variables = format!("TELEPATHY={telepathy} THINKING={thinking_seconds} CHANGING={changing} FAILING={failing}");
-    let bin = stage.home().join("bin");
-    fs::create_dir_all(&bin).unwrap();
-    let script = bin.join("claude");
-    fs::write(&script, format!("#!/bin/sh\n{variables}\n{}", include_str!("agent.sh"))).unwrap();
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
-    std::os::unix::fs::symlink(which::which("tmux").unwrap(), bin.join("tmux")).unwrap();
-    format!("{}:/usr/bin:/bin", bin.display())
+    scratch.install_script(
+        "claude",
+        &format!(
+            "{variables}
+{}",
+            include_str!("agent.sh")
+        ),
+    );
+    std::os::unix::fs::symlink(which::which("tmux").unwrap(), scratch.home().join("bin/tmux")).unwrap();
 }
 
 fn run_in(folder: &Path, env: &[(&str, String)], mut command: Command) {
-    let output = command.current_dir(folder).envs(env.iter().cloned()).output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    stdout_of(command.current_dir(folder).envs(env.iter().cloned()));
 }
 
 /// A private server. Ending it ends what runs in its windows.
 struct Tmux<'a> {
-    stage: &'a Stage,
-    /// A kept stage's path may be too long for a socket.
+    scratch: &'a Scratch,
+    /// For the socket, since a path under `BENCH_KEEP` may be too long for one.
     folder: tempfile::TempDir,
 }
 
 impl<'a> Tmux<'a> {
-    fn start(stage: &'a Stage) -> Self {
-        let tmux = Self { stage, folder: tempfile::tempdir().unwrap() };
+    fn start(scratch: &'a Scratch) -> Self {
+        let tmux = Self { scratch, folder: tempfile::tempdir().unwrap() };
         // Its first window ends it if the benchmark is killed.
         let watch = format!("while kill -0 {}; do sleep 2; done; kill $PPID", std::process::id());
-        assert!(tmux.command(&["new-session", "-d", "/bin/sh", "-c", &watch]).output().unwrap().status.success());
+        stdout_of(&mut tmux.command(&["new-session", "-d", "/bin/sh", "-c", &watch]));
         tmux
     }
 
     /// As the variable `TMUX` has it.
     fn address(&self) -> String {
-        let output = self.command(&["display-message", "-p", "#{socket_path},#{pid},0"]).output().unwrap();
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        stdout_of(&mut self.command(&["display-message", "-p", "#{socket_path},#{pid},0"])).trim().to_owned()
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.stage.command(&which::which("tmux").unwrap(), &["-u", "-f", "/dev/null", "-S"]);
+        let mut command = self.scratch.command(&which::which("tmux").unwrap(), &["-u", "-f", "/dev/null", "-S"]);
         command.arg(self.folder.path().join("socket")).args(arguments).env("PATH", "/usr/bin:/bin");
         command
     }

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::stage::{Stage, program};
+use crate::scratch::{Scratch, program};
 
 pub const ARGUMENT: &str = "stand-in-host";
 
@@ -20,36 +21,40 @@ pub struct Host {
     replies: BufReader<ChildStdout>,
 }
 
-/// What a command printed, and the CPU time of it and its children.
-pub type Run = (String, Duration);
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub stdout: String,
+    /// Of the command and its children.
+    pub cpu_time: Duration,
+}
 
 impl Host {
     /// Its clock is `seconds_ago` behind.
-    pub fn start(stage: &Stage, folder: &Path, name: &str, seconds_ago: i64) -> Self {
-        let mut command = stage.command(&std::env::current_exe().unwrap(), &[ARGUMENT]);
+    pub fn start(scratch: &Scratch, folder: &Path, name: &str, seconds_ago: i64) -> Self {
+        let mut command = scratch.command(&std::env::current_exe().unwrap(), &[ARGUMENT]);
         command.arg(program("telepathy")).current_dir(folder).stdin(Stdio::piped()).stderr(Stdio::inherit());
         let session = format!("{name}-{}", jiff::Timestamp::now().as_millisecond());
         command.env("TELEPATHY_NAME", name).env("CLAUDE_CODE_SESSION_ID", &session);
         let mut child = command.env("TELEPATHY_CLOCK_SKEW", (-seconds_ago).to_string()).spawn().unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap());
         let mut host = Self { name: name.to_owned(), session, child, replies };
-        assert!(host.hook("SessionStart", json!({"source": "startup"})).0.contains("You are"));
+        assert!(host.hook("SessionStart", json!({"source": "startup"})).stdout.contains("You are"));
         host.hook("UserPromptSubmit", json!({"prompt": "Go on"}));
         host.hook("PreToolUse", json!({"tool_name": "Read", "tool_input": {"file_path": "README.md"}}));
         host
     }
 
-    pub fn hook(&mut self, event: &str, mut input: Value) -> Run {
+    pub fn hook(&mut self, event: &str, mut input: Value) -> Outcome {
         input["session_id"] = self.session.as_str().into();
         input["transcript_path"] = format!("/nonexistent/{}.jsonl", self.session).into();
         self.ask(&["hook", "claude", event], &input.to_string())
     }
 
-    pub fn run(&mut self, arguments: &[&str]) -> Run {
+    pub fn run(&mut self, arguments: &[&str]) -> Outcome {
         self.ask(arguments, "")
     }
 
-    fn ask(&mut self, arguments: &[&str], input: &str) -> Run {
+    fn ask(&mut self, arguments: &[&str], input: &str) -> Outcome {
         writeln!(self.child.stdin.as_mut().unwrap(), "{}", json!([arguments, input])).unwrap();
         let mut reply = String::new();
         self.replies.read_line(&mut reply).unwrap();
@@ -59,7 +64,7 @@ impl Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
-        // Closing its input ends it.
+        // Waiting closes its input, which ends it.
         let _ = self.child.wait();
     }
 }
@@ -73,13 +78,13 @@ pub fn serve() {
     }
 }
 
-pub fn run(command: &mut Command, input: &str) -> Run {
+pub fn run(command: &mut Command, input: &str) -> Outcome {
     let before = cpu_of_children();
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    (String::from_utf8(output.stdout).unwrap(), cpu_of_children() - before)
+    Outcome { stdout: String::from_utf8(output.stdout).unwrap(), cpu_time: cpu_of_children() - before }
 }
 
 fn cpu_of_children() -> Duration {

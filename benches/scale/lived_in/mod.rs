@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::console::Console;
-use crate::stage::Stage;
+use crate::scratch::Scratch;
 use crate::{median, sizes};
 use host::Host;
 
@@ -24,11 +24,11 @@ const RUNS: usize = 10;
 const KEYS: usize = 30;
 
 struct Team {
-    // Before the stage, so that they end before its folder goes.
+    // Dropped before `scratch`, so that they end before its folder goes.
     console: Option<Console>,
     members: Vec<Host>,
-    shop: PathBuf,
-    stage: Stage,
+    repository: PathBuf,
+    scratch: Scratch,
     /// The console's CPU time in a second with nothing to do.
     idle: Duration,
     /// Keeps one message from repeating another.
@@ -55,7 +55,7 @@ pub fn run() {
     }
     print_row("Idle console, each second", teams.each_ref().map(|team| median([team.idle])));
     let mut measure = |what: &str, runs: usize, once: fn(&mut Team) -> Duration| {
-        // In turns, since the machine's speed drifts.
+        // Interleaved, since the machine's speed drifts.
         let mut times = teams.each_ref().map(|_| Vec::new());
         for _ in 0..ROUNDS * runs {
             for (team, times) in teams.iter_mut().zip(&mut times) {
@@ -66,11 +66,11 @@ pub fn run() {
     };
     measure("Console, a scroll key", 1, Team::scroll);
     measure("Console, each arriving message", 1, Team::receive);
-    measure("Prompt hook", RUNS, |team| team.members[0].hook("UserPromptSubmit", json!({"prompt": "Go on"})).1);
-    measure("`brief`", RUNS, |team| team.members[0].run(&["brief"]).1);
-    measure("`list`", RUNS, |team| team.members[0].run(&["list"]).1);
-    measure("`task list`", RUNS, |team| team.members[0].run(&["task", "list"]).1);
-    measure("Broadcast", RUNS, |team| team.broadcast(0).1);
+    measure("Prompt hook", RUNS, |team| team.members[0].hook("UserPromptSubmit", json!({"prompt": "Go on"})).cpu_time);
+    measure("`brief`", RUNS, |team| team.members[0].run(&["brief"]).cpu_time);
+    measure("`list`", RUNS, |team| team.members[0].run(&["list"]).cpu_time);
+    measure("`task list`", RUNS, |team| team.members[0].run(&["task", "list"]).cpu_time);
+    measure("Broadcast", RUNS, |team| team.broadcast(0).cpu_time);
     measure("`join`", RUNS, Team::join);
     print_row("Console's memory, MB", teams.each_mut().map(|team| team.console().resident_megabytes()));
 }
@@ -82,21 +82,22 @@ fn print_row(what: &str, [new, tenth, lived_in, three]: [f64; 4]) {
 
 impl Team {
     fn build(live: usize, former: usize) -> Self {
-        let stage = Stage::kept_as(&format!("{live}-{former}"));
-        let (shop, built) = (stage.home().join("shop"), stage.home().join("built"));
-        let start =
-            |seconds_ago| Vec::from_iter((0..live).map(|n| Host::start(&stage, &shop, &format!("m{n}"), seconds_ago)));
+        let scratch = Scratch::kept_as(&format!("{live}-{former}"));
+        let (repository, built) = (scratch.home().join("shop"), scratch.home().join("built"));
+        let start = |seconds_ago| {
+            Vec::from_iter((0..live).map(|n| Host::start(&scratch, &repository, &format!("m{n}"), seconds_ago)))
+        };
         if !built.exists() {
             eprintln!("Making a mailbox with {live} members and {former} former ones");
-            history::make_repository(&stage);
-            history::run_autopilot(&stage, &shop, former);
+            history::make_repository(&scratch);
+            history::run_autopilot(&scratch, &repository, former);
             // They are there all year, so every broadcast reaches them.
             let mut members = start(if former == 0 { 0 } else { history::YEAR });
-            history::remember(&mut members[0], "main", "unmerged");
-            history::live_through(&stage, &shop, former);
+            history::add_memory_items(&mut members[0], "main", "unmerged");
+            history::run_former_members(&scratch, &repository, former);
             std::fs::write(built, "").unwrap();
         }
-        Self { members: start(0), console: None, shop, stage, idle: Duration::ZERO, serial: 0 }
+        Self { members: start(0), console: None, repository, scratch, idle: Duration::ZERO, serial: 0 }
     }
 
     /// Every team has the same claims, and the same latest messages to show and to scroll through.
@@ -109,7 +110,7 @@ impl Team {
         }
         // The member whose hook is timed has no mail to be given. The others keep all theirs.
         self.members[0].run(&["read", "--discard", "all"]);
-        let mut console = Console::open(&self.stage);
+        let mut console = Console::open(&self.scratch);
         console.shows(&self.text(self.serial));
         // A first key that only moves would open the digest of the year.
         console.press("G");
@@ -121,7 +122,7 @@ impl Team {
         format!("Run {}, message {serial}.", std::process::id())
     }
 
-    fn broadcast(&mut self, sender: usize) -> host::Run {
+    fn broadcast(&mut self, sender: usize) -> host::Outcome {
         self.serial += 1;
         let text = self.text(self.serial);
         self.members[sender].run(&["send", &text])
@@ -140,7 +141,7 @@ impl Team {
         let (began, before) = (Instant::now(), self.console_cpu());
         for _ in 0..count {
             step(self);
-            // Longer than the console's background jobs rest, so that no two steps share their work.
+            // Longer than the 50 ms between runs of most background jobs, so that no two steps share a run.
             self.console().rest(80);
         }
         let idle = self.idle.mul_f64(began.elapsed().as_secs_f64());
@@ -166,8 +167,8 @@ impl Team {
 
     /// Under a new name, which is then removed so that the team keeps its size.
     fn join(&mut self) -> Duration {
-        let (_, time) = host::run(self.stage.cli(&["join", "visitor"]).current_dir(&self.shop), "");
-        host::run(&mut self.stage.person(&["palette", "remove visitor"]), "");
-        time
+        let joined = host::run(self.scratch.cli(&["join", "visitor"]).current_dir(&self.repository), "");
+        host::run(&mut self.scratch.person(&["palette", "remove visitor"]), "");
+        joined.cpu_time
     }
 }

@@ -1,21 +1,22 @@
-//! A scratch mailbox of a given size, and the real programs run against it.
+//! A scratch home with a mailbox, and the real programs run against it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::json;
 
 /// Each occurs once, in the oldest message, which is the worst case for a search.
-pub const RARE: [&str; 2] = ["zeppelin", "麒麟"];
+pub const RARE_WORDS: [&str; 2] = ["zeppelin", "麒麟"];
 const WORDS: [&str; 12] =
     ["parser", "tests", "merge", "branch", "review", "schema", "cache", "retry", "認証", "移行", "確認", "設計"];
 const UNREAD: usize = 50;
 
-pub struct Stage {
+pub struct Scratch {
     home: PathBuf,
-    _scratch: Option<tempfile::TempDir>,
+    _temporary: Option<tempfile::TempDir>,
     members: usize,
 }
 
@@ -25,42 +26,50 @@ pub fn program(name: &str) -> PathBuf {
     std::env::var_os("TELEPATHY_BIN").map_or_else(built, PathBuf::from).join(name)
 }
 
-impl Stage {
+/// Runs a command that has to succeed, and returns what it printed.
+pub fn stdout_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+impl Scratch {
     pub fn empty() -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        Self { home: scratch.path().into(), _scratch: Some(scratch), members: 0 }
+        let folder = tempfile::tempdir().unwrap();
+        Self { home: folder.path().into(), _temporary: Some(folder), members: 0 }
     }
 
     /// In the folder `name` of `BENCH_KEEP`, if that is set.
     pub fn kept_as(name: &str) -> Self {
         let Some(folder) = std::env::var_os("BENCH_KEEP") else { return Self::empty() };
         let home = Path::new(&folder).join(name);
-        std::fs::create_dir_all(&home).unwrap();
-        Self { home: home.canonicalize().unwrap(), _scratch: None, members: 0 }
+        fs::create_dir_all(&home).unwrap();
+        Self { home: home.canonicalize().unwrap(), _temporary: None, members: 0 }
     }
 
     pub fn with_history(messages: usize) -> Self {
-        let stage = Self::empty();
-        let mut history = BufWriter::new(File::create(stage.home().join("history.jsonl")).unwrap());
+        let scratch = Self::empty();
+        let mut history = BufWriter::new(File::create(scratch.home().join("history.jsonl")).unwrap());
         let mut seed = 1_u64;
         let mut word = || {
             seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             WORDS[(seed >> 33) as usize % WORDS.len()]
         };
         for number in 0..messages {
-            let words = if number == 0 { RARE.to_vec() } else { std::iter::repeat_with(&mut word).take(16).collect() };
+            let words =
+                if number == 0 { RARE_WORDS.to_vec() } else { std::iter::repeat_with(&mut word).take(16).collect() };
             let (from, to) = (format!("m{}", number % 10), format!("m{}", (number + 1) % 10));
             let text = format!("n{number} {}", words.join(" "));
             writeln!(history, "{}", json!({"from": from, "to": [to], "text": text, "at": "2026-01-01T00:00:00Z"}))
                 .unwrap();
         }
         drop(history);
-        stage.run(&["import", "history.jsonl"]);
-        stage
+        scratch.run(&["import", "history.jsonl"]);
+        scratch
     }
 
     /// Brings the team up to `members`, each with the same number of unread messages.
-    pub fn grow(&mut self, members: usize) {
+    pub fn grow_team(&mut self, members: usize) {
         for member in 0..members {
             let name = format!("m{member}");
             if member < self.members {
@@ -81,25 +90,24 @@ impl Stage {
     }
 
     pub fn configure_git(&self) {
-        // A collection in the background would be timed along with whatever came next.
+        // A `git gc` in the background would be timed along with whatever came next.
         let config = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n";
-        std::fs::write(self.home().join(".gitconfig"), config).unwrap();
+        fs::write(self.home().join(".gitconfig"), config).unwrap();
     }
 
     /// The folder `shop`, with one empty commit on `main`.
     pub fn make_repository(&self) -> PathBuf {
-        let shop = self.home().join("shop");
-        assert!(!shop.exists(), "{} is left from an earlier run", self.home().display());
-        std::fs::create_dir(&shop).unwrap();
+        let repository = self.home().join("shop");
+        assert!(!repository.exists(), "{} is left from an earlier run", self.home().display());
+        fs::create_dir(&repository).unwrap();
         self.configure_git();
-        self.git(&shop, &["init", "--quiet", "--initial-branch=main"]);
-        self.git(&shop, &["commit", "--quiet", "--allow-empty", "--message=Begin"]);
-        shop
+        self.git(&repository, &["init", "--quiet", "--initial-branch=main"]);
+        self.git(&repository, &["commit", "--quiet", "--allow-empty", "--message=Begin"]);
+        repository
     }
 
     pub fn git(&self, folder: &Path, arguments: &[&str]) {
-        let output = self.command(Path::new("git"), arguments).current_dir(folder).output().unwrap();
-        assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        stdout_of(self.command(Path::new("git"), arguments).current_dir(folder));
     }
 
     /// For reading only.
@@ -113,6 +121,19 @@ impl Stage {
 
     pub fn env(&self) -> [(&'static str, PathBuf); 2] {
         [("HOME", self.home().into()), ("TELEPATHY_MAILBOX", self.home().join("mailbox"))]
+    }
+
+    /// Puts a stand-in for the program `name` on [`Self::search_path`].
+    pub fn install_script(&self, name: &str, body: &str) {
+        let bin = self.home().join("bin");
+        fs::create_dir_all(&bin).unwrap();
+        fs::write(bin.join(name), format!("#!/bin/sh\n{body}")).unwrap();
+        fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// A value for `PATH`.
+    pub fn search_path(&self) -> String {
+        format!("{}:/usr/bin:/bin", self.home().join("bin").display())
     }
 
     pub fn command(&self, program: &Path, arguments: &[&str]) -> Command {
@@ -132,8 +153,6 @@ impl Stage {
     }
 
     pub fn run(&self, arguments: &[&str]) -> String {
-        let output = self.cli(arguments).output().unwrap();
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        stdout_of(&mut self.cli(arguments))
     }
 }

@@ -4,33 +4,33 @@ use std::fs;
 use std::process::Command;
 
 use crate::console::Console;
-use crate::stage::Stage;
+use crate::scratch::{Scratch, stdout_of};
 
 const FILES_IN_A_FOLDER: usize = 100;
 
-/// A repository with the lead in its main checkout, and an author in the worktree `work`.
-pub struct Shop {
-    pub stage: Stage,
+/// The lead is in the main checkout, `shop`, and an author in the worktree `work`.
+pub struct Project {
+    pub scratch: Scratch,
 }
 
-impl Shop {
+impl Project {
     pub fn with_files(files: usize) -> Self {
-        let shop = Self { stage: Stage::empty() };
-        let home = shop.stage.home();
-        shop.stage.configure_git();
+        let project = Self { scratch: Scratch::empty() };
+        let home = project.scratch.home();
+        project.scratch.configure_git();
         for file in 0..files {
             let folder = home.join(format!("shop/module{}", file / FILES_IN_A_FOLDER));
             fs::create_dir_all(&folder).unwrap();
             fs::write(folder.join(format!("file{file}.rs")), format!("fn number{file}() {{}}\n")).unwrap();
         }
-        shop.git("shop", &["init", "--quiet", "--initial-branch=main"]);
-        shop.commit("shop", "first");
-        shop.git("shop", &["gc", "--quiet"]);
-        shop.git("shop", &["worktree", "add", "--quiet", "-b", "work", "../work"]);
-        shop.cli("shop", &["join", "lead", "--role", "leader"]);
-        shop.cli("work", &["join", "author"]);
-        shop.palette("approvals leader");
-        shop
+        project.git("shop", &["init", "--quiet", "--initial-branch=main"]);
+        project.commit("shop", "first");
+        project.git("shop", &["gc", "--quiet"]);
+        project.git("shop", &["worktree", "add", "--quiet", "-b", "work", "../work"]);
+        project.cli("shop", &["join", "lead", "--role", "leader"]);
+        project.cli("work", &["join", "author"]);
+        project.palette("approvals leader");
+        project
     }
 
     pub fn accept_task(&self, number: usize) {
@@ -48,7 +48,7 @@ impl Shop {
     }
 
     pub fn palette(&self, line: &str) {
-        self.run_in("shop", self.stage.person(&["palette", line]));
+        self.run_in("shop", self.scratch.person(&["palette", line]));
     }
 
     pub fn wait_for_jobs(&self, console: &mut Console) {
@@ -59,26 +59,25 @@ impl Shop {
 
     fn has_jobs(&self) -> bool {
         let query = "SELECT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', 'running'))";
-        self.stage.database().query_row(query, (), |row| row.get(0)).unwrap()
+        self.scratch.database().query_row(query, (), |row| row.get(0)).unwrap()
     }
 
     /// Commits one new file.
     pub fn commit(&self, folder: &str, name: &str) {
-        fs::write(self.stage.home().join(format!("{folder}/module0/{name}.rs")), format!("// {name}\n")).unwrap();
+        fs::write(self.scratch.home().join(format!("{folder}/module0/{name}.rs")), format!("// {name}\n")).unwrap();
         self.git(folder, &["add", "--all"]);
         self.git(folder, &["commit", "--quiet", "--message", name]);
     }
 
     pub fn git(&self, folder: &str, arguments: &[&str]) {
-        self.stage.git(&self.stage.home().join(folder), arguments);
+        self.scratch.git(&self.scratch.home().join(folder), arguments);
     }
 
     pub fn cli(&self, folder: &str, arguments: &[&str]) {
-        self.run_in(folder, self.stage.cli(arguments));
+        self.run_in(folder, self.scratch.cli(arguments));
     }
 
     fn run_in(&self, folder: &str, mut command: Command) {
-        let output = command.current_dir(self.stage.home().join(folder)).output().unwrap();
-        assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+        stdout_of(command.current_dir(self.scratch.home().join(folder)));
     }
 }
