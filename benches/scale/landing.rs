@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::console::Console;
 use crate::project::Project;
-use crate::{median, sizes, time};
+use crate::{median, part_sizes, time};
 
 const FILES: [usize; 2] = [1000, 100_000];
 const TRIES: usize = 9;
@@ -12,9 +12,7 @@ const ACCEPTED: usize = 30;
 
 pub fn against_git() {
     println!("\n| Files | A landing, ms | `git merge --squash` and `git commit`, ms | |\n|---|---|---|---|");
-    // In a whole run, the numbers are those of messages.
-    let is_alone = std::env::args().any(|argument| argument == "landing");
-    for files in if is_alone { sizes(&FILES) } else { FILES.to_vec() } {
+    for files in part_sizes(&FILES) {
         let project = Project::with_files(files);
         let mut console = Console::open(&project.scratch);
         console.shows("online");

@@ -1,8 +1,8 @@
 //! How the real programs behave as the mailbox and the team grow. Prints Markdown tables.
 //!
-//! `cargo bench` runs everything. `cargo bench -- 10000 100000` runs only those sizes, and `landing`, `accepted`,
-//! `queue`, `flood`, `lived-in`, `review`, `tasks`, `import`, `teams`, `autopilot` or `soak` only that part. A number
-//! after it is the files for `landing`, the former members for `lived-in`, and the minutes for `soak`.
+//! `cargo bench` runs everything, and `cargo bench -- 10000 100000` does so with mailboxes of those sizes. A name from
+//! [`PARTS`] runs only that part. A number after it is the files for `landing`, the former members for `lived-in`, and
+//! the minutes for `soak`.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot measure has to stop")]
 
 mod autopilot;
@@ -41,13 +41,22 @@ fn main() {
     if std::env::args().any(|argument| argument == lived_in::host::ARGUMENT) {
         return lived_in::host::serve();
     }
-    if let Some((_, part)) = PARTS.iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)) {
+    if let Some(part) = named_part() {
         return part();
     }
     messages::run();
     for (_, part) in PARTS {
         part();
     }
+}
+
+fn named_part() -> Option<fn()> {
+    PARTS.into_iter().find(|(name, _)| std::env::args().any(|argument| argument == *name)).map(|(_, part)| part)
+}
+
+/// A part takes numbers only when it is run by name. In a whole run they count messages.
+fn part_sizes(usual: &[usize]) -> Vec<usize> {
+    if named_part().is_some() { sizes(usual) } else { usual.to_vec() }
 }
 
 /// The numbers on the command line, or else `usual`.

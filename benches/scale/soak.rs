@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::part_sizes;
 use crate::scratch::Scratch;
-use crate::sizes;
 use crate::whole_loop::{Agents, WholeLoop};
 
 const MINUTES: usize = 10;
@@ -27,7 +27,7 @@ const FIGURES: [(&str, usize); 7] = [
 type Sample = [f64; FIGURES.len()];
 
 pub fn run() {
-    let minutes = sizes(&[MINUTES])[0];
+    let minutes = part_sizes(&[MINUTES])[0];
     let scratch = Scratch::kept_as("soak");
     let mut work = WholeLoop::start(&scratch, &scratch.make_repository(), &AGENTS, 0);
     let part = Duration::from_mins(minutes as u64) / PARTS;

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::scratch::Scratch;
-use crate::{median, sizes};
+use crate::{median, part_sizes};
 use host::Host;
 
 /// As many again were started and ended by autopilot.
@@ -36,7 +36,7 @@ struct Team {
 }
 
 pub fn run() {
-    let former = sizes(&[FORMER_MEMBERS])[0];
+    let former = part_sizes(&[FORMER_MEMBERS])[0];
     let mut teams = std::thread::scope(|scope| {
         let members = [(30, 0), (30, former / 10), (30, former), (3, 0)];
         let building = members.map(|(live, former)| scope.spawn(move || Team::build(live, former)));
