@@ -341,6 +341,30 @@ fn the_roster_shows_its_selection_in_a_team_that_is_taller_than_the_screen() {
 }
 
 #[test]
+fn a_scrolled_list_moves_only_when_its_selection_would_leave_the_screen() {
+    let mut harness = Harness::empty(80, 16);
+    for number in 0..60 {
+        harness.join(&format!("m{number:02}"), MEMBER_ROLE);
+    }
+    let rows = |harness: &mut Harness| {
+        harness.refresh();
+        let targets = harness.state.drawn.targets.iter().copied();
+        Vec::from_iter(targets.filter(|(_, target)| matches!(target, Target::Member(_))))
+    };
+    let at_the_top = rows(harness.keys("\t"));
+    let scrolled = rows(harness.keys(&"j".repeat(30)));
+    assert_ne!(scrolled, at_the_top);
+
+    assert_eq!(rows(harness.keys("k")), scrolled);
+    let (area, clicked) = scrolled[2];
+    harness.click(area.x, area.y);
+    assert_eq!(rows(&mut harness), scrolled);
+    assert_eq!(harness.state.roster_row(), clicked);
+    assert_eq!(rows(harness.keys("??")), scrolled, "after a popup");
+    assert_eq!(rows(harness.keys(&"k".repeat(30))), at_the_top);
+}
+
+#[test]
 fn ascii_mode_leaves_none_of_our_symbols() {
     for keys in ["", "2", "3", "4", "5", "Sf", "?", "/e", "\tj\r"] {
         let mut harness = Harness::busy(120, 32, ENGLISH);

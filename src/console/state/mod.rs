@@ -144,6 +144,8 @@ pub struct Drawn {
     pub is_too_small: bool,
     /// How far the page on screen can scroll.
     pub scroll: ScrollBounds,
+    /// One for each list that was scrolled.
+    pub list_anchors: Vec<ListAnchor>,
     /// What a click means where. Later entries lie on top.
     pub targets: Vec<(Rect, Target)>,
 }
@@ -152,6 +154,14 @@ pub struct Drawn {
 pub struct ScrollBounds {
     pub visible: usize,
     pub max_offset: usize,
+}
+
+/// The list that began at `origin` had `selection` this many lines from its top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListAnchor {
+    pub origin: Position,
+    pub selection: Target,
+    pub line: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use crate::console::keymap::Action;
-use crate::console::state::{Drawn, Field, ScrollBounds, State, Target};
+use crate::console::state::{Drawn, Field, ListAnchor, ScrollBounds, State, Target};
 use crate::console::theme::{Role, Theme};
 use crate::console::widgets::{
     FieldRows, LayoutCache, Line, Row, diff, fit, justify, row_width, wrap_indented, wrap_row,
@@ -184,7 +184,7 @@ impl Canvas<'_> {
             }
         }
         self.clear(area);
-        self.drawn = Drawn::default();
+        self.drawn = Drawn { list_anchors: std::mem::take(&mut self.drawn.list_anchors), ..Drawn::default() };
         self.titled(area, title, true)
     }
 
@@ -205,12 +205,11 @@ impl Canvas<'_> {
 
     /// Draws a list, scrolled to show its selection. A marker shows the selection where there is no colour.
     pub fn list(&mut self, area: Rect, items: Vec<Item>, focused: bool) {
-        let through_selected = items.iter().position(|item| item.selected).map_or(0, |index| index + 1);
-        let needed = row_count(&items[..through_selected]);
+        let scroll = self.scroll_to_selection(area, &items);
         let rows = items.into_iter().flat_map(|Item { rows, target, selected }| {
             rows.into_iter().enumerate().map(move |(index, row)| (row, target, selected && index == 0))
         });
-        let mut rows = rows.skip(needed.saturating_sub(area.height.into())).peekable();
+        let mut rows = rows.skip(scroll).peekable();
         for (line, (mut row, target, marked)) in area.rows().zip(rows.by_ref()) {
             if marked {
                 self.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, vec![self.span(Role::Key, "▸")]);
@@ -229,6 +228,30 @@ impl Canvas<'_> {
         if rows.peek().is_some() {
             self.more_below(area, "▾ more");
         }
+    }
+
+    /// How many rows to leave out. The list moves as little as it can, so that what is clicked stays under the pointer.
+    fn scroll_to_selection(&mut self, area: Rect, items: &[Item]) -> usize {
+        let Some(selected) = items.iter().position(|item| item.selected) else { return 0 };
+        let top_of = |index: usize| row_count(&items[..index]);
+        let ending_before = |index: usize| top_of(index).saturating_sub(area.height.into());
+        let origin = area.as_position();
+        let anchor = self.state.drawn.list_anchors.iter().find(|anchor| anchor.origin == origin);
+        let unmoved = anchor.and_then(|anchor| {
+            let index = items.iter().position(|item| item.target == Some(anchor.selection))?;
+            top_of(index).checked_sub(anchor.line)
+        });
+        let heading = items[..selected].iter().rposition(|item| item.target.is_some()).map_or(0, |index| index + 1);
+        let most = top_of(heading).min(ending_before(items.len()));
+        let scroll = unmoved.unwrap_or(0).min(most).max(ending_before(selected + 1));
+        if let Some(selection) = items[selected].target.filter(|_| scroll > 0) {
+            self.drawn.list_anchors.push(ListAnchor {
+                origin,
+                selection,
+                line: top_of(selected).saturating_sub(scroll),
+            });
+        }
+        scroll
     }
 
     /// Draws what fits of `rows`, from row `scroll`.
