@@ -89,3 +89,16 @@ fn no_text_can_pass_for_another_senders_line() {
         assert!(output.split(['\n', '\r', '\u{2028}']).all(|line| !line.starts_with("#99")), "{output}");
     }
 }
+
+#[test]
+fn front_matter_is_not_a_plans_title() {
+    let team = Team::of(&["mika"]);
+    for (text, title) in [
+        ("---\nname: \"Rotate keys\"\ntodos: []\n---\n# Steps\n", "Rotate keys"),
+        ("---\r\nowner: mika\r\n---\r\nSome words.\r\n## 鍵の更新\r\n", "鍵の更新"),
+        ("---\nname: >\n  long\n---\nOnly words.\n", "Only words."),
+        ("---\nAfter a rule.\n", "After a rule."),
+    ] {
+        assert_eq!(team.pipe("--json plan submit --as mika -", text).exits(0).json()["plan"]["title"], title);
+    }
+}

@@ -1,5 +1,5 @@
 //! What people and agents type at the command line.
 
+mod arguments;
 mod help;
 mod input;
-mod ordinary_input;

@@ -1,4 +1,4 @@
-//! The review surface in the real console. Its rules in time are in `src/console/tests/review.rs`.
+//! Answering plans, questions and prompts. The timing rules are tested in `src/console/tests/answering.rs`.
 
 use crate::support::*;
 
@@ -46,16 +46,6 @@ fn a_run_of_prompts_costs_one_key_each_and_never_reaches_a_plan() {
     late.finish().says("allow");
     console.reads("answered by you").keys("a").reads("answered by you");
     assert_eq!(team.json("plan show 1")["plan"]["state"], "pending");
-}
-
-#[test]
-fn a_config_keeps_the_keys_that_newer_actions_default_to() {
-    let team = Team::of(&["mika"]);
-    team.write(".config/telepathy/config.toml", "[keys]\nwrite = [\"w\", \"c\"]\n");
-    team.ok("plan submit --as mika 'Drop the table'");
-    let console = team.console();
-    console.sees("w write").sees(":next-request   w write").command("next-request").sees("has waited");
-    console.keys("chello").sees("┃ hello");
 }
 
 #[test]

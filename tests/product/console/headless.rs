@@ -1,4 +1,4 @@
-//! The person without a terminal, whom the tests of rules rely on, and whom the shipped programs do not offer.
+//! `telepathy-person`, which acts as the person in other tests. The shipped programs must not offer its actions.
 
 use crate::support::*;
 

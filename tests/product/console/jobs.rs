@@ -1,4 +1,4 @@
-//! Slow and failing work holds nothing else up, and outlives its console.
+//! Background jobs and timers: a slow or failing one blocks nothing else, and a job outlives its console.
 
 use crate::support::*;
 

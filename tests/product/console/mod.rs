@@ -1,21 +1,19 @@
 //! What only the real console shows.
 
+mod alerts;
 mod answering;
-mod away;
 mod board;
-mod checks;
-mod contents;
-mod diffs;
+mod config;
+mod demo;
+mod digest;
+mod end_to_end;
 mod headless;
 mod jobs;
-mod landing;
-mod main_job;
-mod preferences;
-mod reading;
 mod rendering;
-mod rounds;
+mod review;
 mod search;
 mod several_teams;
 mod team_view;
 mod terminal;
+mod timeline;
 mod typing;

@@ -1,4 +1,4 @@
-//! The Team view, and what it is made of.
+//! The Team view: each member's current tool call, branch, pane and failure.
 
 use crate::support::*;
 
@@ -47,24 +47,6 @@ fn the_branch_is_the_one_checked_out_now_and_r_writes_to_the_selected_member() {
 }
 
 #[test]
-fn a_run_of_prompts_is_one_line_with_its_outcomes() {
-    let team = Team::of(&[]);
-    let mika = Session::joined(&team, "claude", "mika");
-    let console = team.console();
-    console.sees("mika");
-    let ask = |command: &str| mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": command})));
-    for (command, keys) in [("make one", "a"), ("make two", "a"), ("make three", "x\r")] {
-        let asking = ask(command);
-        console.answer(&format!("command: {command}"), keys);
-        asking.finish().exits(0);
-        console.keys("1").sees_no_request();
-    }
-    let _asking = ask("make four");
-    console.sees_row(&["mika: 4 prompts", "2 allowed · 1 denied · 1 waiting"]);
-    console.does_not_see("make one");
-}
-
-#[test]
 #[ignore = "needs tmux"]
 fn the_pane_is_shown_live() {
     let tmux = Tmux::with(&["mika"]);
@@ -74,19 +56,6 @@ fn the_pane_is_shown_live() {
 
     tmux.ok("send --as mika --to bot hello");
     console.sees("bot heard 1");
-}
-
-#[test]
-fn a_run_of_prompts_longer_than_a_page_is_counted_whole() {
-    let team = Team::of(&["mika"]);
-    let prompts = "
-        WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 300)
-        INSERT INTO requests (kind, state, author, addressee, asked_at, closed_at, title, choices, text)
-        SELECT 'permission', 'expired', 3, 1, 0, 0, 'Bash', '[]', 'ls' FROM n;
-        INSERT INTO messages (kind, sender, direct, at, wants_ack, request, text)
-        SELECT 'question', 3, 1, 0, 0, id, 'asks permission: Bash' FROM requests";
-    team.database().execute_batch(prompts).unwrap();
-    team.console().sees("mika joined").sees_row(&["300 prompts", "300 left to the host"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The terminal itself: modes, size, focus and the mouse, and what counts as read.
+//! The terminal itself: modes, signals, suspending, size, character widths and the mouse.
 
 use std::io::Read;
 use std::time::{Duration, Instant};
@@ -50,58 +50,6 @@ fn an_idle_console_writes_nothing() {
     let (before, since) = (console.raw(), Instant::now());
     eventually(|| since.elapsed() > Duration::from_millis(1500) || console.raw() != before, String::new);
     assert_eq!(console.raw(), before);
-}
-
-#[test]
-fn only_what_was_on_screen_counts_as_read_and_badges_survive_a_restart() {
-    let team = Team::of(&["mika", "ren"]);
-    team.ok("send --as ren --to user 'far above the screen'");
-    (0..30).for_each(|n| drop(team.ok(&format!("send --as mika --to ren talk-{n}"))));
-    let console = team.console();
-    console
-        .sees("talk-29")
-        .until("fewer unread", |screen| screen.contains(" unread") && !screen.contains("31 unread"))
-        .sees_row(&["ren", "@1"]);
-    let unread = console.screen().matches("talk-").count();
-    console.quit();
-
-    let console = team.console();
-    console.sees(&format!("{} unread (1 to you)", 31 - unread));
-    console.keys("n").sees("far above the screen").stops_seeing("to you)");
-    team.ok("send --as mika --to ren 'below the screen'");
-    console.sees(" unread").keys("N").sees("Marked everything").stops_seeing(" unread");
-}
-
-#[test]
-fn nothing_is_read_while_the_window_is_behind_another() {
-    let team = Team::of(&["mika"]);
-    let console = team.console();
-    console.keys("\x1b[O");
-    team.ok("send --as mika hello");
-    console.sees("hello").reads("1 unread").keys("\x1b[I").stops_seeing("1 unread");
-}
-
-#[test]
-fn selecting_a_member_filters_the_timeline() {
-    let team = Team::of(&["mika", "ren", "sora"]);
-    team.ok("send --as mika --to sora 'from mika'");
-    team.ok("send --as ren --to mika 'to mika'");
-    team.ok("send --as ren --to sora 'between others'");
-    let console = team.console();
-    console.sees("between others").keys("\tj").sees("Timeline · mika").stops_seeing("between others");
-    console.sees("from mika").sees("to mika").keys("ionly you\r").sees("you → mika");
-    assert_eq!(team.read("sora"), ["from mika", "between others"]);
-}
-
-#[test]
-fn the_person_writes_broadcasts_and_keeps_a_draft_that_failed() {
-    let team = Team::of(&["mika", "ren"]);
-    let console = team.console();
-    console.keys("i").sees("To everyone (2)").keys("おはようございます\r").sees("you → all");
-    assert_eq!(team.read("mika"), ["おはようございます"]);
-    console.keys("@mkia hello\r").sees("Did you mean mika?").sees("@mkia hello");
-    console.quit();
-    team.console().sees("@mkia hello");
 }
 
 #[test]
@@ -170,4 +118,41 @@ fn copying_works_in_a_tmux_with_its_default_settings() {
     let terminal = Console::open(&tmux, &attach, (100, 40), &[("TMUX", "")]);
     terminal.sees("take this").keys("\x1b[<64;60;10M").sees_row(&["▌", "take this"]).keys("y");
     eventually(|| terminal.raw().contains(";dGFrZSB0aGlz"), || terminal.screen());
+}
+
+#[test]
+fn suspending_gives_the_terminal_to_the_shell_and_takes_it_back() {
+    let team = Team::of(&["mika"]);
+    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
+    shell.keys(&format!("'{TUI}'\r")).sees("Everyone").keys("\x1a").sees("Stopped");
+    team.ok("send --as mika meanwhile");
+    shell.keys("fg\r").sees("Everyone").sees("meanwhile").keys("5").sees("healthy");
+}
+
+#[test]
+fn a_suspended_console_takes_no_permission_prompts() {
+    let team = Team::of(&[]);
+    let mika = Session::joined(&team, "claude", "mika");
+    let prompt = json!({"tool_name": "Bash", "tool_input": {"command": "make"}});
+    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
+    shell.keys(&format!("'{TUI}'\r")).sees("Everyone");
+    let asking = mika.start_hook("PermissionRequest", prompt.clone());
+    shell.sees("1 needs you").keys("\x1a").sees("Stopped");
+    assert_eq!(asking.finish().exits(0).out, "", "the host's own dialog decides");
+    assert_eq!(mika.hook("PermissionRequest", prompt.clone()), "");
+
+    shell.keys("fg\r").sees("Everyone").sees("Answer in its terminal");
+    let _asking = mika.start_hook("PermissionRequest", prompt);
+    shell.sees("? permission mika");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn half_width_kana_leave_nothing_behind_in_tmux() {
+    let tmux = Tmux::with(&["mika"]);
+    let console = tmux.window(&format!("env {TUI}"), "Timeline");
+    for text in ["ﾃﾞﾊﾞｯｸﾞ", "ok"] {
+        tmux.ok(&format!("status --as mika --current {text}"));
+        tmux.shows(&console, &format!("│   {text}        "));
+    }
 }

@@ -76,32 +76,6 @@ fn the_palette_finds_actions_loosely_and_runs_commands_only_in_full() {
 }
 
 #[test]
-fn suspending_gives_the_terminal_to_the_shell_and_takes_it_back() {
-    let team = Team::of(&["mika"]);
-    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
-    shell.keys(&format!("'{TUI}'\r")).sees("Everyone").keys("\x1a").sees("Stopped");
-    team.ok("send --as mika meanwhile");
-    shell.keys("fg\r").sees("Everyone").sees("meanwhile").keys("5").sees("healthy");
-}
-
-#[test]
-fn a_suspended_console_takes_no_permission_prompts() {
-    let team = Team::of(&[]);
-    let mika = Session::joined(&team, "claude", "mika");
-    let prompt = json!({"tool_name": "Bash", "tool_input": {"command": "make"}});
-    let shell = Console::open(&team, &["bash", "--norc", "-i"], (100, 30), &[]);
-    shell.keys(&format!("'{TUI}'\r")).sees("Everyone");
-    let asking = mika.start_hook("PermissionRequest", prompt.clone());
-    shell.sees("1 needs you").keys("\x1a").sees("Stopped");
-    assert_eq!(asking.finish().exits(0).out, "", "the host's own dialog decides");
-    assert_eq!(mika.hook("PermissionRequest", prompt.clone()), "");
-
-    shell.keys("fg\r").sees("Everyone").sees("Answer in its terminal");
-    let _asking = mika.start_hook("PermissionRequest", prompt);
-    shell.sees("? permission mika");
-}
-
-#[test]
 fn a_japanese_message_needs_no_space_after_its_recipient_and_one_with_no_text_is_kept() {
     let team = Team::of(&["太郎", "ren"]);
     let console = team.console();
@@ -158,4 +132,15 @@ fn full_width_signs_and_digits_are_keys_and_caps_lock_gets_a_hint() {
     console.keys("：ｔａｓｋ　検索　／／　ｆｏｒ　太郎\r");
     eventually(|| team.ok("task list").contains("検索"), || "the task".into());
     team.ok("task list").has("太郎").lacks("／／");
+}
+
+#[test]
+fn the_person_writes_broadcasts_and_keeps_a_draft_that_failed() {
+    let team = Team::of(&["mika", "ren"]);
+    let console = team.console();
+    console.keys("i").sees("To everyone (2)").keys("おはようございます\r").sees("you → all");
+    assert_eq!(team.read("mika"), ["おはようございます"]);
+    console.keys("@mkia hello\r").sees("Did you mean mika?").sees("@mkia hello");
+    console.quit();
+    team.console().sees("@mkia hello");
 }

@@ -178,3 +178,22 @@ fn approving_a_hosts_plan_passes_on_no_argument_that_was_not_shown() {
     team.approve("Tidy up");
     prompt.finish().out.has("Tidy up").lacks("drop the database");
 }
+
+#[test]
+fn only_identical_prompts_that_were_listed_are_answered_together() {
+    let team = Team::of(&[]);
+    let sessions = ["mika", "ren", "sora", "aoi"].map(|name| Session::joined(&team, "claude", name));
+    let console = team.console();
+    let ask = |index: usize, command: &str| {
+        let input = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let hook = sessions[index].start_hook("PermissionRequest", input);
+        console.sees(&format!("{} need", index + 1));
+        hook
+    };
+    let (first, twin, mut other) = (ask(0, "cargo test"), ask(1, "cargo test"), ask(2, "cargo test -q"));
+    console.keys("w").reads("Also waiting: 1 identical prompt (ren)").keys("T").sees("also goes to");
+    let mut late = ask(3, "cargo test");
+    console.keys("a").sees("2 need you");
+    assert_eq!([decision(first), decision(twin)].map(|decision| decision["behavior"].clone()), ["allow", "allow"]);
+    assert!(other.is_running() && late.is_running());
+}

@@ -255,31 +255,6 @@ fn headless_claude_gets_no_waker_to_wait_for() {
 }
 
 #[test]
-fn sessions_from_format_6_get_the_traits_that_new_ones_have() {
-    let team = Team::of(&[]);
-    team.write("mailbox/mailbox.db", include_bytes!("../../fixtures/format-6.db"));
-    let hosts = ["claude", "codex", "gemini", "copilot", "droid", "opencode"];
-    for host in hosts {
-        let insert = "INSERT INTO sessions (host, host_id, work_tree, started_at) VALUES (?1, 'old-' || ?1, '/', 0)";
-        team.database().execute(insert, [host]).unwrap();
-    }
-    for host in hosts {
-        let input = json!({"session_id": format!("new-{host}")}).to_string();
-        let event = match host {
-            "copilot" => "sessionStart",
-            "opencode" => "session.created",
-            _ => "SessionStart",
-        };
-        team.pipe(&format!("hook {host} {event}"), &input).exits(0);
-        let traits = |age: &str| -> String {
-            let query = "SELECT traits FROM sessions WHERE host_id = ?";
-            team.database().query_row(query, [format!("{age}-{host}")], |row| row.get(0)).unwrap()
-        };
-        assert_eq!(traits("old"), traits("new"), "{host}");
-    }
-}
-
-#[test]
 fn a_patch_of_more_files_than_can_be_checked_is_denied() {
     let team = Team::of(&[]);
     let sora = Session::joined(&team, "codex", "sora");
@@ -289,4 +264,15 @@ fn a_patch_of_more_files_than_can_be_checked_is_denied() {
     };
     assert_eq!(patch(1000), "");
     patch(100_000).has("deny").has("at most 1000 files");
+}
+
+#[test]
+fn a_hook_still_judges_a_call_with_very_many_values() {
+    let team = Team::of(&["ren"]);
+    let mika = Session::joined(&team, "claude", "mika");
+    team.ok("claim --as ren src");
+    let arguments = json!({"numbers": vec![0; 300_000], "file_path": "src/a.rs"});
+    mika.before("Write", arguments.clone()).has("ren has claimed src");
+    let _person = team.attend();
+    assert_eq!(mika.hook("PermissionRequest", mika.call("Write", arguments)), "");
 }

@@ -1,4 +1,4 @@
-//! A host's own questions, and identical prompts, answered in the console.
+//! A host's own questions, answered in the console.
 
 use crate::support::*;
 
@@ -69,23 +69,4 @@ fn questions_of_an_unknown_shape_are_never_offered_as_a_permission() {
         let input = json!({"tool_name": "AskUserQuestion", "tool_input": {"questions": questions}});
         assert_eq!(mika.hook("PermissionRequest", input), "");
     }
-}
-
-#[test]
-fn only_identical_prompts_that_were_listed_are_answered_together() {
-    let team = Team::of(&[]);
-    let sessions = ["mika", "ren", "sora", "aoi"].map(|name| Session::joined(&team, "claude", name));
-    let console = team.console();
-    let ask = |index: usize, command: &str| {
-        let input = json!({"tool_name": "Bash", "tool_input": {"command": command}});
-        let hook = sessions[index].start_hook("PermissionRequest", input);
-        console.sees(&format!("{} need", index + 1));
-        hook
-    };
-    let (first, twin, mut other) = (ask(0, "cargo test"), ask(1, "cargo test"), ask(2, "cargo test -q"));
-    console.keys("w").reads("Also waiting: 1 identical prompt (ren)").keys("T").sees("also goes to");
-    let mut late = ask(3, "cargo test");
-    console.keys("a").sees("2 need you");
-    assert_eq!([decision(first), decision(twin)].map(|decision| decision["behavior"].clone()), ["allow", "allow"]);
-    assert!(other.is_running() && late.is_running());
 }

@@ -96,16 +96,6 @@ fn doctor_names_the_fix_for_each_failure() {
 }
 
 #[test]
-fn launch_starts_the_host_with_a_prompt_that_joins() {
-    let team = Team::of(&[]);
-    team.script("gemini", r#"printf '%s\n' "$TELEPATHY_NAME" "$@""#);
-    team.ok("setup gemini");
-    let launched = team.ok("launch gemini ミカ --role reviewer -- --model big");
-    launched.has("ミカ\n--prompt-interactive\nJoin").has("name \"ミカ\" and role \"reviewer\"").has("\n--model\nbig");
-    team.fails("launch gemini user", 2);
-}
-
-#[test]
 fn doctor_says_when_a_new_setup_would_add_hooks() {
     let team = Team::of(&[]);
     team.ok("setup claude");

@@ -1,4 +1,4 @@
-//! `setup` beside other people's things: what it finds there comes back byte for byte.
+//! `setup` keeps the user's own settings, and `setup --remove` restores them byte for byte.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,4 +1,4 @@
-//! The person's word gets through a backlog, and only what was written out counts as read.
+//! The person's mail goes ahead of a backlog, and only what was printed counts as read.
 
 use std::io::Read;
 

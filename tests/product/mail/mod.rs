@@ -1,5 +1,6 @@
 //! Sending, delivery, questions and waking.
 
+mod advice;
 mod delivery;
 mod last_words;
 mod next_steps;

@@ -1,4 +1,4 @@
-//! Sending, waiting for and reading mail.
+//! Sending and reading mail, and its history.
 
 use std::collections::BTreeSet;
 use std::process::Stdio;
@@ -19,49 +19,6 @@ fn a_direct_message_reaches_only_its_recipients() {
     assert!(team.ok("history --as mika").contains("secret"));
     assert_eq!(team.read("ren"), ["secret"]);
     assert!(team.read("ren").is_empty());
-}
-
-#[test]
-fn joins_and_status_changes_wake_nobody() {
-    let team = Team::of(&["mika", "ren"]);
-    let waiting = team.block("ren", "wait --json");
-    for quiet in [
-        "join sora",
-        "status --as mika --current x",
-        "blockers --as mika y",
-        "decide --as mika a b",
-        "send --as ren own",
-    ] {
-        team.ok(quiet);
-    }
-    team.ok("send --as mika hello");
-    let woken = waiting.finish().exits(0).json();
-    assert_eq!((column(&woken["messages"], "text"), &woken["timedOut"]), (vec!["hello".to_owned()], &json!(false)));
-}
-
-#[test]
-fn a_waiter_without_a_watcher_polls() {
-    let team = Team::of(&["mika", "ren"]);
-    let waiting = Running::start(team.command("wait --as ren").env("TELEPATHY_POLL", "1"));
-    team.until("list", "/members/1/state", "waiting");
-    team.ok("send --as mika hello");
-    waiting.finish().exits(0).says("hello");
-}
-
-#[test]
-fn a_waiter_finds_a_commit_that_rang_no_bell() {
-    let team = Team::of(&["mika", "ren"]);
-    team.ok("send --as mika hello");
-    team.read("ren");
-    let waiting = team.block("ren", "wait");
-    team.database().execute("UPDATE deliveries SET state = 'queued'", ()).unwrap();
-    waiting.finish().exits(0).says("hello");
-}
-
-#[test]
-fn a_timeout_is_an_outcome() {
-    let reply = Team::of(&["mika"]).run("wait --as mika --timeout 0 --json").exits(3).json();
-    assert_eq!((&reply["ok"], &reply["timedOut"], &reply["messages"]), (&json!(true), &json!(true), &json!([])));
 }
 
 #[test]
@@ -176,4 +133,14 @@ fn watch_streams_what_its_reader_may_see_and_marks_nothing() {
     watching.prints("last");
     assert!(watching.output().lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["text"] != "secret"));
     assert_eq!(team.read("ren").last().unwrap(), "last");
+}
+
+#[test]
+fn senders_have_one_name_each_and_a_reply_says_what_it_closes() {
+    let team = Team::in_repository(&["mika", "ren"]);
+    team.ok("send --as mika --to user hello").has("to the person");
+    team.ok("history --as mika").has("mika (you) → the person").lacks("user");
+    let asked = team.json("send --as mika --to ren --note 'the schema' 'Which schema?'")["message"]["id"].take();
+    team.ok(&format!("send --as ren --reply-to {asked} 'The second'"));
+    team.ok("read --as mika").has("ren (peer agent)").has("closes your mem-001");
 }

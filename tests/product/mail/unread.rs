@@ -1,4 +1,4 @@
-//! No reply keeps quiet about mail: each counts it, and a wait for a verdict delivers what names the member.
+//! Every reply counts the unread mail, and a wait for a verdict delivers mail that names the member.
 
 use crate::support::*;
 

@@ -1,4 +1,4 @@
-//! The rules hold, or the console says that they do not.
+//! Hooks enforce the gate, claims and stops, and the console says when they cannot.
 
 use crate::support::*;
 

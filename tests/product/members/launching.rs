@@ -359,3 +359,13 @@ fn each_member_keeps_the_settings_folder_of_its_own_launch() {
     arguments_of(&tmux, "mika").has("/account>");
     arguments_of(&tmux, "ren").has("<>");
 }
+
+#[test]
+fn launch_starts_the_host_with_a_prompt_that_joins() {
+    let team = Team::of(&[]);
+    team.script("gemini", r#"printf '%s\n' "$TELEPATHY_NAME" "$@""#);
+    team.ok("setup gemini");
+    let launched = team.ok("launch gemini ミカ --role reviewer -- --model big");
+    launched.has("ミカ\n--prompt-interactive\nJoin").has("name \"ミカ\" and role \"reviewer\"").has("\n--model\nbig");
+    team.fails("launch gemini user", 2);
+}

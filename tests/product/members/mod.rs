@@ -9,6 +9,5 @@ mod relaunch;
 mod roles;
 mod roster;
 mod shutdown;
-mod state;
 mod suspension;
 mod usage;

@@ -117,3 +117,30 @@ fn one_arrival_is_one_line_and_only_a_return_is_back() {
         "ren joined as member; mika joined as member; mika now has the role tester; ren left; ren is back as member"
     );
 }
+
+#[test]
+fn the_list_says_who_is_blocked_and_who_waits_for_an_answer() {
+    let team = Team::of(&["aoi --role leader", "mika", "ren"]);
+    team.ok("task add --as aoi --for mika Keys");
+    team.ok("task add --as aoi --for ren --after 1 Guide");
+    team.ok("plan submit --as mika 'Use Redis'");
+    team.ok("list").has("- ren (member): blocked").has("- mika (member): waiting for the person");
+    team.ok("whoami --as ren").has("ren (member): blocked");
+    assert_eq!(team.member("ren")["state"], "working");
+    team.ok("task done --as mika 1");
+    team.ok("list").has("- ren (member): working");
+}
+
+#[test]
+fn an_assignment_ends_with_its_task_unless_the_member_wrote_it() {
+    let team = Team::of(&["mika", "ren"]);
+    for name in ["mika", "ren"] {
+        team.ok(&format!("task add --as {name} Rotate"));
+        team.ok(&format!("task next --as {name}"));
+    }
+    team.ok("status --as ren --assignment 'tsk-002 and its follow-up'");
+    team.ok("task done 1 --as mika Rotated");
+    team.ok("task done 2 --as ren Rotated");
+    assert_eq!(team.member("mika")["status"]["assignment"], Value::Null);
+    assert_eq!(team.member("ren")["status"]["assignment"], "tsk-002 and its follow-up");
+}

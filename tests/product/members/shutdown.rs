@@ -115,3 +115,13 @@ fn a_member_that_was_long_offline_is_not_counted_unless_it_comes_back() {
         assert_eq!(called(), ["aoi", "mika", "ren"]);
     }
 }
+
+#[test]
+fn a_member_that_joins_during_an_emergency_shows_as_stopped() {
+    let team = Team::of(&[]);
+    team.ok("join aoi --role leader");
+    team.ok("shutdown emergency --as aoi 'the tests write to production'");
+    team.ok("join mika");
+    team.ok("list").has("- mika (member): stopped");
+    assert_eq!((&team.member("mika")["stopped"], &team.member("mika")["halt"]), (&json!(true), &Value::Null));
+}

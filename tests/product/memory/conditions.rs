@@ -147,3 +147,60 @@ fn a_time_flags_an_item_for_review_and_closes_nothing() {
     wait_for(&team, &["at:2020-01-01T09:00:00+09:00"]);
     assert_eq!((team.item(1)["state"].take(), team.item(1)["stale"].take()), (json!("open"), json!(true)));
 }
+
+/// Puts a git first in the path that notes each of its runs, and returns a way to take those notes.
+fn record_git(team: &Team) -> impl Fn() -> String {
+    let real = which::which("git").unwrap();
+    team.script("git", &format!(r#"echo "$*" >> "$HOME/git-runs"; exec '{}' "$@""#, real.display()));
+    let file = team.home().join("git-runs");
+    move || {
+        let runs = std::fs::read_to_string(&file).unwrap_or_default();
+        std::fs::write(&file, "").unwrap();
+        runs
+    }
+}
+
+fn wait_for_merge(team: &Team, branch: &str) {
+    team.git(&format!("switch -qc {branch}"));
+    team.git(&format!("commit -q --allow-empty -m {branch}"));
+    team.git("switch -q main");
+    team.ok(&format!("mem add --as mika --kind waiting --text x --close-when branch:{branch}?merged=main"));
+}
+
+#[test]
+fn a_hook_runs_no_git_for_conditions_and_a_command_runs_it_once_a_ref_has_moved() {
+    let team = Team::in_repository(&["mika"]);
+    wait_for_merge(&team, "feat");
+    let runs = record_git(&team);
+    team.run("brief --as mika").exits(0).says("state=open");
+    assert_eq!(runs(), "");
+
+    team.git("merge -q feat");
+    runs();
+    Session::joined(&team, "claude", "ren").hook("UserPromptSubmit", json!({}));
+    assert_eq!(runs(), "");
+    team.run("brief --as mika").exits(0).says("was met");
+    runs().has("refs/heads/feat");
+}
+
+#[test]
+fn the_console_asks_git_only_about_conditions_whose_refs_have_moved() {
+    let team = Team::in_repository(&["mika"]);
+    wait_for_merge(&team, "still");
+    team.git("branch first");
+    team.git("branch second");
+    for branch in ["first", "second"] {
+        team.ok(&format!("mem add --as mika --kind waiting --text x --close-when branch:{branch}?deleted"));
+    }
+    let runs = record_git(&team);
+    let _console = team.console();
+    for (item, branch) in [(2, "first"), (3, "second")] {
+        team.git(&format!("branch -D {branch}"));
+        // Not through a command, which would look at the conditions itself.
+        let state = || team.database().query_row("SELECT state FROM memory WHERE id = ?", [item], |row| row.get(0));
+        eventually(|| state() == Ok("closed".to_owned()), || format!("item {item} closed"));
+    }
+    let runs = runs();
+    assert_eq!(runs.matches("for-each-ref").count(), 2, "{runs}");
+    assert!(!runs.contains("still"), "{runs}");
+}

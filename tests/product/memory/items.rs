@@ -239,3 +239,16 @@ fn mcp_has_the_same_operations() {
     mika.ok("mem", json!({"action": "done", "request": "hnd-001"})).has("1 proposal");
     mika.ok("mem", json!({"action": "list"})).has("rotating");
 }
+
+#[test]
+fn the_brief_counts_the_decisions_that_it_does_not_load() {
+    let team = Team::of(&["mika"]);
+    for number in 0..20 {
+        team.ok(&format!("decide --as mika topic{number} yes"));
+    }
+    let count = |brief: &Value| brief["entries"].as_array().unwrap().len() as u64;
+    let (short, whole) = (team.json("brief --as mika --budget 1024"), team.json("brief --as mika --all"));
+    short["brief"].as_str().unwrap().has("topic19 = yes");
+    assert_eq!(count(&short) + short["omitted"].as_u64().unwrap(), count(&whole));
+    assert_eq!(whole["omitted"], 0);
+}

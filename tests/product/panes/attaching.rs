@@ -1,4 +1,4 @@
-//! Finding, attaching and typing into panes: never the wrong one, and the user comes first.
+//! Finding, attaching and typing into panes, but never into the wrong one or over the user's own input.
 
 use crate::support::*;
 
@@ -174,32 +174,4 @@ fn a_console_outside_tmux_lists_attaches_and_jumps() {
     console.command("attach far other:0.0").sees("Attached far");
     console.command("jump bot").sees("Selected pane");
     assert_eq!(tmux.mux("display-message -p -t work: '#{pane_id}'").trim(), pane);
-}
-
-#[test]
-#[ignore = "needs tmux"]
-fn herdr_is_driven_the_same_way() {
-    let mut tmux = Tmux::with(&["mika"]);
-    tmux.become_herdr();
-    tmux.ok("pane start bot --kind claude -- bash repl.sh bot '> ' '● '");
-    assert_eq!(column(&tmux.json("pane list")["panes"], "id"), ["w1:p0", "w1:p1"]);
-    assert_eq!(tmux.json("pane ask bot hello --as mika")["reply"]["text"], "bot heard 1");
-
-    tmux.write("agent_status", "blocked");
-    assert_eq!(tmux.json("send --as mika --to bot yes")["notTyped"][0]["hindrance"], "no_prompt");
-    tmux.write("agent_status", "idle");
-    tmux.ok("pane close bot");
-    assert_eq!(tmux.log("bot")[1..], ["/exit"]);
-    tmux.gets("herdr", "pane send-keys w1:p1 Enter");
-}
-
-#[test]
-#[ignore = "needs tmux"]
-fn half_width_kana_leave_nothing_behind_in_tmux() {
-    let tmux = Tmux::with(&["mika"]);
-    let console = tmux.window(&format!("env {TUI}"), "Timeline");
-    for text in ["ﾃﾞﾊﾞｯｸﾞ", "ok"] {
-        tmux.ok(&format!("status --as mika --current {text}"));
-        tmux.shows(&console, &format!("│   {text}        "));
-    }
 }

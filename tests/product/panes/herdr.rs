@@ -1,4 +1,4 @@
-//! herdr's own ways, against a stand-in that has them.
+//! Panes in herdr, which `support/herdr.sh` stands in for.
 
 use crate::support::*;
 
@@ -123,4 +123,20 @@ fn an_agent_has_its_name_and_a_stale_environment_does_no_harm() {
     tmux.write("moved", "w1:p0");
     tmux.write("agents", r#"{"pane_id":"w1:p0","name":"reviewer"}"#);
     tmux.ok("pane list").has("w1:p0 · reviewer").has("this pane");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn starting_asking_and_closing_work_as_in_tmux() {
+    let tmux = herdr();
+    tmux.ok("pane start bot --kind claude -- bash repl.sh bot '> ' '● '");
+    assert_eq!(column(&tmux.json("pane list")["panes"], "id"), ["w1:p0", "w1:p1"]);
+    assert_eq!(tmux.json("pane ask bot hello --as mika")["reply"]["text"], "bot heard 1");
+
+    tmux.write("agent_status", "blocked");
+    assert_eq!(tmux.json("send --as mika --to bot yes")["notTyped"][0]["hindrance"], "no_prompt");
+    tmux.write("agent_status", "idle");
+    tmux.ok("pane close bot");
+    assert_eq!(tmux.log("bot")[1..], ["/exit"]);
+    tmux.gets("herdr", "pane send-keys w1:p1 Enter");
 }

@@ -1,30 +1,10 @@
-//! What a long-lived mailbox leaves behind, and input that is very large.
+//! What the mailbox clears away by itself, so that an old one stays as fast and small as a new one.
 
-use std::io::{Read, Write};
-use std::process::Stdio;
+use std::io::Read;
 
 use crate::support::*;
 
-#[test]
-fn prune_says_for_whom_it_keeps_mail_and_how_to_let_it_go() {
-    let team = Team::of(&["mika", "ren", "sora"]);
-    team.ok("leave --as ren");
-    team.ok("leave --as sora");
-    team.ok("send --as mika news");
-    team.pass_minutes(200 * 24 * 60);
-    let stale_lock = team.write("mailbox/locks/req-007", "");
-    team.ok("prune --before 90d --yes")
-        .has("1 unread by ren (left)")
-        .has("read --discard all --as ren && telepathy leave --as ren")
-        .has(":remove sora");
-    assert!(!stale_lock.exists());
-    team.ok("read --discard all --as ren");
-    team.ok("leave --as ren");
-    let kept_for = || team.json("prune --before 90d")["keptFor"].take();
-    assert_eq!(kept_for(), json!([{"name": "sora", "unread": 1}]));
-    team.person("remove sora").has("Removed sora");
-    assert_eq!(kept_for(), json!([]));
-}
+const TWO_DAYS: i64 = 48 * 60;
 
 #[test]
 fn an_answered_prompt_leaves_no_lock_file() {
@@ -61,24 +41,56 @@ fn the_log_shrinks_again_after_a_stalled_export_and_history_streams() {
     team.ok("history --limit 4").has("cut from 1048576 bytes");
 }
 
-#[test]
-fn a_hook_still_judges_a_call_with_very_many_values() {
-    let team = Team::of(&["ren"]);
-    let mika = Session::joined(&team, "claude", "mika");
-    team.ok("claim --as ren src");
-    let arguments = json!({"numbers": vec![0; 300_000], "file_path": "src/a.rs"});
-    mika.before("Write", arguments.clone()).has("ren has claimed src");
-    let _person = team.attend();
-    assert_eq!(mika.hook("PermissionRequest", mika.call("Write", arguments)), "");
+fn roster(team: &Team) -> Vec<String> {
+    column(&team.json("list")["members"], "name")
 }
 
 #[test]
-fn an_endless_utf16_import_is_refused() {
-    let team = Team::of(&[]);
-    let mut import = Running::start(team.command("import -").stdin(Stdio::piped()));
-    let mut input = import.child.stdin.take().unwrap();
-    input.write_all(b"\xff\xfe").unwrap();
-    let more = b"a\0".repeat(1 << 16);
-    while input.write_all(&more).is_ok() {}
-    import.finish().exits(2).says("over 16 MiB");
+fn a_retired_member_is_out_of_the_way_until_its_next_command() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as ren --to mika 'for your return'");
+    team.pass_minutes(TWO_DAYS);
+    team.ok("unread --as ren");
+    assert_eq!(roster(&team), ["ren"]);
+    assert!(!team.mailbox().join("presence/3.seen").exists());
+    team.console().sees("+1 offline for days");
+
+    assert_eq!(team.read("mika"), ["for your return"]);
+    assert_eq!(roster(&team), ["mika", "ren"]);
+    team.pass_minutes(TWO_DAYS);
+    assert!(roster(&team).is_empty());
+}
+
+#[test]
+fn a_member_whose_host_runs_never_retires() {
+    let team = Team::of(&["mika"]);
+    Session::joined(&team, "claude", "ren");
+    team.pass_minutes(TWO_DAYS);
+    for _ in 0..2 {
+        assert_eq!(roster(&team), ["ren"]);
+    }
+}
+
+#[test]
+fn a_removed_member_leaves_no_files() {
+    let team = Team::of(&["mika", "ren"]);
+    team.ok("send --as ren --to mika hello");
+    team.read("mika");
+    let left =
+        || ["presence/3.seen", "presence/retired/3", "locks/mail-3"].map(|file| team.mailbox().join(file).exists());
+    assert_eq!(left(), [true, false, true]);
+    team.person("remove mika");
+    assert_eq!(left(), [false; 3]);
+}
+
+#[test]
+fn finished_work_keeps_no_list_of_the_repositorys_branches() {
+    let team = Team::in_repository(&["mika"]);
+    team.git("branch unrelated");
+    team.ok("task add Look --as mika");
+    team.ok("task take 1 --as mika");
+    let start = || team.database().query_row("SELECT start FROM attempts", (), |row| row.get::<_, String>(0)).unwrap();
+    start().has("unrelated");
+    team.ok("task done 1 --as mika");
+    start().lacks("unrelated");
 }

@@ -278,3 +278,28 @@ fn an_old_request_to_remove_a_worktree_is_closed() {
     team.ok("export");
     assert_work_is_whole(&team);
 }
+
+#[test]
+fn sessions_from_format_6_get_the_traits_that_new_ones_have() {
+    let team = Team::of(&[]);
+    team.write("mailbox/mailbox.db", include_bytes!("../../fixtures/format-6.db"));
+    let hosts = ["claude", "codex", "gemini", "copilot", "droid", "opencode"];
+    for host in hosts {
+        let insert = "INSERT INTO sessions (host, host_id, work_tree, started_at) VALUES (?1, 'old-' || ?1, '/', 0)";
+        team.database().execute(insert, [host]).unwrap();
+    }
+    for host in hosts {
+        let input = json!({"session_id": format!("new-{host}")}).to_string();
+        let event = match host {
+            "copilot" => "sessionStart",
+            "opencode" => "session.created",
+            _ => "SessionStart",
+        };
+        team.pipe(&format!("hook {host} {event}"), &input).exits(0);
+        let traits = |age: &str| -> String {
+            let query = "SELECT traits FROM sessions WHERE host_id = ?";
+            team.database().query_row(query, [format!("{age}-{host}")], |row| row.get(0)).unwrap()
+        };
+        assert_eq!(traits("old"), traits("new"), "{host}");
+    }
+}

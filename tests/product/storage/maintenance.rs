@@ -1,6 +1,8 @@
-//! Export, import, backup and prune.
+//! The commands `export`, `import`, `backup` and `prune`.
 
 use std::fs;
+use std::io::Write;
+use std::process::Stdio;
 
 use crate::support::*;
 
@@ -154,4 +156,36 @@ fn prune_previews_and_keeps_what_is_still_needed() {
     team.ok("send --as ren --reply-to 2503 here");
     team.item_becomes(1, "closed");
     team.console().answer("Rotate tokens", "a").sees("Approved");
+}
+
+#[test]
+fn prune_says_for_whom_it_keeps_mail_and_how_to_let_it_go() {
+    let team = Team::of(&["mika", "ren", "sora"]);
+    team.ok("leave --as ren");
+    team.ok("leave --as sora");
+    team.ok("send --as mika news");
+    team.pass_minutes(200 * 24 * 60);
+    let stale_lock = team.write("mailbox/locks/req-007", "");
+    team.ok("prune --before 90d --yes")
+        .has("1 unread by ren (left)")
+        .has("read --discard all --as ren && telepathy leave --as ren")
+        .has(":remove sora");
+    assert!(!stale_lock.exists());
+    team.ok("read --discard all --as ren");
+    team.ok("leave --as ren");
+    let kept_for = || team.json("prune --before 90d")["keptFor"].take();
+    assert_eq!(kept_for(), json!([{"name": "sora", "unread": 1}]));
+    team.person("remove sora").has("Removed sora");
+    assert_eq!(kept_for(), json!([]));
+}
+
+#[test]
+fn an_endless_utf16_import_is_refused() {
+    let team = Team::of(&[]);
+    let mut import = Running::start(team.command("import -").stdin(Stdio::piped()));
+    let mut input = import.child.stdin.take().unwrap();
+    input.write_all(b"\xff\xfe").unwrap();
+    let more = b"a\0".repeat(1 << 16);
+    while input.write_all(&more).is_ok() {}
+    import.finish().exits(2).says("over 16 MiB");
 }

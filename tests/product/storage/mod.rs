@@ -1,6 +1,5 @@
 //! The mailbox's files: formats, faults and maintenance.
 
-mod ageing;
 mod cleanup;
 mod faults;
 mod formats;

@@ -1,4 +1,4 @@
-//! Secrets in prompts and commands stay out of what is kept or sent on, and what is kept is private.
+//! Secrets in prompts and commands are masked before they are stored or sent on, and the mailbox's files are private.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

@@ -118,6 +118,11 @@ impl Team {
         self.command(line).run()
     }
 
+    /// `folder` is absolute, or relative to the home folder.
+    pub fn run_in(&self, folder: impl AsRef<Path>, line: &str) -> Outcome {
+        self.command(line).current_dir(self.home().join(folder)).run()
+    }
+
     pub fn pipe(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
         self.command(line).feed(input)
     }

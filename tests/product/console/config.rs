@@ -1,4 +1,4 @@
-//! The config file: keys, themes and alerts.
+//! Keys and themes in the config file.
 
 use vt100::Color;
 
@@ -68,18 +68,6 @@ fn without_colour_the_selection_and_a_blocker_still_show() {
 }
 
 #[test]
-fn an_alert_command_gets_the_text_as_data() {
-    let team = Team::of(&["mika"]);
-    team.script("tell", r#"printf '%s|' "$@" > "$HOME/told""#);
-    team.write(CONFIG, "[alerts]\ncommand = [\"tell\", \"--urgent\"]");
-    let console = team.console();
-    team.ok("send --as mika --to user '$(touch ran); `id`'");
-    let told = || std::fs::read_to_string(team.home().join("told")).unwrap_or_default();
-    eventually(|| told() == "--urgent|telepathy|[mailbox] From mika: $(touch ran); `id`|", told);
-    console.raw().lacks("\x07");
-}
-
-#[test]
 fn a_kept_theme_changes_only_its_own_line_of_the_config() {
     let team = Team::of(&[]);
     let config = |theme: &str| format!("# mine\ntheme = \"{theme}\"  # eyes\n\n[alerts]\nbell = false\n");
@@ -88,4 +76,14 @@ fn a_kept_theme_changes_only_its_own_line_of_the_config() {
     console.sees("online").command("theme neon keep").sees("there is no theme \"neon\"");
     console.command("theme light").sees("until you quit").command("theme keep").sees("Kept in");
     assert_eq!(std::fs::read_to_string(file).unwrap(), config("light"));
+}
+
+#[test]
+fn a_config_keeps_the_keys_that_newer_actions_default_to() {
+    let team = Team::of(&["mika"]);
+    team.write(".config/telepathy/config.toml", "[keys]\nwrite = [\"w\", \"c\"]\n");
+    team.ok("plan submit --as mika 'Drop the table'");
+    let console = team.console();
+    console.sees("w write").sees(":next-request   w write").command("next-request").sees("has waited");
+    console.keys("chello").sees("┃ hello");
 }

@@ -1,19 +1,6 @@
-//! What people really type on the command line.
+//! Times, names and ids in the forms that people type them, and common mistakes in arguments.
 
 use crate::support::*;
-
-#[test]
-fn front_matter_is_not_a_plans_title() {
-    let team = Team::of(&["mika"]);
-    for (text, title) in [
-        ("---\nname: \"Rotate keys\"\ntodos: []\n---\n# Steps\n", "Rotate keys"),
-        ("---\r\nowner: mika\r\n---\r\nSome words.\r\n## 鍵の更新\r\n", "鍵の更新"),
-        ("---\nname: >\n  long\n---\nOnly words.\n", "Only words."),
-        ("---\nAfter a rule.\n", "After a rule."),
-    ] {
-        assert_eq!(team.pipe("--json plan submit --as mika -", text).exits(0).json()["plan"]["title"], title);
-    }
-}
 
 #[test]
 fn a_time_is_understood_as_people_write_it_unless_it_is_ambiguous() {

@@ -1,7 +1,6 @@
-//! Colour, context, search, white space and two columns, in the real console.
+//! The diff view: colours, context, search, white space, two columns, the file tree and the editor.
 
-use super::diffs::{at_work, finish, numbered};
-use crate::support::*;
+use super::*;
 
 const BLACK: [(&str, &str); 2] = [(BACKGROUND, "0000/0000/0000"), ("COLORTERM", "truecolor")];
 
@@ -25,9 +24,9 @@ fn colours(console: &Console, text: &str) -> (vt100::Color, vt100::Color) {
 fn code_is_coloured_from_the_files_start_on_a_tint_of_the_terminals_background() {
     use vt100::Color::{Default, Idx, Rgb};
     let old = format!("x = \"\"\"\n{}while old\n\"\"\"\nreturn 1\n", "prose\n".repeat(20));
-    let team = at_work(&[("a.py", &old)]);
+    let team = working_in_shop(&[("a.py", &old)]);
     team.write("shop/a.py", old.replace("while old", "while new"));
-    finish(&team);
+    hand_in(&team, "shop");
     let white = [(BACKGROUND, "ffff/ffff/ffff")];
     for (env, string, line, word) in [
         (&BLACK[..], Idx(186), Rgb(6, 28, 12), Rgb(16, 68, 28)),
@@ -49,9 +48,9 @@ fn code_is_coloured_from_the_files_start_on_a_tint_of_the_terminals_background()
 
 #[test]
 fn a_gap_opens_and_any_line_that_shows_takes_a_comment() {
-    let team = at_work(&[("a.txt", &numbered(60))]);
-    team.write("shop/a.txt", numbered(60).replace("line 30\n", "changed\n"));
-    finish(&team);
+    let team = working_in_shop(&[("a.txt", &numbered_lines(60))]);
+    team.write("shop/a.txt", numbered_lines(60).replace("line 30\n", "changed\n"));
+    hand_in(&team, "shop");
     let console = open(&team, (100, 40), &[]);
     console.sees("⋯ 26 unchanged lines").keys("+").sees("⋯ 19 unchanged lines").keys("--").sees("⋯ 28 unchanged lines");
     console
@@ -68,12 +67,13 @@ fn a_gap_opens_and_any_line_that_shows_takes_a_comment() {
 
 #[test]
 fn a_search_goes_round_every_file_and_views_none_by_passing() {
-    let changed = numbered(200).replace("0\n", "0 changed\n");
-    let team = at_work(&[("a.txt", &numbered(200).replace("line 5\n", "ＮＥＥＤＬＥ folded\n")), ("b.txt", "")]);
+    let changed = numbered_lines(200).replace("0\n", "0 changed\n");
+    let team =
+        working_in_shop(&[("a.txt", &numbered_lines(200).replace("line 5\n", "ＮＥＥＤＬＥ folded\n")), ("b.txt", "")]);
     team.write("shop/a.txt", changed.replace("line 5\n", "ＮＥＥＤＬＥ folded\n") + "last needle\n");
     team.write("shop/b.txt", "nothing\n");
     team.write("shop/c.lock", "a needle\n");
-    finish(&team);
+    hand_in(&team, "shop");
     let console = open(&team, (100, 30), &[]);
     console.sees("file 1 of 3").keys("n").sees("Search this review first");
     console.keys("/needle\r").sees("ＮＥＥＤＬＥ folded").keys("n").sees("last needle");
@@ -93,10 +93,10 @@ fn a_search_goes_round_every_file_and_views_none_by_passing() {
 
 #[test]
 fn folded_indentation_is_viewed_only_where_it_means_nothing() {
-    let team = at_work(&[("a.py", "one()\ntwo()\n"), ("b.rs", "one();\ntwo();\n")]);
+    let team = working_in_shop(&[("a.py", "one()\ntwo()\n"), ("b.rs", "one();\ntwo();\n")]);
     team.write("shop/a.py", "if x:\n    one()\n    two()\n");
     team.write("shop/b.rs", "{\n    one();\n    two();\n}\n");
-    finish(&team);
+    hand_in(&team, "shop");
     let console = team.console();
     console.opens("Rotated the keys").keys("b]").sees("2 re-indented lines folded").sees("2       one()");
     console.sees("Indentation may have meaning here").keys("]").sees("one();").sees("1/2 viewed");
@@ -105,9 +105,9 @@ fn folded_indentation_is_viewed_only_where_it_means_nothing() {
 
 #[test]
 fn side_by_side_takes_comments_and_is_kept_for_a_window_that_is_wide_enough() {
-    let team = at_work(&[("a.txt", "keep\nthe old words\ngone\n")]);
+    let team = working_in_shop(&[("a.txt", "keep\nthe old words\ngone\n")]);
     team.write("shop/a.txt", "keep\nthe new words\n");
-    finish(&team);
+    hand_in(&team, "shop");
     let console = open(&team, (180, 30), &[]);
     console.sees("the new words").keys("|").sees_row(&["2 - the old words", "│2 + the new words"]);
     console.keys("gjc").sees("Comment on line 2").keys("New?\r").sees("(unsent): New?");
@@ -121,20 +121,20 @@ fn side_by_side_takes_comments_and_is_kept_for_a_window_that_is_wide_enough() {
 #[test]
 fn a_line_of_100_kb_is_read_like_any_other() {
     let long = "x = [1, 'two'];".repeat(7000);
-    let team = at_work(&[("a.js", &format!("{long} // before\n"))]);
+    let team = working_in_shop(&[("a.js", &format!("{long} // before\n"))]);
     team.write("shop/a.js", format!("{long} // after\n"));
-    finish(&team);
+    hand_in(&team, "shop");
     open(&team, (100, 30), &BLACK).sees("1 - x = [1").keys("G").sees("after").sees("0/1 viewed");
 }
 
 #[test]
 fn the_files_are_a_tree_with_the_source_first_and_the_last_says_what_is_left() {
-    let team = at_work(&[("README", "shop\n")]);
+    let team = working_in_shop(&[("README", "shop\n")]);
     for path in ["Cargo.lock", "app/cart.test.ts", "src/認証/deep/key.rs", "src/認証/mod.rs", "src/認証/z.rs", "z.md"]
     {
         team.write(&format!("shop/{path}"), "new\n");
     }
-    finish(&team);
+    hand_in(&team, "shop");
     let console = open(&team, (120, 30), &[]);
     console.sees("z.md +1 · file 1 of 6").sees("1/6 viewed");
     let listed = console.look(|screen| Vec::from_iter(screen.rows(4, 16).skip(4).take(11)));
@@ -149,10 +149,10 @@ fn the_files_are_a_tree_with_the_source_first_and_the_last_says_what_is_left() {
 
 #[test]
 fn e_opens_the_cursors_line_in_a_read_only_copy_of_what_was_handed_in() {
-    let team = at_work(&[("a b.txt", &numbered(40)), ("gone.txt", "old\n"), ("kept.txt", "untouched\n")]);
-    team.write("shop/a b.txt", numbered(40).replace("line 1\n", "").replace("line 30\n", "reviewed\n"));
+    let team = working_in_shop(&[("a b.txt", &numbered_lines(40)), ("gone.txt", "old\n"), ("kept.txt", "untouched\n")]);
+    team.write("shop/a b.txt", numbered_lines(40).replace("line 1\n", "").replace("line 30\n", "reviewed\n"));
     team.git("-C shop rm -q gone.txt");
-    finish(&team);
+    hand_in(&team, "shop");
     team.write("shop/a b.txt", "later\n");
     let report = r#"echo "$1 $(sed -n "${1#+}p" "$2") $(cat kept.txt) $(ls -l "$2" | cut -c2-3)" > "$HOME/opened""#;
     team.script("edit", &format!("{report}; pwd > \"$HOME/copy\""));

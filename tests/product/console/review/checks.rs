@@ -1,17 +1,17 @@
-//! A real check under the real console: watched while it runs, repaired, landed and taken back.
+//! A check in the console: watching it run, repairing after it fails, landing and reverting.
 
-use super::landing::{LINES, at_work, commit, finish};
+use super::*;
 
 #[test]
 fn a_check_is_watched_while_it_runs_and_one_key_lands_the_work() {
-    let team = at_work();
+    let team = working_in_feat();
     let console = team.console();
     console
         .command(r"check printf 'first \033[2J\n'; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done; echo last-$?");
     console.sees("outside their sandboxes").keys("y").sees("The check runs before your review");
     console.command("landing merge").sees("Landing is merge");
     team.write("feat/b.txt", "new\n");
-    finish(&team);
+    hand_in(&team, "feat");
 
     console.sees_row(&["checking rev-001", "online"]).keys("2").sees("Nothing needs you");
     console.keys("3g").sees("being checked, before its review").sees("▎ first ");
@@ -27,10 +27,10 @@ fn a_check_is_watched_while_it_runs_and_one_key_lands_the_work() {
 
 #[test]
 fn after_a_repair_in_the_queue_only_the_repair_is_shown() {
-    let team = at_work();
+    let team = working_in_feat();
     team.write("feat/a.txt", LINES.replace("two", "mine"));
     team.write("feat/b.txt", "added\n");
-    finish(&team);
+    hand_in(&team, "feat");
     let console = team.console();
     console.opens("This is not checked. :check COMMAND sets a check");
     console.command("check test -e c.txt || ! test -e b.txt").sees("When should it run?").keys("jy");
@@ -39,18 +39,18 @@ fn after_a_repair_in_the_queue_only_the_repair_is_shown() {
 
     team.until("review show rev-001", "/review/state", "changes_requested");
     team.write("feat/c.txt", "the repair\n");
-    finish(&team);
+    hand_in(&team, "feat");
     console.opens("1 file changed since round 1").sees("c.txt").does_not_see("a.txt");
     console.keys("]").reads("3/3 viewed").sees("the repair").keys("a").sees("Landed rev-001 in main");
 }
 
 #[test]
 fn a_revert_names_what_depends_on_it_and_waits_for_y() {
-    let team = at_work();
+    let team = working_in_feat();
     team.ok("task add Document --after 1 --as mika");
     team.person("landing merge");
     team.write("feat/b.txt", "new\n");
-    finish(&team);
+    hand_in(&team, "feat");
     team.approve("rev-001");
     let console = team.console();
     console.command("revert rev-009").sees("there is no review rev-009");

@@ -1,52 +1,21 @@
 //! What the console says about a landing, from the review's summary to the timeline.
 
-use crate::support::*;
-
-pub const LINES: &str = "one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\nten\n";
-
-/// mika has taken tsk-001 in the worktree `feat`.
-pub fn at_work() -> Team {
-    let team = Team::of(&[]);
-    team.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
-    team.repository("shop");
-    team.write("shop/a.txt", LINES);
-    commit(&team, "shop");
-    team.git("-C shop worktree add -q -b feat ../feat");
-    for line in ["join mika", "task add --as mika Rotate", "task take 1 --as mika"] {
-        in_feat(&team, line);
-    }
-    team
-}
-
-#[track_caller]
-fn in_feat(team: &Team, line: &str) {
-    team.command(line).current_dir(team.home().join("feat")).run().exits(0);
-}
-
-pub fn commit(team: &Team, folder: &str) {
-    team.git(&format!("-C {folder} add -A"));
-    team.git(&format!("-C {folder} commit -qm work"));
-}
-
-#[track_caller]
-pub fn finish(team: &Team) {
-    in_feat(team, "task done 1 --as mika 'Rotated the keys'");
-}
+use super::*;
 
 fn accepted() -> Team {
-    let team = at_work();
+    let team = working_in_feat();
     team.write("feat/a.txt", LINES.replace("two", "二"));
-    finish(&team);
+    hand_in(&team, "feat");
     team.approve("rev-001");
     team
 }
 
 #[test]
 fn the_message_is_shown_and_edited_and_the_landing_is_a_line_with_its_commit() {
-    let team = at_work();
+    let team = working_in_feat();
     team.write("feat/a.txt", LINES.replace("two", "二"));
     commit(&team, "feat");
-    finish(&team);
+    hand_in(&team, "feat");
     let console = team.console();
     console.opens("Lands in main as: work").sees("m message").keys("m").sees("Commit message of rev-001");
     console.keys(" on keys\n\n毎日回す\r").sees("Lands in main as: work on keys").sees("Saved the commit message");
@@ -87,14 +56,14 @@ fn an_offer_that_is_declined_is_not_landed_and_stays_accepted() {
 
 #[test]
 fn work_that_nobody_reviewed_is_offered_with_its_summary_and_waits_behind_what_it_is_built_on() {
-    let team = at_work();
+    let team = working_in_feat();
     team.person("reviews off");
     team.write("feat/b.txt", "first\n");
-    finish(&team);
-    in_feat(&team, "task add --as mika Check");
-    in_feat(&team, "task take 2 --as mika");
+    hand_in(&team, "feat");
+    team.run_in("feat", "task add --as mika Check").exits(0);
+    team.run_in("feat", "task take 2 --as mika").exits(0);
     team.write("feat/c.txt", "second\n");
-    in_feat(&team, "task done 2 --as mika Checked");
+    team.run_in("feat", "task done 2 --as mika Checked").exits(0);
     let console = team.console();
     console.opens("Nobody has reviewed this work").sees("Rotated the keys");
     console.keys("w").reads("Built on tsk-001 Rotate, and lands only after it").keys("a");
@@ -103,12 +72,13 @@ fn work_that_nobody_reviewed_is_offered_with_its_summary_and_waits_behind_what_i
 
 #[test]
 fn what_is_not_shown_is_named_and_asked_about_and_verify_is_only_a_claim() {
-    let team = at_work();
+    let team = working_in_feat();
     team.write("feat/a.txt", "stashed\n");
     team.git("-C feat stash -q");
     team.write("feat/b.txt", "new\n");
-    in_feat(&team, &format!("verify --as mika -- sh -c 'false {} || true'", "--a-long-option ".repeat(8)));
-    finish(&team);
+    team.run_in("feat", &format!("verify --as mika -- sh -c 'false {} || true'", "--a-long-option ".repeat(8)))
+        .exits(0);
+    hand_in(&team, "feat");
     let console = team.console();
     console.opens("Not shown, and does not land: stashed changes").sees("mika's own claim").sees("true'");
     assert!(!console.screen().lines().any(|row| row.contains('✓') && row.contains("passed")));
@@ -117,10 +87,10 @@ fn what_is_not_shown_is_named_and_asked_about_and_verify_is_only_a_claim() {
 
 #[test]
 fn a_task_that_needed_no_review_is_unread_mail_with_its_summary() {
-    let team = at_work();
+    let team = working_in_feat();
     let console = team.console();
     console.sees("Timeline").keys("3").sees("Doing");
-    finish(&team);
+    hand_in(&team, "feat");
     console.sees("(1 to you)").keys("1").sees("mika finished tsk-001, with no change to review");
     console.sees("Rotated the keys").stops_seeing("(1 to you)");
     console.raw().has("From mika: finished tsk-001 Rotate, with no change to review: Rotated the keys");
@@ -128,13 +98,13 @@ fn a_task_that_needed_no_review_is_unread_mail_with_its_summary() {
 
 #[test]
 fn work_is_finished_in_the_digest_only_once_it_has_landed() {
-    let team = at_work();
-    in_feat(&team, "task release 1 --as mika");
-    in_feat(&team, "plan submit --as mika --title Tidy 'Tidy it up'");
+    let team = working_in_feat();
+    team.run_in("feat", "task release 1 --as mika").exits(0);
+    team.run_in("feat", "plan submit --as mika --title Tidy 'Tidy it up'").exits(0);
     team.approve("pln-001");
     team.person("away on");
     team.write("feat/b.txt", "tidy\n");
-    in_feat(&team, "plan done pln-001 --as mika Tidied");
+    team.run_in("feat", "plan done pln-001 --as mika Tidied").exits(0);
     team.approve("rev-001");
     let console = team.console();
     console.sees("Timeline").keys("D").sees("land rev-001").does_not_see("Finished");
