@@ -1,7 +1,8 @@
-//! What a newcomer meets first: help and completions.
+//! Help and shell completions.
 
 use crate::support::*;
 
+/// Checks the command `path` and all below it, and returns how many that is.
 fn assert_has_examples(team: &Team, path: &str) -> usize {
     let help = team.ok(&format!("{path} --help"));
     let (_, examples) = help.split_once("Example:").unwrap_or_else(|| panic!("no example for `{path}`:\n{help}"));

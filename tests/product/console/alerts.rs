@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const CONFIG: &str = ".config/telepathy/config.toml";
-
 #[test]
 fn a_notification_uses_the_terminals_sequence_and_doctor_says_when_there_is_only_a_bell() {
     for (variable, config, written, doctor) in [
@@ -18,7 +16,7 @@ fn a_notification_uses_the_terminals_sequence_and_doctor_says_when_there_is_only
         ),
     ] {
         let team = Team::of(&["mika"]);
-        team.write(CONFIG, config);
+        team.write_config(config);
         let console = Console::open(&team, &[TUI], (100, 30), &[variable]);
         console.sees("1 online");
         team.ok("send --as mika --to user 'a;b'");
@@ -38,7 +36,9 @@ fn a_burst_makes_one_alert_and_the_title_counts() {
     console.raw().lacks("\x07");
     let burst = ["plan submit --as mika 'A plan'", "send --as ren --to user hello", "ask --as ren why"]
         .map(|line| team.start(line));
-    burst.into_iter().for_each(|each| drop(each.finish().exits(0)));
+    for each in burst {
+        each.finish().exits(0);
+    }
     eventually(|| console.raw().contains("\x1b]2;(3) telepathy"), || console.raw());
     assert_eq!(console.raw().matches('\x07').count(), 1);
     console.raw().has("\x1bPtmux;\x1b\x1b]9;telepathy: [mailbox] From ");
@@ -50,11 +50,11 @@ fn a_burst_makes_one_alert_and_the_title_counts() {
 fn a_delayed_command_runs_once_and_only_for_a_request_that_has_waited() {
     let team = Team::of(&["mika"]);
     team.script("tell", r#"echo "$2" >> "$HOME/told""#);
-    team.write(CONFIG, "[alerts]\ncommand = ['tell']\ndelay_minutes = 5");
+    team.write_config("[alerts]\ncommand = ['tell']\ndelay_minutes = 5");
     team.ok("plan submit --as mika 'The old one'");
     team.pass_minutes(6);
     let console = team.console();
-    let told = || std::fs::read_to_string(team.home().join("told")).unwrap_or_default();
+    let told = || team.read_file_or_empty("told");
     eventually(|| !told().is_empty(), told);
     team.ok("plan submit --as mika 'The new one'");
     console.reads("2 need you").raw().has("\x07");
@@ -65,10 +65,10 @@ fn a_delayed_command_runs_once_and_only_for_a_request_that_has_waited() {
 fn an_alert_command_gets_the_text_as_data() {
     let team = Team::of(&["mika"]);
     team.script("tell", r#"printf '%s|' "$@" > "$HOME/told""#);
-    team.write(CONFIG, "[alerts]\ncommand = [\"tell\", \"--urgent\"]");
+    team.write_config("[alerts]\ncommand = [\"tell\", \"--urgent\"]");
     let console = team.console();
     team.ok("send --as mika --to user '$(touch ran); `id`'");
-    let told = || std::fs::read_to_string(team.home().join("told")).unwrap_or_default();
+    let told = || team.read_file_or_empty("told");
     eventually(|| told() == "--urgent|telepathy|[mailbox] From mika: $(touch ran); `id`|", told);
     console.raw().lacks("\x07");
 }

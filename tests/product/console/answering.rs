@@ -29,19 +29,16 @@ fn a_run_of_prompts_costs_one_key_each_and_never_reaches_a_plan() {
     let mika = Session::joined(&team, "claude", "mika");
     team.ok("plan submit --as ren 'Drop the table'");
     let console = team.console();
-    let ask = |command: &str| {
-        mika.start_hook("PermissionRequest", json!({"tool_name": "Bash", "tool_input": {"command": command}}))
-    };
-    let first = ask("make one");
+    let first = mika.ask_to_run("make one");
     console.sees("2 need you");
-    let second = ask("make two");
+    let second = mika.ask_to_run("make two");
     console.sees("3 need you").keys("w").reads("1 of 3").keys("a");
     first.finish().says("allow");
     console.reads("1 of 2").keys("a");
     second.finish().says("allow");
     console.reads("answered by you").keys("a");
 
-    let late = ask("make three");
+    let late = mika.ask_to_run("make three");
     console.reads("1 of 2").keys("a");
     late.finish().says("allow");
     console.reads("answered by you").keys("a").reads("answered by you");

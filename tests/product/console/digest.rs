@@ -19,7 +19,7 @@ fn nothing_is_read_while_away_and_each_line_of_the_digest_leads_there() {
     let unread =
         "SELECT count(*) FROM deliveries JOIN messages ON id = message WHERE state = 'queued' AND kind = 'chat'
                   AND member = 1";
-    assert_eq!(team.database().query_row(unread, (), |row| row.get::<_, i64>(0)).unwrap(), 1);
+    assert_eq!(team.query::<i64>(unread), 1);
 
     console.command("away off").sees("Wrote to you").sees_row(&["ren", "false failed with exit 1"]);
     console.keys("\r").sees("ren has waited");

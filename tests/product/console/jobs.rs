@@ -8,7 +8,7 @@ fn with_slow_landing() -> Team {
     team.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[core]\nhooksPath = ~/bin\n");
     team.repository("shop");
     team.git("-C shop worktree add -q -b feat ../feat");
-    let in_feat = |line: &str| team.command(line).current_dir(team.home().join("feat")).run().exits(0);
+    let in_feat = |line: &str| team.run_in("feat", line).exits(0);
     for line in ["join mika", "task add Rotate --as mika", "task take 1 --as mika"] {
         in_feat(line);
     }
@@ -50,7 +50,7 @@ fn a_second_console_takes_over_the_job_of_one_that_dies() {
     let first = start_landing(&team);
     let second = team.console();
     second.sees("landing rev-001");
-    let starts = || team.database().query_row("SELECT starts FROM jobs", (), |row| row.get::<_, u32>(0)).unwrap();
+    let starts = || team.query::<u32>("SELECT starts FROM jobs");
     assert_eq!(starts(), 1);
 
     drop(first);
@@ -96,7 +96,7 @@ fn a_failing_timer_is_a_finding_and_all_else_goes_on() {
     team.ok("claim a.txt --as ren");
     let console = team.console();
     console.keys("5").sees("Failed running a timer").sees("broken on purpose");
-    // The request that it had made by then was undone with it.
+    // The request that the timer had made was rolled back.
     assert_eq!(team.requests(), json!([]));
 
     team.database().execute_batch("DROP TRIGGER broken").unwrap();

@@ -7,7 +7,9 @@ fn search_leads_to_plans_tasks_and_decisions() {
     let team = Team::in_repository(&["mika"]);
     team.ok("plan submit --as mika --title Cleanup 'Drop the Legacy tables'");
     team.ok("plan submit --as mika --revises 1 'Drop nothing'");
-    (1..=13).for_each(|n| drop(team.ok(&format!("task add --as mika filler-{n}"))));
+    for n in 1..=13 {
+        team.ok(&format!("task add --as mika filler-{n}"));
+    }
     team.ok("task add --as mika Migrate --details 'Keep ｌｅｇａｃｙ ids'");
     team.ok("decide --as mika parser strict --why 'for old clients'");
     team.ok(
@@ -23,7 +25,7 @@ fn search_leads_to_plans_tasks_and_decisions() {
         .sees("pln-001 r1, replaced")
         .keys("d")
         .sees("Drop nothing");
-    // Enter comes ahead of the result.
+    // Here Enter is pressed before the result has arrived.
     console.keys("/kind:decision clients\r").sees_row(&["▸", "parser = strict"]);
     console.keys("/kind:decision 旧形式").sees("1 hit,").keys("\r").sees_row(&["▸", "旧形式は残す"]);
     console.keys("/kind:tsak").sees("task");
@@ -47,7 +49,9 @@ fn search_finds_literal_text_before_and_after_it_is_indexed_and_jumps_to_it() {
         }
     };
     check();
-    (0..100).for_each(|n| drop(team.ok(&format!("send --as ren filler-{n}"))));
+    for n in 0..100 {
+        team.ok(&format!("send --as ren filler-{n}"));
+    }
     check();
     assert_eq!(column(&team.json("history --search filler-6 --limit 11")["messages"], "text").len(), 11);
 

@@ -7,7 +7,7 @@ fn repositories(names: &[&str]) -> Team {
     let team = Team::of(&[]);
     for name in names {
         team.repository(name);
-        cli(&team, name, "join mika").exits(0);
+        run_in_team(&team, name, "join mika").exits(0);
     }
     team
 }
@@ -16,7 +16,8 @@ fn mailbox(team: &Team, name: &str) -> String {
     team.home().join(name).join(".git/telepathy").display().to_string()
 }
 
-fn cli(team: &Team, name: &str, line: &str) -> Outcome {
+/// Runs a command in the repository `name`, which leads it to that mailbox.
+fn run_in_team(team: &Team, name: &str, line: &str) -> Outcome {
     Running::start(team.command(line).env_remove("TELEPATHY_MAILBOX").current_dir(team.home().join(name))).finish()
 }
 
@@ -27,7 +28,7 @@ fn console_on(team: &Team, name: &str) -> Console {
 }
 
 fn plan_state(team: &Team, name: &str) -> Value {
-    cli(team, name, "plan show 1 --json").json()["plan"]["state"].take()
+    run_in_team(team, name, "plan show 1 --json").json()["plan"]["state"].take()
 }
 
 #[test]
@@ -35,8 +36,8 @@ fn requests_of_two_repositories_are_answered_in_one_console_each_in_its_own_mail
     let team = repositories(&["shop", "blog"]);
     let console = console_on(&team, "shop");
     console.sees("blog 0").keys("ihalf a thought").escape();
-    cli(&team, "shop", "plan submit --as mika 'Drop the carts'").exits(0);
-    cli(&team, "blog", "plan submit --as mika 'Drop the posts'").exits(0).out.lacks("No console");
+    run_in_team(&team, "shop", "plan submit --as mika 'Drop the carts'").exits(0);
+    run_in_team(&team, "blog", "plan submit --as mika 'Drop the posts'").exits(0).out.lacks("No console");
     console.sees("blog 1").sees("1 needs you");
     eventually(|| console.raw().contains("[blog] From mika, plan: Drop the posts"), || console.screen());
 
@@ -60,13 +61,12 @@ fn a_prompt_in_a_watched_team_waits_through_a_switch() {
     let mika = Session::joined(&team, "claude", "mika");
     let console = console_on(&team, "shop");
     console.sees("mailbox 0");
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}});
-    let mut killed = mika.start_hook("PermissionRequest", call.clone());
+    let mut killed = mika.ask_to_run("make");
     console.sees("mailbox 1");
     killed.child.kill().unwrap();
     console.sees("mailbox 0");
 
-    let asking = mika.start_hook("PermissionRequest", call);
+    let asking = mika.ask_to_run("make");
     console.sees("mailbox 1").keys("w").sees("command: make").command("team shop").sees("mailbox 1");
     console.keys("w").sees("has waited").reads("command: make").keys("a");
     asking.finish().says("allow");
@@ -82,7 +82,7 @@ fn a_team_that_is_deleted_damaged_or_too_new_is_shown_so_and_troubles_no_other()
     let console = console_on(&team, "shop");
     console.sees("b damaged").sees("c too new").sees("a 0");
     std::fs::remove_dir_all(team.home().join("a")).unwrap();
-    cli(&team, "blog", "plan submit --as mika 'Drop the posts'").exits(0);
+    run_in_team(&team, "blog", "plan submit --as mika 'Drop the posts'").exits(0);
     console.sees("a deleted").sees("blog 1").command("team a").sees("there is no mailbox");
     console.command("forget a").stops_seeing("a deleted").command("team").sees("on screen").sees("1 waiting");
     console.keys("qw").sees("Drop the posts");
@@ -92,24 +92,24 @@ fn a_team_that_is_deleted_damaged_or_too_new_is_shown_so_and_troubles_no_other()
 #[test]
 fn the_demo_and_a_console_told_not_to_watch_leave_other_teams_alone() {
     let team = repositories(&["shop", "blog"]);
-    let is_unattended = || cli(&team, "blog", "plan submit --as mika Wait").out.contains("No console");
+    let has_no_console = || run_in_team(&team, "blog", "plan submit --as mika Wait").out.contains("No console");
     let demo = Console::open(&team, &[TUI, "--demo"], (160, 40), &[]);
     demo.sees("online").command("team").sees("No other team").escape();
-    assert!(is_unattended());
+    assert!(has_no_console());
     demo.quit();
 
     let console = console_on(&team, "shop");
     console.sees("blog 1");
-    team.write(".config/telepathy/config.toml", "watch = false");
+    team.write_config("watch = false");
     console.stops_seeing("blog 1");
-    assert!(is_unattended());
+    assert!(has_no_console());
     console.command("team blog").sees("2 need you");
 }
 
 #[test]
 fn outside_a_repository_the_known_teams_are_offered_with_the_neediest_selected() {
     let team = repositories(&["blog", "shop"]);
-    cli(&team, "shop", "plan submit --as mika 'Drop the carts'").exits(0);
+    run_in_team(&team, "shop", "plan submit --as mika 'Drop the carts'").exits(0);
     let open = || Console::open(&team, &[TUI], (120, 30), &[("TELEPATHY_MAILBOX", "")]);
     open().sees("▸shop").keys("\r").sees("Now in shop").sees("Drop the carts");
     open().sees("▸shop").keys("g").sees("▸blog").keys("\x1b").stops_seeing("Teams").sees("No agents yet");

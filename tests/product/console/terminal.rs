@@ -1,7 +1,7 @@
 //! The terminal itself: modes, signals, suspending, size, character widths and the mouse.
 
 use std::io::Read;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::process::Signal;
 
@@ -47,8 +47,9 @@ fn an_idle_console_writes_nothing() {
     let _waiting = team.block("mika", "wait");
     let console = team.console();
     console.reads("waiting");
-    let (before, since) = (console.raw(), Instant::now());
-    eventually(|| since.elapsed() > Duration::from_millis(1500) || console.raw() != before, String::new);
+    let before = console.raw();
+    // There is no event to wait for. This is long enough for a redraw each second to show.
+    std::thread::sleep(Duration::from_millis(1500));
     assert_eq!(console.raw(), before);
 }
 
@@ -113,7 +114,7 @@ fn copying_works_in_a_tmux_with_its_default_settings() {
     let tmux = Tmux::with(&["mika"]);
     tmux.ok("send --as mika 'take this'");
     let pane = tmux.window(&format!("env {TUI}"), "take this");
-    // Its client shows the window, and gets what is meant for the terminal.
+    // tmux passes the clipboard sequence on to its client's terminal.
     let attach = ["tmux", "-S", "tmux.sock", "attach", "-t", &pane];
     let terminal = Console::open(&tmux, &attach, (100, 40), &[("TMUX", "")]);
     terminal.sees("take this").keys("\x1b[<64;60;10M").sees_row(&["▌", "take this"]).keys("y");

@@ -6,17 +6,19 @@ use crate::support::*;
 fn only_what_was_on_screen_counts_as_read_and_badges_survive_a_restart() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("send --as ren --to user 'far above the screen'");
-    (0..30).for_each(|n| drop(team.ok(&format!("send --as mika --to ren talk-{n}"))));
+    for n in 0..30 {
+        team.ok(&format!("send --as mika --to ren talk-{n}"));
+    }
     let console = team.console();
     console
         .sees("talk-29")
         .until("fewer unread", |screen| screen.contains(" unread") && !screen.contains("31 unread"))
         .sees_row(&["ren", "@1"]);
-    let unread = console.screen().matches("talk-").count();
+    let shown = console.screen().matches("talk-").count();
     console.quit();
 
     let console = team.console();
-    console.sees(&format!("{} unread (1 to you)", 31 - unread));
+    console.sees(&format!("{} unread (1 to you)", 31 - shown));
     console.keys("n").sees("far above the screen").stops_seeing("to you)");
     team.ok("send --as mika --to ren 'below the screen'");
     console.sees(" unread").keys("N").sees("Marked everything").stops_seeing(" unread");
@@ -49,14 +51,13 @@ fn a_run_of_prompts_is_one_line_with_its_outcomes() {
     let mika = Session::joined(&team, "claude", "mika");
     let console = team.console();
     console.sees("mika");
-    let ask = |command: &str| mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": command})));
     for (command, keys) in [("make one", "a"), ("make two", "a"), ("make three", "x\r")] {
-        let asking = ask(command);
+        let asking = mika.ask_to_run(command);
         console.answer(&format!("command: {command}"), keys);
         asking.finish().exits(0);
         console.keys("1").sees_no_request();
     }
-    let _asking = ask("make four");
+    let _asking = mika.ask_to_run("make four");
     console.sees_row(&["mika: 4 prompts", "2 allowed · 1 denied · 1 waiting"]);
     console.does_not_see("make one");
 }

@@ -2,8 +2,7 @@
 
 use crate::support::*;
 
-const HOSTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "droid", "opencode"];
-
+/// The hook's reply to the host's own way of writing to `path`.
 fn edit(session: &Session<'_>, path: &str) -> String {
     match session.host {
         "codex" => session.before(
@@ -26,7 +25,7 @@ fn text_at(reply: &str, pointer: &str) -> String {
 
 #[test]
 fn every_host_gets_mail_and_denials_in_its_own_words() {
-    for host in HOSTS {
+    for host in HOSTS_WITH_HOOKS {
         let (context, denial, shell) = match host {
             "gemini" => ("/hookSpecificOutput/additionalContext", "/reason", "run_shell_command"),
             "copilot" => ("/additionalContext", "/permissionDecisionReason", "bash"),
@@ -39,9 +38,9 @@ fn every_host_gets_mail_and_denials_in_its_own_words() {
         };
         let team = Team::of(&["aoi --role leader"]);
         let mika = Session::joined(&team, host, "mika");
-        assert_eq!((mika.after_a_tool(), edit(&mika, "src/a.rs")), Default::default(), "{host}");
+        assert_eq!((mika.after_tool(), edit(&mika, "src/a.rs")), Default::default(), "{host}");
         team.ok("send --as aoi --to mika 認証を直して");
-        text_at(&mika.after_a_tool(), context).has("aoi (peer agent)").has("│ 認証を直して");
+        text_at(&mika.after_tool(), context).has("aoi (peer agent)").has("│ 認証を直して");
         assert_eq!((&team.member("mika")["unread"], &team.member("mika")["lastTool"]), (&json!(0), &json!("Read")));
 
         team.ok("claim --as aoi src");
@@ -55,7 +54,7 @@ fn every_host_gets_mail_and_denials_in_its_own_words() {
         assert_eq!(mika.before(shell, json!({"command": "telepathy shutdown confirm"})), "");
         assert_eq!(mika.before("telepathy-telepathy_send_to", json!({})), "");
 
-        let stop = mika.hook(events(host)[4], json!({}));
+        let stop = mika.hook(events(host).stop, json!({}));
         if host == "opencode" {
             assert_eq!(
                 (stop.as_str(), &team.member("mika")["unread"]),
@@ -65,7 +64,7 @@ fn every_host_gets_mail_and_denials_in_its_own_words() {
         } else {
             text_at(&stop, "/reason").has("EMERGENCY STOP");
         }
-        mika.hook(events(host)[5], json!({"reason": "other"}));
+        mika.hook(events(host).end, json!({"reason": "other"}));
         assert_eq!(team.member("mika")["state"], "offline", "{host}");
     }
 }
@@ -81,9 +80,9 @@ fn a_guest_is_left_alone_until_one_key_enlists_it() {
     let console = team.console();
     console.command("gate on").sees("Gate on");
     team.ok("shutdown emergency --as aoi why");
-    assert_eq!((edit(&guest, "a.rs"), guest.after_a_tool(), guest.hook("Stop", json!({}))), Default::default());
+    assert_eq!((edit(&guest, "a.rs"), guest.after_tool(), guest.hook("Stop", json!({}))), Default::default());
     console.sees("◌ claude-1 guest").keys("e").sees("Enlisted claude-1");
-    guest.after_a_tool().has("You are claude-1");
+    guest.after_tool().has("You are claude-1");
     edit(&guest, "a.rs").has("EMERGENCY");
 }
 
@@ -150,7 +149,7 @@ fn mail_keeps_within_the_hosts_cap_and_the_rest_stays_unread() {
         team.pipe("send --as ren -", "x".repeat(length)).exits(0);
     }
     for unread in [2, 1, 0] {
-        assert!(text_at(&mika.after_a_tool(), "/hookSpecificOutput/additionalContext").len() < 10_000);
+        assert!(text_at(&mika.after_tool(), "/hookSpecificOutput/additionalContext").len() < 10_000);
         assert_eq!(team.member("mika")["unread"], unread);
     }
 }
@@ -176,7 +175,7 @@ fn a_claim_in_another_work_tree_only_draws_a_warning() {
     let team = Team::of(&["ren"]);
     let shop = team.repository("shop");
     team.git("-C shop worktree add -q ../side");
-    team.command("claim --as ren src").current_dir(shop).run().exits(0);
+    team.run_in(shop, "claim --as ren src").exits(0);
     let mika = Session::joined(&team, "claude", "mika");
     edit(&mika, "shop/src/a.rs").has("deny");
     edit(&mika, "side/src/a.rs").has("another work tree").lacks("deny");
@@ -212,7 +211,7 @@ fn codex_is_woken_through_its_queue() {
     let mika = Session::joined(&team, "codex", "mika");
     mika.hook("Stop", json!({}));
     team.ok("send --as ren --to mika hello");
-    let queued = || std::fs::read_to_string(team.home().join("queued")).unwrap_or_default();
+    let queued = || team.read_file_or_empty("queued");
     eventually(|| queued().starts_with("queue\n--thread\ncodex-mika\n--message\n📬 1 unread"), queued);
 }
 

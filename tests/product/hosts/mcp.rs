@@ -1,9 +1,11 @@
 //! The MCP server, over real pipes.
 
+use std::io::Write;
+
 use crate::support::*;
 
 #[test]
-fn the_tool_list_is_small_and_has_the_twelve() {
+fn the_tool_list_is_small_and_has_the_core_tools_and_none_that_runs_a_program() {
     let team = Team::of(&[]);
     let list = Mcp::connect(&team, &[]).request("tools/list", json!({}));
     assert!(list.to_string().len() < 12_000, "{} bytes", list.to_string().len());
@@ -194,7 +196,6 @@ fn tools_that_only_read_say_so_and_take_the_argument_that_gemini_adds() {
 
 #[test]
 fn half_an_emoji_in_a_tool_call_is_sent() {
-    use std::io::Write;
     let team = Team::of(&["ren"]);
     let mut mika = Mcp::joined(&team, "mika");
     let call = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"telepathy_send","arguments":{"content":"cut \ud83d"}}}"#;
@@ -205,7 +206,6 @@ fn half_an_emoji_in_a_tool_call_is_sent() {
 
 #[test]
 fn an_unknown_tool_and_a_line_that_is_no_request_get_protocol_errors() {
-    use std::io::Write;
     let team = Team::of(&[]);
     let mut mika = Mcp::joined(&team, "mika");
     mika.begin_call("nothing", json!({}));

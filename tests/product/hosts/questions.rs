@@ -1,5 +1,6 @@
 //! A host's own questions, answered in the console.
 
+use super::decision;
 use crate::support::*;
 
 fn questions(count: usize) -> Value {
@@ -11,10 +12,6 @@ fn questions(count: usize) -> Value {
         json!({"question": "名前は？", "options": [{"label": "shop"}, {"label": "store"}]}),
     ];
     json!({"tool_name": "AskUserQuestion", "tool_input": {"questions": all[..count]}})
-}
-
-fn decision(hook: Running) -> Value {
-    hook.finish().exits(0).json()["hookSpecificOutput"]["decision"].take()
 }
 
 #[test]

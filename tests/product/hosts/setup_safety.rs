@@ -5,18 +5,14 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use super::ALL_HOSTS;
 use crate::support::*;
 
-const ALL: &str = "claude codex gemini copilot droid opencode cursor";
 const OWN_RULE: &str = "{\"permissions\":{\"allow\":[\"Bash(telepathy list:*)\"]}}";
 const DROID_HOOKS: &str = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}"#;
 
-fn read(team: &Team, path: &str) -> String {
-    fs::read_to_string(team.home().join(path)).unwrap()
-}
-
 /// Every file and folder of the home that is not telepathy's own.
-fn contents(team: &Team) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+fn home_contents(team: &Team) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     fn add(folder: &Path, found: &mut BTreeMap<PathBuf, Option<Vec<u8>>>) {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if !path.ends_with("mailbox") && !path.ends_with(".local") {
@@ -51,13 +47,13 @@ fn setup_and_remove_leave_every_file_and_folder_as_it_was() {
     }
     fs::create_dir(team.home().join(".cursor")).unwrap();
     symlink(team.home().join("dotfiles/mcp.json"), team.home().join(".cursor/mcp.json")).unwrap();
-    let before = contents(&team);
+    let before = home_contents(&team);
     team.ok("setup --remove").has("Nothing to change");
 
-    team.ok(&format!("setup {ALL}"));
-    team.ok(&format!("--team other setup {ALL}"));
+    team.ok(&format!("setup {ALL_HOSTS}"));
+    team.ok(&format!("--team other setup {ALL_HOSTS}"));
     team.ok("setup --remove").has("a team's mailbox").has("teams/other");
-    assert_eq!(contents(&team), before);
+    assert_eq!(home_contents(&team), before);
 }
 
 #[test]
@@ -66,12 +62,15 @@ fn what_the_user_had_and_has_since_changed_both_stay() {
     team.write(".claude/settings.json", OWN_RULE);
     team.write(".codex/config.toml", "[mcp_servers.telepathy]\ncommand = 'ssh'\n");
     team.ok("setup claude codex");
-    team.write(".claude/settings.json", read(&team, ".claude/settings.json").replacen('{', "{\"model\": \"big\",", 1));
-    team.write(".codex/config.toml", format!("model = 'big'\n{}", read(&team, ".codex/config.toml")));
+    team.write(
+        ".claude/settings.json",
+        team.read_file(".claude/settings.json").replacen('{', "{\"model\": \"big\",", 1),
+    );
+    team.write(".codex/config.toml", format!("model = 'big'\n{}", team.read_file(".codex/config.toml")));
     team.ok("setup --remove");
-    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    let settings: Value = serde_json::from_str(&team.read_file(".claude/settings.json")).unwrap();
     assert_eq!(settings, json!({"model": "big", "permissions": {"allow": ["Bash(telepathy list:*)"]}}));
-    assert_eq!(read(&team, ".codex/config.toml"), "model = 'big'\n[mcp_servers.telepathy]\ncommand = 'ssh'\n");
+    assert_eq!(team.read_file(".codex/config.toml"), "model = 'big'\n[mcp_servers.telepathy]\ncommand = 'ssh'\n");
 }
 
 #[test]
@@ -84,12 +83,12 @@ fn files_come_back_however_they_were_saved() {
         let private = team.write(".claude/settings.json", json);
         fs::set_permissions(&private, fs::Permissions::from_mode(0o600)).unwrap();
         team.write(".codex/config.toml", toml);
-        let before = contents(&team);
+        let before = home_contents(&team);
         team.ok("setup claude codex");
-        read(&team, ".claude/settings.json").has("hook claude Stop");
+        team.read_file(".claude/settings.json").has("hook claude Stop");
         team.ok("setup claude codex").has("Nothing to change");
         team.ok("setup --remove");
-        assert_eq!(contents(&team), before, "{json:?} {toml:?}");
+        assert_eq!(home_contents(&team), before, "{json:?} {toml:?}");
         assert_eq!(private.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 }
@@ -102,14 +101,14 @@ fn links_stay_links_and_may_join_two_hosts_files() {
     }
     symlink("../.agents/skills", team.home().join(".claude/skills")).unwrap();
     symlink("../dotfiles/not-yet.json", team.home().join(".claude/settings.json")).unwrap();
-    let before = contents(&team);
+    let before = home_contents(&team);
     team.ok("setup codex");
     team.ok("setup claude");
-    read(&team, "dotfiles/not-yet.json").has("hook claude");
+    team.read_file("dotfiles/not-yet.json").has("hook claude");
     team.ok("setup codex --remove").has("another host or project").has(".claude.json");
-    read(&team, ".claude/skills/telepathy/SKILL.md").has("name: telepathy");
+    team.read_file(".claude/skills/telepathy/SKILL.md").has("name: telepathy");
     team.ok("setup --remove").lacks("another host or project");
-    assert_eq!(contents(&team), before);
+    assert_eq!(home_contents(&team), before);
 }
 
 #[test]
@@ -122,7 +121,7 @@ fn the_users_rule_stays_in_a_file_that_has_moved_into_dotfiles() {
     symlink("../moved.json", &settings).unwrap();
     team.ok("setup --remove");
     team.ok("setup --remove").has("Nothing to change");
-    assert_eq!(read(&team, "moved.json"), original);
+    assert_eq!(team.read_file("moved.json"), original);
 }
 
 #[test]
@@ -130,19 +129,19 @@ fn hooks_and_skill_text_that_the_user_added_to_ours_stay() {
     let team = Team::of(&[]);
     team.ok("setup claude");
     let own = json!({"type": "command", "command": "telepathy send --to ren the hook has run"});
-    let mut settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    let mut settings: Value = serde_json::from_str(&team.read_file(".claude/settings.json")).unwrap();
     settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(own.clone());
     settings["hooks"]["SessionEnd"].as_array_mut().unwrap().push(json!({"hooks": [own]}));
     team.write(".claude/settings.json", settings.to_string());
     let skill = ".claude/skills/telepathy/SKILL.md";
-    team.write(skill, read(&team, skill) + "Answer in French.\n");
+    team.write(skill, team.read_file(skill) + "Answer in French.\n");
 
     for _ in 0..2 {
         team.ok("setup --remove").has("a file that you edited").has(skill);
     }
-    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    let settings: Value = serde_json::from_str(&team.read_file(".claude/settings.json")).unwrap();
     assert_eq!(settings, json!({"hooks": {"Stop": [{"hooks": [own]}], "SessionEnd": [{"hooks": [own]}]}}));
-    read(&team, skill).has("Answer in French.");
+    team.read_file(skill).has("Answer in French.");
 }
 
 #[test]
@@ -152,32 +151,37 @@ fn a_hook_like_ours_that_the_user_wrote_comes_back() {
         let team = Team::of(&[]);
         team.write(".claude/settings.json", own.to_string());
         team.ok("setup claude");
-        team.write(".claude/settings.json", read(&team, ".claude/settings.json") + added);
+        team.write(".claude/settings.json", team.read_file(".claude/settings.json") + added);
         team.ok("setup --remove");
-        let settings = read(&team, ".claude/settings.json");
+        let settings = team.read_file(".claude/settings.json");
         assert_eq!(serde_json::from_str::<Value>(settings.strip_suffix(added).unwrap()).unwrap(), own);
     }
 }
 
+/// Without its copies of the original files, `setup --remove` has to recognise its own entries.
+fn delete_setup_record(team: &Team) {
+    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+}
+
 /// The first release kept no originals, gave Gemini CLI a command, and wrote all of Droid's hooks in one file.
 fn set_up_as_first_released(team: &Team) {
-    team.ok(&format!("--team shop setup {ALL}"));
-    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    team.ok(&format!("--team shop setup {ALL_HOSTS}"));
+    delete_setup_record(team);
     team.write(".gemini/commands/telepathy.toml", "# Written by `telepathy setup`.\nprompt = ''\n");
     team.write(".factory/settings.json", DROID_HOOKS);
 }
 
 #[test]
 fn the_first_releases_setup_is_taken_out_whether_or_not_it_was_renewed() {
-    for renewed in ["", "codex", ALL] {
+    for renewed in ["", "codex", ALL_HOSTS] {
         let team = Team::of(&[]);
         set_up_as_first_released(&team);
         if !renewed.is_empty() {
             team.ok(&format!("setup {renewed}"));
         }
-        assert_eq!(team.home().join(".gemini/commands/telepathy.toml").exists(), renewed != ALL);
+        assert_eq!(team.home().join(".gemini/commands/telepathy.toml").exists(), renewed != ALL_HOSTS);
         team.ok("setup --remove");
-        let files: Vec<_> = contents(&team).into_values().flatten().collect();
+        let files: Vec<_> = home_contents(&team).into_values().flatten().collect();
         assert_eq!(files, [DROID_HOOKS.as_bytes()], "{renewed}");
         assert!(!team.home().join(".agents/skills/telepathy").exists());
     }
@@ -190,9 +194,9 @@ fn without_a_record_an_entry_that_does_not_name_telepathy_stays_and_is_listed() 
     let config = format!("[sandbox_workspace_write]\nwritable_roots = ['{}']\n", folder.display());
     team.write(".codex/config.toml", &config);
     team.ok("--team shop setup codex").has(":import").has(":auto");
-    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    delete_setup_record(&team);
     team.ok("setup --remove").has("may be your own: ");
-    assert_eq!(read(&team, ".codex/config.toml"), config);
+    assert_eq!(team.read_file(".codex/config.toml"), config);
 }
 
 #[test]
@@ -217,11 +221,11 @@ fn setup_names_the_users_own_entries_that_it_replaces() {
 fn without_a_record_only_what_setup_writes_goes() {
     let team = Team::of(&[]);
     team.ok("--team shop setup claude codex copilot");
-    fs::remove_dir_all(team.home().join(".local/state/telepathy/setup")).unwrap();
+    delete_setup_record(&team);
     let own_hooks = ["ssh box telepathy hook claude Stop", "/opt/telepathy-log hook claude Stop"];
     let own_hooks = json!({"hooks": own_hooks.map(|command| json!({"command": command}))});
     let folder = team.write("src/telepathy/box/mailbox.db", "").with_file_name("");
-    let mut settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    let mut settings: Value = serde_json::from_str(&team.read_file(".claude/settings.json")).unwrap();
     settings["hooks"]["Stop"].as_array_mut().unwrap().push(own_hooks.clone());
     settings["sandbox"]["filesystem"]["allowWrite"].as_array_mut().unwrap().push(json!(folder));
     team.write(".claude/settings.json", settings.to_string());
@@ -231,9 +235,9 @@ fn without_a_record_only_what_setup_writes_goes() {
         (".codex/config.toml", "[mcp_servers.telepathy]\ncommand = 'telepathy'\nargs = ['mcp']\nenv.A = 'b'\n".into()),
         (
             ".copilot/hooks/telepathy.json",
-            read(&team, ".copilot/hooks/telepathy.json").replace(CLI, "ssh box telepathy"),
+            team.read_file(".copilot/hooks/telepathy.json").replace(CLI, "ssh box telepathy"),
         ),
-        (skill, read(&team, skill) + "Answer in French.\n"),
+        (skill, team.read_file(skill) + "Answer in French.\n"),
     ];
     for (path, text) in &own_files {
         team.write(path, text);
@@ -241,10 +245,10 @@ fn without_a_record_only_what_setup_writes_goes() {
 
     let reply = team.ok("setup --remove");
     for (path, text) in &own_files {
-        assert_eq!(read(&team, path), *text);
+        assert_eq!(team.read_file(path), *text);
         assert!(reply.lines().any(|line| line.contains("may be your own") && line.ends_with(path)), "{reply}");
     }
-    let settings: Value = serde_json::from_str(&read(&team, ".claude/settings.json")).unwrap();
+    let settings: Value = serde_json::from_str(&team.read_file(".claude/settings.json")).unwrap();
     assert_eq!(settings, json!({"hooks": {"Stop": [own_hooks]}, "sandbox": {"filesystem": {"allowWrite": [folder]}}}));
     for ours in [".codex/hooks.json", ".copilot/mcp-config.json", ".agents/skills/telepathy"] {
         assert!(!team.home().join(ours).exists(), "{ours}");
@@ -256,14 +260,14 @@ fn droids_hooks_go_where_they_hide_none_of_the_users() {
     let team = Team::of(&[]);
     set_up_as_first_released(&team);
     team.ok("setup droid");
-    read(&team, ".factory/settings.json").has("say done").has("hook droid Stop").lacks("SessionStart");
-    read(&team, ".factory/hooks.json").has("hook droid SessionStart").lacks("Stop");
+    team.read_file(".factory/settings.json").has("say done").has("hook droid Stop").lacks("SessionStart");
+    team.read_file(".factory/hooks.json").has("hook droid SessionStart").lacks("Stop");
 
     team.write(".factory/hooks/hooks.json", r#"{"Stop": [{"hooks": [{"command": "say bye"}]}]}"#);
     team.ok("setup droid");
-    read(&team, ".factory/hooks/hooks.json").has("say bye").has("hook droid Stop").has("hook droid SessionStart");
+    team.read_file(".factory/hooks/hooks.json").has("say bye").has("hook droid Stop").has("hook droid SessionStart");
     assert!(!team.home().join(".factory/hooks.json").exists());
-    assert_eq!(read(&team, ".factory/settings.json"), DROID_HOOKS);
+    assert_eq!(team.read_file(".factory/settings.json"), DROID_HOOKS);
     team.ok("setup droid").has("Nothing to change");
 }
 
@@ -272,9 +276,9 @@ fn a_write_that_fails_takes_back_those_before_it() {
     let team = Team::of(&[]);
     team.write(".claude/settings.json", OWN_RULE);
     symlink("unmounted/codex", team.home().join(".codex")).unwrap();
-    let before = contents(&team);
+    let before = home_contents(&team);
     team.run("setup claude codex").exits(1).says(".codex/config.toml");
-    assert_eq!(contents(&team), before);
+    assert_eq!(home_contents(&team), before);
 }
 
 #[test]
@@ -284,9 +288,9 @@ fn one_read_only_file_stops_it_all() {
     fs::set_permissions(&locked, fs::Permissions::from_mode(0o444)).unwrap();
     fs::create_dir(team.home().join(".codex")).unwrap();
     symlink(locked, team.home().join(".codex/config.toml")).unwrap();
-    let before = contents(&team);
+    let before = home_contents(&team);
     team.run("setup claude codex").exits(1).says("config.toml is read-only").says("--project");
-    assert_eq!(contents(&team), before);
+    assert_eq!(home_contents(&team), before);
 }
 
 #[test]
@@ -296,8 +300,8 @@ fn hooks_name_the_link_that_an_upgrade_keeps() {
     fs::create_dir(link.parent().unwrap()).unwrap();
     symlink(CLI, &link).unwrap();
     team.ok("setup claude");
-    read(&team, ".claude/settings.json").has(&format!("{} hook claude", link.display())).lacks(CLI);
-    read(&team, ".claude.json").lacks(CLI);
+    team.read_file(".claude/settings.json").has(&format!("{} hook claude", link.display())).lacks(CLI);
+    team.read_file(".claude.json").lacks(CLI);
 }
 
 #[test]
@@ -308,8 +312,8 @@ fn a_hosts_own_home_variable_is_followed() {
     ] {
         let team = Team::of(&[]);
         team.command(&format!("setup {host}")).env(variable, team.home().join("other")).run().exits(0);
-        read(&team, &format!("other/{file}")).has("telepathy");
-        read(&team, "other/.agents/skills/telepathy/SKILL.md").has("name: telepathy");
-        assert!(contents(&team).keys().all(|path| path.starts_with(team.home().join("other"))));
+        team.read_file(&format!("other/{file}")).has("telepathy");
+        team.read_file("other/.agents/skills/telepathy/SKILL.md").has("name: telepathy");
+        assert!(home_contents(&team).keys().all(|path| path.starts_with(team.home().join("other"))));
     }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::support::*;
 
 /// Stores what `count` broadcasts by `name` would, without starting a process for each.
-fn backlog(team: &Team, name: &str, count: usize) {
+fn add_backlog(team: &Team, name: &str, count: usize) {
     team.ok(&format!("send --as {name} chatter"));
     let copies = format!(
         "CREATE TEMP TABLE model AS SELECT * FROM messages ORDER BY id DESC LIMIT 1;
@@ -18,7 +18,7 @@ fn backlog(team: &Team, name: &str, count: usize) {
     team.database().execute_batch(&copies).unwrap();
 }
 
-fn context(reply: &str) -> String {
+fn additional_context(reply: &str) -> String {
     let reply: Value = serde_json::from_str(reply).unwrap();
     reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
 }
@@ -29,10 +29,10 @@ fn the_person_goes_ahead_of_200_broadcasts_on_every_route() {
     let hooked = Session::joined(&team, "claude", "mika");
     let stopping = Session::joined(&team, "codex", "sora");
     let mut server = Mcp::joined(&team, "aoi");
-    backlog(&team, "ren", 200);
+    add_backlog(&team, "ren", 200);
     team.tell("do not push");
 
-    hooked.after_a_tool().has("do not push");
+    hooked.after_tool().has("do not push");
     stopping.hook("Stop", json!({})).has("do not push");
     server.ok("read", json!({})).has("do not push").has("📬");
     team.ok("unread --as reader --limit 1").has("do not push");
@@ -57,10 +57,12 @@ fn a_stop_comes_first_then_verdicts_and_mail_that_all_fits_stays_in_order() {
 #[test]
 fn a_hook_fills_the_hosts_cap_and_marks_what_it_printed() {
     let team = Team::of(&["ren"]);
-    (0..30).for_each(|n| drop(team.ok(&format!("join peer-{n}"))));
+    for n in 0..30 {
+        team.ok(&format!("join peer-{n}"));
+    }
     let mika = Session::joined(&team, "claude", "mika");
-    backlog(&team, "ren", 400);
-    let text = context(&mika.after_a_tool());
+    add_backlog(&team, "ren", 400);
+    let text = additional_context(&mika.after_tool());
     assert!((9300..=9500).contains(&text.len()), "{} bytes", text.len());
     let left = 400 - text.matches("│ chatter").count();
     text.has(&format!("{left} more unread"));
@@ -73,7 +75,7 @@ fn a_message_that_only_lacks_room_beside_the_introduction_waits_and_comes_whole(
     let mika = Session::joined(&team, "claude", "mika");
     team.pipe("send --as ren -", format!("{} the end", "x".repeat(9100))).exits(0);
     mika.hook("SessionStart", json!({"source": "compact"})).has("1 more unread").lacks("cut from");
-    mika.after_a_tool().has("the end");
+    mika.after_tool().has("the end");
 }
 
 #[test]
@@ -82,7 +84,7 @@ fn text_that_grows_when_it_is_printed_stays_within_the_cap() {
     let mika = Session::joined(&team, "claude", "mika");
     for unit in ["a\n", "\x1b", "認", "\u{202e}"] {
         team.pipe("send --as ren -", format!("{}.", unit.repeat(20_000))).exits(0);
-        let text = context(&mika.after_a_tool());
+        let text = additional_context(&mika.after_tool());
         assert!(text.len() <= 9500, "{} bytes of {unit:?}", text.len());
         text.has("cut from");
     }

@@ -4,11 +4,11 @@ use crate::support::*;
 
 fn end_turn(session: &Session<'_>, words: &str) -> String {
     let field = if session.host == "gemini" { "prompt_response" } else { "last_assistant_message" };
-    session.hook(events(session.host)[4], json!({field: words}))
+    session.hook(events(session.host).stop, json!({field: words}))
 }
 
 #[test]
-fn they_are_shown_folded_and_masked_to_the_person_alone() {
+fn last_words_are_shown_folded_and_masked_to_the_person_alone() {
     let team = Team::of(&["aoi --role leader"]);
     let mika = Session::joined(&team, "claude", "mika");
     let secret = format!("ghp_{}", "a1B2".repeat(6));
@@ -32,7 +32,7 @@ fn they_are_shown_folded_and_masked_to_the_person_alone() {
 }
 
 #[test]
-fn they_are_unread_only_if_the_member_goes_idle_with_work_unfinished() {
+fn last_words_are_unread_only_if_the_member_goes_idle_with_work_unfinished() {
     for host in ["claude", "codex", "gemini", "opencode"] {
         let team = Team::of(&["ren"]);
         let mika = Session::joined(&team, host, "mika");
@@ -60,7 +60,7 @@ fn a_turn_that_mail_keeps_going_and_a_subagents_turn_need_nobody() {
 }
 
 #[test]
-fn a_host_that_does_not_tell_its_hook_has_them_taken_from_its_transcript_once() {
+fn a_host_that_does_not_tell_its_hook_has_last_words_taken_from_its_transcript_once() {
     let text = "Should I push?";
     let records = [
         ("copilot", json!({"type": "assistant.message", "data": {"content": text}})),
@@ -72,7 +72,7 @@ fn a_host_that_does_not_tell_its_hook_has_them_taken_from_its_transcript_once() 
         let field = if host == "copilot" { "transcriptPath" } else { "transcript_path" };
         let input = json!({field: team.write("events.jsonl", format!("{record}\n"))});
         for _ in 0..2 {
-            mika.hook(events(host)[4], input.clone());
+            mika.hook(events(host).stop, input.clone());
             team.ok("list");
         }
         assert_eq!(team.console().sees(text).screen().matches("ended its turn").count(), 1);
@@ -101,14 +101,13 @@ fn work_is_unfinished_only_while_the_next_move_is_the_agents() {
     team.repository("shop");
     team.git("-C shop worktree add -q -b feat ../feat");
     let mika = Session::joined(&team, "claude", "mika");
-    let run =
-        |line: &str| team.command(&format!("{line} --as mika")).current_dir(team.home().join("feat")).run().exits(0);
+    let run = |line: &str| team.run_in("feat", &format!("{line} --as mika")).exits(0);
     let is_unfinished = || {
         team.read("mika");
         end_turn(&mika, "That is all.");
         let newest = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE message = m.id) FROM messages m
                       WHERE kind = 'last_words' ORDER BY id DESC";
-        team.database().query_row(newest, (), |row| row.get::<_, bool>(0)).unwrap()
+        team.query::<bool>(newest)
     };
     run("task add Rotate");
     run("task take 1");

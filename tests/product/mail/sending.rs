@@ -24,7 +24,9 @@ fn a_direct_message_reaches_only_its_recipients() {
 #[test]
 fn mail_is_read_only_once_it_was_written_out() {
     let team = Team::of(&["mika", "ren"]);
-    (1..=5).for_each(|n| drop(team.ok(&format!("send --as mika m{n}"))));
+    for n in 1..=5 {
+        team.ok(&format!("send --as mika m{n}"));
+    }
     assert_eq!(team.json("unread --as ren")["messages"].as_array().unwrap().len(), 5);
     let first = team.json("read --as ren --limit 2");
     assert_eq!((column(&first["messages"], "text"), &first["remaining"]), (vec!["m1".into(), "m2".into()], &json!(3)));
@@ -38,7 +40,9 @@ fn mail_is_read_only_once_it_was_written_out() {
 #[test]
 fn racing_readers_get_each_message_once() {
     let team = Team::of(&["mika", "ren"]);
-    (0..24).for_each(|n| drop(team.ok(&format!("send --as mika m{n}"))));
+    for n in 0..24 {
+        team.ok(&format!("send --as mika m{n}"));
+    }
     let readers: Vec<_> = (0..8).map(|_| team.start("read --as ren --limit 3 --json")).collect();
     let got: Vec<_> =
         readers.into_iter().flat_map(|each| column(&each.finish().exits(0).json()["messages"], "text")).collect();
@@ -48,12 +52,16 @@ fn racing_readers_get_each_message_once() {
 #[test]
 fn a_call_returns_a_bounded_amount() {
     let team = Team::of(&["mika", "ren"]);
-    (0..53).for_each(|n| drop(team.ok(&format!("send --as mika m{n}"))));
+    for n in 0..53 {
+        team.ok(&format!("send --as mika m{n}"));
+    }
     assert_eq!(team.json("read --as ren --limit 1000")["remaining"], 3);
     team.ok("read --as ren --discard all");
 
     let long = "認".repeat(3000);
-    (0..4).for_each(|_| drop(team.pipe("send --as mika -", &long).exits(0)));
+    for _ in 0..4 {
+        team.pipe("send --as mika -", &long).exits(0);
+    }
     let plain = team.ok("read --as ren");
     assert!(plain.len() < 24_000 && plain.contains("2 more unread"));
     team.read("ren");
@@ -108,12 +116,16 @@ fn history_gives_the_newest_matches_oldest_first() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("send --as mika 認証トークンの期限が切れたのでretryします");
     team.pass_minutes(90);
-    ["one", "two", "100% ＡＰＩ"].iter().for_each(|text| drop(team.ok(&format!("send --as ren '{text}'"))));
+    for text in ["one", "two", "100% ＡＰＩ"] {
+        team.ok(&format!("send --as ren '{text}'"));
+    }
     let found = |filter: &str| column(&team.json(&format!("history {filter}"))["messages"], "text");
     for term in ["認証", "トークン", "retry", "期", "ﾄｰｸﾝ"] {
         assert_eq!(found(&format!("--search {term}")).len(), 1, "{term}");
     }
-    assert_eq!(found("--search api"), found("--search %"));
+    for term in ["api", "%"] {
+        assert_eq!(found(&format!("--search {term}")), ["100% ＡＰＩ"]);
+    }
     assert_eq!(found("--from ren --kind chat --limit 2"), ["two", "100% ＡＰＩ"]);
     assert_eq!(found("--since 1h"), ["one", "two", "100% ＡＰＩ"]);
     assert_eq!(found("--before 5 --limit 1"), ["one"]);
@@ -124,10 +136,12 @@ fn history_gives_the_newest_matches_oldest_first() {
 fn watch_streams_what_its_reader_may_see_and_marks_nothing() {
     let team = Team::of(&["mika", "ren", "sora"]);
     let watching = team.start("watch --as ren --json");
-    eventually(
-        || team.ok("send --as mika ping").is_empty() || watching.output().contains("ping"),
-        || watching.output(),
-    );
+    // It prints nothing on starting, and shows only what is sent after that.
+    let has_started = || {
+        team.ok("send --as mika ping");
+        watching.output().contains("ping")
+    };
+    eventually(has_started, || watching.output());
     team.ok("send --as mika --to sora secret");
     team.ok("send --as mika --to ren last");
     watching.prints("last");

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const ONE: &str = "📬 1 unread message(s) from: ren\n";
+const ONE_UNREAD: &str = "📬 1 unread message(s) from: ren\n";
 
 #[test]
 fn replies_and_failures_count_what_stays_unread() {
@@ -11,27 +11,29 @@ fn replies_and_failures_count_what_stays_unread() {
     assert_eq!(team.json("status --as mika")["unread"], 0);
     team.ok("send --as ren --to mika 'I renamed price'");
     for line in ["list", "task list", "claim a.rs", "send --to ren hi", "history", "verify -- true", "unread"] {
-        assert!(team.ok(&format!("--as mika {line}")).ends_with(ONE), "{line}");
+        assert!(team.ok(&format!("--as mika {line}")).ends_with(ONE_UNREAD), "{line}");
         assert_eq!(team.json(&format!("--as mika {line}"))["unread"], 1, "{line}");
     }
-    assert!(team.run("task take 9 --as mika").exits(52).err.ends_with(ONE));
+    assert!(team.run("task take 9 --as mika").exits(52).err.ends_with(ONE_UNREAD));
     assert_eq!(team.fails("task take 9 --as mika", 52)["unread"], 1);
     assert_eq!(team.json("task list").get("unread"), None);
 
     for line in ["brief", "report --format markdown", "turn -- echo made"] {
         let piped = team.run(&format!("--as mika {line}")).exits(0);
         piped.out.lacks("📬");
-        piped.err.has(ONE);
+        piped.err.has(ONE_UNREAD);
     }
     team.ok("send --as ren --to mika again");
-    team.ok("read --as mika --limit 1").has("renamed").has(ONE);
+    team.ok("read --as mika --limit 1").has("renamed").has(ONE_UNREAD);
     assert_eq!(team.json("read --as mika")["unread"], 0);
 }
 
 #[test]
 fn a_backlog_is_counted_whole() {
     let team = Team::of(&["mika", "ren"]);
-    (0..55).for_each(|n| drop(team.ok(&format!("send --as ren {n}"))));
+    for n in 0..55 {
+        team.ok(&format!("send --as ren {n}"));
+    }
     team.ok("status --as mika").has("📬 55 unread message(s) from: ren, …");
     assert_eq!(team.json("read --as mika --limit 2")["unread"], 53);
 }
@@ -46,22 +48,17 @@ fn each_wait_for_a_verdict_delivers_direct_mail_and_keeps_its_exit_codes() {
     for (begin, again, request) in cases {
         let team = Team::of(&[]);
         team.repository("shop");
-        let command = |line: &str| {
-            let mut command = team.command(line);
-            command.current_dir(team.home().join("shop"));
-            command
-        };
         for line in ["join mika", "join ren", "task add --as mika Rotate", "task next --as mika"] {
-            command(line).run().exits(0);
+            team.run_in("shop", line).exits(0);
         }
         team.write("shop/a.txt", "new\n");
         team.ok("send --as ren 'for everyone'");
 
-        let waiting = Running::start(&mut command(&format!("{begin} --as mika")));
+        let waiting = Running::start(team.command(&format!("{begin} --as mika")).current_dir(team.home().join("shop")));
         eventually(|| team.member("mika")["state"] == "waiting", || waiting.output());
         team.ok("send --as ren --to mika 'I renamed price'");
         let reply = waiting.finish().exits(3).out;
-        reply.has("│ I renamed price").has(&format!("`telepathy {again}`")).has(ONE).lacks("for everyone");
+        reply.has("│ I renamed price").has(&format!("`telepathy {again}`")).has(ONE_UNREAD).lacks("for everyone");
 
         team.ok("send --as ren 'and cost, @mika'");
         let reply = team.run(&format!("{again} --as mika --json")).exits(3).json();

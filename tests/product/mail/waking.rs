@@ -51,7 +51,7 @@ fn the_lead_hears_of_plans_and_verdicts_and_is_woken_only_for_changes() {
     let waiting = team.block("aoi", "wait");
     team.ok("plan submit --as mika 'Use Redis'");
     team.send_back("Use Redis", "Use SQLite");
-    // Had the plan ended the wait, the feedback would not be in it.
+    // If the plan had ended the wait, the reply would lack the feedback.
     waiting.finish().exits(0).says("put this to the person: pln-001 r1").says("│ Use SQLite");
 
     let waiting = team.block("aoi", "wait");

@@ -6,7 +6,7 @@ fn write(session: &Session<'_>, path: &str) -> String {
     session.before("Write", json!({"file_path": path}))
 }
 
-fn gated() -> Team {
+fn team_with_gate_on() -> Team {
     let team = Team::of(&["ren"]);
     team.person("gate on").has("Gate on");
     team
@@ -14,13 +14,13 @@ fn gated() -> Team {
 
 #[test]
 fn a_session_that_leaves_under_the_gate_stays_bound_and_listed_until_it_is_freed() {
-    let team = gated();
+    let team = team_with_gate_on();
     let mika = Session::joined(&team, "claude", "mika");
     mika.shell("leave").exits(0).says("until the person frees it");
     write(&mika, "a.rs").has("deny").has("no longer a member");
     assert_eq!(team.json("list")["stillBound"], json!([{"session": "claude-1", "was": "mika"}]));
     team.ok("send --as ren --to mika 'for whoever comes next'");
-    assert_eq!(mika.after_a_tool(), "");
+    assert_eq!(mika.after_tool(), "");
 
     let console = team.console();
     console.sees("claude-1 was mika").command("free ren").sees("no session is still bound as ren");
@@ -36,7 +36,7 @@ fn removal_says_what_it_will_do_and_lifts_no_emergency_stop() {
     let console = team.console();
     console.sees("disk is full").command("remove mika").reads("stays bound by the stop").keys("n");
     console.stops_seeing("stays bound");
-    team.member("mika");
+    assert_eq!(column(&team.json("list")["members"], "name"), ["aoi", "mika"]);
     console.command("remove mika").sees("stays bound").keys("y").sees("Removed mika").sees("claude-1 was mika");
     mika.before("Bash", json!({"command": "make"})).has("EMERGENCY STOP");
 
@@ -96,7 +96,7 @@ fn a_members_session_cannot_borrow_the_leads_powers() {
 
 #[test]
 fn half_an_emoji_stops_neither_rules_nor_mail() {
-    let team = gated();
+    let team = team_with_gate_on();
     let mika = Session::joined(&team, "claude", "mika");
     let input = format!(
         r#"{{"session_id": "{}", "tool_name": "Write", "tool_input": {{"file_path": "a.rs", "content": "\ud83d"}}}}"#,
@@ -113,7 +113,7 @@ fn half_an_emoji_stops_neither_rules_nor_mail() {
 
 #[test]
 fn the_gate_lets_a_host_write_its_own_plan_file() {
-    let team = gated();
+    let team = team_with_gate_on();
     let sora = Session::joined(&team, "copilot", "sora");
     let create = |path: &str| sora.before("create", json!({"path": path}));
     assert_eq!(create(".copilot/session-state/one/plan.md"), "");
@@ -130,7 +130,7 @@ fn the_gate_lets_a_host_write_its_own_plan_file() {
 
 #[test]
 fn a_plan_that_the_person_refused_is_not_approved_by_the_host_going_on() {
-    let team = gated();
+    let team = team_with_gate_on();
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
     let plan = json!({"plan": "Drop the table"});
@@ -146,7 +146,7 @@ fn a_plan_that_the_person_refused_is_not_approved_by_the_host_going_on() {
 fn a_hook_that_fails_shows_on_the_roster_and_in_health_until_one_works() {
     let team = Team::of(&[]);
     let mika = Session::joined(&team, "claude", "mika");
-    let version: i64 = team.database().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
+    let version: i64 = team.query("PRAGMA user_version");
     team.database().pragma_update(None, "user_version", version + 1).unwrap();
     assert_eq!(write(&mika, "a.rs"), "");
     team.database().pragma_update(None, "user_version", version).unwrap();
@@ -169,7 +169,7 @@ fn hooks_that_never_run_are_reported_and_having_none_only_under_a_rule() {
     assert_eq!(team.member("ren")["unenforced"], Value::Null);
     team.person("gate on").has("Gate on");
     assert_eq!(team.member("ren")["unenforced"]["cause"], "it has no hooks");
-    untrusted.after_a_tool();
+    untrusted.after_tool();
     assert_eq!(team.member("sora")["unenforced"], Value::Null);
 }
 

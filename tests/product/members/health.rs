@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn health(team: &Team) -> Console {
+fn open_health(team: &Team) -> Console {
     let console = team.console();
     console.keys("5");
     console
@@ -25,7 +25,7 @@ fn a_healthy_team_shows_nothing() {
     }
     team.pass_minutes(10);
     let _waiting = [team.block("mika", "wait"), team.block("ren", "wait")];
-    health(&team).sees("The team is healthy");
+    open_health(&team).sees("The team is healthy");
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_message_left_unanswered_links_to_its_evidence() {
     assert!(!team.ok("read --as ren").contains("Hint"));
     team.pass_minutes(5);
     team.run("read --as ren").says(&format!("Hint: Message #{id}"));
-    let console = health(&team);
+    let console = open_health(&team);
     console.sees("ren has left a message unanswered").keys("\r").sees_row(&["▌", "Please rebase"]);
     team.ok(&format!("ack {id} --as ren"));
     console.keys("5").sees("healthy");
@@ -44,7 +44,9 @@ fn a_message_left_unanswered_links_to_its_evidence() {
 #[test]
 fn a_flood_of_broadcasts_shows_until_it_is_over() {
     let team = Team::of(&["mika", "ren"]);
-    (0..5).for_each(|_| assert!(!team.ok("send --as mika news").contains("Hint")));
+    for _ in 0..5 {
+        assert!(!team.ok("send --as mika news").contains("Hint"));
+    }
     team.run("send --as mika news").says("broadcasting a lot");
     findings(&team).has("mika is flooding");
     team.pass_minutes(5);
@@ -91,9 +93,11 @@ fn two_members_wait_on_each_other() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("send --as mika --to ren --ack 'Tell me when the schema is ready'");
     team.ok("send --as ren --to mika --ack 'Tell me when the types are ready'");
-    ["mika", "ren"].iter().for_each(|name| drop(team.read(name)));
+    for name in ["mika", "ren"] {
+        team.read(name);
+    }
     let waiting = [team.block("mika", "wait"), team.block("ren", "wait")];
-    let console = health(&team);
+    let console = open_health(&team);
     console.sees("mika and ren are waiting on each other");
     drop(waiting);
     console.sees("healthy");
@@ -111,7 +115,7 @@ fn the_person_pauses_a_loop_and_its_mail_is_held() {
     }
     team.run("send --as mika --to ren ping").says("past three round trips");
     team.read("ren");
-    let console = health(&team);
+    let console = open_health(&team);
     console.sees("mika and ren are past three").keys("p").sees("are paused");
     team.run("send --as mika --to ren,sora later").says("is held");
     assert_eq!((team.read("ren"), team.read("sora")), (vec![], vec!["later".to_owned()]));
@@ -126,7 +130,9 @@ fn a_plan_or_a_task_taken_answers_the_instructions_and_health_keeps_its_selectio
     let team = Team::of(&["aoi --role leader", "mika", "ren", "sora", "kai"]);
     team.ok("task add --as aoi Keys");
     let sent = team.json("send --as aoi --to mika,ren,sora,kai --ack 'Can you take the keys?'");
-    ["mika", "ren", "sora", "kai"].iter().for_each(|name| drop(team.read(name)));
+    for name in ["mika", "ren", "sora", "kai"] {
+        team.read(name);
+    }
     team.ok("plan submit --as mika Rotate");
     team.ok("task take 1 --as ren");
     team.pass_minutes(5);
@@ -136,7 +142,7 @@ fn a_plan_or_a_task_taken_answers_the_instructions_and_health_keeps_its_selectio
         team.ok("send --as ren news");
     }
     console.sees("ren is flooding");
-    // This finding goes above it, as its first member leaves it.
+    // The selection has to stay on its finding, though that loses its first member and a new one comes above it.
     team.ok(&format!("ack {} --as sora", sent["message"]["id"]));
     team.person("gate on");
     console.sees("not enforced").stops_seeing("sora, kai have left").sees_row(&["▸", "kai has"]);

@@ -1,4 +1,4 @@
-//! A session stays its member, in its team and under its rules, wherever it goes and whatever it starts.
+//! A session keeps its member, team and rules when it changes folder, and its subagents cannot pass for it.
 
 use std::path::{Path, PathBuf};
 
@@ -6,52 +6,45 @@ use crate::support::*;
 
 const DENIED: &str = "Denied by telepathy";
 
-/// A team in the repository `shop`, which nothing but a process's folder points to.
+/// A team in the repository `shop`. No variable names its mailbox, so commands have to find it from their folder.
 fn shop() -> (Team, PathBuf) {
     let mut team = Team::of(&[]);
     team.extra_env.push(("TELEPATHY_MAILBOX", String::new()));
     let shop = team.repository("shop");
-    team.command("join ren").current_dir(&shop).run().exits(0);
+    team.run_in(&shop, "join ren").exits(0);
     (team, shop)
 }
 
-/// A Claude Code session in a folder of the test's choosing.
-struct Wanderer<'t>(Session<'t>);
+/// A Claude Code session that started in `folder`, and joined as mika from its shell.
+fn mika_in<'t>(team: &'t Team, folder: &Path) -> Session<'t> {
+    let session = Session { team, host: "claude", id: "claude-mika".into(), name: None };
+    session.hook("SessionStart", json!({"source": "startup", "cwd": folder}));
+    session.shell_in(folder, "join mika").exits(0);
+    session
+}
 
-impl<'t> Wanderer<'t> {
-    fn joined(team: &'t Team, name: &str, folder: &Path) -> Self {
-        let agent = Self(Session { team, host: "claude", id: format!("claude-{name}"), name: None });
-        agent.0.hook("SessionStart", json!({"source": "startup", "cwd": folder}));
-        agent.shell(folder, &format!("join {name}")).exits(0);
-        agent
-    }
-
-    fn shell(&self, folder: &Path, line: &str) -> Outcome {
-        self.0.team.command(line).env("CLAUDE_CODE_SESSION_ID", &self.0.id).current_dir(folder).run()
-    }
-
-    fn edit(&self, folder: &Path, file: &str) -> String {
-        let input = json!({"cwd": folder, "tool_name": "Write", "tool_input": {"file_path": folder.join(file)}});
-        self.0.hook("PreToolUse", input)
-    }
+/// The hook's reply to writing `file` from within `folder`.
+fn edit_in(session: &Session<'_>, folder: &Path, file: &str) -> String {
+    let input = json!({"cwd": folder, "tool_name": "Write", "tool_input": {"file_path": folder.join(file)}});
+    session.hook("PreToolUse", input)
 }
 
 #[test]
 fn a_member_keeps_its_team_and_the_claims_in_a_nested_repository_and_outside_git() {
     let (team, shop) = shop();
     let nested = team.repository("shop/vendor/lib");
-    let mika = Wanderer::joined(&team, "mika", &shop);
+    let mika = mika_in(&team, &shop);
     for folder in [&nested, team.home()] {
-        mika.shell(folder, "whoami").exits(0).says("mika").says("shop/.git/telepathy");
+        mika.shell_in(folder, "whoami").exits(0).says("mika").says("shop/.git/telepathy");
     }
-    mika.shell(&nested, "join mika").exits(0).says("Joined again");
+    mika.shell_in(&nested, "join mika").exits(0).says("Joined again");
     assert!(!nested.join(".git/telepathy").exists());
 
-    mika.shell(&nested, "claim src").exits(0).says("vendor/lib/src");
-    team.command("claim --as ren vendor").current_dir(&shop).run().exits(54);
-    team.command("claim --as ren vendor/lib/docs").current_dir(&shop).run().exits(0);
-    mika.edit(&nested, "docs/a.md").has("ren has claimed vendor/lib/docs");
-    assert_eq!(mika.edit(&nested, "src/a.rs"), "");
+    mika.shell_in(&nested, "claim src").exits(0).says("vendor/lib/src");
+    team.run_in(&shop, "claim --as ren vendor").exits(54);
+    team.run_in(&shop, "claim --as ren vendor/lib/docs").exits(0);
+    edit_in(&mika, &nested, "docs/a.md").has("ren has claimed vendor/lib/docs");
+    assert_eq!(edit_in(&mika, &nested, "src/a.rs"), "");
 }
 
 #[test]
@@ -59,7 +52,7 @@ fn a_shell_with_no_session_id_finds_the_team_through_its_host() {
     let (team, shop) = shop();
     let gemini = Session { team: &team, host: "gemini", id: "g1".into(), name: Some("sora") };
     gemini.hook("SessionStart", json!({"source": "startup", "cwd": shop}));
-    team.command("whoami").current_dir(team.repository("other")).run().exits(0).says("sora");
+    team.run_in(team.repository("other"), "whoami").exits(0).says("sora");
 }
 
 #[test]
@@ -67,12 +60,12 @@ fn the_gate_holds_after_the_worktree_is_removed() {
     let (team, shop) = shop();
     team.git("-C shop worktree add -q ../tree");
     let tree = team.home().join("tree");
-    let mika = Wanderer::joined(&team, "mika", &tree);
+    let mika = mika_in(&team, &tree);
     let mailbox = shop.join(".git/telepathy");
     team.as_person(&["palette", "gate on", "--mailbox", mailbox.to_str().unwrap()]).exits(0).says("Gate on");
     team.git("-C shop worktree remove ../tree");
-    mika.edit(&tree, "a.rs").has(DENIED);
-    mika.shell(team.home(), "whoami").exits(0).says("mika");
+    edit_in(&mika, &tree, "a.rs").has(DENIED);
+    mika.shell("whoami").exits(0).says("mika");
 }
 
 #[test]
@@ -80,15 +73,15 @@ fn claims_follow_a_moved_worktree_and_a_moved_repository() {
     let (team, shop) = shop();
     team.git("-C shop worktree add -q ../tree");
     let [tree, moved_tree, moved_shop] = ["tree", "moved-tree", "moved-shop"].map(|name| team.home().join(name));
-    let mika = Wanderer::joined(&team, "mika", &tree);
-    team.command("claim --as ren src").current_dir(&tree).run().exits(0);
+    let mika = mika_in(&team, &tree);
+    team.run_in(&tree, "claim --as ren src").exits(0);
     team.git("-C shop worktree move ../tree ../moved-tree");
-    mika.edit(&moved_tree, "src/a.rs").has("ren has claimed src in this work tree");
+    edit_in(&mika, &moved_tree, "src/a.rs").has("ren has claimed src in this work tree");
 
     std::fs::rename(&shop, &moved_shop).unwrap();
-    mika.edit(&moved_shop, "src/a.rs").has("ren has claimed src in another work tree");
-    mika.shell(&moved_shop, "claim src/a.rs").exits(54);
-    mika.shell(team.home(), "whoami").exits(0).says("moved-shop/.git/telepathy");
+    edit_in(&mika, &moved_shop, "src/a.rs").has("ren has claimed src in another work tree");
+    mika.shell_in(&moved_shop, "claim src/a.rs").exits(54);
+    mika.shell("whoami").exits(0).says("moved-shop/.git/telepathy");
 }
 
 #[test]
@@ -99,29 +92,29 @@ fn a_server_follows_its_moved_repository() {
     let moved = team.home().join("moved");
     std::fs::rename(&shop, &moved).unwrap();
     server.ok("send_to", json!({"to": "ren", "content": "still here"}));
-    team.command("read --as ren").current_dir(&moved).run().exits(0).says("mika").says("still here");
+    team.run_in(&moved, "read --as ren").exits(0).says("mika").says("still here");
 }
 
 #[test]
 fn a_session_whose_repository_is_removed_is_told_and_falls_into_no_other_team() {
     let (team, shop) = shop();
     team.ok("join somebody");
-    let mika = Wanderer::joined(&team, "mika", &shop);
+    let mika = mika_in(&team, &shop);
     std::fs::remove_dir_all(&shop).unwrap();
-    mika.shell(team.home(), "list").exits(1).says("was moved or removed");
+    mika.shell("list").exits(1).says("was moved or removed");
     let other = team.repository("other");
-    mika.shell(&other, "join mika").exits(0);
-    mika.shell(team.home(), "whoami").exits(0).says("other/.git/telepathy");
+    mika.shell_in(&other, "join mika").exits(0);
+    mika.shell("whoami").exits(0).says("other/.git/telepathy");
 }
 
 #[test]
 fn a_session_that_left_may_join_another_team() {
     let (team, shop) = shop();
-    let mika = Wanderer::joined(&team, "mika", &shop);
-    mika.shell(&shop, "leave").exits(0);
-    mika.0.after_a_tool();
+    let mika = mika_in(&team, &shop);
+    mika.shell_in(&shop, "leave").exits(0);
+    mika.after_tool();
     let other = team.repository("other");
-    mika.shell(&other, "join mika").exits(0);
+    mika.shell_in(&other, "join mika").exits(0);
     assert!(other.join(".git/telepathy").exists());
 }
 
@@ -153,7 +146,7 @@ fn a_subagent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         let mika = Session::joined(&team, host, "mika");
         team.person("gate on").has("Gate on");
         team.ok("send --as ren --to mika for-the-parent");
-        let [_, prompt, before, after, ..] = events(host);
+        let Events { prompt, before_tool: before, after_tool: after, .. } = events(host);
         let as_subagent = |event, tool: &str, arguments| {
             let mut input = mika.call(tool, arguments);
             match host {
@@ -206,7 +199,7 @@ fn a_nested_agent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         Session::joined(&team, "claude", "mika");
         team.person("gate on").has("Gate on");
         team.ok("send --as ren --to mika for-the-parent");
-        let [start, _, before, after, _, end] = events(host);
+        let Events { start, before_tool, after_tool, end, .. } = events(host);
         let source = if id == "inner" { "startup" } else { "resume" };
         let input =
             json!({"session_id": id, "source": source, "tool_name": write, "tool_input": {"file_path": "a.rs"}});
@@ -214,7 +207,7 @@ fn a_nested_agent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         let shell = |line| format!("{variable} \"$T\" {line}");
         let attempts = ["read", "send as-mika", "read --as mika", "join mika --takeover"].map(shell);
         let own_name = ["join helper", "send --to ren as-helper"].map(shell);
-        let steps = [&[start, before, after].map(hook)[..], &attempts, &own_name, &[hook(end)]].concat();
+        let steps = [&[start, before_tool, after_tool].map(hook)[..], &attempts, &own_name, &[hook(end)]].concat();
         let output = in_nested_host(&team, &steps);
         output.has("approved plan").lacks("for-the-parent").lacks("You are mika");
         assert_eq!(output.matches("you were started by mika").count(), attempts.len(), "{output}");
@@ -237,9 +230,8 @@ fn a_nested_agent_cannot_borrow_the_leads_powers() {
 fn launching_codex_gives_its_daemon_no_variables() {
     let (team, shop) = shop();
     team.script("codex", "echo \"$1\"; env");
-    team.command("setup codex").current_dir(&shop).run().exits(0);
-    let launch =
-        |flags: &str| team.command(&format!("{flags} launch codex mika")).current_dir(&shop).run().exits(0).out;
+    team.run_in(&shop, "setup codex").exits(0);
+    let launch = |flags: &str| team.run_in(&shop, &format!("{flags} launch codex mika")).exits(0).out;
     let own = launch(&format!("--mailbox {}", shop.join(".git/telepathy").display()));
     own.lacks("TELEPATHY_MAILBOX").lacks("TELEPATHY_NAME").lacks("--no-daemon");
     launch("--team wide").has("--no-daemon").has("teams/wide");
@@ -262,7 +254,7 @@ fn the_persons_terminal_in_a_members_worktree_leaves_its_mail_unread() {
     let team = Team::of(&["ren"]);
     team.repository("shop");
     team.git("-C shop worktree add -q -b feat ../feat");
-    let in_worktree = |line: &str| team.command(line).current_dir(team.home().join("feat")).run().exits(0);
+    let in_worktree = |line: &str| team.run_in("feat", line).exits(0);
     in_worktree("join mika");
     team.ok("send --as ren --to mika hello");
     let typed = "cd feat; \"$0\" read; echo ended; read line";

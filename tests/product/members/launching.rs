@@ -1,19 +1,14 @@
 //! `launch` and `:launch`, with scripts in the place of hosts.
 
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 
+use super::install_claude;
 use crate::support::*;
 
 /// Shows a dialog, and joins once it gets a line.
-const HOST: &str = r#"printf '%s\n' "$@" > "$HOME/arguments"
+const DIALOG_HOST: &str = r#"printf '%s\n' "$@" > "$HOME/arguments"
 echo 'Do you trust this folder?'; read answer
 echo '{"session_id": "one", "source": "startup"}' | "$TELEPATHY" hook claude SessionStart; exec sleep 600"#;
-
-fn install(team: &Team, host: &str) {
-    team.script("claude", &format!("TELEPATHY='{CLI}'\n{host}"));
-    team.ok("setup claude");
-}
 
 #[test]
 fn a_launch_that_cannot_work_starts_and_records_nothing() {
@@ -38,49 +33,37 @@ fn a_launch_that_cannot_work_starts_and_records_nothing() {
     assert_eq!(column(&team.json("list")["members"], "name"), ["aoi", "ren"]);
 }
 
-/// Writes down its arguments, joins and ends.
-const BRIEF_HOST: &str = r#"session="{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"startup\"}"
+/// Records its arguments, joins and exits.
+const EXITING_HOST: &str = r#"session="{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"startup\"}"
 echo "$*" > "$HOME/$TELEPATHY_NAME.arguments"
 echo "$session" | "$TELEPATHY" hook claude SessionStart"#;
 
 const SECRET: &str = "hunter2";
 
+/// Waits for the member's host to start, and returns what it recorded.
 #[track_caller]
 fn arguments_of(team: &Team, name: &str) -> String {
-    let read = || std::fs::read_to_string(team.home().join(format!("{name}.arguments"))).unwrap_or_default();
+    let read = || team.read_file_or_empty(&format!("{name}.arguments"));
     eventually(|| read().ends_with('\n'), || format!("the host of {name} to start"));
     read()
-}
-
-/// Looks at every byte, and so also at rows that were replaced.
-#[track_caller]
-fn assert_no_secret_in(folder: &Path) {
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            assert_no_secret_in(&path);
-        } else if let Ok(bytes) = std::fs::read(&path) {
-            assert!(!String::from_utf8_lossy(&bytes).contains(SECRET), "{}", path.display());
-        }
-    }
 }
 
 #[test]
 fn a_secret_argument_reaches_the_host_and_not_the_mailbox() {
     let team = Team::of(&[]);
-    install(&team, BRIEF_HOST);
+    install_claude(&team, EXITING_HOST);
     team.ok(&format!("launch claude mika -- --api-key {SECRET} --model big"));
     arguments_of(&team, "mika").has(&format!("--api-key {SECRET} --model big"));
-    let remembered = team.database().query_row("SELECT arguments FROM joined_launches", (), |row| row.get(0));
-    assert_eq!(remembered, Ok(r#"["--api-key","[secret]","--model","big"]"#.to_owned()));
-    assert_no_secret_in(&team.mailbox());
+    let remembered = team.query::<String>("SELECT arguments FROM joined_launches");
+    assert_eq!(remembered, r#"["--api-key","[secret]","--model","big"]"#);
+    assert_no_file_contains(&team.mailbox(), SECRET);
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn a_secret_argument_reaches_a_window_and_up_says_that_it_leaves_it_out() {
     let tmux = Tmux::with(&[]);
-    install(&tmux, &format!("{BRIEF_HOST}; read line"));
+    install_claude(&tmux, &format!("{EXITING_HOST}; read line"));
     let temporary = tmux.home().join("temporary");
     std::fs::create_dir(&temporary).unwrap();
     let mut launch = tmux.command(&format!("launch claude mika --window -- --api-key {SECRET} --model big"));
@@ -89,18 +72,18 @@ fn a_secret_argument_reaches_a_window_and_up_says_that_it_leaves_it_out() {
     arguments_of(&tmux, "mika").has(&format!("--api-key {SECRET} --model big"));
     arguments_of(&tmux, "ren").has(&format!("--token={SECRET}"));
     tmux.mux("list-panes -a -F '#{pane_start_command}'").has("--prepared").lacks(SECRET);
-    assert_no_secret_in(&temporary);
+    assert_no_file_contains(&temporary, SECRET);
 
     tmux.until("list", "/members/0/state", "idle");
     tmux.mux("send-keys -t %1 Enter");
     tmux.until("list", "/members/0/state", "offline");
     tmux.ok("up mika").has("started without --api-key [secret]");
     arguments_of(&tmux, "mika").has("--resume mika").has("--model big").lacks("--api-key").lacks("[secret]");
-    assert_no_secret_in(&tmux.mailbox());
+    assert_no_file_contains(&tmux.mailbox(), SECRET);
 }
 
 /// Runs `line` as the person, and leaves its job for later.
-fn queue(team: &Team, line: &str) -> Outcome {
+fn queue_job(team: &Team, line: &str) -> Outcome {
     team.as_person(&["--no-tick", "palette", line])
 }
 
@@ -109,10 +92,10 @@ fn the_console_refuses_at_once_what_cannot_work_and_stores_no_job() {
     let team = Team::of(&[]);
     team.script("claude", "");
     team.script("tmux", "");
-    queue(&team, "launch claude mika").exits(55).says("not set up");
+    queue_job(&team, "launch claude mika").exits(55).says("not set up");
     team.ok("setup claude");
     let _ren = Session::joined(&team, "gemini", "ren");
-    queue(&team, "launch claude mika").exits(0);
+    queue_job(&team, "launch claude mika").exits(0);
     for (line, cause) in [
         ("launch claude user", "user"),
         ("launch claude ren", "ren is already running"),
@@ -120,20 +103,20 @@ fn the_console_refuses_at_once_what_cannot_work_and_stores_no_job() {
         ("launch droid sora", "droid is not"),
         ("up nobody", "nobody"),
     ] {
-        queue(&team, line).says(cause);
-        assert_eq!(team.database().query_row("SELECT count(*) FROM jobs", (), |row| row.get(0)), Ok(1), "{line}");
+        queue_job(&team, line).says(cause);
+        assert_eq!(team.query::<i64>("SELECT count(*) FROM jobs"), 1, "{line}");
     }
 }
 
 #[test]
 fn a_job_keeps_its_secret_in_a_private_file_until_it_ends() {
     let team = Team::of(&[]);
-    install(&team, BRIEF_HOST);
+    install_claude(&team, EXITING_HOST);
     team.script("tmux", "echo 'no room' >&2; exit 1");
     for (starts, cause) in [(0, "no room"), (3, "cut off 3 times")] {
-        queue(&team, &format!("launch claude mika -- --api-key {SECRET}")).exits(0);
+        queue_job(&team, &format!("launch claude mika -- --api-key {SECRET}")).exits(0);
         let select = "SELECT job ->> '$.launch.arguments_file' FROM jobs WHERE state = 'queued'";
-        let file: String = team.database().query_row(select, (), |row| row.get(0)).unwrap();
+        let file: String = team.query(select);
         assert_eq!(team.mailbox().join(file).metadata().unwrap().mode() & 0o777, 0o600);
         team.database().execute("UPDATE jobs SET starts = ?", [starts]).unwrap();
         team.tick();
@@ -141,7 +124,7 @@ fn a_job_keeps_its_secret_in_a_private_file_until_it_ends() {
         let findings = team.findings();
         assert_eq!(findings.as_array().unwrap().len(), 1);
         findings.to_string().has(cause);
-        assert_no_secret_in(&team.mailbox());
+        assert_no_file_contains(&team.mailbox(), SECRET);
     }
 }
 
@@ -149,8 +132,8 @@ fn a_job_keeps_its_secret_in_a_private_file_until_it_ends() {
 #[ignore = "needs tmux"]
 fn a_job_launches_from_the_folder_that_it_was_asked_in() {
     let tmux = Tmux::with(&[]);
-    install(&tmux, "pwd > \"$HOME/mika.arguments\"; read line");
-    queue(&tmux, "launch claude mika --worktree feat").exits(0);
+    install_claude(&tmux, "pwd > \"$HOME/mika.arguments\"; read line");
+    queue_job(&tmux, "launch claude mika --worktree feat").exits(0);
     let elsewhere = tmux.repository("elsewhere");
     let move_it = "UPDATE jobs SET job = json_set(job, '$.launch.folder', ?)";
     tmux.database().execute(move_it, [elsewhere.to_str()]).unwrap();
@@ -161,14 +144,14 @@ fn a_job_launches_from_the_folder_that_it_was_asked_in() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_launch_that_is_cut_off_starts_one_host() {
-    for (stall, news) in [(Stall::BeforeOpening, "Started mika"), (Stall::AfterOpening, "has been started already")] {
+    for (pause, news) in [(Pause::BeforeOpening, "Started mika"), (Pause::AfterOpening, "has been started already")] {
         let tmux = Tmux::with(&["ren"]);
-        install(&tmux, "echo \"$*\" >> \"$HOME/mika.arguments\"; read line");
-        tmux.stall_next_window(stall);
+        install_claude(&tmux, "echo \"$*\" >> \"$HOME/mika.arguments\"; read line");
+        tmux.pause_next_window(pause);
         let first = tmux.console();
         first.command(&format!("launch claude mika -- --api-key {SECRET}")).sees_row(&["launching mika", "online"]);
-        tmux.until_stalled();
-        if stall == Stall::AfterOpening {
+        tmux.until_paused();
+        if pause == Pause::AfterOpening {
             arguments_of(&tmux, "mika");
         }
         first.keys("q").sees("This is unfinished").sees("launching mika");
@@ -178,34 +161,34 @@ fn a_launch_that_is_cut_off_starts_one_host() {
 
         second.sees(news);
         arguments_of(&tmux, "mika").has(SECRET);
-        tmux.end_stall();
+        tmux.unpause();
         // tmux may keep the late window open after its program has ended.
         let running = || tmux.mux("list-panes -a -F '#{?pane_dead,,#W}'");
         eventually(|| running().matches("mika").count() == 1, running);
         assert_eq!(arguments_of(&tmux, "mika").lines().count(), 1);
-        assert_no_secret_in(&tmux.mailbox());
+        assert_no_file_contains(&tmux.mailbox(), SECRET);
     }
 }
 
 #[test]
 fn a_second_window_for_one_launch_starts_no_host() {
     let team = Team::of(&[]);
-    install(&team, "echo host >> \"$HOME/started\"");
+    install_claude(&team, "echo host >> \"$HOME/started\"");
     team.ok("launch claude mika");
     team.ok("launch claude mika --prepared");
-    assert_eq!(std::fs::read_to_string(team.home().join("started")).unwrap(), "host\n");
+    assert_eq!(team.read_file("started"), "host\n");
 }
 
 #[test]
 fn a_window_that_does_not_open_frees_the_name_and_leaves_no_secret() {
     let team = Team::of(&[]);
-    install(&team, BRIEF_HOST);
+    install_claude(&team, EXITING_HOST);
     team.script("tmux", "echo 'no room' >&2; exit 1");
     let temporary = team.home().join("temporary");
     std::fs::create_dir(&temporary).unwrap();
     let mut launch = team.command(&format!("launch claude mika --window -- --api-key {SECRET}"));
     launch.env("TMPDIR", &temporary).run().exits(1).says("no room");
-    assert_no_secret_in(&temporary);
+    assert_no_file_contains(&temporary, SECRET);
     team.ok("launch claude mika");
     arguments_of(&team, "mika").has("Join");
 }
@@ -214,13 +197,13 @@ fn a_window_that_does_not_open_frees_the_name_and_leaves_no_secret() {
 #[ignore = "needs tmux"]
 fn a_member_is_starting_until_it_joins_and_a_late_one_shows_its_pane() {
     let tmux = Tmux::with(&["ren"]);
-    install(&tmux, HOST);
+    install_claude(&tmux, DIALOG_HOST);
     tmux.ok("task add --as ren Keys");
     let console = tmux.console();
     console.command("launch claude ミカ --modle x").sees("unexpected argument '--modle'").escape();
     console.command("launch claude ミカ　tester --task 1 -- --note 'a; $(b)'").sees("Started ミカ").sees("starting");
     tmux.shows("%1", "Do you trust");
-    std::fs::read_to_string(tmux.home().join("arguments")).unwrap().has("\"tester\"").has("\n--note\na; $(b)\n");
+    tmux.read_file("arguments").has("\"tester\"").has("\n--note\na; $(b)\n");
     assert_eq!(tmux.member("ミカ")["status"]["assignment"], "tsk-001 Keys");
     tmux.fails("launch claude ミカ --window", 54)["message"].to_string().has("already starting");
     console.quit();
@@ -236,11 +219,11 @@ fn a_member_is_starting_until_it_joins_and_a_late_one_shows_its_pane() {
 #[ignore = "needs tmux"]
 fn a_host_that_exits_at_once_leaves_its_last_words_and_frees_its_name() {
     let tmux = Tmux::with(&["ren"]);
-    install(&tmux, "echo \"unknown option $2\"; exit 1");
+    install_claude(&tmux, "echo \"unknown option $2\"; exit 1");
     let console = tmux.console();
     console.command("launch claude mika -- --bogus").sees("1 needs you").keys("w");
     console.sees("mika exited before it joined").sees("unknown option --bogus");
-    install(&tmux, HOST);
+    install_claude(&tmux, DIALOG_HOST);
     tmux.ok("launch claude mika --window");
     console.sees_no_request();
 }
@@ -249,12 +232,9 @@ fn a_host_that_exits_at_once_leaves_its_last_words_and_frees_its_name() {
 #[ignore = "needs tmux"]
 fn outside_tmux_windows_share_a_session_and_the_reply_says_how_to_attach() {
     let mut tmux = Tmux::with(&[]);
-    tmux.step_outside();
-    // The default server, in a folder of the test's own, is the one that the test ends.
-    let sockets = tmux.home().join(format!("tmux-{}", rustix::process::getuid().as_raw()));
-    tmux.program("mkdir").args(["-m", "700"]).arg(&sockets).run().exits(0);
-    std::os::unix::fs::symlink(tmux.home().join("tmux.sock"), sockets.join("default")).unwrap();
-    install(&tmux, HOST);
+    tmux.leave_tmux();
+    tmux.become_default_server();
+    install_claude(&tmux, DIALOG_HOST);
     for name in ["mika", "sora"] {
         let mut launch = tmux.command(&format!("launch claude {name} --window"));
         launch.env("TMUX_TMPDIR", tmux.home()).run().exits(0).says("attach -t telepathy-mailbox");
@@ -266,12 +246,12 @@ fn outside_tmux_windows_share_a_session_and_the_reply_says_how_to_attach() {
 #[ignore = "needs tmux"]
 fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms() {
     let tmux = Tmux::with(&["ren"]);
-    install(&tmux, HOST);
+    install_claude(&tmux, DIALOG_HOST);
     let console = tmux.console();
     console.sees("1 online").keys("6L").sees("[claude]").keys("mika\ttester\t\t\t7\r");
     console.sees("there is no tsk-007").sees("tester").keys("\x7f\t--note 'a b'\r").sees("Started mika");
     tmux.shows("%1", "Do you trust");
-    std::fs::read_to_string(tmux.home().join("arguments")).unwrap().has("\n--note\na b\n");
+    tmux.read_file("arguments").has("\n--note\na b\n");
     tmux.mux("send-keys -t %1 Enter");
     tmux.until("list", "/members/1/state", "idle");
 
@@ -291,14 +271,14 @@ fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms()
 fn a_team_that_is_only_watched_still_reports_launches_and_closes_windows() {
     let tmux = Tmux::with(&["ren"]);
     tmux.ok("--team blog join aoi");
-    install(&tmux, HOST);
+    install_claude(&tmux, DIALOG_HOST);
     let console = tmux.console();
     console.sees("blog 0").command("launch claude mika").sees("Started mika");
     tmux.shows("%1", "Do you trust");
     tmux.mux("send-keys -t %1 Enter");
     tmux.until("list", "/members/1/state", "idle");
     console.command("team blog").sees("mailbox 0");
-    install(&tmux, "exit 1");
+    install_claude(&tmux, "exit 1");
     tmux.ok("launch claude sora --window");
     console.sees("mailbox 1").command("team mailbox").sees("1 needs you");
 
@@ -320,11 +300,9 @@ fn a_window_opens_with_a_long_path_a_dollar_sign_and_a_tmux_that_ends_unattached
     let mut tmux = Tmux::with(&[]);
     tmux.mux("set-option -t work destroy-unattached off");
     tmux.mux("set-option -g destroy-unattached on");
-    tmux.step_outside();
-    let sockets = tmux.home().join(format!("tmux-{}", rustix::process::getuid().as_raw()));
-    tmux.program("mkdir").args(["-m", "700"]).arg(&sockets).run().exits(0);
-    std::os::unix::fs::symlink(tmux.home().join("tmux.sock"), sockets.join("default")).unwrap();
-    install(&tmux, r#"echo "$PWD $PATH" > ~/mika.arguments; exec sleep 600"#);
+    tmux.leave_tmux();
+    tmux.become_default_server();
+    install_claude(&tmux, r#"echo "$PWD $PATH" > ~/mika.arguments; exec sleep 600"#);
     let folder = tmux.home().join("a$b");
     std::fs::create_dir(&folder).unwrap();
     let usual = tmux.env().into_iter().find(|(name, _)| *name == "PATH").unwrap().1;
@@ -339,10 +317,10 @@ fn a_window_opens_with_a_long_path_a_dollar_sign_and_a_tmux_that_ends_unattached
 #[ignore = "needs tmux"]
 fn each_member_keeps_the_settings_folder_of_its_own_launch() {
     let tmux = Tmux::with(&[]);
-    install(&tmux, &format!("set -- \"<$CLAUDE_CONFIG_DIR>\"\n{BRIEF_HOST}; read line"));
+    install_claude(&tmux, &format!("set -- \"<$CLAUDE_CONFIG_DIR>\"\n{EXITING_HOST}; read line"));
     let account = tmux.home().join("account");
     let with_account = |line| tmux.command(line).env("CLAUDE_CONFIG_DIR", &account).run().exits(0);
-    // As a server has it that the first launch started.
+    // A server that the first launch had started would have inherited the variable.
     tmux.mux(&format!("set-environment -g CLAUDE_CONFIG_DIR '{}'", account.display()));
     with_account("setup claude");
     with_account("launch claude mika --window");

@@ -11,3 +11,11 @@ mod roster;
 mod shutdown;
 mod suspension;
 mod usage;
+
+use crate::support::*;
+
+/// Puts `script` on PATH as `claude`, and sets it up. `$TELEPATHY` in it is the program under test.
+fn install_claude(team: &Team, script: &str) {
+    team.script("claude", &format!("TELEPATHY='{CLI}'\n{script}"));
+    team.ok("setup claude");
+}

@@ -2,15 +2,15 @@
 
 use crate::support::*;
 
-fn needs_you(team: &Team, count: u32) {
+fn until_request_count(team: &Team, count: u32) {
     team.until("list --oneline", "/needYou", count);
 }
 
-fn rate_limit(session: &Session<'_>, words: &str) {
+fn hit_rate_limit(session: &Session<'_>, words: &str) {
     session.hook("StopFailure", json!({"error": "rate_limit", "last_assistant_message": words}));
 }
 
-fn waker(session: &Session<'_>, event: &str, input: Value) -> Running {
+fn start_waker(session: &Session<'_>, event: &str, input: Value) -> Running {
     let waker = session.start_hook(&format!("{event} --wake"), input);
     let can_be_woken = || session.team.member(session.name.unwrap())["cannotBeWoken"].is_null();
     eventually(can_be_woken, || "a waker".into());
@@ -32,12 +32,12 @@ fn an_interrupted_turn_is_idle_and_only_the_persons_mail_wakes_it() {
     );
 
     team.ok("send --as ren --to mika from-a-peer");
-    let waker = waker(&mika, "UserPromptSubmit", json!({}));
+    let waker = start_waker(&mika, "UserPromptSubmit", json!({}));
     let console = team.console();
     console.sees("idle, interrupted");
     console.keys("i").paste("@mika go on").keys("\r");
     let wake = waker.finish().exits(2).says("2 unread").err;
-    // Claude Code says of a wake that it approves nothing, so the person's words come with a tool call.
+    // Claude Code tells the model that a wake is not the user's approval, so the person's mail comes by a tool call.
     mika.hook("UserPromptSubmit", json!({"prompt": wake})).has("telepathy read").lacks("go on");
     mika.shell("read").says("go on").says("from-a-peer");
 }
@@ -59,12 +59,12 @@ fn a_resumed_session_is_woken_before_its_first_prompt() {
 fn members_at_one_limit_share_a_request_that_retries_and_closes_as_they_recover() {
     let team = Team::of(&["ren"]);
     let [mika, sora] = ["mika", "sora"].map(|name| Session::joined(&team, "claude", name));
-    rate_limit(&mika, "429: too many tokens");
-    rate_limit(&sora, "429: still too many");
+    hit_rate_limit(&mika, "429: too many tokens");
+    hit_rate_limit(&sora, "429: still too many");
     assert_eq!([&team.member("mika")["state"], &team.member("mika")["failure"]], ["failed", "rate limit"]);
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
 
-    let waker = waker(&mika, "StopFailure", json!({}));
+    let waker = start_waker(&mika, "StopFailure", json!({}));
     let console = team.console();
     console.keys("5");
     console.sees("mika, sora cannot work");
@@ -77,27 +77,27 @@ fn members_at_one_limit_share_a_request_that_retries_and_closes_as_they_recover(
     sora.hook("UserPromptSubmit", json!({})).has("Try again");
 
     for session in [&mika, &sora] {
-        rate_limit(session, "429 again");
+        hit_rate_limit(session, "429 again");
     }
     mika.hook("UserPromptSubmit", json!({}));
     mika.before("Read", json!({}));
     console.sees(" sora failed: rate limit");
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
     sora.hook("UserPromptSubmit", json!({}));
     sora.hook("Stop", json!({}));
-    needs_you(&team, 0);
+    until_request_count(&team, 0);
 }
 
 #[test]
 fn another_cause_has_its_own_request_which_ends_with_the_session() {
     let team = Team::of(&["ren"]);
     let [mika, sora] = ["mika", "sora"].map(|name| Session::joined(&team, "claude", name));
-    rate_limit(&mika, "429");
+    hit_rate_limit(&mika, "429");
     sora.hook("StopFailure", json!({"error": 7}));
     assert_eq!(team.member("sora")["failure"], "API error");
-    needs_you(&team, 2);
+    until_request_count(&team, 2);
     sora.hook("SessionEnd", json!({"reason": "other"}));
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_codex_that_can_be_woken_keeps_its_claims_and_role_overnight() {
     team.pass_minutes(14 * 60);
     assert_eq!(team.member("mika")["state"], "idle");
     team.fails("claim --as ren src", 54);
-    needs_you(&team, 0);
+    until_request_count(&team, 0);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_codex_failure_is_found_in_its_transcript() {
     mika.hook("UserPromptSubmit", json!({"transcript_path": transcript}));
     let error = json!({"message": "No quota until Monday.", "codex_error_info": "usage_limit_exceeded"});
     team.write("rollout.jsonl", started + &record(json!({"type": "task_complete", "error": error})));
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
     assert_eq!(team.member("mika")["failure"], "usage limit exceeded");
     team.request("No quota until Monday.");
 }
@@ -153,13 +153,13 @@ fn a_dialog_that_cannot_be_answered_here_points_to_its_terminal_until_it_is_gone
     console.reads("o go to its terminal");
     console.keys("o");
     console.sees("sora did not join from tmux");
-    sora.after_a_tool();
-    needs_you(&team, 0);
+    sora.after_tool();
+    until_request_count(&team, 0);
 
     sora.before("ask_user", json!({"questions": [{"question": "Which database?"}]}));
     console.sees("Which database?");
     sora.hook("AfterAgent", json!({}));
-    needs_you(&team, 0);
+    until_request_count(&team, 0);
 }
 
 #[test]
@@ -168,9 +168,9 @@ fn a_prompt_that_came_while_no_console_was_open_points_to_its_terminal() {
     let mika = Session::joined(&team, "claude", "mika");
     assert_eq!(mika.hook("PermissionRequest", mika.call("Bash", json!({"command": "make"}))), "");
     mika.hook("Notification", json!({"notification_type": "permission_prompt"}));
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
     mika.hook("Interrupt", json!({}));
-    needs_you(&team, 0);
+    until_request_count(&team, 0);
 }
 
 fn by_subagent(session: &Session<'_>, id: &str, command: &str) -> Value {
@@ -185,14 +185,14 @@ fn each_subagents_prompt_outlasts_its_parents_turn_and_the_others_calls() {
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
     let [first, second] = ["a1", "a2"].map(|id| mika.start_hook("PermissionRequest", by_subagent(&mika, id, "deploy")));
-    needs_you(&team, 2);
+    until_request_count(&team, 2);
     mika.hook("Stop", json!({}));
     mika.hook("PreToolUse", by_subagent(&mika, "a3", "ls"));
     assert_eq!(team.member("mika")["state"], "prompting");
 
     mika.hook("PostToolUse", by_subagent(&mika, "a1", "deploy"));
     assert_eq!(first.finish().out, "");
-    needs_you(&team, 1);
+    until_request_count(&team, 1);
     team.approve("deploy");
     second.finish().says("allow");
     assert_eq!(team.member("mika")["state"], "idle");
@@ -210,7 +210,7 @@ fn a_subagents_call_hides_neither_its_parents_failure_nor_its_dialog() {
     assert_eq!(team.member("mika")["state"], "prompting");
     team.request("Delete it all?");
 
-    rate_limit(&mika, "429");
+    hit_rate_limit(&mika, "429");
     mika.hook("PreToolUse", by_subagent(&mika, "a1", "ls"));
     assert_eq!(team.member("mika")["failure"], "rate limit");
     assert_eq!(team.json("list --oneline")["needYou"], 1);
@@ -221,8 +221,8 @@ fn a_stop_at_a_prompt_ends_the_turn() {
     let team = Team::of(&["ren"]);
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
-    let prompt = mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": "deploy"})));
-    needs_you(&team, 1);
+    let prompt = mika.ask_to_run("deploy");
+    until_request_count(&team, 1);
     team.person("stop mika");
     assert_eq!(prompt.finish().json()["hookSpecificOutput"]["decision"]["interrupt"], true);
     assert_eq!(team.member("mika")["interrupted"], true);
@@ -234,7 +234,7 @@ fn a_stale_working_becomes_no_sign_and_an_old_tool_is_not_current() {
     let sora = Session::joined(&team, "gemini", "sora");
     sora.before("run_shell_command", json!({"command": "make"}));
     team.pass_minutes(5);
-    // Without a name, this would be a command in sora's shell, and so a sign.
+    // Without `--as`, this would count as a command in sora's shell, and so as a sign of life.
     team.ok("list --as ren").has("sora (member): no sign for 5m");
     // Its turn was interrupted, which no hook reported.
     sora.hook("BeforeAgent", json!({}));

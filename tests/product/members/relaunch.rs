@@ -1,5 +1,6 @@
 //! `up` and `:up`, with a script in the place of the host.
 
+use super::install_claude;
 use crate::support::*;
 
 /// Resumes only the conversations that have a file.
@@ -11,7 +12,7 @@ echo "{\"session_id\": \"$id\", \"source\": \"$source\"}" | "$TELEPATHY" hook cl
 exec sleep 600"#;
 
 /// A member whose session ran in a worktree of its own, and has ended.
-fn gone(team: &Team, name: &'static str) {
+fn add_offline_member(team: &Team, name: &'static str) {
     team.git(&format!("worktree add -q trees/{name} -b {name}"));
     let session = Session { team, host: "claude", id: format!("talk-{name}"), name: Some(name) };
     let cwd = team.home().join("trees").join(name);
@@ -24,10 +25,9 @@ fn gone(team: &Team, name: &'static str) {
 fn each_comes_back_once_in_its_own_folder_or_is_reported() {
     let tmux = Tmux::with(&["aoi"]);
     tmux.repository(".");
-    tmux.script("claude", &format!("TELEPATHY='{CLI}'\n{HOST}"));
-    tmux.ok("setup claude");
+    install_claude(&tmux, HOST);
     for name in ["mika", "ren", "sora", "kai"] {
-        gone(&tmux, name);
+        add_offline_member(&tmux, name);
     }
     tmux.write("talk-mika", "");
     tmux.git("-C trees/ren switch -qc other");
@@ -47,7 +47,7 @@ fn each_comes_back_once_in_its_own_folder_or_is_reported() {
     assert_eq!(column(&up["members"], "name"), ["mika", "ren", "sora"]);
     assert_eq!(column(&up["members"], "outcome"), ["resumed", "afresh", "failed"]);
     column(&up["members"], "text")[2].has("trees/sora is gone");
-    let started = || std::fs::read_to_string(tmux.home().join("started")).unwrap();
+    let started = || tmux.read_file("started");
     let first = started();
     first.has("mika mika --resume talk-mika").has("ren ren --resume talk-ren").has("ren ren Join").lacks("sora");
     first.lacks("--typo");
@@ -66,24 +66,23 @@ fn each_comes_back_once_in_its_own_folder_or_is_reported() {
 fn an_up_that_is_cut_off_goes_on_with_the_rest_and_holds_up_no_launch() {
     let tmux = Tmux::with(&["aoi"]);
     tmux.repository(".");
-    tmux.script("claude", &format!("TELEPATHY='{CLI}'\n{HOST}"));
-    tmux.ok("setup claude");
+    install_claude(&tmux, HOST);
     for name in ["mika", "ren"] {
-        gone(&tmux, name);
+        add_offline_member(&tmux, name);
         tmux.write(&format!("talk-{name}"), "");
     }
-    tmux.stall_next_window(Stall::AfterOpening);
+    tmux.pause_next_window(Pause::AfterOpening);
     let first = tmux.console();
     first.command("up").sees_row(&["bringing the team back", "online"]);
-    tmux.until_stalled();
+    tmux.until_paused();
     first.command("launch claude sora").sees("Started sora");
     first.keys("q").sees("This is unfinished");
     drop(first);
 
     tmux.console().sees("ren is back");
-    tmux.end_stall();
+    tmux.unpause();
     let hosts = || {
-        let started = std::fs::read_to_string(tmux.home().join("started")).unwrap();
+        let started = tmux.read_file("started");
         ["mika ", "ren ", "sora "].map(|name| started.lines().filter(|line| line.starts_with(name)).count())
     };
     eventually(|| !hosts().contains(&0), || "each host to start".into());

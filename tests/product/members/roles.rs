@@ -115,10 +115,14 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     team.run("plan submit --as ren --wait --timeout 0.01 plan").exits(3);
     team.read("aoi");
     team.run("wait --as ren --timeout 0").exits(3);
-    (0..2).for_each(|_| drop(time_out()));
+    for _ in 0..2 {
+        time_out();
+    }
     assert_eq!(team.member("aoi")["unread"], 0);
     time_out().says("asked for instructions");
-    (0..3).for_each(|_| drop(time_out()));
+    for _ in 0..3 {
+        time_out();
+    }
     assert_eq!(team.read("aoi"), ["No mail in 6 waits. Are there instructions for me?"]);
     assert_eq!(team.ok("history --as aoi").matches("instructions").count(), 1);
 

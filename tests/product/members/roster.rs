@@ -113,7 +113,7 @@ fn one_arrival_is_one_line_and_only_a_return_is_back() {
     let lines = "SELECT group_concat(name || ' ' || text, '; ' ORDER BY m.id) FROM messages m
                  JOIN members ON members.id = sender";
     assert_eq!(
-        team.database().query_row(lines, (), |row| row.get::<_, String>(0)).unwrap(),
+        team.query::<String>(lines),
         "ren joined as member; mika joined as member; mika now has the role tester; ren left; ren is back as member"
     );
 }

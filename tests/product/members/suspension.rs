@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn make() -> Value {
+fn make_command() -> Value {
     json!({"command": "make"})
 }
 
@@ -13,11 +13,11 @@ fn one_member_is_stopped_keeps_its_work_and_is_woken_by_its_resume() {
     mika.shell("claim src").exits(0);
     mika.shell("plan submit 'Rotate tokens'").exits(0);
     team.approve("Rotate tokens").has("Approved");
-    mika.after_a_tool();
+    mika.after_tool();
 
     team.person("stop mika it is looping").has("Stopped mika");
-    mika.before("Bash", make()).has("deny").has("it is looping").has(r#""continue":false"#);
-    assert_eq!(sora.before("Bash", make()), "");
+    mika.before("Bash", make_command()).has("deny").has("it is looping").has(r#""continue":false"#);
+    assert_eq!(sora.before("Bash", make_command()), "");
     assert_eq!(team.member("mika")["halt"]["reason"], "it is looping");
     assert_eq!(team.member("mika")["state"], "idle");
     assert_eq!(team.json("shutdown status")["state"], "running");
@@ -26,14 +26,14 @@ fn one_member_is_stopped_keeps_its_work_and_is_woken_by_its_resume() {
         mika.shell(way_out).exits(55).says("stopped you");
     }
     mika.shell("join mika").exits(0);
-    mika.before("Bash", make()).has("deny");
+    mika.before("Bash", make_command()).has("deny");
 
     let waker = mika.start_hook("Stop --wake", json!({}));
     team.ok("send --as ren --to mika 'are you there?'");
     team.ok("send --as sora --to mika 'and now?'");
     team.person_fails("resume sora", 55).has("sora was not stopped");
     team.person("resume mika").has("Resumed mika");
-    // It would have named fewer, had the stop or a peer woken it.
+    // If the stop or a peer's mail had woken it, it would count fewer.
     waker.finish().exits(2).says("4 unread");
     assert_eq!(mika.before("Write", json!({"file_path": "src/a.rs"})), "");
     assert_eq!(column(&team.json("plan list")["plans"], "state"), ["approved"]);

@@ -12,7 +12,7 @@ impl Transcript {
     fn of(session: &Session<'_>) -> Self {
         let path = session.team.write(&format!("{}.jsonl", session.id), "");
         let input = json!({"transcript_path": path, "context_window": {"context_window_size": 1000}});
-        session.hook(events(session.host)[3], input);
+        session.hook(events(session.host).after_tool, input);
         Self(path)
     }
 
@@ -212,7 +212,7 @@ fn at_85_percent_the_handoff_is_offered_once_in_a_conversation() {
     assert_eq!(usage(&team), Value::Null);
     Transcript::of(&mika).line(claude_reply("d", 860, 10));
     console.answer("88% of its context", "a").sees_no_request();
-    mika.after_a_tool().has("handoff");
+    mika.after_tool().has("handoff");
 }
 
 #[test]

@@ -8,12 +8,8 @@ const DECIDE: &str = "mem add --as mika --kind decision --text 'Tokens last 15 m
 const GH: &str = r#"cd "$HOME"; [ -e offline ] && { echo 'no network' >&2; exit 1; }
 case $2 in view) touch comments; cat comments;; comment) cat >> comments; rm crash 2>/dev/null && kill -9 $PPID;; esac; true"#;
 
-fn read(team: &Team, path: &str) -> String {
-    std::fs::read_to_string(team.home().join(path)).unwrap_or_default()
-}
-
 #[test]
-fn the_seeds_flow_runs_end_to_end() {
+fn a_decision_is_confirmed_outlasts_a_handoff_and_is_written_to_the_spec_once() {
     let team = Team::in_repository(&["mika"]);
     team.write("docs/spec.md", "# Spec\r\nText");
     team.ok("mem now --as mika 'Rotating tokens' --evidence issue:#41");
@@ -22,10 +18,10 @@ fn the_seeds_flow_runs_end_to_end() {
     let console = team.console();
     console.keys("3").sees("unverified, from mika: Tokens last");
     console.answer("+ > 15分にしよう", "").sees("(unverified)").sees("Confirming appends exactly this");
-    assert_eq!(read(&team, "docs/spec.md"), "# Spec\r\nText");
+    assert_eq!(team.read_file("docs/spec.md"), "# Spec\r\nText");
     console.keys("a");
     team.item_becomes(2, "recorded");
-    read(&team, "docs/spec.md").has("# Spec\r\nText\r\n\r\n### Decision mem-002").has("> 15分にしよう\r\n");
+    team.read_file("docs/spec.md").has("# Spec\r\nText\r\n\r\n### Decision mem-002").has("> 15分にしよう\r\n");
     console.keys("3").sees("yours: Tokens last");
     team.fails("mem close --as mika mem-002", 55);
     team.run("mem check --as mika --suggest").exits(57).says("decision_unreflected");
@@ -53,7 +49,7 @@ fn the_seeds_flow_runs_end_to_end() {
     team.item_becomes(2, "promoted");
     team.ok("join ren");
     team.ok("brief --as ren").has("by=mika kind=next");
-    assert_eq!(read(&team, "docs/spec.md").matches("### Decision").count(), 1);
+    assert_eq!(team.read_file("docs/spec.md").matches("### Decision").count(), 1);
 }
 
 #[test]
@@ -76,7 +72,7 @@ fn a_decision_is_posted_once_through_a_failure_and_a_crash() {
     team.fails("mem update --as mika 1 --text 'Tokens last for ever'", 55);
     let _both = (team.console(), team.console());
     team.item_becomes(1, "promoted");
-    assert_eq!(read(&team, "comments").matches("Tokens last 15 minutes").count(), 1);
+    assert_eq!(team.read_file("comments").matches("Tokens last 15 minutes").count(), 1);
 }
 
 #[test]
@@ -97,9 +93,11 @@ fn a_confirmation_is_for_the_wording_on_screen_and_a_condition_waits_for_promoti
 #[test]
 fn a_rejected_or_withdrawn_decision_writes_nothing() {
     let team = Team::in_repository(&["mika"]);
-    (0..2).for_each(|_| drop(team.ok(&format!("{DECIDE} --promote-to path:spec.md"))));
+    for _ in 0..2 {
+        team.ok(&format!("{DECIDE} --promote-to path:spec.md"));
+    }
     team.ok("mem close --as mika 1");
     team.reject("mem-002", "I never said so").has("Rejected");
     team.ok("read --as mika").has("is not the person's decision").has("I never said so");
-    assert_eq!((team.item(2)["state"].take(), read(&team, "spec.md")), (json!("closed"), String::new()));
+    assert_eq!((team.item(2)["state"].take(), team.read_file_or_empty("spec.md")), (json!("closed"), String::new()));
 }

@@ -33,7 +33,7 @@ fn outside_git_there_is_one_scope() {
     let team = Team::of(&["mika"]);
     team.ok(&format!("{NOTE} kept"));
     let elsewhere = team.write("else/where", "");
-    team.command("mem list").current_dir(elsewhere.parent().unwrap()).run().says("kept");
+    team.run_in(elsewhere.parent().unwrap(), "mem list").says("kept");
     Team::of(&[]).fails("mem mode", 1);
 }
 
@@ -97,7 +97,9 @@ fn a_secret_is_refused_in_any_field_and_never_repeated() {
 #[test]
 fn open_items_are_warned_about_and_then_limited() {
     let team = Team::of(&["mika"]);
-    (0..30).for_each(|n| drop(team.ok(&format!("mem add --as mika --kind next --close-when manual --text {n}"))));
+    for n in 0..30 {
+        team.ok(&format!("mem add --as mika --kind next --close-when manual --text {n}"));
+    }
     team.fails("mem add --as mika --kind next --close-when manual --text more", 56);
     team.run("mem check --as mika --suggest").exits(57).says("open_count");
 }
@@ -160,7 +162,9 @@ fn the_brief_is_ranked_bounded_and_fenced() {
     assert_eq!(ranks, ["[1]", "[2]", "[3]", "[5]", "[6]", "[6]", "[7]", "[10]"]);
     assert_eq!(team.member("mika")["unread"], 1);
 
-    (0..5).for_each(|_| drop(team.ok(&format!("{NOTE} {}", "認".repeat(400)))));
+    for _ in 0..5 {
+        team.ok(&format!("{NOTE} {}", "認".repeat(400)));
+    }
     assert!(team.ok("brief --as mika --budget 1024").lacks("認").has("mine").len() <= 1024);
     assert!(team.ok("brief --as mika").lacks("omitted=0").len() <= 4096);
     team.ok("brief --as mika --all").has("omitted=0");

@@ -102,18 +102,18 @@ fn conditions_close_as_gh_says_and_a_failure_gives_its_reason() {
 #[test]
 #[ignore = "needs gh"]
 fn a_confirmed_decision_is_posted_once() {
-    is_posted_once("issue:#1", "on ticket 1");
-    is_posted_once("pr:#3", "on ticket 3");
+    assert_posted_once("issue:#1", "on ticket 1");
+    assert_posted_once("pr:#3", "on ticket 3");
 }
 
-fn is_posted_once(destination: &str, place: &str) {
+fn assert_posted_once(destination: &str, ticket: &str) {
     let (team, comments) = team_on_github();
     team.ok(&format!("mem add --as mika --kind decision --text '期限は<15分> & no more' --promote-to {destination}"));
     let console = team.console();
     console.answer("no more", "a");
     team.item_becomes(1, "recorded");
     console.quit();
-    comments.lock().unwrap()[0].has(place).has("期限は<15分> & no more");
+    comments.lock().unwrap()[0].has(ticket).has("期限は<15分> & no more");
 
     // As if the console had died between posting and noting that it had.
     let undo = "UPDATE memory SET state = 'open', confirmed_as = 'recorded'; UPDATE jobs SET state = 'running'";

@@ -46,7 +46,7 @@ fn text_never_lands_in_the_shell_that_an_agent_leaves_behind() {
     tmux.mux(&format!("send-keys -t {pane} 'bash repl.sh bot solo\\>\\  Agent:' Enter"));
     tmux.shows(&pane, "Agent:\nsolo>");
     tmux.mux(&format!("send-keys -t {pane} first Enter"));
-    tmux.gets("bot", "first");
+    tmux.receives("bot", "first");
     tmux.ok(&format!("pane attach bot {pane} --kind quorum"));
     tmux.mux(&format!("send-keys -t {pane} /exit Enter"));
     tmux.until("list", "/members/1/state", "offline");
@@ -56,7 +56,7 @@ fn text_never_lands_in_the_shell_that_an_agent_leaves_behind() {
     tmux.ok("pane close bot");
     tmux.bot("bot");
     tmux.ok("pane send bot second --as mika");
-    tmux.gets("bot", "second");
+    tmux.receives("bot", "second");
     assert_eq!(tmux.log("bot")[2..], ["【mika→bot】x; touch owned", "【mika→bot】second"]);
 }
 
@@ -84,7 +84,7 @@ fn a_dialog_half_written_input_and_copy_mode_keep_mail_queued() {
     let console = tmux.console();
     console.keys("i@bot mine\r").sees("Not typed to bot: its pane is in copy mode").sees("mail waits: copy mode");
     tmux.mux(&format!("send-keys -t {pane} -X cancel"));
-    tmux.gets("bot", "three");
+    tmux.receives("bot", "three");
     assert_eq!(tmux.log("bot")[3..], ["【user→bot】mine", "【mika→bot】y", "【mika→bot】two", "【mika→bot】three"]);
 }
 
@@ -99,7 +99,7 @@ fn keys_newlines_and_control_codes_stay_text() {
     for text in [format!("🩷\u{378}{}indented", " ".repeat(150)), "長".repeat(5000)] {
         tmux.pipe("pane send bot - --as ren", text).exits(0);
     }
-    tmux.gets("bot", "(cut; `telepathy show");
+    tmux.receives("bot", "(cut; `telepathy show");
     assert_eq!(
         tmux.log("bot")[..3],
         ["【mika→bot】C-c", "【mika→bot】Enter;", "【mika→bot】a ⏎ /exit␃␛[201~[user→bot]#(id)"]
@@ -119,7 +119,9 @@ fn senders_never_interleave() {
             tmux.start(&format!("send --as {from} --to bot {text}"))
         })
         .collect();
-    senders.into_iter().for_each(|sender| drop(sender.finish().exits(0)));
+    for sender in senders {
+        sender.finish().exits(0);
+    }
     eventually(|| tmux.log("bot").len() == 8, || format!("{:?}", tmux.log("bot")));
     let mut typed = tmux.log("bot");
     typed.sort();
@@ -165,7 +167,7 @@ fn a_console_outside_tmux_lists_attaches_and_jumps() {
     let mut tmux = Tmux::with(&["mika"]);
     let pane = tmux.window("bash repl.sh bot 'solo> ' 'Agent: '", "solo>");
     tmux.mux("new-session -d -s other bash repl.sh far 'solo> ' 'Agent: '");
-    tmux.step_outside();
+    tmux.leave_tmux();
     tmux.fails("pane list", 55);
     let console = tmux.console();
     console.command("panes").sees_row(&["%0", "mika"]).sees("work:1.0").does_not_see("other:0.0");

@@ -8,8 +8,9 @@ fn herdr() -> Tmux {
     tmux
 }
 
-fn log(tmux: &Tmux) -> String {
-    std::fs::read_to_string(tmux.home().join("herdr.log")).unwrap()
+/// Every call of herdr, one to a line.
+fn herdr_calls(tmux: &Tmux) -> String {
+    tmux.read_file("herdr.log")
 }
 
 #[test]
@@ -20,11 +21,11 @@ fn a_shell_is_never_attached_and_gets_no_mail_when_its_program_has_ended() {
     tmux.fails("pane attach bot w1:p1 --kind plain", 55)["message"].to_string().has("runs a shell");
 
     tmux.mux("send-keys -t %1 'bash repl.sh bot ❯\\  ●' Enter");
-    eventually(|| tmux.run("pane attach bot w1:p1 --kind plain").code == Some(0), || log(&tmux));
+    eventually(|| tmux.run("pane attach bot w1:p1 --kind plain").code == Some(0), || herdr_calls(&tmux));
     tmux.mux("send-keys -t %1 C-d");
-    eventually(|| tmux.member("bot")["online"] == false, || log(&tmux));
+    eventually(|| tmux.member("bot")["online"] == false, || herdr_calls(&tmux));
     assert_eq!(tmux.json("send --as mika --to bot '; touch ran'")["notTyped"][0]["hindrance"], "replaced");
-    log(&tmux).lacks("send-text");
+    herdr_calls(&tmux).lacks("send-text");
 }
 
 #[test]
@@ -75,11 +76,11 @@ fn a_placeholder_a_scrolled_view_keys_and_a_closed_workspace_are_understood() {
     assert_eq!(tmux.json("send --as mika --to dim one")["notTyped"][0]["hindrance"], "copy_mode");
     tmux.write("scrolled", "0");
     tmux.ok("send --as mika --to dim two");
-    log(&tmux).has("send-text w1:p1");
+    herdr_calls(&tmux).has("send-text w1:p1");
 
     tmux.ok("pane start bot --kind plain -- bash repl.sh bot '> ' ''");
     tmux.ok("pane close bot");
-    log(&tmux).has("send-keys w1:p2 ctrl+d");
+    herdr_calls(&tmux).has("send-keys w1:p2 ctrl+d");
 
     tmux.write("closed", "");
     let sent = tmux.ok("send --as mika --to dim three");
@@ -108,7 +109,7 @@ fn long_mail_reaches_an_agent_as_one_paste() {
     tmux.ok("pane start bot --kind plain -- bash raw.sh");
     let mail = "x".repeat(2900);
     tmux.ok(&format!("send --as mika --to bot {mail}"));
-    eventually(|| !tmux.log("bot").is_empty(), || log(&tmux));
+    eventually(|| !tmux.log("bot").is_empty(), || herdr_calls(&tmux));
     let line = &tmux.log("bot")[0];
     assert!(line.starts_with("\x1b[200~") && line.contains(&mail) && line.ends_with("\x1b[201~"), "{line:?}");
 }
@@ -138,5 +139,5 @@ fn starting_asking_and_closing_work_as_in_tmux() {
     tmux.write("agent_status", "idle");
     tmux.ok("pane close bot");
     assert_eq!(tmux.log("bot")[1..], ["/exit"]);
-    tmux.gets("herdr", "pane send-keys w1:p1 Enter");
+    tmux.receives("herdr", "pane send-keys w1:p1 Enter");
 }

@@ -21,18 +21,18 @@ fn four_parties_talk_as_equals() {
     let console = tmux.console();
 
     console.keys("i@claude do @say\r");
-    tmux.gets("claude", "【user→claude】do @say");
-    tmux.gets("copilot", "【claude→copilot】レビューをお願いします");
-    tmux.gets("claude", "【copilot→claude】copilot heard 1");
+    tmux.receives("claude", "【user→claude】do @say");
+    tmux.receives("copilot", "【claude→copilot】レビューをお願いします");
+    tmux.receives("claude", "【copilot→claude】copilot heard 1");
     Mcp::joined(&tmux, "ren").ok("send_to", json!({"to": "copilot", "content": "@say"}));
-    tmux.gets("quorum", "【copilot→quorum】LRU か TTL か");
-    tmux.gets("copilot", "【quorum→copilot】quorum heard 1");
+    tmux.receives("quorum", "【copilot→quorum】LRU か TTL か");
+    tmux.receives("copilot", "【quorum→copilot】quorum heard 1");
     console.sees("quorum heard 1");
 
     tmux.ok("send --as mika 'talk among agents'");
     console.escape().keys("i\x15to everyone\r");
     for name in ["claude", "copilot", "quorum"] {
-        tmux.gets(name, &format!("【user→{name}】to everyone"));
+        tmux.receives(name, &format!("【user→{name}】to everyone"));
     }
     console.escape().keys("S").sees("Final check").keys("s");
     eventually(|| tmux.log("quorum").len() == 3, || format!("the shutdown in {:?}", tmux.log("quorum")));
@@ -83,7 +83,7 @@ fn mail_never_joins_keys_that_were_typed_ahead() {
         }
         tmux.ok(&format!("pane attach bot {} --kind quorum", if in_herdr { "w1:p1" } else { &pane }));
         tmux.ok("send --as mika --to bot @stall");
-        tmux.gets("bot", "@stall");
+        tmux.receives("bot", "@stall");
         tmux.mux(&format!("send-keys -t {pane} mine"));
         tmux.shows(&pane, "mine");
         tmux.write("go", "");
@@ -92,7 +92,7 @@ fn mail_never_joins_keys_that_were_typed_ahead() {
         tmux.mux(&format!("send-keys -t {pane} Enter"));
         tmux.shows(&pane, "heard 2");
         tmux.ok("send --as mika --to bot then");
-        tmux.gets("bot", "then");
+        tmux.receives("bot", "then");
         assert_eq!(tmux.log("bot")[1..], ["mine", "【mika→bot】next", "【mika→bot】then"]);
     }
 }
@@ -108,7 +108,7 @@ fn typing_in_the_pane_ends_an_ask() {
         }
         let pane = tmux.bot(name);
         let mut asking = tmux.start(&format!("--json pane ask {name} {question} --as mika"));
-        tmux.gets(name, question);
+        tmux.receives(name, question);
         if name == "idle" {
             // A key that came before the prompt would be shown in front of it.
             eventually(|| tmux.screen(&pane).trim_end().ends_with("solo>"), || tmux.screen(&pane));
@@ -177,7 +177,7 @@ fn a_verbatim_forward_is_refused_either_way() {
     tmux.write("bot.say", "【bot→ren】@say the staging database is down\n");
     let _console = tmux.console();
     tmux.ok("pane send bot '@say the staging database is down' --as mika");
-    tmux.gets("bot", "Summarise it in your own words");
+    tmux.receives("bot", "Summarise it in your own words");
     assert!(tmux.read("ren").is_empty());
 }
 
@@ -204,7 +204,7 @@ fn a_late_reply_goes_to_its_own_question_and_a_wait_needs_no_console() {
     let tmux = Tmux::with(&["mika", "ren"]);
     tmux.bot("bot");
     let first = tmux.block("mika", "--json pane ask bot @late");
-    tmux.gets("bot", "@late");
+    tmux.receives("bot", "@late");
     assert_eq!(tmux.json("send --as ren --to bot second")["notTyped"][0]["hindrance"], "busy");
     tmux.write("go", "");
     assert_eq!(first.finish().json()["reply"]["text"], "done");

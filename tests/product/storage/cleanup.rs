@@ -11,7 +11,7 @@ fn an_answered_prompt_leaves_no_lock_file() {
     let team = Team::of(&[]);
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
-    let prompt = mika.start_hook("PermissionRequest", mika.call("Bash", json!({"command": "make"})));
+    let prompt = mika.ask_to_run("make");
     team.approve("make");
     prompt.finish().says("allow");
     assert!(!team.mailbox().join("locks/req-001").exists());
@@ -23,17 +23,21 @@ fn the_log_shrinks_again_after_a_stalled_export_and_history_streams() {
     let body = "x".repeat(1 << 20);
     let send = || drop(team.pipe("send --as mika -", &body).exits(0));
     let log_bytes = || team.mailbox().join("mailbox.db-wal").metadata().unwrap().len();
-    // The last connection to close deletes the log anyway.
+    // Without an open connection, each command would delete the log as it ends.
     let open = team.database();
     open.execute_batch("SELECT count(*) FROM members").unwrap();
     send();
     let mut export = team.command("export").spawn().unwrap();
     export.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-    (0..8).for_each(|_| send());
+    for _ in 0..8 {
+        send();
+    }
     assert!(log_bytes() > 8 << 20);
     export.kill().unwrap();
     export.wait().unwrap();
-    (0..2).for_each(|_| drop(team.ok("send --as mika small")));
+    for _ in 0..2 {
+        team.ok("send --as mika small");
+    }
     assert!(log_bytes() <= 4 << 20, "{} bytes", log_bytes());
 
     let history = team.json("history --limit 4");
@@ -89,7 +93,7 @@ fn finished_work_keeps_no_list_of_the_repositorys_branches() {
     team.git("branch unrelated");
     team.ok("task add Look --as mika");
     team.ok("task take 1 --as mika");
-    let start = || team.database().query_row("SELECT start FROM attempts", (), |row| row.get::<_, String>(0)).unwrap();
+    let start = || team.query::<String>("SELECT start FROM attempts");
     start().has("unrelated");
     team.ok("task done 1 --as mika");
     start().lacks("unrelated");

@@ -33,7 +33,7 @@ fn nothing_acknowledged_is_lost_or_doubled_when_everyone_is_killed_at_random() {
             let line = format!("send --as {name} --to sora --key {number} {text}");
             let outcome = run_and_kill(&team, &line, &mut random, &mut lifetime);
             assert!(matches!(outcome.code, None | Some(0)), "{outcome:?}");
-            // Some senders try again, which must not make a second copy.
+            // Some senders try again, which must not make a second copy. The reply is "Sent #" or "Already sent #".
             let retried = outcome.code.is_none() && number % 2 == 0 && team.ok(&line).contains("ent #");
             (text, retried || outcome.out.contains("Sent"))
         });
@@ -145,21 +145,22 @@ fn huge_and_deeply_nested_messages_do_not_stall_the_console() {
 }
 
 /// A user and mount namespace of our own, in which `setup` has run.
-struct Machine<'t> {
+struct Namespace<'t> {
     team: &'t Team,
-    keeper: Running,
+    /// Keeps the namespace alive.
+    process: Running,
 }
 
-impl<'t> Machine<'t> {
+impl<'t> Namespace<'t> {
     fn new(team: &'t Team, setup: &str) -> Self {
         let script = format!("{setup} && echo ready && exec sleep 600");
-        let keeper = Running::start(team.program("unshare").args(["-Urm", "sh", "-c", &script]));
-        keeper.prints("ready");
-        Self { team, keeper }
+        let process = Running::start(team.program("unshare").args(["-Urm", "sh", "-c", &script]));
+        process.prints("ready");
+        Self { team, process }
     }
 
     fn argv(&self, program: &str) -> Vec<String> {
-        words(&format!("nsenter -t {} -U -m --preserve-credentials '{program}'", self.keeper.child.id()))
+        words(&format!("nsenter -t {} -U -m --preserve-credentials '{program}'", self.process.child.id()))
     }
 
     fn start(&self, program: &str, line: &str) -> Running {
@@ -182,26 +183,26 @@ impl<'t> Machine<'t> {
 #[ignore = "needs user namespaces"]
 fn in_a_namespace_a_full_disk_is_named_and_nothing_is_lost() {
     let team = Team::of(&[]);
-    let machine = Machine::new(&team, "mkdir mailbox && mount -t tmpfs -o size=2m none mailbox");
-    let fill = || machine.run("sh", "-c 'cat /dev/zero >$TELEPATHY_MAILBOX/filler'").exits(1);
-    let free = || machine.run("sh", "-c 'rm $TELEPATHY_MAILBOX/filler'").exits(0);
+    let namespace = Namespace::new(&team, "mkdir mailbox && mount -t tmpfs -o size=2m none mailbox");
+    let fill = || namespace.run("sh", "-c 'cat /dev/zero >$TELEPATHY_MAILBOX/filler'").exits(1);
+    let free = || namespace.run("sh", "-c 'rm $TELEPATHY_MAILBOX/filler'").exits(0);
     for line in ["join mika", "join ren", "send --as ren --to mika before"] {
-        machine.run(CLI, line).exits(0);
+        namespace.run(CLI, line).exits(0);
     }
     fill();
-    assert_eq!(machine.run(CLI, "--json send --as ren lost").exits(1).json()["code"], "disk_full");
+    assert_eq!(namespace.run(CLI, "--json send --as ren lost").exits(1).json()["code"], "disk_full");
     free();
 
-    let console = machine.console();
+    let console = namespace.console();
     fill();
-    assert_eq!(machine.run(CLI, "--json send --as ren lost").exits(1).json()["code"], "disk_full");
-    machine.run(CLI, "read --as mika").exits(0).says("before").says("will come again");
+    assert_eq!(namespace.run(CLI, "--json send --as ren lost").exits(1).json()["code"], "disk_full");
+    namespace.run(CLI, "read --as mika").exits(0).says("before").says("will come again");
     console.keys("imy draft\r").sees("Free some disk space").sees("my draft");
     console.quit();
     free();
-    let console = machine.console();
+    let console = namespace.console();
     console.sees("my draft").keys("i\r").sees("you → all");
-    let mail = machine.run(CLI, "--json read --as mika").json();
+    let mail = namespace.run(CLI, "--json read --as mika").json();
     assert_eq!(column(&mail["messages"], "text"), ["before", "my draft"]);
 }
 
@@ -209,13 +210,13 @@ fn in_a_namespace_a_full_disk_is_named_and_nothing_is_lost() {
 #[ignore = "needs user namespaces"]
 fn in_a_namespace_with_no_inotify_instance_left_everyone_polls() {
     let team = Team::of(&["mika", "ren"]);
-    let machine = Machine::new(&team, "echo 0 >/proc/sys/user/max_inotify_instances");
-    let (console, waiter) = (machine.console(), machine.start(CLI, "wait --as mika"));
+    let namespace = Namespace::new(&team, "echo 0 >/proc/sys/user/max_inotify_instances");
+    let (console, waiter) = (namespace.console(), namespace.start(CLI, "wait --as mika"));
     team.until("list", "/members/0/state", "waiting");
     team.ok("send --as ren --to mika 'still heard'");
     waiter.finish().exits(0).says("still heard");
     console.sees("still heard");
-    machine.run(CLI, "doctor").says("inotify");
+    namespace.run(CLI, "doctor").says("inotify");
 }
 
 #[test]

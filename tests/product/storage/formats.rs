@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
-/// A little of everything. Later releases may add to it, but the checks below hold for every fixture.
+/// Stores one of everything. A release may add to this, but [`assert_whole`] has to pass on every older fixture too.
 fn fill(team: &mut Team) {
     let pane = r#"{"result":{"panes":[{"pane_id":"w1:p1","terminal_id":"t1","workspace_id":"w1"}]}}"#;
     let processes = r#"{"result":{"process_info":{"foreground_processes":[{"name":"quorum"}]}}}"#;
@@ -31,7 +31,9 @@ fn fill(team: &mut Team) {
         "mem add --kind next --text 'Drop the column' --close-when manual --as 蓮",
         "plan submit --as 蓮 'Rotate tokens'",
     ];
-    commands.iter().for_each(|line| drop(team.ok(line)));
+    for line in commands {
+        team.ok(line);
+    }
     team.send_back("Rotate tokens", "Add tests").has("Asked for");
     team.ok("plan submit --as 蓮 --revises pln-001 'Rotate tokens, with tests'");
     team.approve("with tests").has("Approved");
@@ -40,7 +42,7 @@ fn fill(team: &mut Team) {
     team.ok("ask --as mika --option Yes --option No 'Keep the column?'");
     team.ok("mem add --as mika --kind decision --text 'Use TTL' --quote TTLで --quote-at 2026-01-01T00:00:00Z --promote-to path:spec.md");
     team.repository("shop");
-    let in_shop = |line| team.command(line).current_dir(team.home().join("shop")).run().exits(0);
+    let in_shop = |line| team.run_in("shop", line).exits(0);
     in_shop("task add --as mika 表を足す");
     in_shop("task add --as mika --after tsk-001 --role docs 'Describe the table'");
     in_shop("task take --as mika tsk-001");
@@ -72,7 +74,7 @@ fn assert_whole(team: &Team) {
     assert_eq!((&plan["state"], &plan["revision"]), (&json!("approved"), &json!(2)));
     assert_eq!(team.json("shutdown status")["state"], "final_check");
     team.console().answer("Keep the column?", "a").sees("Answered");
-    assert_eq!(team.database().query_row("PRAGMA integrity_check", (), |row| row.get::<_, String>(0)).unwrap(), "ok");
+    assert_eq!(team.query::<String>("PRAGMA integrity_check"), "ok");
 }
 
 /// With `TELEPATHY_NEW_FIXTURE=1`, this also writes the fixture for a new format.
@@ -80,7 +82,7 @@ fn assert_whole(team: &Team) {
 fn todays_format_has_a_fixture() {
     let mut team = Team::of(&[]);
     fill(&mut team);
-    let format: i64 = team.database().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
+    let format: i64 = team.query("PRAGMA user_version");
     let fixture = fixtures().join(format!("format-{format}.db"));
     if std::env::var_os("TELEPATHY_NEW_FIXTURE").is_some() {
         team.command("backup").arg(&fixture).run().exits(0);
@@ -97,14 +99,14 @@ fn fixtures() -> PathBuf {
 fn from_fixture(fixture: &Path) -> Team {
     let team = Team::of(&[]);
     team.write("mailbox/mailbox.db", fs::read(fixture).unwrap());
-    go_back_in_time(&team);
+    rewind_clock(&team);
     team
 }
 
-/// To the moment when the mailbox was written, so that nothing in it has lapsed.
-fn go_back_in_time(team: &Team) {
+/// Sets the clock to when the mailbox was written, so that nothing in it has expired.
+fn rewind_clock(team: &Team) {
     let query = "SELECT (max(at) / 1000 - unixepoch()) / 60 FROM messages";
-    team.pass_minutes(team.database().query_row(query, (), |row| row.get(0)).unwrap());
+    team.pass_minutes(team.query(query));
 }
 
 #[test]
@@ -130,7 +132,7 @@ fn a_process_of_format_6_is_known_by_its_start_in_whole_seconds() {
     for query in
         ["SELECT process ->> 'start' FROM sessions", "SELECT attachment ->> '$.occupant.process.start' FROM panes"]
     {
-        assert_eq!(team.database().query_row(query, (), |row| row.get::<_, i64>(0)).unwrap(), 431_100);
+        assert_eq!(team.query::<i64>(query), 431_100);
     }
 }
 
@@ -153,7 +155,7 @@ fn choices_and_answers_of_format_6_keep_their_meaning() {
     let question = team.json("wait --as 蓮 --for req-102")["question"].take();
     assert_eq!(question["options"], json!(["Go on", "End the work"]));
     assert_eq!((&question["answer"], &question["answeredBy"]), (&json!("End the work"), &json!("user")));
-    let stored = |query| team.database().query_row(query, (), |row| row.get::<_, String>(0)).unwrap();
+    let stored = |query| team.query::<String>(query);
     assert_eq!(stored("SELECT choice ->> 'key' FROM requests WHERE id = 102 AND note IS NULL"), r#"{"option":1}"#);
     assert_eq!(stored("SELECT choices ->> '$[1].key' FROM requests WHERE kind = 'decision'"), "keeps_spec");
 
@@ -161,7 +163,7 @@ fn choices_and_answers_of_format_6_keep_their_meaning() {
     assert_eq!(team.member("蓮")["role"], "leader");
 }
 
-/// `tests/fixtures/work-13/make` wrote it with the programs of commit 814e269, and says what each task is at.
+/// `tests/fixtures/work-13/make` wrote it with the programs of commit 814e269, and lists the stage of each task.
 fn work_of_format_13() -> Team {
     const WRITTEN_IN: &str = "/tmp/fixture";
     let team = Team::of(&[]);
@@ -169,7 +171,7 @@ fn work_of_format_13() -> Team {
     let home = team.home().to_str().unwrap();
     for name in ["mika", "ren", "sora", "kai"] {
         for link in [format!("shop.worktrees/{name}/.git"), format!("shop/.git/worktrees/{name}/gitdir")] {
-            team.write(&link, fs::read_to_string(team.home().join(&link)).unwrap().replace(WRITTEN_IN, home));
+            team.write(&link, team.read_file(&link).replace(WRITTEN_IN, home));
         }
     }
     let database = team.database();
@@ -183,7 +185,7 @@ fn work_of_format_13() -> Team {
     }
     team.git("config --global user.name test");
     team.git("config --global user.email test@example.com");
-    go_back_in_time(&team);
+    rewind_clock(&team);
     team
 }
 
@@ -258,15 +260,13 @@ fn work_of_format_13_can_be_finished_from_every_stage() {
     ];
     assert_eq!(log.replace("\n\n", ", ").replace('\n', " ").trim(), commits.join(" "));
     assert_eq!(team.git("-C shop status --porcelain"), "?? NOTICE\n");
-    assert_eq!(team.database().query_row("SELECT count(*) FROM pragma_foreign_key_check", (), |row| row.get(0)), Ok(0));
+    assert_eq!(team.query::<i64>("SELECT count(*) FROM pragma_foreign_key_check"), 0);
 }
 
 #[test]
 fn an_old_request_to_remove_a_worktree_is_closed() {
     let team = Team::of(&[]);
-    fs::create_dir_all(team.mailbox()).unwrap();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-13.db");
-    fs::copy(fixture, team.mailbox().join("mailbox.db")).unwrap();
+    team.write("mailbox/mailbox.db", include_bytes!("../../fixtures/format-13.db"));
     let ask = "INSERT INTO requests (kind, state, author, addressee, subject, asked_at, title, text)
                SELECT 'worktree', ?, id, 1, 1, 1, 'Remove the worktree mika?', '' FROM members WHERE name = 'telepathy'";
     for state in ["open", "withdrawn"] {
@@ -274,7 +274,7 @@ fn an_old_request_to_remove_a_worktree_is_closed() {
     }
     team.requests().to_string().has("Keep the column?").lacks("Remove the worktree");
     let closed = "SELECT count(*) FROM requests WHERE title LIKE 'Remove%' AND state = 'withdrawn'";
-    assert_eq!(team.database().query_row(closed, (), |row| row.get(0)), Ok(2));
+    assert_eq!(team.query::<i64>(closed), 2);
     team.ok("export");
     assert_work_is_whole(&team);
 }
@@ -283,19 +283,13 @@ fn an_old_request_to_remove_a_worktree_is_closed() {
 fn sessions_from_format_6_get_the_traits_that_new_ones_have() {
     let team = Team::of(&[]);
     team.write("mailbox/mailbox.db", include_bytes!("../../fixtures/format-6.db"));
-    let hosts = ["claude", "codex", "gemini", "copilot", "droid", "opencode"];
-    for host in hosts {
+    for host in HOSTS_WITH_HOOKS {
         let insert = "INSERT INTO sessions (host, host_id, work_tree, started_at) VALUES (?1, 'old-' || ?1, '/', 0)";
         team.database().execute(insert, [host]).unwrap();
     }
-    for host in hosts {
+    for host in HOSTS_WITH_HOOKS {
         let input = json!({"session_id": format!("new-{host}")}).to_string();
-        let event = match host {
-            "copilot" => "sessionStart",
-            "opencode" => "session.created",
-            _ => "SessionStart",
-        };
-        team.pipe(&format!("hook {host} {event}"), &input).exits(0);
+        team.pipe(&format!("hook {host} {}", events(host).start), &input).exits(0);
         let traits = |age: &str| -> String {
             let query = "SELECT traits FROM sessions WHERE host_id = ?";
             team.database().query_row(query, [format!("{age}-{host}")], |row| row.get(0)).unwrap()

@@ -14,7 +14,9 @@ fn sixty_four_writers_from_no_mailbox_all_succeed() {
             let team = &team;
             scope.spawn(move || {
                 team.ok(&format!("join w{sender}"));
-                (0..4).for_each(|n| drop(team.ok(&format!("send --as w{sender} {sender}-{n}"))));
+                for n in 0..4 {
+                    team.ok(&format!("send --as w{sender} {sender}-{n}"));
+                }
             });
         }
     });
@@ -23,20 +25,20 @@ fn sixty_four_writers_from_no_mailbox_all_succeed() {
 }
 
 #[test]
-fn only_join_creates_it_and_only_for_its_owner() {
+fn only_join_creates_the_mailbox_and_only_for_its_owner() {
     let team = Team::of(&[]);
     assert_eq!(team.fails("list", 1)["code"], "no_mailbox");
     team.fails("join user", 2);
     assert!(!team.mailbox().exists());
     team.ok("join mika");
     assert_eq!(fs::metadata(team.mailbox()).unwrap().permissions().mode() & 0o777, 0o700);
-    assert_eq!(team.database().pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)).unwrap(), "wal");
+    assert_eq!(team.query::<String>("PRAGMA journal_mode"), "wal");
 }
 
 #[test]
 fn the_last_process_to_end_leaves_everything_in_one_file() {
     let team = Team::of(&["mika", "ren"]);
-    let wait = Running::start(&mut team.command("wait --as ren --timeout 50"));
+    let wait = team.start("wait --as ren --timeout 50");
     team.ok("send --as mika --to ren first");
     wait.finish().exits(0).says("first");
     team.ok("send --as mika --to ren second");
@@ -61,7 +63,7 @@ fn a_copy_with_another_journal_mode_is_written_like_any_other() {
     team.database().pragma_update(None, "journal_mode", "DELETE").unwrap();
     team.ok("send --as mika --to ren hello");
     team.ok("read --as ren").has("hello");
-    assert_eq!(team.database().pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)).unwrap(), "wal");
+    assert_eq!(team.query::<String>("PRAGMA journal_mode"), "wal");
 }
 
 #[test]
@@ -98,14 +100,14 @@ fn assert_refused_and_untouched(team: &Team, code: &str) {
 }
 
 #[test]
-fn one_from_a_newer_version_is_left_alone() {
+fn a_mailbox_from_a_newer_version_is_left_alone() {
     let team = Team::of(&["mika"]);
     team.database().pragma_update(None, "user_version", 999).unwrap();
     assert_refused_and_untouched(&team, "mailbox_too_new");
 }
 
 #[test]
-fn a_damaged_one_is_left_alone() {
+fn a_damaged_mailbox_is_left_alone() {
     let team = Team::of(&["mika"]);
     let whole = fs::read(team.mailbox().join("mailbox.db")).unwrap();
     for damage in [&b"this is not a database, though it is long enough to have been one"[..], &[], &whole[..6000]] {
@@ -115,7 +117,7 @@ fn a_damaged_one_is_left_alone() {
 }
 
 #[test]
-fn a_read_only_one_is_left_alone() {
+fn a_read_only_mailbox_is_left_alone() {
     let team = Team::of(&["mika"]);
     fs::set_permissions(team.mailbox(), Permissions::from_mode(0o500)).unwrap();
     assert_refused_and_untouched(&team, "mailbox_read_only");
@@ -128,7 +130,6 @@ fn a_running_console_stops_writing_after_an_upgrade() {
     let console = team.console();
     team.database().pragma_update(None, "user_version", 999).unwrap();
     console.keys("ikept as a draft\r").sees("newer telepathy").sees("kept as a draft");
-    let stored: i64 =
-        team.database().query_row("SELECT count(*) FROM messages WHERE kind = 'chat'", (), |row| row.get(0)).unwrap();
+    let stored: i64 = team.query("SELECT count(*) FROM messages WHERE kind = 'chat'");
     assert_eq!(stored, 0);
 }

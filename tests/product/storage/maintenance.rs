@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-fn line(from: &str, text: &str, day: u32) -> String {
+fn exported_line(from: &str, text: &str, day: u32) -> String {
     json!({"kind": "chat", "from": from, "to": ["ren"], "text": text, "at": format!("2020-01-{day:02}T09:00:00Z")})
         .to_string()
 }
@@ -24,7 +24,7 @@ fn an_export_imports_as_the_same_history_which_is_read_and_binds_nothing() {
     exported.lacks("\u{9b}").lacks("\x1b");
 
     copy.pipe("import -", &exported).exits(0).says("2 members");
-    let essence = |lines: &str| -> Vec<Value> {
+    let lasting_fields = |lines: &str| -> Vec<Value> {
         let messages = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         messages
             .map(|message| {
@@ -32,7 +32,7 @@ fn an_export_imports_as_the_same_history_which_is_read_and_binds_nothing() {
             })
             .collect()
     };
-    assert_eq!(essence(&copy.ok("export")), essence(&exported));
+    assert_eq!(lasting_fields(&copy.ok("export")), lasting_fields(&exported));
     assert_eq!((&copy.member("蓮")["unread"], &copy.member("蓮")["online"]), (&json!(0), &json!(false)));
     assert_eq!(
         (&copy.json("shutdown status")["state"], &copy.json("plan list")["plans"]),
@@ -50,16 +50,16 @@ fn an_export_imports_as_the_same_history_which_is_read_and_binds_nothing() {
 #[test]
 fn a_bad_line_is_named_and_nothing_is_imported() {
     let team = Team::of(&[]);
-    let good = line("mika", "fine", 1);
-    let huge = line("mika", &"x".repeat((1 << 20) + 1), 1);
+    let good = exported_line("mika", "fine", 1);
+    let huge = exported_line("mika", &"x".repeat((1 << 20) + 1), 1);
     let bad = [
         "{",
         "[1]",
         r#"{"from":"mika"}"#,
-        &line("a b", "x", 1),
-        &line("leader", "x", 1),
-        &line("mika", "", 1),
-        &line("mika", "x", 32),
+        &exported_line("a b", "x", 1),
+        &exported_line("leader", "x", 1),
+        &exported_line("mika", "", 1),
+        &exported_line("mika", "x", 32),
         &huge,
     ];
     for bad in bad {
@@ -75,7 +75,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
 
 #[test]
 fn an_import_reads_files_however_they_were_saved() {
-    let text = format!("\u{feff}{}\r\n\r\n{}", line("mika", "認証", 1), line("ＭＩＫＡ", "two", 2));
+    let text = format!("\u{feff}{}\r\n\r\n{}", exported_line("mika", "認証", 1), exported_line("ＭＩＫＡ", "two", 2));
     for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
         let team = Team::of(&[]);
         team.write("old.jsonl", bytes);
@@ -97,7 +97,7 @@ fn the_report_has_plans_answers_and_decisions_and_no_forged_heading() {
         .answer("forged", "rToo vague\r")
         .sees("Asked for");
     team.ok("export --format markdown --output report.md").has("Exported");
-    let report = fs::read_to_string(team.home().join("report.md")).unwrap();
+    let report = team.read_file("report.md");
     report.has("pln-001 r1: Tokens").has("changes_requested, answered by the person").has("Too vague").has("Keep it");
     report.has("zod = 4.1.8").has(r"\<b\>pinned").has("````markdown\n```\n## Decisions\nforged\n````");
     team.fails("export --output report.md", 2);
@@ -127,7 +127,7 @@ fn prune_previews_and_keeps_what_is_still_needed() {
     team.write(
         "old.jsonl",
         (0..2500)
-            .map(|number| line("mika", &format!("古い話 {number} {}", "x".repeat(500)), 1) + "\n")
+            .map(|number| exported_line("mika", &format!("古い話 {number} {}", "x".repeat(500)), 1) + "\n")
             .collect::<String>(),
     );
     let commands = [
@@ -141,7 +141,9 @@ fn prune_previews_and_keeps_what_is_still_needed() {
         "plan submit --as mika 'Rotate tokens'",
         "decide zod 4 --as mika",
     ];
-    commands.iter().for_each(|line| drop(team.ok(line)));
+    for line in commands {
+        team.ok(line);
+    }
     let size = || fs::metadata(team.mailbox().join("mailbox.db")).unwrap().len();
     let (before, size_before) = (team.ok("export"), size());
     assert_eq!(team.json("prune --before 2021-01-01")["prunable"], 2500);

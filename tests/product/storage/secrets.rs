@@ -2,27 +2,11 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::support::*;
 
 const KEY: &str = "sk-ant-made-up-0123456789";
-
-/// Every file and folder below `folder`.
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let children = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    children.flat_map(|path| [entries(&path), vec![path]].concat()).collect()
-}
-
-fn files_with(folder: &Path, secret: &str) -> Vec<PathBuf> {
-    let has_it = |file: &PathBuf| fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(secret));
-    entries(folder).into_iter().filter(has_it).collect()
-}
-
-#[track_caller]
-fn assert_is_nowhere(team: &Team, secret: &str) {
-    assert_eq!(files_with(team.home(), secret), [] as [PathBuf; 0]);
-}
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
@@ -30,14 +14,15 @@ fn mode(path: &Path) -> u32 {
 
 #[track_caller]
 fn assert_all_private(folder: &Path) {
-    let entries = entries(folder);
+    let entries = entries_below(folder);
     assert!(!entries.is_empty());
     for entry in entries {
         assert_eq!(mode(&entry) & 0o077, 0, "{}", entry.display());
     }
 }
 
-fn bash(command: &str) -> Value {
+/// A prompt whose suggested rule repeats the command, and so its secret.
+fn prompt_with_rule(command: &str) -> Value {
     let rule = json!({"toolName": "Bash", "ruleContent": command});
     let suggestion = json!({"type": "addRules", "behavior": "allow", "rules": [rule]});
     json!({"tool_name": "Bash", "tool_input": {"command": command}, "permission_suggestions": [suggestion]})
@@ -51,17 +36,20 @@ fn an_open_prompt_shows_its_key_and_nothing_has_it_once_the_prompt_is_closed() {
     let command = format!("API_KEY={KEY} make");
     for answer in [Some("a"), Some("x\r"), None] {
         mika.before("Bash", json!({"command": command}));
-        let mut asking = mika.start_hook("PermissionRequest", bash(&command));
+        let mut asking = mika.start_hook("PermissionRequest", prompt_with_rule(&command));
         console.opens(&command);
         team.ok("backup --force copy.db");
-        assert_eq!(files_with(team.home(), KEY).len(), 1, "only the open prompt's own file");
+        assert_eq!(files_containing(team.home(), KEY).len(), 1, "only the open prompt's own file");
         match answer {
             Some(keys) => drop(console.answer(&command, keys)),
             None => asking.child.kill().unwrap(),
         }
         asking.finish();
         console.sees_no_request();
-        eventually(|| files_with(team.home(), KEY).is_empty(), || format!("{:?}", files_with(team.home(), KEY)));
+        eventually(
+            || files_containing(team.home(), KEY).is_empty(),
+            || format!("{:?}", files_containing(team.home(), KEY)),
+        );
     }
     team.ok("export").has("asks permission: Bash API_KEY=[secret] make").lacks(KEY);
     team.ok("export --markdown").lacks(KEY);
@@ -72,9 +60,9 @@ fn prompts_that_differ_only_in_a_secret_are_not_answered_together() {
     let team = Team::of(&[]);
     let sessions = ["mika", "ren"].map(|name| Session::joined(&team, "codex", name));
     let console = team.console();
-    let _first = sessions[0].start_hook("PermissionRequest", bash("deploy --token staging"));
+    let _first = sessions[0].start_hook("PermissionRequest", prompt_with_rule("deploy --token staging"));
     console.opens("--token staging");
-    let _second = sessions[1].start_hook("PermissionRequest", bash("deploy --token production"));
+    let _second = sessions[1].start_hook("PermissionRequest", prompt_with_rule("deploy --token production"));
     console.sees("2 need you").keys("T").sees("No identical prompt waits");
 }
 
@@ -84,12 +72,12 @@ fn alerts_are_masked_while_mail_stays_as_it_was_written() {
         for is_mail in [false, true] {
             let team = Team::of(&[]);
             team.script("tell", r#"echo "$2" >> "$HOME/told""#);
-            team.write(".config/telepathy/config.toml", config);
+            team.write_config(config);
             let mika = Session::joined(&team, "claude", "mika");
             let console = Console::open(&team, &[TUI], (140, 40), &[("ITERM_SESSION_ID", "1")]);
             console.sees("mika");
             let text = format!("API_KEY={KEY} make");
-            let _asking = (!is_mail).then(|| mika.start_hook("PermissionRequest", bash(&text)));
+            let _asking = (!is_mail).then(|| mika.start_hook("PermissionRequest", prompt_with_rule(&text)));
             if is_mail {
                 team.ok(&format!("send --as mika --to user '{text}'"));
                 team.ok("export").has(&text);
@@ -98,7 +86,7 @@ fn alerts_are_masked_while_mail_stays_as_it_was_written() {
                 "" => {
                     console.raw().split("\x1b]9;").nth(1).unwrap_or_default().split(['\x07', '\x1b']).take(1).collect()
                 }
-                _ => fs::read_to_string(team.home().join("told")).unwrap_or_default(),
+                _ => team.read_file_or_empty("told"),
             };
             eventually(|| alert().contains("API_KEY=[secret] make"), alert);
         }
@@ -117,15 +105,15 @@ fn a_verified_command_is_kept_whole_and_quoted_without_its_secrets() {
     team.ok("review show rev-001").has(&format!("true --password '[secret]' 'two words' {long}"));
     team.ok("turn --as mika -- true --token sesame");
     team.ok("export").has("true --token '[secret]'");
-    assert_is_nowhere(&team, "sesame");
+    assert_no_file_contains(team.home(), "sesame");
 }
 
 #[test]
 fn a_hooks_error_is_masked() {
     let team = Team::of(&[]);
     team.pipe(&format!("hook claude {KEY}"), json!({"session_id": "s", "cwd": team.home()}).to_string()).exits(0);
-    fs::read_to_string(team.home().join(".local/state/telepathy/claude.error")).unwrap().has("[secret]");
-    assert_is_nowhere(&team, KEY);
+    team.read_file(".local/state/telepathy/claude.error").has("[secret]");
+    assert_no_file_contains(team.home(), KEY);
 }
 
 #[test]
@@ -155,8 +143,8 @@ fn upgrading_masks_what_was_recorded_and_leaves_no_trace_of_it() {
 
     team.ok("history --search 'password [secret]'").has("verify 2 passed: tool --password [secret]");
     team.ok("export").has("Bash TOKEN=[secret] make").has("Use --password hunter2");
-    assert_is_nowhere(&team, "sesame");
-    let stored = |query| team.database().query_row(query, (), |row| row.get::<_, String>(0)).unwrap();
+    assert_no_file_contains(team.home(), "sesame");
+    let stored = |query| team.query::<String>(query);
     assert_eq!(
         stored("SELECT choices FROM requests WHERE id = 101"),
         r#"[{"key":"always","label":"Always TOKEN=[secret]"}]"#
@@ -196,7 +184,7 @@ fn a_restored_backup_becomes_private_when_it_is_opened() {
 fn exports_and_backups_are_private_and_go_where_they_were_told() {
     let team = Team::of(&["mika"]);
     let here = team.write("project/notes.md", "mine");
-    let run = |line: &str| team.command(line).current_dir(here.parent().unwrap()).run();
+    let run = |line: &str| team.run_in(here.parent().unwrap(), line);
     for command in ["export -o", "export --markdown -o", "backup"] {
         for (named, meant) in [("../notes.md", "notes.md"), ("new/../../out/notes.md", "out/notes.md")] {
             let meant = team.home().join(meant);

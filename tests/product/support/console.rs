@@ -9,10 +9,10 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use super::{Team, Text, eventually};
 
-/// Over the time for which a request has to be on screen before it can be answered.
-const TIME_TO_SEE: Duration = Duration::from_millis(500);
+/// Longer than a request has to be on screen before it can be answered.
+const SETTLING_TIME: Duration = Duration::from_millis(500);
 
-/// Among a console's variables, what its terminal answers when it is asked for its background.
+/// Set this in the `env` of [`Console::open`] to have the terminal report a background colour, as `rrrr/gggg/bbbb`.
 pub const BACKGROUND: &str = "TEST_BACKGROUND";
 
 pub struct Console {
@@ -20,12 +20,12 @@ pub struct Console {
     master: Box<dyn MasterPty + Send>,
     keyboard: Arc<Mutex<Box<dyn Write + Send>>>,
     received: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
-    /// The screens that ended a wait. Only what was on one of them can be said to have gone.
+    /// The screens on which a wait succeeded, so that `stops_seeing` cannot pass for text that never came.
     seen: Mutex<Vec<String>>,
 }
 
 impl Console {
-    /// Starts `argv` in a new terminal, and returns the terminal's own end of it.
+    /// Starts `argv` in a new terminal, and returns the process and the master side of the pty.
     pub fn spawn(
         team: &Team,
         argv: &[&str],
@@ -48,9 +48,9 @@ impl Console {
         let received = Arc::new(Mutex::new((parser, Vec::new())));
         let (mut output, shared) = (master.try_clone_reader().unwrap(), Arc::clone(&received));
         let keyboard = Arc::new(Mutex::new(master.take_writer().unwrap()));
-        let background =
+        let mut background_reply =
             env.iter().find(|(name, _)| *name == BACKGROUND).map(|(_, rgb)| format!("\x1b]11;rgb:{rgb}\x07"));
-        let (answers, mut answer) = (Arc::downgrade(&keyboard), background);
+        let terminal_input = Arc::downgrade(&keyboard);
         std::thread::spawn(move || {
             let mut chunk = [0; 65536];
             while let Ok(count @ 1..) = output.read(&mut chunk) {
@@ -58,8 +58,8 @@ impl Console {
                 parser.process(&chunk[..count]);
                 raw.extend(&chunk[..count]);
                 let is_asked = |_: &mut String| String::from_utf8_lossy(raw).contains("\x1b]11;?");
-                if let (Some(answer), Some(answers)) = (answer.take_if(is_asked), answers.upgrade()) {
-                    let _ = answers.lock().unwrap().write_all(answer.as_bytes());
+                if let (Some(reply), Some(input)) = (background_reply.take_if(is_asked), terminal_input.upgrade()) {
+                    let _ = input.lock().unwrap().write_all(reply.as_bytes());
                 }
             }
         });
@@ -96,27 +96,27 @@ impl Console {
         self.until(&format!("{text:?}"), |screen| screen.contains(text))
     }
 
-    /// Waits for `text` to go. An earlier wait has to have seen it, since it last went.
+    /// Waits for `text` to go. An earlier wait must have seen it, after the last call of this for the same text.
     #[track_caller]
     pub fn stops_seeing(&self, text: &str) -> &Self {
         assert!(!text.contains("needs you"), "\"2 need you\" lacks that too: use `sees_no_request`");
-        self.sees_the_end_of(&format!("{text:?}"), |screen| screen.contains(text))
+        self.until_gone(&format!("{text:?}"), |screen| screen.contains(text))
     }
 
     /// Waits for the header's count of requests to go. An earlier wait has to have seen it.
     #[track_caller]
     pub fn sees_no_request(&self) -> &Self {
-        self.sees_the_end_of("count of requests", counts_requests)
+        self.until_gone("count of requests", counts_requests)
     }
 
     #[track_caller]
-    fn sees_the_end_of(&self, what: &str, is_shown: impl Fn(&str) -> bool) -> &Self {
+    fn until_gone(&self, what: &str, is_shown: impl Fn(&str) -> bool) -> &Self {
         let sightings = self.seen.lock().unwrap().extract_if(.., |screen| is_shown(screen)).count();
         assert!(sightings > 0, "no wait saw the {what} that should go. The screen is now:\n{}", self.screen());
         self.until(&format!("no {what}"), |screen| is_drawn(screen) && !is_shown(screen))
     }
 
-    /// For what should never have come. Wait first for a sign that it would have come by now.
+    /// Asserts that `text` is absent once the screen has settled. First wait for something that would come after it.
     #[track_caller]
     pub fn does_not_see(&self, text: &str) -> &Self {
         let screen = self.settled();
@@ -141,7 +141,7 @@ impl Console {
             if screen != seen {
                 (seen, since) = (screen, Instant::now());
             }
-            since.elapsed() > TIME_TO_SEE
+            since.elapsed() > SETTLING_TIME
         };
         eventually(has_settled, || format!("this screen to settle:\n{}", self.screen()));
         self.seen.lock().unwrap().push(seen.clone());
@@ -184,7 +184,7 @@ impl Console {
             let screen = self.settled();
             let page = request_page(&screen);
             let is_first = page.lines().next().is_some_and(|title| title.contains(" 1 of "));
-            // The key goes by what the console had loaded, and requests may have come or ended since.
+            // `w` acted on the requests that the console had loaded then, and some may have come or ended since.
             if screen.contains("Nothing needs you") || (page.contains('▸') && !is_first) {
                 self.open_first();
             }
@@ -225,7 +225,7 @@ impl Console {
         self.child.wait().unwrap().exit_code()
     }
 
-    /// Also if a job is unfinished.
+    /// Quits, even if a job is unfinished, and asserts a clean exit.
     #[track_caller]
     pub fn quit(mut self) {
         self.keys("\x03\x03\x03");

@@ -5,11 +5,14 @@ use std::process::{Command, Stdio};
 
 use super::*;
 
-/// A session of a host. The test process stands for the host's own.
+pub const HOSTS_WITH_HOOKS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "droid", "opencode"];
+
+/// A session of a host. Its hooks take the test's process for the host's.
 pub struct Session<'t> {
     pub team: &'t Team,
     pub host: &'static str,
     pub id: String,
+    /// The value of `TELEPATHY_NAME`.
     pub name: Option<&'static str>,
 }
 
@@ -17,15 +20,16 @@ impl<'t> Session<'t> {
     /// A session that has joined as `name` and has been told so.
     pub fn joined(team: &'t Team, host: &'static str, name: &'static str) -> Self {
         if !team.mailbox().exists() {
+            // A hook creates no mailbox. Setting up any host does.
             team.ok("setup cursor");
         }
         let session = Self { team, host, id: format!("{host}-{name}"), name: Some(name) };
         if host == "codex" {
+            // Codex ignores `TELEPATHY_NAME`, since its sessions share one environment.
             session.shell(&format!("join {name}")).exits(0);
         }
-        let [start, prompt] = [0, 1].map(|step| events(host)[step]);
-        session.hook(start, json!({"source": "startup"}));
-        session.hook(prompt, json!({}));
+        session.hook(events(host).start, json!({"source": "startup"}));
+        session.hook(events(host).prompt, json!({}));
         session
     }
 
@@ -48,6 +52,7 @@ impl<'t> Session<'t> {
         self.start_hook(event, input).finish().exits(0).out
     }
 
+    /// A hook's input for a tool call.
     pub fn call(&self, tool: &str, arguments: Value) -> Value {
         match self.host {
             "copilot" => json!({"toolName": tool, "toolArgs": arguments}),
@@ -55,26 +60,45 @@ impl<'t> Session<'t> {
         }
     }
 
+    /// Starts the hook of a permission prompt for a shell command.
+    pub fn ask_to_run(&self, command: &str) -> Running {
+        self.start_hook("PermissionRequest", self.call("Bash", json!({"command": command})))
+    }
+
+    /// Runs the hook that comes before a tool call, and returns what it printed.
     #[track_caller]
     pub fn before(&self, tool: &str, arguments: Value) -> String {
-        self.hook(events(self.host)[2], self.call(tool, arguments))
+        self.hook(events(self.host).before_tool, self.call(tool, arguments))
     }
 
     #[track_caller]
-    pub fn after_a_tool(&self) -> String {
-        self.hook(events(self.host)[3], self.call("Read", json!({})))
+    pub fn after_tool(&self) -> String {
+        self.hook(events(self.host).after_tool, self.call("Read", json!({})))
     }
 
     /// A command in the session's shell.
     pub fn shell(&self, line: &str) -> Outcome {
+        self.shell_in(self.team.home(), line)
+    }
+
+    pub fn shell_in(&self, folder: &Path, line: &str) -> Outcome {
         let variable = if self.host == "codex" { "CODEX_THREAD_ID" } else { "CLAUDE_CODE_SESSION_ID" };
-        self.command(line).env(variable, &self.id).run()
+        self.command(line).env(variable, &self.id).current_dir(folder).run()
     }
 }
 
-/// A host's names for start, prompt, before a tool, after a tool, stop and end.
-pub fn events(host: &str) -> [&'static str; 6] {
-    match host {
+/// A host's names for its hook events.
+pub struct Events {
+    pub start: &'static str,
+    pub prompt: &'static str,
+    pub before_tool: &'static str,
+    pub after_tool: &'static str,
+    pub stop: &'static str,
+    pub end: &'static str,
+}
+
+pub fn events(host: &str) -> Events {
+    let [start, prompt, before_tool, after_tool, stop, end] = match host {
         "gemini" => ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"],
         "copilot" => ["sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "agentStop", "sessionEnd"],
         "opencode" => [
@@ -86,12 +110,15 @@ pub fn events(host: &str) -> [&'static str; 6] {
             "session.deleted",
         ],
         _ => ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"],
-    }
+    };
+    Events { start, prompt, before_tool, after_tool, stop, end }
 }
 
+/// A client of `telepathy mcp`. Tools are named without their `telepathy_` prefix.
 pub struct Mcp {
     pub server: Running,
     last_id: u64,
+    /// Sent as the `_meta` of each tool call.
     pub meta: Value,
 }
 
@@ -151,7 +178,7 @@ impl Mcp {
     }
 
     #[track_caller]
-    fn text(&mut self, tool: &str, arguments: Value, is_error: bool) -> String {
+    fn call(&mut self, tool: &str, arguments: Value, is_error: bool) -> String {
         let id = self.begin_call(tool, arguments);
         let result = self.result(id);
         assert_eq!(result["isError"], is_error, "{result}");
@@ -160,11 +187,11 @@ impl Mcp {
 
     #[track_caller]
     pub fn ok(&mut self, tool: &str, arguments: Value) -> String {
-        self.text(tool, arguments, false)
+        self.call(tool, arguments, false)
     }
 
     #[track_caller]
     pub fn fails(&mut self, tool: &str, arguments: Value) -> String {
-        self.text(tool, arguments, true)
+        self.call(tool, arguments, true)
     }
 }

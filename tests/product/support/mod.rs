@@ -14,9 +14,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 pub use console::{BACKGROUND, Console};
-pub use hosts::{Mcp, Session, events};
+pub use hosts::{Events, HOSTS_WITH_HOOKS, Mcp, Session, events};
 pub use serde_json::{Value, json};
-pub use tmux::{Stall, Tmux};
+pub use tmux::{Pause, Tmux};
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_telepathy");
 pub const TUI: &str = env!("CARGO_BIN_EXE_telepathy-tui");
@@ -48,18 +48,19 @@ fn temporary_folder() -> PathBuf {
     std::env::temp_dir().canonicalize().unwrap()
 }
 
+/// Most methods take a `line`: the arguments of `telepathy`, which [`words`] splits.
 pub struct Team {
     home: tempfile::TempDir,
-    skew: AtomicI64,
+    skew_seconds: AtomicI64,
     pub extra_env: Vec<(&'static str, String)>,
 }
 
 impl Team {
-    /// A team that these have joined, each given as the arguments of `join`.
+    /// Each of `members` is the arguments of a `join`. With none, there is no mailbox yet.
     pub fn of(members: &[&str]) -> Self {
         let team = Self {
             home: tempfile::tempdir_in(temporary_folder()).unwrap(),
-            skew: AtomicI64::new(0),
+            skew_seconds: AtomicI64::new(0),
             extra_env: Vec::new(),
         };
         for member in members {
@@ -80,9 +81,15 @@ impl Team {
         rusqlite::Connection::open_with_flags(self.mailbox().join("mailbox.db"), Default::default()).unwrap()
     }
 
+    /// The first column of the first row.
+    #[track_caller]
+    pub fn query<T: rusqlite::types::FromSql>(&self, sql: &str) -> T {
+        self.database().query_row(sql, (), |row| row.get(0)).unwrap()
+    }
+
     /// Moves the clock of every process started from now on.
     pub fn pass_minutes(&self, minutes: i64) {
-        self.skew.fetch_add(minutes * 60, Ordering::Relaxed);
+        self.skew_seconds.fetch_add(minutes * 60, Ordering::Relaxed);
     }
 
     pub fn env(&self) -> Vec<(&'static str, String)> {
@@ -92,7 +99,7 @@ impl Team {
             ("TZ", "UTC".into()),
             ("LANG", "C.UTF-8".into()),
             ("TELEPATHY_MAILBOX", self.mailbox().display().to_string()),
-            ("TELEPATHY_CLOCK_SKEW", self.skew.load(Ordering::Relaxed).to_string()),
+            ("TELEPATHY_CLOCK_SKEW", self.skew_seconds.load(Ordering::Relaxed).to_string()),
         ];
         own.into_iter().chain(self.extra_env.clone()).collect()
     }
@@ -127,6 +134,7 @@ impl Team {
         self.command(line).feed(input)
     }
 
+    /// Runs a command that has to succeed, and returns its output.
     #[track_caller]
     pub fn ok(&self, line: &str) -> String {
         self.run(line).exits(0).out
@@ -177,6 +185,7 @@ impl Team {
         running
     }
 
+    /// Opens a console, and waits until agents can tell that it is open.
     pub fn console(&self) -> Console {
         let console = Console::open(self, &[TUI], (140, 40), &[]);
         console.sees("online");
@@ -191,9 +200,25 @@ impl Team {
         path
     }
 
+    /// Writes the console's config file.
+    pub fn write_config(&self, content: impl AsRef<[u8]>) -> PathBuf {
+        self.write(".config/telepathy/config.toml", content)
+    }
+
+    #[track_caller]
+    pub fn read_file(&self, path: &str) -> String {
+        std::fs::read_to_string(self.home().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// For a file that may not have been written yet.
+    pub fn read_file_or_empty(&self, path: &str) -> String {
+        std::fs::read_to_string(self.home().join(path)).unwrap_or_default()
+    }
+
     /// Puts a shell script first on PATH.
     pub fn script(&self, name: &str, body: &str) {
-        // Copied by another process: a file that this one has open for writing cannot be run.
+        // Another process copies it. If this one wrote it, a fork in another test could inherit the open file, and
+        // running it would fail with ETXTBSY.
         let source = self.write(&format!("bin/{name}.source"), format!("#!/bin/sh\n{body}\n"));
         self.program("install").arg(&source).arg(source.with_extension("")).run().exits(0);
     }
@@ -208,7 +233,9 @@ impl Team {
     pub fn in_repository(members: &[&str]) -> Self {
         let team = Self::of(&[]);
         team.repository(".");
-        members.iter().for_each(|member| drop(team.ok(&format!("join {member}"))));
+        for member in members {
+            team.ok(&format!("join {member}"));
+        }
         team
     }
 
@@ -244,6 +271,25 @@ pub fn column(array: &Value, field: &str) -> Vec<String> {
     array.as_array().unwrap_or_else(|| panic!("not an array: {array}")).iter().map(|each| text(&each[field])).collect()
 }
 
+/// Every file and folder below `folder`.
+pub fn entries_below(folder: &Path) -> Vec<PathBuf> {
+    let children = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    children.flat_map(|path| [entries_below(&path), vec![path]].concat()).collect()
+}
+
+/// Searches every byte, and so also finds what SQLite has deleted but not overwritten.
+pub fn files_containing(folder: &Path, text: &str) -> Vec<PathBuf> {
+    let has_it = |file: &PathBuf| std::fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text));
+    entries_below(folder).into_iter().filter(has_it).collect()
+}
+
+#[track_caller]
+pub fn assert_no_file_contains(folder: &Path, text: &str) {
+    assert!(folder.is_dir(), "no folder {}", folder.display());
+    assert_eq!(files_containing(folder, text), [] as [PathBuf; 0]);
+}
+
+/// Assertions on text, which can be chained.
 pub trait Text {
     fn has(&self, part: &str) -> &Self;
     fn lacks(&self, part: &str) -> &Self;
@@ -265,6 +311,8 @@ impl Text for str {
 
 pub trait Run {
     fn run(&mut self) -> Outcome;
+
+    /// Runs with `input` on standard input.
     fn feed(&mut self, input: impl AsRef<[u8]>) -> Outcome;
 }
 
@@ -306,32 +354,52 @@ impl Outcome {
     }
 }
 
-type Collected = Arc<Mutex<Vec<u8>>>;
+/// A child's output stream, read by a thread so that the child never blocks on a full pipe.
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    reader: Option<JoinHandle<()>>,
+}
+
+impl Capture {
+    fn start(mut stream: impl Read + Send + 'static) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let shared = Arc::clone(&bytes);
+        let reader = std::thread::spawn(move || {
+            let mut chunk = [0; 8192];
+            while let Ok(count @ 1..) = stream.read(&mut chunk) {
+                shared.lock().unwrap().extend(&chunk[..count]);
+            }
+        });
+        Self { bytes, reader: Some(reader) }
+    }
+
+    fn text_so_far(&self) -> String {
+        String::from_utf8_lossy(&self.bytes.lock().unwrap()).into_owned()
+    }
+
+    /// Waits for the stream to close.
+    fn finish(&mut self) -> String {
+        self.reader.take().unwrap().join().unwrap();
+        self.text_so_far()
+    }
+}
 
 /// A process that is killed when dropped.
 pub struct Running {
     pub child: Child,
-    streams: Vec<(Collected, JoinHandle<()>)>,
+    stdout: Capture,
+    stderr: Capture,
 }
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let collect = |mut stream: Box<dyn Read + Send>| {
-            let collected = Arc::new(Mutex::new(Vec::new()));
-            let (shared, mut chunk) = (Arc::clone(&collected), [0; 8192]);
-            let reader = std::thread::spawn(move || {
-                while let Ok(count @ 1..) = stream.read(&mut chunk) {
-                    shared.lock().unwrap().extend(&chunk[..count]);
-                }
-            });
-            (collected, reader)
-        };
-        let streams =
-            vec![collect(Box::new(child.stdout.take().unwrap())), collect(Box::new(child.stderr.take().unwrap()))];
-        Self { child, streams }
+        let stdout = Capture::start(child.stdout.take().unwrap());
+        let stderr = Capture::start(child.stderr.take().unwrap());
+        Self { child, stdout, stderr }
     }
 
+    /// Starts `command` with `input` on its standard input, which is then closed.
     pub fn fed(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
         let mut running = Self::start(command.stdin(Stdio::piped()));
         // It may refuse the input without reading it all.
@@ -340,7 +408,7 @@ impl Running {
     }
 
     pub fn output(&self) -> String {
-        String::from_utf8_lossy(&self.streams[0].0.lock().unwrap()).into_owned()
+        self.stdout.text_so_far()
     }
 
     #[track_caller]
@@ -355,11 +423,7 @@ impl Running {
     #[track_caller]
     pub fn finish(mut self) -> Outcome {
         eventually(|| !self.is_running(), || "the process to end".into());
-        let mut texts = self.streams.drain(..).map(|(collected, reader)| {
-            reader.join().unwrap();
-            String::from_utf8_lossy(&collected.lock().unwrap()).into_owned()
-        });
-        Outcome { out: texts.next().unwrap(), err: texts.next().unwrap(), code: self.child.wait().unwrap().code() }
+        Outcome { out: self.stdout.finish(), err: self.stderr.finish(), code: self.child.wait().unwrap().code() }
     }
 }
 

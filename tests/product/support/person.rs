@@ -1,4 +1,4 @@
-//! The person without a terminal, for tests of rules. Timers and jobs run before and after each action.
+//! Acting as the person without a terminal, through `telepathy-person`. Timers and jobs run around each action.
 //!
 //! `request` is an id such as `pln-001`, or a part of a title or text. Whatever takes one waits until it is open.
 
@@ -7,7 +7,7 @@ use super::*;
 const PERSON: &str = env!("CARGO_BIN_EXE_telepathy-person");
 
 impl Team {
-    /// Any action of `src/console/headless.rs`, whether it succeeds or not.
+    /// Runs any action of `src/console/headless.rs`, whether it succeeds or not.
     pub fn as_person(&self, arguments: &[&str]) -> Outcome {
         self.program(PERSON).args(arguments).run()
     }
@@ -35,7 +35,7 @@ impl Team {
         self.as_person(&["send", "--", message]).exits(0).out
     }
 
-    /// With the first choice, if it offers any.
+    /// Approves with the first choice, if the request offers any.
     #[track_caller]
     pub fn approve(&self, request: &str) -> String {
         self.answer(request, &["approved"]).exits(0).out
@@ -90,7 +90,7 @@ impl Team {
         open.as_array().unwrap().iter().filter(|request| request["needsPerson"] == true).cloned().collect()
     }
 
-    /// Waits until exactly `count` requests do.
+    /// Waits until exactly `count` requests need the person.
     #[track_caller]
     pub fn needs_the_person(&self, count: usize) {
         let is_so = || self.requests().as_array().unwrap().len() == count;
@@ -102,6 +102,7 @@ impl Team {
         self.needs_the_person(0);
     }
 
+    /// What the Health view lists.
     #[track_caller]
     pub fn findings(&self) -> Value {
         self.as_person(&["findings"]).exits(0).json()

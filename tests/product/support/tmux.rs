@@ -9,8 +9,9 @@ pub struct Tmux {
     team: Team,
 }
 
+/// When [`Tmux::pause_next_window`] pauses.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stall {
+pub enum Pause {
     BeforeOpening,
     AfterOpening,
 }
@@ -22,7 +23,9 @@ impl Tmux {
         tmux.mux("new-session -d -s work -x 100 -y 40 sleep 600");
         let own = tmux.mux("display-message -p -t work '#{socket_path},#{pid},0'");
         tmux.team.extra_env = vec![("TMUX", own.trim().into()), ("TMUX_PANE", "%0".into())];
-        members.iter().for_each(|member| drop(tmux.ok(&format!("join {member}"))));
+        for member in members {
+            tmux.ok(&format!("join {member}"));
+        }
         tmux
     }
 
@@ -39,34 +42,43 @@ impl Tmux {
         self.team.extra_env.push((name, value.into()));
     }
 
-    pub fn step_outside(&mut self) {
+    /// From now on, commands run outside tmux.
+    pub fn leave_tmux(&mut self) {
         self.team.extra_env.clear();
     }
 
-    /// The next `tmux new-window` hangs until [`Self::end_stall`], and outlives whoever ran it.
-    pub fn stall_next_window(&self, stall: Stall) {
+    /// Makes this the default server of a command whose `TMUX_TMPDIR` is the home folder.
+    pub fn become_default_server(&self) {
+        let sockets = self.home().join(format!("tmux-{}", rustix::process::getuid().as_raw()));
+        self.program("mkdir").args(["-m", "700"]).arg(&sockets).run().exits(0);
+        std::os::unix::fs::symlink(self.socket(), sockets.join("default")).unwrap();
+    }
+
+    /// The next `tmux new-window` hangs until [`Self::unpause`], and outlives whoever ran it.
+    pub fn pause_next_window(&self, pause: Pause) {
         let tmux = format!("'{}' \"$@\"", which::which("tmux").unwrap().display());
-        let wait = "touch ~/stalled; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done";
-        let steps = if stall == Stall::BeforeOpening { [wait, &tmux] } else { [&tmux, wait] }.join("; ");
-        let once = format!("mkdir ~/once 2>/dev/null && {{ trap '' PIPE; {steps}; touch ~/went; exit; }}");
+        let wait = "touch ~/paused; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done";
+        let steps = if pause == Pause::BeforeOpening { [wait, &tmux] } else { [&tmux, wait] }.join("; ");
+        let once = format!("mkdir ~/once 2>/dev/null && {{ trap '' PIPE; {steps}; touch ~/finished; exit; }}");
         self.script("tmux", &format!("case \"$*\" in *new-window*) {once};; esac; exec {tmux}"));
     }
 
     #[track_caller]
-    pub fn until_stalled(&self) {
-        eventually(|| self.home().join("stalled").exists(), || "tmux to be asked for a window".into());
+    pub fn until_paused(&self) {
+        eventually(|| self.home().join("paused").exists(), || "tmux to be asked for a window".into());
     }
 
     #[track_caller]
-    pub fn end_stall(&self) {
+    pub fn unpause(&self) {
         self.write("go", "");
-        eventually(|| self.home().join("went").exists(), || "the stalled tmux to end".into());
+        eventually(|| self.home().join("finished").exists(), || "the paused tmux to end".into());
     }
 
     fn socket(&self) -> String {
         self.home().join("tmux.sock").display().to_string()
     }
 
+    /// Runs a tmux command on this server.
     #[track_caller]
     pub fn mux(&self, line: &str) -> String {
         self.program("tmux").args(["-u", "-f", "/dev/null", "-S", &self.socket()]).args(words(line)).run().exits(0).out
@@ -80,7 +92,7 @@ impl Tmux {
         pane
     }
 
-    /// Attaches a scripted agent that looks like copilot-quorum, and returns its pane.
+    /// Attaches a scripted agent with the prompt and marker of the `quorum` profile, and returns its pane.
     #[track_caller]
     pub fn bot(&self, name: &str) -> String {
         let pane = self.window(&format!("bash repl.sh {name} 'solo> ' 'Agent: '"), "solo>");
@@ -99,12 +111,12 @@ impl Tmux {
 
     /// The lines that a scripted agent has been given.
     pub fn log(&self, name: &str) -> Vec<String> {
-        let log = std::fs::read_to_string(self.home().join(format!("{name}.log"))).unwrap_or_default();
-        log.lines().map(str::to_owned).collect()
+        self.read_file_or_empty(&format!("{name}.log")).lines().map(str::to_owned).collect()
     }
 
+    /// Waits until a scripted agent has been given a line with `text`.
     #[track_caller]
-    pub fn gets(&self, name: &str, text: &str) {
+    pub fn receives(&self, name: &str, text: &str) {
         eventually(
             || self.log(name).iter().any(|line| line.contains(text)),
             || format!("{text:?} in {:?}", self.log(name)),

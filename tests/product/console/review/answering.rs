@@ -56,7 +56,7 @@ fn the_pager_gets_the_frozen_diff_and_an_interrupt_in_it_does_not_quit() {
     let console = Console::open(&team, &[TUI], (120, 30), &[("GIT_PAGER", "page")]);
     console.answer("Rotated the keys", "P").sees("paging").keys("\x03\r");
     console.sees("Rotated the keys").keys("]").sees("1 + two");
-    std::fs::read_to_string(team.home().join("paged")).unwrap().has("two").lacks("three");
+    team.read_file("paged").has("two").lacks("three");
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn e_opens_the_cursors_line_in_a_read_only_copy_of_what_was_handed_in() {
     team.script("edit", &format!("{report}; pwd > \"$HOME/copy\""));
     let console = open(&team, (120, 30), &[("EDITOR", "edit")]);
     console.sees("reviewed").keys("}").sees("▸30 - line 30").keys("e").sees("a read-only copy of rev-001");
-    let [opened, copy] = ["opened", "copy"].map(|name| std::fs::read_to_string(team.home().join(name)).unwrap());
+    let [opened, copy] = ["opened", "copy"].map(|name| team.read_file(name));
     assert_eq!(opened, "+29 reviewed untouched r-\n");
     console.keys("]").sees("1 - old").keys("e").sees("This file is deleted");
     console.quit();
