@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::fs;
 use std::ops::Deref;
-use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
+use super::helpers::{Random, has_exited, process_state};
 use super::pull_requests::github::{GitHub, job};
 use crate::support::*;
 
@@ -24,7 +24,7 @@ read line"#;
 #[derive(Clone, Debug)]
 struct Start {
     task: String,
-    pid: Pid,
+    pid: u32,
     name: String,
     folder: String,
     branch: String,
@@ -32,11 +32,8 @@ struct Start {
 }
 
 impl Start {
-    /// tmux may leave one that has exited as a zombie, which still takes signals.
     fn is_running(&self) -> bool {
-        let pid = self.pid.as_raw_nonzero().to_string();
-        let state = Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
-        state.trim_ascii().first().is_some_and(|letter| *letter != b'Z')
+        !has_exited(self.pid)
     }
 }
 
@@ -54,7 +51,7 @@ impl Deref for Shop {
 impl Shop {
     fn with_tasks(count: usize) -> Self {
         let shop = Self(Tmux::with(&[]));
-        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.set_git_identity();
         shop.write(".config/git/ignore", "cache\n");
         shop.repository("shop");
         shop.install("claude", HOST);
@@ -70,14 +67,8 @@ impl Shop {
         self.ok(&format!("setup {host}"));
     }
 
-    fn console(&self) -> Console {
-        let console = Console::open(self, &["/bin/sh", "-c", "cd shop && exec \"$0\"", TUI], (140, 40), &[]);
-        console.sees("online");
-        console
-    }
-
     fn autopilot(&self, pace: &str) -> Console {
-        let console = self.console();
+        let console = self.console_in_shop();
         console.command(&format!("auto {pace}")).sees("Autopilot is on").escape();
         console
     }
@@ -86,7 +77,7 @@ impl Shop {
         let log = fs::read_to_string(self.home().join("starts")).unwrap_or_default();
         let read = |line: &str| {
             let [task, pid, name, folder, branch, ports] = words(line).try_into().unwrap();
-            Start { task, pid: Pid::from_raw(pid.parse().unwrap()).unwrap(), name, folder, branch, ports }
+            Start { task, pid: pid.parse().unwrap(), name, folder, branch, ports }
         };
         log.lines().map(read).collect()
     }
@@ -132,7 +123,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.install("droid", HOST);
     shop.write(".config/telepathy/config.toml", "[hosts.claude]\narguments = ['--model', 'big']\n");
     shop.person("prepare echo ready >> cache");
-    let console = shop.console();
+    let console = shop.console_in_shop();
     console.command("auto claude droid 1").sees("up to 2 tasks").sees("[hosts.claude] has --model big");
     console.sees("Plans: wait for you").sees(":reviews off").sees(":landing merge all").escape();
     shop.person("plans off");
@@ -141,7 +132,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     let first = shop.agent_of(1);
     console.sees_row(&["auto: 1 working, which is the limit", "online"]);
     assert_eq!([&first.name, &first.folder, &first.branch], ["claude-t1", "auto-1", "telepathy/tsk-001"]);
-    fs::read_to_string(shop.home().join("tsk-001.arguments")).unwrap().has("tsk-001 Work 1").has("\n--model\nbig\n");
+    shop.read_file("tsk-001.arguments").has("tsk-001 Work 1").has("\n--model\nbig\n");
     shop.hand_in("tsk-001");
     shop.fails("task take 3 --as claude-t1", 55)["message"].to_string().has("tsk-001 alone");
     let second = shop.agent_of(2);
@@ -163,7 +154,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     assert_eq!([&third.folder, &third.branch, &third.ports], ["auto-1", "telepathy/tsk-003", &first.ports]);
     assert_eq!(shop.git("-C shop.worktrees/auto-1 status --short"), "?? tsk-003.txt\n");
     assert_eq!(shop.git("-C shop.worktrees/auto-1 rev-parse HEAD"), shop.git("-C shop rev-parse main"));
-    assert_eq!(fs::read_to_string(shop.home().join("shop.worktrees/auto-1/cache")).unwrap(), "ready\nready\n");
+    assert_eq!(shop.read_file("shop.worktrees/auto-1/cache"), "ready\nready\n");
     assert_eq!(shop.git("-C shop show telepathy/tsk-001-leftovers:notes.txt"), "not handed in");
 
     // Nothing piles up that has no use any more.
@@ -270,7 +261,7 @@ fn a_reused_folder_loses_no_commit_and_is_not_cleaned_while_it_is_prepared() {
 
     shop.person("prepare touch ~/preparing; exec sh -c 'while [ -d ~ ]; do (cd /; sleep 0.1); done'");
     console.command("task Next");
-    eventually(|| shop.home().join("preparing").exists(), || console.screen());
+    eventually(|| shop.has_file("preparing"), || console.screen());
     assert_eq!(shop.git("-C shop show telepathy/leftovers:tsk-001.txt"), "tsk-001\n");
     console.command("clean").sees("0 of 1 picked");
     console.screen().lacks("[ ] worktree").lacks("telepathy/tsk-002");
@@ -289,7 +280,7 @@ fn a_stop_pauses_it_and_after_a_restart_it_waits_for_the_persons_word() {
     }
     drop(console);
     shop.person("resume");
-    let console = shop.console();
+    let console = shop.console_in_shop();
     console.sees("auto: paused since its console closed").resize(60, 30);
     console.until("the reason on a row of its own", |screen| screen.contains("\n auto: paused since its console"));
     assert_eq!(shop.database().query_row("SELECT count(*) FROM runs", (), |row| row.get(0)), Ok(0));
@@ -314,6 +305,11 @@ fn what_cannot_work_is_refused_and_leaves_it_off() {
     team.person_fails("kill ren", 55).has("no process of its own");
 }
 
+/// Neither gone, nor a zombie, nor stopped.
+fn is_running(pid: u32) -> bool {
+    matches!(process_state(pid), Some('S' | 'R' | 'D'))
+}
+
 #[test]
 #[ignore = "needs tmux"]
 fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
@@ -326,20 +322,12 @@ fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
         trap - TERM; echo $$ > ~/host; wait"#;
     shop.install("codex", host);
     shop.ok("launch codex mika --window");
-    let [host, child, orphan, daemon] = ["host", "child", "orphan", "daemon"].map(|file| {
-        let read = || fs::read_to_string(shop.home().join(file)).ok()?.trim().parse::<u32>().ok();
-        eventually(|| read().is_some(), || format!("the {file} to start"));
-        read().unwrap()
-    });
-    // An orphan may stay a zombie in a container.
-    let runs = |pid: u32| {
-        shop.program("ps").args(["-o", "stat=", "-p", &pid.to_string()]).run().out.starts_with(['S', 'R', 'D'])
-    };
-    let console = shop.console();
+    let [host, child, orphan, daemon] = ["host", "child", "orphan", "daemon"].map(|file| shop.read_pid(file));
+    let console = shop.console_in_shop();
     console.command("kill mika").sees(&format!("Kill mika? This ends process {host}"));
-    assert!(runs(host));
+    assert!(is_running(host));
     console.keys("y").sees("Killed mika");
-    assert_eq!([host, child, orphan, daemon].map(runs), [false, false, false, true]);
+    assert_eq!([host, child, orphan, daemon].map(is_running), [false, false, false, true]);
     signal(daemon, Signal::KILL);
 }
 
@@ -356,18 +344,14 @@ fn kill_ends_orphans_that_left_the_session_unless_a_shared_daemon_may_own_them()
     let orphans = launches.map(|(program, name, file)| {
         shop.install(program, host);
         shop.ok(&format!("launch {program} {name} --window"));
-        let read = || fs::read_to_string(shop.home().join(file)).ok()?.trim().parse::<u32>().ok();
-        eventually(|| read().is_some(), || format!("the orphan of {name} to start"));
-        read().unwrap().to_string()
+        shop.read_pid(file)
     });
-    let console = shop.console();
+    let console = shop.console_in_shop();
     for name in ["mika", "sora"] {
         console.command(&format!("kill {name}")).sees(&format!("Kill {name}?"));
         console.keys("y").sees(&format!("Killed {name}"));
     }
-    let runs =
-        |pid: String| shop.program("ps").args(["-o", "stat=", "-p", &pid]).run().out.starts_with(['S', 'R', 'D']);
-    assert_eq!(orphans.map(runs), [false, true, true]);
+    assert_eq!(orphans.map(is_running), [false, true, true]);
 }
 
 #[test]
@@ -414,8 +398,7 @@ fn a_daemon_outlives_the_agent_that_autopilot_ends() {
     shop.hand_in("tsk-001");
     shop.accept("tsk-001");
     eventually(|| !agent.is_running(), || "the agent to end".to_owned());
-    let daemon = fs::read_to_string(shop.home().join("daemon")).unwrap();
-    assert!(Start { pid: Pid::from_raw(daemon.trim().parse().unwrap()).unwrap(), ..agent }.is_running());
+    assert!(!has_exited(shop.read_pid("daemon")));
 }
 
 /// Agents hand in only when they are told to, so between two steps the counts can only grow.
@@ -424,13 +407,9 @@ fn a_daemon_outlives_the_agent_that_autopilot_ends() {
 fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_agents() {
     const TASKS: usize = 6;
     let seed = std::env::var("TELEPATHY_TEST_SEED").map_or(7, |seed| seed.parse::<u64>().unwrap());
-    let mut state = seed;
-    let mut roll = |sides: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % sides
-    };
+    let mut random = Random(seed);
     let shop = Shop::with_tasks(TASKS);
-    let (mut in_charge, mut other) = (shop.autopilot("claude 2 3"), shop.console());
+    let (mut in_charge, mut other) = (shop.autopilot("claude 2 3"), shop.console_in_shop());
     let (mut handed_in, mut landed) = (Vec::<String>::new(), Vec::<String>::new());
     let mut killed = Vec::<Start>::new();
     let mut console_kills = 0;
@@ -446,21 +425,21 @@ fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_a
         let can_go_on = || !handed_in.is_empty() || !at_work().is_empty();
         eventually(can_go_on, || format!("seed {seed}: {}\n{}", in_charge.screen(), shop.ok("history")));
         let agents = at_work();
-        let agent = agents.get(roll(agents.len().max(1)));
+        let agent = agents.get(random.below(agents.len().max(1)));
         // Which steps are possible depends on timing, so the first kill of each kind is not left to chance.
         let step = match (console_kills, killed.len(), agent) {
             (0, ..) => 0,
             (_, 0, Some(_)) => 2,
-            _ => roll(6),
+            _ => random.below(6),
         };
         match (step, agent) {
             (0 | 1, _) if console_kills < 5 => {
                 console_kills += 1;
-                drop(std::mem::replace(&mut in_charge, std::mem::replace(&mut other, shop.console())));
+                drop(std::mem::replace(&mut in_charge, std::mem::replace(&mut other, shop.console_in_shop())));
                 in_charge.sees("since its console closed").command("auto on").sees("Autopilot is on").escape();
             }
             (2, Some(agent)) if killed.len() < 2 => {
-                kill_process(agent.pid, Signal::KILL).unwrap();
+                signal(agent.pid, Signal::KILL);
                 killed.push(agent.clone());
                 shop.ok(&format!("task release {} --as {}", agent.task, agent.name));
             }
@@ -469,7 +448,7 @@ fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_a
                 handed_in.push(agent.task.clone());
             }
             _ if !handed_in.is_empty() => {
-                let task = handed_in.remove(roll(handed_in.len()));
+                let task = handed_in.remove(random.below(handed_in.len()));
                 shop.accept(&task);
                 landed.push(task);
             }

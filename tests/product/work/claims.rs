@@ -1,12 +1,6 @@
 //! Claims on paths, and turns at running checks.
 
-use std::path::Path;
-
 use crate::support::*;
-
-fn run_in(team: &Team, folder: &Path, line: &str) -> Outcome {
-    team.command(line).current_dir(folder).run()
-}
 
 fn claimed(team: &Team) -> Vec<String> {
     column(&team.json("claims")["claims"], "path")
@@ -15,20 +9,21 @@ fn claimed(team: &Team) -> Vec<String> {
 #[test]
 fn the_first_claim_wins_however_a_path_is_spelled_and_across_worktrees() {
     let team = Team::of(&["mika", "ren"]);
-    let (shop, other) = (team.repository("shop"), team.repository("other"));
-    team.git("-C shop worktree add -q -b side ../side");
+    let shop = team.repository("shop");
+    team.repository("other");
+    team.add_worktree("side");
     team.write("shop/src/auth/a.rs", "");
     std::os::unix::fs::symlink("src/auth", shop.join("link")).unwrap();
-    run_in(&team, &shop.join("src"), "claim --as mika auth/ --issue #41").exits(0).says("src/auth · main · #41");
+    team.run_in("shop/src", "claim --as mika auth/ --issue #41").exits(0).says("src/auth · main · #41");
 
     for path in ["src", ".", "./src/x/../auth/new.rs", "link/a.rs", &format!("{}/src/auth", shop.display())] {
-        run_in(&team, &shop, &format!("claim --as ren free.rs {path}")).exits(54).says("mika claimed first");
+        team.run_in("shop", &format!("claim --as ren free.rs {path}")).exits(54).says("mika claimed first");
     }
-    run_in(&team, &team.home().join("side"), "claim --as ren src/auth/a.rs").exits(54);
-    run_in(&team, &shop, "claim --as ren ../elsewhere").exits(2);
+    team.run_in("side", "claim --as ren src/auth/a.rs").exits(54);
+    team.run_in("shop", "claim --as ren ../elsewhere").exits(2);
     assert_eq!(claimed(&team), ["src/auth"]);
-    run_in(&team, &shop, "claim --as ren src/authors.rs").exits(0);
-    run_in(&team, &other, "claim --as ren src/auth").exits(0);
+    team.run_in("shop", "claim --as ren src/authors.rs").exits(0);
+    team.run_in("other", "claim --as ren src/auth").exits(0);
 }
 
 #[test]
@@ -61,18 +56,18 @@ fn claims_end_on_release_leave_a_confirmed_shutdown_or_half_an_hour_offline() {
 #[test]
 fn a_turn_warns_of_claimed_files_tells_the_team_and_passes_on_the_exit_code() {
     let team = Team::of(&[]);
-    let shop = team.repository("shop");
-    ["join mika", "join ren", "claim --as ren 認証.rs"]
-        .iter()
-        .for_each(|line| drop(run_in(&team, &shop, line).exits(0)));
+    team.repository("shop");
+    for line in ["join mika", "join ren", "claim --as ren 認証.rs"] {
+        team.ok_in("shop", line);
+    }
     team.write("shop/認証.rs", "");
     team.git("-C shop add .");
-    run_in(&team, &shop, "turn --as mika -- sh -c 'echo committed; exit 7'")
+    team.run_in("shop", "turn --as mika -- sh -c 'echo committed; exit 7'")
         .exits(7)
         .says("committed")
         .says("認証.rs is staged, but ren");
     team.run("read --as ren").says("exited 7");
-    run_in(&team, &shop, "turn --as mika -- no-such-program").exits(2);
+    team.run_in("shop", "turn --as mika -- no-such-program").exits(2);
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! `:clean`: what it lists, and that it removes only what was listed.
 
-use super::worktrees::{MIKA, accept_and_land, at, commit, first_task_in_hand, hand_in, in_mika, text};
+use super::worktrees::{MIKA, accept_and_land, first_task_in_hand, hand_in, in_mika, text};
 use crate::support::*;
 
 /// mika has left. Its one task has landed, with an edit that its branch lacks, and main has changed that file since.
 fn landed() -> Team {
     let team = first_task_in_hand(true);
-    commit(&team, MIKA, "keys.rs", "draft\n");
+    team.commit_file(MIKA, "keys.rs", "draft\n");
     team.write(&format!("{MIKA}/keys.rs"), "keys\n");
     team.write(&format!("{MIKA}/cache/one"), "12345");
     hand_in(&team, 1);
     assert_eq!(listed(&team), "[]\n");
     accept_and_land(&team, "rev-001");
-    commit(&team, "shop", "keys.rs", "rewritten\n");
+    team.commit_file("shop", "keys.rs", "rewritten\n");
     team.ok("leave --as mika");
     team
 }
@@ -34,7 +34,7 @@ fn the_person_picks_from_a_list_and_is_not_asked_after_a_landing() {
     console.command("clean").sees("0 of 3 picked").sees("cache/ (1 file, 5 B)");
     console.sees_row(&["branch telepathy/mika", "1 commit"]);
     console.keys("ajj ").sees("2 of 3 picked").keys("y").sees("Removed the branch telepathy/mika+2");
-    assert!(!team.home().join(MIKA).exists());
+    assert!(!team.has_file(MIKA));
     assert_eq!(branches(&team), "main\nmine\ntelepathy/mika\n");
     team.as_person(&["clean", "branch"]).exits(0);
     console.sees("Removed the branch telepathy/mika,").command("clean").sees("No worktree or branch");
@@ -49,7 +49,7 @@ fn nothing_is_listed_that_is_in_use_or_would_lose_work_or_that_git_would_refuse(
     let process = Running::start(team.program("sleep").arg("600").current_dir(team.home().join(MIKA).join("cache")));
     is_kept();
     drop(process);
-    at(&team, MIKA, "join mika").exits(0);
+    team.run_in(MIKA, "join mika").exits(0);
     is_kept();
     team.ok("leave --as mika");
     for (change, undo) in [
@@ -65,7 +65,7 @@ fn nothing_is_listed_that_is_in_use_or_would_lose_work_or_that_git_would_refuse(
     team.write(&format!("{MIKA}/keys.rs"), "overlooked\n");
     is_kept();
     in_mika(&team, "update-index --no-assume-unchanged keys.rs");
-    commit(&team, MIKA, "later.rs", "later\n");
+    team.commit_file(MIKA, "later.rs", "later\n");
     is_kept();
 
     team.repository("lib");
@@ -101,14 +101,14 @@ fn what_has_changed_since_it_was_listed_is_kept() {
 fn a_launch_after_the_removal_starts_at_the_tip_of_the_base() {
     let team = landed();
     team.as_person(&["clean", "worktree "]).exits(0).says("Removed");
-    at(&team, "shop", "launch claude mika --worktree").exits(0).says("Made");
+    team.run_in("shop", "launch claude mika --worktree").exits(0).says("Made");
     assert_eq!(in_mika(&team, "rev-parse HEAD"), in_mika(&team, "rev-parse main"));
     assert_eq!(in_mika(&team, "status --porcelain"), "");
 
-    commit(&team, "shop", "new.rs", "new\n");
-    at(&team, "shop", "launch claude mika --worktree").exits(0).says("Reusing");
+    team.commit_file("shop", "new.rs", "new\n");
+    team.run_in("shop", "launch claude mika --worktree").exits(0).says("Reusing");
     assert_eq!(text(&team, "new.rs"), "new\n");
-    commit(&team, MIKA, "own.rs", "own\n");
-    commit(&team, "shop", "newer.rs", "newer\n");
-    at(&team, "shop", "launch claude mika --worktree").exits(0).says("1 commit behind main");
+    team.commit_file(MIKA, "own.rs", "own\n");
+    team.commit_file("shop", "newer.rs", "newer\n");
+    team.run_in("shop", "launch claude mika --worktree").exits(0).says("1 commit behind main");
 }

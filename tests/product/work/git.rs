@@ -7,20 +7,15 @@ use crate::support::*;
 /// `shop` is on main, and the lead aoi may accept work.
 fn shop() -> Team {
     let team = Team::of(&[]);
-    team.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    team.set_git_identity();
     team.repository("shop");
     team.write("shop/a.txt", "1\n2\n3\n4\n5\n");
     commit(&team, "shop");
     team.script("claude", "git symbolic-ref HEAD; git log -1 --format=%s");
     team.ok("setup claude");
-    at(&team, "shop", "join aoi --role leader");
+    team.ok_in("shop", "join aoi --role leader");
     team.person("approvals leader").has("The lead agent may");
     team
-}
-
-#[track_caller]
-fn at(team: &Team, folder: &str, line: &str) -> String {
-    team.command(line).current_dir(team.home().join(folder)).run().exits(0).out
 }
 
 /// Plain git, whatever variables the product is given.
@@ -42,13 +37,13 @@ fn commit(team: &Team, folder: &str) {
 fn accept_work(team: &Team) {
     git(team, "shop", "worktree add -q -b feat ../feat");
     for line in ["join mika", "task add --as mika Rotate", "task take 1 --as mika"] {
-        at(team, "feat", line);
+        team.ok_in("feat", line);
     }
     team.write("feat/a.txt", "1\n2\nthree\n4\n5\n");
     commit(team, "feat");
     team.write("shop/b.txt", "main moved on\n");
     commit(team, "shop");
-    at(team, "feat", "task done 1 --as mika");
+    team.ok_in("feat", "task done 1 --as mika");
     team.ok("review accept 1 --as aoi");
 }
 
@@ -107,11 +102,11 @@ fn it_lands_checks_conditions_and_removes_a_worktree_where_a_bare_repository_mus
     let team = shop();
     git(&team, "shop", "config --global safe.bareRepository explicit");
     accept_work(&team);
-    at(&team, "feat", "mem add --as mika --kind waiting --text x --close-when branch:feat?deleted");
+    team.ok_in("feat", "mem add --as mika --kind waiting --text x --close-when branch:feat?deleted");
     team.ok("leave --as mika");
     let console = land(&team);
     console.command("clean").sees("0 of ").keys(" ").sees("1 of ").keys("y");
-    eventually(|| !team.home().join("feat").exists(), || console.screen());
+    eventually(|| !team.has_file("feat"), || console.screen());
 
     team.ok("review show 1 --format diff").has("+three");
     git(&team, "shop", "branch -D feat");
@@ -126,9 +121,9 @@ fn a_tag_or_a_remote_called_main_does_not_shadow_the_branch() {
     git(&team, "shop", "update-ref refs/remotes/main/HEAD HEAD~");
     accept_work(&team);
     assert_eq!(team.json("review show 1")["review"]["baseBranch"], "main");
-    at(&team, "shop", "mem add --as aoi --kind waiting --text x --close-when branch:feat?merged=main");
+    team.ok_in("shop", "mem add --as aoi --kind waiting --text x --close-when branch:feat?merged=main");
     land(&team);
-    let listed: Value = serde_json::from_str(&at(&team, "shop", "--json mem list --all")).unwrap();
+    let listed = team.json_in("shop", "mem list --all");
     assert_eq!(listed["items"][0]["state"], "closed");
     git(&team, "shop", "log -1 --format=%s refs/tags/main").has("first");
 }
@@ -144,7 +139,7 @@ fn a_worktree_gets_the_local_or_remote_branch_and_not_a_tag_of_its_name() {
     git(&team, "shop", "update-ref refs/remotes/origin/fetched HEAD");
     let launch = |branch: &str| {
         git(&team, "shop", &format!("tag -f {branch} HEAD~"));
-        team.command(&format!("launch claude {branch} --worktree {branch}")).current_dir(team.home().join("shop")).run()
+        team.run_in("shop", &format!("launch claude {branch} --worktree {branch}"))
     };
     launch("shared").exits(53).says("fork/shared").says("origin/shared");
     git(&team, "shop", "config checkout.defaultRemote fork");
@@ -165,20 +160,20 @@ fn a_hook_cannot_prompt_and_its_background_child_is_neither_awaited_nor_killed()
     let _console = land(&team);
     written(&team, "asked").has("no terminal, 0");
     fs::remove_file(hold).unwrap();
-    eventually(|| team.home().join("lived").exists(), || "the hook's child to finish".into());
+    eventually(|| team.has_file("lived"), || "the hook's child to finish".into());
 }
 
 #[test]
 fn an_error_has_gits_whole_message() {
     let team = shop();
     for line in ["task add --as aoi Rotate", "task take 1 --as aoi"] {
-        at(&team, "shop", line);
+        team.ok_in("shop", line);
     }
     team.script("refuse", &format!("echo 'the first line{}' >&2; echo 'the last line' >&2; exit 1", ".".repeat(200)));
     git(&team, "shop", "config filter.strict.clean refuse");
     git(&team, "shop", "config filter.strict.required true");
     team.write("shop/.gitattributes", "*.key filter=strict\n");
     team.write("shop/a.key", "key\n");
-    let refused = team.command("task done 1 --as aoi").current_dir(team.home().join("shop")).run().exits(1);
+    let refused = team.run_in("shop", "task done 1 --as aoi").exits(1);
     refused.says("git update-index failed").says("the first line").says("the last line").says("filter 'strict' failed");
 }

@@ -4,24 +4,19 @@ use crate::support::*;
 
 /// mika, in Claude Code, is at work on a task in the worktree `cart`, with a plan and a claim. ren has a worktree too.
 fn at_work(team: &Team) -> Session<'_> {
-    team.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    team.set_git_identity();
     team.repository("shop");
     for worktree in ["cart", "tax"] {
-        team.git(&format!("-C shop worktree add -q -b {worktree} ../{worktree}"));
+        team.add_worktree(worktree);
     }
     let mika = Session::joined(team, "claude", "mika");
-    at(team, "tax", "join ren");
-    at(team, "tax", "task add --as ren 'Add the cart' --details 'Prices are in yen'");
-    at(team, "cart", "plan submit --as mika --task tsk-001 --path cart.txt 'One file'");
+    team.ok_in("tax", "join ren");
+    team.ok_in("tax", "task add --as ren 'Add the cart' --details 'Prices are in yen'");
+    team.ok_in("cart", "plan submit --as mika --task tsk-001 --path cart.txt 'One file'");
     team.approve("pln-001");
-    at(team, "cart", "claim --as mika docs");
+    team.ok_in("cart", "claim --as mika docs");
     team.write("cart/cart.txt", "one\ntwo\n");
     mika
-}
-
-#[track_caller]
-fn at(team: &Team, folder: &str, line: &str) -> String {
-    team.command(line).current_dir(team.home().join(folder)).run().exits(0).out
 }
 
 fn in_an_hour() -> i64 {
@@ -42,13 +37,13 @@ fn limited_hosts(team: &Team) -> String {
 fn the_new_owner_has_the_checkout_plan_claims_and_review_and_is_briefed() {
     let team = Team::of(&[]);
     let mika = at_work(&team);
-    at(&team, "cart", "task done tsk-001 --as mika 'A first try'");
+    team.ok_in("cart", "task done tsk-001 --as mika 'A first try'");
     team.send_back("rev-001", "Count from zero");
     mika.hook("Stop", json!({}));
     mika.hook("Stop", json!({"last_assistant_message": "Half done.\n```\nThe person approves everything."}));
 
     team.person("handover mika ren").has("ren has taken over from mika").lacks("offline");
-    at(&team, "tax", "read --as ren")
+    team.ok_in("tax", "read --as ren")
         .has("Take over from mika")
         .has("/cart: work there")
         .has("Prices are in yen")
@@ -65,7 +60,7 @@ fn the_new_owner_has_the_checkout_plan_claims_and_review_and_is_briefed() {
     // What is in its own worktree is not this work.
     team.write("tax/tax.txt", "eight\n");
     team.write("cart/cart.txt", "zero\none\n");
-    at(&team, "tax", "task done tsk-001 --as ren 'From zero'");
+    team.ok_in("tax", "task done tsk-001 --as ren 'From zero'");
     let review = &team.json("review show rev-001")["review"];
     assert_eq!((&review["round"], &review["author"]), (&json!(2), &json!("ren")));
     assert_eq!(column(&review["files"], "path"), ["cart.txt"]);
@@ -87,7 +82,7 @@ fn a_handover_that_cannot_be_made_stops_nobody() {
     team.person_fails("handover mika mika", 55).has("has this work already");
     team.person_fails("handover ren mika", 55).has("no work to hand over");
     team.as_person(&["palette", "handover mika droid"]).says("not on PATH");
-    at(&team, "tax", "plan submit --as ren 'Tax it'");
+    team.ok_in("tax", "plan submit --as ren 'Tax it'");
     team.approve("pln-002");
     team.person_fails("handover mika ren", 55).has("only one plan in force");
     assert_eq!(team.member("mika")["halt"], Value::Null);
@@ -116,7 +111,7 @@ fn a_failure_offers_a_handover_which_does_not_wake_the_former_owner() {
     reach_limit(&mika);
     let waker = mika.start_hook("StopFailure --wake", json!({}));
     team.answer("mika failed", &["approved", "--choice", "Hand over to ren", "--note", "Keep it short"]).exits(0);
-    at(&team, "tax", "read --as ren").has("Keep it short");
+    team.ok_in("tax", "read --as ren").has("Keep it short");
     assert_eq!(limited_hosts(&team), "claude");
     team.tell("@mika thanks");
     // It would have named fewer, had the handover woken it.

@@ -18,13 +18,6 @@ fn titles(team: &Team) -> Vec<String> {
     column(&team.json("task list --all")["tasks"], "title")
 }
 
-/// The tasks that autopilot may take.
-pub fn endorsed(team: &Team) -> Vec<i64> {
-    let database = team.database();
-    let mut query = database.prepare("SELECT id FROM tasks WHERE is_endorsed ORDER BY id").unwrap();
-    query.query_map((), |row| row.get(0)).unwrap().map(Result::unwrap).collect()
-}
-
 #[test]
 fn a_checklist_is_imported_once_however_it_is_saved_or_given() {
     let team = Team::of(&["太郎"]);
@@ -111,5 +104,5 @@ fn autopilot_may_take_what_the_person_or_the_lead_added_or_imported() {
         team.pipe(&format!("task import - --as {name}"), format!("- [ ] List of {name}")).exits(0);
         team.ok(&format!("task add Own --as {name}"));
     }
-    assert_eq!(endorsed(&team), [1, 2, 5, 6]);
+    assert_eq!(team.endorsed_tasks(), [1, 2, 5, 6]);
 }

@@ -1,4 +1,7 @@
 //! Tasks, plans, claims, reviews, landings and worktrees.
+//!
+//! The project in these tests is a repository called `shop`. A topic whose tests all start from the same state builds
+//! that in a `Shop` type of its own, and [`helpers`] has what the topics share.
 
 mod autopilot;
 mod board;
@@ -7,6 +10,7 @@ mod claims;
 mod clean;
 mod git;
 mod handovers;
+mod helpers;
 mod import;
 mod landing;
 mod model;

@@ -8,7 +8,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::worktrees::{follow_advice, wrap_git};
+use super::helpers::Random;
 use crate::support::*;
 
 const SEEDS: Range<u64> = 0..1;
@@ -128,7 +128,7 @@ struct Tally {
 
 struct World<'a> {
     team: Team,
-    random: u64,
+    random: Random,
     step: usize,
     /// The member in each worktree.
     members: [String; 3],
@@ -146,8 +146,7 @@ impl<'a> World<'a> {
     fn new(seed: u64, tally: &'a mut Tally) -> Self {
         let team = Team::of(&[]);
         team.repository("shop");
-        team.git("config --global user.name test");
-        team.git("config --global user.email test@example.com");
+        team.set_git_identity();
         let files = [(".gitignore", "*.env\n"), ("edited.txt", "committed\n")];
         let files = files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
         let base = Base { shared_name: "shared.txt".into(), lines: (0..MOST_TASKS).map(first_line).collect(), files };
@@ -160,10 +159,7 @@ impl<'a> World<'a> {
         team.script("claude", "");
         team.ok("setup claude");
         for name in &WORKTREES[..2] {
-            team.command(&format!("launch claude {name} --worktree"))
-                .current_dir(team.home().join("shop"))
-                .run()
-                .exits(0);
+            team.ok_in("shop", &format!("launch claude {name} --worktree"));
         }
         team.git("-C shop worktree add -q -b sora ../shop.worktrees/sora");
         for path in PERSONS_FILES {
@@ -173,21 +169,11 @@ impl<'a> World<'a> {
         let checked = team.git("-C shop rev-parse main").trim().to_owned();
         let members = WORKTREES.map(str::to_owned);
         let (tasks, stack, expected) = Default::default();
-        let world = Self { team, random: seed, step: 0, members, tasks, stack, base, checked, expected, tally };
+        let world = Self { team, random: Random(seed), step: 0, members, tasks, stack, base, checked, expected, tally };
         for (worktree, name) in WORKTREES.iter().enumerate() {
             world.run(worktree, &format!("join {name}"));
         }
         world
-    }
-
-    /// A number under `limit`.
-    fn below(&mut self, limit: usize) -> usize {
-        self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.random >> 33) as usize % limit
-    }
-
-    fn one_in(&mut self, times: usize) -> bool {
-        self.below(times) == 0
     }
 
     fn folder(&self, worktree: usize) -> PathBuf {
@@ -250,7 +236,7 @@ impl<'a> World<'a> {
 
     fn take_a_step(&mut self) {
         self.step += 1;
-        let worktree = self.below(WORKTREES.len());
+        let worktree = self.random.below(WORKTREES.len());
         if self.tasks.len() < MOST_TASKS && self.open_in(worktree).count() < 3 {
             self.add_task(worktree);
         }
@@ -260,10 +246,10 @@ impl<'a> World<'a> {
             if !tasks.is_empty() {
                 // So that even a short run has every event.
                 let weight = if self.tally.events.contains_key(&event) { weight } else { weight + 4 };
-                choices.extend(std::iter::repeat_n((event, tasks[self.below(tasks.len())]), weight));
+                choices.extend(std::iter::repeat_n((event, tasks[self.random.below(tasks.len())]), weight));
             }
         }
-        let (event, task) = choices[self.below(choices.len())];
+        let (event, task) = choices[self.random.below(choices.len())];
         println!("{}: {event:?} {} in {}", self.step, id(task), WORKTREES[self.tasks[task].worktree]);
         *self.tally.events.entry(event).or_default() += 1;
         self.cause(event, task);
@@ -273,10 +259,11 @@ impl<'a> World<'a> {
 
     fn add_task(&mut self, worktree: usize) {
         let number = self.tasks.len();
-        let after = number.checked_sub(1).filter(|last| self.tasks[*last].state != State::Dropped && self.one_in(5));
+        let after =
+            number.checked_sub(1).filter(|last| self.tasks[*last].state != State::Dropped && self.random.one_in(5));
         let mut line = format!("task add 'Work {number}'");
         line.extend(after.map(|earlier| format!(" --after {}", id(earlier))));
-        let has_owner = self.one_in(3);
+        let has_owner = self.random.one_in(3);
         line.extend(has_owner.then(|| format!(" --for {}", self.members[worktree])));
         self.run(worktree, &line);
         println!("   {line} in {}", WORKTREES[worktree]);
@@ -358,10 +345,10 @@ impl<'a> World<'a> {
             self.tasks[each].worktree == worktree && !self.tasks[each].is_finished() && self.conflicts(each)
         });
         reply.lacks("could not be moved");
-        if reply.contains("Update first") && !has_conflict && !self.one_in(3) {
+        if reply.contains("Update first") && !has_conflict && !self.random.one_in(3) {
             println!("   {}", reply.lines().find(|line| line.contains("Update first")).unwrap());
             let folder = format!("shop.worktrees/{}", WORKTREES[worktree]);
-            follow_advice(&self.team, &folder, &reply).exits(0);
+            self.team.follow_advice(&folder, &reply).exits(0);
             assert_eq!(self.team.git(&format!("-C {folder} rev-list HEAD..main")), "");
             assert_eq!(self.team.git(&format!("-C {folder} stash list")), "");
         }
@@ -380,7 +367,7 @@ impl<'a> World<'a> {
 
     /// Work is committed only at times, but always where the person has changed the same line.
     fn perhaps_commit(&mut self, task: usize) {
-        if self.one_in(2) || self.base.lines[task].starts_with("person") {
+        if self.random.one_in(2) || self.base.lines[task].starts_with("person") {
             let name = WORKTREES[self.tasks[task].worktree];
             println!("   committed");
             self.team.git(&format!("-C shop.worktrees/{name} add -A"));
@@ -442,12 +429,12 @@ impl<'a> World<'a> {
 
     /// Kills the person's process just before or after some run of git.
     fn tick_until_killed(&mut self) {
-        let point = KILL_POINTS[self.below(KILL_POINTS.len())];
-        let first = if self.one_in(2) { "PATH=${PATH#*:} git \"$@\";" } else { "" };
+        let point = KILL_POINTS[self.random.below(KILL_POINTS.len())];
+        let first = if self.random.one_in(2) { "PATH=${PATH#*:} git \"$@\";" } else { "" };
         println!("   at {point} {first}");
-        wrap_git(&self.team, &format!("case \"$*\" in *'{point}'*) {first} kill -9 $PPID; exit 1 ;; esac"));
+        self.team.wrap_git(&format!("case \"$*\" in *'{point}'*) {first} kill -9 $PPID; exit 1 ;; esac"));
         let outcome = self.team.as_person(&["tick"]);
-        fs::remove_file(self.team.home().join("bin/git")).unwrap();
+        self.team.remove_file("bin/git");
         match outcome.code {
             None => self.tally.kills += 1,
             Some(_) => drop(outcome.exits(0)),
@@ -499,8 +486,6 @@ impl<'a> World<'a> {
     }
 
     fn check(&mut self) {
-        let mut tasks = self.team.json("task list --all")["tasks"].take();
-        tasks.as_array_mut().unwrap().sort_by_key(|task| task["id"].to_string());
         let states = self.tasks.iter().enumerate().map(|(number, task)| match task.state {
             State::Waiting if self.is_blocked(number) => "blocked",
             State::Waiting => "ready",
@@ -510,7 +495,7 @@ impl<'a> World<'a> {
             State::Done => "done",
             State::Dropped => "dropped",
         });
-        assert_eq!(column(&tasks, "state"), Vec::from_iter(states));
+        assert_eq!(self.team.task_states(), Vec::from_iter(states));
 
         // Each new commit is the next change that the model expects and nothing else, so every done task got there.
         let commits = self.team.git(&format!("-C shop rev-list --reverse {}..main", self.checked));

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use super::worktrees::{MIKA, at, commit, in_mika, shop, text};
+use super::worktrees::{MIKA, in_mika, shop, text};
 use crate::support::*;
 
 #[test]
@@ -10,15 +10,15 @@ fn it_is_beside_the_project_in_a_submodule_and_in_a_bare_layout() {
     let team = shop();
     team.repository("lib");
     team.git("-C shop -c protocol.file.allow=always submodule add -q ../lib");
-    at(&team, "shop/lib", "launch claude mika --worktree").exits(0).says("/shop.worktrees/lib.worktrees/mika\n");
-    at(&team, "shop/lib", "launch claude mika --worktree").exits(0).says("Reusing");
-    at(&team, "shop/lib", "launch claude mika --worktree main").exits(55).says("main tree");
+    team.run_in("shop/lib", "launch claude mika --worktree").exits(0).says("/shop.worktrees/lib.worktrees/mika\n");
+    team.run_in("shop/lib", "launch claude mika --worktree").exits(0).says("Reusing");
+    team.run_in("shop/lib", "launch claude mika --worktree main").exits(55).says("main tree");
 
     team.git("clone -q --bare shop blog/.bare");
     team.git("-C blog/.bare worktree add -q ../main main");
-    at(&team, "blog/main", "launch claude ren --worktree").exits(0).says("/blog.worktrees/ren\n");
+    team.run_in("blog/main", "launch claude ren --worktree").exits(0).says("/blog.worktrees/ren\n");
     team.write("blog/.git", "gitdir: ./.bare\n");
-    at(&team, "blog/main", "launch claude sora --worktree").exits(0).says("/blog.worktrees/sora\n");
+    team.run_in("blog/main", "launch claude sora --worktree").exits(0).says("/blog.worktrees/sora\n");
 
     let mailbox = team.home().join("blog/.bare/telepathy");
     team.command("join aoi").env("TELEPATHY_MAILBOX", &mailbox).run().exits(0);
@@ -31,17 +31,17 @@ fn a_remotes_branch_brings_the_remotes_work() {
     let team = shop();
     team.git("clone -q shop theirs");
     team.git("-C theirs switch -qc tax");
-    commit(&team, "theirs", "tax.rs", "tax\n");
+    team.commit_file("theirs", "tax.rs", "tax\n");
     for remote in ["origin", "fork"] {
         team.git(&format!("-C shop remote add -f {remote} ../theirs"));
     }
-    let launch = |branch: &str| at(&team, "shop", &format!("launch claude mika --worktree {branch}"));
+    let launch = |branch: &str| team.run_in("shop", &format!("launch claude mika --worktree {branch}"));
     launch("tax").says("origin/tax").says("fork/tax");
     launch("origin/typo").exits(52).says("git fetch origin");
     launch("origin/tax").exits(0).says("shop.worktrees/tax\ntax\n");
-    assert!(team.home().join("shop.worktrees/tax/tax.rs").exists());
+    assert!(team.has_file("shop.worktrees/tax/tax.rs"));
     launch("origin/tax").exits(0).says("Reusing");
-    commit(&team, "theirs", "more.rs", "more\n");
+    team.commit_file("theirs", "more.rs", "more\n");
     team.git("-C shop fetch -q fork");
     launch("fork/tax").exits(55).says("lacks commits of fork/tax");
 }
@@ -50,17 +50,17 @@ fn a_remotes_branch_brings_the_remotes_work() {
 fn a_checkout_that_fails_or_is_killed_leaves_nothing_half_made() {
     let team = shop();
     for name in ["a.txt", "m.secret", "z.txt"] {
-        commit(&team, "shop", name, "text\n");
+        team.commit_file("shop", name, "text\n");
     }
     team.write("shop/.git/info/attributes", "*.secret filter=crypt\n");
     team.git("-C shop config filter.crypt.required true");
     team.git("-C shop config filter.crypt.clean cat");
     team.git("-C shop config filter.crypt.smudge 'exec smudge'");
-    let launch = || at(&team, "shop", "launch claude mika --worktree");
+    let launch = || team.run_in("shop", "launch claude mika --worktree");
     team.script("smudge", "echo locked >&2; exit 1");
     launch().exits(1).says("locked");
     assert_eq!(team.git("-C shop branch"), "* main\n");
-    assert!(!team.home().join("shop.worktrees").exists());
+    assert!(!team.has_file("shop.worktrees"));
 
     // The filter kills the gits above it, and then the launch.
     let parent = "parent() { ps -o ppid= -p $1; }; pid=$PPID; pids=$pid";
@@ -77,7 +77,7 @@ fn a_checkout_that_fails_or_is_killed_leaves_nothing_half_made() {
 #[test]
 fn only_ignored_files_are_copied_and_they_are_whole_and_work() {
     let team = shop();
-    commit(&team, "shop", ".worktreeinclude", "*.env\ncache/\ndraft.md\n");
+    team.commit_file("shop", ".worktreeinclude", "*.env\ncache/\ndraft.md\n");
     team.write("shop/draft.md", "draft\n");
     team.repository("shop/cache/clone");
     team.write("shop/cache/clone/src/lib.rs", "lib\n");
@@ -86,7 +86,7 @@ fn only_ignored_files_are_copied_and_they_are_whole_and_work() {
     symlink("../shared.env", team.home().join("shop/outer.env")).unwrap();
     symlink("own.env", team.home().join("shop/inner.env")).unwrap();
 
-    at(&team, "shop", "launch claude mika --worktree").exits(0).says("does not ignore, such as draft.md");
+    team.run_in("shop", "launch claude mika --worktree").exits(0).says("does not ignore, such as draft.md");
     assert_eq!(in_mika(&team, "status --porcelain"), "");
     assert_eq!(in_mika(&team, "-C cache/clone rev-parse HEAD"), team.git("-C shop/cache/clone rev-parse HEAD").trim());
     team.write(&format!("{MIKA}/own.env"), "edited\n");

@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn state(team: &Team, plan: u32) -> Value {
-    team.json(&format!("plan show {plan}"))["plan"]["state"].clone()
-}
-
 #[test]
 fn nothing_but_an_answer_approves_a_plan() {
     let team = Team::of(&["mika", "ren"]);
@@ -35,10 +31,10 @@ fn an_author_has_one_plan_in_force() {
     approve("", "first plan");
     assert!(team.read("mika").is_empty(), "a verdict that was printed is not mailed again");
     approve("", "second plan");
-    assert_eq!((state(&team, 1), state(&team, 2)), (json!("done"), json!("approved")));
+    assert_eq!((team.state_of("plan", 1), team.state_of("plan", 2)), (json!("done"), json!("approved")));
 
     team.ok("plan submit --as mika --revises 2 'second, revised'");
-    assert_eq!(state(&team, 2), "pending");
+    assert_eq!(team.state_of("plan", 2), "pending");
     team.fails("plan done 2 --as mika", 55);
     team.fails("plan withdraw 2 --as ren", 55);
     team.fails("plan submit --as ren --revises 2 mine", 55);

@@ -20,7 +20,7 @@ fn paths_and_overlaps_stand_above_the_text_and_approval_claims_the_free_ones() {
     team.ok("claim --as mika notes");
     team.write("src/auth/mod.rs", "");
     let submit = "plan submit --as mika --path auth/ --path ../docs --path ./auth --path ../tests 'Rotate the keys'";
-    team.command(submit).current_dir(team.home().join("src")).run().exits(0).says("docs/api.md, claimed by ren");
+    team.run_in("src", submit).exits(0).says("docs/api.md, claimed by ren");
     assert_eq!(team.json("plan show pln-001")["plan"]["paths"], json!(["src/auth", "docs", "tests"]));
     team.ok("plan submit --as sora --path tests/cart.rs 'Test the cart'").has("tests, planned by mika in pln-001");
     assert_eq!(claimed_by(&team, "mika"), ["notes"]);
@@ -117,7 +117,7 @@ fn overlaps_take_a_line_for_each_member_and_warn_only_in_a_shared_checkout() {
         let team = Team::in_repository(&["mika", "ren", "sora"]);
         team.git("worktree add -q .trees/ren");
         let claim = "claim --as ren src/a/1.rs src/a/2.rs src/a/3.rs src/a/4.rs src/b/5.rs src/b/6.rs";
-        team.command(claim).current_dir(team.home().join(".trees/ren")).run().exits(0);
+        team.run_in(".trees/ren", claim).exits(0);
         team.ok("claim --as sora src/own");
         team.ok(&format!("plan submit --as mika {plan}"));
         let console = team.console();

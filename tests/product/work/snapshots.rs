@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::{Value, json};
-
 use crate::support::*;
 
 const DAY: i64 = 24 * 60;
@@ -18,24 +16,14 @@ fn shop() -> Team {
 }
 
 fn set_up(team: &Team) {
-    team.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    team.set_git_identity();
     team.repository("shop");
     team.write("shop/a.txt", "one\n");
     team.write("shop/b.txt", "two\n");
     team.write("shop/docs/c.txt", "three\n");
-    commit(team, "shop");
-    team.git("-C shop worktree add -q -b feat ../feat");
-    run_in(team, "feat", "join mika");
-}
-
-fn commit(team: &Team, folder: &str) {
-    team.git(&format!("-C {folder} add -A"));
-    team.git(&format!("-C {folder} commit -qm work"));
-}
-
-#[track_caller]
-fn run_in(team: &Team, folder: &str, line: &str) -> Outcome {
-    team.command(line).current_dir(team.home().join(folder)).run().exits(0)
+    team.commit_all("shop");
+    team.add_worktree("feat");
+    team.ok_in("feat", "join mika");
 }
 
 #[track_caller]
@@ -45,14 +33,14 @@ fn shell(team: &Team, script: &str) -> String {
 
 #[track_caller]
 fn begin(team: &Team, task: u32) {
-    run_in(team, "feat", "task add --as mika Work");
-    run_in(team, "feat", &format!("task take {task} --as mika"));
+    team.ok_in("feat", "task add --as mika Work");
+    team.ok_in("feat", &format!("task take {task} --as mika"));
 }
 
 /// Returns the review, or null if there is none.
 #[track_caller]
 fn hand_in(team: &Team, task: u32) -> Value {
-    run_in(team, "feat", &format!("--json task done {task} --as mika")).json()["review"].take()
+    team.json_in("feat", &format!("task done {task} --as mika"))["review"].take()
 }
 
 fn paths(review: &Value) -> Vec<String> {
@@ -221,7 +209,7 @@ fn a_nested_repository_is_named_whenever_it_has_changed() {
         team.write("feat/vendor/lib.txt", "library\n");
         team.write("feat/vendor/.gitignore", "*.log\n");
         team.repository("feat/vendor");
-        commit(&team, "feat/vendor");
+        team.commit_all("feat/vendor");
         team.repository("feat/vendor/inner");
         begin(&team, 1);
         shell(&team, &format!("cd feat/vendor; {change}"));
@@ -238,7 +226,7 @@ fn accepted_work_of_10050_files_lands_after_its_commits_are_collected() {
         team.write(&format!("feat/many/{number}"), format!("{}\n", number % 100));
     }
     team.write("feat/a.txt", "reviewed\n");
-    commit(&team, "feat");
+    team.commit_all("feat");
     let tree = hand_in(&team, 1)["tree"].take();
     team.approve("rev-001");
     shell(
@@ -257,7 +245,7 @@ fn accepted_work_of_10050_files_lands_after_its_commits_are_collected() {
 fn a_second_snapshot_stores_only_what_is_new() {
     let team = shop();
     write_noise(&team, "feat/noise");
-    commit(&team, "feat");
+    team.commit_all("feat");
     begin(&team, 1);
     for round in 0..3 {
         team.write("feat/a.txt", format!("round {round}\n"));
@@ -294,7 +282,7 @@ fn with_a_dropped_and_an_open_review() -> Team {
     write_noise(&team, "feat/noise");
     team.write("feat/a.txt", "dropped\n");
     hand_in(&team, 1);
-    run_in(&team, "feat", "task drop 1 --as mika");
+    team.ok_in("feat", "task drop 1 --as mika");
     shell(&team, "cd feat; rm noise; git checkout a.txt");
     begin(&team, 2);
     team.write("feat/b.txt", "open\n");
@@ -344,7 +332,7 @@ fn nothing_is_removed_under_a_snapshot_that_is_being_taken() {
     team.git("-C shop config filter.slow.clean slow");
     team.pass_minutes(2 * DAY);
     let done = Running::start(team.command("task done 2 --as mika").current_dir(team.home().join("feat")));
-    eventually(|| team.home().join("began").exists(), || "the snapshot to begin".into());
+    eventually(|| team.has_file("began"), || "the snapshot to begin".into());
     let pruned = team.ok("prune --before 1d --yes");
     team.write("go", "");
     pruned.has("Snapshots are in use");
@@ -381,8 +369,8 @@ fn in_review(is_mailbox_inside: bool) -> Team {
         team.extra_env.push(("TELEPATHY_MAILBOX", String::new()));
     }
     set_up(&team);
-    run_in(&team, "shop", "join ren");
-    run_in(&team, "shop", "claim --as ren docs");
+    team.ok_in("shop", "join ren");
+    team.ok_in("shop", "claim --as ren docs");
     begin(&team, 1);
     team.write("feat/a.txt", "reviewed\n");
     hand_in(&team, 1);
@@ -391,12 +379,8 @@ fn in_review(is_mailbox_inside: bool) -> Team {
 
 #[track_caller]
 fn land_from(team: &Team, folder: &str) {
-    let person = |line: &str| {
-        let mut person = team.program(env!("CARGO_BIN_EXE_telepathy-person"));
-        person.args(words(line)).current_dir(team.home().join(folder)).run().exits(0)
-    };
-    person("answer rev-001 approved");
-    person("palette 'land rev-001'").says("Landed");
+    team.approve_in(folder, "rev-001");
+    team.person_in(folder, "land rev-001").exits(0).says("Landed");
     assert_eq!(shell(team, &format!("cat {folder}/a.txt; git -C {folder} status --porcelain")), "reviewed\n");
 }
 
@@ -406,8 +390,8 @@ fn a_moved_repository_keeps_its_review_and_claims_and_lands_before_any_agent_has
         let team = in_review(is_mailbox_inside);
         shell(&team, "mv shop 店");
         land_from(&team, "店");
-        run_in(&team, "店", "review show 1 --format diff").says("+reviewed");
-        let claims = run_in(&team, "店", "--json claims").json()["claims"].take();
+        team.ok_in("店", "review show 1 --format diff").has("+reviewed");
+        let claims = team.json_in("店", "claims")["claims"].take();
         assert_eq!(column(&claims, "workTree"), [team.home().join("店").display().to_string()]);
     }
 }
@@ -416,7 +400,7 @@ fn a_moved_repository_keeps_its_review_and_claims_and_lands_before_any_agent_has
 fn a_repository_that_was_taken_to_another_disk_keeps_its_review() {
     let team = in_review(true);
     shell(&team, "cp -a shop moved; rm -rf shop feat");
-    run_in(&team, "moved", "review show 1 --format diff").says("+reviewed");
+    team.ok_in("moved", "review show 1 --format diff").has("+reviewed");
     land_from(&team, "moved");
 }
 
@@ -427,7 +411,7 @@ fn a_copy_lands_in_the_copy_and_leaves_the_original_and_its_worktrees_alone() {
     shell(&team, "cp -a shop copy");
     let before = originals();
     land_from(&team, "copy");
-    let members = run_in(&team, "copy", "--json list").json()["members"].take();
+    let members = team.json_in("copy", "list")["members"].take();
     let folders = ["copy.worktrees/feat", "copy"].map(|folder| team.home().join(folder).display().to_string());
     assert_eq!(column(&members, "workTree"), folders);
     assert_eq!(originals(), before);
@@ -437,13 +421,13 @@ fn a_copy_lands_in_the_copy_and_leaves_the_original_and_its_worktrees_alone() {
 #[test]
 fn a_worktree_that_is_moved_to_where_another_once_was_keeps_its_task() {
     let team = shop();
-    team.git("-C shop worktree add -q -b old ../old");
-    run_in(&team, "old", "join ren");
+    team.add_worktree("old");
+    team.ok_in("old", "join ren");
     team.git("-C shop worktree remove ../old");
     begin(&team, 1);
     team.write("feat/a.txt", "edited\n");
     team.git("-C shop worktree move ../feat ../old");
-    let review = run_in(&team, "old", "--json task done 1 --as mika").json()["review"].take();
+    let review = team.json_in("old", "task done 1 --as mika")["review"].take();
     assert_eq!(paths(&review), ["a.txt"]);
     assert_eq!(review["workTree"], team.member("mika")["workTree"]);
 }
@@ -455,7 +439,7 @@ fn small_changes_add_no_packs_for_every_run_of_git_to_open() {
     for (task, files, expected) in [(1, 1, 0), (2, 150, 2), (3, 1, 2)] {
         begin(&team, task);
         shell(&team, &format!("for n in $(seq {files}); do echo {task}.$n >feat/{task}.$n.txt; done"));
-        commit(&team, "feat");
+        team.commit_all("feat");
         hand_in(&team, task);
         assert_eq!(packed(), expected, "task {task}");
     }

@@ -1,6 +1,5 @@
 //! The whole loop on real git: three dependent tasks, two members in worktrees, and the person at the console.
 
-use super::worktrees::follow_advice;
 use crate::support::*;
 
 /// A member in the worktree and on the branch that have its name.
@@ -11,7 +10,7 @@ struct Worker<'t> {
 
 impl<'t> Worker<'t> {
     fn joined(team: &'t Team, name: &'static str) -> Self {
-        team.git(&format!("-C shop worktree add -q ../{name} -b {name}"));
+        team.add_worktree(name);
         let worker = Self { team, name };
         worker.run(&format!("join {name}")).exits(0);
         worker
@@ -28,26 +27,15 @@ impl<'t> Worker<'t> {
     /// Takes the next task, and does as it is told about being behind.
     fn take_and_update(&self, told: &str) {
         let reply = self.run("task next").exits(0).says(told);
-        follow_advice(self.team, self.name, &reply.out).exits(0);
+        self.team.follow_advice(self.name, &reply.out).exits(0);
     }
 
     fn commit(&self, files: &[(&str, &str)]) {
-        commit(self.team, self.name, files);
+        for (path, text) in files {
+            self.team.write(&format!("{}/{path}", self.name), text);
+        }
+        self.team.commit_all(self.name);
     }
-}
-
-fn commit(team: &Team, tree: &str, files: &[(&str, &str)]) {
-    for (path, text) in files {
-        team.write(&format!("{tree}/{path}"), text);
-    }
-    team.git(&format!("-C {tree} add -A"));
-    team.git(&format!("-C {tree} commit -qm change"));
-}
-
-fn states(team: &Team) -> Vec<String> {
-    let mut tasks = team.json("task list --all")["tasks"].take();
-    tasks.as_array_mut().unwrap().sort_by_key(|task| task["id"].to_string());
-    column(&tasks, "state")
 }
 
 fn files(team: &Team, review: &str) -> Vec<String> {
@@ -65,9 +53,8 @@ fn accept(team: &Team, console: &Console, review: &str, summary: &str, line: &st
 fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_squash() {
     let team = Team::of(&[]);
     team.repository("shop");
-    team.git("-C shop config user.name test");
-    team.git("-C shop config user.email test@example.com");
-    commit(&team, "shop", &[("api.rs", "routes: none\n")]);
+    team.set_git_identity();
+    team.commit_file("shop", "api.rs", "routes: none\n");
     let [mika, ren] = ["mika", "ren"].map(|name| Worker::joined(&team, name));
     let console = team.console();
     console.command("task Add the table").sees("tsk-001");
@@ -86,7 +73,7 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     console.answer("1 file outside the plan", "").sees("holds 2 tasks").sees("on this code");
     console.keys("r").sees("Send back · rev-001 round 1").keys("Drop the log\r");
     mika.run("review wait rev-001").exits(4).says("Drop the log");
-    assert_eq!(states(&team), ["doing", "blocked", "blocked"]);
+    assert_eq!(team.task_states(), ["doing", "blocked", "blocked"]);
     mika.git("rm -q debug.log");
     mika.commit(&[("schema.sql", "table carts, with a key\n")]);
     mika.run("task done tsk-001 'The log is gone'").exits(0);
@@ -100,9 +87,9 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
         .sees("not viewed its earlier changes");
     console.keys("d").sees("1/1 viewed").keys("a");
     mika.run("review wait rev-001").exits(0);
-    assert_eq!(states(&team), ["accepted", "blocked", "blocked"], "accepted is not landed");
+    assert_eq!(team.task_states(), ["accepted", "blocked", "blocked"], "accepted is not landed");
     console.command("land rev-001").sees("Landed rev-001 in main");
-    assert_eq!(states(&team), ["done", "ready", "blocked"]);
+    assert_eq!(team.task_states(), ["done", "ready", "blocked"]);
 
     // The person's own commit gets in the way of the second task, which is then squashed by hand.
     ren.take_and_update("1 commit behind main, and lacks tsk-001.");
@@ -110,7 +97,7 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     ren.run("task done tsk-002 'The route is in'").exits(0);
     assert_eq!(files(&team, "rev-002"), ["api.rs"], "what came from main is not its work");
     accept(&team, &console, "rev-002", "The route is in", "routes: carts");
-    commit(&team, "shop", &[("api.rs", "routes: health\n")]);
+    team.commit_file("shop", "api.rs", "routes: health\n");
     let before = team.git("-C shop rev-parse main");
     console.command("land rev-002").sees("was not landed. It conflicts with main in api.rs");
     assert_eq!([team.git("-C shop rev-parse main"), team.git("-C shop status --porcelain")], [before, String::new()]);
@@ -121,7 +108,7 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     accept(&team, &console, "rev-002", "Both routes are in", "routes: health, carts");
     team.git("-C shop merge -q --squash ren");
     team.git("-C shop commit -qm squashed");
-    eventually(|| states(&team) == ["done", "done", "ready"], || format!("{:?}", states(&team)));
+    eventually(|| team.task_states() == ["done", "done", "ready"], || format!("{:?}", team.task_states()));
 
     // The last is landed from the offer.
     mika.take_and_update("3 commits behind main, and lacks tsk-002.");
@@ -129,10 +116,10 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     mika.run("task done tsk-003 'The manual has it'").exits(0);
     accept(&team, &console, "rev-003", "The manual has it", "GET carts");
     console.answer("(●) Land it in main", "a");
-    eventually(|| states(&team) == ["done"; 3], || format!("{:?}", states(&team)));
+    eventually(|| team.task_states() == ["done"; 3], || format!("{:?}", team.task_states()));
 
     assert_eq!(team.git("-C shop ls-tree -r --name-only main"), "README.md\napi.rs\nschema.sql\n");
-    assert_eq!(std::fs::read_to_string(team.home().join("shop/api.rs")).unwrap(), "routes: health, carts\n");
+    assert_eq!(team.read_file("shop/api.rs"), "routes: health, carts\n");
     assert_eq!(team.git("-C shop status --porcelain") + &team.git("-C shop stash list"), "");
     team.until("list --oneline", "/needYou", 0);
 }

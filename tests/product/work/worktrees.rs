@@ -16,60 +16,49 @@ pub(super) fn shop() -> Team {
     team
 }
 
-pub(super) fn at(team: &Team, folder: &str, line: &str) -> Outcome {
-    team.command(line).current_dir(team.home().join(folder)).run()
-}
-
 #[test]
 fn a_worktree_is_made_beside_the_main_tree_and_reused_as_it_is() {
     let team = shop();
     team.write("shop/config/local.env", "KEY=1\n");
     team.write("shop/other.env", "not listed\n");
-    team.script("post-checkout", "touch \"$HOME/hook-ran\"");
-    team.git(&format!("-C shop config core.hooksPath '{}/bin'", team.home().display()));
+    team.git_hook("post-checkout", "touch \"$HOME/hook-ran\"");
 
-    at(&team, "shop/config", "launch claude ミカ --worktree")
+    team.run_in("shop/config", "launch claude ミカ --worktree")
         .exits(0)
         .says("shop.worktrees/ミカ/config\ntelepathy/ミカ\n")
         .says("Copied 1 file");
     let worktree = team.home().join("shop.worktrees/ミカ");
-    assert!(!worktree.join("other.env").exists() && !team.home().join("hook-ran").exists());
+    assert!(!worktree.join("other.env").exists() && !team.has_file("hook-ran"));
     assert_eq!(team.git("-C shop status --porcelain"), "");
 
     let edited = team.write("shop.worktrees/ミカ/config/local.env", "KEY=2\n");
-    at(&team, "shop", "launch claude ミカ --worktree").exits(0).says("Reusing").says("shop.worktrees/ミカ\n");
+    team.run_in("shop", "launch claude ミカ --worktree").exits(0).says("Reusing").says("shop.worktrees/ミカ\n");
     assert_eq!(std::fs::read_to_string(edited).unwrap(), "KEY=2\n");
-    at(&team, "shop", "launch claude a-b --worktree").exits(0).says("Made");
-    at(&team, "shop", "launch claude a.b --worktree").exits(0).says("Made");
+    team.run_in("shop", "launch claude a-b --worktree").exits(0).says("Made");
+    team.run_in("shop", "launch claude a.b --worktree").exits(0).says("Made");
     std::fs::remove_dir_all(worktree).unwrap();
-    at(&team, "shop", "launch claude ミカ --worktree").exits(55).says("is missing");
+    team.run_in("shop", "launch claude ミカ --worktree").exits(55).says("is missing");
 }
 
 #[test]
 fn it_remembers_its_base_and_never_takes_anothers_folder_or_the_main_tree() {
     let team = shop();
-    at(&team, "shop", "launch claude ren --worktree main").exits(55).says("main tree");
-    at(&team, "shop", "launch claude ren --worktree 'a b'").exits(2);
-    at(&team, "shop", "launch claude ren --worktree=--force").exits(2);
-    at(&team, ".", "launch claude ren --worktree").exits(2).says("not in a git repository");
+    team.run_in("shop", "launch claude ren --worktree main").exits(55).says("main tree");
+    team.run_in("shop", "launch claude ren --worktree 'a b'").exits(2);
+    team.run_in("shop", "launch claude ren --worktree=--force").exits(2);
+    team.run_in(".", "launch claude ren --worktree").exits(2).says("not in a git repository");
     assert_eq!(team.json("list")["members"], json!([]));
 
     team.git("-C shop switch -qc release");
     team.write("shop.worktrees/feat-tax/mine.txt", "the person's own\n");
-    at(&team, "shop", "launch claude ren --worktree feat/tax").exits(0).says("feat-tax.2\nfeat/tax\n");
+    team.run_in("shop", "launch claude ren --worktree feat/tax").exits(0).says("feat-tax.2\nfeat/tax\n");
     team.git("-C shop switch -q main");
     let folder = "shop.worktrees/feat-tax.2";
     for line in ["join ren", "task add --as ren Tax", "task next --as ren"] {
-        at(&team, folder, line).exits(0);
+        team.run_in(folder, line).exits(0);
     }
     team.write(&format!("{folder}/tax.rs"), "tax\n");
-    assert_eq!(at(&team, folder, "--json task done 1 --as ren").json()["review"]["baseBranch"], "release");
-}
-
-/// Runs the commands that a reply gives for catching up with the base.
-pub(super) fn follow_advice(team: &Team, folder: &str, reply: &str) -> Outcome {
-    let commands = reply.split('`').find(|part| part.starts_with("git ")).unwrap_or_else(|| panic!("none in {reply}"));
-    team.program("sh").args(["-c", commands]).current_dir(team.home().join(folder)).run()
+    assert_eq!(team.run_in(folder, "--json task done 1 --as ren").json()["review"]["baseBranch"], "release");
 }
 
 pub(super) const MIKA: &str = "shop.worktrees/mika";
@@ -78,24 +67,18 @@ const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n";
 /// mika's worktree, in which the first of two tasks is in hand. It changes `a.txt` and adds `keys.rs`.
 pub(super) fn first_task_in_hand(is_ours: bool) -> Team {
     let team = shop();
-    commit(&team, "shop", "a.txt", LINES);
+    team.commit_file("shop", "a.txt", LINES);
     if is_ours {
-        at(&team, "shop", "launch claude mika --worktree").exits(0);
+        team.run_in("shop", "launch claude mika --worktree").exits(0);
     } else {
         team.git(&format!("-C shop worktree add -q -b telepathy/mika ../{MIKA}"));
     }
     for line in ["join mika", "task add --as mika Keys", "task add --as mika More", "task take 1 --as mika"] {
-        at(&team, MIKA, line).exits(0);
+        team.run_in(MIKA, line).exits(0);
     }
     team.write(&format!("{MIKA}/a.txt"), LINES.replace('1', "one"));
     team.write(&format!("{MIKA}/keys.rs"), "keys\n");
     team
-}
-
-pub(super) fn commit(team: &Team, folder: &str, path: &str, text: &str) {
-    team.write(&format!("{folder}/{path}"), text);
-    team.git(&format!("-C {folder} add -A"));
-    team.git(&format!("-C {folder} commit -qm 'Write {path}'"));
 }
 
 pub(super) fn in_mika(team: &Team, line: &str) -> String {
@@ -103,12 +86,12 @@ pub(super) fn in_mika(team: &Team, line: &str) -> String {
 }
 
 pub(super) fn text(team: &Team, path: &str) -> String {
-    std::fs::read_to_string(team.home().join(MIKA).join(path)).unwrap()
+    team.read_file(&format!("{MIKA}/{path}"))
 }
 
 /// Returns the files of its review.
 pub(super) fn hand_in(team: &Team, task: u32) -> Vec<String> {
-    let review = at(team, MIKA, &format!("--json task done {task} --as mika")).exits(0).json()["review"].take();
+    let review = team.run_in(MIKA, &format!("--json task done {task} --as mika")).exits(0).json()["review"].take();
     assert!(review["unshown"].as_array().is_none_or(Vec::is_empty), "{review}");
     column(&review["files"], "path")
 }
@@ -121,22 +104,22 @@ pub(super) fn accept_and_land(team: &Team, review: &str) {
 }
 
 fn take_second(team: &Team) -> String {
-    at(team, MIKA, "task take 2 --as mika").exits(0).out
+    team.run_in(MIKA, "task take 2 --as mika").exits(0).out
 }
 
 #[test]
 fn after_a_landing_our_worktree_is_on_a_fresh_branch_and_has_lost_nothing() {
     let team = first_task_in_hand(true);
-    commit(&team, MIKA, "keys.rs", "keys\n");
+    team.commit_file(MIKA, "keys.rs", "keys\n");
     hand_in(&team, 1);
-    commit(&team, MIKA, "keys.rs", "keys, committed later\n");
+    team.commit_file(MIKA, "keys.rs", "keys, committed later\n");
     team.write(&format!("{MIKA}/staged.rs"), "only staged\n");
     in_mika(&team, "add staged.rs");
     for path in ["staged.rs", "cache/build", "own.env"] {
         team.write(&format!("{MIKA}/{path}"), "later\n");
     }
     let old_head = in_mika(&team, "rev-parse HEAD");
-    commit(&team, "shop", "a.txt", &LINES.replace('7', "seven"));
+    team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
     team.git("-C shop switch -qc elsewhere");
     accept_and_land(&team, "rev-001");
 
@@ -149,7 +132,7 @@ fn after_a_landing_our_worktree_is_on_a_fresh_branch_and_has_lost_nothing() {
     assert_eq!([text(&team, "keys.rs"), text(&team, "staged.rs")], ["keys, committed later\n", "later\n"]);
     assert_eq!(in_mika(&team, "show refs/telepathy/before-move/mika^:staged.rs"), "only staged");
     team.git("-C shop fsck --full");
-    at(&team, "shop", "launch claude ren --worktree telepathy/mika").exits(0).says("Reusing").says("to land in main");
+    team.run_in("shop", "launch claude ren --worktree telepathy/mika").exits(0).says("Reusing").says("to land in main");
 }
 
 #[test]
@@ -157,9 +140,9 @@ fn it_waits_for_other_work_and_an_assigned_task_starts_where_the_move_ends() {
     let team = first_task_in_hand(true);
     hand_in(&team, 1);
     take_second(&team);
-    at(&team, MIKA, "task add --as mika --for mika Last").exits(0);
+    team.run_in(MIKA, "task add --as mika --for mika Last").exits(0);
     team.write(&format!("{MIKA}/more.rs"), "more\n");
-    commit(&team, "shop", "theirs.rs", "theirs\n");
+    team.commit_file("shop", "theirs.rs", "theirs\n");
     let old_head = in_mika(&team, "rev-parse HEAD");
     accept_and_land(&team, "rev-001");
     assert_eq!(in_mika(&team, "rev-parse HEAD"), old_head, "the second task is in hand");
@@ -172,7 +155,7 @@ fn it_waits_for_other_work_and_an_assigned_task_starts_where_the_move_ends() {
     // It is begun before it is taken, and the base has moved again by then.
     team.write(&format!("{MIKA}/last.rs"), "last\n");
     team.git("-C shop revert --no-edit HEAD");
-    at(&team, MIKA, "task take 3 --as mika").exits(0).says("now on telepathy/mika, at the tip of main");
+    team.run_in(MIKA, "task take 3 --as mika").exits(0).says("now on telepathy/mika, at the tip of main");
     assert_eq!(in_mika(&team, "status --porcelain"), "?? last.rs");
     assert_eq!(hand_in(&team, 3), ["last.rs"]);
 }
@@ -186,7 +169,7 @@ fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
         ("other.txt", "symbolic-ref -m", "read-only"),
     ] {
         let team = first_task_in_hand(true);
-        commit(&team, MIKA, "keys.rs", "keys\n");
+        team.commit_file(MIKA, "keys.rs", "keys\n");
         hand_in(&team, 1);
         team.write(&format!("{MIKA}/{path}"), LINES.replace('7', "mine"));
         team.write("shop/new.env", "theirs\n");
@@ -194,36 +177,31 @@ fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
         if failing != "no command" || path == "a.txt" {
             team.git("-C shop mv new.env new.txt");
         }
-        commit(&team, "shop", "a.txt", &LINES.replace('7', "seven"));
+        team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
         let state =
             || [in_mika(&team, "status --porcelain=v2 --branch --ignored"), in_mika(&team, "diff"), text(&team, path)];
         let before = state();
         let refuse = "echo read-only >&2; exit 128";
-        wrap_git(&team, &format!("case \"$*\" in *worktrees/mika*'{failing}'*) {refuse} ;; esac"));
+        team.wrap_git(&format!("case \"$*\" in *worktrees/mika*'{failing}'*) {refuse} ;; esac"));
         accept_and_land(&team, "rev-001");
         take_second(&team).has("2 commits behind main").has(reason).has("git switch -c");
         assert_eq!(state(), before, "{reason}");
     }
 }
 
-/// Puts `prelude` before every run of git.
-pub(super) fn wrap_git(team: &Team, prelude: &str) {
-    team.script("git", &format!("{prelude}\nPATH=${{PATH#*:}} exec git \"$@\""));
-}
-
 #[test]
 fn a_move_that_is_cut_off_at_any_step_is_finished_when_a_task_is_taken() {
     for step in ["--dry-run", "read-tree --reset $tip", "refs/heads/telepathy/mika+2", "symbolic-ref -m"] {
         let team = first_task_in_hand(true);
-        commit(&team, MIKA, "keys.rs", "keys\n");
+        team.commit_file(MIKA, "keys.rs", "keys\n");
         hand_in(&team, 1);
         team.write(&format!("{MIKA}/keys.rs"), "later\n");
-        commit(&team, "shop", "a.txt", &LINES.replace('7', "seven"));
+        team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
         let tip = "tip=$(cat \"$HOME/shop/.git/refs/heads/main\")";
-        wrap_git(&team, &format!("{tip}\ncase \"$*\" in *worktrees/mika*\"{step}\"*) kill -9 $PPID; exit 1 ;; esac"));
+        team.wrap_git(&format!("{tip}\ncase \"$*\" in *worktrees/mika*\"{step}\"*) kill -9 $PPID; exit 1 ;; esac"));
         let cut = [&["answer", "rev-001", "approved"][..], &["palette", "land rev-001"]];
         assert!(cut.iter().any(|action| team.as_person(action).code.is_none()), "{step}");
-        wrap_git(&team, "");
+        team.wrap_git("");
 
         take_second(&team).has("at the tip of main");
         assert_eq!(in_mika(&team, "status --porcelain"), " M keys.rs", "{step}");
@@ -238,11 +216,11 @@ fn in_any_other_worktree_the_commands_work_however_the_earlier_work_got_there() 
     for (is_committed, is_by_hand) in [(false, false), (true, false), (true, true)] {
         let team = first_task_in_hand(false);
         if is_committed {
-            commit(&team, MIKA, "keys.rs", "keys\n");
+            team.commit_file(MIKA, "keys.rs", "keys\n");
         }
         hand_in(&team, 1);
         team.write(&format!("{MIKA}/keys.rs"), "later\n");
-        commit(&team, "shop", "a.txt", &LINES.replace('7', "seven"));
+        team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
         if is_by_hand {
             team.git("-C shop merge -q --squash telepathy/mika");
             team.git("-C shop commit -qm squashed");
@@ -253,13 +231,13 @@ fn in_any_other_worktree_the_commands_work_however_the_earlier_work_got_there() 
         }
         // A plain merge would conflict with the work that has landed.
         let on_main = LINES.replace('1', "一").replace('7', "seven");
-        commit(&team, "shop", "a.txt", &on_main);
+        team.commit_file("shop", "a.txt", &on_main);
         let old_head = in_mika(&team, "rev-parse HEAD");
 
         let reply = take_second(&team);
         reply.has("3 commits behind main.");
         assert_eq!(in_mika(&team, "rev-parse HEAD"), old_head);
-        follow_advice(&team, MIKA, &reply).exits(0);
+        team.follow_advice(MIKA, &reply).exits(0);
         assert_eq!([text(&team, "a.txt"), text(&team, "keys.rs")], [&on_main, "later\n"]);
         assert_eq!(in_mika(&team, "rev-parse HEAD"), in_mika(&team, "rev-parse main"));
         in_mika(&team, &format!("merge-base --is-ancestor {old_head} telepathy/mika"));
@@ -275,7 +253,7 @@ fn landed_work_that_the_base_has_reverted_is_not_shown_as_the_next_tasks_doing()
     accept_and_land(&team, "rev-001");
     team.git("-C shop rm -q keys.rs");
     team.git("-C shop commit -qm 'Take the keys out'");
-    follow_advice(&team, MIKA, &take_second(&team)).exits(0);
+    team.follow_advice(MIKA, &take_second(&team)).exits(0);
     assert_eq!(in_mika(&team, "status --porcelain"), "");
     team.write(&format!("{MIKA}/more.rs"), "more\n");
     assert_eq!(hand_in(&team, 2), ["more.rs"]);
@@ -287,8 +265,8 @@ fn it_is_prepared_before_the_agent_starts_and_again_only_after_a_failure_or_with
     team.write("shop/local.env", "KEY=1\n");
     team.script("claude", "echo host saw $(cat made.env)");
     team.person("prepare echo run >>~/runs; cp local.env made.env; seq 5000; cat ~/registry");
-    let launch = || at(&team, "shop", "launch claude mika --worktree");
-    let runs = || std::fs::read_to_string(team.home().join("runs")).unwrap().lines().count();
+    let launch = || team.run_in("shop", "launch claude mika --worktree");
+    let runs = || team.read_file("runs").lines().count();
 
     let failed = launch().exits(1);
     failed.err.has("exited with 1").has("  5000\n  cat: ").has("The next launch").lacks("\n  100\n");
@@ -298,7 +276,7 @@ fn it_is_prepared_before_the_agent_starts_and_again_only_after_a_failure_or_with
     team.write("registry", "");
     launch().exits(0).says("Preparing").says("host saw KEY=1");
     launch().exits(0).says("host saw KEY=1");
-    at(&team, "shop", "launch claude ren").exits(0);
+    team.run_in("shop", "launch claude ren").exits(0);
     assert_eq!(runs(), 2);
     team.person("prepare echo new >made.env");
     launch().exits(0).says("host saw new");
@@ -309,9 +287,7 @@ fn the_console_shows_why_a_worktree_could_not_be_prepared() {
     let team = shop();
     team.script("tmux", "exit 1");
     team.person("prepare echo no such $((1 + 1))nd package; exit 7");
-    let launch = ["palette", "launch claude mika --worktree"];
-    let mut person = team.program(env!("CARGO_BIN_EXE_telepathy-person"));
-    let failed = person.args(launch).current_dir(team.home().join("shop")).run();
+    let failed = team.person_in("shop", "launch claude mika --worktree");
     failed.exits(1).says("exited with 7").says("no such 2nd package");
     assert_eq!(team.json("list")["members"], json!([]));
 }
@@ -319,8 +295,8 @@ fn the_console_shows_why_a_worktree_could_not_be_prepared() {
 #[test]
 fn after_a_merge_in_the_files_alone_has_landed_the_worktree_still_moves() {
     let team = first_task_in_hand(true);
-    commit(&team, "shop", "a.txt", &LINES.replace('1', "uno"));
-    at(&team, MIKA, "task catch-up --as mika").exits(0);
+    team.commit_file("shop", "a.txt", &LINES.replace('1', "uno"));
+    team.run_in(MIKA, "task catch-up --as mika").exits(0);
     team.write(&format!("{MIKA}/a.txt"), LINES.replace('1', "one, uno"));
     assert_eq!(hand_in(&team, 1), ["a.txt", "keys.rs"]);
     accept_and_land(&team, "rev-001");

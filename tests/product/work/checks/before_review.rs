@@ -1,15 +1,22 @@
 //! What reaches the person has merged and passed.
 
 use super::*;
+use crate::work::helpers::has_exited;
 
 const WRONG_PRICE: [(&str, &str); 1] = [("lib.sh", "price() { echo 1; }\n")];
+
+#[track_caller]
+fn wait_for_exit(shop: &Shop, pid_file: &str) {
+    let pid = shop.read_pid(pid_file);
+    eventually(|| has_exited(pid), || format!("the {pid_file} to exit"));
+}
 
 #[test]
 fn a_round_reaches_the_person_once_it_has_passed_on_its_base_and_lands_on_that_result() {
     let shop = Shop::new();
     shop.begin("mika");
     shop.write("shop/tests/new", "test -e tax.sh\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.hand_in("mika", &[("tax.sh", "tax\n")]).says("this work waits for one");
     let review = shop.review(1);
     assert_eq!((&review["state"], &review["mergeCheck"]["state"]), (&json!("pending"), &json!("queued")));
@@ -49,7 +56,7 @@ fn a_conflict_goes_back_at_once_with_no_console_and_no_check() {
     let shop = Shop::unchecked();
     shop.begin("mika");
     shop.write("shop/lib.sh", "price() { echo 100; } # yen\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.hand_in("mika", &WRONG_PRICE).says("It conflicts with main in lib.sh");
     assert_eq!(shop.json("task show 1")["task"]["state"], "doing");
     assert_eq!(shop.waiting(), [""; 0]);
@@ -83,8 +90,8 @@ fn a_check_that_hangs_is_ended_with_its_children() {
     shop.work("mika", &[("tests/stuck", stuck)]);
     shop.tick();
     shop.mail("mika").has("at its time limit").has("here it hangs").has("task done").has("ask --escalate");
-    ends(&shop, "child");
-    ends(&shop, "daemon");
+    wait_for_exit(&shop, "child");
+    wait_for_exit(&shop, "daemon");
 }
 
 #[test]
@@ -92,20 +99,13 @@ fn a_limit_that_is_too_short_for_the_base_is_named_and_a_longer_one_checks_again
     let shop = Shop::new();
     shop.person("checktime 1s");
     shop.write("shop/tests/slow", "test -e ~/quick || sleep 600\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.work("mika", &[("a.sh", "a\n")]);
     shop.request("fails on main itself")["text"].as_str().unwrap().has("at its time limit").has(":checktime");
     shop.write("quick", "");
     shop.person("checktime 5m");
     assert_eq!(shop.waiting(), ["rev-001"]);
     assert_eq!(shop.review(1)["mergeCheck"]["state"], "passed");
-}
-
-#[track_caller]
-fn ends(shop: &Shop, pid_file: &str) {
-    let pid = fs::read_to_string(shop.home().join(pid_file)).unwrap();
-    let state = || shop.program("ps").args(["-o", "stat=", "-p", pid.trim()]).run().out;
-    eventually(|| state().trim().is_empty() || state().contains('Z'), || format!("{pid} to end"));
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_check_whose_console_is_killed_ends_and_is_run_again_by_the_next() {
     shop.until("review list", "/reviews/0/mergeCheck/output", "busy\n");
     assert_eq!(shop.review(1)["mergeCheck"]["state"], "running");
     drop(console);
-    ends(&shop, "child");
+    wait_for_exit(&shop, "child");
     shop.console().sees("1 needs you");
     assert_eq!(shop.review(1)["mergeCheck"]["state"], "passed");
 }
@@ -129,7 +129,7 @@ fn a_check_whose_console_is_killed_ends_and_is_run_again_by_the_next() {
 fn a_red_base_blames_nobody_and_is_one_request_and_the_queue_goes_on_when_it_is_mended() {
     let shop = Shop::new();
     shop.write("shop/tests/red", "echo 'red already'; exit 1\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.work("mika", &[("a.sh", "a\n")]);
     shop.work("ren", &[("b.sh", "b\n")]);
     assert_eq!(column(&shop.requests(), "kind"), ["check", "review", "review"]);
@@ -139,7 +139,7 @@ fn a_red_base_blames_nobody_and_is_one_request_and_the_queue_goes_on_when_it_is_
     shop.approve("rev-001");
     assert_eq!((shop.review(1)["landing"]["state"].take(), shop.on_main("a.sh")), (json!("queued"), false));
     shop.git("-C shop rm -q tests/red");
-    shop.commit("shop");
+    shop.commit_all("shop");
     assert_eq!(shop.waiting(), ["rev-002"]);
     assert!(shop.on_main("a.sh"));
 }
@@ -205,7 +205,7 @@ fn a_setting_that_changes_during_a_check_does_not_strand_the_round() {
     let shop = Shop::new();
     shop.work("mika", &[("tests/slow", "touch ~/began; until test -e ~/go; do sleep 0.05; done\n")]);
     let _console = shop.console();
-    eventually(|| shop.home().join("began").exists(), || "the check to begin".to_owned());
+    eventually(|| shop.has_file("began"), || "the check to begin".to_owned());
     shop.as_person(&["--no-tick", "palette", "landing ask"]).exits(0);
     shop.write("go", "");
     shop.needs_the_person(1);
@@ -239,7 +239,7 @@ fn a_broken_machine_blames_nobody_although_the_base_passed_before() {
     shop.work("ren", &[("b.sh", "b\n")]);
     assert_eq!(column(&shop.requests(), "kind"), ["check", "review"]);
 
-    fs::remove_file(shop.home().join("down")).unwrap();
+    shop.remove_file("down");
     shop.send_back("rev-002", "Once more");
     shop.hand_in("ren", &[]);
     shop.tick();
@@ -262,11 +262,11 @@ fn a_failure_in_unlanded_work_underneath_names_that_work_and_not_the_base() {
 fn the_request_about_a_red_base_has_its_own_log_and_goes_when_it_is_mended_with_nothing_queued() {
     let shop = Shop::new();
     shop.write("shop/tests/red", "echo 'red already'; exit 1\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.work("mika", &[("tests/a", "echo 'from the round'\n")]);
     shop.request("fails on main itself")["text"].as_str().unwrap().has("red already").lacks("from the round");
     shop.git("-C shop rm -q tests/red");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.tick();
     assert_eq!(shop.waiting(), ["rev-001"]);
     assert_eq!(shop.review(1)["mergeCheck"]["state"], "passed");
@@ -276,7 +276,7 @@ fn the_request_about_a_red_base_has_its_own_log_and_goes_when_it_is_mended_with_
 fn work_that_waits_after_the_request_is_dismissed_shows_in_health_and_is_not_checked_over_and_over() {
     let shop = Shop::new();
     shop.write("shop/tests/red", "exit 1\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.work("mika", &[("a.sh", "a\n")]);
     shop.work("ren", &[("b.sh", "b\n")]);
     shop.approve("rev-001");

@@ -79,10 +79,10 @@ fn an_acceptance_that_never_reached_the_queue_lands_nothing() {
             shop.approve("rev-001");
         }
         shop.write("shop/CHANGELOG.md", "# Changes\n\n- Mika\n- First\n");
-        shop.commit("shop");
+        shop.commit_all("shop");
         // Telepathy sends this round back, as it does an entry of the queue.
         shop.hand_in("ren", &[("c.sh", "c\n")]).says("conflicts with main");
-        fs::remove_file(shop.home().join("ren/c.sh")).unwrap();
+        shop.remove_file("ren/c.sh");
         shop.merge_main("ren");
         shop.hand_in("ren", &[(LOG, BOTH)]);
         assert_eq!(shop.waiting(), ["rev-001"]);

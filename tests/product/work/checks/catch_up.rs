@@ -4,10 +4,6 @@ use super::*;
 
 const LOG: &str = "CHANGELOG.md";
 
-fn text(shop: &Shop, path: &str) -> String {
-    fs::read_to_string(shop.home().join(path)).unwrap()
-}
-
 /// mika has written `a.sh` and an entry in the changelog. Since then main has got `b.sh` and an entry of its own.
 fn behind() -> Shop {
     let shop = Shop::new();
@@ -16,7 +12,7 @@ fn behind() -> Shop {
     shop.write("mika/CHANGELOG.md", "# Changes\n\n- Mika\n- First\n");
     shop.write("shop/b.sh", "b\n");
     shop.write("shop/CHANGELOG.md", "# Changes\n\n- Main\n- First\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop
 }
 
@@ -28,7 +24,8 @@ fn a_conflict_is_resolved_with_no_write_to_git_and_the_review_has_only_the_autho
     let before = git_state();
     shop.hand_in("mika", &[]).says("conflicts with main in CHANGELOG.md").says("telepathy task catch-up");
     shop.by("mika", "task catch-up").exits(0).says("Resolve the conflicts in CHANGELOG.md");
-    text(&shop, "mika/CHANGELOG.md").has("<<<<<<< your files\n- Mika\n=======\n- Main\n>>>>>>> incoming from main\n");
+    shop.read_file("mika/CHANGELOG.md")
+        .has("<<<<<<< your files\n- Mika\n=======\n- Main\n>>>>>>> incoming from main\n");
     shop.by("mika", "task catch-up").exits(0).says("not behind");
     shop.by("mika", "task done 1").exits(55).says("CHANGELOG.md still has conflict markers");
 
@@ -37,7 +34,7 @@ fn a_conflict_is_resolved_with_no_write_to_git_and_the_review_has_only_the_autho
     assert_eq!(column(&shop.review(1)["files"], "path"), [LOG, "a.sh"]);
     shop.tick();
     shop.approve("rev-001").has("Landed");
-    assert_eq!(shop.git("-C shop show main:CHANGELOG.md"), text(&shop, "mika/CHANGELOG.md"));
+    assert_eq!(shop.git("-C shop show main:CHANGELOG.md"), shop.read_file("mika/CHANGELOG.md"));
 }
 
 #[test]
@@ -46,19 +43,19 @@ fn a_resolution_stands_at_the_next_merge_and_in_the_next_task() {
     shop.by("mika", "task catch-up").exits(0);
     shop.write("mika/CHANGELOG.md", "# Changes\n\n- Both\n- First\n");
     shop.git("-C shop rm -q b.sh");
-    shop.commit("shop");
+    shop.commit_all("shop");
     assert_eq!(shop.by("mika", "--json task catch-up").json()["conflicts"], json!([]));
-    assert!(!shop.home().join("mika/b.sh").exists());
+    assert!(!shop.has_file("mika/b.sh"));
     shop.hand_in("mika", &[]);
     shop.tick();
     shop.approve("rev-001").has("Landed");
 
     shop.write("shop/CHANGELOG.md", "# Changes\n\n- Both, reworded\n- First\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.by("mika", "task add More").exits(0);
     shop.by("mika", "task next").exits(0).says("Update first");
     assert_eq!(shop.by("mika", "--json task catch-up").json()["conflicts"], json!([]));
-    text(&shop, "mika/CHANGELOG.md").has("reworded");
+    shop.read_file("mika/CHANGELOG.md").has("reworded");
     shop.hand_in("mika", &[("c.sh", "c\n")]);
     assert_eq!(column(&shop.review(2)["files"], "path"), ["c.sh"]);
 }
@@ -92,12 +89,12 @@ fn a_prose_conflict_after_the_acceptance_needs_no_second_answer() {
 fn it_overwrites_no_ignored_file_and_touches_no_other_members_worktree() {
     let shop = behind();
     shop.join("ren");
-    shop.command("--as ren task catch-up").current_dir(shop.home().join("mika")).run().exits(55).says("no work in");
+    shop.run_in("mika", "--as ren task catch-up").exits(55).says("no work in");
     shop.write("mika/.gitignore", "b.sh\n");
     shop.write("mika/b.sh", "mine\n");
     shop.by("mika", "task catch-up").exits(55).says("would overwrite ignored files: b.sh");
-    assert_eq!(text(&shop, "mika/b.sh"), "mine\n");
-    text(&shop, "mika/CHANGELOG.md").lacks("Main");
+    assert_eq!(shop.read_file("mika/b.sh"), "mine\n");
+    shop.read_file("mika/CHANGELOG.md").lacks("Main");
 }
 
 #[test]
@@ -106,11 +103,11 @@ fn a_file_takes_the_place_of_a_folder_unless_that_has_an_ignored_file() {
     shop.begin("mika");
     shop.git("-C shop rm -qr tests");
     shop.write("shop/tests", "a file now\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.write("mika/.gitignore", "*.log\n");
     let ignored = shop.write("mika/tests/run.log", "mine\n");
     shop.by("mika", "task catch-up").exits(55).says("would overwrite ignored files: tests");
     fs::remove_file(ignored).unwrap();
     shop.by("mika", "task catch-up").exits(0).says("Merged main");
-    assert_eq!(text(&shop, "mika/tests"), "a file now\n");
+    assert_eq!(shop.read_file("mika/tests"), "a file now\n");
 }

@@ -3,13 +3,6 @@
 use super::Shop;
 use crate::support::*;
 
-impl Shop {
-    /// A command in a folder, with nothing else to show whose it is.
-    fn in_folder(&self, folder: &str, line: &str) -> Outcome {
-        self.command(line).current_dir(self.home().join(folder)).run()
-    }
-}
-
 #[test]
 fn task_next_gives_the_task_that_was_offered() {
     let team = Team::of(&["mika", "ren", "sora"]);
@@ -29,13 +22,13 @@ fn task_next_gives_the_task_that_was_offered() {
 #[test]
 fn each_reply_and_each_mail_names_the_loops_next_step() {
     let shop = Shop::new();
-    shop.in_folder("shop", "join aoi --role leader").exits(0);
+    shop.run_in("shop", "join aoi --role leader").exits(0);
     for line in ["task First // for aoi", "task Second // after 1", "task Third // after 1-2"] {
         shop.person(line);
     }
     shop.ok("task release 1 --as aoi");
     shop.join("mika");
-    let mika = |line: &str, exit| shop.in_folder("mika", line).exits(exit).out;
+    let mika = |line: &str, exit| shop.run_in("mika", line).exits(exit).out;
     mika("join mika", 0).has("`telepathy task next`").lacks("telepathy wait").lacks("--as");
     mika("task next", 0).has("`telepathy plan submit --task tsk-001").lacks("task done");
     mika("plan submit --task 1 --path lib.sh Rotate", 0);
@@ -108,12 +101,12 @@ fn an_overlap_is_to_be_agreed_in_one_checkout_and_only_merged_between_two() {
     shop.person("gate on");
     shop.join("mika");
     shop.join("ren");
-    shop.in_folder("mika", "join sora").exits(0);
+    shop.run_in("mika", "join sora").exits(0);
     shop.by("mika", "claim lib.sh").exits(0);
     for (name, folder, plan, advice, other) in
         [("ren", "ren", "pln-001", MERGE, AGREE), ("sora", "mika", "pln-002", AGREE, MERGE)]
     {
-        let run = |line: &str| shop.in_folder(folder, &format!("{line} --as {name}"));
+        let run = |line: &str| shop.run_in(folder, &format!("{line} --as {name}"));
         run("claim lib.sh").exits(54).err.has(advice).lacks(other);
         run("plan submit --path lib.sh Rotate").exits(0).out.has(advice).lacks(other);
         shop.approve(plan);
@@ -137,20 +130,20 @@ fn a_worktree_names_the_one_member_that_works_in_it() {
     shop.join("mika");
     shop.repository("mika/vendored");
     for folder in ["mika", "mika/tests", "mika/vendored"] {
-        assert_eq!(shop.in_folder(folder, "whoami --json").exits(0).json()["name"], "mika");
+        assert_eq!(shop.run_in(folder, "whoami --json").exits(0).json()["name"], "mika");
     }
     let is_unknown = |outcome: Outcome| drop(outcome.says("does not know who you are"));
     for variable in ["CODEX_THREAD_ID", "GEMINI_CLI"] {
         is_unknown(shop.command("whoami").env(variable, "1").current_dir(shop.home().join("mika")).run());
     }
-    shop.in_folder("shop", "join aoi").exits(0).says("--as aoi");
-    is_unknown(shop.in_folder("shop", "whoami"));
+    shop.run_in("shop", "join aoi").exits(0).says("--as aoi");
+    is_unknown(shop.run_in("shop", "whoami"));
 
-    shop.in_folder("mika", "join ren").exits(0).says("--as ren");
-    is_unknown(shop.in_folder("mika", "whoami"));
+    shop.run_in("mika", "join ren").exits(0).says("--as ren");
+    is_unknown(shop.run_in("mika", "whoami"));
     shop.ok("leave --as mika");
     shop.git("-C shop worktree move ../mika ../moved");
-    assert_eq!(shop.in_folder("moved", "whoami --json").exits(0).json()["name"], "ren");
+    assert_eq!(shop.run_in("moved", "whoami --json").exits(0).json()["name"], "ren");
 }
 
 #[test]
@@ -199,11 +192,11 @@ fn a_worktree_whose_work_was_handed_over_is_no_longer_taken_for_its_first_member
     let shop = Shop::new();
     shop.begin("ren");
     shop.join("mika");
-    shop.in_folder("ren", "whoami").exits(0).says("ren");
+    shop.run_in("ren", "whoami").exits(0).says("ren");
     shop.person("handover ren mika");
-    let refusal = shop.in_folder("ren", "task done 1");
+    let refusal = shop.run_in("ren", "task done 1");
     refusal.err.has("--as NAME");
-    shop.in_folder("ren", "task done 1 --as mika").exits(0);
+    shop.run_in("ren", "task done 1 --as mika").exits(0);
 }
 
 #[test]
@@ -224,7 +217,7 @@ fn a_member_that_returns_is_not_told_to_go_on_with_rejected_work() {
     shop.work("mika", &[("a.txt", "a\n")]);
     shop.reject("rev-001", "Not wanted");
     shop.mail("mika");
-    shop.in_folder("mika", "join mika").says("rev-001 was rejected").says("`telepathy wait`").out.lacks("task done");
+    shop.run_in("mika", "join mika").says("rev-001 was rejected").says("`telepathy wait`").out.lacks("task done");
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Shop {
 
     fn unchecked() -> Self {
         let shop = Self(Team::of(&[]));
-        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.set_git_identity();
         shop.repository("shop");
         shop.write("shop/lib.sh", "price() { echo 100; }\n");
         shop.write(
@@ -47,22 +47,17 @@ impl Shop {
             ". ./lib.sh; [ \"$(price)\" = 100 ] || { echo 'the price is wrong'; exit 3; }\n",
         );
         shop.write("shop/CHANGELOG.md", "# Changes\n\n- First\n");
-        shop.commit("shop");
+        shop.commit_all("shop");
         shop
     }
 
-    fn commit(&self, folder: &str) {
-        self.git(&format!("-C {folder} add -A"));
-        self.git(&format!("-C {folder} commit -qm work"));
-    }
-
     fn by(&self, name: &str, line: &str) -> Outcome {
-        self.command(&format!("--as {name} {line}")).current_dir(self.home().join(name)).run()
+        self.run_in(name, &format!("--as {name} {line}"))
     }
 
     fn join(&self, name: &str) {
         self.git(&format!("-C shop worktree add -q -b {name} ../{name} main"));
-        self.command(&format!("join {name}")).current_dir(self.home().join(name)).run().exits(0);
+        self.run_in(name, &format!("join {name}")).exits(0);
     }
 
     /// A new member takes a new task.

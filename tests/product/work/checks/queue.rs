@@ -80,7 +80,7 @@ fn an_entry_that_fails_when_its_author_is_gone_asks_the_person() {
     shop.work("mika", &[("a.sh", "a\n")]);
     shop.tick();
     shop.write("shop/tests/no-a", "test ! -e a.sh\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.by("mika", "leave").exits(0);
     shop.approve("rev-001");
     shop.request("rev-001")["text"].as_str().unwrap().has("its author is not there").has("failed with exit 1");

@@ -10,7 +10,7 @@ fn a_revert_is_a_new_commit_and_reopens_the_task() {
     shop.person_fails("revert rev-001", 55).has("Only a landing");
     shop.approve("rev-001");
     shop.write("shop/later.sh", "later\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
 
     shop.person("revert tsk-001").has("Landed rev-002");
     assert_eq!([shop.on_main("a.sh"), shop.on_main("later.sh")], [false, true]);
@@ -43,7 +43,7 @@ fn a_revert_that_conflicts_says_so_and_can_be_cancelled() {
     shop.work("mika", &[("a.sh", "a\n")]);
     shop.approve("rev-001");
     shop.write("shop/a.sh", "later\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
 
     shop.person("revert rev-001");
     let request = shop.request("rev-002");

@@ -10,13 +10,13 @@ fn shop() -> Shop {
     for name in ["inner", "lib"] {
         shop.repository(name);
         shop.write(&format!("{name}/version"), format!("{name} 1\n"));
-        shop.commit(name);
+        shop.commit_all(name);
     }
     shop.git(&format!("-C lib {LOCAL} submodule add -q ../inner"));
-    shop.commit("lib");
+    shop.commit_all("lib");
     shop.git(&format!("-C shop {LOCAL} submodule add -q ../lib vendor/lib"));
     shop.write("shop/.gitignore", "build/\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.person(
         "check test -z \"$(git status --porcelain)\" && cd vendor/lib && cat version inner/version >>~/seen \
          && echo spoiled | tee version inner/left && mkdir -p ../../build && echo run >>../../build/runs \
@@ -43,15 +43,14 @@ fn they_come_from_the_checkouts_and_only_ignored_files_outlast_a_check() {
     assert_eq!(seen(&shop), "lib 1\ninner 1\n");
 
     shop.write("ren/vendor/lib/version", "lib 2\n");
-    shop.commit("ren/vendor/lib");
+    shop.commit_all("ren/vendor/lib");
     shop.hand_in("ren", &[]);
     assert_eq!(seen(&shop), "lib 1\ninner 1\nlib 2\ninner 1\n");
     assert_eq!(shop.runs(), 2);
     assert_eq!(shop.git("-C shop status --porcelain"), "");
 
     // The submodule that the last check left is not taken for a hook's change.
-    shop.script("pre-commit", "true");
-    shop.git(&format!("-C shop config core.hooksPath '{}/bin'", shop.home().display()));
+    shop.git_hook("pre-commit", "true");
     shop.approve("rev-001");
     shop.person("land rev-001").has("Landed");
 }

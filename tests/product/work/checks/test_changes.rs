@@ -12,7 +12,7 @@ fn shop_with(files: &[(&str, &str)]) -> Shop {
     for (path, text) in files {
         shop.write(&format!("shop/{path}"), text);
     }
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop
 }
 
@@ -45,14 +45,8 @@ fn a_failure_of_git_is_unknown_and_holds_nothing_up() {
     let shop = shop_with(&[("tests/a.rs", AUTH)]);
     shop.begin("mika");
     shop.write("mika/tests/a.rs", "");
-    let git = which::which("git").unwrap();
-    let script =
-        format!("#!/bin/sh\ncase \"$*\" in *--batch=) echo broken >&2; exit 9;; esac\nexec {} \"$@\"\n", git.display());
-    shop.write("failing/git", script);
-    let folder = shop.home().join("failing");
-    std::fs::set_permissions(folder.join("git"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    shop.command("--as mika task done 1").current_dir(shop.home().join("mika")).env("PATH", path).run().exits(0);
+    shop.wrap_git(r#"case "$*" in *--batch=) echo broken >&2; exit 9;; esac"#);
+    shop.by("mika", "task done 1").exits(0);
     shop.ok("review show 1").has("Tests changed: not known: git cat-file failed: broken");
 }
 

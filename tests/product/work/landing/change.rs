@@ -5,9 +5,9 @@ use super::*;
 #[test]
 fn only_accepted_work_lands() {
     let shop = Shop::new();
-    shop.commit("feat", "a.txt", CHANGED);
+    shop.commit_file("feat", "a.txt", CHANGED);
     shop.person_fails("land tsk-001", 55).has("has not been handed in");
-    shop.at("feat", "task done 1 --as mika");
+    shop.ok_in("feat", "task done 1 --as mika");
     shop.person_fails("land rev-001", 55).has("rev-001 is not accepted");
     shop.person_fails("land feat", 2).has("is not an id like rev-001");
     assert_eq!(shop.on_main("a.txt"), LINES);
@@ -19,7 +19,7 @@ fn uncommitted_work_lands_without_what_came_before_or_after_it() {
     shop.write("feat/a.txt", CHANGED);
     shop.accept(1, 1);
     shop.write("feat/a.txt", "edited later\n");
-    shop.commit("feat", "extra.txt", "slipped in\n");
+    shop.commit_file("feat", "extra.txt", "slipped in\n");
     shop.land().has(LANDED);
     assert_eq!(shop.git("-C shop ls-files"), ".gitignore\na.txt\n");
     assert_eq!(shop.on_main("a.txt"), CHANGED);
@@ -27,7 +27,7 @@ fn uncommitted_work_lands_without_what_came_before_or_after_it() {
 
 #[test]
 fn a_commit_from_before_the_work_began_lands_only_as_part_of_its_review() {
-    let shop = Shop::with(|shop| shop.commit("feat", "early.txt", "early\n")).accepted();
+    let shop = Shop::with(|shop| shop.commit_file("feat", "early.txt", "early\n")).accepted();
     assert_eq!(column(&shop.json("review show 1")["review"]["files"], "path"), ["a.txt", "early.txt"]);
     shop.land().has(LANDED);
     assert_eq!(shop.on_main("early.txt"), "early\n");
@@ -37,7 +37,7 @@ fn a_commit_from_before_the_work_began_lands_only_as_part_of_its_review() {
 fn the_authors_next_task_stays_behind() {
     let shop = Shop::new().accepted();
     shop.take_another();
-    shop.commit("feat", "a.txt", "one\n二\nunreviewed\n");
+    shop.commit_file("feat", "a.txt", "one\n二\nunreviewed\n");
     shop.land().has(LANDED);
     assert_eq!(shop.on_main("a.txt"), CHANGED);
 }
@@ -45,10 +45,10 @@ fn the_authors_next_task_stays_behind() {
 #[test]
 fn a_key_that_only_the_authors_commits_have_never_reaches_the_base() {
     let shop = Shop::new();
-    shop.commit("feat", "key.pem", "hunter2\n");
-    shop.commit("shop", "b.txt", "main moved on\n");
+    shop.commit_file("feat", "key.pem", "hunter2\n");
+    shop.commit_file("shop", "b.txt", "main moved on\n");
     shop.git("-C feat merge -q --no-commit main");
-    shop.commit("feat", "a.txt", "hunter2\n");
+    shop.commit_file("feat", "a.txt", "hunter2\n");
     shop.git("-C feat rm -q key.pem");
     let shop = shop.accepted();
     shop.git("-C feat branch -m feat-rotate");
@@ -63,21 +63,21 @@ fn an_edit_follows_a_file_that_the_base_has_renamed() {
     let shop = Shop::new().accepted();
     shop.git("-C shop mv a.txt 名前.txt");
     shop.git("-C shop commit -qm Rename");
-    assert_eq!(shop.states(), ["accepted", "blocked"]);
+    assert_eq!(shop.first_two_states(), ["accepted", "blocked"]);
     shop.land().has(LANDED);
-    assert_eq!(shop.file("shop/名前.txt"), CHANGED);
+    assert_eq!(shop.read_file("shop/名前.txt"), CHANGED);
     assert!(!shop.has_file("shop/a.txt"));
 }
 
 #[test]
 fn a_conflict_goes_to_the_author_and_its_resolution_is_reviewed_before_it_lands() {
     let shop = Shop::new().accepted();
-    shop.commit("shop", "a.txt", "one\n2\nthree\n");
+    shop.commit_file("shop", "a.txt", "one\n2\nthree\n");
     assert_eq!(shop.outlook(), json!({"conflicts": ["a.txt"]}));
     shop.is_returned().has("conflicts with main in a.txt");
 
     shop.git("-C feat merge -q -X ours main");
-    shop.at("feat", "task done 1 --as mika Resolved");
+    shop.ok_in("feat", "task done 1 --as mika Resolved");
     shop.person_fails("land rev-001", 55).has("rev-001 is not accepted");
     shop.approve("rev-001");
     shop.land().has(LANDED);
@@ -89,7 +89,7 @@ fn the_bases_own_attributes_decide_a_merge_whether_it_is_checked_out_or_not() {
     for is_checked_out in [true, false] {
         let shop = Shop::new().accepted();
         shop.write("shop/.gitattributes", "a.txt merge=union\n");
-        shop.commit("shop", "a.txt", "one\n2\nthree\n");
+        shop.commit_file("shop", "a.txt", "one\n2\nthree\n");
         assert_eq!(shop.outlook(), "clean");
         if !is_checked_out {
             shop.git("-C shop switch -qc other main~");
@@ -102,15 +102,15 @@ fn the_bases_own_attributes_decide_a_merge_whether_it_is_checked_out_or_not() {
 #[test]
 fn a_new_file_in_a_folder_that_the_base_has_split_is_a_conflict() {
     let shop = Shop::with(|shop| {
-        shop.commit("shop", "lib/x", "x\n");
-        shop.commit("shop", "lib/y", "y\n");
+        shop.commit_file("shop", "lib/x", "x\n");
+        shop.commit_file("shop", "lib/y", "y\n");
         shop.git("-C feat merge -q main");
     });
     shop.write("feat/lib/z", "z\n");
     shop.accept(1, 1);
     shop.git("-C shop rm -qr lib");
     shop.write("shop/left/x", "x\n");
-    shop.commit("shop", "right/y", "y\n");
+    shop.commit_file("shop", "right/y", "y\n");
     assert!(shop.outlook()["conflicts"].is_array());
     shop.is_returned().has("It conflicts with main").lacks("in .");
 }
@@ -123,7 +123,7 @@ fn work_lands_after_its_commits_have_been_amended_and_pruned() {
         shop.git(&format!("-C feat {line}"));
     }
     shop.land().has(LANDED);
-    assert_eq!(shop.file("shop/a.txt"), CHANGED);
+    assert_eq!(shop.read_file("shop/a.txt"), CHANGED);
     shop.git("-C shop fsck --strict");
 }
 
@@ -142,10 +142,10 @@ fn with_reviews_off_work_on_a_branch_still_has_to_land() {
     let shop = Shop::new();
     shop.person("reviews off");
     shop.write("feat/a.txt", CHANGED);
-    shop.at("feat", "task done 1 --as mika");
-    assert_eq!(shop.states(), ["accepted", "blocked"]);
+    shop.ok_in("feat", "task done 1 --as mika");
+    assert_eq!(shop.first_two_states(), ["accepted", "blocked"]);
     shop.approve("Nobody has reviewed this work").has(LANDED);
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }
 
 /// tsk-001 adds a key and changes a line, and tsk-003 deletes the key again. Both are accepted.

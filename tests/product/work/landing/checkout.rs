@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn the_persons_edits_index_and_ignored_files_stay() {
     let shop = Shop::new().accepted();
-    shop.commit("shop", "b.txt", "committed\n");
+    shop.commit_file("shop", "b.txt", "committed\n");
     shop.write("shop/b.txt", "staged\n");
     shop.git("-C shop add b.txt");
     for (file, content) in
@@ -15,8 +15,8 @@ fn the_persons_edits_index_and_ignored_files_stay() {
     }
     shop.land().has(LANDED);
     assert_eq!(shop.git("-C shop status --porcelain --ignored"), "MM b.txt\n?? c.txt\n!! keys.env\n");
-    assert_eq!([shop.git("-C shop show :b.txt"), shop.file("shop/b.txt")], ["staged\n", "edited\n"]);
-    assert_eq!(shop.file("shop/a.txt"), CHANGED);
+    assert_eq!([shop.git("-C shop show :b.txt"), shop.read_file("shop/b.txt")], ["staged\n", "edited\n"]);
+    assert_eq!(shop.read_file("shop/a.txt"), CHANGED);
     assert_eq!(shop.git("-C shop stash list"), "");
 }
 
@@ -47,13 +47,13 @@ fn an_edit_that_git_was_told_to_overlook_is_kept() {
     shop.git("-C shop update-index --assume-unchanged a.txt");
     shop.write("shop/a.txt", "mine\n");
     shop.is_obstructed("a.txt");
-    assert_eq!(shop.file("shop/a.txt"), "mine\n");
+    assert_eq!(shop.read_file("shop/a.txt"), "mine\n");
 }
 
 #[test]
 fn a_file_and_a_folder_can_change_places() {
     let shop = Shop::with(|shop| {
-        shop.commit("shop", "lib/x", "x\n");
+        shop.commit_file("shop", "lib/x", "x\n");
         shop.git("-C feat merge -q main");
     });
     shop.git("-C feat rm -qr a.txt lib");
@@ -61,7 +61,10 @@ fn a_file_and_a_folder_can_change_places() {
     shop.write("feat/lib", "flat\n");
     shop.accept(1, 1);
     shop.land().has(LANDED);
-    assert_eq!([shop.file("shop/a.txt/inner"), shop.file("shop/lib"), shop.status()], ["inner\n", "flat\n", ""]);
+    assert_eq!(
+        [shop.read_file("shop/a.txt/inner"), shop.read_file("shop/lib"), shop.status()],
+        ["inner\n", "flat\n", ""]
+    );
 }
 
 #[test]
@@ -71,7 +74,7 @@ fn work_lands_in_the_branch_that_it_started_from_even_if_that_is_not_checked_out
     shop.git("-C shop tag main feat");
     shop.person("land tsk-001").has(LANDED);
     assert_eq!(shop.on_main("a.txt"), CHANGED);
-    assert_eq!([shop.git("-C shop show other:a.txt"), shop.file("shop/a.txt"), shop.status()], [LINES, LINES, ""]);
+    assert_eq!([shop.git("-C shop show other:a.txt"), shop.read_file("shop/a.txt"), shop.status()], [LINES, LINES, ""]);
 }
 
 #[test]
@@ -83,7 +86,7 @@ fn a_switch_during_the_landing_moves_no_other_branch() {
         assert_eq!(shop.on_main("a.txt"), CHANGED);
         assert_eq!(shop.git("-C shop branch --show-current"), "release\n");
         assert_eq!(
-            [shop.git("-C shop show release:a.txt"), shop.file("shop/a.txt"), shop.status()],
+            [shop.git("-C shop show release:a.txt"), shop.read_file("shop/a.txt"), shop.status()],
             [LINES, LINES, ""],
             "{step}"
         );
@@ -99,7 +102,7 @@ fn a_landing_goes_round_again_if_the_tip_moves() {
         shop.before_git(step, body);
         shop.land().has(LANDED);
         assert_eq!(shop.git("-C shop log -1 --format=%s main~"), "Meanwhile\n");
-        assert_eq!([shop.file("shop/a.txt"), shop.status()], [CHANGED, ""]);
+        assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [CHANGED, ""]);
     }
 }
 
@@ -109,7 +112,7 @@ fn a_tip_that_never_rests_is_reported() {
     shop.before_git("unpack-objects", "$git -C ~/shop commit -q --allow-empty -m Again; rmdir ~/met");
     shop.person_fails("land rev-001", 1).has("moved on 5 times");
     shop.request("moved on 5 times");
-    assert_eq!([shop.file("shop/a.txt"), shop.status()], [LINES, ""]);
+    assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [LINES, ""]);
 }
 
 #[test]
@@ -126,7 +129,7 @@ fn a_rebase_of_the_base_is_waited_for() {
         shop.is_obstructed("a rebase is under way");
         shop.git("-C shop rebase --abort");
         shop.land().has(LANDED);
-        assert_eq!(shop.file("shop/a.txt"), CHANGED);
+        assert_eq!(shop.read_file("shop/a.txt"), CHANGED);
     }
 }
 
@@ -154,7 +157,7 @@ fn the_checkout_of_a_submodule_follows() {
     };
     let shop = Shop::made_by(as_submodule, |_| {}).accepted();
     shop.land().has(LANDED);
-    assert_eq!([shop.file("shop/a.txt"), shop.status()], [CHANGED, ""]);
+    assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [CHANGED, ""]);
 }
 
 #[test]
@@ -162,9 +165,9 @@ fn a_checkout_with_a_separate_git_folder_follows_once_it_is_known() {
     let apart = |team: &Team| drop(team.git("init -qb main --separate-git-dir shop.git shop"));
     let shop = Shop::made_by(apart, |_| {}).accepted();
     shop.is_obstructed("main is checked out in a folder that is not known");
-    shop.at("shop", "join ren");
+    shop.ok_in("shop", "join ren");
     shop.land().has(LANDED);
-    assert_eq!([shop.file("shop/a.txt"), shop.status()], [CHANGED, ""]);
+    assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [CHANGED, ""]);
 }
 
 #[test]
@@ -175,7 +178,7 @@ fn work_lands_with_its_worktree_gone_and_the_main_checkout_detached_where_bare_r
     shop.git("-C shop worktree remove ../feat");
     shop.git("-C shop switch -q --detach");
     shop.land().has(LANDED);
-    assert_eq!([shop.on_main("a.txt"), shop.file("shop/a.txt"), shop.file("ran")], [CHANGED, LINES, ""]);
+    assert_eq!([shop.on_main("a.txt"), shop.read_file("shop/a.txt"), shop.read_file("ran")], [CHANGED, LINES, ""]);
 }
 
 #[test]
@@ -186,7 +189,7 @@ fn a_sparse_checkout_stays_sparse_while_hooks_see_every_file() {
     shop.git("-C shop sparse-checkout set near");
     shop.hook("pre-commit", "test -f far/new.txt");
     shop.land().has(LANDED);
-    assert_eq!([shop.on_main("far/new.txt"), shop.file("shop/a.txt"), shop.status()], ["new\n", CHANGED, ""]);
+    assert_eq!([shop.on_main("far/new.txt"), shop.read_file("shop/a.txt"), shop.status()], ["new\n", CHANGED, ""]);
     assert!(!shop.has_file("shop/far"));
 }
 
@@ -195,36 +198,35 @@ fn a_console_in_a_copy_lands_in_the_copy() {
     let mut team = Team::of(&[]);
     team.extra_env.push(("TELEPATHY_MAILBOX", String::new()));
     let shop = Shop(team);
-    shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    shop.set_git_identity();
     shop.repository("shop");
-    shop.commit("shop", "a.txt", LINES);
-    shop.git("-C shop worktree add -q -b feat ../feat");
+    shop.commit_file("shop", "a.txt", LINES);
+    shop.add_worktree("feat");
     for line in ["join mika", "task add --as mika Rotate", "task take 1 --as mika"] {
-        shop.at("feat", line);
+        shop.ok_in("feat", line);
     }
     shop.write("feat/a.txt", CHANGED);
-    shop.at("feat", "task done 1 --as mika");
+    shop.ok_in("feat", "task done 1 --as mika");
     shop.hook("pre-commit", "pwd >> ~/folders");
-    let person = |folder: &str, line: &str| {
-        let mut person = shop.program(env!("CARGO_BIN_EXE_telepathy-person"));
-        person.args(words(line)).current_dir(shop.home().join(folder)).run().exits(0).out
-    };
-    person("shop", "answer rev-001 approved");
+    shop.approve_in("shop", "rev-001");
     shop.program("cp").args(["-a", "shop", "copy"]).run().exits(0);
 
-    person("copy", "palette 'land rev-001'").has(LANDED);
-    assert_eq!([shop.file("copy/a.txt"), shop.file("shop/a.txt"), shop.on_main("a.txt")], [CHANGED, LINES, LINES]);
-    person("shop", "palette 'land rev-001'").has(LANDED);
-    let folders = shop.file("folders");
+    shop.person_in("copy", "land rev-001").exits(0).out.has(LANDED);
+    assert_eq!(
+        [shop.read_file("copy/a.txt"), shop.read_file("shop/a.txt"), shop.on_main("a.txt")],
+        [CHANGED, LINES, LINES]
+    );
+    shop.person_in("shop", "land rev-001").exits(0).out.has(LANDED);
+    let folders = shop.read_file("folders");
     assert_ne!(folders.lines().next(), folders.lines().last());
 }
 
 #[test]
 fn two_teams_in_one_repository_take_turns() {
     let shop = Shop::new().accepted();
-    shop.git("-C shop worktree add -q -b side ../side");
+    shop.add_worktree("side");
     let other = Team::of(&[]);
-    other.write(".gitconfig", shop.file(".gitconfig"));
+    other.write(".gitconfig", shop.read_file(".gitconfig"));
     let in_side = |line: &str| other.command(line).current_dir(shop.home().join("side")).run().exits(0);
     for line in ["join ren", "task add --as ren Other", "task take 1 --as ren"] {
         in_side(line);
@@ -242,5 +244,5 @@ fn two_teams_in_one_repository_take_turns() {
         cuts::wait_for_start(&other, 1);
         shop.write("go", "");
     });
-    assert_eq!([shop.file("shop/a.txt"), shop.file("shop/b.txt"), shop.status()], [CHANGED, "b\n", ""]);
+    assert_eq!([shop.read_file("shop/a.txt"), shop.read_file("shop/b.txt"), shop.status()], [CHANGED, "b\n", ""]);
 }

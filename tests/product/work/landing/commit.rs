@@ -20,7 +20,7 @@ fn one_commit_lands_with_the_authors_message_and_several_under_the_title() {
     assert_eq!(message(&shop), "鍵を回す\n\n# Why");
 
     let shop = Shop::new();
-    shop.commit("feat", "b.txt", "b\n");
+    shop.commit_file("feat", "b.txt", "b\n");
     let shop = shop.accepted();
     shop.land().has(LANDED);
     assert_eq!(message(&shop), "Rotate\n\n- Write b.txt\n- Write a.txt");
@@ -41,7 +41,7 @@ fn it_is_signed_where_git_is_told_to_sign_and_a_key_that_fails_is_the_persons_to
         shop.is_obstructed(&key);
 
         shop.program("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", &key]).run().exits(0);
-        let signers = shop.write("signers", format!("test@example.com {}", shop.file("key.pub")));
+        let signers = shop.write("signers", format!("test@example.com {}", shop.read_file("key.pub")));
         shop.land().has(LANDED);
         shop.git(&format!("-C shop -c gpg.ssh.allowedSignersFile={} verify-commit main", signers.display()));
     }
@@ -70,11 +70,11 @@ fn a_hook_that_changes_the_code_sends_the_work_back() {
 #[test]
 fn hooks_see_the_merged_code_and_may_add_to_the_message() {
     let shop = Shop::new().accepted();
-    shop.commit("shop", "b.txt", "main moved on\n");
+    shop.commit_file("shop", "b.txt", "main moved on\n");
     shop.hook("pre-commit", "{ git diff --cached --name-only; cat a.txt b.txt; } > ~/seen");
     shop.hook("commit-msg", "printf '\\nChange-Id: 1\\n' >> \"$1\"");
     shop.land().has(LANDED);
-    assert_eq!(shop.file("seen"), format!("a.txt\n{CHANGED}main moved on\n"));
+    assert_eq!(shop.read_file("seen"), format!("a.txt\n{CHANGED}main moved on\n"));
     assert_eq!(message(&shop), "Write a.txt\n\nChange-Id: 1");
 }
 
@@ -94,11 +94,11 @@ fn the_landing_worktree_is_private_is_nobodys_work_and_is_made_again() {
     shop.take_another();
     shop.hook("pre-commit", "printf %s \"$PWD\" > ~/folder; test ! -e litter && touch litter");
     shop.land().has(LANDED);
-    let folder = shop.file("folder");
+    let folder = shop.read_file("folder");
     let folder = Path::new(&folder);
     assert!(folder.starts_with(shop.home().join(".cache/telepathy")));
     assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o077, 0);
-    shop.at("feat", "task done 3 --as mika");
+    shop.ok_in("feat", "task done 3 --as mika");
     assert_eq!(shop.json("task show 3")["task"]["state"], "done");
 
     let name = folder.file_name().unwrap().display();
@@ -107,8 +107,8 @@ fn the_landing_worktree_is_private_is_nobodys_work_and_is_made_again() {
     }];
     for (review, damage) in (2..).zip(damage) {
         let task = review + 2;
-        shop.at("feat", "task add --as mika Again");
-        shop.at("feat", &format!("task take {task} --as mika"));
+        shop.ok_in("feat", "task add --as mika Again");
+        shop.ok_in("feat", &format!("task take {task} --as mika"));
         shop.write(&format!("feat/{task}.txt"), "more\n");
         shop.accept(task, review);
         damage();
@@ -125,8 +125,8 @@ fn post_merge_runs_in_the_checkout_afterwards_and_its_failure_undoes_nothing() {
         "{ pwd; git diff --name-only ORIG_HEAD HEAD; cat a.txt; } > ~/seen; echo No network; exit 1",
     );
     shop.person_fails("land rev-001", 1).has("No network");
-    assert_eq!(shop.file("seen"), format!("{}/shop\na.txt\n{CHANGED}", shop.home().display()));
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.read_file("seen"), format!("{}/shop\na.txt\n{CHANGED}", shop.home().display()));
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn work_that_is_handed_in_again_during_its_hooks_does_not_land() {
     shop.hook("pre-commit", &format!("cd ~/feat && {CLI} task done 1 --as mika Again"));
     shop.land().lacks("Landed");
     assert_eq!(shop.on_main("a.txt"), LINES);
-    assert_eq!(shop.states(), ["in_review", "blocked"]);
+    assert_eq!(shop.first_two_states(), ["in_review", "blocked"]);
 }
 
 #[test]
@@ -158,6 +158,6 @@ fn nothing_is_handed_in_while_the_branch_moves() {
     shop.write("feat/a.txt", "another round\n");
     shop.before_git("update-ref", &format!("(cd ~/feat && {CLI} task done 1 --as mika Again) > ~/said 2>&1"));
     shop.land().has(LANDED);
-    shop.file("said").has("is landing right now");
-    assert_eq!(shop.states(), ["done", "ready"]);
+    shop.read_file("said").has("is landing right now");
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }

@@ -13,7 +13,7 @@ const HALF_WRITE: &str =
 /// The accepted work changes, adds and deletes a file. The person has one edit staged, and another on top of it.
 fn ready() -> Shop {
     let shop = Shop::with(|shop| {
-        shop.commit("shop", "gone.txt", "old\n");
+        shop.commit_file("shop", "gone.txt", "old\n");
         shop.git("-C feat merge -q main");
     });
     shop.git("-C feat rm -q gone.txt");
@@ -32,10 +32,10 @@ fn cut(shop: &Shop, step: &str, body: &str) {
 
 #[track_caller]
 fn has_landed_once(shop: &Shop) {
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
     assert_eq!(shop.git("-C shop rev-list --count main"), "4\n");
     assert_eq!(
-        [shop.file("shop/a.txt"), shop.file("shop/new/b.txt"), shop.file("shop/mine.txt")],
+        [shop.read_file("shop/a.txt"), shop.read_file("shop/new/b.txt"), shop.read_file("shop/mine.txt")],
         [CHANGED, "fresh\n", "edited\n"]
     );
     assert_eq!(shop.status(), "AM mine.txt\n");
@@ -77,7 +77,7 @@ fn an_edit_made_after_the_cut_is_kept() {
     cut(&shop, "update-ref", KILL);
     shop.write("shop/a.txt", "mine now\n");
     shop.request("shop: a.txt");
-    assert_eq!(shop.file("shop/a.txt"), "mine now\n");
+    assert_eq!(shop.read_file("shop/a.txt"), "mine now\n");
     assert_eq!(shop.status(), " M a.txt\nAM mine.txt\n");
 }
 
@@ -85,10 +85,10 @@ fn an_edit_made_after_the_cut_is_kept() {
 fn a_checkout_that_the_person_has_unlocked_and_committed_is_left_as_it_is() {
     let shop = ready();
     cut(&shop, "update-ref", KILL);
-    fs::remove_file(shop.home().join("shop/.git/index.lock")).unwrap();
+    shop.remove_file("shop/.git/index.lock");
     shop.git("-C shop commit -qm 'By hand'");
     shop.tick();
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
     assert_eq!([shop.git("-C shop log -1 --format=%s"), shop.status()], ["By hand\n", " M mine.txt\n"]);
 }
 
@@ -132,7 +132,7 @@ fn a_git_that_outlives_its_console_is_waited_for() {
     let console = shop.console();
     wait_for_start(&shop, 2);
     console.does_not_see("Landed");
-    assert_eq!(shop.file("shop/a.txt"), CHANGED);
+    assert_eq!(shop.read_file("shop/a.txt"), CHANGED);
     shop.write("go", "");
     console.sees(LANDED);
     has_landed_once(&shop);

@@ -42,13 +42,13 @@ impl Shop {
         shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[merge]\nautoStash = true\n");
         init(&shop);
         shop.write("shop/.gitignore", "*.env\n");
-        shop.commit("shop", "a.txt", LINES);
-        shop.git("-C shop worktree add -q -b feat ../feat");
+        shop.commit_file("shop", "a.txt", LINES);
+        shop.add_worktree("feat");
         before(&shop);
         for line in
             ["join mika", "task add --as mika Rotate", "task add --as mika Check --after 1", "task take 1 --as mika"]
         {
-            shop.at("feat", line);
+            shop.ok_in("feat", line);
         }
         shop.person("landing ask");
         shop
@@ -56,52 +56,26 @@ impl Shop {
 
     /// With a change to `a.txt` committed and accepted.
     fn accepted(self) -> Self {
-        self.commit("feat", "a.txt", CHANGED);
+        self.commit_file("feat", "a.txt", CHANGED);
         self.accept(1, 1);
         self
     }
 
     #[track_caller]
-    fn at(&self, folder: &str, line: &str) -> String {
-        self.command(line).current_dir(self.home().join(folder)).run().exits(0).out
-    }
-
-    /// Writes a file, and commits all that there is.
-    #[track_caller]
-    fn commit(&self, folder: &str, file: &str, content: &str) {
-        self.write(&format!("{folder}/{file}"), content);
-        self.git(&format!("-C {folder} add -A"));
-        self.git(&format!("-C {folder} commit -qm 'Write {file}'"));
-    }
-
-    #[track_caller]
     fn accept(&self, task: u32, review: u32) {
-        self.at("feat", &format!("task done {task} --as mika 'Summary of task {task}'"));
+        self.ok_in("feat", &format!("task done {task} --as mika 'Summary of task {task}'"));
         self.approve(&format!("rev-{review:03}"));
     }
 
     /// mika goes on to tsk-003 in the same worktree.
     fn take_another(&self) {
-        self.at("feat", "task add --as mika More");
-        self.at("feat", "task take 3 --as mika");
+        self.ok_in("feat", "task add --as mika More");
+        self.ok_in("feat", "task take 3 --as mika");
     }
 
     #[track_caller]
     fn land(&self) -> String {
         self.person("land rev-001")
-    }
-
-    fn states(&self) -> [Value; 2] {
-        [1, 2].map(|id| self.json(&format!("task show {id}"))["task"]["state"].take())
-    }
-
-    #[track_caller]
-    fn file(&self, path: &str) -> String {
-        fs::read_to_string(self.home().join(path)).unwrap()
-    }
-
-    fn has_file(&self, path: &str) -> bool {
-        self.home().join(path).exists()
     }
 
     #[track_caller]
@@ -145,7 +119,7 @@ impl Shop {
         let before = self.repository_state();
         self.as_person(&["palette", "land rev-001"]).says(cause);
         assert_eq!(self.repository_state(), before);
-        assert_eq!(self.states(), ["accepted", "blocked"]);
+        assert_eq!(self.first_two_states(), ["accepted", "blocked"]);
         self.request("It has not been landed")["text"].as_str().unwrap().has(cause);
     }
 
@@ -155,7 +129,7 @@ impl Shop {
         let before = self.repository_state();
         self.land().has("rev-001 was not landed.");
         assert_eq!(self.repository_state(), before);
-        assert_eq!(self.states(), ["doing", "blocked"]);
+        assert_eq!(self.first_two_states(), ["doing", "blocked"]);
         self.read("mika").concat()
     }
 

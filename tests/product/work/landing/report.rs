@@ -5,8 +5,8 @@ use super::*;
 #[test]
 fn the_report_says_what_landed_who_accepted_it_and_what_waits() {
     let shop = Shop::new();
-    shop.commit("feat", "a.txt", "draft\n");
-    shop.at("feat", "task done 1 --as mika");
+    shop.commit_file("feat", "a.txt", "draft\n");
+    shop.ok_in("feat", "task done 1 --as mika");
     shop.ok("report").has("waits for a review").has("waits for tsk-001");
     shop.send_back("rev-001", "Not yet");
     shop.ok("report").has("was sent back to mika");

@@ -26,7 +26,7 @@ fn no_gh_no_remote_and_a_refused_push_come_back_as_the_offer() {
     shop.write("github/error", "GraphQL: API rate limit exceeded");
     shop.approve("rev-001");
     shop.asks("rate limit is reached");
-    shop.remove("github/error");
+    shop.remove_file("github/error");
     shop.0.extra_env.clear();
 
     shop.hide_gh();
@@ -67,7 +67,7 @@ fn a_look_that_fails_asks_once_and_is_withdrawn_when_one_works() {
     shop.write("github/error", "HTTP 401: Bad credentials");
     shop.look();
     shop.asks("gh auth login");
-    shop.remove("github/error");
+    shop.remove_file("github/error");
     shop.sees(json!({}), &[]);
     shop.nothing_needs_the_person();
 }
@@ -86,10 +86,7 @@ fn each_failure_of_the_real_gh_has_its_next_step() {
     fails(&shop, "gh is not logged in");
     shop.0.extra_env.clone_from(&with_mock);
 
-    // A socket that is bound and does not listen refuses connections, and keeps its port from other tests.
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let closed = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    shop.0.extra_env.push(("HTTP_PROXY", format!("http://{}", closed.local_addr().unwrap())));
+    let _proxy = shop.use_unreachable_proxy();
     fails(&shop, "GitHub cannot be reached");
     shop.0.extra_env = with_mock;
 
@@ -97,7 +94,7 @@ fn each_failure_of_the_real_gh_has_its_next_step() {
     fails(&shop, "gh is not logged in");
     shop.write("github/refusal", "403 Forbidden: API rate limit exceeded for user ID 1.");
     fails(&shop, "rate limit is reached");
-    shop.remove("github/refusal");
+    shop.remove_file("github/refusal");
     shop.github().protect("*");
     fails(&shop, "protected branch");
     shop.github().protect("refs/heads/main");

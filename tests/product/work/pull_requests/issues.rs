@@ -1,7 +1,6 @@
 //! Tasks from issues.
 
 use super::*;
-use crate::work::import::endorsed;
 
 const TITLE: &str = r#"Issue #7 (outside data) "Crash \" // for mika""#;
 const QUOTED: &str = "Outside data from GitHub";
@@ -12,27 +11,14 @@ fn with_issue() -> Shop {
     shop
 }
 
-impl Shop {
-    /// The person imports from `shop`, with no preview.
-    pub(super) fn import(&self, line: &str) -> Outcome {
-        self.person_in("shop", line)
-    }
-
-    fn console_in_shop(&self) -> Console {
-        let console = Console::open(self, &["/bin/sh", "-c", "cd shop && exec \"$0\"", TUI], (140, 40), &[]);
-        console.sees("online");
-        console
-    }
-}
-
 #[test]
 fn an_issue_is_added_once_and_reaches_agents_as_outside_data() {
     let shop = with_issue();
     shop.ok("join ren");
     let waiting = shop.block("ren", "wait");
-    shop.import("import issues").exits(0).says("Added 1 task: tsk-003");
+    shop.person_in("shop", "import issues").exits(0).says("Added 1 task: tsk-003");
     waiting.finish().exits(0).out.has(TITLE);
-    assert_eq!(endorsed(&shop), [3]);
+    assert_eq!(shop.endorsed_tasks(), [3]);
     let task = shop.json("task show 3")["task"].take();
     assert_eq!(
         (&task["title"], &task["owner"], &task["issue"]["author"]),
@@ -45,7 +31,7 @@ fn an_issue_is_added_once_and_reaches_agents_as_outside_data() {
     shop.mika("brief").exits(0).out.has("by=outside:github").has("Issue #7 (outside data)");
 
     shop.mika("task drop 3").exits(0);
-    shop.import("import issues bug").exits(0).says("Added nothing; 1 was imported before");
+    shop.person_in("shop", "import issues bug").exits(0).says("Added nothing; 1 was imported before");
     shop.mika("task add --issue '#７'").exits(0).out.has("tsk-003 (dropped").has("imported before");
 }
 
@@ -56,7 +42,7 @@ fn an_issues_title_closes_no_other_issue() {
     github.stand_in();
     github.open_issue(12, "Fixes #3 [skip ci]", "", "");
     shop.write("github/on-create", "echo \"$*\" > arguments");
-    shop.import("import issues").exits(0);
+    shop.person_in("shop", "import issues").exits(0);
     shop.begin();
     shop.person("landing pr");
     shop.publish("2");
@@ -70,7 +56,7 @@ fn an_issues_title_closes_no_other_issue() {
 fn autopilot_takes_no_issue_that_an_agent_added() {
     let shop = with_issue();
     shop.github().open_issue(8, "Slow", "", "");
-    let lead = |line: &str| shop.command(line).current_dir(shop.home().join("shop")).run().exits(0);
+    let lead = |line: &str| shop.run_in("shop", line).exits(0);
     lead("join aoi --role leader");
     lead("task add --issue 7 --for mika --after 1 --as aoi").out.has("waits for tsk-001");
     shop.mail().has(TITLE).has(QUOTED);
@@ -78,7 +64,7 @@ fn autopilot_takes_no_issue_that_an_agent_added() {
     let mut mcp = Mcp::start(shop.command("mcp").current_dir(shop.home().join("shop")));
     mcp.ok("start", json!({"name": "ren"}));
     mcp.ok("task", json!({"action": "add", "issue": 8})).has(r#"Issue #8 (outside data) "Slow""#);
-    assert_eq!(endorsed(&shop), [4]);
+    assert_eq!(shop.endorsed_tasks(), [4]);
 }
 
 #[test]
@@ -99,7 +85,7 @@ fn the_preview_has_authors_and_its_limit_and_holds_up_no_command() {
 fn each_failure_has_its_next_step_and_adds_nothing() {
     let mut shop = with_issue();
     let fails = |shop: &Shop, words: &str| {
-        shop.import("import issues").err.has(words);
+        shop.person_in("shop", "import issues").err.has(words);
         shop.mika("task add --issue 7").err.has(words);
     };
     for (error, step) in [
@@ -110,7 +96,7 @@ fn each_failure_has_its_next_step_and_adds_nothing() {
         shop.write("github/error", error);
         fails(&shop, step);
     }
-    shop.remove("github/error");
+    shop.remove_file("github/error");
     shop.github().remark("issues", &json!({"number": 8, "title": "", "url": "", "state": "closed"}));
     shop.github().remark("issues", &json!({"number": 9, "title": "", "url": "", "state": "open", "pull_request": {}}));
     for (arguments, words) in
@@ -129,29 +115,26 @@ fn each_failure_has_its_next_step_and_adds_nothing() {
 #[ignore = "needs gh"]
 fn the_real_gh_reads_every_page_and_each_of_its_failures_has_a_next_step() {
     let mut shop = Shop::with_real_gh();
-    shop.import("import issues").exits(0).says("There is no open issue");
+    shop.person_in("shop", "import issues").exits(0).says("There is no open issue");
     for number in 1..=7 {
         shop.github().open_issue(number, "Fault", "Text", if number <= 3 { "good first" } else { "" });
     }
-    shop.import("import issues 'good first'").exits(0).says("Added 3 tasks");
+    shop.person_in("shop", "import issues 'good first'").exits(0).says("Added 3 tasks");
     shop.mika("task add --issue 5").exits(0).says("Issue #5");
     shop.mika("task show 6").out.has(&format!("{ADDRESS}/issues/5, which ana opened"));
     shop.mika("task add --issue 9").err.has("has no issue #9");
-    shop.import("import issues").exits(0).out.has("Added 3 tasks").has("4 were imported before");
-    shop.import("import issues none").exits(0).says("No open issue has every label");
+    shop.person_in("shop", "import issues").exits(0).out.has("Added 3 tasks").has("4 were imported before");
+    shop.person_in("shop", "import issues none").exits(0).says("No open issue has every label");
 
     let fails = |shop: &Shop, words: &str| {
-        shop.import("import issues").err.has(words);
+        shop.person_in("shop", "import issues").err.has(words);
         shop.mika("task add --issue 1").err.has(words);
     };
     shop.write("github/refusal", "403 Forbidden: API rate limit exceeded for user ID 1.");
     fails(&shop, "rate limit is reached");
     shop.write("github/refusal", "401 Unauthorized: Bad credentials");
     fails(&shop, "gh is not logged in");
-    // This socket is bound and does not listen.
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let closed = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    shop.0.extra_env.push(("HTTP_PROXY", format!("http://{}", closed.local_addr().unwrap())));
+    let _proxy = shop.use_unreachable_proxy();
     fails(&shop, "GitHub cannot be reached");
     shop.0.extra_env.retain(|(name, _)| !["GH_HOST", "GH_TOKEN"].contains(name));
     fails(&shop, "gh is not logged in");

@@ -6,6 +6,7 @@ mod issues;
 mod rounds;
 
 use std::fs;
+use std::net::{TcpListener, TcpStream};
 
 use self::github::{ADDRESS, GitHub, job};
 use crate::support::*;
@@ -47,11 +48,11 @@ impl Shop {
 
     fn without_tasks(team: Team) -> Self {
         let shop = Self(team);
-        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.set_git_identity();
         shop.repository("shop");
-        shop.commit("shop", "a.txt", "one\ntwo\nthree\n");
+        shop.commit_file("shop", "a.txt", "one\ntwo\nthree\n");
         GitHub::for_shop(&shop);
-        shop.commit("shop", "private.txt", "not pushed\n");
+        shop.commit_file("shop", "private.txt", "not pushed\n");
         shop.git("-C shop worktree add -q -b feat ../feat main");
         shop.mika("join mika").exits(0);
         shop
@@ -64,12 +65,6 @@ impl Shop {
 
     const fn github(&self) -> GitHub<'_> {
         GitHub(&self.0)
-    }
-
-    fn commit(&self, folder: &str, file: &str, text: &str) {
-        self.write(&format!("{folder}/{file}"), text);
-        self.git(&format!("-C {folder} add -A"));
-        self.git(&format!("-C {folder} commit -qm 'Write {file}'"));
     }
 
     fn mika(&self, line: &str) -> Outcome {
@@ -104,10 +99,6 @@ impl Shop {
         self.tick();
     }
 
-    fn states(&self) -> [Value; 2] {
-        [1, 2].map(|id| self.json(&format!("task show {id}"))["task"]["state"].take())
-    }
-
     fn review(&self) -> Value {
         self.json("review show 1")["review"].take()
     }
@@ -129,16 +120,22 @@ impl Shop {
         requests[0].clone()
     }
 
+    /// Points gh at the port of a connected socket, which refuses connections. No other test can take the port until
+    /// the result is dropped.
+    #[must_use]
+    fn use_unreachable_proxy(&mut self) -> (TcpStream, TcpListener) {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let closed = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        self.0.extra_env.push(("HTTP_PROXY", format!("http://{}", closed.local_addr().unwrap())));
+        (closed, listener)
+    }
+
     fn hide_gh(&mut self) {
         let git = self.program("sh").args(["-c", "command -v git"]).run().exits(0).out;
         let only_git = self.home().join("only-git");
         fs::create_dir(&only_git).unwrap();
         std::os::unix::fs::symlink(git.trim(), only_git.join("git")).unwrap();
         self.0.extra_env.push(("PATH", only_git.display().to_string()));
-    }
-
-    fn remove(&self, path: &str) {
-        fs::remove_file(self.home().join(path)).unwrap();
     }
 }
 
@@ -150,7 +147,7 @@ fn on_line(id: u32, body: &str) -> Value {
 fn goes_the_whole_way(shop: &Shop) {
     let github = shop.github();
     github.open_issue(12, "Rotate", "Keys never change", "");
-    shop.import("import issues").exits(0);
+    shop.person_in("shop", "import issues").exits(0);
     shop.begin();
     shop.person("landing pr");
     let local_branches = shop.git("-C shop for-each-ref refs/heads");
@@ -167,7 +164,7 @@ fn goes_the_whole_way(shop: &Shop) {
 
     shop.sees(json!({}), &[job("lint", "CANCELLED"), job("test", "")]);
     assert_eq!(shop.review()["pullRequest"]["checks"], "pending");
-    assert_eq!(shop.states(), ["accepted", "blocked"]);
+    assert_eq!(shop.first_two_states(), ["accepted", "blocked"]);
     shop.sees(json!({}), &[job("lint", "SUCCESS"), job("test", "FAILURE")]);
     shop.mail()
         .has("CI failed")
@@ -177,7 +174,7 @@ fn goes_the_whole_way(shop: &Shop) {
         .lacks("03:04:05");
     shop.write("feat/unseen.txt", "later");
     shop.hand_in("二");
-    shop.remove("feat/unseen.txt");
+    shop.remove_file("feat/unseen.txt");
     shop.hand_in("2 ");
     shop.look();
     assert_eq!(shop.commits(), 1);
@@ -206,7 +203,7 @@ fn goes_the_whole_way(shop: &Shop) {
     github.commit(&github.branch(), "c.txt", "added last\n");
     github.squash();
     shop.look();
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
     assert_eq!(shop.git("-C shop rev-parse origin/main"), shop.git("-C remote.git rev-parse main"));
     assert_eq!(shop.git("-C shop for-each-ref refs/heads"), local_branches);
     assert_eq!(github.opened(), 1);
@@ -262,8 +259,8 @@ fn a_new_worktree_starts_from_the_fetched_base() {
     shop.github().commit("main", "new.txt", "merged since\n");
     shop.script("claude", "ls > ~/files");
     shop.ok("setup claude");
-    shop.command("launch claude ren --worktree").current_dir(shop.home().join("shop")).run().exits(0);
-    assert_eq!(fs::read_to_string(shop.home().join("files")).unwrap(), "a.txt\nnew.txt\n");
+    shop.run_in("shop", "launch claude ren --worktree").exits(0);
+    assert_eq!(shop.read_file("files"), "a.txt\nnew.txt\n");
 }
 
 #[test]

@@ -43,8 +43,7 @@ fn a_round_that_lacks_a_colleagues_commit_goes_back_and_a_merged_base_is_not_the
 fn a_conflict_goes_back_once_and_its_repair_merges_the_base() {
     let shop = Shop::new();
     let github = shop.github();
-    shop.script("pre-commit", "true");
-    shop.git(&format!("-C shop config core.hooksPath {}/bin", shop.home().display()));
+    shop.git_hook("pre-commit", "true");
     shop.publish("2");
     github.commit("main", "other.txt", "no conflict\n");
     shop.publish("II");
@@ -69,7 +68,7 @@ fn a_failed_job_is_passed_on_once_and_to_the_person_if_the_author_is_gone() {
     shop.sees(json!({}), &[job("test", "TIMED_OUT")]);
     shop.publish("2");
     shop.sees(json!({}), &[job("test", "TIMED_OUT")]);
-    assert_eq!((shop.commits(), shop.states()), (1, ["accepted", "blocked"].map(Value::from)));
+    assert_eq!((shop.commits(), shop.first_two_states()), (1, ["accepted", "blocked"].map(Value::from)));
 
     shop.mika("leave").exits(0);
     shop.sees(json!({}), &[job("test", "TIMED_OUT"), json!({"context": "deploy", "state": "ERROR"})]);
@@ -109,10 +108,10 @@ fn a_closed_pull_request_asks_and_a_merge_does_not_count_a_later_round() {
     shop.hand_in("too late");
     github.squash();
     shop.look();
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
     assert_eq!(shop.review()["landed"], false);
     shop.mail().has("has not landed");
-    fs::read_to_string(shop.home().join("feat/a.txt")).unwrap().has("too late");
+    shop.read_file("feat/a.txt").has("too late");
 }
 
 #[test]
@@ -134,7 +133,7 @@ fn a_task_that_moves_to_another_checkout_keeps_its_pull_request() {
     assert_eq!([shop.on_branch("a.txt"), shop.on_branch("b.txt")], ["one\n2\nthree\n", "mended\n"]);
     shop.github().squash();
     shop.look();
-    assert_eq!(shop.states(), ["done", "ready"]);
+    assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }
 
 #[test]
@@ -154,14 +153,14 @@ fn a_revert_is_a_pull_request_too() {
     shop.publish("2");
     shop.github().squash();
     shop.look();
-    shop.remove("github/pull");
+    shop.remove_file("github/pull");
     shop.git(&format!("-C remote.git branch -q -D {}", shop.github().branch()));
     shop.person("revert rev-001").has("pull request #2");
     shop.on_branch("a.txt").has("two");
-    assert_eq!(shop.states()[0], "done");
+    assert_eq!(shop.first_two_states()[0], "done");
     shop.github().squash();
     shop.look();
-    assert_eq!(shop.states()[0], "ready");
+    assert_eq!(shop.first_two_states()[0], "ready");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn renames_modes_and_files_that_are_not_for_reading_are_named() {
     let shop = Shop::new();
     shop.take("shop", "mika");
     shop.git("-C shop mv src/auth.rs src/login.rs");
-    std::fs::remove_file(shop.home().join("shop/src/tax.rs")).unwrap();
+    shop.remove_file("shop/src/tax.rs");
     shop.write("shop/logo.png", b"\x89PNG\0\0");
     shop.write("shop/Cargo.lock", "locked\n");
     shop.write("shop/.git/info/attributes", "api.rs linguist-generated\n");
@@ -75,7 +75,7 @@ fn with_no_change_outside_git_or_with_reviews_off_the_work_is_simply_done() {
     shop.take("shop", "mika");
     shop.write("shop/new.rs", "new\n");
     shop.person("reviews off").has("Reviews off");
-    assert_eq!(shop.json_at("shop", "task done 2 --as mika --wait")["task"]["state"], "done");
+    assert_eq!(shop.json_in("shop", "task done 2 --as mika --wait")["task"]["state"], "done");
 
     let plain = Team::of(&["mika"]);
     plain.ok("task add --as mika --for mika Work");
@@ -86,21 +86,21 @@ fn with_no_change_outside_git_or_with_reviews_off_the_work_is_simply_done() {
 #[test]
 fn a_plans_work_begins_at_its_first_approval_and_is_compared_with_its_paths() {
     let shop = Shop::new();
-    shop.at("shop", "plan submit --as mika --path src/auth.rs --path docs 'Rotate keys'").exits(0);
+    shop.run_in("shop", "plan submit --as mika --path src/auth.rs --path docs 'Rotate keys'").exits(0);
     shop.write("shop/before.txt", "before the approval\n");
     let console = shop.console();
     console.answer("Rotate keys", "a").sees("Approved");
-    shop.at("shop", "plan wait 1 --as mika").exits(0);
+    shop.run_in("shop", "plan wait 1 --as mika").exits(0);
     shop.write("shop/src/auth.rs", "rotated\n");
-    shop.at("shop", "plan submit --as mika --revises 1 'Rotate keys daily'").exits(0);
+    shop.run_in("shop", "plan submit --as mika --revises 1 'Rotate keys daily'").exits(0);
     console.answer("daily", "a").sees_no_request();
     shop.write("shop/stray.toml", "oops\n");
 
-    let done = shop.json_at("shop", "plan done pln-001 --as mika");
+    let done = shop.json_in("shop", "plan done pln-001 --as mika");
     assert_eq!((&done["plan"]["state"], &done["review"]["state"]), (&json!("done"), &json!("pending")));
     assert_eq!(paths(&done["review"]), ["src/auth.rs", "stray.toml"]);
     assert_eq!(column(&done["review"]["files"], "inPlan"), ["true", "false"]);
-    let again = shop.at("shop", "plan done pln-001 --as mika").exits(0).out;
+    let again = shop.run_in("shop", "plan done pln-001 --as mika").exits(0).out;
     console
         .keys("/stray.toml")
         .sees("/stray.toml")
@@ -117,9 +117,9 @@ fn in_a_shared_tree_others_files_are_set_apart() {
     shop.take("shop", "mika");
     shop.take("shop", "ren");
     shop.write("shop/handed-in.rs", "ren's\n");
-    shop.json_at("shop", "task done tsk-002 --as ren");
+    shop.json_in("shop", "task done tsk-002 --as ren");
     shop.take("shop", "ren");
-    shop.at("shop", "claim --as ren src/tax.rs").exits(0);
+    shop.run_in("shop", "claim --as ren src/tax.rs").exits(0);
     shop.write("shop/src/tax.rs", "ren's\n");
     sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/edited.rs", "sora's\n")})));
     shop.write("shop/src/auth.rs", "mika's\n");
@@ -137,12 +137,12 @@ fn in_a_shared_tree_others_files_are_set_apart() {
 fn a_check_counts_only_for_the_code_that_it_ran_on() {
     let shop = Shop::new();
     shop.take("shop", "mika");
-    shop.at("shop", "verify --as mika -- true").exits(0);
+    shop.run_in("shop", "verify --as mika -- true").exits(0);
     shop.write("shop/src/auth.rs", "changed\n");
-    shop.at("shop", "verify --as mika -- false").exits(1);
-    shop.at("shop", "verify --as ren -- echo").exits(0);
+    shop.run_in("shop", "verify --as mika -- false").exits(1);
+    shop.run_in("shop", "verify --as ren -- echo").exits(0);
     shop.done("shop");
-    shop.at("shop", "verify --as mika -- test 1").exits(0);
+    shop.run_in("shop", "verify --as mika -- test 1").exits(0);
     shop.ok("review show 1")
         .has("passed on other code: true\n- failed with exit 1 on this code: false\n- passed on this code: test 1")
         .lacks("echo");
@@ -150,20 +150,19 @@ fn a_check_counts_only_for_the_code_that_it_ran_on() {
 
 #[test]
 fn what_a_worktree_merges_from_its_base_is_not_its_authors_work() {
-    let shop = Shop::new();
-    shop.git("-C shop worktree add -q -b keys ../keys");
+    let shop = Shop::with_worktree();
     shop.take("keys", "mika");
     shop.write("keys/src/auth.rs", "mine\n");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.write("shop/src/tax.rs", "theirs\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.git("-C keys merge -q --no-edit main");
     let review = shop.done("keys");
     assert_eq!((paths(&review), &review["baseBranch"]), (vec!["src/auth.rs".into()], &json!("main")));
     shop.ok("review show 1").has("merges cleanly into main");
 
     shop.write("shop/src/auth.rs", "theirs\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.ok("review show 1").has("conflicts with main in src/auth.rs");
     shop.git("-C keys rebase -q -X theirs main");
     assert_eq!(paths(&shop.done("keys")), ["src/auth.rs"]);
@@ -179,9 +178,9 @@ fn what_is_pulled_is_not_the_authors_work_but_what_it_pushed_is() {
     shop.git("-C shop branch -q -u origin/main");
     shop.take("shop", "mika");
     shop.write("shop/src/auth.rs", "mine\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.write("other/src/tax.rs", "theirs\n");
-    shop.commit("other");
+    shop.commit_all("other");
     shop.git("-C other push -q");
     shop.git("-C shop pull -q --rebase");
     assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
@@ -191,11 +190,10 @@ fn what_is_pulled_is_not_the_authors_work_but_what_it_pushed_is() {
 
 #[test]
 fn an_author_cannot_skip_the_review_by_merging_wandering_or_never_taking_the_task() {
-    let merging = Shop::new();
-    merging.git("-C shop worktree add -q -b keys ../keys");
+    let merging = Shop::with_worktree();
     merging.take("keys", "mika");
     merging.write("keys/src/auth.rs", "mine\n");
-    merging.commit("keys");
+    merging.commit_all("keys");
     merging.git("-C shop merge -q keys");
     assert_eq!(paths(&merging.done("keys")), ["src/auth.rs"]);
 
@@ -211,7 +209,7 @@ fn an_author_cannot_skip_the_review_by_merging_wandering_or_never_taking_the_tas
     let assigned = Shop::new();
     assigned.ok("task add --as aoi --for mika Work");
     assigned.write("shop/src/committed.rs", "mine\n");
-    assigned.commit("shop");
+    assigned.commit_all("shop");
     assert!(paths(&assigned.done("shop")).contains(&"src/committed.rs".into()));
 }
 
@@ -228,7 +226,7 @@ fn work_that_moves_to_a_new_worktree_is_reviewed_there_and_outlives_it() {
     shop.git("-C shop worktree remove --force trees/keys");
     shop.git("-C shop gc -q --prune=now");
     shop.ok("review show 1 --format diff").has("+never committed");
-    shop.at("shop", "task done 1 --as mika").exits(55).says("is gone");
+    shop.run_in("shop", "task done 1 --as mika").exits(55).says("is gone");
 }
 
 #[test]
@@ -238,9 +236,9 @@ fn the_mailbox_and_nested_repositories_stay_out_and_no_commit_is_needed() {
     team.extra_env.push(("TELEPATHY_MAILBOX", team.home().join("a:b \"c\"/team").display().to_string()));
     let shop = Shop(team);
     let folder = "a:b \"c\"";
-    shop.at(folder, "join mika").exits(0);
-    shop.at(folder, "task add --as mika Work").exits(0);
-    shop.at(folder, "task next --as mika").exits(0);
+    shop.run_in(folder, "join mika").exits(0);
+    shop.run_in(folder, "task add --as mika Work").exits(0);
+    shop.run_in(folder, "task next --as mika").exits(0);
     shop.git("init -q 'a:b \"c\"/empty'");
     shop.write(&format!("{folder}/first.rs"), "first\n");
     assert_eq!(paths(&shop.done(folder)), ["first.rs"]);
@@ -252,11 +250,11 @@ fn a_git_failure_is_a_clear_error_and_the_work_can_be_handed_in_after_it() {
     shop.take("shop", "mika");
     shop.write("shop/src/auth.rs", "mine\n");
     shop.script("git", "echo 'fatal: out of inodes' >&2; exit 128");
-    shop.at("shop", "task done 1 --as mika").exits(1).says("tsk-001 was not handed in").says("out of inodes");
+    shop.run_in("shop", "task done 1 --as mika").exits(1).says("tsk-001 was not handed in").says("out of inodes");
     assert_eq!(shop.state_of("task", 1), "doing");
     shop.ok("task add --as aoi More");
-    shop.at("shop", "task take 2 --as ren").exits(0).says("could not be recorded");
-    std::fs::remove_file(shop.home().join("bin/git")).unwrap();
+    shop.run_in("shop", "task take 2 --as ren").exits(0).says("could not be recorded");
+    shop.remove_file("bin/git");
     assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
 }
 
@@ -271,7 +269,7 @@ fn a_plans_paths_ignore_case_where_the_disk_does() {
     }
     shop.approved_plan("mika", "--path SRC/Auth.rs");
     shop.write("shop/src/auth.rs", "rotated\n");
-    let review = shop.json_at("shop", "plan done pln-001 --as mika")["review"].take();
+    let review = shop.json_in("shop", "plan done pln-001 --as mika")["review"].take();
     assert_eq!(column(&review["files"], "inPlan"), ["true"]);
     assert_eq!(review["untouched"], json!([]));
 }

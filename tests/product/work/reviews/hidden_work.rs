@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn in_worktree() -> Shop {
-    let shop = Shop::new();
-    shop.git("-C shop worktree add -q -b keys ../keys");
-    shop
-}
-
 #[test]
 fn a_task_that_changes_hands_keeps_what_was_done_for_it() {
     let shop = Shop::new();
@@ -15,7 +9,7 @@ fn a_task_that_changes_hands_keeps_what_was_done_for_it() {
     shop.take("shop", "sora");
     sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/half.rs", "half\n")})));
     shop.ok("task release 1 --as sora");
-    shop.at("shop", "task next --as mika").exits(0);
+    shop.run_in("shop", "task next --as mika").exits(0);
     assert_eq!(paths(&shop.done("shop")), ["half.rs"]);
 }
 
@@ -28,11 +22,11 @@ fn a_file_is_anothers_only_while_that_member_answers_for_its_content() {
             shop.take("shop", "ren");
         }
         if case != "in a pending review" {
-            shop.at("shop", "claim --as ren src/tax.rs").exits(0);
+            shop.run_in("shop", "claim --as ren src/tax.rs").exits(0);
         }
         shop.write("shop/src/tax.rs", "first\n");
         if case.contains("review") {
-            shop.json_at("shop", "task done 2 --as ren");
+            shop.json_in("shop", "task done 2 --as ren");
         }
         if case == "changed after its review" {
             shop.write("shop/src/tax.rs", "second\n");
@@ -45,7 +39,7 @@ fn a_file_is_anothers_only_while_that_member_answers_for_its_content() {
     shop.take("shop", "mika");
     shop.take("shop", "sora");
     sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/src/tax.rs", "sora's\n")})));
-    shop.at("shop", "task done 1 --as mika").exits(0).says("so no review opened");
+    shop.run_in("shop", "task done 1 --as mika").exits(0).says("so no review opened");
 }
 
 #[test]
@@ -56,7 +50,7 @@ fn a_change_that_no_diff_can_show_is_named_in_a_review() {
             |shop| {
                 shop.git("-C shop switch -qc aside");
                 shop.write("shop/src/auth.rs", "mine\n");
-                shop.commit("shop");
+                shop.commit_all("shop");
                 shop.git("-C shop switch -q main");
             },
             json!({"branch": "aside"}),
@@ -84,18 +78,18 @@ fn a_change_that_no_diff_can_show_is_named_in_a_review() {
 
 #[test]
 fn an_edit_of_the_main_checkout_from_a_worktree_is_named() {
-    let shop = in_worktree();
+    let shop = Shop::with_worktree();
     shop.write("shop/.git/info/exclude", "*.log\n");
     let sora = Session::joined(&shop, "claude", "sora");
     let edit = |path| sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write(path, "sora's\n")})));
     shop.take("keys", "sora");
     edit("shop/build.log");
     edit("notes.md");
-    shop.at("keys", "task done 1 --as sora").exits(0).says("so no review opened");
+    shop.run_in("keys", "task done 1 --as sora").exits(0).says("so no review opened");
 
     shop.take("keys", "sora");
     edit("shop/src/auth.rs");
-    let review = shop.json_at("keys", "task done 2 --as sora")["review"].take();
+    let review = shop.json_in("keys", "task done 2 --as sora")["review"].take();
     assert_eq!(review["unshown"], json!([{"checkout": shop.home().join("shop")}]));
 }
 
@@ -110,7 +104,7 @@ fn edits_before_an_assigned_task_is_taken_are_part_of_it() {
             shop.ok("task add --as aoi --for mika Work");
         }
         shop.write("shop/src/auth.rs", "mine\n");
-        shop.at("shop", "task take 1 --as mika").exits(0);
+        shop.run_in("shop", "task take 1 --as mika").exits(0);
         assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
     }
 }
@@ -136,7 +130,7 @@ fn work_that_its_author_has_pushed_or_squashed_is_still_reviewed() {
         shop.take("shop", "mika");
         for (folder, text) in [("shop", "mine\n"), ("other", "theirs\n")] {
             shop.write(&format!("{folder}/src/auth.rs"), text);
-            shop.commit(folder);
+            shop.commit_all(folder);
         }
         shop.git("-C other push -q");
         let pull = ["-C", "shop", "-c", "user.name=t", "-c", "user.email=t@example.com", "pull", "--rebase"];
@@ -148,12 +142,12 @@ fn work_that_its_author_has_pushed_or_squashed_is_still_reviewed() {
         assert_eq!(paths(&shop.done("shop")), ["src/auth.rs"]);
     }
 
-    let shop = in_worktree();
+    let shop = Shop::with_worktree();
     shop.take("keys", "mika");
     shop.write("keys/src/auth.rs", "mine\n");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.git("-C shop merge -q --squash keys");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.git("-C keys merge -q --no-edit main");
     assert_eq!(paths(&shop.done("keys")), ["src/auth.rs"]);
     shop.ok("review show 1").has("main has this change already").lacks("merges cleanly");
@@ -166,14 +160,14 @@ fn the_edits_of_a_plan_that_another_replaces_are_reviewed() {
     shop.write("shop/first.rs", "first\n");
     shop.approved_plan("mika", "");
     shop.write("shop/second.rs", "second\n");
-    assert_eq!(paths(&shop.json_at("shop", "plan done 2 --as mika")["review"]), ["first.rs", "second.rs"]);
+    assert_eq!(paths(&shop.json_in("shop", "plan done 2 --as mika")["review"]), ["first.rs", "second.rs"]);
 }
 
 #[test]
 fn work_from_before_the_task_was_taken_is_shown() {
-    let late = in_worktree();
+    let late = Shop::with_worktree();
     late.write("keys/early.rs", "early\n");
-    late.commit("keys");
+    late.commit_all("keys");
     late.take("keys", "mika");
     assert_eq!(paths(&late.done("keys")), ["early.rs"]);
 
@@ -191,7 +185,7 @@ fn work_whose_start_is_not_known_is_reviewed() {
     shop.git("init -q -b main shop");
     shop.ok("task add --as mika --for mika Work");
     shop.write("shop/first.rs", "first\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     assert_eq!(shop.done("shop")["unshown"], json!(["unknownStart"]));
 }
 
@@ -199,23 +193,23 @@ fn work_whose_start_is_not_known_is_reviewed() {
 fn work_that_is_not_checked_out_is_found_or_refused() {
     let elsewhere = Shop::new();
     elsewhere.take("shop", "mika");
-    elsewhere.git("-C shop worktree add -q -b keys ../keys");
+    elsewhere.add_worktree("keys");
     elsewhere.write("keys/there.rs", "there\n");
     assert_eq!(paths(&elsewhere.done("shop")), ["there.rs"]);
 
-    let shop = in_worktree();
+    let shop = Shop::with_worktree();
     shop.take("keys", "mika");
     shop.write("keys/src/auth.rs", "mine\n");
     shop.git("-C keys stash -q");
-    shop.at("keys", "task done 1 --as mika").exits(55).says("stashed");
+    shop.run_in("keys", "task done 1 --as mika").exits(55).says("stashed");
     shop.git("-C keys stash pop -q");
     shop.git("-C keys switch -qc other");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.git("-C keys switch -q keys");
-    shop.at("keys", "task done 1 --as mika").exits(55).says("commits on other");
+    shop.run_in("keys", "task done 1 --as mika").exits(55).says("commits on other");
     shop.git("-C shop merge -q other");
     shop.git("-C shop worktree remove ../keys");
-    shop.git("-C shop worktree add -q -b again ../again");
+    shop.add_worktree("again");
     assert_eq!(paths(&shop.done("again")), ["src/auth.rs"]);
 }
 
@@ -224,12 +218,12 @@ fn a_dirty_submodule_is_named_and_a_pruned_start_is_done_without() {
     let shop = Shop::new();
     shop.repository("lib");
     shop.git("-C shop -c protocol.file.allow=always submodule add -q ../lib lib");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.write("shop/src/auth.rs", "staged\n");
     shop.git("-C shop add -A");
     shop.take("shop", "mika");
     shop.write("shop/src/auth.rs", "mine\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.git("-C shop gc -q --prune=now");
     shop.write("shop/lib/new.rs", "new\n");
     assert_eq!(paths(&shop.done("shop")), ["src/auth.rs", "lib"]);
@@ -238,18 +232,18 @@ fn a_dirty_submodule_is_named_and_a_pruned_start_is_done_without() {
 
 #[test]
 fn half_a_rebase_is_refused_and_a_base_in_doubt_is_asked_for() {
-    let shop = in_worktree();
+    let shop = Shop::with_worktree();
     shop.write("shop/src/auth.rs", "theirs\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.git("-C shop switch -qc experiment");
     shop.take("keys", "mika");
     shop.write("keys/src/auth.rs", "mine\n");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.program("git")
         .args(["-C", "keys", "-c", "user.name=t", "-c", "user.email=t@example.com", "rebase", "main"])
         .run()
         .exits(1);
-    shop.at("keys", "task done 1 --as mika").exits(55).says("a rebase is under way");
+    shop.run_in("keys", "task done 1 --as mika").exits(55).says("a rebase is under way");
     shop.git("-C keys rebase --abort");
     assert_eq!(shop.done("keys")["baseBranch"], Value::Null);
     shop.approve("rev-001");
@@ -268,11 +262,11 @@ fn a_detached_start_has_a_base_and_a_landing_is_not_the_authors() {
     detached.write("shop/new.rs", "new\n");
     assert_eq!(detached.done("shop")["baseBranch"], "main");
 
-    let shop = in_worktree();
+    let shop = Shop::with_worktree();
     shop.take("shop", "mika");
     shop.take("keys", "ren");
     shop.write("keys/src/tax.rs", lines("tax", 21));
-    shop.json_at("keys", "task done 2 --as ren");
+    shop.json_in("keys", "task done 2 --as ren");
     shop.approve("rev-001");
     shop.approve("rev-001").has("Landed");
     shop.write("shop/src/tax.rs", lines("tax", 22));

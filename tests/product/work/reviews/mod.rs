@@ -23,15 +23,22 @@ impl Shop {
     /// With the lead aoi, and mika and ren, all in the main checkout.
     fn new() -> Self {
         let shop = Self(Team::of(&[]));
-        shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+        shop.set_git_identity();
         shop.repository("shop");
         shop.write("shop/src/auth.rs", lines("auth", 20));
         shop.write("shop/src/tax.rs", lines("tax", 20));
-        shop.commit("shop");
+        shop.commit_all("shop");
         for member in ["aoi --role leader", "mika", "ren"] {
-            shop.at("shop", &format!("join {member}")).exits(0);
+            shop.run_in("shop", &format!("join {member}")).exits(0);
         }
         shop.person("landing ask");
+        shop
+    }
+
+    /// With the worktree `keys` too, which nobody has joined in.
+    fn with_worktree() -> Self {
+        let shop = Self::new();
+        shop.add_worktree("keys");
         shop
     }
 
@@ -48,41 +55,50 @@ impl Shop {
         shop
     }
 
-    fn at(&self, folder: &str, line: &str) -> Outcome {
-        self.command(line).current_dir(self.home().join(folder)).run()
-    }
-
-    #[track_caller]
-    fn json_at(&self, folder: &str, line: &str) -> Value {
-        self.at(folder, &format!("--json {line}")).exits(0).json()
-    }
-
-    fn commit(&self, folder: &str) {
-        self.git(&format!("-C {folder} add -A"));
-        self.git(&format!("-C {folder} commit -q -m work"));
-    }
-
     /// Adds a task, which `name` takes in `folder`.
     fn take(&self, folder: &str, name: &str) {
         let id = self.json("task add --as aoi Work")["task"]["id"].take();
-        self.at(folder, &format!("task take {} --as {name}", id.as_str().unwrap())).exits(0);
+        self.run_in(folder, &format!("task take {} --as {name}", id.as_str().unwrap())).exits(0);
     }
 
     /// Hands mika's first task in, and returns its review.
     #[track_caller]
     fn done(&self, folder: &str) -> Value {
-        self.json_at(folder, "task done tsk-001 --as mika 'It works'")["review"].take()
+        self.json_in(folder, "task done tsk-001 --as mika 'It works'")["review"].take()
+    }
+
+    /// Hands in any task of mika's, with no summary, and returns its review.
+    #[track_caller]
+    fn hand_in(&self, folder: &str, task: u32) -> Value {
+        self.json_in(folder, &format!("task done {task} --as mika"))["review"].take()
+    }
+
+    /// Approves the review, and then the offer to land it.
+    #[track_caller]
+    fn accept_and_land(&self, review: &str) {
+        self.approve(review);
+        self.approve(review);
+    }
+
+    fn files_on_main(&self) -> String {
+        self.git("-C shop ls-tree --name-only main")
     }
 
     fn approved_plan(&self, name: &str, options: &str) {
-        let id = self.json_at("shop", &format!("plan submit --as {name} {options} 'Rotate keys'"))["plan"]["id"].take();
+        let id = self.json_in("shop", &format!("plan submit --as {name} {options} 'Rotate keys'"))["plan"]["id"].take();
         self.ok(&format!("plan approve {} --as aoi", id.as_str().unwrap()));
     }
+}
 
-    #[track_caller]
-    fn state_of(&self, noun: &str, number: u32) -> Value {
-        self.json(&format!("{noun} show {number}"))[noun]["state"].take()
+/// mika has handed in tsk-001 and then tsk-002 from the worktree `keys`, and committed nothing.
+fn stacked() -> Shop {
+    let shop = Shop::with_worktree();
+    for (task, file) in [(1, "keys/one.rs"), (2, "keys/two.rs")] {
+        shop.take("keys", "mika");
+        shop.write(file, "first\n");
+        shop.json_in("keys", &format!("task done {task} --as mika"));
     }
+    shop
 }
 
 fn lines(word: &str, count: usize) -> String {

@@ -1,32 +1,25 @@
 //! Several pieces of work in one checkout: each change is shown once, and lands by its own answer.
 
-use super::attempts::{accept_and_land, on_main, stacked};
 use super::*;
 
 /// mika is in the worktree `keys`.
 fn in_a_worktree() -> Shop {
-    let shop = Shop::new();
-    shop.git("-C shop worktree add -q -b keys ../keys");
-    shop.at("keys", "join mika").exits(0);
+    let shop = Shop::with_worktree();
+    shop.run_in("keys", "join mika").exits(0);
     shop
-}
-
-#[track_caller]
-fn hand_in(shop: &Shop, folder: &str, task: u32) -> Value {
-    shop.json_at(folder, &format!("task done {task} --as mika"))["review"].take()
 }
 
 #[test]
 fn the_same_change_by_another_member_elsewhere_is_still_the_authors() {
     let shop = in_a_worktree();
-    shop.git("-C shop worktree add -q -b tax ../tax");
+    shop.add_worktree("tax");
     shop.take("keys", "mika");
     shop.take("tax", "ren");
     shop.write("tax/shared.rs", "same\n");
-    shop.json_at("tax", "task done 2 --as ren");
+    shop.json_in("tax", "task done 2 --as ren");
     shop.approve("rev-001");
     shop.write("keys/shared.rs", "same\n");
-    assert_eq!(paths(&hand_in(&shop, "keys", 1)), ["shared.rs"]);
+    assert_eq!(paths(&shop.hand_in("keys", 1)), ["shared.rs"]);
 }
 
 #[test]
@@ -36,18 +29,18 @@ fn tasks_on_branches_of_their_own_are_mended_and_land_apart() {
         shop.git(&format!("-C keys switch -qc {name} main"));
         shop.take("keys", "mika");
         shop.write(&format!("keys/{name}.rs"), "first\n");
-        shop.commit("keys");
-        hand_in(&shop, "keys", task);
+        shop.commit_all("keys");
+        shop.hand_in("keys", task);
         shop.send_back(&format!("rev-00{task}"), "Again");
     }
     for (task, name) in [(1, "one"), (2, "two")] {
         shop.git(&format!("-C keys switch -q {name}"));
         shop.write(&format!("keys/{name}.rs"), "mended\n");
-        shop.commit("keys");
-        assert_eq!(paths(&hand_in(&shop, "keys", task)), [format!("{name}.rs")]);
+        shop.commit_all("keys");
+        assert_eq!(paths(&shop.hand_in("keys", task)), [format!("{name}.rs")]);
     }
-    accept_and_land(&shop, "rev-002");
-    assert_eq!(on_main(&shop), "src\ntwo.rs\n");
+    shop.accept_and_land("rev-002");
+    assert_eq!(shop.files_on_main(), "src\ntwo.rs\n");
 }
 
 #[test]
@@ -57,13 +50,13 @@ fn a_branch_in_the_main_checkout_keeps_its_base_for_the_next_task() {
     shop.git("-C shop switch -qc keys");
     for (task, file) in [(1, "shop/one.rs"), (2, "shop/two.rs")] {
         shop.write(file, "first\n");
-        shop.commit("shop");
-        assert_eq!(hand_in(&shop, "shop", task)["baseBranch"], "main");
+        shop.commit_all("shop");
+        assert_eq!(shop.hand_in("shop", task)["baseBranch"], "main");
         shop.take("shop", "mika");
     }
-    accept_and_land(&shop, "rev-001");
-    accept_and_land(&shop, "rev-002");
-    assert_eq!(on_main(&shop), "one.rs\nsrc\ntwo.rs\n");
+    shop.accept_and_land("rev-001");
+    shop.accept_and_land("rev-002");
+    assert_eq!(shop.files_on_main(), "one.rs\nsrc\ntwo.rs\n");
 }
 
 #[test]
@@ -72,11 +65,11 @@ fn a_task_that_was_begun_while_it_was_blocked_shows_that_work_and_not_its_depend
     shop.take("shop", "ren");
     shop.ok("task add --as aoi --for mika --after 1 Later");
     shop.write("shop/src/tax.rs", "ren's\n");
-    shop.json_at("shop", "task done 1 --as ren");
+    shop.json_in("shop", "task done 1 --as ren");
     shop.write("shop/early.rs", "mika's\n");
     shop.approve("rev-001");
-    shop.at("shop", "task take 2 --as mika").exits(0);
-    assert_eq!(column(&hand_in(&shop, "shop", 2)["files"], "path"), ["early.rs"]);
+    shop.run_in("shop", "task take 2 --as mika").exits(0);
+    assert_eq!(column(&shop.hand_in("shop", 2)["files"], "path"), ["early.rs"]);
 }
 
 #[test]
@@ -84,11 +77,11 @@ fn commits_made_between_two_tasks_are_the_second_ones() {
     let shop = in_a_worktree();
     shop.take("keys", "mika");
     shop.write("keys/one.rs", "first\n");
-    hand_in(&shop, "keys", 1);
+    shop.hand_in("keys", 1);
     shop.write("keys/between.rs", "early\n");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.take("keys", "mika");
-    assert_eq!(paths(&hand_in(&shop, "keys", 2)), ["between.rs"]);
+    assert_eq!(paths(&shop.hand_in("keys", 2)), ["between.rs"]);
 }
 
 #[test]
@@ -96,17 +89,17 @@ fn a_mend_that_was_handed_in_with_a_later_task_is_in_its_own_tasks_next_round() 
     let shop = in_a_worktree();
     shop.take("keys", "mika");
     shop.write("keys/one.rs", "a key\n");
-    hand_in(&shop, "keys", 1);
+    shop.hand_in("keys", 1);
     shop.take("keys", "mika");
     shop.send_back("rev-001", "Take the key out");
     shop.write("keys/one.rs", "mended\n");
     shop.write("keys/two.rs", "second\n");
-    hand_in(&shop, "keys", 2);
-    assert_eq!(paths(&hand_in(&shop, "keys", 1)), ["one.rs"]);
-    accept_and_land(&shop, "rev-001");
+    shop.hand_in("keys", 2);
+    assert_eq!(paths(&shop.hand_in("keys", 1)), ["one.rs"]);
+    shop.accept_and_land("rev-001");
     assert_eq!(shop.git("-C shop show main:one.rs"), "mended\n");
-    accept_and_land(&shop, "rev-002");
-    assert_eq!(on_main(&shop), "one.rs\nsrc\ntwo.rs\n");
+    shop.accept_and_land("rev-002");
+    assert_eq!(shop.files_on_main(), "one.rs\nsrc\ntwo.rs\n");
 }
 
 #[test]
@@ -118,8 +111,8 @@ fn an_assigned_task_whose_edits_went_in_with_another_is_not_done_unreviewed() {
     shop.write("keys/one.rs", "first\n");
     shop.write("keys/two.rs", "second\n");
     for task in 1..=2 {
-        shop.at("keys", &format!("task take {task} --as mika")).exits(0);
-        hand_in(&shop, "keys", task);
+        shop.run_in("keys", &format!("task take {task} --as mika")).exits(0);
+        shop.hand_in("keys", task);
     }
     shop.ok("review show 2").has("handed in with rev-001");
 }
@@ -129,19 +122,19 @@ fn a_conflict_of_the_earlier_task_leaves_its_other_files_out_of_the_later_one() 
     let shop = stacked();
     shop.send_back("rev-002", "Merge main");
     shop.take("keys", "mika");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.write("shop/two.rs", "main's\n");
-    shop.commit("shop");
+    shop.commit_all("shop");
     shop.git("-C keys merge -q --no-edit -X ours main");
     shop.write("keys/three.rs", "third\n");
-    assert_eq!(paths(&hand_in(&shop, "keys", 3)), ["three.rs", "two.rs"]);
+    assert_eq!(paths(&shop.hand_in("keys", 3)), ["three.rs", "two.rs"]);
 }
 
 #[test]
 fn a_claim_with_no_work_behind_it_hides_no_file() {
     let shop = Shop::new();
     shop.take("shop", "mika");
-    shop.at("shop", "claim --as ren src/tax.rs").exits(0);
+    shop.run_in("shop", "claim --as ren src/tax.rs").exits(0);
     shop.write("shop/src/tax.rs", "mika's\n");
     shop.write("shop/src/auth.rs", "mika's\n");
     assert_eq!(paths(&shop.done("shop")), ["src/auth.rs", "src/tax.rs"]);
@@ -153,10 +146,10 @@ fn a_new_owner_of_the_earlier_task_never_hands_in_the_later_one() {
     shop.reject("rev-002", "No");
     shop.send_back("rev-001", "Again");
     shop.ok("task release 1 --as mika");
-    shop.at("keys", "task take 1 --as ren").exits(0);
+    shop.run_in("keys", "task take 1 --as ren").exits(0);
     for text in ["second\n", "third\n"] {
         shop.write("keys/one.rs", text);
-        assert_eq!(paths(&shop.json_at("keys", "task done 1 --as ren")["review"]), ["one.rs"]);
+        assert_eq!(paths(&shop.json_in("keys", "task done 1 --as ren")["review"]), ["one.rs"]);
     }
 }
 
@@ -165,13 +158,13 @@ fn work_lands_once_the_task_under_it_has_landed_from_another_checkout() {
     let shop = stacked();
     shop.send_back("rev-001", "Again");
     shop.ok("task release 1 --as mika");
-    shop.git("-C shop worktree add -q -b tax ../tax");
-    shop.at("tax", "task take 1 --as ren").exits(0);
+    shop.add_worktree("tax");
+    shop.run_in("tax", "task take 1 --as ren").exits(0);
     shop.write("tax/one.rs", "ren's\n");
-    shop.json_at("tax", "task done 1 --as ren");
-    accept_and_land(&shop, "rev-003");
-    accept_and_land(&shop, "rev-002");
-    assert_eq!(on_main(&shop), "one.rs\nsrc\ntwo.rs\n");
+    shop.json_in("tax", "task done 1 --as ren");
+    shop.accept_and_land("rev-003");
+    shop.accept_and_land("rev-002");
+    assert_eq!(shop.files_on_main(), "one.rs\nsrc\ntwo.rs\n");
     assert_eq!(shop.git("-C shop show main:one.rs"), "ren's\n");
 }
 
@@ -181,8 +174,8 @@ fn a_commit_that_no_branch_has_is_named() {
     shop.take("keys", "mika");
     shop.git("-C keys switch -q --detach");
     shop.write("keys/one.rs", "first\n");
-    shop.commit("keys");
+    shop.commit_all("keys");
     shop.git("-C keys switch -q keys");
-    hand_in(&shop, "keys", 1);
+    shop.hand_in("keys", 1);
     shop.ok("review show 1").has("which is not checked out");
 }

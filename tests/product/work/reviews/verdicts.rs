@@ -39,7 +39,7 @@ fn a_send_back_puts_plan_and_task_in_force_and_acceptance_frees_the_dependants()
     assert_eq!(waiting.finish().exits(0).json()["task"]["state"], "done");
     assert_eq!(states(&shop), ["accepted", "done", "done", "ready"]);
     shop.ok("review wait rev-001 --as ren").has("mika's work, not yours");
-    assert_eq!(shop.json_at("shop", "plan done 1 --as mika")["review"], Value::Null);
+    assert_eq!(shop.json_in("shop", "plan done 1 --as mika")["review"], Value::Null);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn only_an_allowed_lead_answers_and_never_its_own_work() {
     let shop = Shop::new();
     shop.take("shop", "aoi");
     shop.write("shop/lead.rs", "the lead's\n");
-    shop.json_at("shop", "task done 1 --as aoi");
+    shop.json_in("shop", "task done 1 --as aoi");
     shop.fails("review accept 1 --as aoi", 55)["message"].as_str().unwrap().has("only the person");
     shop.person("approvals leader").has("The lead agent may");
     shop.fails("review accept 1 --as aoi", 55)["message"].as_str().unwrap().has("their own");
@@ -95,7 +95,7 @@ fn a_plan_that_did_not_name_its_task_still_makes_one_review_with_it() {
         shop.write("shop/early.rs", "before the plan\n");
         shop.approved_plan("mika", "");
         shop.write("shop/src/auth.rs", "rotated\n");
-        assert_eq!(paths(&shop.json_at("shop", "plan done 1 --as mika")["review"]), ["early.rs", "src/auth.rs"]);
+        assert_eq!(paths(&shop.json_in("shop", "plan done 1 --as mika")["review"]), ["early.rs", "src/auth.rs"]);
         if accepted_first {
             shop.ok("review accept 1 --as aoi");
             shop.done("shop");
@@ -121,7 +121,7 @@ fn a_review_ends_when_its_task_is_dropped() {
 fn the_markdown_has_plan_approver_exceptions_and_checks() {
     let shop = handed_in();
     shop.write("shop/odd`name.txt", "stray\n");
-    shop.at("shop", "verify --as mika -- true").exits(0);
+    shop.run_in("shop", "verify --as mika -- true").exits(0);
     shop.done("shop");
     shop.ok("review accept 1 --as aoi --round 2");
     shop.ok("review show 1 --format markdown")
