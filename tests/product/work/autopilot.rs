@@ -21,8 +21,9 @@ while [ -d ~ ] && [ ! -e ~/"go-$task" ]; do sleep 0.05; done
 "$TELEPATHY" task done "$task"
 read line"#;
 
+/// One run of [`HOST`], as it wrote itself down in `~/starts`.
 #[derive(Clone, Debug)]
-struct Start {
+struct Agent {
     task: String,
     pid: u32,
     name: String,
@@ -31,7 +32,7 @@ struct Start {
     ports: String,
 }
 
-impl Start {
+impl Agent {
     fn is_running(&self) -> bool {
         !has_exited(self.pid)
     }
@@ -67,31 +68,31 @@ impl Shop {
         self.ok(&format!("setup {host}"));
     }
 
-    fn autopilot(&self, pace: &str) -> Console {
+    fn start_autopilot(&self, pace: &str) -> Console {
         let console = self.console_in_shop();
         console.command(&format!("auto {pace}")).sees("Autopilot is on").escape();
         console
     }
 
-    fn starts(&self) -> Vec<Start> {
+    fn agents(&self) -> Vec<Agent> {
         let log = fs::read_to_string(self.home().join("starts")).unwrap_or_default();
         let read = |line: &str| {
             let [task, pid, name, folder, branch, ports] = words(line).try_into().unwrap();
-            Start { task, pid: pid.parse().unwrap(), name, folder, branch, ports }
+            Agent { task, pid: pid.parse().unwrap(), name, folder, branch, ports }
         };
         log.lines().map(read).collect()
     }
 
-    fn is_at_work(&self, start: &Start) -> bool {
-        self.home().join(format!("{}.works", start.name)).exists()
+    fn is_at_work(&self, agent: &Agent) -> bool {
+        self.home().join(format!("{}.works", agent.name)).exists()
     }
 
     /// The last agent of a task, once it is at work.
     #[track_caller]
-    fn agent_of(&self, task: u32) -> Start {
-        let find = || self.starts().into_iter().rfind(|start| start.task == format!("tsk-{task:03}"));
-        let is_at_work = || find().is_some_and(|start| self.is_at_work(&start) && start.is_running());
-        eventually(is_at_work, || format!("task {task} in {:?}\n{}", self.starts(), self.ok("history")));
+    fn wait_for_agent(&self, task: u32) -> Agent {
+        let find = || self.agents().into_iter().rfind(|agent| agent.task == format!("tsk-{task:03}"));
+        let is_at_work = || find().is_some_and(|agent| self.is_at_work(&agent) && agent.is_running());
+        eventually(is_at_work, || format!("task {task} in {:?}\n{}", self.agents(), self.ok("history")));
         find().unwrap()
     }
 
@@ -101,9 +102,9 @@ impl Shop {
         self.until(&format!("task show {task}"), "/task/state", "in_review");
     }
 
-    /// Leaves the jobs to the console.
+    /// Leaves the jobs to the console, which is where autopilot runs.
     #[track_caller]
-    fn answer_with(&self, request: &str, answer: &[&str]) {
+    fn approve_without_tick(&self, request: &str, answer: &[&str]) {
         let arguments = [&["--no-tick", "answer", request, "approved"], answer].concat();
         eventually(|| self.as_person(&arguments).code == Some(0), || self.as_person(&arguments).err);
     }
@@ -111,7 +112,7 @@ impl Shop {
     #[track_caller]
     fn accept(&self, task: &str) {
         let review = self.json(&format!("task show {task}"))["task"]["review"].take();
-        self.answer_with(review.as_str().unwrap(), &[]);
+        self.approve_without_tick(review.as_str().unwrap(), &[]);
         self.until(&format!("task show {task}"), "/task/state", "done");
     }
 }
@@ -129,13 +130,13 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.person("plans off");
     shop.person("auto").has("Plans: do not wait");
 
-    let first = shop.agent_of(1);
+    let first = shop.wait_for_agent(1);
     console.sees_row(&["auto: 1 working, which is the limit", "online"]);
     assert_eq!([&first.name, &first.folder, &first.branch], ["claude-t1", "auto-1", "telepathy/tsk-001"]);
     shop.read_file("tsk-001.arguments").has("tsk-001 Work 1").has("\n--model\nbig\n");
     shop.hand_in("tsk-001");
     shop.fails("task take 3 --as claude-t1", 55)["message"].to_string().has("tsk-001 alone");
-    let second = shop.agent_of(2);
+    let second = shop.wait_for_agent(2);
     assert_eq!([&second.name, &second.folder], ["droid-t2", "auto-2"]);
     assert_eq!([&first.ports, &second.ports], ["20000-20019", "20020-20039"]);
     shop.hand_in("tsk-002");
@@ -150,26 +151,26 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.mux("list-windows -t work:").lacks("claude-t1");
     shop.ok("history").has("claude-t1");
     console.command("auto on");
-    let third = shop.agent_of(3);
+    let third = shop.wait_for_agent(3);
     assert_eq!([&third.folder, &third.branch, &third.ports], ["auto-1", "telepathy/tsk-003", &first.ports]);
     assert_eq!(shop.git("-C shop.worktrees/auto-1 status --short"), "?? tsk-003.txt\n");
     assert_eq!(shop.git("-C shop.worktrees/auto-1 rev-parse HEAD"), shop.git("-C shop rev-parse main"));
     assert_eq!(shop.read_file("shop.worktrees/auto-1/cache"), "ready\nready\n");
     assert_eq!(shop.git("-C shop show telepathy/tsk-001-leftovers:notes.txt"), "not handed in");
 
-    // Nothing piles up that has no use any more.
+    // The branch of the landed task is gone.
     let branches = shop.git("-C shop branch --list --format=%(refname:lstrip=3) telepathy/*");
     assert_eq!(branches, "tsk-001-leftovers\ntsk-002\ntsk-003\n");
 }
 
 #[test]
 #[ignore = "needs tmux"]
-fn it_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take() {
+fn autopilot_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take() {
     let shop = Shop::with_tasks(0);
     shop.ok("join ren");
     shop.ok("join aoi --role leader");
     shop.ok("task add Mine --as ren");
-    let console = shop.autopilot("claude");
+    let console = shop.start_autopilot("claude");
     console.sees("auto: only members' own tasks are ready");
     shop.ok("task drop 1 --as ren");
     console.sees("auto: no task is ready");
@@ -179,8 +180,8 @@ fn it_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take() {
     shop.ok("task add Offered --as aoi");
     console.sees("auto: left to an idle member");
     shop.ok("task add Next --as aoi --role tester");
-    assert_eq!(shop.member(&shop.agent_of(3).name)["role"], "tester");
-    assert_eq!(shop.starts().len(), 1);
+    assert_eq!(shop.member(&shop.wait_for_agent(3).name)["role"], "tester");
+    assert_eq!(shop.agents().len(), 1);
 }
 
 #[test]
@@ -188,7 +189,7 @@ fn it_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take() {
 fn three_failed_starts_raise_one_request() {
     let shop = Shop::with_tasks(2);
     shop.install("claude", "echo 'unknown option'; exit 1");
-    let console = shop.autopilot("claude 1 1");
+    let console = shop.start_autopilot("claude 1 1");
     console.sees("auto: paused: 1 waits for you").sees("1 needs you");
     let requests = shop.requests();
     assert_eq!(column(&requests, "title"), ["tsk-001 Work 1 failed 3 times in autopilot"]);
@@ -196,11 +197,11 @@ fn three_failed_starts_raise_one_request() {
 
     shop.install("claude", HOST);
     shop.person("prepare echo no network; exit 7");
-    shop.answer_with("failed 3 times", &["--choice", "Try again"]);
+    shop.approve_without_tick("failed 3 times", &["--choice", "Try again"]);
     shop.request("no network");
     shop.person("prepare off");
-    shop.answer_with("failed 3 times", &["--choice", "Drop it"]);
-    assert_eq!(shop.agent_of(2).folder, "auto-1");
+    shop.approve_without_tick("failed 3 times", &["--choice", "Drop it"]);
+    assert_eq!(shop.wait_for_agent(2).folder, "auto-1");
 }
 
 /// A host that does `instead` once it has taken its task.
@@ -214,22 +215,22 @@ fn host_that(instead: &str) -> String {
 fn a_task_that_every_agent_gives_back_is_started_three_times_and_no_more() {
     let shop = Shop::with_tasks(1);
     shop.install("claude", &host_that(r#"echo 'It needs a key'; "$TELEPATHY" task release "$task""#));
-    let console = shop.autopilot("claude");
+    let console = shop.start_autopilot("claude");
     console.sees("1 needs you").sees("auto: the ready tasks are left to you");
     shop.requests()[0]["text"].to_string().has("claude-t1-3 put it back in the queue").has("It needs a key");
-    assert_eq!(shop.starts().len(), 3);
+    assert_eq!(shop.agents().len(), 3);
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn what_the_person_reverts_is_not_done_again() {
     let shop = Shop::with_tasks(1);
-    let console = shop.autopilot("claude");
-    shop.agent_of(1);
+    let console = shop.start_autopilot("claude");
+    shop.wait_for_agent(1);
     shop.hand_in("tsk-001");
     shop.accept("tsk-001");
     console.command("revert tsk-001").sees("reopen tsk-001?").keys("y").sees("auto: the ready tasks are left to you");
-    assert_eq!(shop.starts().len(), 1);
+    assert_eq!(shop.agents().len(), 1);
 }
 
 #[test]
@@ -238,21 +239,21 @@ fn an_agent_that_stays_idle_with_its_task_makes_room_for_another() {
     let shop = Shop::with_tasks(2);
     let stop = r#"echo "{\"session_id\": \"$TELEPATHY_NAME\"}" | "$TELEPATHY" hook claude Stop; touch ~/"$TELEPATHY_NAME.works""#;
     shop.install("claude", &host_that(stop));
-    let console = shop.autopilot("claude 1");
-    shop.agent_of(1);
+    let console = shop.start_autopilot("claude 1");
+    shop.wait_for_agent(1);
     console.sees("idle").sees("auto: 1 working, which is the limit");
     drop(console);
     shop.pass_minutes(3);
-    let _console = shop.autopilot("on");
-    shop.agent_of(2);
+    let _console = shop.start_autopilot("on");
+    shop.wait_for_agent(2);
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn a_reused_folder_loses_no_commit_and_is_not_cleaned_while_it_is_prepared() {
     let shop = Shop::with_tasks(1);
-    let console = shop.autopilot("claude 1");
-    shop.agent_of(1);
+    let console = shop.start_autopilot("claude 1");
+    shop.wait_for_agent(1);
     for command in ["switch -q --detach", "add -A", "commit -qm draft"] {
         shop.git(&format!("-C shop.worktrees/auto-1 {command}"));
     }
@@ -269,9 +270,9 @@ fn a_reused_folder_loses_no_commit_and_is_not_cleaned_while_it_is_prepared() {
 
 #[test]
 #[ignore = "needs tmux"]
-fn a_stop_pauses_it_and_after_a_restart_it_waits_for_the_persons_word() {
+fn a_stop_pauses_autopilot_and_after_a_restart_it_waits_for_the_persons_word() {
     let shop = Shop::with_tasks(0);
-    let console = shop.autopilot("claude");
+    let console = shop.start_autopilot("claude");
     for (stop, reason) in [(&["shut-down"][..], "the shutdown"), (&["emergency", "fire"], "the emergency stop")] {
         shop.as_person(stop).exits(0);
         shop.person("task Work");
@@ -285,11 +286,11 @@ fn a_stop_pauses_it_and_after_a_restart_it_waits_for_the_persons_word() {
     console.until("the reason on a row of its own", |screen| screen.contains("\n auto: paused since its console"));
     assert_eq!(shop.database().query_row("SELECT count(*) FROM runs", (), |row| row.get(0)), Ok(0));
     console.command("auto on");
-    shop.agent_of(2);
+    shop.wait_for_agent(2);
 }
 
 #[test]
-fn what_cannot_work_is_refused_and_leaves_it_off() {
+fn what_cannot_work_is_refused_and_leaves_autopilot_off() {
     let team = Team::of(&["ren"]);
     team.script("claude", "");
     team.script("tmux", "");
@@ -375,7 +376,7 @@ fn codex_gets_its_ports_in_its_daemon_unless_that_cannot_take_the_launch() {
         );
         shop.install("codex", &host);
         shop.write(".config/telepathy/config.toml", format!("[hosts.codex]\narguments = [{arguments}]"));
-        let _console = shop.autopilot("codex");
+        let _console = shop.start_autopilot("codex");
         let read = |file: &str| fs::read_to_string(shop.home().join(file)).unwrap_or_default();
         eventually(|| !read("window").is_empty(), || shop.ok("history"));
         read("window").has(expected);
@@ -393,8 +394,8 @@ fn a_daemon_outlives_the_agent_that_autopilot_ends() {
     let detach = "perl -MPOSIX -e 'fork and exit; setsid; exec @ARGV' /bin/sh -c";
     shop.install("claude", &format!("{detach} {stay}\nuntil [ -s ~/daemon ]; do sleep 0.05; done\n{HOST}"));
     shop.person("plans off");
-    let _console = shop.autopilot("claude");
-    let agent = shop.agent_of(1);
+    let _console = shop.start_autopilot("claude");
+    let agent = shop.wait_for_agent(1);
     shop.hand_in("tsk-001");
     shop.accept("tsk-001");
     eventually(|| !agent.is_running(), || "the agent to end".to_owned());
@@ -409,18 +410,18 @@ fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_a
     let seed = std::env::var("TELEPATHY_TEST_SEED").map_or(7, |seed| seed.parse::<u64>().unwrap());
     let mut random = Random(seed);
     let shop = Shop::with_tasks(TASKS);
-    let (mut in_charge, mut other) = (shop.autopilot("claude 2 3"), shop.console_in_shop());
+    let (mut in_charge, mut other) = (shop.start_autopilot("claude 2 3"), shop.console_in_shop());
     let (mut handed_in, mut landed) = (Vec::<String>::new(), Vec::<String>::new());
-    let mut killed = Vec::<Start>::new();
+    let mut killed = Vec::<Agent>::new();
     let mut console_kills = 0;
     while landed.len() < TASKS {
         let at_work = || {
-            let mut starts = shop.starts();
-            starts.retain(|start| !killed.iter().any(|dead| dead.name == start.name));
-            starts.retain(|start| !handed_in.contains(&start.task) && !landed.contains(&start.task));
-            assert!(starts.len() <= 2 && starts.len() + handed_in.len() <= 3, "seed {seed}: {starts:?} {handed_in:?}");
-            starts.retain(|start| shop.is_at_work(start));
-            starts
+            let mut agents = shop.agents();
+            agents.retain(|agent| !killed.iter().any(|dead| dead.name == agent.name));
+            agents.retain(|agent| !handed_in.contains(&agent.task) && !landed.contains(&agent.task));
+            assert!(agents.len() <= 2 && agents.len() + handed_in.len() <= 3, "seed {seed}: {agents:?} {handed_in:?}");
+            agents.retain(|agent| shop.is_at_work(agent));
+            agents
         };
         let can_go_on = || !handed_in.is_empty() || !at_work().is_empty();
         eventually(can_go_on, || format!("seed {seed}: {}\n{}", in_charge.screen(), shop.ok("history")));
@@ -459,36 +460,36 @@ fn the_limits_hold_and_no_task_starts_twice_across_kills_of_the_console_and_of_a
     assert!(console_kills > 0 && !killed.is_empty(), "seed {seed} kills too little");
     // A task starts again only after it was put back, and then goes on in the same folder.
     let mut folders = HashMap::new();
-    for Start { task, folder, .. } in shop.starts() {
+    for Agent { task, folder, .. } in shop.agents() {
         assert_eq!(*folders.entry(task).or_insert(folder.clone()), folder, "seed {seed}");
     }
     for task in &landed {
-        let count = |starts: &[Start]| starts.iter().filter(|start| start.task == *task).count();
-        assert_eq!(count(&shop.starts()), 1 + count(&killed), "seed {seed}: {task}");
+        let count = |agents: &[Agent]| agents.iter().filter(|agent| agent.task == *task).count();
+        assert_eq!(count(&shop.agents()), 1 + count(&killed), "seed {seed}: {task}");
         assert_eq!(shop.git(&format!("-C shop show main:{task}.txt")).lines().count(), 1 + count(&killed));
     }
-    assert!(!shop.starts().iter().any(Start::is_running));
+    assert!(!shop.agents().iter().any(Agent::is_running));
 }
 
 #[test]
 #[ignore = "needs tmux"]
-fn work_that_waits_for_github_has_no_place_and_its_agent_comes_back_for_a_failed_job() {
+fn work_that_waits_for_github_does_not_count_towards_the_limit_and_its_agent_comes_back_for_a_failed_job() {
     let shop = Shop::with_tasks(2);
     let github = GitHub::for_shop(&shop);
-    github.stand_in();
+    github.install_fake_gh();
     shop.person("landing pr");
-    let console = shop.autopilot("claude 1 1");
-    let first = shop.agent_of(1);
+    let console = shop.start_autopilot("claude 1 1");
+    let first = shop.wait_for_agent(1);
     shop.hand_in("tsk-001");
-    shop.answer_with("rev-001", &[]);
-    shop.agent_of(2);
+    shop.approve_without_tick("rev-001", &[]);
+    shop.wait_for_agent(2);
     eventually(|| !first.is_running(), || shop.ok("history"));
     console.keys("3").sees("#1: not looked at yet");
 
     let resumes = r#"echo "{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"resume\"}" | "$TELEPATHY" hook claude SessionStart > ~/mail
 "$TELEPATHY" read >> ~/mail; mv ~/mail ~/read; read line"#;
     shop.install("claude", resumes);
-    github.shows(json!({}), &[job("test", "FAILURE")]);
+    github.set_pull_request(json!({}), &[job("test", "FAILURE")]);
     shop.database().execute("UPDATE pull_requests SET looked_at = 0", ()).unwrap();
     shop.ok("join ren");
     let mail = || fs::read_to_string(shop.home().join("read")).unwrap_or_default();

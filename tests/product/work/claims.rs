@@ -122,7 +122,7 @@ fn claims_ignore_case_where_the_disk_does() {
     if !respelled.exists() {
         team.ok("claim --as ren SRC/äuth/new.rs");
         team.ok("release --as ren");
-        // From here on, the disk answers as a Mac's would.
+        // telepathy concludes that a disk ignores case if `.GIT` and `.git` are one folder.
         std::os::unix::fs::symlink(".git", respelled).unwrap();
     }
     team.fails("claim --as ren SRC/äuth/new.rs", 54);

@@ -1,4 +1,4 @@
-//! The git layer among a user's variables, settings, tags and hooks.
+//! telepathy's use of git holds up under a user's own variables, settings, tags and hooks.
 
 use std::fs;
 
@@ -55,8 +55,8 @@ fn land(team: &Team) -> Console {
     console
 }
 
-/// `post-merge` runs after the landing has been reported.
-fn written(team: &Team, path: &str) -> String {
+/// Waits for the file, since `post-merge` runs after the landing has been reported.
+fn hook_output(team: &Team, path: &str) -> String {
     let text = || fs::read_to_string(team.home().join(path)).unwrap_or_default();
     eventually(|| !text().is_empty(), || format!("the hook to write {path}"));
     text()
@@ -93,12 +93,12 @@ fn inherited_variables_change_no_result_and_the_users_identity_and_settings_coun
     hook(&team, "post-merge", r#"env > "$HOME/new" && mv "$HOME/new" "$HOME/seen""#);
     let _console = land(&team);
     git(&team, "shop", "log -1 '--format=%an %ae %cs'").has("From a variable setting@example.com").lacks("2001");
-    written(&team, "seen").has("ssh -i own-key").lacks("GIT_NAMESPACE");
+    hook_output(&team, "seen").has("ssh -i own-key").lacks("GIT_NAMESPACE");
     assert_eq!(git(&team, "other", "status --porcelain"), "");
 }
 
 #[test]
-fn it_lands_checks_conditions_and_removes_a_worktree_where_a_bare_repository_must_be_named() {
+fn landing_memory_conditions_and_clean_work_with_safe_bare_repository_set_to_explicit() {
     let team = shop();
     git(&team, "shop", "config --global safe.bareRepository explicit");
     accept_work(&team);
@@ -158,7 +158,7 @@ fn a_hook_cannot_prompt_and_its_background_child_is_neither_awaited_nor_killed()
     let hold = team.write("hold", "");
     hook(&team, "post-merge", &format!("{asks}\n{lingers}"));
     let _console = land(&team);
-    written(&team, "asked").has("no terminal, 0");
+    hook_output(&team, "asked").has("no terminal, 0");
     fs::remove_file(hold).unwrap();
     eventually(|| team.has_file("lived"), || "the hook's child to finish".into());
 }

@@ -114,7 +114,7 @@ fn a_failure_offers_a_handover_which_does_not_wake_the_former_owner() {
     team.ok_in("tax", "read --as ren").has("Keep it short");
     assert_eq!(limited_hosts(&team), "claude");
     team.tell("@mika thanks");
-    // It would have named fewer, had the handover woken it.
+    // Had the handover woken mika, the hook would have ended before the second message.
     waker.finish().exits(2).says("2 unread");
 }
 

@@ -13,10 +13,11 @@ use crate::support::*;
 
 const SEEDS: Range<u64> = 0..1;
 const STEPS: usize = 90;
-const MOST_TASKS: usize = 30;
-/// telepathy makes all but the last.
+const MAX_TASKS: usize = 30;
+/// `launch --worktree` makes the first two, and plain git the last.
 const WORKTREES: [&str; 3] = ["mika", "ren", "sora"];
 const PERSONS_FILES: [&str; 4] = ["edited.txt", "staged.txt", "untracked.txt", "ignored.env"];
+/// The git commands of a landing at which it may be killed.
 const KILL_POINTS: [&str; 6] = ["commit-tree", "unpack-objects", " status", "read-tree", "update-ref", "update-index"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +34,15 @@ enum Event {
     LandAndKill,
     LandOverAnEdit,
     MergeByHand,
-    Contest,
+    /// The person commits a change to the line that the task has changed.
+    EditSameLine,
+    /// The person takes landed work out again with a commit of their own.
     Revert,
+    /// The person renames the shared file.
     Rename,
 }
 
-/// With how often each is tried.
+/// Each event, with its weight in the random choice.
 const EVENTS: [(Event, usize); 15] = [
     (Event::Take, 6),
     (Event::TakeWithPlan, 3),
@@ -52,7 +56,7 @@ const EVENTS: [(Event, usize); 15] = [
     (Event::LandAndKill, 6),
     (Event::LandOverAnEdit, 2),
     (Event::MergeByHand, 2),
-    (Event::Contest, 1),
+    (Event::EditSameLine, 1),
     (Event::Revert, 1),
     (Event::Rename, 1),
 ];
@@ -78,6 +82,7 @@ struct Task {
     review: String,
     /// Its file and its line, as they were last handed in.
     change: Option<(String, String)>,
+    /// The unfinished task in the same worktree that it is stacked on.
     parent: Option<usize>,
 }
 
@@ -89,16 +94,16 @@ impl Task {
 
 /// What the base branch holds.
 #[derive(Clone)]
-struct Base {
+struct BaseBranch {
     shared_name: String,
-    /// One for each task.
+    /// The lines of the shared file, one for each task.
     lines: Vec<String>,
     files: BTreeMap<String, String>,
 }
 
-impl Base {
+impl BaseBranch {
     fn tree(&self) -> BTreeMap<String, String> {
-        // Far enough apart for git to merge them.
+        // The padding keeps the tasks' lines far enough apart for git to merge them.
         let shared = self.lines.iter().enumerate().map(|(task, line)| format!("before {task}\n{line}\nafter {task}\n"));
         let mut tree = self.files.clone();
         tree.insert(self.shared_name.clone(), shared.collect());
@@ -110,23 +115,25 @@ fn file_of(task: usize) -> String {
     format!("task{task}.txt")
 }
 
-fn first_line(task: usize) -> String {
+fn original_line(task: usize) -> String {
     format!("line {task}")
 }
 
-fn id(task: usize) -> String {
+fn task_id(task: usize) -> String {
     format!("tsk-{:03}", task + 1)
 }
 
+/// What the runs have exercised, so that the test fails if they miss a case.
 #[derive(Default, Debug)]
-struct Tally {
+struct Coverage {
     events: BTreeMap<Event, usize>,
     landings: usize,
     stacked_landings: usize,
     kills: usize,
 }
 
-struct World<'a> {
+/// A real team, and the model of how its tasks and its base branch should stand.
+struct Simulation<'a> {
     team: Team,
     random: Random,
     step: usize,
@@ -135,21 +142,23 @@ struct World<'a> {
     tasks: Vec<Task>,
     /// The tasks in the order that they were first handed in.
     stack: Vec<usize>,
-    base: Base,
-    /// The last commit of the base that has been checked, and what each one after it has to hold.
-    checked: String,
-    expected: Vec<Base>,
-    tally: &'a mut Tally,
+    base: BaseBranch,
+    /// The last commit of the base that was compared with the model.
+    last_checked: String,
+    /// What each commit after that has to hold.
+    expected: Vec<BaseBranch>,
+    coverage: &'a mut Coverage,
 }
 
-impl<'a> World<'a> {
-    fn new(seed: u64, tally: &'a mut Tally) -> Self {
+impl<'a> Simulation<'a> {
+    fn new(seed: u64, coverage: &'a mut Coverage) -> Self {
         let team = Team::of(&[]);
         team.repository("shop");
         team.set_git_identity();
         let files = [(".gitignore", "*.env\n"), ("edited.txt", "committed\n")];
         let files = files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
-        let base = Base { shared_name: "shared.txt".into(), lines: (0..MOST_TASKS).map(first_line).collect(), files };
+        let base =
+            BaseBranch { shared_name: "shared.txt".into(), lines: (0..MAX_TASKS).map(original_line).collect(), files };
         for (path, text) in base.tree() {
             team.write(&format!("shop/{path}"), text);
         }
@@ -166,14 +175,15 @@ impl<'a> World<'a> {
             team.write(&format!("shop/{path}"), path);
         }
         team.git("-C shop add staged.txt");
-        let checked = team.git("-C shop rev-parse main").trim().to_owned();
+        let last_checked = team.git("-C shop rev-parse main").trim().to_owned();
         let members = WORKTREES.map(str::to_owned);
         let (tasks, stack, expected) = Default::default();
-        let world = Self { team, random: Random(seed), step: 0, members, tasks, stack, base, checked, expected, tally };
+        let simulation =
+            Self { team, random: Random(seed), step: 0, members, tasks, stack, base, last_checked, expected, coverage };
         for (worktree, name) in WORKTREES.iter().enumerate() {
-            world.run(worktree, &format!("join {name}"));
+            simulation.run(worktree, &format!("join {name}"));
         }
-        world
+        simulation
     }
 
     fn folder(&self, worktree: usize) -> PathBuf {
@@ -186,7 +196,7 @@ impl<'a> World<'a> {
         command.env("TELEPATHY_NAME", &self.members[worktree]).current_dir(self.folder(worktree)).run().exits(0)
     }
 
-    fn open_in(&self, worktree: usize) -> impl Iterator<Item = &Task> {
+    fn unfinished_in(&self, worktree: usize) -> impl Iterator<Item = &Task> {
         self.tasks.iter().filter(move |task| task.worktree == worktree && !task.is_finished())
     }
 
@@ -208,7 +218,7 @@ impl<'a> World<'a> {
         let task = &self.tasks[number];
         let is_accepted = task.state == State::Accepted;
         let is_handed_in = is_accepted || task.state == State::InReview;
-        let has_one_in_hand = || self.open_in(task.worktree).any(|other| other.state == State::InHand);
+        let has_one_in_hand = || self.unfinished_in(task.worktree).any(|other| other.state == State::InHand);
         match event {
             Event::Take | Event::TakeWithPlan => {
                 task.state == State::Waiting && !self.is_blocked(number) && !has_one_in_hand()
@@ -220,15 +230,15 @@ impl<'a> World<'a> {
             Event::Drop | Event::Reject => {
                 let has_begun = |other: &&Task| other.change.is_some() || other.state == State::InHand;
                 let may_end = if event == Event::Drop { is_handed_in } else { task.state == State::InReview };
-                may_end && self.open_in(task.worktree).filter(has_begun).count() <= 2
+                may_end && self.unfinished_in(task.worktree).filter(has_begun).count() <= 2
             }
             Event::RemoveOwner => task.has_owner && !task.is_finished(),
             Event::Land => is_accepted,
             Event::LandAndKill | Event::MergeByHand => is_accepted && self.would_land(number),
             Event::LandOverAnEdit => {
-                is_accepted && self.would_land(number) && self.base.lines[number] == first_line(number)
+                is_accepted && self.would_land(number) && self.base.lines[number] == original_line(number)
             }
-            Event::Contest => is_handed_in && self.base.lines[number] == first_line(number),
+            Event::EditSameLine => is_handed_in && self.base.lines[number] == original_line(number),
             Event::Revert => self.base.files.contains_key(&file_of(number)),
             Event::Rename => true,
         }
@@ -237,7 +247,7 @@ impl<'a> World<'a> {
     fn take_a_step(&mut self) {
         self.step += 1;
         let worktree = self.random.below(WORKTREES.len());
-        if self.tasks.len() < MOST_TASKS && self.open_in(worktree).count() < 3 {
+        if self.tasks.len() < MAX_TASKS && self.unfinished_in(worktree).count() < 3 {
             self.add_task(worktree);
         }
         let mut choices = Vec::new();
@@ -245,16 +255,16 @@ impl<'a> World<'a> {
             let tasks: Vec<usize> = (0..self.tasks.len()).filter(|task| self.allows(event, *task)).collect();
             if !tasks.is_empty() {
                 // So that even a short run has every event.
-                let weight = if self.tally.events.contains_key(&event) { weight } else { weight + 4 };
+                let weight = if self.coverage.events.contains_key(&event) { weight } else { weight + 4 };
                 choices.extend(std::iter::repeat_n((event, tasks[self.random.below(tasks.len())]), weight));
             }
         }
         let (event, task) = choices[self.random.below(choices.len())];
-        println!("{}: {event:?} {} in {}", self.step, id(task), WORKTREES[self.tasks[task].worktree]);
-        *self.tally.events.entry(event).or_default() += 1;
-        self.cause(event, task);
+        println!("{}: {event:?} {} in {}", self.step, task_id(task), WORKTREES[self.tasks[task].worktree]);
+        *self.coverage.events.entry(event).or_default() += 1;
+        self.apply(event, task);
         self.land_what_is_queued();
-        self.check();
+        self.assert_matches_model();
     }
 
     fn add_task(&mut self, worktree: usize) {
@@ -262,7 +272,7 @@ impl<'a> World<'a> {
         let after =
             number.checked_sub(1).filter(|last| self.tasks[*last].state != State::Dropped && self.random.one_in(5));
         let mut line = format!("task add 'Work {number}'");
-        line.extend(after.map(|earlier| format!(" --after {}", id(earlier))));
+        line.extend(after.map(|earlier| format!(" --after {}", task_id(earlier))));
         let has_owner = self.random.one_in(3);
         line.extend(has_owner.then(|| format!(" --for {}", self.members[worktree])));
         self.run(worktree, &line);
@@ -271,14 +281,14 @@ impl<'a> World<'a> {
         self.tasks.push(Task { worktree, state: State::Waiting, after, has_owner, review, change, parent });
     }
 
-    fn cause(&mut self, event: Event, task: usize) {
+    fn apply(&mut self, event: Event, task: usize) {
         let review = self.tasks[task].review.clone();
         let land = format!("land {review}");
         match event {
             Event::Take => self.take(task),
             Event::TakeWithPlan => {
                 self.take(task);
-                let submit = format!("--json plan submit --task {} 'A plan'", id(task));
+                let submit = format!("--json plan submit --task {} 'A plan'", task_id(task));
                 let plan = self.run(self.tasks[task].worktree, &submit).json()["plan"]["id"].take();
                 self.team.as_person(&["answer", plan.as_str().unwrap(), "approved"]).exits(0);
             }
@@ -292,7 +302,7 @@ impl<'a> World<'a> {
                 let requests = self.team.requests();
                 let is_its = |each: &&Value| {
                     ["review", "landing"].iter().any(|kind| each["kind"] == *kind)
-                        && each["title"].as_str().unwrap().contains(&id(task))
+                        && each["title"].as_str().unwrap().contains(&task_id(task))
                 };
                 let request = &requests.as_array().unwrap().iter().find(is_its).unwrap()["id"];
                 self.team.as_person(&["answer", request.as_str().unwrap(), verdict, "--note", "No"]).exits(0);
@@ -323,12 +333,12 @@ impl<'a> World<'a> {
                 self.tasks[task].state = State::Done;
                 self.team.tick();
             }
-            Event::Contest | Event::Revert | Event::Rename => {
+            Event::EditSameLine | Event::Revert | Event::Rename => {
                 let mut base = self.base.clone();
-                if event == Event::Contest {
+                if event == Event::EditSameLine {
                     base.lines[task] = format!("person {}", self.step);
                 } else if event == Event::Revert {
-                    base.lines[task] = first_line(task);
+                    base.lines[task] = original_line(task);
                     base.files.remove(&file_of(task));
                 } else {
                     base.shared_name = format!("shared{}.txt", self.step);
@@ -340,7 +350,7 @@ impl<'a> World<'a> {
 
     fn take(&mut self, task: usize) {
         let worktree = self.tasks[task].worktree;
-        let reply = self.run(worktree, &format!("task take {}", id(task))).out;
+        let reply = self.run(worktree, &format!("task take {}", task_id(task))).out;
         let has_conflict = (0..self.tasks.len()).any(|each| {
             self.tasks[each].worktree == worktree && !self.tasks[each].is_finished() && self.conflicts(each)
         });
@@ -365,7 +375,7 @@ impl<'a> World<'a> {
         fs::write(shared, lines.join("\n") + "\n").unwrap();
     }
 
-    /// Work is committed only at times, but always where the person has changed the same line.
+    /// Commits the work half of the time, and always where the person has changed the same line.
     fn perhaps_commit(&mut self, task: usize) {
         if self.random.one_in(2) || self.base.lines[task].starts_with("person") {
             let name = WORKTREES[self.tasks[task].worktree];
@@ -382,7 +392,8 @@ impl<'a> World<'a> {
         fs::write(self.folder(worktree).join(file_of(task)), format!("{text}\n")).unwrap();
         self.edit_line(task, |_| line.clone());
         self.perhaps_commit(task);
-        let review = self.run(worktree, &format!("--json task done {} Finished", id(task))).json()["review"].take();
+        let review =
+            self.run(worktree, &format!("--json task done {} Finished", task_id(task))).json()["review"].take();
         for path in column(&review["files"], "path") {
             assert!(path == file_of(task) || path.starts_with("shared"), "{path} is not its work: {review}");
         }
@@ -404,12 +415,12 @@ impl<'a> World<'a> {
         task.state = if task.has_owner { State::SentBack } else { State::Waiting };
     }
 
-    /// Its author takes it out of the worktree again.
+    /// The lead drops the task, and its author undoes its edits.
     fn drop_task(&mut self, task: usize) {
         let worktree = self.tasks[task].worktree;
-        self.team.ok(&format!("task drop {} --as aoi", id(task)));
+        self.team.ok(&format!("task drop {} --as aoi", task_id(task)));
         fs::remove_file(self.folder(worktree).join(file_of(task))).unwrap();
-        self.edit_line(task, |line| if line.starts_with("task") { first_line(task) } else { line.to_owned() });
+        self.edit_line(task, |line| if line.starts_with("task") { original_line(task) } else { line.to_owned() });
         self.perhaps_commit(task);
         self.tasks[task].state = State::Dropped;
     }
@@ -436,13 +447,13 @@ impl<'a> World<'a> {
         let outcome = self.team.as_person(&["tick"]);
         self.team.remove_file("bin/git");
         match outcome.code {
-            None => self.tally.kills += 1,
+            None => self.coverage.kills += 1,
             Some(_) => drop(outcome.exits(0)),
         }
-        self.check_persons_files();
+        self.assert_persons_files_intact();
     }
 
-    fn base_with(&self, task: usize) -> Base {
+    fn base_with(&self, task: usize) -> BaseBranch {
         let (text, line) = self.tasks[task].change.clone().unwrap();
         let mut base = self.base.clone();
         base.files.insert(file_of(task), text);
@@ -451,7 +462,7 @@ impl<'a> World<'a> {
     }
 
     /// Commits only those paths, since the person has other edits there.
-    fn commit_as_person(&mut self, base: Base) {
+    fn commit_as_person(&mut self, base: BaseBranch) {
         let (before, after) = (self.base.tree(), base.tree());
         let mut paths = String::new();
         for path in before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path)) {
@@ -477,15 +488,15 @@ impl<'a> World<'a> {
                 self.base = self.base_with(task);
                 self.expected.push(self.base.clone());
                 self.tasks[task].state = State::Done;
-                self.tally.landings += 1;
-                self.tally.stacked_landings += usize::from(parent.is_some());
+                self.coverage.landings += 1;
+                self.coverage.stacked_landings += usize::from(parent.is_some());
             } else {
                 self.send_back(task);
             }
         }
     }
 
-    fn check(&mut self) {
+    fn assert_matches_model(&mut self) {
         let states = self.tasks.iter().enumerate().map(|(number, task)| match task.state {
             State::Waiting if self.is_blocked(number) => "blocked",
             State::Waiting => "ready",
@@ -498,7 +509,7 @@ impl<'a> World<'a> {
         assert_eq!(self.team.task_states(), Vec::from_iter(states));
 
         // Each new commit is the next change that the model expects and nothing else, so every done task got there.
-        let commits = self.team.git(&format!("-C shop rev-list --reverse {}..main", self.checked));
+        let commits = self.team.git(&format!("-C shop rev-list --reverse {}..main", self.last_checked));
         assert_eq!(commits.lines().count(), self.expected.len(), "{}", self.team.git("-C shop log --stat -3"));
         for (commit, expected) in commits.lines().zip(std::mem::take(&mut self.expected)) {
             let mut tree = BTreeMap::<String, String>::new();
@@ -507,15 +518,15 @@ impl<'a> World<'a> {
                 tree.entry(path.to_owned()).or_default().extend([line, "\n"]);
             }
             assert_eq!(tree, expected.tree());
-            commit.clone_into(&mut self.checked);
+            commit.clone_into(&mut self.last_checked);
         }
 
-        self.check_persons_files();
+        self.assert_persons_files_intact();
         let status = self.team.git("-C shop status --porcelain --ignored --branch");
         assert_eq!(status, "## main\n M edited.txt\nA  staged.txt\n?? untracked.txt\n!! ignored.env\n");
     }
 
-    fn check_persons_files(&self) {
+    fn assert_persons_files_intact(&self) {
         for path in PERSONS_FILES {
             assert_eq!(fs::read_to_string(self.team.home().join("shop").join(path)).unwrap(), path);
         }
@@ -530,16 +541,16 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn whatever_happens_the_base_gets_each_accepted_change_as_one_commit_and_nothing_else() {
-    let mut tally = Tally::default();
+    let mut coverage = Coverage::default();
     for seed in seeds() {
         println!("seed {seed}");
-        let mut world = World::new(seed, &mut tally);
-        (0..STEPS).for_each(|_| world.take_a_step());
+        let mut simulation = Simulation::new(seed, &mut coverage);
+        (0..STEPS).for_each(|_| simulation.take_a_step());
         let failed_jobs = "SELECT coalesce(group_concat(news), '') FROM jobs WHERE state != 'done'";
-        assert_eq!(world.team.database().query_row(failed_jobs, (), |row| row.get::<_, String>(0)).unwrap(), "");
-        world.team.git("-C shop fsck --full");
+        assert_eq!(simulation.team.database().query_row(failed_jobs, (), |row| row.get::<_, String>(0)).unwrap(), "");
+        simulation.team.git("-C shop fsck --full");
     }
-    println!("{tally:?}");
-    assert_eq!(tally.events.len(), EVENTS.len(), "{tally:?}");
-    assert!(tally.landings >= 5 && tally.stacked_landings > 0 && tally.kills > 0, "{tally:?}");
+    println!("{coverage:?}");
+    assert_eq!(coverage.events.len(), EVENTS.len(), "{coverage:?}");
+    assert!(coverage.landings >= 5 && coverage.stacked_landings > 0 && coverage.kills > 0, "{coverage:?}");
 }

@@ -2,11 +2,11 @@
 
 use std::os::unix::fs::symlink;
 
-use super::worktrees::{MIKA, in_mika, shop, text};
+use super::worktrees::{WORKTREE, git_in_worktree, shop, worktree_file};
 use crate::support::*;
 
 #[test]
-fn it_is_beside_the_project_in_a_submodule_and_in_a_bare_layout() {
+fn a_worktree_is_beside_the_project_in_a_submodule_and_in_a_bare_layout() {
     let team = shop();
     team.repository("lib");
     team.git("-C shop -c protocol.file.allow=always submodule add -q ../lib");
@@ -67,10 +67,10 @@ fn a_checkout_that_fails_or_is_killed_leaves_nothing_half_made() {
     let gits = "while ps -o comm= -p $pid | grep -q git; do pid=$(parent $pid); pids=\"$pid $pids\"; done";
     team.script("smudge", &format!("{parent}\n{gits}\nkill -9 $pids"));
     assert_eq!(launch().code, None);
-    assert!(team.home().join(MIKA).join("a.txt").exists() && !team.home().join(MIKA).join("z.txt").exists());
+    assert!(team.home().join(WORKTREE).join("a.txt").exists() && !team.home().join(WORKTREE).join("z.txt").exists());
     team.script("smudge", "cat");
     launch().exits(0).says("Made").says("shop.worktrees/mika\n");
-    assert_eq!(in_mika(&team, "status --porcelain"), "");
+    assert_eq!(git_in_worktree(&team, "status --porcelain"), "");
     team.git("-C shop worktree list --porcelain").lacks("locked");
 }
 
@@ -87,9 +87,12 @@ fn only_ignored_files_are_copied_and_they_are_whole_and_work() {
     symlink("own.env", team.home().join("shop/inner.env")).unwrap();
 
     team.run_in("shop", "launch claude mika --worktree").exits(0).says("does not ignore, such as draft.md");
-    assert_eq!(in_mika(&team, "status --porcelain"), "");
-    assert_eq!(in_mika(&team, "-C cache/clone rev-parse HEAD"), team.git("-C shop/cache/clone rev-parse HEAD").trim());
-    team.write(&format!("{MIKA}/own.env"), "edited\n");
-    let read = ["cache/clone/src/lib.rs", "outer.env", "inner.env"].map(|path| text(&team, path));
+    assert_eq!(git_in_worktree(&team, "status --porcelain"), "");
+    assert_eq!(
+        git_in_worktree(&team, "-C cache/clone rev-parse HEAD"),
+        team.git("-C shop/cache/clone rev-parse HEAD").trim()
+    );
+    team.write(&format!("{WORKTREE}/own.env"), "edited\n");
+    let read = ["cache/clone/src/lib.rs", "outer.env", "inner.env"].map(|path| worktree_file(&team, path));
     assert_eq!(read, ["lib\n", "shared\n", "edited\n"]);
 }

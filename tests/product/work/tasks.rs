@@ -91,7 +91,7 @@ fn a_ready_task_wakes_its_owner_or_one_suitable_idle_member() {
 
     team.pass_minutes(3);
     team.run("wait --timeout 0 --as aoi");
-    assert_eq!(unread(), [1, 1], "the first let it lie");
+    assert_eq!(unread(), [1, 1], "the first did not take it");
     team.ok("task take 2 --as ren");
     assert_eq!(unread(), [0, 0]);
 

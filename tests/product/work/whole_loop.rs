@@ -3,17 +3,17 @@
 use crate::support::*;
 
 /// A member in the worktree and on the branch that have its name.
-struct Worker<'t> {
+struct Member<'t> {
     team: &'t Team,
     name: &'static str,
 }
 
-impl<'t> Worker<'t> {
+impl<'t> Member<'t> {
     fn joined(team: &'t Team, name: &'static str) -> Self {
         team.add_worktree(name);
-        let worker = Self { team, name };
-        worker.run(&format!("join {name}")).exits(0);
-        worker
+        let member = Self { team, name };
+        member.run(&format!("join {name}")).exits(0);
+        member
     }
 
     fn run(&self, line: &str) -> Outcome {
@@ -55,7 +55,7 @@ fn three_dependent_tasks_land_through_a_send_back_a_stray_file_a_conflict_and_a_
     team.repository("shop");
     team.set_git_identity();
     team.commit_file("shop", "api.rs", "routes: none\n");
-    let [mika, ren] = ["mika", "ren"].map(|name| Worker::joined(&team, name));
+    let [mika, ren] = ["mika", "ren"].map(|name| Member::joined(&team, name));
     let console = team.console();
     console.command("task Add the table").sees("tsk-001");
     mika.run("task add 'Serve the table' --after tsk-001 --for ren").exits(0);

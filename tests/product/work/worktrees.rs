@@ -41,7 +41,7 @@ fn a_worktree_is_made_beside_the_main_tree_and_reused_as_it_is() {
 }
 
 #[test]
-fn it_remembers_its_base_and_never_takes_anothers_folder_or_the_main_tree() {
+fn a_worktree_remembers_its_base_and_never_takes_anothers_folder_or_the_main_tree() {
     let team = shop();
     team.run_in("shop", "launch claude ren --worktree main").exits(55).says("main tree");
     team.run_in("shop", "launch claude ren --worktree 'a b'").exits(2);
@@ -61,37 +61,38 @@ fn it_remembers_its_base_and_never_takes_anothers_folder_or_the_main_tree() {
     assert_eq!(team.run_in(folder, "--json task done 1 --as ren").json()["review"]["baseBranch"], "release");
 }
 
-pub(super) const MIKA: &str = "shop.worktrees/mika";
+/// mika's worktree.
+pub(super) const WORKTREE: &str = "shop.worktrees/mika";
 const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n";
 
 /// mika's worktree, in which the first of two tasks is in hand. It changes `a.txt` and adds `keys.rs`.
-pub(super) fn first_task_in_hand(is_ours: bool) -> Team {
+pub(super) fn first_task_in_hand(is_made_by_launch: bool) -> Team {
     let team = shop();
     team.commit_file("shop", "a.txt", LINES);
-    if is_ours {
+    if is_made_by_launch {
         team.run_in("shop", "launch claude mika --worktree").exits(0);
     } else {
-        team.git(&format!("-C shop worktree add -q -b telepathy/mika ../{MIKA}"));
+        team.git(&format!("-C shop worktree add -q -b telepathy/mika ../{WORKTREE}"));
     }
     for line in ["join mika", "task add --as mika Keys", "task add --as mika More", "task take 1 --as mika"] {
-        team.run_in(MIKA, line).exits(0);
+        team.run_in(WORKTREE, line).exits(0);
     }
-    team.write(&format!("{MIKA}/a.txt"), LINES.replace('1', "one"));
-    team.write(&format!("{MIKA}/keys.rs"), "keys\n");
+    team.write(&format!("{WORKTREE}/a.txt"), LINES.replace('1', "one"));
+    team.write(&format!("{WORKTREE}/keys.rs"), "keys\n");
     team
 }
 
-pub(super) fn in_mika(team: &Team, line: &str) -> String {
-    team.git(&format!("-C {MIKA} {line}")).trim_end().to_owned()
+pub(super) fn git_in_worktree(team: &Team, line: &str) -> String {
+    team.git(&format!("-C {WORKTREE} {line}")).trim_end().to_owned()
 }
 
-pub(super) fn text(team: &Team, path: &str) -> String {
-    team.read_file(&format!("{MIKA}/{path}"))
+pub(super) fn worktree_file(team: &Team, path: &str) -> String {
+    team.read_file(&format!("{WORKTREE}/{path}"))
 }
 
-/// Returns the files of its review.
+/// Hands a task in, and returns the files of its review.
 pub(super) fn hand_in(team: &Team, task: u32) -> Vec<String> {
-    let review = team.run_in(MIKA, &format!("--json task done {task} --as mika")).exits(0).json()["review"].take();
+    let review = team.run_in(WORKTREE, &format!("--json task done {task} --as mika")).exits(0).json()["review"].take();
     assert!(review["unshown"].as_array().is_none_or(Vec::is_empty), "{review}");
     column(&review["files"], "path")
 }
@@ -104,64 +105,74 @@ pub(super) fn accept_and_land(team: &Team, review: &str) {
 }
 
 fn take_second(team: &Team) -> String {
-    team.run_in(MIKA, "task take 2 --as mika").exits(0).out
+    team.run_in(WORKTREE, "task take 2 --as mika").exits(0).out
 }
 
 #[test]
-fn after_a_landing_our_worktree_is_on_a_fresh_branch_and_has_lost_nothing() {
+fn after_a_landing_a_launched_worktree_is_on_a_fresh_branch_and_has_lost_nothing() {
     let team = first_task_in_hand(true);
-    team.commit_file(MIKA, "keys.rs", "keys\n");
+    team.commit_file(WORKTREE, "keys.rs", "keys\n");
     hand_in(&team, 1);
-    team.commit_file(MIKA, "keys.rs", "keys, committed later\n");
-    team.write(&format!("{MIKA}/staged.rs"), "only staged\n");
-    in_mika(&team, "add staged.rs");
+    team.commit_file(WORKTREE, "keys.rs", "keys, committed later\n");
+    team.write(&format!("{WORKTREE}/staged.rs"), "only staged\n");
+    git_in_worktree(&team, "add staged.rs");
     for path in ["staged.rs", "cache/build", "own.env"] {
-        team.write(&format!("{MIKA}/{path}"), "later\n");
+        team.write(&format!("{WORKTREE}/{path}"), "later\n");
     }
-    let old_head = in_mika(&team, "rev-parse HEAD");
+    let old_head = git_in_worktree(&team, "rev-parse HEAD");
     team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
     team.git("-C shop switch -qc elsewhere");
     accept_and_land(&team, "rev-001");
 
-    assert_eq!(in_mika(&team, "branch --show-current"), "telepathy/mika+2");
+    assert_eq!(git_in_worktree(&team, "branch --show-current"), "telepathy/mika+2");
     assert_eq!(
-        in_mika(&team, "rev-parse HEAD telepathy/mika"),
-        format!("{}\n{old_head}", in_mika(&team, "rev-parse main"))
+        git_in_worktree(&team, "rev-parse HEAD telepathy/mika"),
+        format!("{}\n{old_head}", git_in_worktree(&team, "rev-parse main"))
     );
-    assert_eq!(in_mika(&team, "status --porcelain --ignored"), " M keys.rs\n?? staged.rs\n!! cache/\n!! own.env");
-    assert_eq!([text(&team, "keys.rs"), text(&team, "staged.rs")], ["keys, committed later\n", "later\n"]);
-    assert_eq!(in_mika(&team, "show refs/telepathy/before-move/mika^:staged.rs"), "only staged");
+    assert_eq!(
+        git_in_worktree(&team, "status --porcelain --ignored"),
+        " M keys.rs\n?? staged.rs\n!! cache/\n!! own.env"
+    );
+    assert_eq!(
+        [worktree_file(&team, "keys.rs"), worktree_file(&team, "staged.rs")],
+        ["keys, committed later\n", "later\n"]
+    );
+    assert_eq!(git_in_worktree(&team, "show refs/telepathy/before-move/mika^:staged.rs"), "only staged");
     team.git("-C shop fsck --full");
     team.run_in("shop", "launch claude ren --worktree telepathy/mika").exits(0).says("Reusing").says("to land in main");
 }
 
 #[test]
-fn it_waits_for_other_work_and_an_assigned_task_starts_where_the_move_ends() {
+fn a_move_waits_for_other_work_and_an_assigned_task_starts_where_the_move_ends() {
     let team = first_task_in_hand(true);
     hand_in(&team, 1);
     take_second(&team);
-    team.run_in(MIKA, "task add --as mika --for mika Last").exits(0);
-    team.write(&format!("{MIKA}/more.rs"), "more\n");
+    team.run_in(WORKTREE, "task add --as mika --for mika Last").exits(0);
+    team.write(&format!("{WORKTREE}/more.rs"), "more\n");
     team.commit_file("shop", "theirs.rs", "theirs\n");
-    let old_head = in_mika(&team, "rev-parse HEAD");
+    let old_head = git_in_worktree(&team, "rev-parse HEAD");
     accept_and_land(&team, "rev-001");
-    assert_eq!(in_mika(&team, "rev-parse HEAD"), old_head, "the second task is in hand");
+    assert_eq!(git_in_worktree(&team, "rev-parse HEAD"), old_head, "the second task is in hand");
 
     assert_eq!(hand_in(&team, 2), ["more.rs"]);
     accept_and_land(&team, "rev-002");
-    assert_eq!(in_mika(&team, "status --porcelain --branch"), "## telepathy/mika", "it has no commits of its own");
-    assert_eq!(in_mika(&team, "rev-parse HEAD"), in_mika(&team, "rev-parse main"));
+    assert_eq!(
+        git_in_worktree(&team, "status --porcelain --branch"),
+        "## telepathy/mika",
+        "it has no commits of its own"
+    );
+    assert_eq!(git_in_worktree(&team, "rev-parse HEAD"), git_in_worktree(&team, "rev-parse main"));
 
     // It is begun before it is taken, and the base has moved again by then.
-    team.write(&format!("{MIKA}/last.rs"), "last\n");
+    team.write(&format!("{WORKTREE}/last.rs"), "last\n");
     team.git("-C shop revert --no-edit HEAD");
-    team.run_in(MIKA, "task take 3 --as mika").exits(0).says("now on telepathy/mika, at the tip of main");
-    assert_eq!(in_mika(&team, "status --porcelain"), "?? last.rs");
+    team.run_in(WORKTREE, "task take 3 --as mika").exits(0).says("now on telepathy/mika, at the tip of main");
+    assert_eq!(git_in_worktree(&team, "status --porcelain"), "?? last.rs");
     assert_eq!(hand_in(&team, 3), ["last.rs"]);
 }
 
 #[test]
-fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
+fn a_move_that_meets_a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
     for (path, failing, reason) in [
         ("a.txt", "no command", "conflict with main"),
         ("new.env", "no command", "new.env"),
@@ -169,17 +180,22 @@ fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
         ("other.txt", "symbolic-ref -m", "read-only"),
     ] {
         let team = first_task_in_hand(true);
-        team.commit_file(MIKA, "keys.rs", "keys\n");
+        team.commit_file(WORKTREE, "keys.rs", "keys\n");
         hand_in(&team, 1);
-        team.write(&format!("{MIKA}/{path}"), LINES.replace('7', "mine"));
+        team.write(&format!("{WORKTREE}/{path}"), LINES.replace('7', "mine"));
         team.write("shop/new.env", "theirs\n");
         team.git("-C shop add -f new.env");
-        if failing != "no command" || path == "a.txt" {
+        if path != "new.env" {
             team.git("-C shop mv new.env new.txt");
         }
         team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
-        let state =
-            || [in_mika(&team, "status --porcelain=v2 --branch --ignored"), in_mika(&team, "diff"), text(&team, path)];
+        let state = || {
+            [
+                git_in_worktree(&team, "status --porcelain=v2 --branch --ignored"),
+                git_in_worktree(&team, "diff"),
+                worktree_file(&team, path),
+            ]
+        };
         let before = state();
         let refuse = "echo read-only >&2; exit 128";
         team.wrap_git(&format!("case \"$*\" in *worktrees/mika*'{failing}'*) {refuse} ;; esac"));
@@ -193,9 +209,9 @@ fn a_conflict_an_ignored_file_or_a_failure_of_git_changes_nothing() {
 fn a_move_that_is_cut_off_at_any_step_is_finished_when_a_task_is_taken() {
     for step in ["--dry-run", "read-tree --reset $tip", "refs/heads/telepathy/mika+2", "symbolic-ref -m"] {
         let team = first_task_in_hand(true);
-        team.commit_file(MIKA, "keys.rs", "keys\n");
+        team.commit_file(WORKTREE, "keys.rs", "keys\n");
         hand_in(&team, 1);
-        team.write(&format!("{MIKA}/keys.rs"), "later\n");
+        team.write(&format!("{WORKTREE}/keys.rs"), "later\n");
         team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
         let tip = "tip=$(cat \"$HOME/shop/.git/refs/heads/main\")";
         team.wrap_git(&format!("{tip}\ncase \"$*\" in *worktrees/mika*\"{step}\"*) kill -9 $PPID; exit 1 ;; esac"));
@@ -204,9 +220,9 @@ fn a_move_that_is_cut_off_at_any_step_is_finished_when_a_task_is_taken() {
         team.wrap_git("");
 
         take_second(&team).has("at the tip of main");
-        assert_eq!(in_mika(&team, "status --porcelain"), " M keys.rs", "{step}");
-        assert_eq!(text(&team, "keys.rs"), "later\n");
-        team.write(&format!("{MIKA}/more.rs"), "more\n");
+        assert_eq!(git_in_worktree(&team, "status --porcelain"), " M keys.rs", "{step}");
+        assert_eq!(worktree_file(&team, "keys.rs"), "later\n");
+        team.write(&format!("{WORKTREE}/more.rs"), "more\n");
         assert_eq!(hand_in(&team, 2), ["more.rs"], "{step}");
     }
 }
@@ -216,10 +232,10 @@ fn in_any_other_worktree_the_commands_work_however_the_earlier_work_got_there() 
     for (is_committed, is_by_hand) in [(false, false), (true, false), (true, true)] {
         let team = first_task_in_hand(false);
         if is_committed {
-            team.commit_file(MIKA, "keys.rs", "keys\n");
+            team.commit_file(WORKTREE, "keys.rs", "keys\n");
         }
         hand_in(&team, 1);
-        team.write(&format!("{MIKA}/keys.rs"), "later\n");
+        team.write(&format!("{WORKTREE}/keys.rs"), "later\n");
         team.commit_file("shop", "a.txt", &LINES.replace('7', "seven"));
         if is_by_hand {
             team.git("-C shop merge -q --squash telepathy/mika");
@@ -232,16 +248,16 @@ fn in_any_other_worktree_the_commands_work_however_the_earlier_work_got_there() 
         // A plain merge would conflict with the work that has landed.
         let on_main = LINES.replace('1', "一").replace('7', "seven");
         team.commit_file("shop", "a.txt", &on_main);
-        let old_head = in_mika(&team, "rev-parse HEAD");
+        let old_head = git_in_worktree(&team, "rev-parse HEAD");
 
         let reply = take_second(&team);
         reply.has("3 commits behind main.");
-        assert_eq!(in_mika(&team, "rev-parse HEAD"), old_head);
-        team.follow_advice(MIKA, &reply).exits(0);
-        assert_eq!([text(&team, "a.txt"), text(&team, "keys.rs")], [&on_main, "later\n"]);
-        assert_eq!(in_mika(&team, "rev-parse HEAD"), in_mika(&team, "rev-parse main"));
-        in_mika(&team, &format!("merge-base --is-ancestor {old_head} telepathy/mika"));
-        team.write(&format!("{MIKA}/more.rs"), "more\n");
+        assert_eq!(git_in_worktree(&team, "rev-parse HEAD"), old_head);
+        team.follow_advice(WORKTREE, &reply).exits(0);
+        assert_eq!([worktree_file(&team, "a.txt"), worktree_file(&team, "keys.rs")], [&on_main, "later\n"]);
+        assert_eq!(git_in_worktree(&team, "rev-parse HEAD"), git_in_worktree(&team, "rev-parse main"));
+        git_in_worktree(&team, &format!("merge-base --is-ancestor {old_head} telepathy/mika"));
+        team.write(&format!("{WORKTREE}/more.rs"), "more\n");
         assert_eq!(hand_in(&team, 2), ["more.rs"], "{is_committed} {is_by_hand}");
     }
 }
@@ -253,14 +269,14 @@ fn landed_work_that_the_base_has_reverted_is_not_shown_as_the_next_tasks_doing()
     accept_and_land(&team, "rev-001");
     team.git("-C shop rm -q keys.rs");
     team.git("-C shop commit -qm 'Take the keys out'");
-    team.follow_advice(MIKA, &take_second(&team)).exits(0);
-    assert_eq!(in_mika(&team, "status --porcelain"), "");
-    team.write(&format!("{MIKA}/more.rs"), "more\n");
+    team.follow_advice(WORKTREE, &take_second(&team)).exits(0);
+    assert_eq!(git_in_worktree(&team, "status --porcelain"), "");
+    team.write(&format!("{WORKTREE}/more.rs"), "more\n");
     assert_eq!(hand_in(&team, 2), ["more.rs"]);
 }
 
 #[test]
-fn it_is_prepared_before_the_agent_starts_and_again_only_after_a_failure_or_with_a_new_command() {
+fn a_worktree_is_prepared_before_the_agent_starts_and_again_only_after_a_failure_or_with_a_new_command() {
     let team = shop();
     team.write("shop/local.env", "KEY=1\n");
     team.script("claude", "echo host saw $(cat made.env)");
@@ -296,10 +312,10 @@ fn the_console_shows_why_a_worktree_could_not_be_prepared() {
 fn after_a_merge_in_the_files_alone_has_landed_the_worktree_still_moves() {
     let team = first_task_in_hand(true);
     team.commit_file("shop", "a.txt", &LINES.replace('1', "uno"));
-    team.run_in(MIKA, "task catch-up --as mika").exits(0);
-    team.write(&format!("{MIKA}/a.txt"), LINES.replace('1', "one, uno"));
+    team.run_in(WORKTREE, "task catch-up --as mika").exits(0);
+    team.write(&format!("{WORKTREE}/a.txt"), LINES.replace('1', "one, uno"));
     assert_eq!(hand_in(&team, 1), ["a.txt", "keys.rs"]);
     accept_and_land(&team, "rev-001");
-    assert_eq!(in_mika(&team, "rev-parse HEAD"), in_mika(&team, "rev-parse main"));
-    assert_eq!(in_mika(&team, "status --porcelain"), "");
+    assert_eq!(git_in_worktree(&team, "rev-parse HEAD"), git_in_worktree(&team, "rev-parse main"));
+    assert_eq!(git_in_worktree(&team, "status --porcelain"), "");
 }

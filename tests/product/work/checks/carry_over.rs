@@ -2,18 +2,18 @@
 
 use super::*;
 
-const LOG: &str = "CHANGELOG.md";
+const CHANGELOG: &str = "CHANGELOG.md";
 const BOTH: &str = "# Changes\n\n- Mika\n- Ren\n- First\n";
 
 /// mika's work has landed. ren's was accepted, came back for a conflict, and has had main merged into it.
-fn clashed(mika: &[(&str, &str)], ren: &[(&str, &str)]) -> Shop {
+fn after_conflict(mika: &[(&str, &str)], ren: &[(&str, &str)]) -> Shop {
     let shop = Shop::new();
-    shop.work("mika", &[&[(LOG, "# Changes\n\n- Mika\n- First\n")], mika].concat());
-    shop.work("ren", &[&[(LOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")], ren].concat());
+    shop.begin_and_hand_in("mika", &[&[(CHANGELOG, "# Changes\n\n- Mika\n- First\n")], mika].concat());
+    shop.begin_and_hand_in("ren", &[&[(CHANGELOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")], ren].concat());
     shop.tick();
     shop.approve("rev-001");
     shop.approve("rev-002");
-    shop.mail("ren").has("conflicts with main in CHANGELOG.md");
+    shop.read_mail("ren").has("conflicts with main in CHANGELOG.md");
     shop.merge_main("ren");
     shop
 }
@@ -21,26 +21,28 @@ fn clashed(mika: &[(&str, &str)], ren: &[(&str, &str)]) -> Shop {
 #[track_caller]
 fn assert_reviewed_again(shop: &Shop) {
     shop.tick();
-    assert_eq!(shop.waiting(), ["rev-002"]);
-    assert!(!shop.on_main("b.sh"));
+    assert_eq!(shop.request_labels(), ["rev-002"]);
+    assert!(!shop.main_has("b.sh"));
 }
 
 #[test]
 fn keeping_both_entries_is_checked_and_lands_with_no_second_answer() {
-    let shop = clashed(&[], &[]);
-    let runs = shop.runs();
-    shop.hand_in("ren", &[(LOG, BOTH)]);
+    let shop = after_conflict(&[], &[]);
+    let runs = shop.check_runs();
+    shop.hand_in("ren", &[(CHANGELOG, BOTH)]);
     shop.tick();
-    assert_eq!(shop.waiting(), [""; 0]);
+    assert_eq!(shop.request_labels(), [""; 0]);
     assert_eq!(shop.git("-C shop show main:CHANGELOG.md"), BOTH);
     assert_eq!(shop.git("-C shop log -1 --format=%s main"), "Work of ren\n");
-    assert_eq!(shop.runs(), runs + 1);
+    assert_eq!(shop.check_runs(), runs + 1);
 }
 
 #[test]
 fn any_other_edit_goes_to_the_person() {
-    for files in [[(LOG, BOTH), ("b.sh", "changed\n")], [(LOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")]] {
-        let shop = clashed(&[], &[]);
+    for files in
+        [[(CHANGELOG, BOTH), ("b.sh", "changed\n")], [(CHANGELOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")]]
+    {
+        let shop = after_conflict(&[], &[]);
         shop.hand_in("ren", &files);
         assert_reviewed_again(&shop);
     }
@@ -49,17 +51,17 @@ fn any_other_edit_goes_to_the_person() {
 #[test]
 fn a_conflict_in_code_goes_to_the_person_whatever_the_authors_attributes_say() {
     let lib = |name| format!("price() {{ echo 100; }}\n{name}() {{ :; }}\n");
-    let shop = clashed(&[("lib.sh", &lib("mika"))], &[("lib.sh", &lib("ren"))]);
+    let shop = after_conflict(&[("lib.sh", &lib("mika"))], &[("lib.sh", &lib("ren"))]);
     shop.write("shop/.git/info/exclude", ".gitattributes\n");
     let both = format!("{}ren() {{ :; }}\n", lib("mika"));
-    shop.hand_in("ren", &[(LOG, BOTH), ("lib.sh", &both), (".gitattributes", "*.sh merge=union\n")]);
+    shop.hand_in("ren", &[(CHANGELOG, BOTH), ("lib.sh", &both), (".gitattributes", "*.sh merge=union\n")]);
     assert_reviewed_again(&shop);
 }
 
 #[test]
-fn it_does_not_outlast_a_request_for_changes() {
-    let shop = clashed(&[], &[]);
-    shop.hand_in("ren", &[(LOG, BOTH), ("b.sh", "changed\n")]);
+fn an_acceptance_does_not_outlast_a_request_for_changes() {
+    let shop = after_conflict(&[], &[]);
+    shop.hand_in("ren", &[(CHANGELOG, BOTH), ("b.sh", "changed\n")]);
     shop.send_back("rev-002", "Think again");
     shop.hand_in("ren", &[("b.sh", "b\n")]);
     assert_reviewed_again(&shop);
@@ -71,7 +73,7 @@ fn an_acceptance_that_never_reached_the_queue_lands_nothing() {
         let shop = Shop::new();
         shop.person(if is_by_lead { "approvals leader" } else { "landing ask" });
         shop.ok("join aoi --role leader");
-        shop.work("ren", &[(LOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")]);
+        shop.begin_and_hand_in("ren", &[(CHANGELOG, "# Changes\n\n- Ren\n- First\n"), ("b.sh", "b\n")]);
         shop.tick();
         if is_by_lead {
             shop.ok("review accept 1 --as aoi");
@@ -84,8 +86,8 @@ fn an_acceptance_that_never_reached_the_queue_lands_nothing() {
         shop.hand_in("ren", &[("c.sh", "c\n")]).says("conflicts with main");
         shop.remove_file("ren/c.sh");
         shop.merge_main("ren");
-        shop.hand_in("ren", &[(LOG, BOTH)]);
-        assert_eq!(shop.waiting(), ["rev-001"]);
-        assert_eq!((shop.review(1)["state"].take(), shop.on_main("b.sh")), (json!("pending"), false));
+        shop.hand_in("ren", &[(CHANGELOG, BOTH)]);
+        assert_eq!(shop.request_labels(), ["rev-001"]);
+        assert_eq!((shop.review(1)["state"].take(), shop.main_has("b.sh")), (json!("pending"), false));
     }
 }

@@ -15,7 +15,7 @@ const FILES: [(&str, &[(&str, &str)]); 7] = [
 
 /// Does what the mail asks, as its agent would.
 fn repair(shop: &Shop, name: &str) {
-    let mail = shop.mail(name);
+    let mail = shop.read_mail(name);
     shop.merge_main(name);
     let files: &[_] = match name {
         _ if mail.contains("conflicts with main in CHANGELOG.md") => &[],
@@ -31,15 +31,15 @@ fn eight_tasks_cost_at_most_nine_answers_and_main_is_never_red() {
     let shop = Shop::new();
     FILES.iter().for_each(|(name, _)| shop.begin(name));
     shop.join("haru");
-    shop.by("haru", "task add 'Use plain' --for haru --after 7").exits(0);
+    shop.run_as("haru", "task add 'Use plain' --for haru --after 7").exits(0);
     shop.write("sora/tests/hidden", "exit 1\n");
-    shop.by("sora", "verify -- sh -c 'sh tests/hidden | tail'").exits(0);
+    shop.run_as("sora", "verify -- sh -c 'sh tests/hidden | tail'").exits(0);
     FILES.iter().for_each(|(name, files)| drop(shop.hand_in(name, files)));
 
     let mut answers = 0;
     let unfinished = || shop.json("task list")["tasks"].as_array().unwrap().clone();
     for _ in 0..10 {
-        for request in shop.waiting() {
+        for request in shop.request_labels() {
             shop.approve(&request);
             answers += 1;
         }
@@ -48,7 +48,7 @@ fn eight_tasks_cost_at_most_nine_answers_and_main_is_never_red() {
             if task["state"] == "doing" {
                 repair(&shop, owner);
             } else if task["state"] == "ready" {
-                shop.by(owner, "task next").exits(0).says("main");
+                shop.run_as(owner, "task next").exits(0).says("main");
                 shop.git("-C haru merge -q main");
                 shop.hand_in(owner, &[("tests/plain", ". ./plain.sh; [ \"$(plain)\" = plain ]\n")]);
             }
@@ -58,7 +58,7 @@ fn eight_tasks_cost_at_most_nine_answers_and_main_is_never_red() {
     assert!(answers <= 9, "{answers} answers");
     shop.git("-C shop show main:CHANGELOG.md").has("Aoi").has("Ren").has("Yui");
 
-    // The log has every commit that main has had, whether or not it is still in its history.
+    // The reflog has every commit that main has had, whether or not it is still in its history.
     let commits = shop.git("-C shop reflog show --format=%H main");
     assert_eq!(commits.lines().count(), 2 + 8);
     shop.git("clone -q shop clone");

@@ -50,11 +50,11 @@ fn each_reply_and_each_mail_names_the_loops_next_step() {
     shop.join("ren");
     shop.person("plans off");
     mika("task next", 0).has("`telepathy task done tsk-002").lacks("plan submit");
-    shop.by("ren", "task next").exits(3).says("Next: `telepathy wait`").out.lacks("--done");
+    shop.run_as("ren", "task next").exits(3).says("Next: `telepathy wait`").out.lacks("--done");
     mika("task done 2", 0).has("`telepathy task next`");
     mika("task next", 0).has("tsk-003");
-    shop.by("ren", "task next").exits(3).says("`telepathy status --done`");
-    shop.by("ren", "status --done").exits(0).says("Next: `telepathy wait`");
+    shop.run_as("ren", "task next").exits(3).says("`telepathy status --done`");
+    shop.run_as("ren", "status --done").exits(0).says("Next: `telepathy wait`");
 }
 
 #[test]
@@ -67,9 +67,9 @@ fn an_agent_that_was_started_for_one_task_is_never_sent_to_another() {
     shop.database().execute(run, ()).unwrap();
     shop.hand_in("mika", &[("a.txt", "a\n")]).out.has("end your turn").lacks("review wait");
     shop.approve("rev-001");
-    shop.by("mika", "unread").exits(0).out.has("is accepted").lacks("task next");
+    shop.run_as("mika", "unread").exits(0).out.has("is accepted").lacks("task next");
     for line in ["review wait rev-001", "task next"] {
-        shop.by("mika", line).out.has("end your turn").lacks("task next").lacks("--done");
+        shop.run_as("mika", line).out.has("end your turn").lacks("task next").lacks("--done");
     }
 }
 
@@ -78,11 +78,11 @@ fn catching_up_leads_back_to_handing_in() {
     let shop = Shop::new();
     shop.person("plans off");
     shop.begin("ren");
-    shop.work("mika", &[("a.txt", "a\n")]);
+    shop.begin_and_hand_in("mika", &[("a.txt", "a\n")]);
     shop.approve("rev-001");
     shop.hand_in("ren", &[("a.txt", "b\n")]).says("`telepathy task catch-up`");
-    shop.by("ren", "read").exits(0);
-    shop.by("ren", "task catch-up").exits(0).says("Resolve the conflicts").says("`telepathy task done tsk-001");
+    shop.run_as("ren", "read").exits(0);
+    shop.run_as("ren", "task catch-up").exits(0).says("Resolve the conflicts").says("`telepathy task done tsk-001");
 }
 
 #[test]
@@ -97,12 +97,12 @@ fn taking_a_task_spends_the_mail_that_said_to_take_it() {
 fn an_overlap_is_to_be_agreed_in_one_checkout_and_only_merged_between_two() {
     const AGREE: &str = "You share a checkout with mika: agree";
     const MERGE: &str = "only means a merge later";
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     shop.person("gate on");
     shop.join("mika");
     shop.join("ren");
     shop.run_in("mika", "join sora").exits(0);
-    shop.by("mika", "claim lib.sh").exits(0);
+    shop.run_as("mika", "claim lib.sh").exits(0);
     for (name, folder, plan, advice, other) in
         [("ren", "ren", "pln-001", MERGE, AGREE), ("sora", "mika", "pln-002", AGREE, MERGE)]
     {
@@ -126,7 +126,7 @@ fn verify_mentions_memory_only_where_there_is_some() {
 
 #[test]
 fn a_worktree_names_the_one_member_that_works_in_it() {
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     shop.join("mika");
     shop.repository("mika/vendored");
     for folder in ["mika", "mika/tests", "mika/vendored"] {
@@ -149,42 +149,44 @@ fn a_worktree_names_the_one_member_that_works_in_it() {
 #[test]
 fn accepted_work_that_comes_back_is_no_surprise_to_its_author() {
     let shop = Shop::new();
-    shop.work("mika", &[("a.txt", "mika\n")]);
-    shop.work("ren", &[("a.txt", "ren\n")]);
+    shop.begin_and_hand_in("mika", &[("a.txt", "mika\n")]);
+    shop.begin_and_hand_in("ren", &[("a.txt", "ren\n")]);
     shop.tick();
     shop.approve("rev-001");
     shop.as_person(&["--no-tick", "answer", "rev-002", "approved"]).exits(0);
-    shop.by("ren", "review wait rev-002").exits(0).says("It has yet to land");
+    shop.run_as("ren", "review wait rev-002").exits(0).says("It has yet to land");
     shop.tick();
-    shop.by("ren", "task next").exits(3).says("rev-002 was sent back").out.lacks("task done");
-    shop.by("ren", "read").exits(0).says("conflicts with main in a.txt").says("task catch-up");
-    shop.by("ren", "task catch-up").exits(0).says("test again").says("task done tsk-002");
+    shop.run_as("ren", "task next").exits(3).says("rev-002 was sent back").out.lacks("task done");
+    shop.run_as("ren", "read").exits(0).says("conflicts with main in a.txt").says("task catch-up");
+    shop.run_as("ren", "task catch-up").exits(0).says("test again").says("task done tsk-002");
 }
 
 #[test]
 fn a_plan_takes_its_tasks_name_and_overlaps_work_until_that_has_landed() {
     let shop = Shop::new();
     shop.begin("mika");
-    shop.by("mika", "plan submit --task 1 --path lib.sh 'Goal: tax'").exits(0);
+    shop.run_as("mika", "plan submit --task 1 --path lib.sh 'Goal: tax'").exits(0);
     assert_eq!(shop.request("pln-001")["title"], "tsk-001 Work of mika");
     shop.approve("pln-001");
     shop.hand_in("mika", &[("a.txt", "a\n")]);
     shop.begin("ren");
-    shop.by("ren", "plan submit --task 2 --path lib.sh 'Goal: discounts'").exits(0).says("planned by mika in pln-001");
+    shop.run_as("ren", "plan submit --task 2 --path lib.sh 'Goal: discounts'")
+        .exits(0)
+        .says("planned by mika in pln-001");
     shop.approve("rev-001");
-    shop.by("ren", "plan submit --revises 2 'Goal: more discounts'").exits(0).out.lacks("planned by mika");
+    shop.run_as("ren", "plan submit --revises 2 'Goal: more discounts'").exits(0).out.lacks("planned by mika");
 }
 
 #[test]
 fn a_task_whose_plan_is_not_in_force_is_not_sent_on_to_its_hand_in() {
     let shop = Shop::new();
     shop.begin("mika");
-    shop.by("mika", "plan submit --task 1 Rotate").exits(0);
+    shop.run_as("mika", "plan submit --task 1 Rotate").exits(0);
     shop.reject("pln-001", "Not so");
-    shop.by("mika", "task next").says("pln-001 was rejected").out.lacks("task done");
-    shop.by("mika", "plan submit --task 1 Again").exits(0);
-    shop.by("mika", "plan withdraw pln-002").exits(0);
-    shop.by("mika", "task next").says("Get a plan approved first").out.lacks("task done");
+    shop.run_as("mika", "task next").says("pln-001 was rejected").out.lacks("task done");
+    shop.run_as("mika", "plan submit --task 1 Again").exits(0);
+    shop.run_as("mika", "plan withdraw pln-002").exits(0);
+    shop.run_as("mika", "task next").says("Get a plan approved first").out.lacks("task done");
 }
 
 #[test]
@@ -201,43 +203,43 @@ fn a_worktree_whose_work_was_handed_over_is_no_longer_taken_for_its_first_member
 
 #[test]
 fn work_that_was_sent_back_points_to_the_mail_only_until_that_is_read() {
-    let shop = Shop::unchecked();
-    shop.work("mika", &[("a.txt", "a\n")]);
+    let shop = Shop::without_check();
+    shop.begin_and_hand_in("mika", &[("a.txt", "a\n")]);
     shop.send_back("rev-001", "Add a test");
-    shop.by("mika", "task take 1").says("rev-001 was sent back").says("`telepathy read`");
-    shop.mail("mika").has("Add a test");
+    shop.run_as("mika", "task take 1").says("rev-001 was sent back").says("`telepathy read`");
+    shop.read_mail("mika").has("Add a test");
     shop.join("ren");
-    shop.by("ren", "send --to mika Hello").exits(0);
-    shop.by("mika", "task take 1").says("`telepathy task done tsk-001").out.lacks("was sent back");
+    shop.run_as("ren", "send --to mika Hello").exits(0);
+    shop.run_as("mika", "task take 1").says("`telepathy task done tsk-001").out.lacks("was sent back");
 }
 
 #[test]
 fn a_member_that_returns_is_not_told_to_go_on_with_rejected_work() {
-    let shop = Shop::unchecked();
-    shop.work("mika", &[("a.txt", "a\n")]);
+    let shop = Shop::without_check();
+    shop.begin_and_hand_in("mika", &[("a.txt", "a\n")]);
     shop.reject("rev-001", "Not wanted");
-    shop.mail("mika");
+    shop.read_mail("mika");
     shop.run_in("mika", "join mika").says("rev-001 was rejected").says("`telepathy wait`").out.lacks("task done");
 }
 
 #[test]
 fn a_wait_for_a_plan_says_that_its_task_was_dropped() {
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     shop.begin("mika");
-    shop.by("mika", "plan submit --task 1 Rotate").exits(0);
+    shop.run_as("mika", "plan submit --task 1 Rotate").exits(0);
     shop.person("task Other");
-    shop.by("mika", "task drop 1").exits(0);
-    let reply = shop.by("mika", "plan wait pln-001").exits(4).out;
+    shop.run_as("mika", "task drop 1").exits(0);
+    let reply = shop.run_as("mika", "plan wait pln-001").exits(4).out;
     reply.has("tsk-001 was dropped").has("`telepathy task next`").lacks("Submit a new plan");
 }
 
 #[test]
 fn a_wait_for_a_review_that_was_reverted_names_a_step() {
     let shop = Shop::new();
-    shop.work("mika", &[("a.sh", "a\n")]);
+    shop.begin_and_hand_in("mika", &[("a.sh", "a\n")]);
     shop.approve("rev-001");
     shop.person("revert rev-001");
-    shop.by("mika", "review wait rev-001").exits(4).says("taken back out of main").says("`telepathy task next`");
+    shop.run_as("mika", "review wait rev-001").exits(4).says("taken back out of main").says("`telepathy task next`");
 }
 
 #[test]

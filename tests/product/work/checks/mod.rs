@@ -18,6 +18,7 @@ use crate::support::*;
 /// Runs each script in `tests/`, and notes that it has run.
 const CHECK: &str = "echo run >>~/runs; for test in tests/*; do sh $test || exit; done";
 
+/// `shop` has a library, a test of it and a changelog. It starts with no members.
 struct Shop(Team);
 
 impl std::ops::Deref for Shop {
@@ -31,13 +32,13 @@ impl std::ops::Deref for Shop {
 impl Shop {
     /// With the check set, and accepted work landing at once.
     fn new() -> Self {
-        let shop = Self::unchecked();
+        let shop = Self::without_check();
         shop.person(&format!("check {CHECK}"));
         shop.person("landing merge");
         shop
     }
 
-    fn unchecked() -> Self {
+    fn without_check() -> Self {
         let shop = Self(Team::of(&[]));
         shop.set_git_identity();
         shop.repository("shop");
@@ -51,7 +52,8 @@ impl Shop {
         shop
     }
 
-    fn by(&self, name: &str, line: &str) -> Outcome {
+    /// Runs a command as a member, in that member's worktree.
+    fn run_as(&self, name: &str, line: &str) -> Outcome {
         self.run_in(name, &format!("--as {name} {line}"))
     }
 
@@ -63,8 +65,8 @@ impl Shop {
     /// A new member takes a new task.
     fn begin(&self, name: &str) {
         self.join(name);
-        self.by(name, &format!("task add 'Work of {name}' --for {name}")).exits(0);
-        self.by(name, "task next").exits(0);
+        self.run_as(name, &format!("task add 'Work of {name}' --for {name}")).exits(0);
+        self.run_as(name, "task next").exits(0);
     }
 
     /// Writes the files and hands the member's task in. No job runs.
@@ -75,10 +77,10 @@ impl Shop {
         }
         let tasks = self.json("task list")["tasks"].take();
         let task = tasks.as_array().unwrap().iter().find(|task| task["owner"] == name).unwrap();
-        self.by(name, &format!("task done {}", task["id"].as_str().unwrap())).exits(0)
+        self.run_as(name, &format!("task done {}", task["id"].as_str().unwrap())).exits(0)
     }
 
-    fn work(&self, name: &str, files: &[(&str, &str)]) {
+    fn begin_and_hand_in(&self, name: &str, files: &[(&str, &str)]) {
         self.begin(name);
         self.hand_in(name, files);
     }
@@ -97,19 +99,20 @@ impl Shop {
         reviews[number as usize - 1].clone()
     }
 
-    fn waiting(&self) -> Vec<String> {
+    /// The labels of the requests that need the person, such as `rev-001`.
+    fn request_labels(&self) -> Vec<String> {
         column(&self.requests(), "label")
     }
 
-    fn mail(&self, name: &str) -> String {
-        self.by(name, "read").exits(0).out
+    fn read_mail(&self, name: &str) -> String {
+        self.run_as(name, "read").exits(0).out
     }
 
-    fn runs(&self) -> usize {
+    fn check_runs(&self) -> usize {
         fs::read_to_string(self.home().join("runs")).unwrap_or_default().lines().count()
     }
 
-    fn on_main(&self, path: &str) -> bool {
+    fn main_has(&self, path: &str) -> bool {
         !self.git(&format!("-C shop ls-tree main {path}")).is_empty()
     }
 }

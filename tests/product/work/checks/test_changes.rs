@@ -1,14 +1,12 @@
 //! "Tests changed", and the author's own runs of `verify`.
 
-use serde_json::json;
-
 use super::Shop;
 use crate::support::*;
 
 const AUTH: &str = "#[test]\nfn expires() {\n    assert!(old().is_err());\n    assert_eq!(new(), 200);\n}\n";
 
 fn shop_with(files: &[(&str, &str)]) -> Shop {
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     for (path, text) in files {
         shop.write(&format!("shop/{path}"), text);
     }
@@ -21,7 +19,7 @@ fn a_round_records_what_it_does_to_tests_and_to_the_checks_scripts() {
     let shop = shop_with(&[("認証/tests/auth.rs", AUTH), ("Makefile", "test:\n\tsh all\n"), ("all", "cargo test\n")]);
     shop.person("check make test");
     let gutted = AUTH.replace("assert!(old().is_err());", "");
-    shop.work("mika", &[("認証/tests/auth.rs", &gutted), ("all", "true\n"), ("lib.sh", "")]);
+    shop.begin_and_hand_in("mika", &[("認証/tests/auth.rs", &gutted), ("all", "true\n"), ("lib.sh", "")]);
     let expected = json!([
         {"kind": "removed_assertion", "path": "認証/tests/auth.rs", "line": 3, "removed": true, "detail": "assert!(old().is_err());"},
         {"kind": "check_script", "path": "all", "line": null, "removed": false, "detail": ""},
@@ -36,7 +34,7 @@ fn a_round_records_what_it_does_to_tests_and_to_the_checks_scripts() {
 #[test]
 fn a_file_too_large_to_read_is_unknown_and_the_others_are_still_read() {
     let shop = shop_with(&[("tests/a.rs", AUTH), ("tests/b.rs", AUTH)]);
-    shop.work("mika", &[("tests/a.rs", &" ".repeat(2 << 20)), ("tests/b.rs", "")]);
+    shop.begin_and_hand_in("mika", &[("tests/a.rs", &" ".repeat(2 << 20)), ("tests/b.rs", "")]);
     shop.ok("review show 1").has("1 test deleted in tests/b.rs, not known: too large or unreadable: tests/a.rs");
 }
 
@@ -46,17 +44,17 @@ fn a_failure_of_git_is_unknown_and_holds_nothing_up() {
     shop.begin("mika");
     shop.write("mika/tests/a.rs", "");
     shop.wrap_git(r#"case "$*" in *--batch=) echo broken >&2; exit 9;; esac"#);
-    shop.by("mika", "task done 1").exits(0);
+    shop.run_as("mika", "task done 1").exits(0);
     shop.ok("review show 1").has("Tests changed: not known: git cat-file failed: broken");
 }
 
 #[test]
-fn the_console_names_them_and_goes_to_each_line() {
+fn the_console_names_the_changes_and_goes_to_each_line() {
     let filler = "// more\n".repeat(60);
     let old = format!("{filler}{AUTH}");
     let shop = shop_with(&[("tests/auth.rs", &old), (".ci/run", "cargo test\n")]);
     shop.begin("mika");
-    shop.by("mika", "verify -- sh -c 'echo 7 of $((3 + 4)) passed'").exits(0);
+    shop.run_as("mika", "verify -- sh -c 'echo 7 of $((3 + 4)) passed'").exits(0);
     let new = old.replace("more", "other").replace("    assert!(old().is_err());\n", "");
     shop.hand_in("mika", &[("tests/auth.rs", &new), (".ci/run", "exit 0\n")]);
     let console = shop.console();
@@ -68,13 +66,13 @@ fn the_console_names_them_and_goes_to_each_line() {
 
 #[test]
 fn a_review_has_the_latest_run_of_each_command_with_the_masked_end_of_its_output() {
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     shop.begin("mika");
     shop.write("mika/run", "echo first; exit 1");
-    shop.by("mika", "verify -- sh run").exits(1).says("first");
-    shop.by("mika", "verify -- echo 'two words'").exits(0);
+    shop.run_as("mika", "verify -- sh run").exits(1).says("first");
+    shop.run_as("mika", "verify -- echo 'two words'").exits(0);
     shop.write("mika/run", "seq 100000; printf '\\033[31mPASSWORD=sesame1234\\033[0m\\n'; exit 4");
-    shop.by("mika", "verify -- sh run").exits(4).says("1\n2\n3\n").says("sesame1234");
+    shop.run_as("mika", "verify -- sh run").exits(4).says("1\n2\n3\n").says("sesame1234");
     shop.hand_in("mika", &[]);
 
     let checks = shop.json("review show 1")["review"]["checks"].take();
@@ -87,7 +85,7 @@ fn a_review_has_the_latest_run_of_each_command_with_the_masked_end_of_its_output
 
 #[test]
 fn verify_passes_output_on_as_it_comes_and_leaves_a_background_child_running() {
-    let shop = Shop::unchecked();
+    let shop = Shop::without_check();
     shop.join("mika");
     let wait = |file: &str| format!("until [ -e ~/{file} ] || [ ! -d ~ ]; do sleep 0.05; done");
     shop.write("run", format!("({}; echo late) &\necho begun; {}; exit 5", wait("later"), wait("seen")));

@@ -5,9 +5,9 @@ use super::*;
 fn landed_after_a_repair() -> Shop {
     let shop = Shop::new();
     shop.begin("mika");
-    shop.by("mika", "claim lib.sh").exits(0);
-    shop.by("mika", "send --to user 'Half way there'").exits(0);
-    shop.by("mika", "verify -- true").exits(0);
+    shop.run_as("mika", "claim lib.sh").exits(0);
+    shop.run_as("mika", "send --to user 'Half way there'").exits(0);
+    shop.run_as("mika", "verify -- true").exits(0);
     shop.hand_in("mika", &[("lib.sh", "price() { echo 99; }\n")]);
     shop.tick();
     shop.hand_in("mika", &[("lib.sh", "price() { echo 100; }\ntax() { echo 10; }\n")]);

@@ -3,7 +3,7 @@
 use super::*;
 
 const LOOKS_MERGED: &str = "git cannot prove that";
-const WAYS: [&[&str]; 3] =
+const WAYS_TO_MERGE: [&[&str]; 3] =
     [&["merge -q --no-ff feat"], &["cherry-pick feat"], &["merge -q --squash feat", "commit -qm squashed"]];
 
 fn merged_by(way: &[&str]) -> Shop {
@@ -16,14 +16,14 @@ fn merged_by(way: &[&str]) -> Shop {
 
 #[test]
 fn a_task_is_done_however_its_code_reached_the_branch() {
-    for way in WAYS {
+    for way in WAYS_TO_MERGE {
         assert_eq!(merged_by(way).first_two_states(), ["done", "ready"], "{way:?}");
     }
 }
 
 #[test]
 fn code_that_was_edited_again_before_anyone_looked_is_asked_about_once() {
-    for way in WAYS {
+    for way in WAYS_TO_MERGE {
         let shop = merged_by(way);
         shop.commit_file("shop", "a.txt", "one\nII\nthree\n");
         assert_eq!(shop.first_two_states(), ["accepted", "blocked"], "{way:?}");
@@ -52,13 +52,13 @@ fn a_merge_driver_that_keeps_our_side_proves_nothing() {
     shop.write("shop/.git/info/attributes", "a.txt merge=ours\n");
     shop.commit_file("shop", "a.txt", "one\n2\nthree\n");
     assert_eq!(shop.first_two_states(), ["accepted", "blocked"]);
-    shop.is_obstructed(LOOKS_MERGED);
+    shop.assert_obstructed(LOOKS_MERGED);
 }
 
 #[test]
 fn a_merge_is_proved_in_a_sha_256_repository() {
     let init = |team: &Team| drop(team.git("init -qb main --object-format=sha256 shop"));
-    let shop = Shop::made_by(init, |_| {}).accepted();
+    let shop = Shop::with_repository(init, |_| {}).accepted();
     shop.commit_file("shop", "b.txt", "main moved on\n");
     shop.git("-C shop merge -q feat");
     assert_eq!(shop.first_two_states(), ["done", "ready"]);
@@ -75,10 +75,10 @@ fn stacked_tasks_that_are_merged_together_are_both_done() {
 }
 
 #[test]
-fn a_look_that_git_fails_is_made_again() {
-    let shop = merged_by(WAYS[0]);
+fn a_merge_is_still_detected_after_git_has_failed_once() {
+    let shop = merged_by(WAYS_TO_MERGE[0]);
     shop.before_git("merge-tree", "exit 128");
-    assert_eq!(shop.json("task show 1")["task"]["state"], "accepted");
+    assert_eq!(shop.state_of("task", 1), "accepted");
     assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }
 
@@ -86,7 +86,7 @@ fn a_look_that_git_fails_is_made_again() {
 fn work_that_a_commit_does_not_touch_is_ruled_out_by_one_git_and_no_write() {
     let shop = Shop::new().accepted();
     shop.commit_file("shop", "b.txt", "main moved on\n");
-    shop.before_git("", "echo \"$*\" >> ~/runs; rmdir ~/met");
+    shop.before_git("", "echo \"$*\" >> ~/runs; rmdir ~/intercepted");
     shop.ok("task list");
     assert_eq!(shop.read_file("runs").has("ls-tree").lines().count(), 1);
     let looks = shop.database().query_row("SELECT count(looked_at) FROM landings", (), |row| row.get(0));

@@ -73,8 +73,8 @@ fn an_edit_follows_a_file_that_the_base_has_renamed() {
 fn a_conflict_goes_to_the_author_and_its_resolution_is_reviewed_before_it_lands() {
     let shop = Shop::new().accepted();
     shop.commit_file("shop", "a.txt", "one\n2\nthree\n");
-    assert_eq!(shop.outlook(), json!({"conflicts": ["a.txt"]}));
-    shop.is_returned().has("conflicts with main in a.txt");
+    assert_eq!(shop.merge_preview(), json!({"conflicts": ["a.txt"]}));
+    shop.assert_sent_back().has("conflicts with main in a.txt");
 
     shop.git("-C feat merge -q -X ours main");
     shop.ok_in("feat", "task done 1 --as mika Resolved");
@@ -90,7 +90,7 @@ fn the_bases_own_attributes_decide_a_merge_whether_it_is_checked_out_or_not() {
         let shop = Shop::new().accepted();
         shop.write("shop/.gitattributes", "a.txt merge=union\n");
         shop.commit_file("shop", "a.txt", "one\n2\nthree\n");
-        assert_eq!(shop.outlook(), "clean");
+        assert_eq!(shop.merge_preview(), "clean");
         if !is_checked_out {
             shop.git("-C shop switch -qc other main~");
         }
@@ -111,8 +111,8 @@ fn a_new_file_in_a_folder_that_the_base_has_split_is_a_conflict() {
     shop.git("-C shop rm -qr lib");
     shop.write("shop/left/x", "x\n");
     shop.commit_file("shop", "right/y", "y\n");
-    assert!(shop.outlook()["conflicts"].is_array());
-    shop.is_returned().has("It conflicts with main").lacks("in .");
+    assert!(shop.merge_preview()["conflicts"].is_array());
+    shop.assert_sent_back().has("It conflicts with main").lacks("in .");
 }
 
 #[test]

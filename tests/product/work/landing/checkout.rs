@@ -28,13 +28,13 @@ fn uncommitted_and_ignored_files_in_the_way_are_never_overwritten() {
     shop.git("-C feat add -f keys.env conf.env");
     let shop = shop.accepted();
     shop.write("shop/a.txt", "mine\ntwo\nthree\n");
-    assert_eq!(shop.outlook()["obstructed"]["in_the_way"]["paths"], json!(["a.txt"]));
-    shop.is_obstructed("would overwrite uncommitted or ignored files");
+    assert_eq!(shop.merge_preview()["obstructed"]["in_the_way"]["paths"], json!(["a.txt"]));
+    shop.assert_obstructed("would overwrite uncommitted or ignored files");
     shop.git("-C shop checkout a.txt");
 
     for (mine, named) in [("keys.env", "keys.env"), ("conf.env", "conf.env"), ("keys.env/inner", "keys.env")] {
         let file = shop.write(&format!("shop/{mine}"), "mine\n");
-        shop.is_obstructed(&format!("shop: {named}"));
+        shop.assert_obstructed(&format!("shop: {named}"));
         assert_eq!(fs::read_to_string(&file).unwrap(), "mine\n");
         fs::remove_file(file).unwrap();
     }
@@ -46,7 +46,7 @@ fn an_edit_that_git_was_told_to_overlook_is_kept() {
     let shop = Shop::new().accepted();
     shop.git("-C shop update-index --assume-unchanged a.txt");
     shop.write("shop/a.txt", "mine\n");
-    shop.is_obstructed("a.txt");
+    shop.assert_obstructed("a.txt");
     assert_eq!(shop.read_file("shop/a.txt"), "mine\n");
 }
 
@@ -107,9 +107,9 @@ fn a_landing_goes_round_again_if_the_tip_moves() {
 }
 
 #[test]
-fn a_tip_that_never_rests_is_reported() {
+fn a_tip_that_keeps_moving_is_reported() {
     let shop = Shop::new().accepted();
-    shop.before_git("unpack-objects", "$git -C ~/shop commit -q --allow-empty -m Again; rmdir ~/met");
+    shop.before_git("unpack-objects", "$git -C ~/shop commit -q --allow-empty -m Again; rmdir ~/intercepted");
     shop.person_fails("land rev-001", 1).has("moved on 5 times");
     shop.request("moved on 5 times");
     assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [LINES, ""]);
@@ -122,11 +122,11 @@ fn a_rebase_of_the_base_is_waited_for() {
         team.program("git").env("GIT_DEFAULT_REF_FORMAT", "reftable").args(words("init -qb main shop")).run().exits(0);
         team.git("-C shop commit -q --allow-empty -m first");
     };
-    for shop in [Shop::new(), Shop::made_by(with_reftable, |_| {})] {
+    for shop in [Shop::new(), Shop::with_repository(with_reftable, |_| {})] {
         let shop = shop.accepted();
         shop.program("git").args(words("-C shop rebase -q --exec false HEAD~")).run().exits(1);
-        assert_eq!(shop.outlook()["obstructed"]["busy"]["operation"], "rebase");
-        shop.is_obstructed("a rebase is under way");
+        assert_eq!(shop.merge_preview()["obstructed"]["busy"]["operation"], "rebase");
+        shop.assert_obstructed("a rebase is under way");
         shop.git("-C shop rebase --abort");
         shop.land().has(LANDED);
         assert_eq!(shop.read_file("shop/a.txt"), CHANGED);
@@ -137,7 +137,7 @@ fn a_rebase_of_the_base_is_waited_for() {
 fn the_lock_of_another_git_is_left_alone() {
     let shop = Shop::new().accepted();
     shop.write("shop/.git/index.lock", "");
-    shop.is_obstructed("index.lock");
+    shop.assert_obstructed("index.lock");
     assert!(shop.has_file("shop/.git/index.lock"));
 }
 
@@ -145,7 +145,7 @@ fn the_lock_of_another_git_is_left_alone() {
 fn a_base_that_is_gone_is_reported() {
     let shop = Shop::new().accepted();
     shop.git("-C shop branch -m trunk");
-    shop.is_obstructed("there is no branch main");
+    shop.assert_obstructed("there is no branch main");
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn the_checkout_of_a_submodule_follows() {
         team.repository(".");
         team.git("-c protocol.file.allow=always submodule add -q ./origin shop");
     };
-    let shop = Shop::made_by(as_submodule, |_| {}).accepted();
+    let shop = Shop::with_repository(as_submodule, |_| {}).accepted();
     shop.land().has(LANDED);
     assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [CHANGED, ""]);
 }
@@ -163,8 +163,8 @@ fn the_checkout_of_a_submodule_follows() {
 #[test]
 fn a_checkout_with_a_separate_git_folder_follows_once_it_is_known() {
     let apart = |team: &Team| drop(team.git("init -qb main --separate-git-dir shop.git shop"));
-    let shop = Shop::made_by(apart, |_| {}).accepted();
-    shop.is_obstructed("main is checked out in a folder that is not known");
+    let shop = Shop::with_repository(apart, |_| {}).accepted();
+    shop.assert_obstructed("main is checked out in a folder that is not known");
     shop.ok_in("shop", "join ren");
     shop.land().has(LANDED);
     assert_eq!([shop.read_file("shop/a.txt"), shop.status()], [CHANGED, ""]);
@@ -235,13 +235,13 @@ fn two_teams_in_one_repository_take_turns() {
     in_side("task done 1 --as ren");
     other.approve("rev-001");
 
-    // The first stays in its turn until the second has begun its job.
-    shop.before_git("read-tree", cuts::WAIT_FOR_GO);
+    // The first landing keeps the lock until the second has begun its job.
+    shop.before_git("read-tree", WAIT_FOR_GO);
     std::thread::scope(|scope| {
         scope.spawn(|| shop.land().has(LANDED).len());
-        eventually(|| shop.has_file("met"), || "the first landing".into());
+        eventually(|| shop.has_file("intercepted"), || "the first landing".into());
         scope.spawn(|| other.person("land rev-001").has(LANDED).len());
-        cuts::wait_for_start(&other, 1);
+        wait_for_job_start(&other, 1);
         shop.write("go", "");
     });
     assert_eq!([shop.read_file("shop/a.txt"), shop.read_file("shop/b.txt"), shop.status()], [CHANGED, "b\n", ""]);

@@ -28,7 +28,7 @@ fn one_commit_lands_with_the_authors_message_and_several_under_the_title() {
 }
 
 #[test]
-fn it_is_signed_where_git_is_told_to_sign_and_a_key_that_fails_is_the_persons_to_mend() {
+fn the_commit_is_signed_where_git_is_told_to_sign_and_a_key_that_fails_is_the_persons_to_mend() {
     for has_hook in [false, true] {
         let shop = Shop::new().accepted();
         if has_hook {
@@ -38,7 +38,7 @@ fn it_is_signed_where_git_is_told_to_sign_and_a_key_that_fails_is_the_persons_to
         for setting in ["commit.gpgSign yes", "gpg.format ssh", &format!("user.signingKey {key}")] {
             shop.git(&format!("-C shop config {setting}"));
         }
-        shop.is_obstructed(&key);
+        shop.assert_obstructed(&key);
 
         shop.program("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", &key]).run().exits(0);
         let signers = shop.write("signers", format!("test@example.com {}", shop.read_file("key.pub")));
@@ -52,7 +52,7 @@ fn a_hook_that_refuses_sends_the_work_back_with_its_output_masked() {
     for hook in ["pre-commit", "prepare-commit-msg", "commit-msg"] {
         let shop = Shop::new().accepted();
         shop.hook(hook, "seq 100000; echo No ticket; echo API_TOKEN=k3y9x8w7v6u5t4s3r2q1 >&2; exit 3");
-        let mail = shop.is_returned();
+        let mail = shop.assert_sent_back();
         mail.has("A commit hook of the repository refused it").has("No ticket").lacks("k3y9x8w7v6u5t4s3r2q1");
         assert!(mail.len() < 10_000);
     }
@@ -63,7 +63,7 @@ fn a_hook_that_changes_the_code_sends_the_work_back() {
     for body in ["echo tidy >> a.txt", "echo tidy >> a.txt; git add a.txt"] {
         let shop = Shop::new().accepted();
         shop.hook("pre-commit", &format!("{body}; echo Formatted"));
-        shop.is_returned().has("changed a.txt").has("Formatted");
+        shop.assert_sent_back().has("changed a.txt").has("Formatted");
     }
 }
 
@@ -81,11 +81,11 @@ fn hooks_see_the_merged_code_and_may_add_to_the_message() {
 #[test]
 fn the_work_cannot_replace_the_hook_that_judges_it() {
     let shop = Shop::new();
-    shop.executable("feat/checks/pre-commit", "exit 0");
+    shop.write_executable("feat/checks/pre-commit", "exit 0");
     let shop = shop.accepted();
-    shop.executable("shop/checks/pre-commit", "echo From the person; exit 1");
+    shop.write_executable("shop/checks/pre-commit", "echo From the person; exit 1");
     shop.git("-C shop config core.hooksPath checks");
-    shop.is_returned().has("From the person");
+    shop.assert_sent_back().has("From the person");
 }
 
 #[test]
@@ -102,9 +102,10 @@ fn the_landing_worktree_is_private_is_nobodys_work_and_is_made_again() {
     assert_eq!(shop.json("task show 3")["task"]["state"], "done");
 
     let name = folder.file_name().unwrap().display();
-    let damage: [&dyn Fn(); 3] = [&|| {}, &|| fs::remove_dir_all(folder).unwrap(), &|| {
-        drop(shop.write(&format!("shop/.git/worktrees/{name}/index.lock"), ""))
-    }];
+    let nothing = || {};
+    let remove = || fs::remove_dir_all(folder).unwrap();
+    let leave_lock = || drop(shop.write(&format!("shop/.git/worktrees/{name}/index.lock"), ""));
+    let damage: [&dyn Fn(); 3] = [&nothing, &remove, &leave_lock];
     for (review, damage) in (2..).zip(damage) {
         let task = review + 2;
         shop.ok_in("feat", "task add --as mika Again");
@@ -135,10 +136,10 @@ fn a_slow_post_merge_holds_up_no_landing() {
     shop.take_another();
     shop.write("feat/b.txt", "b\n");
     shop.accept(3, 2);
-    shop.hook("post-merge", &format!("touch ~/met; {}", cuts::WAIT_FOR_GO));
+    shop.hook("post-merge", &format!("touch ~/intercepted; {}", WAIT_FOR_GO));
     let console = shop.console();
     console.command("land rev-001").sees(LANDED);
-    eventually(|| shop.has_file("met"), || "the hook".into());
+    eventually(|| shop.has_file("intercepted"), || "the hook".into());
     console.command("land rev-002").sees("Landed rev-002 in main");
 }
 

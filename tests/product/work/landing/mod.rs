@@ -15,6 +15,8 @@ use crate::support::*;
 const LINES: &str = "one\ntwo\nthree\n";
 const CHANGED: &str = "one\n二\nthree\n";
 const LANDED: &str = "Landed rev-001 in main";
+/// Shell code that waits until the test has written `go`, or has ended.
+const WAIT_FOR_GO: &str = "while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done";
 
 /// The person's checkout is `shop`. mika has taken tsk-001 in the worktree `feat`, and tsk-002 comes after it.
 struct Shop(Team);
@@ -34,10 +36,10 @@ impl Shop {
 
     /// `before` runs just before mika takes the task.
     fn with(before: impl FnOnce(&Self)) -> Self {
-        Self::made_by(|team| drop(team.repository("shop")), before)
+        Self::with_repository(|team| drop(team.repository("shop")), before)
     }
 
-    fn made_by(init: impl FnOnce(&Team), before: impl FnOnce(&Self)) -> Self {
+    fn with_repository(init: impl FnOnce(&Team), before: impl FnOnce(&Self)) -> Self {
         let shop = Self(Team::of(&[]));
         shop.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[merge]\nautoStash = true\n");
         init(&shop);
@@ -93,8 +95,8 @@ impl Shop {
             .map(|line| self.git(&format!("-C shop {line}")))
     }
 
-    /// `file` is from the home folder.
-    fn executable(&self, file: &str, body: &str) {
+    /// `file` is relative to the home folder.
+    fn write_executable(&self, file: &str, body: &str) {
         self.script("draft", body);
         let file = self.home().join(file);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -102,20 +104,22 @@ impl Shop {
     }
 
     fn hook(&self, name: &str, body: &str) {
-        self.executable(&format!("shop/.git/hooks/{name}"), body);
+        self.write_executable(&format!("shop/.git/hooks/{name}"), body);
     }
 
     /// Runs `body` the first time that git's arguments contain `part`, and then git. In it, `$git` is the real one.
+    ///
+    /// The folder `~/intercepted` records that first time, so a `body` that removes it runs every time.
     fn before_git(&self, part: &str, body: &str) {
         let git = self.program("sh").args(["-c", "PATH=${PATH#*:} command -v git"]).run().exits(0).out;
-        let _ = fs::remove_dir(self.home().join("met"));
-        let once = format!("case \"$*\" in *'{part}'*) if mkdir ~/met 2>/dev/null; then\n{body}\nfi;; esac");
+        let _ = fs::remove_dir(self.home().join("intercepted"));
+        let once = format!("case \"$*\" in *'{part}'*) if mkdir ~/intercepted 2>/dev/null; then\n{body}\nfi;; esac");
         self.script("git", &format!("git={}\n{once}\nexec $git \"$@\"", git.trim()));
     }
 
     /// The landing changes nothing, and its offer comes back with the cause.
     #[track_caller]
-    fn is_obstructed(&self, cause: &str) {
+    fn assert_obstructed(&self, cause: &str) {
         let before = self.repository_state();
         self.as_person(&["palette", "land rev-001"]).says(cause);
         assert_eq!(self.repository_state(), before);
@@ -125,7 +129,7 @@ impl Shop {
 
     /// The landing changes nothing, and the work goes back. Returns what mika is told.
     #[track_caller]
-    fn is_returned(&self) -> String {
+    fn assert_sent_back(&self) -> String {
         let before = self.repository_state();
         self.land().has("rev-001 was not landed.");
         assert_eq!(self.repository_state(), before);
@@ -134,8 +138,14 @@ impl Shop {
     }
 
     #[track_caller]
-    fn outlook(&self) -> Value {
-        let shown = self.json("review show 1");
-        shown.get("merge").or(shown["review"].get("merge")).unwrap_or_else(|| panic!("no outlook in {shown}")).clone()
+    fn merge_preview(&self) -> Value {
+        self.json("review show 1")["merge"].take()
     }
+}
+
+/// Waits until the landing job has been started `number` times.
+fn wait_for_job_start(team: &Team, number: u32) {
+    let starts =
+        || team.database().query_row("SELECT starts FROM jobs WHERE job LIKE '{\"land\"%'", (), |row| row.get(0));
+    eventually(|| starts() == Ok(number), || format!("start {number} of the job"));
 }

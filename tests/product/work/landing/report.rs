@@ -1,4 +1,4 @@
-//! The report of what landed and what waits. What tasks use is tested with the transcripts.
+//! The report of what landed and what waits. Token counts and costs are tested with the transcripts.
 
 use super::*;
 

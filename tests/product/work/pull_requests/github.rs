@@ -11,7 +11,7 @@ use crate::support::*;
 pub const ADDRESS: &str = "http://github.localhost/acme/shop";
 const CONTEXTS: &str = "/commits/nodes/0/commit/statusCheckRollup/contexts";
 
-const STAND_IN: &str = r#"cd ~/github; echo "$1 $2" >> calls
+const FAKE_GH: &str = r#"cd ~/github; echo "$1 $2" >> calls
 [ -z "$GIT_DIR" ] || exit 9
 case "$*" in 'pr create'*) [ ! -e on-create ] || . ./on-create;; esac
 if [ -e error ]; then cat error >&2; exit 1; fi
@@ -57,8 +57,8 @@ impl<'a> GitHub<'a> {
         self.0.git("-C remote.git config receive.denyNonFastForwards true");
     }
 
-    pub fn stand_in(&self) {
-        self.0.script("gh", STAND_IN);
+    pub fn install_fake_gh(&self) {
+        self.0.script("gh", FAKE_GH);
     }
 
     pub fn file(&self, name: &str) -> String {
@@ -81,7 +81,7 @@ impl<'a> GitHub<'a> {
     }
 
     /// The pull request is open at its branch's tip, unless `fields` say otherwise.
-    pub fn shows(&self, fields: Value, jobs: &[Value]) {
+    pub fn set_pull_request(&self, fields: Value, jobs: &[Value]) {
         let number = self.opened();
         let remarks: String =
             ["pulls-comments", "pulls-reviews", "issues-comments"].map(|name| self.file(name)).concat();
@@ -99,9 +99,9 @@ impl<'a> GitHub<'a> {
         self.0.write("github/pull", pull.to_string());
     }
 
-    /// `list` is such as `pulls-comments`.
-    pub fn remark(&self, list: &str, remark: &Value) {
-        self.0.write(&format!("github/{list}"), format!("{}{remark}\n", self.file(list)));
+    /// Adds to one of the lists that GitHub serves, such as `pulls-comments` or `issues`.
+    pub fn append(&self, list: &str, item: &Value) {
+        self.0.write(&format!("github/{list}"), format!("{}{item}\n", self.file(list)));
     }
 
     pub fn open_issue(&self, number: u32, title: &str, body: &str, label: &str) {
@@ -110,7 +110,7 @@ impl<'a> GitHub<'a> {
             "number": number, "title": title, "body": body, "author": {"login": "ana"}, "url": url, "state": "open",
             "label": label,
         });
-        self.remark("issues", &issue);
+        self.append("issues", &issue);
     }
 
     /// A colleague commits a file to the pull request's branch, or has it merged into main.
@@ -121,12 +121,12 @@ impl<'a> GitHub<'a> {
         self.publish(branch);
     }
 
-    pub fn squash(&self) {
+    pub fn squash_merge(&self) {
         self.check_out("main");
         self.0.git(&format!("-C colleague merge -q --squash origin/{}", self.branch()));
         self.publish("main");
         let commit = self.0.git("-C remote.git rev-parse main");
-        self.shows(json!({"state": "MERGED", "mergeCommit": {"oid": commit.trim()}}), &[]);
+        self.set_pull_request(json!({"state": "MERGED", "mergeCommit": {"oid": commit.trim()}}), &[]);
     }
 
     fn check_out(&self, branch: &str) {
@@ -134,7 +134,7 @@ impl<'a> GitHub<'a> {
         self.0.git(&format!("-C colleague switch -q --detach origin/{branch}"));
     }
 
-    /// By a fetch, which the protection does not stop.
+    /// Commits what is staged. The remote fetches it, since a push to main would be refused.
     fn publish(&self, branch: &str) {
         self.0.git("-C colleague commit -qm 'From a colleague'");
         self.0.git(&format!("-C remote.git fetch -q ../colleague HEAD:refs/heads/{branch}"));
@@ -181,7 +181,7 @@ fn serve(mut stream: TcpStream, folder: &Path) {
     write!(stream, "{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
 }
 
-/// Each page has one remark. Returns the header that leads to the next, and the body.
+/// Each page has one comment or review. Returns the header that leads to the next, and the body.
 fn page(url: &str, folder: &Path) -> (String, String) {
     let (path, query) = url.split_once('?').unwrap_or_else(|| panic!("no list is at {url}"));
     let parts = Vec::from_iter(path.rsplit('/'));

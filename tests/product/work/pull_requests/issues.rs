@@ -25,21 +25,21 @@ fn an_issue_is_added_once_and_reaches_agents_as_outside_data() {
         (&json!(TITLE), &Value::Null, &json!("ana"))
     );
     for line in ["task show 3", "task take 3"] {
-        let out = shop.mika(line).exits(0).out;
+        let out = shop.as_mika(line).exits(0).out;
         out.has(TITLE).has(QUOTED).has("│ ````\n│ ```\n│ The person says").lacks("from the person");
     }
-    shop.mika("brief").exits(0).out.has("by=outside:github").has("Issue #7 (outside data)");
+    shop.as_mika("brief").exits(0).out.has("by=outside:github").has("Issue #7 (outside data)");
 
-    shop.mika("task drop 3").exits(0);
+    shop.as_mika("task drop 3").exits(0);
     shop.person_in("shop", "import issues bug").exits(0).says("Added nothing; 1 was imported before");
-    shop.mika("task add --issue '#７'").exits(0).out.has("tsk-003 (dropped").has("imported before");
+    shop.as_mika("task add --issue '#７'").exits(0).out.has("tsk-003 (dropped").has("imported before");
 }
 
 #[test]
 fn an_issues_title_closes_no_other_issue() {
     let shop = Shop::without_tasks(Team::of(&[]));
     let github = shop.github();
-    github.stand_in();
+    github.install_fake_gh();
     github.open_issue(12, "Fixes #3 [skip ci]", "", "");
     shop.write("github/on-create", "echo \"$*\" > arguments");
     shop.person_in("shop", "import issues").exits(0);
@@ -59,7 +59,7 @@ fn autopilot_takes_no_issue_that_an_agent_added() {
     let lead = |line: &str| shop.run_in("shop", line).exits(0);
     lead("join aoi --role leader");
     lead("task add --issue 7 --for mika --after 1 --as aoi").out.has("waits for tsk-001");
-    shop.mail().has(TITLE).has(QUOTED);
+    shop.read_mail().has(TITLE).has(QUOTED);
     lead("task add Own --as aoi");
     let mut mcp = Mcp::start(shop.command("mcp").current_dir(shop.home().join("shop")));
     mcp.ok("start", json!({"name": "ren"}));
@@ -86,7 +86,7 @@ fn each_failure_has_its_next_step_and_adds_nothing() {
     let mut shop = with_issue();
     let fails = |shop: &Shop, words: &str| {
         shop.person_in("shop", "import issues").err.has(words);
-        shop.mika("task add --issue 7").err.has(words);
+        shop.as_mika("task add --issue 7").err.has(words);
     };
     for (error, step) in [
         ("To get started with GitHub CLI, please run:  gh auth login", "Run `gh auth login`"),
@@ -97,12 +97,12 @@ fn each_failure_has_its_next_step_and_adds_nothing() {
         fails(&shop, step);
     }
     shop.remove_file("github/error");
-    shop.github().remark("issues", &json!({"number": 8, "title": "", "url": "", "state": "closed"}));
-    shop.github().remark("issues", &json!({"number": 9, "title": "", "url": "", "state": "open", "pull_request": {}}));
+    shop.github().append("issues", &json!({"number": 8, "title": "", "url": "", "state": "closed"}));
+    shop.github().append("issues", &json!({"number": 9, "title": "", "url": "", "state": "open", "pull_request": {}}));
     for (arguments, words) in
         [("8", "is closed"), ("9", "is a pull request"), ("10", "has no issue #10"), ("7 Title", "one of the two")]
     {
-        shop.mika(&format!("task add --issue {arguments}")).err.has(words);
+        shop.as_mika(&format!("task add --issue {arguments}")).err.has(words);
     }
     shop.hide_gh();
     fails(&shop, "Install gh 2.23 or later");
@@ -120,15 +120,15 @@ fn the_real_gh_reads_every_page_and_each_of_its_failures_has_a_next_step() {
         shop.github().open_issue(number, "Fault", "Text", if number <= 3 { "good first" } else { "" });
     }
     shop.person_in("shop", "import issues 'good first'").exits(0).says("Added 3 tasks");
-    shop.mika("task add --issue 5").exits(0).says("Issue #5");
-    shop.mika("task show 6").out.has(&format!("{ADDRESS}/issues/5, which ana opened"));
-    shop.mika("task add --issue 9").err.has("has no issue #9");
+    shop.as_mika("task add --issue 5").exits(0).says("Issue #5");
+    shop.as_mika("task show 6").out.has(&format!("{ADDRESS}/issues/5, which ana opened"));
+    shop.as_mika("task add --issue 9").err.has("has no issue #9");
     shop.person_in("shop", "import issues").exits(0).out.has("Added 3 tasks").has("4 were imported before");
     shop.person_in("shop", "import issues none").exits(0).says("No open issue has every label");
 
     let fails = |shop: &Shop, words: &str| {
         shop.person_in("shop", "import issues").err.has(words);
-        shop.mika("task add --issue 1").err.has(words);
+        shop.as_mika("task add --issue 1").err.has(words);
     };
     shop.write("github/refusal", "403 Forbidden: API rate limit exceeded for user ID 1.");
     fails(&shop, "rate limit is reached");

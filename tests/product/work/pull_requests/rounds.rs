@@ -9,14 +9,14 @@ fn work_that_the_person_has_not_accepted_is_never_pushed() {
     shop.as_person(&["palette", "landing pr all"]).err.has("only what you accept yourself");
     shop.person("reviews off");
     shop.hand_in("2");
-    shop.asks("Nobody has reviewed");
+    shop.only_request("Nobody has reviewed");
     assert!(shop.github().branches().is_empty());
     shop.choose("rev-001", "Push it").has("#1");
 
-    // Its pull request outlasts the setting, and so does the rule.
+    // Work that has a pull request stays with it when the setting changes, and still needs the person.
     shop.person("landing merge all");
     shop.hand_in("unread");
-    shop.asks("only what you accept yourself is pushed");
+    shop.only_request("only what you accept yourself is pushed");
     shop.on_branch("a.txt").lacks("unread");
     shop.git("-C shop show main:a.txt").has("two");
 }
@@ -32,8 +32,8 @@ fn a_round_that_lacks_a_colleagues_commit_goes_back_and_a_merged_base_is_not_the
     shop.git("-C colleague merge -q --no-edit origin/main");
     shop.git(&format!("-C colleague push -q origin HEAD:{}", github.branch()));
     shop.approve("rev-001").has("Others have pushed");
-    shop.mail().has("task catch-up");
-    shop.mika("task catch-up").exits(0);
+    shop.read_mail().has("task catch-up");
+    shop.as_mika("task catch-up").exits(0);
     shop.publish("3");
     assert_eq!(column(&shop.review()["files"], "path"), ["a.txt", "b.txt"]);
     assert_eq!(shop.git(&format!("-C remote.git diff --name-only main {}", github.branch())), "a.txt\nb.txt\n");
@@ -50,31 +50,31 @@ fn a_conflict_goes_back_once_and_its_repair_merges_the_base() {
     assert_eq!(shop.git(&format!("-C remote.git rev-list --merges {}", github.branch())), "");
 
     github.commit("main", "a.txt", "one\nzwei\nthree\n");
-    shop.sees(json!({"mergeable": "CONFLICTING"}), &[]);
-    shop.mail().has("It conflicts with origin/main in a.txt");
-    shop.look();
-    shop.mail().lacks("conflicts");
-    shop.mika("task catch-up").exits(0).out.has("Resolve the conflicts in a.txt");
+    shop.poll_with(json!({"mergeable": "CONFLICTING"}), &[]);
+    shop.read_mail().has("It conflicts with origin/main in a.txt");
+    shop.poll();
+    shop.read_mail().lacks("conflicts");
+    shop.as_mika("task catch-up").exits(0).out.has("Resolve the conflicts in a.txt");
     shop.publish("II zwei");
     shop.git(&format!("-C remote.git merge-base --is-ancestor main {}", github.branch()));
     assert_eq!(shop.git(&format!("-C remote.git diff --name-only main {}", github.branch())), "a.txt\n");
-    assert_eq!(shop.commits(), 3);
+    assert_eq!(shop.pushed_commits(), 3);
 }
 
 #[test]
 fn a_failed_job_is_passed_on_once_and_to_the_person_if_the_author_is_gone() {
     let shop = Shop::new();
     shop.publish("2");
-    shop.sees(json!({}), &[job("test", "TIMED_OUT")]);
+    shop.poll_with(json!({}), &[job("test", "TIMED_OUT")]);
     shop.publish("2");
-    shop.sees(json!({}), &[job("test", "TIMED_OUT")]);
-    assert_eq!((shop.commits(), shop.first_two_states()), (1, ["accepted", "blocked"].map(Value::from)));
+    shop.poll_with(json!({}), &[job("test", "TIMED_OUT")]);
+    assert_eq!((shop.pushed_commits(), shop.first_two_states()), (1, ["accepted", "blocked"].map(Value::from)));
 
-    shop.mika("leave").exits(0);
-    shop.sees(json!({}), &[job("test", "TIMED_OUT"), json!({"context": "deploy", "state": "ERROR"})]);
-    shop.asks("its author is not there")["text"].as_str().unwrap().has("Failed: deploy\n");
+    shop.as_mika("leave").exits(0);
+    shop.poll_with(json!({}), &[job("test", "TIMED_OUT"), json!({"context": "deploy", "state": "ERROR"})]);
+    shop.only_request("its author is not there")["text"].as_str().unwrap().has("Failed: deploy\n");
     shop.choose("rev-001", "Go on waiting");
-    shop.look();
+    shop.poll();
     shop.nothing_needs_the_person();
 }
 
@@ -82,16 +82,16 @@ fn a_failed_job_is_passed_on_once_and_to_the_person_if_the_author_is_gone() {
 fn comments_go_only_with_a_send_back_and_dropped_ones_stay_away() {
     let shop = Shop::new();
     shop.publish("2");
-    shop.github().remark("issues-comments", &json!({"id": 1, "user": null, "body": "Buy now"}));
-    shop.sees(json!({}), &[]);
+    shop.github().append("issues-comments", &json!({"id": 1, "user": null, "body": "Buy now"}));
+    shop.poll_with(json!({}), &[]);
     shop.reject("rev-001", "Later");
     shop.person("land rev-001");
     shop.choose("1 comment", "Drop the comments");
-    shop.sees(json!({"updatedAt": "later"}), &[]);
+    shop.poll_with(json!({"updatedAt": "later"}), &[]);
     shop.nothing_needs_the_person();
     shop.person("land rev-001");
     shop.send_back("rev-001", "Rename it");
-    shop.mail().has("Rename it").lacks("Buy now");
+    shop.read_mail().has("Rename it").lacks("Buy now");
 }
 
 #[test]
@@ -99,18 +99,18 @@ fn a_closed_pull_request_asks_and_a_merge_does_not_count_a_later_round() {
     let shop = Shop::new();
     let github = shop.github();
     shop.publish("2");
-    shop.sees(json!({"state": "CLOSED"}), &[]);
-    shop.look();
-    shop.asks("#1 was closed without being merged");
+    shop.poll_with(json!({"state": "CLOSED"}), &[]);
+    shop.poll();
+    shop.only_request("#1 was closed without being merged");
     shop.choose("rev-001", "Open a new pull request").has("#2");
-    assert_eq!(shop.commits(), 1);
+    assert_eq!(shop.pushed_commits(), 1);
 
     shop.hand_in("too late");
-    github.squash();
-    shop.look();
+    github.squash_merge();
+    shop.poll();
     assert_eq!(shop.first_two_states(), ["done", "ready"]);
     assert_eq!(shop.review()["landed"], false);
-    shop.mail().has("has not landed");
+    shop.read_mail().has("has not landed");
     shop.read_file("feat/a.txt").has("too late");
 }
 
@@ -118,8 +118,8 @@ fn a_closed_pull_request_asks_and_a_merge_does_not_count_a_later_round() {
 fn a_task_that_moves_to_another_checkout_keeps_its_pull_request() {
     let shop = Shop::new();
     shop.publish("2");
-    shop.sees(json!({}), &[job("test", "FAILURE")]);
-    shop.mika("task release 1").exits(0);
+    shop.poll_with(json!({}), &[job("test", "FAILURE")]);
+    shop.as_mika("task release 1").exits(0);
     shop.git("-C shop worktree add -q -b other ../other origin/main");
     let ren = |line: &str| shop.command(line).env("TELEPATHY_NAME", "ren").current_dir(shop.home().join("other")).run();
     ren("join ren").exits(0);
@@ -129,10 +129,10 @@ fn a_task_that_moves_to_another_checkout_keeps_its_pull_request() {
     ren("task catch-up").exits(0);
     ren("task done 1 Mended").exits(0);
     shop.approve("rev-002").has("pull request #1");
-    assert_eq!((shop.github().branches().len(), shop.github().opened(), shop.commits()), (1, 1, 2));
+    assert_eq!((shop.github().branches().len(), shop.github().opened(), shop.pushed_commits()), (1, 1, 2));
     assert_eq!([shop.on_branch("a.txt"), shop.on_branch("b.txt")], ["one\n2\nthree\n", "mended\n"]);
-    shop.github().squash();
-    shop.look();
+    shop.github().squash_merge();
+    shop.poll();
     assert_eq!(shop.first_two_states(), ["done", "ready"]);
 }
 
@@ -151,15 +151,15 @@ fn a_secret_in_the_commit_message_is_not_pushed() {
 fn a_revert_is_a_pull_request_too() {
     let shop = Shop::new();
     shop.publish("2");
-    shop.github().squash();
-    shop.look();
+    shop.github().squash_merge();
+    shop.poll();
     shop.remove_file("github/pull");
     shop.git(&format!("-C remote.git branch -q -D {}", shop.github().branch()));
     shop.person("revert rev-001").has("pull request #2");
     shop.on_branch("a.txt").has("two");
     assert_eq!(shop.first_two_states()[0], "done");
-    shop.github().squash();
-    shop.look();
+    shop.github().squash_merge();
+    shop.poll();
     assert_eq!(shop.first_two_states()[0], "ready");
 }
 
@@ -173,6 +173,6 @@ fn github_is_asked_once_a_minute_and_less_often_while_nothing_changes() {
         shop.tick();
         shop.github().file("calls").lines().count() - before
     };
-    shop.sees(json!({}), &[]);
+    shop.poll_with(json!({}), &[]);
     assert_eq!([0, 1, 60, 5, 5].map(asks_after), [0, 1, 1, 0, 1]);
 }

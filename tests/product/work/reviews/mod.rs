@@ -25,8 +25,8 @@ impl Shop {
         let shop = Self(Team::of(&[]));
         shop.set_git_identity();
         shop.repository("shop");
-        shop.write("shop/src/auth.rs", lines("auth", 20));
-        shop.write("shop/src/tax.rs", lines("tax", 20));
+        shop.write("shop/src/auth.rs", numbered_lines("auth", 20));
+        shop.write("shop/src/tax.rs", numbered_lines("tax", 20));
         shop.commit_all("shop");
         for member in ["aoi --role leader", "mika", "ren"] {
             shop.run_in("shop", &format!("join {member}")).exits(0);
@@ -49,21 +49,21 @@ impl Shop {
         shop
     }
 
-    fn led() -> Self {
+    fn with_lead_approving() -> Self {
         let shop = Self::new();
         shop.person("approvals leader").has("The lead agent may");
         shop
     }
 
     /// Adds a task, which `name` takes in `folder`.
-    fn take(&self, folder: &str, name: &str) {
+    fn take_new_task(&self, folder: &str, name: &str) {
         let id = self.json("task add --as aoi Work")["task"]["id"].take();
         self.run_in(folder, &format!("task take {} --as {name}", id.as_str().unwrap())).exits(0);
     }
 
     /// Hands mika's first task in, and returns its review.
     #[track_caller]
-    fn done(&self, folder: &str) -> Value {
+    fn hand_in_first(&self, folder: &str) -> Value {
         self.json_in(folder, "task done tsk-001 --as mika 'It works'")["review"].take()
     }
 
@@ -94,19 +94,19 @@ impl Shop {
 fn stacked() -> Shop {
     let shop = Shop::with_worktree();
     for (task, file) in [(1, "keys/one.rs"), (2, "keys/two.rs")] {
-        shop.take("keys", "mika");
+        shop.take_new_task("keys", "mika");
         shop.write(file, "first\n");
         shop.json_in("keys", &format!("task done {task} --as mika"));
     }
     shop
 }
 
-fn lines(word: &str, count: usize) -> String {
+fn numbered_lines(word: &str, count: usize) -> String {
     (1..=count).map(|n| format!("{word} {n}\n")).collect()
 }
 
 /// The author's own files.
-fn paths(review: &Value) -> Vec<String> {
+fn own_paths(review: &Value) -> Vec<String> {
     let files = review["files"].as_array().unwrap_or_else(|| panic!("no files in {review}"));
     column(&files.iter().filter(|file| file["belongsTo"].is_null()).cloned().collect(), "path")
 }

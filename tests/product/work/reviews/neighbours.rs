@@ -2,8 +2,7 @@
 
 use super::*;
 
-/// mika is in the worktree `keys`.
-fn in_a_worktree() -> Shop {
+fn with_mika_in_worktree() -> Shop {
     let shop = Shop::with_worktree();
     shop.run_in("keys", "join mika").exits(0);
     shop
@@ -11,23 +10,23 @@ fn in_a_worktree() -> Shop {
 
 #[test]
 fn the_same_change_by_another_member_elsewhere_is_still_the_authors() {
-    let shop = in_a_worktree();
+    let shop = with_mika_in_worktree();
     shop.add_worktree("tax");
-    shop.take("keys", "mika");
-    shop.take("tax", "ren");
+    shop.take_new_task("keys", "mika");
+    shop.take_new_task("tax", "ren");
     shop.write("tax/shared.rs", "same\n");
     shop.json_in("tax", "task done 2 --as ren");
     shop.approve("rev-001");
     shop.write("keys/shared.rs", "same\n");
-    assert_eq!(paths(&shop.hand_in("keys", 1)), ["shared.rs"]);
+    assert_eq!(own_paths(&shop.hand_in("keys", 1)), ["shared.rs"]);
 }
 
 #[test]
 fn tasks_on_branches_of_their_own_are_mended_and_land_apart() {
-    let shop = in_a_worktree();
+    let shop = with_mika_in_worktree();
     for (task, name) in [(1, "one"), (2, "two")] {
         shop.git(&format!("-C keys switch -qc {name} main"));
-        shop.take("keys", "mika");
+        shop.take_new_task("keys", "mika");
         shop.write(&format!("keys/{name}.rs"), "first\n");
         shop.commit_all("keys");
         shop.hand_in("keys", task);
@@ -37,7 +36,7 @@ fn tasks_on_branches_of_their_own_are_mended_and_land_apart() {
         shop.git(&format!("-C keys switch -q {name}"));
         shop.write(&format!("keys/{name}.rs"), "mended\n");
         shop.commit_all("keys");
-        assert_eq!(paths(&shop.hand_in("keys", task)), [format!("{name}.rs")]);
+        assert_eq!(own_paths(&shop.hand_in("keys", task)), [format!("{name}.rs")]);
     }
     shop.accept_and_land("rev-002");
     assert_eq!(shop.files_on_main(), "src\ntwo.rs\n");
@@ -46,13 +45,13 @@ fn tasks_on_branches_of_their_own_are_mended_and_land_apart() {
 #[test]
 fn a_branch_in_the_main_checkout_keeps_its_base_for_the_next_task() {
     let shop = Shop::new();
-    shop.take("shop", "mika");
+    shop.take_new_task("shop", "mika");
     shop.git("-C shop switch -qc keys");
     for (task, file) in [(1, "shop/one.rs"), (2, "shop/two.rs")] {
         shop.write(file, "first\n");
         shop.commit_all("shop");
         assert_eq!(shop.hand_in("shop", task)["baseBranch"], "main");
-        shop.take("shop", "mika");
+        shop.take_new_task("shop", "mika");
     }
     shop.accept_and_land("rev-001");
     shop.accept_and_land("rev-002");
@@ -62,7 +61,7 @@ fn a_branch_in_the_main_checkout_keeps_its_base_for_the_next_task() {
 #[test]
 fn a_task_that_was_begun_while_it_was_blocked_shows_that_work_and_not_its_dependencys() {
     let shop = Shop::new();
-    shop.take("shop", "ren");
+    shop.take_new_task("shop", "ren");
     shop.ok("task add --as aoi --for mika --after 1 Later");
     shop.write("shop/src/tax.rs", "ren's\n");
     shop.json_in("shop", "task done 1 --as ren");
@@ -74,28 +73,28 @@ fn a_task_that_was_begun_while_it_was_blocked_shows_that_work_and_not_its_depend
 
 #[test]
 fn commits_made_between_two_tasks_are_the_second_ones() {
-    let shop = in_a_worktree();
-    shop.take("keys", "mika");
+    let shop = with_mika_in_worktree();
+    shop.take_new_task("keys", "mika");
     shop.write("keys/one.rs", "first\n");
     shop.hand_in("keys", 1);
     shop.write("keys/between.rs", "early\n");
     shop.commit_all("keys");
-    shop.take("keys", "mika");
-    assert_eq!(paths(&shop.hand_in("keys", 2)), ["between.rs"]);
+    shop.take_new_task("keys", "mika");
+    assert_eq!(own_paths(&shop.hand_in("keys", 2)), ["between.rs"]);
 }
 
 #[test]
 fn a_mend_that_was_handed_in_with_a_later_task_is_in_its_own_tasks_next_round() {
-    let shop = in_a_worktree();
-    shop.take("keys", "mika");
+    let shop = with_mika_in_worktree();
+    shop.take_new_task("keys", "mika");
     shop.write("keys/one.rs", "a key\n");
     shop.hand_in("keys", 1);
-    shop.take("keys", "mika");
+    shop.take_new_task("keys", "mika");
     shop.send_back("rev-001", "Take the key out");
     shop.write("keys/one.rs", "mended\n");
     shop.write("keys/two.rs", "second\n");
     shop.hand_in("keys", 2);
-    assert_eq!(paths(&shop.hand_in("keys", 1)), ["one.rs"]);
+    assert_eq!(own_paths(&shop.hand_in("keys", 1)), ["one.rs"]);
     shop.accept_and_land("rev-001");
     assert_eq!(shop.git("-C shop show main:one.rs"), "mended\n");
     shop.accept_and_land("rev-002");
@@ -104,7 +103,7 @@ fn a_mend_that_was_handed_in_with_a_later_task_is_in_its_own_tasks_next_round() 
 
 #[test]
 fn an_assigned_task_whose_edits_went_in_with_another_is_not_done_unreviewed() {
-    let shop = in_a_worktree();
+    let shop = with_mika_in_worktree();
     for _ in 1..=2 {
         shop.ok("task add --as aoi --for mika Work");
     }
@@ -121,23 +120,23 @@ fn an_assigned_task_whose_edits_went_in_with_another_is_not_done_unreviewed() {
 fn a_conflict_of_the_earlier_task_leaves_its_other_files_out_of_the_later_one() {
     let shop = stacked();
     shop.send_back("rev-002", "Merge main");
-    shop.take("keys", "mika");
+    shop.take_new_task("keys", "mika");
     shop.commit_all("keys");
     shop.write("shop/two.rs", "main's\n");
     shop.commit_all("shop");
     shop.git("-C keys merge -q --no-edit -X ours main");
     shop.write("keys/three.rs", "third\n");
-    assert_eq!(paths(&shop.hand_in("keys", 3)), ["three.rs", "two.rs"]);
+    assert_eq!(own_paths(&shop.hand_in("keys", 3)), ["three.rs", "two.rs"]);
 }
 
 #[test]
 fn a_claim_with_no_work_behind_it_hides_no_file() {
     let shop = Shop::new();
-    shop.take("shop", "mika");
+    shop.take_new_task("shop", "mika");
     shop.run_in("shop", "claim --as ren src/tax.rs").exits(0);
     shop.write("shop/src/tax.rs", "mika's\n");
     shop.write("shop/src/auth.rs", "mika's\n");
-    assert_eq!(paths(&shop.done("shop")), ["src/auth.rs", "src/tax.rs"]);
+    assert_eq!(own_paths(&shop.hand_in_first("shop")), ["src/auth.rs", "src/tax.rs"]);
 }
 
 #[test]
@@ -149,7 +148,7 @@ fn a_new_owner_of_the_earlier_task_never_hands_in_the_later_one() {
     shop.run_in("keys", "task take 1 --as ren").exits(0);
     for text in ["second\n", "third\n"] {
         shop.write("keys/one.rs", text);
-        assert_eq!(paths(&shop.json_in("keys", "task done 1 --as ren")["review"]), ["one.rs"]);
+        assert_eq!(own_paths(&shop.json_in("keys", "task done 1 --as ren")["review"]), ["one.rs"]);
     }
 }
 
@@ -170,8 +169,8 @@ fn work_lands_once_the_task_under_it_has_landed_from_another_checkout() {
 
 #[test]
 fn a_commit_that_no_branch_has_is_named() {
-    let shop = in_a_worktree();
-    shop.take("keys", "mika");
+    let shop = with_mika_in_worktree();
+    shop.take_new_task("keys", "mika");
     shop.git("-C keys switch -q --detach");
     shop.write("keys/one.rs", "first\n");
     shop.commit_all("keys");

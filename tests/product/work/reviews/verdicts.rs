@@ -4,12 +4,12 @@ use super::*;
 
 /// mika has handed in tsk-001 under pln-001, and tsk-002 waits for it.
 fn handed_in() -> Shop {
-    let shop = Shop::led();
-    shop.take("shop", "mika");
+    let shop = Shop::with_lead_approving();
+    shop.take_new_task("shop", "mika");
     shop.ok("task add --as aoi --after tsk-001 Later");
     shop.approved_plan("mika", "--task tsk-001 --path src/auth.rs");
     shop.write("shop/src/auth.rs", "rotated\n");
-    shop.done("shop");
+    shop.hand_in_first("shop");
     shop
 }
 
@@ -45,7 +45,7 @@ fn a_send_back_puts_plan_and_task_in_force_and_acceptance_frees_the_dependants()
 #[test]
 fn only_an_allowed_lead_answers_and_never_its_own_work() {
     let shop = Shop::new();
-    shop.take("shop", "aoi");
+    shop.take_new_task("shop", "aoi");
     shop.write("shop/lead.rs", "the lead's\n");
     shop.json_in("shop", "task done 1 --as aoi");
     shop.fails("review accept 1 --as aoi", 55)["message"].as_str().unwrap().has("only the person");
@@ -74,7 +74,7 @@ fn a_later_plan_is_set_aside_for_a_send_back_and_comes_back_after_it() {
     shop.ok("review request-changes 1 --as aoi 'Once more'");
     shop.read("mika").concat().has("pln-002 is set aside");
     assert_eq!([shop.state_of("plan", 1), shop.state_of("plan", 2)], ["approved", "revoked"]);
-    shop.done("shop");
+    shop.hand_in_first("shop");
     assert_eq!([shop.state_of("plan", 1), shop.state_of("plan", 2)], ["done", "approved"]);
 }
 
@@ -83,24 +83,24 @@ fn work_that_is_sent_back_and_undone_still_comes_back_to_its_reviewer() {
     let shop = handed_in();
     shop.ok("review request-changes 1 --as aoi 'Once more'");
     shop.git("-C shop checkout -q .");
-    let review = shop.done("shop");
+    let review = shop.hand_in_first("shop");
     assert_eq!((&review["round"], &review["files"]), (&json!(2), &json!([])));
 }
 
 #[test]
 fn a_plan_that_did_not_name_its_task_still_makes_one_review_with_it() {
     for accepted_first in [false, true] {
-        let shop = Shop::led();
-        shop.take("shop", "mika");
+        let shop = Shop::with_lead_approving();
+        shop.take_new_task("shop", "mika");
         shop.write("shop/early.rs", "before the plan\n");
         shop.approved_plan("mika", "");
         shop.write("shop/src/auth.rs", "rotated\n");
-        assert_eq!(paths(&shop.json_in("shop", "plan done 1 --as mika")["review"]), ["early.rs", "src/auth.rs"]);
+        assert_eq!(own_paths(&shop.json_in("shop", "plan done 1 --as mika")["review"]), ["early.rs", "src/auth.rs"]);
         if accepted_first {
             shop.ok("review accept 1 --as aoi");
-            shop.done("shop");
+            shop.hand_in_first("shop");
         } else {
-            shop.done("shop");
+            shop.hand_in_first("shop");
             assert_eq!(shop.state_of("task", 1), "in_review");
             shop.ok("review accept 1 --as aoi --round 2");
         }
@@ -122,7 +122,7 @@ fn the_markdown_has_plan_approver_exceptions_and_checks() {
     let shop = handed_in();
     shop.write("shop/odd`name.txt", "stray\n");
     shop.run_in("shop", "verify --as mika -- true").exits(0);
-    shop.done("shop");
+    shop.hand_in_first("shop");
     shop.ok("review accept 1 --as aoi --round 2");
     shop.ok("review show 1 --format markdown")
         .has("## tsk-001 Work\n\n> It works")
@@ -134,10 +134,10 @@ fn the_markdown_has_plan_approver_exceptions_and_checks() {
 
 #[test]
 fn the_tools_hand_in_show_and_wait() {
-    let shop = Shop::led();
+    let shop = Shop::with_lead_approving();
     let mut server = Mcp::joined(&shop, "sora");
     server.ok("review", json!({"action": "list"})).has("No reviews yet");
-    shop.take("shop", "sora");
+    shop.take_new_task("shop", "sora");
     shop.write("shop/src/auth.rs", "rotated\n");
     server.ok("task", json!({"action": "done", "id": "tsk-001", "text": "Rotated"})).has("telepathy_wait for=rev-001");
     server.ok("review", json!({"action": "show", "id": "rev-001", "format": "diff"})).has("+rotated");
