@@ -310,15 +310,6 @@ fn a_failure_in_preparing_names_that_command() {
 }
 
 #[test]
-fn the_authors_own_runs_are_called_its_claim() {
-    let shop = Shop::new();
-    shop.begin("mika");
-    shop.run_as("mika", "verify -- true").exits(0);
-    shop.hand_in("mika", &[("a.sh", "a\n")]);
-    shop.ok("review show 1").has("What the author claims to have run");
-}
-
-#[test]
 fn what_a_dropped_task_left_is_no_conflict_and_lands_only_where_the_next_builds_on_it() {
     let shop = Shop::new();
     shop.begin("mika");

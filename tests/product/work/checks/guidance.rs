@@ -117,14 +117,6 @@ fn an_overlap_is_to_be_agreed_in_one_checkout_and_only_merged_between_two() {
 }
 
 #[test]
-fn verify_mentions_memory_only_where_there_is_some() {
-    let team = Team::in_repository(&["mika"]);
-    assert_eq!(team.run("verify --as mika -- true").exits(0).err, "");
-    team.ok("mem now --as mika 'Rotating keys'");
-    team.run("verify --as mika -- true").exits(0).says("--close-when session:verify:2");
-}
-
-#[test]
 fn a_worktree_names_the_one_member_that_works_in_it() {
     let shop = Shop::without_check();
     shop.join("mika");

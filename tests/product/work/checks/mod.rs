@@ -3,13 +3,14 @@
 mod before_review;
 mod carry_over;
 mod catch_up;
-mod eight_tasks;
 mod guidance;
+mod parallel_tasks;
 mod queue;
 mod revert;
 mod submodules;
 mod test_changes;
 mod timeline;
+mod verify;
 
 use std::fs;
 

@@ -1,10 +1,10 @@
 //! Accepted work reaching its base branch, on real git.
 
-mod by_hand;
-mod change;
 mod checkout;
 mod commit;
-mod cuts;
+mod contents;
+mod interruptions;
+mod merged_by_hand;
 mod offer;
 mod report;
 

@@ -3,7 +3,7 @@
 mod attempts;
 mod changes;
 mod hidden_work;
-mod neighbours;
+mod shared_checkout;
 mod verdicts;
 
 use crate::support::*;

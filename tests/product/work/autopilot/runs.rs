@@ -1,121 +1,12 @@
-//! `:auto` and `:kill`, with scripts in the place of hosts.
+//! `:auto`: which tasks get an agent, how fast, and what happens when one fails.
 
 use std::collections::HashMap;
-use std::fs;
-use std::ops::Deref;
 
 use rustix::process::Signal;
 
-use super::helpers::{Random, has_exited, process_state};
-use super::pull_requests::github::{GitHub, job};
-use crate::support::*;
-
-/// Writes down how it was started, joins, takes its task, and hands it in once the file `go-ID` exists.
-const HOST: &str = r#"task=$(echo "$*" | grep -o 'tsk-[0-9]*' | head -1)
-printf '%s\n' "$@" > ~/"$task.arguments"
-echo "$task $$ $TELEPATHY_NAME ${PWD##*/} $(git branch --show-current) $TELEPATHY_PORTS" >> ~/starts
-echo "{\"session_id\": \"$TELEPATHY_NAME\", \"source\": \"startup\"}" | "$TELEPATHY" hook "${0##*/}" SessionStart
-"$TELEPATHY" task take "$task"
-echo "$task" >> "$task.txt"; touch ~/"$TELEPATHY_NAME.works"
-while [ -d ~ ] && [ ! -e ~/"go-$task" ]; do sleep 0.05; done
-"$TELEPATHY" task done "$task"
-read line"#;
-
-/// One run of [`HOST`], as it wrote itself down in `~/starts`.
-#[derive(Clone, Debug)]
-struct Agent {
-    task: String,
-    pid: u32,
-    name: String,
-    folder: String,
-    branch: String,
-    ports: String,
-}
-
-impl Agent {
-    fn is_running(&self) -> bool {
-        !has_exited(self.pid)
-    }
-}
-
-/// The repository `shop`, with tasks that the person has added.
-struct Shop(Tmux);
-
-impl Deref for Shop {
-    type Target = Tmux;
-
-    fn deref(&self) -> &Tmux {
-        &self.0
-    }
-}
-
-impl Shop {
-    fn with_tasks(count: usize) -> Self {
-        let shop = Self(Tmux::with(&[]));
-        shop.set_git_identity();
-        shop.write(".config/git/ignore", "cache\n");
-        shop.repository("shop");
-        shop.install("claude", HOST);
-        shop.person("landing merge");
-        for number in 1..=count {
-            shop.as_person(&["--no-tick", "palette", &format!("task Work {number}")]).exits(0);
-        }
-        shop
-    }
-
-    fn install(&self, host: &str, script: &str) {
-        self.script(host, &format!("TELEPATHY='{CLI}'\n{script}"));
-        self.ok(&format!("setup {host}"));
-    }
-
-    fn start_autopilot(&self, pace: &str) -> Console {
-        let console = self.console_in_shop();
-        console.command(&format!("auto {pace}")).sees("Autopilot is on").escape();
-        console
-    }
-
-    fn agents(&self) -> Vec<Agent> {
-        let log = fs::read_to_string(self.home().join("starts")).unwrap_or_default();
-        let read = |line: &str| {
-            let [task, pid, name, folder, branch, ports] = words(line).try_into().unwrap();
-            Agent { task, pid: pid.parse().unwrap(), name, folder, branch, ports }
-        };
-        log.lines().map(read).collect()
-    }
-
-    fn is_at_work(&self, agent: &Agent) -> bool {
-        self.home().join(format!("{}.works", agent.name)).exists()
-    }
-
-    /// The last agent of a task, once it is at work.
-    #[track_caller]
-    fn wait_for_agent(&self, task: u32) -> Agent {
-        let find = || self.agents().into_iter().rfind(|agent| agent.task == format!("tsk-{task:03}"));
-        let is_at_work = || find().is_some_and(|agent| self.is_at_work(&agent) && agent.is_running());
-        eventually(is_at_work, || format!("task {task} in {:?}\n{}", self.agents(), self.ok("history")));
-        find().unwrap()
-    }
-
-    #[track_caller]
-    fn hand_in(&self, task: &str) {
-        self.write(&format!("go-{task}"), "");
-        self.until(&format!("task show {task}"), "/task/state", "in_review");
-    }
-
-    /// Leaves the jobs to the console, which is where autopilot runs.
-    #[track_caller]
-    fn approve_without_tick(&self, request: &str, answer: &[&str]) {
-        let arguments = [&["--no-tick", "answer", request, "approved"], answer].concat();
-        eventually(|| self.as_person(&arguments).code == Some(0), || self.as_person(&arguments).err);
-    }
-
-    #[track_caller]
-    fn accept(&self, task: &str) {
-        let review = self.json(&format!("task show {task}"))["task"]["review"].take();
-        self.approve_without_tick(review.as_str().unwrap(), &[]);
-        self.until(&format!("task show {task}"), "/task/state", "done");
-    }
-}
+use super::*;
+use crate::work::helpers::Random;
+use crate::work::pull_requests::github::{GitHub, job};
 
 #[test]
 #[ignore = "needs tmux"]
@@ -304,55 +195,6 @@ fn what_cannot_work_is_refused_and_leaves_autopilot_off() {
     team.fails("launch claude mika", 2);
     team.person("auto").has("Autopilot is off");
     team.person_fails("kill ren", 55).has("no process of its own");
-}
-
-/// Neither gone, nor a zombie, nor stopped.
-fn is_running(pid: u32) -> bool {
-    matches!(process_state(pid), Some('S' | 'R' | 'D'))
-}
-
-#[test]
-#[ignore = "needs tmux"]
-fn kill_asks_and_then_ends_the_host_and_its_children_but_no_daemon() {
-    let shop = Shop::with_tasks(0);
-    let host = r#"trap '' HUP TERM
-        [ "$1" = app-server ] && { echo $$ > ~/daemon; while [ -d ~ ]; do sleep 0.1; done; exit; }
-        codex app-server &
-        sh -c 'echo $$ > ~/child; while [ -d ~ ]; do sleep 0.1; done' &
-        (sh -c 'echo $$ > ~/orphan; while [ -d ~ ]; do sleep 0.1; done' &)
-        trap - TERM; echo $$ > ~/host; wait"#;
-    shop.install("codex", host);
-    shop.ok("launch codex mika --window");
-    let [host, child, orphan, daemon] = ["host", "child", "orphan", "daemon"].map(|file| shop.read_pid(file));
-    let console = shop.console_in_shop();
-    console.command("kill mika").sees(&format!("Kill mika? This ends process {host}"));
-    assert!(is_running(host));
-    console.keys("y").sees("Killed mika");
-    assert_eq!([host, child, orphan, daemon].map(is_running), [false, false, false, true]);
-    signal(daemon, Signal::KILL);
-}
-
-#[test]
-#[ignore = "needs tmux"]
-fn kill_ends_orphans_that_left_the_session_unless_a_shared_daemon_may_own_them() {
-    let shop = Shop::with_tasks(0);
-    let host = r#"stay='echo $$ > "$0"; while [ -e "$0" ]; do sleep 0.1; done'
-        detach() { perl -MPOSIX -e 'fork and exit; setsid; %ENV = () if $^O eq "linux"; exec @ARGV' /bin/sh -c "$stay" ~/"$1"; }
-        [ "$1" = app-server ] && { trap '' HUP; detach served; while [ -d ~ ]; do sleep 0.1; done; exit; }
-        case $0 in *codex) codex app-server & ;; *) detach "$TELEPATHY_NAME" ;; esac
-        read line"#;
-    let launches = [("claude", "mika", "mika"), ("claude", "ren", "ren"), ("codex", "sora", "served")];
-    let orphans = launches.map(|(program, name, file)| {
-        shop.install(program, host);
-        shop.ok(&format!("launch {program} {name} --window"));
-        shop.read_pid(file)
-    });
-    let console = shop.console_in_shop();
-    for name in ["mika", "sora"] {
-        console.command(&format!("kill {name}")).sees(&format!("Kill {name}?"));
-        console.keys("y").sees(&format!("Killed {name}"));
-    }
-    assert_eq!(orphans.map(is_running), [false, true, true]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! `:clean`: what it lists, and that it removes only what was listed.
 
-use super::worktrees::{WORKTREE, accept_and_land, first_task_in_hand, git_in_worktree, hand_in, worktree_file};
-use crate::support::*;
+use super::*;
 
 /// mika has left. Its one task has landed, with an edit that its branch lacks, and main has changed that file since.
 fn landed() -> Team {

@@ -1,7 +1,7 @@
 //! Seeded runs of every event in the loop of work, on real git, against a model of what the base branch has to hold.
 //!
 //! Each task writes a file of its own and its own line of a shared file, so the model knows every commit's whole tree.
-//! `TELEPATHY_MODEL_SEEDS=3..40 cargo test work::model` runs other seeds. A failure prints its seed and its events.
+//! `TELEPATHY_MODEL_SEEDS=3..40 cargo test model_based` runs other seeds. A failure prints its seed and its events.
 
 use std::collections::BTreeMap;
 use std::fs;
