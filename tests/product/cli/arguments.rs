@@ -25,14 +25,14 @@ fn unquoted_text_and_a_misspelt_option_send_nothing_and_name_the_cause() {
     for line in ["send --as mika tests pass", "send --as mika --urgnet hello"] {
         team.run(line).exits(2).says("Put text in quotes").says("spelling of the options");
     }
-    assert!(team.read("ren").is_empty());
+    assert!(team.read_mail("ren").is_empty());
 }
 
 #[test]
 fn names_and_ids_work_as_an_input_method_types_them() {
     let team = Team::of(&["mika", "太郎"]);
     team.ok("send --as mika --to ＠太郎 お願いします");
-    assert_eq!(team.read("太郎"), ["お願いします"]);
+    assert_eq!(team.read_mail("太郎"), ["お願いします"]);
     team.ok("plan submit --as mika Rotate");
     team.run("wait --as mika --for PLN-001 --timeout 0").exits(3).says("pln-001");
 }

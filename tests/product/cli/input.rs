@@ -27,7 +27,7 @@ fn bad_text_exits_2_and_names_the_cause() {
     ] {
         team.fails(&format!("{line} --as mika"), 2);
     }
-    assert!(team.read("ren").is_empty());
+    assert!(team.read_mail("ren").is_empty());
     team.pipe("send --as mika -", &too_long[1..]).exits(0);
 }
 
@@ -55,7 +55,7 @@ fn standard_input_arrives_byte_for_byte() {
     team.pipe("send --as mika -", body).exits(0);
     team.ok("send --as mika '- a list item'");
     team.ok("send --as mika -- --fix");
-    assert_eq!(team.read("ren"), [body, "- a list item", "--fix"]);
+    assert_eq!(team.read_mail("ren"), [body, "- a list item", "--fix"]);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn control_codes_are_shown_harmlessly_and_stored_whole() {
     for line in ["unread --as ren", "unread --as ren --json", "list", "history", "plan show 1", "plan list"] {
         assert!(!team.ok(line).contains(['\x1b', '\x07', '\r', '\u{9b}']), "{line}");
     }
-    assert_eq!(team.read("ren"), [hostile]);
+    assert_eq!(team.read_mail("ren"), [hostile]);
     console.sees("a␛[2J␛]0;hi␇b␍c").sees("milestone").keys("a").sees("has waited");
     assert!(!console.raw().contains("\x1b]0;hi"));
 }

@@ -57,7 +57,7 @@ fn a_delayed_command_runs_once_and_only_for_a_request_that_has_waited() {
     let told = || team.read_file_or_empty("told");
     eventually(|| !told().is_empty(), told);
     team.ok("plan submit --as mika 'The new one'");
-    console.reads("2 need you").raw().has("\x07");
+    console.sees_settled("2 need you").raw().has("\x07");
     assert_eq!(told(), "[mailbox] Waiting 6m. From mika, plan: The old one\n");
 }
 

@@ -17,7 +17,7 @@ fn comments_survive_a_restart_go_as_one_answer_and_show_on_the_next_revision() {
     console.answer("(unsent): Not yet", "r").sees("sends 2 comments").keys("\r").sees("Asked for changes");
     let expected =
         "On line 3 of r1:\n> - back up\n\nどこに？\n\nOn lines 4-5 of r1:\n> - drop users\n> - drop logs\n\nNot yet";
-    assert_eq!(team.read("mika"), [format!("pln-001 r1 needs changes.\n{expected}")]);
+    assert_eq!(team.read_mail("mika"), [format!("pln-001 r1 needs changes.\n{expected}")]);
 
     team.pipe("plan submit --as mika --revises 1 -", "# 移行\n\n- ask\n- back up\n- keep all\n").exits(0);
     console.sees("Changes since r1").sees("you on r1: どこに？").sees("> - drop users").sees("lines 4-5: Not yet");
@@ -32,16 +32,16 @@ fn a_run_of_prompts_costs_one_key_each_and_never_reaches_a_plan() {
     let first = mika.ask_to_run("make one");
     console.sees("2 need you");
     let second = mika.ask_to_run("make two");
-    console.sees("3 need you").keys("w").reads("1 of 3").keys("a");
+    console.sees("3 need you").keys("w").sees_settled("1 of 3").keys("a");
     first.finish().says("allow");
-    console.reads("1 of 2").keys("a");
+    console.sees_settled("1 of 2").keys("a");
     second.finish().says("allow");
-    console.reads("answered by you").keys("a");
+    console.sees_settled("answered by you").keys("a");
 
     let late = mika.ask_to_run("make three");
-    console.reads("1 of 2").keys("a");
+    console.sees_settled("1 of 2").keys("a");
     late.finish().says("allow");
-    console.reads("answered by you").keys("a").reads("answered by you");
+    console.sees_settled("answered by you").keys("a").sees_settled("answered by you");
     assert_eq!(team.json("plan show 1")["plan"]["state"], "pending");
 }
 
@@ -62,7 +62,7 @@ fn an_answer_is_ignored_until_the_plan_has_been_on_screen() {
     let team = Team::of(&["mika"]);
     team.ok("plan submit --as mika 'Drop the table'");
     let console = team.console();
-    console.sees("1 needs you").keys("aaaa").reads("has waited");
+    console.sees("1 needs you").keys("aaaa").sees_settled("has waited");
     assert_eq!(team.json("plan show 1")["plan"]["state"], "pending");
 }
 
@@ -77,7 +77,7 @@ fn an_arriving_plan_takes_neither_keys_nor_the_selection() {
 
     console.keys("a").sees("mika has waited");
     team.ok("shutdown request --as ren 'more urgent'");
-    console.sees("2 need you").reads("mika has waited").keys("a").sees("Approved pln-001");
+    console.sees("2 need you").sees_settled("mika has waited").keys("a").sees("Approved pln-001");
     assert_eq!(team.json("shutdown status")["state"], "running");
 }
 
@@ -90,7 +90,7 @@ fn feedback_on_a_revision_that_was_replaced_does_not_count_and_is_kept() {
     team.ok("plan submit --as mika --revises 1 'The second text'");
     console.sees("The second text").keys("\r").sees("now at revision 2");
     assert_eq!(team.json("plan show 1")["plan"]["state"], "pending");
-    console.reads("The second text").keys("r").sees("Too vague").keys("\r");
+    console.sees_settled("The second text").keys("r").sees("Too vague").keys("\r");
     team.until("plan show 1", "/plan/feedback", "Too vague");
 }
 

@@ -89,8 +89,8 @@ fn the_right_pane_has_only_what_there_is_to_say() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("claim --as mika a b");
     let console = team.console();
-    console.keys("3").reads("adds one").does_not_see("╭").does_not_see("switch pane");
-    console.keys("\t").reads("adds one").keys("j").sees_row(&["▸", "mika b"]);
+    console.keys("3").sees_settled("adds one").does_not_see("╭").does_not_see("switch pane");
+    console.keys("\t").sees_settled("adds one").keys("j").sees_row(&["▸", "mika b"]);
     team.ok("task add Rotate --as mika");
     team.ok("task take 1 --as mika");
     console.sees("Doing (1)").keys("g").sees("added by").does_not_see("Project").does_not_see("● ");

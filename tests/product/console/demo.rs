@@ -14,7 +14,7 @@ fn the_demo_reacts_to_approvals_messages_and_shutdown() {
         .sees("pln-001 r1")
         .answer("Estimate", "r")
         .keys("Add a rollback\r");
-    console.reads("From your feedback").reads_to_the_end().keys("a").sees("Approved pln-001");
+    console.sees_settled("From your feedback").reads_to_the_end().keys("a").sees("Approved pln-001");
     console.keys("1").sees("pln-001 is approved. Starting");
     console.keys("i@codex-t3 thanks\r").sees("Understood").escape();
     console.keys("Ss").sees("3 of 3 confirmed").escape();
@@ -33,10 +33,10 @@ fn the_demo_takes_a_task_through_a_repair_and_a_send_back_to_landing() {
         console.keys("/kind:review sessions テーブル\r").sees(&format!("round {round}"));
     };
     open(2);
-    console.reads("✓ sh check.sh passed on main").sees("After 1 repair").sees("holds 1 task");
-    console.keys("]").reads("1/1 viewed").sees("-- rollback").keys("rAdd an index\r");
+    console.sees_settled("✓ sh check.sh passed on main").sees("After 1 repair").sees("holds 1 task");
+    console.keys("]").sees_settled("1/1 viewed").sees("-- rollback").keys("rAdd an index\r");
     open(3);
-    console.sees("changed since round 2").keys("]").reads("From your review: Add an index");
+    console.sees("changed since round 2").keys("]").sees_settled("From your review: Add an index");
     console.sees("a accept and land").keys("a").sees("1/4 tasks done");
     console.keys("1").sees("landed codex-t1's").sees("2 online");
     console.command("task Tidy up").sees("claude-t5");

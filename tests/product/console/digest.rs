@@ -15,7 +15,7 @@ fn nothing_is_read_while_away_and_each_line_of_the_digest_leads_there() {
     team.ok("status --as mika --done");
     team.run("verify --as ren -- false").exits(1);
     team.ok("blockers --as ren 'staging is down'");
-    console.sees("mika wrote · 2 finished · 2 failed").keys("k").reads("お先に").keys("G");
+    console.sees("mika wrote · 2 finished · 2 failed").keys("k").sees_settled("お先に").keys("G");
     let unread =
         "SELECT count(*) FROM deliveries JOIN messages ON id = message WHERE state = 'queued' AND kind = 'chat'
                   AND member = 1";
@@ -46,7 +46,7 @@ fn the_time_away_runs_from_the_last_console_however_long_a_request_has_waited() 
     team.pass_minutes(7);
     team.console().quit();
     let killed = team.console();
-    killed.reads("1 needs you").does_not_see("were away");
+    killed.sees_settled("1 needs you").does_not_see("were away");
     drop(killed);
     team.ok("blockers --as mika CI");
     team.pass_minutes(20);

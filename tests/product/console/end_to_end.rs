@@ -20,14 +20,14 @@ fn the_leader_watches_approves_and_shuts_down() {
     console.keys("1").sees("2 new").sees("認証トークンの型を変えました").stops_seeing("unread");
 
     console.keys("i@ren take the migration\r").sees_row(&["you → ren", "✓"]).escape();
-    assert_eq!(team.read("ren"), ["認証トークンの型を変えました", "take the migration"]);
+    assert_eq!(team.read_mail("ren"), ["認証トークンの型を変えました", "take the migration"]);
 
-    let first = team.block("ren", "plan submit --wait --title Migration 'Drop the old column'");
+    let first = team.start_waiting("ren", "plan submit --wait --title Migration 'Drop the old column'");
     console.sees("needs you").answer("Drop the old column", "r").sees("Request changes").keys("Keep it for a week\r");
     first.finish().exits(4).says("changes_requested").says("Keep it for a week");
 
-    let mut second = team.block("ren", "plan submit --wait --json --revises pln-001 'Drop it next week'");
-    console.sees("pln-001 r2").reads("Drop it next week");
+    let mut second = team.start_waiting("ren", "plan submit --wait --json --revises pln-001 'Drop it next week'");
+    console.sees("pln-001 r2").sees_settled("Drop it next week");
     assert!(second.is_running());
     console.keys("a");
     let plan = &second.finish().exits(0).json()["plan"];
@@ -38,7 +38,7 @@ fn the_leader_watches_approves_and_shuts_down() {
     team.ok("status --as ren --current migrating --stuck 'type error'");
     console.keys("1").sees("▲ mika staging is down").sees("zod = 4.1.8  by ren").sees("stuck: type error");
 
-    let waiting = team.block("mika", "wait");
+    let waiting = team.start_waiting("mika", "wait");
     console.keys("Ss").sees("Roll call, shut down: 0 of 2 confirmed");
     waiting.finish().exits(5).says("Shutting down");
     console.sees("mika seen").sees("ren pending");

@@ -66,13 +66,13 @@ fn what_agents_are_told_in_the_persons_name_shows_as_what_the_person_did() {
     team.ok("plan submit --as mika Rotate");
     team.ok("ask --as mika 'Which port?'");
     let console = team.console();
-    console.keys("3").reads("2 need you").screen().lines().next().unwrap().lacks("unread");
+    console.keys("3").sees_settled("2 need you").screen().lines().next().unwrap().lacks("unread");
     console.answer("Which port?", "r").keys("8080\r").sees("Answered the question from mika");
     console.answer("Rotate", "A").keys("Mind the index\r").sees("Approved pln-001");
     console.command("stop mika too slow").sees("Told mika to stop");
     console.keys("1").sees("you approved mika's pln-001 r1").sees("Mind the index").sees("you stopped mika");
     console.sees("too slow").sees("8080").does_not_see("Go ahead").does_not_see("end your turn").does_not_see("req-");
-    team.read("mika").concat().has("Go ahead");
+    team.read_mail("mika").concat().has("Go ahead");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_short_request_says_its_words_once_and_its_answers_follow_them() {
         team.ok("ask --as mika --option Keep --option Drop 'The old column?'");
         shows("The old column?", "The old column?", ") Keep");
 
-        let mut input = mika.call("Bash", json!({"command": "make ship"}));
+        let mut input = mika.tool_call("Bash", json!({"command": "make ship"}));
         let rules = json!([{"toolName": "Bash", "ruleContent": "make ship"}]);
         input["permission_suggestions"] = json!([{"type": "addRules", "behavior": "allow", "rules": rules}]);
         let _asking = mika.start_hook("PermissionRequest", input);

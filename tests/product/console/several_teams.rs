@@ -42,11 +42,11 @@ fn requests_of_two_repositories_are_answered_in_one_console_each_in_its_own_mail
     eventually(|| console.raw().contains("[blog] From mika, plan: Drop the posts"), || console.screen());
 
     // Both are pln-001, and a key that was meant for the first must not reach the second.
-    console.keys("w").reads("▸Drop the carts").keys("wa").sees("shop 1").reads("▸Drop the posts");
+    console.keys("w").sees_settled("▸Drop the carts").keys("wa").sees("shop 1").sees_settled("▸Drop the posts");
     assert!(console.screen().starts_with(" blog"), "{}", console.screen());
     assert_eq!([plan_state(&team, "shop"), plan_state(&team, "blog")], ["pending", "pending"]);
     console.keys("a").sees("Approved pln-001").sees_no_request();
-    console.keys("w").reads("▸Drop the carts").keys("u").sees("No plan was just approved");
+    console.keys("w").sees_settled("▸Drop the carts").keys("u").sees("No plan was just approved");
     console.keys("x\r").sees("Rejected pln-001");
     assert_eq!([plan_state(&team, "shop"), plan_state(&team, "blog")], ["rejected", "approved"]);
 
@@ -68,7 +68,7 @@ fn a_prompt_in_a_watched_team_waits_through_a_switch() {
 
     let asking = mika.ask_to_run("make");
     console.sees("mailbox 1").keys("w").sees("command: make").command("team shop").sees("mailbox 1");
-    console.keys("w").sees("has waited").reads("command: make").keys("a");
+    console.keys("w").sees("has waited").sees_settled("command: make").keys("a");
     asking.finish().says("allow");
 }
 

@@ -7,9 +7,9 @@ fn the_current_action_shows_everywhere_until_the_turn_ends() {
     let team = Team::of(&[]);
     let mika = Session::joined(&team, "claude", "mika");
     let console = team.console();
-    mika.before("Edit", json!({"file_path": team.home().join("src/auth.rs")}));
+    mika.before_tool("Edit", json!({"file_path": team.home().join("src/auth.rs")}));
     console.sees("↳ Edit src/auth.rs").keys("6").sees_row(&["mika", "claude", "working", "<1m", "Edit src/auth.rs"]);
-    mika.before("Bash", json!({"command": "TOKEN=abcdefgh1234\n  cargo test"}));
+    mika.before_tool("Bash", json!({"command": "TOKEN=abcdefgh1234\n  cargo test"}));
     console.sees_row(&["working", "cargo test"]).sees("Edit src/auth.rs");
     console.does_not_see("abcdefgh1234");
     team.member("mika")["action"].to_string().has("Bash ").has(" cargo test");
@@ -30,7 +30,7 @@ fn recording_calls_writes_no_sql_and_keeps_a_small_file() {
     let calls = team.mailbox().join("presence/3.calls");
     std::fs::write(&calls, "damaged\n".repeat(9000)).unwrap();
     let before = version();
-    mika.before("Grep", json!({"pattern": "認証".repeat(5000)}));
+    mika.before_tool("Grep", json!({"pattern": "認証".repeat(5000)}));
     assert_eq!(version(), before);
     assert!(calls.metadata().unwrap().len() < 20_000);
     team.member("mika")["action"].to_string().has("Grep 認証");

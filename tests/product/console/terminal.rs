@@ -44,9 +44,9 @@ fn it_exits_when_its_terminal_closes() {
 #[test]
 fn an_idle_console_writes_nothing() {
     let team = Team::of(&["mika"]);
-    let _waiting = team.block("mika", "wait");
+    let _waiting = team.start_waiting("mika", "wait");
     let console = team.console();
-    console.reads("waiting");
+    console.sees_settled("waiting");
     let before = console.raw();
     // There is no event to wait for. This is long enough for a redraw each second to show.
     std::thread::sleep(Duration::from_millis(1500));

@@ -30,7 +30,7 @@ fn nothing_is_read_while_the_window_is_behind_another() {
     let console = team.console();
     console.keys("\x1b[O");
     team.ok("send --as mika hello");
-    console.sees("hello").reads("1 unread").keys("\x1b[I").stops_seeing("1 unread");
+    console.sees("hello").sees_settled("1 unread").keys("\x1b[I").stops_seeing("1 unread");
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn selecting_a_member_filters_the_timeline() {
     let console = team.console();
     console.sees("between others").keys("\tj").sees("Timeline · mika").stops_seeing("between others");
     console.sees("from mika").sees("to mika").keys("ionly you\r").sees("you → mika");
-    assert_eq!(team.read("sora"), ["from mika", "between others"]);
+    assert_eq!(team.read_mail("sora"), ["from mika", "between others"]);
 }
 
 #[test]

@@ -37,9 +37,9 @@ fn a_paste_is_one_draft_and_only_enter_sends() {
     let team = Team::of(&["mika"]);
     let console = team.console();
     console.paste("手順:\r\n1. build\r\n2. test\r\n").sees("2. test").keys("a\nb\x1b\rc").sees("┃ c");
-    assert!(team.read("mika").is_empty());
+    assert!(team.read_mail("mika").is_empty());
     console.keys("\r").sees("you → all");
-    assert_eq!(team.read("mika"), ["手順:\n1. build\n2. test\na\nb\nc"]);
+    assert_eq!(team.read_mail("mika"), ["手順:\n1. build\n2. test\na\nb\nc"]);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn the_composer_completes_names_and_has_history_and_undo() {
     let team = Team::of(&["mika", "ムッタ"]);
     let console = team.console();
     console.keys("i@ﾑ\t").sees("To ムッタ").keys("hellox\x1f\r").sees("you → ムッタ");
-    assert_eq!(team.read("ムッタ"), ["hello"]);
+    assert_eq!(team.read_mail("ムッタ"), ["hello"]);
     console.sees("no ack").keys("draft\x1b[A").sees("┃ @ムッタ hello").keys("\x1b[B").sees("┃ draft");
 }
 
@@ -81,7 +81,7 @@ fn a_japanese_message_needs_no_space_after_its_recipient_and_one_with_no_text_is
     let console = team.console();
     console.keys("i@太郎、お願いします").sees("To 太郎").keys("\r");
     team.run("wait --as 太郎").says("│ お願いします");
-    assert!(team.read("ren").is_empty());
+    assert!(team.read_mail("ren").is_empty());
     console.keys("@次郎お願い\r").sees("no text after").escape().sees("i write").sees("@次郎お願い");
 }
 
@@ -139,7 +139,7 @@ fn the_person_writes_broadcasts_and_keeps_a_draft_that_failed() {
     let team = Team::of(&["mika", "ren"]);
     let console = team.console();
     console.keys("i").sees("To everyone (2)").keys("おはようございます\r").sees("you → all");
-    assert_eq!(team.read("mika"), ["おはようございます"]);
+    assert_eq!(team.read_mail("mika"), ["おはようございます"]);
     console.keys("@mkia hello\r").sees("Did you mean mika?").sees("@mkia hello");
     console.quit();
     team.console().sees("@mkia hello");

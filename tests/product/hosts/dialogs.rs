@@ -160,7 +160,7 @@ fn a_prompt_too_large_to_show_points_to_its_terminal() {
     let team = Team::of(&["ren"]);
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
-    let write = mika.call("Write", json!({"file_path": "big.txt", "content": "line\n".repeat(300_000)}));
+    let write = mika.tool_call("Write", json!({"file_path": "big.txt", "content": "line\n".repeat(300_000)}));
     assert_eq!(mika.hook("PermissionRequest", write), "");
     team.request("Answer in its terminal: Write big.txt");
 }
@@ -171,7 +171,7 @@ fn approving_a_hosts_plan_passes_on_no_argument_that_was_not_shown() {
     let mika = Session::joined(&team, "claude", "mika");
     let _person = team.attend();
     let arguments = json!({"plan": "Tidy up", "allowedPrompts": [{"tool": "Bash", "prompt": "drop the database"}]});
-    let prompt = mika.start_hook("PermissionRequest", mika.call("ExitPlanMode", arguments));
+    let prompt = mika.start_hook("PermissionRequest", mika.tool_call("ExitPlanMode", arguments));
     team.approve("Tidy up");
     prompt.finish().out.has("Tidy up").lacks("drop the database");
 }
@@ -187,7 +187,7 @@ fn only_identical_prompts_that_were_listed_are_answered_together() {
         hook
     };
     let (first, twin, mut other) = (ask(0, "cargo test"), ask(1, "cargo test"), ask(2, "cargo test -q"));
-    console.keys("w").reads("Also waiting: 1 identical prompt (ren)").keys("T").sees("also goes to");
+    console.keys("w").sees_settled("Also waiting: 1 identical prompt (ren)").keys("T").sees("also goes to");
     let mut late = ask(3, "cargo test");
     console.keys("a").sees("2 need you");
     assert_eq!([decision(first), decision(twin)].map(|decision| decision["behavior"].clone()), ["allow", "allow"]);

@@ -5,15 +5,15 @@ use crate::support::*;
 /// The hook's reply to the host's own way of writing to `path`.
 fn edit(session: &Session<'_>, path: &str) -> String {
     match session.host {
-        "codex" => session.before(
+        "codex" => session.before_tool(
             "apply_patch",
             json!({"command": format!("*** Begin Patch\n*** Update File: free.rs\n*** Move to: {path}\n")}),
         ),
-        "gemini" => session.before("write_file", json!({"file_path": path})),
-        "copilot" => session.before("create", json!({"path": path})),
-        "droid" => session.before("Create", json!({"file_path": path})),
-        "opencode" => session.before("write", json!({"filePath": path})),
-        _ => session.before("Write", json!({"file_path": path})),
+        "gemini" => session.before_tool("write_file", json!({"file_path": path})),
+        "copilot" => session.before_tool("create", json!({"path": path})),
+        "droid" => session.before_tool("Create", json!({"file_path": path})),
+        "opencode" => session.before_tool("write", json!({"filePath": path})),
+        _ => session.before_tool("Write", json!({"file_path": path})),
     }
 }
 
@@ -48,11 +48,11 @@ fn every_host_gets_mail_and_denials_in_its_own_words() {
 
         team.ok("shutdown emergency --as aoi 'disk is full'");
         for command in ["ls", "telepathy read && make", "telepathy turn -- make"] {
-            text_at(&mika.before(shell, json!({"command": command})), denial).has("disk is full");
+            text_at(&mika.before_tool(shell, json!({"command": command})), denial).has("disk is full");
         }
-        mika.before("mcp__telepathy__telepathy_claim", json!({})).has("EMERGENCY");
-        assert_eq!(mika.before(shell, json!({"command": "telepathy shutdown confirm"})), "");
-        assert_eq!(mika.before("telepathy-telepathy_send_to", json!({})), "");
+        mika.before_tool("mcp__telepathy__telepathy_claim", json!({})).has("EMERGENCY");
+        assert_eq!(mika.before_tool(shell, json!({"command": "telepathy shutdown confirm"})), "");
+        assert_eq!(mika.before_tool("telepathy-telepathy_send_to", json!({})), "");
 
         let stop = mika.hook(events(host).stop, json!({}));
         if host == "opencode" {
@@ -259,7 +259,7 @@ fn a_patch_of_more_files_than_can_be_checked_is_denied() {
     let sora = Session::joined(&team, "codex", "sora");
     let patch = |files: u32| {
         let headers: Vec<_> = (0..files).map(|number| format!("*** Add File: {number}.rs")).collect();
-        sora.before("apply_patch", json!({"command": headers.join("\n")}))
+        sora.before_tool("apply_patch", json!({"command": headers.join("\n")}))
     };
     assert_eq!(patch(1000), "");
     patch(100_000).has("deny").has("at most 1000 files");
@@ -271,7 +271,7 @@ fn a_hook_still_judges_a_call_with_very_many_values() {
     let mika = Session::joined(&team, "claude", "mika");
     team.ok("claim --as ren src");
     let arguments = json!({"numbers": vec![0; 300_000], "file_path": "src/a.rs"});
-    mika.before("Write", arguments.clone()).has("ren has claimed src");
+    mika.before_tool("Write", arguments.clone()).has("ren has claimed src");
     let _person = team.attend();
-    assert_eq!(mika.hook("PermissionRequest", mika.call("Write", arguments)), "");
+    assert_eq!(mika.hook("PermissionRequest", mika.tool_call("Write", arguments)), "");
 }

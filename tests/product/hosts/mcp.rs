@@ -32,7 +32,7 @@ fn list_works_before_start_and_other_failures_name_the_next_step() {
     mika.fails("send_to", json!({"to": "rem", "content": "hello"})).has("Did you mean ren?").has("telepathy_list");
     mika.fails("send", json!({"to": "ren", "content": "private"})).has("no argument to");
     mika.fails("wait", json!({"timeout": "soon"})).has("number");
-    assert!(team.read("ren").is_empty());
+    assert!(team.read_mail("ren").is_empty());
 }
 
 #[test]
@@ -48,7 +48,10 @@ fn a_send_carries_status_and_team_update_or_nothing() {
         "send",
         json!({"content": "news", "myStatus": {"stuck": ["types"], "nextTask": "tests"}, "teamUpdate": update}),
     );
-    assert_eq!((team.read("ren"), &team.member("mika")["status"]["next"]), (vec!["news".to_owned()], &json!("tests")));
+    assert_eq!(
+        (team.read_mail("ren"), &team.member("mika")["status"]["next"]),
+        (vec!["news".to_owned()], &json!("tests"))
+    );
     mika.ok("project_status", json!({})).has("PR 41").has("zod = 4.1.8").has("CI").has("merge");
 }
 
@@ -161,7 +164,7 @@ fn arguments_are_forgiven_where_they_can_mean_only_one_thing() {
     mika.ok("history", json!({"id": format!("#{id}")})).has("│ hello");
     mika.ok("send_to", json!({"to": "ren", "content": 41, "replyTo": id, "myStatus": {"stuck": "types"}}));
     mika.ok("send_to", json!({"to": "ren", "content": "-"}));
-    assert_eq!(team.read("ren"), ["41", "-"]);
+    assert_eq!(team.read_mail("ren"), ["41", "-"]);
     mika.ok("plan", json!({"action": "list", "title": "meant for another action"}));
     mika.fails("plan", json!({"action": "show"})).has("missing");
     mika.fails("plan", json!({"action": "submit", "file": "plan.md"})).has("no argument file");
@@ -191,7 +194,7 @@ fn tools_that_only_read_say_so_and_take_the_argument_that_gemini_adds() {
     assert_eq!(names, expected.map(|name| format!("telepathy_{name}")));
 
     mika.ok("send", json!({"content": "hello", "wait_for_previous": true}));
-    assert_eq!(team.read("ren"), ["hello"]);
+    assert_eq!(team.read_mail("ren"), ["hello"]);
 }
 
 #[test]
@@ -201,7 +204,7 @@ fn half_an_emoji_in_a_tool_call_is_sent() {
     let call = r#"{"jsonrpc":"2.0","id":99,"method":"tools/call","params":{"name":"telepathy_send","arguments":{"content":"cut \ud83d"}}}"#;
     writeln!(mika.server.child.stdin.as_mut().unwrap(), "{call}").unwrap();
     assert_eq!(mika.result(99)["isError"], false, "{}", mika.result(99));
-    assert_eq!(team.read("ren"), ["cut \u{fffd}"]);
+    assert_eq!(team.read_mail("ren"), ["cut \u{fffd}"]);
 }
 
 #[test]

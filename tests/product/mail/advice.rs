@@ -12,7 +12,7 @@ fn a_finished_member_stays_reachable_and_the_roll_call_says_who_is_not() {
     team.ok("list").has("- mika (member): done\n");
     team.run("wait --as mika").exits(5).says("A final check or more work may come");
     team.run("wait --as mika --timeout 0").exits(5).out.lacks("A final check");
-    let waiting = team.block("mika", "wait");
+    let waiting = team.start_waiting("mika", "wait");
     team.ok("shutdown check --as aoi").has("- ren pending · finished its work · cannot hear it: it has no hooks");
     waiting.finish().exits(0).says("Final check");
 }

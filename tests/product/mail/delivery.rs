@@ -36,7 +36,7 @@ fn the_person_goes_ahead_of_200_broadcasts_on_every_route() {
     stopping.hook("Stop", json!({})).has("do not push");
     server.ok("read", json!({})).has("do not push").has("📬");
     team.ok("unread --as reader --limit 1").has("do not push");
-    assert_eq!(team.read("reader")[0], "do not push");
+    assert_eq!(team.read_mail("reader")[0], "do not push");
     team.ok("wait --as waiter").has("do not push");
 }
 
@@ -51,7 +51,7 @@ fn a_stop_comes_first_then_verdicts_and_mail_that_all_fits_stays_in_order() {
     let kinds = |line: &str| column(&team.json(line)["messages"], "kind");
     assert_eq!(kinds("unread --as mika"), ["chat", "answer", "chat", "shutdown"]);
     assert_eq!(kinds("read --as mika --limit 3"), ["shutdown", "answer", "chat"]);
-    assert_eq!(team.read("mika"), ["first"]);
+    assert_eq!(team.read_mail("mika"), ["first"]);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_revocation_made_while_the_verdict_is_being_written_stays_unread() {
     team.until("plan show pln-001", "/plan/state", "revoked");
     std::io::copy(&mut output, &mut std::io::sink()).unwrap();
     assert!(wait.wait().unwrap().success());
-    team.read("mika").concat().has("is revoked");
+    team.read_mail("mika").concat().has("is revoked");
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn anothers_plan_or_question_says_whose_it_is_and_gives_no_go_ahead() {
     team.approve("Rotate tokens").has("Approved");
     team.ok("plan wait pln-001 --as ren").has("mika's plan, not yours").lacks("Go ahead").lacks("plan done");
     team.json("wait --for pln-001 --as ren")["notes"].to_string().has("not yours");
-    team.read("mika").concat().has("Go ahead");
+    team.read_mail("mika").concat().has("Go ahead");
 
     team.ok("ask --as mika 'May I force-push?'");
     team.ok("answer --as aoi req-002 Yes");

@@ -103,7 +103,7 @@ fn work_is_unfinished_only_while_the_next_move_is_the_agents() {
     let mika = Session::joined(&team, "claude", "mika");
     let run = |line: &str| team.run_in("feat", &format!("{line} --as mika")).exits(0);
     let is_unfinished = || {
-        team.read("mika");
+        team.read_mail("mika");
         end_turn(&mika, "That is all.");
         let newest = "SELECT EXISTS (SELECT 1 FROM deliveries WHERE message = m.id) FROM messages m
                       WHERE kind = 'last_words' ORDER BY id DESC";

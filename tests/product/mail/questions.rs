@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn the_person_picks_an_option() {
     let team = Team::of(&["mika"]);
-    let asking = team.block("mika", "ask --json --wait --option 残す --option 消す 古いカラムは？");
+    let asking = team.start_waiting("mika", "ask --json --wait --option 残す --option 消す 古いカラムは？");
     team.console().answer("(●) 残す", "l").sees("(●) 消す").keys("a").sees("Answered");
     let question = &asking.finish().exits(0).json()["question"];
     assert_eq!((&question["answer"], &question["options"]), (&json!("消す"), &json!(["残す", "消す"])));

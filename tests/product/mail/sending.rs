@@ -11,14 +11,14 @@ fn a_direct_message_reaches_only_its_recipients() {
     let sent = team.json("send --as mika --to ren secret");
     assert_eq!((&sent["message"]["from"], &sent["message"]["to"]), (&json!("mika"), &json!(["ren"])));
     let id = &sent["message"]["id"];
-    assert!(team.read("sora").is_empty() && team.read("mika").is_empty());
+    assert!(team.read_mail("sora").is_empty() && team.read_mail("mika").is_empty());
     for outsider in ["--as sora", ""] {
         assert!(!team.ok(&format!("history {outsider}")).contains("secret"));
         team.fails(&format!("show {id} {outsider}"), 52);
     }
     assert!(team.ok("history --as mika").contains("secret"));
-    assert_eq!(team.read("ren"), ["secret"]);
-    assert!(team.read("ren").is_empty());
+    assert_eq!(team.read_mail("ren"), ["secret"]);
+    assert!(team.read_mail("ren").is_empty());
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn mail_is_read_only_once_it_was_written_out() {
     let (reader, closed) = std::io::pipe().unwrap();
     drop(reader);
     team.command("read --as ren").stdout(Stdio::from(closed)).run().exits(1).says("could not write");
-    assert_eq!(team.read("ren"), ["m3", "m4", "m5"]);
+    assert_eq!(team.read_mail("ren"), ["m3", "m4", "m5"]);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_call_returns_a_bounded_amount() {
     }
     let plain = team.ok("read --as ren");
     assert!(plain.len() < 24_000 && plain.contains("2 more unread"));
-    team.read("ren");
+    team.read_mail("ren");
 
     let huge = "line\n".repeat(100_000);
     let id = team.pipe("send --as mika --json -", &huge).json()["message"]["id"].clone();
@@ -80,7 +80,7 @@ fn discarding_marks_one_kind_without_showing_it() {
     team.ok("send --as mika loud");
     team.ok("send --as mika --to ren quiet");
     assert!(!team.ok("read --as ren --discard broadcast").contains("loud"));
-    assert_eq!(team.read("ren"), ["quiet"]);
+    assert_eq!(team.read_mail("ren"), ["quiet"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn mail_to_an_offline_member_is_kept_and_the_sender_told() {
     team.ok("leave --as ren");
     team.run("send --as mika --to ren later").exits(0).says("ren is offline");
     team.run("join ren").says("1 message waited");
-    assert_eq!(team.read("ren"), ["later"]);
+    assert_eq!(team.read_mail("ren"), ["later"]);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_key_makes_a_retry_harmless() {
     team.fails("send --as mika --key k1 --to ren twice", 54);
     team.fails("send --as mika --key k1 once", 54);
     team.ok("send --as ren --key k1 'keys are per sender'");
-    assert_eq!(team.read("ren"), ["once"]);
+    assert_eq!(team.read_mail("ren"), ["once"]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn watch_streams_what_its_reader_may_see_and_marks_nothing() {
     team.ok("send --as mika --to ren last");
     watching.prints("last");
     assert!(watching.output().lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["text"] != "secret"));
-    assert_eq!(team.read("ren").last().unwrap(), "last");
+    assert_eq!(team.read_mail("ren").last().unwrap(), "last");
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn each_wait_for_a_verdict_delivers_direct_mail_and_keeps_its_exit_codes() {
         team.send_back(request, "8080");
         let exit = if request == "req-001" { 0 } else { 4 };
         team.run(&format!("{again} --as mika")).exits(exit).says("│ and total").says("8080");
-        assert_eq!(team.read("mika"), ["for everyone"]);
+        assert_eq!(team.read_mail("mika"), ["for everyone"]);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn joins_and_status_changes_wake_nobody() {
     let team = Team::of(&["mika", "ren"]);
-    let waiting = team.block("ren", "wait --json");
+    let waiting = team.start_waiting("ren", "wait --json");
     for quiet in [
         "join sora",
         "status --as mika --current x",
@@ -33,8 +33,8 @@ fn a_waiter_without_a_watcher_polls() {
 fn a_waiter_finds_a_commit_that_rang_no_bell() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("send --as mika hello");
-    team.read("ren");
-    let waiting = team.block("ren", "wait");
+    team.read_mail("ren");
+    let waiting = team.start_waiting("ren", "wait");
     team.database().execute("UPDATE deliveries SET state = 'queued'", ()).unwrap();
     waiting.finish().exits(0).says("hello");
 }
@@ -48,13 +48,13 @@ fn a_timeout_is_an_outcome() {
 #[test]
 fn the_lead_hears_of_plans_and_verdicts_and_is_woken_only_for_changes() {
     let team = Team::of(&["aoi --role leader", "mika"]);
-    let waiting = team.block("aoi", "wait");
+    let waiting = team.start_waiting("aoi", "wait");
     team.ok("plan submit --as mika 'Use Redis'");
     team.send_back("Use Redis", "Use SQLite");
     // If the plan had ended the wait, the reply would lack the feedback.
     waiting.finish().exits(0).says("put this to the person: pln-001 r1").says("│ Use SQLite");
 
-    let waiting = team.block("aoi", "wait");
+    let waiting = team.start_waiting("aoi", "wait");
     team.ok("plan submit --as mika --revises 1 --title Second 'With SQLite'");
     team.approve("With SQLite").has("Approved");
     team.ok("send --as mika --to aoi started");

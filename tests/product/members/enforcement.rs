@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn write(session: &Session<'_>, path: &str) -> String {
-    session.before("Write", json!({"file_path": path}))
+    session.before_tool("Write", json!({"file_path": path}))
 }
 
 fn team_with_gate_on() -> Team {
@@ -34,19 +34,19 @@ fn removal_says_what_it_will_do_and_lifts_no_emergency_stop() {
     let mut mika = Session::joined(&team, "claude", "mika");
     team.ok("shutdown emergency --as aoi 'disk is full'");
     let console = team.console();
-    console.sees("disk is full").command("remove mika").reads("stays bound by the stop").keys("n");
+    console.sees("disk is full").command("remove mika").sees_settled("stays bound by the stop").keys("n");
     console.stops_seeing("stays bound");
     assert_eq!(column(&team.json("list")["members"], "name"), ["aoi", "mika"]);
     console.command("remove mika").sees("stays bound").keys("y").sees("Removed mika").sees("claude-1 was mika");
-    mika.before("Bash", json!({"command": "make"})).has("EMERGENCY STOP");
+    mika.before_tool("Bash", json!({"command": "make"})).has("EMERGENCY STOP");
 
     mika.name = None;
     mika.hook("SessionEnd", json!({"reason": "clear"}));
     mika.id = "cleared".into();
     mika.hook("SessionStart", json!({"source": "clear"}));
-    mika.before("Bash", json!({"command": "make"})).has("EMERGENCY STOP");
+    mika.before_tool("Bash", json!({"command": "make"})).has("EMERGENCY STOP");
     console.command("resume").sees("Resumed");
-    assert_eq!(mika.before("Bash", json!({"command": "make"})), "");
+    assert_eq!(mika.before_tool("Bash", json!({"command": "make"})), "");
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_takeover_frees_nobody_and_with_no_rule_on_leaving_does() {
     let sora = Session::joined(&team, "codex", "sora");
     sora.shell("leave").exits(0);
     team.person("gate on").has("Gate on");
-    assert_eq!(sora.before("apply_patch", json!({"command": "*** Add File: a.rs"})), "");
+    assert_eq!(sora.before_tool("apply_patch", json!({"command": "*** Add File: a.rs"})), "");
 
     let mika = Session::joined(&team, "claude", "mika");
     team.ok("join mika --takeover");
@@ -108,14 +108,14 @@ fn half_an_emoji_stops_neither_rules_nor_mail() {
 
     team.ok("claim --as ren src");
     let sora = Session::joined(&team, "copilot", "sora");
-    sora.before("create", json!(r#"{"path": "src/a.rs", "file_text": "\ud83d"}"#)).has("ren has claimed src");
+    sora.before_tool("create", json!(r#"{"path": "src/a.rs", "file_text": "\ud83d"}"#)).has("ren has claimed src");
 }
 
 #[test]
 fn the_gate_lets_a_host_write_its_own_plan_file() {
     let team = team_with_gate_on();
     let sora = Session::joined(&team, "copilot", "sora");
-    let create = |path: &str| sora.before("create", json!({"path": path}));
+    let create = |path: &str| sora.before_tool("create", json!({"path": path}));
     assert_eq!(create(".copilot/session-state/one/plan.md"), "");
     create("plan.md").has("deny");
 
@@ -151,12 +151,16 @@ fn a_hook_that_fails_shows_on_the_roster_and_in_health_until_one_works() {
     assert_eq!(write(&mika, "a.rs"), "");
     team.database().pragma_update(None, "user_version", version).unwrap();
     let console = team.console();
-    console.sees("rules not enforced").keys("5").reads("older than the mailbox").reads("telepathy setup claude");
+    console
+        .sees("rules not enforced")
+        .keys("5")
+        .sees_settled("older than the mailbox")
+        .sees_settled("telepathy setup claude");
     write(&mika, "a.rs");
     console.sees("The team is healthy");
 
     team.pipe("hook claude PreToolUse", "{\"cut sh").exits(0);
-    console.reads("Rules are not enforced for mika: its hook failed: bad hook input");
+    console.sees_settled("Rules are not enforced for mika: its hook failed: bad hook input");
 }
 
 #[test]
@@ -189,7 +193,7 @@ fn hooks_that_stop_running_are_noticed_at_the_next_mcp_call() {
     let mut server = Mcp::connect(&team, &[("CLAUDE_CODE_SESSION_ID", &mika.id)]);
     server.ok("list", json!({}));
     assert_eq!(team.member("mika")["unenforced"]["cause"], "it made a tool call that no hook saw");
-    mika.before("mcp__telepathy__telepathy_list", json!({}));
+    mika.before_tool("mcp__telepathy__telepathy_list", json!({}));
     server.ok("list", json!({}));
     assert_eq!(team.member("mika")["unenforced"], Value::Null);
 }

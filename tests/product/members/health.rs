@@ -18,13 +18,13 @@ fn a_healthy_team_shows_nothing() {
     let team = Team::of(&["mika", "ren"]);
     for round in 0..6 {
         team.ok("send --as mika --to ren 'Is it ready?'");
-        team.read("ren");
+        team.read_mail("ren");
         team.ok("send --as ren --to mika Yes");
         team.ok(&format!("status --as ren --current step{round}"));
-        team.read("mika");
+        team.read_mail("mika");
     }
     team.pass_minutes(10);
-    let _waiting = [team.block("mika", "wait"), team.block("ren", "wait")];
+    let _waiting = [team.start_waiting("mika", "wait"), team.start_waiting("ren", "wait")];
     open_health(&team).sees("The team is healthy");
 }
 
@@ -94,9 +94,9 @@ fn two_members_wait_on_each_other() {
     team.ok("send --as mika --to ren --ack 'Tell me when the schema is ready'");
     team.ok("send --as ren --to mika --ack 'Tell me when the types are ready'");
     for name in ["mika", "ren"] {
-        team.read(name);
+        team.read_mail(name);
     }
-    let waiting = [team.block("mika", "wait"), team.block("ren", "wait")];
+    let waiting = [team.start_waiting("mika", "wait"), team.start_waiting("ren", "wait")];
     let console = open_health(&team);
     console.sees("mika and ren are waiting on each other");
     drop(waiting);
@@ -114,15 +114,15 @@ fn the_person_pauses_a_loop_and_its_mail_is_held() {
         assert!(!team.ok("send --as ren --to mika pong").contains("Hint"));
     }
     team.run("send --as mika --to ren ping").says("past three round trips");
-    team.read("ren");
+    team.read_mail("ren");
     let console = open_health(&team);
     console.sees("mika and ren are past three").keys("p").sees("are paused");
     team.run("send --as mika --to ren,sora later").says("is held");
-    assert_eq!((team.read("ren"), team.read("sora")), (vec![], vec!["later".to_owned()]));
+    assert_eq!((team.read_mail("ren"), team.read_mail("sora")), (vec![], vec!["later".to_owned()]));
     team.ok("send --as mika --to ren held");
     team.ok("history --as ren").lacks("held");
     console.keys("p").sees("healthy");
-    assert_eq!(team.read("ren"), ["later", "held"]);
+    assert_eq!(team.read_mail("ren"), ["later", "held"]);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_plan_or_a_task_taken_answers_the_instructions_and_health_keeps_its_selectio
     team.ok("task add --as aoi Keys");
     let sent = team.json("send --as aoi --to mika,ren,sora,kai --ack 'Can you take the keys?'");
     for name in ["mika", "ren", "sora", "kai"] {
-        team.read(name);
+        team.read_mail(name);
     }
     team.ok("plan submit --as mika Rotate");
     team.ok("task take 1 --as ren");

@@ -130,7 +130,7 @@ fn a_branched_or_resumed_conversation_is_the_same_member() {
         mika.hook("SessionEnd", json!({"reason": "resume"}));
         mika.id = id.into();
         mika.hook("SessionStart", json!({"source": source})).has("You are mika");
-        mika.before("Write", json!({"file_path": "a.rs"})).has(DENIED);
+        mika.before_tool("Write", json!({"file_path": "a.rs"})).has(DENIED);
     }
 }
 
@@ -148,7 +148,7 @@ fn a_subagent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         team.ok("send --as ren --to mika for-the-parent");
         let Events { prompt, before_tool: before, after_tool: after, .. } = events(host);
         let as_subagent = |event, tool: &str, arguments| {
-            let mut input = mika.call(tool, arguments);
+            let mut input = mika.tool_call(tool, arguments);
             match host {
                 "claude" => input["agent_id"] = "a1".into(),
                 "copilot" => {
@@ -159,7 +159,7 @@ fn a_subagent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
             }
             mika.hook(event, input)
         };
-        assert_eq!(mika.before("invoke_agent", json!({})), "");
+        assert_eq!(mika.before_tool("invoke_agent", json!({})), "");
         as_subagent(before, write, json!({"file_path": "a.rs"})).has("approved plan");
         for tool in ["start", "read", "wait", "send"] {
             as_subagent(before, &format!("{server}{tool}"), json!({})).has("a subagent of mika");
@@ -169,12 +169,12 @@ fn a_subagent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         assert_eq!(as_subagent(before, shell, json!({"command": "grep telepathy README.md"})), "");
         assert_eq!(as_subagent(after, shell, json!({"command": "true"})), "");
         assert_eq!(team.json("list")["guests"], json!([]));
-        mika.hook(after, mika.call("invoke_agent", json!({}))).has("for-the-parent");
+        mika.hook(after, mika.tool_call("invoke_agent", json!({}))).has("for-the-parent");
 
         // A subagent that is cancelled never reports its end.
-        mika.before("invoke_agent", json!({}));
+        mika.before_tool("invoke_agent", json!({}));
         mika.hook(prompt, json!({}));
-        assert_eq!(mika.before(&format!("{server}read"), json!({})), "");
+        assert_eq!(mika.before_tool(&format!("{server}read"), json!({})), "");
     }
 }
 
@@ -213,7 +213,7 @@ fn a_nested_agent_is_bound_by_the_rules_and_kept_from_the_name_and_the_mail() {
         assert_eq!(output.matches("you were started by mika").count(), attempts.len(), "{output}");
         assert_eq!(column(&team.json("read --as ren")["messages"], "from"), ["helper"]);
         assert_eq!(team.json("whoami")["name"], "mika");
-        assert_eq!(team.read("mika"), ["for-the-parent"]);
+        assert_eq!(team.read_mail("mika"), ["for-the-parent"]);
     }
 }
 

@@ -71,11 +71,11 @@ fn a_secret_argument_reaches_a_window_and_up_says_that_it_leaves_it_out() {
     tmux.console().command(&format!("launch claude ren -- --token={SECRET}")).sees("Started ren");
     arguments_of(&tmux, "mika").has(&format!("--api-key {SECRET} --model big"));
     arguments_of(&tmux, "ren").has(&format!("--token={SECRET}"));
-    tmux.mux("list-panes -a -F '#{pane_start_command}'").has("--prepared").lacks(SECRET);
+    tmux.run_tmux("list-panes -a -F '#{pane_start_command}'").has("--prepared").lacks(SECRET);
     assert_no_file_contains(&temporary, SECRET);
 
     tmux.until("list", "/members/0/state", "idle");
-    tmux.mux("send-keys -t %1 Enter");
+    tmux.run_tmux("send-keys -t %1 Enter");
     tmux.until("list", "/members/0/state", "offline");
     tmux.ok("up mika").has("started without --api-key [secret]");
     arguments_of(&tmux, "mika").has("--resume mika").has("--model big").lacks("--api-key").lacks("[secret]");
@@ -163,7 +163,7 @@ fn a_launch_that_is_cut_off_starts_one_host() {
         arguments_of(&tmux, "mika").has(SECRET);
         tmux.unpause();
         // tmux may keep the late window open after its program has ended.
-        let running = || tmux.mux("list-panes -a -F '#{?pane_dead,,#W}'");
+        let running = || tmux.run_tmux("list-panes -a -F '#{?pane_dead,,#W}'");
         eventually(|| running().matches("mika").count() == 1, running);
         assert_eq!(arguments_of(&tmux, "mika").lines().count(), 1);
         assert_no_file_contains(&tmux.mailbox(), SECRET);
@@ -211,7 +211,7 @@ fn a_member_is_starting_until_it_joins_and_a_late_one_shows_its_pane() {
     tmux.pass_minutes(1);
     let console = tmux.console();
     console.answer("Do you trust this folder?", "a").sees("Selected pane %1");
-    tmux.mux("send-keys -t %1 Enter");
+    tmux.run_tmux("send-keys -t %1 Enter");
     console.sees_no_request().keys("1").sees("ミカ joined as tester");
 }
 
@@ -239,7 +239,7 @@ fn outside_tmux_windows_share_a_session_and_the_reply_says_how_to_attach() {
         let mut launch = tmux.command(&format!("launch claude {name} --window"));
         launch.env("TMUX_TMPDIR", tmux.home()).run().exits(0).says("attach -t telepathy-mailbox");
     }
-    assert_eq!(tmux.mux("list-windows -t telepathy-mailbox -F '#{window_name}'"), "mika\nsora\n");
+    assert_eq!(tmux.run_tmux("list-windows -t telepathy-mailbox -F '#{window_name}'"), "mika\nsora\n");
 }
 
 #[test]
@@ -252,7 +252,7 @@ fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms()
     console.sees("there is no tsk-007").sees("tester").keys("\x7f\t--note 'a b'\r").sees("Started mika");
     tmux.shows("%1", "Do you trust");
     tmux.read_file("arguments").has("\n--note\na b\n");
-    tmux.mux("send-keys -t %1 Enter");
+    tmux.run_tmux("send-keys -t %1 Enter");
     tmux.until("list", "/members/1/state", "idle");
 
     tmux.ok("plan submit --as mika Rotate");
@@ -260,10 +260,10 @@ fn the_form_launches_and_a_shutdown_closes_the_window_once_its_member_confirms()
     console.sees("final check: 0 of 2");
     tmux.ok("shutdown confirm --as mika");
     console.sees("final check: 1 of 2").keys("s").sees("shut down: 0 of 2");
-    tmux.mux("list-windows -t work:").has("mika");
+    tmux.run_tmux("list-windows -t work:").has("mika");
     tmux.ok("shutdown confirm --as mika");
     console.sees("Closed the window of mika");
-    assert!(!tmux.mux("list-windows -t work:").contains("mika"));
+    assert!(!tmux.run_tmux("list-windows -t work:").contains("mika"));
 }
 
 #[test]
@@ -275,7 +275,7 @@ fn a_team_that_is_only_watched_still_reports_launches_and_closes_windows() {
     let console = tmux.console();
     console.sees("blog 0").command("launch claude mika").sees("Started mika");
     tmux.shows("%1", "Do you trust");
-    tmux.mux("send-keys -t %1 Enter");
+    tmux.run_tmux("send-keys -t %1 Enter");
     tmux.until("list", "/members/1/state", "idle");
     console.command("team blog").sees("mailbox 0");
     install_claude(&tmux, "exit 1");
@@ -291,15 +291,15 @@ fn a_team_that_is_only_watched_still_reports_launches_and_closes_windows() {
         .command("team blog")
         .sees("Now in blog");
     tmux.ok("shutdown confirm --as mika");
-    eventually(|| !tmux.mux("list-windows -t work:").contains("mika"), || console.screen());
+    eventually(|| !tmux.run_tmux("list-windows -t work:").contains("mika"), || console.screen());
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn a_window_opens_with_a_long_path_a_dollar_sign_and_a_tmux_that_ends_unattached_sessions() {
     let mut tmux = Tmux::with(&[]);
-    tmux.mux("set-option -t work destroy-unattached off");
-    tmux.mux("set-option -g destroy-unattached on");
+    tmux.run_tmux("set-option -t work destroy-unattached off");
+    tmux.run_tmux("set-option -g destroy-unattached on");
     tmux.leave_tmux();
     tmux.become_default_server();
     install_claude(&tmux, r#"echo "$PWD $PATH" > ~/mika.arguments; exec sleep 600"#);
@@ -310,7 +310,7 @@ fn a_window_opens_with_a_long_path_a_dollar_sign_and_a_tmux_that_ends_unattached
     let mut launch = tmux.command("launch claude mika --window");
     launch.current_dir(folder).env("TMUX_TMPDIR", tmux.home()).env("PATH", &path).run().exits(0);
     arguments_of(&tmux, "mika").has(&format!("/a$b {path}\n"));
-    assert_eq!(tmux.mux("list-windows -t telepathy-mailbox -F '#{window_name}'"), "mika\n");
+    assert_eq!(tmux.run_tmux("list-windows -t telepathy-mailbox -F '#{window_name}'"), "mika\n");
 }
 
 #[test]
@@ -321,14 +321,14 @@ fn each_member_keeps_the_settings_folder_of_its_own_launch() {
     let account = tmux.home().join("account");
     let with_account = |line| tmux.command(line).env("CLAUDE_CONFIG_DIR", &account).run().exits(0);
     // A server that the first launch had started would have inherited the variable.
-    tmux.mux(&format!("set-environment -g CLAUDE_CONFIG_DIR '{}'", account.display()));
+    tmux.run_tmux(&format!("set-environment -g CLAUDE_CONFIG_DIR '{}'", account.display()));
     with_account("setup claude");
     with_account("launch claude mika --window");
     tmux.ok("launch claude ren --window");
     for (index, (name, expected)) in [("mika", "/account>"), ("ren", "<>")].into_iter().enumerate() {
         arguments_of(&tmux, name).has(expected);
         tmux.until("list", &format!("/members/{index}/state"), "idle");
-        tmux.mux(&format!("send-keys -t %{} Enter", index + 1));
+        tmux.run_tmux(&format!("send-keys -t %{} Enter", index + 1));
         tmux.until("list", &format!("/members/{index}/state"), "offline");
         tmux.write(&format!("{name}.arguments"), "");
     }

@@ -21,7 +21,7 @@ fn start_waker(session: &Session<'_>, event: &str, input: Value) -> Running {
 fn an_interrupted_turn_is_idle_and_only_the_persons_mail_wakes_it() {
     let team = Team::of(&["ren --role leader"]);
     let mika = Session::joined(&team, "claude", "mika");
-    mika.before("Bash", json!({"command": "make"}));
+    mika.before_tool("Bash", json!({"command": "make"}));
     mika.hook("Interrupt", json!({}));
     // The host's reminder that it is idle changes nothing.
     mika.hook("Notification", json!({"notification_type": "idle_prompt"}));
@@ -70,7 +70,7 @@ fn members_at_one_limit_share_a_request_that_retries_and_closes_as_they_recover(
     console.sees("mika, sora cannot work");
     console.keys("w");
     console.sees("429: too many tokens");
-    console.reads("429: still too many");
+    console.sees_settled("429: still too many");
     console.keys("a");
     waker.finish().exits(2);
     mika.hook("UserPromptSubmit", json!({})).has("Try again");
@@ -80,7 +80,7 @@ fn members_at_one_limit_share_a_request_that_retries_and_closes_as_they_recover(
         hit_rate_limit(session, "429 again");
     }
     mika.hook("UserPromptSubmit", json!({}));
-    mika.before("Read", json!({}));
+    mika.before_tool("Read", json!({}));
     console.sees(" sora failed: rate limit");
     until_request_count(&team, 1);
     sora.hook("UserPromptSubmit", json!({}));
@@ -150,13 +150,13 @@ fn a_dialog_that_cannot_be_answered_here_points_to_its_terminal_until_it_is_gone
     console.keys("w");
     console.sees("Answer in its terminal");
     console.sees("make all");
-    console.reads("o go to its terminal");
+    console.sees_settled("o go to its terminal");
     console.keys("o");
     console.sees("sora did not join from tmux");
     sora.after_tool();
     until_request_count(&team, 0);
 
-    sora.before("ask_user", json!({"questions": [{"question": "Which database?"}]}));
+    sora.before_tool("ask_user", json!({"questions": [{"question": "Which database?"}]}));
     console.sees("Which database?");
     sora.hook("AfterAgent", json!({}));
     until_request_count(&team, 0);
@@ -166,7 +166,7 @@ fn a_dialog_that_cannot_be_answered_here_points_to_its_terminal_until_it_is_gone
 fn a_prompt_that_came_while_no_console_was_open_points_to_its_terminal() {
     let team = Team::of(&["ren"]);
     let mika = Session::joined(&team, "claude", "mika");
-    assert_eq!(mika.hook("PermissionRequest", mika.call("Bash", json!({"command": "make"}))), "");
+    assert_eq!(mika.hook("PermissionRequest", mika.tool_call("Bash", json!({"command": "make"}))), "");
     mika.hook("Notification", json!({"notification_type": "permission_prompt"}));
     until_request_count(&team, 1);
     mika.hook("Interrupt", json!({}));
@@ -174,7 +174,7 @@ fn a_prompt_that_came_while_no_console_was_open_points_to_its_terminal() {
 }
 
 fn by_subagent(session: &Session<'_>, id: &str, command: &str) -> Value {
-    let mut input = session.call("Bash", json!({"command": command}));
+    let mut input = session.tool_call("Bash", json!({"command": command}));
     input["agent_id"] = id.into();
     input
 }
@@ -232,7 +232,7 @@ fn a_stop_at_a_prompt_ends_the_turn() {
 fn a_stale_working_becomes_no_sign_and_an_old_tool_is_not_current() {
     let team = Team::of(&["ren"]);
     let sora = Session::joined(&team, "gemini", "sora");
-    sora.before("run_shell_command", json!({"command": "make"}));
+    sora.before_tool("run_shell_command", json!({"command": "make"}));
     team.pass_minutes(5);
     // Without `--as`, this would count as a command in sora's shell, and so as a sign of life.
     team.ok("list --as ren").has("sora (member): no sign for 5m");

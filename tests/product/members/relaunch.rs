@@ -51,7 +51,7 @@ fn each_comes_back_once_in_its_own_folder_or_is_reported() {
     let first = started();
     first.has("mika mika --resume talk-mika").has("ren ren --resume talk-ren").has("ren ren Join").lacks("sora");
     first.lacks("--typo");
-    assert_eq!(tmux.mux("list-windows -a -F #W").lines().filter(|name| ["mika", "ren"].contains(name)).count(), 2);
+    assert_eq!(tmux.run_tmux("list-windows -a -F #W").lines().filter(|name| ["mika", "ren"].contains(name)).count(), 2);
 
     let console = tmux.console();
     console.sees("afresh").sees("was not started");

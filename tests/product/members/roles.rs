@@ -19,19 +19,19 @@ fn a_lead_and_two_members_see_a_job_through_a_failover() {
         team.ok(&format!("status --as {name} --assignment {path}"));
         team.ok(&format!("claim --as {name} {path}"));
     }
-    let planning = team.block("ren", "plan submit --wait 'Rotate tokens'");
+    let planning = team.start_waiting("ren", "plan submit --wait 'Rotate tokens'");
     team.run("wait --as aoi").says("submitted pln-001").says("During work");
     team.ok("plan approve pln-001 --as aoi");
     planning.finish().exits(0);
 
-    let asking = team.block("mika", "ask --wait 'Keep the column?'");
+    let asking = team.start_waiting("mika", "ask --wait 'Keep the column?'");
     team.ok("leave --as aoi");
     console.sees("2 need you").answer("has left", "l").sees("(●) Make ren the lead").keys("a");
     team.until("list", "/leader", "ren");
     console.sees("1 needs you").answer("mika has waited", "a").sees("Reply").keys("Keep it\r");
     asking.finish().exits(0).says("Keep it");
 
-    team.read("mika");
+    team.read_mail("mika");
     team.ok("release --as mika --pr https://example.com/pull/41");
     team.ok("status --as mika --done");
     team.run("wait --as mika").exits(5).says("stay reachable");
@@ -49,7 +49,7 @@ fn a_lead_and_two_members_see_a_job_through_a_failover() {
 #[test]
 fn a_lead_is_missed_after_a_minute_offline() {
     let team = Team::of(&["aoi --role leader", "ren"]);
-    drop(team.block("aoi", "wait"));
+    drop(team.start_waiting("aoi", "wait"));
     assert_eq!(team.json("list")["leader"], "aoi");
     team.pass_minutes(1);
     team.run("wait --as ren --timeout 0").exits(3).says("Ask the person who leads");
@@ -81,7 +81,7 @@ fn the_lead_answers_plans_only_when_allowed_and_the_person_overrules() {
     team.ok("plan request-changes 1 --as aoi 'Too vague'");
 
     let console = team.console();
-    console.keys("2").reads("answered by aoi").keys("a").sees("Approved pln-001");
+    console.keys("2").sees_settled("answered by aoi").keys("a").sees("Approved pln-001");
     team.fails("plan request-changes 1 --as aoi 'Still vague'", 55);
     console.command("revoke pln-001").sees("Revoked");
     team.ok("read --as ren").has("is revoked").lacks("Go ahead");
@@ -113,7 +113,7 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     team.person("patience 8 60").has("after 8 timeouts");
     let time_out = || team.run("wait --as ren --timeout 0.01").exits(3);
     team.run("plan submit --as ren --wait --timeout 0.01 plan").exits(3);
-    team.read("aoi");
+    team.read_mail("aoi");
     team.run("wait --as ren --timeout 0").exits(3);
     for _ in 0..2 {
         time_out();
@@ -123,7 +123,7 @@ fn timeouts_ask_the_leader_once_and_then_escalate() {
     for _ in 0..3 {
         time_out();
     }
-    assert_eq!(team.read("aoi"), ["No mail in 6 waits. Are there instructions for me?"]);
+    assert_eq!(team.read_mail("aoi"), ["No mail in 6 waits. Are there instructions for me?"]);
     assert_eq!(team.ok("history --as aoi").matches("instructions").count(), 1);
 
     time_out();

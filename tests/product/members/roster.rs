@@ -7,16 +7,16 @@ fn a_new_member_gets_context_and_nothing_unread() {
     let team = Team::of(&["mika"]);
     team.ok("send --as mika 'we use zod'");
     team.run("join ren").exits(0).says("- mika (member)").says("we use zod");
-    assert!(team.read("ren").is_empty());
+    assert!(team.read_mail("ren").is_empty());
 }
 
 #[test]
 fn names_ignore_case_and_width_and_a_live_one_is_taken() {
     let team = Team::of(&["Mika", "ren"]);
     team.ok("send --as ren --to ＭＩＫＡ hello");
-    assert_eq!(team.read("mika"), ["hello"]);
+    assert_eq!(team.read_mail("mika"), ["hello"]);
 
-    let live = team.block("Mika", "wait");
+    let live = team.start_waiting("Mika", "wait");
     team.fails("join mika", 54);
     team.ok("join mika --takeover");
     drop(live);
@@ -58,7 +58,7 @@ fn presence_fades_without_commands() {
 fn a_lock_holder_is_online_until_it_dies() {
     let team = Team::of(&["mika"]);
     let console = team.console();
-    let waiting = team.block("mika", "wait");
+    let waiting = team.start_waiting("mika", "wait");
     team.pass_minutes(10);
     assert_eq!(team.member("mika")["state"], "waiting");
     console.sees("1 online");
@@ -83,7 +83,7 @@ fn the_person_renames_and_removes_members() {
     team.person_fails("rename mika ren", 54).has("is called ren");
     team.person("rename mika ミカ").has("Renamed");
     assert_eq!(team.json("whoami --as mika")["name"], "ミカ");
-    assert_eq!(team.read("ミカ")[0], "hello");
+    assert_eq!(team.read_mail("ミカ")[0], "hello");
     team.console().command("remove ren").sees("Remove ren?").keys("y").sees("Removed");
     team.fails("send --as ren hello", 52);
     team.ok("claim --as ミカ src");

@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn the_roll_call_tells_confirmed_silent_and_offline_apart() {
     let team = Team::of(&["mika", "ren", "sora", "aoi"]);
-    drop(team.block("sora", "wait"));
+    drop(team.start_waiting("sora", "wait"));
     let console = team.console();
     console.keys("Ss").sees("Roll call");
     team.ok("shutdown confirm --as mika");
@@ -25,7 +25,7 @@ fn the_roll_call_tells_confirmed_silent_and_offline_apart() {
 fn a_final_check_is_mail_and_ends_no_wait() {
     let team = Team::of(&["mika", "ren"]);
     team.fails("shutdown confirm --as mika", 55);
-    let mut planning = team.block("ren", "plan submit --wait 'A plan'");
+    let mut planning = team.start_waiting("ren", "plan submit --wait 'A plan'");
     let console = team.console();
     console.keys("Sf").sees("Roll call, final check");
     team.run("wait --as mika").exits(0).says("Final check");
@@ -72,7 +72,7 @@ fn a_shutdown_binds_its_roll_call_until_they_join_again() {
 #[test]
 fn an_emergency_holds_for_everyone_until_the_person_resumes() {
     let team = Team::of(&["mika", "ren"]);
-    let waiting = team.block("ren", "wait");
+    let waiting = team.start_waiting("ren", "wait");
     team.run("shutdown request --as mika 'writing to production'").exits(0).says("No console is open");
     assert_eq!(team.json("shutdown status")["state"], "running");
     let console = team.console();
@@ -106,7 +106,7 @@ fn a_member_that_has_left_is_on_no_roll_call() {
 fn a_member_that_was_long_offline_is_not_counted_unless_it_comes_back() {
     for announcement in ["check", "announce", "emergency why"] {
         let team = Team::of(&["aoi --role leader", "mika", "ren"]);
-        drop(team.block("ren", "wait"));
+        drop(team.start_waiting("ren", "wait"));
         team.pass_minutes(15);
         team.ok(&format!("shutdown {announcement} --as aoi"));
         let called = || column(&team.json("shutdown status")["rollCall"], "name");

@@ -16,17 +16,17 @@ fn one_member_is_stopped_keeps_its_work_and_is_woken_by_its_resume() {
     mika.after_tool();
 
     team.person("stop mika it is looping").has("Stopped mika");
-    mika.before("Bash", make_command()).has("deny").has("it is looping").has(r#""continue":false"#);
-    assert_eq!(sora.before("Bash", make_command()), "");
+    mika.before_tool("Bash", make_command()).has("deny").has("it is looping").has(r#""continue":false"#);
+    assert_eq!(sora.before_tool("Bash", make_command()), "");
     assert_eq!(team.member("mika")["halt"]["reason"], "it is looping");
     assert_eq!(team.member("mika")["state"], "idle");
     assert_eq!(team.json("shutdown status")["state"], "running");
-    assert_eq!(mika.before("Bash", json!({"command": "telepathy send stopped"})), "");
+    assert_eq!(mika.before_tool("Bash", json!({"command": "telepathy send stopped"})), "");
     for way_out in ["leave", "join kai", "plan submit another"] {
         mika.shell(way_out).exits(55).says("stopped you");
     }
     mika.shell("join mika").exits(0);
-    mika.before("Bash", make_command()).has("deny");
+    mika.before_tool("Bash", make_command()).has("deny");
 
     let waker = mika.start_hook("Stop --wake", json!({}));
     team.ok("send --as ren --to mika 'are you there?'");
@@ -35,9 +35,9 @@ fn one_member_is_stopped_keeps_its_work_and_is_woken_by_its_resume() {
     team.person("resume mika").has("Resumed mika");
     // If the stop or a peer's mail had woken it, it would count fewer.
     waker.finish().exits(2).says("4 unread");
-    assert_eq!(mika.before("Write", json!({"file_path": "src/a.rs"})), "");
+    assert_eq!(mika.before_tool("Write", json!({"file_path": "src/a.rs"})), "");
     assert_eq!(column(&team.json("plan list")["plans"], "state"), ["approved"]);
-    sora.before("Write", json!({"file_path": "src/a.rs"})).has("mika has claimed");
+    sora.before_tool("Write", json!({"file_path": "src/a.rs"})).has("mika has claimed");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_stop_ends_the_turn_where_the_host_has_a_way_and_no_other_denial_does() {
             "opencode" => "edit",
             _ => "Edit",
         };
-        let edit = || mika.before(tool, json!({"file_path": "src/a.rs"}));
+        let edit = || mika.before_tool(tool, json!({"file_path": "src/a.rs"}));
         edit().has("has claimed").lacks(field);
         team.ok("shutdown emergency --as aoi why");
         edit().has("EMERGENCY").has(field);
@@ -74,7 +74,7 @@ fn a_stop_ends_the_running_command_alone_and_the_row_says_so_until_then() {
     let team = Team::of(&["ren"]);
     let mika = Session::joined(&team, "claude", "mika");
     let line = format!("cat - {}", team.home().display());
-    mika.before("Bash", json!({"command": line}));
+    mika.before_tool("Bash", json!({"command": line}));
     let start =
         |line: &str| Running::start(team.program("/bin/sh").args(["-c", line]).stdin(std::process::Stdio::piped()));
     let (mut command, mut other) = (start(&line), start("cat"));
@@ -84,6 +84,6 @@ fn a_stop_ends_the_running_command_alone_and_the_row_says_so_until_then() {
     let _waker = mika.start_hook("UserPromptSubmit --wake", json!({}));
     eventually(|| !command.is_running(), || "the command to end".into());
     assert!(other.is_running());
-    mika.hook("PostToolUseFailure", mika.call("Bash", json!({"command": line})));
+    mika.hook("PostToolUseFailure", mika.tool_call("Bash", json!({"command": line})));
     team.ok("list").has("stopped").lacks("still runs");
 }

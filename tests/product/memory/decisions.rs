@@ -27,7 +27,7 @@ fn a_decision_is_confirmed_outlasts_a_handoff_and_is_written_to_the_spec_once() 
     team.run("mem check --as mika --suggest").exits(57).says("decision_unreflected");
     team.ok("read --as mika").has("Pause work");
 
-    let agent = team.block("mika", "wait");
+    let agent = team.start_waiting("mika", "wait");
     console.command("handoff mika");
     agent.finish().says("request=hnd-001 deadline=");
     team.ok("handoff propose --as mika --request hnd-001 add --kind next --text 'Test two racing refreshes' --close-when manual");
@@ -38,7 +38,7 @@ fn a_decision_is_confirmed_outlasts_a_handoff_and_is_written_to_the_spec_once() 
     team.item_becomes(3, "open");
 
     team.ok("read --as mika");
-    drop(team.block("mika", "wait"));
+    drop(team.start_waiting("mika", "wait"));
     team.ok("join mika").has("telepathy brief");
     team.ok("brief --as mika")
         .has("Rotation is written")
@@ -85,7 +85,7 @@ fn a_confirmation_is_for_the_wording_on_screen_and_a_condition_waits_for_promoti
     console.sees("for ever").keys("\r").sees("now at revision 2");
     console.answer("for ever", "a");
     team.item_becomes(1, "recorded");
-    console.keys("4").reads("1 needs you").sees("not in the spec yet").keys("p");
+    console.keys("4").sees_settled("1 needs you").sees("not in the spec yet").keys("p");
     team.item_becomes(1, "closed");
     console.sees_no_request();
 }

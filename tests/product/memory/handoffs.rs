@@ -57,7 +57,7 @@ fn the_brief_warns_after_a_session_that_was_cut_short() {
     let team = Team::of(&["mika"]);
     team.ok("mem now --as mika work");
     team.ok("brief --as mika").lacks("may be old");
-    drop(team.block("mika", "wait"));
+    drop(team.start_waiting("mika", "wait"));
     team.ok("join mika");
     team.ok("brief --as mika").has("may be old");
     team.ok("mem now --as mika finished");

@@ -7,7 +7,7 @@ use crate::support::*;
 fn only_ones_own_session_is_listed_or_touched() {
     let tmux = Tmux::with(&["mika"]);
     let pane = tmux.bot("bot");
-    let elsewhere = tmux.mux("new-session -d -s other -P -F '#{pane_id}' bash repl.sh far 'solo> ' 'Agent: '");
+    let elsewhere = tmux.run_tmux("new-session -d -s other -P -F '#{pane_id}' bash repl.sh far 'solo> ' 'Agent: '");
     let panes = tmux.json("pane list")["panes"].take();
     assert_eq!(
         (column(&panes, "id"), column(&panes, "member")),
@@ -17,7 +17,7 @@ fn only_ones_own_session_is_listed_or_touched() {
     tmux.fails(&format!("pane read {}", elsewhere.trim()), 52);
     tmux.fails(&format!("pane attach twin {pane} --kind quorum"), 54);
 
-    tmux.mux(&format!("move-window -s {pane} -t other:"));
+    tmux.run_tmux(&format!("move-window -s {pane} -t other:"));
     assert_eq!(tmux.json("send --as mika --to bot hello")["notTyped"][0]["hindrance"], "gone");
     assert!(tmux.log("bot").is_empty());
 }
@@ -43,12 +43,12 @@ fn shells_the_console_and_bad_patterns_are_refused() {
 fn text_never_lands_in_the_shell_that_an_agent_leaves_behind() {
     let tmux = Tmux::with(&["mika"]);
     let pane = tmux.window("env 'PS1=solo> ' bash --norc", "solo>");
-    tmux.mux(&format!("send-keys -t {pane} 'bash repl.sh bot solo\\>\\  Agent:' Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} 'bash repl.sh bot solo\\>\\  Agent:' Enter"));
     tmux.shows(&pane, "Agent:\nsolo>");
-    tmux.mux(&format!("send-keys -t {pane} first Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} first Enter"));
     tmux.receives("bot", "first");
     tmux.ok(&format!("pane attach bot {pane} --kind quorum"));
-    tmux.mux(&format!("send-keys -t {pane} /exit Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} /exit Enter"));
     tmux.until("list", "/members/1/state", "offline");
 
     tmux.ok("send --as mika --to bot 'x; touch owned'").has("runs another program");
@@ -70,20 +70,20 @@ fn a_dialog_half_written_input_and_copy_mode_keep_mail_queued() {
     tmux.ok("send --as mika --to bot @dialog");
     tmux.shows(&pane, "[y/N]");
     assert_eq!(refused("y"), "no_prompt");
-    tmux.mux(&format!("send-keys -t {pane} n Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} n Enter"));
     tmux.shows(&pane, "n\nsolo>");
-    tmux.mux(&format!("send-keys -t {pane} {}", "x".repeat(150)));
+    tmux.run_tmux(&format!("send-keys -t {pane} {}", "x".repeat(150)));
     tmux.shows(&pane, "xxx\nxxx");
     assert_eq!(refused("two"), "half_written");
-    tmux.mux(&format!("send-keys -t {pane} C-u @silent Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} C-u @silent Enter"));
     tmux.shows(&pane, "@silent\nsolo>");
-    tmux.mux(&format!("copy-mode -t {pane}"));
+    tmux.run_tmux(&format!("copy-mode -t {pane}"));
     assert_eq!(refused("three"), "copy_mode");
     assert_eq!(tmux.log("bot"), ["【mika→bot】@dialog", "dialog: n", "@silent"]);
 
     let console = tmux.console();
     console.keys("i@bot mine\r").sees("Not typed to bot: its pane is in copy mode").sees("mail waits: copy mode");
-    tmux.mux(&format!("send-keys -t {pane} -X cancel"));
+    tmux.run_tmux(&format!("send-keys -t {pane} -X cancel"));
     tmux.receives("bot", "three");
     assert_eq!(tmux.log("bot")[3..], ["【user→bot】mine", "【mika→bot】y", "【mika→bot】two", "【mika→bot】three"]);
 }
@@ -134,7 +134,7 @@ fn senders_never_interleave() {
 fn a_line_left_by_a_dead_sender_is_submitted_once() {
     let tmux = Tmux::with(&["mika"]);
     let pane = tmux.bot("bot");
-    tmux.mux(&format!("send-keys -t {pane} -l 【mika→bot】hello"));
+    tmux.run_tmux(&format!("send-keys -t {pane} -l 【mika→bot】hello"));
     tmux.shows(&pane, "hello");
     tmux.ok("send --as mika --to bot hello");
     tmux.shows(&pane, "heard 1");
@@ -166,7 +166,7 @@ fn start_and_close_follow_the_profile_which_may_be_the_users_own() {
 fn a_console_outside_tmux_lists_attaches_and_jumps() {
     let mut tmux = Tmux::with(&["mika"]);
     let pane = tmux.window("bash repl.sh bot 'solo> ' 'Agent: '", "solo>");
-    tmux.mux("new-session -d -s other bash repl.sh far 'solo> ' 'Agent: '");
+    tmux.run_tmux("new-session -d -s other bash repl.sh far 'solo> ' 'Agent: '");
     tmux.leave_tmux();
     tmux.fails("pane list", 55);
     let console = tmux.console();
@@ -175,5 +175,5 @@ fn a_console_outside_tmux_lists_attaches_and_jumps() {
     console.command(&format!("attach bot {pane} quorum")).sees("Attached bot");
     console.command("attach far other:0.0").sees("Attached far");
     console.command("jump bot").sees("Selected pane");
-    assert_eq!(tmux.mux("display-message -p -t work: '#{pane_id}'").trim(), pane);
+    assert_eq!(tmux.run_tmux("display-message -p -t work: '#{pane_id}'").trim(), pane);
 }

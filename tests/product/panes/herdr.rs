@@ -20,9 +20,9 @@ fn a_shell_is_never_attached_and_gets_no_mail_when_its_program_has_ended() {
     tmux.window("env 'PS1=❯ ' bash --norc", "❯");
     tmux.fails("pane attach bot w1:p1 --kind plain", 55)["message"].to_string().has("runs a shell");
 
-    tmux.mux("send-keys -t %1 'bash repl.sh bot ❯\\  ●' Enter");
+    tmux.run_tmux("send-keys -t %1 'bash repl.sh bot ❯\\  ●' Enter");
     eventually(|| tmux.run("pane attach bot w1:p1 --kind plain").code == Some(0), || herdr_calls(&tmux));
-    tmux.mux("send-keys -t %1 C-d");
+    tmux.run_tmux("send-keys -t %1 C-d");
     eventually(|| tmux.member("bot")["online"] == false, || herdr_calls(&tmux));
     assert_eq!(tmux.json("send --as mika --to bot '; touch ran'")["notTyped"][0]["hindrance"], "replaced");
     herdr_calls(&tmux).lacks("send-text");

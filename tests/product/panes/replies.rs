@@ -51,7 +51,7 @@ fn ask_is_fooled_neither_by_its_echo_nor_by_an_earlier_turn() {
     tmux.pass_minutes(1);
     tmux.ok("pane ask bot third --as mika").has("│ bot heard 3");
     assert_eq!(chat(&tmux, "mika", "bot"), ["bot heard 1", "bot heard 3"]);
-    assert!(tmux.read("mika").is_empty());
+    assert!(tmux.read_mail("mika").is_empty());
 }
 
 #[test]
@@ -84,12 +84,12 @@ fn mail_never_joins_keys_that_were_typed_ahead() {
         tmux.ok(&format!("pane attach bot {} --kind quorum", if in_herdr { "w1:p1" } else { &pane }));
         tmux.ok("send --as mika --to bot @stall");
         tmux.receives("bot", "@stall");
-        tmux.mux(&format!("send-keys -t {pane} mine"));
+        tmux.run_tmux(&format!("send-keys -t {pane} mine"));
         tmux.shows(&pane, "mine");
         tmux.write("go", "");
         eventually(|| tmux.screen(&pane).trim_end().ends_with("solo>"), || tmux.screen(&pane));
         assert_eq!(tmux.json("send --as mika --to bot next")["notTyped"][0]["hindrance"], "half_written");
-        tmux.mux(&format!("send-keys -t {pane} Enter"));
+        tmux.run_tmux(&format!("send-keys -t {pane} Enter"));
         tmux.shows(&pane, "heard 2");
         tmux.ok("send --as mika --to bot then");
         tmux.receives("bot", "then");
@@ -114,7 +114,7 @@ fn typing_in_the_pane_ends_an_ask() {
             eventually(|| tmux.screen(&pane).trim_end().ends_with("solo>"), || tmux.screen(&pane));
         }
         let type_on = || {
-            tmux.mux(&format!("send-keys -t {pane} x"));
+            tmux.run_tmux(&format!("send-keys -t {pane} x"));
             !asking.is_running()
         };
         eventually(type_on, || "the ask to end".into());
@@ -123,7 +123,7 @@ fn typing_in_the_pane_ends_an_ask() {
     tmux.write("go", "");
     tmux.shows("%2", "at last");
     assert_eq!(tmux.json("send --as mika --to busy next")["notTyped"][0]["hindrance"], "half_written");
-    tmux.mux("send-keys -t %2 Enter");
+    tmux.run_tmux("send-keys -t %2 Enter");
     tmux.shows("%2", "heard 2");
     tmux.ok("send --as mika --to busy then");
     assert_eq!(tmux.log("busy")[2], "【mika→busy】next");
@@ -136,17 +136,17 @@ fn a_panes_own_line_becomes_one_message_and_old_ones_none() {
     let tmux = Tmux::with(&["mika", "ren"]);
     tmux.write("bot.say", "【bot→ren】done\n");
     let pane = tmux.window("bash repl.sh bot 'solo> ' 'Agent: '", "solo>");
-    tmux.mux(&format!("send-keys -t {pane} @say Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} @say Enter"));
     tmux.shows(&pane, "done\nsolo>");
     tmux.ok(&format!("pane attach bot {pane} --kind quorum"));
     let _consoles = [tmux.console(), tmux.console()];
 
-    tmux.mux(&format!("send-keys -t {pane} @say Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} @say Enter"));
     tmux.until("unread --as ren", "/messages/0/text", "done");
     tmux.ok("send --as mika --to bot @say");
     tmux.until("unread --as mika", "/messages/0/text", "saying");
     tmux.ok("pane ask bot anything --as mika");
-    assert_eq!(tmux.read("ren"), ["done", "done"]);
+    assert_eq!(tmux.read_mail("ren"), ["done", "done"]);
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn a_pane_that_runs_the_cli_is_itself_and_replies_once() {
     assert_eq!(tmux.json("send --as mika --to bot go")["message"]["id"], 3);
     eventually(|| tmux.log("bot") == ["55", "0", "55"], || format!("{:?}", tmux.log("bot")));
     tmux.ok("send --as mika --to bot again");
-    assert_eq!(tmux.read("mika"), ["hello"]);
+    assert_eq!(tmux.read_mail("mika"), ["hello"]);
 }
 
 #[test]
@@ -171,14 +171,14 @@ fn a_verbatim_forward_is_refused_either_way() {
     let tmux = Tmux::with(&["mika", "ren"]);
     tmux.bot("bot");
     tmux.ok("send --as ren --to mika 'The cache is stale again'");
-    tmux.read("mika");
+    tmux.read_mail("mika");
     tmux.fails("pane send bot 'The cache is stale again' --as mika", 55)["hint"].as_str().unwrap().has("Summarise");
 
     tmux.write("bot.say", "【bot→ren】@say the staging database is down\n");
     let _console = tmux.console();
     tmux.ok("pane send bot '@say the staging database is down' --as mika");
     tmux.receives("bot", "Summarise it in your own words");
-    assert!(tmux.read("ren").is_empty());
+    assert!(tmux.read_mail("ren").is_empty());
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn after_three_round_trips_mail_is_held_until_the_person_lets_it_continue() {
     tmux.write("one.peer", "two");
     tmux.write("two.peer", "one");
     let console = tmux.console();
-    tmux.mux(&format!("send-keys -t {pane} @ping Enter"));
+    tmux.run_tmux(&format!("send-keys -t {pane} @ping Enter"));
     console.sees("1 need");
     assert_eq!((tmux.log("one").len(), tmux.log("two").len()), (4, 3));
 
@@ -203,7 +203,7 @@ fn after_three_round_trips_mail_is_held_until_the_person_lets_it_continue() {
 fn a_late_reply_goes_to_its_own_question_and_a_wait_needs_no_console() {
     let tmux = Tmux::with(&["mika", "ren"]);
     tmux.bot("bot");
-    let first = tmux.block("mika", "--json pane ask bot @late");
+    let first = tmux.start_waiting("mika", "--json pane ask bot @late");
     tmux.receives("bot", "@late");
     assert_eq!(tmux.json("send --as ren --to bot second")["notTyped"][0]["hindrance"], "busy");
     tmux.write("go", "");

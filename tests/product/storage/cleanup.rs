@@ -59,7 +59,7 @@ fn a_retired_member_is_out_of_the_way_until_its_next_command() {
     assert!(!team.mailbox().join("presence/3.seen").exists());
     team.console().sees("+1 offline for days");
 
-    assert_eq!(team.read("mika"), ["for your return"]);
+    assert_eq!(team.read_mail("mika"), ["for your return"]);
     assert_eq!(roster(&team), ["mika", "ren"]);
     team.pass_minutes(TWO_DAYS);
     assert!(roster(&team).is_empty());
@@ -79,7 +79,7 @@ fn a_member_whose_host_runs_never_retires() {
 fn a_removed_member_leaves_no_files() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("send --as ren --to mika hello");
-    team.read("mika");
+    team.read_mail("mika");
     let left =
         || ["presence/3.seen", "presence/retired/3", "locks/mail-3"].map(|file| team.mailbox().join(file).exists());
     assert_eq!(left(), [true, false, true]);

@@ -98,7 +98,7 @@ fn a_stalled_lock_holder_gives_an_error_and_does_not_freeze_the_console() {
 fn a_deleted_mailbox_is_reported_its_replacement_followed_and_the_draft_kept() {
     let team = Team::of(&["mika"]);
     let console = team.console();
-    let waiter = team.block("mika", "wait");
+    let waiter = team.start_waiting("mika", "wait");
     console.keys("imy draft").sees("my draft");
     fs::rename(team.mailbox(), team.home().join("gone")).unwrap();
     waiter.finish().exits(1).says("deleted or replaced");
@@ -122,10 +122,10 @@ fn mail_keeps_its_order_and_waits_end_when_the_clock_is_set_back() {
     team.ok("plan submit --as ren 'Rotate tokens'");
     team.pass_minutes(-3 * 24 * 60);
     team.ok("send --as ren --to mika second");
-    assert_eq!(team.read("mika"), ["first", "second"]);
+    assert_eq!(team.read_mail("mika"), ["first", "second"]);
     team.run("wait --as mika --timeout 0.2").exits(3);
     assert_eq!(team.member("ren")["online"], true);
-    let (waiter, console) = (team.block("ren", "plan wait pln-001"), team.console());
+    let (waiter, console) = (team.start_waiting("ren", "plan wait pln-001"), team.console());
     console.answer("Rotate tokens", "a");
     waiter.finish().exits(0);
 }
@@ -160,11 +160,11 @@ impl<'t> Namespace<'t> {
     }
 
     fn argv(&self, program: &str) -> Vec<String> {
-        words(&format!("nsenter -t {} -U -m --preserve-credentials '{program}'", self.process.child.id()))
+        split_arguments(&format!("nsenter -t {} -U -m --preserve-credentials '{program}'", self.process.child.id()))
     }
 
     fn start(&self, program: &str, line: &str) -> Running {
-        Running::start(self.team.program("env").args(self.argv(program)).args(words(line)))
+        Running::start(self.team.program("env").args(self.argv(program)).args(split_arguments(line)))
     }
 
     fn run(&self, program: &str, line: &str) -> Outcome {

@@ -35,7 +35,7 @@ fn an_open_prompt_shows_its_key_and_nothing_has_it_once_the_prompt_is_closed() {
     let console = team.console();
     let command = format!("API_KEY={KEY} make");
     for answer in [Some("a"), Some("x\r"), None] {
-        mika.before("Bash", json!({"command": command}));
+        mika.before_tool("Bash", json!({"command": command}));
         let mut asking = mika.start_hook("PermissionRequest", prompt_with_rule(&command));
         console.opens(&command);
         team.ok("backup --force copy.db");
@@ -160,7 +160,7 @@ fn the_mailbox_and_the_state_folder_are_private_in_a_folder_that_is_not() {
     fs::create_dir_all(team.mailbox()).unwrap();
     fs::set_permissions(team.mailbox(), Permissions::from_mode(0o755)).unwrap();
     let mika = Session::joined(&team, "claude", "mika");
-    mika.before("Write", json!({"file_path": team.home().join("a.rs")}));
+    mika.before_tool("Write", json!({"file_path": team.home().join("a.rs")}));
     team.pipe("hook claude PreToolUse", "{").exits(0);
     let console = team.console();
     console.keys("ihalf a thought");

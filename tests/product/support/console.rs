@@ -150,7 +150,7 @@ impl Console {
 
     /// Waits until `text` has stayed on screen for long enough to be answered.
     #[track_caller]
-    pub fn reads(&self, text: &str) -> &Self {
+    pub fn sees_settled(&self, text: &str) -> &Self {
         eventually(|| self.settled().contains(text), || format!("{text:?} to stay on this screen:\n{}", self.screen()));
         self
     }

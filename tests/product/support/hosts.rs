@@ -53,7 +53,7 @@ impl<'t> Session<'t> {
     }
 
     /// A hook's input for a tool call.
-    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+    pub fn tool_call(&self, tool: &str, arguments: Value) -> Value {
         match self.host {
             "copilot" => json!({"toolName": tool, "toolArgs": arguments}),
             _ => json!({"tool_name": tool, "tool_input": arguments}),
@@ -62,18 +62,18 @@ impl<'t> Session<'t> {
 
     /// Starts the hook of a permission prompt for a shell command.
     pub fn ask_to_run(&self, command: &str) -> Running {
-        self.start_hook("PermissionRequest", self.call("Bash", json!({"command": command})))
+        self.start_hook("PermissionRequest", self.tool_call("Bash", json!({"command": command})))
     }
 
     /// Runs the hook that comes before a tool call, and returns what it printed.
     #[track_caller]
-    pub fn before(&self, tool: &str, arguments: Value) -> String {
-        self.hook(events(self.host).before_tool, self.call(tool, arguments))
+    pub fn before_tool(&self, tool: &str, arguments: Value) -> String {
+        self.hook(events(self.host).before_tool, self.tool_call(tool, arguments))
     }
 
     #[track_caller]
     pub fn after_tool(&self) -> String {
-        self.hook(events(self.host).after_tool, self.call("Read", json!({})))
+        self.hook(events(self.host).after_tool, self.tool_call("Read", json!({})))
     }
 
     /// A command in the session's shell.

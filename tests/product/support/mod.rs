@@ -35,7 +35,7 @@ pub fn eventually(mut check: impl FnMut() -> bool, describe: impl FnOnce() -> St
 }
 
 /// Splits a command line at spaces, keeping 'quoted' parts whole.
-pub fn words(line: &str) -> Vec<String> {
+pub fn split_arguments(line: &str) -> Vec<String> {
     let parts = line.split('\'').enumerate();
     let split = parts.flat_map(|(at, part)| {
         if at % 2 == 1 { vec![part] } else { part.split(' ').filter(|word| !word.is_empty()).collect() }
@@ -48,7 +48,7 @@ fn temporary_folder() -> PathBuf {
     std::env::temp_dir().canonicalize().unwrap()
 }
 
-/// Most methods take a `line`: the arguments of `telepathy`, which [`words`] splits.
+/// Most methods take a `line`: the arguments of `telepathy`, which [`split_arguments`] splits.
 pub struct Team {
     home: tempfile::TempDir,
     skew_seconds: AtomicI64,
@@ -113,7 +113,7 @@ impl Team {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.program(CLI);
-        command.args(words(line));
+        command.args(split_arguments(line));
         command
     }
 
@@ -163,7 +163,7 @@ impl Team {
 
     /// Reads a member's mail, and returns the texts.
     #[track_caller]
-    pub fn read(&self, name: &str) -> Vec<String> {
+    pub fn read_mail(&self, name: &str) -> Vec<String> {
         column(&self.json(&format!("read --as {name}"))["messages"], "text")
     }
 
@@ -179,7 +179,7 @@ impl Team {
 
     /// Starts a command that blocks, and returns once `name` shows as waiting.
     #[track_caller]
-    pub fn block(&self, name: &str, line: &str) -> Running {
+    pub fn start_waiting(&self, name: &str, line: &str) -> Running {
         let running = self.start(&format!("{line} --as {name}"));
         eventually(|| self.member(name)["state"] == "waiting", || format!("{name} to wait: {}", running.output()));
         running
@@ -226,7 +226,11 @@ impl Team {
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
         let mut git = self.program("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(words(line)).run().exits(0).out
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+            .args(split_arguments(line))
+            .run()
+            .exits(0)
+            .out
     }
 
     /// A team whose home folder is a repository, on main.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Run, Team, eventually, words};
+use super::{Run, Team, eventually, split_arguments};
 
 /// A team whose commands run as if in the first pane of the session `work`.
 pub struct Tmux {
@@ -20,8 +20,8 @@ impl Tmux {
     pub fn with(members: &[&str]) -> Self {
         let mut tmux = Self { team: Team::of(&[]) };
         tmux.write("repl.sh", include_str!("repl.sh"));
-        tmux.mux("new-session -d -s work -x 100 -y 40 sleep 600");
-        let own = tmux.mux("display-message -p -t work '#{socket_path},#{pid},0'");
+        tmux.run_tmux("new-session -d -s work -x 100 -y 40 sleep 600");
+        let own = tmux.run_tmux("display-message -p -t work '#{socket_path},#{pid},0'");
         tmux.team.extra_env = vec![("TMUX", own.trim().into()), ("TMUX_PANE", "%0".into())];
         for member in members {
             tmux.ok(&format!("join {member}"));
@@ -80,14 +80,19 @@ impl Tmux {
 
     /// Runs a tmux command on this server.
     #[track_caller]
-    pub fn mux(&self, line: &str) -> String {
-        self.program("tmux").args(["-u", "-f", "/dev/null", "-S", &self.socket()]).args(words(line)).run().exits(0).out
+    pub fn run_tmux(&self, line: &str) -> String {
+        self.program("tmux")
+            .args(["-u", "-f", "/dev/null", "-S", &self.socket()])
+            .args(split_arguments(line))
+            .run()
+            .exits(0)
+            .out
     }
 
     /// Runs a command in a new window, and returns its pane once that shows `text`.
     #[track_caller]
     pub fn window(&self, command: &str, text: &str) -> String {
-        let pane = self.mux(&format!("new-window -d -t work: -P -F '#{{pane_id}}' {command}")).trim().to_owned();
+        let pane = self.run_tmux(&format!("new-window -d -t work: -P -F '#{{pane_id}}' {command}")).trim().to_owned();
         self.shows(&pane, text);
         pane
     }
@@ -101,7 +106,7 @@ impl Tmux {
     }
 
     pub fn screen(&self, pane: &str) -> String {
-        self.mux(&format!("capture-pane -p -t {pane}"))
+        self.run_tmux(&format!("capture-pane -p -t {pane}"))
     }
 
     #[track_caller]

@@ -44,7 +44,7 @@ fn claims_end_on_release_leave_a_confirmed_shutdown_or_half_an_hour_offline() {
     team.fails("release --as a b.rs", 52);
     team.ok("release --as a a.rs");
     team.ok("leave --as b");
-    drop(team.block("c", "wait"));
+    drop(team.start_waiting("c", "wait"));
     team.pass_minutes(29);
     team.ok("shutdown announce --as aoi");
     assert_eq!(claimed(&team), ["c.rs", "d.rs"]);

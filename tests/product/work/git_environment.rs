@@ -25,7 +25,7 @@ fn git(team: &Team, folder: &str, line: &str) -> String {
     for (name, _) in &team.extra_env {
         git.env_remove(name);
     }
-    git.current_dir(team.home().join(folder)).args(words(line)).run().exits(0).out
+    git.current_dir(team.home().join(folder)).args(split_arguments(line)).run().exits(0).out
 }
 
 fn commit(team: &Team, folder: &str) {

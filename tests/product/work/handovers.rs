@@ -79,11 +79,11 @@ fn the_board_hands_over_work_that_has_begun_once_its_command_has_ended() {
     let team = Team::of(&[]);
     let mika = at_work(&team);
     let call = json!({"command": "make"});
-    mika.before("Bash", call.clone());
+    mika.before_tool("Bash", call.clone());
     let console = team.console();
     console.keys("3").sees("Add the cart").keys("@").sees("Give tsk-001").keys("ren\r").sees("mika is stopping");
     assert_eq!(team.json("task show 1")["task"]["owner"], "mika");
-    mika.hook("PostToolUse", mika.call("Bash", call));
+    mika.hook("PostToolUse", mika.tool_call("Bash", call));
     console.sees("ren has taken over");
     let task = &team.json("task show 1")["task"];
     assert_eq!([&task["owner"], &task["state"], &task["plan"]], ["ren", "doing", "pln-001"]);

@@ -7,10 +7,6 @@ use crate::support::*;
 
 /// Running the product.
 impl Team {
-    pub(super) fn run_in(&self, folder: &str, line: &str) -> Outcome {
-        self.command(line).current_dir(self.home().join(folder)).run()
-    }
-
     #[track_caller]
     pub(super) fn ok_in(&self, folder: &str, line: &str) -> String {
         self.run_in(folder, line).exits(0).out
@@ -108,11 +104,6 @@ impl Team {
 
 /// Files.
 impl Team {
-    #[track_caller]
-    pub(super) fn read_file(&self, path: &str) -> String {
-        fs::read_to_string(self.home().join(path)).unwrap()
-    }
-
     pub(super) fn has_file(&self, path: &str) -> bool {
         self.home().join(path).exists()
     }

@@ -64,13 +64,13 @@ fn one_bad_line_adds_nothing_and_wakes_nobody() {
         refused.to_string().has("line 2: ").has(message);
     }
     team.pipe("task import - --as mika", "- no box").exits(0).says("no open box");
-    assert_eq!((titles(&team).len(), team.read("ren").len()), (0, 0));
+    assert_eq!((titles(&team).len(), team.read_mail("ren").len()), (0, 0));
 }
 
 #[test]
 fn a_waiting_member_gets_no_task_that_a_later_line_blocks() {
     let team = Team::of(&["mika"]);
-    let waiting = team.block("mika", "task next --wait");
+    let waiting = team.start_waiting("mika", "task next --wait");
     team.write("todo.md", "- [ ] Second // after 2\n- [ ] First");
     team.person("import ~/todo.md");
     waiting.finish().exits(0).says("First");

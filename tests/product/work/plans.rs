@@ -24,12 +24,12 @@ fn the_verdict_is_mail_for_an_author_who_was_not_waiting() {
 fn an_author_has_one_plan_in_force() {
     let team = Team::of(&["mika", "ren"]);
     let approve = |arguments: &str, text: &str| {
-        let waiting = team.block("mika", &format!("plan submit --wait {arguments} '{text}'"));
+        let waiting = team.start_waiting("mika", &format!("plan submit --wait {arguments} '{text}'"));
         team.approve(text);
         waiting.finish().exits(0);
     };
     approve("", "first plan");
-    assert!(team.read("mika").is_empty(), "a verdict that was printed is not mailed again");
+    assert!(team.read_mail("mika").is_empty(), "a verdict that was printed is not mailed again");
     approve("", "second plan");
     assert_eq!((team.state_of("plan", 1), team.state_of("plan", 2)), (json!("done"), json!("approved")));
 

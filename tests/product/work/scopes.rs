@@ -27,7 +27,7 @@ fn paths_and_overlaps_stand_above_the_text_and_approval_claims_the_free_ones() {
 
     let console = team.console();
     console.keys("w").sees("Paths: src/auth, docs, tests").sees("Overlaps sora in the same checkout: tests/cart.rs");
-    console.reads("Overlaps ren in the same checkout: docs/api.md").keys("a");
+    console.sees_settled("Overlaps ren in the same checkout: docs/api.md").keys("a");
     team.ok("plan wait pln-001 --as mika").has("docs/api.md, claimed by ren");
     assert_eq!(claimed_by(&team, "mika"), ["notes", "src/auth", "tests"]);
     assert_eq!(claimed_by(&team, "ren"), ["docs/api.md"]);
@@ -42,7 +42,7 @@ fn the_gate_denies_edits_outside_the_paths_until_a_revision_is_approved() {
     team.git("worktree add -q .trees/second");
     team.repository("src/vendored");
     let mika = Session::joined(&team, "claude", "mika");
-    let edit = |file: &str| mika.before("Write", json!({"file_path": file}));
+    let edit = |file: &str| mika.before_tool("Write", json!({"file_path": file}));
     mika.shell("plan submit --path src 'Rotate the keys'").exits(0);
     approve(&team, "Rotate the keys");
     assert_eq!(edit("README.md"), "", "paths bind only with the gate on");
@@ -61,7 +61,7 @@ fn the_gate_denies_edits_outside_the_paths_until_a_revision_is_approved() {
     mika.shell("plan submit --revises pln-001 --path README.md 'Only the manual'").exits(0);
     edit("README.md").has("Denied");
     let console = team.console();
-    console.keys("w").sees("No longer: src").reads("Paths: README.md (new)").keys("a");
+    console.keys("w").sees("No longer: src").sees_settled("Paths: README.md (new)").keys("a");
     mika.shell("plan wait pln-001").exits(0);
     assert_eq!(edit("README.md"), "");
     edit("src/a.rs").has("outside the paths");
@@ -81,11 +81,11 @@ fn paths_hold_outside_git_and_a_plan_without_any_sets_no_limit() {
     let from_inside =
         json!({"cwd": team.home().join("資料"), "tool_name": "Write", "tool_input": {"file_path": "a.md"}});
     assert_eq!(mika.hook("PreToolUse", from_inside), "");
-    mika.before("Write", json!({"file_path": "a.md"})).has("outside the paths");
+    mika.before_tool("Write", json!({"file_path": "a.md"})).has("outside the paths");
 
     mika.shell("plan submit 'Do it all'").exits(0);
     approve(&team, "Do it all");
-    assert_eq!(mika.before("Write", json!({"file_path": "a.md"})), "");
+    assert_eq!(mika.before_tool("Write", json!({"file_path": "a.md"})), "");
     assert!(claimed_by(&team, "mika").is_empty());
 }
 

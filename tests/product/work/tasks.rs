@@ -22,12 +22,12 @@ fn a_task_is_ready_once_those_before_it_are_done() {
     team.run("task next --as aoi").exits(3).says("1 blocked, 2 doing");
 
     team.ok("task done 1 --as mika");
-    let waiting = team.block("mika", "task next --wait");
+    let waiting = team.start_waiting("mika", "task next --wait");
     team.ok("task done 2 --as ren");
     waiting.finish().exits(0).says("tsk-003");
     assert_eq!(states(&team), ["done", "done", "doing"]);
     assert_eq!(column(&team.json("task list")["tasks"], "owner"), ["mika"]);
-    assert_eq!(team.read("mika"), [""; 0], "an offer that was taken up is no longer mail");
+    assert_eq!(team.read_mail("mika"), [""; 0], "an offer that was taken up is no longer mail");
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_role_or_an_owner_keeps_a_task_from_others() {
     team.ok("task add --as aoi Draw --role designer").has("No member has the role designer");
     team.fails("task take 1 --as ren", 55);
     team.fails("task take 2 --as mika", 54);
-    team.read("ren")[0].has("tsk-002 Build").has("in release mode");
+    team.read_mail("ren")[0].has("tsk-002 Build").has("in release mode");
     assert_eq!(team.member("ren")["status"]["assignment"], "tsk-002 Build");
     assert_eq!(team.json("task next --as ren")["task"]["id"], "tsk-002");
     assert_eq!(team.json("task next --as mika")["task"]["id"], "tsk-001");
@@ -63,7 +63,7 @@ fn a_role_or_an_owner_keeps_a_task_from_others() {
 fn a_member_with_an_unfinished_task_is_not_after_work() {
     let team = Team::of(&["aoi --role leader", "ren"]);
     team.ok("task add --as aoi Build --for ren");
-    team.read("ren");
+    team.read_mail("ren");
     team.ok("status --as ren --done");
     assert_eq!(team.run("--json wait --timeout 0 --as ren").exits(3).json()["phase"], "during_work");
     team.ok("task done 1 --as ren");
@@ -96,9 +96,9 @@ fn a_ready_task_wakes_its_owner_or_one_suitable_idle_member() {
     assert_eq!(unread(), [0, 0]);
 
     team.ok("task add --as aoi Ship --for sora --after 2");
-    team.read("sora")[0].has("It comes after tsk-002");
+    team.read_mail("sora")[0].has("It comes after tsk-002");
     team.ok("task done 2 --as ren");
-    team.read("sora")[0].has("Your task is ready: tsk-003");
+    team.read_mail("sora")[0].has("Your task is ready: tsk-003");
     assert_eq!(unread(), [0, 0]);
 }
 
@@ -114,10 +114,10 @@ fn the_person_decides_about_a_dead_owners_task_and_its_late_result_is_kept() {
     team.ok("whoami --as ren");
     team.choose("mika is offline, and has tsk-001", "ren").has("Answered");
     assert_eq!(team.json("task show 1")["task"]["owner"], "ren");
-    team.read("ren")[0].has("Your task: tsk-001");
+    team.read_mail("ren")[0].has("Your task: tsk-001");
 
     team.ok("join mika");
-    team.read("mika")[0].has("no longer yours");
+    team.read_mail("mika")[0].has("no longer yours");
     team.fails("task done 1 --as mika 'The keys are in vault two'", 54)["hint"].to_string().has("kept as message");
     team.ok("history --as mika").has("The keys are in vault two");
     assert_eq!(states(&team), ["ready", "blocked"]);

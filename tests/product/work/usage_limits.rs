@@ -46,7 +46,7 @@ fn a_retry_can_wait_for_the_reset_and_an_answer_of_the_model_lifts_the_limit() {
     team.tick();
     assert_eq!(team.member("mika")["unread"], 1);
     mika.hook("UserPromptSubmit", json!({})).has("Try again");
-    mika.before("Read", json!({}));
+    mika.before_tool("Read", json!({}));
     assert_eq!(limited_hosts(&team), "");
 }
 

@@ -23,7 +23,7 @@ fn a_file_is_viewed_once_all_its_changes_were_on_screen_and_accepting_asks_about
     console.keys("]").sees("renamed from old.rs").sees("3/4 viewed").keys("]").sees("A generated file");
 
     let other = team.console();
-    other.keys("w").sees("has waited").reads("3/4 viewed");
+    other.keys("w").sees("has waited").sees_settled("3/4 viewed");
     console.quit();
     other.keys("]]]]").sees("folded").keys("\r").sees("pinned<U+200B>").sees("4/4 viewed");
     other.keys("a");
@@ -87,7 +87,7 @@ fn keys_typed_ahead_move_but_do_not_answer() {
     team.write("shop/a.rs", "two\n");
     hand_in(&team, "shop");
     let console = Console::open(&team, &[TUI], (120, 30), &[]);
-    console.until("the first frame", |screen| !screen.trim().is_empty()).keys("w]a").reads("1 + two");
+    console.until("the first frame", |screen| !screen.trim().is_empty()).keys("w]a").sees_settled("1 + two");
     console.does_not_see("Confirm");
     assert_eq!(team.json("review show 1")["review"]["state"], "pending");
 }

@@ -22,7 +22,7 @@ fn a_check_is_watched_while_it_runs_and_one_key_lands_the_work() {
     team.write("shop/c.txt", "later\n");
     commit(&team, "shop");
     console.opens("passed on main").sees("main has moved by 1 commit since");
-    console.keys("]").reads("1/1 viewed").sees("a accept and land").keys("a").sees("Landed rev-001 in main");
+    console.keys("]").sees_settled("1/1 viewed").sees("a accept and land").keys("a").sees("Landed rev-001 in main");
 }
 
 #[test]
@@ -34,14 +34,14 @@ fn after_a_repair_in_the_queue_only_the_repair_is_shown() {
     let console = team.console();
     console.opens("This is not checked. :check COMMAND sets a check");
     console.command("check test -e c.txt || ! test -e b.txt").sees("When should it run?").keys("jy");
-    console.sees("runs after accepting").keys("]").sees("1/2 viewed").keys("]").reads("2/2 viewed").keys("a");
+    console.sees("runs after accepting").keys("]").sees("1/2 viewed").keys("]").sees_settled("2/2 viewed").keys("a");
     console.opens("(●) Land it in main, and from now on whatever I accept").keys("a");
 
     team.until("review show rev-001", "/review/state", "changes_requested");
     team.write("feat/c.txt", "the repair\n");
     hand_in(&team, "feat");
     console.opens("1 file changed since round 1").sees("c.txt").does_not_see("a.txt");
-    console.keys("]").reads("3/3 viewed").sees("the repair").keys("a").sees("Landed rev-001 in main");
+    console.keys("]").sees_settled("3/3 viewed").sees("the repair").keys("a").sees("Landed rev-001 in main");
 }
 
 #[test]

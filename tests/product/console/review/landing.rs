@@ -19,12 +19,12 @@ fn the_message_is_shown_and_edited_and_the_landing_is_a_line_with_its_commit() {
     let console = team.console();
     console.opens("Lands in main as: work").sees("m message").keys("m").sees("Commit message of rev-001");
     console.keys(" on keys\n\n毎日回す\r").sees("Lands in main as: work on keys").sees("Saved the commit message");
-    console.keys("]").reads("1/1 viewed").keys("AWell done\r").sees("Accepted rev-001");
+    console.keys("]").sees_settled("1/1 viewed").keys("AWell done\r").sees("Accepted rev-001");
 
     console.opens("You accepted this work").sees("1/1 viewed").sees("毎日回す").sees("Merges cleanly into main");
-    console.keys("m。\r").reads("Saved the commit message").keys("AThanks\r").sees("✓ Landed in main as ");
+    console.keys("m。\r").sees_settled("Saved the commit message").keys("AThanks\r").sees("✓ Landed in main as ");
     assert_eq!(team.git("-C shop log -1 --format=%B").trim(), "work on keys\n\n毎日回す。");
-    team.read("mika").concat().has("Thanks");
+    team.read_mail("mika").concat().has("Thanks");
 
     let commit = team.git("-C shop rev-parse HEAD");
     console.keys("1").sees(&format!("landed mika's rev-001 in main as {}", &commit[..7]));
@@ -41,7 +41,7 @@ fn the_offer_shows_a_conflict_before_the_key_and_sends_comments_back() {
     console.opens("Conflicts with main in a.txt").keys("]").sees("2 + 二").keys("jjc").sees("Comment on line 2");
     console.keys("Keep deux\r").sees("(unsent): Keep deux").keys("r").sees("sends 1 comment").keys("\r");
     console.sees("Sent back rev-001");
-    team.read("mika").concat().has("On a.txt, line 2:").has("Keep deux");
+    team.read_mail("mika").concat().has("On a.txt, line 2:").has("Keep deux");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn work_that_nobody_reviewed_is_offered_with_its_summary_and_waits_behind_what_i
     team.run_in("feat", "task done 2 --as mika Checked").exits(0);
     let console = team.console();
     console.opens("Nobody has reviewed this work").sees("Rotated the keys");
-    console.keys("w").reads("Built on tsk-001 Rotate, and lands only after it").keys("a");
+    console.keys("w").sees_settled("Built on tsk-001 Rotate, and lands only after it").keys("a");
     console.sees("queued to land · answered by you").keys("3").sees("↳ lands after tsk-001 Rotate");
 }
 
@@ -82,7 +82,7 @@ fn what_is_not_shown_is_named_and_asked_about_and_verify_is_only_a_claim() {
     let console = team.console();
     console.opens("Not shown, and does not land: stashed changes").sees("mika's own claim").sees("true'");
     assert!(!console.screen().lines().any(|row| row.contains('✓') && row.contains("passed")));
-    console.keys("]").reads("1/1 viewed").keys("a").sees("Not shown: stashed changes. Accept rev-001 anyway?");
+    console.keys("]").sees_settled("1/1 viewed").keys("a").sees("Not shown: stashed changes. Accept rev-001 anyway?");
 }
 
 #[test]

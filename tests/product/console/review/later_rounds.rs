@@ -100,7 +100,7 @@ fn a_later_rounds_changes_do_not_vouch_for_earlier_ones() {
     hand_in(&team, "shop");
     console
         .sees("Feedback on round 1: Add an end")
-        .reads("1 file changed since round 1")
+        .sees_settled("1 file changed since round 1")
         .keys("]")
         .sees("+ end")
         .sees("not viewed its earlier changes");

@@ -25,7 +25,7 @@ fn a_binary_file_and_an_lfs_pointer_get_no_tick_and_accepting_names_them() {
     team.write("shop/a.png", b"\x89PNG\0\0\0\x01");
     team.write("shop/b.psd", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
     let console = hand_in_and_open(&team);
-    console.sees("A binary file").keys("]").sees("size 9").sees("Git LFS").reads("0/2 viewed");
+    console.sees("A binary file").keys("]").sees("size 9").sees("Git LFS").sees_settled("0/2 viewed");
     console.keys("a").sees("not viewed 2 of 2 files").sees("a.png").sees("Not shown");
 }
 
@@ -36,7 +36,7 @@ fn bytes_that_do_not_decode_look_different_until_the_attribute_is_set() {
     let console = hand_in_and_open(&team);
     console.sees(r"+ Gr\xF6\xDFe").sees(r"+ Gr\xFC\xDFe").sees("encoding=NAME");
     team.write("shop/.git/info/attributes", "*.txt encoding=latin1\n");
-    console.keys("[").sees("Rotated the keys").reads("1/1 viewed").keys("]").sees("+ Größe").sees("+ Grüße");
+    console.keys("[").sees("Rotated the keys").sees_settled("1/1 viewed").keys("]").sees("+ Größe").sees("+ Grüße");
 }
 
 #[test]
@@ -82,7 +82,12 @@ fn a_submodule_whose_commits_are_gone_is_not_viewed() {
     hand_in(&team, "shop");
     std::fs::remove_dir_all(team.home().join("shop/lib")).unwrap();
     let console = team.console();
-    console.answer("Rotated the keys", "]").sees("1/2 viewed").keys("]").sees("No checkout here").reads("1/2 viewed");
+    console
+        .answer("Rotated the keys", "]")
+        .sees("1/2 viewed")
+        .keys("]")
+        .sees("No checkout here")
+        .sees_settled("1/2 viewed");
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Shop {
     fn agents(&self) -> Vec<Agent> {
         let log = fs::read_to_string(self.home().join("starts")).unwrap_or_default();
         let read = |line: &str| {
-            let [task, pid, name, folder, branch, ports] = words(line).try_into().unwrap();
+            let [task, pid, name, folder, branch, ports] = split_arguments(line).try_into().unwrap();
             Agent { task, pid: pid.parse().unwrap(), name, folder, branch, ports }
         };
         log.lines().map(read).collect()

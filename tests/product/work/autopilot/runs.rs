@@ -39,7 +39,7 @@ fn each_task_gets_a_new_agent_in_a_reused_worktree_and_no_faster_than_the_person
     shop.accept("tsk-001");
     eventually(|| !shop.ok("list").contains("claude-t1"), || shop.ok("list"));
     assert!(!first.is_running());
-    shop.mux("list-windows -t work:").lacks("claude-t1");
+    shop.run_tmux("list-windows -t work:").lacks("claude-t1");
     shop.ok("history").has("claude-t1");
     console.command("auto on");
     let third = shop.wait_for_agent(3);
@@ -66,8 +66,8 @@ fn autopilot_leaves_alone_what_a_member_added_and_what_an_idle_member_can_take()
     shop.ok("task drop 1 --as ren");
     console.sees("auto: no task is ready");
 
-    shop.read("ren");
-    let _waiting = shop.block("ren", "wait");
+    shop.read_mail("ren");
+    let _waiting = shop.start_waiting("ren", "wait");
     shop.ok("task add Offered --as aoi");
     console.sees("auto: left to an idle member");
     shop.ok("task add Next --as aoi --role tester");

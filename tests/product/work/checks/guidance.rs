@@ -7,7 +7,7 @@ use crate::support::*;
 fn task_next_gives_the_task_that_was_offered() {
     let team = Team::of(&["mika", "ren", "sora"]);
     for (name, title) in [("mika", "First"), ("ren", "Second")] {
-        let waiting = team.block(name, "wait");
+        let waiting = team.start_waiting(name, "wait");
         team.person(&format!("task {title}"));
         waiting.finish().exits(0).says(title).says("`telepathy task take tsk-00").out.lacks("Wait again");
     }
@@ -90,7 +90,7 @@ fn taking_a_task_spends_the_mail_that_said_to_take_it() {
     let team = Team::of(&["mika", "ren"]);
     team.ok("task add --as ren --for mika First --details 'Keep the old key'");
     team.ok("task next --as mika").has("Keep the old key").lacks("📬");
-    assert_eq!(team.read("mika"), [""; 0]);
+    assert_eq!(team.read_mail("mika"), [""; 0]);
 }
 
 #[test]

@@ -119,12 +119,16 @@ fn a_tip_that_keeps_moving_is_reported() {
 fn a_rebase_of_the_base_is_waited_for() {
     // git 2.39 knows no reftable, and makes the usual files.
     let with_reftable = |team: &Team| {
-        team.program("git").env("GIT_DEFAULT_REF_FORMAT", "reftable").args(words("init -qb main shop")).run().exits(0);
+        team.program("git")
+            .env("GIT_DEFAULT_REF_FORMAT", "reftable")
+            .args(split_arguments("init -qb main shop"))
+            .run()
+            .exits(0);
         team.git("-C shop commit -q --allow-empty -m first");
     };
     for shop in [Shop::new(), Shop::with_repository(with_reftable, |_| {})] {
         let shop = shop.accepted();
-        shop.program("git").args(words("-C shop rebase -q --exec false HEAD~")).run().exits(1);
+        shop.program("git").args(split_arguments("-C shop rebase -q --exec false HEAD~")).run().exits(1);
         assert_eq!(shop.merge_preview()["obstructed"]["busy"]["operation"], "rebase");
         shop.assert_obstructed("a rebase is under way");
         shop.git("-C shop rebase --abort");

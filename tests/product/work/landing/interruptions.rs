@@ -57,7 +57,7 @@ fn a_kill_before_or_after_any_step_is_recovered_from() {
 fn half_written_files_cannot_be_committed_and_a_kill_during_recovery_does_no_harm() {
     let shop = ready_to_land();
     interrupt_landing(&shop, "read-tree -m -u", &format!("{HALF_WRITE}; {KILL}"));
-    shop.program("git").args(words("-C shop commit -qam Half")).run().exits(128).says("index.lock");
+    shop.program("git").args(split_arguments("-C shop commit -qam Half")).run().exits(128).says("index.lock");
     shop.before_git("checkout-index", KILL);
     assert_eq!(shop.as_person(&["tick"]).code, None);
     shop.tick();

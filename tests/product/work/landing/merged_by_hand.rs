@@ -112,8 +112,8 @@ fn a_merge_by_hand_ends_the_offer_and_a_stale_worktree_is_told_to_update_first()
 #[test]
 fn a_wait_for_a_task_notices_a_merge_with_no_console_open() {
     let shop = Shop::new().accepted();
-    shop.read("mika");
-    let waiting = shop.block("mika", "task next --wait");
+    shop.read_mail("mika");
+    let waiting = shop.start_waiting("mika", "task next --wait");
     shop.git("-C shop merge -q feat");
     waiting.finish().exits(0).says("tsk-002");
 }

@@ -134,7 +134,7 @@ impl Shop {
         self.land().has("rev-001 was not landed.");
         assert_eq!(self.repository_state(), before);
         assert_eq!(self.first_two_states(), ["doing", "blocked"]);
-        self.read("mika").concat()
+        self.read_mail("mika").concat()
     }
 
     #[track_caller]

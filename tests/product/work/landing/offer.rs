@@ -25,7 +25,7 @@ fn the_offer_can_send_the_work_back_or_count_it_as_landed() {
     shop.send_back(OFFER, "One more thing");
     assert_eq!(shop.json("review show 1")["review"]["state"], "changes_requested");
     assert_eq!(shop.first_two_states(), ["doing", "blocked"]);
-    shop.read("mika").concat().has("One more thing").lacks("is accepted");
+    shop.read_mail("mika").concat().has("One more thing").lacks("is accepted");
 
     shop.write("feat/b.txt", "one more\n");
     shop.accept(1, 1);
@@ -38,11 +38,11 @@ fn the_offer_can_send_the_work_back_or_count_it_as_landed() {
 fn a_note_on_the_offer_is_delivered_and_declining_leaves_the_work_accepted() {
     let shop = Shop::new().accepted();
     shop.answer(OFFER, &["approved", "--note", "Well done"]).exits(0).says(LANDED);
-    shop.read("mika").concat().has("Well done");
+    shop.read_mail("mika").concat().has("Well done");
 
     let shop = Shop::new().accepted();
     shop.reject(OFFER, "After the release");
-    shop.read("mika").concat().has("stays accepted").has("After the release");
+    shop.read_mail("mika").concat().has("stays accepted").has("After the release");
     assert_eq!(shop.first_two_states(), ["accepted", "blocked"]);
     shop.land().has(LANDED);
 }

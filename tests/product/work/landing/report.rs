@@ -28,7 +28,7 @@ fn the_report_says_what_landed_who_accepted_it_and_what_waits() {
     console.command("report").sees_row(&["tsk-001 Rotate", "landed"]).keys("\r").stops_seeing("In all");
     console.sees("rev-001").sees("a.txt");
     console.resize(80, 24);
-    console.command("report").reads("landed, accepted by the person");
+    console.command("report").sees_settled("landed, accepted by the person");
 }
 
 #[test]

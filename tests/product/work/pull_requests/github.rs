@@ -70,7 +70,7 @@ impl<'a> GitHub<'a> {
     }
 
     pub fn branches(&self) -> Vec<String> {
-        words(
+        split_arguments(
             &self.0.git("-C remote.git for-each-ref --format=%(refname:short) refs/heads/telepathy").replace('\n', " "),
         )
     }

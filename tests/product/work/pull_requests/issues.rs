@@ -15,7 +15,7 @@ fn with_issue() -> Shop {
 fn an_issue_is_added_once_and_reaches_agents_as_outside_data() {
     let shop = with_issue();
     shop.ok("join ren");
-    let waiting = shop.block("ren", "wait");
+    let waiting = shop.start_waiting("ren", "wait");
     shop.person_in("shop", "import issues").exits(0).says("Added 1 task: tsk-003");
     waiting.finish().exits(0).out.has(TITLE);
     assert_eq!(shop.endorsed_tasks(), [3]);

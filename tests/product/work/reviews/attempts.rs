@@ -22,7 +22,7 @@ fn work_that_was_built_on_a_dropped_task_is_reviewed_again_with_what_is_left_of_
     shop.accept_and_land("rev-002");
     shop.ok("task drop 1 --as aoi");
     shop.tick();
-    shop.read("mika").concat().has("It is built on rev-001, which will not land");
+    shop.read_mail("mika").concat().has("It is built on rev-001, which will not land");
     assert_eq!(own_paths(&shop.hand_in("keys", 2)), ["one.rs", "two.rs"]);
     shop.accept_and_land("rev-002");
     assert_eq!(shop.files_on_main(), "one.rs\nsrc\ntwo.rs\n");
@@ -82,7 +82,7 @@ fn with_reviews_off_work_on_a_branch_still_waits_to_land() {
     shop.request("rev-001")["text"].as_str().unwrap().has("Nobody has reviewed this work");
     shop.answer("rev-001", &["approved", "--note", "Thank you"]).exits(0);
     assert_eq!([shop.state_of("task", 1), shop.state_of("task", 2)], ["done", "ready"]);
-    shop.read("mika").concat().has("Thank you");
+    shop.read_mail("mika").concat().has("Thank you");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn with_no_change_outside_git_or_with_reviews_off_the_work_is_simply_done() {
     let shop = Shop::new();
     shop.take_new_task("shop", "mika");
     assert_eq!((shop.hand_in_first("shop"), shop.state_of("task", 1)), (Value::Null, json!("done")));
-    shop.read("aoi").concat().has("It works");
+    shop.read_mail("aoi").concat().has("It works");
 
     shop.take_new_task("shop", "mika");
     shop.write("shop/new.rs", "new\n");
@@ -121,7 +121,7 @@ fn in_a_shared_tree_others_files_are_set_apart() {
     shop.take_new_task("shop", "ren");
     shop.run_in("shop", "claim --as ren src/tax.rs").exits(0);
     shop.write("shop/src/tax.rs", "ren's\n");
-    sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/edited.rs", "sora's\n")})));
+    sora.hook("PostToolUse", sora.tool_call("Write", json!({"file_path": shop.write("shop/edited.rs", "sora's\n")})));
     shop.write("shop/src/auth.rs", "mika's\n");
 
     let review = shop.hand_in_first("shop");

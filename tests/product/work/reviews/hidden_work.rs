@@ -7,7 +7,7 @@ fn a_task_that_changes_hands_keeps_what_was_done_for_it() {
     let shop = Shop::new();
     let sora = Session::joined(&shop, "claude", "sora");
     shop.take_new_task("shop", "sora");
-    sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/half.rs", "half\n")})));
+    sora.hook("PostToolUse", sora.tool_call("Write", json!({"file_path": shop.write("shop/half.rs", "half\n")})));
     shop.ok("task release 1 --as sora");
     shop.run_in("shop", "task next --as mika").exits(0);
     assert_eq!(own_paths(&shop.hand_in_first("shop")), ["half.rs"]);
@@ -38,7 +38,7 @@ fn a_file_is_anothers_only_while_that_member_answers_for_its_content() {
     let sora = Session::joined(&shop, "claude", "sora");
     shop.take_new_task("shop", "mika");
     shop.take_new_task("shop", "sora");
-    sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write("shop/src/tax.rs", "sora's\n")})));
+    sora.hook("PostToolUse", sora.tool_call("Write", json!({"file_path": shop.write("shop/src/tax.rs", "sora's\n")})));
     shop.run_in("shop", "task done 1 --as mika").exits(0).says("so no review opened");
 }
 
@@ -81,7 +81,8 @@ fn an_edit_of_the_main_checkout_from_a_worktree_is_named() {
     let shop = Shop::with_worktree();
     shop.write("shop/.git/info/exclude", "*.log\n");
     let sora = Session::joined(&shop, "claude", "sora");
-    let edit = |path| sora.hook("PostToolUse", sora.call("Write", json!({"file_path": shop.write(path, "sora's\n")})));
+    let edit =
+        |path| sora.hook("PostToolUse", sora.tool_call("Write", json!({"file_path": shop.write(path, "sora's\n")})));
     shop.take_new_task("keys", "sora");
     edit("shop/build.log");
     edit("notes.md");
@@ -113,7 +114,7 @@ fn edits_before_an_assigned_task_is_taken_are_part_of_it() {
 fn an_agent_hears_of_its_task_only_once_the_start_is_recorded() {
     let shop = Shop::new();
     shop.as_person(&["--no-tick", "palette", "task Work // for mika"]).exits(0);
-    shop.read("mika").concat().has("Your task");
+    shop.read_mail("mika").concat().has("Your task");
     shop.write("shop/src/auth.rs", "mine\n");
     shop.tick();
     assert_eq!(own_paths(&shop.hand_in_first("shop")), ["src/auth.rs"]);

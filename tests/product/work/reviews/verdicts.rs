@@ -27,7 +27,7 @@ fn a_send_back_puts_plan_and_task_in_force_and_acceptance_frees_the_dependants()
     let verdict = shop.run("wait --for rev-001 --as mika").exits(4).out;
     verdict.has("pln-001 is in force again").has("task done tsk-001");
     assert_eq!(verdict.matches("Allow for skew").count(), 1);
-    shop.read("mika").concat().lacks("skew");
+    shop.read_mail("mika").concat().lacks("skew");
 
     shop.write("shop/src/auth.rs", "rotated with skew\n");
     let mut done = shop.command("--json task done tsk-001 --as mika --wait");
@@ -62,9 +62,9 @@ fn the_person_overrules_the_leads_acceptance() {
     shop.ok("review accept 1 --as aoi");
     assert_eq!(states(&shop), ["accepted", "done", "done", "ready"]);
     let console = shop.console();
-    console.keys("2").reads("It works").keys("r").sees("Send back").keys("No skew allowed\r").sees("Sent back");
+    console.keys("2").sees_settled("It works").keys("r").sees("Send back").keys("No skew allowed\r").sees("Sent back");
     assert_eq!(states(&shop), ["changes_requested", "approved", "doing", "blocked"]);
-    shop.read("mika").concat().has("No skew allowed").lacks("is accepted");
+    shop.read_mail("mika").concat().has("No skew allowed").lacks("is accepted");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_later_plan_is_set_aside_for_a_send_back_and_comes_back_after_it() {
     let shop = handed_in();
     shop.approved_plan("mika", "--path src/tax.rs");
     shop.ok("review request-changes 1 --as aoi 'Once more'");
-    shop.read("mika").concat().has("pln-002 is set aside");
+    shop.read_mail("mika").concat().has("pln-002 is set aside");
     assert_eq!([shop.state_of("plan", 1), shop.state_of("plan", 2)], ["approved", "revoked"]);
     shop.hand_in_first("shop");
     assert_eq!([shop.state_of("plan", 1), shop.state_of("plan", 2)], ["done", "approved"]);
