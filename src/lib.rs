@@ -1,6 +1,6 @@
 //! Lead a team of coding agents from one console, over a shared SQLite file.
 //!
-//! The library is the programs' entry points and nothing else. Imports point down the
+//! The library is only the programs' entry points and argument parsers. Imports point down the
 //! list below; `console` and `agent` never import each other.
 //!
 //! | Module | Owns |

@@ -7,6 +7,7 @@ mod approvals;
 mod attention;
 mod checks;
 mod layout;
+mod lists;
 mod overview;
 mod team;
 mod viewed;
@@ -22,7 +23,7 @@ use ratatui::layout::Rect;
 
 use super::event::{Effect, Event};
 use super::keymap::Action;
-use super::state::{State, Target};
+use super::state::State;
 use super::update::update;
 use super::views::view;
 use super::widgets::LayoutCache;
@@ -310,58 +311,6 @@ fn a_confirmation_names_the_key_that_declines_it() {
     harness.state.preferences.keymap.rebind(Action::Close, &["z".parse().unwrap()]);
     assert!(!harness.screen().contains("n no"));
     assert!(!harness.keys("z").screen().contains("Remove ren?"));
-}
-
-#[test]
-fn clicking_another_row_shows_its_details_from_their_top() {
-    let mut harness = Harness::empty(100, 24);
-    for title in ["First", "Second"] {
-        let spec = TaskSpec { title: title.into(), details: "- a line\n".repeat(60), ..TaskSpec::default() };
-        harness.mailbox.as_person().add_task(&spec, None).unwrap();
-    }
-    assert!(!harness.keys("3 ").screen().contains("added by"));
-    let (area, _) = *harness.state.drawn.targets.iter().find(|(_, target)| *target == Target::Row(1)).unwrap();
-    harness.click(area.x, area.y);
-    assert!(harness.screen().contains("added by"));
-}
-
-#[test]
-fn the_roster_shows_its_selection_in_a_team_that_is_taller_than_the_screen() {
-    let mut harness = Harness::empty(80, 16);
-    for number in 0..30 {
-        harness.join(&format!("m{number:02}"), MEMBER_ROLE);
-    }
-    harness.keys("\t");
-    for number in 0..30 {
-        let screen = harness.keys("j").screen();
-        let selected = screen.lines().find(|line| line.starts_with("┃▸")).unwrap();
-        assert!(selected.contains(&format!("m{number:02}")), "{screen}");
-        assert_eq!(screen.contains("▾ more"), number < 29, "{screen}");
-    }
-}
-
-#[test]
-fn a_scrolled_list_moves_only_when_its_selection_would_leave_the_screen() {
-    let mut harness = Harness::empty(80, 16);
-    for number in 0..60 {
-        harness.join(&format!("m{number:02}"), MEMBER_ROLE);
-    }
-    let rows = |harness: &mut Harness| {
-        harness.refresh();
-        let targets = harness.state.drawn.targets.iter().copied();
-        Vec::from_iter(targets.filter(|(_, target)| matches!(target, Target::Member(_))))
-    };
-    let at_the_top = rows(harness.keys("\t"));
-    let scrolled = rows(harness.keys(&"j".repeat(30)));
-    assert_ne!(scrolled, at_the_top);
-
-    assert_eq!(rows(harness.keys("k")), scrolled);
-    let (area, clicked) = scrolled[2];
-    harness.click(area.x, area.y);
-    assert_eq!(rows(&mut harness), scrolled);
-    assert_eq!(harness.state.roster_row(), clicked);
-    assert_eq!(rows(harness.keys("??")), scrolled, "after a popup");
-    assert_eq!(rows(harness.keys(&"k".repeat(30))), at_the_top);
 }
 
 #[test]

@@ -242,14 +242,14 @@ impl Canvas<'_> {
             top_of(index).checked_sub(anchor.line)
         });
         let heading = items[..selected].iter().rposition(|item| item.target.is_some()).map_or(0, |index| index + 1);
-        let most = top_of(heading).min(ending_before(items.len()));
-        let scroll = unmoved.unwrap_or(0).min(most).max(ending_before(selected + 1));
+        let wanted = match unmoved {
+            // On the way up, a heading comes into view with the entry below it.
+            Some(scroll) if scroll > top_of(selected) || heading == 0 => top_of(heading),
+            scroll => scroll.unwrap_or(0),
+        };
+        let scroll = wanted.clamp(ending_before(selected + 1), ending_before(items.len())).min(top_of(selected));
         if let Some(selection) = items[selected].target.filter(|_| scroll > 0) {
-            self.drawn.list_anchors.push(ListAnchor {
-                origin,
-                selection,
-                line: top_of(selected).saturating_sub(scroll),
-            });
+            self.drawn.list_anchors.push(ListAnchor { origin, selection, line: top_of(selected) - scroll });
         }
         scroll
     }

@@ -34,7 +34,7 @@ use ratatui::layout::{Constraint, Layout};
 use super::state::{Drawn, Overlay, State, View};
 use super::theme::Role;
 use super::widgets::{LayoutCache, to_ascii};
-pub use canvas::{Canvas, Item, height_of};
+pub use canvas::{Canvas, Item, height_of, near_selection};
 pub use footer::Hint;
 
 pub fn view(state: &State, buffer: &mut Buffer, layout_cache: &mut LayoutCache) -> Drawn {

@@ -9,7 +9,7 @@ use super::tree::{self, Entry};
 use crate::console::requests::queue::Part;
 use crate::console::state::Target;
 use crate::console::theme::Role;
-use crate::console::views::{Canvas, Item};
+use crate::console::views::{Canvas, Item, near_selection};
 use crate::console::widgets::{Row, justify, row_width};
 use crate::team::work::review::{FileKind, ReviewFile};
 use crate::text::{first_few, width};
@@ -57,18 +57,15 @@ impl<'a> FileList<'a> {
         let viewed = canvas.span(Role::Dim, progress(self.shown));
         let inside = canvas.panel(area, vec![canvas.span(Role::Title, &self.title)], vec![viewed], false);
 
-        // Only the entries around the open file are laid out, since there may be thousands.
         let open = self.shown.file().map(|(index, _)| index);
         let is_open = |entry: &Entry<'_>| matches!(entry, Entry::File { index, .. } if Some(*index) == open);
-        let place = self.entries.iter().position(is_open).map_or(0, |place| place + 1);
-        let height = usize::from(inside.height);
-        let first = place.saturating_sub(height / 2).min((self.entries.len() + 1).saturating_sub(height));
-        let summary = (first == 0).then(|| Item {
+        let near = near_selection(self.entries.iter().position(is_open).unwrap_or(0), inside);
+        let summary = near.contains(&0).then(|| Item {
             rows: vec![vec![canvas.span(Role::Text, "  Summary")]],
             target: Some(Target::ReviewFile(None)),
             selected: canvas.state.queue.reading.part == Part::Text,
         });
-        let entries = self.entries.iter().skip(first.saturating_sub(1)).take(height + 1);
+        let entries = self.entries.iter().take(near.end() + 1).skip(*near.start());
         let items =
             entries.map(|entry| Item { selected: is_open(entry), ..self.item(canvas, *entry, inside.width.into()) });
         let items = summary.into_iter().chain(items).collect();
