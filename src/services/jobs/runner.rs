@@ -20,6 +20,8 @@ use crate::team::job::{Lane, Routine};
 const LONGEST_INTERVAL: Duration = Duration::from_mins(1);
 /// A connection that no job has needed for this long is closed.
 const CONNECTION_KEPT_FOR: Duration = Duration::from_secs(6);
+/// Most routines end within this, so the next one waits for that connection. Each more costs half a megabyte.
+const CONNECTION_WAIT: Duration = Duration::from_millis(20);
 
 pub struct Runner {
     folder: PathBuf,
@@ -36,6 +38,7 @@ pub struct Runner {
     next_poll: Instant,
     /// The idle connections, with when each was last used.
     connections: Vec<(Mailbox, Instant)>,
+    last_start: Instant,
 }
 
 struct Schedule {
@@ -64,6 +67,7 @@ impl Runner {
             conditions: Arc::default(),
             next_poll: now,
             connections: Vec::new(),
+            last_start: now,
         }
     }
 
@@ -84,8 +88,15 @@ impl Runner {
             return now + SECOND;
         }
         self.connections.retain(|(_, used)| now < *used + CONNECTION_KEPT_FOR);
+        self.next_routine().map_or(self.next_poll, |(_, at)| at.min(self.next_poll))
+    }
+
+    /// The idle routine that is due first, and when it may start.
+    fn next_routine(&self) -> Option<(Routine, Instant)> {
         let idle = self.schedules.iter().filter(|(routine, _)| !self.busy.contains(&Lane::Routine(**routine)));
-        idle.map(|(_, schedule)| schedule.due).fold(self.next_poll, Instant::min)
+        let (routine, Schedule { due, .. }) = idle.min_by_key(|(_, schedule)| schedule.due)?;
+        let all_are_in_use = self.connections.is_empty() && !self.busy.is_empty();
+        Some((*routine, if all_are_in_use { (self.last_start + CONNECTION_WAIT).max(*due) } else { *due }))
     }
 
     fn collect_ended(&mut self, now: Instant) {
@@ -126,21 +137,19 @@ impl Runner {
     }
 
     fn start_routines(&mut self, now: Instant) -> Result<()> {
-        for &routine in Routine::ALL {
-            let is_due = self.schedules.get(&routine).is_some_and(|schedule| schedule.due <= now);
+        while let Some((routine, _)) = self.next_routine().filter(|(_, at)| *at <= now) {
             let watch = Arc::clone(&self.conditions);
-            if is_due && self.start(Lane::Routine(routine), move |mailbox| run_routine(mailbox, routine, &watch))? {
-                let schedule = Schedule { earliest: now + least_interval(routine), due: now + LONGEST_INTERVAL };
-                self.schedules.insert(routine, schedule);
-            }
+            self.start(Lane::Routine(routine), move |mailbox| run_routine(mailbox, routine, &watch))?;
+            let schedule = Schedule { earliest: now + least_interval(routine), due: now + LONGEST_INTERVAL };
+            self.schedules.insert(routine, schedule);
         }
         Ok(())
     }
 
-    /// Says whether the lane was free.
-    fn start(&mut self, lane: Lane, work: impl FnOnce(&Mailbox) -> Option<Duration> + Send + 'static) -> Result<bool> {
+    /// Does nothing if the lane is busy.
+    fn start(&mut self, lane: Lane, work: impl FnOnce(&Mailbox) -> Option<Duration> + Send + 'static) -> Result<()> {
         if self.busy.contains(&lane) {
-            return Ok(false);
+            return Ok(());
         }
         let mailbox = self.connection()?;
         let ended = self.ended.0.clone();
@@ -152,7 +161,8 @@ impl Runner {
         };
         std::thread::Builder::new().name("job".to_owned()).spawn(run).context("start a thread")?;
         self.busy.push(lane);
-        Ok(true)
+        self.last_start = Instant::now();
+        Ok(())
     }
 
     fn connection(&mut self) -> Result<Mailbox> {
