@@ -23,16 +23,16 @@ impl ReviewCopies {
     pub fn folder_of(&mut self, mailbox: &Mailbox, review: &Review) -> Result<&Path> {
         let copy = match self.0.entry(review.changes.tree.clone()) {
             Entry::Occupied(copy) => copy.into_mut(),
-            Entry::Vacant(checkout) => {
+            Entry::Vacant(entry) => {
                 let copy = tempfile::Builder::new()
                     .prefix(&format!("{}-read-only-", review.id))
                     .permissions(Permissions::from_mode(0o700))
                     .tempdir()
                     .context("make a folder for a copy of the reviewed tree")?;
                 repo(mailbox, &review.changes.checkout)
-                    .export_read_only(checkout.key(), copy.path())
+                    .export_read_only(entry.key(), copy.path())
                     .map_err(|error| explain_loss(mailbox, review, error))?;
-                checkout.insert(copy)
+                entry.insert(copy)
             }
         };
         Ok(copy.path())

@@ -196,10 +196,7 @@ impl Content {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let evidence = self.evidence.iter().map(|reference| ("evidence", reference.to_string()));
         let closes = self.close_when.iter().map(|condition| ("close-when", condition.to_string()));
-        closes
-            .chain(evidence)
-            .chain(self.promote_to.iter().map(|checkout| ("promote-to", checkout.to_string())))
-            .collect()
+        closes.chain(evidence).chain(self.promote_to.iter().map(|target| ("promote-to", target.to_string()))).collect()
     }
 }
 

@@ -17,8 +17,7 @@ fn shop() -> Team {
     team.git("-C shop config user.email test@example.com");
     team.write("shop/.gitignore", "*.env\ncache/\n");
     team.write("shop/.worktreeinclude", "local.env\n");
-    team.git("-C shop add -A");
-    team.git("-C shop commit -qm files");
+    team.commit_all("shop");
     team.script("claude", "pwd; git branch --show-current");
     team.ok("setup claude");
     team
